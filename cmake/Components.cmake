@@ -1,0 +1,38 @@
+# Settings shared by every target that is built from heddle's own source.
+function(heddle_configure target)
+  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
+  # Nodes are built with designated initializers that leave the defaults unsaid.
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
+                         $<$<BOOL:${HEDDLE_WARNINGS_AS_ERRORS}>:-Werror>)
+endfunction()
+
+# heddle_component(NAME SOURCES file... [LINKS target...]) adds the static library heddle_NAME.
+function(heddle_component name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINKS")
+  add_library(heddle_${name} STATIC ${arg_SOURCES})
+  heddle_configure(heddle_${name})
+  target_link_libraries(heddle_${name} PUBLIC ${arg_LINKS})
+endfunction()
+
+# heddle_unit_test(NAME SOURCES file... [LINKS target...]) adds the GoogleTest program NAME_test.
+function(heddle_unit_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINKS")
+  add_executable(${name}_test ${arg_SOURCES})
+  heddle_configure(${name}_test)
+  target_link_libraries(${name}_test PRIVATE ${arg_LINKS} GTest::gmock GTest::gtest_main)
+  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+endfunction()
+
+# heddle_embed(TARGET HEADER NAME FILE) compiles templates/FILE into TARGET as the string view
+# heddle::templates::NAME, which HEADER declares.
+function(heddle_embed target header name file)
+  set(input ${PROJECT_SOURCE_DIR}/templates/${file})
+  set(output ${CMAKE_CURRENT_BINARY_DIR}/embedded/${name}.cpp)
+  add_custom_command(
+    OUTPUT ${output}
+    COMMAND ${CMAKE_COMMAND} -DINPUT=${input} -DOUTPUT=${output} -DHEADER=${header} -DNAME=${name}
+            -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+    DEPENDS ${input} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+    VERBATIM)
+  target_sources(${target} PRIVATE ${output})
+endfunction()

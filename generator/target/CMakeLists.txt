@@ -1,0 +1,1 @@
+heddle_component(target SOURCES target.cpp)

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace heddle {
+
+// What the passes may know about an architecture. A new GPU is a new row in target.cpp.
+struct Target {
+  std::string_view arch;
+  int warp_lanes;
+  int vector_bytes;         // The widest load or store of one thread.
+  int static_shared_bytes;  // For one block, without opting in at run time.
+  int shared_banks;
+  int bank_bytes;
+  int least_async_copy_bytes;  // 0 where global memory cannot be copied straight to shared memory.
+  int64_t most_blocks_yz;
+};
+
+std::span<const Target> all_targets();
+const Target& default_target();
+const Target* find_target(std::string_view arch);
+
+}  // namespace heddle

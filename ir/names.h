@@ -1,0 +1,29 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "ir/program.h"
+
+namespace heddle::ir {
+
+// A name without the ".N" that tells namesakes apart.
+std::string stem_of(std::string_view name);
+
+// Hands out variables whose names are new to one function.
+class Names {
+ public:
+  Names() = default;
+  explicit Names(const Function& function);
+
+  Var fresh(std::string_view hint, const Type& type);
+
+  // Named after another variable: "x" and "vec" give "x_vec".
+  Var derived(const Var& origin, std::string_view suffix, const Type& type);
+
+ private:
+  std::set<std::string> taken_;
+};
+
+}  // namespace heddle::ir

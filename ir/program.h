@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ir/stmt.h"
+
+namespace heddle::ir {
+
+struct Parameter {
+  Var var;
+  // The scalar or element type as the launcher's signature must spell it, where that is not the
+  // usual name of the IR's type: "size_t", "char", "long long".
+  std::string spelling;
+  bool is_restrict = false;
+};
+
+struct Function {
+  std::string name;
+  std::vector<Parameter> parameters;
+  Block body;
+  SourceLocation location;
+  std::string summary;  // Of a kernel: the comment above it.
+  int threads = 0;      // Of a kernel: the most in a block.
+};
+
+// One of the user's functions on its way to a launcher and its kernels.
+struct Program {
+  Function host;
+  std::vector<Function> kernels;
+  std::vector<std::string> caveats;  // What the launcher takes on trust, for its header.
+};
+
+}  // namespace heddle::ir

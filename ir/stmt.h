@@ -1,0 +1,189 @@
+// Statements: immutable and shared through handles. Each Block is a scope.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "ir/expr.h"
+#include "ir/source_location.h"
+
+namespace heddle::ir {
+
+struct StmtNode;
+
+class Stmt {
+ public:
+  explicit Stmt(StmtNode node);
+
+  const StmtNode& node() const { return *node_; }
+  const SourceLocation& location() const;
+  template <typename Kind>
+  const Kind* as() const;
+
+ private:
+  std::shared_ptr<const StmtNode> node_;
+};
+
+using Block = std::vector<Stmt>;
+
+// Introduces a variable for the rest of its block. Without a value it starts undefined.
+struct Declare {
+  Var var;
+  Expr value;
+};
+
+struct Assign {
+  Var var;
+  Expr value;
+};
+
+enum class Memory : uint8_t { Thread, Shared };
+
+// Introduces an Array of constant extents, with undefined cells, for the rest of its block.
+struct Allocate {
+  Var array;
+  std::vector<Expr> extents;
+  Memory memory = Memory::Thread;
+};
+
+// Subscripts are as in Load.
+struct Store {
+  Var array;
+  std::vector<Expr> subscripts;
+  Expr value;
+};
+
+enum class Binding : uint8_t {
+  Serial,
+  Unrolled,
+  Parallel,  // Iterations are independent, and not yet given to threads.
+  Blocks,    // A block of threads an iteration. Nested ones share the grid's x axis.
+  ThreadsX,  // A thread an iteration, rounded up to whole blocks: the body guards itself.
+  ThreadsY,  // Threads along the grid's y axis stride over the iterations.
+  ThreadsZ,
+};
+
+// Runs `body` for counter = begin, begin + 1, .. while counter < end. Both bounds have the
+// counter's type and the same value in every iteration, and the body does not assign the counter.
+// `step` replaces the 1 where it is set, which only lowering does.
+struct ForLoop {
+  Var counter;
+  Expr begin, end;
+  Block body;
+  Binding binding = Binding::Serial;
+  Expr step;
+};
+
+// C's for (; condition; next) body: `next` also runs after a Continue. It holds only Assign.
+struct While {
+  Expr condition;
+  Block body;
+  Block next;
+};
+
+struct IfThenElse {
+  Expr condition;
+  Block then_body;
+  Block else_body;
+};
+
+enum class ExitKind : uint8_t { Break, Continue, Return };
+
+// Break and Continue belong to the innermost loop. Functions return no value.
+struct Exit {
+  ExitKind kind{};
+};
+
+// Calls a helper for its effect.
+struct Evaluate {
+  Expr call;
+};
+
+// Heads the statements after it in the emitted code.
+struct Comment {
+  std::string text;
+};
+
+// Waits for all threads of the block.
+struct Barrier {};
+
+// Starts to copy one cell from global to shared memory. Both ends are an Address.
+struct AsyncCopy {
+  Expr to, from;
+};
+
+// Closes a group of this thread's copies.
+struct AsyncCommit {};
+
+// Waits until no more than `pending` of this thread's groups are unfinished.
+struct AsyncWait {
+  Expr pending;
+};
+
+// Of the two innermost parallel loops around a Dot, an operand varies with at most one.
+enum class DotSide : uint8_t { Rows, Columns };
+
+struct DotOperand {
+  Var value;  // Stands for the cell in Dot::update, and is visible only there.
+  Expr cell;  // A Load.
+  DotSide side{};
+};
+
+// A contraction: for counter in [begin, end), in order, accumulator = update.
+struct Dot {
+  Var accumulator;
+  Var counter;
+  Expr begin, end;
+  std::vector<DotOperand> operands;
+  Expr update;
+};
+
+// The operation with the most work in a kernel, which decides how the kernel is lowered.
+enum class RootOperation : uint8_t { None, Elements, Vectors, Transpose, Dot };
+
+// Work for the device, still in its place in the launcher, whose variables it reads but never
+// assigns. A Return in it ends the thread. With no parallel loop it runs on one thread.
+struct Kernel {
+  std::string label;  // Joins the function's name in the kernel's: "kernel", "in_order".
+  std::string summary;
+  Block body;
+  RootOperation root = RootOperation::None;
+  std::vector<int64_t> workload;  // Iterations a block, of the parallel loops from the innermost.
+  int threads = 1;                // In a block.
+  Expr grid, block;               // The launch's shape, once loops are bound to it.
+};
+
+// Enqueues one of the program's kernels. `grid` and `block` are integers or dim3 records.
+struct Launch {
+  std::string kernel;
+  Expr grid, block;
+  std::vector<Expr> arguments;
+};
+
+struct StmtNode {
+  std::variant<Declare, Assign, Allocate, Store, ForLoop, While, IfThenElse, Exit, Evaluate,
+               Comment, Barrier, AsyncCopy, AsyncCommit, AsyncWait, Dot, Kernel, Launch>
+      kind;
+  SourceLocation location;
+};
+
+inline const SourceLocation& Stmt::location() const { return node_->location; }
+
+template <typename Kind>
+const Kind* Stmt::as() const {
+  return std::get_if<Kind>(&node_->kind);
+}
+
+// The one factory: make(Assign{sum, zero}, location).
+template <typename Kind>
+Stmt make(Kind kind, SourceLocation location = {}) {
+  return Stmt(StmtNode{std::move(kind), std::move(location)});
+}
+
+void append(Block& block, const Block& more);
+
+}  // namespace heddle::ir
