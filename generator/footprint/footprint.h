@@ -1,0 +1,22 @@
+// Slices a function down to the addresses that it touches, so that `heddle run` can copy each
+// array's hull, from the first cell that the C touches to the last, and not a byte more.
+//
+//   for i in [0, n): y[i] += a * x[i]    =>    if 0 < n: read x[0], x[n - 1]; write y[0], y[n - 1]
+#pragma once
+
+#include <optional>
+
+#include "generator/driver/diagnostics.h"
+#include "ir/program.h"
+
+namespace heddle {
+
+// Takes a serial function in normal form. The result has the same parameters after a leading
+// `heddle_runtime::Region&`, to which it reports cells through heddle_runtime::read, write and
+// peek. Only peek touches memory, to fetch a value that steers an address, a bound or a condition.
+// Cells between the ends of a hull may go unreported.
+//
+// Warns and returns nothing when the host cannot foresee such a value.
+std::optional<ir::Function> footprint_of(const ir::Function& normal, Diagnostics& diagnostics);
+
+}  // namespace heddle
