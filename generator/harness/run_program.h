@@ -1,0 +1,47 @@
+// Builds a drop-in program and runs it, or exports it to be built elsewhere.
+#pragma once
+
+#include <cstdint>
+#include <iosfwd>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace heddle {
+
+enum class SourceLanguage : uint8_t { C, Cxx };
+
+struct UserSource {
+  std::string path;  // Of the original, absolute or from the current folder.
+  std::string text;  // With each region replaced by a call.
+  SourceLanguage language = SourceLanguage::C;
+};
+
+struct DropInProgram {
+  std::vector<UserSource> sources;
+  std::vector<std::string> compiler_flags;  // The user's: -I, -D, -std, -l and so on.
+  // The non-system files that the sources include, spelled as the preprocessor opened them: with
+  // neither ".." nor symbolic links resolved. Repeats do no harm.
+  std::vector<std::string> headers;
+  std::string cuda_text;  // Kernels, launchers and the glue that calls heddle_drop_in.h.
+};
+
+struct RunOptions {
+  std::vector<std::string> arguments;  // The program's own, without its name.
+  bool emulate = false;                // Even where there is a GPU.
+  std::string stats_file;              // Empty for none.
+  std::string export_folder;           // If not empty, nothing is built or run.
+  std::string arch = "sm_90";          // The default of an exported Makefile.
+};
+
+// A missing tool, a file that cannot be written or a failed build, with the compiler's message.
+class HarnessError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// Returns the program's exit status (128 + N if signal N ended it), or 0 after an export. One line
+// on `log` says where the program runs. Throws HarnessError.
+int run_program(const DropInProgram& program, const RunOptions& options, std::ostream& log);
+
+}  // namespace heddle
