@@ -1,0 +1,1 @@
+heddle_component(test_support SOURCES run_pass.cpp LINKS heddle_ir heddle_pass heddle_target)

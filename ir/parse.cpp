@@ -1,0 +1,199 @@
+#include "ir/parse.h"
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "ir/parse_expr.h"
+#include "ir/text_tokens.h"
+#include "ir/text_words.h"
+
+namespace heddle::ir {
+namespace {
+
+class Parser {
+ public:
+  explicit Parser(std::string_view text) : tokens_(text), read_(tokens_, visible_) {}
+
+  Program program() {
+    Program result;
+    while (tokens_.accept("caveat")) result.caveats.push_back(string());
+    tokens_.expect("func");
+    result.host = function();
+    while (tokens_.accept("kernel")) result.kernels.push_back(function());
+    tokens_.take(TokenKind::End, "'kernel' or the end");
+    return result;
+  }
+
+ private:
+  using StmtKind = decltype(StmtNode::kind);
+
+  std::string string() { return tokens_.take(TokenKind::String, "a string").text; }
+  std::string optional_string() { return tokens_.peek().kind == TokenKind::String ? string() : ""; }
+  Expr optional_expr(std::string_view keyword) {
+    return tokens_.accept(keyword) ? read_.expr() : Expr();
+  }
+  Expr expr_after(std::string_view keyword) {
+    tokens_.expect(keyword);
+    return read_.expr();
+  }
+  Var declared(std::string name, const Type& type) {
+    return visible_.emplace_back(Var{std::move(name), type});
+  }
+
+  Function function() {
+    Function result{.location = tokens_.peek().location};
+    result.name = tokens_.take_name();
+    visible_.clear();
+    tokens_.expect("(");
+    while (!tokens_.accept(")")) {
+      if (!result.parameters.empty()) tokens_.expect(",");
+      std::string name = tokens_.take_name();
+      tokens_.expect(":");
+      Parameter parameter{declared(std::move(name), read_.type())};
+      parameter.is_restrict = tokens_.accept("restrict");
+      parameter.spelling = optional_string();
+      result.parameters.push_back(std::move(parameter));
+    }
+    if (tokens_.accept("threads")) result.threads = static_cast<int>(read_.integer());
+    result.summary = optional_string();
+    result.body = block();
+    return result;
+  }
+
+  Block block() {
+    const size_t outer = visible_.size();
+    Block result;
+    tokens_.expect("{");
+    while (!tokens_.accept("}")) {
+      result.push_back(statement());
+      tokens_.accept(";");
+    }
+    visible_.resize(outer);
+    return result;
+  }
+
+  Stmt statement() {
+    const SourceLocation& location = tokens_.peek().location;
+    return Stmt(StmtNode{statement_kind(), location});
+  }
+
+  StmtKind statement_kind() {
+    if (tokens_.at("=", 1)) return Assign{read_.variable(), expr_after("=")};
+    if (tokens_.at("[", 1)) return Store{read_.variable(), read_.exprs("[", "]"), expr_after("=")};
+    if (tokens_.accept("let")) return declare();
+    if (const auto memory = tokens_.accept_one<Memory>(words::memories)) return allocate(*memory);
+    if (const auto binding = tokens_.accept_one<Binding>(words::bindings)) return loop(*binding);
+    if (tokens_.at("for")) return loop(Binding::Serial);
+    if (tokens_.accept("while")) return while_loop();
+    if (tokens_.accept("if")) return branch();
+    if (const auto kind = tokens_.accept_one<ExitKind>(words::exits)) return Exit{*kind};
+    if (tokens_.accept("eval")) return Evaluate{read_.expr()};
+    if (tokens_.accept("comment")) return Comment{string()};
+    if (tokens_.accept("barrier")) return Barrier{};
+    if (tokens_.accept("async_copy")) return AsyncCopy{read_.expr(), expr_after(",")};
+    if (tokens_.accept("async_commit")) return AsyncCommit{};
+    if (tokens_.accept("async_wait")) return AsyncWait{read_.expr()};
+    if (tokens_.accept("dot")) return dot();
+    if (tokens_.accept("kernel")) return kernel();
+    if (tokens_.accept("launch")) return launch();
+    tokens_.fail_expecting("a statement");
+  }
+
+  Declare declare() {
+    std::string name = tokens_.take_name();
+    const bool is_typed = tokens_.accept(":");
+    const Type type = is_typed ? read_.type() : void_type;
+    const Expr value = is_typed ? optional_expr("=") : expr_after("=");
+    return {declared(std::move(name), is_typed ? type : value.type()), value};
+  }
+
+  Allocate allocate(Memory memory) {
+    std::string name = tokens_.take_name();
+    tokens_.expect(":");
+    const auto scalar = tokens_.expect_one<Scalar>(words::scalars, "a scalar type");
+    std::vector<Expr> extents = read_.exprs("[", "]");
+    const Type type = array_of(scalar, static_cast<int>(extents.size()));
+    return {declared(std::move(name), type), std::move(extents), memory};
+  }
+
+  template <typename Loop>
+  void range(Loop& it) {
+    tokens_.expect("for");
+    std::string name = tokens_.take_name();
+    it.begin = expr_after("in");
+    it.end = expr_after("..");
+    it.counter = declared(std::move(name), it.begin.type());
+  }
+
+  ForLoop loop(Binding binding) {
+    ForLoop it{.binding = binding};
+    range(it);
+    it.step = optional_expr("step");
+    it.body = block();
+    visible_.pop_back();
+    return it;
+  }
+
+  While while_loop() {
+    While it{read_.expr(), block()};
+    if (tokens_.at("{", 1) && tokens_.accept("next")) it.next = block();
+    return it;
+  }
+
+  IfThenElse branch() {
+    IfThenElse it{read_.expr(), block()};
+    if (tokens_.accept("else")) it.else_body = tokens_.at("if") ? Block{statement()} : block();
+    return it;
+  }
+
+  Dot dot() {
+    const size_t outer = visible_.size();
+    Dot it{read_.variable()};
+    range(it);
+    while (const auto side = tokens_.accept_one<DotSide>(words::dot_sides)) {
+      std::string name = tokens_.take_name();
+      const Expr cell = expr_after("=");
+      it.operands.push_back({declared(std::move(name), cell.type()), cell, *side});
+    }
+    it.update = expr_after("{");
+    tokens_.expect("}");
+    visible_.resize(outer);
+    return it;
+  }
+
+  Kernel kernel() {
+    Kernel it{string(), optional_string()};
+    if (tokens_.accept("root")) it.root = tokens_.expect_one<RootOperation>(words::roots, "a root");
+    if (tokens_.accept("workload")) {
+      tokens_.expect("(");
+      while (!tokens_.accept(")")) {
+        if (!it.workload.empty()) tokens_.expect(",");
+        it.workload.push_back(read_.integer());
+      }
+    }
+    if (tokens_.accept("threads")) it.threads = static_cast<int>(read_.integer());
+    it.grid = optional_expr("grid");
+    it.block = optional_expr("block");
+    it.body = block();
+    return it;
+  }
+
+  Launch launch() {
+    Launch it{tokens_.take_name()};
+    it.arguments = read_.exprs("(", ")");
+    it.grid = expr_after("grid");
+    it.block = expr_after("block");
+    return it;
+  }
+
+  Tokens tokens_;
+  std::vector<Var> visible_;
+  ExprParser read_;
+};
+
+}  // namespace
+
+Program parse_program(std::string_view text) { return Parser(text).program(); }
+
+}  // namespace heddle::ir

@@ -1,0 +1,48 @@
+// The words that the text form's printer and parser share, each table in the order of its enum.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "ir/expr.h"
+
+namespace heddle::ir::words {
+
+template <size_t Size>
+using Table = std::array<std::string_view, Size>;
+
+inline constexpr Table<12> scalars = {"void", "bool", "i8",  "u8",  "i16", "u16",
+                                      "i32",  "u32",  "i64", "u64", "f32", "f64"};
+inline constexpr Table<12> suffixes = {"_void", "_bool", "_i8", "_u8", "_i16", "_u16",
+                                       "",      "U",     "L",   "UL",  "f",    ""};
+inline constexpr Table<3> unary_ops = {"-", "!", "~"};
+inline constexpr Table<20> binary_ops = {"+", "-", "*", "/",  "%", "min", "max", "<<", ">>", "&",
+                                         "|", "^", "<", "<=", ">", ">=",  "==",  "!=", "&&", "||"};
+inline constexpr Table<4> grid_values = {"thread", "block", "block_size", "grid_size"};
+inline constexpr Table<3> axes = {"x", "y", "z"};
+inline constexpr Table<2> memories = {"local", "shared"};
+inline constexpr Table<7> bindings = {"serial",    "unrolled",  "parallel", "blocks",
+                                      "threads_x", "threads_y", "threads_z"};
+inline constexpr Table<3> exits = {"break", "continue", "return"};
+inline constexpr Table<2> dot_sides = {"rows", "columns"};
+inline constexpr Table<5> roots = {"none", "elements", "vectors", "transpose", "dot"};
+
+// Higher binds tighter.
+inline constexpr int select_level = 0;
+inline constexpr int sum_level = 9;
+inline constexpr int prefix_level = 11;
+inline constexpr int atom_level = 12;
+inline constexpr std::array<int, 20> binary_levels = {9, 9, 10, 10, 10, 12, 12, 8, 8, 5,
+                                                      3, 4, 7,  7,  7,  7,  6,  6, 2, 1};
+
+// A NaN is written with its fraction unless that is the usual one.
+inline constexpr uint64_t fraction_mask = (uint64_t{1} << 52) - 1;
+inline constexpr uint64_t usual_nan_fraction = uint64_t{1} << 51;
+
+inline Type default_call_type(const std::vector<Expr>& arguments) {
+  return !arguments.empty() && arguments[0].type().is_float() ? arguments[0].type() : void_type;
+}
+
+}  // namespace heddle::ir::words
