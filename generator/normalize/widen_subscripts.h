@@ -1,0 +1,21 @@
+// Writes subscripts, loop bounds and comparisons of counters as arithmetic of index_type over bare
+// counters, constants and converted leaves, in the user's order of terms.
+//
+//   for i in 0 .. n {                      for i in 0L .. i64(n) {
+//     let at = i * m + 1             =>      if i < i64(have) {
+//     if i < have { a[i64(at)] = i }           a[i * i64(m) + 1L] = i32(i)
+//   }                                      } }
+//
+// A variable is replaced by its value when neither it nor its operands are ever assigned and the
+// value reads no memory. The conversion moves below signed arithmetic, which does not overflow, and
+// below +, - and * of u64, which agree modulo 2^64; it stays above u32 arithmetic, which wraps.
+// Afterwards every counter has index_type, names are unique, and no variable is dead.
+#pragma once
+
+#include "generator/driver/pass.h"
+
+namespace heddle {
+
+ir::Program widen_subscripts(ir::Program program, const PassContext& context);
+
+}  // namespace heddle
