@@ -1,3 +1,3 @@
-foreach(stage target driver frontend analysis normalize schedule lower emit harness)
+foreach(stage target driver frontend analysis normalize schedule lower emit footprint harness)
   add_subdirectory(${stage})
 endforeach()

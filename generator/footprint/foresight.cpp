@@ -1,0 +1,165 @@
+#include "generator/footprint/foresight.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <string_view>
+
+#include "generator/footprint/reports.h"
+#include "ir/names.h"
+#include "ir/rewrite.h"
+
+namespace heddle::footprint {
+namespace {
+
+using namespace ir;
+
+using DefinitionVisitor = std::function<void(const Var& var, const Expr& value)>;
+
+// Visits every definition until the visitor stops adding to `found`.
+void propagate(const Block& block, const VarSet& found, const DefinitionVisitor& visitor) {
+  size_t before = 0;
+  do {
+    before = found.size();
+    visit_stmts(block, [&](const Stmt& stmt) {
+      if (const auto* it = stmt.as<Declare>(); it && it->value) visitor(it->var, it->value);
+      if (const auto* it = stmt.as<Assign>()) visitor(it->var, it->value);
+      if (const auto* it = stmt.as<Store>()) visitor(it->array, it->value);
+    });
+  } while (before != found.size());
+}
+
+// The pointer variables whose value a pointer expression may have.
+VarSet sources_of(const Expr& pointer) {
+  const auto* choice = pointer.as<Select>();
+  if (!choice) return used_vars(pointer);
+  VarSet sources = sources_of(choice->if_true);
+  sources.merge(sources_of(choice->if_false));
+  return sources;
+}
+
+// The pointers through which a stored array may be seen.
+VarSet written_pointers(const Block& body) {
+  VarSet written = stored_arrays(body);
+  propagate(body, written, [&](const Var& var, const Expr& value) {
+    if (value.type().is_pointer() && written.contains(var.name)) written.merge(sources_of(value));
+  });
+  propagate(body, written, [&](const Var& var, const Expr& value) {
+    if (value.type().is_pointer() && intersect(sources_of(value), written)) {
+      written.emplace(var.name, var);
+    }
+  });
+  return written;
+}
+
+bool is_float_op(const Expr& expr, BinaryOp op) {
+  const auto* it = expr.as<Binary>();
+  return it && it->op == op && expr.type().is_float();
+}
+
+bool is_float_sum(const Expr& expr) {
+  return is_float_op(expr, BinaryOp::Add) || is_float_op(expr, BinaryOp::Sub);
+}
+
+// Whether a compiler could see a product here, and fuse it into a sum.
+bool may_be_product(const Expr& expr, const VarSet& products) {
+  if (!expr.type().is_float() || is_float_sum(expr)) return false;
+  if (const auto* var = expr.as<Var>()) return products.contains(var->name);
+  if (const auto* cell = expr.as<Load>()) return products.contains(cell->array.name);
+  // A quotient counts, since dividing by a power of two becomes a product.
+  return expr.as<Binary>() || std::ranges::any_of(operands_of(expr), [&](const Expr& operand) {
+           return may_be_product(operand, products);
+         });
+}
+
+VarSet product_vars(const Block& body) {
+  VarSet products;
+  propagate(body, products, [&](const Var& var, const Expr& value) {
+    if (may_be_product(value, products)) products.emplace(var.name, var);
+  });
+  return products;
+}
+
+// IEEE 754 or C fixes every bit of these results, for double and, with an "f", for float.
+bool is_exact_function(std::string_view callee) {
+  static constexpr auto exact = std::to_array<std::string_view>(
+      {"abs",   "labs", "llabs",  "ceil",    "copysign", "fabs",     "floor",   "fmax",
+       "fmin",  "fmod", "llrint", "llround", "lrint",    "lround",   "rint",    "nearbyint",
+       "round", "sqrt", "trunc",  "isnan",   "isinf",    "isfinite", "signbit", "fma"});
+  return std::ranges::any_of(exact, [&](std::string_view name) {
+    return callee == name || callee == std::string(name) + "f";
+  });
+}
+
+// Whether the statement adds or multiplies into one of the floats in `outer`.
+bool accumulates(const Stmt& stmt, const VarSet& outer) {
+  const auto* assign = stmt.as<Assign>();
+  const auto* store = stmt.as<Store>();
+  if (!assign && !store) return false;
+  const Var& var = assign ? assign->var : store->array;
+  bool found = false;
+  visit_exprs(assign ? assign->value : store->value, [&](const Expr& expr) {
+    found |= (is_float_sum(expr) || is_float_op(expr, BinaryOp::Mul)) && uses(expr, var);
+  });
+  return found && outer.contains(var.name);
+}
+
+class Search {
+ public:
+  Search(const Function& normal, const Block& sliced)
+      : written_(written_pointers(normal.body)), products_(product_vars(sliced)) {
+    visit_stmts(sliced, [&](const Stmt& stmt) { inspect(stmt); });
+  }
+
+  const std::optional<Note>& first() const { return first_; }
+
+ private:
+  void inspect(const Stmt& stmt) {
+    for (const Expr& operand : operands_of(stmt)) {
+      visit_exprs(operand, [&](const Expr& expr) { inspect(expr, stmt.location()); });
+    }
+    if (const auto* loop = stmt.as<ForLoop>()) {
+      const VarSet outer = free_vars(loop->body);
+      visit_stmts(loop->body, [&](const Stmt& inner) {
+        if (accumulates(inner, outer)) {
+          add(inner.location(), "a floating-point reduction, which the device may regroup");
+        }
+      });
+    }
+  }
+
+  void inspect(const Expr& expr, const SourceLocation& location) {
+    if (const Load* cell = as_memory_load(expr); cell && written_.contains(cell->array.name)) {
+      add(cell->location.file ? cell->location : location,
+          fmt::format("a value from '{}', which the function also writes",
+                      stem_of(cell->array.name)));
+    }
+    if (const auto* it = expr.as<Call>();
+        it && expr.type() != void_type && !is_exact_function(it->callee)) {
+      add(location,
+          fmt::format("the result of '{}', which may round otherwise on the device", it->callee));
+    }
+    const auto is_product = [&](const Expr& it) { return may_be_product(it, products_); };
+    if (is_float_sum(expr) && std::ranges::any_of(operands_of(expr), is_product)) {
+      add(location, "a floating-point multiply and add, which the device may fuse");
+    }
+  }
+
+  void add(const SourceLocation& location, const std::string& value) {
+    if (!first_) first_ = Note{location, value};
+  }
+
+  VarSet written_;
+  VarSet products_;
+  std::optional<Note> first_;
+};
+
+}  // namespace
+
+std::optional<Note> unforeseeable_value(const Function& normal, const Block& sliced) {
+  return Search(normal, sliced).first();
+}
+
+}  // namespace heddle::footprint

@@ -1,0 +1,1 @@
+heddle_unit_test(footprint SOURCES footprint_test.cpp trace.cpp LINKS heddle_footprint)

@@ -1,0 +1,281 @@
+#include "generator/footprint/footprint.h"
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <random>
+#include <string>
+#include <vector>
+
+#include "ir/parse.h"
+#include "ir/text.h"
+#include "ir/verify.h"
+#include "tests/footprint/trace.h"
+
+namespace heddle::footprint {
+namespace {
+
+using testing::HasSubstr;
+
+struct Sliced {
+  ir::Function original;
+  std::optional<ir::Function> footprint;
+  Diagnostics diagnostics;
+};
+
+Sliced slice_of(const std::string& body) {
+  const ir::Program program = ir::parse_program(
+      "func f(n: i64, m: i64, a: *i64, b: *i64, x: *const i64, y: *const i64, v: *const f32) {\n" +
+      body + "\n}");
+  ir::verify(program);
+  Sliced result{program.host};
+  result.footprint = footprint_of(program.host, result.diagnostics);
+  if (result.footprint) ir::verify({*result.footprint});
+  return result;
+}
+
+// Every hull is exact, and every write lies in a hull that is reported as written.
+void expect_true_hulls(const Sliced& sliced, int64_t n, int64_t m) {
+  SCOPED_TRACE(fmt::format("n = {}, m = {}\n{}{}", n, m, ir::to_text(sliced.original),
+                           ir::to_text(*sliced.footprint)));
+  const Trace wanted = trace(sliced.original, {{"n", n}, {"m", m}});
+  const Trace found = trace(*sliced.footprint, {{"n", n}, {"m", m}});
+  EXPECT_EQ(hulls(found.touched), hulls(wanted.touched));
+  Cells all_writes = found.written;
+  for (auto [array, indices] : wanted.written) all_writes[array].merge(indices);
+  EXPECT_EQ(hulls(all_writes), hulls(found.written));
+  for (const auto& [array, indices] : found.peeked) EXPECT_FALSE(found.written.contains(array));
+}
+
+// Checks the hulls at several sizes, and returns the footprint's trace at n = m = 100.
+Trace checked(const std::string& body) {
+  const Sliced sliced = slice_of(body);
+  if (!sliced.footprint) {
+    ADD_FAILURE() << render(sliced.diagnostics.all().at(0));
+    return {};
+  }
+  EXPECT_TRUE(sliced.diagnostics.all().empty());
+  for (const int64_t n : {-1, 0, 1, 2, 9}) {
+    for (const int64_t m : {-3, 0, 1, 5}) expect_true_hulls(sliced, n, m);
+  }
+  return trace(*sliced.footprint, {{"n", 100}, {"m", 100}});
+}
+
+std::vector<std::string> peeked_by(const std::string& body) {
+  std::vector<std::string> arrays;
+  for (const auto& [array, indices] : checked(body).peeked) arrays.push_back(array);
+  return arrays;
+}
+
+std::string warning_for(const std::string& body) {
+  const Sliced sliced = slice_of(body);
+  EXPECT_EQ(sliced.footprint.has_value(), sliced.diagnostics.all().empty());
+  EXPECT_FALSE(sliced.diagnostics.has_errors());
+  return sliced.footprint ? "" : render(sliced.diagnostics.all().at(0));
+}
+
+TEST(Footprint, LeadsWithARegionOfANewName) {
+  Diagnostics diagnostics;
+  const auto result = footprint_of(
+      ir::parse_program("func f(region: *f32) { region[0L] = 1.0f }").host, diagnostics);
+  ASSERT_EQ(result.value().parameters.size(), 2);
+  EXPECT_EQ(result->parameters[0].var.name, "region.2");
+  EXPECT_EQ(result->parameters[0].var.type, ir::record_named("heddle_runtime::Region&"));
+  EXPECT_EQ(result->parameters[1].var.name, "region");
+}
+
+TEST(Footprint, RectangularNestsCostTheSameAtAnySize) {
+  EXPECT_LE(checked(R"(for i in 0L .. n { for j in 0L .. m {
+      let sum = 0L
+      for k in 0L .. n { sum = sum + x[i * n + k] * y[k * m + j] }
+      a[i * m + j] = sum } })")
+                .reports,
+            20);
+  EXPECT_LE(checked(R"(for t in 0L .. m {
+      for i in 1L .. n - 1L { b[i] = a[i - 1L] + a[i + 1L] }
+      for i in 1L .. n - 1L { a[i] = b[i] } })")
+                .reports,
+            10);
+  EXPECT_LE(checked(R"(let row: i64
+      for i in 0L .. n { row = (n - i) * m; for j in 0L .. m { a[row + j] = x[j / 2L] } })")
+                .reports,
+            8);
+}
+
+TEST(Footprint, ATriangleCostsOneLoop) {
+  EXPECT_LE(checked("for i in 0L .. n { for j in 0L .. i { a[i * m - j] = 0L } }").reports, 200);
+}
+
+TEST(Footprint, KeepsLoopsWhoseExtremesLieInside) {
+  for (const char* subscript : {"(i + 3L) % n", "i * (i - 5L)", "i / 2L - i / 3L * 2L", "i ^ 5L",
+                                "i64(i8(i * 40L))", "min(i, 7L - i)", "i == 4L ? 99L : i"}) {
+    EXPECT_EQ(checked(fmt::format("for i in 0L .. n {{ a[{}] = 0L }}", subscript)).reports, 100);
+  }
+  checked("let at = 0L; for i in 0L .. n { a[at] = 0L; at = at + 4L - i }");
+}
+
+TEST(Footprint, FollowsLazyOperands) {
+  EXPECT_THAT(peeked_by(R"(for i in 0L .. n {
+      a[i] = i < m ? x[i] : 0L
+      b[i] = i64(i > 2L && y[i - 3L] > 0L) + i64(i > 5L || y[i] > 0L) })"),
+              testing::IsEmpty());
+}
+
+TEST(Footprint, FollowsSwappedBuffers) {
+  checked(R"(let now = a; let then = b
+      for t in 0L .. m {
+        for i in 0L .. n { then[i] = now[i + 1L] }
+        let spare = now; now = then; then = spare })");
+}
+
+TEST(Footprint, NeedsNoPeekForACellThatIsTouchedAnyway) {
+  for (const char* body : {
+           "if a[i] < 0L { a[i] = 0L }",
+           "if a[i] > best { best = a[i] }",
+           "best = a[i] > best ? a[i] : best",
+           "if x[i] > 0L { a[i] = 1L } else { a[i] = 2L }",
+           "if x[i] > 0L { a[i] = 1L; continue } a[i] = 2L",
+           "if a[i] > 0L { continue } a[i] = 2L",
+           "if b[i] > 0L { best = a[i] } a[i] = best",
+           "if i < m && a[i] < 0L { a[i] = 0L }",
+           "if i >= m || a[i] < 0L { continue } a[i] = 0L",
+           "let steps = a[i]; while steps > 0L { steps = steps - 2L } a[i] = steps",
+       }) {
+    EXPECT_THAT(
+        peeked_by(fmt::format("let best = 0L; for i in 0L .. n {{ {} }} b[0L] = best", body)),
+        testing::IsEmpty())
+        << body;
+  }
+}
+
+TEST(Footprint, ReportsNoNeedlessWrite) {
+  EXPECT_FALSE(
+      checked("for i in 0L .. n { b[i] = a[i]; if m < 0L { a[i] = 0L } }").written.contains("a"));
+}
+
+TEST(Footprint, IgnoresATestForConvergence) {
+  EXPECT_LE(checked(R"(for t in 0L .. m {
+      let change = 0L
+      for i in 0L .. n { change = change + a[i]; a[i] = a[i] / 2L }
+      if change == 0L { break } })")
+                .reports,
+            4);
+}
+
+TEST(Footprint, PeeksOnlyAtWhatSteers) {
+  const std::vector<std::string> only_x{"x"};
+  EXPECT_EQ(peeked_by("for i in 0L .. n { a[x[i]] = a[x[i]] + y[i] }"), only_x);
+  EXPECT_EQ(peeked_by("for i in 0L .. n { for j in x[i] .. x[i + 1L] { a[j] = y[j] } }"), only_x);
+  EXPECT_EQ(peeked_by("for i in 0L .. n { if x[i] == 0L { return } a[i] = y[i] }"), only_x);
+  EXPECT_EQ(peeked_by("for i in 0L .. n { let t = x[i]; a[t] = 0L; t = b[i]; b[i] = t }"), only_x);
+  EXPECT_EQ(peeked_by("local t: i64[1]; for i in 0L .. n { t[0L] = x[i]; a[t[0L]] = y[i] }"),
+            only_x);
+  EXPECT_EQ(peeked_by(R"(let i = 0L; let sum = 0L
+      while i < n && x[i] != 0L { if i == m { continue } a[i] = sum }
+      next { i = i + 1L; sum = sum + y[i] })"),
+            only_x);
+}
+
+TEST(Footprint, GivesUpOnAValueThatTheFunctionWrites) {
+  const std::string warning = warning_for("a[0L] = 1L\nb[a[0L]] = 2L");
+  EXPECT_THAT(warning, HasSubstr(":3:3: warning: 'f' stays on the host"));
+  EXPECT_THAT(warning, HasSubstr("a value from 'a'"));
+  EXPECT_THAT(warning_for("let p = n > 0L ? a : b; p[0L] = 1L; let q = b; a[q[0L]] = 1L"),
+              HasSubstr("a value from 'q'"));
+}
+
+TEST(Footprint, GivesUpOnAFloatThatTheDeviceMayRoundOtherwise) {
+  EXPECT_THAT(warning_for("let p = v[0L] * v[1L]; a[i64(0.5f - p)] = 0L"), HasSubstr("fuse"));
+  EXPECT_THAT(warning_for("if expf(v[0L]) > 2.0f { a[0L] = 0L }"), HasSubstr("'expf'"));
+  EXPECT_THAT(warning_for("let s = 0.0f; for i in 0L .. n { s = s + v[i] } a[i64(s)] = 0L"),
+              HasSubstr("regroup"));
+  EXPECT_EQ(warning_for("a[i64(floorf((v[0L] - v[1L]) * v[2L]))] = i64(expf(v[3L]))"), "");
+}
+
+class RandomFunction {
+ public:
+  explicit RandomFunction(unsigned seed) : random_(seed) {}
+
+  std::string body() { return "let s = 0L; let t = 1L; let p = a\n" + block(3, false); }
+
+ private:
+  std::string pick(const std::vector<std::string>& words) {
+    return words[random_() % words.size()];
+  }
+
+  std::string index() {
+    std::string text = pick(leaves_);
+    if (random_() % 2 == 0) text += pick({" + ", " - ", " * "}) + pick(leaves_);
+    return random_() % 8 == 0 ? "x[" + text + "]" : text;
+  }
+
+  std::string cell(const std::vector<std::string>& arrays) {
+    const std::string array = pick(arrays);
+    return array + "[" + (random_() % 2 == 0 ? leaves_.back() : index()) + "]";
+  }
+
+  std::string value() { return random_() % 2 == 0 ? index() : cell({"x", "y", "y", "a"}); }
+
+  std::string condition() {
+    std::string text = value() + " < ";
+    text += index();
+    if (random_() % 3 == 0) text += pick({" && ", " || "});
+    return text.back() == ' ' ? text + condition() : text;
+  }
+
+  std::string loop(int depth) {
+    const std::string counter = fmt::format("i{}", counters_++);
+    const std::string begin = pick({"0L", "1L", leaves_.back() + " % 4L"});
+    const std::string end = pick({"n", "m", "x[0L]"});
+    leaves_.push_back(counter);
+    const std::string body = block(depth - 1, true);
+    leaves_.pop_back();
+    if (random_() % 4 != 0)
+      return fmt::format("for {} in {} .. {} {{ {} }}", counter, begin, end, body);
+    return fmt::format("let {0} = 0L; while {0} < {1} {{ {2} }} next {{ {0} = {0} + 1L }}", counter,
+                       end, body);
+  }
+
+  std::string statement(int depth, bool in_loop) {
+    const auto kind = random_() % (depth > 0 ? 10 : 5);
+    if (kind >= 7) return loop(depth);
+    std::string text;
+    if (kind >= 5) {
+      text = "if " + condition();
+      text += " { " + block(depth - 1, in_loop);
+      text += pick({"", "", "return", in_loop ? "break" : "", in_loop ? "continue" : ""}) + " }";
+      return random_() % 2 == 0 ? text : text + " else { " + block(depth - 1, in_loop) + " }";
+    }
+    if (kind == 4) return pick({"p = a", "p = b", "s = s + 1L", "t = 2L"});
+    text = kind == 3 ? pick({"s", "t"}) : cell({"a", "b", "p"});
+    return text + " = (" + value() + ") % 7L";
+  }
+
+  std::string block(int depth, bool in_loop) {
+    std::string text;
+    for (auto count = 1 + random_() % 3; count > 0; --count)
+      text += statement(depth, in_loop) + ";\n";
+    return text;
+  }
+
+  std::mt19937 random_;
+  std::vector<std::string> leaves_{"s", "t", "2L", "n", "m"};
+  int counters_ = 0;
+};
+
+TEST(Footprint, AgreesWithRandomFunctions) {
+  int compared = 0;
+  for (unsigned seed = 0; seed < 500 && !HasFailure(); ++seed) {
+    const Sliced sliced = slice_of(RandomFunction(seed).body());
+    if (!sliced.footprint) continue;
+    ++compared;
+    expect_true_hulls(sliced, 5, 3);
+    expect_true_hulls(sliced, 0, 4);
+    expect_true_hulls(sliced, 4, 1);
+  }
+  EXPECT_GT(compared, 250);
+}
+
+}  // namespace
+}  // namespace heddle::footprint

@@ -1,0 +1,141 @@
+#include "tests/footprint/trace.h"
+
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "ir/rewrite.h"
+#include "ir/simplify.h"
+
+namespace heddle::footprint {
+namespace {
+
+using namespace ir;
+
+// A pointer's value is its array's place in `arrays_`.
+class Machine {
+ public:
+  Machine(const Function& function, std::map<std::string, int64_t> arguments)
+      : values_(std::move(arguments)) {
+    arrays_.emplace_back("null");
+    for (const Parameter& parameter : function.parameters) {
+      if (parameter.var.type.is_pointer()) add_array(parameter.var);
+    }
+    run(function.body);
+  }
+
+  const Trace& trace() const { return trace_; }
+
+ private:
+  using Cell = std::pair<int64_t, int64_t>;
+  using Outcome = std::optional<ExitKind>;
+
+  void add_array(const Var& var) {
+    values_[var.name] = std::ssize(arrays_);
+    arrays_.push_back(var.name);
+  }
+
+  Cell touch(const Expr& array, const Expr& subscript, Cells* also = nullptr) {
+    const Cell cell{value(array), value(subscript)};
+    if (array.type().is_pointer()) {
+      trace_.touched[arrays_.at(cell.first)].insert(cell.second);
+      if (also) (*also)[arrays_.at(cell.first)].insert(cell.second);
+    }
+    return cell;
+  }
+
+  int64_t content(const Cell& cell) const {
+    if (const auto found = memory_.find(cell); found != memory_.end()) return found->second;
+    const auto seed = static_cast<uint64_t>(cell.first * 1009 + cell.second) * 0x9E3779B97F4A7C15;
+    return static_cast<int64_t>((seed ^ (seed >> 29)) * 0xD6E8FEB86659FD93 >> 61) - 2;
+  }
+
+  int64_t runtime_call(const Call& call) {
+    ++trace_.reports;
+    const std::map<std::string, Cells*> kinds{{"heddle_runtime::read", nullptr},
+                                              {"heddle_runtime::write", &trace_.written},
+                                              {"heddle_runtime::peek", &trace_.peeked}};
+    return content(touch(call.arguments[1], call.arguments[2], kinds.at(call.callee)));
+  }
+
+  int64_t value(const Expr& expr) {
+    if (const auto number = constant_value(expr)) return *number;
+    if (const auto* it = expr.as<Var>()) return values_.at(it->name);
+    if (const auto* it = expr.as<Load>()) return content(touch(it->array, it->subscripts[0]));
+    if (const auto* it = expr.as<Call>()) return runtime_call(*it);
+    if (const auto* it = expr.as<Cast>()) return wrap_to(expr.type(), value(it->operand));
+    if (const auto* it = expr.as<Select>()) {
+      return value(value(it->condition) ? it->if_true : it->if_false);
+    }
+    if (const auto* it = expr.as<Binary>()) {
+      if (it->op == BinaryOp::And) return value(it->left) && value(it->right);
+      if (it->op == BinaryOp::Or) return value(it->left) || value(it->right);
+    }
+    const auto to_constant = [&](const Expr& it) { return constant(it.type(), value(it)); };
+    return evaluate(map_operands(expr, to_constant)).value();
+  }
+
+  Outcome run(const Block& block) {
+    for (const Stmt& stmt : block) {
+      if (const Outcome outcome = run(stmt)) return outcome;
+    }
+    return std::nullopt;
+  }
+
+  Outcome run(const ForLoop& loop) {
+    for (int64_t at = value(loop.begin); at < value(loop.end); ++at) {
+      values_[loop.counter.name] = at;
+      const Outcome outcome = run(loop.body);
+      if (outcome == ExitKind::Return) return outcome;
+      if (outcome == ExitKind::Break) break;
+    }
+    return std::nullopt;
+  }
+
+  Outcome run(const While& loop) {
+    for (; value(loop.condition); run(loop.next)) {
+      const Outcome outcome = run(loop.body);
+      if (outcome == ExitKind::Return) return outcome;
+      if (outcome == ExitKind::Break) break;
+    }
+    return std::nullopt;
+  }
+
+  Outcome run(const Stmt& stmt) {
+    if (const auto* it = stmt.as<ForLoop>()) return run(*it);
+    if (const auto* it = stmt.as<While>()) return run(*it);
+    if (const auto* it = stmt.as<Exit>()) return it->kind;
+    if (const auto* it = stmt.as<IfThenElse>()) {
+      return run(value(it->condition) ? it->then_body : it->else_body);
+    }
+    if (const auto* it = stmt.as<Declare>()) {
+      values_.erase(it->var.name);
+      if (it->value) values_.emplace(it->var.name, value(it->value));
+    }
+    if (const auto* it = stmt.as<Assign>()) values_[it->var.name] = value(it->value);
+    if (const auto* it = stmt.as<Allocate>()) add_array(it->array);
+    if (const auto* it = stmt.as<Evaluate>()) value(it->call);
+    if (const auto* it = stmt.as<Store>()) {
+      memory_[touch(it->array, it->subscripts[0], &trace_.written)] = value(it->value);
+    }
+    return std::nullopt;
+  }
+
+  std::map<std::string, int64_t> values_;
+  std::vector<std::string> arrays_;
+  std::map<Cell, int64_t> memory_;
+  Trace trace_;
+};
+
+}  // namespace
+
+Trace trace(const Function& function, const std::map<std::string, int64_t>& arguments) {
+  return Machine(function, arguments).trace();
+}
+
+Cells hulls(Cells cells) {
+  for (auto& [array, indices] : cells) indices = {*indices.begin(), *indices.rbegin()};
+  return cells;
+}
+
+}  // namespace heddle::footprint

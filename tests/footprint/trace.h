@@ -1,0 +1,28 @@
+// Runs an integer function, or its footprint, and records the cells that it touches.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string>
+
+#include "ir/program.h"
+
+namespace heddle::footprint {
+
+// Indices, by the name of the parameter that points to them.
+using Cells = std::map<std::string, std::set<int64_t>>;
+
+struct Trace {
+  Cells touched, written, peeked;
+  int reports = 0;
+};
+
+// Integer parameters take their values from `arguments`. Each array starts out as an endless run of
+// pseudo-random values in [-2, 5].
+Trace trace(const ir::Function& function, const std::map<std::string, int64_t>& arguments);
+
+// The first and last cell of each array.
+Cells hulls(Cells cells);
+
+}  // namespace heddle::footprint
