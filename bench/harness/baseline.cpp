@@ -1,0 +1,76 @@
+#include "baseline.h"
+
+#include <cublas_v2.h>
+
+#include <memory>
+#include <stdexcept>
+
+#include "device.h"
+#include "kernels.h"
+
+namespace bench {
+namespace {
+
+void check_blas(cublasStatus_t status) {
+  if (status != CUBLAS_STATUS_SUCCESS) throw std::runtime_error(cublasGetStatusString(status));
+}
+
+std::shared_ptr<cublasContext> open_blas() {
+  cublasHandle_t handle = nullptr;
+  check_blas(cublasCreate(&handle));
+  std::shared_ptr<cublasContext> owner(handle, cublasDestroy);
+  check_blas(cublasSetMathMode(handle, CUBLAS_DEFAULT_MATH));  // FP32 throughout: no TF32.
+  return owner;
+}
+
+std::shared_ptr<float> noisy_floats(size_t count) {
+  auto cells = std::static_pointer_cast<float>(allocate(count * sizeof(float)));
+  fill_with_noise(cells.get(), count);
+  return cells;
+}
+
+// cuBLAS is column-major, so it is asked for the transposed product: b first, then a.
+void multiply(cublasHandle_t blas, const Product& it, const float* a, const float* b, float* c) {
+  const float one = 1;
+  const float zero = 0;
+  const cublasOperation_t b_order = it.is_linear_relu ? CUBLAS_OP_T : CUBLAS_OP_N;
+  const int b_pitch = it.is_linear_relu ? it.k : it.n;
+  if (it.batch == 1) {
+    check_blas(cublasSgemm(blas, b_order, CUBLAS_OP_N, it.n, it.m, it.k, &one, b, b_pitch, a, it.k,
+                           &zero, c, it.n));
+  } else {
+    check_blas(cublasSgemmStridedBatched(blas, b_order, CUBLAS_OP_N, it.n, it.m, it.k, &one, b,
+                                         b_pitch, 1LL * it.k * it.n, a, it.k, 1LL * it.m * it.k,
+                                         &zero, c, it.n, 1LL * it.m * it.n, it.batch));
+  }
+}
+
+}  // namespace
+
+double baseline_ms(const Copy& copy, int repeats) {
+  const size_t vectors = (copy.bytes + 31) / 32;
+  const DeviceMemory from = noisy_floats(vectors * 4);
+  const DeviceMemory to = allocate(vectors * sizeof(float4));
+  const auto work = [&](cudaStream_t stream) {
+    copy_vectors(static_cast<float4*>(from.get()), static_cast<float4*>(to.get()), vectors, stream);
+  };
+  return median_ms(work, repeats);
+}
+
+double baseline_ms(const Product& product, int repeats) {
+  const size_t batch = product.batch;
+  const auto a = noisy_floats(batch * product.m * product.k);
+  const auto b = noisy_floats(batch * product.k * product.n);
+  const auto c = noisy_floats(batch * product.m * product.n);
+  const auto bias = noisy_floats(product.n);
+  const auto blas = open_blas();
+  const auto work = [&](cudaStream_t stream) {
+    check_blas(cublasSetStream(blas.get(), stream));
+    multiply(blas.get(), product, a.get(), b.get(), c.get());
+    if (product.is_linear_relu)
+      add_bias_and_relu(product.m, product.n, bias.get(), c.get(), stream);
+  };
+  return product.share * median_ms(work, repeats);
+}
+
+}  // namespace bench

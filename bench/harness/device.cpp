@@ -1,0 +1,47 @@
+#include "device.h"
+
+#include <algorithm>
+#include <stdexcept>
+#include <vector>
+
+namespace bench {
+namespace {
+
+using Event = std::shared_ptr<CUevent_st>;
+
+Event new_event() {
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreate(&event));
+  return {event, cudaEventDestroy};
+}
+
+}  // namespace
+
+void check(cudaError_t status) {
+  if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorString(status));
+}
+
+DeviceMemory allocate(size_t bytes) {
+  void* memory = nullptr;
+  check(cudaMalloc(&memory, bytes));
+  return {memory, cudaFree};
+}
+
+double median_ms(const Enqueue& work, int repeats) {
+  std::vector<Event> marks(repeats + 1);
+  std::generate(marks.begin(), marks.end(), new_event);
+  // Nothing waits between the calls, so the host's launch time hides behind the previous kernel.
+  for (const Event& mark : marks) {
+    work(nullptr);
+    check(cudaEventRecord(mark.get()));
+  }
+  check(cudaDeviceSynchronize());
+  std::vector<float> times(repeats);
+  for (int at = 0; at < repeats; ++at) {
+    check(cudaEventElapsedTime(&times[at], marks[at].get(), marks[at + 1].get()));
+  }
+  std::sort(times.begin(), times.end());
+  return times[repeats / 2];
+}
+
+}  // namespace bench
