@@ -9,9 +9,11 @@
 #include <memory>
 #include <sstream>
 #include <stdexcept>
+#include <type_traits>
 #include <vector>
 
 #include "device.h"
+#include "noise.h"
 #include "parallel.h"
 
 namespace bench {
@@ -20,20 +22,34 @@ template <typename T>
 constexpr T poison = std::numeric_limits<T>::has_quiet_NaN ? std::numeric_limits<T>::quiet_NaN()
                                                            : static_cast<T>(0x5A5A5A5A);
 
+// Bands differ from array to array, or a stray write of a stray read could go unseen.
+template <typename T>
+T band_value(uint64_t seed) {
+  if constexpr (std::is_same_v<T, float>) {
+    const uint32_t nan_bits = 0x7FC00000 | noise<uint16_t>(seed);
+    float value = 0;
+    std::memcpy(&value, &nan_bits, sizeof(value));
+    return value;
+  } else {
+    return noise<T>(seed);
+  }
+}
+
 // Copies of an Array share its cells.
 template <typename T>
 class Array {
  public:
   // Cell `at` starts as initial(at). The bands hold `before` and `after` cells.
   template <typename Initial>
-  Array(size_t before, size_t count, size_t after, const Initial& initial)
+  Array(size_t before, size_t count, size_t after, uint64_t seed, const Initial& initial)
       : before_(before),
         count_(count),
         total_(before + count + after),
+        seed_(seed),
         host_(new T[total_]),
         device_(allocate(total_ * sizeof(T))) {
     parallel_for(total_, [&](size_t at) {
-      host_.get()[at] = is_inside(at) ? initial(at - before_) : poison<T>;
+      host_.get()[at] = is_inside(at) ? initial(at - before_) : band(at);
     });
     check(cudaMemcpy(device_.get(), host_.get(), total_ * sizeof(T), cudaMemcpyHostToDevice));
   }
@@ -55,7 +71,7 @@ class Array {
       parallel_for(count, [&](size_t offset) {
         const size_t at = first + offset;
         const T value = piece[offset];
-        if (!(is_inside(at) ? is_right(at - before_, value) : same_bits(value, poison<T>))) {
+        if (!(is_inside(at) ? is_right(at - before_, value) : same_bits(value, band(at)))) {
           reject(at, value);
         }
       });
@@ -71,6 +87,7 @@ class Array {
     return bits;
   }
 
+  T band(size_t at) const { return band_value<T>(seed_ - at); }
   bool is_inside(size_t at) const { return at >= before_ && at < before_ + count_; }
 
   [[noreturn]] void reject(size_t at, T value) const {
@@ -81,6 +98,7 @@ class Array {
   }
 
   size_t before_, count_, total_;
+  uint64_t seed_;
   std::shared_ptr<T[]> host_;
   DeviceMemory device_;
 };

@@ -32,8 +32,7 @@ class Arrays {
 
   template <typename T>
   Array<T> random(size_t count) {
-    const uint64_t seed = uint64_t{made_} << 40;
-    return filled<T>(count, [seed](size_t at) { return noise<T>(seed + at); });
+    return filled<T>(count, [seed = seed()](size_t at) { return noise<T>(seed + at); });
   }
 
   template <typename T>
@@ -45,10 +44,12 @@ class Arrays {
   Array<T> filled(size_t count, const Initial& initial) {
     const size_t shift = made_ < shifts_.size() ? shifts_[made_] : 0;
     ++made_;
-    return {band_cells_ + shift, count, band_cells_, initial};
+    return {band_cells_ + shift, count, band_cells_, seed(), initial};
   }
 
  private:
+  uint64_t seed() const { return uint64_t{made_} << 40; }
+
   std::vector<int> shifts_;
   size_t band_cells_;
   size_t made_ = 0;
