@@ -85,9 +85,8 @@ VarSet product_vars(const Block& body) {
 // IEEE 754 or C fixes every bit of these results, for double and, with an "f", for float.
 bool is_exact_function(std::string_view callee) {
   static constexpr auto exact = std::to_array<std::string_view>(
-      {"abs",   "labs", "llabs",  "ceil",    "copysign", "fabs",     "floor",   "fmax",
-       "fmin",  "fmod", "llrint", "llround", "lrint",    "lround",   "rint",    "nearbyint",
-       "round", "sqrt", "trunc",  "isnan",   "isinf",    "isfinite", "signbit", "fma"});
+      {"ceil", "copysign", "fabs", "floor", "fma", "fmax", "fmin", "fmod", "llrint", "llround",
+       "lrint", "lround", "nearbyint", "rint", "round", "sqrt", "trunc"});
   return std::ranges::any_of(exact, [&](std::string_view name) {
     return callee == name || callee == std::string(name) + "f";
   });
