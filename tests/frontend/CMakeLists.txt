@@ -1,0 +1,4 @@
+heddle_unit_test(frontend
+  SOURCES translate_text.cpp expressions_test.cpp statements_test.cpp refusals_test.cpp
+          selection_test.cpp drop_in_test.cpp
+  LINKS heddle_frontend heddle_test_support heddle_llvm)

@@ -1,0 +1,43 @@
+#include "generator/frontend/compiler_flags.h"
+
+#include <filesystem>
+#include <string_view>
+
+namespace heddle::frontend {
+namespace {
+
+// One set of flags serves the C and the C++ files of a program.
+bool is_standard_of_other_language(std::string_view flag, Language language) {
+  const bool names_cxx = flag.find("++") != std::string_view::npos;
+  return flag.starts_with("-std=") && names_cxx != (language == Language::Cxx);
+}
+
+}  // namespace
+
+std::optional<Language> language_of(const std::string& path) {
+  const std::string extension = std::filesystem::path(path).extension().string();
+  if (extension == ".c" || extension == ".h") return Language::C;
+  for (const std::string_view known : {".cpp", ".cc", ".cxx", ".c++", ".C", ".hpp", ".hh"}) {
+    if (extension == known) return Language::Cxx;
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> clang_command(const std::string& path, Language language,
+                                       const std::vector<std::string>& flags) {
+  std::vector<std::string> command{"clang", "-x", language == Language::C ? "c" : "c++",
+                                   "-resource-dir=" HEDDLE_CLANG_RESOURCE_DIR};
+  for (const std::string& flag : flags) {
+    // The directives are ignored, but the preprocessor must choose the code that gcc will build.
+    if (flag == "-fopenmp") command.emplace_back("-D_OPENMP=201511");
+    if (flag == "-fopenacc") command.emplace_back("-D_OPENACC=201711");
+    if (flag.starts_with("-fopenmp") || flag.starts_with("-fopenacc")) continue;
+    if (flag == "-MD" || flag == "-MMD") continue;
+    if (!is_standard_of_other_language(flag, language)) command.push_back(flag);
+  }
+  command.insert(command.end(),
+                 {"-fsyntax-only", "-w", "-Wno-everything", "-fno-caret-diagnostics", path});
+  return command;
+}
+
+}  // namespace heddle::frontend

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "generator/frontend/drop_in.h"
+
+namespace heddle::frontend {
+
+// By the file's extension, as a compiler tells.
+std::optional<Language> language_of(const std::string& path);
+
+// The command line with which Clang reads `path` as the user's compiler would, and writes nothing.
+std::vector<std::string> clang_command(const std::string& path, Language language,
+                                       const std::vector<std::string>& flags);
+
+}  // namespace heddle::frontend
