@@ -150,7 +150,7 @@ const Kind* Expr::as() const {
 bool is_comparison(BinaryOp op);
 
 // Factories work out the result's type. They neither check nor simplify.
-Expr constant(const Type& type, int64_t value);  // Of any scalar type, or null.
+Expr constant(const Type& type, int64_t value);        // Of any scalar type, or null.
 Expr named_constant(std::string name, int64_t value);  // An int.
 Expr float_constant(const Type& type, double value);
 Expr unary(UnaryOp op, Expr operand);

@@ -51,7 +51,7 @@ bool contains_expr(const Tree& tree) {
 template <typename... Kinds>
 bool contains_stmt(const Block& block) {
   bool found = false;
-  visit_stmts(block, [&](const Stmt& stmt) { found |= (stmt.as<Kinds>() || ...); });
+  visit_stmts(block, [&](const Stmt& stmt) { found |= ((stmt.as<Kinds>() != nullptr) || ...); });
   return found;
 }
 

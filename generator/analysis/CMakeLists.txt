@@ -1,0 +1,4 @@
+heddle_component(analysis
+  SOURCES polynomial.cpp domain.cpp bounds.cpp accesses.cpp shape.cpp integer_system.cpp
+          dependences.cpp nest.cpp axis_facts.cpp address_model.cpp vector_plan.cpp tile_plan.cpp
+  LINKS heddle_pass heddle_isl)

@@ -1,0 +1,6 @@
+heddle_component(emit
+  SOURCES code_writer.cpp identifiers.cpp expr_printer.cpp function_printer.cpp helpers.cpp
+          cuda_file.cpp
+  LINKS heddle_ir heddle_llvm)
+heddle_embed(heddle_emit generator/emit/helpers.h vendor_primitives vendor_primitives.cuh)
+heddle_embed(heddle_emit generator/emit/helpers.h helpers helpers.cuh)

@@ -1,0 +1,5 @@
+heddle_component(schedule
+  SOURCES parallel_nests.cpp same_pointers.cpp launch_guard.cpp form_kernels.cpp kernel_pass.cpp
+          promote_accumulators.cpp merge_loops.cpp find_dots.cpp dot_layout.cpp configure_launch.cpp
+          outline_kernels.cpp simplify_program.cpp
+  LINKS heddle_analysis)

@@ -10,12 +10,12 @@ constexpr int kib = 1024;
 
 // clang-format off
 constexpr auto targets = std::to_array<Target>({
-    // arch  warp vector  shared  banks bank async  grid y, z
-    {"sm_75",  32,  16,  48 * kib,  32,   4,   0,   65535},
-    {"sm_80",  32,  16,  48 * kib,  32,   4,   4,   65535},
-    {"sm_86",  32,  16,  48 * kib,  32,   4,   4,   65535},
-    {"sm_89",  32,  16,  48 * kib,  32,   4,   4,   65535},
-    {"sm_90",  32,  16,  48 * kib,  32,   4,   4,   65535},
+    // arch  warp vector  shared  banks bank async
+    {"sm_75",  32,  16,  48 * kib,  32,   4,   0},
+    {"sm_80",  32,  16,  48 * kib,  32,   4,   4},
+    {"sm_86",  32,  16,  48 * kib,  32,   4,   4},
+    {"sm_89",  32,  16,  48 * kib,  32,   4,   4},
+    {"sm_90",  32,  16,  48 * kib,  32,   4,   4},
 });
 // clang-format on
 

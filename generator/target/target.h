@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <span>
 #include <string_view>
 
@@ -15,7 +14,6 @@ struct Target {
   int shared_banks;
   int bank_bytes;
   int least_async_copy_bytes;  // 0 where global memory cannot be copied straight to shared memory.
-  int64_t most_blocks_yz;
 };
 
 std::span<const Target> all_targets();

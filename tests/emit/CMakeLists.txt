@@ -1,0 +1,1 @@
+heddle_unit_test(emit SOURCES printer_test.cpp LINKS heddle_emit)

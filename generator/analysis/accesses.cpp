@@ -1,0 +1,85 @@
+#include "generator/analysis/accesses.h"
+
+#include <algorithm>
+#include <iterator>
+
+#include "ir/rewrite.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+struct Place {
+  Domain domain;
+  bool is_conditional = false;
+
+  Place given(const Expr& condition, bool holds) const {
+    return {domain.given(condition, holds), true};
+  }
+};
+
+void record(const Var& array, const Expr& subscript, bool is_write, const Place& place,
+            const SourceLocation& location, std::vector<Access>& accesses) {
+  if (!array.type.is_pointer()) return;
+  accesses.push_back({array, subscript, Polynomial(subscript), is_write, place.is_conditional,
+                      place.domain, location});
+}
+
+void collect(const Expr& expr, const Place& place, std::vector<Access>& accesses) {
+  if (const auto* it = expr.as<Select>()) {
+    collect(it->condition, place, accesses);
+    collect(it->if_true, place.given(it->condition, true), accesses);
+    collect(it->if_false, place.given(it->condition, false), accesses);
+    return;
+  }
+  if (const auto* it = expr.as<Binary>();
+      it && (it->op == BinaryOp::And || it->op == BinaryOp::Or)) {
+    collect(it->left, place, accesses);
+    collect(it->right, place.given(it->left, it->op == BinaryOp::And), accesses);
+    return;
+  }
+  for (const Expr& operand : operands_of(expr)) collect(operand, place, accesses);
+  if (const auto* it = expr.as<Load>()) {
+    record(it->array, it->subscripts.front(), false, place, it->location, accesses);
+  }
+}
+
+void collect(const Block& block, Place place, std::vector<Access>& accesses) {
+  for (const Stmt& stmt : block) {
+    for (const Expr& operand : operands_of(stmt)) collect(operand, place, accesses);
+    if (const auto* it = stmt.as<Store>()) {
+      record(it->array, it->subscripts.front(), true, place, stmt.location(), accesses);
+    } else if (const auto* loop = stmt.as<ForLoop>()) {
+      const bool may_stop = place.is_conditional || exits_early(loop->body);
+      collect(loop->body, {place.domain.inside(*loop), may_stop}, accesses);
+    } else if (const auto* branch = stmt.as<IfThenElse>()) {
+      collect(branch->then_body, place.given(branch->condition, true), accesses);
+      collect(branch->else_body, place.given(branch->condition, false), accesses);
+    } else {
+      for (const Block* body : bodies_of(stmt)) collect(*body, {place.domain, true}, accesses);
+    }
+    place.is_conditional |= exits_early({stmt});
+  }
+}
+
+}  // namespace
+
+bool Access::is_inside(const Var& counter) const {
+  return std::ranges::find(domain.counters(), counter) != domain.counters().end();
+}
+
+std::vector<Access> accesses_in(const Block& region) {
+  std::vector<Access> accesses;
+  collect(region, {Domain(region)}, accesses);
+  return accesses;
+}
+
+std::vector<Access> accesses_to(const Var& array, const std::vector<Access>& accesses) {
+  std::vector<Access> chosen;
+  std::ranges::copy_if(accesses, std::back_inserter(chosen),
+                       [&](const Access& access) { return access.array == array; });
+  return chosen;
+}
+
+}  // namespace heddle

@@ -1,0 +1,246 @@
+#include "generator/analysis/bounds.h"
+
+#include <algorithm>
+
+#include "ir/rewrite.h"
+#include "ir/simplify.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+constexpr const char* absolute_helper = "heddle::abs";
+constexpr size_t most_limits = 3;  // For one side of one counter; each multiplies the work.
+
+// Values that a factor is known to lie between. Any one of each list would do.
+struct Limits {
+  std::vector<Polynomial> lower, upper;
+};
+
+Side opposite(Side side) { return side == Side::Upper ? Side::Lower : Side::Upper; }
+
+std::optional<int64_t> least_value(const Expr& factor, const Domain& domain) {
+  std::optional<int64_t> least;
+  const auto* widened = factor.as<Cast>();
+  const auto* helper = factor.as<Call>();
+  if ((widened && holds_all_values(index_type, widened->operand.type()) &&
+       !widened->operand.type().is_signed()) ||
+      (helper && helper->callee == absolute_helper)) {
+    least = 0;
+  }
+  for (const Polynomial& fact : domain.facts()) {
+    if (const auto value = (Polynomial(factor) - fact).as_constant()) {
+      least = std::max(least.value_or(*value), *value);
+    }
+  }
+  return least;
+}
+
+// Counts each factor from its least value. If no coefficient is then negative, nor is the sum.
+bool is_sum_of_nonnegatives(const Polynomial& value, const Domain& domain) {
+  Polynomial shifted;
+  for (const auto& term : value.terms()) {
+    Polynomial product = term.coefficient;
+    for (const Expr& factor : term.factors) {
+      const auto least = least_value(factor, domain);
+      if (!least) return false;
+      product = product * (Polynomial(factor) + *least);
+    }
+    shifted = shifted + product;
+  }
+  return std::ranges::all_of(shifted.terms(),
+                             [](const auto& term) { return term.coefficient > 0; });
+}
+
+bool reaches(const Polynomial& a, const Polynomial& b, const Domain& domain, Side side) {
+  return proves_nonnegative(side == Side::Upper ? a - b : b - a, domain);
+}
+
+// The greater of two values for the upper side, and the lesser for the lower.
+Polynomial further(const Polynomial& a, const Polynomial& b, const Domain& domain, Side side) {
+  if (reaches(a, b, domain, side)) return a;
+  if (reaches(b, a, domain, side)) return b;
+  return Polynomial(
+      binary(side == Side::Upper ? BinaryOp::Max : BinaryOp::Min, a.to_expr(), b.to_expr()));
+}
+
+bool never_negative(const Polynomial& value, const Domain& domain) {
+  const auto least = bound(value, domain, Side::Lower);
+  return least && proves_nonnegative(*least, domain);
+}
+
+std::optional<Polynomial> bound_of_quotient(const Binary& it, const Domain& domain, Side side) {
+  const Polynomial divisor(it.right);
+  if (!domain.is_parameter(it.right)) return {};
+  const auto divided = [&](Side end) -> std::optional<Polynomial> {
+    const auto dividend = bound(Polynomial(it.left), domain, end);
+    if (!dividend) return {};
+    return Polynomial(simplify(binary(it.op, dividend->to_expr(), divisor.to_expr())));
+  };
+  const auto near = divided(side);
+  if (it.op == BinaryOp::ShiftRight || proves_nonnegative(divisor, domain)) return near;
+  const auto far = divided(opposite(side));
+  return near && far ? std::optional(further(*near, *far, domain, side)) : std::nullopt;
+}
+
+std::optional<Polynomial> bound_of_remainder(const Binary& it, const Domain& domain, Side side) {
+  if (!domain.is_parameter(it.right)) return {};
+  const Polynomial most = absolute(Polynomial(it.right), domain) - 1;
+  if (side == Side::Upper) return most;
+  return never_negative(Polynomial(it.left), domain) ? 0 : 0 - most;
+}
+
+std::optional<Polynomial> bound_of_extreme(const Binary& it, const Domain& domain, Side side) {
+  const Side picks = it.op == BinaryOp::Max ? Side::Upper : Side::Lower;
+  const auto left = bound(Polynomial(it.left), domain, side);
+  const auto right = bound(Polynomial(it.right), domain, side);
+  if (left && right) return further(*left, *right, domain, picks);
+  if (picks == side) return {};
+  return left ? left : right;
+}
+
+// Of a factor that is neither a counter nor a parameter.
+std::optional<Polynomial> bound_of_factor(Expr factor, const Domain& domain, Side side) {
+  if (const auto* it = factor.as<Cast>(); it && holds_all_values(index_type, it->operand.type())) {
+    factor = Expr(it->operand);
+  }
+  if (!factor.type().is_signed()) return {};
+  if (const auto* it = factor.as<Select>()) {
+    return bound({{Polynomial(it->if_true), domain.given(it->condition, true)},
+                  {Polynomial(it->if_false), domain.given(it->condition, false)}},
+                 side);
+  }
+  const auto* it = factor.as<Binary>();
+  if (!it) return {};
+  switch (it->op) {
+    case BinaryOp::Div:
+    case BinaryOp::ShiftRight: return bound_of_quotient(*it, domain, side);
+    case BinaryOp::Mod: return bound_of_remainder(*it, domain, side);
+    case BinaryOp::Min:
+    case BinaryOp::Max: return bound_of_extreme(*it, domain, side);
+    case BinaryOp::BitAnd:
+      if (constant_value(it->right).value_or(-1) < 0) return {};
+      return side == Side::Upper ? Polynomial(it->right) : 0;
+    default: return {};
+  }
+}
+
+// From the facts in which this counter is the innermost.
+Limits limits_of_counter(size_t depth, const Domain& domain) {
+  const std::vector<Var>& counters = domain.counters();
+  const Polynomial counter(counters[depth]);
+  Limits limits;
+  for (const Polynomial& fact : domain.facts()) {
+    const int64_t sign = fact.slope(counters[depth]).value_or(0).as_constant().value_or(0);
+    const bool has_inner =
+        std::any_of(counters.begin() + static_cast<ptrdiff_t>(depth) + 1, counters.end(),
+                    [&](const Var& it) { return fact.uses(it); });
+    if (has_inner) continue;
+    if (sign == 1 && limits.lower.size() < most_limits) limits.lower.push_back(counter - fact);
+    if (sign == -1 && limits.upper.size() < most_limits) limits.upper.push_back(counter + fact);
+  }
+  return limits;
+}
+
+// A value that is linear in `factor` is most extreme at one of the factor's limits.
+std::optional<Polynomial> eliminate(const Polynomial& value, const Expr& factor,
+                                    const Limits& limits, const Domain& domain, Side side) {
+  const auto slope = value.coefficient_of(factor);
+  if (!slope) return {};
+  const Polynomial rest = value - *slope * Polynomial(factor);
+  const auto at = [&](Side end, const Polynomial& offset) {
+    std::optional<Polynomial> tightest;
+    for (const Polynomial& limit : end == Side::Upper ? limits.upper : limits.lower) {
+      const auto one = bound(*slope * limit + offset, domain, side);
+      if (one) tightest = tightest ? further(*tightest, *one, domain, opposite(side)) : *one;
+    }
+    return tightest;
+  };
+  if (never_negative(*slope, domain)) return at(side, rest);
+  if (never_negative(0 - *slope, domain)) return at(opposite(side), rest);
+  const auto low = at(Side::Lower, 0);
+  const auto high = at(Side::Upper, 0);
+  const auto others = bound(rest, domain, side);
+  if (!low || !high || !others) return {};
+  return further(*low, *high, domain, side) + *others;
+}
+
+}  // namespace
+
+std::optional<Polynomial> bound(const Polynomial& value, const Domain& domain, Side side) {
+  for (const auto& term : value.terms()) {
+    for (const Expr& factor : term.factors) {
+      if (domain.is_parameter(factor) || (factor.as<Var>() && domain.is_static(factor))) continue;
+      Limits limits;
+      if (auto low = bound_of_factor(factor, domain, Side::Lower)) limits.lower.push_back(*low);
+      if (auto high = bound_of_factor(factor, domain, Side::Upper)) limits.upper.push_back(*high);
+      return eliminate(value, factor, limits, domain, side);
+    }
+  }
+  for (size_t depth = domain.counters().size(); depth-- > 0;) {
+    const Var& counter = domain.counters()[depth];
+    if (value.uses(counter)) {
+      return eliminate(value, counter, limits_of_counter(depth, domain), domain, side);
+    }
+  }
+  return value;
+}
+
+std::optional<Polynomial> bound(const std::vector<PlacedValue>& values, Side side) {
+  Domain everywhere = values.front().domain;
+  for (const PlacedValue& it : values) everywhere = everywhere.shared_with(it.domain);
+
+  // A new bound is not needed if a kept one covers it in its own domain. A kept one may be covering
+  // others, so it gives way only under the facts that all share.
+  std::vector<Polynomial> kept;
+  for (const PlacedValue& it : values) {
+    const auto one = bound(it.value, it.domain, side);
+    if (!one) return {};
+    const auto covers = [&](const Polynomial& old) { return reaches(old, *one, it.domain, side); };
+    if (std::ranges::any_of(kept, covers)) continue;
+    std::erase_if(kept,
+                  [&](const Polynomial& old) { return reaches(*one, old, everywhere, side); });
+    kept.push_back(*one);
+  }
+  Polynomial all = kept.front();
+  for (const Polynomial& one : kept) all = further(all, one, everywhere, side);
+  return all;
+}
+
+bool proves_nonnegative(const Polynomial& value, const Domain& domain) {
+  return is_sum_of_nonnegatives(value, domain) ||
+         std::ranges::any_of(domain.facts(), [&](const Polynomial& fact) {
+           return is_sum_of_nonnegatives(value - fact, domain);
+         });
+}
+
+Polynomial absolute(const Polynomial& value, const Domain& domain) {
+  if (proves_nonnegative(value, domain)) return value;
+  return Polynomial(call(index_type, absolute_helper, {value.to_expr()}));
+}
+
+Expr without_traps(const Expr& expr) {
+  return rewrite_exprs(expr, [](const Expr& node) {
+    const auto* it = node.as<Binary>();
+    const bool divides = it && (it->op == BinaryOp::Div || it->op == BinaryOp::Mod);
+    if (!divides || !node.type().is_integer() || constant_value(it->right)) return node;
+    const Expr zero = constant(node.type(), 0);
+    return select(binary(BinaryOp::Equal, it->right, zero), zero, node);
+  });
+}
+
+Expr at_most(const Polynomial& low, const Polynomial& high) {
+  Polynomial more;
+  Polynomial fewer;
+  for (const Polynomial gap = high - low; const auto& term : gap.terms()) {
+    if (term.coefficient > 0) more = more + Polynomial(term);
+    if (term.coefficient < 0) fewer = fewer - Polynomial(term);
+  }
+  const bool strict =
+      std::ranges::any_of(fewer.terms(), [](auto& it) { return it.factors.empty(); });
+  return simplify(without_traps(binary(strict ? BinaryOp::Greater : BinaryOp::GreaterEqual,
+                                       more.to_expr(), (fewer - (strict ? 1 : 0)).to_expr())));
+}
+
+}  // namespace heddle

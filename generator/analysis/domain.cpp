@@ -1,0 +1,79 @@
+#include "generator/analysis/domain.h"
+
+#include <algorithm>
+
+#include "ir/rewrite.h"
+
+namespace heddle {
+
+using namespace ir;
+
+Domain::Domain(const Block& region) {
+  VarSet computed = declared_vars(region);
+  computed.merge(assigned_vars(region));
+  computed_ = std::make_shared<const VarSet>(std::move(computed));
+}
+
+Domain Domain::inside(const ForLoop& loop) const {
+  Domain inner = *this;
+  inner.counters_.push_back(loop.counter);
+  inner.add_at_most(loop.begin, loop.counter, 0);
+  inner.add_at_most(loop.counter, loop.end, 1);
+  inner.add_at_most(loop.begin, loop.end, 1);
+  return inner;
+}
+
+Domain Domain::given(const Expr& condition, bool holds) const {
+  if (const auto* negation = condition.as<Unary>()) return given(negation->operand, !holds);
+  const auto* it = condition.as<Binary>();
+  if (!it) return *this;
+  if (it->op == (holds ? BinaryOp::And : BinaryOp::Or)) {
+    return given(it->left, holds).given(it->right, holds);
+  }
+  if (!is_comparison(it->op) || !it->left.type().is_signed()) return *this;
+
+  Domain inner = *this;
+  if (it->op == (holds ? BinaryOp::Equal : BinaryOp::NotEqual)) {
+    inner.add_at_most(it->left, it->right, 0);
+    inner.add_at_most(it->right, it->left, 0);
+  } else if (it->op != BinaryOp::Equal && it->op != BinaryOp::NotEqual) {
+    const bool rising = (it->op == BinaryOp::Less || it->op == BinaryOp::LessEqual) == holds;
+    const bool strict = (it->op == BinaryOp::Less || it->op == BinaryOp::Greater) == holds;
+    inner.add_at_most(rising ? it->left : it->right, rising ? it->right : it->left, strict ? 1 : 0);
+  }
+  return inner;
+}
+
+Domain Domain::shared_with(const Domain& other) const {
+  Domain shared = *this;
+  std::erase_if(shared.facts_, [&](const Polynomial& fact) {
+    return std::ranges::find(other.facts_, fact) == other.facts_.end();
+  });
+  return shared;
+}
+
+bool Domain::is_static(const Expr& expr) const {
+  VarSet used = used_vars(expr);
+  for (const Var& counter : counters_) used.erase(counter.name);
+  return !contains_expr<Load>(expr) && !intersect(used, *computed_);
+}
+
+bool Domain::is_parameter(const Expr& expr) const {
+  return !contains_expr<Load>(expr) && !uses_any(expr, *computed_);
+}
+
+// Records low + gap <= high.
+void Domain::add_at_most(const Expr& low, const Expr& high, int64_t gap) {
+  if (const auto* it = high.as<Binary>(); it && it->op == BinaryOp::Min) {
+    add_at_most(low, it->left, gap);
+    add_at_most(low, it->right, gap);
+  } else if (const auto* it = low.as<Binary>(); it && it->op == BinaryOp::Max) {
+    add_at_most(it->left, high, gap);
+    add_at_most(it->right, high, gap);
+  } else if (is_static(low) && is_static(high)) {
+    const Polynomial fact = Polynomial(high) - Polynomial(low) - gap;
+    if (std::ranges::find(facts_, fact) == facts_.end()) facts_.push_back(fact);
+  }
+}
+
+}  // namespace heddle

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "generator/analysis/polynomial.h"
+
+namespace heddle {
+
+// Constraints on integers, solved by isl. Each distinct product of factors is one unknown, which
+// can only admit more solutions; division by a positive constant is exact.
+class IntegerSystem {
+ public:
+  void require_nonnegative(const Polynomial& value);
+  void require_zero(const Polynomial& value);
+
+  // Also true when isl runs out of its budget.
+  bool may_have_solution() const;
+
+ private:
+  std::string linear_text(const Polynomial& value);
+  std::string unknown_for(const Polynomial::Term& term);
+  void define_division(const std::string& unknown, const ir::Expr& factor);
+
+  std::vector<Polynomial::Term> unknowns_;
+  std::vector<std::string> constraints_;
+};
+
+// The isl in use, which must be the one that heddle links and not the copy inside libLLVM.
+std::string linked_isl_version();
+
+}  // namespace heddle

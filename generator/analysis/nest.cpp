@@ -1,0 +1,57 @@
+#include "generator/analysis/nest.h"
+
+#include <algorithm>
+#include <ranges>
+#include <utility>
+
+#include "generator/analysis/bounds.h"
+
+namespace heddle {
+
+using namespace ir;
+
+Block Nest::to_block() const {
+  Block block = body;
+  for (ForLoop loop : std::views::reverse(loops)) {
+    loop.body = std::move(block);
+    block = {make(std::move(loop))};
+  }
+  return block;
+}
+
+bool Nest::is_rectangular() const {
+  VarSet counters;
+  for (const ForLoop& loop : loops) {
+    if (uses_any(loop.begin, counters) || uses_any(loop.end, counters)) return false;
+    counters.emplace(loop.counter.name, loop.counter);
+  }
+  return true;
+}
+
+void Nest::move_innermost(size_t at) {
+  const auto moved = loops.begin() + static_cast<ptrdiff_t>(at);
+  std::rotate(moved, moved + 1, loops.end());
+}
+
+Nest nest_of(const Block& block) {
+  Nest nest{.body = block};
+  while (nest.body.size() == 1) {
+    const auto* loop = nest.body.front().as<ForLoop>();
+    if (!loop || loop->binding != Binding::Parallel) break;
+    nest.loops.push_back(*loop);
+    nest.body = std::exchange(nest.loops.back().body, {});
+  }
+  return nest;
+}
+
+Expr trip_count(const ForLoop& loop) { return collect_terms(loop.end - loop.begin); }
+
+std::optional<Polynomial> most_trips(const std::vector<ForLoop>& loops, size_t at,
+                                     const Block& region) {
+  Domain domain(region);
+  for (size_t outer = 0; outer < at; ++outer) domain = domain.inside(loops[outer]);
+  if (!domain.is_static(loops[at].begin) || !domain.is_static(loops[at].end)) return {};
+  return bound(Polynomial(trip_count(loops[at])), domain, Side::Upper);
+}
+
+}  // namespace heddle

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "generator/analysis/domain.h"
+
+namespace heddle {
+
+// Parallel loops directly inside one another, and what the innermost of them runs.
+struct Nest {
+  std::vector<ir::ForLoop> loops;  // Outermost first, without their bodies.
+  ir::Block body;
+
+  ir::Block to_block() const;
+
+  // Whether no loop's bounds depend on another's counter.
+  bool is_rectangular() const;
+
+  // Makes loops[at] the innermost. No loop inside it may have bounds that depend on it.
+  void move_innermost(size_t at);
+};
+
+// The parallel loops at the top of `block`, which may be none.
+Nest nest_of(const ir::Block& block);
+
+ir::Expr trip_count(const ir::ForLoop& loop);
+
+// An upper bound on the trips of loops[at], for the launcher. `region` holds the loops.
+std::optional<Polynomial> most_trips(const std::vector<ir::ForLoop>& loops, size_t at,
+                                     const ir::Block& region);
+
+}  // namespace heddle

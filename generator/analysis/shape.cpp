@@ -1,0 +1,129 @@
+#include "generator/analysis/shape.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <map>
+#include <ranges>
+#include <tuple>
+
+#include "generator/analysis/bounds.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+using Term = Polynomial::Term;
+
+const Term& leading_term(const Polynomial& polynomial) {
+  return *std::ranges::max_element(polynomial.terms(), {},
+                                   [](const Term& term) { return term.factors.size(); });
+}
+
+// The multiple of `divisor` that `term` holds. By a plain number, the quotient is the nearest one:
+// for a constant always, since (i - 1) * 100 + 1 ends in -99, and otherwise for a diagonal.
+Polynomial divide(Term term, const Term& divisor) {
+  for (const Expr& factor : divisor.factors) {
+    const auto found = std::ranges::find(term.factors, factor);
+    if (found == term.factors.end()) return 0;
+    term.factors.erase(found);
+  }
+  const int64_t by = divisor.coefficient;
+  const int64_t nearest = (term.coefficient + (term.coefficient < 0 ? -1 : 1) * (by - 1) / 2) / by;
+  const int64_t rest = std::abs(term.coefficient - nearest * by);
+  const bool rounds = divisor.factors.empty() && (term.factors.empty() || rest == 1);
+  term.coefficient = rest == 0 || rounds ? nearest : 0;
+  return Polynomial(term);
+}
+
+// Any answer is sound, as long as the coordinates times the strides add up to `index`.
+std::vector<Polynomial> split(Polynomial index, const std::vector<Polynomial>& strides) {
+  std::vector<Polynomial> coordinates(strides.size());
+  for (size_t dimension = strides.size() - 1; dimension > 0; --dimension) {
+    const Polynomial& stride = strides[dimension];
+    // Taking out i * (n + 2) can leave a further multiple of n behind.
+    for (size_t round = 0; round <= stride.degree(); ++round) {
+      Polynomial quotient;
+      for (const Term& term : index.terms())
+        quotient = quotient + divide(term, leading_term(stride));
+      coordinates[dimension] = coordinates[dimension] + quotient;
+      index = index - quotient * stride;
+    }
+  }
+  coordinates.front() = index;
+  return coordinates;
+}
+
+// i * n + n - 1 splits as (-1, i + 1), but belongs with its row as (n - 1, i).
+void borrow_for_negatives(std::vector<Polynomial>& coordinates,
+                          const std::vector<Polynomial>& strides, const Domain& domain) {
+  for (size_t dimension = 0; dimension + 1 < strides.size(); ++dimension) {
+    const auto most = bound(coordinates[dimension], domain, Side::Upper);
+    if (!most || !proves_nonnegative(-1 - *most, domain)) continue;
+    const std::vector<Polynomial> finer(strides.begin(),
+                                        strides.begin() + static_cast<ptrdiff_t>(dimension) + 1);
+    const std::vector<Polynomial> borrowed = split(strides[dimension + 1], finer);
+    for (size_t at = 0; at <= dimension; ++at) coordinates[at] = coordinates[at] + borrowed[at];
+    coordinates[dimension + 1] = coordinates[dimension + 1] - 1;
+  }
+}
+
+// The steps that counters take through the array, from the finest. Where sizes give no order,
+// inner loops are taken to step less far.
+std::vector<Polynomial> strides_of(const std::vector<Access>& accesses) {
+  std::multimap<std::tuple<size_t, size_t, int64_t>, Polynomial> steps;
+  for (const Access& access : accesses) {
+    for (const Var& counter : std::views::reverse(access.domain.counters())) {
+      const auto step = access.index.slope(counter);
+      if (!step || *step == 0 || !access.domain.is_parameter(step->to_expr())) continue;
+      const int64_t factor = leading_term(*step).coefficient;
+      steps.emplace(std::tuple(step->degree(), step->terms().size(), std::abs(factor)),
+                    factor < 0 ? 0 - *step : *step);
+    }
+  }
+
+  std::vector<Polynomial> strides = {1};
+  for (const auto& [size, step] : steps) {
+    const std::vector<Polynomial> parts = split(step, strides);
+    const bool is_known = std::ranges::all_of(parts, [](auto& it) { return it.degree() == 0; }) &&
+                          std::abs(*parts.front().as_constant()) <= 1;
+    const bool is_next_multiple = step.degree() == 0 && parts.front() == 0 && parts.back() != 1;
+    if (!is_known || is_next_multiple) strides.push_back(step);
+  }
+  return strides;
+}
+
+}  // namespace
+
+std::optional<Shape> shape_of(const std::vector<Access>& accesses) {
+  const std::vector<Polynomial> strides = strides_of(accesses);
+  if (strides.size() == 1) return {};
+
+  Shape shape;
+  Domain everywhere = accesses.front().domain;
+  for (const Access& access : accesses) {
+    shape.coordinates.push_back(split(access.index, strides));
+    borrow_for_negatives(shape.coordinates.back(), strides, access.domain);
+    everywhere = everywhere.shared_with(access.domain);
+  }
+
+  // Each stride must be longer than all finer dimensions can reach together.
+  Polynomial reach;
+  for (size_t dimension = 0; dimension + 1 < strides.size(); ++dimension) {
+    std::vector<PlacedValue> values;
+    for (size_t at = 0; at < accesses.size(); ++at) {
+      values.push_back({shape.coordinates[at][dimension], accesses[at].domain});
+    }
+    const auto least = bound(values, Side::Lower);
+    const auto most = bound(values, Side::Upper);
+    if (!least || !most) return {};
+    reach = reach + (*most - *least) * absolute(strides[dimension], everywhere);
+    const Polynomial next = absolute(strides[dimension + 1], everywhere);
+    if (proves_nonnegative(reach - next, everywhere)) return {};
+    if (!proves_nonnegative(next - reach - 1, everywhere)) {
+      shape.assumptions.push_back(at_most(reach + 1, next));
+    }
+  }
+  return shape;
+}
+
+}  // namespace heddle

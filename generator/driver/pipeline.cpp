@@ -1,0 +1,86 @@
+#include "generator/driver/pipeline.h"
+
+#include <array>
+
+#include "generator/lower/assign_axes.h"
+#include "generator/lower/bind_grid.h"
+#include "generator/lower/map_threads.h"
+#include "generator/lower/pad_shared.h"
+#include "generator/lower/pipeline_copies.h"
+#include "generator/lower/tile_transposes.h"
+#include "generator/lower/unroll_dots.h"
+#include "generator/lower/vectorize.h"
+#include "generator/normalize/count_loops.h"
+#include "generator/normalize/privatize.h"
+#include "generator/normalize/resolve_pointers.h"
+#include "generator/normalize/widen_subscripts.h"
+#include "generator/schedule/configure_launch.h"
+#include "generator/schedule/find_dots.h"
+#include "generator/schedule/form_kernels.h"
+#include "generator/schedule/merge_loops.h"
+#include "generator/schedule/outline_kernels.h"
+#include "generator/schedule/promote_accumulators.h"
+#include "generator/schedule/simplify_program.h"
+#include "ir/internal_error.h"
+#include "ir/verify.h"
+
+namespace heddle {
+namespace {
+
+constexpr auto passes = std::to_array<Pass>({
+    // However the loops were spelled, these bring them to one normal form.
+    {"count-loops", count_loops},
+    {"resolve-pointers", resolve_pointers},
+    {"privatize", privatize},
+    {"widen-subscripts", widen_subscripts},
+    // Only this pass asks about dependences. Later ones rely on loops being marked parallel.
+    {"form-kernels", form_kernels},
+    // A dot's accumulator must be a variable by the time that dots are sought.
+    {"promote-accumulators", promote_accumulators},
+    // Merging and dots both look at the innermost loops, so the order is settled first.
+    {"map-threads", map_threads},
+    {"merge-loops", merge_loops},
+    {"find-dots", find_dots},
+    {"configure-launch", configure_launch},
+    // One of these three lowers each kernel, as its root operation decides.
+    {"vectorize", vectorize},
+    {"tile-transposes", tile_transposes},
+    {"unroll-dots", unroll_dots},
+    // Padding comes first, since it decides whether the stages fit.
+    {"pad-shared", pad_shared},
+    {"pipeline-copies", pipeline_copies},
+    {"assign-axes", assign_axes},
+    {"bind-grid", bind_grid},
+    // A kernel's parameters are the variables that it still uses after simplifying.
+    {"simplify-program", simplify_program},
+    {"outline-kernels", outline_kernels},
+});
+
+void verify_after(std::string_view pass, const ir::Program& program) {
+  try {
+    ir::verify(program);
+  } catch (const ir::InternalError& error) {
+    throw ir::InternalError("after " + std::string(pass) + ": " + error.what());
+  }
+}
+
+}  // namespace
+
+std::span<const Pass> all_passes() { return passes; }
+
+std::optional<Compiled> compile(ir::Function function, const PassContext& context,
+                                const PassObserver& after_each) {
+  const bool had_errors = context.diagnostics.has_errors();
+  Compiled compiled{.lowered = {std::move(function)}};
+  verify_after("the front end", compiled.lowered);
+  for (const Pass& pass : passes) {
+    if (pass.run == form_kernels) compiled.normal = compiled.lowered;
+    compiled.lowered = pass.run(std::move(compiled.lowered), context);
+    if (!had_errors && context.diagnostics.has_errors()) return std::nullopt;
+    if (after_each) after_each(pass.name, compiled.lowered);
+    verify_after(pass.name, compiled.lowered);
+  }
+  return compiled;
+}
+
+}  // namespace heddle

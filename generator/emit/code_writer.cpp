@@ -1,0 +1,117 @@
+#include "generator/emit/code_writer.h"
+
+#include <algorithm>
+
+namespace heddle {
+namespace {
+
+constexpr size_t line_limit = 100;
+constexpr size_t block_indent = 2;
+constexpr size_t hanging_indent = 4;
+constexpr size_t deepest_alignment = 56;  // Further right, too little room is left.
+
+constexpr char gap_mark = '\x01';
+constexpr char tight_hang_mark = '\x03';  // The plain hang lies between these two.
+constexpr char group_begin = '\x04';
+constexpr char group_end = '\x05';
+
+bool is_break(char mark) { return mark >= gap_mark && mark <= tight_hang_mark; }
+bool takes_room(char mark) { return mark < tight_hang_mark || mark > group_end; }
+
+// How wide the text is, unbroken, up to the next place where its own group or an outer one breaks.
+size_t width_to_next_break(std::string_view text) {
+  size_t width = 0;
+  int depth = 0;
+  int shallowest = 0;
+  for (const char mark : text) {
+    if (mark == group_begin) ++depth;
+    if (mark == group_end) shallowest = std::min(shallowest, --depth);
+    if (is_break(mark) && depth <= shallowest) break;
+    if (takes_room(mark)) ++width;
+  }
+  return width;
+}
+
+}  // namespace
+
+std::string layout::group(std::string_view text) {
+  return group_begin + std::string(text) + group_end;
+}
+
+std::string layout::list(std::string_view open, const std::vector<std::string>& items,
+                         std::string_view close) {
+  std::string joined;
+  for (const std::string& item : items) joined += (joined.empty() ? "" : "," + gap) + item;
+  return group(std::string(open) + tight_hang + group(joined) + std::string(close));
+}
+
+void CodeWriter::line(std::string_view marked) {
+  std::string current(indent_, ' ');
+  size_t margin = indent_;
+  std::vector<size_t> alignments = {indent_ + hanging_indent};
+  const auto new_line = [&](size_t column) {
+    text_ += current + '\n';
+    current.assign(column, ' ');
+    margin = column;
+  };
+  for (size_t at = 0; at < marked.size(); ++at) {
+    const char mark = marked[at];
+    if (mark == group_begin) {
+      alignments.push_back(current.size() <= deepest_alignment ? current.size()
+                                                               : margin + hanging_indent);
+    } else if (mark == group_end) {
+      alignments.pop_back();
+    } else if (!is_break(mark)) {
+      current += mark;
+    } else {
+      const std::string space = takes_room(mark) ? " " : "";
+      const size_t width = width_to_next_break(marked.substr(at + 1));
+      const size_t column = mark == gap_mark ? alignments.back() : margin + hanging_indent;
+      const bool helps =
+          mark == gap_mark || column + width <= line_limit || current.size() > deepest_alignment;
+      if (current.size() + space.size() + width > line_limit && helps && column < current.size()) {
+        new_line(column);
+      } else {
+        current += space;
+      }
+    }
+  }
+  text_ += current + '\n';
+}
+
+void CodeWriter::comment(std::string_view text) {
+  const size_t room = line_limit - std::min(indent_ + 3, line_limit / 2);
+  while (text.size() > room && text.rfind(' ', room) != std::string_view::npos) {
+    const size_t cut = text.rfind(' ', room);
+    line("// " + std::string(text.substr(0, cut)));
+    text.remove_prefix(cut + 1);
+  }
+  line("// " + std::string(text));
+}
+
+void CodeWriter::directive(std::string_view text) { text_ += std::string(text) + '\n'; }
+
+void CodeWriter::blank_line() {
+  if (!text_.empty() && !text_.ends_with("{\n") && !text_.ends_with("\n\n")) text_ += '\n';
+}
+
+void CodeWriter::open(const std::string& head) {
+  line(head + " {");
+  indent_ += block_indent;
+}
+
+void CodeWriter::reopen(const std::string& head) {
+  indent_ -= block_indent;
+  open("} " + head);
+}
+
+void CodeWriter::close() {
+  indent_ -= block_indent;
+  line("}");
+}
+
+bool CodeWriter::fits_on_one_line(std::string_view marked) const {
+  return indent_ + std::ranges::count_if(marked, takes_room) <= line_limit;
+}
+
+}  // namespace heddle

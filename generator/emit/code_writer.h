@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace heddle {
+
+// Marks that a line may carry to say where it can be broken. None is ever printed.
+namespace layout {
+
+// A space, or a new line aligned with the start of the enclosing group.
+inline const std::string gap = "\x01";
+// A space, or a new line indented further, if what follows would not fit otherwise.
+inline const std::string hang = "\x02";
+// The same, where there is no space if the line stays whole.
+inline const std::string tight_hang = "\x03";
+
+std::string group(std::string_view text);
+
+// "(a, b)", free to break after the bracket and the commas.
+std::string list(std::string_view open, const std::vector<std::string>& items,
+                 std::string_view close);
+
+}  // namespace layout
+
+// Owns indentation and the line length.
+class CodeWriter {
+ public:
+  void line(std::string_view marked);
+  void comment(std::string_view text);
+  void directive(std::string_view text);  // At the margin.
+  void blank_line();                      // Unless a block or the text has just begun.
+  void open(const std::string& head);     // head {
+  void reopen(const std::string& head);   // } head {
+  void close();
+
+  bool fits_on_one_line(std::string_view marked) const;
+  const std::string& text() const { return text_; }
+
+ private:
+  std::string text_;
+  size_t indent_ = 0;
+};
+
+}  // namespace heddle

@@ -1,0 +1,258 @@
+#include "generator/emit/function_printer.h"
+
+#include <fmt/core.h>
+
+#include <optional>
+
+#include "generator/emit/expr_printer.h"
+#include "ir/internal_error.h"
+#include "ir/rewrite.h"
+#include "ir/uses.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+enum class Role : uint8_t { Kernel, Launcher, Host };
+
+// Whether the spelling names a type that C++ tells apart from the IR's, though their values are
+// alike.
+bool is_retyped(const Parameter& parameter) {
+  return parameter.var.type.is_pointer() &&
+         (parameter.spelling == "char" || parameter.spelling.ends_with("long long"));
+}
+
+// What the function calls must not be hidden by its variables.
+std::set<std::string> names_called_by(const Function& function, Role role) {
+  std::set<std::string> names;
+  if (role == Role::Launcher) names.insert("stream");
+  visit_exprs(function.body, [&](const Expr& expr) {
+    if (const auto* it = expr.as<Call>()) names.insert(it->callee);
+  });
+  visit_stmts(function.body, [&](const Stmt& stmt) {
+    if (const auto* it = stmt.as<Launch>()) names.insert(it->kernel);
+  });
+  return names;
+}
+
+std::set<std::string> retyped_pointers(const Function& function, Role role) {
+  std::set<std::string> names;
+  for (const Parameter& parameter : function.parameters) {
+    if (role != Role::Kernel && is_retyped(parameter)) names.insert(parameter.var.name);
+  }
+  return names;
+}
+
+class FunctionPrinter {
+ public:
+  FunctionPrinter(const Function& function, Role role, CodeWriter& out)
+      : function_(function),
+        role_(role),
+        out_(out),
+        identifiers_(names_called_by(function, role)),
+        exprs_(identifiers_, retyped_pointers(function, role)) {}
+
+  void declaration(const std::string& head) { out_.line(head + parameters(false) + ";"); }
+
+  void definition(const std::string& head) {
+    out_.open(head + parameters(true));
+    named_constants();
+    statements(function_.body);
+    if (role_ == Role::Launcher) out_.line(exit_text(ExitKind::Return));
+    out_.close();
+  }
+
+ private:
+  std::string parameters(bool hide_unused) {
+    const VarSet used = used_vars(function_.body);
+    const auto shown = [&](const std::string& name, bool is_used) {
+      return hide_unused && !is_used ? " /*" + name + "*/" : " " + name;
+    };
+    std::vector<std::string> items;
+    for (const Parameter& it : function_.parameters) {
+      const bool keeps_spelling = role_ != Role::Kernel || !is_retyped(it);
+      items.push_back((keeps_spelling ? declared_type(it) : type_name(it.var.type)) +
+                      shown(identifiers_.declare(it.var.name), used.contains(it.var.name)));
+    }
+    if (role_ == Role::Launcher) {
+      items.push_back("cudaStream_t" + shown("stream", contains_stmt<Launch>(function_.body)));
+    }
+    return layout::list("(", items, ")");
+  }
+
+  void named_constants() {
+    std::set<std::string> seen;
+    visit_exprs(function_.body, [&](const Expr& expr) {
+      const auto* it = expr.as<IntConst>();
+      if (!it || it->name.empty() || !seen.insert(constant_key(*it)).second) return;
+      out_.line(fmt::format("constexpr int {} = {};", identifiers_.declare(constant_key(*it)),
+                            it->value));
+    });
+    if (!seen.empty()) out_.blank_line();
+  }
+
+  void statements(const Block& block) {
+    identifiers_.enter_scope();
+    VarSet changed = assigned_vars(block);
+    for (const auto& [name, array] : stored_arrays(block)) changed.emplace(name, array);
+    for (const Stmt& stmt : block) statement(stmt, changed);
+    identifiers_.leave_scope();
+  }
+
+  void statement(const Stmt& stmt, const VarSet& changed) {
+    if (const auto text = simple_text(stmt)) return out_.line(*text);
+    std::visit(
+        Overloaded{
+            [&](const Declare& it) { declare(it, changed.contains(it.var.name)); },
+            [&](const Allocate& it) { allocate(it); },
+            [&](const ForLoop& it) { for_loop(it); },
+            [&](const While& it) { while_loop(it); },
+            [&](const IfThenElse& it) { branch(it); },
+            [&](const Comment& it) {
+              out_.blank_line();
+              out_.comment(it.text);
+            },
+            [](const auto&) { throw InternalError("a dot or a kernel reached the printer"); },
+        },
+        stmt.node().kind);
+  }
+
+  // Of a statement that declares nothing and has no body.
+  std::optional<std::string> simple_text(const Stmt& stmt) const {
+    if (const auto* it = stmt.as<Assign>()) return exprs_.assignment(it->var, it->value) + ";";
+    if (const auto* it = stmt.as<Store>()) {
+      return exprs_.assignment(load(it->array, it->subscripts), it->value) + ";";
+    }
+    if (const auto* it = stmt.as<Exit>()) return exit_text(it->kind);
+    if (const auto* it = stmt.as<Evaluate>()) return exprs_.exact(it->call) + ";";
+    if (stmt.as<Barrier>()) return "__syncthreads();";
+    if (const auto* it = stmt.as<AsyncCopy>()) {
+      return exprs_.exact(call(void_type, "heddle::copy_async", {it->to, it->from})) + ";";
+    }
+    if (stmt.as<AsyncCommit>()) return "heddle::commit_copies();";
+    if (const auto* it = stmt.as<AsyncWait>()) {
+      return exprs_.exact(call(void_type, "heddle::wait_copies", {}, {it->pending})) + ";";
+    }
+    if (const auto* it = stmt.as<Launch>()) return launch_text(*it);
+    return {};
+  }
+
+  std::string exit_text(ExitKind kind) const {
+    if (kind == ExitKind::Return)
+      return role_ == Role::Launcher ? "return cudaGetLastError();" : "return;";
+    return kind == ExitKind::Break ? "break;" : "continue;";
+  }
+
+  std::string launch_text(const Launch& it) const {
+    std::vector<std::string> arguments;
+    arguments.reserve(it.arguments.size());
+    for (const Expr& argument : it.arguments) arguments.push_back(exprs_.exact(argument));
+    const std::string shape = exprs_.exact(it.grid) + "," + layout::gap + exprs_.exact(it.block) +
+                              "," + layout::gap + "0, stream";
+    return it.kernel + "<<<" + layout::group(shape) + ">>>" + layout::list("(", arguments, ")") +
+           ";";
+  }
+
+  void declare(const Declare& it, bool is_changed) {
+    const Type& type = it.var.type;
+    const std::string value = it.value ? " =" + layout::hang + exprs_.converted(it.value) : "";
+    const bool is_const = it.value && !is_changed && !type.is_pointer();
+    out_.line(fmt::format("{}{} {}{};", is_const ? "const " : "",
+                          it.value && type.form == Form::Vector ? "auto" : type_name(type),
+                          identifiers_.declare(it.var.name), value));
+  }
+
+  void allocate(const Allocate& it) {
+    identifiers_.declare(it.array.name);
+    out_.line(fmt::format("{}{} {};",
+                          it.memory == Memory::Shared ? "__shared__ __align__(16) " : "",
+                          type_name(it.array.type), exprs_.cell(it.array, it.extents)));
+  }
+
+  void for_loop(const ForLoop& it) {
+    if (it.binding > Binding::Unrolled) throw InternalError("an unbound loop reached the printer");
+    if (it.binding == Binding::Unrolled) out_.directive("#pragma unroll");
+    identifiers_.enter_scope();
+    const std::string counter = identifiers_.declare(it.counter.name);
+    const std::string clauses = fmt::format(
+        "{} {} = {};{}{};{}{}", type_name(it.counter.type), counter, exprs_.converted(it.begin),
+        layout::gap, exprs_.exact(binary(BinaryOp::Less, it.counter, it.end)), layout::gap,
+        it.step ? counter + " += " + exprs_.converted(it.step) : "++" + counter);
+    controlled("for (" + layout::group(clauses) + ")", it.body);
+    identifiers_.leave_scope();
+  }
+
+  void while_loop(const While& it) {
+    std::string next;
+    for (const Stmt& stmt : it.next) {
+      const Assign& step = *stmt.as<Assign>();
+      next += (next.empty() ? "" : ",") + layout::gap +
+              layout::group(exprs_.assignment(step.var, step.value));
+    }
+    const std::string condition = exprs_.exact(it.condition);
+    controlled(next.empty() ? "while (" + condition + ")"
+                            : "for (" + layout::group("; " + condition + ";" + next) + ")",
+               it.body);
+  }
+
+  void branch(const IfThenElse& first) {
+    const auto head = [&](const IfThenElse& it) {
+      return "if (" + exprs_.exact(it.condition) + ")";
+    };
+    if (first.else_body.empty()) return controlled(head(first), first.then_body);
+    out_.open(head(first));
+    for (const IfThenElse* it = &first; it != nullptr;) {
+      statements(it->then_body);
+      const Block& rest = it->else_body;
+      it = rest.size() == 1 ? rest.front().as<IfThenElse>() : nullptr;
+      if (rest.empty()) break;
+      out_.reopen(it ? "else " + head(*it) : "else");
+      if (!it) statements(rest);
+    }
+    out_.close();
+  }
+
+  void controlled(const std::string& head, const Block& body) {
+    const auto text = body.size() == 1 ? simple_text(body.front()) : std::nullopt;
+    if (text && out_.fits_on_one_line(head + " " + *text)) return out_.line(head + " " + *text);
+    out_.open(head);
+    statements(body);
+    out_.close();
+  }
+
+  const Function& function_;
+  Role role_;
+  CodeWriter& out_;
+  Identifiers identifiers_;
+  ExprPrinter exprs_;
+};
+
+}  // namespace
+
+std::string declared_type(const Parameter& parameter) {
+  const Type& type = parameter.var.type;
+  if (parameter.spelling.empty()) return type_name(type);
+  return (type.read_only ? "const " : "") + parameter.spelling + (type.is_pointer() ? "*" : "");
+}
+
+void print_kernel(const Function& kernel, CodeWriter& out) {
+  if (!kernel.summary.empty()) out.comment(kernel.summary);
+  const std::string bounds =
+      kernel.threads > 1 ? fmt::format("__launch_bounds__({}) ", kernel.threads) : "";
+  FunctionPrinter(kernel, Role::Kernel, out).definition("__global__ void " + bounds + kernel.name);
+}
+
+void print_launcher(const Function& host, const std::string& head, CodeWriter& out) {
+  FunctionPrinter(host, Role::Launcher, out).definition(head);
+}
+
+void print_launcher_declaration(const Function& host, const std::string& head, CodeWriter& out) {
+  FunctionPrinter(host, Role::Launcher, out).declaration(head);
+}
+
+void print_host_function(const Function& function, const std::string& head, CodeWriter& out) {
+  FunctionPrinter(function, Role::Host, out).definition(head);
+}
+
+}  // namespace heddle

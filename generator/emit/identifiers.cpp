@@ -1,0 +1,73 @@
+#include "generator/emit/identifiers.h"
+
+#include <algorithm>
+#include <string_view>
+#include <utility>
+
+#include "ir/internal_error.h"
+#include "ir/names.h"
+
+namespace heddle {
+namespace {
+
+// Keywords that only one of C and C++ has, what emitted code names, and the headers' lower-case
+// macros.
+constexpr std::string_view reserved_words =
+    " alignas alignof and and_eq asm bitand bitor bool catch char8_t char16_t char32_t class compl"
+    " concept const_cast consteval constexpr constinit co_await co_return co_yield decltype delete"
+    " dynamic_cast explicit export false friend mutable namespace new noexcept not not_eq nullptr"
+    " operator or or_eq private protected public reinterpret_cast requires restrict static_assert"
+    " static_cast template this thread_local throw true try typeid typename typeof using virtual"
+    " wchar_t xor xor_eq threadIdx blockIdx blockDim gridDim warpSize dim3 heddle heddle_runtime"
+    " size_t ptrdiff_t int8_t uint8_t int16_t uint16_t int64_t uint64_t errno linux unix stdin "
+    "stdout"
+    " stderr math_errhandling EOF NAN SNAN SNANF SNANL NULL INFINITY MAXFLOAT BUFSIZ NZERO "
+    "CUDARTAPI"
+    " WNOHANG WEXITED WSTOPPED WUNTRACED WCONTINUED WNOWAIT ";
+
+bool is_reserved(const std::string& name) {
+  if (reserved_words.find(" " + name + " ") != std::string_view::npos) return true;
+  if (name.ends_with('_') && !name.ends_with("__")) return false;
+  // Headers define hundreds of macros in the style of M_PI and INT_MAX.
+  const size_t underscore = name.find('_');
+  const bool looks_like_macro = underscore != std::string::npos && name.size() > 2 &&
+                                std::ranges::all_of(name.substr(0, underscore + 2),
+                                                    [](char it) { return it < 'a' || it > 'z'; });
+  return looks_like_macro || name.starts_with("cuda");
+}
+
+}  // namespace
+
+Identifiers::Identifiers(std::set<std::string> also_reserved)
+    : also_reserved_(std::move(also_reserved)) {}
+
+bool Identifiers::is_free(const std::string& spelling) const {
+  return !also_reserved_.contains(spelling) &&
+         std::ranges::none_of(scopes_, [&](const auto& scope) {
+           return std::ranges::any_of(scope,
+                                      [&](const auto& entry) { return entry.second == spelling; });
+         });
+}
+
+const std::string& Identifiers::declare(const std::string& ir_name) {
+  std::string stem = ir::stem_of(ir_name);
+  if (is_reserved(stem) || also_reserved_.contains(stem)) stem += '_';
+  std::string spelling = stem;
+  for (int number = 2; !is_free(spelling); ++number) {
+    spelling = stem + (stem.ends_with('_') ? "" : "_") + std::to_string(number);
+  }
+  return scopes_.back()[ir_name] = spelling;
+}
+
+const std::string& Identifiers::operator[](const std::string& ir_name) const {
+  for (const auto& scope : scopes_) {
+    if (const auto found = scope.find(ir_name); found != scope.end()) return found->second;
+  }
+  throw ir::InternalError("'" + ir_name + "' is printed outside its scope");
+}
+
+void Identifiers::enter_scope() { scopes_.emplace_back(); }
+
+void Identifiers::leave_scope() { scopes_.pop_back(); }
+
+}  // namespace heddle

@@ -1,0 +1,21 @@
+// Misaligned vectorization: splits the innermost loop at the alignment of one stored array.
+//
+//   parallel i < n: y[i] = x[i]  =>  threads thread:
+//                                      part = split<4>(n, y, x)
+//                                      if thread < part.edges: the body, for one i at either end
+//                                      if thread < part.vectors: load, the body in four lanes,
+//                                      store
+//
+// The split is made at run time, row by row. An array with another shift reads the two aligned
+// vectors that cover its cells, and the split keeps those inside the cells that the loop reads.
+// Head and remainder share one section, so the warp that has them waits for memory once more, not
+// twice.
+#pragma once
+
+#include "generator/driver/pass.h"
+
+namespace heddle {
+
+ir::Program vectorize(ir::Program program, const PassContext& context);
+
+}  // namespace heddle

@@ -1,0 +1,61 @@
+#include "generator/schedule/configure_launch.h"
+
+#include <algorithm>
+
+#include "generator/analysis/tile_plan.h"
+#include "generator/analysis/vector_plan.h"
+#include "generator/schedule/dot_layout.h"
+#include "generator/schedule/kernel_pass.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+// Small blocks free their place soonest when one of their warps is held up by the ends of a row.
+constexpr int streaming_threads = 128;
+constexpr int transposing_threads = 512;
+
+void configure(KernelSite& site) {
+  const Nest& nest = site.nest;
+  const Target& target = site.context.target;
+  const auto set = [&](RootOperation root, std::vector<int64_t> workload, int threads) {
+    site.kernel.root = root;
+    site.kernel.workload = std::move(workload);
+    site.kernel.workload.resize(nest.loops.size(), 1);
+    site.kernel.threads = threads;
+  };
+
+  const auto dot = std::ranges::find_if(nest.body, [](const Stmt& it) { return it.as<Dot>(); });
+  if (dot != nest.body.end()) {
+    const DotLayout layout = dot_layout_for(*dot->as<Dot>(), target);
+    set(RootOperation::Dot, {layout.columns.per_block(), layout.rows.per_block()},
+        layout.threads());
+    return;
+  }
+  const TilePlan tiles = plan_tiles(nest, target);
+  if (!tiles.loads.empty()) {
+    set(RootOperation::Transpose, {tiles.along_stores}, transposing_threads);
+    site.kernel.workload[nest.loops.size() - 1 - tiles.load_loop] = tiles.along_loads;
+    return;
+  }
+  if (!tiles.refusal.empty()) site.remark("no shared tile: " + tiles.refusal);
+  const VectorPlan vectors = plan_vectors(nest, target);
+  if (vectors.refusal.empty()) {
+    set(RootOperation::Vectors, {int64_t{streaming_threads} * vectors.lanes}, streaming_threads);
+    return;
+  }
+  site.remark("not vectorized: " + vectors.refusal);
+  set(RootOperation::Elements, {streaming_threads}, streaming_threads);
+}
+
+}  // namespace
+
+Program configure_launch(Program program, const PassContext& context) {
+  return rewrite_kernels(std::move(program), context, [](KernelSite& site) {
+    if (!site.nest.loops.empty()) configure(site);
+    return site.unchanged();
+  });
+}
+
+}  // namespace heddle

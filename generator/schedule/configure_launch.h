@@ -1,0 +1,13 @@
+// Picks each kernel's root operation, and from it the workload of one block and its threads.
+//
+// The roots, by falling work: a Dot, a transposing load, whole vectors, single elements, and none
+// for a kernel of one thread. Lowering then divides each loop's extent by its workload.
+#pragma once
+
+#include "generator/driver/pass.h"
+
+namespace heddle {
+
+ir::Program configure_launch(ir::Program program, const PassContext& context);
+
+}  // namespace heddle

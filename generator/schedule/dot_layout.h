@@ -1,0 +1,31 @@
+#pragma once
+
+#include "generator/target/target.h"
+#include "ir/stmt.h"
+
+namespace heddle {
+
+// How a block's threads share one side, rows or columns, of a tile of accumulators. From the
+// finest: a thread's run of neighbours, the lanes of a warp, repetitions of those, then warps.
+struct DotAxis {
+  int run, lanes, repetitions, warps;
+
+  int per_thread() const { return run * repetitions; }
+  int per_warp() const { return per_thread() * lanes; }
+  int per_block() const { return per_warp() * warps; }
+};
+
+struct DotLayout {
+  DotAxis rows, columns;
+  int depth;  // Steps of the summed loop in one shared tile.
+
+  int threads() const { return rows.lanes * rows.warps * columns.lanes * columns.warps; }
+  const DotAxis& axis(ir::DotSide side) const { return side == ir::DotSide::Rows ? rows : columns; }
+};
+
+// How many tiles are in flight when their copies are pipelined.
+inline constexpr int pipeline_stages = 3;
+
+DotLayout dot_layout_for(const ir::Dot& dot, const Target& target);
+
+}  // namespace heddle

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+#include "generator/analysis/accesses.h"
+#include "generator/schedule/parallel_nests.h"
+#include "ir/names.h"
+
+namespace heddle {
+
+// The test that a launcher makes before it trusts a region's parallel schedule.
+struct LaunchGuard {
+  ir::Block setup;                   // Declares the span of each array.
+  std::vector<ir::Expr> conditions;  // On sizes and on overlap. All must hold.
+  // Arrays whose reach depends on data, so that their overlap is taken on trust.
+  std::vector<Access> trusted;
+  // Why there can be no guard, if there cannot.
+  std::vector<Note> obstacles;
+};
+
+LaunchGuard guard_for(const ir::Block& region, const ParallelNests& schedule,
+                      const std::vector<ir::Parameter>& parameters, ir::Names& names);
+
+}  // namespace heddle

@@ -1,0 +1,14 @@
+// Merges the innermost parallel loops where every array runs straight on from row to row.
+//
+//   parallel i < m: parallel j < n: y[i * n + j] = 0    =>    parallel j < m * n: y[j] = 0
+//
+// The counters may appear only in subscripts. The launcher has already found both loops non-empty.
+#pragma once
+
+#include "generator/driver/pass.h"
+
+namespace heddle {
+
+ir::Program merge_loops(ir::Program program, const PassContext& context);
+
+}  // namespace heddle

@@ -1,0 +1,47 @@
+#include "generator/schedule/outline_kernels.h"
+
+#include <map>
+
+#include "ir/rewrite.h"
+#include "ir/uses.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+std::vector<Parameter> variables_of(const Function& function) {
+  std::vector<Parameter> variables = function.parameters;
+  visit_stmts(function.body, [&](const Stmt& stmt) {
+    if (const auto* declare = stmt.as<Declare>()) variables.push_back({declare->var});
+    if (const auto* loop = stmt.as<ForLoop>()) variables.push_back({loop->counter});
+  });
+  return variables;
+}
+
+}  // namespace
+
+Program outline_kernels(Program program, const PassContext& /*context*/) {
+  const std::vector<Parameter> variables = variables_of(program.host);
+  std::map<std::string, int> label_counts;
+  program.host.body = rewrite_stmts(program.host.body, [&](const Stmt& stmt) -> Block {
+    const auto* kernel = stmt.as<Kernel>();
+    if (!kernel) return {stmt};
+
+    std::string name = program.host.name + "_" + kernel->label;
+    if (const int count = ++label_counts[kernel->label]; count > 1) name += std::to_string(count);
+    Function function{name, {}, kernel->body, stmt.location(), kernel->summary, kernel->threads};
+    Launch launch{name, kernel->grid, kernel->block};
+    VarSet needed = free_vars(kernel->body);
+    for (const Parameter& variable : variables) {
+      if (needed.erase(variable.var.name) == 0) continue;
+      function.parameters.push_back(variable);
+      launch.arguments.emplace_back(variable.var);
+    }
+    program.kernels.push_back(std::move(function));
+    return {make(std::move(launch), stmt.location())};
+  });
+  return program;
+}
+
+}  // namespace heddle

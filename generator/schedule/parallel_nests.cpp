@@ -1,0 +1,155 @@
+#include "generator/schedule/parallel_nests.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "generator/analysis/accesses.h"
+#include "generator/analysis/bounds.h"
+#include "ir/rewrite.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+std::vector<Access> writes_in(const ForLoop& loop) {
+  std::vector<Access> writes = accesses_in({make(loop)});
+  std::erase_if(writes, [](const Access& access) { return !access.is_write; });
+  return writes;
+}
+
+// Takes one loop, and its likes in the neighbouring nests, out of a block.
+class LoopRemover {
+ public:
+  explicit LoopRemover(const ForLoop& chosen) : chosen_(chosen), writes_(writes_in(chosen)) {}
+
+  // What is left runs once for every iteration, so it may hold no store and no loop of its own.
+  std::optional<Block> remove_from(const Block& block) const {
+    Block result;
+    for (const Stmt& stmt : block) {
+      const auto* loop = stmt.as<ForLoop>();
+      if (loop && (loop == &chosen_ || (!holds_chosen(stmt) && is_like_chosen(*loop)))) {
+        if (!keeps_to_itself(*loop)) return {};
+        append(result, substitute(loop->body, {{loop->counter.name, chosen_.counter}}));
+        continue;
+      }
+      const bool is_loop = loop || stmt.as<While>();
+      if (stmt.as<Store>() || (is_loop && !contains_stmt<Store>({stmt}))) return {};
+      bool failed = false;
+      result.push_back(map_bodies(stmt, [&](const Block& body) {
+        const auto rest = remove_from(body);
+        failed |= !rest;
+        return rest.value_or(Block{});
+      }));
+      if (failed) return {};
+    }
+    return result;
+  }
+
+ private:
+  static bool keeps_to_itself(const ForLoop& loop) {
+    const VarSet outer = free_vars(loop.body);
+    VarSet changed = stored_arrays(loop.body);
+    std::erase_if(changed, [](const auto& entry) { return entry.second.type.is_pointer(); });
+    changed.merge(assigned_vars(loop.body));
+    return !intersect(changed, outer) && !exits_early(loop.body);
+  }
+
+  bool holds_chosen(const Stmt& stmt) const {
+    bool found = false;
+    visit_stmts({stmt}, [&](const Stmt& it) { found |= it.as<ForLoop>() == &chosen_; });
+    return found;
+  }
+
+  // A square nest has several loops with these bounds; the right one moves the stores alike.
+  bool is_like_chosen(const ForLoop& loop) const {
+    if (loop.begin != chosen_.begin || loop.end != chosen_.end) return false;
+    const std::vector<Access> writes = writes_in(loop);
+    return !writes.empty() && std::ranges::all_of(writes, [&](const Access& write) {
+      const auto known = std::ranges::find(writes_, write.array, &Access::array);
+      if (known == writes_.end()) return write.index.uses(loop.counter);
+      return write.index.slope(loop.counter) == known->index.slope(chosen_.counter);
+    });
+  }
+
+  const ForLoop& chosen_;
+  std::vector<Access> writes_;
+};
+
+// Loops that store, outermost first.
+std::vector<const ForLoop*> candidates_in(const Block& block) {
+  std::vector<const ForLoop*> candidates;
+  visit_stmts(block, [&](const Stmt& stmt) {
+    const auto* loop = stmt.as<ForLoop>();
+    if (loop && contains_stmt<Store>(loop->body)) candidates.push_back(loop);
+  });
+  return candidates;
+}
+
+// The nest with one more parallel loop.
+std::optional<Nest> deepen(const Nest& nest, std::vector<ParallelProof>& proofs) {
+  const Block before = nest.to_block();
+  for (const ForLoop* candidate : candidates_in(nest.body)) {
+    Nest deeper{nest.loops};
+    deeper.loops.push_back(
+        {candidate->counter, candidate->begin, candidate->end, {}, Binding::Parallel});
+    if (!most_trips(deeper.loops, nest.loops.size(), before)) continue;
+    const auto body = LoopRemover(*candidate).remove_from(nest.body);
+    if (!body) continue;
+    deeper.body = *body;
+    if (candidate != nest.body.front().as<ForLoop>()) {
+      deeper.loops.back().begin = without_traps(candidate->begin);
+      deeper.loops.back().end = without_traps(candidate->end);
+    }
+    const Stmt loop = Nest{{deeper.loops.back()}, deeper.body}.to_block().front();
+    const Block region = Nest{nest.loops, {loop}}.to_block();
+    LoopVerdict verdict = judge_loop(region, loop);
+    if (!verdict.is_parallel()) continue;
+    proofs.push_back({region, loop, std::move(verdict.assumptions)});
+    return deeper;
+  }
+  return {};
+}
+
+// Cuts a block wherever no variable is alive.
+std::vector<Block> independent_parts(const Block& block) {
+  std::vector<Block> parts(1);
+  for (auto at = block.begin(); at != block.end(); ++at) {
+    const bool is_cut = !parts.back().empty() &&
+                        !intersect(declared_vars(parts.back()), free_vars(Block(at, block.end())));
+    if (is_cut) parts.emplace_back();
+    parts.back().push_back(*at);
+  }
+  return parts;
+}
+
+// Parallel loops may always be distributed. That is done where a part then gains a loop.
+std::vector<Nest> deepest_nests(Nest nest, std::vector<ParallelProof>& proofs) {
+  while (auto deeper = deepen(nest, proofs)) nest = std::move(*deeper);
+  const std::vector<Block> parts = independent_parts(nest.body);
+  if (nest.loops.empty() || parts.size() == 1) return {nest};
+
+  std::vector<Nest> nests;
+  const auto is_shallow = [&](const Nest& it) { return it.loops.size() == nest.loops.size(); };
+  for (const Block& part : parts) {
+    for (Nest& next : deepest_nests({nest.loops, part}, proofs)) {
+      if (!nests.empty() && is_shallow(nests.back()) && is_shallow(next)) {
+        append(nests.back().body, next.body);
+      } else {
+        nests.push_back(std::move(next));
+      }
+    }
+  }
+  return nests;
+}
+
+}  // namespace
+
+ParallelNests find_parallel_nests(const Block& region) {
+  ParallelNests found;
+  found.nests = deepest_nests({.body = region}, found.proofs);
+  if (found.proofs.empty()) found.nests.clear();
+  return found;
+}
+
+}  // namespace heddle

@@ -1,0 +1,36 @@
+// Brings a region's parallel loops to the outside, by interchange, fusion and distribution.
+//
+//   for i                                  parallel i
+//     for j: c[i][j] = 0                     parallel j
+//     for p                         =>         c[i][j] = 0
+//       f = a[i][p]                            for p
+//       for j: c[i][j] += f * b[p][j]            f = a[i][p]; c[i][j] += f * b[p][j]
+//
+// Loops with equal bounds are taken out and one such loop is put around the whole. If that loop
+// carries no dependence, all accesses to a cell share one iteration of it, where they keep their
+// order, so the one test covers the interchange and the fusion too.
+#pragma once
+
+#include <vector>
+
+#include "generator/analysis/dependences.h"
+#include "generator/analysis/nest.h"
+
+namespace heddle {
+
+// The question that made one loop parallel, kept so that it can be asked again.
+struct ParallelProof {
+  ir::Block region;
+  ir::Stmt loop;
+  std::vector<ir::Expr> assumptions;
+};
+
+struct ParallelNests {
+  std::vector<Nest> nests;  // To run one after another. Empty if no loop can come outermost.
+  std::vector<ParallelProof> proofs;
+};
+
+// `region` assigns no variable from outside it, and is left only at its end.
+ParallelNests find_parallel_nests(const ir::Block& region);
+
+}  // namespace heddle

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+
+#include "generator/schedule/parallel_nests.h"
+
+namespace heddle {
+
+// The condition under which `input`, which the nests only read, may be the very array that they
+// write as `output`: equal pointers, and equal pitches where they have their own. Nothing if
+// working in place would break the schedule, as it does for a transpose.
+//
+// Later passes rely on what is required here. In each nest, either all loads of `input` come before
+// the first store to `output`, or a serial loop moves every such store.
+std::optional<ir::Expr> in_place_condition(const ParallelNests& schedule, const ir::Var& input,
+                                           const ir::Var& output);
+
+}  // namespace heddle

@@ -1,0 +1,117 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <sstream>
+
+#include "generator/emit/cuda_file.h"
+#include "generator/emit/function_printer.h"
+#include "generator/emit/helpers.h"
+#include "ir/parse.h"
+#include "ir/verify.h"
+
+namespace heddle {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+std::string printed(const std::string& function) {
+  const ir::Program program = ir::parse_program(function);
+  ir::verify(program);
+  CodeWriter out;
+  print_launcher(program.host, "f", out);
+  return out.text();
+}
+
+std::string value(const std::string& expr) {
+  const std::string text = printed(
+      "func f(a: i32, b: i32, u: u32, w: i64, c: u8, x: f32, y: f32, p: bool) { let v = " + expr +
+      " }");
+  const size_t start = text.find(" v = ") + 5;
+  return text.substr(start, text.find(';', start) - start);
+}
+
+TEST(ExprPrinter, BracketsOnlyWhatNeedsThem) {
+  EXPECT_EQ(value("(a + b) * a - (b - a) + a * b"), "(a + b) * a - (b - a) + a * b");
+  EXPECT_EQ(value("x + (y + x)"), "x + (y + x)");
+  EXPECT_EQ(value("a * (b / a)"), "a * (b / a)");
+  EXPECT_EQ(value("-(-a)"), "-(-a)");
+  EXPECT_EQ(value("(p ? a : b) + 1"), "(p ? a : b) + 1");
+}
+
+TEST(ExprPrinter, BracketsWhatCompilersWarnOf) {
+  EXPECT_EQ(value("a + b >> 8"), "(a + b) >> 8");
+  EXPECT_EQ(value("a & b | a"), "(a & b) | a");
+  EXPECT_EQ(value("p || p && a < b"), "p || (p && a < b)");
+}
+
+TEST(ExprPrinter, LeavesOutConversionsThatCMakesAnyway) {
+  EXPECT_EQ(value("i32(c) * i32(c)"), "c * c");
+  EXPECT_EQ(value("w * i64(a) + 1L"), "w * a + 1");
+  EXPECT_EQ(value("x * f32(a)"), "x * a");
+}
+
+TEST(ExprPrinter, KeepsConversionsThatChangeTheResult) {
+  EXPECT_EQ(value("i64(a) * i64(b)"), "int64_t{a} * b");
+  EXPECT_EQ(value("i64(u) - 1L"), "int64_t{u} - 1");
+  EXPECT_EQ(value("1L << a"), "int64_t{1} << a");
+  EXPECT_EQ(value("u32(c) << 28"), "static_cast<unsigned>(c) << 28");
+  EXPECT_EQ(value("f32(a) / f32(b)"), "static_cast<float>(a) / b");
+  EXPECT_EQ(value("sqrt(f64(x))"), "sqrt(static_cast<double>(x))");
+  EXPECT_EQ(value("f64(f32(a)) + 1.0"), "static_cast<float>(a) + 1.0");
+}
+
+TEST(ExprPrinter, LiteralsReadBackExactly) {
+  EXPECT_EQ(value("0.1f"), "0.1f");
+  EXPECT_EQ(value("1.0000000000000004"), "1.0000000000000004");
+  EXPECT_EQ(value("16777216.0f"), "16777216.0f");
+  EXPECT_EQ(value("-0.0f"), "-0.0f");
+  EXPECT_EQ(value("-2147483648"), "INT32_MIN");
+}
+
+TEST(FunctionPrinter, RenamesOnlyWhatCollides) {
+  const std::string text =
+      printed(R"(func f(class: i32, stream: i32, M_PI: i32, N: i32, out: *i32) {
+      for i in 0 .. N { for i.2 in 0 .. i { out[0L] = class + stream + M_PI + i.2 } }
+      for i.3 in 0 .. N { out[0L] = i.3 } })");
+  EXPECT_THAT(text, HasSubstr("class_ + stream_ + M_PI_ + i_2"));
+  EXPECT_THAT(text, HasSubstr("for (int i = 0; i < N; ++i) out[0] = i;"));
+}
+
+TEST(FunctionPrinter, KeepsTheUsersTypesInTheSignature) {
+  const std::string text =
+      printed(R"(func f(n: u64 "size_t", text: *i8 "char") { text[i64(n)] = 0_i8 })");
+  EXPECT_THAT(text, HasSubstr("f(size_t n, char* text, "));
+  EXPECT_THAT(text, HasSubstr("reinterpret_cast<int8_t*>(text)"));
+}
+
+TEST(CodeWriter, BreaksLongLinesAtTheLoosestOperator) {
+  std::string sum = "weight * cells[index]";
+  for (int term = 0; term < 11; ++term) sum += " + weight * cells[index]";
+  std::istringstream text(
+      printed("func f(weight: f32, index: i64, cells: *f32) { cells[0L] = " + sum + " }"));
+  int broken = 0;
+  for (std::string line; std::getline(text, line);) {
+    EXPECT_LE(line.size(), 100);
+    broken += line.ends_with("] +") ? 1 : 0;
+  }
+  EXPECT_EQ(broken, 3);
+}
+
+TEST(Helpers, AreEmittedOnlyWhereUsed) {
+  const std::string text = helpers_for("heddle::store(p, v);");
+  EXPECT_THAT(text, HasSubstr("void store_aligned("));
+  EXPECT_THAT(text, HasSubstr(" Vector {"));
+  EXPECT_THAT(text, Not(HasSubstr("load_aligned")));
+  EXPECT_THAT(text, Not(HasSubstr("store_shifted")));
+  EXPECT_EQ(helpers_for("int x;"), "");
+}
+
+TEST(Header, RepeatsWhatIsTakenOnTrust) {
+  const ir::Program program = ir::parse_program(R"(caveat "Assumes much." func f(n: i32) {})");
+  EXPECT_THAT(emit_cuda_header({program}, "_gpu"),
+              HasSubstr("// Assumes much.\ncudaError_t f_gpu(int n, cudaStream_t stream);"));
+}
+
+}  // namespace
+}  // namespace heddle

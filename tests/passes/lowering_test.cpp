@@ -1,0 +1,145 @@
+// The launch configuration, and the passes that lower a kernel as it decides. The programs in
+// tests/cases check what the lowered kernels compute.
+#include "generator/lower/assign_axes.h"
+#include "generator/lower/bind_grid.h"
+#include "generator/lower/pad_shared.h"
+#include "generator/lower/pipeline_copies.h"
+#include "generator/lower/tile_transposes.h"
+#include "generator/lower/unroll_dots.h"
+#include "generator/lower/vectorize.h"
+#include "generator/schedule/configure_launch.h"
+#include "generator/schedule/outline_kernels.h"
+#include "tests/passes/pass_testing.h"
+
+namespace heddle {
+namespace {
+
+std::string line(const std::string& body) {
+  return in_kernel("parallel for i in 0L .. n {" + body + "}");
+}
+
+std::string plane(const std::string& body) {
+  return in_kernel("parallel for i in 0L .. m { parallel for j in 0L .. n {" + body + "} }");
+}
+
+std::string transpose() { return plane("c[i * n + j] = a[j * m + i]"); }
+
+std::string product(const std::string& update = "sum + x * y") {
+  return plane(
+      "let sum = 0.0f dot sum for p in 0L .. k rows x = a[i * k + p] columns y = b[p * n + j] {" +
+      update + "} c[i * n + j] = sum");
+}
+
+TEST(ConfigureLaunch, TakesTheWorkloadFromTheRootOperation) {
+  const auto launch = [](const std::string& text) { return run_pass(configure_launch, text).text; };
+  EXPECT_THAT(launch(product()), HasSubstr("root dot workload (128, 64) threads 128"));
+  EXPECT_THAT(launch(transpose()), HasSubstr("root transpose workload (128, 32) threads 512"));
+  EXPECT_THAT(launch(plane("c[i * s + j] = a[j]")), HasSubstr("root vectors workload (512, 1)"));
+  EXPECT_THAT(launch(line("c[2L * i] = a[i]")), HasSubstr("root elements workload (128)"));
+  EXPECT_THAT(launch(in_kernel("c[0L] = 0.0f")), Not(HasSubstr("root")));
+}
+
+PassResult vectorized(const std::string& text) {
+  return run_passes({configure_launch, vectorize}, text);
+}
+
+TEST(Vectorize, AlignsTheStoreAndShiftsTheRest) {
+  const std::string text = vectorized(line("c[i] = c[i] + a[i + 1L] * f32(bytes[i])")).text;
+  EXPECT_THAT(text, HasSubstr("heddle::load::<4>(&c[i])"));
+  EXPECT_THAT(text, HasSubstr("heddle::load_shifted::<4>(&a[i + 1L])"));
+  EXPECT_THAT(text, HasSubstr("heddle::load_shifted::<4>(&bytes[i])->u8x4"));
+  EXPECT_THAT(text, HasSubstr("heddle::store(&c[i], c_vec)"));
+}
+
+TEST(Vectorize, SplitsEachRowAnew) {
+  const std::string text = vectorized(plane("c[i * s + j] = a[i * t + j]")).text;
+  EXPECT_LT(text.find("parallel for i"),
+            text.find("heddle::split::<4>(n, &c[i * s + 0L], &a[i * t + 0L])"));
+  EXPECT_THAT(text, HasSubstr("&a[i * t + 0L]"));
+}
+
+TEST(Vectorize, LeavesConditionalAccessesSingle) {
+  const std::string text =
+      vectorized(line("c[i] = i < s ? a[i] : 0.0f if b[i] > 0.0f { d[i] = 1.0f }")).text;
+  EXPECT_THAT(text, HasSubstr("b_vec"));
+  EXPECT_THAT(text, Not(HasSubstr("a_vec")));
+  EXPECT_THAT(text, Not(HasSubstr("d_vec")));
+}
+
+TEST(Vectorize, DoesNotLoadAheadOfAStoreThatMayBeToTheSameCell) {
+  const PassResult result = vectorized(line("c[i + s] = 1.0f d[i] = c[i + t]"));
+  EXPECT_THAT(result.text, HasSubstr("d_vec"));
+  EXPECT_THAT(result.text, Not(HasSubstr("c_vec")));
+}
+
+TEST(Vectorize, SaysWhyItDeclines) {
+  EXPECT_THAT(messages_of(vectorized(line("c[i] = a[3L * i]"))),
+              HasSubstr("'a' is not contiguous"));
+  EXPECT_THAT(messages_of(vectorized(line("if a[i] > 0.0f { c[i] = 0.0f }"))),
+              HasSubstr("no array is written in every iteration"));
+}
+
+TEST(TileTransposes, LoadsAndStoresOnEitherSideOfABarrier) {
+  const std::string text = run_passes({configure_launch, tile_transposes}, transpose()).text;
+  const size_t barrier = text.find("barrier");
+  EXPECT_LT(text.find("a_tile[j_local, i_local] = a[j * m + i]"), barrier);
+  EXPECT_NE(text.find("c[i * n + j] = a_tile[j_local, i_local]", barrier), std::string::npos);
+}
+
+TEST(TileTransposes, LeavesAGuardedLoadWhereItIs) {
+  const std::string guarded = plane("c[i * n + j] = j < s ? a[j * m + i] : 0.0f");
+  EXPECT_THAT(run_passes({configure_launch, tile_transposes}, guarded).text,
+              Not(HasSubstr("shared")));
+}
+
+TEST(PadShared, RemovesTheConflictsOfATurnedTile) {
+  const PassResult result =
+      run_passes({configure_launch, tile_transposes, pad_shared}, transpose());
+  EXPECT_THAT(result.text, HasSubstr("$tile_i(32) + 1]"));
+  EXPECT_THAT(messages_of(result), HasSubstr("cost 0 extra turns"));
+}
+
+TEST(PadShared, KeepsVectorsAlignedAndPadsOnlyWhereItHelps) {
+  const std::string text = run_passes({configure_launch, unroll_dots, pad_shared}, product()).text;
+  EXPECT_THAT(text, HasSubstr("a_tile: f32[$tile_depth(16), $tile_rows(64) + 4]"));
+  EXPECT_THAT(text, HasSubstr("b_tile: f32[$tile_depth(16), $tile_columns(128)]"));
+}
+
+TEST(UnrollDots, ChoosesTheMultiplierByTheUpdate) {
+  const auto lowered = [](const std::string& update) {
+    return run_passes({configure_launch, unroll_dots}, product(update)).text;
+  };
+  EXPECT_THAT(lowered("sum + x * y"), HasSubstr("fmaf(x_regs[u], y_regs[v], sum_regs[u, v])"));
+  EXPECT_THAT(lowered("sum - x * y"), HasSubstr("fmaf(-x_regs[u], y_regs[v], sum_regs[u, v])"));
+  EXPECT_THAT(lowered("fminf(sum, x + y)"),
+              HasSubstr("fminf(sum_regs[u, v], x_regs[u] + y_regs[v])"));
+}
+
+TEST(PipelineCopies, LeavesOneBarrierATile) {
+  const std::string text =
+      run_passes({configure_launch, unroll_dots, pipeline_copies}, product()).text;
+  EXPECT_EQ(count_of(text, "barrier"), 1);
+  EXPECT_THAT(text, HasSubstr("async_wait $stages(3) - 2"));
+  EXPECT_THAT(text, HasSubstr("a_tile: f32[$stages(3), "));
+}
+
+TEST(PipelineCopies, ATargetWithoutAsyncCopiesKeepsPlainLoads) {
+  const std::string text =
+      run_passes({configure_launch, unroll_dots, pipeline_copies}, product(), *find_target("sm_75"))
+          .text;
+  EXPECT_THAT(text, Not(HasSubstr("async")));
+  EXPECT_EQ(count_of(text, "barrier"), 2);
+}
+
+TEST(BindGrid, StridesAlongYAndSizesXForTheLongestRow) {
+  const std::string text = run_passes({configure_launch, assign_axes, bind_grid, outline_kernels},
+                                      in_kernel("parallel for i in 0L .. m { parallel for j in 0L "
+                                                ".. i { c[i * s + 2L * j] = 0.0f } }"))
+                               .text;
+  EXPECT_THAT(text, HasSubstr("heddle::grid_for(block, m - 1L, m)"));
+  EXPECT_THAT(text, HasSubstr("step i64(@grid_size.y * @block_size.y)"));
+  EXPECT_THAT(text, HasSubstr("kernel f_kernel(m: i64, s: i64, c: *f32)"));
+}
+
+}  // namespace
+}  // namespace heddle
