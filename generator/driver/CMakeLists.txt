@@ -1,1 +1,10 @@
 heddle_component(pass SOURCES diagnostics.cpp LINKS heddle_ir heddle_target)
+heddle_component(pipeline SOURCES pipeline.cpp LINKS heddle_normalize heddle_lower)
+
+add_executable(heddle main.cpp options.cpp output_files.cpp compile_selected.cpp gen_command.cpp
+                      run_command.cpp)
+heddle_configure(heddle)
+set_target_properties(heddle PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set_property(SOURCE main.cpp PROPERTY COMPILE_DEFINITIONS HEDDLE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(heddle PRIVATE heddle_frontend heddle_pipeline heddle_emit heddle_footprint
+                                     heddle_harness heddle_llvm)

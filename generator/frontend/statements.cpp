@@ -78,7 +78,10 @@ void Translator::statement(const clang::Stmt* stmt) {
   if (stmt == nullptr) return;
   const Where where = stmt->getBeginLoc();
   builder_.move_to(locate_(where));
-  if (const auto* expr = dyn_cast<clang::Expr>(stmt)) return discard(expr);
+  if (const auto* expr = dyn_cast<clang::Expr>(stmt)) {
+    discard(expr);
+    return;
+  }
   switch (stmt->getStmtClass()) {
     case clang::Stmt::NullStmtClass: return;
     case clang::Stmt::CompoundStmtClass:
@@ -89,24 +92,25 @@ void Translator::statement(const clang::Stmt* stmt) {
     case clang::Stmt::DeclStmtClass:
       for (const clang::Decl* decl : cast<clang::DeclStmt>(stmt)->decls()) declare(*decl);
       return;
-    case clang::Stmt::IfStmtClass: return branch(*cast<clang::IfStmt>(stmt));
+    case clang::Stmt::IfStmtClass: branch(*cast<clang::IfStmt>(stmt)); return;
     case clang::Stmt::ForStmtClass: {
       const auto& header = *cast<clang::ForStmt>(stmt);
       statement(header.getInit());
       builder_.move_to(locate_(where));
-      return loop(header.getConditionVariableDeclStmt(), header.getCond(), *header.getBody(),
-                  header.getInc());
+      loop(header.getConditionVariableDeclStmt(), header.getCond(), *header.getBody(),
+           header.getInc());
+      return;
     }
     case clang::Stmt::WhileStmtClass: {
       const auto& header = *cast<clang::WhileStmt>(stmt);
-      return loop(header.getConditionVariableDeclStmt(), header.getCond(), *header.getBody(),
-                  nullptr);
+      loop(header.getConditionVariableDeclStmt(), header.getCond(), *header.getBody(), nullptr);
+      return;
     }
-    case clang::Stmt::DoStmtClass: return do_loop(*cast<clang::DoStmt>(stmt));
-    case clang::Stmt::SwitchStmtClass: return switch_statement(*cast<clang::SwitchStmt>(stmt));
-    case clang::Stmt::BreakStmtClass: return jump(jumps_.on_break, where);
-    case clang::Stmt::ContinueStmtClass: return jump(jumps_.on_continue, where);
-    case clang::Stmt::ReturnStmtClass: return return_statement(*cast<clang::ReturnStmt>(stmt));
+    case clang::Stmt::DoStmtClass: do_loop(*cast<clang::DoStmt>(stmt)); return;
+    case clang::Stmt::SwitchStmtClass: switch_statement(*cast<clang::SwitchStmt>(stmt)); return;
+    case clang::Stmt::BreakStmtClass: jump(jumps_.on_break, where); return;
+    case clang::Stmt::ContinueStmtClass: jump(jumps_.on_continue, where); return;
+    case clang::Stmt::ReturnStmtClass: return_statement(*cast<clang::ReturnStmt>(stmt)); return;
     case clang::Stmt::GotoStmtClass:
     case clang::Stmt::IndirectGotoStmtClass:
       refuse(where, "'goto' is not supported", "use break, continue or return");

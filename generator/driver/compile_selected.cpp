@@ -1,0 +1,44 @@
+#include "generator/driver/compile_selected.h"
+
+#include <algorithm>
+#include <iostream>
+#include <string_view>
+
+#include "ir/text.h"
+#include "ir/verify.h"
+
+namespace heddle {
+
+std::optional<Compiled> compile_selected(const ir::Function& function, const Options& options,
+                                         bool partial, Diagnostics& diagnostics) {
+  const auto dump = [&](std::string_view stage, const ir::Program& program) {
+    const auto is_asked = [&](std::string_view name) {
+      return name == stage || name == every_stage;
+    };
+    if (std::ranges::none_of(options.dump_after, is_asked)) return;
+    std::cerr << "// after " << stage << '\n' << ir::to_text(program) << '\n';
+  };
+  const ir::Program translated{function};
+  dump(frontend_stage, translated);
+  ir::verify(translated);
+
+  Diagnostics reported;
+  std::optional<Compiled> compiled = compile(function, {*options.target, reported}, dump);
+  for (const Diagnostic& diagnostic : reported.all()) {
+    if (diagnostic.severity == Severity::Error) {
+      report_refusal(diagnostic, function.name, partial, diagnostics);
+    } else {
+      diagnostics.report(diagnostic);
+    }
+  }
+  return compiled;
+}
+
+Diagnostic nothing_selected(Severity severity) {
+  return {severity,
+          {},
+          "no function is selected, and none but 'main' holds a loop",
+          {{{}, "put '#pragma heddle' before a function, or name it with --function"}}};
+}
+
+}  // namespace heddle

@@ -1,0 +1,34 @@
+// Writes generated files whole or not at all, and never over the user's own.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "generator/frontend/frontend.h"
+
+namespace heddle {
+
+struct OutputFile {
+  std::string path;
+  std::string text;
+};
+
+class OutputError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// Whether two paths lead to one file, which need not exist.
+bool same_file(const std::string& first, const std::string& second);
+
+// Throws OutputError if `path` is one of the inputs, or a header that they include.
+void check_is_no_input(const std::string& path, const std::vector<InputFile>& inputs);
+
+// Replaces no file until all are checked and written in full beside their places. Throws
+// OutputError.
+void write_files(const std::vector<OutputFile>& files, const std::vector<InputFile>& inputs);
+
+void write_standard_output(const std::string& text);
+
+}  // namespace heddle

@@ -1,0 +1,51 @@
+#include <gmock/gmock.h>
+
+#include <utility>
+
+#include "tests/driver/command_line.h"
+
+namespace heddle {
+namespace {
+
+using testing::HasSubstr;
+using testing::StartsWith;
+using Usage = CommandLine;
+
+TEST_F(Usage, HelpAndVersion) {
+  const Finished help = heddle({"gen", "--help"});
+  EXPECT_EQ(help.status, 0);
+  EXPECT_THAT(help.out, HasSubstr("--dump-after PASS"));
+  EXPECT_THAT(heddle({"--version"}).out, StartsWith("heddle 0."));
+}
+
+TEST_F(Usage, MistakesExitWithTwo) {
+  const std::vector<std::pair<std::vector<std::string>, std::string>> mistakes{
+      {{}, "no command"},
+      {{"make"}, "unknown command 'make'"},
+      {{"gen"}, "no input files"},
+      {{"gen", "absent.c"}, "no file 'absent.c'"},
+      {{"gen", "scale.c", "./scale.c"}, "given twice"},
+      {{"gen", "scale.c", "-DN=4"}, "compiler flags go after '--'"},
+      {{"gen", "scale.c", "-o"}, "needs a value"},
+      {{"gen", "scale.c", "--function", "--partial"}, "needs a value"},
+      {{"gen", "scale.c", "--partial=yes"}, "takes no value"},
+      {{"gen", "scale.c", "--emulate"}, "option of 'heddle run'"},
+      {{"gen", "scale.c", "--target=hip"}, "unsupported target 'hip'"},
+      {{"gen", "scale.c", "-o", "out.cpp"}, "unsupported target 'cpu'"},
+      {{"gen", "scale.c", "--arch", "sm_1"}, "sm_90"},
+      {{"gen", "scale.c", "--dump-after=none"}, "choose from frontend, "},
+      {{"gen", "scale.c", "--suffix=-x"}, "cannot end a C name"},
+      {{"gen", "scale.c", "-o", "a.cu", "--header", "./a.cu"}, "are one file"},
+      {{"gen", "scale.c", "---", "1"}, "only 'heddle run'"},
+      {{"run", "scale.c", "--export=out", "--emulate"}, "runs nothing"},
+  };
+  for (const auto& [arguments, message] : mistakes) {
+    const Finished finished = heddle(arguments);
+    EXPECT_EQ(finished.status, 2) << message;
+    EXPECT_THAT(finished.err, HasSubstr(message));
+    EXPECT_EQ(finished.out, "");
+  }
+}
+
+}  // namespace
+}  // namespace heddle
