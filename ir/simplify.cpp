@@ -166,10 +166,24 @@ bool does_nothing(const Block& block) {
   return std::ranges::all_of(block, [](const Stmt& stmt) { return stmt.as<Comment>(); });
 }
 
-Block simplify_control(const Stmt& stmt) {
+// Whether `body`, a part of `whole`, declares a name that another scope there also uses.
+bool shares_names(const Block& body, const Block& whole) {
+  const auto declarations_in = [names = declared_vars(body)](const Block& block) {
+    int count = 0;
+    visit_stmts(block, [&](const Stmt& stmt) {
+      const Stmt head = map_bodies(stmt, [](const Block&) { return Block{}; });
+      count += intersect(declared_vars({head}), names) ? 1 : 0;
+    });
+    return count;
+  };
+  return contains_stmt<Declare, Allocate>(body) && declarations_in(whole) > declarations_in(body);
+}
+
+Block simplify_control(const Stmt& stmt, const Block& whole) {
   if (const auto* branch = stmt.as<IfThenElse>()) {
     if (const auto taken = literal(branch->condition)) {
-      return taken != 0 ? branch->then_body : branch->else_body;
+      const Block& body = taken != 0 ? branch->then_body : branch->else_body;
+      if (!shares_names(body, whole)) return body;
     }
     if (does_nothing(branch->then_body) && does_nothing(branch->else_body)) return {};
   }
@@ -223,7 +237,7 @@ Block simplify(const Block& block) {
     const VarSet needed = needed_vars(result);
     result = rewrite_stmts(result, [&](const Stmt& stmt) {
       const Var* defined = defined_by(stmt);
-      return defined && !needed.contains(defined->name) ? Block{} : simplify_control(stmt);
+      return defined && !needed.contains(defined->name) ? Block{} : simplify_control(stmt, result);
     });
   }
   return result;
