@@ -29,8 +29,9 @@ namespace {
 
 constexpr auto passes = std::to_array<Pass>({
     // However the loops were spelled, these bring them to one normal form.
-    {"count-loops", count_loops},
+    // Pointers go first, so that a loop that walks one has an offset to count.
     {"resolve-pointers", resolve_pointers},
+    {"count-loops", count_loops},
     {"privatize", privatize},
     {"widen-subscripts", widen_subscripts},
     // Only this pass asks about dependences. Later ones rely on loops being marked parallel.

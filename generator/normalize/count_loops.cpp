@@ -1,0 +1,184 @@
+#include "generator/normalize/count_loops.h"
+
+#include <algorithm>
+#include <iterator>
+#include <optional>
+#include <utility>
+
+#include "generator/normalize/exact_cast.h"
+#include "generator/normalize/invariance.h"
+#include "generator/normalize/loop_exits.h"
+#include "generator/normalize/loop_tests.h"
+#include "generator/normalize/renaming.h"
+#include "generator/normalize/trip_count.h"
+#include "ir/names.h"
+#include "ir/rewrite.h"
+#include "ir/simplify.h"
+#include "ir/uses.h"
+
+namespace heddle {
+
+using namespace ir;
+
+namespace {
+
+// One iteration, cut at the only statement that moves the counter.
+struct Iteration {
+  Counter counter;
+  Block before;
+  Expr update;
+  Block after;
+};
+
+// The counter's first value, and the statements before the loop that go with it.
+struct Start {
+  Expr value;
+  Block preceding;
+};
+
+std::vector<Iteration> ways_to_cut(const While& loop) {
+  if (has_exit(loop.body, ExitKind::Break) || has_exit(loop.body, ExitKind::Return)) return {};
+  Block whole = nest_continues(loop.body);
+  // A Continue that stays would skip whatever else is moved from `next` to the body.
+  const bool continues = has_exit(whole, ExitKind::Continue);
+  if (continues && loop.next.size() != 1) return {};
+  append(whole, loop.next);
+
+  std::vector<Iteration> ways;
+  for (auto at = continues ? std::prev(whole.end()) : whole.begin(); at != whole.end(); ++at) {
+    const auto* update = at->as<Assign>();
+    const std::optional<Counter> counter = update ? counter_of(*update) : std::nullopt;
+    if (!counter || !uses(loop.condition, counter->var)) continue;
+    Iteration way{*counter, {whole.begin(), at}, update->value, {std::next(at), whole.end()}};
+    const std::string& name = counter->var.name;
+    if (!assigned_vars(way.before).contains(name) && !assigned_vars(way.after).contains(name)) {
+      ways.push_back(std::move(way));
+    }
+  }
+  return ways;
+}
+
+// The value that a statement gives to `var`, unless it does so under a condition or not at all.
+Expr value_given(const Stmt& stmt, const Var& var) {
+  if (const auto* it = stmt.as<Declare>(); it && it->var == var) return it->value;
+  if (const auto* it = stmt.as<Assign>(); it && it->var == var) return it->value;
+  return {};
+}
+
+// The user's counter when the ForLoop's own is at `position`.
+Expr value_at(const Expr& position, const Counter& counter, const Expr& start,
+              const TripCount& trips) {
+  const Type& type = counter.var.type;
+  if (trips.is_counter) return exact_cast(type, position);
+  const bool is_exact = range_of(index_type).contains(trips.visited);
+  const Expr first = is_exact ? cast(index_type, start) : start;
+  const Expr count = cast(first.type(), position);
+  const Expr value =
+      simplify(counter.step > 0 ? first + count * counter.step : first - count * -counter.step);
+  return is_exact ? exact_cast(type, value) : value;
+}
+
+class LoopCounter {
+ public:
+  explicit LoopCounter(const Function& function) : names_(function) {
+    visit_exprs(function.body, [&](const Expr& expr) {
+      const auto* pointer = expr.as<Address>();
+      locals_exposed_ |= pointer && !pointer->array.type.is_pointer();
+    });
+  }
+
+  // Outer loops go first, since the ranges of their counters help to prove inner ones.
+  Block convert(const Block& block) {
+    Block result;
+    for (const Stmt& stmt : block) {
+      if (std::optional<Block> counted = with_counted(result, stmt)) {
+        result = std::move(*counted);
+      } else {
+        result.push_back(map_bodies(stmt, [&](const Block& body) { return convert(body); }));
+      }
+    }
+    return result;
+  }
+
+ private:
+  // `preceding` and then the loop in its new form.
+  std::optional<Block> with_counted(const Block& preceding, const Stmt& stmt) {
+    if (!stmt.as<While>()) return std::nullopt;
+    const RotatedLoop rotated = rotate_test(*stmt.as<While>());
+    const Changes changes({stmt}, locals_exposed_);
+    for (const Iteration& iteration : ways_to_cut(rotated.loop)) {
+      const Counter& counter = iteration.counter;
+      const auto tests = tests_of(rotated.loop.condition, counter, changes, ranges_);
+      if (!tests) continue;
+      Start start = start_of(counter.var, preceding, stmt);
+      const std::optional<TripCount> trips = count_trips(counter, start.value, *tests, ranges_);
+      if (!trips) continue;
+      const Expr last = value_at(maximum(trips->end, trips->begin), counter, start.value, *trips);
+      Block result = std::move(start.preceding);
+      result.push_back(make(for_loop(iteration, start.value, *trips, stmt), stmt.location()));
+      result.push_back(make(Assign{counter.var, last}, stmt.location()));
+      append(result, rotated.after);
+      return result;
+    }
+    return std::nullopt;
+  }
+
+  // The initial value as written where it stays the same, else a variable that keeps it.
+  Start start_of(const Var& counter, Block preceding, const Stmt& loop) {
+    const auto setter = std::find_if(preceding.rbegin(), preceding.rend(), [&](const Stmt& stmt) {
+      return value_given(stmt, counter) || assigned_vars({stmt}).contains(counter.name);
+    });
+    const Expr value = setter == preceding.rend() ? Expr() : value_given(*setter, counter);
+    Block since(setter.base(), preceding.end());
+    since.push_back(loop);
+    if (value && Changes(since, locals_exposed_).spare(value)) return {value, preceding};
+
+    const Var kept = names_.derived(counter, "begin", counter.type);
+    if (value) {
+      ranges_.assume(kept, ranges_.of(value));
+      const Stmt keep = make(Declare{kept, value}, setter->location());
+      *setter = map_operands(*setter, [&](const Expr&) { return Expr(kept); });
+      preceding.insert(std::prev(setter.base()), keep);
+    } else {
+      preceding.push_back(make(Declare{kept, counter}, loop.location()));
+    }
+    return {kept, preceding};
+  }
+
+  ForLoop for_loop(const Iteration& iteration, const Expr& start, const TripCount& trips,
+                   const Stmt& original) {
+    const Var& user = iteration.counter.var;
+    const Var own = names_.fresh(user.name, trips.is_counter ? index_type : user.type);
+    const Var position = trips.is_counter ? own : names_.derived(user, "trip", index_type);
+    const Expr value = value_at(position, iteration.counter, start, trips);
+    ranges_.assume(own, trips.visited);
+
+    Block body = iteration.before;
+    if (!trips.is_counter)
+      body.insert(body.begin(), make(Declare{own, value}, original.location()));
+    if (used_vars(iteration.after).contains(user.name)) {
+      const Var moved = names_.derived(user, "next", user.type);
+      body.push_back(make(Declare{moved, iteration.update}, original.location()));
+      append(body, substitute(iteration.after, {{user.name, moved}}));
+    } else {
+      append(body, iteration.after);
+    }
+    body = substitute(body, {{user.name, trips.is_counter ? value : Expr(own)}});
+    return {position, trips.begin, trips.end, convert(body)};
+  }
+
+  Names names_;
+  Ranges ranges_;
+  bool locals_exposed_ = false;
+};
+
+}  // namespace
+
+Program count_loops(Program program, const PassContext& /*context*/) {
+  Function function = with_unique_names(std::move(program.host));
+  function.body = LoopCounter(function).convert(function.body);
+  program.host = with_unique_names(std::move(function));
+  return program;
+}
+
+}  // namespace heddle

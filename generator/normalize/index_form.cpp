@@ -1,0 +1,95 @@
+#include "generator/normalize/index_form.h"
+
+#include <cstdint>
+
+#include "generator/normalize/exact_cast.h"
+#include "generator/normalize/ranges.h"
+#include "ir/simplify.h"
+
+namespace heddle {
+
+using namespace ir;
+
+namespace {
+
+// Whether only the result modulo 2^64 is of interest. A hash overflows on purpose, and would do so
+// in signed arithmetic if it were opened under a division or a mask.
+enum class Use : uint8_t { Modular, Ordered };
+
+bool is_wide(const Type& type) { return type.element_bytes() == index_type.element_bytes(); }
+
+bool fits_index(const Expr& expr) {
+  return exact_operand(expr) || range_of(index_type).contains(Ranges().of(expr));
+}
+
+bool opens_sums(const Type& type, Use use) {
+  return type.is_signed() || (is_wide(type) && use == Use::Modular);
+}
+
+// max(a, b) - b is how a trip count gets a small result from u64 values of any size.
+bool is_unsigned_distance(const Binary& it) {
+  const auto* larger = it.left.as<Binary>();
+  return it.op == BinaryOp::Sub && larger && larger->op == BinaryOp::Max && !fits_index(it.left);
+}
+
+Expr widen(const Expr& expr, Use use);
+
+Expr widen_binary(const Binary& it, Use use) {
+  const Type& type = it.left.type();
+  if (is_unsigned_distance(it)) return {};
+  switch (it.op) {
+    case BinaryOp::Add:
+    case BinaryOp::Sub:
+    case BinaryOp::Mul:
+      return opens_sums(type, use) ? binary(it.op, widen(it.left, use), widen(it.right, use))
+                                   : Expr();
+    case BinaryOp::ShiftLeft: {
+      const int64_t bits = evaluate(it.right).value_or(-1);
+      const bool is_product = bits >= 0 && bits < (type.element_bytes() * 8) - 1;
+      return is_product && opens_sums(type, use) ? widen(it.left, use) * (int64_t{1} << bits)
+                                                 : Expr();
+    }
+    default: {
+      const bool keeps_values =
+          type.is_signed() || (is_wide(type) && fits_index(it.left) && fits_index(it.right));
+      return keeps_values
+                 ? binary(it.op, widen(it.left, Use::Ordered), widen(it.right, Use::Ordered))
+                 : Expr();
+    }
+  }
+}
+
+// Null where the node is a leaf.
+Expr widen_operands(const Expr& expr, Use use) {
+  const Type& type = expr.type();
+  if (!type.is_integer()) return {};
+  if (const Expr* operand = exact_operand(expr)) return widen(*operand, use);
+  if (const auto* it = expr.as<Binary>()) return widen_binary(*it, use);
+  if (const auto* it = expr.as<Unary>(); it && opens_sums(type, use)) {
+    return unary(it->op, widen(it->operand, use));
+  }
+  if (const auto* it = expr.as<Select>()) {
+    return select(it->condition, widen(it->if_true, use), widen(it->if_false, use));
+  }
+  if (const auto* it = expr.as<Cast>()) {
+    const Type& from = it->operand.type();
+    const bool keeps_bits = holds_all_values(type, from) || (from.is_integer() && is_wide(type));
+    if (keeps_bits) return widen(it->operand, use);
+  }
+  return {};
+}
+
+Expr widen(const Expr& expr, Use use) {
+  const Expr opened = widen_operands(expr, use);
+  return opened ? opened : cast(index_type, expr);
+}
+
+}  // namespace
+
+Expr as_index(const Expr& expr) { return simplify(widen(expr, Use::Modular)); }
+
+Expr as_ordered_index(const Expr& expr) {
+  return fits_index(expr) ? simplify(widen(expr, Use::Ordered)) : Expr();
+}
+
+}  // namespace heddle

@@ -1,0 +1,97 @@
+#include "generator/normalize/scopes.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "generator/normalize/coverage.h"
+#include "generator/normalize/live_ranges.h"
+#include "generator/normalize/renaming.h"
+#include "ir/rewrite.h"
+#include "ir/simplify.h"
+#include "ir/uses.h"
+
+namespace heddle {
+
+using namespace ir;
+
+namespace {
+
+// What a statement declares without giving it a value.
+const Var* left_undefined(const Stmt& stmt) {
+  if (const auto* allocate = stmt.as<Allocate>()) return &allocate->array;
+  const auto* declare = stmt.as<Declare>();
+  return declare && !declare->value ? &declare->var : nullptr;
+}
+
+bool mentions(const Block& block, const Var& var) { return free_vars(block).contains(var.name); }
+
+// Whether each body of the statement can have a copy of its own.
+bool is_private_to_bodies(const Stmt& stmt, const Stmt& declaration) {
+  const Var& var = *left_undefined(declaration);
+  const auto* loop = stmt.as<While>();
+  if (mentions({map_bodies(stmt, [](const Block&) { return Block{}; })}, var)) return false;
+  if (loop && mentions(loop->next, var)) return false;
+  return std::ranges::all_of(bodies_of(stmt), [&](const Block* body) {
+    return writes_before_reading(*body, declaration);
+  });
+}
+
+// Adds a declaration to a block that holds all mentions of its variable.
+Block with_declaration(Block block, const Stmt& declaration) {
+  const Var& var = *left_undefined(declaration);
+  std::vector<size_t> users;
+  for (size_t index = 0; index < block.size(); ++index) {
+    if (mentions({block[index]}, var)) users.push_back(index);
+  }
+  const auto keeps_own = [&](size_t user) {
+    return is_private_to_bodies(block[user], declaration);
+  };
+  if (std::ranges::all_of(users, keeps_own)) {
+    for (const size_t user : users) {
+      block[user] = map_bodies(
+          block[user], [&](const Block& body) { return with_declaration(body, declaration); });
+    }
+    return block;
+  }
+  const auto first = block.begin() + static_cast<std::ptrdiff_t>(users.front());
+  const auto* assign = first->as<Assign>();
+  if (assign && assign->var == var && !uses(assign->value, var)) {
+    *first = make(Declare{var, assign->value}, first->location());
+  } else {
+    block.insert(first, declaration);
+  }
+  return block;
+}
+
+// A pointer may reach an array in statements that do not mention it.
+bool is_pointed_into(const Var& var, const Block& block) {
+  bool found = false;
+  visit_exprs(block, [&](const Expr& expr) {
+    found |= expr.as<Address>() && expr.as<Address>()->array == var;
+  });
+  return found;
+}
+
+Block sink_declarations(const Block& block) {
+  Block result;
+  Block declarations;
+  for (const Stmt& stmt : block) {
+    const Var* var = left_undefined(stmt);
+    const bool moves = var && (stmt.as<Declare>() || !is_pointed_into(*var, block));
+    (moves ? declarations : result).push_back(map_bodies(stmt, sink_declarations));
+  }
+  for (const Stmt& declaration : declarations) {
+    result = with_declaration(std::move(result), declaration);
+  }
+  return result;
+}
+
+}  // namespace
+
+Function narrow_scopes(Function function) {
+  function = split_live_ranges(with_unique_names(std::move(function)));
+  function.body = sink_declarations(simplify(function.body));
+  return with_unique_names(std::move(function));
+}
+
+}  // namespace heddle
