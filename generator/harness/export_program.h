@@ -1,0 +1,14 @@
+// Writes a folder that builds with make and nvcc alone.
+#pragma once
+
+#include <string>
+
+#include "generator/harness/files.h"
+#include "generator/harness/run_program.h"
+
+namespace heddle {
+
+// Replaces an earlier export. If any other file is in the way, throws before writing anything.
+void export_program(const DropInProgram& program, const std::string& arch, const Path& folder);
+
+}  // namespace heddle

@@ -1,0 +1,44 @@
+#include "generator/harness/files.h"
+
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+#include <iterator>
+
+#include "generator/harness/run_program.h"
+
+namespace heddle {
+namespace {
+
+[[noreturn]] void fail(const std::string& action, const Path& path) {
+  throw HarnessError("cannot " + action + " '" + path.string() + "': " + std::strerror(errno));
+}
+
+}  // namespace
+
+std::string read_file(const Path& file) {
+  std::ifstream in(file, std::ios::binary);
+  if (!in) fail("read", file);
+  return {std::istreambuf_iterator<char>(in), {}};
+}
+
+void write_file(const Path& file, std::string_view text) {
+  std::filesystem::create_directories(std::filesystem::absolute(file).parent_path());
+  std::ofstream out(file, std::ios::binary);
+  out << text;
+  out.close();
+  if (!out) fail("write", file);
+}
+
+TemporaryFolder::TemporaryFolder() {
+  std::string name = absolute(std::filesystem::temp_directory_path() / "heddle-XXXXXX").string();
+  if (mkdtemp(name.data()) == nullptr) fail("create", name);
+  path_ = name;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+}  // namespace heddle

@@ -1,0 +1,23 @@
+// The Makefile of an exported program.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "generator/harness/files.h"
+#include "generator/harness/user_flags.h"
+
+namespace heddle {
+
+// All paths, those in the flags too, are as seen from the Makefile's folder.
+struct MakefileInputs {
+  std::vector<UserSource> sources;
+  std::vector<Path> headers;
+  Flags flags;
+  std::string arch;
+};
+
+// Expects kernels.cu and the runtime in heddle/. Builds `program`, by way of heddle/objects/.
+std::string makefile_text(const MakefileInputs& inputs);
+
+}  // namespace heddle

@@ -1,0 +1,30 @@
+// Starts compilers and the user's program, with no shell.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "generator/harness/files.h"
+
+namespace heddle {
+
+// A program and its arguments, or a run of arguments.
+using Words = std::vector<std::string>;
+
+Words operator+(Words words, const Words& more);
+
+// The words of an environment variable such as CXX="ccache g++", or else `otherwise`.
+Words tool_named_by(const char* variable, const char* otherwise);
+
+std::optional<Path> find_tool(const std::string& name);
+
+// Returns all that the tool printed, by way of a file in `scratch`. If the tool fails, so does
+// `purpose`: that and the tool's message are thrown as a HarnessError.
+std::string run_tool(const Words& command, const std::string& purpose, const Path& scratch);
+
+// Shares our standard streams and environment, to which `settings` (NAME=value) are added.
+// Returns the exit status, or 128 + N after signal N.
+int run_in_foreground(const Words& command, const Words& settings);
+
+}  // namespace heddle

@@ -1,0 +1,30 @@
+#include "generator/harness/support_files.h"
+
+namespace heddle {
+
+std::vector<SupportFile> runtime_files() {
+  return {{"heddle_drop_in.h", templates::drop_in_h},
+          {"drop_in.cpp", templates::drop_in_cpp},
+          {"statistics.h", templates::statistics_h},
+          {"statistics.cpp", templates::statistics_cpp}};
+}
+
+std::vector<SupportFile> emulator_files() {
+  std::vector<SupportFile> files = runtime_files();
+  files.insert(files.end(), {{"async_copies.h", templates::async_copies_h},
+                             {"block.h", templates::block_h},
+                             {"block.cpp", templates::block_cpp},
+                             {"cuda_runtime.h", templates::cuda_runtime_h},
+                             {"device_memory.h", templates::device_memory_h},
+                             {"device_memory.cpp", templates::device_memory_cpp},
+                             {"emulated_primitives.h", templates::emulated_primitives_h},
+                             {"emulator.cpp", templates::emulator_cpp},
+                             {"faults.h", templates::faults_h},
+                             {"faults.cpp", templates::faults_cpp},
+                             {"fiber.h", templates::fiber_h},
+                             {"grid.cpp", templates::grid_cpp},
+                             {"shared_memory.ld", templates::shared_memory_ld}});
+  return files;
+}
+
+}  // namespace heddle

@@ -1,0 +1,30 @@
+// The sources from templates/ that are built beside the user's program.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+namespace heddle {
+
+namespace templates {
+extern const std::string_view drop_in_h, drop_in_cpp, statistics_h, statistics_cpp;
+extern const std::string_view async_copies_h, block_h, block_cpp, cuda_runtime_h, device_memory_h,
+    device_memory_cpp, emulated_primitives_h, emulator_cpp, faults_h, faults_cpp, fiber_h, grid_cpp,
+    shared_memory_ld;
+}  // namespace templates
+
+struct SupportFile {
+  std::string_view name;
+  std::string_view text;
+};
+
+// The drop-in runtime alone, for a real GPU.
+std::vector<SupportFile> runtime_files();
+
+// The emulator and the runtime. emulator.cpp includes the other sources.
+std::vector<SupportFile> emulator_files();
+
+// The runtime counts launches by way of this linker option; see statistics.cpp.
+inline constexpr const char* wrap_launches = "--wrap=__cudaPushCallConfiguration";
+
+}  // namespace heddle

@@ -1,0 +1,132 @@
+// The part of CUDA that emitted files use, for a host compiler.
+// Every emulated program compiles this, so it includes no C++ library header.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define HEDDLE_EMULATOR 1
+
+#define __global__
+#define __device__
+#define __host__
+#define __forceinline__ inline
+#define __launch_bounds__(...)  // Handed to each Launch of the kernel instead.
+#define __align__(bytes) __attribute__((aligned(bytes)))
+#define __syncthreads() ::heddle_emulator::wait_at_barrier({__COUNTER__, __LINE__})
+
+// One block runs at a time, so a static array serves. shared_memory.ld gathers them.
+#define __shared__                          \
+  ::heddle_emulator::enter_shared_memory(); \
+  static __attribute__((section(".heddle.shared")))
+
+struct uint3 {
+  unsigned x, y, z;
+};
+
+struct dim3 {
+  unsigned x, y, z;
+  constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : x(x), y(y), z(z) {}
+};
+
+extern uint3 threadIdx;
+extern uint3 blockIdx;
+extern dim3 blockDim;
+extern dim3 gridDim;
+
+enum cudaError_t {
+  cudaSuccess = 0,
+  cudaErrorInvalidValue = 1,
+  cudaErrorMemoryAllocation = 2,
+  cudaErrorInvalidConfiguration = 9,
+};
+
+enum cudaMemcpyKind {
+  cudaMemcpyHostToDevice = 1,
+  cudaMemcpyDeviceToHost = 2,
+  cudaMemcpyDeviceToDevice = 3,
+};
+
+using cudaStream_t = struct CUstream_st*;
+
+cudaError_t cudaMalloc(void** pointer, size_t bytes);
+cudaError_t cudaFree(void* pointer);
+cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind);
+const char* cudaGetErrorString(cudaError_t error);
+
+// A launch has finished when it returns, and a faulty one ends the program.
+inline cudaError_t cudaGetLastError() { return cudaSuccess; }
+inline cudaError_t cudaStreamSynchronize(cudaStream_t) { return cudaSuccess; }
+
+extern "C" unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes,
+                                                cudaStream_t stream);
+
+inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shift) {
+  return static_cast<unsigned>((uint64_t{high} << 32 | low) >> (shift & 31));
+}
+
+namespace heddle_emulator {
+
+struct BarrierSite {
+  int id;
+  int line;
+};
+
+struct Kernel {
+  const char* name;
+  unsigned most_threads = 1024;  // The arguments of its __launch_bounds__.
+  unsigned least_blocks = 1;
+};
+
+struct ThreadBody {
+  void (*run)(const void* closure);
+  const void* closure;
+};
+
+// Shrinks the valid range of the allocation that holds `begin`.
+void narrow_allocation(void* begin, size_t bytes);
+
+// For kernels.
+void wait_at_barrier(BarrierSite site);
+void enter_shared_memory();
+void check_vector_access(const void* address, size_t bytes, const char* what);
+void start_copy(void* to, const void* from, size_t bytes);
+void commit_copy_group();
+void wait_for_copy_groups(int most_pending);
+
+// For Launch.
+void check_pointer_argument(const Kernel& kernel, int position, const void* pointer);
+void run_grid(const Kernel& kernel, ThreadBody body);
+
+// `name<<<grid, block>>>(arguments)` becomes `Launch(name, {"name"}, grid, block)(arguments)`.
+template <typename... Parameters>
+class Launch {
+ public:
+  Launch(void (*function)(Parameters...), Kernel kernel, dim3 grid, dim3 block,
+         size_t shared_bytes = 0, cudaStream_t stream = nullptr)
+      : function_(function), kernel_(kernel) {
+    __cudaPushCallConfiguration(grid, block, shared_bytes, stream);
+  }
+
+  void operator()(Parameters... arguments) const {
+    [[maybe_unused]] int position = 0;
+    (check_argument(++position, arguments), ...);
+    const auto thread = [&] { function_(arguments...); };
+    using Thread = decltype(thread);
+    run_grid(kernel_, {[](const void* closure) { (*static_cast<Thread*>(closure))(); }, &thread});
+  }
+
+ private:
+  template <typename T>
+  void check_argument(int, const T&) const {}
+
+  template <typename T>
+  void check_argument(int position, T* pointer) const {
+    check_pointer_argument(kernel_, position, pointer);
+  }
+
+  void (*function_)(Parameters...);
+  Kernel kernel_;
+};
+
+}  // namespace heddle_emulator

@@ -1,0 +1,234 @@
+#include "device_memory.h"
+
+#include <sanitizer/asan_interface.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstring>
+#include <vector>
+
+#include "cuda_runtime.h"
+#include "faults.h"
+
+extern "C" char heddle_shared_red_zone[], heddle_shared_begin[], heddle_shared_end[];
+
+namespace heddle_emulator {
+namespace {
+
+// Device memory is one reserved range, so an address tells which side it belongs to. The margins
+// at its ends are for base pointers that lie far outside their arrays.
+constexpr size_t margin_bytes = size_t{64} << 30;
+constexpr size_t arena_bytes = 4 * margin_bytes;
+constexpr size_t gap_bytes = size_t{1} << 20;   // Inaccessible, between two allocations.
+constexpr size_t page_bytes = size_t{1} << 16;  // A multiple of any host's page size.
+constexpr size_t asan_granule_bytes = 8;
+
+struct Allocation {
+  char* pages;
+  size_t mapped_bytes;
+  char* begin;  // Of the valid range.
+  char* end;
+};
+
+struct Arena {
+  char* begin = nullptr;
+  std::vector<Allocation> allocations;  // By address.
+};
+
+uintptr_t as_integer(const void* address) { return reinterpret_cast<uintptr_t>(address); }
+
+bool within(const void* address, const char* begin, const char* end) {
+  return as_integer(address) >= as_integer(begin) && as_integer(address) < as_integer(end);
+}
+
+char* reserve(char* at, size_t bytes) {
+  const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (at != nullptr ? MAP_FIXED : 0);
+  void* pages = mmap(at, bytes, PROT_NONE, flags, -1, 0);
+  if (pages == MAP_FAILED) fail("cannot reserve address space for device memory");
+  return static_cast<char*>(pages);
+}
+
+// Never destroyed, since the user's static destructors may launch kernels.
+Arena& arena() {
+  static auto* const instance = new Arena{reserve(nullptr, arena_bytes), {}};
+  return *instance;
+}
+
+bool is_device(const void* address) {
+  return within(address, arena().begin, arena().begin + arena_bytes);
+}
+
+bool is_shared(const void* address) {
+  return within(address, heddle_shared_red_zone, heddle_shared_end);
+}
+
+Allocation* allocation_near(const void* address) {
+  for (Allocation& near : arena().allocations) {
+    const char* begin = near.pages - gap_bytes / 2;
+    if (within(address, begin, begin + near.mapped_bytes + gap_bytes)) return &near;
+  }
+  return nullptr;
+}
+
+// Together a signalling NaN, so that a float changes even if it is only added to.
+char guard_byte(const char* at) { return as_integer(at) % 4 == 3 ? '\xff' : '\xa5'; }
+
+char* first_guard_byte(const Allocation& allocation) {
+  return allocation.begin - as_integer(allocation.begin) % asan_granule_bytes;
+}
+
+void set_valid_range(Allocation& allocation, char* begin, size_t bytes) {
+  allocation.begin = begin;
+  allocation.end = begin + bytes;
+  __asan_poison_memory_region(allocation.pages, allocation.mapped_bytes);
+  __asan_unpoison_memory_region(begin, bytes);
+  for (char* at = first_guard_byte(allocation); at != begin; ++at) *at = guard_byte(at);
+}
+
+char* allocate(size_t bytes) {
+  if (bytes > margin_bytes) return nullptr;
+  const size_t mapped_bytes = (bytes / page_bytes + 1) * page_bytes;
+  std::vector<Allocation>& all = arena().allocations;
+  char* pages = arena().begin + margin_bytes;
+  auto next = all.begin();
+  for (; next != all.end() && next->pages < pages + mapped_bytes + gap_bytes; ++next) {
+    pages = next->pages + next->mapped_bytes + gap_bytes;
+  }
+  if (!is_device(pages + mapped_bytes + margin_bytes)) return nullptr;
+  if (mprotect(pages, mapped_bytes, PROT_READ | PROT_WRITE) != 0) return nullptr;
+  set_valid_range(*all.insert(next, {pages, mapped_bytes, nullptr, nullptr}), pages, bytes);
+  poison(pages, bytes);
+  return pages;
+}
+
+void check_alignment(const void* address, size_t bytes, const char* what) {
+  if (as_integer(address) % bytes == 0) return;
+  fail("misaligned %s of %zu bytes %s", what, bytes, describe(address).c_str());
+}
+
+[[noreturn]] void fail_bounds(const void* address, size_t bytes, const char* what) {
+  fail("invalid %s of %zu bytes %s", what, bytes, describe(address).c_str());
+}
+
+void check_device_range(const void* address, size_t bytes, const char* what) {
+  const Allocation* near = allocation_near(address);
+  if (near == nullptr || !within(address, near->begin, near->end) ||
+      bytes > as_integer(near->end) - as_integer(address)) {
+    fail_bounds(address, bytes, what);
+  }
+}
+
+// ASan knows the bounds of what the user got from malloc.
+void check_host_range(const void* address, size_t bytes, const char* what) {
+  if (is_device(address) || __asan_region_is_poisoned(const_cast<void*>(address), bytes)) {
+    fail("%s of %zu bytes reaches outside the host's array", what, bytes);
+  }
+}
+
+}  // namespace
+
+std::mutex& device_mutex() {
+  static std::mutex mutex;
+  return mutex;
+}
+
+void poison(void* begin, size_t bytes) { std::memset(begin, 0xff, bytes); }
+
+void poison_shared_memory() {
+  __asan_poison_memory_region(heddle_shared_red_zone, heddle_shared_begin - heddle_shared_red_zone);
+  // This crosses ASan's red zones, so it must not become a call of memset.
+  for (char* at = heddle_shared_begin; at < heddle_shared_end; at += sizeof(uint64_t)) {
+    *reinterpret_cast<volatile uint64_t*>(at) = UINT64_MAX;
+  }
+}
+
+void check_device_access(const void* address, size_t bytes, const char* what) {
+  check_alignment(address, bytes, what);
+  check_device_range(address, bytes, what);
+}
+
+void check_shared_access(const void* address, size_t bytes, const char* what) {
+  check_alignment(address, bytes, what);
+  if (!is_shared(address) || __asan_region_is_poisoned(const_cast<void*>(address), bytes)) {
+    fail_bounds(address, bytes, what);
+  }
+}
+
+void check_vector_access(const void* address, size_t bytes, const char* what) {
+  if (is_device(address)) return check_device_access(address, bytes, what);
+  if (is_shared(address)) return check_shared_access(address, bytes, what);
+  check_alignment(address, bytes, what);  // A thread's own array, whose bounds ASan checks.
+}
+
+void check_pointer_argument(const Kernel& kernel, int position, const void* pointer) {
+  if (pointer == nullptr || is_device(pointer)) return;
+  fail("argument %d of %s is a host pointer", position, kernel.name);
+}
+
+void check_bytes_before_arrays(const char* kernel) {
+  for (const Allocation& allocation : arena().allocations) {
+    for (const char* at = first_guard_byte(allocation); at != allocation.begin; ++at) {
+      if (*at != guard_byte(at)) fail("%s changed the byte %s", kernel, describe(at).c_str());
+    }
+  }
+}
+
+std::string describe(const void* address) {
+  if (is_shared(address)) return "in shared memory";
+  const Allocation* near = allocation_near(address);
+  if (near == nullptr) return "outside every device array";
+  return "at offset " + std::to_string(static_cast<const char*>(address) - near->begin) +
+         " of a device array of " + std::to_string(near->end - near->begin) + " bytes";
+}
+
+void narrow_allocation(void* begin, size_t bytes) {
+  const std::lock_guard<std::mutex> lock(device_mutex());
+  Allocation* near = allocation_near(begin);
+  char* first = static_cast<char*>(begin);
+  if (near == nullptr || first < near->begin || first + bytes > near->end) {
+    fail_bounds(begin, bytes, "narrowing");
+  }
+  set_valid_range(*near, first, bytes);
+}
+
+}  // namespace heddle_emulator
+
+cudaError_t cudaMalloc(void** pointer, size_t bytes) {
+  const std::lock_guard<std::mutex> lock(heddle_emulator::device_mutex());
+  *pointer = heddle_emulator::allocate(bytes);
+  return *pointer != nullptr ? cudaSuccess : cudaErrorMemoryAllocation;
+}
+
+cudaError_t cudaFree(void* pointer) {
+  using namespace heddle_emulator;
+  if (pointer == nullptr) return cudaSuccess;
+  const std::lock_guard<std::mutex> lock(device_mutex());
+  std::vector<Allocation>& all = arena().allocations;
+  const auto found = std::find_if(all.begin(), all.end(),
+                                  [&](const Allocation& each) { return each.pages == pointer; });
+  if (found == all.end()) return cudaErrorInvalidValue;
+  __asan_unpoison_memory_region(found->pages, found->mapped_bytes);
+  reserve(found->pages, found->mapped_bytes);
+  all.erase(found);
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
+  using namespace heddle_emulator;
+  if (bytes == 0) return cudaSuccess;
+  const std::lock_guard<std::mutex> lock(device_mutex());
+  (kind == cudaMemcpyHostToDevice ? check_host_range : check_device_range)(from, bytes, "copy");
+  (kind == cudaMemcpyDeviceToHost ? check_host_range : check_device_range)(to, bytes, "copy");
+  std::memcpy(to, from, bytes);
+  return cudaSuccess;
+}
+
+const char* cudaGetErrorString(cudaError_t error) {
+  switch (error) {
+    case cudaSuccess: return "no error";
+    case cudaErrorInvalidValue: return "invalid argument";
+    case cudaErrorMemoryAllocation: return "out of memory";
+    case cudaErrorInvalidConfiguration: return "invalid configuration argument";
+  }
+  return "unknown error";
+}

@@ -1,0 +1,82 @@
+#include "faults.h"
+
+#include <sanitizer/asan_interface.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdarg>
+#include <cstdio>
+#include <cstdlib>
+
+#include "cuda_runtime.h"
+#include "device_memory.h"
+
+namespace heddle_emulator {
+namespace {
+
+thread_local const char* running_kernel = nullptr;
+struct sigaction earlier_segv_action;
+
+void say_where() {
+  if (running_kernel == nullptr) return;
+  std::fprintf(stderr, "heddle: note: in %s, block (%u, %u, %u), thread (%u, %u, %u)\n",
+               running_kernel, blockIdx.x, blockIdx.y, blockIdx.z, threadIdx.x, threadIdx.y,
+               threadIdx.z);
+}
+
+// A crash in host code is the user's, and must look as it would without the emulator.
+void on_segv(int signal, siginfo_t* fault, void*) {
+  if (running_kernel != nullptr) fail("invalid access %s", describe(fault->si_addr).c_str());
+  sigaction(signal, &earlier_segv_action, nullptr);
+  std::raise(signal);
+}
+
+int catch_wild_accesses() {
+  struct sigaction action = {};
+  action.sa_sigaction = on_segv;
+  action.sa_flags = SA_SIGINFO;
+  return sigaction(SIGSEGV, &action, &earlier_segv_action);
+}
+
+}  // namespace
+
+void fail(const char* format, ...) {
+  std::fflush(stdout);
+  std::fputs("heddle: emulator error: ", stderr);
+  va_list arguments;
+  va_start(arguments, format);
+  std::vfprintf(stderr, format, arguments);
+  va_end(arguments);
+  std::fputc('\n', stderr);
+  say_where();
+  _exit(EXIT_FAILURE);
+}
+
+RunningKernel::RunningKernel(const char* kernel) {
+  [[maybe_unused]] static const int installed = catch_wild_accesses();
+  running_kernel = kernel;
+}
+
+RunningKernel::~RunningKernel() { running_kernel = nullptr; }
+
+}  // namespace heddle_emulator
+
+extern "C" void __asan_on_error() {
+  if (heddle_emulator::running_kernel == nullptr) return;
+  std::fprintf(stderr, "heddle: emulator error: invalid %s of %zu bytes %s\n",
+               __asan_get_report_access_type() != 0 ? "store" : "load",
+               __asan_get_report_access_size(),
+               heddle_emulator::describe(__asan_get_report_address()).c_str());
+  heddle_emulator::say_where();
+}
+
+extern "C" void __ubsan_on_report() { heddle_emulator::say_where(); }
+
+// Only the emitted text is on trial: the user's host code keeps its leaks, its liberties with libc
+// and its signals.
+extern "C" const char* __asan_default_options() {
+  return "detect_leaks=0:alloc_dealloc_mismatch=0:new_delete_type_mismatch=0:"
+         "allocator_may_return_null=1:max_malloc_fill_size=0:replace_str=0:replace_intrin=0:"
+         "intercept_memcmp=0:intercept_strlen=0:check_printf=0:handle_segv=0:handle_sigbus=0:"
+         "handle_sigfpe=0:detect_stack_use_after_return=0:verify_asan_link_order=0:print_legend=0";
+}

@@ -1,0 +1,12 @@
+/* Puts all __shared__ arrays between two symbols, after a red zone for the first of them. */
+SECTIONS {
+  .heddle.shared : ALIGN(256) {
+    heddle_shared_red_zone = .;
+    LONG(0)
+    . += 252;
+    heddle_shared_begin = .;
+    *(.heddle.shared)
+    . = ALIGN(8);
+    heddle_shared_end = .;
+  }
+} INSERT AFTER .data;
