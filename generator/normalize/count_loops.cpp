@@ -36,6 +36,19 @@ struct Start {
   Block preceding;
 };
 
+// C's i++ arrives as `let old = i; i = old + 1` where its value is used.
+Assign through_copies(const Assign& update, const Block& iteration) {
+  const VarSet assigned = assigned_vars(iteration);
+  Substitution copies;
+  for (const Stmt& stmt : iteration) {
+    const auto* it = stmt.as<Declare>();
+    if (it && it->value == update.var && !assigned.contains(it->var.name)) {
+      copies[it->var.name] = update.var;
+    }
+  }
+  return {update.var, substitute(update.value, copies)};
+}
+
 std::vector<Iteration> ways_to_cut(const While& loop) {
   if (has_exit(loop.body, ExitKind::Break) || has_exit(loop.body, ExitKind::Return)) return {};
   Block whole = nest_continues(loop.body);
@@ -47,7 +60,8 @@ std::vector<Iteration> ways_to_cut(const While& loop) {
   std::vector<Iteration> ways;
   for (auto at = continues ? std::prev(whole.end()) : whole.begin(); at != whole.end(); ++at) {
     const auto* update = at->as<Assign>();
-    const std::optional<Counter> counter = update ? counter_of(*update) : std::nullopt;
+    const std::optional<Counter> counter =
+        update ? counter_of(through_copies(*update, whole)) : std::nullopt;
     if (!counter || !uses(loop.condition, counter->var)) continue;
     Iteration way{*counter, {whole.begin(), at}, update->value, {std::next(at), whole.end()}};
     const std::string& name = counter->var.name;

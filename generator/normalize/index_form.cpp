@@ -1,6 +1,7 @@
 #include "generator/normalize/index_form.h"
 
 #include <cstdint>
+#include <utility>
 
 #include "generator/normalize/exact_cast.h"
 #include "generator/normalize/ranges.h"
@@ -59,6 +60,22 @@ Expr widen_binary(const Binary& it, Use use) {
   }
 }
 
+// C has no minimum or maximum of integers, so programs spell them `a < b ? a : b`.
+Expr widen_select(const Select& it, Use use) {
+  const Expr if_true = simplify(widen(it.if_true, use));
+  const Expr if_false = simplify(widen(it.if_false, use));
+  const auto* test = it.condition.as<Binary>();
+  if (test && test->op >= BinaryOp::Less && test->op <= BinaryOp::GreaterEqual &&
+      test->left.type().is_integer()) {
+    Expr small = as_ordered_index(test->left);
+    Expr large = as_ordered_index(test->right);
+    if (test->op >= BinaryOp::Greater) std::swap(small, large);
+    if (if_true == small && if_false == large) return minimum(if_true, if_false);
+    if (if_true == large && if_false == small) return maximum(if_true, if_false);
+  }
+  return select(it.condition, if_true, if_false);
+}
+
 // Null where the node is a leaf.
 Expr widen_operands(const Expr& expr, Use use) {
   const Type& type = expr.type();
@@ -68,9 +85,7 @@ Expr widen_operands(const Expr& expr, Use use) {
   if (const auto* it = expr.as<Unary>(); it && opens_sums(type, use)) {
     return unary(it->op, widen(it->operand, use));
   }
-  if (const auto* it = expr.as<Select>()) {
-    return select(it->condition, widen(it->if_true, use), widen(it->if_false, use));
-  }
+  if (const auto* it = expr.as<Select>()) return widen_select(*it, use);
   if (const auto* it = expr.as<Cast>()) {
     const Type& from = it->operand.type();
     const bool keeps_bits = holds_all_values(type, from) || (from.is_integer() && is_wide(type));

@@ -76,7 +76,9 @@ Expr amount_per_iteration(const ForLoop& loop, const Var& var, const Changes& ch
 
 Expr value_after(const Expr& trips, const Var& var, const Expr& amount) {
   const Type& type = working_type(var);
-  const Expr value = simplify(cast(type, var) + cast(type, trips) * amount);
+  const bool falls = evaluate(amount).value_or(0) < 0;
+  const Expr moved = cast(type, trips) * (falls ? unary(UnaryOp::Negate, amount) : amount);
+  const Expr value = simplify(falls ? cast(type, var) - moved : cast(type, var) + moved);
   return var.type.is_signed() ? exact_cast(var.type, value) : value;
 }
 

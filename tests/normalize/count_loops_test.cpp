@@ -99,7 +99,7 @@ TEST(CountLoops, NestsTheRestUnderAContinue) {
 }
 
 TEST(CountLoops, CountsATestWithSideEffects) {
-  EXPECT_THAT(counted("while true { let old = n; n = n - 1; if !(old > 0) { break }"
+  EXPECT_THAT(counted("while true { let old = n; n = old - 1; if !(old > 0) { break }"
                       "y[i64(n)] = old } x[0L] = n"),
               HasSubstr("for n_trip in 0L .. i64(n)"));
 }

@@ -34,6 +34,9 @@ TEST(WidenSubscripts, OpensSignedArithmetic) {
   expect_subscript("1 + -i * n - (i << 1)", "1L + -i * i64(n) - i * 2L");
   expect_subscript("min(i, n) / 2 + (i - 2) % n", "min(i, i64(n)) / 2L + (i - 2L) % i64(n)");
   expect_subscript("i + 1 == n ? 0 : i + 1", "i + 1L == i64(n) ? 0L : i + 1L");
+  expect_subscript("i + 2 < n ? i + 2 : n", "min(i + 2L, i64(n))");
+  expect_subscript("i >= 1 ? i : 1", "max(i, 1L)");
+  expect_subscript("u64(i) < z ? u64(i) : z", "u64(i32(i)) < z ? i : i64(z)");
   expect_subscript("x[i64(i + 1)] + 1", "i64(x[i + 1L]) + 1L");
   expect_subscript("u64(i) * z - 1UL", "i * i64(z) - 1L");
 }

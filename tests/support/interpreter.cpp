@@ -1,10 +1,12 @@
 #include "tests/support/interpreter.h"
 
 #include <algorithm>
+#include <bit>
 #include <compare>
 #include <deque>
 #include <map>
 #include <string>
+#include <tuple>
 #include <utility>
 
 #include "generator/normalize/exact_cast.h"
@@ -123,7 +125,9 @@ class Interpreter {
     execute(function.body);
     for (size_t index = 0; index < result.size(); ++index) {
       for (const auto& cell : buffers_[index].cells) {
-        result[index].push_back(cell.value().real + static_cast<double>(cell.value().whole));
+        const Value value = defined(cell);
+        result[index].emplace_back(static_cast<int64_t>(value.whole),
+                                   std::bit_cast<uint64_t>(value.real));
       }
     }
     return result;

@@ -3,13 +3,15 @@
 
 #include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "ir/program.h"
 
 namespace heddle {
 
-using Cells = std::vector<double>;
+// Each cell as an integer and as the bits of a double. The one that its type does not use is 0.
+using Cells = std::vector<std::pair<int64_t, uint64_t>>;
 
 // Integer parameters take `arguments` in order. Each pointer gets 64 cells of small numbers, and
 // points 16 cells in. Returns all of these cells afterwards, or nothing if the run was too long or
