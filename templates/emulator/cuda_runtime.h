@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>  // For memcpy, which CUDA's header declares too.
 
 #define HEDDLE_EMULATOR 1
 

@@ -1,0 +1,159 @@
+// Runs the scenarios of kernels.cu, which is built once for all of them.
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "generator/harness/build.h"
+#include "generator/harness/process.h"
+#include "tests/harness/captured_run.h"
+
+namespace heddle {
+namespace {
+
+using testing::AllOf;
+using testing::ContainsRegex;
+using testing::HasSubstr;
+
+CapturedRun run(const std::string& scenario, const std::string& seed = "0") {
+  static const TemporaryFolder folder;
+  static const Path program = build_for_emulator(
+      {.sources = {{"main.c",
+                    "int run_scenario(const char*);\n"
+                    "int main(int count, char** words) { return run_scenario(words[1]); }\n"}},
+       .cuda_text = read_file(Path(TEST_FOLDER) / "kernels.cu")},
+      folder.path());
+  return capture(
+      [&] { return run_in_foreground({program, scenario}, {"HEDDLE_EMULATOR_SEED=" + seed}); });
+}
+
+std::string output_of(const std::string& scenario, const std::string& seed = "0") {
+  const CapturedRun result = run(scenario, seed);
+  EXPECT_EQ(result.status, 0) << scenario;
+  EXPECT_EQ(result.err, "") << scenario;
+  return result.out;
+}
+
+std::string fault_of(const std::string& scenario) {
+  const CapturedRun result = run(scenario);
+  EXPECT_EQ(result.status, 1) << scenario;
+  return result.err;
+}
+
+TEST(Launch, RunsEveryThreadOnce) { EXPECT_EQ(output_of("every_thread"), "5040\n"); }
+
+TEST(Launch, AllowsTheLimitsThemselves) { EXPECT_EQ(output_of("largest_launches"), ""); }
+
+TEST(Launch, TrapsShapesOutsideTheLimits) {
+  EXPECT_THAT(fault_of("empty_grid"), HasSubstr("nothing is launched with a grid of (0, 1, 1)"));
+  EXPECT_THAT(fault_of("negative_grid"), HasSubstr("a grid of (4294967295, 1, 1)"));
+  EXPECT_THAT(fault_of("tall_grid"), HasSubstr("a grid of (1, 65536, 1)"));
+  EXPECT_THAT(fault_of("empty_block"), HasSubstr("a block of (1, 0, 1)"));
+  EXPECT_THAT(fault_of("deep_block"), HasSubstr("a block of (1, 1, 65)"));
+  EXPECT_THAT(fault_of("large_block"), HasSubstr("1056 threads a block, but allows 1024"));
+  EXPECT_THAT(fault_of("over_bounds"), HasSubstr("65 threads a block, but allows 64"));
+  EXPECT_THAT(fault_of("dynamic_shared"), HasSubstr("dynamic shared memory"));
+}
+
+TEST(Launch, TrapsAHostPointer) {
+  EXPECT_THAT(fault_of("host_pointer"), HasSubstr("argument 1 of show is a host pointer"));
+}
+
+TEST(Arithmetic, FunnelShiftWrapsItsCount) { EXPECT_EQ(output_of("funnel"), "44332211\n"); }
+
+TEST(Arithmetic, TrapsSignedOverflow) {
+  EXPECT_THAT(fault_of("overflow"),
+              AllOf(HasSubstr("signed integer overflow"), HasSubstr("in add, block (0, 0, 0)")));
+}
+
+TEST(DeviceMemory, TrapsScalarsOutsideTheArray) {
+  EXPECT_THAT(fault_of("load_after"),
+              AllOf(HasSubstr("load of 4 bytes at offset 20 of a device array of 20 bytes"),
+                    HasSubstr("in show, block (0, 0, 0), thread (0, 0, 0)")));
+  EXPECT_THAT(fault_of("load_before"), HasSubstr("load of 4 bytes at offset -4"));
+  EXPECT_THAT(fault_of("load_far"), HasSubstr("invalid access at offset 400000"));
+  EXPECT_THAT(fault_of("load_freed"), HasSubstr("outside every device array"));
+}
+
+TEST(DeviceMemory, GuardsTheBytesThatAsanCannotSee) {
+  EXPECT_THAT(output_of("load_just_before"), HasSubstr("nan"));
+  EXPECT_THAT(fault_of("store_just_before"), HasSubstr("increment changed the byte at offset -"));
+}
+
+TEST(DeviceMemory, StartsPoisoned) { EXPECT_EQ(output_of("load_fresh"), "-nan\n"); }
+
+TEST(DeviceMemory, TrapsACopyPastEitherArray) {
+  EXPECT_THAT(fault_of("copy_past_device"), HasSubstr("invalid copy of 21 bytes"));
+  EXPECT_THAT(fault_of("copy_past_host"), HasSubstr("outside the host's array"));
+}
+
+TEST(Vectors, MayEndAtTheLastByte) { EXPECT_EQ(output_of("vector_inside"), "6\n"); }
+
+TEST(Vectors, MustBeAlignedAndInside) {
+  EXPECT_THAT(fault_of("vector_misaligned"), HasSubstr("misaligned vector load of 16 bytes"));
+  EXPECT_THAT(fault_of("vector_before"), HasSubstr("invalid vector load of 16 bytes at offset -4"));
+  EXPECT_THAT(fault_of("vector_after"), HasSubstr("invalid vector store of 16 bytes at offset 16"));
+}
+
+TEST(SharedMemory, AllowsAccessesInside) { EXPECT_EQ(output_of("shared_inside"), "1\n"); }
+
+TEST(SharedMemory, TrapsAccessesOutside) {
+  EXPECT_THAT(fault_of("shared_past_row"), HasSubstr("index 8 out of bounds"));
+  EXPECT_THAT(fault_of("shared_after"), HasSubstr("invalid store of 4 bytes in shared memory"));
+  EXPECT_THAT(fault_of("shared_before"), HasSubstr("invalid store of 4 bytes in shared memory"));
+  EXPECT_THAT(fault_of("shared_vector_after"), HasSubstr("invalid vector store of 16 bytes in"));
+  EXPECT_THAT(fault_of("shared_vector_misaligned"), HasSubstr("misaligned vector store"));
+}
+
+TEST(SharedMemory, IsPoisonedForEachBlock) {
+  EXPECT_EQ(output_of("shared_leftover"), "-nan\n-nan\n");
+}
+
+TEST(Barriers, HoldAllThreads) {
+  EXPECT_EQ(output_of("barrier_for_all"), "");
+  EXPECT_EQ(output_of("both_barriers"), "right\n");
+}
+
+TEST(Barriers, MustBeReachedByAllAtOnePlace) {
+  EXPECT_THAT(fault_of("barrier_for_some"), HasSubstr("only 31 of 32 threads reach the barrier"));
+  EXPECT_THAT(fault_of("two_barriers"), ContainsRegex("different barriers, at lines [0-9]+ and"));
+}
+
+TEST(Barriers, AMissingOneSpoilsTheResult) {
+  EXPECT_EQ(output_of("no_first_barrier"), "wrong\n");
+  EXPECT_EQ(output_of("no_second_barrier"), "wrong\n");
+}
+
+TEST(Order, IsScrambledButReproducible) {
+  const std::string order = output_of("order");
+  std::vector<int> blocks;
+  std::vector<int> threads;
+  std::istringstream lines(order);
+  char dot = 0;
+  for (int block = 0, thread = 0; lines >> block >> dot >> thread;) {
+    blocks.push_back(block);
+    threads.push_back(thread);
+  }
+  ASSERT_EQ(threads.size(), 16U * 8);
+  EXPECT_FALSE(std::ranges::is_sorted(blocks));
+  EXPECT_FALSE(std::is_sorted(threads.begin(), threads.begin() + 8));
+  EXPECT_FALSE(std::equal(threads.begin(), threads.begin() + 8, threads.begin() + 8));
+  EXPECT_EQ(output_of("order"), order);
+  EXPECT_NE(output_of("order", "1"), order);
+}
+
+TEST(AsyncCopies, LandOnlyWhenTheirGroupIsAwaited) {
+  EXPECT_EQ(output_of("async_groups"), "-nan -nan -nan\n0 -nan -nan\n0 1 -nan\n");
+}
+
+TEST(AsyncCopies, MustBeAlignedAndInside) {
+  EXPECT_THAT(fault_of("async_before"), HasSubstr("async copy source of 4 bytes at offset -4"));
+  EXPECT_THAT(fault_of("async_source_misaligned"), HasSubstr("misaligned async copy source"));
+  EXPECT_THAT(fault_of("async_target_misaligned"), HasSubstr("misaligned async copy target"));
+  EXPECT_THAT(fault_of("async_target_after"), HasSubstr("invalid async copy target of 16 bytes"));
+  EXPECT_THAT(fault_of("async_to_global"), HasSubstr("invalid async copy target of 4 bytes"));
+  EXPECT_THAT(fault_of("async_two_bytes"), HasSubstr("4, 8 or 16 bytes, not 2"));
+}
+
+}  // namespace
+}  // namespace heddle

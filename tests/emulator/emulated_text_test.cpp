@@ -1,0 +1,39 @@
+#include "generator/harness/emulated_text.h"
+
+#include <gtest/gtest.h>
+
+#include "generator/harness/run_program.h"
+
+namespace heddle {
+namespace {
+
+TEST(EmulatedText, RewritesALaunchOverSeveralLines) {
+  EXPECT_EQ(emulated_text("if (n > 0) k<<<f(g<a<b<c>>>(n)),\n 256, 0, stream>>>(\nn, x);"),
+            "if (n > 0) ::heddle_emulator::Launch(k, {\"k\", }, f(g<a<b<c>>>(n)),\n"
+            " 256, 0, stream)(\nn, x);");
+}
+
+TEST(EmulatedText, HandsOverTheLaunchBounds) {
+  const std::string kernel = "__global__ void __launch_bounds__(2 * (a + b), 3)\nk(int n) {}\n";
+  EXPECT_EQ(emulated_text(kernel + "k<<<1, 2>>>(0);"),
+            kernel + "::heddle_emulator::Launch(k, {\"k\", 2 * (a + b), 3}, 1, 2)(0);");
+}
+
+TEST(EmulatedText, LeavesCommentsAndLiteralsAlone) {
+  const std::string text = "// k<<<1, 1>>>() isn't\n/* <<< */ f('\"', \"\\\"<<<\");";
+  EXPECT_EQ(emulated_text(text), text);
+}
+
+TEST(EmulatedText, ReplacesThePrimitivesAndKeepsLineNumbers) {
+  EXPECT_EQ(emulated_text("a\n// Vendor primitives: begin.\nb\n// Vendor primitives: end.\nc\n"),
+            "a\n#include \"emulated_primitives.h\"\n\n\nc\n");
+}
+
+TEST(EmulatedText, RejectsWhatIsLeftOpen) {
+  EXPECT_THROW(emulated_text("k<<<1, 2(x);"), HarnessError);
+  EXPECT_THROW(emulated_text("<<<1, 2>>>(x);"), HarnessError);
+  EXPECT_THROW(emulated_text("// Vendor primitives: begin.\n"), HarnessError);
+}
+
+}  // namespace
+}  // namespace heddle

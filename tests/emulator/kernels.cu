@@ -1,0 +1,231 @@
+// Kernels for the emulator's checks. Most are right or broken according to their arguments.
+// The program runs the one scenario that its argument names.
+#include <cuda_runtime.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+namespace {
+namespace heddle {
+// Vendor primitives: begin.
+#error The emulator must replace this block.
+// Vendor primitives: end.
+}  // namespace heddle
+
+struct __align__(16) Four {
+  float cell[4];
+};
+
+constexpr int bounded_threads = 64;
+
+// Valid from `shift` cells past a 256-byte boundary, with the values 0, 1, 2 and so on.
+float* counting(int cells, int shift = 0) {
+  void* allocation = nullptr;
+  cudaMalloc(&allocation, (shift + cells) * sizeof(float));
+  float* array = static_cast<float*>(allocation) + shift;
+  heddle_emulator::narrow_allocation(array, cells * sizeof(float));
+  for (int i = 0; i < cells; ++i) array[i] = i;
+  return array;
+}
+
+__global__ void __launch_bounds__(bounded_threads) bounded() {}
+__global__ void nothing() {}
+__global__ void show(const float* x, int i) { printf("%g\n", x[i]); }
+__global__ void increment(float* x, int i) { x[i] += 1; }
+__global__ void add(int a, int b) { printf("%d\n", a + b); }
+__global__ void funnel(unsigned by) { printf("%x\n", __funnelshift_r(0x33221100, 0x77665544, by)); }
+__global__ void load_vector(const float* x) {
+  printf("%g\n", heddle::load_aligned<Four>(x).cell[3]);
+}
+__global__ void store_vector(float* x) { heddle::store_aligned(x, Four{}); }
+__global__ void say_position() { printf("%u.%u\n", blockIdx.x, threadIdx.x); }
+
+__global__ void mark(float* x) {
+  const unsigned block = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
+  const unsigned thread = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+  const unsigned i = block * blockDim.x * blockDim.y * blockDim.z + thread;
+  x[i] -= i + 1;
+}
+
+__global__ void shared_subscript(int column) {
+  __shared__ float tile[4][8];
+  tile[1][column] = 1;
+  printf("%g\n", tile[1][0]);
+}
+
+__device__ __attribute__((noinline)) void set(float* cells, int i) { cells[i] = 1; }
+
+__global__ void shared_pointer(int i) {
+  __shared__ __align__(16) float tile[2][3];
+  set(&tile[0][0], i);
+}
+
+__global__ void shared_vector(int i) {
+  __shared__ __align__(16) float tile[7];
+  heddle::store_aligned(&tile[i], Four{});
+}
+
+__global__ void shared_leftover() {
+  __shared__ float cell[1];
+  printf("%g\n", cell[0]);
+  cell[0] = 1;
+}
+
+__global__ void barrier_below(unsigned threads) {
+  if (threadIdx.x < threads) __syncthreads();
+}
+
+__global__ void two_barriers() {
+  if (threadIdx.x % 2 == 0) {
+    __syncthreads();
+  } else {
+    __syncthreads();
+  }
+}
+
+// Rotates x by two cells, with the barrier numbered `missing` left out.
+__global__ void rotate(float* x, int missing) {
+  __shared__ float first[64];
+  __shared__ float second[64];
+  first[threadIdx.x] = x[threadIdx.x];
+  if (missing != 1) __syncthreads();
+  second[threadIdx.x] = first[(threadIdx.x + 1) % 64];
+  if (missing != 2) __syncthreads();
+  x[threadIdx.x] = second[(threadIdx.x + 1) % 64];
+}
+
+void count_wrong_rotations(int missing) {
+  float* x = counting(64);
+  rotate<<<1, 64>>>(x, missing);
+  int wrong = 0;
+  for (int i = 0; i < 64; ++i) wrong += x[i] != (i + 2) % 64;
+  puts(wrong == 0 ? "right" : "wrong");
+}
+
+__global__ void copy_in_groups(const float* x) {
+  __shared__ float tile[3];
+  for (int i = 0; i < 3; ++i) tile[i] = 9;
+  heddle::copy_async(&tile[0], x);
+  heddle::commit_copies();
+  heddle::copy_async(&tile[1], x + 1);
+  heddle::commit_copies();
+  heddle::copy_async(&tile[2], x + 2);
+  printf("%g %g %g\n", tile[0], tile[1], tile[2]);
+  heddle::wait_copies<1>();
+  printf("%g %g %g\n", tile[0], tile[1], tile[2]);
+  heddle::wait_copies<0>();
+  printf("%g %g %g\n", tile[0], tile[1], tile[2]);
+}
+
+template <typename T>
+__device__ void copy_as(float* to, const float* from) {
+  heddle::copy_async(reinterpret_cast<T*>(to), reinterpret_cast<const T*>(from));
+}
+
+__global__ void copy_cells(const float* x, int to, int bytes) {
+  __shared__ __align__(16) float tile[7];
+  if (bytes == 2) copy_as<short>(&tile[to], x);
+  if (bytes == 4) copy_as<float>(&tile[to], x);
+  if (bytes == 16) copy_as<Four>(&tile[to], x);
+}
+
+__global__ void copy_to_global(float* x) { heddle::copy_async(x, x + 1); }
+
+void mark_every_thread() {
+  const int threads = 4 * 3 * 5 * 6 * 2 * 7;
+  float* x = counting(threads);
+  if (x != nullptr)
+    mark<<<dim3(4, 3, 5),  // Not a launch: a<<<b.
+           dim3(6, 2, 28 >> 2), 0, nullptr>>>(x);
+  int once = 0;
+  for (int i = 0; i < threads; ++i) once += x[i] == -1;
+  printf("%d\n", once);
+}
+
+float* fresh() {
+  void* allocation = nullptr;
+  cudaMalloc(&allocation, sizeof(float));
+  return static_cast<float*>(allocation);
+}
+
+float* freed() {
+  float* x = fresh();
+  cudaFree(x);
+  return x;
+}
+
+float host[8];
+
+const struct {
+  const char* name;
+  void (*run)();
+} scenarios[] = {
+    {"every_thread", mark_every_thread},
+    {"funnel", [] { funnel<<<1, 1>>>(40); }},
+    {"largest_launches",
+     [] {
+       nothing<<<dim3(1, 65535), 1>>>();
+       nothing<<<1, dim3(16, 1, 64)>>>();
+       bounded<<<1, 64>>>();
+     }},
+    {"empty_grid", [] { nothing<<<0, 1>>>(); }},
+    {"empty_block", [] { nothing<<<1, dim3(1, 0)>>>(); }},
+    {"negative_grid", [] { nothing<<<-1, 1>>>(); }},
+    {"tall_grid", [] { nothing<<<dim3(1, 65536), 1>>>(); }},
+    {"deep_block", [] { nothing<<<1, dim3(1, 1, 65)>>>(); }},
+    {"large_block", [] { nothing<<<1, dim3(33, 32)>>>(); }},
+    {"over_bounds", [] { bounded<<<1, 65>>>(); }},
+    {"dynamic_shared", [] { nothing<<<1, 1, 16>>>(); }},
+    {"host_pointer", [] { show<<<1, 1>>>(host, 0); }},
+    {"load_after", [] { show<<<1, 1>>>(counting(5), 5); }},
+    {"load_before", [] { show<<<1, 1>>>(counting(5, 2), -1); }},
+    {"load_far", [] { show<<<1, 1>>>(counting(5), 100000); }},
+    {"load_freed", [] { show<<<1, 1>>>(freed(), 0); }},
+    {"load_fresh", [] { show<<<1, 1>>>(fresh(), 0); }},
+    {"load_just_before", [] { show<<<1, 1>>>(counting(5, 1), -1); }},
+    {"store_just_before", [] { increment<<<1, 1>>>(counting(5, 1), -1); }},
+    {"copy_past_device", [] { cudaMemcpy(host, counting(5), 21, cudaMemcpyDeviceToHost); }},
+    {"copy_past_host", [] { cudaMemcpy(counting(5), malloc(19), 20, cudaMemcpyHostToDevice); }},
+    {"overflow", [] { add<<<1, 1>>>(2147483647, 1); }},
+    {"vector_inside", [] { load_vector<<<1, 1>>>(counting(7, 1) + 3); }},
+    {"vector_misaligned", [] { load_vector<<<1, 1>>>(counting(8) + 2); }},
+    {"vector_before", [] { load_vector<<<1, 1>>>(counting(8, 1) - 1); }},
+    {"vector_after", [] { store_vector<<<1, 1>>>(counting(7) + 4); }},
+    {"shared_inside",
+     [] {
+       shared_pointer<<<1, 1>>>(5);
+       shared_vector<<<1, 1>>>(0);
+       shared_subscript<<<1, 1>>>(0);
+     }},
+    {"shared_past_row", [] { shared_subscript<<<1, 1>>>(8); }},
+    {"shared_after", [] { shared_pointer<<<1, 1>>>(6); }},
+    {"shared_before", [] { shared_pointer<<<1, 1>>>(-1); }},
+    {"shared_vector_after", [] { shared_vector<<<1, 1>>>(4); }},
+    {"shared_vector_misaligned", [] { shared_vector<<<1, 1>>>(1); }},
+    {"shared_leftover", [] { shared_leftover<<<2, 1>>>(); }},
+    {"barrier_for_all", [] { barrier_below<<<3, 1024>>>(1024); }},
+    {"barrier_for_some", [] { barrier_below<<<1, 32>>>(31); }},
+    {"two_barriers", [] { two_barriers<<<1, 2>>>(); }},
+    {"both_barriers", [] { count_wrong_rotations(0); }},
+    {"no_first_barrier", [] { count_wrong_rotations(1); }},
+    {"no_second_barrier", [] { count_wrong_rotations(2); }},
+    {"order", [] { say_position<<<16, 8>>>(); }},
+    {"async_groups", [] { copy_in_groups<<<1, 1>>>(counting(3)); }},
+    {"async_before", [] { copy_cells<<<1, 1>>>(counting(4, 1) - 1, 0, 4); }},
+    {"async_source_misaligned", [] { copy_cells<<<1, 1>>>(counting(8) + 1, 0, 16); }},
+    {"async_target_misaligned", [] { copy_cells<<<1, 1>>>(counting(8), 2, 16); }},
+    {"async_target_after", [] { copy_cells<<<1, 1>>>(counting(8), 4, 16); }},
+    {"async_two_bytes", [] { copy_cells<<<1, 1>>>(counting(8), 0, 2); }},
+    {"async_to_global", [] { copy_to_global<<<1, 1>>>(counting(2)); }},
+};
+
+}  // namespace
+
+extern "C" int run_scenario(const char* name) {
+  for (const auto& scenario : scenarios) {
+    if (strcmp(scenario.name, name) != 0) continue;
+    scenario.run();
+    return 0;
+  }
+  return 2;
+}
