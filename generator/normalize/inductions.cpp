@@ -68,10 +68,12 @@ class Progress {
       amounts_;  // How far each variable is beyond the value that the iteration began with.
 };
 
-Expr amount_per_iteration(const ForLoop& loop, const Var& var, const Changes& changes) {
+Expr amount_per_iteration(const ForLoop& loop, const Var& var) {
   if (!var.type.is_integer() || var.type.element_bytes() < int_type.element_bytes()) return {};
   const Expr amount = Progress(var).over(loop.body);
-  return amount && is_speculable(amount) && changes.spare(amount) ? simplify(amount) : Expr();
+  return amount && is_speculable(amount) && Changes({make(loop)}, true).spare(amount)
+             ? simplify(amount)
+             : Expr();
 }
 
 Expr value_after(const Expr& trips, const Var& var, const Expr& amount) {
@@ -85,10 +87,9 @@ Expr value_after(const Expr& trips, const Var& var, const Expr& amount) {
 Block close_loop(ForLoop loop, const SourceLocation& location, Names& names) {
   const Expr begin = cast(index_type, loop.begin);
   const VarSet outer = free_vars(loop.body);
-  const Changes changes({make(loop)}, true);
   Block after;
   for (const auto& [name, var] : assigned_vars(loop.body)) {
-    const Expr amount = outer.contains(name) ? amount_per_iteration(loop, var, changes) : Expr();
+    const Expr amount = outer.contains(name) ? amount_per_iteration(loop, var) : Expr();
     if (!amount) continue;
     const Var copy = names.fresh(name, var.type);
     loop.body = rename(loop.body, var, copy);

@@ -1,9 +1,9 @@
 // Gives every value the smallest scope that holds it, wherever the user declared its variable.
 //
-//   let t: f32; let k = 0                  for i in 0L .. n {
-//   for i in 0L .. n {               =>      let t = x[i]
-//     t = x[i]                               let k = i * 2
-//     y[k] = t * t; k = k + 2                y[k] = t * t
+//   let t: f32                             for i in 0L .. n {
+//   for i in 0L .. n {               =>      let k.2 = k + i * 2
+//     t = x[i]                               let t = x[i]
+//     y[k] = t * t; k = k + 2                y[k.2] = t * t
 //   }                                      }
 //
 // Unrelated live ranges become separate variables, and parameters are no longer assigned. A

@@ -88,6 +88,12 @@ TEST(Privatize, InductionsFollowTheCounters) {
               HasSubstr("u32(i - m)"));
 }
 
+TEST(Privatize, AnInductionIsNoFixedAmountForAnother) {
+  expect_becomes("let a = 0L let k = 0L for i in 0L .. n { y[k] = a; k = k + a; a = a + 2L }",
+                 "let a = 0L let k = 0L for i in 0L .. n {"
+                 "let a.2 = a + i * 2L; y[k] = a.2; k = k + a.2 }");
+}
+
 TEST(Privatize, IrregularStepsAreNoInductions) {
   for (const char* step : {"if x[i] > 2L { k = k + 1L }", "k = k + i", "k = k + x[0L]", "k = k + k",
                            "k = 1L - k", "k = k + 4L / n", "if i == m { continue } k = k + 1L"}) {
