@@ -12,7 +12,7 @@ TEST(FormKernels, GuardsAgainstOverlapAndKeepsTheLoopBehindIt) {
   EXPECT_THAT(text, HasSubstr("heddle::span(a, 2L, n + 2L)"));
   EXPECT_THAT(text, HasSubstr("if heddle::apart(a_span, c_span)->bool {"));
   EXPECT_EQ(count_of(text, "parallel for i"), 1);
-  EXPECT_EQ(count_of(text, "kernel in_order"), 1);
+  EXPECT_EQ(count_of(text, "kernel \"in_order\""), 1);
 }
 
 TEST(FormKernels, RestrictRemovesTheOverlapTestButNotTheShapeTest) {
@@ -58,7 +58,7 @@ TEST(FormKernels, FusesLoopsThatShareAnAxis) {
       for p in 0L .. n { let x = a[i * n + p]
         for j2 in 0L .. n { c[i * n + j2] = c[i * n + j2] + x * b[p * n + j2] } } })")
                                .text;
-  EXPECT_EQ(count_of(text, "kernel kernel"), 1);
+  EXPECT_EQ(count_of(text, "kernel \"kernel\""), 1);
   EXPECT_EQ(count_of(text, "parallel for"), 2);
 }
 
@@ -67,7 +67,7 @@ TEST(FormKernels, DistributesWhereFusingWouldBeWrong) {
       for j in 0L .. n { c[i * n + j] = 1.0f }
       for j2 in 0L .. n { d[i * n + j2] = c[i * n + n - 1L - j2] } })")
                                .text;
-  EXPECT_EQ(count_of(text, "kernel kernel"), 2);
+  EXPECT_EQ(count_of(text, "kernel \"kernel\""), 2);
   EXPECT_EQ(count_of(text, "parallel for"), 4);
 }
 
@@ -88,7 +88,7 @@ TEST(FormKernels, ATimeLoopStaysInTheLauncher) {
       for i2 in 1L .. n { c[i2] = d[i2] } })")
                                .text;
   EXPECT_LT(text.find("for step"), text.find("kernel"));
-  EXPECT_EQ(count_of(text, "kernel kernel"), 2);
+  EXPECT_EQ(count_of(text, "kernel \"kernel\""), 2);
 }
 
 TEST(FormKernels, WarnsOfOneThreadAndNamesTheDependence) {
@@ -104,8 +104,8 @@ TEST(FormKernels, AValueFromMemoryStaysInOneKernelWithItsUses) {
       c[0L] = sum
       for j in 0L .. n { d[j] = 0.0f })")
                                .text;
-  EXPECT_LT(text.find("kernel serial"), text.find("let sum"));
-  EXPECT_EQ(count_of(text, "kernel serial"), 1);
+  EXPECT_LT(text.find("kernel \"serial\""), text.find("let sum"));
+  EXPECT_EQ(count_of(text, "kernel \"serial\""), 1);
   EXPECT_THAT(text, HasSubstr("parallel for j"));
 }
 

@@ -32,10 +32,10 @@ std::string product(const std::string& update = "sum + x * y") {
 
 TEST(ConfigureLaunch, TakesTheWorkloadFromTheRootOperation) {
   const auto launch = [](const std::string& text) { return run_pass(configure_launch, text).text; };
-  EXPECT_THAT(launch(product()), HasSubstr("root dot workload (128, 64) threads 128"));
-  EXPECT_THAT(launch(transpose()), HasSubstr("root transpose workload (128, 32) threads 512"));
-  EXPECT_THAT(launch(plane("c[i * s + j] = a[j]")), HasSubstr("root vectors workload (512, 1)"));
-  EXPECT_THAT(launch(line("c[2L * i] = a[i]")), HasSubstr("root elements workload (128)"));
+  EXPECT_THAT(launch(product()), HasSubstr("root dot workload(128, 64) threads 128"));
+  EXPECT_THAT(launch(transpose()), HasSubstr("root transpose workload(128, 32) threads 512"));
+  EXPECT_THAT(launch(plane("c[i * s + j] = a[j]")), HasSubstr("root vectors workload(512, 1)"));
+  EXPECT_THAT(launch(line("c[2L * i] = a[i]")), HasSubstr("root elements workload(128)"));
   EXPECT_THAT(launch(in_kernel("c[0L] = 0.0f")), Not(HasSubstr("root")));
 }
 

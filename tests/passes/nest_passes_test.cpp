@@ -33,7 +33,7 @@ TEST(PromoteAccumulators, TouchesNothingIfTheLoopNeverRuns) {
       run_pass(promote_accumulators,
                in_kernel("parallel for i in 0L .. n { for p in 0L .. k { c[i] = c[i] + a[p] } }"))
           .text;
-  EXPECT_LT(text.find("if k > 0L"), text.find("kernel kernel"));
+  EXPECT_LT(text.find("if k > 0L"), text.find("kernel \"kernel\""));
 }
 
 TEST(PromoteAccumulators, LeavesACellThatMayNotBeWrittenOrIsNotAlone) {

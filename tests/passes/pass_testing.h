@@ -20,7 +20,7 @@ inline std::string in_function(const std::string& body) {
 }
 
 inline std::string in_kernel(const std::string& body) {
-  return in_function("kernel kernel {" + body + "}");
+  return in_function("kernel \"kernel\" {" + body + "}");
 }
 
 // Every message with its notes, as the user would read them.
