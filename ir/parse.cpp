@@ -53,6 +53,7 @@ class Parser {
       Parameter parameter{declared(std::move(name), read_.type())};
       parameter.is_restrict = tokens_.accept("restrict");
       parameter.spelling = optional_string();
+      if (tokens_.accept("view")) parameter.view_of = optional_string();
       result.parameters.push_back(std::move(parameter));
     }
     if (tokens_.accept("threads")) result.threads = static_cast<int>(read_.integer());
@@ -113,7 +114,9 @@ class Parser {
     tokens_.expect(":");
     const auto scalar = tokens_.expect_one<Scalar>(words::scalars, "a scalar type");
     std::vector<Expr> extents = read_.exprs("[", "]");
-    const Type type = array_of(scalar, static_cast<int>(extents.size()));
+    const Type type = memory == Memory::Scratch
+                          ? pointer_to(scalar)
+                          : array_of(scalar, static_cast<int>(extents.size()));
     return {declared(std::move(name), type), std::move(extents), memory};
   }
 
@@ -136,7 +139,8 @@ class Parser {
   }
 
   While while_loop() {
-    While it{read_.expr(), block()};
+    const bool is_promised = tokens_.accept("promised");
+    While it{read_.expr(), block(), {}, is_promised};
     if (tokens_.at("{", 1) && tokens_.accept("next")) it.next = block();
     return it;
   }

@@ -6,15 +6,15 @@
 //
 //   program    {"caveat" STRING} "func" function {"kernel" function}
 //   function   NAME "(" parameter,.. ")" ["threads" INT] [STRING] block
-//   parameter  NAME ":" type ["restrict"] [STRING]
+//   parameter  NAME ":" type ["restrict"] [STRING] ["view" STRING]
 //   type       scalar | "*" ["const"] scalar | f32x4 | "array" scalar INT | "record" STRING
 //   scalar     void bool i8 u8 i16 u16 i32 u32 i64 u64 f32 f64
 //   block      "{" {statement [";"]} "}"
 //   statement  "let" NAME [":" type] ["=" expr]
 //              NAME ["[" expr,.. "]"] "=" expr
-//              ("local" | "shared") NAME ":" scalar "[" expr,.. "]"
+//              ("local" | "shared" | "scratch") NAME ":" scalar "[" expr,.. "]"
 //              [binding] "for" NAME "in" expr ".." expr ["step" expr] block
-//              "while" expr block ["next" block]
+//              "while" ["promised"] expr block ["next" block]
 //              "if" expr block ["else" (block | if statement)]
 //              "break" | "continue" | "return" | "eval" expr | "comment" STRING | "barrier"
 //              "async_copy" to "," from | "async_commit" | "async_wait" expr
@@ -23,7 +23,7 @@
 //              "kernel" label [summary] ["root" root] ["workload" "(" INT,.. ")"]
 //                  ["threads" INT] ["grid" expr] ["block" expr] block
 //              "launch" NAME "(" expr,.. ")" "grid" expr "block" expr
-//   binding    unrolled parallel blocks threads_x threads_y threads_z
+//   binding    promised unrolled parallel blocks threads_x threads_y threads_z
 //   root       elements vectors transpose dot
 //
 // Expressions have C's operators and precedence, but convert nothing implicitly. Beside them:

@@ -13,6 +13,10 @@ struct Parameter {
   // usual name of the IR's type: "size_t", "char", "long long".
   std::string spelling;
   bool is_restrict = false;
+  // Set where this is one view of an array of structs, as scalars of one type from its first byte.
+  // Views with one name stand together, and are one `void*` of that name in the signature. Their
+  // types differ, so they never touch the same bytes.
+  std::string view_of;
 };
 
 struct Function {

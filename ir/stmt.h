@@ -41,9 +41,10 @@ struct Assign {
   Expr value;
 };
 
-enum class Memory : uint8_t { Thread, Shared };
+enum class Memory : uint8_t { Thread, Shared, Scratch };
 
 // Introduces an Array of constant extents, with undefined cells, for the rest of its block.
+// Scratch is device memory that the launcher holds for its kernels, and is a pointer instead.
 struct Allocate {
   Var array;
   std::vector<Expr> extents;
@@ -59,6 +60,7 @@ struct Store {
 
 enum class Binding : uint8_t {
   Serial,
+  Promised,  // Serial, but the user says that its iterations share no cell that they write.
   Unrolled,
   Parallel,  // Iterations are independent, and not yet given to threads.
   Blocks,    // A block of threads an iteration. Nested ones share the grid's x axis.
@@ -83,6 +85,7 @@ struct While {
   Expr condition;
   Block body;
   Block next;
+  bool is_promised = false;  // As in Binding::Promised.
 };
 
 struct IfThenElse {

@@ -170,8 +170,8 @@ struct StmtPrinter {
            braced(it.body, indent);
   }
   std::string operator()(const While& it) const {
-    return "while " + to_text(it.condition) + braced(it.body, indent) +
-           (it.next.empty() ? "" : " next" + braced(it.next, indent));
+    return (it.is_promised ? "while promised " : "while ") + to_text(it.condition) +
+           braced(it.body, indent) + (it.next.empty() ? "" : " next" + braced(it.next, indent));
   }
   std::string operator()(const IfThenElse& it) const {
     const std::string text = "if " + to_text(it.condition) + braced(it.then_body, indent);
@@ -223,7 +223,8 @@ std::string lines_text(const Block& block, const std::string& indent) {
 
 std::string parameter_text(const Parameter& parameter) {
   return name_text(parameter.var.name) + ": " + to_text(parameter.var.type) +
-         (parameter.is_restrict ? " restrict" : "") + remark(parameter.spelling);
+         (parameter.is_restrict ? " restrict" : "") + remark(parameter.spelling) +
+         (parameter.view_of.empty() ? "" : " view" + remark(parameter.view_of));
 }
 
 std::string function_text(const Function& function) {

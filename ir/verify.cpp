@@ -148,7 +148,10 @@ class Verifier {
   }
 
   void check(const Allocate& it) {
-    require(it.array.type == array_of(it.array.type.scalar, static_cast<int>(it.extents.size())),
+    const Scalar scalar = it.array.type.scalar;
+    require(it.memory == Memory::Scratch
+                ? it.array.type == pointer_to(scalar) && it.extents.size() == 1
+                : it.array.type == array_of(scalar, static_cast<int>(it.extents.size())),
             "an array needs one extent a dimension");
     for (const Expr& extent : it.extents) {
       check_expr(extent);

@@ -42,6 +42,7 @@ std::string_view name_of(Severity severity) {
   switch (severity) {
     case Severity::Error: return "error";
     case Severity::Warning: return "warning";
+    case Severity::Notice: return "note";
     case Severity::Remark: return "remark";
   }
   return {};
@@ -50,8 +51,9 @@ std::string_view name_of(Severity severity) {
 }  // namespace
 
 std::string render(const Diagnostic& diagnostic) {
+  const std::string code = diagnostic.code.empty() ? "" : " [" + diagnostic.code + "]";
   std::string text =
-      render_message(diagnostic.location, name_of(diagnostic.severity), diagnostic.message);
+      render_message(diagnostic.location, name_of(diagnostic.severity), diagnostic.message + code);
   for (const Note& note : diagnostic.notes) {
     text += render_message(note.location, "note", note.message);
   }

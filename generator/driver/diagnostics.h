@@ -11,6 +11,7 @@ namespace heddle {
 enum class Severity : uint8_t {
   Error,    // A refusal.
   Warning,  // The result is right, but the user should know how it was reached.
+  Notice,   // Something that the user asserted was relied on. Printed as a note.
   Remark,   // What a pass did or declined to do. Shown on request.
 };
 
@@ -25,6 +26,7 @@ struct Diagnostic {
   ir::SourceLocation location;
   std::string message;
   std::vector<Note> notes;
+  std::string code;  // Stable, and explained in docs/diagnostics.md. Remarks have none.
 };
 
 // As a compiler prints it: "file:line:column: error: ..", the source line and a caret.

@@ -10,6 +10,8 @@ namespace heddle {
 struct PassContext {
   const Target& target;
   Diagnostics& diagnostics;
+  bool strict_fp = false;  // No float operation may be regrouped, fused or made atomic.
+  bool assume_no_overlap = false;
 };
 
 using PassFunction = ir::Program (*)(ir::Program, const PassContext&);
