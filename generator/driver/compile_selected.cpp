@@ -23,7 +23,9 @@ std::optional<Compiled> compile_selected(const ir::Function& function, const Opt
   ir::verify(translated);
 
   Diagnostics reported;
-  std::optional<Compiled> compiled = compile(function, {*options.target, reported}, dump);
+  const PassContext context{*options.target, reported, options.strict_fp,
+                            options.assume_no_overlap};
+  std::optional<Compiled> compiled = compile(function, context, dump);
   for (const Diagnostic& diagnostic : reported.all()) {
     if (diagnostic.severity == Severity::Error) {
       report_refusal(diagnostic, function.name, partial, diagnostics);

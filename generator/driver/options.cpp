@@ -71,6 +71,16 @@ constexpr auto option_table = std::to_array<Option>({
      {},
      "leave refused functions on the host, with a warning",
      [](Options& o, Value) { o.input.partial = true; }},
+    {"--strict-fp",
+     "",
+     {},
+     "never regroup, fuse or make atomic a float operation",
+     [](Options& o, Value) { o.strict_fp = true; }},
+    {"--assume-no-overlap",
+     "",
+     {},
+     "promise that no written array overlaps another",
+     [](Options& o, Value) { o.assume_no_overlap = true; }},
     {"--target", "cuda", {}, "the language to write", check_target},
     {"--arch", "ARCH", {}, "the architecture to tune for (default: sm_90)", set_arch},
     {"--remarks",
@@ -174,7 +184,7 @@ std::string describe_options(std::optional<Command> command) {
   for (const Option& option : option_table) {
     if (option.command != command) continue;
     text +=
-        fmt::format("  {:20}{}\n", fmt::format("{} {}", option.name, option.value), option.help);
+        fmt::format("  {:22}{}\n", fmt::format("{} {}", option.name, option.value), option.help);
   }
   return text;
 }

@@ -24,6 +24,8 @@ struct Options {
   const Target* target = &default_target();
   std::vector<std::string> dump_after;
   bool remarks = false;
+  bool strict_fp = false;
+  bool assume_no_overlap = false;
 
   // heddle gen
   std::string output;  // Empty for standard output.
