@@ -259,8 +259,9 @@ class Selector : public clang::ASTConsumer {
                   clang::Lexer::MeasureTokenLength(brace, sources_, compiler_.getLangOpts());
     if (function.isConstexpr()) obstruct("it is constexpr");
     if (is_cxx() && function.getReturnType()->isEnumeralType()) obstruct("it returns an enum");
-    for (size_t i = 0; i < translated.origins.size(); ++i) {
-      const clang::VarDecl& origin = *translated.origins[i];
+    for (size_t i = 0; i < translated.captures.size(); ++i) {
+      if (translated.captures[i].root == nullptr) continue;
+      const clang::VarDecl& origin = *translated.captures[i].root;
       site.arguments.push_back(argument_for(origin, translated.function.parameters[i].var.type));
       if (!can_name(origin, function)) {
         obstruct(fmt::format("'{}' cannot be named at its start", origin.getNameAsString()));

@@ -28,18 +28,34 @@ struct Refusal {
 
 using Locate = std::function<ir::SourceLocation(clang::SourceLocation)>;
 
+using IsPromised = std::function<bool(const clang::Stmt& loop)>;
+
+// How the call site comes by the argument for one of the launcher's parameters.
+struct Capture {
+  std::string text;  // `n`, `drops->speed`, `this->count_`, `v.size()`, `&sum`, `trace`
+  // The address of a value that is passed by value, where a pointer could reach it.
+  std::string source_address;
+  // The variable that both texts start from, which the call site must be able to name.
+  const clang::VarDecl* root = nullptr;  // Null for `this`.
+};
+
 struct TranslatedFunction {
   ir::Function function;
-  std::vector<const clang::VarDecl*> origins;  // Of each parameter but the one for the result.
+  std::vector<Capture> captures;  // One for each parameter but the result's.
   ir::Type returned;
 };
 
 class Translator {
  public:
-  Translator(clang::ASTContext& context, Locate locate)
-      : context_(context), locate_(std::move(locate)) {}
+  Translator(clang::ASTContext& context, Locate locate, IsPromised is_promised = {})
+      : context_(context), locate_(std::move(locate)), is_promised_(std::move(is_promised)) {}
 
   TranslatedFunction translate(const clang::FunctionDecl& function) &&;
+
+  // `run` is consecutive statements of one block of `owner`. Nothing after it may use a variable
+  // that it declares.
+  TranslatedFunction translate_region(const clang::FunctionDecl& owner,
+                                      llvm::ArrayRef<const clang::Stmt*> run) &&;
 
  private:
   using Where = clang::SourceLocation;
@@ -85,6 +101,7 @@ class Translator {
   void initialize(const ir::Var& array, int64_t first, const clang::Expr& initializer);
   ir::Expr read_name(const clang::DeclRefExpr& name);
   ir::Var variable_for(const clang::DeclRefExpr& name);
+  Capture capture_of(const clang::VarDecl& variable) const;
   void check_not_global(const Place& place) const;
 
   // statements.cpp
@@ -134,6 +151,7 @@ class Translator {
 
   clang::ASTContext& context_;
   Locate locate_;
+  IsPromised is_promised_;
   BlockBuilder builder_;
   Scope scope_;
   Jumps jumps_;

@@ -98,7 +98,7 @@ TranslatedFunction Translator::translate(const clang::FunctionDecl& function) &&
   for (const clang::ParmVarDecl* parameter : function.parameters()) {
     parameters.push_back(parameter_for(*parameter, parameter->getLocation()));
     scope_.variables[parameter] = parameters.back().var;
-    translated.origins.push_back(parameter);
+    translated.captures.push_back(capture_of(*parameter));
   }
   std::optional<ir::Parameter> result;
   if (const clang::QualType type = function.getReturnType(); !type->isVoidType()) {
@@ -121,10 +121,39 @@ TranslatedFunction Translator::translate(const clang::FunctionDecl& function) &&
   std::ranges::sort(globals_, {}, [](const Global& global) { return global.parameter.var.name; });
   for (const Global& global : globals_) {
     parameters.push_back(global.parameter);
-    translated.origins.push_back(global.declaration);
+    translated.captures.push_back(capture_of(*global.declaration));
   }
   if (result) parameters.push_back(*result);
   return translated;
+}
+
+TranslatedFunction Translator::translate_region(const clang::FunctionDecl& owner,
+                                                llvm::ArrayRef<const clang::Stmt*> run) && {
+  const Where where = run.front()->getBeginLoc();
+  TranslatedFunction translated{
+      .function = {.name = owner.getNameAsString(), .location = locate_(where)}};
+  open_functions_.push_back(&owner);
+  translated.function.body = without_needless_extents(builder_.nested([&] {
+    for (const clang::Stmt* stmt : run) statement(stmt);
+  }));
+  for (const Global& global : globals_) {
+    translated.function.parameters.push_back(global.parameter);
+    translated.captures.push_back(capture_of(*global.declaration));
+  }
+  return translated;
+}
+
+Capture Translator::capture_of(const clang::VarDecl& variable) const {
+  if (!is_global(variable)) {
+    return {variable.getName().empty() ? "0" : variable.getNameAsString(), {}, &variable};
+  }
+  std::string name = context_.getLangOpts().CPlusPlus ? "::" : "";
+  llvm::raw_string_ostream stream(name);
+  clang::PrintingPolicy policy(context_.getLangOpts());
+  policy.SuppressUnwrittenScope = 1;
+  variable.printQualifiedName(stream, policy);
+  const bool is_fixed = variable.getType()->isArrayType() || variable.getType().isConstQualified();
+  return {name, is_fixed ? "" : "&" + name, &variable};
 }
 
 void Translator::check_translatable(const clang::FunctionDecl& function) const {
@@ -389,7 +418,7 @@ ir::Var Translator::variable_for(const clang::DeclRefExpr& name) {
     refuse(where, fmt::format("'{}' points to a local variable, so it cannot be changed", spelled),
            "use a subscript");
   }
-  if (variable == nullptr || !is_global(*variable)) {
+  if (variable == nullptr) {
     refuse(where, fmt::format("'{}' cannot be used in this way", spelled));
   }
   const clang::VarDecl* first = variable->getCanonicalDecl();
