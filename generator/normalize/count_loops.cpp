@@ -178,7 +178,8 @@ class LoopCounter {
       append(body, iteration.after);
     }
     body = substitute(body, {{user.name, trips.is_counter ? value : Expr(own)}});
-    return {position, trips.begin, trips.end, convert(body)};
+    const Binding binding = original.as<While>()->is_promised ? Binding::Promised : Binding::Serial;
+    return {position, trips.begin, trips.end, convert(body), binding};
   }
 
   Names names_;

@@ -77,7 +77,7 @@ RotatedLoop rotate_test(const While& loop) {
       Block body = loop.body;
       body.erase(body.begin() + std::ssize(effects));
       if (has_exit(body, ExitKind::Break)) break;
-      return {{substitute(condition, values), body, loop.next}, effects};
+      return {{substitute(condition, values), body, loop.next, loop.is_promised}, effects};
     }
     if (effects.size() == most_effects) break;
     if (!record_value(stmt.as<Declare>(), values) && !record_value(stmt.as<Assign>(), values))
