@@ -1,10 +1,13 @@
 heddle_component(harness
   SOURCES build.cpp emulated_text.cpp export_program.cpp files.cpp makefile.cpp object_cache.cpp
-          process.cpp run_program.cpp source_tree.cpp support_files.cpp user_flags.cpp
+          process.cpp run_program.cpp self_contained.cpp source_tree.cpp support_files.cpp
+          user_flags.cpp
   LINKS fmt::fmt heddle_llvm)
 
 foreach(file
     runtime/drop_in.h runtime/drop_in.cpp runtime/statistics.h runtime/statistics.cpp
+    runtime/careful_reads.h runtime/device_copy.h runtime/hull.h runtime/messages.h
+    runtime/placement.h runtime/reported_array.h runtime/watch.h
     emulator/async_copies.h emulator/block.h emulator/block.cpp emulator/cuda_runtime.h
     emulator/device_memory.h emulator/device_memory.cpp emulator/emulated_primitives.h
     emulator/emulator.cpp emulator/faults.h emulator/faults.cpp emulator/fiber.h emulator/grid.cpp

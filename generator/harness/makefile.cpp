@@ -16,7 +16,7 @@ NVCC ?= $(or $(shell command -v nvcc),/usr/local/cuda/bin/nvcc)
 NVCCFLAGS ?= -O2
 
 HEADERS ={headers}
-RUNTIME_HEADERS = heddle/heddle_drop_in.h heddle/statistics.h
+RUNTIME_HEADERS = $(wildcard heddle/*.h)
 OBJECTS = $(addprefix heddle/objects/,kernels.o drop_in.o statistics.o{objects})
 
 program: $(OBJECTS)

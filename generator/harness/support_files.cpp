@@ -6,7 +6,14 @@ std::vector<SupportFile> runtime_files() {
   return {{"heddle_drop_in.h", templates::drop_in_h},
           {"drop_in.cpp", templates::drop_in_cpp},
           {"statistics.h", templates::statistics_h},
-          {"statistics.cpp", templates::statistics_cpp}};
+          {"statistics.cpp", templates::statistics_cpp},
+          {"careful_reads.h", templates::careful_reads_h},
+          {"device_copy.h", templates::device_copy_h},
+          {"hull.h", templates::hull_h},
+          {"messages.h", templates::messages_h},
+          {"placement.h", templates::placement_h},
+          {"reported_array.h", templates::reported_array_h},
+          {"watch.h", templates::watch_h}};
 }
 
 std::vector<SupportFile> emulator_files() {

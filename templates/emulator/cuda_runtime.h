@@ -46,14 +46,30 @@ enum cudaMemcpyKind {
   cudaMemcpyHostToDevice = 1,
   cudaMemcpyDeviceToHost = 2,
   cudaMemcpyDeviceToDevice = 3,
+  cudaMemcpyDefault = 4,
+};
+
+enum cudaMemoryType {
+  cudaMemoryTypeUnregistered = 0,
+  cudaMemoryTypeHost = 1,
+  cudaMemoryTypeDevice = 2,
+  cudaMemoryTypeManaged = 3,
+};
+
+struct cudaPointerAttributes {
+  cudaMemoryType type;
 };
 
 using cudaStream_t = struct CUstream_st*;
 
+extern "C" {
 cudaError_t cudaMalloc(void** pointer, size_t bytes);
+cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned flags = 1);
 cudaError_t cudaFree(void* pointer);
 cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind);
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer);
 const char* cudaGetErrorString(cudaError_t error);
+}
 
 // A launch has finished when it returns, and a faulty one ends the program.
 inline cudaError_t cudaGetLastError() { return cudaSuccess; }
@@ -66,7 +82,31 @@ inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shift) {
   return static_cast<unsigned>((uint64_t{high} << 32 | low) >> (shift & 31));
 }
 
+// Emulated code is compiled without contraction, so each operator rounds once.
+inline float __fadd_rn(float a, float b) { return a + b; }
+inline float __fsub_rn(float a, float b) { return a - b; }
+inline float __fmul_rn(float a, float b) { return a * b; }
+inline float __fdiv_rn(float a, float b) { return a / b; }
+inline double __dadd_rn(double a, double b) { return a + b; }
+inline double __dsub_rn(double a, double b) { return a - b; }
+inline double __dmul_rn(double a, double b) { return a * b; }
+inline double __ddiv_rn(double a, double b) { return a / b; }
+inline float __fsqrt_rn(float a) { return __builtin_sqrtf(a); }
+inline double __dsqrt_rn(double a) { return __builtin_sqrt(a); }
+
 namespace heddle_emulator {
+
+// Threads switch only at barriers, so a plain update is atomic.
+template <typename T>
+T exchange(T* cell, T value) {
+  const T old = *cell;
+  *cell = value;
+  return old;
+}
+
+inline float flush_subnormal(float value) {
+  return __builtin_fabsf(value) < __FLT_MIN__ ? __builtin_copysignf(0, value) : value;
+}
 
 struct BarrierSite {
   int id;
@@ -86,6 +126,9 @@ struct ThreadBody {
 
 // Shrinks the valid range of the allocation that holds `begin`.
 void narrow_allocation(void* begin, size_t bytes);
+
+// The valid range of the allocation that holds `address`, if there is one.
+bool find_allocation(uintptr_t address, uintptr_t* begin, size_t* bytes);
 
 // For kernels.
 void wait_at_barrier(BarrierSite site);
@@ -131,3 +174,26 @@ class Launch {
 };
 
 }  // namespace heddle_emulator
+
+inline int atomicAdd(int* cell, int value) {
+  const unsigned sum = static_cast<unsigned>(*cell) + static_cast<unsigned>(value);
+  return heddle_emulator::exchange(cell, static_cast<int>(sum));
+}
+
+inline unsigned atomicAdd(unsigned* cell, unsigned value) {
+  return heddle_emulator::exchange(cell, *cell + value);
+}
+
+inline unsigned long long atomicAdd(unsigned long long* cell, unsigned long long value) {
+  return heddle_emulator::exchange(cell, *cell + value);
+}
+
+inline float atomicAdd(float* cell, float value) {
+  using heddle_emulator::flush_subnormal;
+  const float sum = flush_subnormal(*cell) + flush_subnormal(value);
+  return heddle_emulator::exchange(cell, flush_subnormal(sum));
+}
+
+inline double atomicAdd(double* cell, double value) {
+  return heddle_emulator::exchange(cell, *cell + value);
+}

@@ -28,6 +28,7 @@ struct Allocation {
   size_t mapped_bytes;
   char* begin;  // Of the valid range.
   char* end;
+  bool is_managed = false;
 };
 
 struct Arena {
@@ -68,6 +69,11 @@ Allocation* allocation_near(const void* address) {
     if (within(address, begin, begin + near.mapped_bytes + gap_bytes)) return &near;
   }
   return nullptr;
+}
+
+Allocation* allocation_holding(const void* address) {
+  Allocation* near = allocation_near(address);
+  return near != nullptr && within(address, near->begin, near->end) ? near : nullptr;
 }
 
 // Together a signalling NaN, so that a float changes even if it is only added to.
@@ -111,9 +117,8 @@ void check_alignment(const void* address, size_t bytes, const char* what) {
 }
 
 void check_device_range(const void* address, size_t bytes, const char* what) {
-  const Allocation* near = allocation_near(address);
-  if (near == nullptr || !within(address, near->begin, near->end) ||
-      bytes > as_integer(near->end) - as_integer(address)) {
+  const Allocation* near = allocation_holding(address);
+  if (near == nullptr || bytes > as_integer(near->end) - as_integer(address)) {
     fail_bounds(address, bytes, what);
   }
 }
@@ -191,12 +196,38 @@ void narrow_allocation(void* begin, size_t bytes) {
   set_valid_range(*near, first, bytes);
 }
 
+bool find_allocation(uintptr_t address, uintptr_t* begin, size_t* bytes) {
+  const std::lock_guard<std::mutex> lock(device_mutex());
+  const Allocation* found = allocation_holding(reinterpret_cast<const void*>(address));
+  if (found == nullptr) return false;
+  *begin = as_integer(found->begin);
+  *bytes = found->end - found->begin;
+  return true;
+}
+
 }  // namespace heddle_emulator
 
 cudaError_t cudaMalloc(void** pointer, size_t bytes) {
   const std::lock_guard<std::mutex> lock(heddle_emulator::device_mutex());
   *pointer = heddle_emulator::allocate(bytes);
   return *pointer != nullptr ? cudaSuccess : cudaErrorMemoryAllocation;
+}
+
+cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned) {
+  const std::lock_guard<std::mutex> lock(heddle_emulator::device_mutex());
+  *pointer = heddle_emulator::allocate(bytes);
+  if (*pointer == nullptr) return cudaErrorMemoryAllocation;
+  heddle_emulator::allocation_near(*pointer)->is_managed = true;
+  return cudaSuccess;
+}
+
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
+  const std::lock_guard<std::mutex> lock(heddle_emulator::device_mutex());
+  const auto* found = heddle_emulator::allocation_holding(pointer);
+  attributes->type = found == nullptr    ? cudaMemoryTypeUnregistered
+                     : found->is_managed ? cudaMemoryTypeManaged
+                                         : cudaMemoryTypeDevice;
+  return cudaSuccess;
 }
 
 cudaError_t cudaFree(void* pointer) {
@@ -217,8 +248,12 @@ cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind 
   using namespace heddle_emulator;
   if (bytes == 0) return cudaSuccess;
   const std::lock_guard<std::mutex> lock(device_mutex());
-  (kind == cudaMemcpyHostToDevice ? check_host_range : check_device_range)(from, bytes, "copy");
-  (kind == cudaMemcpyDeviceToHost ? check_host_range : check_device_range)(to, bytes, "copy");
+  const auto check = [&](const void* address, cudaMemcpyKind if_on_host) {
+    const bool on_host = kind == cudaMemcpyDefault ? !is_device(address) : kind == if_on_host;
+    (on_host ? check_host_range : check_device_range)(address, bytes, "copy");
+  };
+  check(from, cudaMemcpyHostToDevice);
+  check(to, cudaMemcpyDeviceToHost);
   std::memcpy(to, from, bytes);
   return cudaSuccess;
 }

@@ -1,52 +1,38 @@
 #include "heddle_drop_in.h"
 
-#include <algorithm>
 #include <cerrno>
-#include <cstdio>
-#include <cstdlib>
-#include <vector>
+#include <list>
+#include <utility>
 
+#include "device_copy.h"
 #include "statistics.h"
+#include "watch.h"
 
 namespace heddle_runtime {
 namespace {
 
-// What cudaMalloc guarantees. Keeping addresses modulo this keeps every alignment a kernel can use.
-constexpr uintptr_t kept_alignment = 256;
+// Possible cells that lie further apart come of indices that the C does not use.
+constexpr size_t widest_possible_hull = size_t{16} << 30;
 
-// Addresses are integers here, because a base pointer may lie outside its hull.
-void* as_pointer(uintptr_t address) { return reinterpret_cast<void*>(address); }
-uintptr_t as_address(const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); }
+// No array lies beyond this, so hulls can be rounded to pages without wrapping.
+constexpr uintptr_t highest_address = UINTPTR_MAX / 2;
 
-struct Hull {
-  uintptr_t begin = UINTPTR_MAX;
-  uintptr_t end = 0;
-
-  bool empty() const { return begin >= end; }
-  size_t bytes() const { return end - begin; }
-  bool overlaps(const Hull& other) const { return begin < other.end && other.begin < end; }
-  void widen(const Hull& other) {
-    begin = std::min(begin, other.begin);
-    end = std::max(end, other.end);
-  }
-};
-
-struct Array {
-  uintptr_t base = 0;
-  Hull touched;
-  Hull written;
-  Hull peeked;
-  uintptr_t to_device = 0;  // Added to a host address, modulo 2^64.
-};
+Hull whole_hull(const Array& array) {
+  Hull hull = array.certain;
+  hull.widen(array.possible);
+  return hull;
+}
 
 }  // namespace
 
 struct Region::State {
-  const char* function;
-  FunctionCounts& counts;
   int host_errno = errno;
-  std::vector<Array> arrays;
-  std::vector<void*> allocations;
+  std::vector<Hull> watched;
+  std::list<Array> arrays;
+  std::vector<DeviceCopy> copies;
+  CarefulReader reader;
+  bool is_first_attempt = true;
+  bool has_second_attempt = false;
 
   Array* find(uintptr_t base) {
     const auto found = std::find_if(arrays.begin(), arrays.end(),
@@ -54,45 +40,80 @@ struct Region::State {
     return found == arrays.end() ? nullptr : &*found;
   }
 
-  Array& add(uintptr_t base) {
-    arrays.emplace_back().base = base;
-    return arrays.back();
+  Array& array_at(const void* base) {
+    Array* known = find(as_address(base));
+    return known != nullptr ? *known : arrays.emplace_back(as_address(base));
   }
 
-  bool is_written(const Hull& hull) const {
-    return std::any_of(arrays.begin(), arrays.end(),
-                       [&](const Array& array) { return array.written.overlaps(hull); });
-  }
-
-  void require(cudaError_t status, const char* step) const {
-    if (status == cudaSuccess) return;
-    std::fprintf(stderr, "heddle: error: in '%s', %s failed: %s\n", function, step,
-                 cudaGetErrorString(status));
-    std::exit(EXIT_FAILURE);
-  }
-
-  // Returns the distance from the hull to its copy.
-  uintptr_t upload(const Hull& hull) {
-    const size_t shift = hull.begin % kept_alignment;
-    void* allocation = nullptr;
-    require(cudaMalloc(&allocation, std::max<size_t>(shift + hull.bytes(), 1)), "cudaMalloc");
-    allocations.push_back(allocation);
-    void* copy = static_cast<char*>(allocation) + shift;
-#ifdef HEDDLE_EMULATOR
-    heddle_emulator::narrow_allocation(copy, hull.bytes());
-#endif
-    if (!hull.empty()) {
-      require(cudaMemcpy(copy, as_pointer(hull.begin), hull.bytes(), cudaMemcpyHostToDevice),
-              "the copy to the device");
+  // Writes to other fields of `structs`, beside `field`, do not count.
+  bool is_written(const Hull& hull, const Array* structs = nullptr,
+                  const View* field = nullptr) const {
+    for (const Array& array : arrays) {
+      for (const View& view : array.views) {
+        const bool is_other_field =
+            &array == structs && &view != field && view.is_field && field->is_field;
+        if (!is_other_field && view.written.overlaps(hull)) return true;
+      }
     }
-    return as_address(copy) - hull.begin;
+    return false;
+  }
+
+  // Cuts the possible hulls down to memory that exists.
+  void trim(Array& array) {
+    if (array.possible.empty() || array.place(reader) != Place::Host) return;
+    array.possible = reader.readable_part(array.possible, array.certain);
+    for (View& view : array.views) {
+      const Hull written = view.written.within(whole_hull(array));
+      view.written = written.empty() ? Hull() : written;
+    }
+  }
+
+  void leave_to_host(const char* reason) {
+    bool has_managed = false;
+    for (Array& array : arrays) {
+      const Place place = array.place(reader);
+      if (place == Place::Device) {
+        stop(std::string(reason) + ", and the host cannot run it on device memory");
+      }
+      has_managed |= place == Place::Managed;
+    }
+    if (has_managed) require(cudaStreamSynchronize(nullptr), "an earlier kernel");
+    warn_of_host_run(reason);
+    trace("runs on the host");
+  }
+
+  // Overlapping hulls share a buffer.
+  void upload(std::vector<Array*> touched) {
+    std::sort(touched.begin(), touched.end(), [](const Array* a, const Array* b) {
+      return whole_hull(*a).begin < whole_hull(*b).begin;
+    });
+    for (auto first = touched.begin(); first != touched.end();) {
+      Hull shared = whole_hull(**first);
+      auto last = first + 1;
+      for (; last != touched.end() && shared.overlaps(whole_hull(**last)); ++last) {
+        shared.widen(whole_hull(**last));
+      }
+      copies.emplace_back(shared, std::vector<Array*>(first, last), reader);
+      first = last;
+    }
+  }
+
+  // An array with no cells still needs an address on the device.
+  void place_untouched(Array& array) {
+    if (array.place(reader) != Place::Host) return;
+    copies.emplace_back(Hull{array.base, array.base}, std::vector<Array*>{&array}, reader);
   }
 };
 
-Registration::Registration(const char* function) { counts_of(function); }
+Registration::Registration(const char* function) { register_function(function); }
 
-Region::Region(const char* function) : state_(new State{function, counts_of(function)}) {
-  count_call(state_->counts);
+void guard_failed(const char* condition) {
+  trace(std::string("takes its slow path, since this guard failed: ") + condition);
+}
+
+Region::Region(const char* function) : state_(new State) {
+  running_function = function;
+  count_call(function);
 }
 
 Region::~Region() {
@@ -101,77 +122,108 @@ Region::~Region() {
   errno = host_errno;
 }
 
-const void* Region::touch(Access access, const void* base, int64_t index, size_t cell_bytes) {
-  // The C cannot touch a null array, so such a footprint claims more than the truth.
-  if (base == nullptr) throw UnknownHulls{};
-  Array* known = state_->find(as_address(base));
-  Array& array = known != nullptr ? *known : state_->add(as_address(base));
-
-  const uintptr_t address = array.base + static_cast<uintptr_t>(index) * cell_bytes;
-  const Hull cell{address, address + cell_bytes};
-  array.touched.widen(cell);
-  if (access == Access::Write) array.written.widen(cell);
+void Region::touch(Access access, bool is_certain, const void* base, int64_t index, CellType type,
+                   void* value) {
+  if (base == nullptr) {
+    // The C cannot touch a null array, so such a footprint claims more than the truth.
+    if (is_certain) throw UnknownHulls{};
+    return;
+  }
+  Array& array = state_->array_at(base);
+  const uintptr_t address = array.base + static_cast<uintptr_t>(index) * type.bytes;
+  if (address > highest_address && !is_certain) throw UnknownHulls{};
+  const Hull cell{address, address + type.bytes};
+  (is_certain ? array.certain : array.possible).widen(cell);
+  if (array.possible.bytes() > widest_possible_hull) throw UnknownHulls{};
+  if (access == Access::Write) array.view(type).written.widen(cell);
   if (access == Access::Peek) {
-    if (state_->is_written(cell)) throw UnknownHulls{};
-    array.peeked.widen(cell);
+    View& view = array.view(type);
+    if (state_->is_written(cell, &array, &view)) throw UnknownHulls{};
+    view.peeked.widen(cell);
+    array.fetch(static_cast<char*>(value), cell, is_certain, state_->reader);
   }
-  return as_pointer(address);
 }
 
-bool Region::hulls_are_known() const {
-  return std::none_of(state_->arrays.begin(), state_->arrays.end(),
-                      [&](const Array& array) { return state_->is_written(array.peeked); });
-}
-
-int Region::leave_to_host() {
-  if (first_time_on_host(state_->counts)) {
-    std::fprintf(stderr,
-                 "heddle: warning: '%s' runs on the host: the cells that it touches cannot be "
-                 "known before it runs\n",
-                 state_->function);
+bool Region::are_on_device(const void* const* pointers, size_t count) {
+  bool all = true;
+  for (size_t at = 0; at < count; ++at) {
+    if (pointers[at] == nullptr) continue;
+    const uintptr_t base = state_->array_at(pointers[at]).base;
+    all = all && place_of(base) != Place::Host;
   }
-  return 0;
+  return all && std::all_of(state_->watched.begin(), state_->watched.end(),
+                            [](const Hull& hull) { return place_of(hull.begin) == Place::Host; });
 }
 
-void Region::copy_in() {
-  std::vector<Array>& arrays = state_->arrays;
-  std::sort(arrays.begin(), arrays.end(),
-            [](const Array& a, const Array& b) { return a.touched.begin < b.touched.begin; });
-  for (auto first = arrays.begin(); first != arrays.end();) {
-    Hull shared = first->touched;
-    auto last = first + 1;
-    for (; last != arrays.end() && shared.overlaps(last->touched); ++last) {
-      shared.widen(last->touched);
+void Region::mark_as_field(const void* base, CellType type) {
+  if (base != nullptr) state_->array_at(base).view(type).is_field = true;
+}
+
+bool Region::is_first_attempt() {
+  state_->has_second_attempt = true;
+  return state_->is_first_attempt;
+}
+
+void Region::take_watched_values() {
+  const size_t count = std::exchange(heddle_watching::watched.count, 0);
+  for (size_t at = 0; at < count; ++at) {
+    const auto& [address, bytes] = heddle_watching::watched.ranges[at];
+    state_->watched.push_back({as_address(address), as_address(address) + bytes});
+  }
+}
+
+bool Region::settle_hulls() {
+  for (Array& array : state_->arrays) state_->trim(array);
+  for (const Array& array : state_->arrays) {
+    for (const View& view : array.views) {
+      if (state_->is_written(view.peeked, &array, &view)) return false;
     }
-    const uintptr_t to_device = state_->upload(shared);
-    for (; first != last; ++first) first->to_device = to_device;
   }
-  charge_launches_to(&state_->counts);
+  return true;
+}
+
+bool Region::start_again() {
+  if (!state_->has_second_attempt) return false;
+  state_->is_first_attempt = false;
+  state_->arrays.clear();
+  return true;
+}
+
+bool Region::copy_in(bool hulls_are_known) {
+  const auto is_written = [&](const Hull& hull) { return state_->is_written(hull); };
+  if (!hulls_are_known || std::any_of(state_->watched.begin(), state_->watched.end(), is_written)) {
+    state_->leave_to_host(hulls_are_known
+                              ? "it may write over a variable or field that it also reads"
+                              : "the cells that it touches cannot be known before it runs");
+    return false;
+  }
+  trace("runs on the device");
+  std::vector<Array*> touched;
+  for (Array& array : state_->arrays) {
+    if (array.place(state_->reader) != Place::Host) {
+      trace("uses an array where it lies, in device or managed memory");
+    } else if (whole_hull(array).empty()) {
+      state_->place_untouched(array);
+    } else {
+      touched.push_back(&array);
+    }
+  }
+  state_->upload(std::move(touched));
+  charge_launches_to(running_function);
+  return true;
 }
 
 void* Region::translate(const void* base) {
   if (base == nullptr) return nullptr;
-  const uintptr_t address = as_address(base);
-  Array* array = state_->find(address);
-  if (array == nullptr) {
-    array = &state_->add(address);
-    array->to_device = state_->upload({address, address});
-  }
-  return as_pointer(address + array->to_device);
+  if (state_->find(as_address(base)) == nullptr) state_->place_untouched(state_->array_at(base));
+  return as_pointer(as_address(base) + state_->array_at(base).to_device);
 }
 
 void Region::copy_out(cudaError_t launched) {
   charge_launches_to(nullptr);
-  state_->require(launched, "the launch");
-  state_->require(cudaStreamSynchronize(nullptr), "a kernel");
-  for (const Array& array : state_->arrays) {
-    const Hull& hull = array.written;
-    if (hull.empty()) continue;
-    state_->require(cudaMemcpy(as_pointer(hull.begin), as_pointer(hull.begin + array.to_device),
-                               hull.bytes(), cudaMemcpyDeviceToHost),
-                    "the copy from the device");
-  }
-  for (void* allocation : state_->allocations) state_->require(cudaFree(allocation), "cudaFree");
+  require(launched, "the launch");
+  require(cudaStreamSynchronize(nullptr), "a kernel");
+  for (DeviceCopy& copy : state_->copies) copy.copy_back_and_free();
 }
 
 }  // namespace heddle_runtime

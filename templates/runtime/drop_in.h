@@ -17,7 +17,24 @@ class Registration {
   explicit Registration(const char* function);
 };
 
+// For HEDDLE_TRACE: a launcher takes its slow path because `condition` does not hold.
+[[maybe_unused]] void guard_failed(const char* condition);
+
 enum class Access : uint8_t { Read, Write, Peek };
+
+struct CellType {
+  const void* identity;
+  size_t bytes;
+};
+
+template <typename T>
+CellType cell_type(const T*) {
+  static char identity;
+  return {&identity, sizeof(T)};
+}
+
+// Ends a footprint early.
+struct UnknownHulls {};
 
 // One call of a region, on one host thread.
 class Region {
@@ -28,16 +45,13 @@ class Region {
   ~Region();
 
   // Returns 1 when the device has done the work, and 0 when the caller must, because the hulls
-  // cannot be known beforehand. `launch` returns a cudaError_t; an error ends the program.
+  // cannot be known beforehand or a watched value may change. `launch` returns a cudaError_t; an
+  // error ends the program.
   template <typename Footprint, typename Launch>
   int run(const Footprint& footprint, const Launch& launch) {
-    try {
-      footprint();
-    } catch (const UnknownHulls&) {
-      return leave_to_host();
-    }
-    if (!hulls_are_known()) return leave_to_host();
-    copy_in();
+    take_watched_values();
+    const bool known = find_hulls(footprint) || (start_again() && find_hulls(footprint));
+    if (!copy_in(known)) return 0;
     copy_out(launch());
     return 1;
   }
@@ -48,37 +62,96 @@ class Region {
     return static_cast<T*>(translate(base));
   }
 
-  // Widens the hull of `base`, and returns the address of the cell.
-  const void* touch(Access access, const void* base, int64_t index, size_t cell_bytes);
+  // The rest serves the functions below.
+  [[maybe_unused]] void touch(Access access, bool is_certain, const void* base, int64_t index,
+                              CellType type, void* value);
+  [[maybe_unused]] bool are_on_device(const void* const* pointers, size_t count);
+  [[maybe_unused]] void mark_as_field(const void* base, CellType type);
+  [[maybe_unused]] bool is_first_attempt();
 
  private:
-  struct UnknownHulls {};
   struct State;
 
-  bool hulls_are_known() const;
-  int leave_to_host();
-  void copy_in();
-  void* translate(const void* base);
+  template <typename Footprint>
+  bool find_hulls(const Footprint& footprint) {
+    try {
+      footprint();
+    } catch (const UnknownHulls&) {
+      return false;
+    }
+    return settle_hulls();
+  }
+
+  void take_watched_values();
+  bool settle_hulls();
+  bool start_again();
+  bool copy_in(bool hulls_are_known);
+  [[maybe_unused]] void* translate(const void* base);
   void copy_out(cudaError_t launched);
 
   State* state_;
 };
 
+// Names all of a region's pointers. If none is to host memory, there is no need for hulls.
+template <typename... Ts>
+bool all_on_device(Region& region, const Ts*... pointers) {
+  const void* const all[] = {pointers..., nullptr};
+  return region.are_on_device(all, sizeof...(pointers));
+}
+
+// Says that `base` views the fields of one type in an array of structs.
+template <typename T>
+void fields(Region& region, const T* base) {
+  region.mark_as_field(base, cell_type(base));
+}
+
+// A footprint that asks this and fails is run again, and should then peek at less.
+[[maybe_unused]] inline bool first_attempt(Region& region) { return region.is_first_attempt(); }
+
+[[maybe_unused]] inline void give_up(Region&) { throw UnknownHulls{}; }
+
 template <typename T>
 void read(Region& region, const T* base, int64_t index) {
-  region.touch(Access::Read, base, index, sizeof(T));
+  region.touch(Access::Read, true, base, index, cell_type(base), nullptr);
 }
 
 template <typename T>
 void write(Region& region, const T* base, int64_t index) {
-  region.touch(Access::Write, base, index, sizeof(T));
+  region.touch(Access::Write, true, base, index, cell_type(base), nullptr);
 }
 
-// A read whose value steers addresses or control. The host's value is right only if the region
-// never writes the cell; if it may, the footprint is abandoned.
+// A read whose value steers addresses or control. The value from before the launch is right only
+// if the region never writes the cell; if it may, the footprint is abandoned.
 template <typename T>
 T peek(Region& region, const T* base, int64_t index) {
-  return *static_cast<const T*>(region.touch(Access::Peek, base, index, sizeof(T)));
+  T value{};
+  region.touch(Access::Peek, true, base, index, cell_type(base), &value);
+  return value;
+}
+
+// These three are for a cell that the C may not touch, and that may not exist.
+template <typename T>
+void may_read(Region& region, const T* base, int64_t index) {
+  region.touch(Access::Read, false, base, index, cell_type(base), nullptr);
+}
+
+template <typename T>
+void may_write(Region& region, const T* base, int64_t index) {
+  region.touch(Access::Write, false, base, index, cell_type(base), nullptr);
+}
+
+template <typename T>
+T may_peek(Region& region, const T* base, int64_t index) {
+  T value{};
+  region.touch(Access::Peek, false, base, index, cell_type(base), &value);
+  return value;
+}
+
+// What is not a cell need not hold a valid bool.
+[[maybe_unused]] inline bool may_peek(Region& region, const bool* base, int64_t index) {
+  unsigned char byte = 0;
+  region.touch(Access::Peek, false, base, index, cell_type(base), &byte);
+  return byte != 0;
 }
 
 }  // namespace heddle_runtime

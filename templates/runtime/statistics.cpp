@@ -10,18 +10,15 @@
 #include <map>
 #include <mutex>
 #include <string>
-#include <utility>
 
 namespace heddle_runtime {
+namespace {
 
 struct FunctionCounts {
   uint64_t calls = 0;
   uint64_t launches = 0;
   uint64_t max_threads = 0;
-  bool ran_on_host = false;
 };
-
-namespace {
 
 struct Statistics {
   std::mutex mutex;
@@ -36,14 +33,15 @@ Statistics& statistics() {
   return *instance;
 }
 
-thread_local FunctionCounts* charged = nullptr;
+thread_local const char* charged = nullptr;
 
 void count_launch(dim3 grid, dim3 block) {
   if (charged == nullptr) return;
   const uint64_t threads = uint64_t{grid.x} * grid.y * grid.z * block.x * block.y * block.z;
   const std::lock_guard<std::mutex> lock(statistics().mutex);
-  ++charged->launches;
-  charged->max_threads = std::max(charged->max_threads, threads);
+  FunctionCounts& counts = statistics().functions[charged];
+  ++counts.launches;
+  counts.max_threads = std::max(counts.max_threads, threads);
 }
 
 std::string quoted(const std::string& name) {
@@ -85,22 +83,17 @@ __attribute__((destructor)) void write_file() {
 
 }  // namespace
 
-FunctionCounts& counts_of(const char* function) {
+void register_function(const char* function) {
   const std::lock_guard<std::mutex> lock(statistics().mutex);
-  return statistics().functions[function];
+  statistics().functions.try_emplace(function);
 }
 
-void count_call(FunctionCounts& counts) {
+void count_call(const char* function) {
   const std::lock_guard<std::mutex> lock(statistics().mutex);
-  ++counts.calls;
+  ++statistics().functions[function].calls;
 }
 
-void charge_launches_to(FunctionCounts* counts) { charged = counts; }
-
-bool first_time_on_host(FunctionCounts& counts) {
-  const std::lock_guard<std::mutex> lock(statistics().mutex);
-  return !std::exchange(counts.ran_on_host, true);
-}
+void charge_launches_to(const char* function) { charged = function; }
 
 }  // namespace heddle_runtime
 

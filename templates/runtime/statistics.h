@@ -1,19 +1,19 @@
 // Counts calls and launches, and writes them as JSON to the file that HEDDLE_STATS names.
+// Regions with one name share one entry.
 #pragma once
 
 namespace heddle_runtime {
 
-struct FunctionCounts;
+#ifdef HEDDLE_NO_STATISTICS
+inline void register_function(const char*) {}
+inline void count_call(const char*) {}
+inline void charge_launches_to(const char*) {}
+#else
+void register_function(const char* function);
+void count_call(const char* function);
 
-// Made on first use, and alive until the process ends.
-FunctionCounts& counts_of(const char* function);
-
-void count_call(FunctionCounts& counts);
-
-// This host thread's launches are charged to `counts` from now on; null charges nobody.
-void charge_launches_to(FunctionCounts* counts);
-
-// True the first time that it is asked about a function.
-bool first_time_on_host(FunctionCounts& counts);
+// This host thread's launches are charged to `function` from now on; null charges nobody.
+void charge_launches_to(const char* function);
+#endif
 
 }  // namespace heddle_runtime

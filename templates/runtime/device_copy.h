@@ -1,0 +1,117 @@
+// A device buffer that stands for a range of host memory during one call.
+#pragma once
+
+#include <vector>
+
+#include "reported_array.h"
+
+namespace heddle_runtime {
+
+class DeviceCopy {
+ public:
+  // `arrays` are those that lie in `range`.
+  DeviceCopy(const Hull& range, std::vector<Array*> arrays, CarefulReader& reader)
+      : range_(range), arrays_(std::move(arrays)) {
+    allocate();
+    if (range_.empty()) return;
+    const bool is_plain = std::all_of(arrays_.begin(), arrays_.end(), [](const Array* array) {
+      return array->possible.within(array->certain).bytes() == array->possible.bytes() &&
+             std::all_of(array->views.begin(), array->views.end(),
+                         [](const View& view) { return view.written.empty(); });
+    });
+    if (!is_plain) take_snapshot(reader);
+    require(cudaMemcpy(as_pointer(range_.begin + to_device_),
+                       is_plain ? as_pointer(range_.begin) : snapshot_.data(), range_.bytes(),
+                       cudaMemcpyHostToDevice),
+            "the copy to the device");
+    trace("copies " + std::to_string(range_.bytes()) + " bytes to the device");
+  }
+
+  // Stores only the cells that the device changed. The others may be read-only, another thread's,
+  // or no cells at all.
+  void copy_back_and_free() {
+    for (const Array* array : arrays_) {
+      for (const View& view : array->views) {
+        const Hull written = view.written.within(range_);
+        if (written.empty()) continue;
+        const size_t changed = copy_back(written, view.type.bytes);
+        trace("copies " + std::to_string(written.bytes()) + " bytes back, of which " +
+              std::to_string(changed) + " are in cells that changed");
+      }
+    }
+    require(cudaFree(allocation_), "cudaFree");
+  }
+
+ private:
+  // What cudaMalloc guarantees. Keeping addresses modulo this keeps every alignment of use.
+  static constexpr uintptr_t kept_alignment = 256;
+  static constexpr size_t piece_bytes = size_t{1} << 22;
+
+  void allocate() {
+    const size_t shift = range_.begin % kept_alignment;
+    require(cudaMalloc(&allocation_, std::max<size_t>(shift + range_.bytes(), 1)), "cudaMalloc");
+    void* copy = static_cast<char*>(allocation_) + shift;
+#ifdef HEDDLE_EMULATOR
+    heddle_emulator::narrow_allocation(copy, range_.bytes());
+#endif
+    to_device_ = as_address(copy) - range_.begin;
+    for (Array* array : arrays_) array->to_device = to_device_;
+  }
+
+  char* in_snapshot(uintptr_t address) { return snapshot_.data() + (address - range_.begin); }
+
+  void take_snapshot(CarefulReader& reader) {
+    snapshot_.resize(range_.bytes());
+    std::vector<Hull> certain;
+    for (const Array* array : arrays_) {
+      if (!array->certain.empty()) certain.push_back(array->certain);
+    }
+    std::sort(certain.begin(), certain.end(),
+              [](const Hull& a, const Hull& b) { return a.begin < b.begin; });
+    uintptr_t done = range_.begin;
+    for (const Hull& hull : certain) {
+      reader.copy(in_snapshot(done), {done, hull.begin});
+      done = std::max(done, hull.begin);
+      if (done < hull.end) std::memcpy(in_snapshot(done), as_pointer(done), hull.end - done);
+      done = std::max(done, hull.end);
+    }
+    reader.copy(in_snapshot(done), {done, range_.end});
+  }
+
+  template <size_t CellBytes>
+  size_t store_changes(const Hull& piece, const char* after) {
+    const char* before = in_snapshot(piece.begin);
+    char* host = static_cast<char*>(as_pointer(piece.begin));
+    size_t changed = 0;
+    for (size_t at = 0, end = piece.bytes(); at < end; at += CellBytes) {
+      if (std::memcmp(after + at, before + at, CellBytes) == 0) continue;
+      std::memcpy(host + at, after + at, CellBytes);
+      changed += CellBytes;
+    }
+    return changed;
+  }
+
+  size_t copy_back(const Hull& written, size_t cell_bytes) {
+    std::vector<char> after(std::min(written.bytes(), piece_bytes));
+    const size_t sizes = cell_bytes | written.begin | written.end;
+    size_t changed = 0;
+    for (uintptr_t at = written.begin; at < written.end; at += piece_bytes) {
+      const Hull piece = written.within({at, at + piece_bytes});
+      require(cudaMemcpy(after.data(), as_pointer(at + to_device_), piece.bytes(),
+                         cudaMemcpyDeviceToHost),
+              "the copy from the device");
+      changed += sizes % 8 == 0   ? store_changes<8>(piece, after.data())
+                 : sizes % 4 == 0 ? store_changes<4>(piece, after.data())
+                                  : store_changes<1>(piece, after.data());
+    }
+    return changed;
+  }
+
+  Hull range_;
+  std::vector<Array*> arrays_;
+  void* allocation_ = nullptr;
+  uintptr_t to_device_ = 0;
+  std::vector<char> snapshot_;  // What the device was given.
+};
+
+}  // namespace heddle_runtime
