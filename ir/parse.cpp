@@ -95,6 +95,7 @@ class Parser {
     if (tokens_.accept("async_copy")) return AsyncCopy{read_.expr(), expr_after(",")};
     if (tokens_.accept("async_commit")) return AsyncCommit{};
     if (tokens_.accept("async_wait")) return AsyncWait{read_.expr()};
+    if (tokens_.accept("reduce")) return reduce();
     if (tokens_.accept("dot")) return dot();
     if (tokens_.accept("kernel")) return kernel();
     if (tokens_.accept("launch")) return launch();
@@ -135,6 +136,15 @@ class Parser {
     it.step = optional_expr("step");
     it.body = block();
     visible_.pop_back();
+    return it;
+  }
+
+  Reduce reduce() {
+    Reduce it{tokens_.expect_one<ReduceOp>(words::reduce_ops, "a reduction"),
+              read_.exprs("(", ")")};
+    tokens_.expect("with");
+    it.values = read_.exprs("(", ")");
+    if (tokens_.accept("order")) it.order = read_.expr();
     return it;
   }
 

@@ -18,13 +18,14 @@
 //              "if" expr block ["else" (block | if statement)]
 //              "break" | "continue" | "return" | "eval" expr | "comment" STRING | "barrier"
 //              "async_copy" to "," from | "async_commit" | "async_wait" expr
+//              "reduce" OP "(" cell,.. ")" "with" "(" value,.. ")" ["order" expr]
 //              "dot" NAME "for" NAME "in" expr ".." expr
 //                  {("rows" | "columns") NAME "=" expr} "{" update "}"
 //              "kernel" label [summary] ["root" root] ["workload" "(" INT,.. ")"]
 //                  ["threads" INT] ["grid" expr] ["block" expr] block
 //              "launch" NAME "(" expr,.. ")" "grid" expr "block" expr
 //   binding    promised unrolled parallel blocks threads_x threads_y threads_z
-//   root       elements vectors transpose dot
+//   root       elements vectors transpose dot reduction
 //
 // Expressions have C's operators and precedence, but convert nothing implicitly. Beside them:
 //

@@ -33,6 +33,11 @@ void for_operand_fields(Node& node, const Each& each) {
         if constexpr (is_one_of<Kind, Evaluate>) some(it.call);
         if constexpr (is_one_of<Kind, AsyncCopy>) some(it.to, it.from);
         if constexpr (is_one_of<Kind, AsyncWait>) some(it.pending);
+        if constexpr (is_one_of<Kind, Reduce>) {
+          all(it.cells);
+          all(it.values);
+          some(it.order);
+        }
         if constexpr (is_one_of<Kind, Dot>) {
           some(it.begin, it.end);
           for (auto& operand : it.operands) some(operand.cell);

@@ -127,6 +127,24 @@ struct AsyncWait {
   Expr pending;
 };
 
+// clang-format off
+enum class ReduceOp : uint8_t {
+  Add, Multiply, BitAnd, BitOr, BitXor, FloatMin, FloatMax,
+  // One iteration's values win: those with the greatest or least first value, or simply the last.
+  FirstGreatest, LastGreatest, FirstLeast, LastLeast, Last,
+};
+// clang-format on
+
+// Combines values into cells that all iterations of the parallel loops share, and touch in no other
+// way. Each cell is an Address. Only where one iteration wins are there several, and an `order`
+// that ranks the iterations; otherwise the arithmetic is in the value's type, which may be the
+// wider.
+struct Reduce {
+  ReduceOp op{};
+  std::vector<Expr> cells, values;
+  Expr order;
+};
+
 // Of the two innermost parallel loops around a Dot, an operand varies with at most one.
 enum class DotSide : uint8_t { Rows, Columns };
 
@@ -146,7 +164,7 @@ struct Dot {
 };
 
 // The operation with the most work in a kernel, which decides how the kernel is lowered.
-enum class RootOperation : uint8_t { None, Elements, Vectors, Transpose, Dot };
+enum class RootOperation : uint8_t { None, Elements, Vectors, Transpose, Dot, Reduction };
 
 // Work for the device, still in its place in the launcher, whose variables it reads but never
 // assigns. A Return in it ends the thread. With no parallel loop it runs on one thread.
@@ -169,7 +187,7 @@ struct Launch {
 
 struct StmtNode {
   std::variant<Declare, Assign, Allocate, Store, ForLoop, While, IfThenElse, Exit, Evaluate,
-               Comment, Barrier, AsyncCopy, AsyncCommit, AsyncWait, Dot, Kernel, Launch>
+               Comment, Barrier, AsyncCopy, AsyncCommit, AsyncWait, Reduce, Dot, Kernel, Launch>
       kind;
   SourceLocation location;
 };

@@ -186,6 +186,10 @@ struct StmtPrinter {
   std::string operator()(const AsyncCopy& it) const {
     return "async_copy " + exprs_text({it.to, it.from});
   }
+  std::string operator()(const Reduce& it) const {
+    return fmt::format("reduce {} ({}) with ({}){}", word(words::reduce_ops, it.op),
+                       exprs_text(it.cells), exprs_text(it.values), clause("order", it.order));
+  }
   std::string operator()(const AsyncCommit& /*it*/) const { return "async_commit"; }
   std::string operator()(const AsyncWait& it) const { return "async_wait " + to_text(it.pending); }
   std::string operator()(const Dot& it) const {

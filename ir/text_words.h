@@ -27,7 +27,10 @@ inline constexpr Table<8> bindings = {"serial", "promised",  "unrolled",  "paral
                                       "blocks", "threads_x", "threads_y", "threads_z"};
 inline constexpr Table<3> exits = {"break", "continue", "return"};
 inline constexpr Table<2> dot_sides = {"rows", "columns"};
-inline constexpr Table<5> roots = {"none", "elements", "vectors", "transpose", "dot"};
+inline constexpr Table<6> roots = {"none", "elements", "vectors", "transpose", "dot", "reduction"};
+inline constexpr Table<12> reduce_ops = {
+    "add",  "multiply",       "and",           "or",          "xor",        "fmin",
+    "fmax", "first_greatest", "last_greatest", "first_least", "last_least", "last"};
 
 // Higher binds tighter.
 inline constexpr int select_level = 0;

@@ -208,6 +208,21 @@ class Verifier {
   void check(const AsyncCommit& /*it*/) const { check_on_device(); }
   void check_on_device() const { require(place_.on_device, "only a kernel can do this"); }
 
+  void check(const Reduce& it) {
+    check_on_device();
+    require(!it.cells.empty() && it.cells.size() == it.values.size(),
+            "a reduction needs a value for each cell");
+    require(static_cast<bool>(it.order) == (it.op >= ReduceOp::FirstGreatest),
+            "a reduction has an order exactly if one iteration wins");
+    for (const Expr& cell : it.cells) {
+      require(cell.as<Address>() && !cell.type().read_only,
+              "a reduction's cells must be writable addresses");
+      check_expr(cell);
+    }
+    for (const Expr& value : it.values) check_expr(value);
+    if (it.order) check_value(it.order, index_type);
+  }
+
   void check(const AsyncCopy& it) {
     check_on_device();
     require(it.to.as<Address>() && it.from.as<Address>(), "a copy's ends must be addresses");

@@ -128,3 +128,32 @@ __device__ void store_shifted(T* to, const Vector<T, N>& vector) {
 #pragma unroll
   for (int e = 0; e < N; ++e) to[e] = vector[e];
 }
+
+template <typename T, typename Amount>
+__device__ void atomic_add(T* cell, Amount amount) {
+  if constexpr (sizeof(T) == 8 && T(0.5) == 0) {
+    atomicAdd(reinterpret_cast<unsigned long long*>(cell), static_cast<T>(amount));
+  } else {
+    atomicAdd(cell, static_cast<T>(amount));
+  }
+}
+
+// Device memory for the work that is enqueued while this lives.
+template <typename T>
+struct Scratch {
+  Scratch(size_t count, cudaStream_t stream)
+      : cells(static_cast<T*>(allocate_scratch(count * sizeof(T), stream))), stream(stream) {}
+  Scratch(const Scratch&) = delete;
+  ~Scratch() {
+    if (cells != nullptr) free_scratch(cells, stream);
+  }
+  T* cells;
+  cudaStream_t stream;
+};
+
+// Keeps the host's compiler from fusing a product into a sum.
+template <typename T>
+T rounded(T product) {
+  const volatile T kept = product;
+  return kept;
+}

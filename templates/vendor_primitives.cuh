@@ -35,4 +35,66 @@ __device__ void wait_copies() {
   asm volatile("cp.async.wait_group %0;" ::"n"(Pending) : "memory");
 #endif
 }
+
+// Memory in stream order, from a pool for each device that keeps it between calls. Null on failure.
+inline void* allocate_scratch(size_t bytes, cudaStream_t stream) {
+  static std::mutex mutex;
+  static std::map<int, cudaMemPool_t> pools;
+  cudaMemPoolProps properties = {};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location.type = cudaMemLocationTypeDevice;
+  if (cudaGetDevice(&properties.location.id) != cudaSuccess) return nullptr;
+  const std::lock_guard<std::mutex> lock(mutex);
+  cudaMemPool_t& pool = pools[properties.location.id];
+  if (pool == nullptr) {
+    cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;  // The caller may be capturing.
+    uint64_t keep_all = UINT64_MAX;
+    cudaThreadExchangeStreamCaptureMode(&mode);
+    if (cudaMemPoolCreate(&pool, &properties) == cudaSuccess) {
+      cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_all);
+    }
+    cudaThreadExchangeStreamCaptureMode(&mode);
+  }
+  void* cells = nullptr;
+  return pool && cudaMallocFromPoolAsync(&cells, bytes, pool, stream) == cudaSuccess ? cells
+                                                                                     : nullptr;
+}
+
+inline void free_scratch(void* cells, cudaStream_t stream) { cudaFreeAsync(cells, stream); }
+
+// Waits for the stream, and reads one cell.
+template <typename T>
+T fetch(const T* cell, cudaStream_t stream) {
+  T value = {};
+  cudaMemcpyAsync(&value, cell, sizeof value, cudaMemcpyDeviceToHost, stream);
+  cudaStreamSynchronize(stream);
+  return value;
+}
+
+inline bool is_healthy() { return cudaPeekAtLastError() == cudaSuccess; }
+
+// Half-precision cells travel as their bits.
+__host__ __device__ inline float from_half(uint16_t bits) {
+#ifdef __CUDA_ARCH__
+  float value;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
+#else
+  _Float16 value;
+  memcpy(&value, &bits, sizeof bits);
+#endif
+  return value;
+}
+
+template <typename T>
+__host__ __device__ uint16_t to_half(T value) {
+  uint16_t bits;
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof value == 4) asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+  if constexpr (sizeof value == 8) asm("cvt.rn.f16.f64 %0, %1;" : "=h"(bits) : "d"(value));
+#else
+  const auto half = static_cast<_Float16>(value);
+  memcpy(&bits, &half, sizeof bits);
+#endif
+  return bits;
+}
 // Vendor primitives: end.

@@ -128,6 +128,9 @@ LoopVerdict judge_loop(const Block& region, const Stmt& loop) {
     judge_array(without_repeats(accesses_to(array, accesses)), it.counter, verdict);
     if (!verdict.is_parallel()) break;
   }
+  verdict.is_only_suspected = std::ranges::none_of(accesses, [&](const Access& access) {
+    return access.is_write && access.domain.is_parameter(access.subscript);
+  });
   return verdict;
 }
 

@@ -12,6 +12,9 @@ struct LoopVerdict {
   std::vector<Note> obstacles;        // Why not. Empty for a parallel loop.
   std::vector<ir::Expr> assumptions;  // About sizes; the launcher must test them.
 
+  // No variable and no fixed cell stands in the way, only subscripts that might meet.
+  bool is_only_suspected = false;
+
   bool is_parallel() const { return obstacles.empty(); }
 };
 

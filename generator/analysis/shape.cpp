@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <map>
-#include <ranges>
+#include <numeric>
 #include <tuple>
 
 #include "generator/analysis/bounds.h"
@@ -67,22 +67,53 @@ void borrow_for_negatives(std::vector<Polynomial>& coordinates,
   }
 }
 
-// The steps that counters take through the array, from the finest. Where sizes give no order,
-// inner loops are taken to step less far.
-std::vector<Polynomial> strides_of(const std::vector<Access>& accesses) {
-  std::multimap<std::tuple<size_t, size_t, int64_t>, Polynomial> steps;
+// A row of 3 * n that is entered at n or 2 * n is three rows of n.
+Polynomial section_of(const Polynomial& step, const std::vector<Access>& accesses) {
+  if (step.terms().size() != 1 || step.degree() == 0) return step;
+  Term section = step.terms().front();
   for (const Access& access : accesses) {
-    for (const Var& counter : std::views::reverse(access.domain.counters())) {
-      const auto step = access.index.slope(counter);
-      if (!step || *step == 0 || !access.domain.is_parameter(step->to_expr())) continue;
-      const int64_t factor = leading_term(*step).coefficient;
-      steps.emplace(std::tuple(step->degree(), step->terms().size(), std::abs(factor)),
-                    factor < 0 ? 0 - *step : *step);
+    for (const Term& term : access.index.terms()) {
+      if (term.same_factors(section))
+        section.coefficient = std::gcd(section.coefficient, term.coefficient);
     }
   }
+  return Polynomial(section);
+}
 
+// The steps that counters take through the array, from the finest. Where sizes give no order, the
+// steps of outer loops are taken to be the longer.
+std::vector<Polynomial> steps_of(const std::vector<Access>& accesses) {
+  using Rank = std::tuple<size_t, int64_t, int64_t>;
+  std::vector<std::pair<Rank, Polynomial>> ranked;
+  for (const Access& access : accesses) {
+    int64_t outwardness = 0;
+    for (const Var& counter : access.domain.counters()) {
+      --outwardness;
+      const auto slope = access.index.slope(counter);
+      if (!slope || *slope == 0 || !access.domain.is_parameter(slope->to_expr())) continue;
+      const Polynomial step =
+          section_of(leading_term(*slope).coefficient < 0 ? 0 - *slope : *slope, accesses);
+      // Multiples of one product, such as n, n + 1 and 2 * n, go by size, at their outermost place.
+      const int64_t size = leading_term(step).coefficient + std::ssize(step.terms());
+      ranked.emplace_back(Rank{step.degree(), outwardness, size}, step);
+    }
+  }
+  std::multimap<Rank, Polynomial> ordered;
+  for (auto [rank, step] : ranked) {
+    for (const auto& [other_rank, other] : ranked) {
+      if (!leading_term(other).same_factors(leading_term(step))) continue;
+      std::get<1>(rank) = std::max(std::get<1>(rank), std::get<1>(other_rank));
+    }
+    ordered.emplace(rank, step);
+  }
+  std::vector<Polynomial> steps;
+  for (const auto& [rank, step] : ordered) steps.push_back(step);
+  return steps;
+}
+
+std::vector<Polynomial> strides_of(const std::vector<Access>& accesses) {
   std::vector<Polynomial> strides = {1};
-  for (const auto& [size, step] : steps) {
+  for (const Polynomial& step : steps_of(accesses)) {
     const std::vector<Polynomial> parts = split(step, strides);
     const bool is_known = std::ranges::all_of(parts, [](auto& it) { return it.degree() == 0; }) &&
                           std::abs(*parts.front().as_constant()) <= 1;

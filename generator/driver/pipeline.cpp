@@ -4,6 +4,8 @@
 
 #include "generator/lower/assign_axes.h"
 #include "generator/lower/bind_grid.h"
+#include "generator/lower/keep_float_steps.h"
+#include "generator/lower/lower_reductions.h"
 #include "generator/lower/map_threads.h"
 #include "generator/lower/pad_shared.h"
 #include "generator/lower/pipeline_copies.h"
@@ -43,7 +45,8 @@ constexpr auto passes = std::to_array<Pass>({
     {"merge-loops", merge_loops},
     {"find-dots", find_dots},
     {"configure-launch", configure_launch},
-    // One of these three lowers each kernel, as its root operation decides.
+    // One of these four lowers each kernel, as its root operation decides.
+    {"lower-reductions", lower_reductions},
     {"vectorize", vectorize},
     {"tile-transposes", tile_transposes},
     {"unroll-dots", unroll_dots},
@@ -52,6 +55,7 @@ constexpr auto passes = std::to_array<Pass>({
     {"pipeline-copies", pipeline_copies},
     {"assign-axes", assign_axes},
     {"bind-grid", bind_grid},
+    {"keep-float-steps", keep_float_steps},
     // A kernel's parameters are the variables that it still uses after simplifying.
     {"simplify-program", simplify_program},
     {"outline-kernels", outline_kernels},

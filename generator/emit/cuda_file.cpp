@@ -4,6 +4,7 @@
 
 #include "generator/emit/function_printer.h"
 #include "generator/emit/helpers.h"
+#include "ir/rewrite.h"
 
 namespace heddle {
 namespace {
@@ -30,10 +31,41 @@ std::string in_unnamed_namespace(const std::string& code) {
 }
 
 std::string source_file(const std::string& more_includes, const std::string& code) {
+  // Where the code opens with a namespace of its own, the helpers join it.
+  const std::string opening = "\nnamespace {\n\n";
+  const std::string helpers = helpers_for(code);
+  const std::string body = code.starts_with(opening)
+                               ? opening + helpers + code.substr(opening.size())
+                               : in_unnamed_namespace(helpers) + code;
+  const bool has_pool = helpers.find("std::mutex") != std::string::npos;
   return fmt::format(
       "{}\n#include <cuda_runtime.h>\n#include <math.h>\n#include <stddef.h>\n#include <stdint.h>\n"
       "#include <string.h>\n{}{}{}",
-      generated_first_line, more_includes, in_unnamed_namespace(helpers_for(code)), code);
+      generated_first_line, has_pool ? "\n#include <map>\n#include <mutex>\n" : "", more_includes,
+      body);
+}
+
+// A private call has one plain argument for each of the IR's parameters.
+Function with_plain_parameters(Function function) {
+  for (Parameter& parameter : function.parameters) parameter = {parameter.var};
+  return function;
+}
+
+Expr traced(const Expr& guard) {
+  const auto* both = guard.as<Binary>();
+  if (both && both->op == BinaryOp::And) return all_of({traced(both->left), traced(both->right)});
+  return call(bool_type, "HEDDLE_GUARD", {guard});
+}
+
+// Has each test that leads to an in-order kernel tell HEDDLE_TRACE when it fails.
+Block with_traced_guards(const Block& body) {
+  return rewrite_stmts(body, [](const Stmt& stmt) -> Block {
+    const auto* branch = stmt.as<IfThenElse>();
+    const auto* fallback =
+        branch && branch->else_body.size() == 1 ? branch->else_body.front().as<Launch>() : nullptr;
+    if (!fallback || fallback->kernel.find("_in_order") == std::string::npos) return {stmt};
+    return {map_operands(stmt, traced)};
+  });
 }
 
 std::string entry_of(const DropInRegion& region) {
@@ -104,10 +136,17 @@ std::string emit_cuda_header(const std::vector<Program>& programs, std::string_v
 
 std::string emit_drop_in_source(const std::vector<DropInRegion>& regions) {
   std::string code;
-  for (const DropInRegion& region : regions) {
+  for (DropInRegion region : regions) {
+    region.program.host = with_plain_parameters(region.program.host);
+    region.program.host.body = with_traced_guards(region.program.host.body);
+    region.footprint = with_plain_parameters(region.footprint);
     code += in_unnamed_namespace(parts_of(region)) + entry_of(region);
   }
-  return source_file("\n#include \"heddle_drop_in.h\"\n", code);
+  return source_file(
+      "\n#include \"heddle_drop_in.h\"\n\n"
+      "#define HEDDLE_GUARD(...) ((__VA_ARGS__) || (heddle_runtime::guard_failed(#__VA_ARGS__), "
+      "false))\n",
+      code);
 }
 
 }  // namespace heddle

@@ -124,6 +124,8 @@ std::string type_name(const Type& type) {
   }
 }
 
+bool takes_stream(const Call& call) { return call.callee == "heddle::fetch"; }
+
 // No variable has a name with a second dot.
 std::string constant_key(const IntConst& constant) {
   return fmt::format("{}.constant.{}", constant.name, constant.value);
@@ -134,7 +136,11 @@ ExprPrinter::ExprPrinter(const Identifiers& identifiers, std::set<std::string> r
 
 std::string ExprPrinter::exact(const Expr& expr) const { return layout::group(print(expr).text); }
 
-std::string ExprPrinter::converted(const Expr& expr) const { return exact(loosened(expr)); }
+std::string ExprPrinter::converted(const Expr& expr) const {
+  const auto* it = expr.as<Cast>();
+  const bool is_small = it && it->operand == grid_query(GridValue::ThreadIndex, 0);
+  return exact(is_small ? it->operand : loosened(expr));
+}
 
 std::string ExprPrinter::within(int precedence, const Expr& expr) const {
   const Code code = print(expr);
@@ -195,7 +201,8 @@ ExprPrinter::Code ExprPrinter::print(const Expr& expr) const {
 ExprPrinter::Code ExprPrinter::print_variable(const Var& var) const {
   const std::string& name = identifiers_[var.name];
   if (!retyped_.contains(var.name)) return {name};
-  return {fmt::format("reinterpret_cast<{}>({})", type_name(var.type), name)};
+  return {fmt::format("{}_cast<{}>({})", var.type.is_pointer() ? "reinterpret" : "static",
+                      type_name(var.type), name)};
 }
 
 ExprPrinter::Code ExprPrinter::print_unary(const Unary& it) const {
@@ -237,12 +244,14 @@ ExprPrinter::Code ExprPrinter::print_cast(const Type& type, const Expr& operand)
 }
 
 ExprPrinter::Code ExprPrinter::print_call(const Call& it) const {
-  // libm's names are overloaded in C++, so its arguments keep their exact types.
+  // Names that take floats are overloaded, so only a helper's integers may be left to convert.
   const bool is_helper = it.callee.starts_with("heddle");
   std::vector<std::string> arguments;
   arguments.reserve(it.arguments.size());
   for (const Expr& argument : it.arguments)
-    arguments.push_back(is_helper ? converted(argument) : exact(argument));
+    arguments.push_back(is_helper && argument.type().is_integer() ? converted(argument)
+                                                                  : exact(argument));
+  if (takes_stream(it)) arguments.emplace_back("stream");
   std::string text = it.callee;
   for (const Expr& argument : it.template_arguments) {
     text += (&argument == &it.template_arguments.front() ? "<" : ", ") + exact(argument);

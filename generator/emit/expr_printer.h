@@ -11,6 +11,9 @@ namespace heddle {
 
 std::string type_name(const ir::Type& type);
 
+// Whether the helper is handed the launcher's stream, which the IR has no name for.
+bool takes_stream(const ir::Call& call);
+
 // The name under which a named constant is declared in Identifiers.
 std::string constant_key(const ir::IntConst& constant);
 

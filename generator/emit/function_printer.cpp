@@ -2,10 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <optional>
 
 #include "generator/emit/expr_printer.h"
 #include "ir/internal_error.h"
+#include "ir/names.h"
 #include "ir/rewrite.h"
 #include "ir/uses.h"
 
@@ -19,8 +21,18 @@ enum class Role : uint8_t { Kernel, Launcher, Host };
 // Whether the spelling names a type that C++ tells apart from the IR's, though their values are
 // alike.
 bool is_retyped(const Parameter& parameter) {
-  return parameter.var.type.is_pointer() &&
-         (parameter.spelling == "char" || parameter.spelling.ends_with("long long"));
+  return parameter.spelling == "_Float16" ||
+         (parameter.var.type.is_pointer() &&
+          (parameter.spelling == "char" || parameter.spelling.ends_with("long long")));
+}
+
+std::string struct_key(const Parameter& view) { return view.view_of + ".struct"; }
+
+bool uses_stream(const Block& body) {
+  bool found = contains_stmt<Launch, Allocate>(body);
+  visit_exprs(
+      body, [&](const Expr& expr) { found |= expr.as<Call>() && takes_stream(*expr.as<Call>()); });
+  return found;
 }
 
 // What the function calls must not be hidden by its variables.
@@ -39,7 +51,8 @@ std::set<std::string> names_called_by(const Function& function, Role role) {
 std::set<std::string> retyped_pointers(const Function& function, Role role) {
   std::set<std::string> names;
   for (const Parameter& parameter : function.parameters) {
-    if (role != Role::Kernel && is_retyped(parameter)) names.insert(parameter.var.name);
+    if (role != Role::Kernel && is_retyped(parameter) && parameter.view_of.empty())
+      names.insert(parameter.var.name);
   }
   return names;
 }
@@ -57,6 +70,7 @@ class FunctionPrinter {
 
   void definition(const std::string& head) {
     out_.open(head + parameters(true));
+    views();
     named_constants();
     statements(function_.body);
     if (role_ == Role::Launcher) out_.line(exit_text(ExitKind::Return));
@@ -71,14 +85,42 @@ class FunctionPrinter {
     };
     std::vector<std::string> items;
     for (const Parameter& it : function_.parameters) {
+      if (is_view(it)) {
+        if (&it != &function_.parameters.front() && (&it)[-1].view_of == it.view_of) continue;
+        const auto any_view = [&](const auto& test) {
+          return std::ranges::any_of(function_.parameters, [&](const Parameter& other) {
+            return other.view_of == it.view_of && test(other.var);
+          });
+        };
+        const bool is_writable = any_view([](const Var& view) { return !view.type.read_only; });
+        const bool is_used = any_view([&](const Var& view) { return used.contains(view.name); });
+        items.push_back((is_writable ? "void*" : "const void*") +
+                        shown(identifiers_.declare(struct_key(it)), is_used));
+        continue;
+      }
       const bool keeps_spelling = role_ != Role::Kernel || !is_retyped(it);
       items.push_back((keeps_spelling ? declared_type(it) : type_name(it.var.type)) +
                       shown(identifiers_.declare(it.var.name), used.contains(it.var.name)));
     }
     if (role_ == Role::Launcher) {
-      items.push_back("cudaStream_t" + shown("stream", contains_stmt<Launch>(function_.body)));
+      items.push_back("cudaStream_t" + shown("stream", uses_stream(function_.body)));
     }
     return layout::list("(", items, ")");
+  }
+
+  bool is_view(const Parameter& parameter) const {
+    return role_ == Role::Launcher && !parameter.view_of.empty();
+  }
+
+  void views() {
+    const VarSet used = used_vars(function_.body);
+    for (const Parameter& it : function_.parameters) {
+      if (!is_view(it) || !used.contains(it.var.name)) continue;
+      const std::string type = type_name(it.var.type);
+      out_.line(fmt::format("{0} {1} ={2}static_cast<{0}>({3});", type,
+                            identifiers_.declare(it.var.name), layout::hang,
+                            identifiers_[struct_key(it)]));
+    }
   }
 
   void named_constants() {
@@ -163,7 +205,19 @@ class FunctionPrinter {
                           identifiers_.declare(it.var.name), value));
   }
 
+  void allocate_scratch(const Allocate& it) {
+    const std::string owner =
+        identifiers_.declare(stem_of(it.array.name) + "_scratch." + it.array.name);
+    const std::string name = identifiers_.declare(it.array.name);
+    out_.line(fmt::format("const heddle::Scratch<{}> {}({}, stream);",
+                          type_name(it.array.type.element()), owner,
+                          exprs_.exact(it.extents.front())));
+    out_.line(fmt::format("{} {} = {}.cells;", type_name(it.array.type), name, owner));
+    out_.line(fmt::format("if ({} == nullptr) {}", name, exit_text(ExitKind::Return)));
+  }
+
   void allocate(const Allocate& it) {
+    if (it.memory == Memory::Scratch) return allocate_scratch(it);
     identifiers_.declare(it.array.name);
     out_.line(fmt::format("{}{} {};",
                           it.memory == Memory::Shared ? "__shared__ __align__(16) " : "",

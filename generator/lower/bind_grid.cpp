@@ -52,6 +52,12 @@ Expr product_of(const std::vector<Expr>& factors) {
   return simplify(product);
 }
 
+Block launched_on(const Expr& shape, const Block& body, KernelSite& site) {
+  const Var grid = site.names.fresh("grid", dim3_type);
+  site.kernel.grid = grid;
+  return {declare(grid, shape), site.with_body(body)};
+}
+
 Block bind_blocks(const Nest& nest, KernelSite& site) {
   Block body;
   std::vector<Expr> counts;
@@ -63,14 +69,17 @@ Block bind_blocks(const Nest& nest, KernelSite& site) {
     };
     launcher_counts.push_back(
         count_in_steps_of(loop.step ? int_constant(*evaluate(loop.step)) : Expr()));
-    const Var count = site.names.derived(loop.counter, "count", unsigned_type);
+    const Var count = site.names.fresh(block_count_name(loop), unsigned_type);
     if (!counts.empty()) body.push_back(declare(count, count_in_steps_of(loop.step)));
     counts.emplace_back(count);
   }
   append(body, unfold(grid_query(GridValue::BlockIndex, 0), nest.loops, counts));
   append(body, nest.body);
-  site.kernel.grid = call(dim3_type, "heddle::grid_of", {product_of(launcher_counts)});
   site.kernel.block = int_constant(site.kernel.threads);
+  const Expr blocks = product_of(launcher_counts);
+  if (constant_value(blocks) != 1)
+    return launched_on(call(dim3_type, "heddle::grid_of", {blocks}), body, site);
+  site.kernel.grid = int_constant(1);
   return {site.with_body(body)};
 }
 
@@ -118,15 +127,17 @@ Block bind_threads(Nest nest, KernelSite& site) {
   const Expr threads = int_constant(site.kernel.threads);
   if (extents.size() == 1) {
     site.kernel.block = threads;
-    site.kernel.grid = call(dim3_type, "heddle::grid_for", {threads, extents.front()});
-    return {site.with_body(nest.to_block())};
+    return launched_on(call(dim3_type, "heddle::grid_for", {threads, extents.front()}),
+                       nest.to_block(), site);
   }
   const Var block = site.names.fresh("block", dim3_type);
   site.kernel.block = block;
+  Block launcher = {
+      declare(block, call(dim3_type, "heddle::block_for", {threads, extents.front()}))};
   extents.insert(extents.begin(), block);
-  site.kernel.grid = call(dim3_type, "heddle::grid_for", extents);
-  return {declare(block, call(dim3_type, "heddle::block_for", {threads, extents[1]})),
-          site.with_body(nest.to_block())};
+  append(launcher,
+         launched_on(call(dim3_type, "heddle::grid_for", extents), nest.to_block(), site));
+  return launcher;
 }
 
 Block bind_kernel(KernelSite& site) {

@@ -34,4 +34,9 @@ ForLoop on_blocks(const ForLoop& loop, const Expr& workload, Names& names) {
   return blocks;
 }
 
+std::string block_count_name(const ForLoop& blocks) {
+  const std::string stem = stem_of(blocks.counter.name);
+  return (blocks.step ? stem.substr(0, stem.rfind('_')) : stem) + "_blocks";
+}
+
 }  // namespace heddle

@@ -21,4 +21,7 @@ ir::Var declare_thread(ir::Block& block, ir::Names& names);
 // those, or the loop's own where the workload is one.
 ir::ForLoop on_blocks(const ir::ForLoop& loop, const ir::Expr& workload, ir::Names& names);
 
+// What to call the number of blocks along a loop that on_blocks made.
+std::string block_count_name(const ir::ForLoop& blocks);
+
 }  // namespace heddle

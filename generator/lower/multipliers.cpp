@@ -32,15 +32,18 @@ Expr as_written(const Dot& dot) { return dot.update; }
 
 struct Entry {
   std::string_view name;
+  bool fuses;
   Expr (*build)(const Dot&);  // Gives nothing for a Dot that it does not fit.
 };
 
-constexpr std::array table = {Entry{"fma", fused_multiply_add}, Entry{"scalar", as_written}};
+constexpr std::array table = {Entry{"fma", true, fused_multiply_add},
+                              Entry{"scalar", false, as_written}};
 
 }  // namespace
 
-Multiplier multiplier_for(const Dot& dot) {
-  for (const auto& [name, build] : table) {
+Multiplier multiplier_for(const Dot& dot, bool strict_fp) {
+  for (const auto& [name, fuses, build] : table) {
+    if (fuses && strict_fp) continue;
     if (const Expr update = build(dot)) return {name, update};
   }
   throw InternalError("no multiplier fits a dot");

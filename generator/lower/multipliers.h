@@ -13,6 +13,6 @@ struct Multiplier {
 };
 
 // The first in multipliers.cpp's table that fits. The last fits every Dot.
-Multiplier multiplier_for(const ir::Dot& dot);
+Multiplier multiplier_for(const ir::Dot& dot, bool strict_fp);
 
 }  // namespace heddle

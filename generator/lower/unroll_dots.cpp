@@ -206,7 +206,7 @@ class DotUnroller {
   const Dot dot_;
   const Block before_, after_;
   const DotLayout layout_ = dot_layout_for(dot_, site_.context.target);
-  const Multiplier multiplier_ = multiplier_for(dot_);
+  const Multiplier multiplier_ = multiplier_for(dot_, site_.context.strict_fp);
   const Direction rows_{site_.nest.loops.end()[-2], layout_.rows, "row", "u", site_.names};
   const Direction columns_{site_.nest.loops.back(), layout_.columns, "column", "v", site_.names};
   const Expr depth_ = named_constant("tile_depth", layout_.depth);

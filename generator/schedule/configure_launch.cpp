@@ -6,6 +6,7 @@
 #include "generator/analysis/vector_plan.h"
 #include "generator/schedule/dot_layout.h"
 #include "generator/schedule/kernel_pass.h"
+#include "ir/rewrite.h"
 
 namespace heddle {
 namespace {
@@ -15,6 +16,7 @@ using namespace ir;
 // Small blocks free their place soonest when one of their warps is held up by the ends of a row.
 constexpr int streaming_threads = 128;
 constexpr int transposing_threads = 512;
+constexpr int reducing_threads = 256;
 
 void configure(KernelSite& site) {
   const Nest& nest = site.nest;
@@ -26,6 +28,10 @@ void configure(KernelSite& site) {
     site.kernel.threads = threads;
   };
 
+  if (contains_stmt<Reduce>(nest.body)) {
+    set(RootOperation::Reduction, {reducing_threads}, reducing_threads);
+    return;
+  }
   const auto dot = std::ranges::find_if(nest.body, [](const Stmt& it) { return it.as<Dot>(); });
   if (dot != nest.body.end()) {
     const DotLayout layout = dot_layout_for(*dot->as<Dot>(), target);

@@ -1,7 +1,8 @@
 // Picks each kernel's root operation, and from it the workload of one block and its threads.
 //
-// The roots, by falling work: a Dot, a transposing load, whole vectors, single elements, and none
-// for a kernel of one thread. Lowering then divides each loop's extent by its workload.
+// The roots, by falling work: a reduction, a Dot, a transposing load, whole vectors, single
+// elements, and none for a kernel of one thread. Lowering then divides each loop's extent by its
+// workload.
 #pragma once
 
 #include "generator/driver/pass.h"

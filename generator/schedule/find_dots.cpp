@@ -36,7 +36,8 @@ std::optional<Assign> single_update(const Block& body) {
 bool is_separable(const Block& before, const Assign& update, const Block& after) {
   VarSet others = declared_vars(before);
   others.erase(update.var.name);
-  if (contains_stmt<Store, Allocate>(before) || uses_any(update.value, others)) return false;
+  if (contains_stmt<Store, Allocate, Evaluate>(before) || uses_any(update.value, others))
+    return false;
   return !intersect(others, free_vars(after)) || std::ranges::all_of(before, [&](const Stmt& stmt) {
     return stmt.as<Declare>() && !used_vars({stmt}).contains(update.var.name);
   });
@@ -87,7 +88,8 @@ std::optional<Dot> make_dot(const ForLoop& loop, const Assign& update,
 Block find_in_kernel(KernelSite& site) {
   Nest& nest = site.nest;
   const auto at = std::ranges::find_if(nest.body, [](const Stmt& it) { return it.as<ForLoop>(); });
-  if (nest.loops.size() < 2 || at == nest.body.end()) return site.unchanged();
+  if (nest.loops.size() < 2 || at == nest.body.end() || contains_stmt<Reduce>(nest.body))
+    return site.unchanged();
   const auto decline = [&](Refusal why) {
     site.remark(std::string("not a dot: ") + why);
     return site.unchanged();

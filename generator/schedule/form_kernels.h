@@ -7,8 +7,8 @@
 //                                     kernel: for i: y[i] = x[i] + t    (one thread)
 //
 // The launcher keeps what touches no memory, and the serial loops and branches around parallel
-// nests. It never waits for the device, so statements that hand one another a value from memory go
-// into one kernel together.
+// nests. A value from memory passes from kernel to kernel through scratch. The launcher waits for
+// one only where that decides whether, or how often, a parallel nest runs.
 #pragma once
 
 #include "generator/driver/pass.h"

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "generator/analysis/bounds.h"
+#include "generator/analysis/data_flow.h"
 #include "generator/schedule/same_pointers.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -14,26 +15,6 @@ namespace heddle {
 namespace {
 
 using namespace ir;
-
-bool depends_on_data(const Expr& expr, const VarSet& loaded) {
-  return contains_expr<Load>(expr) || uses_any(expr, loaded);
-}
-
-// Variables whose values come from memory, directly or not.
-VarSet loaded_vars(const Block& region) {
-  VarSet loaded;
-  for (int64_t before = -1; before != std::ssize(loaded);) {
-    before = std::ssize(loaded);
-    visit_stmts(region, [&](const Stmt& stmt) {
-      const auto from_data = [&](const Expr& it) { return depends_on_data(it, loaded); };
-      if (std::ranges::none_of(operands_of(stmt), from_data)) return;
-      if (const auto* it = stmt.as<Declare>()) loaded.emplace(it->var.name, it->var);
-      if (const auto* it = stmt.as<ForLoop>()) loaded.emplace(it->counter.name, it->counter);
-      loaded.merge(assigned_vars({stmt}));
-    });
-  }
-  return loaded;
-}
 
 // The cells from the first to the last that any access may touch.
 Expr span_of(const std::vector<Access>& accesses) {
@@ -50,9 +31,8 @@ Expr span_of(const std::vector<Access>& accesses) {
 
 class GuardBuilder {
  public:
-  GuardBuilder(const Block& region, const ParallelNests& schedule,
-               const std::vector<Parameter>& parameters, Names& names)
-      : region_(region), schedule_(schedule), parameters_(parameters), names_(names) {}
+  GuardBuilder(const Block& region, const ParallelNests& schedule, ScheduleContext& context)
+      : region_(region), schedule_(schedule), context_(context) {}
 
   LaunchGuard build() && {
     for (const ParallelProof& proof : schedule_.proofs) {
@@ -74,17 +54,21 @@ class GuardBuilder {
     guard_.conditions.push_back(condition);
   }
 
-  // A pointer variable may hold any parameter's value, so `restrict` says nothing about it.
-  bool are_promised_apart(const Var& a, const Var& b) const {
-    const auto first = std::ranges::find(parameters_, a, &Parameter::var);
-    const auto second = std::ranges::find(parameters_, b, &Parameter::var);
-    return first != parameters_.end() && second != parameters_.end() &&
-           (first->is_restrict || second->is_restrict);
+  bool are_known_apart(const Var& a, const Var& b) const {
+    if (context_.pass.assume_no_overlap) return true;
+    if (context_.scratch.contains(a.name) || context_.scratch.contains(b.name)) return true;
+    const std::vector<Parameter>& parameters = context_.parameters;
+    const auto first = std::ranges::find(parameters, a, &Parameter::var);
+    const auto second = std::ranges::find(parameters, b, &Parameter::var);
+    // A pointer variable may hold any parameter's value, so `restrict` says nothing about it.
+    if (first == parameters.end() || second == parameters.end()) return false;
+    return first->is_restrict || second->is_restrict ||
+           (!first->view_of.empty() && first->view_of == second->view_of);
   }
 
   void keep_apart(Var input, Var output) {
     if (!written_.contains(output.name)) std::swap(input, output);
-    if (!written_.contains(output.name) || are_promised_apart(input, output)) return;
+    if (!written_.contains(output.name) || are_known_apart(input, output)) return;
     const Expr input_span = span_variable(input);
     const Expr output_span = span_variable(output);
     if (!input_span || !output_span) return;
@@ -99,13 +83,29 @@ class GuardBuilder {
     if (!is_new) return known->second;
     const std::vector<Access> accesses = accesses_to(array, accesses_);
     if (const Expr span = span_of(accesses)) {
-      const Var variable = names_.derived(array, "span", span.type());
-      guard_.setup.push_back(make(Declare{variable, span}));
+      const Var variable = context_.names.derived(array, "span", span.type());
+      guard_.setup.push_back(make(Declare{variable, with_named_ends(array, span)}));
       known->second = variable;
     } else {
       explain_unknown_span(accesses);
     }
     return known->second;
+  }
+
+  // Ends that depend on a pitch's sign are too long to read inside the call.
+  Expr with_named_ends(const Var& array, const Expr& span) {
+    Call it = *span.as<Call>();
+    bool is_long = false;
+    visit_exprs(span, [&](const Expr& node) {
+      const auto* choice = node.as<Binary>();
+      is_long |= choice && (choice->op == BinaryOp::Min || choice->op == BinaryOp::Max);
+    });
+    for (size_t at = 1; is_long && at < it.arguments.size(); ++at) {
+      const Var end = context_.names.derived(array, at == 1 ? "begin" : "end", index_type);
+      guard_.setup.push_back(make(Declare{end, it.arguments[at]}));
+      it.arguments[at] = end;
+    }
+    return call(span.type(), it.callee, it.arguments);
   }
 
   void explain_unknown_span(const std::vector<Access>& accesses) {
@@ -130,8 +130,7 @@ class GuardBuilder {
 
   const Block& region_;
   const ParallelNests& schedule_;
-  const std::vector<Parameter>& parameters_;
-  Names& names_;
+  ScheduleContext& context_;
   const std::vector<Access> accesses_ = accesses_in(region_);
   const VarSet written_ = stored_arrays(region_);
   std::map<std::string, Expr> spans_;
@@ -141,8 +140,8 @@ class GuardBuilder {
 }  // namespace
 
 LaunchGuard guard_for(const Block& region, const ParallelNests& schedule,
-                      const std::vector<Parameter>& parameters, Names& names) {
-  return GuardBuilder(region, schedule, parameters, names).build();
+                      ScheduleContext& context) {
+  return GuardBuilder(region, schedule, context).build();
 }
 
 }  // namespace heddle

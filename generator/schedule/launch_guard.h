@@ -3,10 +3,19 @@
 #include <vector>
 
 #include "generator/analysis/accesses.h"
+#include "generator/driver/pass.h"
 #include "generator/schedule/parallel_nests.h"
 #include "ir/names.h"
 
 namespace heddle {
+
+// What scheduling knows of the whole function.
+struct ScheduleContext {
+  const PassContext& pass;
+  std::vector<ir::Parameter> parameters;
+  ir::Names names;
+  ir::VarSet scratch;  // Arrays that the launcher allocates, which overlap nothing.
+};
 
 // The test that a launcher makes before it trusts a region's parallel schedule.
 struct LaunchGuard {
@@ -19,6 +28,6 @@ struct LaunchGuard {
 };
 
 LaunchGuard guard_for(const ir::Block& region, const ParallelNests& schedule,
-                      const std::vector<ir::Parameter>& parameters, ir::Names& names);
+                      ScheduleContext& context);
 
 }  // namespace heddle

@@ -14,6 +14,7 @@ std::vector<Parameter> variables_of(const Function& function) {
   std::vector<Parameter> variables = function.parameters;
   visit_stmts(function.body, [&](const Stmt& stmt) {
     if (const auto* declare = stmt.as<Declare>()) variables.push_back({declare->var});
+    if (const auto* allocate = stmt.as<Allocate>()) variables.push_back({allocate->array});
     if (const auto* loop = stmt.as<ForLoop>()) variables.push_back({loop->counter});
   });
   return variables;

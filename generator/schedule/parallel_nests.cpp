@@ -12,6 +12,18 @@ namespace {
 
 using namespace ir;
 
+bool has_effect(const Block& block) { return contains_stmt<Store, Reduce, Evaluate>(block); }
+
+// The counter by which a reduction in the block breaks ties. No other loop may be spread over
+// threads.
+Expr ranking_counter(const Block& block) {
+  Expr counter;
+  visit_stmts(block, [&](const Stmt& stmt) {
+    if (stmt.as<Reduce>() && stmt.as<Reduce>()->order) counter = stmt.as<Reduce>()->order;
+  });
+  return counter;
+}
+
 std::vector<Access> writes_in(const ForLoop& loop) {
   std::vector<Access> writes = accesses_in({make(loop)});
   std::erase_if(writes, [](const Access& access) { return !access.is_write; });
@@ -34,7 +46,8 @@ class LoopRemover {
         continue;
       }
       const bool is_loop = loop || stmt.as<While>();
-      if (stmt.as<Store>() || (is_loop && !contains_stmt<Store>({stmt}))) return {};
+      const bool is_simple = bodies_of(stmt).empty();
+      if (has_effect({stmt}) ? is_simple : is_loop) return {};
       bool failed = false;
       result.push_back(map_bodies(stmt, [&](const Block& body) {
         const auto rest = remove_from(body);
@@ -76,36 +89,48 @@ class LoopRemover {
   std::vector<Access> writes_;
 };
 
-// Loops that store, outermost first.
-std::vector<const ForLoop*> candidates_in(const Block& block) {
-  std::vector<const ForLoop*> candidates;
+// Loops with an effect, outermost first.
+Block candidates_in(const Block& block) {
+  const Expr ranking = ranking_counter(block);
+  Block candidates;
   visit_stmts(block, [&](const Stmt& stmt) {
     const auto* loop = stmt.as<ForLoop>();
-    if (loop && contains_stmt<Store>(loop->body)) candidates.push_back(loop);
+    if (loop && has_effect(loop->body) && (!ranking || ranking == loop->counter))
+      candidates.push_back(stmt);
   });
   return candidates;
 }
 
 // The nest with one more parallel loop.
-std::optional<Nest> deepen(const Nest& nest, std::vector<ParallelProof>& proofs) {
+std::optional<Nest> deepen(const Nest& nest, ParallelNests& found) {
   const Block before = nest.to_block();
-  for (const ForLoop* candidate : candidates_in(nest.body)) {
+  for (const Stmt& stmt : candidates_in(nest.body)) {
+    const ForLoop& candidate = *stmt.as<ForLoop>();
+    const bool stays_in_place =
+        nest.body.size() == 1 && &candidate == nest.body.front().as<ForLoop>();
     Nest deeper{nest.loops};
     deeper.loops.push_back(
-        {candidate->counter, candidate->begin, candidate->end, {}, Binding::Parallel});
+        {candidate.counter, candidate.begin, candidate.end, {}, Binding::Parallel});
     if (!most_trips(deeper.loops, nest.loops.size(), before)) continue;
-    const auto body = LoopRemover(*candidate).remove_from(nest.body);
+    const auto body = LoopRemover(candidate).remove_from(nest.body);
     if (!body) continue;
     deeper.body = *body;
-    if (candidate != nest.body.front().as<ForLoop>()) {
-      deeper.loops.back().begin = without_traps(candidate->begin);
-      deeper.loops.back().end = without_traps(candidate->end);
+    if (!stays_in_place) {
+      deeper.loops.back().begin = without_traps(candidate.begin);
+      deeper.loops.back().end = without_traps(candidate.end);
     }
     const Stmt loop = Nest{{deeper.loops.back()}, deeper.body}.to_block().front();
     const Block region = Nest{nest.loops, {loop}}.to_block();
     LoopVerdict verdict = judge_loop(region, loop);
-    if (!verdict.is_parallel()) continue;
-    proofs.push_back({region, loop, std::move(verdict.assumptions)});
+    if (!verdict.is_parallel()) {
+      // A pragma speaks of the loop where it stands. It does not excuse updates of one cell, which
+      // OpenMP's reduction and private clauses make legal.
+      if (!stays_in_place || candidate.binding != Binding::Promised || !verdict.is_only_suspected)
+        continue;
+      found.promises.push_back(stmt.location());
+      verdict.assumptions.clear();
+    }
+    found.proofs.push_back({region, loop, std::move(verdict.assumptions)});
     return deeper;
   }
   return {};
@@ -124,15 +149,15 @@ std::vector<Block> independent_parts(const Block& block) {
 }
 
 // Parallel loops may always be distributed. That is done where a part then gains a loop.
-std::vector<Nest> deepest_nests(Nest nest, std::vector<ParallelProof>& proofs) {
-  while (auto deeper = deepen(nest, proofs)) nest = std::move(*deeper);
+std::vector<Nest> deepest_nests(Nest nest, ParallelNests& found) {
+  while (auto deeper = deepen(nest, found)) nest = std::move(*deeper);
   const std::vector<Block> parts = independent_parts(nest.body);
-  if (nest.loops.empty() || parts.size() == 1) return {nest};
+  if (nest.loops.empty() || parts.size() == 1 || ranking_counter(nest.body)) return {nest};
 
   std::vector<Nest> nests;
   const auto is_shallow = [&](const Nest& it) { return it.loops.size() == nest.loops.size(); };
   for (const Block& part : parts) {
-    for (Nest& next : deepest_nests({nest.loops, part}, proofs)) {
+    for (Nest& next : deepest_nests({nest.loops, part}, found)) {
       if (!nests.empty() && is_shallow(nests.back()) && is_shallow(next)) {
         append(nests.back().body, next.body);
       } else {
@@ -147,7 +172,7 @@ std::vector<Nest> deepest_nests(Nest nest, std::vector<ParallelProof>& proofs) {
 
 ParallelNests find_parallel_nests(const Block& region) {
   ParallelNests found;
-  found.nests = deepest_nests({.body = region}, found.proofs);
+  found.nests = deepest_nests({.body = region}, found);
   if (found.proofs.empty()) found.nests.clear();
   return found;
 }

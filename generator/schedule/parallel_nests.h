@@ -28,6 +28,9 @@ struct ParallelProof {
 struct ParallelNests {
   std::vector<Nest> nests;  // To run one after another. Empty if no loop can come outermost.
   std::vector<ParallelProof> proofs;
+  std::vector<ir::SourceLocation> promises;  // Loops that are parallel only by their pragma.
+  ir::VarSet scattered_floats;               // As in Reductions.
+  bool is_sliced = false;  // The nests come from slices of the region, which no proof spans.
 };
 
 // `region` assigns no variable from outside it, and is left only at its end.

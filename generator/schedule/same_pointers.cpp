@@ -59,6 +59,11 @@ std::vector<std::pair<Var, Var>> pitch_pairs(const Nest& nest, const Var& input,
 
 std::optional<Expr> in_place_condition(const ParallelNests& schedule, const Var& input,
                                        const Var& output) {
+  // The proofs say nothing of other slices, nor of cells that are reduced into.
+  const auto is_stored = [&](const Nest& nest) {
+    return stored_arrays(nest.body).contains(output.name);
+  };
+  if (schedule.is_sliced || std::ranges::none_of(schedule.nests, is_stored)) return {};
   if (input.type.scalar != output.type.scalar) return {};
   if (!std::ranges::all_of(schedule.nests, [&](const Nest& nest) {
         return is_safe_to_lower(nest, input, output);

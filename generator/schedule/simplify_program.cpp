@@ -1,12 +1,48 @@
 #include "generator/schedule/simplify_program.h"
 
+#include <algorithm>
+#include <ranges>
+
 #include "generator/analysis/polynomial.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
+#include "ir/uses.h"
 
 namespace heddle {
 
+namespace {
+
 using namespace ir;
+
+// i + (a + b) as i + a + b, which needs no brackets.
+Expr flattened(const Expr& expr) {
+  const auto* sum = expr.as<Binary>();
+  if (!sum || sum->op != BinaryOp::Add || expr.type() != index_type) return expr;
+  const auto* inner =
+      (sum->right.as<Cast>() ? sum->right.as<Cast>()->operand : sum->right).as<Binary>();
+  if (!inner || !inner->left.type().is_signed()) return expr;
+  if (inner->op == BinaryOp::Add)
+    return flattened(flattened(sum->left + inner->left) + inner->right);
+  return inner->op == BinaryOp::Sub ? flattened(sum->left + inner->left) - inner->right : expr;
+}
+
+Expr tidied(const Expr& expr) { return collect_terms(rewrite_exprs(expr, flattened)); }
+
+// Lowering copies bodies, so a name can be dead in one scope and alive in its sibling.
+Block without_dead_declarations(const Block& block) {
+  Block kept;
+  VarSet needed;
+  for (const Stmt& original : std::views::reverse(block)) {
+    const Stmt stmt = map_bodies(original, without_dead_declarations);
+    if (stmt.as<Declare>() && !needed.contains(stmt.as<Declare>()->var.name)) continue;
+    needed.merge(free_vars({stmt}));
+    kept.push_back(stmt);
+  }
+  std::ranges::reverse(kept);
+  return kept;
+}
+
+}  // namespace
 
 Program simplify_program(Program program, const PassContext& /*context*/) {
   program.host.body = simplify(rewrite_stmts(program.host.body, [](const Stmt& stmt) -> Block {
@@ -18,8 +54,9 @@ Program simplify_program(Program program, const PassContext& /*context*/) {
         return {make(IfThenElse{both, inner->then_body}, stmt.location())};
       }
     }
-    return {map_operands(stmt, collect_terms)};
+    return {map_operands(stmt, tidied)};
   }));
+  program.host.body = without_dead_declarations(program.host.body);
   return program;
 }
 

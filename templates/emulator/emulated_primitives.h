@@ -24,3 +24,35 @@ template <int Pending>
 void wait_copies() {
   ::heddle_emulator::wait_for_copy_groups(Pending);
 }
+
+inline void* allocate_scratch(size_t bytes, cudaStream_t /*stream*/) {
+  void* cells = nullptr;
+  return cudaMalloc(&cells, bytes) == cudaSuccess ? cells : nullptr;
+}
+
+inline void free_scratch(void* cells, cudaStream_t /*stream*/) { cudaFree(cells); }
+
+template <typename T>
+T fetch(const T* cell, cudaStream_t /*stream*/) {
+  T value;
+  cudaMemcpy(&value, cell, sizeof value, cudaMemcpyDeviceToHost);
+  return value;
+}
+
+inline bool is_healthy() { return true; }
+
+#ifdef __FLT16_MAX__
+inline float from_half(uint16_t bits) {
+  _Float16 value;
+  memcpy(&value, &bits, sizeof bits);
+  return value;
+}
+
+template <typename T>
+uint16_t to_half(T value) {
+  const auto half = static_cast<_Float16>(value);
+  uint16_t bits;
+  memcpy(&bits, &half, sizeof bits);
+  return bits;
+}
+#endif

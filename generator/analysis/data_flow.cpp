@@ -1,0 +1,30 @@
+#include "generator/analysis/data_flow.h"
+
+#include <algorithm>
+
+#include "ir/rewrite.h"
+
+namespace heddle {
+
+using namespace ir;
+
+bool depends_on_data(const Expr& expr, const VarSet& loaded) {
+  return contains_expr<Load>(expr) || uses_any(expr, loaded);
+}
+
+VarSet loaded_vars(const Block& region) {
+  VarSet loaded;
+  for (int64_t before = -1; before != std::ssize(loaded);) {
+    before = std::ssize(loaded);
+    visit_stmts(region, [&](const Stmt& stmt) {
+      const auto from_data = [&](const Expr& it) { return depends_on_data(it, loaded); };
+      if (std::ranges::none_of(operands_of(stmt), from_data)) return;
+      if (const auto* it = stmt.as<Declare>()) loaded.emplace(it->var.name, it->var);
+      if (const auto* it = stmt.as<ForLoop>()) loaded.emplace(it->counter.name, it->counter);
+      loaded.merge(assigned_vars({stmt}));
+    });
+  }
+  return loaded;
+}
+
+}  // namespace heddle

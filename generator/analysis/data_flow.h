@@ -1,0 +1,12 @@
+#pragma once
+
+#include "ir/uses.h"
+
+namespace heddle {
+
+// Variables whose values come from memory, or that are set under a test or in a loop that does.
+ir::VarSet loaded_vars(const ir::Block& block);
+
+bool depends_on_data(const ir::Expr& expr, const ir::VarSet& loaded);
+
+}  // namespace heddle

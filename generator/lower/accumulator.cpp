@@ -1,0 +1,139 @@
+#include "generator/lower/accumulator.h"
+
+#include <limits>
+#include <utility>
+
+#include "generator/lower/builders.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+Expr no_rank() { return constant(index_type, std::numeric_limits<int64_t>::min()); }
+
+// Compares as C does, with narrow values widened first.
+Expr compare(BinaryOp op, const Expr& a, const Expr& b) {
+  const Type& type = a.type().element_bytes() < int_type.element_bytes() ? int_type : a.type();
+  return binary(op, cast(type, a), cast(type, b));
+}
+
+Expr either(const Expr& a, const Expr& b) { return binary(BinaryOp::Or, a, b); }
+
+bool last_wins_ties(ReduceOp op) {
+  return op != ReduceOp::FirstGreatest && op != ReduceOp::FirstLeast;
+}
+
+}  // namespace
+
+Accumulator::Accumulator(Reduce reduce, Names& names) : reduce_(std::move(reduce)) {
+  for (size_t at = 0; at < reduce_.cells.size(); ++at) {
+    state_.push_back(
+        names.derived(reduce_.cells[at].as<Address>()->array, "part", reduce_.values[at].type()));
+  }
+  if (reduce_.order)
+    state_.push_back(names.derived(reduce_.cells.front().as<Address>()->array, "rank", index_type));
+}
+
+Expr Accumulator::identity() const {
+  const Type& type = state_.front().type;
+  switch (reduce_.op) {
+    case ReduceOp::Add: return type.is_float() ? float_constant(type, -0.0) : constant(type, 0);
+    case ReduceOp::Multiply: return constant(type, 1);
+    case ReduceOp::BitAnd: return constant(type, -1);
+    case ReduceOp::FloatMin:
+    case ReduceOp::FloatMax: return float_constant(type, std::numeric_limits<double>::quiet_NaN());
+    default: return constant(type, 0);
+  }
+}
+
+Expr Accumulator::combined(const Expr& a, const Expr& b) const {
+  const std::string suffix = a.type().scalar == Scalar::F32 ? "f" : "";
+  switch (reduce_.op) {
+    case ReduceOp::Add: return a + b;
+    case ReduceOp::Multiply: return a * b;
+    case ReduceOp::BitAnd: return binary(BinaryOp::BitAnd, a, b);
+    case ReduceOp::BitOr: return binary(BinaryOp::BitOr, a, b);
+    case ReduceOp::BitXor: return binary(BinaryOp::BitXor, a, b);
+    default:
+      return call(a.type(), (reduce_.op == ReduceOp::FloatMin ? "fmin" : "fmax") + suffix, {a, b});
+  }
+}
+
+Expr Accumulator::beats(const Expr& key, const Expr& holder, bool or_ties) const {
+  if (reduce_.op == ReduceOp::FirstGreatest || reduce_.op == ReduceOp::LastGreatest) {
+    return compare(or_ties ? BinaryOp::GreaterEqual : BinaryOp::Greater, key, holder);
+  }
+  return compare(or_ties ? BinaryOp::LessEqual : BinaryOp::Less, key, holder);
+}
+
+Expr Accumulator::has_winner() const {
+  return binary(BinaryOp::NotEqual, state_.back(), no_rank());
+}
+
+Block Accumulator::take_if(const Expr& is_candidate, const std::vector<Expr>& values) const {
+  const BinaryOp by_rank = last_wins_ties(reduce_.op) ? BinaryOp::GreaterEqual : BinaryOp::Less;
+  Expr wins = binary(by_rank, values.back(), state_.back());
+  if (reduce_.op != ReduceOp::Last) {
+    const Expr ties = compare(BinaryOp::Equal, values.front(), state_.front());
+    wins = either(either(binary(BinaryOp::Equal, state_.back(), no_rank()),
+                         beats(values.front(), state_.front(), false)),
+                  all_of({ties, wins}));
+  }
+  Block take;
+  for (size_t at = 0; at < state_.size(); ++at)
+    take.push_back(make(Assign{state_[at], values[at]}));
+  return {make(IfThenElse{all_of({is_candidate, wins}), take})};
+}
+
+Block Accumulator::start() const {
+  if (!reduce_.order) return {declare(state_.front(), identity())};
+  Block declarations;
+  for (const Var& var : state_) {
+    declarations.push_back(declare(var, var == state_.back() ? no_rank() : constant(var.type, 0)));
+  }
+  return declarations;
+}
+
+Block Accumulator::add(const Reduce& update) const {
+  if (!reduce_.order) return merge(update.values);
+  std::vector<Expr> values = update.values;
+  values.push_back(update.order);
+  // A NaN wins no comparison in the C, so it may not become the value to beat.
+  const bool may_be_nan = reduce_.op != ReduceOp::Last && values.front().type().is_float();
+  return take_if(
+      may_be_nan ? binary(BinaryOp::Equal, values.front(), values.front()) : constant(bool_type, 1),
+      values);
+}
+
+Block Accumulator::merge(const std::vector<Expr>& other) const {
+  if (reduce_.order) return take_if(binary(BinaryOp::NotEqual, other.back(), no_rank()), other);
+  return {make(Assign{state_.front(), combined(state_.front(), other.front())})};
+}
+
+Block Accumulator::finish() const {
+  const Address& first = *reduce_.cells.front().as<Address>();
+  const Expr old = load(first.array, first.subscripts);
+  const Var& total = state_.front();
+  if (reduce_.order) {
+    Block stores;
+    for (size_t at = 0; at < reduce_.cells.size(); ++at) {
+      const Address& cell = *reduce_.cells[at].as<Address>();
+      stores.push_back(make(Store{cell.array, cell.subscripts, state_[at]}));
+    }
+    const Expr wins = reduce_.op == ReduceOp::Last ? constant(bool_type, 1)
+                                                   : beats(total, old, last_wins_ties(reduce_.op));
+    return {make(IfThenElse{all_of({has_winner(), wins}), stores})};
+  }
+
+  Expr matters = binary(BinaryOp::NotEqual, total, identity());
+  if (reduce_.op == ReduceOp::FloatMin || reduce_.op == ReduceOp::FloatMax) {
+    matters = binary(BinaryOp::Equal, total, total);
+  } else if (reduce_.op == ReduceOp::Add && total.type.is_float()) {
+    matters = either(matters, unary(UnaryOp::Not, call(bool_type, "signbit", {total})));
+  }
+  const Expr value = cast(old.type(), combined(cast(total.type, old), total));
+  return {make(IfThenElse{matters, {make(Store{first.array, first.subscripts, value})}})};
+}
+
+}  // namespace heddle

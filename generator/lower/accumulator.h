@@ -1,0 +1,38 @@
+#pragma once
+
+#include <vector>
+
+#include "ir/names.h"
+
+namespace heddle {
+
+// One thread's share of a reduction: a variable for each cell and, where one iteration wins, one
+// for that iteration's rank.
+class Accumulator {
+ public:
+  Accumulator(ir::Reduce reduce, ir::Names& names);
+
+  const std::vector<ir::Var>& state() const { return state_; }
+  bool serves(const ir::Reduce& reduce) const { return reduce.cells == reduce_.cells; }
+
+  // Declares the state, as if no iteration had run.
+  ir::Block start() const;
+  ir::Block add(const ir::Reduce& update) const;
+  // Takes in another thread's state.
+  ir::Block merge(const std::vector<ir::Expr>& other) const;
+  // Combines the state into the cells. Where that would change nothing they are not touched, since
+  // the C may not have touched them either.
+  ir::Block finish() const;
+
+ private:
+  ir::Expr identity() const;
+  ir::Expr combined(const ir::Expr& a, const ir::Expr& b) const;
+  ir::Expr beats(const ir::Expr& key, const ir::Expr& holder, bool or_ties) const;
+  ir::Expr has_winner() const;
+  ir::Block take_if(const ir::Expr& is_candidate, const std::vector<ir::Expr>& values) const;
+
+  ir::Reduce reduce_;
+  std::vector<ir::Var> state_;
+};
+
+}  // namespace heddle

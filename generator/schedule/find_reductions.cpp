@@ -1,0 +1,164 @@
+#include "generator/schedule/find_reductions.h"
+
+#include <algorithm>
+
+#include "generator/analysis/axis_facts.h"
+#include "generator/schedule/updates.h"
+#include "ir/rewrite.h"
+#include "ir/simplify.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+const Var& array_of_cell(const Expr& cell) { return cell.as<Address>()->array; }
+
+// Whether each access is to a cell that the launcher knows, and that is plainly another's or not.
+bool has_fixed_cells(const std::vector<Access>& accesses) {
+  return std::ranges::all_of(accesses, [&](const Access& access) {
+    const bool is_twin = access.subscript == accesses.front().subscript;
+    const auto gap = (access.index - accesses.front().index).as_constant();
+    return access.domain.is_parameter(access.subscript) && gap &&
+           (is_twin || constant_value(access.subscript));
+  });
+}
+
+// Regular subscripts are left to the other techniques, whose sums come out the same every time.
+bool is_scattered(const std::vector<Access>& accesses) {
+  return std::ranges::any_of(accesses, [](const Access& access) {
+    return std::ranges::any_of(access.domain.counters(), [&](const Var& counter) {
+      return motion_along(access, counter) == Motion::Irregular;
+    });
+  });
+}
+
+// A cell that each iteration sets before it reads it is a temporary, whose last value is kept.
+Block with_temporary(const Block& body, const Var& array, Names& names) {
+  const auto first = std::ranges::find_if(
+      body, [&](const Stmt& it) { return used_vars({it}).contains(array.name); });
+  const Store* store = first->as<Store>();
+  if (!store || store->array != array || uses(store->value, array)) return body;
+  const Expr cell = load(array, store->subscripts);
+  const Var value = names.derived(array, "value", cell.type());
+  Block result(body.begin(), first);
+  result.push_back(make(Declare{value, store->value}, first->location()));
+  const Block rest = rewrite_exprs(Block(first + 1, body.end()),
+                                   [&](const Expr& it) { return it == cell ? Expr(value) : it; });
+  append(result, rewrite_stmts(rest, [&](const Stmt& stmt) -> Block {
+           const auto* it = stmt.as<Store>();
+           if (!it || load(it->array, it->subscripts) != cell) return {stmt};
+           return {make(Assign{value, it->value}, stmt.location())};
+         }));
+  result.push_back(make(Store{array, store->subscripts, value}, first->location()));
+  return result;
+}
+
+// Makes `if (a && x > top)` two tests, so that the second can be a contest.
+Block with_last_tests_apart(const Block& body, const VarSet& arrays) {
+  return rewrite_stmts(body, [&](const Stmt& stmt) -> Block {
+    const auto* branch = stmt.as<IfThenElse>();
+    const auto* both =
+        branch && branch->else_body.empty() ? branch->condition.as<Binary>() : nullptr;
+    if (!both || both->op != BinaryOp::And || !uses_any(both->right, arrays)) return {stmt};
+    return {make(IfThenElse{both->left, {make(IfThenElse{both->right, branch->then_body})}})};
+  });
+}
+
+class Rewriter {
+ public:
+  Rewriter(const ForLoop& loop, bool strict_fp) : order_(loop.counter), strict_fp_(strict_fp) {}
+
+  VarSet fixed, scattered;  // The arrays to rewrite.
+
+  Block rewrite(const Block& block) const {
+    Block result;
+    for (const Stmt& stmt : block) {
+      const auto update = rewritten(stmt);
+      result.push_back(update ? *update
+                              : map_bodies(stmt, [&](const Block& it) { return rewrite(it); }));
+    }
+    return result;
+  }
+
+ private:
+  std::optional<Stmt> rewritten(const Stmt& stmt) const {
+    const auto reduce = as_update(stmt, order_);
+    if (!reduce) return {};
+    const Expr& value = reduce->values.front();
+    const bool regroups = reduce->op == ReduceOp::Add || reduce->op == ReduceOp::Multiply;
+    if (strict_fp_ && regroups && value.type().is_float()) return {};
+    const auto is_fixed = [&](const Expr& cell) {
+      return fixed.contains(array_of_cell(cell).name);
+    };
+    if (std::ranges::all_of(reduce->cells, is_fixed)) return make(*reduce, stmt.location());
+
+    const Var& array = array_of_cell(reduce->cells.front());
+    const bool has_atomic = reduce->op == ReduceOp::Add && array.type.element_bytes() >= 4;
+    if (!has_atomic || !scattered.contains(array.name)) return {};
+    const Expr amount = simplify(cast(array.type.element(), value));
+    return make(Evaluate{call(void_type, "heddle::atomic_add", {reduce->cells.front(), amount})},
+                stmt.location());
+  }
+
+  Expr order_;
+  bool strict_fp_;
+};
+
+bool agree(const Reduce& a, const Reduce& b) {
+  const bool share_a_cell = std::ranges::find_first_of(a.cells, b.cells) != a.cells.end();
+  return !share_a_cell ||
+         (a.op == b.op && a.cells == b.cells && a.values.front().type() == b.values.front().type());
+}
+
+// Arrays that are still loaded or stored, or whose updates are of different kinds.
+VarSet spoiled_arrays(const Block& body) {
+  VarSet spoiled;
+  const auto spoil = [&](const Var& array) { spoiled.emplace(array.name, array); };
+  for (const Access& access : accesses_in(body)) spoil(access.array);
+  std::vector<Reduce> seen;
+  visit_stmts(body, [&](const Stmt& stmt) {
+    const auto* reduce = stmt.as<Reduce>();
+    if (!reduce) return;
+    if (!std::ranges::all_of(seen, [&](const Reduce& it) { return agree(it, *reduce); })) {
+      for (const Expr& cell : reduce->cells) spoil(array_of_cell(cell));
+    }
+    seen.push_back(*reduce);
+  });
+  return spoiled;
+}
+
+}  // namespace
+
+std::optional<Reductions> find_reductions(const Stmt& loop, bool strict_fp, Names& names) {
+  ForLoop it = *loop.as<ForLoop>();
+  if (exits_early(it.body)) return {};
+  Rewriter rewriter(it, strict_fp);
+  const std::vector<Access> accesses = accesses_in({loop});
+  for (const auto& [name, array] : stored_arrays(it.body)) {
+    const std::vector<Access> own = accesses_to(array, accesses);
+    if (own.empty() || uses(it.begin + it.end, array)) continue;
+    if (has_fixed_cells(own)) {
+      rewriter.fixed.emplace(name, array);
+      it.body = with_temporary(it.body, array, names);
+    } else if (is_scattered(own)) {
+      rewriter.scattered.emplace(name, array);
+    }
+  }
+
+  const Block original = with_last_tests_apart(it.body, rewriter.fixed);
+  while (!rewriter.fixed.empty() || !rewriter.scattered.empty()) {
+    it.body = rewriter.rewrite(original);
+    size_t dropped = 0;
+    for (const auto& [name, array] : spoiled_arrays(it.body)) {
+      dropped += rewriter.fixed.erase(name) + rewriter.scattered.erase(name);
+    }
+    if (dropped > 0) continue;
+    std::erase_if(rewriter.scattered,
+                  [](auto& entry) { return !entry.second.type.element().is_float(); });
+    return Reductions{make(it, loop.location()), rewriter.scattered};
+  }
+  return {};
+}
+
+}  // namespace heddle

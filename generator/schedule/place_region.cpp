@@ -1,0 +1,146 @@
+#include "generator/schedule/place_region.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "generator/analysis/bounds.h"
+#include "generator/schedule/find_reductions.h"
+#include "generator/schedule/fission.h"
+#include "ir/rewrite.h"
+#include "ir/simplify.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+std::optional<Stmt> first_loop_in(const Block& region) {
+  std::optional<Stmt> first;
+  visit_stmts(region, [&](const Stmt& stmt) {
+    if (!first && (stmt.as<ForLoop>() || stmt.as<While>())) first = stmt;
+  });
+  return first;
+}
+
+bool is_one_loop(const Block& region) { return region.size() == 1 && region.front().as<ForLoop>(); }
+
+ParallelNests schedule_whole(const Block& region, ScheduleContext& context) {
+  ParallelNests schedule = find_parallel_nests(region);
+  if (!schedule.nests.empty() || !is_one_loop(region)) return schedule;
+  const auto reductions = find_reductions(region.front(), context.pass.strict_fp, context.names);
+  if (!reductions) return {};
+  schedule = find_parallel_nests({reductions->loop});
+  schedule.scattered_floats = reductions->scattered_floats;
+  return schedule;
+}
+
+ParallelNests schedule_region(const Block& region, ScheduleContext& context) {
+  ParallelNests schedule = schedule_whole(region, context);
+  if (!schedule.nests.empty() || !is_one_loop(region)) return schedule;
+  const std::vector<Block> slices = independent_slices(region.front());
+  if (slices.size() < 2) return {};
+  schedule = {.is_sliced = true};
+  for (const Block& slice : slices) {
+    ParallelNests part = schedule_whole(slice, context);
+    if (part.nests.empty()) return {};
+    schedule.nests.insert(schedule.nests.end(), part.nests.begin(), part.nests.end());
+    schedule.proofs.insert(schedule.proofs.end(), part.proofs.begin(), part.proofs.end());
+    schedule.promises.insert(schedule.promises.end(), part.promises.begin(), part.promises.end());
+    schedule.scattered_floats.merge(part.scattered_floats);
+  }
+  return schedule;
+}
+
+Stmt kernel_for(const Nest& nest, const SourceLocation& location) {
+  const Block body = nest.to_block();
+  std::vector<Expr> has_work;
+  for (size_t at = 0; at < nest.loops.size(); ++at) {
+    const Expr test = at_most(1, *most_trips(nest.loops, at, body));
+    if (std::ranges::find(has_work, test) == has_work.end()) has_work.push_back(test);
+  }
+  return make(IfThenElse{simplify(all_of(has_work)),
+                         {make(Kernel{.label = "kernel", .body = body}, location)}});
+}
+
+void say_what_is_assumed(const ParallelNests& schedule, const LaunchGuard& guard,
+                         Placement& placement) {
+  for (const Access& access : guard.trusted) {
+    const std::string name = stem_of(access.array.name);
+    placement.caveats.push_back(fmt::format(
+        "Assumes that {} overlaps no other array, where either of the two is written.", name));
+    placement.messages.push_back(
+        {Severity::Warning,
+         access.location,
+         fmt::format(
+             "the cells of '{}' in use depend on data, so it is assumed to overlap no other "
+             "array, where either of the two is written",
+             name),
+         {{{}, fmt::format("declare '{}' 'restrict' to confirm that", name)}},
+         "assumed-no-overlap"});
+  }
+  for (const SourceLocation& loop : schedule.promises) {
+    placement.messages.push_back(
+        {Severity::Notice,
+         loop,
+         "this loop is run in parallel on the word of its pragma, without a proof",
+         {},
+         "promised-parallel"});
+  }
+  for (const auto& [name, array] : schedule.scattered_floats) {
+    placement.caveats.push_back(fmt::format(
+        "Adds into {} with atomics, which vary in order and may flush subnormals.", stem_of(name)));
+  }
+}
+
+}  // namespace
+
+std::optional<Placement> place_in_parallel(const Block& region, ScheduleContext& context) {
+  const ParallelNests schedule = schedule_region(region, context);
+  if (schedule.nests.empty()) return {};
+  const LaunchGuard guard = guard_for(region, schedule, context);
+  if (!guard.obstacles.empty()) return {};
+
+  const SourceLocation location = first_loop_in(region)->location();
+  Placement placement{.is_parallel = true};
+  for (const Nest& nest : schedule.nests) {
+    placement.code.push_back(kernel_for(nest, location));
+    placement.has_independent_work |= !contains_stmt<Reduce>(nest.body);
+  }
+  if (!guard.conditions.empty()) {
+    const Kernel in_order{"in_order", "The loops as written, for when the launcher's test fails.",
+                          region};
+    const Stmt choice =
+        make(IfThenElse{all_of(guard.conditions), placement.code, {make(in_order, location)}});
+    placement.code = {make(Comment{"Iterations that may share a cell must keep their order."})};
+    append(placement.code, guard.setup);
+    placement.code.push_back(choice);
+  }
+  say_what_is_assumed(schedule, guard, placement);
+  return placement;
+}
+
+Placement place_on_one_thread(const Block& region, ScheduleContext& context) {
+  Placement placement{{make(Kernel{"serial", "One thread, in the order written.", region},
+                            region.front().location())}};
+  if (const auto loop = first_loop_in(region)) {
+    placement.messages.push_back({Severity::Warning, loop->location(),
+                                  "this loop runs on one thread", obstacles_in(region, context),
+                                  "one-thread"});
+  }
+  return placement;
+}
+
+std::vector<Note> obstacles_in(const Block& region, ScheduleContext context) {
+  const Stmt loop = *first_loop_in(region);
+  if (loop.as<While>())
+    return {{loop.location(), "its iterations cannot be counted before it starts"}};
+  if (auto verdict = judge_loop({loop}, loop); !verdict.is_parallel()) return verdict.obstacles;
+  if (const ParallelNests schedule = find_parallel_nests({loop}); !schedule.nests.empty()) {
+    LaunchGuard guard = guard_for({loop}, schedule, context);
+    if (!guard.obstacles.empty()) return guard.obstacles;
+  }
+  return {{loop.location(), "it depends on a value from memory, which the launcher cannot see"}};
+}
+
+}  // namespace heddle

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "generator/driver/diagnostics.h"
+#include "ir/stmt.h"
+
+namespace heddle {
+
+// Launcher code, and what the user is told if it is the code that is kept.
+struct Placement {
+  ir::Block code;
+  bool is_parallel = false;
+  bool has_independent_work = false;  // A parallel kernel that is no reduction.
+  int serial_depth = 0;               // Of the launcher's loops around its kernels.
+  std::vector<Diagnostic> messages;
+  std::vector<std::string> caveats;
+
+  void add(const Placement& more);
+};
+
+}  // namespace heddle

@@ -1,0 +1,13 @@
+// Reads single statements as updates of a cell. What else touches the cell is not looked at.
+#pragma once
+
+#include <optional>
+
+#include "ir/stmt.h"
+
+namespace heddle {
+
+// The statement as a Reduce, if it has the form of one. `order` ranks the iterations.
+std::optional<ir::Reduce> as_update(const ir::Stmt& stmt, const ir::Expr& order);
+
+}  // namespace heddle
