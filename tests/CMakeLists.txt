@@ -1,6 +1,6 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-foreach(subject support ir frontend normalize analysis passes emit footprint emulator harness driver programs)
+foreach(subject support ir frontend normalize analysis passes emit footprint emulator harness driver programs samples)
   add_subdirectory(${subject})
 endforeach()

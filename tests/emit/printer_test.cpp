@@ -85,6 +85,13 @@ TEST(FunctionPrinter, KeepsTheUsersTypesInTheSignature) {
   EXPECT_THAT(text, HasSubstr("reinterpret_cast<int8_t*>(text)"));
 }
 
+TEST(FunctionPrinter, ViewsOfAStructArrayShareOneParameter) {
+  const std::string text = printed(
+      R"(func f(r_f64: *f64 view "r", r_i32: *const i32 view "r") { r_f64[1L] = f64(r_i32[0L]) })");
+  EXPECT_THAT(text, HasSubstr("f(void* r, cudaStream_t"));
+  EXPECT_THAT(text, HasSubstr("const int* r_i32 = static_cast<const int*>(r);"));
+}
+
 TEST(CodeWriter, BreaksLongLinesAtTheLoosestOperator) {
   std::string sum = "weight * cells[index]";
   for (int term = 0; term < 11; ++term) sum += " + weight * cells[index]";

@@ -1,3 +1,3 @@
 heddle_unit_test(passes
-  SOURCES form_kernels_test.cpp nest_passes_test.cpp lowering_test.cpp
+  SOURCES form_kernels_test.cpp nest_passes_test.cpp lowering_test.cpp reductions_test.cpp
   LINKS heddle_lower heddle_test_support)

@@ -100,7 +100,7 @@ TEST(FormKernels, WarnsOfOneThreadAndNamesTheDependence) {
 
 TEST(FormKernels, AValueFromMemoryStaysInOneKernelWithItsUses) {
   const std::string text = form(R"(let sum = 0.0f
-      for i in 0L .. n { sum = sum + a[i] }
+      for i in 0L .. n { sum = sum * 0.5f + a[i] }
       c[0L] = sum
       for j in 0L .. n { d[j] = 0.0f })")
                                .text;
@@ -110,7 +110,8 @@ TEST(FormKernels, AValueFromMemoryStaysInOneKernelWithItsUses) {
 }
 
 TEST(FormKernels, AReturnOnTheDeviceTakesTheRestOfTheFunctionWithIt) {
-  const std::string text = form("if a[0L] > 0.0f { return } for i in 0L .. n { c[i] = 0.0f }").text;
+  const std::string text =
+      form("if a[0L] > 0.0f { return } for i in 1L .. n { c[i] = c[i - 1L] }").text;
   EXPECT_EQ(count_of(text, "kernel "), 1);
   EXPECT_THAT(text, Not(HasSubstr("parallel")));
 }

@@ -1,0 +1,81 @@
+"""Compares samples/ with what heddle emits now, and checks that it is fit to read and to build."""
+
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+SAMPLES = Path(__file__).resolve().parents[2] / "samples"
+SOURCES = sorted(SAMPLES.glob("*.c"))
+HEDDLE = os.environ["HEDDLE"]
+
+
+def run(*command):
+    done = subprocess.run([str(word) for word in command], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def lines_from(text, start, end):
+    return text[text.index(start):].split(end)[0].count("\n")
+
+
+class Text(unittest.TestCase):
+    maxDiff = None
+
+    def test_is_what_heddle_emits(self):
+        self.assertTrue(SOURCES)
+        for source in SOURCES:
+            with self.subTest(source.name), tempfile.TemporaryDirectory() as folder:
+                run(HEDDLE, "gen", source, "-o", Path(folder, source.stem + ".cu"))
+                for name in (source.stem + ".cu", source.stem + ".cu.h"):
+                    self.assertEqual((SAMPLES / name).read_text(), Path(folder, name).read_text(),
+                                     "if the change is meant, run scripts/refresh-samples")
+
+    def test_keeps_within_100_columns(self):
+        for source in SOURCES:
+            for line in source.with_suffix(".cu").read_text().splitlines():
+                self.assertLessEqual(len(line), 100, source.name)
+
+    def test_is_short_enough_to_review(self):
+        saxpy = (SAMPLES / "saxpy.cu").read_text()
+        self.assertLessEqual(lines_from(saxpy, "__global__", "\0"), 70)
+        sgemm = (SAMPLES / "sgemm.cu").read_text()
+        self.assertLessEqual(lines_from(sgemm, "__global__", "\n}\n"), 150)
+
+
+@unittest.skipUnless(shutil.which("nvcc"), "there is no nvcc")
+class Nvcc(unittest.TestCase):
+    def test_builds_every_sample_with_no_flags_and_no_warning(self):
+        for source in SOURCES:
+            with self.subTest(source.name), tempfile.TemporaryDirectory() as folder:
+                run("nvcc", "-c", source.with_suffix(".cu"), "-o", Path(folder, "out.o"), "-Werror",
+                    "all-warnings", "-include", source.with_suffix(".cu.h"))
+
+    def machine_code(self, name):
+        if not shutil.which("cuobjdump"):
+            self.skipTest("there is no cuobjdump")
+        with tempfile.TemporaryDirectory() as folder:
+            cubin = Path(folder, "out.cubin")
+            run("nvcc", "-arch=sm_90", "-cubin", SAMPLES / (name + ".cu"), "-o", cubin)
+            return run("cuobjdump", "-sass", cubin)
+
+    def test_vectors_move_128_bits(self):
+        for name in ("saxpy", "crop_add"):
+            code = self.machine_code(name)
+            self.assertRegex(code, r"LDG\.E\.128")
+            self.assertRegex(code, r"STG\.E\.128")
+
+    def test_a_dot_copies_asynchronously_and_does_not_spill(self):
+        code = self.machine_code("sgemm")
+        self.assertIn("LDGSTS", code)
+        self.assertIn("LDS.128", code)
+        self.assertGreaterEqual(len(re.findall(r"\bFFMA\b", code)), 16 * 64)
+        self.assertNotRegex(code, r"\b(LDL|STL)\b")
+
+
+if __name__ == "__main__":
+    unittest.main(verbosity=2)
