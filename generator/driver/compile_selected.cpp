@@ -40,7 +40,8 @@ Diagnostic nothing_selected(Severity severity) {
   return {severity,
           {},
           "no function is selected, and none but 'main' holds a loop",
-          {{{}, "put '#pragma heddle' before a function, or name it with --function"}}};
+          {{{}, "put '#pragma heddle' before a function, or name it with --function"}},
+          "nothing-to-translate"};
 }
 
 }  // namespace heddle

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "generator/driver/compile_selected.h"
+#include "generator/driver/drop_in_text.h"
 #include "generator/driver/output_files.h"
 #include "generator/emit/cuda_file.h"
 
@@ -18,12 +19,42 @@ void report_namesakes(const std::vector<ir::Program>& programs, const std::strin
   for (const ir::Program& program : programs) {
     const auto [first, is_new] = seen.emplace(program.host.name, program.host.location);
     if (is_new) continue;
+    const ir::SourceLocation& here = program.host.location;
+    const ir::SourceLocation& other = first->second;
+    std::vector<Note> notes{{other, "this is the other"},
+                            {{}, "give one of them another with '#pragma heddle name(NAME)'"}};
+    if (here.file == other.file && here.line == other.line && here.column == other.column) {
+      notes = {{{}, "a name serves one instantiation; mark a plain function that calls each"}};
+    }
     diagnostics.report(
-        {Severity::Error,
-         program.host.location,
+        {Severity::Error, here,
          fmt::format("two functions would have the launcher '{}{}'", program.host.name, suffix),
-         {{first->second, "this is the other"}, {{}, "rename one of them"}}});
+         std::move(notes), "duplicate-launcher"});
   }
+}
+
+Diagnostic needs_name(const Piece& piece) {
+  return {Severity::Error,
+          piece.function->location,
+          fmt::format("{} gets a public launcher only by name", piece.needs_name),
+          {{{}, "mark it with '#pragma heddle name(NAME)', or use --drop-in or 'heddle run'"}},
+          "needs-name"};
+}
+
+std::vector<ir::Program> compile_launchers(const Translation& translation, const Options& options,
+                                           Diagnostics& diagnostics) {
+  std::vector<ir::Program> programs;
+  for (const Piece& piece : translation.functions) {
+    if (!piece.function || piece.call_site) continue;
+    if (!piece.needs_name.empty()) {
+      report_refusal(needs_name(piece), piece.name, translation.partial, diagnostics);
+      continue;
+    }
+    auto compiled = compile_selected(*piece.function, options, translation.partial, diagnostics);
+    if (compiled) programs.push_back(std::move(compiled->lowered));
+  }
+  report_namesakes(programs, options.suffix, diagnostics);
+  return programs;
 }
 
 }  // namespace
@@ -31,28 +62,28 @@ void report_namesakes(const std::vector<ir::Program>& programs, const std::strin
 void generate(const Options& options, Diagnostics& diagnostics) {
   const Translation translation = translate(options.input, diagnostics);
   if (diagnostics.has_errors()) return;
-  if (translation.functions.empty()) {
+  if (translation.selected.empty()) {
     diagnostics.report(nothing_selected(Severity::Error));
     return;
   }
-
-  std::vector<ir::Program> programs;
-  for (const SelectedFunction& selected : translation.functions) {
-    if (!selected.function) continue;
-    auto compiled = compile_selected(*selected.function, options, translation.partial, diagnostics);
-    if (compiled) programs.push_back(std::move(compiled->lowered));
-  }
-  report_namesakes(programs, options.suffix, diagnostics);
-  if (programs.empty() && !diagnostics.has_errors()) {
-    diagnostics.report({Severity::Error, {}, "no function could be translated"});
+  const std::vector<ir::Program> programs = compile_launchers(translation, options, diagnostics);
+  const DropIn drop_in = compile_drop_in(translation, options, diagnostics);
+  if (programs.empty() && drop_in.regions.empty() && !diagnostics.has_errors()) {
+    diagnostics.report(
+        {Severity::Error, {}, "no function could be translated", {}, "nothing-to-translate"});
   }
   if (diagnostics.has_errors()) return;
 
-  const std::string source = emit_cuda_source(programs, options.suffix);
+  const std::string source = drop_in.regions.empty()
+                                 ? emit_cuda_source(programs, options.suffix)
+                                 : drop_in_cuda_file(drop_in, programs, options.suffix);
   std::vector<OutputFile> files;
   if (!options.output.empty()) files.push_back({options.output, source});
   if (!options.header.empty()) {
     files.push_back({options.header, emit_cuda_header(programs, options.suffix)});
+  }
+  if (!options.drop_in.empty()) {
+    files.push_back({options.drop_in, drop_in_user_file(translation.inputs[0], drop_in.calls[0])});
   }
   write_files(files, translation.inputs);
   if (options.output.empty()) write_standard_output(source);

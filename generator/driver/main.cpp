@@ -1,6 +1,7 @@
 #include <exception>
 #include <iostream>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -30,14 +31,15 @@ class Invocation {
       options_ = parse_options(arguments);
       return run_command();
     } catch (const UsageError& error) {
-      fail(error.what(), {{{}, "'heddle --help' lists the commands and their options"}});
+      fail("bad-usage", error.what(),
+           {{{}, "'heddle --help' lists the commands and their options"}});
       return exit_usage;
     } catch (const OutputError& error) {
-      fail(error.what());
+      fail("cannot-write", error.what());
     } catch (const HarnessError& error) {
-      fail(error.what());
+      fail("build-failed", error.what());
     } catch (const std::exception& error) {
-      fail(fmt::format("internal error: {}", error.what()),
+      fail("internal-error", fmt::format("internal error: {}", error.what()),
            {{{}, "this is a bug in heddle, not in the input"}});
     }
     return exit_refused;
@@ -59,16 +61,17 @@ class Invocation {
   // Shows each diagnostic once, and returns the exit status that they call for.
   int show_diagnostics() {
     const Diagnostics shown = std::exchange(diagnostics_, {});
+    std::set<std::string> texts;  // Instantiations tend to say the same.
     for (const Diagnostic& diagnostic : shown.all()) {
-      if (options_.remarks || diagnostic.severity != Severity::Remark) {
-        std::cerr << render(diagnostic);
-      }
+      if (diagnostic.severity == Severity::Remark && !options_.remarks) continue;
+      if (const auto [text, is_new] = texts.insert(render(diagnostic)); is_new) std::cerr << *text;
     }
     return shown.has_errors() ? exit_refused : 0;
   }
 
-  void fail(std::string message, std::vector<Note> notes = {}) {
-    diagnostics_.report({Severity::Error, {}, std::move(message), std::move(notes)});
+  void fail(std::string code, std::string message, std::vector<Note> notes = {}) {
+    diagnostics_.report(
+        {Severity::Error, {}, std::move(message), std::move(notes), std::move(code)});
     show_diagnostics();
   }
 

@@ -11,6 +11,7 @@
 #include <filesystem>
 #include <optional>
 
+#include "generator/driver/compile_commands.h"
 #include "generator/driver/output_files.h"
 #include "generator/driver/pipeline.h"
 
@@ -69,8 +70,13 @@ constexpr auto option_table = std::to_array<Option>({
     {"--partial",
      "",
      {},
-     "leave refused functions on the host, with a warning",
+     "leave refused loops and functions on the host, with a warning",
      [](Options& o, Value) { o.input.partial = true; }},
+    {"-p",
+     "DIR",
+     {},
+     "take each file's flags from DIR/compile_commands.json",
+     [](Options& o, Value folder) { o.build_folder = folder; }},
     {"--strict-fp",
      "",
      {},
@@ -93,6 +99,8 @@ constexpr auto option_table = std::to_array<Option>({
      [](Options& o, Value path) { o.output = path == "-" ? "" : path; }},
     {"--header", "NAME", Command::Gen, "write the header under this name",
      [](Options& o, Value name) { o.header = name; }},
+    {"--drop-in", "FILE", Command::Gen, "also write the input, with calls to the device, to FILE",
+     [](Options& o, Value path) { o.drop_in = path; }},
     {"--suffix", "S", Command::Gen, "end each launcher's name with S (default: _gpu)", set_suffix},
     {"--emulate", "", Command::Run, "use the emulator even where there is a GPU",
      [](Options& o, Value) { o.emulate = true; }},
@@ -160,6 +168,9 @@ void check_inputs(const Options& options) {
   if (options.command == Command::Gen && !options.program_arguments.empty()) {
     throw UsageError("only 'heddle run' takes arguments after '---'");
   }
+  if (!options.drop_in.empty() && files.size() > 1) {
+    throw UsageError("'--drop-in' rewrites one input; run 'heddle gen' once for each");
+  }
   if (!options.export_folder.empty() && (options.emulate || !options.stats_file.empty())) {
     throw UsageError("'--export' runs nothing, so it cannot go with '--emulate' or '--stats'");
   }
@@ -176,6 +187,11 @@ void settle_outputs(Options& options, bool names_target) {
   }
   if (!output.empty() && same_file(options.output, options.header)) {
     throw UsageError("the header and the output are one file");
+  }
+  for (const std::string& other : {options.output, options.header}) {
+    if (!options.drop_in.empty() && !other.empty() && same_file(options.drop_in, other)) {
+      throw UsageError(fmt::format("'{}' is named for two outputs", options.drop_in));
+    }
   }
 }
 
@@ -215,6 +231,11 @@ Options parse_options(std::span<const std::string> arguments) {
   check_inputs(options);
   settle_outputs(options,
                  llvm::any_of(arguments, [](Value word) { return word.starts_with("--target"); }));
+  options.input.wants_launchers = options.command == Command::Gen;
+  options.input.wants_calls = options.command == Command::Run || !options.drop_in.empty();
+  if (!options.build_folder.empty()) {
+    options.input.own_flags = flags_from_build(options.build_folder, options.input.files);
+  }
   return options;
 }
 

@@ -21,6 +21,7 @@ inline constexpr std::string_view every_stage = "all";
 struct Options {
   Command command = Command::Help;
   FrontendRequest input;
+  std::string build_folder;  // With a compile_commands.json; empty for none.
   const Target* target = &default_target();
   std::vector<std::string> dump_after;
   bool remarks = false;
@@ -28,8 +29,9 @@ struct Options {
   bool assume_no_overlap = false;
 
   // heddle gen
-  std::string output;  // Empty for standard output.
-  std::string header;  // Empty for none.
+  std::string output;   // Empty for standard output.
+  std::string header;   // Empty for none.
+  std::string drop_in;  // Empty for none.
   std::string suffix = "_gpu";
 
   // heddle run

@@ -7,44 +7,38 @@
 #include <utility>
 
 #include "generator/driver/compile_selected.h"
+#include "generator/driver/drop_in_text.h"
 #include "generator/driver/output_files.h"
-#include "generator/emit/cuda_file.h"
-#include "generator/footprint/footprint.h"
+#include "generator/driver/shared_flags.h"
 
 namespace heddle {
 namespace {
 
-// All regions share a file, so later namesakes of a static function become NAME_2, NAME_3 and so
-// on.
-void rename_namesakes(std::vector<SelectedFunction>& functions) {
+// Statistics are kept by name, so later namesakes of a function become NAME_2, NAME_3 and so on.
+void rename_namesakes(Translation& translation) {
   std::set<std::string> taken;
-  std::vector<SelectedFunction*> namesakes;
-  for (SelectedFunction& selected : functions) {
-    if (selected.function && !taken.insert(selected.name).second) namesakes.push_back(&selected);
+  std::vector<std::string*> namesakes;
+  for (std::string& name : translation.selected) {
+    if (!taken.insert(name).second) namesakes.push_back(&name);
   }
-  for (SelectedFunction* selected : namesakes) {
-    std::string name = selected->name;
-    for (int number = 2; !taken.insert(name).second; ++number) {
-      name = fmt::format("{}_{}", selected->name, number);
+  for (std::string* name : namesakes) {
+    const std::string stem = *name;
+    for (int number = 2; !taken.insert(*name).second; ++number) {
+      *name = fmt::format("{}_{}", stem, number);
     }
-    if (selected->function) selected->function->name = name;
+  }
+  for (Piece& piece : translation.functions) {
+    if (piece.function) piece.function->name = translation.selected[piece.owner];
   }
 }
 
-std::optional<DropInRegion> region_of(const SelectedFunction& selected, const Options& options,
-                                      bool partial, Diagnostics& diagnostics) {
-  if (!selected.function) return std::nullopt;
-  if (selected.call_site.obstacle) {
-    report_refusal(*selected.call_site.obstacle, selected.name, partial, diagnostics);
-    return std::nullopt;
+// A function that stays on the host has no region to enter it in the statistics.
+std::string registrations(const std::vector<std::string>& names) {
+  std::string text;
+  for (const std::string& name : names) {
+    text += fmt::format("static const heddle_runtime::Registration selected_{0}(\"{0}\");\n", name);
   }
-  std::optional<Compiled> compiled =
-      compile_selected(*selected.function, options, partial, diagnostics);
-  if (!compiled) return std::nullopt;
-  std::optional<ir::Function> footprint = footprint_of(compiled->normal.host, diagnostics);
-  if (!footprint) return std::nullopt;
-  return DropInRegion{"heddle_region_" + selected.function->name, std::move(compiled->lowered),
-                      std::move(*footprint)};
+  return text;
 }
 
 }  // namespace
@@ -53,25 +47,20 @@ std::optional<DropInProgram> make_drop_in(const Options& options, Diagnostics& d
   Translation translation = translate(options.input, diagnostics);
   if (diagnostics.has_errors()) return std::nullopt;
   if (!options.stats_file.empty()) check_is_no_input(options.stats_file, translation.inputs);
-  if (translation.functions.empty()) diagnostics.report(nothing_selected(Severity::Warning));
-  rename_namesakes(translation.functions);
-
-  std::vector<DropInRegion> regions;
-  std::vector<std::vector<DropInCall>> calls(translation.inputs.size());
-  for (const SelectedFunction& selected : translation.functions) {
-    auto region = region_of(selected, options, translation.partial, diagnostics);
-    if (!region) continue;
-    calls[selected.input].push_back({region->entry, selected.call_site});
-    regions.push_back(std::move(*region));
-  }
+  if (translation.selected.empty()) diagnostics.report(nothing_selected(Severity::Warning));
+  rename_namesakes(translation);
+  const DropIn drop_in = compile_drop_in(translation, options, diagnostics);
   if (diagnostics.has_errors()) return std::nullopt;
 
-  DropInProgram program{.compiler_flags = options.input.flags,
-                        .cuda_text = emit_drop_in_source(regions)};
+  const SharedFlags shared = share_flags(options.input, translation.inputs);
+  DropInProgram program{
+      .compiler_flags = shared.flags,
+      .cuda_text = emit_drop_in_source(drop_in.regions) + registrations(translation.selected)};
   for (size_t i = 0; i < translation.inputs.size(); ++i) {
     const InputFile& input = translation.inputs[i];
     program.sources.push_back(
-        {input.source->name, insert_calls(*input.source, input.language, calls[i]),
+        {input.source->name,
+         shared.macros[i] + insert_calls(*input.source, input.language, drop_in.calls[i]),
          input.language == Language::C ? SourceLanguage::C : SourceLanguage::Cxx});
     program.headers.insert(program.headers.end(), input.headers.begin(), input.headers.end());
   }

@@ -1,10 +1,18 @@
 #include "generator/frontend/compiler_flags.h"
 
 #include <filesystem>
+#include <set>
 #include <string_view>
 
 namespace heddle::frontend {
 namespace {
+
+constexpr const char* stand_in_folder = "/heddle-stand-ins";
+
+std::set<std::filesystem::path> entries_of(const std::filesystem::path& folder) {
+  std::error_code absent;
+  return {std::filesystem::directory_iterator(folder, absent), {}};
+}
 
 // One set of flags serves the C and the C++ files of a program.
 bool is_standard_of_other_language(std::string_view flag, Language language) {
@@ -35,9 +43,26 @@ std::vector<std::string> clang_command(const std::string& path, Language languag
     if (flag == "-MD" || flag == "-MMD") continue;
     if (!is_standard_of_other_language(flag, language)) command.push_back(flag);
   }
-  command.insert(command.end(),
-                 {"-fsyntax-only", "-w", "-Wno-everything", "-fno-caret-diagnostics", path});
+  command.insert(command.end(), {"-idirafter", stand_in_folder, "-fsyntax-only", "-w",
+                                 "-Wno-everything", "-fno-caret-diagnostics", path});
   return command;
+}
+
+std::vector<StandInHeader> stand_in_headers() {
+  for (const auto& machine : entries_of("/usr/lib/gcc")) {
+    for (const auto& version : entries_of(machine)) {
+      if (!entries_of(version / "include").contains(version / "include/omp.h")) continue;
+      std::vector<StandInHeader> headers;
+      for (const char* name : {"omp.h", "openacc.h"}) {
+        // Clang does not know the arguments that gcc gives this attribute.
+        headers.push_back({std::string(stand_in_folder) + "/" + name,
+                           "#define __malloc__(...) __malloc__\n#include \"" +
+                               (version / "include" / name).string() + "\"\n#undef __malloc__\n"});
+      }
+      return headers;
+    }
+  }
+  return {};
 }
 
 }  // namespace heddle::frontend

@@ -15,4 +15,13 @@ std::optional<Language> language_of(const std::string& path);
 std::vector<std::string> clang_command(const std::string& path, Language language,
                                        const std::vector<std::string>& flags);
 
+struct StandInHeader {
+  std::string path;
+  std::string text;
+};
+
+// Files that exist only for Clang, on the command's search path. They lead to those of gcc's own
+// headers that Clang may lack, such as <omp.h>.
+std::vector<StandInHeader> stand_in_headers();
+
 }  // namespace heddle::frontend

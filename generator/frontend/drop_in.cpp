@@ -1,14 +1,19 @@
 #include "generator/frontend/drop_in.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
+#include <map>
 #include <string_view>
+#include <utility>
 
 namespace heddle {
 namespace {
 
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+constexpr std::string_view register_keyword = "register";
 
 // Needs no header, since it stands above the user's includes.
 std::string_view builtin_name(const ir::Type& type, Language language) {
@@ -38,39 +43,128 @@ std::string prototype(const DropInCall& call, Language language) {
   }
   if (call.site.returned != ir::void_type) types.emplace_back("const void*");
   if (types.empty()) types.emplace_back("void");
-  return fmt::format("{}int {}({});\n", language == Language::Cxx ? "extern \"C\" " : "",
-                     call.entry, fmt::join(types, ", "));
+  return fmt::format("int {}({});\n", call.entry, fmt::join(types, ", "));
 }
 
-// A global's value holds for the whole call only if no pointer that can write starts in it or at
-// its end, the only places from which C lets a pointer reach it.
-std::string globals_out_of_reach(const CallSite& site) {
-  std::string tests;
-  for (const CallArgument& global : site.arguments) {
-    if (!global.is_mutable_global) continue;
-    for (const CallArgument& pointer : site.arguments) {
-      if (!pointer.type.is_pointer() || pointer.type.read_only || pointer.is_global_array) continue;
-      tests += fmt::format("(unsigned long){0} - (unsigned long)&{1} > sizeof {1} && ",
-                           pointer.text, global.text);
+// The user's code may follow a null pointer only on a path that is not taken, but the call reads
+// its arguments first. Gives `p && p->q ? p->q->n : 0` for `p->q->n`.
+std::string null_safe(const std::string& text) {
+  const size_t start = text.starts_with('&') ? 1 : 0;
+  std::vector<std::string> pointers;
+  int depth = 0;
+  for (size_t i = start; i < text.size(); ++i) {
+    depth += text[i] == '(' ? 1 : text[i] == ')' ? -1 : 0;
+    if (depth == 0 && text[i] == '?') return text;
+    const std::string before = text.substr(start, i - start);
+    if (depth == 0 && text.compare(i, 2, "->") == 0 && before != "this") pointers.push_back(before);
+  }
+  return pointers.empty() ? text : fmt::format("{} ? {} : 0", fmt::join(pointers, " && "), text);
+}
+
+std::string converted(std::string_view type, const std::string& text) {
+  const bool is_name =
+      std::ranges::all_of(text, [](char c) { return llvm::isAlnum(c) || c == '_' || c == ':'; });
+  return is_name ? fmt::format("({}){}", type, text)
+                 : fmt::format("({})({})", type, null_safe(text));
+}
+
+class CallWriter {
+ public:
+  CallWriter(const std::string& source, Language language) : language_(language) {
+    while (source.find(variable_) != std::string::npos) variable_ += '_';
+  }
+
+  // ` if (ENTRY(..)) return;`
+  std::string at_start(const DropInCall& call) const {
+    const CallSite& site = call.site;
+    if (site.returned == ir::void_type) {
+      return fmt::format(" {}", picked(site, fmt::format("if ({}) {{ return; }}", is_done(call))));
     }
+    const std::string value =
+        site.returned_as.empty() ? variable_ : converted(site.returned_as, variable_);
+    return " " + picked(site, fmt::format("{{ {} {} = 0; if ({}) return {}; }}",
+                                          builtin_name(site.returned, language_), variable_,
+                                          is_done(call), value));
   }
-  return tests;
+
+  // What goes before and after one region. It has a call for each instantiation.
+  std::pair<std::string, std::string> around(const std::vector<DropInCall>& calls) const {
+    const CallSite& site = calls.front().site;
+    if (site.instantiation.empty()) {
+      const std::string test = fmt::format("if (!({})) {{ ", is_done(calls.front()));
+      return site.needs_braces ? std::pair{"{ " + test, " } }"} : std::pair{test, " }"};
+    }
+    std::string tests = fmt::format("{{ bool {} = false; ", variable_);
+    for (const DropInCall& call : calls) {
+      tests += picked(call.site, fmt::format("{} = ({});", variable_, is_done(call))) + " ";
+    }
+    return {fmt::format("{}if (!{}) {{ ", tests, variable_), " } }"};
+  }
+
+ private:
+  static std::string picked(const CallSite& site, const std::string& statement) {
+    if (site.instantiation.empty()) return statement;
+    return fmt::format("if constexpr ({}) {{ {} }}", site.instantiation, statement);
+  }
+
+  std::string is_done(const DropInCall& call) const {
+    std::vector<std::string> arguments;
+    std::vector<std::string> steps;
+    for (const CallArgument& argument : call.site.arguments) {
+      arguments.push_back(converted(builtin_name(argument.type, language_), argument.text));
+      if (argument.source_address.empty()) continue;
+      const std::string watch =
+          fmt::format("heddle_watch({}, sizeof *({}))",
+                      converted("const void*", argument.source_address), argument.source_address);
+      if (!llvm::is_contained(steps, watch)) steps.push_back(watch);
+    }
+    if (call.site.returned != ir::void_type) arguments.push_back("&" + variable_);
+    steps.push_back(fmt::format("{}({})", call.entry, fmt::join(arguments, ", ")));
+    const std::string text = fmt::format("{}", fmt::join(steps, ", "));
+    return call.site.may_be_in_team ? fmt::format("!heddle_in_team() && ({})", text) : text;
+  }
+
+  Language language_;
+  std::string variable_ = "heddle_result";
+};
+
+std::string declarations(const std::vector<DropInCall>& calls, Language language) {
+  const std::string linkage = language == Language::Cxx ? "extern \"C\" " : "";
+  std::vector<std::string> lines;
+  const auto add = [&](const std::string& line) {
+    if (!llvm::is_contained(lines, line)) lines.push_back(line);
+  };
+  for (const DropInCall& call : calls) {
+    add(linkage + prototype(call, language));
+    for (const CallArgument& argument : call.site.arguments) {
+      if (argument.source_address.empty()) continue;
+      add(linkage + "void heddle_watch(const void*, unsigned long);\n");
+    }
+    if (!call.site.may_be_in_team) continue;
+    add("#ifdef _OPENMP\n" + linkage +
+        "int heddle_in_team(void) __asm__(\"omp_in_parallel\");\n"
+        "#else\n#define heddle_in_team() 0\n#endif\n");
+  }
+  return fmt::format("{}", fmt::join(lines, ""));
 }
 
-std::string call_text(const DropInCall& call, Language language, const std::string& result) {
-  std::vector<std::string> arguments;
-  arguments.reserve(call.site.arguments.size() + 1);
-  for (const CallArgument& argument : call.site.arguments) {
-    arguments.push_back(
-        fmt::format("({}){}", builtin_name(argument.type, language), argument.text));
+// By offset. Where several meet, regions close before others open, and the outer ones open first.
+std::map<size_t, std::string> insertions(const std::vector<DropInCall>& calls,
+                                         const CallWriter& writer) {
+  std::map<size_t, std::string> texts;
+  std::map<std::pair<size_t, size_t>, std::vector<DropInCall>> regions;
+  for (const DropInCall& call : calls) {
+    if (call.site.end) regions[{call.site.begin, *call.site.end}].push_back(call);
   }
-  const bool returns_value = call.site.returned != ir::void_type;
-  if (returns_value) arguments.push_back("&" + result);
-  const std::string is_done = fmt::format("{}{}({})", globals_out_of_reach(call.site), call.entry,
-                                          fmt::join(arguments, ", "));
-  if (!returns_value) return fmt::format(" if ({}) {{ return; }}", is_done);
-  return fmt::format(" {{ {0} {1} = 0; if ({2}) return {1}; }}",
-                     builtin_name(call.site.returned, language), result, is_done);
+  for (const auto& [range, instantiations] : llvm::reverse(regions)) {
+    const auto [before, after] = writer.around(instantiations);
+    texts[range.first] += before;
+    texts[range.second].insert(0, after);
+  }
+  for (const DropInCall& call : llvm::reverse(calls)) {
+    if (!call.site.end) texts[call.site.begin].insert(0, writer.at_start(call));
+  }
+  return texts;
 }
 
 std::string string_literal(std::string_view text) {
@@ -85,21 +179,23 @@ std::string string_literal(std::string_view text) {
 }  // namespace
 
 std::string insert_calls(const ir::SourceFile& source, Language language,
-                         std::vector<DropInCall> calls) {
-  std::ranges::sort(calls, {}, [](const DropInCall& call) { return call.site.offset; });
-  std::string result = "heddle_result";
-  while (source.text.find(result) != std::string::npos) result += '_';
-
-  std::string text;
-  for (const DropInCall& call : calls) text += prototype(call, language);
-  text += fmt::format("#line 1 {}\n", string_literal(source.name));
-  size_t copied = source.text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
+                         const std::vector<DropInCall>& calls) {
+  std::string original = source.text;
   for (const DropInCall& call : calls) {
-    text.append(source.text, copied, call.site.offset - copied);
-    text += call_text(call, language, result);
-    copied = call.site.offset;
+    for (const size_t offset : call.site.register_keywords) {
+      original.replace(offset, register_keyword.size(), register_keyword.size(), ' ');
+    }
   }
-  return text.append(source.text, copied);
+  std::string text = declarations(calls, language);
+  text += fmt::format("#line 1 {}\n", string_literal(source.name));
+  size_t copied = original.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
+  for (const auto& [offset, inserted] : insertions(calls, CallWriter(original, language))) {
+    text.append(original, copied, offset - copied);
+    if (!llvm::isSpace(text.back()) && inserted.front() != ' ') text += ' ';
+    text += inserted;
+    copied = offset;
+  }
+  return text.append(original, copied);
 }
 
 }  // namespace heddle

@@ -1,6 +1,7 @@
-// Rewrites the text of a user's file, so that its functions try the device before their own code.
+// Rewrites the text of a user's file, so that it tries the device before its own code.
 //
 //   void scale(int n, float* a) {    =>    void scale(int n, float* a) { if (ENTRY(n, a)) return;
+//   for (..) a[i] *= 2;              =>    if (!ENTRY(n, a)) { for (..) a[i] *= 2; }
 #pragma once
 
 #include <cstddef>
@@ -9,7 +10,6 @@
 #include <string>
 #include <vector>
 
-#include "generator/driver/diagnostics.h"
 #include "ir/source_location.h"
 #include "ir/type.h"
 
@@ -18,17 +18,21 @@ namespace heddle {
 enum class Language : uint8_t { C, Cxx };
 
 struct CallArgument {
-  std::string text;  // Names the parameter or global, just inside the function's opening brace.
+  std::string text;  // An expression that is valid at the call.
   ir::Type type;
-  bool is_global_array = false;
-  bool is_mutable_global = false;  // A scalar or pointer, which is passed by value.
+  std::string source_address;  // Of a value that the call must not change through a pointer.
 };
 
 struct CallSite {
-  size_t offset = 0;  // Just past the opening brace.
+  size_t begin = 0;           // Just past a function's opening brace, or before a region.
+  std::optional<size_t> end;  // Just past a region.
+  bool needs_braces = false;  // The region is the whole body of a loop or a branch.
   std::vector<CallArgument> arguments;
   ir::Type returned;
-  std::optional<Diagnostic> obstacle;  // Why no call can be put there.
+  std::string returned_as;      // The C++ type to convert that to.
+  std::string instantiation;    // In a template, the constant that holds where this call is right.
+  bool may_be_in_team = false;  // OpenMP's threads share out the work, so none may do all of it.
+  std::vector<size_t> register_keywords;  // To erase, so that the call can take an address.
 };
 
 struct DropInCall {
@@ -38,6 +42,6 @@ struct DropInCall {
 
 // Every line of `source` keeps its number and its file name.
 std::string insert_calls(const ir::SourceFile& source, Language language,
-                         std::vector<DropInCall> calls);
+                         const std::vector<DropInCall>& calls);
 
 }  // namespace heddle

@@ -24,15 +24,53 @@ void report_unknown_names(const std::vector<std::string>& names,
                           const std::vector<ParsedFile>& files, Diagnostics& diagnostics) {
   for (const std::string& name : names) {
     const bool is_defined = any_candidate(files, [&](const Candidate& candidate) {
-      return candidate.selected.name == name || candidate.qualified_name == name;
+      return std::ranges::find(candidate.aliases, name) != candidate.aliases.end();
     });
     if (is_defined) continue;
-    diagnostics.report(
-        {Severity::Error, {}, fmt::format("no input defines a function named '{}'", name)});
+    diagnostics.report({Severity::Error,
+                        {},
+                        fmt::format("no input defines a function named '{}'", name),
+                        {},
+                        "unknown-function"});
   }
 }
 
+void report_host_loop(frontend::Untranslated refusal, bool partial, Diagnostics& diagnostics) {
+  refusal.reason.severity = partial ? Severity::Warning : Severity::Error;
+  refusal.reason.notes.push_back(
+      {refusal.loop,
+       partial ? "this loop stays on the host" : "--partial would leave this loop on the host"});
+  diagnostics.report(std::move(refusal.reason));
+}
+
+void add_selected(Candidate candidate, Translation& translation, Diagnostics& diagnostics) {
+  for (Diagnostic& warning : candidate.warnings) diagnostics.report(std::move(warning));
+  for (frontend::Untranslated& refusal : candidate.refusals) {
+    if (refusal.loop.file) {
+      report_host_loop(std::move(refusal), translation.partial, diagnostics);
+    } else {
+      report_refusal(std::move(refusal.reason), candidate.name, translation.partial, diagnostics);
+    }
+  }
+  if (candidate.pieces.empty()) candidate.pieces.emplace_back();
+  for (Piece& piece : candidate.pieces) {
+    piece.name = candidate.name;
+    piece.owner = translation.selected.size();
+    piece.input = translation.inputs.size();
+    translation.functions.push_back(std::move(piece));
+  }
+  translation.selected.push_back(candidate.name);
+}
+
 }  // namespace
+
+std::vector<std::string> FrontendRequest::flags_of(const std::string& file) const {
+  const auto own = own_flags.find(file);
+  if (own == own_flags.end()) return flags;
+  std::vector<std::string> all = own->second;
+  all.insert(all.end(), flags.begin(), flags.end());
+  return all;
+}
 
 Translation translate(const FrontendRequest& request, Diagnostics& diagnostics) {
   std::vector<ParsedFile> files;
@@ -49,12 +87,7 @@ Translation translate(const FrontendRequest& request, Diagnostics& diagnostics) 
   for (ParsedFile& file : files) {
     for (Candidate& candidate : file.candidates) {
       if (any_marked && !candidate.is_marked) continue;
-      if (candidate.refusal) {
-        report_refusal(*candidate.refusal, candidate.selected.name, translation.partial,
-                       diagnostics);
-      }
-      candidate.selected.input = translation.inputs.size();
-      translation.functions.push_back(std::move(candidate.selected));
+      add_selected(std::move(candidate), translation, diagnostics);
     }
     translation.inputs.push_back(std::move(file.input));
   }

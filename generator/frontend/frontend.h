@@ -1,7 +1,9 @@
-// From C and C++ source files to one plain IR function for each selected function.
+// From C and C++ source files to plain IR functions: one for each selected function, or for each
+// of its instantiations and regions.
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -18,6 +20,11 @@ struct FrontendRequest {
   std::vector<std::string> flags;      // The user's compiler flags.
   std::vector<std::string> functions;  // Selected by name.
   bool partial = false;
+  bool wants_launchers = true;
+  bool wants_calls = false;                                   // In the user's text, for drop-in.
+  std::map<std::string, std::vector<std::string>> own_flags;  // Of a file, from its build.
+
+  std::vector<std::string> flags_of(const std::string& file) const;
 };
 
 struct InputFile {
@@ -26,17 +33,21 @@ struct InputFile {
   std::vector<std::string> headers;  // The user's own, by the paths that they were found under.
 };
 
-struct SelectedFunction {
-  std::string name;
+// What becomes one launcher: a function, an instantiation, a marked block or a region.
+struct Piece {
+  std::string name;                      // Of the function that it is from.
+  size_t owner = 0;                      // That function's place in Translation::selected.
   size_t input = 0;                      // Its place in Translation::inputs.
-  std::optional<ir::Function> function;  // Nothing where it was refused.
-  CallSite call_site;
+  std::optional<ir::Function> function;  // Nothing stands for a function that has no pieces.
+  std::optional<CallSite> call_site;     // Nothing if it is for a public launcher.
+  std::string needs_name;                // "a template", if it lacks a name for that launcher.
 };
 
 struct Translation {
   std::vector<InputFile> inputs;
-  std::vector<SelectedFunction> functions;  // By input, then in source order.
-  bool partial = false;                     // As requested, or because no function was marked.
+  std::vector<std::string> selected;  // The functions' names: by input, then in source order.
+  std::vector<Piece> functions;       // In the same order.
+  bool partial = false;               // As requested, or because no function was marked.
 };
 
 // The result is whole only if no error was reported.

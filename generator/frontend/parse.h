@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,12 +7,19 @@
 
 namespace heddle::frontend {
 
+struct Untranslated {
+  Diagnostic reason;
+  ir::SourceLocation loop;  // None if it is the whole function that stays on the host.
+};
+
 // A function that is selected if it is marked, or else if nothing in any input is.
 struct Candidate {
-  SelectedFunction selected;
-  std::string qualified_name;
+  std::string name;
+  std::vector<std::string> aliases;  // What --function may call it.
   bool is_marked = false;
-  std::optional<Diagnostic> refusal;
+  std::vector<Piece> pieces;
+  std::vector<Untranslated> refusals;
+  std::vector<Diagnostic> warnings;
 };
 
 struct ParsedFile {

@@ -36,6 +36,8 @@ TEST_F(Usage, MistakesExitWithTwo) {
       {{"gen", "scale.c", "--dump-after=none"}, "choose from frontend, "},
       {{"gen", "scale.c", "--suffix=-x"}, "cannot end a C name"},
       {{"gen", "scale.c", "-o", "a.cu", "--header", "./a.cu"}, "are one file"},
+      {{"gen", "scale.c", "bad.c", "--drop-in=out.c"}, "rewrites one input"},
+      {{"gen", "scale.c", "-o", "a.cu", "--drop-in", "a.cu.h"}, "named for two outputs"},
       {{"gen", "scale.c", "---", "1"}, "only 'heddle run'"},
       {{"run", "scale.c", "--export=out", "--emulate"}, "runs nothing"},
   };

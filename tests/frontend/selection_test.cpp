@@ -52,11 +52,52 @@ TEST(Selection, FindsFunctionsInNamespacesAndLinkageBlocks) {
   EXPECT_THAT(outcome.names, ElementsAre("a", "b"));
 }
 
+TEST(Selection, MemsetAndMemcpyCountAsLoops) {
+  const Outcome outcome = translate_files(
+      {{"in.c",
+        "#include <string.h>\nvoid clear(int n, int* a) { memset(a, 0, n * sizeof *a); }\n"
+        "void once(int* a) { do { *a = 1; } while (0); }"}});
+  EXPECT_THAT(outcome.translation.selected, ElementsAre("clear"));
+}
+
+TEST(Selection, TakesEachInstantiationOverloadAndMember) {
+  const Outcome outcome = translate_files(
+      {{"in.cpp",
+        "template <class T>\n#pragma heddle\nvoid twice(T* a) { *a *= 2; }\n"
+        "void use(int* i, float* f) { twice(i); twice(f); }\n"
+        "struct S {\n#pragma heddle\nstatic void member(int* a); };\n"
+        "void S::member(int* a) { *a = 1; }\n"
+        "namespace n { void both(int* a) { *a = 1; } void both(float* a) { *a = 1; } }"}},
+      {.functions = {"n::both"}});
+  EXPECT_THAT(outcome.translation.selected, ElementsAre("twice", "member", "both", "both"));
+  EXPECT_THAT(outcome.names, ElementsAre("twice", "twice", "member", "both", "both"));
+}
+
+TEST(Selection, ATemplateNeedsAnInstantiation) {
+  EXPECT_THAT(
+      translate_files({{"in.cpp", "#pragma heddle\ntemplate <int N> " + looping("a")}}).messages,
+      StartsWith("in.cpp:2:23: warning: 'a' is never instantiated"));
+}
+
+TEST(Selection, APromiseSelectsNothing) {
+  const Outcome outcome = translate_files(
+      {{"in.c", looping("a") + looping("b", "#pragma heddle parallel\nwhile (n < 9) n++;")}});
+  EXPECT_THAT(outcome.names, ElementsAre("a", "b"));
+}
+
+TEST(Selection, AFaultyClauseIsAnError) {
+  for (const std::string clause : {"name", "name(a b)", "name(1)", "parallel"}) {
+    EXPECT_THAT(
+        translate_files({{"in.c", "#pragma heddle " + clause + "\n" + looping("a")}}).messages,
+        StartsWith("in.c:1:16: error: '"));
+  }
+}
+
 TEST(Selection, AMisplacedPragmaIsAnError) {
   for (const std::string& source :
        {"\n#pragma heddle\nvoid declared(void);\n" + looping("a"),
         "\n#pragma heddle\nint variable;\n" + looping("a"),
-        "void outer(void) {\n#pragma heddle\nfor (;;); }\n" + looping("a"),
+        "void outer(void) {\n#pragma heddle\nreturn; }\n" + looping("a"),
         std::string("\n#pragma heddle\n")}) {
     EXPECT_THAT(translate_files({{"in.c", source}}).messages,
                 StartsWith("in.c:2:1: error: '#pragma heddle' must come right before"));

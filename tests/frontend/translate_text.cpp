@@ -18,7 +18,7 @@ Outcome translate_files(const std::vector<NamedText>& files, FrontendRequest req
   Diagnostics diagnostics;
   Outcome outcome{translate(request, diagnostics)};
   for (const Diagnostic& diagnostic : diagnostics.all()) outcome.messages += render(diagnostic);
-  for (const SelectedFunction& selected : outcome.translation.functions) {
+  for (const Piece& selected : outcome.translation.functions) {
     if (!selected.function) continue;
     ir::verify({*selected.function});
     outcome.names.push_back(selected.name);

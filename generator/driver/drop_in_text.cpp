@@ -1,0 +1,80 @@
+#include "generator/driver/drop_in_text.h"
+
+#include <fmt/core.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/xxhash.h>
+
+#include <filesystem>
+#include <optional>
+#include <utility>
+
+#include "generator/driver/compile_selected.h"
+#include "generator/footprint/footprint.h"
+#include "generator/harness/self_contained.h"
+
+namespace heddle {
+namespace {
+
+// Named after its own code, so that an edit elsewhere leaves the name alone.
+std::string entry_for(DropInRegion region) {
+  region.entry = "entry";
+  return fmt::format("heddle_{}_{:016x}", region.program.host.name,
+                     llvm::xxh3_64bits(emit_drop_in_source({region})));
+}
+
+// A whole source file as the end of another: its includes first, then its code in a namespace,
+// where its helpers do not clash with the other's. Launchers have C linkage, and so keep their
+// names.
+std::string as_appendix(const std::string& source) {
+  std::string includes;
+  std::string code;
+  for (const llvm::StringRef line : llvm::split(source, '\n')) {
+    if (line == llvm::StringRef(generated_first_line) || (line.empty() && code.empty())) continue;
+    (line.starts_with("#include") ? includes : code) += line.str() + '\n';
+  }
+  return fmt::format("\n{}\nnamespace heddle_launchers {{\n\n{}}}  // namespace heddle_launchers\n",
+                     includes, code);
+}
+
+}  // namespace
+
+DropIn compile_drop_in(const Translation& translation, const Options& options,
+                       Diagnostics& diagnostics) {
+  DropIn drop_in;
+  drop_in.calls.resize(translation.inputs.size());
+  for (const Piece& piece : translation.functions) {
+    if (!piece.call_site) continue;
+    std::optional<Compiled> compiled =
+        compile_selected(*piece.function, options, translation.partial, diagnostics);
+    if (!compiled) continue;
+    const ir::Function& normal = compiled->normal.host;
+    std::optional<ir::Function> footprint = footprint_of(normal, diagnostics);
+    DropInRegion region{.program = std::move(compiled->lowered),
+                        .footprint = footprint ? *footprint : footprint_without_hulls(normal)};
+    region.entry = entry_for(region);
+    drop_in.calls[piece.input].push_back({region.entry, *piece.call_site});
+    const auto is_same = [&](const DropInRegion& other) { return other.entry == region.entry; };
+    if (llvm::none_of(drop_in.regions, is_same)) drop_in.regions.push_back(std::move(region));
+  }
+  return drop_in;
+}
+
+std::string drop_in_cuda_file(const DropIn& drop_in, const std::vector<ir::Program>& launchers,
+                              const std::string& suffix) {
+  std::string text = self_contained(emit_drop_in_source(drop_in.regions));
+  text += "\n// Another file may hold the same code, and so the same entry.\n";
+  for (const DropInRegion& region : drop_in.regions) {
+    text += fmt::format("#pragma weak {}\n", region.entry);
+  }
+  return launchers.empty() ? text : text + as_appendix(emit_cuda_source(launchers, suffix));
+}
+
+std::string drop_in_user_file(const InputFile& input, const std::vector<DropInCall>& calls) {
+  const ir::SourceFile without_folder{std::filesystem::path(input.source->name).filename().string(),
+                                      input.source->text};
+  return fmt::format("{}\n{}", generated_first_line,
+                     insert_calls(without_folder, input.language, calls));
+}
+
+}  // namespace heddle

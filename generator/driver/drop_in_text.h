@@ -1,0 +1,28 @@
+// The texts of a drop-in program, which `heddle run` builds and `heddle gen --drop-in` writes.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "generator/driver/options.h"
+#include "generator/emit/cuda_file.h"
+
+namespace heddle {
+
+struct DropIn {
+  std::vector<DropInRegion> regions;
+  std::vector<std::vector<DropInCall>> calls;  // For each input.
+};
+
+// Compiles the pieces that have a call site. Entries with one name have the same code.
+DropIn compile_drop_in(const Translation& translation, const Options& options,
+                       Diagnostics& diagnostics);
+
+// The regions and the public launchers, in a file that needs only nvcc.
+std::string drop_in_cuda_file(const DropIn& drop_in, const std::vector<ir::Program>& launchers,
+                              const std::string& suffix);
+
+// The user's file with its calls.
+std::string drop_in_user_file(const InputFile& input, const std::vector<DropInCall>& calls);
+
+}  // namespace heddle

@@ -1,0 +1,206 @@
+// Works out where in the user's text a call to the device can go, and what it passes.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <string>
+#include <string_view>
+
+#include "generator/frontend/instantiations.h"
+#include "generator/frontend/reachable.h"
+#include "generator/frontend/reading.h"
+
+namespace heddle::frontend {
+
+// Serves one instantiation. Every member throws Refusal where there can be no call.
+class CallSites {
+ public:
+  CallSites(const Definition& definition, const clang::FunctionDecl& instance,
+            const Reading& reading)
+      : written_(*definition.written),
+        owner_(instance),
+        reading_(reading),
+        sources_(reading.context.getSourceManager()) {
+    const Where name = written_.getLocation();
+    if (!is_in_main_file(written_.getBody()->getBeginLoc())) refuse(name, "it is in a header");
+    if (written_.isConstexpr()) refuse(name, "it is constexpr");
+    const std::optional<std::string> test =
+        InstantiationTests(written_).picking(instance, definition.instances);
+    if (!test) {
+      refuse(name,
+             "two instantiations differ only in arguments that cannot be named in the template, "
+             "such as lambdas or types that are declared after it");
+    }
+    common_.instantiation = *test;
+    common_.may_be_in_team = reaches_pragma(*instance.getBody(), reading.transcript,
+                                            [](const Pragma& it) { return it.space == "omp"; });
+  }
+
+  CallSite at_start(const TranslatedFunction& translated) const {
+    const Where brace = owner_.getBody()->getBeginLoc();
+    if (brace.isMacroID() || !llvm::isa<clang::CompoundStmt>(owner_.getBody())) {
+      refuse(written_.getLocation(), "its opening brace comes from a macro or follows 'try'");
+    }
+    CallSite site = common_;
+    site.begin = offset_after(brace);
+    site.returned = translated.returned;
+    if (is_cxx() && site.returned != ir::void_type) {
+      site.returned_as =
+          InstantiationTests(written_).spelled(owner_.getReturnType().getUnqualifiedType());
+      if (site.returned_as.empty()) refuse(brace, "the type that it returns has no name");
+    }
+    add_arguments(translated, site);
+    return site;
+  }
+
+  CallSite around(llvm::ArrayRef<const clang::Stmt*> run, bool is_in_block,
+                  const TranslatedFunction& translated) const {
+    const Transcript& transcript = reading_.transcript;
+    const std::optional<TokenSpan> first = transcript.span_of(*run.front());
+    const std::optional<TokenSpan> last = transcript.span_of(*run.back());
+    if (!first || !last || !is_gap_before(first->first) || !is_gap_before(last->last + 1)) {
+      refuse(run.front()->getBeginLoc(), "this code starts or ends inside a macro or a header");
+    }
+    const size_t gap = offset_after(transcript.tokens[first->first - 1].where);
+    const size_t start = offset_of(transcript.tokens[first->first].where);
+    const llvm::StringRef between =
+        sources_.getBufferData(sources_.getMainFileID()).slice(gap, start);
+    CallSite site = common_;
+    // A pragma must stay right before its statement, even one that only other compilers see.
+    site.begin = between.trim().empty() ? start : gap;
+    site.end = offset_after(transcript.tokens[last->last].where);
+    site.needs_braces = !is_in_block;
+    add_arguments(translated, site);
+    return site;
+  }
+
+ private:
+  using Where = clang::SourceLocation;
+
+  [[noreturn]] void refuse(Where where, std::string_view why) const {
+    throw Refusal{{Severity::Error,
+                   reading_.locate(where),
+                   fmt::format("cannot add a call to the device to '{}': {}",
+                               written_.getNameAsString(), why),
+                   {},
+                   "no-call-site"}};
+  }
+
+  bool is_cxx() const { return reading_.context.getLangOpts().CPlusPlus != 0; }
+
+  bool is_in_main_file(Where where) const {
+    return sources_.isWrittenInMainFile(sources_.getExpansionLoc(where));
+  }
+
+  size_t offset_of(Where token) const {
+    return sources_.getFileOffset(sources_.getExpansionLoc(token));
+  }
+
+  size_t offset_after(Where token) const {
+    const Where last = sources_.getExpansionRange(token).getEnd();
+    return sources_.getFileOffset(last) +
+           clang::Lexer::MeasureTokenLength(last, sources_, reading_.context.getLangOpts());
+  }
+
+  // Whether text can go between this token and the one before.
+  bool is_gap_before(size_t token) const {
+    const std::vector<SeenToken>& tokens = reading_.transcript.tokens;
+    return token > 0 && token < tokens.size() && is_in_main_file(tokens[token - 1].where) &&
+           is_in_main_file(tokens[token].where) &&
+           offset_after(tokens[token - 1].where) <= offset_of(tokens[token].where);
+  }
+
+  void add_arguments(const TranslatedFunction& translated, CallSite& site) const {
+    const Where call = sources_.getComposedLoc(sources_.getMainFileID(), site.begin);
+    for (const auto& [capture, parameter] :
+         llvm::zip(translated.captures, translated.function.parameters)) {
+      site.arguments.push_back({capture.text, parameter.var.type, capture.source_address});
+      if (capture.root == nullptr || capture.root->getIdentifier() == nullptr) continue;
+      const clang::VarDecl& root = *capture.root;
+      if (!can_name(root, call, capture.text.find("::") != std::string::npos)) {
+        refuse(call, fmt::format("'{}' cannot be named here", root.getNameAsString()));
+      }
+      if (root.getStorageClass() == clang::SC_Register &&
+          (capture.text.starts_with('&') || !capture.source_address.empty())) {
+        site.register_keywords.push_back(register_keyword_of(root));
+      }
+    }
+  }
+
+  size_t register_keyword_of(const clang::VarDecl& variable) const {
+    const Where start = variable.getBeginLoc();
+    const std::optional<size_t> token = reading_.transcript.token_at(start);
+    if (start.isMacroID() || !token ||
+        reading_.transcript.kind_of(*token) != clang::tok::kw_register) {
+      refuse(variable.getLocation(), "a register variable has no address");
+    }
+    return offset_of(start);
+  }
+
+  bool is_before(Where first, Where second) const {
+    return sources_.isBeforeInTranslationUnit(sources_.getExpansionLoc(first),
+                                              sources_.getExpansionLoc(second));
+  }
+
+  // Whether the variable's name means that variable at the call.
+  bool can_name(const clang::VarDecl& variable, Where call, bool is_qualified) const {
+    const clang::MacroInfo* macro =
+        reading_.preprocessor.getMacroDefinitionAtLoc(variable.getIdentifier(), call)
+            .getMacroInfo();
+    if (macro != nullptr && macro->isObjectLike()) return false;
+    if (variable.isLocalVarDeclOrParm() && !variable.isLocalExternDecl()) {
+      const auto is_its_pack = [&](const clang::ParmVarDecl* it) {
+        return it->isParameterPack() && it->getIdentifier() == variable.getIdentifier();
+      };
+      return variable.getDeclContext() == &owner_ && is_before(variable.getLocation(), call) &&
+             llvm::none_of(written_.parameters(), is_its_pack) &&
+             !hides(*owner_.getBody(), variable, call);
+    }
+    if (llvm::isa<clang::VarTemplateSpecializationDecl>(variable)) return false;
+    if (variable.isStaticDataMember() && variable.getDeclContext() == owner_.getDeclContext()) {
+      return true;
+    }
+    const auto is_visible = [&](const clang::VarDecl* it) {
+      return !it->isLocalExternDecl() && is_before(it->getLocation(), call) &&
+             (!it->isStaticDataMember() || it->getAccess() == clang::AS_public);
+    };
+    const auto is_namesake = [&](const clang::ParmVarDecl* it) {
+      return it->getIdentifier() == variable.getIdentifier();
+    };
+    return llvm::any_of(variable.redecls(), is_visible) &&
+           (is_qualified || (llvm::none_of(owner_.parameters(), is_namesake) &&
+                             !hides(*owner_.getBody(), variable, call)));
+  }
+
+  // Whether `scope` has a nearer declaration of the variable's name, in force at the call.
+  bool hides(const clang::Stmt& scope, const clang::VarDecl& variable, Where call) const {
+    const auto is_nearer_namesake = [&](const clang::Decl* decl) {
+      const auto* list = llvm::dyn_cast<clang::EnumDecl>(decl);
+      const auto* named = llvm::dyn_cast<clang::NamedDecl>(decl);
+      const bool has_name =
+          list != nullptr ? !list->lookup(variable.getDeclName()).empty()
+                          : named != nullptr && named->getDeclName() == variable.getDeclName();
+      return has_name && decl->getCanonicalDecl() != variable.getCanonicalDecl() &&
+             is_before(variable.getLocation(), decl->getLocation());
+    };
+    return llvm::any_of(scope.children(), [&](const clang::Stmt* child) {
+      if (child == nullptr || child->getBeginLoc().isInvalid() ||
+          !is_before(child->getBeginLoc(), call)) {
+        return false;
+      }
+      if (const auto* declarations = llvm::dyn_cast<clang::DeclStmt>(child)) {
+        return llvm::any_of(declarations->decls(), is_nearer_namesake);
+      }
+      return child->getEndLoc().isValid() && !is_before(child->getEndLoc(), call) &&
+             hides(*child, variable, call);
+    });
+  }
+
+  const clang::FunctionDecl& written_;
+  const clang::FunctionDecl& owner_;
+  const Reading& reading_;
+  const clang::SourceManager& sources_;
+  CallSite common_;
+};
+
+}  // namespace heddle::frontend

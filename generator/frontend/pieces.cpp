@@ -1,0 +1,216 @@
+// Translates what is asked of one function: its launchers, and the pieces that drop-in calls.
+#include <clang/Basic/CharInfo.h>
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "generator/frontend/reading.h"
+#include "generator/frontend/region_search.h"
+
+namespace heddle::frontend {
+namespace {
+
+// Kernels are named after it, so an operator or a destructor keeps only its letters.
+std::string plain_name(const clang::FunctionDecl& function) {
+  std::string name = function.getNameAsString();
+  name.erase(std::min(name.find('<'), name.size()));
+  std::erase_if(name, [](char it) {
+    return clang::isASCII(it) && !clang::isAsciiIdentifierContinue(it, /*AllowDollar=*/true);
+  });
+  return name;
+}
+
+bool is_overloaded(const clang::FunctionDecl& function) {
+  const clang::SourceManager& sources = function.getASTContext().getSourceManager();
+  const auto namesakes =
+      function.getDeclContext()->getRedeclContext()->lookup(function.getDeclName());
+  return llvm::any_of(namesakes, [&](const clang::NamedDecl* it) {
+    const clang::FunctionDecl* other = it->getAsFunction();
+    return other != nullptr && !other->isImplicit() &&
+           other->getCanonicalDecl() != function.getCanonicalDecl() &&
+           !sources.isInSystemHeader(other->getLocation());
+  });
+}
+
+// What the function is, if its own name does not make a C name for a launcher.
+std::string kind_without_name(const clang::FunctionDecl& function) {
+  if (function.isTemplated() || function.isFunctionTemplateSpecialization()) return "a template";
+  if (llvm::isa<clang::CXXMethodDecl>(function)) return "a member function";
+  if (function.getIdentifier() == nullptr) return "an operator";
+  return is_overloaded(function) ? "an overloaded function" : "";
+}
+
+// Instantiations share their text, in which two regions must nest or lie apart.
+bool cross(const CallSite& first, const CallSite& second) {
+  return first.end && second.end && first.begin < second.begin && second.begin < *first.end &&
+         *first.end < *second.end;
+}
+
+class PieceFinder {
+ public:
+  PieceFinder(const Definition& definition, const Reading& reading)
+      : definition_(definition), reading_(reading), found_{plain_name(*definition.written)} {}
+
+  Candidate find() && {
+    if (definition_.instances.empty()) {
+      found_.warnings.push_back(
+          {Severity::Warning,
+           reading_.locate(definition_.written->getLocation()),
+           fmt::format("'{}' is never instantiated in this file", found_.name),
+           {},
+           "no-instantiation"});
+    }
+    for (const clang::FunctionDecl* instance : definition_.instances) {
+      if (reading_.request.wants_launchers) {
+        if (definition_.is_selected) add_launcher(*instance);
+        for (const MarkedBlock& block : definition_.blocks) add_launcher(*instance, block);
+      }
+      if (reading_.request.wants_calls) add_calls(*instance);
+    }
+    return std::move(found_);
+  }
+
+ private:
+  void add(Piece piece, const std::string& name) {
+    piece.function->name = name.empty() ? found_.name : name;
+    found_.pieces.push_back(std::move(piece));
+  }
+
+  // Nested loops, and instantiations, often fail for one reason.
+  void refuse(Untranslated refusal) {
+    const auto is_same = [&](const Untranslated& it) {
+      const ir::SourceLocation& known = it.reason.location;
+      const ir::SourceLocation& added = refusal.reason.location;
+      return known.file == added.file && known.line == added.line && known.column == added.column &&
+             it.reason.message == refusal.reason.message;
+    };
+    if (llvm::none_of(found_.refusals, is_same)) found_.refusals.push_back(std::move(refusal));
+  }
+
+  void add_launcher(const clang::FunctionDecl& instance) {
+    const std::string& name = definition_.launcher;
+    const std::string kind = name.empty() ? kind_without_name(*definition_.written) : "";
+    // Beside calls, a launcher that was not asked for by name is a bonus. One for a static
+    // function could collide with another file's.
+    const bool is_optional = reading_.request.wants_calls && name.empty();
+    if (is_optional && (!kind.empty() || !instance.isExternallyVisible() || instance.isInlined())) {
+      return;
+    }
+    try {
+      add({.function = translator_for(reading_).translate(instance).function, .needs_name = kind},
+          name);
+    } catch (const Refusal& refusal) {
+      if (!is_optional) refuse({with_ways_out(refusal.diagnostic, instance)});
+    }
+  }
+
+  Diagnostic with_ways_out(Diagnostic refusal, const clang::FunctionDecl& instance) const {
+    const Regions regions = RegionSearch(instance, nullptr, reading_).in_body();
+    if (regions.pieces.empty()) return refusal;
+    refusal.notes.push_back({regions.pieces.front().function->location,
+                             "the code that starts here can run on the device without the rest"});
+    refusal.notes.push_back(
+        {{},
+         fmt::format("to keep host code in '{}', use --drop-in or 'heddle run'{}", found_.name,
+                     regions.host_loops.empty() ? "" : ", with --partial")});
+    refusal.notes.push_back({{},
+                             "for a launcher, mark the loop or a block with '#pragma heddle "
+                             "name(NAME)' in place of the function"});
+    return refusal;
+  }
+
+  void add_launcher(const clang::FunctionDecl& instance, const MarkedBlock& block) {
+    const clang::Stmt* stmt = statement_of(block, instance);
+    if (stmt == nullptr || (reading_.request.wants_calls && block.launcher.empty())) return;
+    const ir::SourceLocation location = reading_.locate(stmt->getBeginLoc());
+    try {
+      ir::Function function = translator_for(reading_).translate_region(instance, {stmt}).function;
+      function.location = location;
+      add({.function = std::move(function), .needs_name = block.launcher.empty() ? "a block" : ""},
+          block.launcher);
+    } catch (const Refusal& refusal) {
+      refuse({refusal.diagnostic, location});
+    }
+  }
+
+  // Null where `if constexpr` has discarded it.
+  const clang::Stmt* statement_of(const MarkedBlock& block,
+                                  const clang::FunctionDecl& instance) const {
+    const clang::SourceLocation start = reading_.transcript.tokens[block.first_token].where;
+    const clang::Stmt* marked = nullptr;
+    holds(instance.getBody(), [&](const clang::Stmt& it) {
+      if (!llvm::isa<clang::Expr>(it) && it.getBeginLoc() == start) marked = &it;
+      return marked != nullptr;
+    });
+    return marked;
+  }
+
+  void add_calls(const clang::FunctionDecl& instance) {
+    try {
+      const CallSites sites(definition_, instance, reading_);
+      if (definition_.is_selected) {
+        add_function(instance, sites);
+      } else {
+        add_blocks(instance, sites);
+      }
+    } catch (const Refusal& refusal) {
+      refuse({refusal.diagnostic});
+    }
+  }
+
+  void add_function(const clang::FunctionDecl& instance, const CallSites& sites) {
+    try {
+      TranslatedFunction whole = translator_for(reading_).translate(instance);
+      CallSite site = sites.at_start(whole);
+      add({.function = std::move(whole.function), .call_site = std::move(site)}, "");
+    } catch (const Refusal&) {
+      Regions regions = RegionSearch(instance, &sites, reading_).in_body();
+      if (regions.pieces.empty() && regions.host_loops.empty()) throw;
+      add_regions(std::move(regions));
+    }
+  }
+
+  void add_blocks(const clang::FunctionDecl& instance, const CallSites& sites) {
+    size_t searched = 0;  // Up to this token.
+    for (const MarkedBlock& block : definition_.blocks) {
+      const clang::Stmt* stmt = statement_of(block, instance);
+      if (stmt == nullptr || block.first_token <= searched) continue;
+      searched = reading_.transcript.token_at(stmt->getEndLoc()).value_or(block.first_token);
+      add_regions(RegionSearch(instance, &sites, reading_).in_statement(*stmt));
+    }
+  }
+
+  void add_regions(Regions regions) {
+    for (Untranslated& loop : regions.host_loops) refuse(std::move(loop));
+    for (Piece& region : regions.pieces) {
+      const auto crosses = [&](const Piece& it) {
+        return it.call_site &&
+               (cross(*it.call_site, *region.call_site) || cross(*region.call_site, *it.call_site));
+      };
+      if (llvm::none_of(found_.pieces, crosses)) {
+        add(std::move(region), "");
+        continue;
+      }
+      const ir::SourceLocation location = region.function->location;
+      refuse({{Severity::Error,
+               location,
+               fmt::format("the instantiations of '{}' have host code in different places",
+                           found_.name),
+               {{{}, "put each loop in a function of its own"}},
+               "no-call-site"},
+              location});
+    }
+  }
+
+  const Definition& definition_;
+  const Reading& reading_;
+  Candidate found_;
+};
+
+}  // namespace
+
+Candidate translate_definition(const Definition& definition, const Reading& reading) {
+  return PieceFinder(definition, reading).find();
+}
+
+}  // namespace heddle::frontend

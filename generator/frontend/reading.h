@@ -1,0 +1,46 @@
+// What selection and the search for regions share about one file that Clang has read.
+#pragma once
+
+#include <clang/AST/ASTContext.h>
+#include <clang/Lex/Preprocessor.h>
+
+#include <string>
+#include <vector>
+
+#include "generator/frontend/parse.h"
+#include "generator/frontend/transcript.h"
+#include "generator/frontend/translator.h"
+
+namespace heddle::frontend {
+
+struct Reading {
+  const FrontendRequest& request;
+  clang::ASTContext& context;
+  clang::Preprocessor& preprocessor;
+  const Transcript& transcript;
+  Locate locate;
+  IsPromised is_promised;
+};
+
+// A loop or a block with a `#pragma heddle` of its own.
+struct MarkedBlock {
+  size_t first_token = 0;
+  std::string launcher;  // Empty for none.
+};
+
+// A function that the user wrote, and what is asked of it.
+struct Definition {
+  const clang::FunctionDecl* written = nullptr;
+  std::vector<const clang::FunctionDecl*> instances;  // Itself, unless it is a template.
+  bool is_selected = false;                           // As a whole.
+  std::string launcher;                               // From `#pragma heddle name(x)`.
+  std::vector<MarkedBlock> blocks;
+};
+
+// selection.cpp. Reports faulty pragmas.
+std::vector<Candidate> select_functions(Reading reading, Diagnostics& diagnostics);
+
+// pieces.cpp
+Candidate translate_definition(const Definition& definition, const Reading& reading);
+
+}  // namespace heddle::frontend

@@ -1,0 +1,202 @@
+// Finds the regions of a function: the longest runs of statements that have a meaning on the
+// device and hold a loop. All else is host code.
+//
+//   float* t = malloc(..);  [ for (..) t[i] = ..;  for (..) a[i] = t[i]; ]  free(t);
+#pragma once
+
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "generator/frontend/call_sites.h"
+#include "ir/rewrite.h"
+
+namespace heddle::frontend {
+
+inline Translator translator_for(const Reading& reading) {
+  return {reading.context, reading.locate, reading.is_promised};
+}
+
+struct Regions {
+  std::vector<Piece> pieces;
+  std::vector<Untranslated> host_loops;
+};
+
+class RegionSearch {
+ public:
+  // Without `sites`, regions are found whether or not a call could be put around them.
+  RegionSearch(const clang::FunctionDecl& owner, const CallSites* sites, const Reading& reading)
+      : owner_(owner), sites_(sites), reading_(reading), transcript_(reading.transcript) {}
+
+  Regions in_body() && {
+    search_inside(*owner_.getBody());
+    return std::move(found_);
+  }
+
+  Regions in_statement(const clang::Stmt& stmt) && {
+    search({&stmt}, nullptr);
+    return std::move(found_);
+  }
+
+ private:
+  using Run = llvm::ArrayRef<const clang::Stmt*>;
+
+  // `block` holds the statements, or is null for the body of a loop or a branch without braces.
+  void search(Run statements, const clang::Stmt* block) {
+    std::vector<const clang::Stmt*> run;
+    const auto end_run = [&] { place(std::exchange(run, {}), block); };
+    for (const clang::Stmt* stmt : statements) {
+      while (llvm::isa<clang::LabelStmt, clang::SwitchCase, clang::AttributedStmt>(stmt)) {
+        if (!llvm::isa<clang::AttributedStmt>(stmt)) end_run();
+        for (const clang::Stmt* child : stmt->children()) stmt = child;
+      }
+      run.push_back(stmt);
+      // What fails alone may need a declaration before it, such as a lambda's.
+      if (may_leave_host(*stmt) && (translates({stmt}) || (run.size() > 1 && translates(run)))) {
+        continue;
+      }
+      run.pop_back();
+      end_run();
+      place({stmt}, block);
+    }
+    end_run();
+  }
+
+  void search_inside(const clang::Stmt& stmt) {
+    if (!holds(&stmt, [](const clang::Stmt& it) {
+          return repeats(it) || llvm::isa<clang::CallExpr>(it);
+        })) {
+      return;
+    }
+    if (const auto* block = llvm::dyn_cast<clang::CompoundStmt>(&stmt)) {
+      search(std::vector<const clang::Stmt*>(block->body_begin(), block->body_end()), block);
+      return;
+    }
+    for (const clang::Stmt* inner : statements_in(stmt)) {
+      if (llvm::isa_and_nonnull<clang::CompoundStmt>(inner)) {
+        search_inside(*inner);
+      } else if (inner != nullptr) {
+        search({inner}, nullptr);
+      }
+    }
+  }
+
+  // Makes a region of the run or, failing that, of its parts.
+  void place(Run run, const clang::Stmt* block) {
+    while (!run.empty() && is_scalar_code(run.front()) &&
+           !llvm::isa<clang::DeclStmt>(run.front())) {
+      run = run.drop_front();
+    }
+    while (!run.empty() && is_scalar_code(run.back())) run = run.drop_back();
+    if (llvm::none_of(run, [](const clang::Stmt* it) { return reaches(*it, repeats); })) return;
+    for (size_t i = 0; i < run.size(); ++i) {
+      if (may_leave_host(*run[i]) && !is_needed_after(*run[i], *run.back(), block)) continue;
+      place(run.take_front(i), block);
+      place(run.drop_front(i + 1), block);
+      return;
+    }
+    try {
+      add_region(run, block != nullptr);
+    } catch (const Refusal& refusal) {
+      if (run.size() == 1) {
+        leave_on_host(*run.front(), refusal.diagnostic);
+      } else {
+        for (const clang::Stmt* stmt : run) place({stmt}, block);
+      }
+    }
+  }
+
+  void add_region(Run run, bool is_in_block) {
+    TranslatedFunction translated = translator_for(reading_).translate_region(owner_, run);
+    const ir::Block& body = translated.function.body;
+    if (!ir::contains_stmt<ir::While>(body) && !ir::contains_stmt<ir::ForLoop>(body)) return;
+    Piece piece;
+    if (sites_ != nullptr) piece.call_site = sites_->around(run, is_in_block, translated);
+    translated.function.location = reading_.locate(run.front()->getBeginLoc());
+    piece.function = std::move(translated.function);
+    found_.pieces.push_back(std::move(piece));
+  }
+
+  void leave_on_host(const clang::Stmt& stmt, const Diagnostic& reason) {
+    // Nothing may come between the statements that these directives govern.
+    const bool is_closed = llvm::any_of(transcript_.pragmas_before(stmt), [](const Pragma* it) {
+      return it->has_any({"collapse", "ordered", "tile", "sections"});
+    });
+    const bool can_enter =
+        !is_closed && (llvm::isa<clang::CompoundStmt>(stmt) || !statements_in(stmt).empty());
+    if (is_loop(stmt) || (!can_enter && holds(&stmt, is_loop))) {
+      found_.host_loops.push_back({reason, reading_.locate(stmt.getBeginLoc())});
+    }
+    if (can_enter) search_inside(stmt);
+  }
+
+  bool translates(Run run) const {
+    try {
+      translator_for(reading_).translate_region(owner_, run);
+      return true;
+    } catch (const Refusal&) {
+      return false;
+    }
+  }
+
+  // A region's text is put in braces, which end the scope of what it declares.
+  static bool may_leave_host(const clang::Stmt& stmt) {
+    const auto* declarations = llvm::dyn_cast<clang::DeclStmt>(&stmt);
+    return declarations == nullptr ||
+           llvm::all_of(declarations->decls(), [](const clang::Decl* it) {
+             const auto* variable = llvm::dyn_cast<clang::VarDecl>(it);
+             return variable != nullptr && variable->getIdentifier() != nullptr &&
+                    variable->needsDestruction(it->getASTContext()) == clang::QualType::DK_none;
+           });
+  }
+
+  // Goes by tokens, which also show the uses in types and in other instantiations.
+  bool is_needed_after(const clang::Stmt& stmt, const clang::Stmt& last,
+                       const clang::Stmt* block) const {
+    const auto* declarations = llvm::dyn_cast<clang::DeclStmt>(&stmt);
+    if (declarations == nullptr || block == nullptr) return false;
+    const std::optional<size_t> from = transcript_.token_at(last.getEndLoc());
+    const std::optional<size_t> to = transcript_.token_at(block->getEndLoc());
+    if (!from || !to || *to < *from) return true;
+    const auto later = llvm::ArrayRef(transcript_.tokens).slice(*from + 1, *to - *from);
+    return llvm::any_of(declarations->decls(), [&](const clang::Decl* decl) {
+      const clang::IdentifierInfo* name = llvm::cast<clang::VarDecl>(decl)->getIdentifier();
+      return llvm::any_of(later, [&](const SeenToken& token) { return token.name == name; });
+    });
+  }
+
+  // At a region's edge, this is cheaper on the host, and is right there wherever the arrays lie.
+  static bool is_scalar_code(const clang::Stmt* stmt) {
+    return !holds(stmt, [](const clang::Stmt& it) {
+      const auto* unary = llvm::dyn_cast<clang::UnaryOperator>(&it);
+      return is_loop(it) || llvm::isa<clang::ArraySubscriptExpr, clang::CallExpr>(it) ||
+             (unary != nullptr && unary->getOpcode() == clang::UO_Deref);
+    });
+  }
+
+  // The bodies and branches, some of which may be null.
+  static std::vector<const clang::Stmt*> statements_in(const clang::Stmt& stmt) {
+    using llvm::dyn_cast;
+    if (const auto* it = dyn_cast<clang::IfStmt>(&stmt)) return {it->getThen(), it->getElse()};
+    if (const auto* it = dyn_cast<clang::ForStmt>(&stmt)) return {it->getBody()};
+    if (const auto* it = dyn_cast<clang::WhileStmt>(&stmt)) return {it->getBody()};
+    if (const auto* it = dyn_cast<clang::DoStmt>(&stmt)) return {it->getBody()};
+    if (const auto* it = dyn_cast<clang::CXXForRangeStmt>(&stmt)) return {it->getBody()};
+    if (const auto* it = dyn_cast<clang::SwitchStmt>(&stmt)) return {it->getBody()};
+    const auto* attempt = dyn_cast<clang::CXXTryStmt>(&stmt);
+    if (attempt == nullptr) return {};
+    std::vector<const clang::Stmt*> blocks{attempt->getTryBlock()};
+    for (unsigned i = 0; i < attempt->getNumHandlers(); ++i) {
+      blocks.push_back(attempt->getHandler(i)->getHandlerBlock());
+    }
+    return blocks;
+  }
+
+  const clang::FunctionDecl& owner_;
+  const CallSites* sites_;
+  const Reading& reading_;
+  const Transcript& transcript_;
+  Regions found_;
+};
+
+}  // namespace heddle::frontend

@@ -1,0 +1,243 @@
+// Finds the functions and blocks that the user's pragmas and options select.
+#include <clang/AST/DeclFriend.h>
+#include <clang/AST/DeclTemplate.h>
+#include <clang/Basic/CharInfo.h>
+#include <fmt/core.h>
+
+#include <map>
+#include <utility>
+
+#include "generator/frontend/promises.h"
+#include "generator/frontend/reading.h"
+
+namespace heddle::frontend {
+namespace {
+
+using llvm::dyn_cast;
+using llvm::isa;
+namespace tok = clang::tok;
+
+// Every declaration of a function outside system headers, with the instantiations of templates.
+class FunctionCollector {
+ public:
+  std::vector<const clang::FunctionDecl*> collect(const clang::ASTContext& context) && {
+    for (const clang::Decl* decl : context.getTranslationUnitDecl()->decls()) add(decl);
+    return std::move(functions_);
+  }
+
+ private:
+  void add(const clang::Decl* decl) {
+    if (decl == nullptr || decl->isImplicit() ||
+        decl->getASTContext().getSourceManager().isInSystemHeader(decl->getLocation()) ||
+        !seen_.insert(decl).second) {
+      return;
+    }
+    if (const auto* function = dyn_cast<clang::FunctionDecl>(decl)) {
+      functions_.push_back(function);
+    } else if (const auto* befriended = dyn_cast<clang::FriendDecl>(decl)) {
+      add(befriended->getFriendDecl());
+    } else if (const auto* functions = dyn_cast<clang::FunctionTemplateDecl>(decl)) {
+      add_template(*functions);
+    } else if (const auto* classes = dyn_cast<clang::ClassTemplateDecl>(decl)) {
+      add_template(*classes);
+    } else if (isa<clang::NamespaceDecl, clang::LinkageSpecDecl, clang::RecordDecl>(decl)) {
+      for (const clang::Decl* member : llvm::cast<clang::DeclContext>(decl)->decls()) add(member);
+    }
+  }
+
+  template <typename Template>
+  void add_template(const Template& pattern) {
+    add(pattern.getTemplatedDecl());
+    for (const auto* instance : pattern.specializations()) {
+      for (const clang::Decl* declaration : instance->redecls()) add(declaration);
+    }
+  }
+
+  llvm::DenseSet<const clang::Decl*> seen_;
+  std::vector<const clang::FunctionDecl*> functions_;
+};
+
+bool has_body(const clang::FunctionDecl& function) {
+  return function.doesThisDeclarationHaveABody() && function.getBody() != nullptr &&
+         !function.isDefaulted();
+}
+
+bool starts_loop(tok::TokenKind kind) {
+  return kind == tok::kw_for || kind == tok::kw_while || kind == tok::kw_do;
+}
+
+// "advance", "lakes::Basin::advance".
+std::vector<std::string> aliases_of(const clang::FunctionDecl& function) {
+  std::vector<std::string> aliases{function.getNameAsString()};
+  for (const clang::DeclContext* scope = function.getDeclContext(); scope != nullptr;
+       scope = scope->getParent()) {
+    const auto* named = dyn_cast<clang::NamedDecl>(scope);
+    if (named == nullptr || named->getIdentifier() == nullptr) continue;
+    aliases.push_back(named->getNameAsString() + "::" + aliases.back());
+  }
+  return aliases;
+}
+
+class Selector {
+ public:
+  Selector(const Reading& reading, Diagnostics& diagnostics)
+      : reading_(reading), transcript_(reading.transcript), diagnostics_(diagnostics) {
+    const auto functions = FunctionCollector().collect(reading.context);
+    for (const clang::FunctionDecl* function : functions) {
+      if (function->isTemplateInstantiation()) continue;
+      if (const auto name = transcript_.token_at(function->getLocation())) {
+        declared_at_.emplace(*name, function);
+      }
+      if (has_body(*function)) definitions_.push_back({function});
+    }
+    for (const clang::FunctionDecl* function : functions) {
+      if (!has_body(*function) || function->isDependentContext()) continue;
+      const clang::FunctionDecl* pattern = function->getTemplateInstantiationPattern();
+      if (Definition* written = definition_of(pattern != nullptr ? *pattern : *function)) {
+        written->instances.push_back(function);
+      }
+    }
+  }
+
+  const std::vector<Definition>& definitions() const { return definitions_; }
+
+  // Returns whether anything is marked. If not, each function with a loop is selected.
+  bool select() {
+    for (const Pragma& pragma : transcript_.pragmas) {
+      if (pragma.space == "heddle" && is_well_formed(pragma)) mark(pragma);
+      Definition* around = pragma.space == "scop" ? definition_around(pragma) : nullptr;
+      if (around != nullptr) around->is_selected = true;
+    }
+    for (Definition& definition : definitions_) {
+      definition.is_selected |= llvm::any_of(aliases_of(*definition.written), [&](const auto& it) {
+        return llvm::is_contained(reading_.request.functions, it);
+      });
+    }
+    if (llvm::any_of(definitions_, is_wanted)) return true;
+    for (Definition& definition : definitions_) definition.is_selected = is_default(definition);
+    return false;
+  }
+
+  static bool is_wanted(const Definition& definition) {
+    return definition.is_selected || !definition.blocks.empty();
+  }
+
+ private:
+  bool is_in_main_file(clang::SourceLocation where) const {
+    const clang::SourceManager& sources = reading_.context.getSourceManager();
+    return sources.isWrittenInMainFile(sources.getExpansionLoc(where));
+  }
+
+  bool is_default(const Definition& definition) const {
+    return !definition.written->isMain() && is_in_main_file(definition.written->getLocation()) &&
+           llvm::any_of(definition.instances, [](const clang::FunctionDecl* instance) {
+             return holds(instance->getBody(), repeats);
+           });
+  }
+
+  Definition* definition_of(const clang::FunctionDecl& function) {
+    const auto found = llvm::find_if(definitions_, [&](const Definition& it) {
+      return it.written->getCanonicalDecl() == function.getCanonicalDecl();
+    });
+    return found == definitions_.end() ? nullptr : &*found;
+  }
+
+  Definition* definition_around(const Pragma& pragma) {
+    for (Definition& definition : definitions_) {
+      const std::optional<TokenSpan> body = transcript_.span_of(*definition.written->getBody());
+      if (body && body->encloses(pragma)) return &definition;
+    }
+    return nullptr;
+  }
+
+  // The function that the next declaration declares, if it is one.
+  const clang::FunctionDecl* function_after(const Pragma& pragma) const {
+    for (size_t token = pragma.next_token;; ++token) {
+      if (const auto found = declared_at_.find(token); found != declared_at_.end()) {
+        return found->second;
+      }
+      if (llvm::is_contained({tok::semi, tok::l_brace, tok::r_brace, tok::eof},
+                             transcript_.kind_of(token))) {
+        return nullptr;
+      }
+    }
+  }
+
+  void fail(clang::SourceLocation where, std::string message) {
+    diagnostics_.report(
+        {Severity::Error, reading_.locate(where), std::move(message), {}, "bad-pragma"});
+  }
+
+  bool is_well_formed(const Pragma& pragma) {
+    return llvm::all_of(pragma.clauses, [&](const Clause& clause) {
+      if (clause.name != "name" && clause.name != "parallel") {
+        fail(clause.where, fmt::format("unknown word '{}' in '#pragma heddle'", clause.name));
+      } else if (pragma.find(clause.name) != &clause) {
+        fail(clause.where, fmt::format("'{}' is given twice", clause.name));
+      } else if (clause.name == "parallel") {
+        if (clause.arguments.empty() && starts_loop(transcript_.kind_of(pragma.next_token))) {
+          return true;
+        }
+        fail(clause.where, "'parallel' must come right before a loop, and takes no arguments");
+      } else if (clause.arguments.size() == 1 &&
+                 clang::isValidAsciiIdentifier(clause.arguments[0])) {
+        return true;
+      } else {
+        fail(clause.where, "'name' needs one C name, as in name(blur)");
+      }
+      return false;
+    });
+  }
+
+  void mark(const Pragma& pragma) {
+    const Clause* name = pragma.find("name");
+    if (name == nullptr && pragma.has_any({"parallel"})) return;
+    const std::string launcher = name != nullptr ? name->arguments[0] : "";
+    const tok::TokenKind next = transcript_.kind_of(pragma.next_token);
+    Definition* around = definition_around(pragma);
+    if (around != nullptr && (starts_loop(next) || next == tok::l_brace)) {
+      around->blocks.push_back({pragma.next_token, launcher});
+      return;
+    }
+    const clang::FunctionDecl* function = around == nullptr ? function_after(pragma) : nullptr;
+    if (Definition* definition = function != nullptr ? definition_of(*function) : nullptr) {
+      definition->is_selected = true;
+      if (!launcher.empty()) definition->launcher = launcher;
+    } else if (function == nullptr || is_in_main_file(pragma.where)) {
+      // A header may mark a function that only one of the inputs defines.
+      fail(pragma.where,
+           "'#pragma heddle' must come right before a function that this file defines, a loop or "
+           "a block");
+    }
+  }
+
+  const Reading& reading_;
+  const Transcript& transcript_;
+  Diagnostics& diagnostics_;
+  std::vector<Definition> definitions_;
+  std::map<size_t, const clang::FunctionDecl*> declared_at_;  // By the token of the name.
+};
+
+}  // namespace
+
+std::vector<Candidate> select_functions(Reading reading, Diagnostics& diagnostics) {
+  Selector selector(reading, diagnostics);
+  const bool is_marked = selector.select();
+
+  Promises promises(reading.transcript, reading.context.getSourceManager());
+  for (const Definition& definition : selector.definitions()) {
+    for (const auto* instance : definition.instances) promises.read(*instance->getBody());
+  }
+  reading.is_promised = [&](const clang::Stmt& loop) { return promises.covers(loop); };
+
+  std::vector<Candidate> candidates;
+  for (const Definition& definition : selector.definitions()) {
+    if (!Selector::is_wanted(definition)) continue;
+    candidates.push_back(translate_definition(definition, reading));
+    candidates.back().aliases = aliases_of(*definition.written);
+    candidates.back().is_marked = is_marked;
+  }
+  return candidates;
+}
+
+}  // namespace heddle::frontend

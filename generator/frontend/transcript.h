@@ -1,0 +1,90 @@
+// What the parser was given, which the AST does not keep: the tokens, and the pragmas between them.
+#pragma once
+
+#include <clang/AST/Stmt.h>
+#include <clang/Basic/IdentifierTable.h>
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/STLExtras.h>
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace heddle::frontend {
+
+// A word of a pragma, and the tokens in the parentheses after it: `for`, `private(i, j)`.
+struct Clause {
+  std::string name;
+  clang::SourceLocation where;
+  std::vector<std::string> arguments;
+  bool has_macro = false;  // Pragmas are recorded unexpanded.
+};
+
+struct Pragma {
+  std::string space;  // The first word: "heddle", "omp".
+  clang::SourceLocation where;
+  std::vector<Clause> clauses;
+  size_t next_token = 0;
+
+  const Clause* find(std::string_view name) const {
+    const auto found = llvm::find_if(clauses, [&](const Clause& it) { return it.name == name; });
+    return found == clauses.end() ? nullptr : &*found;
+  }
+
+  bool has_any(std::initializer_list<std::string_view> names) const {
+    return llvm::any_of(names, [&](std::string_view name) { return find(name) != nullptr; });
+  }
+};
+
+struct SeenToken {
+  clang::SourceLocation where;
+  clang::tok::TokenKind kind{};
+  const clang::IdentifierInfo* name = nullptr;
+};
+
+// Tokens from `first` to `last`, both included.
+struct TokenSpan {
+  size_t first = 0, last = 0;
+
+  bool encloses(const Pragma& pragma) const {
+    return first < pragma.next_token && pragma.next_token <= last;
+  }
+};
+
+// System headers are left out, and macros are expanded.
+struct Transcript {
+  std::vector<SeenToken> tokens;
+  llvm::DenseMap<clang::SourceLocation, size_t> token_numbers{0};
+  std::vector<Pragma> pragmas;
+
+  std::optional<size_t> token_at(clang::SourceLocation where) const {
+    const auto found = token_numbers.find(where);
+    return found == token_numbers.end() ? std::nullopt : std::optional(found->second);
+  }
+
+  clang::tok::TokenKind kind_of(size_t token) const {
+    return token < tokens.size() ? tokens[token].kind : clang::tok::eof;
+  }
+
+  // With the semicolon that Clang leaves out of most statements.
+  std::optional<TokenSpan> span_of(const clang::Stmt& stmt) const {
+    const std::optional<size_t> first = token_at(stmt.getBeginLoc());
+    const std::optional<size_t> last = token_at(stmt.getEndLoc());
+    if (!first || !last) return std::nullopt;
+    const bool is_open =
+        kind_of(*last) != clang::tok::semi && kind_of(*last + 1) == clang::tok::semi;
+    return TokenSpan{*first, is_open ? *last + 1 : *last};
+  }
+
+  std::vector<const Pragma*> pragmas_before(const clang::Stmt& stmt) const {
+    const std::optional<size_t> first = token_at(stmt.getBeginLoc());
+    std::vector<const Pragma*> found;
+    for (const Pragma& pragma : pragmas) {
+      if (pragma.next_token == first) found.push_back(&pragma);
+    }
+    return found;
+  }
+};
+
+}  // namespace heddle::frontend
