@@ -7,6 +7,11 @@
 
 namespace heddle::frontend {
 
+bool may_change(const ir::Block& block, const ir::Expr& value) {
+  return ir::uses_any(value, ir::assigned_vars(block)) ||
+         (ir::contains_expr<ir::Load>(value) && !ir::stored_arrays(block).empty());
+}
+
 ir::Block BlockBuilder::nested(const std::function<void()>& build) {
   ir::Block outer = std::exchange(block_, {});
   const ir::SourceLocation location = location_;
@@ -24,17 +29,17 @@ ir::Expr BlockBuilder::snapshot(const ir::Expr& value, std::string_view hint) {
 
 ir::Expr BlockBuilder::as_it_was(const ir::Expr& value, size_t mark) {
   const ir::Block since(block_.begin() + static_cast<ptrdiff_t>(mark), block_.end());
-  if (since.empty()) return value;
-  const bool may_differ = ir::uses_any(value, ir::assigned_vars(since)) ||
-                          (ir::contains_expr<ir::Load>(value) && !ir::stored_arrays(since).empty());
-  return may_differ ? snapshot_at(mark, value, "operand") : value;
+  return !since.empty() && may_change(since, value) ? snapshot_at(mark, value, "operand") : value;
 }
 
 ir::Expr BlockBuilder::snapshot_at(size_t mark, const ir::Expr& value, std::string_view hint) {
   if (value.as<ir::IntConst>() != nullptr || value.as<ir::FloatConst>() != nullptr) return value;
+  if (has_fixed_pointers_ && value.type().is_pointer() && value.as<ir::Var>() != nullptr)
+    return value;
   // No variable can hold the address of a local, but only its subscript can change.
   const auto* address = value.as<ir::Address>();
-  if (address != nullptr && !address->array.type.is_pointer()) {
+  if (address != nullptr &&
+      (has_fixed_pointers_ || address->subscripts.empty() || !address->array.type.is_pointer())) {
     return ir::map_operands(
         value, [&](const ir::Expr& subscript) { return snapshot_at(mark, subscript, hint); });
   }

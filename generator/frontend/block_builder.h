@@ -10,6 +10,9 @@
 
 namespace heddle::frontend {
 
+// Whether running `block` may change what `value` gives.
+bool may_change(const ir::Block& block, const ir::Expr& value);
+
 // Collects the statements of a function, among them the side effects hoisted out of expressions.
 class BlockBuilder {
  public:
@@ -36,12 +39,16 @@ class BlockBuilder {
   size_t mark() const { return block_.size(); }
   ir::Expr as_it_was(const ir::Expr& value, size_t mark);
 
+  // Says that no pointer variable will be assigned, so that a snapshot need copy only offsets.
+  void assume_fixed_pointers() { has_fixed_pointers_ = true; }
+
  private:
   ir::Expr snapshot_at(size_t mark, const ir::Expr& value, std::string_view hint);
 
   ir::Names names_;
   ir::Block block_;
   ir::SourceLocation location_;
+  bool has_fixed_pointers_ = false;
 };
 
 }  // namespace heddle::frontend

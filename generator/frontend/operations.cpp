@@ -1,7 +1,10 @@
 #include "generator/frontend/operations.h"
 
+#include <bit>
 #include <cmath>
 #include <cstdint>
+
+#include "ir/rewrite.h"
 
 namespace heddle::frontend {
 namespace {
@@ -11,6 +14,46 @@ constexpr int64_t exact_in_float = int64_t{1} << 24;
 
 bool is_product(const ir::Binary* binary) {
   return binary != nullptr && binary->op == ir::BinaryOp::Mul;
+}
+
+bool is_sum(const ir::Binary* binary) {
+  return binary != nullptr && (binary->op == ir::BinaryOp::Add || binary->op == ir::BinaryOp::Sub);
+}
+
+// A count of bytes or cells as an index. No object is large enough for that to change its value.
+ir::Expr as_index(const ir::Expr& count) {
+  if (count.type().scalar != ir::Scalar::U64) return convert(ir::index_type, count);
+  const auto* cast = count.as<ir::Cast>();
+  if (cast != nullptr && cast->operand.type().is_integer()) {
+    return convert(ir::index_type, cast->operand);
+  }
+  const auto* binary = count.as<ir::Binary>();
+  if (!is_product(binary) && !is_sum(binary)) return convert(ir::index_type, count);
+  return ir::binary(binary->op, as_index(binary->left), as_index(binary->right));
+}
+
+// Unlike ir::substitute, this also replaces a pointer where it is subscripted.
+ir::Expr with_values(const ir::Expr& expr, const ir::Substitution& values, bool& is_exact) {
+  return ir::rewrite_exprs(expr, [&](const ir::Expr& node) -> ir::Expr {
+    if (node.as<ir::Var>() != nullptr) return ir::substitute(node, values);
+    const auto* load = node.as<ir::Load>();
+    const auto* address = node.as<ir::Address>();
+    if (load == nullptr && address == nullptr) return node;
+    const auto named = values.find((load != nullptr ? load->array : address->array).name);
+    if (named == values.end()) return node;
+    const std::vector<ir::Expr>& subscripts =
+        load != nullptr ? load->subscripts : address->subscripts;
+    const auto* moved = named->second.as<ir::Address>();
+    const ir::Var* array = moved != nullptr ? &moved->array : named->second.as<ir::Var>();
+    if (array == nullptr || subscripts.empty()) {
+      is_exact = false;
+      return node;
+    }
+    const ir::Expr cell =
+        moved != nullptr ? combine_offsets(ir::BinaryOp::Add, moved->subscripts[0], subscripts[0])
+                         : subscripts[0];
+    return load != nullptr ? ir::load(*array, {cell}, load->location) : ir::address(*array, {cell});
+  });
 }
 
 }  // namespace
@@ -74,6 +117,92 @@ ir::Expr combine_offsets(ir::BinaryOp op, const ir::Expr& left, const ir::Expr& 
     return combine_offsets(op, first->left, second->left) * first->right;
   }
   return ir::binary(op, left, right);
+}
+
+ir::Expr scaled(const ir::Expr& offset, int64_t factor) {
+  if (factor == 1) return offset;
+  if (const auto number = ir::constant_value(offset)) {
+    return ir::constant(offset.type(),
+                        static_cast<int64_t>(static_cast<uint64_t>(*number) * factor));
+  }
+  const auto* binary = offset.as<ir::Binary>();
+  if (is_product(binary) && ir::constant_value(binary->right)) {
+    return binary->left * scaled(binary->right, factor);
+  }
+  if (!is_sum(binary)) return offset * factor;
+  return ir::binary(binary->op, scaled(binary->left, factor), scaled(binary->right, factor));
+}
+
+std::optional<ir::Expr> exactly_divided(const ir::Expr& amount, int64_t divisor) {
+  if (divisor == 1) return as_index(amount);
+  if (const auto number = ir::constant_value(amount)) {
+    if (divisor == 0 || *number % divisor != 0) return std::nullopt;
+    return ir::constant(ir::index_type, *number / divisor);
+  }
+  if (const auto* cast = amount.as<ir::Cast>()) {
+    const bool widens = cast->operand.type().is_signed() && amount.type().element_bytes() == 8;
+    return widens ? exactly_divided(cast->operand, divisor) : std::nullopt;
+  }
+  const auto* binary = amount.as<ir::Binary>();
+  if (!is_product(binary) && !is_sum(binary)) return std::nullopt;
+  const std::optional<ir::Expr> left = exactly_divided(binary->left, divisor);
+  const std::optional<ir::Expr> right = exactly_divided(binary->right, divisor);
+  if (is_sum(binary)) {
+    return left && right ? std::optional(ir::binary(binary->op, *left, *right)) : std::nullopt;
+  }
+  if (!left && !right) return std::nullopt;
+  const ir::Expr quotient = right ? *right : *left;
+  const ir::Expr other = as_index(right ? binary->left : binary->right);
+  const std::optional<int64_t> factor = ir::constant_value(quotient);
+  return factor ? scaled(other, *factor) : other * quotient;
+}
+
+std::optional<ir::Expr> repeated_byte(const ir::Type& type, uint8_t byte) {
+  const uint64_t bits = uint64_t{0x0101010101010101} * byte;
+  if (type.is_bool()) return byte <= 1 ? std::optional(ir::constant(type, byte)) : std::nullopt;
+  if (type.is_integer()) return ir::constant(type, ir::wrap_to(type, static_cast<int64_t>(bits)));
+  const double real = type.scalar == ir::Scalar::F32
+                          ? std::bit_cast<float>(static_cast<uint32_t>(bits))
+                          : std::bit_cast<double>(bits);
+  return std::isnan(real) ? std::nullopt : std::optional(ir::float_constant(type, real));
+}
+
+ir::Expr from_half(const ir::Expr& bits) {
+  return ir::call({ir::Scalar::F32}, "heddle::from_half", {bits});
+}
+
+ir::Expr to_half(const ir::Expr& value) {
+  const auto* call = value.as<ir::Call>();
+  if (call != nullptr && call->callee == "heddle::from_half") return call->arguments[0];
+  // An integer that a float would round is too large for a _Float16 anyway.
+  const ir::Expr real = value.type().is_float() ? value : convert({ir::Scalar::F32}, value);
+  return ir::call({ir::Scalar::U16}, "heddle::to_half", {real});
+}
+
+bool points_to_object(const ir::Expr& pointer) {
+  const auto* address = pointer.as<ir::Address>();
+  return address != nullptr &&
+         (address->subscripts.empty() || address->array.type.form == ir::Form::Record);
+}
+
+std::optional<ir::Expr> as_expression(const ir::Block& body, const ir::Expr& value) {
+  constexpr int most_nodes = 64;  // Each use of a name repeats its value.
+  ir::Substitution values;
+  bool is_exact = true;
+  const auto spelled_out = [&](const ir::Expr& expr) {
+    ir::Expr result = with_values(expr, values, is_exact);
+    int nodes = 0;
+    ir::visit_exprs(result, [&](const ir::Expr& /*node*/) { ++nodes; });
+    is_exact = is_exact && nodes <= most_nodes;
+    return result;
+  };
+  for (const ir::Stmt& stmt : body) {
+    const auto* declare = stmt.as<ir::Declare>();
+    if (!is_exact || declare == nullptr || !declare->value) return std::nullopt;
+    values[declare->var.name] = spelled_out(declare->value);
+  }
+  const ir::Expr result = spelled_out(value);
+  return is_exact ? std::optional(result) : std::nullopt;
 }
 
 }  // namespace heddle::frontend

@@ -1,7 +1,10 @@
 // C's conversions and operators, on values that are already IR.
 #pragma once
 
-#include "ir/expr.h"
+#include <cstdint>
+#include <optional>
+
+#include "ir/stmt.h"
 
 namespace heddle::frontend {
 
@@ -22,5 +25,24 @@ ir::Expr arithmetic(ir::BinaryOp op, const ir::Expr& left, const ir::Expr& right
 
 // Adds or subtracts offsets in cells. Rows stay factored: i*m*k + j*k gives (i*m + j)*k.
 ir::Expr combine_offsets(ir::BinaryOp op, const ir::Expr& left, const ir::Expr& right);
+
+// An offset times a constant, which joins the constants that the offset already has.
+ir::Expr scaled(const ir::Expr& offset, int64_t factor);
+
+// The quotient, of index_type, if the form of `amount` shows that there is no remainder.
+std::optional<ir::Expr> exactly_divided(const ir::Expr& amount, int64_t divisor);
+
+// The value of a cell whose every byte is `byte`, unless that is a NaN or no value at all.
+std::optional<ir::Expr> repeated_byte(const ir::Type& type, uint8_t byte);
+
+// Between the bits of a _Float16, as a U16, and its value.
+ir::Expr from_half(const ir::Expr& bits);
+ir::Expr to_half(const ir::Expr& value);
+
+// Whether `pointer` is the address of a variable or an object, which no variable can hold.
+bool points_to_object(const ir::Expr& pointer);
+
+// What `value` is after `body`, if that only names values. It can then stand in a loop's bound.
+std::optional<ir::Expr> as_expression(const ir::Block& body, const ir::Expr& value);
 
 }  // namespace heddle::frontend

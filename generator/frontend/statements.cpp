@@ -1,5 +1,5 @@
-// Control flow: branches, loops, switches, jumps and inlined calls.
-#include <clang/AST/Stmt.h>
+// Control flow: branches, loops, switches and jumps.
+#include <clang/AST/StmtCXX.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,7 +8,6 @@
 #include "generator/frontend/forward_jumps.h"
 #include "generator/frontend/operations.h"
 #include "generator/frontend/translator.h"
-#include "ir/rewrite.h"
 #include "ir/uses.h"
 
 namespace heddle::frontend {
@@ -17,8 +16,6 @@ namespace {
 using llvm::cast;
 using llvm::dyn_cast;
 using llvm::isa;
-
-constexpr int most_inlined_calls = 2000;
 
 // Whether the body of a loop holds a Continue of that loop.
 bool continues(const ir::Block& body) {
@@ -54,22 +51,24 @@ std::vector<const clang::Stmt*> labels_and_statements(const clang::Stmt* body) {
   return list;
 }
 
-// The value of an inlined body that only names scalars and then sets `result`. As an expression, it
-// can stand in a loop's bound.
-std::optional<ir::Expr> as_expression(const ir::Block& body, const ir::Var& result) {
-  const auto* last = body.empty() ? nullptr : body.back().as<ir::Assign>();
-  if (last == nullptr || last->var != result) return std::nullopt;
-  ir::Substitution values;
-  for (size_t i = 0; i + 1 < body.size(); ++i) {
-    const auto* declare = body[i].as<ir::Declare>();
-    if (declare == nullptr || !declare->value || !declare->var.type.is_value()) return std::nullopt;
-    values[declare->var.name] = ir::substitute(declare->value, values);
+bool mentions(const clang::Stmt* stmt, const clang::Decl* declaration) {
+  if (stmt == nullptr) return false;
+  if (const auto* jump = dyn_cast<clang::GotoStmt>(stmt)) return jump->getLabel() == declaration;
+  if (const auto* name = dyn_cast<clang::DeclRefExpr>(stmt)) return name->getDecl() == declaration;
+  return llvm::any_of(stmt->children(),
+                      [&](const clang::Stmt* child) { return mentions(child, declaration); });
+}
+
+// Where the stretch starts that holds each goto to list[end], and each to a label in that stretch.
+size_t first_goto(llvm::ArrayRef<const clang::Stmt*> list, size_t end) {
+  size_t first = end;
+  for (size_t at = end + 1; at-- > first;) {
+    const auto* label = dyn_cast<clang::LabelStmt>(list[at]);
+    for (size_t i = 0; label != nullptr && i < first; ++i) {
+      if (mentions(list[i], label->getDecl())) first = i;
+    }
   }
-  constexpr int most_nodes = 64;  // Each use of a name repeats its value.
-  int nodes = 0;
-  ir::Expr value = ir::substitute(last->value, values);
-  ir::visit_exprs(value, [&](const ir::Expr& /*node*/) { ++nodes; });
-  return nodes <= most_nodes ? std::optional(value) : std::nullopt;
+  return first;
 }
 
 }  // namespace
@@ -84,7 +83,11 @@ void Translator::statement(const clang::Stmt* stmt) {
   }
   switch (stmt->getStmtClass()) {
     case clang::Stmt::NullStmtClass: return;
-    case clang::Stmt::CompoundStmtClass:
+    case clang::Stmt::CompoundStmtClass: {
+      const auto& compound = *cast<clang::CompoundStmt>(stmt);
+      statements({compound.body_begin(), compound.body_end()});
+      return;
+    }
     case clang::Stmt::LabelStmtClass:
     case clang::Stmt::AttributedStmtClass:
       for (const clang::Stmt* child : stmt->children()) statement(child);
@@ -97,13 +100,14 @@ void Translator::statement(const clang::Stmt* stmt) {
       const auto& header = *cast<clang::ForStmt>(stmt);
       statement(header.getInit());
       builder_.move_to(locate_(where));
-      loop(header.getConditionVariableDeclStmt(), header.getCond(), *header.getBody(),
+      loop(header, header.getConditionVariableDeclStmt(), header.getCond(), {header.getBody()},
            header.getInc());
       return;
     }
     case clang::Stmt::WhileStmtClass: {
       const auto& header = *cast<clang::WhileStmt>(stmt);
-      loop(header.getConditionVariableDeclStmt(), header.getCond(), *header.getBody(), nullptr);
+      loop(header, header.getConditionVariableDeclStmt(), header.getCond(), {header.getBody()},
+           nullptr);
       return;
     }
     case clang::Stmt::DoStmtClass: do_loop(*cast<clang::DoStmt>(stmt)); return;
@@ -111,16 +115,56 @@ void Translator::statement(const clang::Stmt* stmt) {
     case clang::Stmt::BreakStmtClass: jump(jumps_.on_break, where); return;
     case clang::Stmt::ContinueStmtClass: jump(jumps_.on_continue, where); return;
     case clang::Stmt::ReturnStmtClass: return_statement(*cast<clang::ReturnStmt>(stmt)); return;
-    case clang::Stmt::GotoStmtClass:
-    case clang::Stmt::IndirectGotoStmtClass:
-      refuse(where, "'goto' is not supported", "use break, continue or return");
+    case clang::Stmt::GotoStmtClass: {
+      const auto target = jumps_.on_goto.find(cast<clang::GotoStmt>(stmt)->getLabel());
+      if (target == jumps_.on_goto.end()) {
+        refuse("unsupported-jump", where,
+               "a 'goto' can only go forward, to a label in a translated block around it",
+               "use a loop, break, continue or return");
+      }
+      jump(target->second, where);
+      return;
+    }
     case clang::Stmt::GCCAsmStmtClass:
-      refuse(where, "inline assembly has no meaning on the device", "write the operation in C");
-    case clang::Stmt::CXXForRangeStmtClass:
-      refuse(where, "a range-based 'for' is not supported", "loop over an index");
+      refuse("host-only-code", where, "inline assembly has no meaning on the device",
+             "write the operation in C");
+    case clang::Stmt::CXXForRangeStmtClass: range_loop(*cast<clang::CXXForRangeStmt>(stmt)); return;
     default:
-      refuse(where, fmt::format("this statement ({}) is not supported", stmt->getStmtClassName()));
+      refuse("unsupported-construct", where,
+             fmt::format("this statement ({}) is not supported", stmt->getStmtClassName()));
   }
+}
+
+void Translator::statements(Statements list) {
+  for (size_t end = list.size(); end-- > 0;) {
+    const size_t first = first_goto(list, end);
+    if (first == end) continue;
+    for (const clang::Stmt* stmt : list.slice(first, end - first)) {
+      const auto is_used_later = [&](const clang::Decl* declaration) {
+        return isa<clang::DecompositionDecl>(declaration) ||
+               llvm::any_of(list.drop_front(end),
+                            [&](const clang::Stmt* later) { return mentions(later, declaration); });
+      };
+      const auto* declarations = dyn_cast<clang::DeclStmt>(stmt);
+      if (declarations != nullptr && llvm::any_of(declarations->decls(), is_used_later)) {
+        refuse("unsupported-jump", stmt->getBeginLoc(), "a 'goto' jumps past this declaration",
+               "declare the variable before the first goto");
+      }
+    }
+    statements(list.take_front(first));
+    statements_up_to(*cast<clang::LabelStmt>(list[end]), list.slice(first, end - first));
+    list = list.drop_front(end);
+    break;
+  }
+  for (const clang::Stmt* stmt : list) statement(stmt);
+}
+
+void Translator::statements_up_to(const clang::LabelStmt& label, Statements list) {
+  const ir::Var has_jumped = builder_.fresh("to_" + name_of(*label.getDecl()), ir::bool_type);
+  jumps_.on_goto.emplace(label.getDecl(), jump_through(has_jumped));
+  const ir::Block skipped = builder_.nested([&] { statements(list); });
+  jumps_.on_goto.erase(label.getDecl());
+  builder_.add_all(resolve_jumps(skipped, has_jumped));
 }
 
 ir::Block Translator::block_of(const clang::Stmt* stmt) {
@@ -128,15 +172,20 @@ ir::Block Translator::block_of(const clang::Stmt* stmt) {
 }
 
 void Translator::branch(const clang::IfStmt& stmt) {
-  if (stmt.isConsteval()) refuse(stmt.getBeginLoc(), "'if consteval' is not supported");
+  if (stmt.isConsteval())
+    refuse("unsupported-construct", stmt.getBeginLoc(), "'if consteval' is not supported");
   statement(stmt.getInit());
   statement(stmt.getConditionVariableDeclStmt());
-  const ir::Expr test = condition(stmt.getCond());
+  const ir::Expr test = stmt.isConstexpr() ? folded(*stmt.getCond()) : condition(stmt.getCond());
+  if (const auto known = ir::constant_value(test)) {
+    statement(*known != 0 ? stmt.getThen() : stmt.getElse());
+    return;
+  }
   builder_.add(ir::IfThenElse{test, block_of(stmt.getThen()), block_of(stmt.getElse())});
 }
 
-void Translator::loop(const clang::Stmt* variable, const clang::Expr* test, const clang::Stmt& body,
-                      const clang::Expr* increment) {
+void Translator::loop(const clang::Stmt& source, const clang::Stmt* variable,
+                      const clang::Expr* test, Statements body, const clang::Expr* increment) {
   ir::Expr goes_on = ir::constant(ir::bool_type, 1);
   ir::Block head = builder_.nested([&] {
     statement(variable);
@@ -144,17 +193,18 @@ void Translator::loop(const clang::Stmt* variable, const clang::Expr* test, cons
   });
   if (!head.empty()) {
     if (variable != nullptr && increment != nullptr) {
-      refuse(variable->getBeginLoc(), "the condition of a 'for' cannot declare a variable");
+      refuse("unsupported-construct", variable->getBeginLoc(),
+             "the condition of a 'for' cannot declare a variable");
     }
     head.push_back(ir::make(break_unless(goes_on, builder_.location()), builder_.location()));
     goes_on = ir::constant(ir::bool_type, 1);
   }
-  const ir::Block tail = block_of(increment);
-  add_loop(goes_on, head, loop_body(body), tail);
+  const ir::Block middle = loop_body(body);
+  add_loop(source, goes_on, head, middle, block_of(increment));
 }
 
 void Translator::do_loop(const clang::DoStmt& stmt) {
-  const ir::Block body = loop_body(*stmt.getBody());
+  const ir::Block body = loop_body({stmt.getBody()});
   ir::Expr goes_on;
   const ir::Block tail = builder_.nested([&] {
     goes_on = condition(stmt.getCond());
@@ -164,23 +214,63 @@ void Translator::do_loop(const clang::DoStmt& stmt) {
   if (tail.size() == 1 && ir::constant_value(goes_on) == 0 && !ir::exits_early(body)) {
     builder_.add_all(body);
   } else {
-    add_loop(ir::constant(ir::bool_type, 1), {}, body, tail);
+    add_loop(stmt, ir::constant(ir::bool_type, 1), {}, body, tail);
   }
 }
 
-ir::Block Translator::loop_body(const clang::Stmt& body) {
+void Translator::range_loop(const clang::CXXForRangeStmt& stmt) {
+  const Where where = stmt.getBeginLoc();
+  statement(stmt.getInit());
+  statement(stmt.getRangeStmt());
+  builder_.move_to(locate_(where));
+  const Place range =
+      named_place(*cast<clang::VarDecl>(stmt.getRangeStmt()->getSingleDecl()), where);
+  const std::vector<const clang::Stmt*> body{stmt.getLoopVarStmt(), stmt.getBody()};
+  if (!range.type->isArrayType() && library_kind(range.type) == Library::None) {
+    statement(stmt.getBeginStmt());
+    statement(stmt.getEndStmt());
+    builder_.move_to(locate_(where));
+    loop(stmt, nullptr, stmt.getCond(), body, stmt.getInc());
+    return;
+  }
+  const auto& iterator = *cast<clang::VarDecl>(stmt.getBeginStmt()->getSingleDecl());
+  const Place first = pinned(first_of(range), "first");
+  counted_loop(
+      length_of(range),
+      [&](const ir::Expr& index) {
+        scope_.variables[&iterator] =
+            new_object(Fixed{address_of(nth(first, index))}, plain(iterator.getType()), where);
+        builder_.add_all(loop_body(body));
+      },
+      is_promised_ && is_promised_(stmt));
+}
+
+// `count` is evaluated once.
+void Translator::counted_loop(const ir::Expr& count,
+                              const std::function<void(const ir::Expr&)>& build, bool is_promised) {
+  const ir::Var index = builder_.fresh("index", ir::index_type);
+  ir::Block body = builder_.nested([&] { build(index); });
+  const ir::Expr end = may_change(body, count) ? builder_.snapshot(count, "count") : count;
+  builder_.add(ir::Declare{index, ir::constant(ir::index_type, 0)});
+  builder_.add(ir::While{ir::less(index, end),
+                         std::move(body),
+                         {ir::make(ir::Assign{index, ir::Expr(index) + 1}, builder_.location())},
+                         is_promised});
+}
+
+ir::Block Translator::loop_body(Statements body) {
   const Jumps outer = jumps_;
   jumps_.on_break = ir::make(ir::Exit{ir::ExitKind::Break});
   jumps_.on_continue = ir::make(ir::Exit{ir::ExitKind::Continue});
-  ir::Block block = block_of(&body);
+  ir::Block block = builder_.nested([&] { statements(body); });
   jumps_ = outer;
   return block;
 }
 
 // Adds a loop that tests `condition`, then runs `head`, `body` and, also after a Continue, `tail`.
-void Translator::add_loop(ir::Expr condition, const ir::Block& head, const ir::Block& body,
-                          const ir::Block& tail) {
-  ir::While loop{std::move(condition), head, {}};
+void Translator::add_loop(const clang::Stmt& source, ir::Expr condition, const ir::Block& head,
+                          const ir::Block& body, const ir::Block& tail) {
+  ir::While loop{std::move(condition), head, {}, is_promised_ && is_promised_(source)};
   ir::append(loop.body, body);
   if (std::ranges::all_of(tail, [](const ir::Stmt& s) { return s.as<ir::Assign>() != nullptr; })) {
     loop.next = tail;
@@ -211,7 +301,8 @@ void Translator::switch_statement(const clang::SwitchStmt& stmt) {
   for (const clang::SwitchCase* label = stmt.getSwitchCaseList(); label != nullptr;
        label = label->getNextSwitchCase()) {
     if (std::ranges::find(list, label) != list.end()) continue;
-    refuse(label->getBeginLoc(), "a label inside another statement is not supported");
+    refuse("unsupported-jump", label->getBeginLoc(),
+           "a label inside another statement is not supported");
   }
 
   std::vector<ir::IfThenElse> arms;
@@ -219,7 +310,8 @@ void Translator::switch_statement(const clang::SwitchStmt& stmt) {
   ir::Expr test;
   for (size_t i = 0; i < list.size(); ++i) {
     if (isa<clang::DeclStmt>(list[i])) {
-      refuse(list[i]->getBeginLoc(), "a later label could jump past this declaration",
+      refuse("unsupported-jump", list[i]->getBeginLoc(),
+             "a later label could jump past this declaration",
              "put the statements of the case in braces");
     }
     if (isa<clang::DefaultStmt>(list[i])) chain = switch_arm(llvm::ArrayRef(list).drop_front(i));
@@ -237,7 +329,7 @@ void Translator::switch_statement(const clang::SwitchStmt& stmt) {
   builder_.add_all(chain);
 }
 
-ir::Block Translator::switch_arm(llvm::ArrayRef<const clang::Stmt*> from_label) {
+ir::Block Translator::switch_arm(Statements from_label) {
   const Scope scope = scope_;
   const Jumps jumps = jumps_;
   const ir::Var is_done = builder_.fresh("case_done", ir::bool_type);
@@ -261,15 +353,22 @@ ir::Expr Translator::matches(const clang::CaseStmt& label, const ir::Expr& selec
 }
 
 void Translator::jump(const std::optional<ir::Stmt>& target, Where where) {
-  if (!target) refuse(where, "a jump out of an expression is not supported");
+  if (!target) {
+    refuse("unsupported-jump", where, "a jump out of an expression or a region is not supported");
+  }
   builder_.add_all({ir::Stmt({target->node().kind, locate_(where)})});
 }
 
 void Translator::return_statement(const clang::ReturnStmt& stmt) {
   const clang::Expr* returned = stmt.getRetValue();
   if (const std::optional<Place> result = jumps_.result; result && returned != nullptr) {
-    write({result->var, result->subscript, returned->getExprLoc()}, value(returned));
-  } else if (returned != nullptr) {
+    const Place target{result->var, result->subscript, result->type, returned->getExprLoc()};
+    if (jumps_.returns_address) {
+      write(target, address_of(place(returned)));
+    } else {
+      initialize(target, returned);
+    }
+  } else if (returned != nullptr && jumps_.on_return) {
     discard(returned);
   }
   jump(jumps_.on_return, stmt.getBeginLoc());
@@ -289,52 +388,6 @@ ir::Expr Translator::statement_expression(const clang::StmtExpr& expr) {
   }
   jumps_ = outer;
   return result;
-}
-
-// Gives nothing for a void function.
-ir::Expr Translator::inline_call(const clang::CallExpr& call, const clang::FunctionDecl& callee) {
-  const Where where = call.getExprLoc();
-  const std::string name = callee.getNameAsString();
-  if (std::ranges::find(open_functions_, &callee) != open_functions_.end()) {
-    refuse(where, fmt::format("the call to '{}' is recursive", name), "rewrite it as a loop");
-  }
-  if (callee.isVariadic() || call.getNumArgs() != callee.getNumParams()) {
-    refuse(where, fmt::format("'{}' must take exactly the arguments that it is given", name));
-  }
-  if (++inlined_calls_ > most_inlined_calls) {
-    refuse(where, fmt::format("more than {} calls would have to be inlined", most_inlined_calls));
-  }
-  const std::vector<ir::Expr> arguments = values_in_order({call.arg_begin(), call.arg_end()});
-  std::optional<Place> result;
-  if (!callee.getReturnType()->isVoidType()) {
-    result = {builder_.fresh(name + "_result", type_of(callee.getReturnType(), where)), {}, where};
-  }
-
-  const ir::Var has_returned = builder_.fresh(name + "_returned", ir::bool_type);
-  const Scope scope = scope_;
-  const Jumps jumps =
-      std::exchange(jumps_, {.on_return = jump_through(has_returned), .result = result});
-  open_functions_.push_back(&callee);
-  open_calls_.push_back({locate_(where), fmt::format("in this call to '{}'", name)});
-  ir::Block body = builder_.nested([&] {
-    for (unsigned i = 0; i < callee.getNumParams(); ++i) {
-      define(*callee.getParamDecl(i), arguments[i], callee.getParamDecl(i)->getLocation());
-    }
-    fix_parameter_extents(callee);
-    statement(callee.getBody());
-  });
-  open_calls_.pop_back();
-  open_functions_.pop_back();
-  jumps_ = jumps;
-  scope_ = scope;
-
-  body = resolve_jumps(body, has_returned);
-  if (result) {
-    if (const auto expression = as_expression(body, result->var)) return *expression;
-    builder_.add(ir::Declare{result->var, {}});
-  }
-  builder_.add_all(body);
-  return result ? result->var : ir::Expr();
 }
 
 }  // namespace heddle::frontend

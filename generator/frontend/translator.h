@@ -1,15 +1,20 @@
 // Translates one function from Clang's AST to IR, plainly: later passes find loops and arrays.
 //
 // Expressions come back pure, with their side effects added to the current block. A pointer to a
-// local is an Address of that scalar or Array, and must be resolved before it reaches a statement.
+// variable or an object is an Address of it, and must be resolved before it reaches a statement.
+// Translation starts from the simplest reading of each pointer and outer variable. Where the code
+// proves one wrong, that is added to the Facts and translation starts again.
 #pragma once
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Expr.h>
 
+#include <cstdint>
+#include <deque>
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -17,7 +22,16 @@
 
 #include "generator/driver/diagnostics.h"
 #include "generator/frontend/block_builder.h"
+#include "generator/frontend/objects.h"
 #include "ir/program.h"
+
+namespace clang {
+class CXXConstructExpr;
+class CXXConstructorDecl;
+class CXXForRangeStmt;
+class CXXMethodDecl;
+class CXXRecordDecl;
+}  // namespace clang
 
 namespace heddle::frontend {
 
@@ -45,6 +59,8 @@ struct TranslatedFunction {
   ir::Type returned;
 };
 
+class VariableFlow;
+
 class Translator {
  public:
   Translator(clang::ASTContext& context, Locate locate, IsPromised is_promised = {})
@@ -59,107 +75,238 @@ class Translator {
 
  private:
   using Where = clang::SourceLocation;
+  using Type = clang::QualType;
+  using Statements = llvm::ArrayRef<const clang::Stmt*>;
+  using Expressions = llvm::ArrayRef<const clang::Expr*>;
 
-  // A cell of an array or, with no subscript, a variable.
-  struct Place {
-    ir::Var var;
-    ir::Expr subscript;
-    Where where;
+  enum class Library : uint8_t { None, Array, Vector, Span, Iterator };
+
+  struct Facts {
+    std::set<const clang::VarDecl*> moved;  // Pointers that are assigned.
+    std::set<Outer::Key> indexed;           // Pointers to more than one struct.
+    std::set<Outer::Key> in_memory;         // Written scalars that a pointer may also reach.
+    bool compares_pointers = false;         // Every pointer variable is then Fixed or a Cursor.
   };
+  struct Restart {};
 
   // What the source's names stand for. Code that is translated twice starts from the same scope.
   struct Scope {
-    std::map<const clang::VarDecl*, ir::Var> variables;
-    std::map<const clang::VarDecl*, ir::Expr> pointers_to_locals;
+    std::map<const clang::ValueDecl*, Place> variables;
     std::map<const clang::Expr*, ir::Expr> extents;  // Of variable-length arrays.
+    ir::Expr self;                                   // `this`, unless it is the caller's.
+  };
+
+  // What is wanted of a call. With neither of these, it is the value.
+  struct Wanted {
+    std::optional<Place> object;  // The struct that it returns, built here.
+    bool address = false;         // The address of the reference that it returns.
   };
 
   // What each jump becomes; one that is missing is refused.
   struct Jumps {
     std::optional<ir::Stmt> on_break, on_continue, on_return;
+    std::map<const clang::LabelDecl*, ir::Stmt> on_goto;
     std::optional<Place> result;
+    bool returns_address = false;
   };
 
-  struct Global {
-    const clang::VarDecl* declaration;
+  // A parameter of the launcher.
+  struct Input {
     ir::Parameter parameter;
+    Outer origin;
+    bool is_copy = false;  // It has the value of `origin`, not its address.
+    bool is_required = false;
   };
+
+  // captures.cpp
+  TranslatedFunction settle(const std::function<TranslatedFunction(Translator&)>& attempt) const;
+  void begin(const clang::FunctionDecl& owner);
+  TranslatedFunction whole_function(const clang::FunctionDecl& function);
+  TranslatedFunction region(Statements run);
+  void prepare_outer(const clang::VarDecl& variable);
+  void capture_extents(const clang::VarDecl& variable);
+  bool is_unchanging(const clang::VarDecl& variable) const;
+  bool is_unchanging(const clang::Stmt& expr) const;
+  TranslatedFunction finish(ir::Block body);
+  ir::Block write_back(ir::Block body);
+  bool needs_memory(const Input& written) const;
+  void drop_unused_inputs(ir::Block& body);
+  void drop_doubtful_restricts();
+  bool is_reachable(const Outer& outer) const;
+  Capture capture_of(const Input& input) const;
+  Place outer_variable(const clang::VarDecl& variable, Where where);
+  ir::Expr outer_this(Type pointer, Where where);
+  Place outer_place(Outer outer, Where where);
+  Place outer_part(const Outer& whole, const Part& part, size_t index, Where where);
+  std::string seen_as(Type type, const std::string& address) const;
+  Place outer_records(const Outer& origin, Where where);
+  ir::Var input_for(const Outer& outer, const ir::Type& type, bool is_copy);
+  Place storage_of(const Outer& outer, Where where);
+  ir::Var view_of(Records& records, ir::Scalar scalar);
+  ir::Expr read_outer(const Outer& outer, Where where);
+  ir::Expr outer_is_set(const Outer& target);
+  ir::Expr retyped(const Outer& target, Type pointer, Where where);
 
   // variables.cpp
-  [[noreturn]] void refuse(Where where, std::string message, std::string advice = {}) const;
-  ir::Type type_of(clang::QualType type, Where where) const;
-  ir::Scalar scalar_of(clang::QualType type, Where where) const;
-  ir::Parameter parameter_for(const clang::VarDecl& variable, Where where);
-  void check_translatable(const clang::FunctionDecl& function) const;
-  void fix_extents(clang::QualType type);
+  [[noreturn]] void refuse(std::string_view code, Where where, std::string message,
+                           std::string advice = {}) const;
+  static Library library_kind(Type type);
+  static Type plain(Type type);
+  static bool is_struct(Type type);
+  static std::string name_of(const clang::NamedDecl& declaration);
+  static std::string spelling_of(Type type);
+  static const clang::APValue* known_value(const clang::VarDecl& variable);
+  Type element_of(Type type) const;
+  int64_t bytes_of(Type type) const;
+  int64_t unit_of(Type type) const;
+  ir::Type type_of(Type type, Where where) const;
+  ir::Scalar scalar_of(Type type, Where where) const;
+  ir::Scalar cell_of(Type type, Where where) const;
+  std::vector<Part> parts_of(Type type, Where where) const;
+  void visit_scalars(Type type, Where where,
+                     const std::function<void(Type, int64_t count)>& visitor) const;
+  void fix_extents(Type type);
   void fix_parameter_extents(const clang::FunctionDecl& function);
   ir::Block without_needless_extents(ir::Block body) const;
-  ir::Expr in_cells(ir::Expr count, clang::QualType element, Where where) const;
+  ir::Expr in_cells(ir::Expr count, Type element, Where where) const;
   void declare(const clang::Decl& declaration);
-  void define(const clang::VarDecl& variable, const ir::Expr& value, Where where);
-  void define_array(const clang::VarDecl& variable);
-  void initialize(const ir::Var& array, int64_t first, const clang::Expr& initializer);
-  ir::Expr read_name(const clang::DeclRefExpr& name);
-  ir::Var variable_for(const clang::DeclRefExpr& name);
-  Capture capture_of(const clang::VarDecl& variable) const;
-  void check_not_global(const Place& place) const;
+  void define(const clang::VarDecl& variable, const ir::Expr& value);
+  Place new_object(Object object, Type type, Where where);
+  Place new_scalar(const std::string& name, Type type, const ir::Expr& value, Where where,
+                   const clang::VarDecl* variable = nullptr);
+  Place new_local(const std::string& name, Type type, Where where);
+  Place new_array(const std::string& name, Type type, Where where);
+  void initialize(const Place& target, const clang::Expr* initializer, bool is_zeroed = false);
+  void initialize_array(const Place& target, const clang::InitListExpr& list, bool is_zeroed);
+  void initialize_part(const Place& whole, size_t index, const clang::Expr* initializer);
+  void bind_part(const Place& whole, size_t index, const Place& referent);
+  void zero(const Place& target);
+  void copy(const Place& to, const Place& from);
+  void for_each_element(const Place& array, int64_t first,
+                        const std::function<void(const ir::Expr& index)>& build);
 
   // statements.cpp
   void statement(const clang::Stmt* stmt);
+  void statements(Statements list);
+  void statements_up_to(const clang::LabelStmt& label, Statements list);
   ir::Block block_of(const clang::Stmt* stmt);
   void branch(const clang::IfStmt& stmt);
-  void loop(const clang::Stmt* variable, const clang::Expr* test, const clang::Stmt& body,
-            const clang::Expr* increment);
+  void loop(const clang::Stmt& source, const clang::Stmt* variable, const clang::Expr* test,
+            Statements body, const clang::Expr* increment);
   void do_loop(const clang::DoStmt& stmt);
-  ir::Block loop_body(const clang::Stmt& body);
-  void add_loop(ir::Expr condition, const ir::Block& head, const ir::Block& body,
-                const ir::Block& tail);
+  void range_loop(const clang::CXXForRangeStmt& stmt);
+  void counted_loop(const ir::Expr& count, const std::function<void(const ir::Expr&)>& build,
+                    bool is_promised = false);
+  ir::Block loop_body(Statements body);
+  void add_loop(const clang::Stmt& source, ir::Expr condition, const ir::Block& head,
+                const ir::Block& body, const ir::Block& tail);
   void switch_statement(const clang::SwitchStmt& stmt);
-  ir::Block switch_arm(llvm::ArrayRef<const clang::Stmt*> from_label);
+  ir::Block switch_arm(Statements from_label);
   ir::Expr matches(const clang::CaseStmt& label, const ir::Expr& selector) const;
   void jump(const std::optional<ir::Stmt>& target, Where where);
   void return_statement(const clang::ReturnStmt& stmt);
   ir::Expr statement_expression(const clang::StmtExpr& expr);
-  ir::Expr inline_call(const clang::CallExpr& call, const clang::FunctionDecl& callee);
 
   // expressions.cpp
+  static const clang::Expr* unwrapped(const clang::Expr* expr);
+  [[noreturn]] void refuse_expression(const clang::Expr& expr) const;
   ir::Expr value(const clang::Expr* expr);
   ir::Expr condition(const clang::Expr* expr);
   void discard(const clang::Expr* expr);
-  std::vector<ir::Expr> values_in_order(const std::vector<const clang::Expr*>& exprs);
-  ir::Expr folded(const clang::APValue& constant, clang::QualType type, Where where) const;
+  std::vector<ir::Expr> in_order(size_t count, const std::function<ir::Expr(size_t)>& evaluate);
+  std::vector<ir::Expr> values_in_order(Expressions exprs);
+  ir::Expr folded(const clang::APValue& constant, Type type, Where where) const;
   ir::Expr folded(const clang::Expr& expr) const;
+  ir::Expr size_of(const clang::UnaryExprOrTypeTraitExpr& size);
   ir::Expr conversion(const clang::CastExpr& cast);
+  ir::Expr pointer_cast(const clang::CastExpr& cast);
   ir::Expr unary(const clang::UnaryOperator& op);
   ir::Expr binary(const clang::BinaryOperator& op);
-  ir::Expr pointer_operation(const clang::BinaryOperator& op, const ir::Expr& left,
-                             const ir::Expr& right);
+  ir::Expr operate(clang::BinaryOperatorKind kind, const clang::Expr* left,
+                   const clang::Expr* right, const clang::Expr& source);
   ir::Expr short_circuit(const clang::BinaryOperator& op);
-  ir::Expr choice(const clang::ConditionalOperator& op);
+  ir::Expr choice(const clang::ConditionalOperator& op, bool of_addresses);
   ir::Expr assignment(const clang::BinaryOperator& op, bool is_used);
+  Place assign_struct(const clang::Expr* left, const clang::Expr* right);
   ir::Expr step(const clang::UnaryOperator& op, bool is_used);
-  ir::Expr call(const clang::CallExpr& call);
-  ir::Expr library_call(const clang::CallExpr& call, const clang::FunctionDecl& callee);
   Place place(const clang::Expr* expr);
-  Place pointee(const ir::Expr& pointer, Where where);
-  ir::Expr address_of(const Place& place) const;
-  ir::Expr moved(const ir::Expr& pointer, ir::BinaryOp op, const ir::Expr& count,
-                 const clang::Expr& source);
-  ir::Expr read(const Place& place) const;
+  Place named_place(const clang::ValueDecl& declaration, Where where);
+  Place base_place(Place derived, const clang::CastExpr& cast);
+  Place temporary(const clang::Expr& initializer, Type type);
+  Place member(const Place& whole, const clang::Decl& declaration);
+  size_t index_of_part(const Place& whole, const clang::Decl& declaration) const;
+  Place part(const Place& whole, size_t index);
+  Place element(const Place& array, const ir::Expr& index) const;
+  Place pointee(const ir::Expr& pointer, Type type, Where where);
+  Place pinned(const Place& place, std::string_view hint);
+  static ir::Expr address_of(const Place& place);
+  ir::Expr moved(const ir::Expr& pointer, ir::BinaryOp op, const ir::Expr& count, Type type,
+                 Where where);
+  ir::Expr relate_pointers(ir::BinaryOp op, const ir::Expr& left, const ir::Expr& right, Type type,
+                           Where where);
+  ir::Expr is_set(const ir::Expr& pointer);
+  ir::Expr read(const Place& place);
   void write(const Place& place, const ir::Expr& value);
-  ir::Expr storable(const ir::Type& type, const ir::Expr& value, Where where) const;
+  void point(Cursor& cursor, const Place& place, const ir::Expr& pointer);
+  int64_t stride_of(Type pointer) const;
+  void check_access(const Place& place) const;
+  static ir::Expr rounded(Type type, const ir::Expr& value);
+  ir::Expr storable(const ir::Type& type, const ir::Expr& value, Where where);
+
+  // calls.cpp
+  ir::Expr call(const clang::CallExpr& call, const Wanted& wanted);
+  ir::Expr deliver(const Place& referent, const Wanted& wanted);
+  ir::Expr object_address(const clang::Expr* object);
+  ir::Expr inline_call(const clang::Expr& call, const clang::FunctionDecl& declared,
+                       const clang::Expr* object, Expressions arguments, const Wanted& wanted);
+  const clang::FunctionDecl& inlinable(const clang::FunctionDecl& callee, size_t arguments,
+                                       Where where);
+  ir::Expr inline_body(const clang::FunctionDecl& callee, const Wanted& wanted, Where where);
+  void enter_lambda(const clang::CXXRecordDecl& lambda, Where where);
+  void construct(const Place& target, const clang::CXXConstructExpr& construction);
+  void run_initializers(const clang::CXXConstructorDecl& constructor, const Place& target);
+  std::optional<ir::Expr> library_call(const clang::CallExpr& call, llvm::StringRef name,
+                                       const Wanted& wanted);
+  ir::Expr selection(const clang::CallExpr& call, llvm::StringRef name);
+  ir::Expr set_bytes(const clang::CallExpr& call);
+  ir::Expr copy_bytes(const clang::CallExpr& call, bool may_overlap);
+  ir::Expr copy_range(const clang::CallExpr& call);
+  ir::Expr count_of(const clang::CallExpr& call, const ir::Expr& bytes, const Place& first);
+  void for_count(const ir::Expr& count, const std::function<void(const ir::Expr&)>& build);
+  Place nth(const Place& first, const ir::Expr& index);
+  Place first_of(const Place& container);
+  ir::Expr length_of(const Place& container);
+  void make_span(const Place& span, const ir::Expr& data, const ir::Expr& size);
+  void construct_span(const Place& span, const clang::CXXConstructExpr& construction);
+  ir::Expr container_call(const clang::CXXMethodDecl& method, const clang::Expr* object,
+                          Expressions arguments, const Wanted& wanted, Where where);
+  ir::Expr iterator_operation(const clang::CallExpr& call, clang::OverloadedOperatorKind kind,
+                              const Wanted& wanted);
+
+  template <typename Kind>
+  Kind* object(const ir::Var& handle) {
+    if (handle.type.form != ir::Form::Record) return nullptr;
+    return std::get_if<Kind>(&objects_[static_cast<size_t>(handle.type.size)]);
+  }
 
   clang::ASTContext& context_;
   Locate locate_;
   IsPromised is_promised_;
+  Facts facts_;
+  const VariableFlow* flow_ = nullptr;  // Only in a region.
   BlockBuilder builder_;
   Scope scope_;
   Jumps jumps_;
-  std::vector<Global> globals_;
+  std::deque<Object> objects_;
+  std::map<Outer::Key, Place> outers_, outer_records_;
+  std::vector<Input> inputs_;
   std::vector<ir::Var> extent_copies_;
   std::vector<const clang::FunctionDecl*> open_functions_;
   std::vector<Note> open_calls_;
   int inlined_calls_ = 0;
+  // A Cursor cannot tell that it is null, so these two must not both happen.
+  std::optional<Where> cursor_cleared_;
+  bool cursor_tested_ = false;
 };
 
 }  // namespace heddle::frontend

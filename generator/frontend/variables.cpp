@@ -1,7 +1,9 @@
-// Types, the launcher's parameters, and local and global variables.
+// Types, and the declaration and initialization of local variables.
 #include <clang/AST/Attr.h>
-#include <clang/AST/DeclCXX.h>
+#include <clang/AST/ExprCXX.h>
+#include <clang/AST/RecordLayout.h>
 #include <fmt/core.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
 
@@ -17,7 +19,7 @@ using llvm::dyn_cast;
 using llvm::isa;
 
 constexpr int64_t most_local_array_bytes = 32768;
-constexpr int64_t most_cells_zeroed_singly = 16;
+constexpr int64_t most_elements_set_singly = 16;
 
 std::optional<ir::Scalar> integer_scalar(uint64_t bits, bool is_signed) {
   switch (bits) {
@@ -32,52 +34,16 @@ std::optional<ir::Scalar> integer_scalar(uint64_t bits, bool is_signed) {
 const char* advice_for(clang::QualType type) {
   if (type->isRecordType()) return "pass the fields as separate scalars and arrays";
   if (type->isPointerType()) return "use one flat array, as in a[i * n + j]";
-  if (type->isReferenceType()) return "use a value or a pointer";
   if (type->isVoidType()) return "give the pointer the type of its elements";
-  return "bool, integers of up to 64 bits, float and double are supported";
+  return "bool, integers of up to 64 bits, _Float16, float and double are supported";
 }
 
-clang::QualType element_of(const clang::ASTContext& context, clang::QualType type) {
-  if (type->isPointerType()) type = type->getPointeeType();
-  while (const clang::ArrayType* array = context.getAsArrayType(type)) {
-    type = array->getElementType();
-  }
-  return type;
+const clang::ClassTemplateSpecializationDecl* specialization_of(clang::QualType type) {
+  return llvm::dyn_cast_or_null<clang::ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
 }
 
-std::string spelling_of(clang::QualType type) {
-  for (const auto* alias = type->getAs<clang::TypedefType>(); alias != nullptr;
-       alias = alias->desugar()->getAs<clang::TypedefType>()) {
-    const llvm::StringRef name = alias->getDecl()->getName();
-    const bool is_size = name == "size_t" && type->isSpecificBuiltinType(clang::BuiltinType::ULong);
-    const bool is_distance =
-        name == "ptrdiff_t" && type->isSpecificBuiltinType(clang::BuiltinType::Long);
-    if (is_size || is_distance) return name.str();
-  }
-  if (type->isSpecificBuiltinType(clang::BuiltinType::Char_S)) return "char";
-  if (type->isSpecificBuiltinType(clang::BuiltinType::LongLong)) return "long long";
-  if (type->isSpecificBuiltinType(clang::BuiltinType::ULongLong)) return "unsigned long long";
-  return {};
-}
-
-std::string name_of(const clang::VarDecl& variable) {
-  return variable.getName().empty() ? "unnamed" : variable.getName().str();
-}
-
-bool is_global(const clang::VarDecl& variable) {
-  return variable.hasGlobalStorage() && !variable.isStaticLocal();
-}
-
-// The value of a constant scalar that outlives the call, if this file settles it.
-const clang::APValue* known_value(const clang::VarDecl& variable) {
-  const clang::QualType type = variable.getType();
-  if (!variable.hasGlobalStorage() || !type.isConstQualified() || type.isVolatileQualified() ||
-      variable.isWeak() || !(type->isArithmeticType() || type->isEnumeralType())) {
-    return nullptr;
-  }
-  const clang::VarDecl* definition = nullptr;
-  const clang::Expr* initializer = variable.getAnyInitializer(definition);
-  return initializer == nullptr ? nullptr : definition->evaluateValue();
+clang::QualType first_argument_of(clang::QualType type) {
+  return specialization_of(type)->getTemplateArgs()[0].getAsType();
 }
 
 bool is_whole(const clang::Expr& initializer) {
@@ -89,108 +55,101 @@ bool is_whole(const clang::Expr& initializer) {
 
 }  // namespace
 
-TranslatedFunction Translator::translate(const clang::FunctionDecl& function) && {
-  check_translatable(function);
-  const Where where = function.getLocation();
-  TranslatedFunction translated{
-      .function = {.name = function.getNameAsString(), .location = locate_(where)}};
-  std::vector<ir::Parameter>& parameters = translated.function.parameters;
-  for (const clang::ParmVarDecl* parameter : function.parameters()) {
-    parameters.push_back(parameter_for(*parameter, parameter->getLocation()));
-    scope_.variables[parameter] = parameters.back().var;
-    translated.captures.push_back(capture_of(*parameter));
-  }
-  std::optional<ir::Parameter> result;
-  if (const clang::QualType type = function.getReturnType(); !type->isVoidType()) {
-    translated.returned = {scalar_of(type, where)};
-    result = {builder_.fresh("result", ir::pointer_to(translated.returned.scalar)),
-              spelling_of(type)};
-    jumps_.result = {result->var, ir::constant(ir::index_type, 0), where};
-  }
-
-  jumps_.on_return = ir::make(ir::Exit{ir::ExitKind::Return});
-  open_functions_.push_back(&function);
-  builder_.move_to(translated.function.location);
-  ir::Block body = builder_.nested([&] {
-    fix_parameter_extents(function);
-    statement(function.getBody());
-  });
-  if (!body.empty() && body.back().as<ir::Exit>() != nullptr) body.pop_back();
-  translated.function.body = without_needless_extents(std::move(body));
-
-  std::ranges::sort(globals_, {}, [](const Global& global) { return global.parameter.var.name; });
-  for (const Global& global : globals_) {
-    parameters.push_back(global.parameter);
-    translated.captures.push_back(capture_of(*global.declaration));
-  }
-  if (result) parameters.push_back(*result);
-  return translated;
-}
-
-TranslatedFunction Translator::translate_region(const clang::FunctionDecl& owner,
-                                                llvm::ArrayRef<const clang::Stmt*> run) && {
-  const Where where = run.front()->getBeginLoc();
-  TranslatedFunction translated{
-      .function = {.name = owner.getNameAsString(), .location = locate_(where)}};
-  open_functions_.push_back(&owner);
-  translated.function.body = without_needless_extents(builder_.nested([&] {
-    for (const clang::Stmt* stmt : run) statement(stmt);
-  }));
-  for (const Global& global : globals_) {
-    translated.function.parameters.push_back(global.parameter);
-    translated.captures.push_back(capture_of(*global.declaration));
-  }
-  return translated;
-}
-
-Capture Translator::capture_of(const clang::VarDecl& variable) const {
-  if (!is_global(variable)) {
-    return {variable.getName().empty() ? "0" : variable.getNameAsString(), {}, &variable};
-  }
-  std::string name = context_.getLangOpts().CPlusPlus ? "::" : "";
-  llvm::raw_string_ostream stream(name);
-  clang::PrintingPolicy policy(context_.getLangOpts());
-  policy.SuppressUnwrittenScope = 1;
-  variable.printQualifiedName(stream, policy);
-  const bool is_fixed = variable.getType()->isArrayType() || variable.getType().isConstQualified();
-  return {name, is_fixed ? "" : "&" + name, &variable};
-}
-
-void Translator::check_translatable(const clang::FunctionDecl& function) const {
-  const Where where = function.getLocation();
-  if (function.isTemplated() || function.isFunctionTemplateSpecialization() ||
-      isa<clang::CXXMethodDecl>(function) || function.getIdentifier() == nullptr) {
-    refuse(where, "a template, a member function or an operator cannot have a launcher",
-           "move the loops to a plain function");
-  }
-  if (function.isVariadic()) refuse(where, "a variadic function cannot have a launcher");
-  if (function.getReturnType()->isPointerType()) {
-    refuse(where, "a launcher cannot return a pointer", "return an index");
-  }
-  if (context_.getLangOpts().isSignedOverflowDefined()) {
-    refuse(where, "signed arithmetic cannot be made to wrap on the device",
-           "use unsigned types, and drop -fwrapv and -fno-strict-overflow");
-  }
-}
-
-void Translator::refuse(Where where, std::string message, std::string advice) const {
+void Translator::refuse(std::string_view code, Where where, std::string message,
+                        std::string advice) const {
   Diagnostic diagnostic{Severity::Error,
                         where.isValid() ? locate_(where) : builder_.location(),
                         std::move(message),
-                        {open_calls_.rbegin(), open_calls_.rend()}};
+                        {open_calls_.rbegin(), open_calls_.rend()},
+                        std::string(code)};
   if (!advice.empty()) diagnostic.notes.push_back({{}, std::move(advice)});
   throw Refusal{std::move(diagnostic)};
 }
 
-ir::Scalar Translator::scalar_of(clang::QualType type, Where where) const {
+Translator::Library Translator::library_kind(Type type) {
+  const clang::ClassTemplateSpecializationDecl* record = specialization_of(type);
+  if (record == nullptr) return Library::None;
+  const llvm::StringRef name = record->getName();
+  if (name == "__normal_iterator" && first_argument_of(type)->isPointerType()) {
+    return Library::Iterator;
+  }
+  if (!record->isInStdNamespace()) return Library::None;
+  if (name == "array") return Library::Array;
+  if (name == "vector") return Library::Vector;
+  return name == "span" || name == "initializer_list" ? Library::Span : Library::None;
+}
+
+// The type of what a reference names, and the pointer that an iterator wraps.
+Translator::Type Translator::plain(Type type) {
+  type = type.getNonReferenceType();
+  return library_kind(type) == Library::Iterator ? first_argument_of(type) : type;
+}
+
+bool Translator::is_struct(Type type) { return plain(type)->isRecordType(); }
+
+std::string Translator::name_of(const clang::NamedDecl& declaration) {
+  if (declaration.getIdentifier() == nullptr) return "unnamed";
+  llvm::StringRef name = declaration.getName();
+  if (name.starts_with("__")) name = name.ltrim('_');
+  return name.empty() || llvm::isDigit(name[0]) ? "unnamed" : name.str();
+}
+
+std::string Translator::spelling_of(Type type) {
+  for (const auto* alias = type->getAs<clang::TypedefType>(); alias != nullptr;
+       alias = alias->desugar()->getAs<clang::TypedefType>()) {
+    const llvm::StringRef name = alias->getDecl()->getName();
+    const bool is_size = name == "size_t" && type->isSpecificBuiltinType(clang::BuiltinType::ULong);
+    const bool is_distance =
+        name == "ptrdiff_t" && type->isSpecificBuiltinType(clang::BuiltinType::Long);
+    if (is_size || is_distance) return name.str();
+  }
+  if (type->isSpecificBuiltinType(clang::BuiltinType::Char_S)) return "char";
+  if (type->isSpecificBuiltinType(clang::BuiltinType::LongLong)) return "long long";
+  if (type->isSpecificBuiltinType(clang::BuiltinType::ULongLong)) return "unsigned long long";
+  return type->isFloat16Type() ? "_Float16" : "";
+}
+
+// The value of a constant scalar, if this file settles it.
+const clang::APValue* Translator::known_value(const clang::VarDecl& variable) {
+  const Type type = variable.getType();
+  if (isa<clang::ParmVarDecl>(variable) || !type.isConstQualified() || type.isVolatileQualified() ||
+      variable.isWeak() || !(type->isArithmeticType() || type->isEnumeralType())) {
+    return nullptr;
+  }
+  const clang::VarDecl* definition = nullptr;
+  const clang::Expr* initializer = variable.getAnyInitializer(definition);
+  if (initializer == nullptr || initializer->isValueDependent()) return nullptr;
+  return definition->evaluateValue();
+}
+
+// What an array, or the target of a pointer, is made of.
+Translator::Type Translator::element_of(Type type) const {
+  if (type->isPointerType()) type = type->getPointeeType();
+  while (const clang::ArrayType* array = context_.getAsArrayType(type)) {
+    type = array->getElementType();
+  }
+  return type;
+}
+
+int64_t Translator::bytes_of(Type type) const {
+  return context_.getTypeSizeInChars(type).getQuantity();
+}
+
+// The bytes that one step of the subscript stands for, in a Place of this type.
+int64_t Translator::unit_of(Type type) const {
+  type = context_.getBaseElementType(type).getCanonicalType();
+  return type->isRecordType() ? context_.getTypeAlignInChars(type).getQuantity() : bytes_of(type);
+}
+
+ir::Scalar Translator::scalar_of(Type type, Where where) const {
   if (type.isVolatileQualified()) {
-    refuse(where, "a volatile object cannot be accessed from the device",
+    refuse("volatile-access", where, "a volatile object cannot be accessed from the device",
            "copy its values to an ordinary array first");
   }
   std::optional<ir::Scalar> scalar;
   if (type->isBooleanType()) {
     scalar = ir::Scalar::Bool;
-  } else if (type->isSpecificBuiltinType(clang::BuiltinType::Float)) {
+  } else if (type->isSpecificBuiltinType(clang::BuiltinType::Float) || type->isFloat16Type()) {
     scalar = ir::Scalar::F32;
   } else if (type->isSpecificBuiltinType(clang::BuiltinType::Double)) {
     scalar = ir::Scalar::F64;
@@ -199,33 +158,93 @@ ir::Scalar Translator::scalar_of(clang::QualType type, Where where) const {
   }
   if (!scalar) {
     refuse(
-        where,
+        "unsupported-type", where,
         fmt::format("type '{}' is not supported", type.getAsString(context_.getPrintingPolicy())),
         advice_for(type));
   }
   return *scalar;
 }
 
-// An array has the type of the flat pointer that it decays to.
-ir::Type Translator::type_of(clang::QualType type, Where where) const {
-  if (!type->isPointerType() && !type->isArrayType()) return {scalar_of(type, where)};
-  if (type.isVolatileQualified()) scalar_of(type, where);
-  const clang::QualType element = element_of(context_, type);
-  const ir::Scalar scalar = scalar_of(element, where);
-  if (context_.getTypeAlign(element) < context_.getTypeSize(element)) {
-    refuse(where, "the device needs each element to be aligned to its size");
+// A scalar as it lies in memory.
+ir::Scalar Translator::cell_of(Type type, Where where) const {
+  const ir::Scalar scalar = scalar_of(type, where);
+  if (context_.getTypeAlign(type) < context_.getTypeSize(type)) {
+    refuse("unsupported-type", where, "the device needs each element to be aligned to its size");
   }
-  return ir::pointer_to(scalar, element.isConstQualified());
+  return type->isFloat16Type() ? ir::Scalar::U16 : scalar;
 }
 
-ir::Parameter Translator::parameter_for(const clang::VarDecl& variable, Where where) {
-  const clang::QualType type = variable.getType();
-  return {builder_.fresh(name_of(variable), type_of(type, where)),
-          spelling_of(element_of(context_, type)), type.isRestrictQualified()};
+// An array has the type of the flat pointer that it decays to.
+ir::Type Translator::type_of(Type type, Where where) const {
+  type = plain(type);
+  if (!type->isPointerType() && !type->isArrayType()) return {scalar_of(type, where)};
+  if (type.isVolatileQualified()) scalar_of(type, where);
+  const Type element = element_of(type);
+  return ir::pointer_to(cell_of(element, where), element.isConstQualified());
+}
+
+std::vector<Part> Translator::parts_of(Type type, Where where) const {
+  if (type.isVolatileQualified()) scalar_of(type, where);
+  if (const Library kind = library_kind(type); kind == Library::Vector || kind == Library::Span) {
+    Type element = first_argument_of(type);
+    if (kind == Library::Vector && element->isBooleanType()) {
+      refuse("unsupported-type", where, "std::vector<bool> packs its elements into bits",
+             "use std::vector<char>");
+    }
+    const bool is_constant = kind == Library::Vector ? type.isConstQualified()
+                                                     : specialization_of(type)->getName() != "span";
+    if (is_constant) element.addConst();
+    return {{"data", context_.getPointerType(element)}, {"size", context_.getSizeType()}};
+  }
+  const clang::RecordDecl* record = type->getAsRecordDecl();
+  if (record != nullptr) record = record->getDefinition();
+  const auto* with_bases = llvm::dyn_cast_or_null<clang::CXXRecordDecl>(record);
+  if (record == nullptr || record->isUnion() ||
+      (with_bases != nullptr && with_bases->getNumVBases() != 0)) {
+    refuse("unsupported-type", where,
+           fmt::format("'{}' is a union, is incomplete or has a virtual base",
+                       type.getAsString(context_.getPrintingPolicy())));
+  }
+  const clang::ASTRecordLayout& layout = context_.getASTRecordLayout(record);
+  const auto like_whole = [&](Type it) { return type.isConstQualified() ? it.withConst() : it; };
+  std::vector<Part> parts;
+  if (with_bases != nullptr) {
+    for (const clang::CXXBaseSpecifier& base : with_bases->bases()) {
+      const clang::CXXRecordDecl* it = base.getType()->getAsCXXRecordDecl();
+      parts.push_back(
+          {"", like_whole(base.getType()), layout.getBaseClassOffset(it).getQuantity(), it});
+    }
+  }
+  for (const clang::FieldDecl* field : record->fields()) {
+    if (field->isUnnamedBitField()) continue;
+    const bool is_named = !field->getName().empty() && library_kind(type) != Library::Array;
+    const bool is_own = field->isMutable() || field->getType()->isReferenceType();
+    parts.push_back({is_named ? field->getName().str() : "",
+                     is_own ? field->getType() : like_whole(field->getType()),
+                     static_cast<int64_t>(layout.getFieldOffset(field->getFieldIndex()) / 8),
+                     field});
+  }
+  return parts;
+}
+
+// Names each scalar field or array that a value of `type` holds, with its number of cells.
+void Translator::visit_scalars(Type type, Where where,
+                               const std::function<void(Type, int64_t)>& visitor) const {
+  const Type element = context_.getBaseElementType(type);
+  if (element->isIncompleteType()) scalar_of(element, where);
+  const int64_t count = bytes_of(type) / std::max<int64_t>(bytes_of(element), 1);
+  if (!is_struct(element)) {
+    visitor(element, count);
+    return;
+  }
+  for (const Part& it : parts_of(element, where)) {
+    visit_scalars(it.type, where,
+                  [&](Type scalar, int64_t each) { visitor(scalar, each * count); });
+  }
 }
 
 // C fixes an extent when control reaches the declarator, whatever later happens to its variables.
-void Translator::fix_extents(clang::QualType type) {
+void Translator::fix_extents(Type type) {
   while (type->isVariablyModifiedType() && (type->isPointerType() || type->isArrayType())) {
     if (type->isPointerType()) {
       type = type->getPointeeType();
@@ -252,7 +271,8 @@ void Translator::fix_parameter_extents(const clang::FunctionDecl& function) {
       const clang::VariableArrayType* array = context_.getAsVariableArrayType(type);
       const clang::Expr* size = array != nullptr ? array->getSizeExpr() : nullptr;
       if (size != nullptr && size->HasSideEffects(context_)) {
-        refuse(size->getExprLoc(), "the extent of an array parameter may have side effects",
+        refuse("unsupported-construct", size->getExprLoc(),
+               "the extent of an array parameter may have side effects",
                "pass the extent as a parameter of its own");
       }
     }
@@ -279,7 +299,7 @@ ir::Block Translator::without_needless_extents(ir::Block body) const {
   return body;
 }
 
-ir::Expr Translator::in_cells(ir::Expr count, clang::QualType element, Where where) const {
+ir::Expr Translator::in_cells(ir::Expr count, Type element, Where where) const {
   while (const clang::ArrayType* array = context_.getAsArrayType(element)) {
     const auto* variable = dyn_cast<clang::VariableArrayType>(array);
     if (const auto* fixed = dyn_cast<clang::ConstantArrayType>(array)) {
@@ -287,11 +307,13 @@ ir::Expr Translator::in_cells(ir::Expr count, clang::QualType element, Where whe
     } else if (variable != nullptr && scope_.extents.contains(variable->getSizeExpr())) {
       count = count * scope_.extents.at(variable->getSizeExpr());
     } else {
-      refuse(where, "the length of this array's rows is not known here");
+      refuse("unsupported-type", where, "the length of this array's rows is not known here");
     }
     element = array->getElementType();
   }
-  return count;
+  if (!is_struct(element)) return count;
+  parts_of(element, where);
+  return scaled(count, bytes_of(element) / unit_of(element));
 }
 
 void Translator::declare(const clang::Decl& declaration) {
@@ -299,142 +321,284 @@ void Translator::declare(const clang::Decl& declaration) {
     fix_extents(alias->getUnderlyingType());
   }
   const auto* variable = dyn_cast<clang::VarDecl>(&declaration);
-  if (variable == nullptr || is_global(*variable) || known_value(*variable) != nullptr) return;
-
+  if (variable == nullptr || variable->hasExternalStorage() ||
+      (variable->isStaticLocal() && known_value(*variable) != nullptr)) {
+    return;
+  }
   const Where where = variable->getLocation();
-  const clang::QualType type = variable->getType();
+  const Type type = variable->getType();
+  const std::string name = name_of(*variable);
   const clang::Expr* initializer = variable->getInit();
   builder_.move_to(locate_(where));
-  const bool is_table = type->isArrayType() && type.isConstant(context_) &&
-                        initializer != nullptr &&
-                        initializer->isConstantInitializer(context_, /*ForRef=*/false);
-  if (variable->isStaticLocal() && !is_table) {
-    refuse(where,
-           fmt::format("static variable '{}' keeps its value between calls", name_of(*variable)),
+  if (variable->isStaticLocal() &&
+      (!variable->getType().isConstantStorage(context_, /*ExcludeCtor=*/true,
+                                              /*ExcludeDtor=*/false) ||
+       initializer == nullptr || type->isReferenceType() ||
+       !initializer->isConstantInitializer(context_, /*ForRef=*/false))) {
+    refuse("static-local", where,
+           fmt::format("static variable '{}' keeps its value between calls", name),
            "keep it in the caller, and pass a pointer to it");
   }
-  if (variable->hasAttr<clang::CleanupAttr>()) refuse(where, "'cleanup' is not supported");
-  if (type->isArrayType()) {
-    define_array(*variable);
-    return;
+  if (variable->hasAttr<clang::CleanupAttr>()) {
+    refuse("unsupported-construct", where, "'cleanup' is not supported");
   }
-  // What an initializer calls explains more than the type that it returns.
-  fix_extents(type);
-  if (!type->isPointerType()) type_of(type, where);
-  define(*variable, initializer != nullptr ? value(initializer) : ir::Expr(), where);
+  if (type->isReferenceType()) {
+    scope_.variables[variable] = pinned(place(initializer), name);
+  } else if (type->isArrayType() || is_struct(type)) {
+    const Place local = scope_.variables[variable] = new_local(name, type, where);
+    if (initializer != nullptr) initialize(local, initializer);
+  } else {
+    // What an initializer calls explains more than the type that it returns.
+    fix_extents(type);
+    if (!plain(type)->isPointerType()) type_of(type, where);
+    define(*variable, initializer != nullptr ? value(initializer) : ir::Expr());
+  }
+  if (const auto* decomposition = dyn_cast<clang::DecompositionDecl>(variable)) {
+    for (const clang::BindingDecl* binding : decomposition->bindings()) {
+      if (binding->getHoldingVar() != nullptr) declare(*binding->getHoldingVar());
+      scope_.variables[binding] = place(binding->getBinding());
+    }
+  }
 }
 
-void Translator::define(const clang::VarDecl& variable, const ir::Expr& value, Where where) {
-  ir::Type type = type_of(variable.getType(), where);
-  const auto* address = value.as<ir::Address>();
-  if (type.is_pointer() && address != nullptr && !address->array.type.is_pointer()) {
-    scope_.pointers_to_locals[&variable] = builder_.snapshot(value, name_of(variable));
-    return;
-  }
-  if (type.is_pointer() && value) type.read_only |= value.type().read_only;
-  const ir::Var var = builder_.fresh(name_of(variable), type);
-  builder_.add(ir::Declare{var, value ? storable(type, value, where) : value});
-  scope_.variables[&variable] = var;
+void Translator::define(const clang::VarDecl& variable, const ir::Expr& value) {
+  scope_.variables[&variable] = new_scalar(name_of(variable), plain(variable.getType()), value,
+                                           variable.getLocation(), &variable);
 }
 
-void Translator::define_array(const clang::VarDecl& variable) {
-  const Where where = variable.getLocation();
-  const ir::Type element = type_of(variable.getType(), where).element();
-  if (variable.getType()->isVariablyModifiedType()) {
-    refuse(where, "a local array must have a constant size", "pass it in as a parameter");
+Place Translator::new_object(Object object, Type type, Where where) {
+  const int index = static_cast<int>(objects_.size());
+  objects_.push_back(std::move(object));
+  return {{fmt::format("object.#{}", index), {ir::Scalar::Void, ir::Form::Record, index}},
+          {},
+          type,
+          where};
+}
+
+// A scalar or a pointer. Without a value it starts undefined.
+Place Translator::new_scalar(const std::string& name, Type type, const ir::Expr& value, Where where,
+                             const clang::VarDecl* variable) {
+  if (type.isVolatileQualified()) scalar_of(type, where);
+  if (type->isPointerType()) {
+    const bool needs_cursor = facts_.compares_pointers || is_struct(element_of(type));
+    const auto* address = value.as<ir::Address>();
+    const bool is_local = address != nullptr && !address->array.type.is_pointer();
+    if (value && !facts_.moved.contains(variable) &&
+        (needs_cursor || is_local || points_to_object(value) || type->isVoidPointerType())) {
+      return new_object(Fixed{builder_.snapshot(value, name), variable}, type, where);
+    }
+    if (needs_cursor) {
+      const ir::Var position = builder_.fresh(name, ir::index_type);
+      builder_.add(ir::Declare{position, {}});
+      Place cursor = new_object(Cursor{position}, type, where);
+      if (value) write(cursor, value);
+      return cursor;
+    }
   }
-  const int64_t bytes = context_.getTypeSizeInChars(variable.getType()).getQuantity();
-  if (bytes == 0 || bytes > most_local_array_bytes) {
-    refuse(where,
-           fmt::format("a local array must take from 1 to {} bytes, and '{}' takes {}",
-                       most_local_array_bytes, name_of(variable), bytes),
+  ir::Type held = type_of(type, where);
+  if (held.is_pointer() && value) held.read_only |= value.type().read_only;
+  const ir::Var var = builder_.fresh(name, held);
+  builder_.add(ir::Declare{var, value ? storable(held, rounded(type, value), where) : value});
+  return {var, {}, type, where};
+}
+
+Place Translator::new_local(const std::string& name, Type type, Where where) {
+  type = plain(type);
+  if (type.isDestructedType() != Type::DK_none) {
+    refuse("unsupported-type", where,
+           fmt::format("an object of type '{}' has a destructor to run",
+                       type.getAsString(context_.getPrintingPolicy())),
+           "create it in the caller, and pass it by reference");
+  }
+  if (type->isArrayType()) return new_array(name, type, where);
+  if (!is_struct(type)) return new_scalar(name, type, {}, where);
+  Fields fields;
+  for (const Part& it : parts_of(type, where)) {
+    std::optional<Place>& held = fields.parts.emplace_back();
+    const auto* field = llvm::dyn_cast_or_null<clang::FieldDecl>(it.declaration);
+    if (it.type->isReferenceType() || (field != nullptr && field->isBitField())) continue;
+    try {
+      held = new_local(it.name.empty() ? name : name + "_" + it.name, it.type, where);
+    } catch (const Refusal&) {
+      continue;  // The part is refused only if it is used.
+    }
+  }
+  return new_object(std::move(fields), type, where);
+}
+
+Place Translator::new_array(const std::string& name, Type type, Where where) {
+  if (type->isVariablyModifiedType()) {
+    refuse("local-array", where, "a local array must have a constant size",
            "pass it in as a parameter");
   }
-  const int64_t cells = bytes / element.element_bytes();
-  const ir::Var array = builder_.fresh(name_of(variable), ir::array_of(element.scalar, 1));
-  builder_.add(ir::Allocate{array, {ir::constant(ir::int_type, cells)}, ir::Memory::Thread});
-  scope_.variables[&variable] = array;
-  if (variable.getInit() == nullptr) return;
-
-  const clang::Expr& initializer = *variable.getInit()->IgnoreImplicit();
-  const ir::Expr zero = ir::constant(element, 0);
-  if (!is_whole(initializer) && cells <= most_cells_zeroed_singly) {
-    for (int64_t cell = 0; cell < cells; ++cell) {
-      builder_.add(ir::Store{array, {ir::constant(ir::index_type, cell)}, zero});
-    }
-  } else if (!is_whole(initializer)) {
-    const ir::Var cell = builder_.fresh("cell", ir::int_type);
-    builder_.add(ir::Declare{cell, ir::constant(ir::int_type, 0)});
-    builder_.add(ir::While{
-        ir::less(cell, ir::constant(ir::int_type, cells)),
-        builder_.nested([&] { write({array, ir::cast(ir::index_type, cell), where}, zero); }),
-        builder_.nested([&] { builder_.add(ir::Assign{cell, ir::Expr(cell) + 1}); })});
+  const int64_t bytes = bytes_of(type);
+  if (bytes == 0 || bytes > most_local_array_bytes) {
+    refuse("local-array", where,
+           fmt::format("a local array must take from 1 to {} bytes, and '{}' takes {}",
+                       most_local_array_bytes, name, bytes),
+           "pass it in as a parameter");
   }
-  initialize(array, 0, initializer);
+  Records records{name};
+  visit_scalars(type, where, [&](Type scalar, int64_t /*count*/) {
+    const ir::Type cells = ir::array_of(cell_of(scalar, where), 1);
+    if (records.views.contains(cells.scalar)) return;
+    const ir::Var& view = records.views[cells.scalar] = builder_.fresh(name, cells);
+    builder_.add(ir::Allocate{view, {ir::constant(ir::int_type, bytes / cells.element_bytes())}});
+  });
+  const ir::Var array = is_struct(element_of(type)) ? new_object(records, type, where).var
+                                                    : records.views.begin()->second;
+  return {array, ir::constant(ir::index_type, 0), type, where};
 }
 
-// Stores the values that the initializer spells out, from cell `first` on.
-void Translator::initialize(const ir::Var& array, int64_t first, const clang::Expr& initializer) {
-  if (isa<clang::ImplicitValueInitExpr>(initializer)) return;
-  const Where where = initializer.getExprLoc();
-  const clang::ArrayType* type = context_.getAsArrayType(initializer.getType());
-  if (type == nullptr) {
-    write({array, ir::constant(ir::index_type, first), where}, value(&initializer));
+// Builds the value of `initializer` in `target`, which it does not read.
+void Translator::initialize(const Place& target, const clang::Expr* initializer, bool is_zeroed) {
+  const clang::Expr* expr = unwrapped(initializer);
+  const auto* list = dyn_cast<clang::InitListExpr>(expr);
+  const auto* cast = dyn_cast<clang::CastExpr>(expr);
+  const auto* two = dyn_cast<clang::BinaryOperator>(expr);
+  if (isa<clang::ImplicitValueInitExpr>(expr)) {
+    if (!is_zeroed) zero(target);
+  } else if (!target.type->isArrayType() && !is_struct(target.type)) {
+    write(target, value(expr));
+  } else if (list != nullptr && (list->isTransparent() || list->isStringLiteralInit())) {
+    initialize(target, list->getInit(0));
+  } else if (list != nullptr && target.type->isArrayType()) {
+    initialize_array(target, *list, is_zeroed);
+  } else if (list != nullptr) {
+    for (unsigned i = 0; i < list->getNumInits(); ++i) initialize_part(target, i, list->getInit(i));
+  } else if (const auto* lambda = dyn_cast<clang::LambdaExpr>(expr)) {
+    size_t index = 0;
+    for (const clang::Expr* it : lambda->capture_inits()) initialize_part(target, index++, it);
+  } else if (const auto* construction = dyn_cast<clang::CXXConstructExpr>(expr)) {
+    construct(target, *construction);
+  } else if (const auto* elements = dyn_cast<clang::CXXStdInitializerListExpr>(expr)) {
+    const Place array = place(elements->getSubExpr());
+    make_span(target, address_of(array), length_of(array));
+  } else if (const auto* each = dyn_cast<clang::ArrayInitLoopExpr>(expr);
+             each != nullptr && target.type.isTriviallyCopyableType(context_)) {
+    copy(target, place(each->getCommonExpr()->getSourceExpr()));
+  } else if (const auto* three = dyn_cast<clang::ConditionalOperator>(expr)) {
+    const ir::Expr test = condition(three->getCond());
+    builder_.add(ir::IfThenElse{test, builder_.nested([&] { initialize(target, three->getLHS()); }),
+                                builder_.nested([&] { initialize(target, three->getRHS()); })});
+  } else if (cast != nullptr &&
+             llvm::is_contained({clang::CK_NoOp, clang::CK_LValueToRValue,
+                                 clang::CK_ConstructorConversion, clang::CK_UserDefinedConversion},
+                                cast->getCastKind())) {
+    initialize(target, cast->getSubExpr());
+  } else if (two != nullptr && two->getOpcode() == clang::BO_Assign) {
+    copy(target, assign_struct(two->getLHS(), two->getRHS()));
+  } else if (expr->isGLValue() || isa<clang::MemberExpr, clang::CompoundLiteralExpr>(expr)) {
+    copy(target, place(expr));
+  } else if (const auto* called = dyn_cast<clang::CallExpr>(expr)) {
+    call(*called, {.object = target});
+  } else {
+    refuse_expression(*expr);
+  }
+}
+
+void Translator::initialize_array(const Place& target, const clang::InitListExpr& list,
+                                  bool is_zeroed) {
+  if (!is_zeroed && !is_whole(list) && !is_struct(element_of(target.type))) {
+    zero(target);
+    is_zeroed = true;
+  }
+  for (unsigned i = 0; i < list.getNumInits(); ++i) {
+    const clang::Expr* item = list.getInit(i);
+    if (i > 0 && item == list.getInit(i - 1) && item->HasSideEffects(context_)) {
+      refuse("unsupported-construct", item->getExprLoc(),
+             "the initializer of a range of cells may have side effects");
+    }
+    initialize(element(target, ir::constant(ir::index_type, i)), item, is_zeroed);
+  }
+  if (is_zeroed || !list.hasArrayFiller()) return;
+  for_each_element(target, list.getNumInits(), [&](const ir::Expr& index) {
+    initialize(element(target, index), list.getArrayFiller());
+  });
+}
+
+void Translator::initialize_part(const Place& whole, size_t index, const clang::Expr* initializer) {
+  if (initializer == nullptr) {
+    refuse("local-array", whole.where, "a lambda cannot capture a variable-length array");
+  }
+  const ir::Expr self = scope_.self;
+  if (isa<clang::CXXDefaultInitExpr>(initializer)) scope_.self = address_of(whole);
+  const Fields* fields = object<Fields>(whole.var);
+  if (parts_of(whole.type, whole.where).at(index).type->isReferenceType()) {
+    bind_part(whole, index, pinned(place(initializer), "referent"));
+  } else if (fields == nullptr || fields->parts[index] || initializer->HasSideEffects(context_)) {
+    initialize(part(whole, index), initializer);
+  }
+  scope_.self = self;
+}
+
+void Translator::bind_part(const Place& whole, size_t index, const Place& referent) {
+  auto* fields = object<Fields>(whole.var);
+  if (fields == nullptr || fields->parts[index]) {
+    refuse("pointer-use", whole.where, "what this member refers to is decided at run time");
+  }
+  fields->parts[index] = referent;
+}
+
+void Translator::zero(const Place& target) {
+  if (const clang::ConstantArrayType* array = context_.getAsConstantArrayType(target.type)) {
+    const Type cell = element_of(target.type);
+    const int64_t cells = array->getSExtSize() * bytes_of(array->getElementType()) /
+                          std::max<int64_t>(bytes_of(cell), 1);
+    Place flat = target;
+    flat.type = context_.getConstantArrayType(cell, llvm::APInt(64, cells), nullptr,
+                                              clang::ArraySizeModifier::Normal, 0);
+    for_each_element(flat, 0, [&](const ir::Expr& index) { zero(element(flat, index)); });
+  } else if (is_struct(target.type)) {
+    const Fields* fields = object<Fields>(target.var);
+    const size_t count = parts_of(target.type, target.where).size();
+    for (size_t i = 0; i < count; ++i) {
+      if (fields == nullptr || fields->parts[i]) zero(part(target, i));
+    }
+  } else {
+    write(target, ir::constant(target.type->isPointerType() ? ir::pointer_to(ir::Scalar::Void)
+                                                            : type_of(target.type, target.where),
+                               0));
+  }
+}
+
+void Translator::copy(const Place& to, const Place& from) {
+  if (!to.type->isArrayType() && !is_struct(to.type)) {
+    write(to, read(from));
     return;
   }
-  const auto* list = dyn_cast<clang::InitListExpr>(&initializer);
-  if (list == nullptr || list->isStringLiteralInit()) {
-    refuse(where, "a local array can be initialized only from a list in braces");
+  // The first write could change what a subscript reads.
+  const Place source = pinned(from, "source");
+  const Place target = pinned(to, "target");
+  if (target.type->isArrayType()) {
+    for_each_element(target, 0, [&](const ir::Expr& index) {
+      copy(element(target, index), element(source, index));
+    });
+    return;
   }
-  const int64_t stride = context_.getTypeSizeInChars(type->getElementType()).getQuantity() /
-                         array.type.element_bytes();
-  for (unsigned i = 0; i < list->getNumInits(); ++i) {
-    const clang::Expr* item = list->getInit(i);
-    if (i > 0 && item == list->getInit(i - 1) && item->HasSideEffects(context_)) {
-      refuse(item->getExprLoc(), "the initializer of a range of cells may have side effects");
+  const Fields* fields = object<Fields>(target.var);
+  const std::vector<Part> parts = parts_of(target.type, target.where);
+  for (size_t i = 0; i < parts.size(); ++i) {
+    if (parts[i].type->isReferenceType()) {
+      bind_part(target, i, part(source, i));
+    } else if (fields == nullptr || fields->parts[i]) {
+      copy(part(target, i), part(source, i));
     }
-    initialize(array, first + (i * stride), *item);
   }
 }
 
-ir::Expr Translator::read_name(const clang::DeclRefExpr& name) {
-  const auto* variable = dyn_cast<clang::VarDecl>(name.getDecl());
-  if (variable == nullptr) return folded(name);
-  if (const clang::APValue* known = known_value(*variable)) {
-    return folded(*known, name.getType(), name.getLocation());
+void Translator::for_each_element(const Place& array, int64_t first,
+                                  const std::function<void(const ir::Expr&)>& build) {
+  const clang::ConstantArrayType* type = context_.getAsConstantArrayType(array.type);
+  if (type == nullptr) refuse("local-array", array.where, "this array must have a constant size");
+  const int64_t end = type->getSExtSize();
+  if (end - first <= most_elements_set_singly) {
+    for (int64_t i = first; i < end; ++i) build(ir::constant(ir::index_type, i));
+    return;
   }
-  const auto pointer = scope_.pointers_to_locals.find(variable);
-  return pointer != scope_.pointers_to_locals.end() ? pointer->second : variable_for(name);
-}
-
-ir::Var Translator::variable_for(const clang::DeclRefExpr& name) {
-  const Where where = name.getLocation();
-  const std::string spelled = name.getDecl()->getNameAsString();
-  const auto* variable = dyn_cast<clang::VarDecl>(name.getDecl());
-  if (const auto local = scope_.variables.find(variable); local != scope_.variables.end()) {
-    return local->second;
-  }
-  if (scope_.pointers_to_locals.contains(variable)) {
-    refuse(where, fmt::format("'{}' points to a local variable, so it cannot be changed", spelled),
-           "use a subscript");
-  }
-  if (variable == nullptr) {
-    refuse(where, fmt::format("'{}' cannot be used in this way", spelled));
-  }
-  const clang::VarDecl* first = variable->getCanonicalDecl();
-  const auto known = std::ranges::find(globals_, first, &Global::declaration);
-  if (known != globals_.end()) return known->parameter.var;
-  globals_.push_back({first, parameter_for(*variable, where)});
-  return globals_.back().parameter.var;
-}
-
-// The launcher gets only the value of a global scalar or pointer.
-void Translator::check_not_global(const Place& place) const {
-  const auto is_named = [&](const Global& global) { return global.parameter.var == place.var; };
-  if (place.subscript || std::ranges::none_of(globals_, is_named)) return;
-  refuse(place.where,
-         fmt::format("global variable '{}' can only be read", ir::stem_of(place.var.name)),
-         "use a local variable, or pass a pointer to the global");
+  counted_loop(ir::constant(ir::index_type, end - first), [&](const ir::Expr& index) {
+    build(combine_offsets(ir::BinaryOp::Add, index, ir::constant(ir::index_type, first)));
+  });
 }
 
 }  // namespace heddle::frontend
