@@ -1,4 +1,5 @@
 // Control flow: branches, loops, switches and jumps.
+#include <clang/AST/DeclCXX.h>
 #include <clang/AST/StmtCXX.h>
 #include <fmt/core.h>
 
