@@ -2,8 +2,11 @@
 
 #include <fmt/core.h>
 
-#include "generator/footprint/foresight.h"
+#include <algorithm>
+#include <utility>
+
 #include "generator/footprint/merge_reports.h"
+#include "generator/footprint/possible_cells.h"
 #include "generator/footprint/reports.h"
 #include "generator/footprint/shorten_loops.h"
 #include "generator/footprint/slice.h"
@@ -14,46 +17,114 @@
 namespace heddle {
 namespace {
 
-int count_peeks(const ir::Block& sliced) {
-  int count = 0;
-  ir::visit_exprs(sliced,
-                  [&](const ir::Expr& it) { count += footprint::as_memory_load(it) ? 1 : 0; });
-  return count;
+using namespace ir;
+using namespace footprint;
+
+std::vector<Var> peeked_pointers(const Block& sliced) {
+  std::vector<Var> pointers;
+  visit_exprs(sliced, [&](const Expr& expr) {
+    if (const Load* cell = as_memory_load(expr)) pointers.push_back(cell->array);
+  });
+  return pointers;
 }
 
 // A write that does not happen is reported only where that saves a peek.
-ir::Block slice_with_fewest_peeks(const ir::Block& reported) {
-  using namespace footprint;
-  ir::Block exact = slice(merge_reports(reported, Writes::Exact));
-  if (count_peeks(exact) == 0) return exact;
-  const ir::Block widened = slice(merge_reports(reported, Writes::Widened));
-  return count_peeks(widened) < count_peeks(exact) ? widened : exact;
+Block slice_with_fewest_peeks(const Block& reported) {
+  Block exact = slice(merge_reports(reported, Writes::Exact));
+  if (peeked_pointers(exact).empty()) return exact;
+  const Block widened = slice(merge_reports(reported, Writes::Widened));
+  return peeked_pointers(widened).size() < peeked_pointers(exact).size() ? widened : exact;
 }
 
-Diagnostic stays_on_host(const ir::Function& function, const Note& value) {
+// For a call in which a peeked array turns out to be a written one: it peeks at no array that
+// decides only conditions.
+std::optional<Block> second_attempt(const Block& sliced, const Block& first,
+                                    const Foresight& foresight, const Var& region, Names& names) {
+  std::optional<Foresight> wary(foresight);
+  std::optional<Block> result;
+  VarSet tried;
+  for (const Var& pointer : peeked_pointers(first)) {
+    if (!tried.emplace(pointer.name, pointer).second) continue;
+    Foresight warier = *wary;
+    warier.distrust(pointer);
+    const auto widened = with_possible_cells(sliced, warier, region, names);
+    if (const auto* block = std::get_if<Block>(&widened)) {
+      result = slice(*block);
+      wary.emplace(warier);
+    }
+  }
+  return result;
+}
+
+// A character pointer may see any byte, so a view of its type cannot be told from it.
+bool is_only_fields(const Parameter& view, const Function& function) {
+  return !view.view_of.empty() &&
+         (view.var.type.element_bytes() > 1 ||
+          std::ranges::none_of(function.parameters, [&](const Parameter& other) {
+            return other.view_of.empty() && other.var.type.is_pointer() &&
+                   other.var.type.scalar == view.var.type.scalar;
+          }));
+}
+
+Function with_preamble(const Function& normal, const Var& region, const Block& body) {
+  Function result = normal;
+  result.parameters.insert(result.parameters.begin(), Parameter{region});
+  std::vector<Expr> arguments = {region};
+  result.body.clear();
+  for (const Parameter& parameter : normal.parameters) {
+    if (parameter.var.type.is_pointer()) arguments.emplace_back(parameter.var);
+    if (is_only_fields(parameter, normal)) {
+      result.body.push_back(
+          make(Evaluate{call(void_type, "heddle_runtime::fields", {region, parameter.var})}));
+    }
+  }
+  result.body.push_back(make(IfThenElse{call(bool_type, "heddle_runtime::all_on_device", arguments),
+                                        {make(Exit{ExitKind::Return})}}));
+  append(result.body, body);
+  return result;
+}
+
+Var fresh_region(Names& names) {
+  return names.fresh("region", record_named("heddle_runtime::Region&"));
+}
+
+Diagnostic stays_on_host(const Function& function, const Note& value) {
   return {Severity::Warning,
           value.location.file ? value.location : function.location,
           fmt::format("'{}' stays on the host under 'heddle run': the cells that it touches "
                       "depend on {}",
                       function.name, value.message),
-          {{{}, "the launcher from 'heddle gen' takes device pointers, and has no such limit"}}};
+          {{{}, "the launcher from 'heddle gen' takes device pointers, and has no such limit"}},
+          "unknown-hull"};
 }
 
 }  // namespace
 
-std::optional<ir::Function> footprint_of(const ir::Function& normal, Diagnostics& diagnostics) {
-  using namespace footprint;
-  ir::Names names(normal);
-  const ir::Var region = names.fresh("region", ir::record_named("heddle_runtime::Region&"));
-  const ir::Block sliced = slice_with_fewest_peeks(report_accesses(normal.body, region));
-  if (const auto value = unforeseeable_value(normal, sliced)) {
+std::optional<Function> footprint_of(const Function& normal, Diagnostics& diagnostics) {
+  Names names(normal);
+  const Var region = fresh_region(names);
+  const Block sliced = slice_with_fewest_peeks(report_accesses(normal.body, region));
+  const Foresight foresight(normal, sliced);
+  const auto widened = with_possible_cells(sliced, foresight, region, names);
+  if (const auto* value = std::get_if<Note>(&widened)) {
     diagnostics.report(stays_on_host(normal, *value));
     return std::nullopt;
   }
-  ir::Function result = normal;
-  result.parameters.insert(result.parameters.begin(), ir::Parameter{region});
-  result.body = loads_to_peeks(ir::simplify(shorten_loops(sliced, names)), region);
-  return result;
+  const auto finished = [&](const Block& block) {
+    return loads_to_peeks(simplify(shorten_loops(block, names)), region);
+  };
+  const Block first = slice(std::get<Block>(widened));
+  const std::optional<Block> second = second_attempt(sliced, first, foresight, region, names);
+  if (!second) return with_preamble(normal, region, finished(first));
+  const Expr is_first = call(bool_type, "heddle_runtime::first_attempt", {region});
+  return with_preamble(normal, region,
+                       {make(IfThenElse{is_first, finished(first), finished(*second)})});
+}
+
+Function footprint_without_hulls(const Function& normal) {
+  Names names(normal);
+  const Var region = fresh_region(names);
+  return with_preamble(normal, region, {give_up(region)});
 }
 
 }  // namespace heddle

@@ -14,9 +14,14 @@ namespace heddle {
 // Takes a serial function in normal form. The result has the same parameters after a leading
 // `heddle_runtime::Region&`, to which it reports cells through heddle_runtime::read, write and
 // peek. Only peek touches memory, to fetch a value that steers an address, a bound or a condition.
-// Cells between the ends of a hull may go unreported.
+// Cells between the ends of a hull may go unreported, and those under a condition that the host
+// cannot foresee are reported as possible.
 //
-// Warns and returns nothing when the host cannot foresee such a value.
+// Warns and returns nothing when such a value decides an address or a number of trips.
 std::optional<ir::Function> footprint_of(const ir::Function& normal, Diagnostics& diagnostics);
+
+// Serves where footprint_of() returns nothing. The region then runs on the device if all its
+// arrays are there, on the host if none is, and otherwise stops the program.
+ir::Function footprint_without_hulls(const ir::Function& normal);
 
 }  // namespace heddle

@@ -40,12 +40,16 @@ VarSet sources_of(const Expr& pointer) {
   return sources;
 }
 
+void add_sources(const Block& body, VarSet& pointers) {
+  propagate(body, pointers, [&](const Var& var, const Expr& value) {
+    if (value.type().is_pointer() && pointers.contains(var.name)) pointers.merge(sources_of(value));
+  });
+}
+
 // The pointers through which a stored array may be seen.
 VarSet written_pointers(const Block& body) {
   VarSet written = stored_arrays(body);
-  propagate(body, written, [&](const Var& var, const Expr& value) {
-    if (value.type().is_pointer() && written.contains(var.name)) written.merge(sources_of(value));
-  });
+  add_sources(body, written);
   propagate(body, written, [&](const Var& var, const Expr& value) {
     if (value.type().is_pointer() && intersect(sources_of(value), written)) {
       written.emplace(var.name, var);
@@ -105,60 +109,50 @@ bool accumulates(const Stmt& stmt, const VarSet& outer) {
   return found && outer.contains(var.name);
 }
 
-class Search {
- public:
-  Search(const Function& normal, const Block& sliced)
-      : written_(written_pointers(normal.body)), products_(product_vars(sliced)) {
-    visit_stmts(sliced, [&](const Stmt& stmt) { inspect(stmt); });
-  }
-
-  const std::optional<Note>& first() const { return first_; }
-
- private:
-  void inspect(const Stmt& stmt) {
-    for (const Expr& operand : operands_of(stmt)) {
-      visit_exprs(operand, [&](const Expr& expr) { inspect(expr, stmt.location()); });
-    }
-    if (const auto* loop = stmt.as<ForLoop>()) {
-      const VarSet outer = free_vars(loop->body);
-      visit_stmts(loop->body, [&](const Stmt& inner) {
-        if (accumulates(inner, outer)) {
-          add(inner.location(), "a floating-point reduction, which the device may regroup");
-        }
-      });
-    }
-  }
-
-  void inspect(const Expr& expr, const SourceLocation& location) {
-    if (const Load* cell = as_memory_load(expr); cell && written_.contains(cell->array.name)) {
-      add(cell->location.file ? cell->location : location,
-          fmt::format("a value from '{}', which the function also writes",
-                      stem_of(cell->array.name)));
-    }
-    if (const auto* it = expr.as<Call>();
-        it && expr.type() != void_type && !is_exact_function(it->callee)) {
-      add(location,
-          fmt::format("the result of '{}', which may round otherwise on the device", it->callee));
-    }
-    const auto is_product = [&](const Expr& it) { return may_be_product(it, products_); };
-    if (is_float_sum(expr) && std::ranges::any_of(operands_of(expr), is_product)) {
-      add(location, "a floating-point multiply and add, which the device may fuse");
-    }
-  }
-
-  void add(const SourceLocation& location, const std::string& value) {
-    if (!first_) first_ = Note{location, value};
-  }
-
-  VarSet written_;
-  VarSet products_;
-  std::optional<Note> first_;
-};
-
 }  // namespace
 
-std::optional<Note> unforeseeable_value(const Function& normal, const Block& sliced) {
-  return Search(normal, sliced).first();
+Foresight::Foresight(const Function& normal, const Block& sliced)
+    : normal_(normal), written_(written_pointers(normal.body)), products_(product_vars(sliced)) {
+  visit_stmts(sliced, [&](const Stmt& stmt) {
+    const auto* loop = stmt.as<ForLoop>();
+    if (!loop) return;
+    const VarSet outer = free_vars(loop->body);
+    visit_stmts(loop->body, [&](const Stmt& inner) {
+      if (accumulates(inner, outer)) reductions_.insert(&inner.node());
+    });
+  });
+}
+
+std::optional<Note> Foresight::doubt_about(const Expr& node, const SourceLocation& location) const {
+  if (const Load* cell = as_memory_load(node); cell && written_.contains(cell->array.name)) {
+    return Note{cell->location.file ? cell->location : location,
+                fmt::format("a value from '{}', which the function also writes",
+                            stem_of(cell->array.name))};
+  }
+  if (const auto* it = node.as<Call>(); it && !is_exact_function(it->callee)) {
+    return Note{location, fmt::format("the result of '{}', which may round otherwise on the device",
+                                      it->callee)};
+  }
+  const auto is_product = [&](const Expr& it) { return may_be_product(it, products_); };
+  if (is_float_sum(node) && std::ranges::any_of(operands_of(node), is_product)) {
+    return Note{location, "a floating-point multiply and add, which the device may fuse"};
+  }
+  return std::nullopt;
+}
+
+std::optional<Note> Foresight::doubt_about(const Stmt& stmt) const {
+  if (!reductions_.contains(&stmt.node())) return std::nullopt;
+  return Note{stmt.location(), "a floating-point reduction, which the device may regroup"};
+}
+
+VarSet Foresight::parameters_behind(const Var& pointer) const {
+  VarSet sources = {{pointer.name, pointer}};
+  add_sources(normal_.body, sources);
+  VarSet parameters;
+  for (const Parameter& each : normal_.parameters) {
+    if (sources.contains(each.var.name)) parameters.emplace(each.var.name, each.var);
+  }
+  return parameters;
 }
 
 }  // namespace heddle::footprint

@@ -11,9 +11,12 @@ namespace {
 
 using namespace ir;
 
-constexpr const char* read_callee = "heddle_runtime::read";
-constexpr const char* write_callee = "heddle_runtime::write";
 constexpr const char* peek_callee = "heddle_runtime::peek";
+
+std::string callee_for(Touch touch, bool is_certain) {
+  return std::string("heddle_runtime::") + (is_certain ? "" : "may_") +
+         (touch == Touch::Read ? "read" : "write");
+}
 
 // Puts `next` before each Continue of the loop whose body this is.
 Block before_continues(const Block& body, const Block& next) {
@@ -133,7 +136,7 @@ class Reporter {
 }  // namespace
 
 Stmt to_stmt(const Report& report, const SourceLocation& location) {
-  const char* callee = report.touch == Touch::Read ? read_callee : write_callee;
+  const std::string callee = callee_for(report.touch, report.is_certain);
   return make(Evaluate{call(void_type, callee, {report.region, report.pointer, report.subscript})},
               location);
 }
@@ -142,8 +145,22 @@ std::optional<Report> as_report(const Stmt& stmt) {
   const auto* evaluate = stmt.as<Evaluate>();
   if (!evaluate) return std::nullopt;
   const Call& it = *evaluate->call.as<Call>();
-  return Report{it.callee == read_callee ? Touch::Read : Touch::Write, it.arguments[0],
-                it.arguments[1], it.arguments[2]};
+  for (const Touch touch : {Touch::Read, Touch::Write}) {
+    for (const bool is_certain : {true, false}) {
+      if (it.callee != callee_for(touch, is_certain)) continue;
+      return Report{touch, it.arguments[0], it.arguments[1], it.arguments[2], is_certain};
+    }
+  }
+  return std::nullopt;
+}
+
+Expr possible_peek(const Load& cell, const Var& region) {
+  return call(cell.array.type.element(), "heddle_runtime::may_peek",
+              {region, cell.array, cell.subscripts[0]});
+}
+
+Stmt give_up(const Var& region) {
+  return make(Evaluate{call(void_type, "heddle_runtime::give_up", {region})});
 }
 
 const Load* as_memory_load(const Expr& expr) {

@@ -14,6 +14,7 @@ enum class Touch : uint8_t { Read, Write };
 struct Report {
   Touch touch{};
   ir::Expr region, pointer, subscript;
+  bool is_certain = true;  // Otherwise the C may leave the cell alone, and it may not exist.
 
   bool same_cell(const Report& other) const {
     return pointer == other.pointer && subscript == other.subscript;
@@ -33,6 +34,12 @@ ir::VarSet changed_vars(const ir::Block& block);
 // Puts a report before each access to the caller's memory, under the conditions of that access,
 // and drops the stores. Loads stay in place, for slice() to choose from.
 ir::Block report_accesses(const ir::Block& body, const ir::Var& region);
+
+// Stands for a load that the C may not make.
+ir::Expr possible_peek(const ir::Load& cell, const ir::Var& region);
+
+// Tells the runtime that no hulls can be had.
+ir::Stmt give_up(const ir::Var& region);
 
 // Turns the loads from the caller's memory into calls of the runtime.
 ir::Block loads_to_peeks(const ir::Block& body, const ir::Var& region);

@@ -35,17 +35,25 @@ Sliced slice_of(const std::string& body) {
   return result;
 }
 
-// Every hull is exact, and every write lies in a hull that is reported as written.
+Cells joined(Cells some, Cells others) {
+  for (auto& [array, indices] : others) some[array].merge(indices);
+  return some;
+}
+
+// The certain hulls lie within the true ones, and those within the possible ones, so with no
+// possible cell all are exact. Every write lies in a hull that is reported as written.
 void expect_true_hulls(const Sliced& sliced, int64_t n, int64_t m) {
   SCOPED_TRACE(fmt::format("n = {}, m = {}\n{}{}", n, m, ir::to_text(sliced.original),
                            ir::to_text(*sliced.footprint)));
   const Trace wanted = trace(sliced.original, {{"n", n}, {"m", m}});
-  const Trace found = trace(*sliced.footprint, {{"n", n}, {"m", m}});
-  EXPECT_EQ(hulls(found.touched), hulls(wanted.touched));
-  Cells all_writes = found.written;
-  for (auto [array, indices] : wanted.written) all_writes[array].merge(indices);
-  EXPECT_EQ(hulls(all_writes), hulls(found.written));
-  for (const auto& [array, indices] : found.peeked) EXPECT_FALSE(found.written.contains(array));
+  for (const char* attempt : {"first", "retry"}) {
+    const Trace found = trace(*sliced.footprint, {{"n", n}, {"m", m}, {attempt, 1}});
+    const Cells reported = joined(found.touched, found.possible);
+    EXPECT_EQ(hulls(joined(found.touched, wanted.touched)), hulls(wanted.touched));
+    EXPECT_EQ(hulls(joined(reported, wanted.touched)), hulls(reported));
+    EXPECT_EQ(hulls(joined(found.written, wanted.written)), hulls(found.written));
+    for (const auto& [array, indices] : found.peeked) EXPECT_FALSE(found.written.contains(array));
+  }
 }
 
 // Checks the hulls at several sizes, and returns the footprint's trace at n = m = 100.
@@ -64,7 +72,9 @@ Trace checked(const std::string& body) {
 
 std::vector<std::string> peeked_by(const std::string& body) {
   std::vector<std::string> arrays;
-  for (const auto& [array, indices] : checked(body).peeked) arrays.push_back(array);
+  const Trace found = checked(body);
+  EXPECT_THAT(found.possible, testing::IsEmpty());
+  for (const auto& [array, indices] : found.peeked) arrays.push_back(array);
   return arrays;
 }
 
@@ -177,6 +187,44 @@ TEST(Footprint, PeeksOnlyAtWhatSteers) {
             only_x);
 }
 
+TEST(Footprint, ReportsAsPossibleWhatAWrittenValueDecides) {
+  const std::string loop =
+      "for i in 0L .. n { a[i] = a[i] + 1L; if i < m && a[i] < 0L { b[i / (m - 1L + 1L)] = 0L } }";
+  EXPECT_EQ(hulls(checked(loop).touched), (Cells{{"a", {0, 99}}}));
+  EXPECT_EQ(trace(*slice_of(loop).footprint, {{"n", 9}, {"m", 3}}).possible, (Cells{{"b", {0}}}));
+  EXPECT_EQ(trace(*slice_of(loop).footprint, {{"n", 9}, {"m", 0}}).possible, Cells());
+  EXPECT_EQ(warning_for("if expf(v[0L]) > 2.0f { a[0L] = 0L }"), "");
+}
+
+TEST(Footprint, NeverTrapsWhereTheCDoesNotGo) {
+  checked("a[0L] = m; if a[0L] > 0L { b[n / m] = 0L; b[1L << m] = 0L }");
+}
+
+TEST(Footprint, BoundsASearchByItsKnownLimit) {
+  const Trace found =
+      checked("let i = 0L; while i < n { if a[i] == 1L { break } a[i] = 0L } next { i = i + 1L }");
+  EXPECT_EQ(hulls(found.possible), (Cells{{"a", {0, 99}}}));
+  EXPECT_THAT(warning_for("let i = 0L; while a[i] != 1L { a[i] = 0L } next { i = i + 1L }"),
+              HasSubstr("a value from 'a'"));
+}
+
+TEST(Footprint, FollowsBuffersThatAreSwappedUntilConvergence) {
+  const Trace found = checked(R"(let now = a; let then = b; let change = 1L
+      while change != 0L {
+        change = 0L
+        for i in 0L .. n { then[i] = now[i] / 2L; change = change + then[i] * then[i] }
+        let spare = now; now = then; then = spare }
+      now[n + 7L] = 0L)");
+  EXPECT_EQ(hulls(found.possible), (Cells{{"a", {0, 107}}, {"b", {0, 107}}}));
+  EXPECT_LE(found.reports, 14);
+}
+
+TEST(Footprint, PeeksAtNoConditionInASecondAttempt) {
+  const Sliced sliced = slice_of("for i in 0L .. n { if y[i] > 0L { a[x[i]] = 0L } }");
+  EXPECT_TRUE(trace(*sliced.footprint, {{"n", 9}}).peeked.contains("y"));
+  EXPECT_FALSE(trace(*sliced.footprint, {{"n", 9}, {"retry", 1}}).peeked.contains("y"));
+}
+
 TEST(Footprint, GivesUpOnAValueThatTheFunctionWrites) {
   const std::string warning = warning_for("a[0L] = 1L\nb[a[0L]] = 2L");
   EXPECT_THAT(warning, HasSubstr(":3:3: warning: 'f' stays on the host"));
@@ -187,7 +235,7 @@ TEST(Footprint, GivesUpOnAValueThatTheFunctionWrites) {
 
 TEST(Footprint, GivesUpOnAFloatThatTheDeviceMayRoundOtherwise) {
   EXPECT_THAT(warning_for("let p = v[0L] * v[1L]; a[i64(0.5f - p)] = 0L"), HasSubstr("fuse"));
-  EXPECT_THAT(warning_for("if expf(v[0L]) > 2.0f { a[0L] = 0L }"), HasSubstr("'expf'"));
+  EXPECT_THAT(warning_for("a[i64(expf(v[0L]))] = 0L"), HasSubstr("'expf'"));
   EXPECT_THAT(warning_for("let s = 0.0f; for i in 0L .. n { s = s + v[i] } a[i64(s)] = 0L"),
               HasSubstr("regroup"));
   EXPECT_EQ(warning_for("a[i64(floorf((v[0L] - v[1L]) * v[2L]))] = i64(expf(v[3L]))"), "");
@@ -266,7 +314,7 @@ class RandomFunction {
 
 TEST(Footprint, AgreesWithRandomFunctions) {
   int compared = 0;
-  for (unsigned seed = 0; seed < 500 && !HasFailure(); ++seed) {
+  for (unsigned seed = 0; seed < 400 && !HasFailure(); ++seed) {
     const Sliced sliced = slice_of(RandomFunction(seed).body());
     if (!sliced.footprint) continue;
     ++compared;
@@ -274,7 +322,7 @@ TEST(Footprint, AgreesWithRandomFunctions) {
     expect_true_hulls(sliced, 0, 4);
     expect_true_hulls(sliced, 4, 1);
   }
-  EXPECT_GT(compared, 250);
+  EXPECT_GT(compared, 300);
 }
 
 }  // namespace

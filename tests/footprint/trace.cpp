@@ -1,6 +1,7 @@
 #include "tests/footprint/trace.h"
 
 #include <optional>
+#include <stdexcept>
 #include <utility>
 #include <vector>
 
@@ -35,10 +36,11 @@ class Machine {
     arrays_.push_back(var.name);
   }
 
-  Cell touch(const Expr& array, const Expr& subscript, Cells* also = nullptr) {
+  Cell touch(const Expr& array, const Expr& subscript, Cells* also = nullptr,
+             bool is_certain = true) {
     const Cell cell{value(array), value(subscript)};
     if (array.type().is_pointer()) {
-      trace_.touched[arrays_.at(cell.first)].insert(cell.second);
+      (is_certain ? trace_.touched : trace_.possible)[arrays_.at(cell.first)].insert(cell.second);
       if (also) (*also)[arrays_.at(cell.first)].insert(cell.second);
     }
     return cell;
@@ -51,11 +53,16 @@ class Machine {
   }
 
   int64_t runtime_call(const Call& call) {
-    ++trace_.reports;
-    const std::map<std::string, Cells*> kinds{{"heddle_runtime::read", nullptr},
-                                              {"heddle_runtime::write", &trace_.written},
-                                              {"heddle_runtime::peek", &trace_.peeked}};
-    return content(touch(call.arguments[1], call.arguments[2], kinds.at(call.callee)));
+    std::string name = call.callee.substr(call.callee.rfind(':') + 1);
+    if (name == "all_on_device") return 0;
+    if (name == "first_attempt") return values_.contains("retry") ? 0 : 1;
+    const bool is_certain = !name.starts_with("may_");
+    if (!is_certain) name.erase(0, 4);
+    if (++trace_.reports > 1'000'000) throw std::runtime_error("the footprint does not end");
+    const std::map<std::string, Cells*> kinds{
+        {"read", nullptr}, {"write", &trace_.written}, {"peek", &trace_.peeked}};
+    Cells* kind = kinds.at(name);
+    return content(touch(call.arguments[1], call.arguments[2], kind, is_certain));
   }
 
   int64_t value(const Expr& expr) {

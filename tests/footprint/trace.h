@@ -15,11 +15,12 @@ using Cells = std::map<std::string, std::set<int64_t>>;
 
 struct Trace {
   Cells touched, written, peeked;
+  Cells possible;  // Not among `touched`, unless they are certain too.
   int reports = 0;
 };
 
 // Integer parameters take their values from `arguments`. Each array starts out as an endless run of
-// pseudo-random values in [-2, 5].
+// pseudo-random values in [-2, 5]. An argument named "retry" makes this a second attempt.
 Trace trace(const ir::Function& function, const std::map<std::string, int64_t>& arguments);
 
 // The first and last cell of each array.
