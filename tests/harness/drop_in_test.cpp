@@ -5,6 +5,7 @@
 
 #include "generator/harness/build.h"
 #include "generator/harness/process.h"
+#include "generator/harness/self_contained.h"
 #include "tests/harness/captured_run.h"
 
 namespace heddle {
@@ -21,16 +22,18 @@ DropInProgram regions() {
 
 class DropIn : public testing::Test {
  protected:
-  CapturedRun run(const Path& program, const std::string& scenario) const {
+  CapturedRun run_built(const Path& program, const std::string& scenario,
+                        bool traces = false) const {
     return capture([&] {
-      return run_in_foreground({program, scenario}, {"HEDDLE_STATS=" + stats_file().string()});
+      return run_in_foreground({program, scenario}, {"HEDDLE_STATS=" + stats_file().string(),
+                                                     traces ? "HEDDLE_TRACE=1" : "HEDDLE_TRACE=0"});
     });
   }
 
-  CapturedRun run(const std::string& scenario) const {
+  CapturedRun run(const std::string& scenario, bool traces = false) const {
     static const TemporaryFolder folder;
     static const Path program = build_for_emulator(regions(), folder.path());
-    return run(program, scenario);
+    return run_built(program, scenario, traces);
   }
 
   std::string output_of(const std::string& scenario) const {
@@ -65,6 +68,36 @@ TEST_F(DropIn, LeavesWrittenIndexesToTheHostAndSaysSoOnce) {
   EXPECT_EQ(result.err,
             "heddle: warning: 'gather' runs on the host: the cells that it touches cannot be known "
             "before it runs\n");
+}
+
+TEST_F(DropIn, StoresOnlyCellsThatChanged) { EXPECT_EQ(output_of("read_only"), "device: 1 2 3\n"); }
+
+TEST_F(DropIn, PossibleCellsNeedNotExist) {
+  EXPECT_EQ(output_of("possible_cells"), "device: 0 7\ndevice: 0 7\n");
+}
+
+TEST_F(DropIn, UsesDeviceAndManagedMemoryWhereItLies) {
+  EXPECT_EQ(output_of("device_arrays"), "device: 7 5 -6\ndevice: 2 1 1\n");
+}
+
+TEST_F(DropIn, CannotLeaveDeviceMemoryToTheHost) {
+  const CapturedRun result = run("device_array_without_hull");
+  EXPECT_EQ(result.status, 1);
+  EXPECT_THAT(result.err, HasSubstr("the host cannot run it on device memory"));
+}
+
+TEST_F(DropIn, LeavesTheHostACallThatWritesAWatchedValue) {
+  const CapturedRun result = run("watched");
+  EXPECT_EQ(result.out, "host: 0 0\ndevice: 1 2\n");
+  EXPECT_THAT(result.err, HasSubstr("'add' runs on the host"));
+}
+
+TEST_F(DropIn, TracesOnRequest) {
+  EXPECT_EQ(run("read_only", true).err, R"(heddle: trace: 'clamp' runs on the device
+heddle: trace: 'clamp' copies 12 bytes to the device
+heddle: trace: 'clamp' takes its slow path, since this guard failed: marks != nullptr
+heddle: trace: 'clamp' copies 12 bytes back, of which 0 are in cells that changed
+)");
 }
 
 TEST_F(DropIn, TheHullBoundsTheKernel) {
@@ -102,11 +135,23 @@ TEST_F(DropIn, CountsLaunchesUnderNvcc) {
   const std::optional<Path> nvcc = find_nvcc();
   if (!nvcc) GTEST_SKIP() << "nvcc was not found";
   const CapturedRun result =
-      run(build_for_gpu(regions(), *nvcc, "sm_90", scratch.path()), "failing");
+      run_built(build_for_gpu(regions(), *nvcc, "sm_90", scratch.path()), "failing");
   EXPECT_EQ(result.status, 1);
   EXPECT_THAT(result.err, HasSubstr("in 'failing', the launch failed"));
   EXPECT_THAT(read_file(stats_file()),
               HasSubstr(R"("failing": {"calls": 1, "launches": 1, "max_threads": 210})"));
+}
+
+TEST_F(DropIn, SelfContainedFilesLinkTogetherUnderNvcc) {
+  const std::optional<Path> nvcc = find_nvcc();
+  if (!nvcc) GTEST_SKIP() << "nvcc was not found";
+  const Path& folder = scratch.path();
+  write_file(folder / "first.cu", self_contained(regions().cuda_text));
+  write_file(folder / "second.cu", self_contained("#include \"heddle_drop_in.h\"\n"));
+  run_tool({*nvcc, folder / "first.cu", folder / "second.cu", Path(TEST_FOLDER) / "regions.c", "-o",
+            folder / "program"},
+           "build the program", folder);
+  EXPECT_THAT(run_built(folder / "program", "failing").err, HasSubstr("in 'failing', the launch"));
 }
 
 }  // namespace

@@ -12,7 +12,10 @@ int heddle_region_add(int first, int n, const void* x, const void* y);
 int heddle_region_short(int n, const int* x, int* y);
 int heddle_region_gather(int n, const int* index, const int* x, int* y);
 uintptr_t heddle_region_address(const char* x, int cells);
+int heddle_region_clamp(int n, const int* x, int* marks);
 int heddle_region_failing(void);
+int* copy_on_device(const int* cells, int n, int is_managed);
+void heddle_watch(const void* address, unsigned long bytes);
 
 static void show(int on_device, const int* x, int n) {
   printf("%s:", on_device ? "device" : "host");
@@ -70,6 +73,47 @@ static void gather_over_its_indexes(void) {
   show(heddle_region_gather(1 << 30, wild, x, wild + 1), wild, 2);
 }
 
+static void read_only(void) {
+  static const int x[] = {1, 2, 3};
+  show(heddle_region_clamp(3, x, NULL), x, 3);
+}
+
+// One array of marks ends at a page that no one may touch, and one at a sanitizer's red zone.
+static void possible_cells(void) {
+  const long page = sysconf(_SC_PAGESIZE);
+  char* pages = mmap(NULL, 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  mprotect(pages, page, PROT_READ | PROT_WRITE);
+  int* all_marks[] = {(int*)(pages + page) - 2, calloc(2, sizeof(int))};
+  for (int i = 0; i < 2; ++i) {
+    int x[64] = {4, -1};
+    all_marks[i][1] = 6;
+    show(heddle_region_clamp(64, x, all_marks[i]), all_marks[i], 2);
+  }
+}
+
+static void device_arrays(void) {
+  const int x[] = {5, -6, 7};
+  const int index[] = {2, 0, 1};
+  int y[3] = {0};
+  show(heddle_region_gather(3, copy_on_device(index, 3, 0), x, y), y, 3);
+  int* managed = copy_on_device(index, 3, 1);
+  show(heddle_region_clamp(3, copy_on_device(x, 3, 0), managed), managed, 3);
+}
+
+static void device_array_without_hull(void) {
+  int cells[] = {2, 0, 1};
+  heddle_region_gather(3, cells, copy_on_device(cells, 3, 0), cells);
+}
+
+static void watched(void) {
+  const int x[] = {1, 2};
+  int y[3] = {0};
+  heddle_watch(y + 1, sizeof *y);
+  show(heddle_region_add(0, 2, x, y), y, 2);
+  heddle_watch(y + 2, sizeof *y);
+  show(heddle_region_add(0, 2, x, y), y, 2);
+}
+
 static void short_hull(void) {
   int x[4] = {0};
   int y[4] = {0};
@@ -110,10 +154,12 @@ int main(int count, char** words) {
     const char* name;
     void (*run)(void);
   } scenarios[] = {
-      SCENARIO(apart),      SCENARIO(overlapping),    SCENARIO(between_guards),
-      SCENARIO(addresses),  SCENARIO(gather),         SCENARIO(gather_over_its_indexes),
-      SCENARIO(short_hull), SCENARIO(threads),        SCENARIO(failing),
-      SCENARIO(host_crash), SCENARIO(host_liberties),
+      SCENARIO(apart),          SCENARIO(overlapping),    SCENARIO(between_guards),
+      SCENARIO(addresses),      SCENARIO(gather),         SCENARIO(gather_over_its_indexes),
+      SCENARIO(short_hull),     SCENARIO(threads),        SCENARIO(failing),
+      SCENARIO(host_crash),     SCENARIO(host_liberties), SCENARIO(read_only),
+      SCENARIO(possible_cells), SCENARIO(device_arrays),  SCENARIO(device_array_without_hull),
+      SCENARIO(watched),
   };
   for (size_t i = 0; count == 2 && i < sizeof scenarios / sizeof *scenarios; ++i) {
     if (strcmp(scenarios[i].name, words[1]) != 0) continue;

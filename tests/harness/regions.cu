@@ -45,6 +45,12 @@ void short_footprint(heddle_runtime::Region& region, int n, const int* x, int* y
   add_footprint(region, 0, n - 1, x, y);
 }
 
+__global__ void clamp_kernel(int* x, int* marks) {
+  if (x[threadIdx.x] >= 0) return;
+  x[threadIdx.x] = 0;
+  ++marks[threadIdx.x];
+}
+
 __global__ void nothing_kernel() {}
 
 }  // namespace
@@ -88,6 +94,31 @@ extern "C" uintptr_t heddle_region_address(const char* x, int cells) {
         return cudaSuccess;
       });
   return address;
+}
+
+// Makes the negative cells of x zero, and counts them in `marks`, which may be too short for more.
+extern "C" int heddle_region_clamp(int n, int* x, int* marks) {
+  heddle_runtime::Region region("clamp");
+  return region.run(
+      [&] {
+        if (heddle_runtime::all_on_device(region, x, marks)) return;
+        for (int i = 0; i < n; i += n - 1) {
+          heddle_runtime::write(region, x, i);
+          heddle_runtime::may_write(region, marks, i);
+        }
+      },
+      [&] {
+        if (marks == nullptr) heddle_runtime::guard_failed("marks != nullptr");
+        clamp_kernel<<<1, n>>>(region.on_device(x), region.on_device(marks));
+        return cudaGetLastError();
+      });
+}
+
+extern "C" int* copy_on_device(const int* cells, int n, int is_managed) {
+  void* copy = nullptr;
+  is_managed ? cudaMallocManaged(&copy, n * sizeof(int)) : cudaMalloc(&copy, n * sizeof(int));
+  cudaMemcpy(copy, cells, n * sizeof(int), cudaMemcpyDefault);
+  return static_cast<int*>(copy);
 }
 
 extern "C" int heddle_region_failing(void) {
