@@ -40,8 +40,15 @@ ir::Expr BlockBuilder::snapshot_at(size_t mark, const ir::Expr& value, std::stri
   const auto* address = value.as<ir::Address>();
   if (address != nullptr &&
       (has_fixed_pointers_ || address->subscripts.empty() || !address->array.type.is_pointer())) {
-    return ir::map_operands(
-        value, [&](const ir::Expr& subscript) { return snapshot_at(mark, subscript, hint); });
+    // A subscript into structs keeps its constants, which show what divides it.
+    const ir::ExprRewriter keep = [&](const ir::Expr& it) {
+      const auto* binary = it.as<ir::Binary>();
+      const bool is_open = address->array.type.form == ir::Form::Record && binary != nullptr &&
+                           (binary->op == ir::BinaryOp::Add || binary->op == ir::BinaryOp::Sub ||
+                            (binary->op == ir::BinaryOp::Mul && ir::constant_value(binary->right)));
+      return is_open ? ir::map_operands(it, keep) : snapshot_at(mark, it, hint);
+    };
+    return ir::map_operands(value, keep);
   }
   const ir::Var copy = fresh(hint, value.type());
   block_.insert(block_.begin() + static_cast<ptrdiff_t>(mark),

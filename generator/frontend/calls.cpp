@@ -11,6 +11,7 @@
 #include "generator/frontend/math_library.h"
 #include "generator/frontend/operations.h"
 #include "generator/frontend/translator.h"
+#include "generator/frontend/variable_flow.h"
 
 namespace heddle::frontend {
 namespace {
@@ -61,6 +62,31 @@ clang::QualType typed_pointer(const clang::Expr*& pointer) {
   }
   pointer = cast->getSubExpr();
   return typed_pointer(pointer);
+}
+
+// Whether a size is a multiple of `unit`, a power of two, so that no wrapping can change that.
+// It looks into the variables that keep their first value.
+bool is_multiple(const clang::Expr* size, int64_t unit, const clang::ASTContext& context,
+                 int depth = 0) {
+  constexpr int deepest = 16;
+  size = size->IgnoreParens();
+  if (depth > deepest || !size->getType()->isIntegerType() || size->getType()->isBooleanType())
+    return false;
+  if (const auto known = size->getIntegerConstantExpr(context)) return known->srem(unit) == 0;
+  const auto holds = [&](const clang::Expr* it) {
+    return is_multiple(it, unit, context, depth + 1);
+  };
+  if (const auto* cast = dyn_cast<clang::CastExpr>(size)) return holds(cast->getSubExpr());
+  if (const auto* op = dyn_cast<clang::BinaryOperator>(size)) {
+    if (op->getOpcode() == clang::BO_Mul) return holds(op->getLHS()) || holds(op->getRHS());
+    return op->isAdditiveOp() && holds(op->getLHS()) && holds(op->getRHS());
+  }
+  const auto* name = dyn_cast<clang::DeclRefExpr>(size);
+  const auto* variable = name != nullptr ? dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
+  if (variable == nullptr || !variable->isLocalVarDecl() || !variable->hasInit()) return false;
+  const auto* owner = dyn_cast<clang::FunctionDecl>(variable->getDeclContext());
+  return owner != nullptr && !VariableFlow(*owner, {}).use_of(*variable).is_written &&
+         holds(variable->getInit());
 }
 
 // The neighbours of a field need not have its type.
@@ -116,6 +142,7 @@ ir::Expr Translator::call(const clang::CallExpr& call, const Wanted& wanted) {
     name.consume_front("__builtin_");
     if (const auto result = library_call(call, name, wanted)) return *result;
   }
+  const size_t depth = open_calls_.size();
   try {
     return inline_call(call, *callee, object, arguments, wanted);
   } catch (const Refusal& refusal) {
@@ -123,6 +150,7 @@ ir::Expr Translator::call(const clang::CallExpr& call, const Wanted& wanted) {
     const ir::SourceLocation& at = refusal.diagnostic.location;
     const bool is_library = is_standard(*callee) || is_in_system_header(*callee);
     if (!is_library || (callee->hasBody() && at.file == locate_(where).file)) throw;
+    open_calls_.resize(depth);
     refuse("host-only-code", where,
            fmt::format("'{}' can run only on the host", callee->getNameAsString()), ways_out);
   }
@@ -403,7 +431,11 @@ ir::Expr Translator::count_of(const clang::CallExpr& call, const ir::Expr& bytes
     refuse("byte-operation", first.where, "this also touches the padding of a struct",
            "assign the structs in a loop");
   }
-  const std::optional<ir::Expr> count = exactly_divided(bytes, bytes_of(first.type));
+  const int64_t unit = bytes_of(first.type);
+  std::optional<ir::Expr> count = exactly_divided(bytes, unit);
+  if (!count && llvm::isPowerOf2_64(unit) && is_multiple(call.getArg(2), unit, context_)) {
+    count = convert(ir::index_type, bytes) / unit;
+  }
   if (!count) {
     refuse("byte-operation", first.where, "this size may not be a whole number of elements",
            "write it in the call as a count times the size of an element");

@@ -267,7 +267,7 @@ TranslatedFunction Translator::finish(ir::Block body) {
 }
 
 // Stores each outer scalar that was assigned, if anything may read it later.
-ir::Block Translator::write_back(ir::Block body) {
+ir::Block Translator::write_back(const ir::Block& body) {
   const ir::VarSet assigned = ir::assigned_vars(body);
   const size_t known = facts_.in_memory.size();
   ir::Block loads;

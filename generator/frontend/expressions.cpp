@@ -632,7 +632,7 @@ ir::Expr Translator::relate_pointers(BinaryOp op, const ir::Expr& left, const ir
   const auto from = exactly_divided(first.subscript, stride_of(type));
   const auto to = exactly_divided(second.subscript, stride_of(type));
   if (from && to && !target->isArrayType()) return ir::binary(op, *from, *to);
-  const ir::Expr result = ir::binary(op, first.subscript, second.subscript);
+  ir::Expr result = ir::binary(op, first.subscript, second.subscript);
   if (op != BinaryOp::Sub) return result;
   return result / in_cells(ir::constant(ir::index_type, 1), target, where);
 }

@@ -128,7 +128,7 @@ class Translator {
   bool is_unchanging(const clang::VarDecl& variable) const;
   bool is_unchanging(const clang::Stmt& expr) const;
   TranslatedFunction finish(ir::Block body);
-  ir::Block write_back(ir::Block body);
+  ir::Block write_back(const ir::Block& body);
   bool needs_memory(const Input& written) const;
   void drop_unused_inputs(ir::Block& body);
   void drop_doubtful_restricts();

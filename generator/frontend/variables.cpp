@@ -46,6 +46,23 @@ clang::QualType first_argument_of(clang::QualType type) {
   return specialization_of(type)->getTemplateArgs()[0].getAsType();
 }
 
+// C takes an extent such as a `const int` for a variable one, though its value is known.
+clang::QualType with_known_extents(clang::QualType type, const clang::ASTContext& context) {
+  const clang::ArrayType* array = context.getAsArrayType(type);
+  if (array == nullptr || !type->isVariablyModifiedType()) return type;
+  clang::Expr::EvalResult extent;
+  if (const auto* fixed = dyn_cast<clang::ConstantArrayType>(array)) {
+    extent.Val = clang::APValue(llvm::APSInt(fixed->getSize()));
+  } else if (const auto* variable = dyn_cast<clang::VariableArrayType>(array);
+             variable == nullptr || !variable->getSizeExpr()->EvaluateAsInt(extent, context)) {
+    return type;
+  }
+  const clang::QualType element = with_known_extents(array->getElementType(), context);
+  if (element->isVariablyModifiedType() || extent.Val.getInt().isNegative()) return type;
+  return context.getConstantArrayType(element, extent.Val.getInt(), nullptr,
+                                      clang::ArraySizeModifier::Normal, 0);
+}
+
 bool is_whole(const clang::Expr& initializer) {
   const auto* list = dyn_cast<clang::InitListExpr>(&initializer);
   if (list == nullptr) return !isa<clang::ImplicitValueInitExpr>(initializer);
@@ -321,10 +338,12 @@ void Translator::declare(const clang::Decl& declaration) {
     fix_extents(alias->getUnderlyingType());
   }
   const auto* variable = dyn_cast<clang::VarDecl>(&declaration);
-  if (variable == nullptr || variable->hasExternalStorage() ||
-      (variable->isStaticLocal() && known_value(*variable) != nullptr)) {
-    return;
-  }
+  if (variable == nullptr || variable->hasExternalStorage()) return;
+  // Steps and extents are worth knowing as numbers. Other constants keep their names.
+  const bool is_folded = variable->isStaticLocal() ||
+                         (variable->getType()->isIntegerType() && variable->hasInit() &&
+                          !variable->hasAttrs() && !variable->getInit()->HasSideEffects(context_));
+  if (is_folded && known_value(*variable) != nullptr) return;
   const Where where = variable->getLocation();
   const Type type = variable->getType();
   const std::string name = name_of(*variable);
@@ -345,7 +364,9 @@ void Translator::declare(const clang::Decl& declaration) {
   if (type->isReferenceType()) {
     scope_.variables[variable] = pinned(place(initializer), name);
   } else if (type->isArrayType() || is_struct(type)) {
-    const Place local = scope_.variables[variable] = new_local(name, type, where);
+    const Place local = scope_.variables[variable] =
+        new_local(name, with_known_extents(type, context_), where);
+    fix_extents(type);
     if (initializer != nullptr) initialize(local, initializer);
   } else {
     // What an initializer calls explains more than the type that it returns.

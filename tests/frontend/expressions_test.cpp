@@ -111,6 +111,11 @@ TEST(Memory, LocalArraysAreFlatAndZeroedWhereUnsaid) {
                  a[0L] = t[row + 1L] })");
 }
 
+TEST(Memory, AConstIntCanSizeALocalArray) {
+  expect_ir("void f(int* a) { const int k = 4; int t[k]; t[1] = k; *a = t[1]; }",
+            "func f(a: *i32) { local t: i32[4]; t[1L] = 4; a[0L] = t[1L] }");
+}
+
 TEST(Signature, GlobalsFollowByNameAndThenTheResult) {
   expect_ir(R"(#include <stddef.h>
                float zoom, *base; static const short table[2] = {1, 2};

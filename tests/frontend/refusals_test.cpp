@@ -24,7 +24,10 @@ std::ostream& operator<<(std::ostream& stream, const Refused& refused) {
 constexpr const char* declarations =
     "#include <assert.h>\n#include <setjmp.h>\n#include <stdio.h>\n#include <stdlib.h>\n"
     "int count, *cursor, (*hook)(int), elsewhere(int); volatile int port; jmp_buf mark;"
-    "struct Pair { int x; } pair;\n";
+    "struct Pair { int x; float y; } *pairs, *others; union { int x; } either;"
+    "struct { int x : 3; } *bits; struct __attribute__((packed)) { char c; int x; } *packed;"
+    "struct Row { int size, *cells; } *rows; void *memset(void*, int, size_t),"
+    "*memcpy(void*, const void*, size_t), *memmove(void*, const void*, size_t);\n";
 
 class Refusals : public testing::TestWithParam<Refused> {};
 
@@ -32,14 +35,14 @@ TEST_P(Refusals, AreErrorsOnTheirLine) {
   const std::string source = std::string(declarations) + "void f(int n, int* a, const int* b) {\n" +
                              GetParam().statement + "\n}\n";
   const Outcome outcome = translate_files({{"in.c", source}}, {.functions = {"f"}});
-  EXPECT_THAT(outcome.messages,
-              ContainsRegex(std::string("^in.c:7:[0-9]+: error: [^\n]*") + GetParam().message));
+  EXPECT_THAT(outcome.messages, ContainsRegex(std::string("^in.c:7:[0-9]+: error: [^\n]*") +
+                                              GetParam().message + "[^\n]* \\[[a-z-]+\\]\n"));
   EXPECT_TRUE(outcome.names.empty());
 }
 
 INSTANTIATE_TEST_SUITE_P(
     Frontend, Refusals,
-    testing::Values(Refused{"Goto", "goto end; end:;", "goto"},
+    testing::Values(Refused{"Goto", "again: if (n--) goto again;", "only go forward"},
                     Refused{"Assembly", "__asm__(\"nop\");", "assembly"},
                     Refused{"Setjmp", "if (setjmp(mark)) return;", "only on the host"},
                     Refused{"Input", "*a = fgetc(stdin);", "'fgetc' can run only on the host"},
@@ -50,24 +53,40 @@ INSTANTIATE_TEST_SUITE_P(
                     Refused{"Recursion", "f(n, a, b);", "recursive"},
                     Refused{"VolatileGlobal", "*a = port;", "volatile"},
                     Refused{"VolatileCast", "*(volatile int*)a = 1;", "volatile"},
-                    Refused{"WrittenGlobal", "count++;", "can only be read"},
-                    Refused{"MovedGlobalPointer", "cursor = a;", "can only be read"},
-                    Refused{"AddressOfGlobal", "int* p = &count;", "can only be read"},
+                    Refused{"GotoIntoBlock", "goto in; if (n) { in: *a = 1; }", "only go forward"},
+                    Refused{"GotoPastDeclaration", "goto end; int k; end: k = 1;", "past this"},
+                    Refused{"MovedGlobalPointer", "cursor = a;", "cannot be given back"},
+
                     Refused{"StaticLocal", "static int calls;", "between calls"},
-                    Refused{"Member", "*a = pair.x;", "members of structs"},
+                    Refused{"Union", "*a = either.x;", "union"},
+                    Refused{"BitField", "*a = bits[n].x;", "bit-field"},
+                    Refused{"Packed", "*a = packed[n].x;", "not aligned"},
+                    Refused{"PointerInArray", "*a = *rows[n].cells;", "in an array"},
+                    Refused{"StructPointerInTwoArrays",
+                            "struct Pair* p = pairs; p = others; p[n].x = 1;", "one array"},
+                    Refused{"NullStructPointer",
+                            "struct Pair* p = 0; if (n) p = pairs + n; *a = !p;", "cannot be null"},
+                    Refused{"StructPunning", "*a = ((struct Row*)(void*)(pairs + n))->size;",
+                            "type of the elements"},
+                    Refused{"PartOfAnElement", "memset(a, 0, n);", "whole number"},
+                    Refused{"ChangedSize", "int k = 4 * n; k++; memset(a, 0, k);", "whole number"},
+                    Refused{"UnknownByte", "memset(a, n, 8);", "known value"},
+                    Refused{"PastAField", "memset(&pairs[n].x, 0, 8);", "past the field"},
+                    Refused{"CopiedBits", "float x; memcpy(&x, a, 4);", "different types"},
+                    Refused{"MoveBetweenArrays", "memmove(a, b, 8);", "direction"},
                     Refused{"LongDouble", "*a = n * 2.0L;", "long double"},
                     Refused{"Complex", "_Complex float z;", "Complex"},
                     Refused{"WideInteger", "*a = (__int128)n >> 64;", "__int128"},
                     Refused{"Atomic", "_Atomic int k;", "Atomic"},
-                    Refused{"PointerToPointer", "int** p = &a;", "'int \\*' is not supported"},
+                    Refused{"PointerToPointer", "int* p[2];", "'int \\*' is not supported"},
                     Refused{"PointerOrder", "n = a < b;", "compared"},
                     Refused{"PointerDifference", "n = a - b;", "subtracted"},
                     Refused{"PointerToInteger", "n = (long)a;", "conversion"},
                     Refused{"Punning", "*(float*)a = 1;", "type of the elements"},
                     Refused{"PunningThroughVoid", "*(float*)(void*)a = 1;", "type of the elements"},
                     Refused{"DroppedConst", "*(int*)b = 1;", "const"},
-                    Refused{"EscapingLocal", "int t[2]; a = t;", "address of local"},
-                    Refused{"MovedLocalPointer", "int t[2], *p = t; p++;", "cannot be changed"},
+                    Refused{"EscapingLocal", "int t; a = &t;", "address of a variable"},
+                    Refused{"PastALocal", "int t, *p = &t; p[1] = 0;", "cannot be moved"},
                     Refused{"VariableLocalArray", "int t[n];", "constant size"},
                     Refused{"HugeLocalArray", "int t[1 << 20];", "bytes"},
                     Refused{"JumpFromExpression", "n = ({ if (n) return; 1; });", "jump out"},
@@ -88,12 +107,22 @@ TEST(RefusedFlag, SignedWrapping) {
   EXPECT_THAT(outcome.messages, HasSubstr("error: signed arithmetic"));
 }
 
-TEST(RefusedFunction, TemplatesAndMembers) {
-  const Outcome outcome = translate_files({{"in.cpp",
-                                            "#pragma heddle\ntemplate <class T> void f(T) {}\n"
-                                            "struct S {\n#pragma heddle\nvoid g() {} };"}});
-  EXPECT_THAT(outcome.messages, HasSubstr("in.cpp:2:25: error: a template"));
-  EXPECT_THAT(outcome.messages, HasSubstr("in.cpp:5:6: error: a template, a member"));
+std::string refusal_of_cxx(const std::string& function) {
+  return translate_files({{"in.cpp", "#include <vector>\n" + function}}, {.functions = {"f"}})
+      .messages;
+}
+
+TEST(RefusedCxx, WhatCouldResizeOrPacksBits) {
+  EXPECT_THAT(refusal_of_cxx("void f(std::vector<int>& v) { v.push_back(1); }"),
+              HasSubstr("[container-use]"));
+  EXPECT_THAT(refusal_of_cxx("int f(std::vector<bool>& v) { return v.size(); }"),
+              HasSubstr("into bits"));
+}
+
+TEST(RefusedCxx, HiddenCalls) {
+  EXPECT_THAT(refusal_of_cxx("struct S { ~S(); }; void f() { S s; }"), HasSubstr("destructor"));
+  EXPECT_THAT(refusal_of_cxx("struct S { virtual void g() {} }; void f(S& s) { s.g(); }"),
+              HasSubstr("virtual"));
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ TEST(Statements, ForBecomesWhile) {
                  return; })",
             R"(func f(n: i32, a: *i32) {
                  let i = 0
-                 while i < n { if a[0L] != 0 { continue } if i > 3 { return } }
+                 while promised i < n { if a[0L] != 0 { continue } if i > 3 { return } }
                  next { i = i + 1; a = &a[1L] }
                  let i.2 = 0
                  while true { break } })");
@@ -62,8 +62,8 @@ TEST(Calls, EarlyReturnsBecomeBranches) {
   expect_ir(R"(static int clip(int v) { if (v < 0) return 0; return v; }
                void f(int n) { n = clip(n); })",
             R"(func f(n: i32) {
-                 let clip_result: i32
                  let v = n
+                 let clip_result: i32
                  if v < 0 { clip_result = 0 } else { clip_result = v }
                  n = clip_result })");
 }
