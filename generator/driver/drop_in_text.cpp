@@ -37,27 +37,54 @@ std::string as_appendix(const std::string& source) {
                      includes, code);
 }
 
+class RegionCompiler {
+ public:
+  RegionCompiler(const Translation& translation, const Options& options, Diagnostics& diagnostics)
+      : translation_(translation), options_(options), diagnostics_(diagnostics) {}
+
+  DropIn compile() && {
+    drop_in_.calls.resize(translation_.inputs.size());
+    for (const Piece& piece : translation_.functions) {
+      if (piece.call_site) add(piece, piece);
+    }
+    return std::move(drop_in_);
+  }
+
+ private:
+  // `piece` is `whole`, or one of its parts.
+  void add(const Piece& piece, const Piece& whole) {
+    ir::Function function = *piece.function;
+    function.name = translation_.selected[whole.owner];
+    Diagnostics said;
+    const auto compiled = compile_selected(function, options_, translation_.partial, said);
+    const auto footprint = compiled ? footprint_of(compiled->normal.host, said) : std::nullopt;
+    if (!footprint && !piece.parts.empty()) {
+      for (const Piece& part : piece.parts) add(part, whole);
+      return;
+    }
+    for (const Diagnostic& diagnostic : said.all()) diagnostics_.report(diagnostic);
+    if (!compiled) return;
+
+    DropInRegion region{
+        .program = compiled->lowered,
+        .footprint = footprint ? *footprint : footprint_without_hulls(compiled->normal.host)};
+    region.entry = entry_for(region);
+    drop_in_.calls[whole.input].push_back({region.entry, *piece.call_site});
+    const auto is_same = [&](const DropInRegion& other) { return other.entry == region.entry; };
+    if (llvm::none_of(drop_in_.regions, is_same)) drop_in_.regions.push_back(std::move(region));
+  }
+
+  const Translation& translation_;
+  const Options& options_;
+  Diagnostics& diagnostics_;
+  DropIn drop_in_;
+};
+
 }  // namespace
 
 DropIn compile_drop_in(const Translation& translation, const Options& options,
                        Diagnostics& diagnostics) {
-  DropIn drop_in;
-  drop_in.calls.resize(translation.inputs.size());
-  for (const Piece& piece : translation.functions) {
-    if (!piece.call_site) continue;
-    std::optional<Compiled> compiled =
-        compile_selected(*piece.function, options, translation.partial, diagnostics);
-    if (!compiled) continue;
-    const ir::Function& normal = compiled->normal.host;
-    std::optional<ir::Function> footprint = footprint_of(normal, diagnostics);
-    DropInRegion region{.program = std::move(compiled->lowered),
-                        .footprint = footprint ? *footprint : footprint_without_hulls(normal)};
-    region.entry = entry_for(region);
-    drop_in.calls[piece.input].push_back({region.entry, *piece.call_site});
-    const auto is_same = [&](const DropInRegion& other) { return other.entry == region.entry; };
-    if (llvm::none_of(drop_in.regions, is_same)) drop_in.regions.push_back(std::move(region));
-  }
-  return drop_in;
+  return RegionCompiler(translation, options, diagnostics).compile();
 }
 
 std::string drop_in_cuda_file(const DropIn& drop_in, const std::vector<ir::Program>& launchers,

@@ -15,10 +15,10 @@ namespace heddle {
 namespace {
 
 // Statistics are kept by name, so later namesakes of a function become NAME_2, NAME_3 and so on.
-void rename_namesakes(Translation& translation) {
+void rename_namesakes(std::vector<std::string>& names) {
   std::set<std::string> taken;
   std::vector<std::string*> namesakes;
-  for (std::string& name : translation.selected) {
+  for (std::string& name : names) {
     if (!taken.insert(name).second) namesakes.push_back(&name);
   }
   for (std::string* name : namesakes) {
@@ -26,9 +26,6 @@ void rename_namesakes(Translation& translation) {
     for (int number = 2; !taken.insert(*name).second; ++number) {
       *name = fmt::format("{}_{}", stem, number);
     }
-  }
-  for (Piece& piece : translation.functions) {
-    if (piece.function) piece.function->name = translation.selected[piece.owner];
   }
 }
 
@@ -48,7 +45,7 @@ std::optional<DropInProgram> make_drop_in(const Options& options, Diagnostics& d
   if (diagnostics.has_errors()) return std::nullopt;
   if (!options.stats_file.empty()) check_is_no_input(options.stats_file, translation.inputs);
   if (translation.selected.empty()) diagnostics.report(nothing_selected(Severity::Warning));
-  rename_namesakes(translation);
+  rename_namesakes(translation.selected);
   const DropIn drop_in = compile_drop_in(translation, options, diagnostics);
   if (diagnostics.has_errors()) return std::nullopt;
 

@@ -36,6 +36,12 @@ class CallSites {
                                             [](const Pragma& it) { return it.space == "omp"; });
   }
 
+  // The host code between parts could not follow the device pointers of a user's own build, and
+  // parts could cross the regions of another instantiation.
+  bool may_have_parts() const {
+    return !reading_.request.wants_launchers && common_.instantiation.empty();
+  }
+
   CallSite at_start(const TranslatedFunction& translated) const {
     const Where brace = owner_.getBody()->getBeginLoc();
     if (brace.isMacroID() || !llvm::isa<clang::CompoundStmt>(owner_.getBody())) {

@@ -46,26 +46,10 @@ std::string prototype(const DropInCall& call, Language language) {
   return fmt::format("int {}({});\n", call.entry, fmt::join(types, ", "));
 }
 
-// The user's code may follow a null pointer only on a path that is not taken, but the call reads
-// its arguments first. Gives `p && p->q ? p->q->n : 0` for `p->q->n`.
-std::string null_safe(const std::string& text) {
-  const size_t start = text.starts_with('&') ? 1 : 0;
-  std::vector<std::string> pointers;
-  int depth = 0;
-  for (size_t i = start; i < text.size(); ++i) {
-    depth += text[i] == '(' ? 1 : text[i] == ')' ? -1 : 0;
-    if (depth == 0 && text[i] == '?') return text;
-    const std::string before = text.substr(start, i - start);
-    if (depth == 0 && text.compare(i, 2, "->") == 0 && before != "this") pointers.push_back(before);
-  }
-  return pointers.empty() ? text : fmt::format("{} ? {} : 0", fmt::join(pointers, " && "), text);
-}
-
 std::string converted(std::string_view type, const std::string& text) {
   const bool is_name =
       std::ranges::all_of(text, [](char c) { return llvm::isAlnum(c) || c == '_' || c == ':'; });
-  return is_name ? fmt::format("({}){}", type, text)
-                 : fmt::format("({})({})", type, null_safe(text));
+  return is_name ? fmt::format("({}){}", type, text) : fmt::format("({})({})", type, text);
 }
 
 class CallWriter {

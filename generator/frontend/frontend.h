@@ -41,6 +41,8 @@ struct Piece {
   std::optional<ir::Function> function;  // Nothing stands for a function that has no pieces.
   std::optional<CallSite> call_site;     // Nothing if it is for a public launcher.
   std::string needs_name;                // "a template", if it lacks a name for that launcher.
+  // Smaller regions to call instead, for where one loop works out the subscripts of the next.
+  std::vector<Piece> parts;
 };
 
 struct Translation {

@@ -161,8 +161,13 @@ class PieceFinder {
   void add_function(const clang::FunctionDecl& instance, const CallSites& sites) {
     try {
       TranslatedFunction whole = translator_for(reading_).translate(instance);
-      CallSite site = sites.at_start(whole);
-      add({.function = std::move(whole.function), .call_site = std::move(site)}, "");
+      Piece piece{.call_site = sites.at_start(whole)};
+      piece.function = std::move(whole.function);
+      if (sites.may_have_parts()) {
+        Regions regions = RegionSearch(instance, &sites, reading_).in_body();
+        if (regions.host_loops.empty()) piece.parts = std::move(regions.pieces);
+      }
+      add(std::move(piece), "");
     } catch (const Refusal&) {
       Regions regions = RegionSearch(instance, &sites, reading_).in_body();
       if (regions.pieces.empty() && regions.host_loops.empty()) throw;

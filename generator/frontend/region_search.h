@@ -63,11 +63,7 @@ class RegionSearch {
   }
 
   void search_inside(const clang::Stmt& stmt) {
-    if (!holds(&stmt, [](const clang::Stmt& it) {
-          return repeats(it) || llvm::isa<clang::CallExpr>(it);
-        })) {
-      return;
-    }
+    if (!reaches(stmt, repeats)) return;
     if (const auto* block = llvm::dyn_cast<clang::CompoundStmt>(&stmt)) {
       search(std::vector<const clang::Stmt*>(block->body_begin(), block->body_end()), block);
       return;
@@ -96,7 +92,7 @@ class RegionSearch {
       return;
     }
     try {
-      add_region(run, block != nullptr);
+      add_region(run, block);
     } catch (const Refusal& refusal) {
       if (run.size() == 1) {
         leave_on_host(*run.front(), refusal.diagnostic);
@@ -106,14 +102,19 @@ class RegionSearch {
     }
   }
 
-  void add_region(Run run, bool is_in_block) {
+  void add_region(Run run, const clang::Stmt* block) {
     TranslatedFunction translated = translator_for(reading_).translate_region(owner_, run);
     const ir::Block& body = translated.function.body;
     if (!ir::contains_stmt<ir::While>(body) && !ir::contains_stmt<ir::ForLoop>(body)) return;
     Piece piece;
-    if (sites_ != nullptr) piece.call_site = sites_->around(run, is_in_block, translated);
+    if (sites_ != nullptr) piece.call_site = sites_->around(run, block != nullptr, translated);
     translated.function.location = reading_.locate(run.front()->getBeginLoc());
     piece.function = std::move(translated.function);
+    if (run.size() > 1 && sites_ != nullptr && sites_->may_have_parts()) {
+      RegionSearch finer(owner_, sites_, reading_);
+      for (const clang::Stmt* stmt : run) finer.place({stmt}, block);
+      if (finer.found_.host_loops.empty()) piece.parts = std::move(finer.found_.pieces);
+    }
     found_.pieces.push_back(std::move(piece));
   }
 

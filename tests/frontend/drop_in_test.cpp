@@ -58,12 +58,6 @@ TEST(DropIn, WatchesAGlobalThatIsPassedByValue) {
               HasSubstr("if (heddle_watch((const void*)(&g), sizeof *(&g)), entry("));
 }
 
-TEST(DropIn, FollowsNoNullPointerForAnArgument) {
-  const CallSite site{.arguments = {{"p->q->n", ir::int_type}, {"this->n", ir::int_type}}};
-  EXPECT_THAT(insert_calls({"in.c", ""}, Language::C, {{"entry", site}}),
-              HasSubstr("entry((int)(p && p->q ? p->q->n : 0), (int)(this->n))"));
-}
-
 TEST(DropIn, NeedsANameForEachGlobal) {
   for (const char* source :
        {"void f(int* a) { extern int g; *a = g; }",
