@@ -132,6 +132,8 @@ enum class ReduceOp : uint8_t {
   Add, Multiply, BitAnd, BitOr, BitXor, FloatMin, FloatMax,
   // One iteration's values win: those with the greatest or least first value, or simply the last.
   FirstGreatest, LastGreatest, FirstLeast, LastLeast, Last,
+  // cell = cell > value ? cell : value and its likes, on floats: a NaN wins, and then loses to any.
+  UnlessLess, UnlessLessEqual, UnlessGreater, UnlessGreaterEqual,
 };
 // clang-format on
 

@@ -28,9 +28,22 @@ inline constexpr Table<8> bindings = {"serial", "promised",  "unrolled",  "paral
 inline constexpr Table<3> exits = {"break", "continue", "return"};
 inline constexpr Table<2> dot_sides = {"rows", "columns"};
 inline constexpr Table<6> roots = {"none", "elements", "vectors", "transpose", "dot", "reduction"};
-inline constexpr Table<12> reduce_ops = {
-    "add",  "multiply",       "and",           "or",          "xor",        "fmin",
-    "fmax", "first_greatest", "last_greatest", "first_least", "last_least", "last"};
+inline constexpr Table<16> reduce_ops = {"add",
+                                         "multiply",
+                                         "and",
+                                         "or",
+                                         "xor",
+                                         "fmin",
+                                         "fmax",
+                                         "first_greatest",
+                                         "last_greatest",
+                                         "first_least",
+                                         "last_least",
+                                         "last",
+                                         "unless_less",
+                                         "unless_less_equal",
+                                         "unless_greater",
+                                         "unless_greater_equal"};
 
 // Higher binds tighter.
 inline constexpr int select_level = 0;

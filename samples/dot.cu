@@ -87,11 +87,11 @@ __global__ void __launch_bounds__(256) dot_kernel(
 
   // Combine the threads' results into the first one's.
   __shared__ __align__(16) float sum_part_shared[threads];
-  int half = threads / 2;
-  for (; half > 0; half /= 2) {
-    if (thread >= half && thread < half * 2) sum_part_shared[thread] = sum_part;
+  int gap = 1;
+  for (; gap < threads; gap *= 2) {
+    if ((thread & (gap * 2 - 1)) == gap) sum_part_shared[thread] = sum_part;
     __syncthreads();
-    if (thread < half) sum_part += sum_part_shared[thread + half];
+    if ((thread & (gap * 2 - 1)) == 0) sum_part += sum_part_shared[thread + gap];
   }
   if (thread == 0) sum_part_all[block] = sum_part;
 }
@@ -102,15 +102,18 @@ __global__ void __launch_bounds__(256) dot_finish(float* sum, int64_t blocks, fl
 
   const int thread = threadIdx.x;
   float sum_part = -0.0f;
-  for (int64_t other = thread; other < blocks; other += threads) sum_part += sum_part_all[other];
+  const int64_t run = heddle::tiles_in(blocks, threads);
+  for (int64_t other = thread * run; other < heddle::min(thread * run + run, blocks); ++other) {
+    sum_part += sum_part_all[other];
+  }
 
   // Combine the threads' results into the first one's.
   __shared__ __align__(16) float sum_part_shared[threads];
-  int half = threads / 2;
-  for (; half > 0; half /= 2) {
-    if (thread >= half && thread < half * 2) sum_part_shared[thread] = sum_part;
+  int gap = 1;
+  for (; gap < threads; gap *= 2) {
+    if ((thread & (gap * 2 - 1)) == gap) sum_part_shared[thread] = sum_part;
     __syncthreads();
-    if (thread < half) sum_part += sum_part_shared[thread + half];
+    if ((thread & (gap * 2 - 1)) == 0) sum_part += sum_part_shared[thread + gap];
   }
   if (thread == 0 && (sum_part != -0.0f || !signbit(sum_part))) sum[0] += sum_part;
 }

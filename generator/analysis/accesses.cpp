@@ -45,8 +45,34 @@ void collect(const Expr& expr, const Place& place, std::vector<Access>& accesses
   }
 }
 
+// What is known in a While that counts, though it may stop early: a search along a row.
+Domain domain_in_search(const Block& block, const Stmt& stmt, const Domain& outer) {
+  const While& loop = *stmt.as<While>();
+  const Assign* step = loop.next.size() == 1 ? loop.next.front().as<Assign>() : nullptr;
+  if (!step || step->var.type.element_bytes() < 4 || !step->var.type.is_signed()) return outer;
+  const auto amount = (Polynomial(step->value) - Polynomial(step->var)).as_constant();
+  if (!amount || assigned_vars(loop.body).contains(step->var.name)) return outer;
+  for (const Stmt* before = &stmt; before != block.data();) {
+    --before;
+    const auto* declare = before->as<Declare>();
+    if (declare && declare->var == step->var && declare->value) {
+      return outer.stepping(step->var, declare->value, *amount > 0);
+    }
+    if (assigned_vars({*before}).contains(step->var.name)) break;
+  }
+  return outer;
+}
+
 void collect(const Block& block, Place place, std::vector<Access>& accesses) {
   for (const Stmt& stmt : block) {
+    if (const auto* loop = stmt.as<While>()) {
+      const Place repeated{domain_in_search(block, stmt, place.domain), true};
+      collect(loop->condition, repeated, accesses);
+      collect(loop->body, repeated.given(loop->condition, true), accesses);
+      collect(loop->next, {place.domain, true}, accesses);
+      place.is_conditional |= exits_early({stmt});
+      continue;
+    }
     for (const Expr& operand : operands_of(stmt)) collect(operand, place, accesses);
     if (const auto* it = stmt.as<Store>()) {
       record(it->array, it->subscripts.front(), true, place, stmt.location(), accesses);

@@ -100,6 +100,18 @@ std::optional<Polynomial> bound_of_extreme(const Binary& it, const Domain& domai
   return left ? left : right;
 }
 
+// Masking only clears bits, so the result lies between zero and any operand that is not negative.
+std::optional<Polynomial> bound_of_mask(const Binary& it, const Domain& domain, Side side) {
+  std::optional<Polynomial> tightest;
+  for (const Polynomial& operand : {Polynomial(it.left), Polynomial(it.right)}) {
+    if (!never_negative(operand, domain)) continue;
+    if (side == Side::Lower) return 0;
+    const auto most = bound(operand, domain, side);
+    if (most) tightest = tightest ? further(*tightest, *most, domain, Side::Lower) : *most;
+  }
+  return tightest;
+}
+
 // Of a factor that is neither a counter nor a parameter.
 std::optional<Polynomial> bound_of_factor(Expr factor, const Domain& domain, Side side) {
   if (const auto* it = factor.as<Cast>(); it && holds_all_values(index_type, it->operand.type())) {
@@ -119,9 +131,7 @@ std::optional<Polynomial> bound_of_factor(Expr factor, const Domain& domain, Sid
     case BinaryOp::Mod: return bound_of_remainder(*it, domain, side);
     case BinaryOp::Min:
     case BinaryOp::Max: return bound_of_extreme(*it, domain, side);
-    case BinaryOp::BitAnd:
-      if (constant_value(it->right).value_or(-1) < 0) return {};
-      return side == Side::Upper ? Polynomial(it->right) : 0;
+    case BinaryOp::BitAnd: return bound_of_mask(*it, domain, side);
     default: return {};
   }
 }
@@ -139,6 +149,20 @@ Limits limits_of_counter(size_t depth, const Domain& domain) {
     if (has_inner) continue;
     if (sign == 1 && limits.lower.size() < most_limits) limits.lower.push_back(counter - fact);
     if (sign == -1 && limits.upper.size() < most_limits) limits.upper.push_back(counter + fact);
+  }
+  return limits;
+}
+
+// From its form, and from guards that compare it with parameters.
+Limits limits_of_factor(const Expr& factor, const Domain& domain) {
+  Limits limits;
+  if (auto low = bound_of_factor(factor, domain, Side::Lower)) limits.lower.push_back(*low);
+  if (auto high = bound_of_factor(factor, domain, Side::Upper)) limits.upper.push_back(*high);
+  for (const Polynomial& fact : domain.facts()) {
+    const Polynomial below = Polynomial(factor) - fact;
+    const Polynomial above = Polynomial(factor) + fact;
+    if (domain.is_parameter(below.to_expr())) limits.lower.push_back(below);
+    if (domain.is_parameter(above.to_expr())) limits.upper.push_back(above);
   }
   return limits;
 }
@@ -171,17 +195,16 @@ std::optional<Polynomial> eliminate(const Polynomial& value, const Expr& factor,
 std::optional<Polynomial> bound(const Polynomial& value, const Domain& domain, Side side) {
   for (const auto& term : value.terms()) {
     for (const Expr& factor : term.factors) {
-      if (domain.is_parameter(factor) || (factor.as<Var>() && domain.is_static(factor))) continue;
-      Limits limits;
-      if (auto low = bound_of_factor(factor, domain, Side::Lower)) limits.lower.push_back(*low);
-      if (auto high = bound_of_factor(factor, domain, Side::Upper)) limits.upper.push_back(*high);
-      return eliminate(value, factor, limits, domain, side);
+      if (domain.is_parameter(factor) || (as_variable(factor) && domain.is_static(factor)))
+        continue;
+      return eliminate(value, factor, limits_of_factor(factor, domain), domain, side);
     }
   }
   for (size_t depth = domain.counters().size(); depth-- > 0;) {
     const Var& counter = domain.counters()[depth];
     if (value.uses(counter)) {
-      return eliminate(value, counter, limits_of_counter(depth, domain), domain, side);
+      return eliminate(value, cast(index_type, counter), limits_of_counter(depth, domain), domain,
+                       side);
     }
   }
   return value;

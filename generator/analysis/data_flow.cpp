@@ -6,7 +6,20 @@
 
 namespace heddle {
 
+namespace {
+
 using namespace ir;
+
+bool exits_on_data(const Block& body, const VarSet& loaded) {
+  bool found = false;
+  visit_stmts(body, [&](const Stmt& stmt) {
+    const auto* branch = stmt.as<IfThenElse>();
+    found |= branch && depends_on_data(branch->condition, loaded) && exits_early({stmt});
+  });
+  return found;
+}
+
+}  // namespace
 
 bool depends_on_data(const Expr& expr, const VarSet& loaded) {
   return contains_expr<Load>(expr) || uses_any(expr, loaded);
@@ -18,6 +31,8 @@ VarSet loaded_vars(const Block& region) {
     before = std::ssize(loaded);
     visit_stmts(region, [&](const Stmt& stmt) {
       const auto from_data = [&](const Expr& it) { return depends_on_data(it, loaded); };
+      if (stmt.as<While>() && exits_on_data(stmt.as<While>()->body, loaded))
+        loaded.merge(assigned_vars({stmt}));
       if (std::ranges::none_of(operands_of(stmt), from_data)) return;
       if (const auto* it = stmt.as<Declare>()) loaded.emplace(it->var.name, it->var);
       if (const auto* it = stmt.as<ForLoop>()) loaded.emplace(it->counter.name, it->counter);

@@ -64,7 +64,7 @@ bool may_meet(const Access& first, const std::vector<Polynomial>& first_at, cons
   system.require_nonnegative(Polynomial(later.at(counter.name)) - Polynomial(counter) - 1);
   for (const Polynomial& fact : first.domain.facts()) system.require_nonnegative(fact);
   for (const Polynomial& fact : second.domain.facts()) system.require_nonnegative(in_later(fact));
-  return system.may_have_solution();
+  return std::move(system).may_have_solution();
 }
 
 // One of each kind: a[i] += x has a load and a store, and the store stands for both.

@@ -23,6 +23,13 @@ Domain Domain::inside(const ForLoop& loop) const {
   return inner;
 }
 
+Domain Domain::stepping(const Var& counter, const Expr& start, bool is_rising) const {
+  Domain inner = *this;
+  inner.counters_.push_back(counter);
+  inner.add_at_most(is_rising ? start : counter, is_rising ? counter : start, 0);
+  return inner;
+}
+
 Domain Domain::given(const Expr& condition, bool holds) const {
   if (const auto* negation = condition.as<Unary>()) return given(negation->operand, !holds);
   const auto* it = condition.as<Binary>();

@@ -16,6 +16,8 @@ class Domain {
   explicit Domain(const ir::Block& region);
 
   Domain inside(const ir::ForLoop& loop) const;
+  // In a While that only ever moves `counter` one way from `start`.
+  Domain stepping(const ir::Var& counter, const ir::Expr& start, bool is_rising) const;
   Domain given(const ir::Expr& condition, bool holds) const;
 
   // Keeps only the facts that `other` has too.

@@ -50,11 +50,11 @@ std::string IntegerSystem::unknown_for(const Polynomial::Term& term) {
 void IntegerSystem::define_division(const std::string& unknown, const Expr& factor) {
   const auto* it = factor.as<Binary>();
   const int64_t divisor = it ? constant_value(it->right).value_or(0) : 0;
-  if (divisor <= 0) return;
-  if (it->op == BinaryOp::Mod) {
-    require_zero(Polynomial(it->left) - Polynomial(it->left / it->right) * divisor -
-                 Polynomial(factor));
-  } else if (it->op == BinaryOp::Div) {
+  if (it && it->op == BinaryOp::Mod) {
+    const Polynomial quotient(it->left / it->right);
+    require_zero(Polynomial(it->left) - quotient * Polynomial(it->right) - Polynomial(factor));
+    if (divisor == 0) divisions_.push_back(it->left / it->right);
+  } else if (divisor > 0 && it->op == BinaryOp::Div) {
     // C truncates, so the remainder has the dividend's sign.
     const std::string dividend = linear_text(Polynomial(it->left));
     constraints_.push_back(fmt::format(
@@ -63,7 +63,22 @@ void IntegerSystem::define_division(const std::string& unknown, const Expr& fact
   }
 }
 
-bool IntegerSystem::may_have_solution() const {
+// A quotient times a run-time divisor is one more unknown, but equal quotients give equal products.
+void IntegerSystem::tie_equal_quotients() {
+  for (size_t a = 0; a < divisions_.size(); ++a) {
+    for (size_t b = 0; b < a; ++b) {
+      const Expr divisor = divisions_[a].as<Binary>()->right;
+      if (divisor != divisions_[b].as<Binary>()->right) continue;
+      const Polynomial difference = Polynomial(divisions_[a]) - Polynomial(divisions_[b]);
+      const std::string quotients = linear_text(difference);
+      const std::string products = linear_text(difference * Polynomial(divisor));
+      constraints_.push_back(fmt::format("({0} < 0 or {0} > 0 or {1} = 0)", quotients, products));
+    }
+  }
+}
+
+bool IntegerSystem::may_have_solution() && {
+  tie_equal_quotients();
   std::string text = "{ [";
   for (size_t at = 0; at < unknowns_.size(); ++at) text += fmt::format("{}x{}", at ? ", " : "", at);
   text += "] : 0 = 0";

@@ -15,13 +15,16 @@ class IntegerSystem {
   void require_zero(const Polynomial& value);
 
   // Also true when isl runs out of its budget.
-  bool may_have_solution() const;
+  bool may_have_solution() &&;
 
  private:
   std::string linear_text(const Polynomial& value);
   std::string unknown_for(const Polynomial::Term& term);
   void define_division(const std::string& unknown, const ir::Expr& factor);
 
+  void tie_equal_quotients();
+
+  std::vector<ir::Expr> divisions_;  // By run-time values.
   std::vector<Polynomial::Term> unknowns_;
   std::vector<std::string> constraints_;
 };

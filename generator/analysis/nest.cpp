@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "generator/analysis/bounds.h"
+#include "ir/rewrite.h"
 
 namespace heddle {
 
@@ -42,6 +43,14 @@ Nest nest_of(const Block& block) {
     nest.body = std::exchange(nest.loops.back().body, {});
   }
   return nest;
+}
+
+Expr ranking_counter(const Block& block) {
+  Expr counter;
+  visit_stmts(block, [&](const Stmt& stmt) {
+    if (stmt.as<Reduce>() && stmt.as<Reduce>()->order) counter = stmt.as<Reduce>()->order;
+  });
+  return counter;
 }
 
 Expr trip_count(const ForLoop& loop) { return collect_terms(loop.end - loop.begin); }

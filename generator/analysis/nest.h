@@ -24,6 +24,10 @@ struct Nest {
 // The parallel loops at the top of `block`, which may be none.
 Nest nest_of(const ir::Block& block);
 
+// The counter by which a reduction in the block ranks iterations, if one does. That loop alone may
+// then be parallel, and it must run forwards.
+ir::Expr ranking_counter(const ir::Block& block);
+
 ir::Expr trip_count(const ir::ForLoop& loop);
 
 // An upper bound on the trips of loops[at], for the launcher. `region` holds the loops.

@@ -180,6 +180,11 @@ Polynomial operator*(const Polynomial& left, const Polynomial& right) {
   return product;
 }
 
+const Var* as_variable(const Expr& factor) {
+  const auto* widened = factor.as<Cast>();
+  return (widened && factor.type() == index_type ? widened->operand : factor).as<Var>();
+}
+
 Expr collect_terms(const Expr& expr) {
   return rewrite_exprs(simplify(expr), [](const Expr& node) {
     if (node.type() != index_type || !node.as<Binary>()) return node;

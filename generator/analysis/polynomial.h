@@ -47,6 +47,9 @@ class Polynomial {
   std::vector<Term> terms_;
 };
 
+// The variable that a factor is, widened or not.
+const ir::Var* as_variable(const ir::Expr& factor);
+
 // `expr` with like terms collected wherever that makes it shorter.
 ir::Expr collect_terms(const ir::Expr& expr);
 

@@ -80,6 +80,20 @@ Polynomial section_of(const Polynomial& step, const std::vector<Access>& accesse
   return Polynomial(section);
 }
 
+// The counters, outermost first, then the quotients and remainders into which one is decoded.
+std::vector<Expr> digits_of(const Access& access) {
+  std::vector<Expr> digits;
+  for (const Var& counter : access.domain.counters()) digits.push_back(cast(index_type, counter));
+  for (const Term& term : access.index.terms()) {
+    for (const Expr& factor : term.factors) {
+      const auto* it = factor.as<Binary>();
+      const bool divides = it && (it->op == BinaryOp::Div || it->op == BinaryOp::Mod);
+      if (divides && !access.domain.is_parameter(factor)) digits.push_back(factor);
+    }
+  }
+  return digits;
+}
+
 // The steps that counters take through the array, from the finest. Where sizes give no order, the
 // steps of outer loops are taken to be the longer.
 std::vector<Polynomial> steps_of(const std::vector<Access>& accesses) {
@@ -87,9 +101,9 @@ std::vector<Polynomial> steps_of(const std::vector<Access>& accesses) {
   std::vector<std::pair<Rank, Polynomial>> ranked;
   for (const Access& access : accesses) {
     int64_t outwardness = 0;
-    for (const Var& counter : access.domain.counters()) {
+    for (const Expr& digit : digits_of(access)) {
       --outwardness;
-      const auto slope = access.index.slope(counter);
+      const auto slope = access.index.coefficient_of(digit);
       if (!slope || *slope == 0 || !access.domain.is_parameter(slope->to_expr())) continue;
       const Polynomial step =
           section_of(leading_term(*slope).coefficient < 0 ? 0 - *slope : *slope, accesses);

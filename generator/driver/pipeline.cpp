@@ -12,9 +12,11 @@
 #include "generator/lower/tile_transposes.h"
 #include "generator/lower/unroll_dots.h"
 #include "generator/lower/vectorize.h"
+#include "generator/normalize/carry_leaders.h"
 #include "generator/normalize/count_loops.h"
 #include "generator/normalize/privatize.h"
 #include "generator/normalize/resolve_pointers.h"
+#include "generator/normalize/select_values.h"
 #include "generator/normalize/widen_subscripts.h"
 #include "generator/schedule/configure_launch.h"
 #include "generator/schedule/find_dots.h"
@@ -35,7 +37,9 @@ constexpr auto passes = std::to_array<Pass>({
     {"resolve-pointers", resolve_pointers},
     {"count-loops", count_loops},
     {"privatize", privatize},
+    {"select-values", select_values},
     {"widen-subscripts", widen_subscripts},
+    {"carry-leaders", carry_leaders},
     // Only this pass asks about dependences. Later ones rely on loops being marked parallel.
     {"form-kernels", form_kernels},
     // A dot's accumulator must be a variable by the time that dots are sought.

@@ -12,6 +12,9 @@ using namespace ir;
 
 Expr no_rank() { return constant(index_type, std::numeric_limits<int64_t>::min()); }
 
+// Where order matters the rank is no_rank(), 0 once an iteration has run, or this.
+Expr held_nan() { return constant(index_type, 1); }
+
 // Compares as C does, with narrow values widened first.
 Expr compare(BinaryOp op, const Expr& a, const Expr& b) {
   const Type& type = a.type().element_bytes() < int_type.element_bytes() ? int_type : a.type();
@@ -86,6 +89,24 @@ Block Accumulator::take_if(const Expr& is_candidate, const std::vector<Expr>& va
   return {make(IfThenElse{all_of({is_candidate, wins}), take})};
 }
 
+bool Accumulator::needs_order() const { return reduce_.op >= ReduceOp::UnlessLess; }
+
+// The later value replaces the held one, unless the C's test keeps that.
+Expr Accumulator::keeps(const Expr& held, const Expr& later) const {
+  const int offset = static_cast<int>(reduce_.op) - static_cast<int>(ReduceOp::UnlessLess);
+  return binary(static_cast<BinaryOp>(static_cast<int>(BinaryOp::Less) + offset), held, later);
+}
+
+// A run of iterations that held a NaN ends the same whatever came before it.
+Block Accumulator::append_run(const Expr& value, const Expr& history) const {
+  const Var& held = state_.front();
+  const Var& own = state_.back();
+  const Expr follows =
+      all_of({has_winner(), binary(BinaryOp::NotEqual, history, held_nan()), keeps(held, value)});
+  return {make(IfThenElse{unary(UnaryOp::Not, follows), {make(Assign{held, value})}}),
+          make(Assign{own, maximum(own, history)})};
+}
+
 Block Accumulator::start() const {
   if (!reduce_.order) return {declare(state_.front(), identity())};
   Block declarations;
@@ -97,6 +118,10 @@ Block Accumulator::start() const {
 
 Block Accumulator::add(const Reduce& update) const {
   if (!reduce_.order) return merge(update.values);
+  if (needs_order()) {
+    const Expr& value = update.values.front();
+    return append_run(value, cast(index_type, binary(BinaryOp::NotEqual, value, value)));
+  }
   std::vector<Expr> values = update.values;
   values.push_back(update.order);
   // A NaN wins no comparison in the C, so it may not become the value to beat.
@@ -107,7 +132,11 @@ Block Accumulator::add(const Reduce& update) const {
 }
 
 Block Accumulator::merge(const std::vector<Expr>& other) const {
-  if (reduce_.order) return take_if(binary(BinaryOp::NotEqual, other.back(), no_rank()), other);
+  if (reduce_.order) {
+    const Expr has_run = binary(BinaryOp::NotEqual, other.back(), no_rank());
+    if (!needs_order()) return take_if(has_run, other);
+    return {make(IfThenElse{has_run, append_run(other.front(), other.back())})};
+  }
   return {make(Assign{state_.front(), combined(state_.front(), other.front())})};
 }
 
@@ -121,8 +150,13 @@ Block Accumulator::finish() const {
       const Address& cell = *reduce_.cells[at].as<Address>();
       stores.push_back(make(Store{cell.array, cell.subscripts, state_[at]}));
     }
-    const Expr wins = reduce_.op == ReduceOp::Last ? constant(bool_type, 1)
-                                                   : beats(total, old, last_wins_ties(reduce_.op));
+    Expr wins = constant(bool_type, 1);
+    if (needs_order()) {
+      wins = either(binary(BinaryOp::Equal, state_.back(), held_nan()),
+                    unary(UnaryOp::Not, keeps(old, total)));
+    } else if (reduce_.op != ReduceOp::Last) {
+      wins = beats(total, old, last_wins_ties(reduce_.op));
+    }
     return {make(IfThenElse{all_of({has_winner(), wins}), stores})};
   }
 

@@ -15,10 +15,13 @@ class Accumulator {
   const std::vector<ir::Var>& state() const { return state_; }
   bool serves(const ir::Reduce& reduce) const { return reduce.cells == reduce_.cells; }
 
+  // Whether iterations, and then threads, must be taken in the C's order.
+  bool needs_order() const;
+
   // Declares the state, as if no iteration had run.
   ir::Block start() const;
   ir::Block add(const ir::Reduce& update) const;
-  // Takes in another thread's state.
+  // Takes in the state of a later thread.
   ir::Block merge(const std::vector<ir::Expr>& other) const;
   // Combines the state into the cells. Where that would change nothing they are not touched, since
   // the C may not have touched them either.
@@ -28,6 +31,8 @@ class Accumulator {
   ir::Expr identity() const;
   ir::Expr combined(const ir::Expr& a, const ir::Expr& b) const;
   ir::Expr beats(const ir::Expr& key, const ir::Expr& holder, bool or_ties) const;
+  ir::Expr keeps(const ir::Expr& held, const ir::Expr& later) const;
+  ir::Block append_run(const ir::Expr& value, const ir::Expr& history) const;
   ir::Expr has_winner() const;
   ir::Block take_if(const ir::Expr& is_candidate, const std::vector<ir::Expr>& values) const;
 

@@ -66,20 +66,36 @@ class ReductionLowering {
     return minimum(wanted, int_constant(most_blocks));
   }
 
-  // Blocks stride along the outermost loop, and their threads along the innermost.
+  // Leaves `loop` the run of iterations that falls to one of `parts`.
+  Block cut_to_run(ForLoop& loop, const Expr& part, const Expr& parts) const {
+    const Var run = site_.names.fresh("run", index_type);
+    Block setup = {declare(run, call(index_type, "heddle::tiles_in", {trip_count(loop), parts}))};
+    loop.begin = loop.begin + part * run;
+    loop.end = minimum(loop.begin + run, loop.end);
+    return setup;
+  }
+
+  // Blocks stride along the outermost loop and their threads along the innermost, which coalesces.
+  // Where order matters there is one loop, and each thread takes a run of it instead.
   Block share_of_loops() const {
     Nest nest = site_.nest;
     for (ForLoop& loop : nest.loops) loop.binding = Binding::Serial;
-    const Expr share = nest.loops.size() > 1 ? int_constant(1) : threads_;
-    nest.loops.front().begin = nest.loops.front().begin + block_ * share;
-    nest.loops.back().begin = nest.loops.back().begin + thread_;
-    nest.loops.back().step = cast(index_type, threads_);
-    nest.loops.front().step = blocks_ * share;
+    Block code;
+    if (std::ranges::any_of(accumulators_, &Accumulator::needs_order)) {
+      code = cut_to_run(nest.loops.front(), block_ * threads_ + thread_, blocks_ * threads_);
+    } else {
+      const Expr share = nest.loops.size() > 1 ? int_constant(1) : threads_;
+      nest.loops.front().begin = nest.loops.front().begin + block_ * share;
+      nest.loops.back().begin = nest.loops.back().begin + thread_;
+      nest.loops.back().step = cast(index_type, threads_);
+      nest.loops.front().step = blocks_ * share;
+    }
     nest.body = rewrite_stmts(nest.body, [&](const Stmt& stmt) {
       const auto* reduce = stmt.as<Reduce>();
       return reduce ? accumulator_for(*reduce)->add(*reduce) : Block{stmt};
     });
-    return nest.to_block();
+    append(code, nest.to_block());
+    return code;
   }
 
   Block save_to(const Arrays& arrays, const Expr& at) const {
@@ -105,25 +121,26 @@ class ReductionLowering {
 
   Block gather_partials() const {
     const Var other = site_.names.fresh("other", index_type);
-    return {make(ForLoop{other, cast(index_type, thread_), blocks_, merge_from(partials_, other),
-                         Binding::Serial, cast(index_type, threads_)})};
+    ForLoop loop{other, constant(index_type, 0), blocks_, merge_from(partials_, other)};
+    Block code = cut_to_run(loop, thread_, threads_);
+    code.push_back(make(loop));
+    return code;
   }
 
-  // In each round the upper half of the threads left hands its state to the lower.
+  // In each round, every other thread that is left hands its state to the one before it.
   Block tree() const {
-    const Var half = site_.names.fresh("half", int_type);
+    const Var gap = site_.names.fresh("gap", int_type);
     Block code = {comment("Combine the threads' results into the first one's.")};
     for (const auto& [name, array] : shared_)
       code.push_back(make(Allocate{array, {threads_}, Memory::Shared}));
-    const Expr is_upper =
-        all_of({binary(BinaryOp::GreaterEqual, thread_, half), less(thread_, half * 2)});
+    const auto stands_at = [&](const Expr& place) {
+      return binary(BinaryOp::Equal, binary(BinaryOp::BitAnd, thread_, gap * 2 - 1), place);
+    };
     const Block round = {
-        make(IfThenElse{is_upper, save_to(shared_, thread_)}), make(Barrier{}),
-        make(IfThenElse{less(thread_, half), merge_from(shared_, thread_ + Expr(half))})};
-    append(code, {declare(half, threads_ / 2),
-                  make(While{binary(BinaryOp::Greater, half, int_constant(0)),
-                             round,
-                             {make(Assign{half, half / 2})}})});
+        make(IfThenElse{stands_at(gap), save_to(shared_, thread_)}), make(Barrier{}),
+        make(IfThenElse{stands_at(int_constant(0)), merge_from(shared_, thread_ + Expr(gap))})};
+    append(code, {declare(gap, int_constant(1)),
+                  make(While{less(gap, threads_), round, {make(Assign{gap, gap * 2})}})});
     return code;
   }
 

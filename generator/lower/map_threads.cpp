@@ -53,7 +53,7 @@ void reverse_innermost(Nest& nest) {
 
 Block map_in_kernel(KernelSite& site) {
   Nest& nest = site.nest;
-  if (nest.loops.empty()) return site.unchanged();
+  if (nest.loops.empty() || ranking_counter(nest.body)) return site.unchanged();
 
   size_t best = nest.loops.size() - 1;
   Traffic most = traffic_along(nest, nest.loops[best].counter);

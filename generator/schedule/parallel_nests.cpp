@@ -14,16 +14,6 @@ using namespace ir;
 
 bool has_effect(const Block& block) { return contains_stmt<Store, Reduce, Evaluate>(block); }
 
-// The counter by which a reduction in the block breaks ties. No other loop may be spread over
-// threads.
-Expr ranking_counter(const Block& block) {
-  Expr counter;
-  visit_stmts(block, [&](const Stmt& stmt) {
-    if (stmt.as<Reduce>() && stmt.as<Reduce>()->order) counter = stmt.as<Reduce>()->order;
-  });
-  return counter;
-}
-
 std::vector<Access> writes_in(const ForLoop& loop) {
   std::vector<Access> writes = accesses_in({make(loop)});
   std::erase_if(writes, [](const Access& access) { return !access.is_write; });

@@ -31,10 +31,6 @@ bool is_safe_to_lower(const Nest& nest, const Var& input, const Var& output) {
   return loads_come_first || stores_move || accesses_to(input, accesses).empty();
 }
 
-const Var* as_parameter(const Expr& widened) {
-  return widened.as<Cast>() ? widened.as<Cast>()->operand.as<Var>() : widened.as<Var>();
-}
-
 // Pairs the pitches of `input` with those of `output`, where each is a parameter of its own.
 std::vector<std::pair<Var, Var>> pitch_pairs(const Nest& nest, const Var& input,
                                              const Var& output) {
@@ -46,8 +42,8 @@ std::vector<std::pair<Var, Var>> pitch_pairs(const Nest& nest, const Var& input,
   for (const ForLoop& loop : nest.loops) {
     const Expr from = read->index.slope(loop.counter).value_or(0).to_expr();
     const Expr to = write->index.slope(loop.counter).value_or(0).to_expr();
-    const Var* a = as_parameter(from);
-    const Var* b = as_parameter(to);
+    const Var* a = as_variable(from);
+    const Var* b = as_variable(to);
     if (a && b && *a != *b && a->type == b->type && read->domain.is_parameter(from + to)) {
       pairs.emplace_back(*a, *b);
     }

@@ -82,13 +82,17 @@ std::optional<Reduce> as_arithmetic(const Store& store) {
 std::optional<ReduceOp> contest_of(const Expr& test, bool holds, const Store& key) {
   const auto* it = test.as<Binary>();
   if (!it || it->op < BinaryOp::Less || it->op > BinaryOp::GreaterEqual) return {};
-  // A NaN fails every test, so it would win one that has to fail, and lose again straight after.
-  if (!holds && it->left.type().is_float()) return {};
+
   const bool value_is_left = is_widened(it->left, key.value) && is_widened(it->right, cell_of(key));
   if (!value_is_left && !(is_widened(it->right, key.value) && is_widened(it->left, cell_of(key))))
     return {};
   const bool left_is_greater = (it->op >= BinaryOp::Greater) == holds;
   const bool is_strict = (it->op == BinaryOp::Less || it->op == BinaryOp::Greater) == holds;
+  if (!holds && it->left.type().is_float()) {
+    if (left_is_greater == value_is_left)
+      return is_strict ? ReduceOp::UnlessGreaterEqual : ReduceOp::UnlessGreater;
+    return is_strict ? ReduceOp::UnlessLessEqual : ReduceOp::UnlessLess;
+  }
   if (left_is_greater == value_is_left)
     return is_strict ? ReduceOp::FirstGreatest : ReduceOp::LastGreatest;
   return is_strict ? ReduceOp::FirstLeast : ReduceOp::LastLeast;

@@ -1,3 +1,4 @@
 heddle_unit_test(passes
   SOURCES form_kernels_test.cpp nest_passes_test.cpp lowering_test.cpp reductions_test.cpp
-  LINKS heddle_lower heddle_test_support)
+          subscript_passes_test.cpp
+  LINKS heddle_lower heddle_normalize heddle_test_support)

@@ -28,6 +28,7 @@ TEST(Reductions, AreFoundInAnySpelling) {
   EXPECT_THAT(formed("c[0L] = c[0L] < a[i] ? a[i] : c[0L]"), HasSubstr("reduce first_greatest"));
   EXPECT_THAT(formed("if a[i] <= c[0L] { d[0L] = f32(i) c[0L] = a[i] }"),
               HasSubstr("last_least (&c[0L], &d[0L]) with (a[i], f32(i)) order i"));
+  EXPECT_THAT(formed("c[0L] = c[0L] > a[i] ? c[0L] : a[i]"), HasSubstr("reduce unless_greater "));
   EXPECT_THAT(formed("if a[i] > 0.0f { c[0L] = b[i] }"), HasSubstr("reduce last "));
 }
 
@@ -36,7 +37,7 @@ TEST(Reductions, LookAlikesKeepTheirOrder) {
            "c[0L] = a[i] - c[0L]", "c[0L] = c[0L] * 2.0f + a[i]",
            "d[i] = c[0L] c[0L] = c[0L] + a[i]", "if c[0L] < 9.0f { c[0L] = c[0L] + a[i] }",
            "c[0L] = c[0L] + a[i] c[0L] = c[0L] * b[i]", "c[s] = c[s] + a[i] c[t] = c[t] * b[i]",
-           "c[0L] = c[0L] > a[i] ? c[0L] : a[i]",                 // A NaN would be taken.
+
            "if a[i] > c[0L] { c[0L] = a[i] d[0L] = b[ids[i]] }",  // A loser's id may be invalid.
        }) {
     EXPECT_THAT(formed(body), Not(HasSubstr("parallel"))) << body;
