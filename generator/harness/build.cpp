@@ -62,7 +62,10 @@ Path emulator_object(const std::string& compiler_version, const Path& folder) {
   for (const SupportFile& file : emulator_files()) inputs.append(file.text) += '\0';
   const Path object = folder / "emulator.o";
   return cached_object(inputs, object, [&] {
-    run_tool(command + Words{"-I", folder, "-c", folder / "emulator.cpp", "-o", object},
+    // The runtime joins the same unit, which saves parsing the library headers again.
+    const Words runtime = {"-include", folder / "drop_in.cpp", "-include",
+                           folder / "statistics.cpp"};
+    run_tool(command + runtime + Words{"-I", folder, "-c", folder / "emulator.cpp", "-o", object},
              "build the emulator, which needs the headers of Boost.Context", folder);
   });
 }

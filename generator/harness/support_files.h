@@ -22,7 +22,7 @@ struct SupportFile {
 // The drop-in runtime alone, for a real GPU.
 std::vector<SupportFile> runtime_files();
 
-// The emulator and the runtime. emulator.cpp includes the other sources.
+// The emulator and the runtime. emulator.cpp includes the emulator's other sources.
 std::vector<SupportFile> emulator_files();
 
 // The runtime counts launches by way of this linker option; see statistics.cpp.

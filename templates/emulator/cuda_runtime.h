@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <string.h>  // For memcpy, which CUDA's header declares too.
 
-#define HEDDLE_EMULATOR 1
+#define HEDDLE_EMULATOR
 
 #define __global__
 #define __device__

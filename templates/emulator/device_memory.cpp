@@ -160,9 +160,13 @@ void check_shared_access(const void* address, size_t bytes, const char* what) {
 }
 
 void check_vector_access(const void* address, size_t bytes, const char* what) {
-  if (is_device(address)) return check_device_access(address, bytes, what);
-  if (is_shared(address)) return check_shared_access(address, bytes, what);
-  check_alignment(address, bytes, what);  // A thread's own array, whose bounds ASan checks.
+  if (is_device(address)) {
+    check_device_access(address, bytes, what);
+  } else if (is_shared(address)) {
+    check_shared_access(address, bytes, what);
+  } else {
+    check_alignment(address, bytes, what);  // A thread's own array, whose bounds ASan checks.
+  }
 }
 
 void check_pointer_argument(const Kernel& kernel, int position, const void* pointer) {

@@ -61,6 +61,14 @@ TEST(Launch, TrapsAHostPointer) {
 
 TEST(Arithmetic, FunnelShiftWrapsItsCount) { EXPECT_EQ(output_of("funnel"), "44332211\n"); }
 
+TEST(Arithmetic, AtomicsWrapAndFlushOnlyFloats) {
+  EXPECT_EQ(output_of("atomics"), "2147483647 -2147483648 0 1e-310\n");
+}
+
+TEST(HostMemory, CarefulReadsSkipAnUnreadablePage) {
+  EXPECT_EQ(output_of("careful_reads"), "ab..\nab..\n");
+}
+
 TEST(Arithmetic, TrapsSignedOverflow) {
   EXPECT_THAT(fault_of("overflow"),
               AllOf(HasSubstr("signed integer overflow"), HasSubstr("in add, block (0, 0, 0)")));

@@ -4,6 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+
+#include "careful_reads.h"
 
 namespace {
 namespace heddle {
@@ -17,6 +20,30 @@ struct __align__(16) Four {
 };
 
 constexpr int bounded_threads = 64;
+
+__global__ void atomics() {
+  int whole = 2147483647;
+  float tiny = 0;
+  double wide = 0;
+  const int old = atomicAdd(&whole, 1);
+  atomicAdd(&tiny, 1e-40f);
+  atomicAdd(&wide, 1e-310);
+  printf("%d %d %g %g\n", old, whole, tiny, wide);
+}
+
+// Copies across the end of a mapping, by each of the runtime's two ways.
+void read_carefully() {
+  const long page = sysconf(_SC_PAGESIZE);
+  char* pages = (char*)mmap(nullptr, 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  mprotect(pages, page, PROT_READ | PROT_WRITE);
+  memcpy(pages + page - 2, "ab", 2);
+  const uintptr_t end = heddle_runtime::as_address(pages + page);
+  for (const bool use_pipe : {false, true}) {
+    char text[] = "....";
+    heddle_runtime::CarefulReader(use_pipe).copy(text, {end - 2, end + 2});
+    puts(text);
+  }
+}
 
 // Valid from `shift` cells past a 256-byte boundary, with the values 0, 1, 2 and so on.
 float* counting(int cells, int shift = 0) {
@@ -168,6 +195,8 @@ const struct {
        nothing<<<1, dim3(16, 1, 64)>>>();
        bounded<<<1, 64>>>();
      }},
+    {"atomics", [] { atomics<<<1, 1>>>(); }},
+    {"careful_reads", [] { read_carefully(); }},
     {"empty_grid", [] { nothing<<<0, 1>>>(); }},
     {"empty_block", [] { nothing<<<1, dim3(1, 0)>>>(); }},
     {"negative_grid", [] { nothing<<<-1, 1>>>(); }},
