@@ -1,6 +1,7 @@
 heddle_component(normalize
   SOURCES count_loops.cpp loop_exits.cpp loop_tests.cpp trip_count.cpp ranges.cpp invariance.cpp
-          resolve_pointers.cpp pointees.cpp
+          strided_loops.cpp overlaps.cpp resolve_pointers.cpp pointees.cpp
           privatize.cpp scopes.cpp live_ranges.cpp coverage.cpp inductions.cpp renaming.cpp
-          widen_subscripts.cpp index_form.cpp
+          widen_subscripts.cpp index_form.cpp unsigned_subscripts.cpp select_values.cpp
+          carry_leaders.cpp
   LINKS heddle_pass)

@@ -10,7 +10,9 @@
 #include "generator/normalize/loop_exits.h"
 #include "generator/normalize/loop_tests.h"
 #include "generator/normalize/renaming.h"
+#include "generator/normalize/strided_loops.h"
 #include "generator/normalize/trip_count.h"
+#include "generator/normalize/versioning.h"
 #include "ir/names.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -94,7 +96,8 @@ Expr value_at(const Expr& position, const Counter& counter, const Expr& start,
 
 class LoopCounter {
  public:
-  explicit LoopCounter(const Function& function) : names_(function) {
+  LoopCounter(const Function& function, bool assume_no_overlap)
+      : names_(function), overlaps_(function, assume_no_overlap) {
     visit_exprs(function.body, [&](const Expr& expr) {
       const auto* pointer = expr.as<Address>();
       locals_exposed_ |= pointer && !pointer->array.type.is_pointer();
@@ -103,6 +106,7 @@ class LoopCounter {
 
   // Outer loops go first, since the ranges of their counters help to prove inner ones.
   Block convert(const Block& block) {
+    if (is_fallback(block)) return block;
     Block result;
     for (const Stmt& stmt : block) {
       if (std::optional<Block> counted = with_counted(result, stmt)) {
@@ -119,7 +123,7 @@ class LoopCounter {
   std::optional<Block> with_counted(const Block& preceding, const Stmt& stmt) {
     if (!stmt.as<While>()) return std::nullopt;
     const RotatedLoop rotated = rotate_test(*stmt.as<While>());
-    const Changes changes({stmt}, locals_exposed_);
+    const Changes changes({stmt}, locals_exposed_, &overlaps_);
     for (const Iteration& iteration : ways_to_cut(rotated.loop)) {
       const Counter& counter = iteration.counter;
       const auto tests = tests_of(rotated.loop.condition, counter, changes, ranges_);
@@ -134,11 +138,16 @@ class LoopCounter {
       append(result, rotated.after);
       return result;
     }
-    return std::nullopt;
+    const std::optional<Block> strided = count_strided(stmt, changes, names_);
+    if (!strided) return std::nullopt;
+    Block result = preceding;
+    append(result, convert(*strided));
+    return result;
   }
 
   // The initial value as written where it stays the same, else a variable that keeps it.
   Start start_of(const Var& counter, Block preceding, const Stmt& loop) {
+    // NOLINTNEXTLINE(modernize-use-ranges): base() needs plain reverse iterators.
     const auto setter = std::find_if(preceding.rbegin(), preceding.rend(), [&](const Stmt& stmt) {
       return value_given(stmt, counter) || assigned_vars({stmt}).contains(counter.name);
     });
@@ -183,15 +192,16 @@ class LoopCounter {
   }
 
   Names names_;
+  Overlaps overlaps_;
   Ranges ranges_;
   bool locals_exposed_ = false;
 };
 
 }  // namespace
 
-Program count_loops(Program program, const PassContext& /*context*/) {
+Program count_loops(Program program, const PassContext& context) {
   Function function = with_unique_names(std::move(program.host));
-  function.body = LoopCounter(function).convert(function.body);
+  function.body = LoopCounter(function, context.assume_no_overlap).convert(function.body);
   program.host = with_unique_names(std::move(function));
   return program;
 }

@@ -1,5 +1,7 @@
 #include "generator/normalize/invariance.h"
 
+#include <algorithm>
+
 #include "generator/normalize/exact_cast.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -9,17 +11,6 @@ namespace heddle {
 using namespace ir;
 
 namespace {
-
-bool reads_memory(const Expr& expr) {
-  bool reads = false;
-  visit_exprs(expr, [&](const Expr& node) {
-    reads |= node.as<Load>() != nullptr;
-    if (const auto* call = node.as<Call>()) {
-      for (const Expr& argument : call->arguments) reads |= !argument.type().is_value();
-    }
-  });
-  return reads;
-}
 
 bool may_trap(const Expr& node) {
   if (node.as<Load>()) return true;
@@ -36,17 +27,32 @@ bool may_trap(const Expr& node) {
 
 }  // namespace
 
-Changes::Changes(const Block& code, bool locals_exposed)
-    : vars_(assigned_vars(code)), memory_(contains_stmt<Evaluate>(code)) {
+Changes::Changes(const Block& code, bool locals_exposed, const Overlaps* overlaps)
+    : vars_(assigned_vars(code)), any_memory_(contains_stmt<Evaluate>(code)), overlaps_(overlaps) {
   vars_.merge(declared_vars(code));
   for (const auto& [name, array] : stored_arrays(code)) {
-    memory_ |= array.type.is_pointer() || locals_exposed;
-    if (!array.type.is_pointer()) vars_.emplace(name, array);
+    any_memory_ |= locals_exposed || (array.type.is_pointer() && !overlaps);
+    (array.type.is_pointer() ? stored_pointers_ : vars_).emplace(name, array);
   }
 }
 
 bool Changes::spare(const Expr& expr) const {
-  return !uses_any(expr, vars_) && !(memory_ && reads_memory(expr));
+  bool is_spared = !uses_any(expr, vars_);
+  visit_exprs(expr, [&](const Expr& node) { is_spared &= spares_memory_of(node); });
+  return is_spared;
+}
+
+bool Changes::spares_memory_of(const Expr& node) const {
+  if (const auto* call = node.as<Call>()) {
+    return (!any_memory_ && stored_pointers_.empty()) ||
+           std::ranges::all_of(call->arguments,
+                               [](const Expr& it) { return it.type().is_value(); });
+  }
+  const auto* cell = node.as<Load>();
+  if (!cell) return true;
+  return !any_memory_ && std::ranges::none_of(stored_pointers_, [&](const auto& stored) {
+    return cell->array.type.is_pointer() && overlaps_->may_meet(cell->array, stored.second);
+  });
 }
 
 bool is_speculable(const Expr& expr) {

@@ -51,8 +51,11 @@ class Resolver {
  private:
   void refuse(std::string message, std::string advice) {
     if (std::exchange(has_refused_, true)) return;
-    diagnostics_.report(
-        {Severity::Error, location_, std::move(message), {{{}, std::move(advice)}}});
+    diagnostics_.report({Severity::Error,
+                         location_,
+                         std::move(message),
+                         {{{}, std::move(advice)}},
+                         "unresolved-pointer"});
   }
 
   // The pointer with its offset taken off.

@@ -7,6 +7,7 @@
 #include "generator/normalize/exact_cast.h"
 #include "generator/normalize/index_form.h"
 #include "generator/normalize/renaming.h"
+#include "generator/normalize/unsigned_subscripts.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 #include "ir/uses.h"
@@ -178,6 +179,7 @@ Program widen_subscripts(Program program, const PassContext& /*context*/) {
   Function function = with_unique_names(std::move(program.host));
   function.body = Widener(function.body).rewrite(function.body);
   function.body = simplify(rewrite_exprs(function.body, without_exact_cast));
+  function.body = simplify(open_unsigned_subscripts(function.body));
   program.host = with_unique_names(std::move(function));
   return program;
 }

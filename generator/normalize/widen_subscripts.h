@@ -8,7 +8,7 @@
 //
 // A variable is replaced by its value when neither it nor its operands are ever assigned and the
 // value reads no memory. The conversion moves below signed arithmetic, which does not overflow, and
-// below +, - and * of u64, which agree modulo 2^64; it stays above u32 arithmetic, which wraps.
+// below +, - and * of u64, which agree modulo 2^64; for u32, see unsigned_subscripts.h.
 // Afterwards every counter has index_type, names are unique, and no variable is dead.
 #pragma once
 

@@ -72,7 +72,7 @@ TEST(CountLoops, LeavesWhatCannotBeCounted) {
            "while i < n { n = n - x[i64(i)] } next { i = i + 1 }",
            "while i < n { if x[i64(i)] == 0 { break } } next { i = i + 1 }",
            "while i < n { while true { return } } next { i = i + 1 }",
-           "while i < n {} next { i = i + m }",
+           "while i < n {} next { i = i + x[i64(i)] }",
            "while i < n || i < m {} next { i = i + 1 }",
            "while i < n && i < 8 / n {} next { i = i + 1 }",
            "while i < n && i < x[i64(n) * 9L] {} next { i = i + 1 }",
@@ -85,6 +85,30 @@ TEST(CountLoops, LeavesWhatCannotBeCounted) {
     const std::string text = function(fmt::format("let i = 0 {} y[0L] = i", loop));
     EXPECT_EQ(run_pass(count_loops, text).text, canonical(text));
   }
+}
+
+TEST(CountLoops, CountsStepsThatAreKnownAtRunTime) {
+  for (const char* loop : {"let i = 1 while i < n { y[i64(i)] = 7 } next { i = i + m }",
+                           "let i = -3 while n >= i { y[i64(i)] = 7; i = m + i }",
+                           "let i = n while i >= 0 { y[i64(i)] = 7 } next { i = i - m }",
+                           "let i = n while i > -4 { y[i64(i)] = 7 } next { i = i + m }"}) {
+    EXPECT_THAT(counted(std::string(loop) + " x[0L] = i"), Not(HasSubstr("while")));
+  }
+  // With m = -2, this one counts down and wraps.
+  EXPECT_THAT(counted("let i = 2U while i < u32(n) { y[i64(i)] = 7 } next { i = i + u32(m) }"),
+              testing::AllOf(HasSubstr("for i_trip"), HasSubstr("while")));
+}
+
+TEST(CountLoops, RestrictKeepsALoadedBoundTheSame) {
+  const std::string text =
+      "func f(x: *i32 restrict, y: *i32) {"
+      "let i = 0 while i < x[0L] { y[i64(i)] = 0 } next { i = i + 1 } }";
+  EXPECT_THAT(checked_run(normalization(), text), HasSubstr("for i in 0L .. i64(x[0L])"));
+}
+
+TEST(CountLoops, APromiseSurvivesEveryPass) {
+  const std::string loop = "let i = 0 while promised i < n { y[i64(i)] = 0 } next { i = i + 1 }";
+  EXPECT_THAT(checked_run(normalization(), function(loop)), HasSubstr("promised"));
 }
 
 TEST(CountLoops, NestsTheRestUnderAContinue) {

@@ -42,10 +42,27 @@ TEST(WidenSubscripts, OpensSignedArithmetic) {
 }
 
 TEST(WidenSubscripts, StopsAtWhatWraps) {
-  expect_subscript("u32(i) + u", "i64(u32(i) + u)");
+  expect_subscript("u32(i) * 2654435761U % 5U", "i64(u32(i) * 2654435761U % 5U)");
   expect_subscript("u8(i - 1) ", "i64(u8(i32(i) - 1))");
   expect_subscript("(u64(i) - z) % 5UL", "i64((u64(i32(i)) - z) % 5UL)");
   expect_subscript("i64(z * 9223372036854775807UL) % 5L", "i64(z * 9223372036854775807UL) % 5L");
+}
+
+TEST(WidenSubscripts, OpensUnsignedArithmeticThatCannotWrap) {
+  EXPECT_EQ(widened("for i in 1 .. n { y[i64(u32(i) + 1U)] = x[i64(u32(i) - 1U)] }"),
+            canonical(function("for i in 1L .. i64(n) { y[i + 1L] = x[i - 1L] }")));
+  EXPECT_THAT(widened("for i in 0 .. n { if i != 0 { y[i64(u32(i) - 1U)] = 9 } }"),
+              HasSubstr("y[i - 1L]"));
+}
+
+// With u = -1, the subscripts wrap and stay in bounds.
+TEST(WidenSubscripts, KeepsTheOriginalForSizesThatWrap) {
+  for (const char* subscript : {"u32(i) * u + u32(j) + 3U", "u32(i) + u32(j) - u + 4U",
+                                "((u32(i) + u + 1U) << 1) + u32(j) / 2U"}) {
+    EXPECT_THAT(widened(fmt::format("for i in 0 .. n {{ for j in 0 .. n {{ y[i64({})] = i }} }}",
+                                    subscript)),
+                testing::AllOf(testing::ContainsRegex(R"(y\[\(?i [*+])"), HasSubstr("else")));
+  }
 }
 
 TEST(WidenSubscripts, ComparesCountersBare) {

@@ -1,0 +1,108 @@
+#include "generator/normalize/strided_loops.h"
+
+#include <utility>
+
+#include "generator/normalize/exact_cast.h"
+#include "generator/normalize/loop_exits.h"
+#include "generator/normalize/versioning.h"
+#include "ir/rewrite.h"
+#include "ir/simplify.h"
+
+namespace heddle {
+
+using namespace ir;
+
+namespace {
+
+struct Stride {
+  Var counter;
+  Expr step, bound;
+  bool rises = true;
+  bool includes_bound = false;
+};
+
+std::optional<Stride> stride_of(const Expr& condition, const Stmt& last) {
+  const auto* update = last.as<Assign>();
+  const auto* sum = update ? update->value.as<Binary>() : nullptr;
+  const auto* test = condition.as<Binary>();
+  if (!sum || !test || !update->var.type.is_integer()) return std::nullopt;
+  if (test->op < BinaryOp::Less || test->op > BinaryOp::GreaterEqual) return std::nullopt;
+  const Expr counter = update->var;
+  const bool adds = sum->op == BinaryOp::Add;
+  const bool moves =
+      sum->left == counter ? adds || sum->op == BinaryOp::Sub : adds && sum->right == counter;
+  if (!moves || (test->left != counter && test->right != counter)) return std::nullopt;
+
+  const bool rises = (test->op <= BinaryOp::LessEqual) == (test->left == counter);
+  if (!counter.type().is_signed() && !(rises && adds)) return std::nullopt;
+  const Expr amount = sum->left == counter ? sum->right : sum->left;
+  const Expr step = cast(index_type, amount);
+  return Stride{update->var, rises == adds ? step : unary(UnaryOp::Negate, step),
+                test->left == counter ? test->right : test->left, rises,
+                test->op == BinaryOp::LessEqual || test->op == BinaryOp::GreaterEqual};
+}
+
+// With a bound and a step in the lower part of the type, their sum stays inside it.
+Expr never_wraps(const Stride& stride) {
+  const Type& type = stride.counter.type;
+  const Expr limit = constant(type, int64_t{1} << (type == unsigned_type ? 31 : 61));
+  return simplify(all_of({less(stride.counter, limit), less(stride.bound, limit),
+                          less(cast(type, stride.step), limit)}));
+}
+
+Block counted(const Stride& stride, const Block& body, const Stmt& loop, Names& names) {
+  const Var& user = stride.counter;
+  const Var begin = names.derived(user, "begin", user.type);
+  const Var trips = names.derived(user, "trips", index_type);
+  const Var trip = names.derived(user, "trip", index_type);
+  const Var own = names.fresh(user.name, user.type);
+
+  const Expr first = cast(index_type, begin);
+  const Expr bound = cast(index_type, stride.bound);
+  const Expr step = maximum(stride.step, constant(index_type, 1));
+  const Expr gap = stride.rises ? bound - first : first - bound;
+  const Expr distance = maximum(stride.includes_bound ? gap + 1 : gap, constant(index_type, 0));
+  const auto value_at = [&](const Expr& position) {
+    const Expr moved = position * stride.step;
+    return exact_cast(user.type, simplify(stride.rises ? first + moved : first - moved));
+  };
+
+  const SourceLocation& location = loop.location();
+  Block iteration = {make(Declare{own, value_at(trip)}, location)};
+  append(iteration, substitute(body, {{user.name, own}}));
+  const Binding binding = loop.as<While>()->is_promised ? Binding::Promised : Binding::Serial;
+  return {make(Declare{begin, user}, location),
+          make(Declare{trips, simplify((distance + step - 1) / step)}, location),
+          make(ForLoop{trip, constant(index_type, 0), trips, iteration, binding}, location),
+          make(Assign{user, value_at(trips)}, location)};
+}
+
+}  // namespace
+
+std::optional<Block> count_strided(const Stmt& stmt, const Changes& changes, Names& names) {
+  const While& loop = *stmt.as<While>();
+  if (has_exit(loop.body, ExitKind::Break) || has_exit(loop.body, ExitKind::Return)) return {};
+  Block body = nest_continues(loop.body);
+  if (has_exit(body, ExitKind::Continue) && loop.next.size() != 1) return std::nullopt;
+  append(body, loop.next);
+  if (body.empty()) return std::nullopt;
+  const std::optional<Stride> stride = stride_of(loop.condition, body.back());
+  body.pop_back();
+  if (!stride || assigned_vars(body).contains(stride->counter.name)) return std::nullopt;
+  // C evaluates the step only if the loop runs.
+  if (!changes.spare(stride->bound) || !changes.spare(stride->step) ||
+      !is_speculable(stride->step) || evaluate(stride->step).value_or(1) <= 0) {
+    return std::nullopt;
+  }
+  Block result = counted(*stride, body, stmt, names);
+  if (stride->counter.type.is_signed()) return result;
+  // With a counter of its own, the original leaves the test's operands unassigned.
+  const Var& user = stride->counter;
+  const Var own = names.fresh(user.name, user.type);
+  Block original = {make(Declare{own, user}, stmt.location())};
+  append(original, rename({stmt}, user, own));
+  original.push_back(make(Assign{user, own}, stmt.location()));
+  return Block{versioned(never_wraps(*stride), std::move(result), std::move(original))};
+}
+
+}  // namespace heddle
