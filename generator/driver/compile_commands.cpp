@@ -56,6 +56,7 @@ Words words_of(const llvm::json::Object& entry, const Path& folder) {
   llvm::SmallVector<const char*> words;
   if (const llvm::json::Array* arguments = entry.getArray("arguments")) {
     for (const llvm::json::Value& argument : *arguments) {
+      // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the saver ends each with a null.
       words.push_back(saver.save(argument.getAsString().value_or("")).data());
     }
   } else if (const auto command = entry.getString("command")) {

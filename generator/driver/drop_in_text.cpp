@@ -90,6 +90,10 @@ DropIn compile_drop_in(const Translation& translation, const Options& options,
 std::string drop_in_cuda_file(const DropIn& drop_in, const std::vector<ir::Program>& launchers,
                               const std::string& suffix) {
   std::string text = self_contained(emit_drop_in_source(drop_in.regions));
+  text.insert(text.find('\n') + 1,
+              "#ifdef __NVCC_DIAG_PRAGMA_SUPPORT__\n"
+              "#pragma nv_diag_suppress 177  // A file may need only part of the runtime.\n"
+              "#endif\n");
   text += "\n// Another file may hold the same code, and so the same entry.\n";
   for (const DropInRegion& region : drop_in.regions) {
     text += fmt::format("#pragma weak {}\n", region.entry);

@@ -115,8 +115,11 @@ class PragmaRecorder : public clang::PPCallbacks {
       const char* start = ahead.getBufferLocation() - token.getLength();
       // A token that follows a line's backslash starts with it.
       const llvm::StringRef text = llvm::StringRef(start, token.getLength()).ltrim("\\\r\n");
-      if (token.is(clang::tok::l_paren) && !clauses.empty() && depth++ == 0) continue;
-      if (token.is(clang::tok::r_paren) && depth > 0 && --depth == 0) continue;
+      const bool opens = token.is(clang::tok::l_paren) && !clauses.empty();
+      const bool closes = token.is(clang::tok::r_paren) && depth > 0;
+      if (opens) ++depth;
+      if (closes) --depth;
+      if ((opens && depth == 1) || (closes && depth == 0)) continue;
       if (depth == 0) {
         clauses.push_back({text.str(), current.getSourceLocation(start)});
       } else {
