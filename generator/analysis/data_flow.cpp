@@ -25,11 +25,11 @@ bool depends_on_data(const Expr& expr, const VarSet& loaded) {
   return contains_expr<Load>(expr) || uses_any(expr, loaded);
 }
 
-VarSet loaded_vars(const Block& region) {
+VarSet loaded_vars(const Block& block) {
   VarSet loaded;
   for (int64_t before = -1; before != std::ssize(loaded);) {
     before = std::ssize(loaded);
-    visit_stmts(region, [&](const Stmt& stmt) {
+    visit_stmts(block, [&](const Stmt& stmt) {
       const auto from_data = [&](const Expr& it) { return depends_on_data(it, loaded); };
       if (stmt.as<While>() && exits_on_data(stmt.as<While>()->body, loaded))
         loaded.merge(assigned_vars({stmt}));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <limits>
 #include <map>
 #include <numeric>
 #include <tuple>
@@ -94,8 +95,17 @@ std::vector<Expr> digits_of(const Access& access) {
   return digits;
 }
 
-// The steps that counters take through the array, from the finest. Where sizes give no order, the
-// steps of outer loops are taken to be the longer.
+// Whether a counter that moves cell by cell stops at `step`, which is then the length of a row.
+bool ends_a_row(const Polynomial& step, const Access& access) {
+  const std::vector<Polynomial>& facts = access.domain.facts();
+  return std::ranges::any_of(access.domain.counters(), [&](const Var& counter) {
+    return access.index.slope(counter) == 1 &&
+           std::ranges::count(facts, step - Polynomial(counter) - 1) > 0;
+  });
+}
+
+// The steps that counters take through the array, from the finest. Where sizes give no order, a
+// row's length comes first, and the steps of outer loops are taken to be the longer.
 std::vector<Polynomial> steps_of(const std::vector<Access>& accesses) {
   using Rank = std::tuple<size_t, int64_t, int64_t>;
   std::vector<std::pair<Rank, Polynomial>> ranked;
@@ -109,7 +119,9 @@ std::vector<Polynomial> steps_of(const std::vector<Access>& accesses) {
           section_of(leading_term(*slope).coefficient < 0 ? 0 - *slope : *slope, accesses);
       // Multiples of one product, such as n, n + 1 and 2 * n, go by size, at their outermost place.
       const int64_t size = leading_term(step).coefficient + std::ssize(step.terms());
-      ranked.emplace_back(Rank{step.degree(), outwardness, size}, step);
+      const int64_t place =
+          ends_a_row(step, access) ? std::numeric_limits<int64_t>::min() : outwardness;
+      ranked.emplace_back(Rank{step.degree(), place, size}, step);
     }
   }
   std::multimap<Rank, Polynomial> ordered;
@@ -121,6 +133,7 @@ std::vector<Polynomial> steps_of(const std::vector<Access>& accesses) {
     ordered.emplace(rank, step);
   }
   std::vector<Polynomial> steps;
+  steps.reserve(ordered.size());
   for (const auto& [rank, step] : ordered) steps.push_back(step);
   return steps;
 }

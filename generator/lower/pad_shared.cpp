@@ -27,6 +27,7 @@ Allocate pad(Allocate allocate, const KernelSite& site) {
 
   const auto extra_turns = [&](int padding) {
     std::vector<int64_t> extents;
+    extents.reserve(allocate.extents.size());
     for (const Expr& extent : allocate.extents) extents.push_back(*evaluate(extent));
     extents.back() += padding;
     int turns = 0;

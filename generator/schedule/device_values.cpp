@@ -57,7 +57,8 @@ std::optional<InScratch> keep_in_scratch(const Block& block, ScheduleContext& co
     }
     const auto* it = stmt.as<Declare>();
     if (!it || !loaded.contains(it->var.name)) continue;
-    if (!it->var.type.is_value() || is_stepped(block, it->var)) return {};
+    // These stay with the launcher, which can keep them up if it runs the loop that changes them.
+    if (!it->var.type.is_value() || is_stepped(block, it->var)) continue;
     result.code = through_cell(result.code, it->var, allocate(it->var, constant(int_type, 1)));
   }
   return result;

@@ -13,7 +13,7 @@ struct InScratch {
 };
 
 // Moves the block's own variables and arrays that hold such values into scratch memory, so that its
-// statements can become kernels of their own. Nothing if one of them cannot live there.
+// statements can become kernels of their own. Nothing if an array cannot live there.
 std::optional<InScratch> keep_in_scratch(const ir::Block& block, ScheduleContext& context);
 
 // A loop or branch whose header reads memory, with the launcher fetching those cells instead.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "generator/normalize/versioning.h"
 #include "generator/schedule/device_values.h"
 #include "generator/schedule/place_region.h"
 #include "ir/rewrite.h"
@@ -111,13 +112,15 @@ class Scheduler {
  private:
   std::optional<Placement> place_run(const Block& run, Setting setting) {
     const bool is_region = is_self_contained(run);
-    if (!is_region && !setting.ends_function) return {};
+    const bool fits_one_kernel = is_region || setting.ends_function;
+    if (!fits_one_kernel && !setting.may_wait) return {};
     if (contains_stmt<ForLoop>(run)) {
       auto placement =
           is_region && run.size() > 1 ? place_in_parallel(run, context_) : std::nullopt;
       if (!placement && !setting.is_retried) placement = place_through_scratch(run, setting);
       if (placement) return placement;
     }
+    if (!fits_one_kernel) return {};
     return place_on_one_thread(run, context_);
   }
 
@@ -162,7 +165,10 @@ class Scheduler {
     Placement inner;
     bool failed = false;
     Stmt placed = map_bodies(stmt, [&](const Block& body) {
-      const auto placement = place(body, {.may_wait = may_wait});
+      auto placement = place(body, {.may_wait = may_wait});
+      if (placement && is_fallback(body))
+        std::erase_if(placement->messages,
+                      [](const Diagnostic& it) { return it.code == "one-thread"; });
       failed |= !placement;
       if (placement) inner.add(*placement);
       return placement ? placement->code : body;

@@ -93,6 +93,13 @@ TEST(Dependences, APitchBecomesAnAssumption) {
   EXPECT_EQ(in_line("a[i * s] = 0L"), "heddle::abs(s)->i64 > 0L");
 }
 
+TEST(Dependences, ARowsLengthIsTheFinestStrideWhicheverLoopIsOutside) {
+  // Heads of s cells lie side by side in rows of n.
+  EXPECT_EQ(verdict_on("h", R"(for h in 0L .. m { for i in 0L .. 9L { for j in 0L .. s {
+      a[i * n + h * s + j] = 0L } } })"),
+            "heddle::abs(n)->i64 >= m * s");
+}
+
 TEST(Dependences, RowsThatRunIntoTheNextAreSerial) {
   EXPECT_EQ(in_plane("i", "a[i * n + j] = a[i * n + j + 1L]"), "serial");
   EXPECT_EQ(in_plane("i", "a[i + j] = 0L"), "serial");

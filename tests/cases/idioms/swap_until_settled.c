@@ -1,4 +1,4 @@
-// expect: correct
+// expect: parallel
 // Sweeps that swap two buffers until nothing changes, so that no one knows which holds the result.
 #include "check.h"
 
