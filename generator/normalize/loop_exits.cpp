@@ -5,6 +5,7 @@
 
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
+#include "ir/uses.h"
 
 namespace heddle {
 
@@ -65,6 +66,40 @@ Block nest_continues(const Block& body) {
   if (branch.then_body.empty()) branch = {negated(branch.condition), branch.else_body};
   result.push_back(make(branch, first->location()));
   return result;
+}
+
+Block with_test_first(const Stmt& stmt, Names& names) {
+  const auto* loop = stmt.as<While>();
+  if (!loop || evaluate(loop->condition) != 1 || !loop->next.empty() || loop->body.size() < 2)
+    return {stmt};
+  const Expr condition = condition_to_stay(loop->body.back());
+  const auto* test = condition.as<Binary>();
+  const auto* step = loop->body.end()[-2].as<Assign>();
+  const auto* sum = step ? step->value.as<Binary>() : nullptr;
+  if (!test || !sum || !step->var.type.is_signed() || test->left != step->var ||
+      sum->left != step->var)
+    return {stmt};
+
+  const bool rises =
+      sum->op == BinaryOp::Add && (test->op == BinaryOp::Less || test->op == BinaryOp::LessEqual);
+  const bool falls = sum->op == BinaryOp::Sub &&
+                     (test->op == BinaryOp::Greater || test->op == BinaryOp::GreaterEqual);
+  const Block body(loop->body.begin(), loop->body.end() - 2);
+  VarSet changed = assigned_vars(loop->body);
+  changed.merge(declared_vars(loop->body));
+  if ((!rises && !falls) || evaluate(sum->right).value_or(0) <= 0 || exits_early(body) ||
+      assigned_vars(body).contains(step->var.name) || contains_expr<Load>(test->right) ||
+      uses_any(test->right, changed)) {
+    return {stmt};
+  }
+  const int64_t gap = test->op == BinaryOp::Less || test->op == BinaryOp::Greater ? 1 : 0;
+  const Var end = names.derived(step->var, "end", step->var.type);
+  const Expr bound =
+      rises ? maximum(test->right, step->var + gap) : minimum(test->right, step->var - gap);
+  return {
+      make(Declare{end, bound}, stmt.location()),
+      make(While{binary(test->op, step->var, end), body, {loop->body.end()[-2]}, loop->is_promised},
+           stmt.location())};
 }
 
 RotatedLoop rotate_test(const While& loop) {

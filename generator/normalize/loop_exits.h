@@ -1,7 +1,7 @@
 // Removes the jumps in a loop that only stand for structure.
 #pragma once
 
-#include "ir/stmt.h"
+#include "ir/names.h"
 
 namespace heddle {
 
@@ -11,6 +11,14 @@ bool has_exit(const ir::Block& body, ir::ExitKind kind);
 // `if c { a; continue } b` becomes `if c { a } else { b }`. A Continue stays where removing it
 // would copy code.
 ir::Block nest_continues(const ir::Block& body);
+
+// Gives a do-while that counts a bound which lets its first iteration through:
+//
+//   while true { body; i = i + 1; if !(i < n) { break } }
+//   end = max(n, i + 1); while i < end { body } next { i = i + 1 }
+//
+// Any other statement is returned as it is.
+ir::Block with_test_first(const ir::Stmt& stmt, ir::Names& names);
 
 struct RotatedLoop {
   ir::While loop;

@@ -12,6 +12,9 @@ namespace {
 
 using namespace ir;
 
+// A chain of temporaries that each use the last one twice would double at every link.
+constexpr int most_forwarded_nodes = 128;
+
 const Var& array_of_cell(const Expr& cell) { return cell.as<Address>()->array; }
 
 // Whether each access is to a cell that the launcher knows, and that is plainly another's or not.
@@ -52,6 +55,47 @@ Block with_temporary(const Block& body, const Var& array, Names& names) {
          }));
   result.push_back(make(Store{array, store->subscripts, value}, first->location()));
   return result;
+}
+
+// Puts the value declared at `at` in the place of its uses, if nothing that it reads changes first.
+bool forward_value(Block& block, size_t at) {
+  const Declare declare = *block[at].as<Declare>();
+  int nodes = 0;
+  visit_exprs(declare.value, [&](const Expr&) { ++nodes; });
+  if (nodes > most_forwarded_nodes) return false;
+  const VarSet inputs = used_vars(declare.value);
+  Block result = block;
+  bool is_stale = false;
+  for (size_t later = at + 1; later < block.size(); ++later) {
+    const Block stmt = {block[later]};
+    VarSet changed = assigned_vars(stmt);
+    changed.merge(stored_arrays(stmt));
+    // Equal pointers may yet be allowed, so no load moves past a loop that stores.
+    const bool spoils = intersect(changed, inputs) || contains_stmt<ForLoop, While>(stmt);
+    if (changed.contains(declare.var.name)) return false;
+    if (used_vars(stmt).contains(declare.var.name)) {
+      if (is_stale || !bodies_of(block[later]).empty()) return false;
+      result[later] = substitute(stmt, {{declare.var.name, declare.value}}).front();
+    }
+    is_stale |= spoils;
+  }
+  result.erase(result.begin() + static_cast<ptrdiff_t>(at));
+  block = std::move(result);
+  return true;
+}
+
+// t = s[0] + x; s[0] = t is the update s[0] = s[0] + x, as copies of structs and inlined calls
+// spell it.
+Block with_updates_in_place(Block block, const VarSet& arrays) {
+  for (size_t at = 0; at < block.size();) {
+    const auto* declare = block[at].as<Declare>();
+    if (declare && declare->value && uses_any(declare->value, arrays) && forward_value(block, at))
+      continue;
+    block[at] =
+        map_bodies(block[at], [&](const Block& it) { return with_updates_in_place(it, arrays); });
+    ++at;
+  }
+  return block;
 }
 
 // Makes `if (a && x > top)` two tests, so that the second can be a contest.
@@ -146,7 +190,8 @@ std::optional<Reductions> find_reductions(const Stmt& loop, bool strict_fp, Name
     }
   }
 
-  const Block original = with_last_tests_apart(it.body, rewriter.fixed);
+  const Block original =
+      with_last_tests_apart(with_updates_in_place(it.body, rewriter.fixed), rewriter.fixed);
   while (!rewriter.fixed.empty() || !rewriter.scattered.empty()) {
     it.body = rewriter.rewrite(original);
     size_t dropped = 0;

@@ -58,10 +58,23 @@ Expr other_operands(const Expr& expr, ReduceOp op, const Expr& cell) {
   return rest ? binary(it->op, left, rest) : rest;
 }
 
+// flag &= test, or flag |= test.
+std::optional<Reduce> as_flag(const Store& store) {
+  const auto* test = store.value.as<Binary>();
+  if (!test || test->op != BinaryOp::NotEqual || constant_value(test->right) != 0) return {};
+  const auto* it = test->left.as<Binary>();
+  if (!it || (it->op != BinaryOp::BitAnd && it->op != BinaryOp::BitOr)) return {};
+  const auto* operand = it->right.as<Cast>();
+  if (!is_widened(it->left, cell_of(store)) || !operand || !operand->operand.type().is_bool())
+    return {};
+  return Reduce{*op_of(it->op), {address_of(store)}, {wrapping(it->right)}};
+}
+
 std::optional<Reduce> as_arithmetic(const Store& store) {
   const Expr cell = cell_of(store);
   const Expr value = store.value.as<Cast>() ? store.value.as<Cast>()->operand : store.value;
-  if (cell.type().is_bool() || value.type().is_float() != cell.type().is_float()) return {};
+  if (cell.type().is_bool()) return as_flag(store);
+  if (value.type().is_float() != cell.type().is_float()) return {};
   if (value.type().element_bytes() < cell.type().element_bytes()) return {};
   if (const auto* it = value.as<Call>(); it && it->arguments.size() == 2) {
     const bool is_max = it->callee == "fmax" || it->callee == "fmaxf";

@@ -34,9 +34,10 @@ TEST(Reductions, AreFoundInAnySpelling) {
 
 TEST(Reductions, LookAlikesKeepTheirOrder) {
   for (const char* body : {
-           "c[0L] = a[i] - c[0L]", "c[0L] = c[0L] * 2.0f + a[i]",
-           "d[i] = c[0L] c[0L] = c[0L] + a[i]", "if c[0L] < 9.0f { c[0L] = c[0L] + a[i] }",
-           "c[0L] = c[0L] + a[i] c[0L] = c[0L] * b[i]", "c[s] = c[s] + a[i] c[t] = c[t] * b[i]",
+           "c[0L] = a[i] - c[0L]", "let x = c[0L] + a[i] c[0L] = c[0L] + b[i] c[0L] = x",
+           "c[0L] = c[0L] * 2.0f + a[i]", "d[i] = c[0L] c[0L] = c[0L] + a[i]",
+           "if c[0L] < 9.0f { c[0L] = c[0L] + a[i] }", "c[0L] = c[0L] + a[i] c[0L] = c[0L] * b[i]",
+           "c[s] = c[s] + a[i] c[t] = c[t] * b[i]",
 
            "if a[i] > c[0L] { c[0L] = a[i] d[0L] = b[ids[i]] }",  // A loser's id may be invalid.
        }) {
