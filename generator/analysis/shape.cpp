@@ -168,6 +168,7 @@ std::optional<Shape> shape_of(const std::vector<Access>& accesses) {
   Polynomial reach;
   for (size_t dimension = 0; dimension + 1 < strides.size(); ++dimension) {
     std::vector<PlacedValue> values;
+    values.reserve(accesses.size());
     for (size_t at = 0; at < accesses.size(); ++at) {
       values.push_back({shape.coordinates[at][dimension], accesses[at].domain});
     }
