@@ -21,6 +21,13 @@ bool exits_on_data(const Block& body, const VarSet& loaded) {
 
 }  // namespace
 
+VarSet changed_locals(const Block& block) {
+  VarSet changed = stored_arrays(block);
+  std::erase_if(changed, [](const auto& entry) { return entry.second.type.is_pointer(); });
+  changed.merge(assigned_vars(block));
+  return changed;
+}
+
 bool depends_on_data(const Expr& expr, const VarSet& loaded) {
   return contains_expr<Load>(expr) || uses_any(expr, loaded);
 }

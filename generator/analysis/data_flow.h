@@ -4,6 +4,9 @@
 
 namespace heddle {
 
+// Variables that the block assigns, and local arrays that it stores to.
+ir::VarSet changed_locals(const ir::Block& block);
+
 // Variables whose values come from memory, or that are set under a test or in a loop that does.
 ir::VarSet loaded_vars(const ir::Block& block);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "generator/analysis/data_flow.h"
 #include "generator/normalize/versioning.h"
 #include "generator/schedule/device_values.h"
 #include "generator/schedule/place_region.h"
@@ -31,9 +32,7 @@ bool touches_memory(const Block& block) {
 
 // Variables and local arrays to which the block gives a value.
 VarSet defined_vars(const Block& block) {
-  VarSet defined = stored_arrays(block);
-  std::erase_if(defined, [](const auto& entry) { return entry.second.type.is_pointer(); });
-  defined.merge(assigned_vars(block));
+  VarSet defined = changed_locals(block);
   defined.merge(declared_vars(block));
   return defined;
 }

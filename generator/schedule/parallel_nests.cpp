@@ -5,6 +5,7 @@
 
 #include "generator/analysis/accesses.h"
 #include "generator/analysis/bounds.h"
+#include "generator/analysis/data_flow.h"
 #include "ir/rewrite.h"
 
 namespace heddle {
@@ -51,11 +52,7 @@ class LoopRemover {
 
  private:
   static bool keeps_to_itself(const ForLoop& loop) {
-    const VarSet outer = free_vars(loop.body);
-    VarSet changed = stored_arrays(loop.body);
-    std::erase_if(changed, [](const auto& entry) { return entry.second.type.is_pointer(); });
-    changed.merge(assigned_vars(loop.body));
-    return !intersect(changed, outer) && !exits_early(loop.body);
+    return !intersect(changed_locals(loop.body), free_vars(loop.body)) && !exits_early(loop.body);
   }
 
   bool holds_chosen(const Stmt& stmt) const {
