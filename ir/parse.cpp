@@ -57,6 +57,7 @@ class Parser {
       result.parameters.push_back(std::move(parameter));
     }
     if (tokens_.accept("threads")) result.threads = static_cast<int>(read_.integer());
+    if (tokens_.accept("resident")) result.resident_blocks = static_cast<int>(read_.integer());
     result.summary = optional_string();
     result.body = block();
     return result;
@@ -187,6 +188,8 @@ class Parser {
       }
     }
     if (tokens_.accept("threads")) it.threads = static_cast<int>(read_.integer());
+    if (tokens_.accept("resident")) it.resident_blocks = static_cast<int>(read_.integer());
+    if (tokens_.accept("in_place")) it.in_place = read_.exprs("(", ")");
     it.grid = optional_expr("grid");
     it.block = optional_expr("block");
     it.body = block();

@@ -24,8 +24,9 @@ struct Function {
   std::vector<Parameter> parameters;
   Block body;
   SourceLocation location;
-  std::string summary;  // Of a kernel: the comment above it.
-  int threads = 0;      // Of a kernel: the most in a block.
+  std::string summary;      // Of a kernel: the comment above it.
+  int threads = 0;          // Of a kernel: the most in a block.
+  int resident_blocks = 0;  // As in Kernel.
 };
 
 // One of the user's functions on its way to a launcher and its kernels.

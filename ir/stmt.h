@@ -44,7 +44,8 @@ struct Assign {
 enum class Memory : uint8_t { Thread, Shared, Scratch };
 
 // Introduces an Array of constant extents, with undefined cells, for the rest of its block.
-// Scratch is device memory that the launcher holds for its kernels, and is a pointer instead.
+// Scratch is device memory that the launcher holds for its kernels. It is a pointer instead, and
+// its one extent is any positive value.
 struct Allocate {
   Var array;
   std::vector<Expr> extents;
@@ -63,6 +64,8 @@ enum class Binding : uint8_t {
   Promised,  // Serial, but the user says that its iterations share no cell that they write.
   Unrolled,
   Parallel,  // Iterations are independent, and not yet given to threads.
+  Team,  // A sweep: independent but for Reduce, and shared by the threads that run the code around
+         // it.
   Blocks,    // A block of threads an iteration. Nested ones share the grid's x axis.
   ThreadsX,  // A thread an iteration, rounded up to whole blocks: the body guards itself.
   ThreadsY,  // Threads along the grid's y axis stride over the iterations.
@@ -138,9 +141,9 @@ enum class ReduceOp : uint8_t {
 // clang-format on
 
 // Combines values into cells that all iterations of the parallel loops share, and touch in no other
-// way. Each cell is an Address. Only where one iteration wins are there several, and an `order`
-// that ranks the iterations; otherwise the arithmetic is in the value's type, which may be the
-// wider.
+// way. Each cell is an Address or, in a sweep, a variable. Only where one iteration wins are there
+// several, and an `order` that ranks the iterations; otherwise the arithmetic is in the value's
+// type, which may be the wider.
 struct Reduce {
   ReduceOp op{};
   std::vector<Expr> cells, values;
@@ -166,7 +169,11 @@ struct Dot {
 };
 
 // The operation with the most work in a kernel, which decides how the kernel is lowered.
-enum class RootOperation : uint8_t { None, Elements, Vectors, Transpose, Dot, Reduction };
+// clang-format off
+enum class RootOperation : uint8_t {
+  None, Elements, Vectors, Stencil, Transpose, Dot, Reduction, Sweeps,
+};
+// clang-format on
 
 // Work for the device, still in its place in the launcher, whose variables it reads but never
 // assigns. A Return in it ends the thread. With no parallel loop it runs on one thread.
@@ -178,6 +185,11 @@ struct Kernel {
   std::vector<int64_t> workload;  // Iterations a block, of the parallel loops from the innermost.
   int threads = 1;                // In a block.
   Expr grid, block;               // The launch's shape, once loops are bound to it.
+  int resident_blocks =
+      0;  // If set, registers are rationed so that this many share a multiprocessor.
+  // Conditions such as `x == y && ldx == ldy`, under which two of its arrays may be one. They are
+  // facts about the launcher's guard, and no operands.
+  std::vector<Expr> in_place;
 };
 
 // Enqueues one of the program's kernels. `grid` and `block` are integers or dim3 records.

@@ -209,6 +209,8 @@ struct StmtPrinter {
       text += " workload(" + list_text(it.workload, number) + ")";
     }
     if (it.threads != 1) text += fmt::format(" threads {}", it.threads);
+    if (it.resident_blocks != 0) text += fmt::format(" resident {}", it.resident_blocks);
+    if (!it.in_place.empty()) text += " in_place(" + exprs_text(it.in_place) + ")";
     return text + clause("grid", it.grid) + clause("block", it.block) + braced(it.body, indent);
   }
   std::string operator()(const Launch& it) const {
@@ -225,6 +227,10 @@ std::string lines_text(const Block& block, const std::string& indent) {
   return text;
 }
 
+std::string count_text(std::string_view word, int count) {
+  return count == 0 ? "" : fmt::format(" {} {}", word, count);
+}
+
 std::string parameter_text(const Parameter& parameter) {
   return name_text(parameter.var.name) + ": " + to_text(parameter.var.type) +
          (parameter.is_restrict ? " restrict" : "") + remark(parameter.spelling) +
@@ -232,10 +238,10 @@ std::string parameter_text(const Parameter& parameter) {
 }
 
 std::string function_text(const Function& function) {
-  return fmt::format("{}({}){}{}{}\n", name_text(function.name),
-                     list_text(function.parameters, parameter_text),
-                     function.threads == 0 ? "" : fmt::format(" threads {}", function.threads),
-                     remark(function.summary), braced(function.body, ""));
+  return fmt::format(
+      "{}({}){}{}{}\n", name_text(function.name), list_text(function.parameters, parameter_text),
+      count_text("threads", function.threads) + count_text("resident", function.resident_blocks),
+      remark(function.summary), braced(function.body, ""));
 }
 
 }  // namespace

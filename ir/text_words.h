@@ -23,11 +23,12 @@ inline constexpr Table<20> binary_ops = {"+", "-", "*", "/",  "%", "min", "max",
 inline constexpr Table<4> grid_values = {"thread", "block", "block_size", "grid_size"};
 inline constexpr Table<3> axes = {"x", "y", "z"};
 inline constexpr Table<3> memories = {"local", "shared", "scratch"};
-inline constexpr Table<8> bindings = {"serial", "promised",  "unrolled",  "parallel",
+inline constexpr Table<9> bindings = {"serial", "promised",  "unrolled",  "parallel", "team",
                                       "blocks", "threads_x", "threads_y", "threads_z"};
 inline constexpr Table<3> exits = {"break", "continue", "return"};
 inline constexpr Table<2> dot_sides = {"rows", "columns"};
-inline constexpr Table<6> roots = {"none", "elements", "vectors", "transpose", "dot", "reduction"};
+inline constexpr Table<8> roots = {"none",      "elements", "vectors",   "stencil",
+                                   "transpose", "dot",      "reduction", "sweeps"};
 inline constexpr Table<16> reduce_ops = {"add",
                                          "multiply",
                                          "and",

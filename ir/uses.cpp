@@ -46,6 +46,11 @@ VarSet assigned_vars(const Block& block) {
   visit_stmts(block, [&](const Stmt& stmt) {
     if (const auto* assign = stmt.as<Assign>()) add(vars, assign->var);
     if (const auto* dot = stmt.as<Dot>()) add(vars, dot->accumulator);
+    if (const auto* reduce = stmt.as<Reduce>()) {
+      for (const Expr& cell : reduce->cells) {
+        if (cell.as<Var>()) add(vars, *cell.as<Var>());
+      }
+    }
   });
   return vars;
 }

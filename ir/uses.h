@@ -15,7 +15,7 @@ using VarSet = std::map<std::string, Var>;
 VarSet used_vars(const Expr& expr);
 VarSet used_vars(const Block& block);
 
-// Targets of Assign, and accumulators of Dot.
+// Targets of Assign, and accumulators of Dot and Reduce.
 VarSet assigned_vars(const Block& block);
 
 // Targets of Store.

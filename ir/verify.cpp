@@ -155,7 +155,8 @@ class Verifier {
             "an array needs one extent a dimension");
     for (const Expr& extent : it.extents) {
       check_expr(extent);
-      require(evaluate(extent).value_or(0) > 0, "an extent must be a positive constant");
+      require(evaluate(extent).value_or(it.memory == Memory::Scratch ? 1 : 0) > 0,
+              "an extent must be a positive constant");
     }
     declare(it.array);
   }
@@ -215,8 +216,8 @@ class Verifier {
     require(static_cast<bool>(it.order) == (it.op >= ReduceOp::FirstGreatest),
             "a reduction has an order exactly if one iteration wins");
     for (const Expr& cell : it.cells) {
-      require(cell.as<Address>() && !cell.type().read_only,
-              "a reduction's cells must be writable addresses");
+      require(cell.as<Var>() || (cell.as<Address>() && !cell.type().read_only),
+              "a reduction's cells must be variables or writable addresses");
       check_expr(cell);
     }
     for (const Expr& value : it.values) check_expr(value);

@@ -1,6 +1,7 @@
 #include "generator/analysis/vector_plan.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "generator/analysis/axis_facts.h"
 #include "ir/names.h"
@@ -61,12 +62,12 @@ VectorPlan plan_vectors(const Nest& nest, const Target& target) {
     if (can_hold(own)) add_streams(own, counter, plan);
   }
 
-  const auto anchor = std::ranges::max_element(plan.streams, {}, [](const VectorStream& stream) {
-    return stream.is_stored ? stream.array.type.element_bytes() : 0;
+  const auto anchor = std::ranges::max_element(plan.streams, {}, [&](const VectorStream& stream) {
+    const auto moves = [&](const ForLoop& loop) { return uses(stream.subscript, loop.counter); };
+    return std::tuple(stream.is_stored, std::ranges::count_if(nest.loops, moves),
+                      stream.array.type.element_bytes());
   });
-  if (anchor == plan.streams.end() || !anchor->is_stored) {
-    return {.refusal = "no array is written in every iteration"};
-  }
+  if (anchor == plan.streams.end()) return {.refusal = "no array is used in every iteration"};
   plan.anchor = anchor - plan.streams.begin();
   plan.lanes = target.vector_bytes / widest;
   return plan;

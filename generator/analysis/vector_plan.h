@@ -21,10 +21,11 @@ struct VectorStream {
 struct VectorPlan {
   int lanes = 1;
   std::vector<VectorStream> streams;
-  size_t anchor = 0;    // The stored stream to whose alignment the loop is split.
+  size_t anchor = 0;    // The stream to whose alignment the loop is split.
   std::string refusal;  // Why there is no plan.
 };
 
+// The anchor is the widest stored stream or, with none, the loaded one that the most loops move.
 VectorPlan plan_vectors(const Nest& nest, const Target& target);
 
 }  // namespace heddle

@@ -292,8 +292,10 @@ std::string declared_type(const Parameter& parameter) {
 
 void print_kernel(const Function& kernel, CodeWriter& out) {
   if (!kernel.summary.empty()) out.comment(kernel.summary);
+  const std::string blocks =
+      kernel.resident_blocks > 0 ? fmt::format(", {}", kernel.resident_blocks) : "";
   const std::string bounds =
-      kernel.threads > 1 ? fmt::format("__launch_bounds__({}) ", kernel.threads) : "";
+      kernel.threads > 1 ? fmt::format("__launch_bounds__({}{}) ", kernel.threads, blocks) : "";
   FunctionPrinter(kernel, Role::Kernel, out).definition("__global__ void " + bounds + kernel.name);
 }
 

@@ -46,7 +46,9 @@ void configure(KernelSite& site) {
     return;
   }
   if (!tiles.refusal.empty()) site.remark("no shared tile: " + tiles.refusal);
-  const VectorPlan vectors = plan_vectors(nest, target);
+  VectorPlan vectors = plan_vectors(nest, target);
+  if (vectors.refusal.empty() && !vectors.streams[vectors.anchor].is_stored)
+    vectors.refusal = "no array is written in every iteration";
   if (vectors.refusal.empty()) {
     set(RootOperation::Vectors, {int64_t{streaming_threads} * vectors.lanes}, streaming_threads);
     return;

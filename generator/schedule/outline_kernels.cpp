@@ -31,7 +31,13 @@ Program outline_kernels(Program program, const PassContext& /*context*/) {
 
     std::string name = program.host.name + "_" + kernel->label;
     if (const int count = ++label_counts[kernel->label]; count > 1) name += std::to_string(count);
-    Function function{name, {}, kernel->body, stmt.location(), kernel->summary, kernel->threads};
+    Function function{name,
+                      {},
+                      kernel->body,
+                      stmt.location(),
+                      kernel->summary,
+                      kernel->threads,
+                      kernel->resident_blocks};
     Launch launch{name, kernel->grid, kernel->block};
     VarSet needed = free_vars(kernel->body);
     for (const Parameter& variable : variables) {

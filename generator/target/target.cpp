@@ -10,12 +10,12 @@ constexpr int kib = 1024;
 
 // clang-format off
 constexpr auto targets = std::to_array<Target>({
-    // arch  warp vector  shared  banks bank async
-    {"sm_75",  32,  16,  48 * kib,  32,   4,   0},
-    {"sm_80",  32,  16,  48 * kib,  32,   4,   4},
-    {"sm_86",  32,  16,  48 * kib,  32,   4,   4},
-    {"sm_89",  32,  16,  48 * kib,  32,   4,   4},
-    {"sm_90",  32,  16,  48 * kib,  32,   4,   4},
+    // arch  warp vector  shared  banks bank async block resident registers count
+    {"sm_75",  32,  16,  48 * kib,  32,   4,   0,  1024,  1024,   64 * kib,  68},
+    {"sm_80",  32,  16,  48 * kib,  32,   4,   4,  1024,  2048,   64 * kib, 108},
+    {"sm_86",  32,  16,  48 * kib,  32,   4,   4,  1024,  1536,   64 * kib,  84},
+    {"sm_89",  32,  16,  48 * kib,  32,   4,   4,  1024,  1536,   64 * kib, 128},
+    {"sm_90",  32,  16,  48 * kib,  32,   4,   4,  1024,  2048,   64 * kib, 132},
 });
 // clang-format on
 

@@ -14,6 +14,10 @@ struct Target {
   int shared_banks;
   int bank_bytes;
   int least_async_copy_bytes;  // 0 where global memory cannot be copied straight to shared memory.
+  int block_threads;           // The most in one block.
+  int resident_threads;        // The most on one multiprocessor,
+  int registers;               // which share this many 32-bit registers.
+  int multiprocessors;         // Of a large card. Only speed depends on it.
 };
 
 std::span<const Target> all_targets();
