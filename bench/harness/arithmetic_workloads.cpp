@@ -115,7 +115,7 @@ std::vector<Workload> arithmetic_workloads() {
       {"linear_relu", set_up_linear_relu, products},
       {"batched_gemm", set_up_batched_gemm, {{1, 1, 1, 1}, {3, 67, 35, 19}, {2, 68, 132, 52}}},
       {"int8_gemm", set_up_int8_gemm, products},
-      {"min_plus", set_up_min_plus, {{1}, {7}, {131}, {132}}, 3},
+      {"min_plus", set_up_min_plus, {{1}, {7}, {131}, {132}}},
       {"conv3x3", set_up_conv3x3, {{1, 1, 1, 1}, {2, 3, 5, 7}, {3, 5, 35, 13}}},
   };
 }

@@ -6,11 +6,10 @@
 #include <cstdint>
 #include <cstring>
 #include <limits>
-#include <memory>
+#include <memory_resource>
 #include <sstream>
 #include <stdexcept>
 #include <type_traits>
-#include <vector>
 
 #include "device.h"
 #include "noise.h"
@@ -25,7 +24,7 @@ constexpr T poison = std::numeric_limits<T>::has_quiet_NaN ? std::numeric_limits
 // Bands differ from array to array, or a stray write of a stray read could go unseen.
 template <typename T>
 T band_value(uint64_t seed) {
-  if constexpr (std::is_same_v<T, float>) {
+  if constexpr (std::is_floating_point_v<T>) {
     const uint32_t nan_bits = 0x7FC00000 | noise<uint16_t>(seed);
     float value = 0;
     std::memcpy(&value, &nan_bits, sizeof(value));
@@ -35,52 +34,65 @@ T band_value(uint64_t seed) {
   }
 }
 
-// Copies of an Array share its cells.
+// Results come back from the device in pieces, through one buffer.
+inline constexpr size_t piece_bytes = 128 << 20;
+inline void* piece_buffer() {
+  static void* const buffer = allocate_pinned(piece_bytes);
+  return buffer;
+}
+
+// Copies of an Array share its cells. Those on the host last as long as `host_memory`.
 template <typename T>
 class Array {
  public:
   // Cell `at` starts as initial(at). The bands hold `before` and `after` cells.
   template <typename Initial>
-  Array(size_t before, size_t count, size_t after, uint64_t seed, const Initial& initial)
+  Array(std::pmr::memory_resource& host_memory, size_t before, size_t count, size_t after,
+        uint64_t seed, const Initial& initial)
       : before_(before),
         count_(count),
         total_(before + count + after),
         seed_(seed),
-        host_(new T[total_]),
+        host_(static_cast<T*>(host_memory.allocate(total_ * sizeof(T)))),
         device_(allocate(total_ * sizeof(T))) {
-    parallel_for(total_, [&](size_t at) {
-      host_.get()[at] = is_inside(at) ? initial(at - before_) : band(at);
-    });
-    check(cudaMemcpy(device_.get(), host_.get(), total_ * sizeof(T), cudaMemcpyHostToDevice));
+    parallel_for(total_, 1,
+                 [&](size_t at) { host_[at] = is_inside(at) ? initial(at - before_) : band(at); });
+    check(cudaMemcpy(device_.get(), host_, total_ * sizeof(T), cudaMemcpyHostToDevice));
   }
 
   size_t size() const { return count_; }
-  T* host() const { return host_.get() + before_; }
+  T* host() const { return host_ + before_; }
   T* device() const { return static_cast<T*>(device_.get()) + before_; }
   T operator[](size_t at) const { return host()[at]; }
 
   // Throws unless the device's bands are intact and is_right(at, value) holds for all its cells.
+  // That takes about `cost` operations a cell.
   template <typename IsRight>
-  void verify(const IsRight& is_right) const {
-    constexpr size_t piece_bytes = 64 << 20;
-    std::vector<T> piece(std::min(total_, piece_bytes / sizeof(T)));
-    for (size_t first = 0; first < total_; first += piece.size()) {
-      const size_t count = std::min(piece.size(), total_ - first);
-      check(cudaMemcpy(piece.data(), device() - before_ + first, count * sizeof(T),
-                       cudaMemcpyDeviceToHost));
-      parallel_for(count, [&](size_t offset) {
-        const size_t at = first + offset;
-        const T value = piece[offset];
-        if (!(is_inside(at) ? is_right(at - before_, value) : same_bits(value, band(at)))) {
-          reject(at, value);
-        }
-      });
-    }
+  void verify(size_t cost, const IsRight& is_right) const {
+    const auto is_intact = [&](size_t at, T value) { return same_bits(value, band(at)); };
+    verify_range(0, before_, 1, is_intact);
+    verify_range(before_, before_ + count_, cost,
+                 [&](size_t at, T value) { return is_right(at - before_, value); });
+    verify_range(before_ + count_, total_, 1, is_intact);
   }
 
   static bool same_bits(T one, T other) { return bits_of(one) == bits_of(other); }
 
  private:
+  template <typename IsRight>
+  void verify_range(size_t begin, size_t end, size_t cost, const IsRight& is_right) const {
+    constexpr size_t piece_cells = piece_bytes / sizeof(T);
+    T* const piece = static_cast<T*>(piece_buffer());
+    for (size_t first = begin; first < end; first += piece_cells) {
+      const size_t count = std::min(piece_cells, end - first);
+      check(
+          cudaMemcpy(piece, device() - before_ + first, count * sizeof(T), cudaMemcpyDeviceToHost));
+      parallel_for(count, cost, [&](size_t at) {
+        if (!is_right(first + at, piece[at])) reject(first + at, piece[at]);
+      });
+    }
+  }
+
   static uint64_t bits_of(T value) {
     uint64_t bits = 0;
     std::memcpy(&bits, &value, sizeof(T));
@@ -99,7 +111,7 @@ class Array {
 
   size_t before_, count_, total_;
   uint64_t seed_;
-  std::shared_ptr<T[]> host_;
+  T* host_;
   DeviceMemory device_;
 };
 

@@ -1,6 +1,7 @@
 #include "device.h"
 
 #include <algorithm>
+#include <chrono>
 #include <stdexcept>
 #include <vector>
 
@@ -27,6 +28,12 @@ DeviceMemory allocate(size_t bytes) {
   return {memory, cudaFree};
 }
 
+void* allocate_pinned(size_t bytes) {
+  void* memory = nullptr;
+  check(cudaMallocHost(&memory, bytes));
+  return memory;
+}
+
 double median_ms(const Enqueue& work, int repeats) {
   std::vector<Event> marks(repeats + 1);
   std::generate(marks.begin(), marks.end(), new_event);
@@ -40,8 +47,21 @@ double median_ms(const Enqueue& work, int repeats) {
   for (int at = 0; at < repeats; ++at) {
     check(cudaEventElapsedTime(&times[at], marks[at].get(), marks[at + 1].get()));
   }
-  std::sort(times.begin(), times.end());
-  return times[repeats / 2];
+  return median({times.begin(), times.end()});
+}
+
+double back_to_back_ms(const Enqueue& work) {
+  constexpr int calls = 4000;
+  const auto start = std::chrono::steady_clock::now();
+  for (int call = 0; call < calls; ++call) work(nullptr);
+  check(cudaDeviceSynchronize());
+  const std::chrono::duration<double, std::milli> taken = std::chrono::steady_clock::now() - start;
+  return taken.count() / calls;
+}
+
+double median(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  return values[values.size() / 2];
 }
 
 }  // namespace bench

@@ -17,6 +17,8 @@ __global__ void noise_kernel(float* cells, size_t count) {
   if (at < count) cells[at] = noise<float>(at);
 }
 
+__global__ void empty_kernel() {}
+
 __global__ void copy_kernel(const float4* from, float4* to, size_t count) {
   const size_t at = thread_index();
   if (at < count) to[at] = from[at];
@@ -35,6 +37,11 @@ __global__ void bias_relu_kernel(unsigned vectors, unsigned row_vectors, const f
 
 void fill_with_noise(float* cells, size_t count) {
   noise_kernel<<<blocks_for(count), threads>>>(cells, count);
+  check(cudaGetLastError());
+}
+
+void launch_empty_kernel(cudaStream_t stream) {
+  empty_kernel<<<1, 1, 0, stream>>>();
   check(cudaGetLastError());
 }
 

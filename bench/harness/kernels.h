@@ -10,6 +10,8 @@ namespace bench {
 // Values in [-1, 1). A baseline that ran on zeros would draw less power, and could clock higher.
 void fill_with_noise(float* cells, size_t count);
 
+void launch_empty_kernel(cudaStream_t stream);
+
 // One 16-byte vector a thread.
 void copy_vectors(const float4* from, float4* to, size_t count, cudaStream_t stream);
 

@@ -1,20 +1,20 @@
 #pragma once
 
+#include <string>
+
 #include "rows.h"
-#include "workloads.h"
 
 namespace bench {
 
-inline constexpr int usual_repeats = 11;
-
 struct Measurement {
-  Sizes sizes;  // The row's, unless they would take too long.
-  int repeats = 0;
   double ms = 0, baseline_ms = 0;
+  std::string note{};
+
+  double ratio() const { return baseline_ms / ms; }
 };
 
 // Both throw at a wrong result or a CUDA error.
-Measurement check_and_time(const Workload& workload, const Row& row);
-void check_without_bands(const Workload& workload, const Row& row);
+Measurement check_and_time(const Row& row, Yardstick yardstick);
+void check_without_bands(const Row& row);
 
 }  // namespace bench

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory_resource>
 #include <utility>
 #include <vector>
 
@@ -27,8 +28,8 @@ struct Problem {
 // Makes a problem's arrays. The nth starts shifts[n] cells after a 256-byte boundary.
 class Arrays {
  public:
-  Arrays(std::vector<int> shifts, size_t band_cells)
-      : shifts_(std::move(shifts)), band_cells_(band_cells) {}
+  Arrays(std::pmr::memory_resource& host_memory, std::vector<int> shifts, size_t band_cells)
+      : host_memory_(&host_memory), shifts_(std::move(shifts)), band_cells_(band_cells) {}
 
   template <typename T>
   Array<T> random(size_t count) {
@@ -44,16 +45,23 @@ class Arrays {
   Array<T> filled(size_t count, const Initial& initial) {
     const size_t shift = made_ < shifts_.size() ? shifts_[made_] : 0;
     ++made_;
-    return {band_cells_ + shift, count, band_cells_, seed(), initial};
+    return {*host_memory_, band_cells_ + shift, count, band_cells_, seed(), initial};
   }
 
  private:
   uint64_t seed() const { return uint64_t{made_} << 40; }
 
+  std::pmr::memory_resource* host_memory_;
   std::vector<int> shifts_;
   size_t band_cells_;
   size_t made_ = 0;
 };
+
+// A copy of as many bytes as these arrays hold. One that is read and written is named twice.
+template <typename... T>
+Copy copy_of(const Array<T>&... arrays) {
+  return {((arrays.size() * sizeof(T)) + ...)};
+}
 
 // An argument as the launcher takes it, and as the C does.
 template <typename Scalar>
@@ -83,13 +91,13 @@ struct Tolerance {
   double relative = 0, floor = 0;
 };
 
-// Compares every cell of `out` with what the original C leaves there.
+// Compares every cell of `out` with what `original`, the C or a stand-in for it, leaves there.
 template <typename T, typename Original, typename Launcher, typename... Arguments>
 Problem like_c(const Array<T>& out, Tolerance tolerance, Original original, Launcher launcher,
                const Arguments&... arguments) {
-  const auto verify = [=] {
+  const auto verify = [=, original = std::move(original)] {
     original(on_host(arguments)...);
-    out.verify([&](size_t at, T value) {
+    out.verify(1, [&](size_t at, T value) {
       const double wanted = out[at];
       const double slack = tolerance.relative * std::max(std::abs(wanted), tolerance.floor);
       return Array<T>::same_bits(value, out[at]) || std::abs(value - wanted) < slack;
@@ -110,8 +118,8 @@ Problem like_formula(const Array<T>& out, size_t terms, Formula expected, Launch
   const auto verify = [=] {
     constexpr size_t affordable_terms = size_t{1} << 30;
     const size_t one_in = 1 + out.size() * terms / affordable_terms;
-    out.verify([&](size_t at, T value) {
-      if (noise<uint32_t>(at) % one_in != 0 && at + 1 != out.size()) {
+    out.verify(terms / one_in, [&](size_t at, T value) {
+      if (one_in > 1 && noise<uint32_t>(at) % one_in != 0 && at + 1 != out.size()) {
         return std::isfinite(value) && value != poison<T>;
       }
       const Expected wanted = expected(at);

@@ -1,6 +1,7 @@
-// How each sample is called and checked. `sizes` holds its int parameters in order.
+// How each loop is called and checked. `sizes` holds its int parameters in order.
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <vector>
 
@@ -10,14 +11,22 @@ namespace bench {
 
 using Sizes = std::vector<int>;
 
+inline size_t area(const Sizes& sizes) { return static_cast<size_t>(sizes[0]) * sizes[1]; }
+
 struct Workload {
   std::string name;
   Problem (*set_up)(Arrays& arrays, const Sizes& sizes);
   std::vector<Sizes> small_sizes;
-  int degree = 1;  // The work grows with this power of the first size.
 };
 
-std::vector<Workload> memory_workloads();
+std::vector<Workload> elementwise_workloads();
+std::vector<Workload> reduction_workloads();
 std::vector<Workload> arithmetic_workloads();
+
+const Workload& workload_named(const std::string& name);
+
+// Small sizes for loops over one axis, and over rows and columns.
+std::vector<Sizes> small_lines();
+std::vector<Sizes> small_planes();
 
 }  // namespace bench

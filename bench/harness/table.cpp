@@ -1,0 +1,69 @@
+#include "table.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <stdexcept>
+#include <utility>
+
+namespace bench {
+
+Table::Table(std::string card, const std::string& csv_path) : card_(std::move(card)) {
+  std::printf("%s\n", card_.c_str());
+  if (csv_path.empty()) return;
+  csv_.open(csv_path);
+  if (!csv_) throw std::runtime_error("cannot write " + csv_path);
+  csv_ << "card,group,row,ms,baseline_ms,ratio,bar,met\n";
+}
+
+void Table::begin_group(const Group& group) {
+  group_ = group;
+  results_.clear();
+  std::printf("\n%-40s %9s %9s %7s %6s  %s\n", group.name.c_str(), "ms", "baseline", "ratio", "bar",
+              "met");
+}
+
+void Table::add(const Row& row, const Measurement& measurement) {
+  results_.push_back({label_of(row), measurement.ratio(), row.bar});
+  print(results_.back(), measurement.ratio() >= row.bar, measurement);
+}
+
+void Table::end_group() {
+  if (group_.mean == Mean::None || results_.empty()) return;
+  const bool is_geometric = group_.mean == Mean::Geometric;
+  const auto count = static_cast<double>(results_.size());
+  double mean = 0;
+  for (const Result& it : results_) mean += (is_geometric ? std::log(it.ratio) : it.ratio) / count;
+  if (is_geometric) mean = std::exp(mean);
+
+  // A bar for the whole group is not met by a part of it.
+  const bool is_whole = results_.size() == group_.rows.size();
+  const std::string scope = " of " + std::to_string(results_.size()) +
+                            (is_whole ? "" : " out of " + std::to_string(group_.rows.size()));
+  const Result least = *std::min_element(results_.begin(), results_.end(),
+                                         [](auto& a, auto& b) { return a.ratio < b.ratio; });
+  const auto missed =
+      std::count_if(results_.begin(), results_.end(), [](auto& it) { return it.ratio < it.bar; });
+  print({"least" + scope, least.ratio, least.bar}, is_whole && missed == 0,
+        {0, 0, least.label + "; " + std::to_string(missed) + " below their bars"});
+  print({(is_geometric ? "geometric mean" : "mean") + scope, mean, group_.bar},
+        is_whole && mean >= group_.bar, {});
+}
+
+void Table::print(const Result& result, bool is_met, const Measurement& measurement) {
+  const char* const met = is_met ? "yes" : "no";
+  std::printf("%-40s ", result.label.c_str());
+  csv_ << card_ << ',' << group_.name << ',' << result.label << ',';
+  if (measurement.ms > 0) {
+    std::printf("%9.4f %9.4f", measurement.ms, measurement.baseline_ms);
+    csv_ << measurement.ms << ',' << measurement.baseline_ms;
+  } else {
+    std::printf("%19s", "");
+    csv_ << ',';
+  }
+  std::printf(" %6.1f%% %5.1f%%  %-4s%s\n", 100 * result.ratio, 100 * result.bar, met,
+              measurement.note.c_str());
+  csv_ << ',' << result.ratio << ',' << result.bar << ',' << met << '\n' << std::flush;
+}
+
+}  // namespace bench
