@@ -15,8 +15,14 @@ __device__ V load_aligned(const void* from) {
   return *static_cast<const V*>(from);
 }
 
+// In a loop nvcc may rework the address, forget its alignment and store cell by cell. The empty
+// asm hides how the address was made.
 template <typename V>
 __device__ void store_aligned(void* to, const V& value) {
+  if (__isGlobal(to)) {
+    asm("" : "+l"(to));
+    __builtin_assume(__isGlobal(to));
+  }
   *static_cast<V*>(to) = value;
 }
 // Vendor primitives: end.
