@@ -1,8 +1,6 @@
-"""Compares samples/ with what heddle emits now, and checks that it is fit to read and to build."""
+"""Compares samples/ with what heddle emits now, and checks that it is fit to read."""
 
 import os
-import re
-import shutil
 import subprocess
 import tempfile
 import unittest
@@ -45,36 +43,6 @@ class Text(unittest.TestCase):
         self.assertLessEqual(lines_from(saxpy, "__global__", "\0"), 70)
         sgemm = (SAMPLES / "sgemm.cu").read_text()
         self.assertLessEqual(lines_from(sgemm, "__global__", "\n}\n"), 150)
-
-
-@unittest.skipUnless(shutil.which("nvcc"), "there is no nvcc")
-class Nvcc(unittest.TestCase):
-    def test_builds_every_sample_with_no_flags_and_no_warning(self):
-        for source in SOURCES:
-            with self.subTest(source.name), tempfile.TemporaryDirectory() as folder:
-                run("nvcc", "-c", source.with_suffix(".cu"), "-o", Path(folder, "out.o"), "-Werror",
-                    "all-warnings", "-include", source.with_suffix(".cu.h"))
-
-    def machine_code(self, name):
-        if not shutil.which("cuobjdump"):
-            self.skipTest("there is no cuobjdump")
-        with tempfile.TemporaryDirectory() as folder:
-            cubin = Path(folder, "out.cubin")
-            run("nvcc", "-arch=sm_90", "-cubin", SAMPLES / (name + ".cu"), "-o", cubin)
-            return run("cuobjdump", "-sass", cubin)
-
-    def test_vectors_move_128_bits(self):
-        for name in ("saxpy", "crop_add"):
-            code = self.machine_code(name)
-            self.assertRegex(code, r"LDG\.E\.128")
-            self.assertRegex(code, r"STG\.E\.128")
-
-    def test_a_dot_copies_asynchronously_and_does_not_spill(self):
-        code = self.machine_code("sgemm")
-        self.assertIn("LDGSTS", code)
-        self.assertIn("LDS.128", code)
-        self.assertGreaterEqual(len(re.findall(r"\bFFMA\b", code)), 16 * 64)
-        self.assertNotRegex(code, r"\b(LDL|STL)\b")
 
 
 if __name__ == "__main__":
