@@ -3,4 +3,5 @@ heddle_component(schedule
           promote_accumulators.cpp merge_loops.cpp find_dots.cpp dot_layout.cpp configure_launch.cpp
           outline_kernels.cpp simplify_program.cpp updates.cpp find_reductions.cpp fission.cpp
           placement.cpp place_region.cpp device_values.cpp
+          fuse_nests.cpp fusion_cost.cpp zip_loops.cpp forward_stores.cpp contract_arrays.cpp
   LINKS heddle_analysis)

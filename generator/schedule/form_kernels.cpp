@@ -6,6 +6,7 @@
 #include "generator/analysis/data_flow.h"
 #include "generator/normalize/versioning.h"
 #include "generator/schedule/device_values.h"
+#include "generator/schedule/fuse_nests.h"
 #include "generator/schedule/place_region.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -91,46 +92,55 @@ class Scheduler {
 
   // Nothing if a value or an exit would have to pass from the device to the code around `block`.
   std::optional<Placement> place(const Block& block, Setting setting) {
+    const auto sequence = place_each(block, setting);
+    if (!sequence) return {};
+    return fuse_nests(*sequence, context_);
+  }
+
+ private:
+  using Sequence = std::vector<Placement>;
+
+  std::optional<Sequence> place_each(const Block& block, Setting setting) {
     std::vector<std::optional<Placement>> alone;
     alone.reserve(block.size());
     for (const Stmt& stmt : block) alone.push_back(place_alone(stmt, setting.may_wait));
 
-    Placement placement;
+    Sequence sequence;
     size_t at = 0;
     for (const Run run : runs_in(block, alone)) {
-      for (; at < run.first; ++at) placement.add(*alone[at]);
+      for (; at < run.first; ++at) sequence.push_back(*alone[at]);
       const auto together = place_run(slice(block, run), setting);
       if (!together) return {};
-      placement.add(*together);
+      sequence.insert(sequence.end(), together->begin(), together->end());
       at = run.last + 1;
     }
-    for (; at < block.size(); ++at) placement.add(*alone[at]);
-    return placement;
+    for (; at < block.size(); ++at) sequence.push_back(*alone[at]);
+    return sequence;
   }
 
- private:
-  std::optional<Placement> place_run(const Block& run, Setting setting) {
+  std::optional<Sequence> place_run(const Block& run, Setting setting) {
     const bool is_region = is_self_contained(run);
     const bool fits_one_kernel = is_region || setting.ends_function;
     if (!fits_one_kernel && !setting.may_wait) return {};
     if (contains_stmt<ForLoop>(run)) {
-      auto placement =
-          is_region && run.size() > 1 ? place_in_parallel(run, context_) : std::nullopt;
-      if (!placement && !setting.is_retried) placement = place_through_scratch(run, setting);
-      if (placement) return placement;
+      if (is_region && run.size() > 1) {
+        if (auto placement = place_in_parallel(run, context_)) return Sequence{*placement};
+      }
+      if (!setting.is_retried) {
+        if (auto sequence = place_through_scratch(run, setting)) return sequence;
+      }
     }
     if (!fits_one_kernel) return {};
-    return place_on_one_thread(run, context_);
+    return Sequence{place_on_one_thread(run, context_)};
   }
 
-  std::optional<Placement> place_through_scratch(const Block& run, Setting setting) {
+  std::optional<Sequence> place_through_scratch(const Block& run, Setting setting) {
     const auto moved = keep_in_scratch(run, context_);
     if (!moved) return {};
-    auto placement = place(moved->code, {setting.ends_function, true, true});
-    if (!placement || !placement->is_parallel) return {};
-    placement->code.insert(placement->code.begin(), moved->allocations.begin(),
-                           moved->allocations.end());
-    return placement;
+    auto sequence = place_each(moved->code, {setting.ends_function, true, true});
+    if (!sequence || std::ranges::none_of(*sequence, &Placement::is_parallel)) return {};
+    sequence->insert(sequence->begin(), Placement{moved->allocations});
+    return sequence;
   }
 
   std::optional<Placement> place_alone(const Stmt& stmt, bool may_wait) {
@@ -151,10 +161,11 @@ class Scheduler {
       if (std::ranges::any_of(used_vars(operand), is_local)) return {};
     }
     const Block fetching = with_fetched_header(stmt, context_.names);
-    auto placement = place_alone(fetching.back(), true);
-    if (!placement) return {};
-    placement->code.insert(placement->code.begin(), fetching.begin(), fetching.end() - 1);
-    placement->caveats.emplace_back(
+    const auto rest = place_alone(fetching.back(), true);
+    if (!rest) return {};
+    Placement placement{Block(fetching.begin(), fetching.end() - 1)};
+    placement.add(*rest);
+    placement.caveats.emplace_back(
         "Waits for the stream to read values that steer it, so it cannot be captured in a graph.");
     return placement;
   }

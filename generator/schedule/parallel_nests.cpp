@@ -6,6 +6,7 @@
 #include "generator/analysis/accesses.h"
 #include "generator/analysis/bounds.h"
 #include "generator/analysis/data_flow.h"
+#include "generator/schedule/contract_arrays.h"
 #include "ir/rewrite.h"
 
 namespace heddle {
@@ -123,6 +124,33 @@ std::optional<Nest> deepen(const Nest& nest, ParallelNests& found) {
   return {};
 }
 
+// The nest with one local array less. Outside all parallel loops such an array goes to scratch, and
+// its loops are nests of their own.
+std::optional<Nest> without_local_array(const Nest& nest, ParallelNests& found) {
+  for (const Stmt& stmt : nest.body) {
+    if (nest.loops.empty() || !stmt.as<Allocate>()) continue;
+    const auto contraction = contract_array(nest.body, *stmt.as<Allocate>());
+    if (!contraction) continue;
+    Nest contracted{nest.loops, contraction->block};
+    if (writes_in(*contraction->loop.as<ForLoop>()).empty()) return contracted;
+    LoopVerdict verdict = judge_loop(contracted.to_block(), contraction->loop);
+    if (!verdict.is_parallel()) continue;
+    found.proofs.push_back(
+        {contracted.to_block(), contraction->loop, std::move(verdict.assumptions)});
+    return contracted;
+  }
+  return {};
+}
+
+Nest deepest_nest(Nest nest, ParallelNests& found) {
+  while (true) {
+    auto better = deepen(nest, found);
+    if (!better) better = without_local_array(nest, found);
+    if (!better) return nest;
+    nest = std::move(*better);
+  }
+}
+
 // Cuts a block wherever no variable is alive.
 std::vector<Block> independent_parts(const Block& block) {
   std::vector<Block> parts(1);
@@ -137,7 +165,7 @@ std::vector<Block> independent_parts(const Block& block) {
 
 // Parallel loops may always be distributed. That is done where a part then gains a loop.
 std::vector<Nest> deepest_nests(Nest nest, ParallelNests& found) {
-  while (auto deeper = deepen(nest, found)) nest = std::move(*deeper);
+  nest = deepest_nest(std::move(nest), found);
   const std::vector<Block> parts = independent_parts(nest.body);
   if (nest.loops.empty() || parts.size() == 1 || ranking_counter(nest.body)) return {nest};
 
@@ -161,6 +189,13 @@ ParallelNests find_parallel_nests(const Block& region) {
   ParallelNests found;
   found.nests = deepest_nests({.body = region}, found);
   if (found.proofs.empty()) found.nests.clear();
+  return found;
+}
+
+ParallelNests find_undivided_nest(const Block& region) {
+  ParallelNests found;
+  Nest nest = deepest_nest({.body = region}, found);
+  if (!nest.loops.empty()) found.nests.push_back(std::move(nest));
   return found;
 }
 

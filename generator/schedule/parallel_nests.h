@@ -36,4 +36,7 @@ struct ParallelNests {
 // `region` assigns no variable from outside it, and is left only at its end.
 ParallelNests find_parallel_nests(const ir::Block& region);
 
+// The same without distribution: one nest, or none.
+ParallelNests find_undivided_nest(const ir::Block& region);
+
 }  // namespace heddle

@@ -35,23 +35,6 @@ ParallelNests schedule_whole(const Block& region, ScheduleContext& context) {
   return schedule;
 }
 
-ParallelNests schedule_region(const Block& region, ScheduleContext& context) {
-  ParallelNests schedule = schedule_whole(region, context);
-  if (!schedule.nests.empty() || !is_one_loop(region)) return schedule;
-  const std::vector<Block> slices = independent_slices(region.front());
-  if (slices.size() < 2) return {};
-  schedule = {.is_sliced = true};
-  for (const Block& slice : slices) {
-    ParallelNests part = schedule_whole(slice, context);
-    if (part.nests.empty()) return {};
-    schedule.nests.insert(schedule.nests.end(), part.nests.begin(), part.nests.end());
-    schedule.proofs.insert(schedule.proofs.end(), part.proofs.begin(), part.proofs.end());
-    schedule.promises.insert(schedule.promises.end(), part.promises.begin(), part.promises.end());
-    schedule.scattered_floats.merge(part.scattered_floats);
-  }
-  return schedule;
-}
-
 Stmt kernel_for(const Nest& nest, const SourceLocation& location) {
   const Block body = nest.to_block();
   std::vector<Expr> has_work;
@@ -59,8 +42,9 @@ Stmt kernel_for(const Nest& nest, const SourceLocation& location) {
     const Expr test = at_most(1, *most_trips(nest.loops, at, body));
     if (std::ranges::find(has_work, test) == has_work.end()) has_work.push_back(test);
   }
-  return make(IfThenElse{simplify(all_of(has_work)),
-                         {make(Kernel{.label = "kernel", .body = body}, location)}});
+  const Stmt kernel = make(Kernel{.label = "kernel", .body = body}, location);
+  const Expr condition = simplify(all_of(has_work));
+  return constant_value(condition) == 1 ? kernel : make(IfThenElse{condition, {kernel}});
 }
 
 void say_what_is_assumed(const ParallelNests& schedule, const LaunchGuard& guard,
@@ -95,27 +79,53 @@ void say_what_is_assumed(const ParallelNests& schedule, const LaunchGuard& guard
 
 }  // namespace
 
+ParallelNests schedule_region(const Block& region, ScheduleContext& context) {
+  ParallelNests schedule = schedule_whole(region, context);
+  if (!schedule.nests.empty() || !is_one_loop(region)) return schedule;
+  const std::vector<Block> slices = independent_slices(region.front());
+  if (slices.size() < 2) return {};
+  schedule = {.is_sliced = true};
+  for (const Block& slice : slices) {
+    ParallelNests part = schedule_whole(slice, context);
+    if (part.nests.empty()) return {};
+    schedule.nests.insert(schedule.nests.end(), part.nests.begin(), part.nests.end());
+    schedule.proofs.insert(schedule.proofs.end(), part.proofs.begin(), part.proofs.end());
+    schedule.promises.insert(schedule.promises.end(), part.promises.begin(), part.promises.end());
+    schedule.scattered_floats.merge(part.scattered_floats);
+  }
+  return schedule;
+}
+
+Block in_order(const Block& region) {
+  const Kernel kernel{"in_order", "The loops as written, for when the launcher's test fails.",
+                      region};
+  return {make(kernel, first_loop_in(region)->location())};
+}
+
+Block launch_behind_guard(const Block& region, const ParallelNests& schedule,
+                          const LaunchGuard& guard, const Block& otherwise) {
+  const SourceLocation location = first_loop_in(region)->location();
+  Block kernels;
+  for (const Nest& nest : schedule.nests) kernels.push_back(kernel_for(nest, location));
+  if (guard.conditions.empty()) return kernels;
+  Block code = {make(Comment{"Iterations that may share a cell must keep their order."})};
+  append(code, guard.setup);
+  code.push_back(make(IfThenElse{all_of(guard.conditions), kernels, otherwise}));
+  return code;
+}
+
 std::optional<Placement> place_in_parallel(const Block& region, ScheduleContext& context) {
   const ParallelNests schedule = schedule_region(region, context);
   if (schedule.nests.empty()) return {};
   const LaunchGuard guard = guard_for(region, schedule, context);
   if (!guard.obstacles.empty()) return {};
 
-  const SourceLocation location = first_loop_in(region)->location();
-  Placement placement{.is_parallel = true};
-  for (const Nest& nest : schedule.nests) {
-    placement.code.push_back(kernel_for(nest, location));
+  Placement placement{.code = launch_behind_guard(region, schedule, guard, in_order(region)),
+                      .is_parallel = true,
+                      .region = region,
+                      .schedule = schedule};
+  for (const Nest& nest : schedule.nests)
     placement.has_independent_work |= !contains_stmt<Reduce>(nest.body);
-  }
-  if (!guard.conditions.empty()) {
-    const Kernel in_order{"in_order", "The loops as written, for when the launcher's test fails.",
-                          region};
-    const Stmt choice =
-        make(IfThenElse{all_of(guard.conditions), placement.code, {make(in_order, location)}});
-    placement.code = {make(Comment{"Iterations that may share a cell must keep their order."})};
-    append(placement.code, guard.setup);
-    placement.code.push_back(choice);
-  }
   say_what_is_assumed(schedule, guard, placement);
   return placement;
 }

@@ -8,8 +8,17 @@
 
 namespace heddle {
 
-// As parallel kernels behind a guard. Tries the loops as they are, then with reductions, then in
-// slices. Nothing if none of those is parallel.
+// Tries the loops as they are, then with reductions, then in slices. No nests if none is parallel.
+ParallelNests schedule_region(const ir::Block& region, ScheduleContext& context);
+
+// The schedule's kernels where the guard holds, and `otherwise` where it does not.
+ir::Block launch_behind_guard(const ir::Block& region, const ParallelNests& schedule,
+                              const LaunchGuard& guard, const ir::Block& otherwise);
+
+// The kernel of last resort for a guard that fails.
+ir::Block in_order(const ir::Block& region);
+
+// As parallel kernels behind a guard. Nothing if there is no schedule, or no guard for it.
 std::optional<Placement> place_in_parallel(const ir::Block& region, ScheduleContext& context);
 
 // With a warning, if the region holds a loop.

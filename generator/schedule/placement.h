@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "generator/driver/diagnostics.h"
-#include "ir/stmt.h"
+#include "generator/schedule/parallel_nests.h"
 
 namespace heddle {
 
@@ -16,6 +16,10 @@ struct Placement {
   int serial_depth = 0;               // Of the launcher's loops around its kernels.
   std::vector<Diagnostic> messages;
   std::vector<std::string> caveats;
+
+  // Set where the code is nothing but this region's parallel kernels and their guard.
+  ir::Block region;
+  ParallelNests schedule;
 
   void add(const Placement& more);
 };
