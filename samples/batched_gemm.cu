@@ -72,7 +72,7 @@ inline dim3 grid_of(int64_t x, int64_t y = 1, int64_t z = 1) {
 }
 
 template <typename T, int N>
-struct alignas(N * sizeof(T)) Vector {
+struct alignas((N & -N) * sizeof(T)) Vector {
   T lanes[N];
   __device__ T& operator[](int lane) { return lanes[lane]; }
   __device__ const T& operator[](int lane) const { return lanes[lane]; }

@@ -72,7 +72,7 @@ inline dim3 block_for(unsigned threads, int64_t row) {
 }
 
 template <typename T, int N>
-struct alignas(N * sizeof(T)) Vector {
+struct alignas((N & -N) * sizeof(T)) Vector {
   T lanes[N];
   __device__ T& operator[](int lane) { return lanes[lane]; }
   __device__ const T& operator[](int lane) const { return lanes[lane]; }
@@ -102,25 +102,32 @@ __device__ Sections split(int64_t count, const T* output, const Inputs*... input
 
 // Reads the aligned vectors that cover N cells at any address, and shifts the cells out of them.
 // Selects stand in for branches, so that the loads of several arrays can be in flight together.
-template <int N, typename T>
+template <int N, int Width = N, typename T>
 __device__ Vector<T, N> load_shifted(const T* from) {
-  constexpr int count = N * sizeof(T) / 4;
+  constexpr int step = Width * sizeof(T) / 4;
+  constexpr int count = (N + Width - 1) / Width * step;
   Vector<T, N> vector;
-  if constexpr (count == 0) {
+  if constexpr (step == 0) {
     for (int e = 0; e < N; ++e) vector[e] = from[e];
   } else {
-    using Words = Vector<uint32_t, count>;
-    const int shift = shift_of<N>(from);
+    using Words = Vector<uint32_t, step>;
+    const int shift = shift_of<Width>(from);
     const int bytes = shift * sizeof(T);
-    const Words low = load_aligned<Words>(from - shift);
-    const Words high = shift == 0 ? Words{} : load_aligned<Words>(from - shift + N);
-    uint32_t words[2 * count];
+    uint32_t words[count + step];
 #pragma unroll
-    for (int w = 0; w < 2 * count; ++w) words[w] = w < count ? low[w] : high[w - count];
+    for (int v = 0; v <= count / step; ++v) {
+      const int first = v * Width - shift;
+      const Words part = first < N ? load_aligned<Words>(from + first) : Words{};
+      for (int w = 0; w < step; ++w) words[v * step + w] = part[w];
+    }
 #pragma unroll
-    for (int by = count / 2; by > 0; by /= 2) {
+    for (int by = step / 2; by > 0; by /= 2) {
 #pragma unroll
-      for (int w = 0; w < count + by; ++w) words[w] = bytes & (4 * by) ? words[w + by] : words[w];
+      for (int w = 0; w < count + step / 2; ++w) {
+        const uint32_t kept = words[w];
+        const uint32_t moved = words[w + by];
+        words[w] = bytes & (4 * by) ? moved : kept;
+      }
     }
     if constexpr (sizeof(T) < 4) {
 #pragma unroll
@@ -137,6 +144,35 @@ __device__ void store(T* to, const Vector<T, N>& vector) {
 }
 
 }  // namespace heddle
+
+// 4 elements a thread. Stores are aligned to y; other data may start anywhere.
+__global__ void __launch_bounds__(128) bias_relu_short_rows(
+    int rows, int cols, const float* x, const float* bias, float* y) {
+  const int64_t thread = int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  const heddle::Sections part = heddle::split<4>(int64_t{rows} * cols, y, x);
+
+  // Head and remainder: single elements, around the aligned vectors of y.
+  if (thread < part.edges) {
+    const int64_t cell = thread < part.head ? thread : thread + part.vectors * 4;
+    const int64_t c = static_cast<unsigned>(cell) % static_cast<unsigned>(cols);
+    const float v = x[cell] + bias[c];
+    y[cell] = v > 0.0f ? v : 0.0f;
+  }
+
+  // Body: whole vectors.
+  if (thread < part.vectors) {
+    const int64_t cell = part.head + thread * 4;
+    const auto x_vec = heddle::load_shifted<4>(&x[cell]);
+    heddle::Vector<float, 4> y_vec;
+#pragma unroll
+    for (int e = 0; e < 4; ++e) {
+      const int64_t c = static_cast<unsigned>(cell + e) % static_cast<unsigned>(cols);
+      const float v = x_vec[e] + bias[c];
+      y_vec[e] = v > 0.0f ? v : 0.0f;
+    }
+    heddle::store(&y[cell], y_vec);
+  }
+}
 
 // 4 elements a thread. Stores are aligned to y; other data may start anywhere.
 __global__ void __launch_bounds__(128) bias_relu_kernel(
@@ -189,9 +225,14 @@ extern "C" cudaError_t bias_relu_gpu(
   const heddle::Span bias_span = heddle::span(bias, 0, cols);
   if ((heddle::apart(x_span, y_span) || x == y) && heddle::apart(bias_span, y_span)) {
     if (rows > 0 && cols > 0) {
-      const dim3 block = heddle::block_for(128, heddle::max(int64_t{cols} / 4, 16));
-      const dim3 grid = heddle::grid_for(block, heddle::max(int64_t{cols} / 4, 16), rows);
-      bias_relu_kernel<<<grid, block, 0, stream>>>(rows, cols, x, bias, y);
+      if (cols < 4096 && int64_t{rows} * cols <= 4294967295) {
+        const dim3 grid = heddle::grid_for(128, heddle::max(int64_t{rows} * cols / 4, 16));
+        bias_relu_short_rows<<<grid, 128, 0, stream>>>(rows, cols, x, bias, y);
+      } else {
+        const dim3 block = heddle::block_for(128, heddle::max(int64_t{cols} / 4, 16));
+        const dim3 grid = heddle::grid_for(block, heddle::max(int64_t{cols} / 4, 16), rows);
+        bias_relu_kernel<<<grid, block, 0, stream>>>(rows, cols, x, bias, y);
+      }
     }
   } else {
     bias_relu_in_order<<<1, 1, 0, stream>>>(rows, cols, x, bias, y);

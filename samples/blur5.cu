@@ -9,32 +9,9 @@ namespace {
 
 namespace heddle {
 
-// Vendor primitives: begin.
-template <typename V>
-__device__ V load_aligned(const void* from) {
-  return *static_cast<const V*>(from);
-}
-
-// In a loop nvcc may rework the address, forget its alignment and store cell by cell. The empty
-// asm hides how the address was made.
-template <typename V>
-__device__ void store_aligned(void* to, const V& value) {
-  if (__isGlobal(to)) {
-    asm("" : "+l"(to));
-    __builtin_assume(__isGlobal(to));
-  }
-  *static_cast<V*>(to) = value;
-}
-// Vendor primitives: end.
-
 template <typename A, typename B>
 __host__ __device__ auto min(A a, B b) {
   return b < a ? b : a;
-}
-
-template <typename A, typename B>
-__host__ __device__ auto max(A a, B b) {
-  return a < b ? b : a;
 }
 
 // The addresses from an array's first cell in use to just past its last.
@@ -71,104 +48,41 @@ inline dim3 block_for(unsigned threads, int64_t row) {
   return {x, threads / x, 1};
 }
 
-template <typename T, int N>
-struct alignas(N * sizeof(T)) Vector {
-  T lanes[N];
-  __device__ T& operator[](int lane) { return lanes[lane]; }
-  __device__ const T& operator[](int lane) const { return lanes[lane]; }
-};
-
-// How many cells past the boundary of a vector of N this one lies.
-template <int N, typename T>
-__device__ int shift_of(const T* cell) {
-  return reinterpret_cast<uintptr_t>(cell) / sizeof(T) % N;
-}
-
-// A loop as a head of single cells, whole vectors, and a remainder. `edges` counts both ends.
-struct Sections {
-  int64_t head, vectors, edges;
-};
-
-// Aligns the vectors to `output`. If an input is then shifted, a vector's worth is left at each
-// end, so that the aligned vectors which cover the input stay inside it.
-template <int N, typename T, typename... Inputs>
-__device__ Sections split(int64_t count, const T* output, const Inputs*... inputs) {
-  const int shift = shift_of<N>(output);
-  const int margin = (... || (shift_of<N>(inputs) != shift)) ? N : 0;
-  const int head = (-shift & (N - 1)) + margin;
-  const int64_t vectors = static_cast<uint64_t>(max(count - head - margin, 0)) / N;
-  return {head, vectors, count - vectors * N};
-}
-
-// Reads the aligned vectors that cover N cells at any address, and shifts the cells out of them.
-// Selects stand in for branches, so that the loads of several arrays can be in flight together.
-template <int N, typename T>
-__device__ Vector<T, N> load_shifted(const T* from) {
-  constexpr int count = N * sizeof(T) / 4;
-  Vector<T, N> vector;
-  if constexpr (count == 0) {
-    for (int e = 0; e < N; ++e) vector[e] = from[e];
-  } else {
-    using Words = Vector<uint32_t, count>;
-    const int shift = shift_of<N>(from);
-    const int bytes = shift * sizeof(T);
-    const Words low = load_aligned<Words>(from - shift);
-    const Words high = shift == 0 ? Words{} : load_aligned<Words>(from - shift + N);
-    uint32_t words[2 * count];
-#pragma unroll
-    for (int w = 0; w < 2 * count; ++w) words[w] = w < count ? low[w] : high[w - count];
-#pragma unroll
-    for (int by = count / 2; by > 0; by /= 2) {
-#pragma unroll
-      for (int w = 0; w < count + by; ++w) words[w] = bytes & (4 * by) ? words[w + by] : words[w];
-    }
-    if constexpr (sizeof(T) < 4) {
-#pragma unroll
-      for (int w = 0; w < count; ++w) words[w] = __funnelshift_r(words[w], words[w + 1], 8 * bytes);
-    }
-    memcpy(&vector, words, sizeof vector);
-  }
-  return vector;
-}
-
-template <typename T, int N>
-__device__ void store(T* to, const Vector<T, N>& vector) {
-  store_aligned(to, vector);
-}
-
 }  // namespace heddle
 
-// 4 elements a thread. Stores are aligned to out; other data may start anywhere.
-__global__ void __launch_bounds__(128) blur5_kernel(int n, const float* in, float* out) {
-  for (int64_t i = int64_t{1} + (blockIdx.y * blockDim.y + threadIdx.y); i < int64_t{n} - 1;
-       i += gridDim.y * blockDim.y) {
-    const int64_t thread = int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
-    const heddle::Sections part = heddle::split<4>(int64_t{n} - 2, &out[i * n + 1], &in[i * n + 1],
-                                                   &in[i * n], &in[i * n + 2], &in[(i - 1) * n + 1],
-                                                   &in[(i + 1) * n + 1]);
+// A thread computes 8 along i, with neighbouring threads along j.
+__global__ void __launch_bounds__(256) blur5_kernel(
+    int n, const float* in, float* out, int64_t y_slab) {
+  constexpr int tile_i = 8;
 
-    // Head and remainder: single elements, around the aligned vectors of out.
-    if (thread < part.edges) {
-      const int64_t j = 1 + (thread < part.head ? thread : thread + part.vectors * 4);
-      out[i * n + j] = 0.2f *
-                       (in[i * n + j] + in[i * n + j - 1] + in[i * n + j + 1] +
-                        in[(i - 1) * n + j] + in[(i + 1) * n + j]);
-    }
-
-    // Body: whole vectors.
-    if (thread < part.vectors) {
-      const int64_t j = 1 + part.head + thread * 4;
-      const auto in_vec = heddle::load_shifted<4>(&in[i * n + j]);
-      const auto in_vec_2 = heddle::load_shifted<4>(&in[i * n + j - 1]);
-      const auto in_vec_3 = heddle::load_shifted<4>(&in[i * n + j + 1]);
-      const auto in_vec_4 = heddle::load_shifted<4>(&in[(i - 1) * n + j]);
-      const auto in_vec_5 = heddle::load_shifted<4>(&in[(i + 1) * n + j]);
-      heddle::Vector<float, 4> out_vec;
+  const int64_t j = 1 + int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  const int64_t i_tile = y_slab + (blockIdx.y * blockDim.y + threadIdx.y);
+  if (j >= int64_t{n} - 1 || i_tile >= heddle::tiles_in(int64_t{n} - 2, 8)) return;
+  const int64_t i_first = 1 + i_tile * tile_i;
+  if (i_first + tile_i <= int64_t{n} - 1) {
+    // Nothing is stored yet, so a cell that rows share is loaded once.
+    float out_regs[tile_i];
 #pragma unroll
-      for (int e = 0; e < 4; ++e) {
-        out_vec[e] = 0.2f * (in_vec[e] + in_vec_2[e] + in_vec_3[e] + in_vec_4[e] + in_vec_5[e]);
+    for (int i_local = 0; i_local < tile_i; ++i_local) {
+      const int64_t i = i_first + i_local;
+      out_regs[i_local] = 0.2f *
+                          (in[i * n + j] + in[i * n + j - 1] + in[i * n + j + 1] +
+                           in[(i - 1) * n + j] + in[(i + 1) * n + j]);
+    }
+#pragma unroll
+    for (int i_local = 0; i_local < tile_i; ++i_local) {
+      const int64_t i = i_first + i_local;
+      out[i * n + j] = out_regs[i_local];
+    }
+  } else {
+#pragma unroll
+    for (int i_local = 0; i_local < tile_i; ++i_local) {
+      const int64_t i = i_first + i_local;
+      if (i < int64_t{n} - 1) {
+        out[i * n + j] = 0.2f *
+                         (in[i * n + j] + in[i * n + j - 1] + in[i * n + j + 1] +
+                          in[(i - 1) * n + j] + in[(i + 1) * n + j]);
       }
-      heddle::store(&out[i * n + j], out_vec);
     }
   }
 }
@@ -192,10 +106,13 @@ extern "C" cudaError_t blur5_gpu(int n, const float* in, float* out, cudaStream_
   const heddle::Span out_span = heddle::span(out, int64_t{n} + 1, int64_t{n} * n - n - 1);
   if (heddle::apart(in_span, out_span)) {
     if (n > 2) {
-      const dim3 block = heddle::block_for(128, heddle::max((int64_t{n} - 2) / 4, 16));
-      const dim3 grid =
-          heddle::grid_for(block, heddle::max((int64_t{n} - 2) / 4, 16), int64_t{n} - 2);
-      blur5_kernel<<<grid, block, 0, stream>>>(n, in, out);
+      const dim3 block = heddle::block_for(256, int64_t{n} - 2);
+      for (int64_t y_slab = 0; y_slab < heddle::tiles_in(int64_t{n} - 2, 8);
+           y_slab += int64_t{block.y} * 65535) {
+        const dim3 grid =
+            heddle::grid_for(block, int64_t{n} - 2, heddle::tiles_in(int64_t{n} - 2, 8) - y_slab);
+        blur5_kernel<<<grid, block, 0, stream>>>(n, in, out, y_slab);
+      }
     }
   } else {
     blur5_in_order<<<1, 1, 0, stream>>>(n, in, out);

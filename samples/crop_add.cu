@@ -74,7 +74,7 @@ inline dim3 block_for(unsigned threads, int64_t row) {
 }
 
 template <typename T, int N>
-struct alignas(N * sizeof(T)) Vector {
+struct alignas((N & -N) * sizeof(T)) Vector {
   T lanes[N];
   __device__ T& operator[](int lane) { return lanes[lane]; }
   __device__ const T& operator[](int lane) const { return lanes[lane]; }
@@ -104,25 +104,32 @@ __device__ Sections split(int64_t count, const T* output, const Inputs*... input
 
 // Reads the aligned vectors that cover N cells at any address, and shifts the cells out of them.
 // Selects stand in for branches, so that the loads of several arrays can be in flight together.
-template <int N, typename T>
+template <int N, int Width = N, typename T>
 __device__ Vector<T, N> load_shifted(const T* from) {
-  constexpr int count = N * sizeof(T) / 4;
+  constexpr int step = Width * sizeof(T) / 4;
+  constexpr int count = (N + Width - 1) / Width * step;
   Vector<T, N> vector;
-  if constexpr (count == 0) {
+  if constexpr (step == 0) {
     for (int e = 0; e < N; ++e) vector[e] = from[e];
   } else {
-    using Words = Vector<uint32_t, count>;
-    const int shift = shift_of<N>(from);
+    using Words = Vector<uint32_t, step>;
+    const int shift = shift_of<Width>(from);
     const int bytes = shift * sizeof(T);
-    const Words low = load_aligned<Words>(from - shift);
-    const Words high = shift == 0 ? Words{} : load_aligned<Words>(from - shift + N);
-    uint32_t words[2 * count];
+    uint32_t words[count + step];
 #pragma unroll
-    for (int w = 0; w < 2 * count; ++w) words[w] = w < count ? low[w] : high[w - count];
+    for (int v = 0; v <= count / step; ++v) {
+      const int first = v * Width - shift;
+      const Words part = first < N ? load_aligned<Words>(from + first) : Words{};
+      for (int w = 0; w < step; ++w) words[v * step + w] = part[w];
+    }
 #pragma unroll
-    for (int by = count / 2; by > 0; by /= 2) {
+    for (int by = step / 2; by > 0; by /= 2) {
 #pragma unroll
-      for (int w = 0; w < count + by; ++w) words[w] = bytes & (4 * by) ? words[w + by] : words[w];
+      for (int w = 0; w < count + step / 2; ++w) {
+        const uint32_t kept = words[w];
+        const uint32_t moved = words[w + by];
+        words[w] = bytes & (4 * by) ? moved : kept;
+      }
     }
     if constexpr (sizeof(T) < 4) {
 #pragma unroll
@@ -139,6 +146,19 @@ __device__ void store(T* to, const Vector<T, N>& vector) {
 }
 
 }  // namespace heddle
+
+// One iteration a thread, with neighbouring threads along cell.
+__global__ void __launch_bounds__(256) crop_add_short_rows(
+    int height, int width, const uint8_t* a, int a_pitch, const uint8_t* b, int b_pitch,
+    uint8_t* out, int out_pitch) {
+  const int64_t cell = int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (cell < int64_t{height} * width) {
+    const int64_t x = static_cast<unsigned>(cell) % static_cast<unsigned>(width);
+    const int64_t y = static_cast<unsigned>(cell) / static_cast<unsigned>(width);
+    const int sum = a[y * a_pitch + x] + b[y * b_pitch + x];
+    out[y * out_pitch + x] = static_cast<uint8_t>(sum > 255 ? 255 : sum);
+  }
+}
 
 // 16 elements a thread. Stores are aligned to out; other data may start anywhere.
 __global__ void __launch_bounds__(128) crop_add_kernel(int height, int width, const uint8_t* a,
@@ -202,10 +222,16 @@ extern "C" cudaError_t crop_add_gpu(int height, int width, const uint8_t* a, int
       (heddle::apart(a_span, out_span) || (a == out && a_pitch == out_pitch)) &&
       (heddle::apart(b_span, out_span) || (b == out && b_pitch == out_pitch))) {
     if (height > 0 && width > 0) {
-      const dim3 block = heddle::block_for(128, heddle::max(int64_t{width} / 16, 64));
-      const dim3 grid = heddle::grid_for(block, heddle::max(int64_t{width} / 16, 64), height);
-      crop_add_kernel<<<grid, block,
-                        0, stream>>>(height, width, a, a_pitch, b, b_pitch, out, out_pitch);
+      if (width < 128 && int64_t{height} * width <= 4294967295) {
+        const dim3 grid = heddle::grid_for(256, int64_t{height} * width);
+        crop_add_short_rows<<<grid, 256,
+                              0, stream>>>(height, width, a, a_pitch, b, b_pitch, out, out_pitch);
+      } else {
+        const dim3 block = heddle::block_for(128, heddle::max(int64_t{width} / 16, 64));
+        const dim3 grid = heddle::grid_for(block, heddle::max(int64_t{width} / 16, 64), height);
+        crop_add_kernel<<<grid, block,
+                          0, stream>>>(height, width, a, a_pitch, b, b_pitch, out, out_pitch);
+      }
     }
   } else {
     crop_add_in_order<<<1, 1, 0, stream>>>(height, width, a, a_pitch, b, b_pitch, out, out_pitch);

@@ -40,7 +40,7 @@ __device__ void atomic_add(T* cell, Amount amount) {
 }  // namespace heddle
 
 // One iteration a thread, with neighbouring threads along i.
-__global__ void __launch_bounds__(128) histogram_kernel(int n, const uint8_t* values, int* counts) {
+__global__ void __launch_bounds__(256) histogram_kernel(int n, const uint8_t* values, int* counts) {
   const int64_t i = int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
   if (i < n) heddle::atomic_add(&counts[values[i]], 1);
 }
@@ -50,8 +50,8 @@ __global__ void __launch_bounds__(128) histogram_kernel(int n, const uint8_t* va
 extern "C" cudaError_t histogram_gpu(
     int n, const uint8_t* values, int* counts, cudaStream_t stream) {
   if (n > 0) {
-    const dim3 grid = heddle::grid_for(128, n);
-    histogram_kernel<<<grid, 128, 0, stream>>>(n, values, counts);
+    const dim3 grid = heddle::grid_for(256, n);
+    histogram_kernel<<<grid, 256, 0, stream>>>(n, values, counts);
   }
   return cudaGetLastError();
 }

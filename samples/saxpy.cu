@@ -65,7 +65,7 @@ inline dim3 grid_for(dim3 block, int64_t x, int64_t y = 1, int64_t z = 1) {
 }
 
 template <typename T, int N>
-struct alignas(N * sizeof(T)) Vector {
+struct alignas((N & -N) * sizeof(T)) Vector {
   T lanes[N];
   __device__ T& operator[](int lane) { return lanes[lane]; }
   __device__ const T& operator[](int lane) const { return lanes[lane]; }
@@ -100,25 +100,32 @@ __device__ Vector<T, N> load(const T* from) {
 
 // Reads the aligned vectors that cover N cells at any address, and shifts the cells out of them.
 // Selects stand in for branches, so that the loads of several arrays can be in flight together.
-template <int N, typename T>
+template <int N, int Width = N, typename T>
 __device__ Vector<T, N> load_shifted(const T* from) {
-  constexpr int count = N * sizeof(T) / 4;
+  constexpr int step = Width * sizeof(T) / 4;
+  constexpr int count = (N + Width - 1) / Width * step;
   Vector<T, N> vector;
-  if constexpr (count == 0) {
+  if constexpr (step == 0) {
     for (int e = 0; e < N; ++e) vector[e] = from[e];
   } else {
-    using Words = Vector<uint32_t, count>;
-    const int shift = shift_of<N>(from);
+    using Words = Vector<uint32_t, step>;
+    const int shift = shift_of<Width>(from);
     const int bytes = shift * sizeof(T);
-    const Words low = load_aligned<Words>(from - shift);
-    const Words high = shift == 0 ? Words{} : load_aligned<Words>(from - shift + N);
-    uint32_t words[2 * count];
+    uint32_t words[count + step];
 #pragma unroll
-    for (int w = 0; w < 2 * count; ++w) words[w] = w < count ? low[w] : high[w - count];
+    for (int v = 0; v <= count / step; ++v) {
+      const int first = v * Width - shift;
+      const Words part = first < N ? load_aligned<Words>(from + first) : Words{};
+      for (int w = 0; w < step; ++w) words[v * step + w] = part[w];
+    }
 #pragma unroll
-    for (int by = count / 2; by > 0; by /= 2) {
+    for (int by = step / 2; by > 0; by /= 2) {
 #pragma unroll
-      for (int w = 0; w < count + by; ++w) words[w] = bytes & (4 * by) ? words[w + by] : words[w];
+      for (int w = 0; w < count + step / 2; ++w) {
+        const uint32_t kept = words[w];
+        const uint32_t moved = words[w + by];
+        words[w] = bytes & (4 * by) ? moved : kept;
+      }
     }
     if constexpr (sizeof(T) < 4) {
 #pragma unroll

@@ -9,9 +9,32 @@ namespace {
 
 namespace heddle {
 
+// Vendor primitives: begin.
+template <typename V>
+__device__ V load_aligned(const void* from) {
+  return *static_cast<const V*>(from);
+}
+
+// In a loop nvcc may rework the address, forget its alignment and store cell by cell. The empty
+// asm hides how the address was made.
+template <typename V>
+__device__ void store_aligned(void* to, const V& value) {
+  if (__isGlobal(to)) {
+    asm("" : "+l"(to));
+    __builtin_assume(__isGlobal(to));
+  }
+  *static_cast<V*>(to) = value;
+}
+// Vendor primitives: end.
+
 template <typename A, typename B>
 __host__ __device__ auto min(A a, B b) {
   return b < a ? b : a;
+}
+
+template <typename A, typename B>
+__host__ __device__ auto max(A a, B b) {
+  return a < b ? b : a;
 }
 
 // The addresses from an array's first cell in use to just past its last.
@@ -41,15 +64,105 @@ inline dim3 grid_for(dim3 block, int64_t x, int64_t y = 1, int64_t z = 1) {
   return grid_of(tiles_in(x, block.x), tiles_in(y, block.y), z);
 }
 
+template <typename T, int N>
+struct alignas((N & -N) * sizeof(T)) Vector {
+  T lanes[N];
+  __device__ T& operator[](int lane) { return lanes[lane]; }
+  __device__ const T& operator[](int lane) const { return lanes[lane]; }
+};
+
+// How many cells past the boundary of a vector of N this one lies.
+template <int N, typename T>
+__device__ int shift_of(const T* cell) {
+  return reinterpret_cast<uintptr_t>(cell) / sizeof(T) % N;
+}
+
+// A loop as a head of single cells, whole vectors, and a remainder. `edges` counts both ends.
+struct Sections {
+  int64_t head, vectors, edges;
+};
+
+// For iterations that take several neighbouring cells each. Those of `output` are Stride apart, and
+// get the best alignment that they can have. A vector's worth is always left at each end.
+template <int N, int Stride, typename T>
+__device__ Sections split_fields(int64_t count, const T* output) {
+  constexpr int unit = Stride & -Stride;
+  constexpr int odd = Stride / unit;
+  constexpr int inverse = odd * odd * odd;  // Modulo 16.
+  const int head = (-(shift_of<N * unit>(output) / unit) * inverse & (N - 1)) + N;
+  const int64_t vectors = static_cast<uint64_t>(max(count - head - N, 0)) / N;
+  return {head, vectors, count - vectors * N};
+}
+
+// Reads the aligned vectors that cover N cells at any address, and shifts the cells out of them.
+// Selects stand in for branches, so that the loads of several arrays can be in flight together.
+template <int N, int Width = N, typename T>
+__device__ Vector<T, N> load_shifted(const T* from) {
+  constexpr int step = Width * sizeof(T) / 4;
+  constexpr int count = (N + Width - 1) / Width * step;
+  Vector<T, N> vector;
+  if constexpr (step == 0) {
+    for (int e = 0; e < N; ++e) vector[e] = from[e];
+  } else {
+    using Words = Vector<uint32_t, step>;
+    const int shift = shift_of<Width>(from);
+    const int bytes = shift * sizeof(T);
+    uint32_t words[count + step];
+#pragma unroll
+    for (int v = 0; v <= count / step; ++v) {
+      const int first = v * Width - shift;
+      const Words part = first < N ? load_aligned<Words>(from + first) : Words{};
+      for (int w = 0; w < step; ++w) words[v * step + w] = part[w];
+    }
+#pragma unroll
+    for (int by = step / 2; by > 0; by /= 2) {
+#pragma unroll
+      for (int w = 0; w < count + step / 2; ++w) {
+        const uint32_t kept = words[w];
+        const uint32_t moved = words[w + by];
+        words[w] = bytes & (4 * by) ? moved : kept;
+      }
+    }
+    if constexpr (sizeof(T) < 4) {
+#pragma unroll
+      for (int w = 0; w < count; ++w) words[w] = __funnelshift_r(words[w], words[w + 1], 8 * bytes);
+    }
+    memcpy(&vector, words, sizeof vector);
+  }
+  return vector;
+}
+
+template <typename T, int N>
+__device__ void store(T* to, const Vector<T, N>& vector) {
+  store_aligned(to, vector);
+}
+
 }  // namespace heddle
 
-// One iteration a thread, with neighbouring threads along p.
+// 16 elements a thread. Stores are aligned to gray; other data may start anywhere.
 __global__ void __launch_bounds__(128) to_gray_kernel(
     int pixels, const uint8_t* rgb, uint8_t* gray) {
-  const int64_t p = int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
-  if (p < pixels) {
+  const int64_t thread = int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  const heddle::Sections part = heddle::split_fields<16, 1>(pixels, gray);
+
+  // Head and remainder: single elements, around the aligned vectors of gray.
+  if (thread < part.edges) {
+    const int64_t p = thread < part.head ? thread : thread + part.vectors * 16;
     gray[p] =
         static_cast<uint8_t>((77 * rgb[3 * p] + 150 * rgb[3 * p + 1] + 29 * rgb[3 * p + 2]) >> 8);
+  }
+
+  // Body: whole vectors.
+  if (thread < part.vectors) {
+    const int64_t p = part.head + thread * 16;
+    const auto rgb_vec = heddle::load_shifted<48, 16>(&rgb[3 * p]);
+    heddle::Vector<uint8_t, 16> gray_vec;
+#pragma unroll
+    for (int e = 0; e < 16; ++e) {
+      gray_vec[e] = static_cast<uint8_t>(
+          (77 * rgb_vec[3 * e] + 150 * rgb_vec[3 * e + 1] + 29 * rgb_vec[3 * e + 2]) >> 8);
+    }
+    heddle::store(&gray[p], gray_vec);
   }
 }
 
@@ -70,7 +183,7 @@ extern "C" cudaError_t to_gray_gpu(
   const heddle::Span gray_span = heddle::span(gray, 0, pixels);
   if (heddle::apart(rgb_span, gray_span)) {
     if (pixels > 0) {
-      const dim3 grid = heddle::grid_for(128, pixels);
+      const dim3 grid = heddle::grid_for(128, heddle::max(int64_t{pixels} / 16, 64));
       to_gray_kernel<<<grid, 128, 0, stream>>>(pixels, rgb, gray);
     }
   } else {

@@ -9,6 +9,35 @@ namespace {
 
 namespace heddle {
 
+// Vendor primitives: begin.
+// Starts to copy one cell from global to shared memory.
+template <typename T>
+__device__ void copy_async(T* to, const T* from) {
+#if __CUDA_ARCH__ >= 800
+  const auto shared = static_cast<unsigned>(__cvta_generic_to_shared(to));
+  asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(shared), "l"(from),
+               "n"(sizeof(T)));
+#else
+  *to = *from;
+#endif
+}
+
+// Closes a group of this thread's copies.
+__device__ inline void commit_copies() {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.commit_group;");
+#endif
+}
+
+// Waits until no more than Pending of this thread's groups are unfinished.
+template <int Pending>
+__device__ void wait_copies() {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_group %0;" ::"n"(Pending) : "memory");
+#endif
+}
+// Vendor primitives: end.
+
 template <typename A, typename B>
 __host__ __device__ auto min(A a, B b) {
   return b < a ? b : a;
@@ -37,23 +66,88 @@ inline dim3 grid_of(int64_t x, int64_t y = 1, int64_t z = 1) {
           static_cast<unsigned>(min(z, 65535))};
 }
 
+// One side of a tile whose shape is chosen at run time. `pitch` is its step in shared memory.
+struct Side {
+  int cells, pitch;
+  unsigned reciprocal;
+};
+
+// The narrow side spans its whole loop, and the other takes what is left of `area`. An odd pitch
+// avoids bank conflicts, and may take an eighth more room.
+inline Side side_for(int area, int64_t narrow, bool is_narrow) {
+  const int width = static_cast<int>(narrow);
+  const int cells = is_narrow ? width : min(area / width, (area + area / 8) / (width | 1)) / 8 * 8;
+  return {cells, is_narrow ? 1 : width | 1, (1u << 31) / cells + 1};
+}
+
+// number / side.cells, for a number within the tile.
+__device__ inline int quotient(int number, Side side) {
+  return static_cast<int>(uint64_t{2u * number} * side.reciprocal >> 32);
+}
+
 }  // namespace heddle
 
+// A tile a block, as narrow as the shorter loop, turned in shared memory.
+__global__ void __launch_bounds__(512, 4) transpose_narrow(
+    int rows, int cols, const float* in, float* out, heddle::Side r_side, heddle::Side c_side,
+    unsigned r_blocks, unsigned c_blocks) {
+  constexpr int passes = 8;
+
+  const unsigned tile = blockIdx.x;
+  const bool r_leads = r_blocks <= c_blocks;
+  const int64_t r_first = int64_t{r_leads ? tile % r_blocks : tile / c_blocks} * r_side.cells;
+  const int64_t c_first = int64_t{r_leads ? tile / r_blocks : tile % c_blocks} * c_side.cells;
+  const int r_count = static_cast<int>(heddle::min(r_side.cells, rows - r_first));
+  const int c_count = static_cast<int>(heddle::min(c_side.cells, cols - c_first));
+  __shared__ __align__(16) float in_tile[4608];
+  const int thread = threadIdx.x;
+
+  // Fill the tile, with neighbouring threads along c.
+#pragma unroll
+  for (int pass = 0; pass < passes; ++pass) {
+    const int r_local = heddle::quotient(pass * 512 + thread, c_side);
+    const int c_local = pass * 512 + thread - r_local * c_side.cells;
+    const int64_t r = r_first + r_local;
+    const int64_t c = c_first + c_local;
+    if (r_local < r_count && c_local < c_count) {
+      heddle::copy_async(
+          &in_tile[r_local * r_side.pitch + c_local * c_side.pitch], &in[r * cols + c]);
+    }
+  }
+  heddle::commit_copies();
+  heddle::wait_copies<0>();
+  __syncthreads();
+
+  // Run the body, with neighbouring threads along r.
+#pragma unroll
+  for (int pass = 0; pass < passes; ++pass) {
+    const int c_local = heddle::quotient(pass * 512 + thread, r_side);
+    const int r_local = pass * 512 + thread - c_local * r_side.cells;
+    const int64_t c = c_first + c_local;
+    const int64_t r = r_first + r_local;
+    if (c_local < c_count && r_local < r_count) {
+      out[c * rows + r] = in_tile[r_local * r_side.pitch + c_local * c_side.pitch];
+    }
+  }
+}
+
 // A 128 x 32 tile a block, turned in shared memory so that loads and stores both coalesce.
-__global__ void __launch_bounds__(512) transpose_kernel(
-    int rows, int cols, const float* in, float* out) {
+__global__ void __launch_bounds__(512, 4) transpose_kernel(
+    int rows, int cols, const float* in, float* out, unsigned r_blocks, unsigned c_blocks) {
   constexpr int tile_r = 128;
   constexpr int tile_c = 32;
+  constexpr int passes = 8;
 
-  const unsigned r_blocks = static_cast<unsigned>(heddle::tiles_in(rows, tile_r));
-  const int64_t r_first = int64_t{blockIdx.x % r_blocks} * tile_r;
-  const int64_t c_first = int64_t{blockIdx.x / r_blocks} * tile_c;
+  const unsigned tile = blockIdx.x;
+  const bool r_leads = r_blocks <= c_blocks;
+  const int64_t r_first = int64_t{r_leads ? tile % r_blocks : tile / c_blocks} * tile_r;
+  const int64_t c_first = int64_t{r_leads ? tile / r_blocks : tile % c_blocks} * tile_c;
   __shared__ __align__(16) float in_tile[tile_r][tile_c + 1];
   const int thread = threadIdx.x;
 
   // Fill the tile, with neighbouring threads along c.
 #pragma unroll
-  for (int pass = 0; pass < tile_r / 16; ++pass) {
+  for (int pass = 0; pass < passes; ++pass) {
     const int r_local = pass * 16 + thread / tile_c;
     const int c_local = thread % tile_c;
     const int64_t r = r_first + r_local;
@@ -64,7 +158,7 @@ __global__ void __launch_bounds__(512) transpose_kernel(
 
   // Run the body, with neighbouring threads along r.
 #pragma unroll
-  for (int pass = 0; pass < tile_c / 4; ++pass) {
+  for (int pass = 0; pass < passes; ++pass) {
     const int c_local = pass * 4 + thread / tile_r;
     const int r_local = thread % tile_r;
     const int64_t c = c_first + c_local;
@@ -89,8 +183,21 @@ extern "C" cudaError_t transpose_gpu(
   const heddle::Span out_span = heddle::span(out, 0, int64_t{rows} * cols);
   if (heddle::apart(in_span, out_span)) {
     if (rows > 0 && cols > 0) {
-      const dim3 grid = heddle::grid_of(heddle::tiles_in(cols, 32) * heddle::tiles_in(rows, 128));
-      transpose_kernel<<<grid, 512, 0, stream>>>(rows, cols, in, out);
+      if (rows < 128 || cols < 48) {
+        const int64_t narrow = heddle::min(int64_t{rows}, cols);
+        const heddle::Side r_side = heddle::side_for(4096, narrow, rows == narrow);
+        const heddle::Side c_side = heddle::side_for(4096, narrow, rows != narrow);
+        const unsigned r_blocks = static_cast<unsigned>(heddle::tiles_in(rows, r_side.cells));
+        const unsigned c_blocks = static_cast<unsigned>(heddle::tiles_in(cols, c_side.cells));
+        const dim3 grid = heddle::grid_of(int64_t{r_blocks} * c_blocks);
+        transpose_narrow<<<grid, 512,
+                           0, stream>>>(rows, cols, in, out, r_side, c_side, r_blocks, c_blocks);
+      } else {
+        const unsigned r_blocks = static_cast<unsigned>(heddle::tiles_in(rows, 128));
+        const unsigned c_blocks = static_cast<unsigned>(heddle::tiles_in(cols, 32));
+        const dim3 grid = heddle::grid_of(int64_t{r_blocks} * c_blocks);
+        transpose_kernel<<<grid, 512, 0, stream>>>(rows, cols, in, out, r_blocks, c_blocks);
+      }
     }
   } else {
     transpose_in_order<<<1, 1, 0, stream>>>(rows, cols, in, out);

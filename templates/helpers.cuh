@@ -45,7 +45,7 @@ inline dim3 block_for(unsigned threads, int64_t row) {
 }
 
 template <typename T, int N>
-struct alignas(N * sizeof(T)) Vector {
+struct alignas((N & -N) * sizeof(T)) Vector {
   T lanes[N];
   __device__ T& operator[](int lane) { return lanes[lane]; }
   __device__ const T& operator[](int lane) const { return lanes[lane]; }
@@ -73,6 +73,18 @@ __device__ Sections split(int64_t count, const T* output, const Inputs*... input
   return {head, vectors, count - vectors * N};
 }
 
+// For iterations that take several neighbouring cells each. Those of `output` are Stride apart, and
+// get the best alignment that they can have. A vector's worth is always left at each end.
+template <int N, int Stride, typename T>
+__device__ Sections split_fields(int64_t count, const T* output) {
+  constexpr int unit = Stride & -Stride;
+  constexpr int odd = Stride / unit;
+  constexpr int inverse = odd * odd * odd;  // Modulo 16.
+  const int head = (-(shift_of<N * unit>(output) / unit) * inverse & (N - 1)) + N;
+  const int64_t vectors = static_cast<uint64_t>(max(count - head - N, 0)) / N;
+  return {head, vectors, count - vectors * N};
+}
+
 template <int N, typename T>
 __device__ Vector<T, N> load(const T* from) {
   return load_aligned<Vector<T, N>>(from);
@@ -87,25 +99,32 @@ __device__ void load_into(T* registers, const T* from) {
 
 // Reads the aligned vectors that cover N cells at any address, and shifts the cells out of them.
 // Selects stand in for branches, so that the loads of several arrays can be in flight together.
-template <int N, typename T>
+template <int N, int Width = N, typename T>
 __device__ Vector<T, N> load_shifted(const T* from) {
-  constexpr int count = N * sizeof(T) / 4;
+  constexpr int step = Width * sizeof(T) / 4;
+  constexpr int count = (N + Width - 1) / Width * step;
   Vector<T, N> vector;
-  if constexpr (count == 0) {
+  if constexpr (step == 0) {
     for (int e = 0; e < N; ++e) vector[e] = from[e];
   } else {
-    using Words = Vector<uint32_t, count>;
-    const int shift = shift_of<N>(from);
+    using Words = Vector<uint32_t, step>;
+    const int shift = shift_of<Width>(from);
     const int bytes = shift * sizeof(T);
-    const Words low = load_aligned<Words>(from - shift);
-    const Words high = shift == 0 ? Words{} : load_aligned<Words>(from - shift + N);
-    uint32_t words[2 * count];
+    uint32_t words[count + step];
 #pragma unroll
-    for (int w = 0; w < 2 * count; ++w) words[w] = w < count ? low[w] : high[w - count];
+    for (int v = 0; v <= count / step; ++v) {
+      const int first = v * Width - shift;
+      const Words part = first < N ? load_aligned<Words>(from + first) : Words{};
+      for (int w = 0; w < step; ++w) words[v * step + w] = part[w];
+    }
 #pragma unroll
-    for (int by = count / 2; by > 0; by /= 2) {
+    for (int by = step / 2; by > 0; by /= 2) {
 #pragma unroll
-      for (int w = 0; w < count + by; ++w) words[w] = bytes & (4 * by) ? words[w + by] : words[w];
+      for (int w = 0; w < count + step / 2; ++w) {
+        const uint32_t kept = words[w];
+        const uint32_t moved = words[w + by];
+        words[w] = bytes & (4 * by) ? moved : kept;
+      }
     }
     if constexpr (sizeof(T) < 4) {
 #pragma unroll
@@ -127,6 +146,45 @@ __device__ void store_shifted(T* to, const Vector<T, N>& vector) {
   if (shift_of<N>(to) == 0) return store(to, vector);
 #pragma unroll
   for (int e = 0; e < N; ++e) to[e] = vector[e];
+}
+
+// Stores the cells whose bits are set: as vectors where those are whole and aligned, else singly.
+template <int Width, typename T, int N>
+__device__ void store_cells(T* to, const Vector<T, N>& cells, uint64_t mask = UINT64_MAX) {
+  constexpr uint64_t whole = (1 << Width) - 1;
+#pragma unroll
+  for (int first = 0; first < N; first += Width) {
+    const uint64_t bits = (N > 64 ? mask : mask >> first) & whole;
+    if (first + Width <= N && bits == whole && shift_of<Width>(to) == 0) {
+      Vector<T, Width> part;
+      for (int e = 0; e < Width; ++e) part[e] = cells[first + e];
+      store(to + first, part);
+    } else {
+#pragma unroll
+      for (int e = 0; e < Width; ++e) {
+        if (first + e < N && (bits >> e & 1)) to[first + e] = cells[first + e];
+      }
+    }
+  }
+}
+
+// One side of a tile whose shape is chosen at run time. `pitch` is its step in shared memory.
+struct Side {
+  int cells, pitch;
+  unsigned reciprocal;
+};
+
+// The narrow side spans its whole loop, and the other takes what is left of `area`. An odd pitch
+// avoids bank conflicts, and may take an eighth more room.
+inline Side side_for(int area, int64_t narrow, bool is_narrow) {
+  const int width = static_cast<int>(narrow);
+  const int cells = is_narrow ? width : min(area / width, (area + area / 8) / (width | 1)) / 8 * 8;
+  return {cells, is_narrow ? 1 : width | 1, (1u << 31) / cells + 1};
+}
+
+// number / side.cells, for a number within the tile.
+__device__ inline int quotient(int number, Side side) {
+  return static_cast<int>(uint64_t{2u * number} * side.reciprocal >> 32);
 }
 
 template <typename T, typename Amount>

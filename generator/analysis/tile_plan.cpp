@@ -44,7 +44,8 @@ TilePlan plan_tiles(const Nest& nest, const Target& target) {
   int row_bytes = 0;
   for (const Expr& cell : plan.loads) {
     const int bytes = cell.type().element_bytes();
-    const int padding = 2 * std::max(bytes, target.bank_bytes);
+    // For the padding of a fixed tile, or the odd pitch of one that is shaped at run time.
+    const int padding = std::max(2 * target.bank_bytes, plan.along_loads * bytes / 8);
     row_bytes += plan.along_loads * bytes + padding;
   }
   while (plan.along_stores * row_bytes > target.static_shared_bytes) plan.along_stores /= 2;

@@ -1,6 +1,7 @@
 #include "generator/analysis/vector_plan.h"
 
 #include <algorithm>
+#include <bit>
 #include <tuple>
 
 #include "generator/analysis/axis_facts.h"
@@ -12,64 +13,82 @@ namespace {
 
 using namespace ir;
 
-// All vectors are loaded before the body runs, and stored after. For a written array that keeps
-// the order only if its stores share one subscript, and loads with another come before them.
-bool can_hold(const std::vector<Access>& accesses) {
-  const auto store = std::ranges::find_if(accesses, &Access::is_write);
-  return std::all_of(store, accesses.end(),
-                     [&](const Access& access) { return access.index == store->index; });
+constexpr int mask_bits = 64;
+// The more lanes, the further apart the single stores of neighbouring threads lie.
+constexpr int most_masked_lanes = 8;
+
+int power_of_two_in(int number) { return number & -number; }
+
+// The fewest iterations after which the widest stream has moved on by whole vectors.
+int lanes_for(const VectorPlan& plan, const std::vector<Access>& accesses, const Var& counter) {
+  int widest = 1;
+  for (const Access& access : accesses) {
+    if (motion_along(access, counter) != Motion::Contiguous) continue;
+    widest = std::max(widest, access.array.type.element_bytes());
+  }
+  for (const VectorStream& stream : plan.streams) {
+    widest = std::max(widest, power_of_two_in(stream.stride) * stream.array.type.element_bytes());
+  }
+  return std::max(1, plan.vector_bytes / widest);
 }
 
-// A stream needs one access that every iteration makes: that shows its cells to exist and, for a
-// store, to be written by the C as well.
-void add_streams(const std::vector<Access>& accesses, const Var& counter, VectorPlan& plan) {
-  for (auto access = accesses.begin(); access != accesses.end(); ++access) {
-    const auto same_cell = [&](const Access& other) { return other.index == access->index; };
-    if (std::any_of(accesses.begin(), access, same_cell)) continue;
-    if (motion_along(*access, counter) != Motion::Contiguous) continue;
-    VectorStream stream{access->array, access->subscript};
-    bool is_certain = false;
-    bool is_overwritten = false;
-    for (const Access& use : accesses) {
-      if (!same_cell(use)) continue;
-      is_certain |= !use.is_conditional;
-      stream.is_loaded |= !use.is_write && !is_overwritten;
-      stream.is_stored |= use.is_write;
-      is_overwritten |= use.is_write && !use.is_conditional;
-    }
-    if (stream.is_stored ? is_overwritten : is_certain) plan.streams.push_back(stream);
-  }
+// Lanes spread the single accesses of neighbouring threads further apart. The cache makes up for
+// that in a gather, which is worth it where the stores gain.
+bool can_stay_single(const Access& access, const Var& counter, const VectorPlan& plan) {
+  const Motion motion = motion_along(access, counter);
+  if (motion == Motion::Contiguous || motion == Motion::Still) return true;
+  return !access.is_write && std::ranges::any_of(plan.streams, [&](const VectorStream& it) {
+    if (motion != Motion::Strided) return it.is_stored;
+    return stride_along(access, counter) == it.stride && access.is_conditional;
+  });
+}
+
+size_t anchor_of(const VectorPlan& plan, const Nest& nest) {
+  const auto anchor = std::ranges::max_element(plan.streams, {}, [&](const VectorStream& stream) {
+    const auto moves = [&](const ForLoop& loop) { return uses(stream.subscript, loop.counter); };
+    return std::tuple(stream.is_stored, std::ranges::count_if(nest.loops, moves),
+                      stream.stride * stream.array.type.element_bytes());
+  });
+  return anchor - plan.streams.begin();
 }
 
 }  // namespace
 
+int VectorPlan::width_of(const VectorStream& stream) const {
+  return std::min({power_of_two_in(lanes * stream.stride),
+                   vector_bytes / stream.array.type.element_bytes(),
+                   static_cast<int>(std::bit_ceil<unsigned>(stream.cells(lanes)))});
+}
+
 VectorPlan plan_vectors(const Nest& nest, const Target& target) {
   if (contains_stmt<ForLoop, While>(nest.body)) return {.refusal = "the body has a loop"};
+  if (exits_early(nest.body)) return {.refusal = "the body may end early"};
   const Var& counter = nest.loops.back().counter;
   const std::vector<Access> accesses = accesses_in(nest.to_block());
 
-  VectorPlan plan;
-  int widest = 1;
+  VectorPlan plan{.vector_bytes = target.vector_bytes};
   VarSet seen;
   for (const Access& access : accesses) {
-    const Motion motion = motion_along(access, counter);
-    if (motion != Motion::Contiguous && motion != Motion::Still) {
-      return {.refusal = "'" + stem_of(access.array.name) + "' is not contiguous"};
-    }
-    if (motion == Motion::Contiguous) widest = std::max(widest, access.array.type.element_bytes());
     if (!seen.emplace(access.array.name, access.array).second) continue;
-    const std::vector<Access> own = accesses_to(access.array, accesses);
-    if (can_hold(own)) add_streams(own, counter, plan);
+    for (VectorStream& stream : streams_of(accesses_to(access.array, accesses), nest)) {
+      plan.streams.push_back(std::move(stream));
+    }
   }
-
-  const auto anchor = std::ranges::max_element(plan.streams, {}, [&](const VectorStream& stream) {
-    const auto moves = [&](const ForLoop& loop) { return uses(stream.subscript, loop.counter); };
-    return std::tuple(stream.is_stored, std::ranges::count_if(nest.loops, moves),
-                      stream.array.type.element_bytes());
-  });
-  if (anchor == plan.streams.end()) return {.refusal = "no array is used in every iteration"};
-  plan.anchor = anchor - plan.streams.begin();
-  plan.lanes = target.vector_bytes / widest;
+  for (const Access& access : accesses) {
+    const bool is_held = std::ranges::any_of(plan.streams, [&](const VectorStream& it) {
+      return it.field_of(access.array, access.index).has_value();
+    });
+    if (is_held || can_stay_single(access, counter, plan)) continue;
+    return {.refusal = "'" + stem_of(access.array.name) + "' is not contiguous"};
+  }
+  if (plan.streams.empty()) return {.refusal = "no array is used in every iteration"};
+  plan.anchor = anchor_of(plan, nest);
+  plan.lanes = lanes_for(plan, accesses, counter);
+  for (const VectorStream& stream : plan.streams) {
+    if (!stream.is_masked) continue;
+    if (stream.fields > mask_bits) return {.refusal = "a store is too wide"};
+    while (plan.lanes > most_masked_lanes || stream.cells(plan.lanes) > mask_bits) plan.lanes /= 2;
+  }
   return plan;
 }
 

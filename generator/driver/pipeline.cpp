@@ -9,6 +9,7 @@
 #include "generator/lower/map_threads.h"
 #include "generator/lower/pad_shared.h"
 #include "generator/lower/pipeline_copies.h"
+#include "generator/lower/tile_stencils.h"
 #include "generator/lower/tile_transposes.h"
 #include "generator/lower/unroll_dots.h"
 #include "generator/lower/vectorize.h"
@@ -19,7 +20,9 @@
 #include "generator/normalize/select_values.h"
 #include "generator/normalize/widen_subscripts.h"
 #include "generator/schedule/configure_launch.h"
+#include "generator/schedule/expand_short_loops.h"
 #include "generator/schedule/find_dots.h"
+#include "generator/schedule/flatten_rows.h"
 #include "generator/schedule/form_kernels.h"
 #include "generator/schedule/merge_loops.h"
 #include "generator/schedule/outline_kernels.h"
@@ -48,10 +51,14 @@ constexpr auto passes = std::to_array<Pass>({
     {"map-threads", map_threads},
     {"merge-loops", merge_loops},
     {"find-dots", find_dots},
+    // These ask how a kernel would be lowered, so dots must be known.
+    {"expand-short-loops", expand_short_loops},
+    {"flatten-rows", flatten_rows},
     {"configure-launch", configure_launch},
-    // One of these four lowers each kernel, as its root operation decides.
+    // One of these lowers each kernel, as its root operation decides.
     {"lower-reductions", lower_reductions},
     {"vectorize", vectorize},
+    {"tile-stencils", tile_stencils},
     {"tile-transposes", tile_transposes},
     {"unroll-dots", unroll_dots},
     // Padding comes first, since it decides whether the stages fit.

@@ -141,6 +141,7 @@ Block bind_threads(Nest nest, KernelSite& site) {
 }
 
 Block bind_kernel(KernelSite& site) {
+  if (site.kernel.grid) return site.unchanged();
   const Nest nest = grid_loops_of(site.kernel.body);
   if (nest.loops.empty()) {
     site.kernel.grid = site.kernel.block = int_constant(1);

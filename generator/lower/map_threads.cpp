@@ -45,6 +45,22 @@ bool is_short(const ForLoop& loop, const Target& target) {
   return trips && *trips * 4 <= target.warp_lanes;
 }
 
+// Whether a short loop fills the gaps that the innermost leaves in some array.
+bool walks_fields(const Nest& nest, size_t at, const Target& target) {
+  if (!is_short(nest.loops[at], target) || bounds_others(nest, at)) return false;
+  return std::ranges::any_of(accesses_in(nest.to_block()), [&](const Access& access) {
+    return stride_along(access, nest.loops[at].counter) == 1 &&
+           stride_along(access, nest.loops.back().counter) > 1;
+  });
+}
+
+void move_innermost_into_thread(Nest& nest) {
+  ForLoop inner = nest.loops.back();
+  nest.loops.pop_back();
+  inner.binding = Binding::Unrolled;
+  nest.body = Nest{{inner}, nest.body}.to_block();
+}
+
 void reverse_innermost(Nest& nest) {
   const ForLoop& loop = nest.loops.back();
   const Expr mirrored = loop.begin + loop.end - 1 - loop.counter;
@@ -70,10 +86,12 @@ Block map_in_kernel(KernelSite& site) {
   // Rows that run on into one another are better served by merging the loops.
   while (nest.loops.size() > 1 && is_short(nest.loops.back(), site.context.target) &&
          !runs_on_from_row_to_row(nest)) {
-    ForLoop inner = nest.loops.back();
-    nest.loops.pop_back();
-    inner.binding = Binding::Unrolled;
-    nest.body = Nest{{inner}, nest.body}.to_block();
+    move_innermost_into_thread(nest);
+  }
+  for (size_t at = nest.loops.size() - 1; at-- > 0;) {
+    if (!walks_fields(nest, at, site.context.target)) continue;
+    nest.move_innermost(at);
+    move_innermost_into_thread(nest);
   }
   site.remark("neighbouring threads share loop '" + stem_of(nest.loops.back().counter.name) + "'");
   return {site.with_body(nest.to_block())};

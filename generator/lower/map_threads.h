@@ -4,7 +4,7 @@
 //   parallel c: parallel r: y[r * n + c] = 0    =>    parallel r: parallel c: y[r * n + c] = 0
 //
 // Parallel loops may run in any order, so only their bounds limit the choice. A loop too short to
-// fill a warp goes inside the thread.
+// fill a warp goes inside the thread, and so does one over the fields of interleaved data.
 #pragma once
 
 #include "generator/driver/pass.h"

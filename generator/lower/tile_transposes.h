@@ -6,6 +6,8 @@
 //                                              threads along r: out[c][r] = tile[r][c]
 //
 // Only loads that every iteration makes, of arrays that the kernel does not write, are moved.
+// Where either loop is shorter than a tile, a second kernel takes its tile's shape from the
+// launcher.
 #pragma once
 
 #include "generator/driver/pass.h"

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "generator/lower/builders.h"
+#include "generator/lower/staged_stores.h"
 #include "generator/lower/vector_sections.h"
 #include "generator/schedule/kernel_pass.h"
 
@@ -21,18 +22,22 @@ Block vectorize_kernel(KernelSite& site) {
   const VectorSections sections(nest, plan_vectors(nest, site.context.target), site.names);
   const int lanes = sections.plan().lanes;
   const std::string anchor = sections.anchor_name();
-  nest.body = {
-      sections.split(),
-      comment("Head and remainder: single elements, around the aligned vectors of " + anchor + "."),
-      make(IfThenElse{less(thread, sections.edges()), sections.edge(thread)}),
-      comment("Body: whole vectors."),
-      make(IfThenElse{less(thread, sections.vectors()), sections.vector(thread)})};
+  const StagedStores staged = stage_stores(sections, thread, site);
+  nest.body = staged.before;
+  append(nest.body, {sections.split(),
+                     comment("Head and remainder: single elements, around the aligned vectors of " +
+                             anchor + "."),
+                     make(IfThenElse{less(thread, sections.edges()), sections.edge(thread)}),
+                     comment("Body: whole vectors."),
+                     make(IfThenElse{less(thread, sections.vectors()),
+                                     sections.vector(thread, staged.detours)})});
+  append(nest.body, staged.after);
   const Expr threads = maximum(trip_count(nest.loops.back()) / lanes,
                                constant(index_type, int64_t{edge_vectors} * lanes));
   nest.loops.back() = {thread, constant(index_type, 0), threads, {}, Binding::ThreadsX};
-  site.kernel.summary =
-      fmt::format("{} elements a thread. Stores are aligned to {}{}.", lanes, anchor,
-                  sections.plan().streams.size() > 1 ? "; other data may start anywhere" : "");
+  site.kernel.summary = fmt::format(
+      "{} element{} a thread. Stores are aligned to {}{}.", lanes, lanes == 1 ? "" : "s", anchor,
+      sections.plan().streams.size() > 1 ? "; other data may start anywhere" : "");
   site.remark(fmt::format("vectorized by {}, aligned to '{}'", lanes, anchor));
   return {site.with_body(nest.to_block())};
 }

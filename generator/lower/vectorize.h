@@ -9,7 +9,8 @@
 // The split is made at run time, row by row. An array with another shift reads the two aligned
 // vectors that cover its cells, and the split keeps those inside the cells that the loop reads.
 // Head and remainder share one section, so the warp that has them waits for memory once more, not
-// twice.
+// twice. Interleaved fields, and neighbours along the loop, share their vectors. Where the C may
+// skip a store, a mask records the cells that it made, and only those are written.
 #pragma once
 
 #include "generator/driver/pass.h"

@@ -1,4 +1,4 @@
-// Merges the innermost parallel loops where every array runs straight on from row to row.
+// Merges any two parallel loops along which every array runs straight on from row to row.
 //
 //   parallel i < m: parallel j < n: y[i * n + j] = 0    =>    parallel j < m * n: y[j] = 0
 //

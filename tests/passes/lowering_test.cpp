@@ -35,7 +35,7 @@ TEST(ConfigureLaunch, TakesTheWorkloadFromTheRootOperation) {
   EXPECT_THAT(launch(product()), HasSubstr("root dot workload(128, 64) threads 128"));
   EXPECT_THAT(launch(transpose()), HasSubstr("root transpose workload(128, 32) threads 512"));
   EXPECT_THAT(launch(plane("c[i * s + j] = a[j]")), HasSubstr("root vectors workload(512, 1)"));
-  EXPECT_THAT(launch(line("c[2L * i] = a[i]")), HasSubstr("root elements workload(128)"));
+  EXPECT_THAT(launch(line("c[s * i] = a[i]")), HasSubstr("root elements workload(256)"));
   EXPECT_THAT(launch(in_kernel("c[0L] = 0.0f")), Not(HasSubstr("root")));
 }
 
@@ -58,12 +58,11 @@ TEST(Vectorize, SplitsEachRowAnew) {
   EXPECT_THAT(text, HasSubstr("&a[i * t + 0L]"));
 }
 
-TEST(Vectorize, LeavesConditionalAccessesSingle) {
+TEST(Vectorize, LeavesConditionalLoadsSingle) {
   const std::string text =
       vectorized(line("c[i] = i < s ? a[i] : 0.0f if b[i] > 0.0f { d[i] = 1.0f }")).text;
   EXPECT_THAT(text, HasSubstr("b_vec"));
   EXPECT_THAT(text, Not(HasSubstr("a_vec")));
-  EXPECT_THAT(text, Not(HasSubstr("d_vec")));
 }
 
 TEST(Vectorize, DoesNotLoadAheadOfAStoreThatMayBeToTheSameCell) {
@@ -73,15 +72,14 @@ TEST(Vectorize, DoesNotLoadAheadOfAStoreThatMayBeToTheSameCell) {
 }
 
 TEST(Vectorize, SaysWhyItDeclines) {
-  EXPECT_THAT(messages_of(vectorized(line("c[i] = a[3L * i]"))),
-              HasSubstr("'a' is not contiguous"));
-  EXPECT_THAT(messages_of(vectorized(line("if a[i] > 0.0f { c[i] = 0.0f }"))),
-              HasSubstr("no array is written in every iteration"));
+  EXPECT_THAT(messages_of(vectorized(line("c[i] = a[s * i]"))), HasSubstr("'a' is not contiguous"));
+  EXPECT_THAT(messages_of(vectorized(line("c[i] = a[i] c[i + s] = c[i]"))),
+              HasSubstr("no store would gain"));
 }
 
 TEST(TileTransposes, LoadsAndStoresOnEitherSideOfABarrier) {
   const std::string text = run_passes({configure_launch, tile_transposes}, transpose()).text;
-  const size_t barrier = text.find("barrier");
+  const size_t barrier = text.rfind("barrier");
   EXPECT_LT(text.find("a_tile[j_local, i_local] = a[j * m + i]"), barrier);
   EXPECT_NE(text.find("c[i * n + j] = a_tile[j_local, i_local]", barrier), std::string::npos);
 }
@@ -134,7 +132,7 @@ TEST(PipelineCopies, ATargetWithoutAsyncCopiesKeepsPlainLoads) {
 TEST(BindGrid, StridesAlongYAndSizesXForTheLongestRow) {
   const std::string text = run_passes({configure_launch, assign_axes, bind_grid, outline_kernels},
                                       in_kernel("parallel for i in 0L .. m { parallel for j in 0L "
-                                                ".. i { c[i * s + 2L * j] = 0.0f } }"))
+                                                ".. i { c[i * s + s * j] = 0.0f } }"))
                                .text;
   EXPECT_THAT(text, HasSubstr("heddle::grid_for(block, m - 1L, m)"));
   EXPECT_THAT(text, HasSubstr("step i64(@grid_size.y * @block_size.y)"));

@@ -20,12 +20,12 @@ LOAD, STORE = r"\bLDG(\.\w+)*\.128\b", r"\bSTG(\.\w+)*\.128\b"
 # The 128-bit accesses that a kernel must have. A * stands for any text, and all that match count.
 VECTOR_KERNELS = {
     "bias_relu_kernel": (LOAD, STORE),
+    "bias_relu_short_rows": (LOAD, STORE),
     "blend_kernel": (LOAD, STORE),
-    "blur5_kernel": (LOAD, STORE),
     "crop_add_kernel": (LOAD, STORE),
     "decode_pcm_kernel": (STORE,),  # The eight bytes that it loads fill one vector of floats.
-    "diffuse7_kernel": (LOAD, STORE),
     "saxpy_kernel": (LOAD, STORE),
+    "to_gray_kernel": (LOAD, STORE),
 }
 
 
@@ -92,6 +92,16 @@ class MachineCode(unittest.TestCase):
             for access in accesses:
                 with self.subTest(pattern, access=access):
                     self.assertTrue(all(re.search(access, code) for code in self.code_of(pattern)))
+
+    def test_a_stencil_loads_shared_cells_once(self):
+        # A tile has eight results, whose loads all come before its eight stores.
+        for name, unshared in (("blur5_kernel", 8 * 5), ("diffuse7_kernel", 8 * 7)):
+            with self.subTest(name):
+                accesses = "".join(re.findall(r"\b(L|S)(?:DG|TG)\b", self.code_of(name)[0]))
+                self.assertLessEqual(len(re.search("(L+)S{8}", accesses)[1]), unshared * 3 // 4)
+
+    def test_fields_stay_in_registers(self):
+        self.assertNotRegex(self.code_of("to_gray_kernel")[0], r"\b(LDL|STL)\b")
 
     def test_a_dot_copies_asynchronously_and_keeps_to_registers(self):
         for code in self.code_of("sgemm_kernel"):

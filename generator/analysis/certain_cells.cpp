@@ -1,0 +1,56 @@
+#include "generator/analysis/certain_cells.h"
+
+#include <algorithm>
+
+#include "ir/rewrite.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+struct Search {
+  const Access& sought;
+  bool counts_loads;
+
+  bool is_cell(const Var& array, const std::vector<Expr>& subscripts) const {
+    return array == sought.array && Polynomial(subscripts.front()) == sought.index;
+  }
+
+  bool in_any(const std::vector<Expr>& exprs) const {
+    return counts_loads && std::ranges::any_of(exprs, [&](const Expr& it) { return in(it); });
+  }
+
+  bool in(const Expr& expr) const {
+    if (const auto* it = expr.as<Load>(); it && is_cell(it->array, it->subscripts)) return true;
+    if (const auto* it = expr.as<Select>()) {
+      return in(it->condition) || (in(it->if_true) && in(it->if_false));
+    }
+    const auto* it = expr.as<Binary>();
+    if (it && (it->op == BinaryOp::And || it->op == BinaryOp::Or)) return in(it->left);
+    return in_any(operands_of(expr));
+  }
+
+  bool in(const Block& block) const {
+    for (const Stmt& stmt : block) {
+      if (in_any(operands_of(stmt))) return true;
+      if (const auto* it = stmt.as<Store>(); it && is_cell(it->array, it->subscripts)) return true;
+      const auto* branch = stmt.as<IfThenElse>();
+      if (branch && in(branch->then_body) && in(branch->else_body)) return true;
+      if (exits_early({stmt})) break;
+    }
+    return false;
+  }
+};
+
+}  // namespace
+
+bool always_touches(const Block& body, const Access& access) {
+  return Search{access, true}.in(body);
+}
+
+bool always_stores(const Block& body, const Access& access) {
+  return Search{access, false}.in(body);
+}
+
+}  // namespace heddle

@@ -1,0 +1,33 @@
+#include "generator/schedule/ration_registers.h"
+
+#include "generator/analysis/accesses.h"
+#include "ir/rewrite.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+constexpr size_t most_accesses = 3;
+constexpr int most_nodes = 64;
+
+bool is_light(const Block& body) {
+  int nodes = 0;
+  bool has_long_operation = false;
+  visit_exprs(body, [&](const Expr& expr) {
+    const auto* it = expr.as<Binary>();
+    has_long_operation |=
+        expr.as<Call>() || (it && (it->op == BinaryOp::Div || it->op == BinaryOp::Mod));
+    ++nodes;
+  });
+  return !has_long_operation && nodes <= most_nodes && !contains_stmt<Allocate>(body) &&
+         accesses_in(body).size() <= most_accesses;
+}
+
+}  // namespace
+
+int resident_blocks_for(const Block& body, int threads, const Target& target) {
+  return is_light(body) ? target.resident_threads / threads : 0;
+}
+
+}  // namespace heddle
