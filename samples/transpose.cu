@@ -66,6 +66,15 @@ inline dim3 grid_of(int64_t x, int64_t y = 1, int64_t z = 1) {
           static_cast<unsigned>(min(z, 65535))};
 }
 
+// So many blocks a multiprocessor, or as many as fit on a card that may hold fewer threads.
+constexpr int resident([[maybe_unused]] int threads, [[maybe_unused]] int blocks) {
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+  return blocks;
+#else
+  return 1024 / threads;
+#endif
+}
+
 // One side of a tile whose shape is chosen at run time. `pitch` is its step in shared memory.
 struct Side {
   int cells, pitch;
@@ -88,7 +97,7 @@ __device__ inline int quotient(int number, Side side) {
 }  // namespace heddle
 
 // A tile a block, as narrow as the shorter loop, turned in shared memory.
-__global__ void __launch_bounds__(512, 4) transpose_narrow(
+__global__ void __launch_bounds__(512, heddle::resident(512, 4)) transpose_narrow(
     int rows, int cols, const float* in, float* out, heddle::Side r_side, heddle::Side c_side,
     unsigned r_blocks, unsigned c_blocks) {
   constexpr int passes = 8;
@@ -132,7 +141,7 @@ __global__ void __launch_bounds__(512, 4) transpose_narrow(
 }
 
 // A 128 x 32 tile a block, turned in shared memory so that loads and stores both coalesce.
-__global__ void __launch_bounds__(512, 4) transpose_kernel(
+__global__ void __launch_bounds__(512, heddle::resident(512, 4)) transpose_kernel(
     int rows, int cols, const float* in, float* out, unsigned r_blocks, unsigned c_blocks) {
   constexpr int tile_r = 128;
   constexpr int tile_c = 32;

@@ -168,6 +168,15 @@ __device__ void store_cells(T* to, const Vector<T, N>& cells, uint64_t mask = UI
   }
 }
 
+// So many blocks a multiprocessor, or as many as fit on a card that may hold fewer threads.
+constexpr int resident([[maybe_unused]] int threads, [[maybe_unused]] int blocks) {
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+  return blocks;
+#else
+  return 1024 / threads;
+#endif
+}
+
 // One side of a tile whose shape is chosen at run time. `pitch` is its step in shared memory.
 struct Side {
   int cells, pitch;

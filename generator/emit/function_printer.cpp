@@ -57,6 +57,16 @@ std::set<std::string> retyped_pointers(const Function& function, Role role) {
   return names;
 }
 
+// The file may be built for any architecture, and nvcc warns of more threads than that can hold.
+std::string resident_blocks_text(const Function& kernel) {
+  constexpr int threads_on_any_card = 1024;
+  if (kernel.resident_blocks == 0) return {};
+  if (kernel.resident_blocks * kernel.threads <= threads_on_any_card) {
+    return fmt::format(", {}", kernel.resident_blocks);
+  }
+  return fmt::format(", heddle::resident({}, {})", kernel.threads, kernel.resident_blocks);
+}
+
 class FunctionPrinter {
  public:
   FunctionPrinter(const Function& function, Role role, CodeWriter& out)
@@ -292,8 +302,7 @@ std::string declared_type(const Parameter& parameter) {
 
 void print_kernel(const Function& kernel, CodeWriter& out) {
   if (!kernel.summary.empty()) out.comment(kernel.summary);
-  const std::string blocks =
-      kernel.resident_blocks > 0 ? fmt::format(", {}", kernel.resident_blocks) : "";
+  const std::string blocks = resident_blocks_text(kernel);
   const std::string bounds =
       kernel.threads > 1 ? fmt::format("__launch_bounds__({}{}) ", kernel.threads, blocks) : "";
   FunctionPrinter(kernel, Role::Kernel, out).definition("__global__ void " + bounds + kernel.name);
