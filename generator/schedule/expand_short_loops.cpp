@@ -1,5 +1,7 @@
 #include "generator/schedule/expand_short_loops.h"
 
+#include <algorithm>
+
 #include "generator/analysis/stencil_plan.h"
 #include "generator/analysis/vector_plan.h"
 #include "generator/schedule/kernel_pass.h"
@@ -24,9 +26,22 @@ Block copy_for(const ForLoop& loop, int64_t value, Names& names) {
   return rewrite_exprs(copy, collect_terms);
 }
 
-Block expanded(const Stmt& stmt, Names& names) {
+// An input may be the very array that a serial loop writes. Once the loop is gone, nothing would
+// keep the loads behind its stores.
+bool may_feed_itself(const ForLoop& loop, const std::vector<Access>& accesses) {
+  if (loop.binding == Binding::Unrolled) return false;
+  return std::ranges::any_of(accesses_in(loop.body), [&](const Access& store) {
+    return store.is_write && std::ranges::any_of(accesses, [&](const Access& it) {
+             return !it.is_write && it.array != store.array &&
+                    it.array.type.scalar == store.array.type.scalar;
+           });
+  });
+}
+
+Block expanded(const Stmt& stmt, const std::vector<Access>& accesses, Names& names) {
   const auto* loop = stmt.as<ForLoop>();
   if (!loop || loop->binding == Binding::Team || exits_early(loop->body)) return {stmt};
+  if (may_feed_itself(*loop, accesses)) return {stmt};
   const auto begin = evaluate(loop->begin);
   const auto end = evaluate(loop->end);
   if (!begin || !end || loop->body.empty()) return {stmt};
@@ -42,8 +57,10 @@ Block expand_in_kernel(KernelSite& site) {
   Nest nest = site.nest;
   if (nest.loops.empty() || !contains_stmt<ForLoop>(nest.body)) return site.unchanged();
   if (contains_stmt<Dot, Reduce, Allocate>(nest.body)) return site.unchanged();
+  const std::vector<Access> accesses = accesses_in(nest.body);
   Names names = site.names;
-  nest.body = rewrite_stmts(nest.body, [&](const Stmt& stmt) { return expanded(stmt, names); });
+  nest.body =
+      rewrite_stmts(nest.body, [&](const Stmt& stmt) { return expanded(stmt, accesses, names); });
   if (plan_stencil(nest).tile.empty() &&
       !plan_vectors(nest, site.context.target).stores_vectors()) {
     return site.unchanged();

@@ -52,8 +52,9 @@ TEST(Fields, AreMaskedWhereTheyLeaveAGap) {
 }
 
 TEST(Fields, AreStoredThroughATileOnlyInANestOfOneLoop) {
-  const std::string fields = "for f in 0L .. 3L { c[i * s + 3L * j + f] = a[j] }";
-  EXPECT_THAT(vectorized(line("for f in 0L .. 3L { c[3L * i + f] = a[i] }")), HasSubstr("barrier"));
+  const std::string fields = "unrolled for f in 0L .. 3L { c[i * s + 3L * j + f] = a[j] }";
+  EXPECT_THAT(vectorized(line("unrolled for f in 0L .. 3L { c[3L * i + f] = a[i] }")),
+              HasSubstr("barrier"));
   EXPECT_THAT(vectorized(plane(fields)), HasSubstr("store_cells"));
   EXPECT_THAT(vectorized(plane(fields)), Not(HasSubstr("barrier")));
 }
@@ -89,6 +90,11 @@ TEST(Conditions, ACellThatMayNotExistIsNotLoadedAhead) {
 
 TEST(ExpandShortLoops, LeavesALoopWhereNothingIsGained) {
   const std::string text = line("for f in 0L .. 3L { c[i * s + f] = 0.0f }");
+  EXPECT_EQ(run_pass(expand_short_loops, text).text, canonical(text));
+}
+
+TEST(ExpandShortLoops, LeavesASerialLoopThatMayWorkInPlace) {
+  const std::string text = line("for f in 0L .. 3L { c[3L * i + f] = a[3L * i] + 1.0f }");
   EXPECT_EQ(run_pass(expand_short_loops, text).text, canonical(text));
 }
 

@@ -46,6 +46,18 @@ void spread(int n, const int* in, int* out) {
       out[7 * i + k] = in[i + k] * k;
 }
 
+/* In place, each channel reads what the one before it wrote. */
+#pragma heddle
+void chain(int n, const int* in, int* out) {
+  for (int i = 0; i < n; i++) {
+    int carry = 0;
+    for (int k = 0; k < 3; k++) {
+      carry ^= in[3 * i + k] + in[3 * i];
+      out[3 * i + k] = carry;
+    }
+  }
+}
+
 #pragma heddle
 void drift(int n, struct body* bodies) {
   for (int i = 0; i < n; i++) {
@@ -75,6 +87,7 @@ static void words(int n, int shift) {
   square(n, out + shift, out + shift);
   SHOW_INT(int, "squares", out + shift, 2 * n);
   spread(n, in + 2, out + shift);
+  chain(n, out + shift, out + shift);
   SHOW_INT(int, "spread", out + shift, 7 * n);
   two_of_six(n, cells + shift);
   SHOW_INT(short, "cells", cells, 6 * n + shift);
