@@ -42,6 +42,20 @@ __device__ void wait_copies() {
 #endif
 }
 
+constexpr int warp_lanes = 32;
+
+// This thread's group of `width` lanes. A group narrower than a warp is a row of the block.
+__device__ inline unsigned lane_mask(int width) {
+  return width == warp_lanes ? ~0u : ((1u << width) - 1) << (threadIdx.y * width % warp_lanes);
+}
+
+// Waits for the group, and gives the word of its lane number `source` modulo `width`.
+__device__ inline uint32_t shuffle_word(uint32_t word, int source, int width) {
+  return __shfl_sync(lane_mask(width), word, source, width);
+}
+
+__device__ inline void sync_lanes(int width) { __syncwarp(lane_mask(width)); }
+
 // Memory in stream order, from a pool for each device that keeps it between calls. Null on failure.
 inline void* allocate_scratch(size_t bytes, cudaStream_t stream) {
   static std::mutex mutex;

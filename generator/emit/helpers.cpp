@@ -17,11 +17,12 @@ bool is_word_character(char it) { return llvm::isAlnum(it) || it == '_'; }
 
 bool is_comment(StringRef line) { return line.ltrim().starts_with("//"); }
 
-// The last word before the parameters of a function, or before the body of a struct.
+// The last word before the parameters of a function, the body of a struct or a constant's value.
 StringRef name_of(StringRef helper) {
   for (const StringRef line : llvm::split(helper, '\n')) {
     if (is_comment(line) || line.starts_with("template")) continue;
-    return line.split(line.starts_with("struct") ? " {" : "(").first.rsplit(' ').second;
+    const StringRef end = line.starts_with("struct") ? " {" : line.contains('(') ? "(" : " =";
+    return line.split(end).first.rsplit(' ').second;
   }
   return {};
 }

@@ -1,9 +1,9 @@
 // A worker is a fiber that runs one thread after another. It stays with a thread only while that
 // waits, so a kernel with no barrier needs one worker, and workers serve block after block.
-// Any other kind of wait, such as a warp's, would suspend its worker in the same way.
 #include "block.h"
 
 #include <algorithm>
+#include <map>
 
 #include "async_copies.h"
 #include "device_memory.h"
@@ -21,6 +21,14 @@ struct Worker {
   Fiber fiber{run_unstarted_threads};
   uint3 thread = {};
   AsyncCopies copies;
+  uint32_t offered = 0, received = 0;  // In a shuffle,
+  unsigned source = 0;                 // from this place in its group of lanes.
+};
+
+// Neighbouring lanes of a warp that wait for one another.
+struct LaneGroup {
+  std::vector<Worker*> lanes;
+  unsigned arrived = 0;
 };
 
 struct Block {
@@ -32,6 +40,7 @@ struct Block {
   Worker* running = nullptr;
   std::vector<Worker*> waiting;
   std::vector<Worker*> released;
+  std::map<unsigned, LaneGroup> groups;  // By their first thread.
   std::vector<Worker*> idle;
 };
 
@@ -68,6 +77,22 @@ Worker* take_idle_worker(Block& block) {
   return worker;
 }
 
+// The lanes released last go first, so that one warp can get far ahead of the others.
+void run_released(Block& block, Random& random) {
+  while (!block.released.empty()) {
+    const size_t choices = std::min<size_t>(block.released.size(), warp_lanes);
+    std::swap(block.released.back(),
+              block.released[block.released.size() - 1 - random() % choices]);
+    Worker* worker = block.released.back();
+    block.released.pop_back();
+    resume(block, worker);
+  }
+  for (const auto& [first, group] : block.groups) {
+    if (group.arrived == 0) continue;
+    fail("only %u of the %zu lanes from thread %u meet", group.arrived, group.lanes.size(), first);
+  }
+}
+
 void release_barrier(Block& block, size_t threads, Random& random) {
   if (block.waiting.size() != threads) {
     threadIdx = block.waiting.front()->thread;
@@ -77,7 +102,7 @@ void release_barrier(Block& block, size_t threads, Random& random) {
   block.released.swap(block.waiting);
   block.waiting.clear();
   std::shuffle(block.released.begin(), block.released.end(), random);
-  for (Worker* worker : block.released) resume(block, worker);
+  run_released(block, random);
 }
 
 }  // namespace
@@ -89,6 +114,7 @@ void run_block(ThreadBody body, const std::vector<uint3>& threads, Random& rando
   block.unstarted_end = threads.data() + threads.size();
   block.shared_memory_is_poisoned = false;
   while (block.unstarted != block.unstarted_end) resume(block, take_idle_worker(block));
+  run_released(block, random);
   while (!block.waiting.empty()) release_barrier(block, threads.size(), random);
 }
 
@@ -101,6 +127,28 @@ void wait_at_barrier(BarrierSite site) {
   block.barrier = site;
   block.waiting.push_back(block.running);
   block.running->fiber.suspend();
+}
+
+uint32_t shuffle_among_lanes(uint32_t word, unsigned source, unsigned width) {
+  if (width == 0 || warp_lanes % width != 0) fail("%u lanes are no even share of a warp", width);
+  if (width == 1) return word;
+  Block& block = current_block();
+  Worker& self = *block.running;
+  const unsigned thread = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+  LaneGroup& group = block.groups[thread - thread % width];
+  if (group.arrived > 0 && group.lanes.size() != width)
+    fail("lanes meet in groups of %zu and of %u at once", group.lanes.size(), width);
+  group.lanes.resize(width);
+  group.lanes[thread % width] = &self;
+  self.offered = word;
+  self.source = source % width;
+  if (++group.arrived == width) {
+    group.arrived = 0;
+    for (Worker* lane : group.lanes) lane->received = group.lanes[lane->source]->offered;
+    block.released.insert(block.released.end(), group.lanes.begin(), group.lanes.end());
+  }
+  self.fiber.suspend();
+  return self.received;
 }
 
 void enter_shared_memory() {

@@ -96,7 +96,9 @@ inline double __dsqrt_rn(double a) { return __builtin_sqrt(a); }
 
 namespace heddle_emulator {
 
-// Threads switch only at barriers, so a plain update is atomic.
+constexpr unsigned warp_lanes = 32;
+
+// Threads switch only where they wait, so a plain update is atomic.
 template <typename T>
 T exchange(T* cell, T value) {
   const T old = *cell;
@@ -132,6 +134,7 @@ bool find_allocation(uintptr_t address, uintptr_t* begin, size_t* bytes);
 
 // For kernels.
 void wait_at_barrier(BarrierSite site);
+uint32_t shuffle_among_lanes(uint32_t word, unsigned source, unsigned width);
 void enter_shared_memory();
 void check_vector_access(const void* address, size_t bytes, const char* what);
 void start_copy(void* to, const void* from, size_t bytes);

@@ -25,6 +25,14 @@ void wait_copies() {
   ::heddle_emulator::wait_for_copy_groups(Pending);
 }
 
+constexpr int warp_lanes = ::heddle_emulator::warp_lanes;
+
+inline uint32_t shuffle_word(uint32_t word, int source, int width) {
+  return ::heddle_emulator::shuffle_among_lanes(word, source, width);
+}
+
+inline void sync_lanes(int width) { shuffle_word(0, 0, width); }
+
 inline void* allocate_scratch(size_t bytes, cudaStream_t /*stream*/) {
   void* cells = nullptr;
   return cudaMalloc(&cells, bytes) == cudaSuccess ? cells : nullptr;

@@ -59,6 +59,13 @@ TEST(Launch, TrapsAHostPointer) {
   EXPECT_THAT(fault_of("host_pointer"), HasSubstr("argument 1 of show is a host pointer"));
 }
 
+TEST(Lanes, ShuffleWithinTheirGroup) { EXPECT_EQ(output_of("shuffle_in_rows"), "4\n"); }
+
+TEST(Lanes, MustAllMeet) {
+  EXPECT_THAT(fault_of("shuffle_for_some"), HasSubstr("only 8 of the 32 lanes from thread 32"));
+  EXPECT_THAT(fault_of("shuffle_uneven"), HasSubstr("3 lanes are no even share"));
+}
+
 TEST(Arithmetic, FunnelShiftWrapsItsCount) { EXPECT_EQ(output_of("funnel"), "44332211\n"); }
 
 TEST(Arithmetic, AtomicsWrapAndFlushOnlyFloats) {

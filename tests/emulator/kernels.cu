@@ -67,6 +67,13 @@ __global__ void load_vector(const float* x) {
 __global__ void store_vector(float* x) { heddle::store_aligned(x, Four{}); }
 __global__ void say_position() { printf("%u.%u\n", blockIdx.x, threadIdx.x); }
 
+__global__ void shuffle_below(unsigned limit, int width) {
+  const unsigned thread = threadIdx.y * blockDim.x + threadIdx.x;
+  if (thread >= limit) return;
+  const unsigned next = heddle::shuffle_word(thread, threadIdx.x + 1, width);
+  if (thread == 7) printf("%u\n", next);
+}
+
 __global__ void mark(float* x) {
   const unsigned block = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
   const unsigned thread = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
@@ -234,6 +241,9 @@ const struct {
     {"shared_leftover", [] { shared_leftover<<<2, 1>>>(); }},
     {"barrier_for_all", [] { barrier_below<<<3, 1024>>>(1024); }},
     {"barrier_for_some", [] { barrier_below<<<1, 32>>>(31); }},
+    {"shuffle_in_rows", [] { shuffle_below<<<1, dim3(4, 8)>>>(12, 4); }},
+    {"shuffle_for_some", [] { shuffle_below<<<1, 64>>>(40, 32); }},
+    {"shuffle_uneven", [] { shuffle_below<<<1, 3>>>(3, 3); }},
     {"two_barriers", [] { two_barriers<<<1, 2>>>(); }},
     {"both_barriers", [] { count_wrong_rotations(0); }},
     {"no_first_barrier", [] { count_wrong_rotations(1); }},
