@@ -3,12 +3,16 @@
 #include <array>
 
 #include "generator/lower/assign_axes.h"
+#include "generator/lower/bin_scatters.h"
 #include "generator/lower/bind_grid.h"
+#include "generator/lower/hold_rows.h"
 #include "generator/lower/keep_float_steps.h"
 #include "generator/lower/lower_reductions.h"
 #include "generator/lower/map_threads.h"
 #include "generator/lower/pad_shared.h"
 #include "generator/lower/pipeline_copies.h"
+#include "generator/lower/stage_rows.h"
+#include "generator/lower/stride_sweeps.h"
 #include "generator/lower/tile_stencils.h"
 #include "generator/lower/tile_transposes.h"
 #include "generator/lower/unroll_dots.h"
@@ -19,11 +23,14 @@
 #include "generator/normalize/resolve_pointers.h"
 #include "generator/normalize/select_values.h"
 #include "generator/normalize/widen_subscripts.h"
+#include "generator/schedule/choose_teams.h"
 #include "generator/schedule/configure_launch.h"
 #include "generator/schedule/expand_short_loops.h"
 #include "generator/schedule/find_dots.h"
+#include "generator/schedule/find_sweeps.h"
 #include "generator/schedule/flatten_rows.h"
 #include "generator/schedule/form_kernels.h"
+#include "generator/schedule/join_serial_kernels.h"
 #include "generator/schedule/merge_loops.h"
 #include "generator/schedule/outline_kernels.h"
 #include "generator/schedule/promote_accumulators.h"
@@ -51,16 +58,24 @@ constexpr auto passes = std::to_array<Pass>({
     {"map-threads", map_threads},
     {"merge-loops", merge_loops},
     {"find-dots", find_dots},
-    // These ask how a kernel would be lowered, so dots must be known.
+    // What is no dot may have inner loops for a team. These settle their kernels' launches.
+    {"find-sweeps", find_sweeps},
+    {"join-serial-kernels", join_serial_kernels},
+    {"choose-teams", choose_teams},
+    // These ask how a kernel would be lowered, so dots and sweeps must be known.
     {"expand-short-loops", expand_short_loops},
     {"flatten-rows", flatten_rows},
     {"configure-launch", configure_launch},
     // One of these lowers each kernel, as its root operation decides.
+    {"stage-rows", stage_rows},
+    {"hold-rows", hold_rows},
+    {"stride-sweeps", stride_sweeps},
     {"lower-reductions", lower_reductions},
     {"vectorize", vectorize},
     {"tile-stencils", tile_stencils},
     {"tile-transposes", tile_transposes},
     {"unroll-dots", unroll_dots},
+    {"bin-scatters", bin_scatters},
     // Padding comes first, since it decides whether the stages fit.
     {"pad-shared", pad_shared},
     {"pipeline-copies", pipeline_copies},

@@ -4,3 +4,4 @@ heddle_component(emit
   LINKS heddle_ir heddle_llvm)
 heddle_embed(heddle_emit generator/emit/helpers.h vendor_primitives vendor_primitives.cuh)
 heddle_embed(heddle_emit generator/emit/helpers.h helpers helpers.cuh)
+heddle_embed(heddle_emit generator/emit/helpers.h team_helpers team_helpers.cuh)

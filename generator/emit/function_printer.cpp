@@ -9,6 +9,7 @@
 #include "ir/internal_error.h"
 #include "ir/names.h"
 #include "ir/rewrite.h"
+#include "ir/simplify.h"
 #include "ir/uses.h"
 
 namespace heddle {
@@ -236,7 +237,10 @@ class FunctionPrinter {
 
   void for_loop(const ForLoop& it) {
     if (it.binding > Binding::Unrolled) throw InternalError("an unbound loop reached the printer");
-    if (it.binding == Binding::Unrolled) out_.directive("#pragma unroll");
+    if (it.binding == Binding::Unrolled) {
+      const bool is_counted = evaluate(it.begin) && evaluate(it.end);
+      out_.directive(is_counted ? "#pragma unroll" : "#pragma unroll 8");
+    }
     identifiers_.enter_scope();
     const std::string counter = identifiers_.declare(it.counter.name);
     const std::string clauses = fmt::format(

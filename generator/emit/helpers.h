@@ -13,6 +13,7 @@ std::string helpers_for(std::string_view code);
 namespace templates {
 extern const std::string_view vendor_primitives;
 extern const std::string_view helpers;
+extern const std::string_view team_helpers;
 }  // namespace templates
 
 }  // namespace heddle

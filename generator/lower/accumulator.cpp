@@ -3,6 +3,7 @@
 #include <limits>
 #include <utility>
 
+#include "generator/analysis/reduce_ops.h"
 #include "generator/lower/builders.h"
 
 namespace heddle {
@@ -15,17 +16,7 @@ Expr no_rank() { return constant(index_type, std::numeric_limits<int64_t>::min()
 // Where order matters the rank is no_rank(), 0 once an iteration has run, or this.
 Expr held_nan() { return constant(index_type, 1); }
 
-// Compares as C does, with narrow values widened first.
-Expr compare(BinaryOp op, const Expr& a, const Expr& b) {
-  const Type& type = a.type().element_bytes() < int_type.element_bytes() ? int_type : a.type();
-  return binary(op, cast(type, a), cast(type, b));
-}
-
 Expr either(const Expr& a, const Expr& b) { return binary(BinaryOp::Or, a, b); }
-
-bool last_wins_ties(ReduceOp op) {
-  return op != ReduceOp::FirstGreatest && op != ReduceOp::FirstLeast;
-}
 
 }  // namespace
 
@@ -38,38 +29,6 @@ Accumulator::Accumulator(Reduce reduce, Names& names) : reduce_(std::move(reduce
     state_.push_back(names.derived(reduce_.cells.front().as<Address>()->array, "rank", index_type));
 }
 
-Expr Accumulator::identity() const {
-  const Type& type = state_.front().type;
-  switch (reduce_.op) {
-    case ReduceOp::Add: return type.is_float() ? float_constant(type, -0.0) : constant(type, 0);
-    case ReduceOp::Multiply: return constant(type, 1);
-    case ReduceOp::BitAnd: return constant(type, -1);
-    case ReduceOp::FloatMin:
-    case ReduceOp::FloatMax: return float_constant(type, std::numeric_limits<double>::quiet_NaN());
-    default: return constant(type, 0);
-  }
-}
-
-Expr Accumulator::combined(const Expr& a, const Expr& b) const {
-  const std::string suffix = a.type().scalar == Scalar::F32 ? "f" : "";
-  switch (reduce_.op) {
-    case ReduceOp::Add: return a + b;
-    case ReduceOp::Multiply: return a * b;
-    case ReduceOp::BitAnd: return binary(BinaryOp::BitAnd, a, b);
-    case ReduceOp::BitOr: return binary(BinaryOp::BitOr, a, b);
-    case ReduceOp::BitXor: return binary(BinaryOp::BitXor, a, b);
-    default:
-      return call(a.type(), (reduce_.op == ReduceOp::FloatMin ? "fmin" : "fmax") + suffix, {a, b});
-  }
-}
-
-Expr Accumulator::beats(const Expr& key, const Expr& holder, bool or_ties) const {
-  if (reduce_.op == ReduceOp::FirstGreatest || reduce_.op == ReduceOp::LastGreatest) {
-    return compare(or_ties ? BinaryOp::GreaterEqual : BinaryOp::Greater, key, holder);
-  }
-  return compare(or_ties ? BinaryOp::LessEqual : BinaryOp::Less, key, holder);
-}
-
 Expr Accumulator::has_winner() const {
   return binary(BinaryOp::NotEqual, state_.back(), no_rank());
 }
@@ -80,7 +39,7 @@ Block Accumulator::take_if(const Expr& is_candidate, const std::vector<Expr>& va
   if (reduce_.op != ReduceOp::Last) {
     const Expr ties = compare(BinaryOp::Equal, values.front(), state_.front());
     wins = either(either(binary(BinaryOp::Equal, state_.back(), no_rank()),
-                         beats(values.front(), state_.front(), false)),
+                         beats(reduce_.op, values.front(), state_.front(), false)),
                   all_of({ties, wins}));
   }
   Block take;
@@ -89,26 +48,21 @@ Block Accumulator::take_if(const Expr& is_candidate, const std::vector<Expr>& va
   return {make(IfThenElse{all_of({is_candidate, wins}), take})};
 }
 
-bool Accumulator::needs_order() const { return reduce_.op >= ReduceOp::UnlessLess; }
-
-// The later value replaces the held one, unless the C's test keeps that.
-Expr Accumulator::keeps(const Expr& held, const Expr& later) const {
-  const int offset = static_cast<int>(reduce_.op) - static_cast<int>(ReduceOp::UnlessLess);
-  return binary(static_cast<BinaryOp>(static_cast<int>(BinaryOp::Less) + offset), held, later);
-}
+bool Accumulator::needs_order() const { return restarts_at_nan(reduce_.op); }
 
 // A run of iterations that held a NaN ends the same whatever came before it.
 Block Accumulator::append_run(const Expr& value, const Expr& history) const {
   const Var& held = state_.front();
   const Var& own = state_.back();
-  const Expr follows =
-      all_of({has_winner(), binary(BinaryOp::NotEqual, history, held_nan()), keeps(held, value)});
+  const Expr follows = all_of({has_winner(), binary(BinaryOp::NotEqual, history, held_nan()),
+                               keeps(reduce_.op, held, value)});
   return {make(IfThenElse{unary(UnaryOp::Not, follows), {make(Assign{held, value})}}),
           make(Assign{own, maximum(own, history)})};
 }
 
 Block Accumulator::start() const {
-  if (!reduce_.order) return {declare(state_.front(), identity())};
+  if (!reduce_.order)
+    return {declare(state_.front(), identity_of(reduce_.op, state_.front().type))};
   Block declarations;
   for (const Var& var : state_) {
     declarations.push_back(declare(var, var == state_.back() ? no_rank() : constant(var.type, 0)));
@@ -137,7 +91,7 @@ Block Accumulator::merge(const std::vector<Expr>& other) const {
     if (!needs_order()) return take_if(has_run, other);
     return {make(IfThenElse{has_run, append_run(other.front(), other.back())})};
   }
-  return {make(Assign{state_.front(), combined(state_.front(), other.front())})};
+  return {make(Assign{state_.front(), combined(reduce_.op, state_.front(), other.front())})};
 }
 
 Block Accumulator::finish() const {
@@ -153,21 +107,15 @@ Block Accumulator::finish() const {
     Expr wins = constant(bool_type, 1);
     if (needs_order()) {
       wins = either(binary(BinaryOp::Equal, state_.back(), held_nan()),
-                    unary(UnaryOp::Not, keeps(old, total)));
+                    unary(UnaryOp::Not, keeps(reduce_.op, old, total)));
     } else if (reduce_.op != ReduceOp::Last) {
-      wins = beats(total, old, last_wins_ties(reduce_.op));
+      wins = beats(reduce_.op, total, old, last_wins_ties(reduce_.op));
     }
     return {make(IfThenElse{all_of({has_winner(), wins}), stores})};
   }
 
-  Expr matters = binary(BinaryOp::NotEqual, total, identity());
-  if (reduce_.op == ReduceOp::FloatMin || reduce_.op == ReduceOp::FloatMax) {
-    matters = binary(BinaryOp::Equal, total, total);
-  } else if (reduce_.op == ReduceOp::Add && total.type.is_float()) {
-    matters = either(matters, unary(UnaryOp::Not, call(bool_type, "signbit", {total})));
-  }
-  const Expr value = cast(old.type(), combined(cast(total.type, old), total));
-  return {make(IfThenElse{matters, {make(Store{first.array, first.subscripts, value})}})};
+  return {make(IfThenElse{differs_from_identity(reduce_.op, total),
+                          in_sequence(Reduce{reduce_.op, reduce_.cells, {total}})})};
 }
 
 }  // namespace heddle

@@ -28,10 +28,6 @@ class Accumulator {
   ir::Block finish() const;
 
  private:
-  ir::Expr identity() const;
-  ir::Expr combined(const ir::Expr& a, const ir::Expr& b) const;
-  ir::Expr beats(const ir::Expr& key, const ir::Expr& holder, bool or_ties) const;
-  ir::Expr keeps(const ir::Expr& held, const ir::Expr& later) const;
   ir::Block append_run(const ir::Expr& value, const ir::Expr& history) const;
   ir::Expr has_winner() const;
   ir::Block take_if(const ir::Expr& is_candidate, const std::vector<ir::Expr>& values) const;

@@ -5,4 +5,6 @@ heddle_component(schedule
           outline_kernels.cpp simplify_program.cpp updates.cpp find_reductions.cpp fission.cpp
           placement.cpp place_region.cpp device_values.cpp
           fuse_nests.cpp fusion_cost.cpp zip_loops.cpp forward_stores.cpp contract_arrays.cpp
+          mark_sweeps.cpp partial.cpp plain_reductions.cpp find_sweeps.cpp join_serial_kernels.cpp
+          teams.cpp choose_teams.cpp phases.cpp cut_sweep.cpp recompute_stores.cpp split_sweeps.cpp
   LINKS heddle_analysis)

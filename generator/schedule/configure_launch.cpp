@@ -73,7 +73,7 @@ void configure(KernelSite& site) {
 
 Program configure_launch(Program program, const PassContext& context) {
   return rewrite_kernels(std::move(program), context, [](KernelSite& site) {
-    if (!site.nest.loops.empty()) configure(site);
+    if (!site.nest.loops.empty() && site.kernel.root == RootOperation::None) configure(site);
     return site.unchanged();
   });
 }

@@ -18,6 +18,16 @@ bool is_stepped(const Block& block, const Var& var) {
   return found;
 }
 
+Expr fetched(const Expr& expr) {
+  return rewrite_exprs(expr, [](const Expr& node) {
+    const auto* cell = node.as<Load>();
+    return cell ? call(node.type(), "heddle::fetch", {address(cell->array, cell->subscripts)})
+                : node;
+  });
+}
+
+}  // namespace
+
 Block through_cell(const Block& block, const Var& var, const Var& cell) {
   const std::vector<Expr> first = {constant(index_type, 0)};
   return rewrite_stmts(
@@ -29,16 +39,6 @@ Block through_cell(const Block& block, const Var& var, const Var& cell) {
         return value ? Block{make(Store{cell, first, value}, stmt.location())} : Block{};
       });
 }
-
-Expr fetched(const Expr& expr) {
-  return rewrite_exprs(expr, [](const Expr& node) {
-    const auto* cell = node.as<Load>();
-    return cell ? call(node.type(), "heddle::fetch", {address(cell->array, cell->subscripts)})
-                : node;
-  });
-}
-
-}  // namespace
 
 std::optional<InScratch> keep_in_scratch(const Block& block, ScheduleContext& context) {
   const VarSet loaded = loaded_vars(block);

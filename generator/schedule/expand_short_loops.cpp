@@ -40,7 +40,7 @@ bool may_feed_itself(const ForLoop& loop, const std::vector<Access>& accesses) {
 
 Block expanded(const Stmt& stmt, const std::vector<Access>& accesses, Names& names) {
   const auto* loop = stmt.as<ForLoop>();
-  if (!loop || loop->binding == Binding::Team || exits_early(loop->body)) return {stmt};
+  if (!loop || exits_early(loop->body)) return {stmt};
   if (may_feed_itself(*loop, accesses)) return {stmt};
   const auto begin = evaluate(loop->begin);
   const auto end = evaluate(loop->end);
@@ -54,6 +54,7 @@ Block expanded(const Stmt& stmt, const std::vector<Access>& accesses, Names& nam
 }
 
 Block expand_in_kernel(KernelSite& site) {
+  if (site.kernel.root != RootOperation::None) return site.unchanged();
   Nest nest = site.nest;
   if (nest.loops.empty() || !contains_stmt<ForLoop>(nest.body)) return site.unchanged();
   if (contains_stmt<Dot, Reduce, Allocate>(nest.body)) return site.unchanged();

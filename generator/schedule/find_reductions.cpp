@@ -109,6 +109,10 @@ Block with_last_tests_apart(const Block& body, const VarSet& arrays) {
   });
 }
 
+Block with_plain_updates(const Block& body, const VarSet& arrays) {
+  return with_last_tests_apart(with_updates_in_place(body, arrays), arrays);
+}
+
 class Rewriter {
  public:
   Rewriter(const ForLoop& loop, bool strict_fp) : order_(loop.counter), strict_fp_(strict_fp) {}
@@ -190,8 +194,7 @@ std::optional<Reductions> find_reductions(const Stmt& loop, bool strict_fp, Name
     }
   }
 
-  const Block original =
-      with_last_tests_apart(with_updates_in_place(it.body, rewriter.fixed), rewriter.fixed);
+  const Block original = with_plain_updates(it.body, rewriter.fixed);
   while (!rewriter.fixed.empty() || !rewriter.scattered.empty()) {
     it.body = rewriter.rewrite(original);
     size_t dropped = 0;
@@ -204,6 +207,18 @@ std::optional<Reductions> find_reductions(const Stmt& loop, bool strict_fp, Name
     return Reductions{make(it, loop.location()), rewriter.scattered};
   }
   return {};
+}
+
+std::optional<Stmt> find_reductions_into(const Stmt& loop, const VarSet& cells, bool strict_fp,
+                                         Names& names) {
+  ForLoop it = *loop.as<ForLoop>();
+  if (exits_early(it.body) || uses_any(it.begin + it.end, cells)) return {};
+  for (const auto& [name, cell] : cells) it.body = with_temporary(it.body, cell, names);
+  Rewriter rewriter(it, strict_fp);
+  rewriter.fixed = cells;
+  it.body = rewriter.rewrite(with_plain_updates(it.body, cells));
+  if (intersect(spoiled_arrays(it.body), cells)) return {};
+  return make(it, loop.location());
 }
 
 }  // namespace heddle

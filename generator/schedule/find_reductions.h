@@ -23,4 +23,8 @@ struct Reductions {
 // Nothing if the ForLoop `loop` has no such updates.
 std::optional<Reductions> find_reductions(const ir::Stmt& loop, bool strict_fp, ir::Names& names);
 
+// The same for just these arrays of one cell each. Nothing unless all of them are taken.
+std::optional<ir::Stmt> find_reductions_into(const ir::Stmt& loop, const ir::VarSet& cells,
+                                             bool strict_fp, ir::Names& names);
+
 }  // namespace heddle

@@ -106,6 +106,7 @@ Expr is_short(const Nest& nest, bool is_pitched, const Target& target) {
 }
 
 Block flatten_in_kernel(KernelSite& site) {
+  if (site.kernel.root != RootOperation::None) return site.unchanged();
   const Nest& nest = site.nest;
   if (nest.loops.size() < 2 || !nest.is_rectangular()) return site.unchanged();
   if (contains_stmt<Reduce, Dot>(nest.body)) return site.unchanged();

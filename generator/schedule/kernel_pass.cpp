@@ -1,6 +1,10 @@
 #include "generator/schedule/kernel_pass.h"
 
+#include <algorithm>
+
+#include "generator/analysis/bounds.h"
 #include "ir/rewrite.h"
+#include "ir/simplify.h"
 
 namespace heddle {
 
@@ -14,6 +18,18 @@ Stmt KernelSite::with_body(Block body) const {
 
 void KernelSite::remark(std::string message) const {
   context.diagnostics.remark(location, std::move(message));
+}
+
+Stmt if_it_has_work(const Nest& nest, Kernel kernel, const SourceLocation& location) {
+  kernel.body = nest.to_block();
+  std::vector<Expr> has_work;
+  for (size_t at = 0; at < nest.loops.size(); ++at) {
+    const Expr test = at_most(1, *most_trips(nest.loops, at, kernel.body));
+    if (std::ranges::find(has_work, test) == has_work.end()) has_work.push_back(test);
+  }
+  const Stmt launch = make(std::move(kernel), location);
+  const Expr condition = simplify(all_of(has_work));
+  return constant_value(condition) == 1 ? launch : make(IfThenElse{condition, {launch}});
 }
 
 Program rewrite_kernels(Program program, const PassContext& context,

@@ -22,6 +22,9 @@ struct KernelSite {
   void remark(std::string message) const;
 };
 
+// `kernel` around the nest, behind the test that none of its loops is empty.
+ir::Stmt if_it_has_work(const Nest& nest, ir::Kernel kernel, const ir::SourceLocation& location);
+
 // Replaces each kernel in the launcher by the statements that `rewriter` gives for it.
 ir::Program rewrite_kernels(ir::Program program, const PassContext& context,
                             const std::function<ir::Block(KernelSite&)>& rewriter);

@@ -75,6 +75,7 @@ class GuardBuilder {
     const Expr apart = call(bool_type, "heddle::apart", {input_span, output_span});
     const auto in_place =
         written_.contains(input.name) ? std::nullopt : in_place_condition(schedule_, input, output);
+    if (in_place) guard_.in_place.push_back(*in_place);
     require(in_place ? binary(BinaryOp::Or, apart, *in_place) : apart);
   }
 

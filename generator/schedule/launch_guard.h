@@ -21,6 +21,7 @@ struct ScheduleContext {
 struct LaunchGuard {
   ir::Block setup;                   // Declares the span of each array.
   std::vector<ir::Expr> conditions;  // On sizes and on overlap. All must hold.
+  std::vector<ir::Expr> in_place;    // As in Kernel.
   // Arrays whose reach depends on data, so that their overlap is taken on trust.
   std::vector<Access> trusted;
   // Why there can be no guard, if there cannot.

@@ -10,15 +10,10 @@ namespace {
 using namespace ir;
 
 void merge(size_t outer_at, size_t inner_at, KernelSite& site) {
-  Nest& nest = site.nest;
-  const ForLoop outer = nest.loops[outer_at];
-  ForLoop& inner = nest.loops[inner_at];
-  site.remark("loops '" + stem_of(outer.counter.name) + "' and '" + stem_of(inner.counter.name) +
-              "' are merged");
-  nest.body =
-      rewrite_exprs(substitute(nest.body, {{outer.counter.name, outer.begin}}), collect_terms);
-  inner.end = collect_terms(inner.begin + trip_count(outer) * trip_count(inner));
-  nest.loops.erase(nest.loops.begin() + static_cast<ptrdiff_t>(outer_at));
+  const ForLoop& outer = site.nest.loops[outer_at];
+  site.remark("loops '" + stem_of(outer.counter.name) + "' and '" +
+              stem_of(site.nest.loops[inner_at].counter.name) + "' are merged");
+  merge_pair(site.nest, outer_at, inner_at, trip_count(outer));
 }
 
 bool merge_one_pair(KernelSite& site) {
@@ -37,6 +32,15 @@ Block merge_in_kernel(KernelSite& site) {
 }
 
 }  // namespace
+
+void merge_pair(Nest& nest, size_t outer_at, size_t inner_at, const Expr& rows) {
+  const ForLoop outer = nest.loops[outer_at];
+  ForLoop& inner = nest.loops[inner_at];
+  nest.body =
+      rewrite_exprs(substitute(nest.body, {{outer.counter.name, outer.begin}}), collect_terms);
+  inner.end = collect_terms(inner.begin + rows * trip_count(inner));
+  nest.loops.erase(nest.loops.begin() + static_cast<ptrdiff_t>(outer_at));
+}
 
 Program merge_loops(Program program, const PassContext& context) {
   return rewrite_kernels(std::move(program), context, merge_in_kernel);

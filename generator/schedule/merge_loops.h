@@ -5,9 +5,13 @@
 // The counters may appear only in subscripts. The launcher has already found both loops non-empty.
 #pragma once
 
+#include "generator/analysis/nest.h"
 #include "generator/driver/pass.h"
 
 namespace heddle {
+
+// Makes one loop of two that run as one, of which the outer has `rows` trips.
+void merge_pair(Nest& nest, size_t outer_at, size_t inner_at, const ir::Expr& rows);
 
 ir::Program merge_loops(ir::Program program, const PassContext& context);
 

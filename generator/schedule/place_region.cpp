@@ -4,11 +4,10 @@
 
 #include <algorithm>
 
-#include "generator/analysis/bounds.h"
 #include "generator/schedule/find_reductions.h"
 #include "generator/schedule/fission.h"
+#include "generator/schedule/kernel_pass.h"
 #include "ir/rewrite.h"
-#include "ir/simplify.h"
 
 namespace heddle {
 namespace {
@@ -33,18 +32,6 @@ ParallelNests schedule_whole(const Block& region, ScheduleContext& context) {
   schedule = find_parallel_nests({reductions->loop});
   schedule.scattered_floats = reductions->scattered_floats;
   return schedule;
-}
-
-Stmt kernel_for(const Nest& nest, const SourceLocation& location) {
-  const Block body = nest.to_block();
-  std::vector<Expr> has_work;
-  for (size_t at = 0; at < nest.loops.size(); ++at) {
-    const Expr test = at_most(1, *most_trips(nest.loops, at, body));
-    if (std::ranges::find(has_work, test) == has_work.end()) has_work.push_back(test);
-  }
-  const Stmt kernel = make(Kernel{.label = "kernel", .body = body}, location);
-  const Expr condition = simplify(all_of(has_work));
-  return constant_value(condition) == 1 ? kernel : make(IfThenElse{condition, {kernel}});
 }
 
 void say_what_is_assumed(const ParallelNests& schedule, const LaunchGuard& guard,
@@ -106,7 +93,9 @@ Block launch_behind_guard(const Block& region, const ParallelNests& schedule,
                           const LaunchGuard& guard, const Block& otherwise) {
   const SourceLocation location = first_loop_in(region)->location();
   Block kernels;
-  for (const Nest& nest : schedule.nests) kernels.push_back(kernel_for(nest, location));
+  for (const Nest& nest : schedule.nests)
+    kernels.push_back(
+        if_it_has_work(nest, {.label = "kernel", .in_place = guard.in_place}, location));
   if (guard.conditions.empty()) return kernels;
   Block code = {make(Comment{"Iterations that may share a cell must keep their order."})};
   append(code, guard.setup);

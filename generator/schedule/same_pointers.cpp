@@ -51,7 +51,25 @@ std::vector<std::pair<Var, Var>> pitch_pairs(const Nest& nest, const Var& input,
   return pairs;
 }
 
+const Binary& pointer_test(const Expr& in_place) {
+  const Binary& it = *in_place.as<Binary>();
+  return it.op == BinaryOp::And ? pointer_test(it.left) : it;
+}
+
 }  // namespace
+
+Var input_of(const Expr& in_place) { return *pointer_test(in_place).left.as<Var>(); }
+Var output_of(const Expr& in_place) { return *pointer_test(in_place).right.as<Var>(); }
+
+Block as_if(const Expr& in_place, const Block& block) {
+  Substitution pitches;
+  for (Binary it = *in_place.as<Binary>(); it.op == BinaryOp::And;) {
+    const Binary& same = *it.right.as<Binary>();
+    pitches.emplace(same.left.as<Var>()->name, same.right);
+    it = Binary(*it.left.as<Binary>());
+  }
+  return substitute(rename(block, input_of(in_place), output_of(in_place)), pitches);
+}
 
 std::optional<Expr> in_place_condition(const ParallelNests& schedule, const Var& input,
                                        const Var& output) {
@@ -68,14 +86,12 @@ std::optional<Expr> in_place_condition(const ParallelNests& schedule, const Var&
   }
 
   std::vector<Expr> conditions = {binary(BinaryOp::Equal, input, output)};
-  Substitution pitches;
+  VarSet pitches;
   for (const auto& [from, to] : pitch_pairs(schedule.nests.front(), input, output)) {
-    if (pitches.emplace(from.name, to).second)
+    if (pitches.emplace(from.name, from).second)
       conditions.push_back(binary(BinaryOp::Equal, from, to));
   }
-  const auto unify = [&](const Block& block) {
-    return substitute(rename(block, input, output), pitches);
-  };
+  const auto unify = [&](const Block& block) { return as_if(all_of(conditions), block); };
   const auto is_guarded = [&](const Expr& assumption) {
     return std::ranges::any_of(schedule.proofs, [&](const ParallelProof& proof) {
       return std::ranges::find(proof.assumptions, assumption) != proof.assumptions.end();

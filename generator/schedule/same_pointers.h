@@ -15,4 +15,9 @@ namespace heddle {
 std::optional<ir::Expr> in_place_condition(const ParallelNests& schedule, const ir::Var& input,
                                            const ir::Var& output);
 
+// Of a condition that in_place_condition gave: its two arrays, and the block as if it held.
+ir::Var input_of(const ir::Expr& in_place);
+ir::Var output_of(const ir::Expr& in_place);
+ir::Block as_if(const ir::Expr& in_place, const ir::Block& block);
+
 }  // namespace heddle

@@ -1,0 +1,148 @@
+#include "generator/analysis/reduce_ops.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "ir/rewrite.h"
+#include "ir/uses.h"
+
+namespace heddle {
+
+using namespace ir;
+
+namespace {
+
+Expr extreme_of(const Type& type, bool is_greatest) {
+  constexpr double infinity = std::numeric_limits<double>::infinity();
+  if (type.is_float()) return float_constant(type, is_greatest ? infinity : -infinity);
+  const uint64_t sign_bit = uint64_t{1} << (type.element_bytes() * 8 - 1);
+  const uint64_t least = type.is_signed() ? sign_bit : 0;
+  return constant(type, static_cast<int64_t>(is_greatest ? ~least : least));
+}
+
+}  // namespace
+
+bool is_contest(ReduceOp op) { return op >= ReduceOp::FirstGreatest; }
+
+bool restarts_at_nan(ReduceOp op) { return op >= ReduceOp::UnlessLess; }
+
+bool seeks_greatest(ReduceOp op) {
+  return op == ReduceOp::FirstGreatest || op == ReduceOp::LastGreatest;
+}
+
+bool last_wins_ties(ReduceOp op) {
+  return op != ReduceOp::FirstGreatest && op != ReduceOp::FirstLeast;
+}
+
+Expr identity_of(ReduceOp op, const Type& type) {
+  switch (op) {
+    case ReduceOp::Add: return type.is_float() ? float_constant(type, -0.0) : constant(type, 0);
+    case ReduceOp::Multiply: return constant(type, 1);
+    case ReduceOp::BitAnd: return constant(type, -1);
+    case ReduceOp::FloatMin:
+    case ReduceOp::FloatMax: return float_constant(type, std::numeric_limits<double>::quiet_NaN());
+    case ReduceOp::FirstGreatest:
+    case ReduceOp::LastGreatest: return extreme_of(type, false);
+    case ReduceOp::FirstLeast:
+    case ReduceOp::LastLeast: return extreme_of(type, true);
+    default: return constant(type, 0);
+  }
+}
+
+Expr differs_from_identity(ReduceOp op, const Expr& value) {
+  if (op == ReduceOp::FloatMin || op == ReduceOp::FloatMax)
+    return binary(BinaryOp::Equal, value, value);
+  Expr differs = compare(BinaryOp::NotEqual, value, identity_of(op, value.type()));
+  if (op != ReduceOp::Add || !value.type().is_float()) return differs;
+  return binary(BinaryOp::Or, differs, unary(UnaryOp::Not, call(bool_type, "signbit", {value})));
+}
+
+Expr combined(ReduceOp op, const Expr& a, const Expr& b) {
+  const std::string suffix = a.type().scalar == Scalar::F32 ? "f" : "";
+  switch (op) {
+    case ReduceOp::Add: return a + b;
+    case ReduceOp::Multiply: return a * b;
+    case ReduceOp::BitAnd: return binary(BinaryOp::BitAnd, a, b);
+    case ReduceOp::BitOr: return binary(BinaryOp::BitOr, a, b);
+    case ReduceOp::BitXor: return binary(BinaryOp::BitXor, a, b);
+    default: return call(a.type(), (op == ReduceOp::FloatMin ? "fmin" : "fmax") + suffix, {a, b});
+  }
+}
+
+Expr compare(BinaryOp op, const Expr& a, const Expr& b) {
+  const Type& type = a.type().element_bytes() < int_type.element_bytes() ? int_type : a.type();
+  return binary(op, cast(type, a), cast(type, b));
+}
+
+Expr beats(ReduceOp op, const Expr& key, const Expr& holder, bool or_ties) {
+  if (seeks_greatest(op))
+    return compare(or_ties ? BinaryOp::GreaterEqual : BinaryOp::Greater, key, holder);
+  return compare(or_ties ? BinaryOp::LessEqual : BinaryOp::Less, key, holder);
+}
+
+Expr keeps(ReduceOp op, const Expr& held, const Expr& later) {
+  const int offset = static_cast<int>(op) - static_cast<int>(ReduceOp::UnlessLess);
+  return binary(static_cast<BinaryOp>(static_cast<int>(BinaryOp::Less) + offset), held, later);
+}
+
+Expr read_cell(const Expr& cell) {
+  const auto* it = cell.as<Address>();
+  return it ? load(it->array, it->subscripts) : cell;
+}
+
+Stmt write_cell(const Expr& cell, const Expr& value) {
+  const auto* it = cell.as<Address>();
+  return it ? make(Store{it->array, it->subscripts, value}) : make(Assign{*cell.as<Var>(), value});
+}
+
+Block write_cells(const Reduce& reduce) {
+  Block writes;
+  for (size_t at = 0; at < reduce.cells.size(); ++at)
+    writes.push_back(write_cell(reduce.cells[at], reduce.values[at]));
+  return writes;
+}
+
+Block in_sequence(const Reduce& reduce) {
+  const Expr& cell = reduce.cells.front();
+  const Expr& value = reduce.values.front();
+  const Expr old = read_cell(cell);
+  if (reduce.op == ReduceOp::Last) return write_cells(reduce);
+  if (restarts_at_nan(reduce.op))
+    return {write_cell(cell, select(keeps(reduce.op, old, value), old, value))};
+  if (!is_contest(reduce.op))
+    return {
+        write_cell(cell, cast(old.type(), combined(reduce.op, cast(value.type(), old), value)))};
+  const Expr wins = beats(reduce.op, value, old, last_wins_ties(reduce.op));
+  return {make(IfThenElse{wins, write_cells(reduce)})};
+}
+
+Block in_sequence(const Block& block) {
+  return rewrite_stmts(block, [](const Stmt& stmt) -> Block {
+    if (const auto* reduce = stmt.as<Reduce>()) return in_sequence(*reduce);
+    if (!stmt.as<ForLoop>() || stmt.as<ForLoop>()->binding != Binding::Team) return {stmt};
+    ForLoop loop = *stmt.as<ForLoop>();
+    loop.binding = Binding::Serial;
+    return {make(loop, stmt.location())};
+  });
+}
+
+std::vector<Reduce> reductions_out_of(const Block& block) {
+  const VarSet own = declared_vars(block);
+  std::vector<Reduce> found;
+  visit_stmts(block, [&](const Stmt& stmt) {
+    const auto* reduce = stmt.as<Reduce>();
+    if (!reduce || uses_any(reduce->cells.front(), own)) return;
+    if (std::ranges::count(found, reduce->cells, &Reduce::cells) == 0) found.push_back(*reduce);
+  });
+  return found;
+}
+
+Block rewrite_reduces(const Block& block, const Reduce& like,
+                      const std::function<Block(const Reduce&)>& rewriter) {
+  return rewrite_stmts(block, [&](const Stmt& stmt) {
+    const auto* reduce = stmt.as<Reduce>();
+    return reduce && reduce->cells == like.cells ? rewriter(*reduce) : Block{stmt};
+  });
+}
+
+}  // namespace heddle

@@ -1,0 +1,33 @@
+// How much of a row fits on the chip: in a team's registers, or with other rows in a shared tile.
+#pragma once
+
+#include <vector>
+
+#include "generator/analysis/row_plan.h"
+#include "generator/target/target.h"
+
+namespace heddle {
+
+// Whether a team keeps the stream in registers, to use it again or to have its loads in flight.
+bool is_held(const RowStream& stream);
+bool is_reused(const RowStream& stream);
+
+struct Holding {
+  int cells = 0;    // Of each stream, in each thread.
+  int threads = 0;  // The most in a team.
+  int resident_blocks = 1;
+};
+
+// By rising capacity. None where striding along the row is as good.
+std::vector<Holding> holdings_for(const RowPlan& plan, const Target& target);
+
+// The streams that short rows would pass through shared tiles. None if the nest cannot be tiled.
+std::vector<RowStream> staged_streams(const RowPlan& plan);
+
+// The cells of each tile, or 0 if they would be too few.
+int tile_cells_for(const std::vector<RowStream>& streams);
+
+// Past this, a team for each row is faster than a tile.
+inline constexpr int longest_staged_row = 40;
+
+}  // namespace heddle

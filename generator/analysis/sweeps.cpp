@@ -1,0 +1,133 @@
+#include "generator/analysis/sweeps.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "generator/analysis/accesses.h"
+#include "generator/analysis/bounds.h"
+#include "ir/rewrite.h"
+#include "ir/simplify.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+constexpr int64_t inner_loop_weight = 16;
+constexpr size_t deepest_weighed = 8;
+// Neighbours this close still share sectors.
+constexpr int64_t widest_close_stride = 4;
+// Enough in flight to hide memory's latency.
+constexpr int bytes_a_thread = 64;
+
+// Variables that may differ from thread to thread in a way that no slope shows.
+VarSet unforeseen_vars(const ForLoop& loop) {
+  VarSet vars = declared_vars(loop.body);
+  vars.merge(assigned_vars(loop.body));
+  visit_stmts(loop.body, [&](const Stmt& stmt) {
+    const auto* inner = stmt.as<ForLoop>();
+    if (inner && !contains_expr<Load>(inner->begin) && !uses_any(inner->begin, vars))
+      vars.erase(inner->counter.name);
+  });
+  return vars;
+}
+
+void find_deepest(const Block& block, std::vector<ForLoop>& path, std::vector<ForLoop>& deepest) {
+  for (const Stmt& stmt : block) {
+    if (stmt.as<ForLoop>()) path.push_back(*stmt.as<ForLoop>());
+    if (as_sweep(stmt) && path.size() > deepest.size()) deepest = path;
+    for (const Block* body : bodies_of(stmt)) find_deepest(*body, path, deepest);
+    if (stmt.as<ForLoop>()) path.pop_back();
+  }
+}
+
+Expr most_trips_of(const std::vector<ForLoop>& loops, size_t at, const Nest& nest) {
+  const auto trips = most_trips(loops, at, nest.to_block());
+  return trips ? simplify(without_traps(trips->to_expr())) : Expr();
+}
+
+int cells_for(const ForLoop& sweep) {
+  if (contains_stmt<ForLoop, While>(sweep.body)) return 1;
+  int widest = 0;
+  for (const Access& access : accesses_in(sweep.body)) {
+    if (uses(access.subscript, sweep.counter))
+      widest = std::max(widest, access.array.type.element_bytes());
+  }
+  return bytes_a_thread / (widest > 0 ? widest : int_type.element_bytes());
+}
+
+}  // namespace
+
+const ForLoop* as_sweep(const Stmt& stmt) {
+  const auto* loop = stmt.as<ForLoop>();
+  return loop && loop->binding == Binding::Team ? loop : nullptr;
+}
+
+bool holds_sweep(const Block& block) {
+  bool found = false;
+  visit_stmts(block, [&](const Stmt& stmt) { found |= as_sweep(stmt) != nullptr; });
+  return found;
+}
+
+const ForLoop* sweep_directly_in(const ForLoop& loop) {
+  return loop.body.size() == 1 ? as_sweep(loop.body.front()) : nullptr;
+}
+
+bool writes_memory(const Block& block) {
+  return contains_stmt<Evaluate>(block) ||
+         std::ranges::any_of(stored_arrays(block),
+                             [](const auto& entry) { return entry.second.type.is_pointer(); });
+}
+
+int64_t scattered_bytes(const ForLoop& loop, int depth) {
+  const VarSet unforeseen = unforeseen_vars(loop);
+  int64_t total = 0;
+  for (const Access& access : accesses_in({make(loop)})) {
+    const auto slope = access.index.slope(loop.counter);
+    const auto stride = slope ? slope->as_constant() : std::nullopt;
+    if (stride && std::abs(*stride) <= widest_close_stride &&
+        !uses_any(access.subscript, unforeseen)) {
+      continue;
+    }
+    int64_t bytes = access.array.type.element_bytes();
+    const size_t loops = std::min(depth + access.domain.counters().size(), deepest_weighed);
+    for (size_t level = 0; level < loops; ++level) bytes *= inner_loop_weight;
+    total += bytes;
+  }
+  return total;
+}
+
+MainSweep main_sweep(const Nest& nest) {
+  MainSweep sweep;
+  std::vector<ForLoop> path = nest.loops;
+  find_deepest(nest.body, path, sweep.loops);
+  sweep.length = most_trips_of(sweep.loops, sweep.loops.size() - 1, nest);
+  sweep.work = constant(index_type, 1);
+  for (size_t at = nest.loops.size(); at < sweep.loops.size(); ++at) {
+    if (const Expr trips = most_trips_of(sweep.loops, at, nest))
+      sweep.work = simplify(sweep.work * trips);
+  }
+  sweep.cells = cells_for(sweep.loops.back());
+  return sweep;
+}
+
+Expr most_trips_in(const Nest& nest, const ForLoop& loop) {
+  std::vector<ForLoop> loops = nest.loops;
+  loops.push_back(loop);
+  return most_trips_of(loops, nest.loops.size(), nest);
+}
+
+Expr iteration_count(const Nest& nest) {
+  Expr count = constant(index_type, 1);
+  for (const ForLoop& loop : nest.loops) count = count * trip_count(loop);
+  return simplify(count);
+}
+
+Expr iteration_number(const Nest& nest) {
+  Expr number = constant(index_type, 0);
+  for (const ForLoop& loop : nest.loops)
+    number = number * trip_count(loop) + (loop.counter - loop.begin);
+  return simplify(number);
+}
+
+}  // namespace heddle

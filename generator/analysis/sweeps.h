@@ -1,0 +1,42 @@
+// Questions about sweeps: the loops inside a nest's body that a team of threads may share.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "generator/analysis/nest.h"
+
+namespace heddle {
+
+const ir::ForLoop* as_sweep(const ir::Stmt& stmt);
+bool holds_sweep(const ir::Block& block);
+
+// The sweep that is all of another's body, if there is one.
+const ir::ForLoop* sweep_directly_in(const ir::ForLoop& loop);
+
+// Whether the block changes memory other than through Reduce.
+bool writes_memory(const ir::Block& block);
+
+// Bytes an iteration that would be scattered if neighbouring threads shared `loop`. Accesses in
+// inner loops count many times, and `depth` more loops lie around.
+int64_t scattered_bytes(const ir::ForLoop& loop, int depth);
+
+// The deepest sweep, which decides how large a team should be.
+struct MainSweep {
+  std::vector<ir::ForLoop> loops;  // The nest's, those between, and the sweep itself.
+  ir::Expr length;                 // Its most trips, if the launcher can tell.
+  ir::Expr work;  // Those, times the most trips of the loops between, as far as it can tell.
+  int cells = 1;  // Iterations that keep one thread's loads busy.
+};
+
+MainSweep main_sweep(const Nest& nest);
+
+// The most trips of a loop at the top of the nest's body, for the launcher. Empty if unknown.
+ir::Expr most_trips_in(const Nest& nest, const ir::ForLoop& loop);
+
+// How often the body of a rectangular nest runs, and which of those runs this is.
+ir::Expr iteration_count(const Nest& nest);
+ir::Expr iteration_number(const Nest& nest);
+
+}  // namespace heddle

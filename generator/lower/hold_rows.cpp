@@ -1,0 +1,109 @@
+#include "generator/lower/hold_rows.h"
+
+#include <algorithm>
+
+#include "generator/analysis/row_storage.h"
+#include "generator/lower/builders.h"
+#include "generator/lower/launch_teams.h"
+#include "generator/lower/team_code.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+class RowHolder {
+ public:
+  explicit RowHolder(KernelSite& site) : site_(site) {
+    for (const RowStream& stream : plan_.streams) {
+      if (!is_held(stream)) continue;
+      held_.push_back({stream, site.names.derived(stream.array, "held",
+                                                  array_of(stream.array.type.scalar, 1))});
+    }
+  }
+
+  Block run() {
+    const Spreading spreading{first_ + slot_ * stride(), true,
+                              [&](const ForLoop& sweep) { return spread(sweep); }};
+    Block body = {declare(first_, first_cell())};
+    for (const Held& it : held_) body.push_back(make(Allocate{it.registers, {cells_}}));
+    append(body, team_code(plan_.nest.body, spreading, site_));
+    site_.remark("rows of up to " + std::to_string(*constant_value(cells_) * site_.kernel.threads) +
+                 " cells stay in registers");
+    return launch_teams(body, is_long_, site_);
+  }
+
+ private:
+  struct Held {
+    RowStream stream;
+    Var registers;
+  };
+
+  // In a long row each warp has a run of its own, so that all offsets are constants.
+  Expr stride() const {
+    return is_long_ ? int_constant(site_.context.target.warp_lanes) : cast(int_type, team_size());
+  }
+
+  Expr first_cell() const {
+    if (!is_long_) return team_thread();
+    const int lanes = site_.context.target.warp_lanes;
+    return team_thread() / lanes * lanes * cells_ + team_thread() % lanes;
+  }
+
+  Stmt for_own_cells(const ForLoop& sweep, const Block& work) const {
+    const Expr offset = slot_ * stride();
+    Block body = {make(IfThenElse{binary(BinaryOp::GreaterEqual, offset, left_),
+                                  {make(Exit{ExitKind::Break})}}),
+                  declare(sweep.counter, sweep.begin + first_ + offset)};
+    append(body, work);
+    return unrolled(slot_, cells_, body);
+  }
+
+  Block spread(const ForLoop& sweep) {
+    const size_t number = done_++;
+    Block loads;
+    Block work = sweep.body;
+    Block stores;
+    for (const auto& [stream, registers] : held_) {
+      const Expr cell = load(registers, {slot_});
+      work = redirect_stream(work, stream, cell);
+      if (stream.first_use() == number && stream.uses[number].is_loaded)
+        loads.push_back(make(Store{registers, {slot_}, load(stream.array, {stream.subscript})}));
+      if (stream.last_store() == number)
+        stores.push_back(make(Store{stream.array, {stream.subscript}, cell}));
+    }
+    append(work, stores);
+
+    Block code;
+    if (number == 0) {
+      const Expr length = maximum(trip_count(sweep), constant(index_type, 0));
+      code.push_back(declare(left_, cast(int_type, length) - first_));
+    }
+    if (!loads.empty()) code.push_back(for_own_cells(sweep, loads));
+    code.push_back(for_own_cells(sweep, work));
+    return code;
+  }
+
+  KernelSite& site_;
+  const RowPlan plan_ = *plan_rows(site_.nest);
+  const Expr cells_ = named_constant("cells", site_.kernel.workload.front());
+  const bool is_long_ =
+      site_.kernel.workload.front() != holdings_for(plan_, site_.context.target).front().cells;
+  const Var first_ = site_.names.fresh("first", int_type);
+  const Var left_ = site_.names.fresh("left", int_type);
+  const Var slot_ = site_.names.fresh("k", int_type);
+  std::vector<Held> held_;
+  size_t done_ = 0;
+};
+
+}  // namespace
+
+Program hold_rows(Program program, const PassContext& context) {
+  return rewrite_kernels(std::move(program), context, [](KernelSite& site) {
+    const Kernel& it = site.kernel;
+    const bool holds = it.root == RootOperation::Sweeps && it.block && !it.workload.empty();
+    return holds ? RowHolder(site).run() : site.unchanged();
+  });
+}
+
+}  // namespace heddle

@@ -1,0 +1,163 @@
+#include "generator/lower/team_code.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "generator/analysis/accesses.h"
+#include "generator/analysis/data_flow.h"
+#include "generator/analysis/reduce_ops.h"
+#include "generator/analysis/sweeps.h"
+#include "generator/lower/team_reduction.h"
+#include "generator/schedule/same_pointers.h"
+#include "ir/rewrite.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+struct Touch {
+  Var array;
+  bool is_write = false;
+  bool is_first_threads = false;
+};
+
+using Touches = std::vector<Touch>;
+
+Touches touches_of(const Block& block, bool is_first_threads) {
+  Touches touches;
+  for (const Access& access : accesses_in(block))
+    touches.push_back({access.array, access.is_write, is_first_threads});
+  return touches;
+}
+
+Expr is_first_thread() {
+  return binary(BinaryOp::Equal, team_thread(), constant(unsigned_type, 0));
+}
+
+// The sweep with those directly inside it, if the threads need combine only once for them all.
+std::optional<Nest> as_one_sweep(const Stmt& stmt) {
+  if (!as_sweep(stmt)) return {};
+  Nest nest{{*as_sweep(stmt)}};
+  const bool has_contest = std::ranges::any_of(reductions_out_of({stmt}), is_contest, &Reduce::op);
+  while (!has_contest && sweep_directly_in(nest.loops.back()))
+    nest.loops.push_back(ForLoop(*sweep_directly_in(nest.loops.back())));
+  return holds_sweep(nest.loops.back().body) ? std::nullopt : std::optional(nest);
+}
+
+class TeamWriter {
+ public:
+  TeamWriter(const Spreading& spreading, KernelSite& site) : spreading_(spreading), site_(site) {}
+
+  Block write_body(const Block& body) {
+    const auto tail = std::ranges::find_if(body.rbegin(), body.rend(), [](const Stmt& it) {
+                        return holds_sweep({it});
+                      }).base();
+    Block code = write({body.begin(), tail});
+    if (tail != body.end()) on_first_thread(in_sequence({tail, body.end()}), code);
+    return code;
+  }
+
+ private:
+  bool may_be_one(const Var& a, const Var& b) const {
+    return a == b || std::ranges::any_of(site_.kernel.in_place, [&](const Expr& it) {
+             return (input_of(it) == a && output_of(it) == b) ||
+                    (input_of(it) == b && output_of(it) == a);
+           });
+  }
+
+  void prepare_for(const Touches& touches, Block& code) {
+    const bool must_wait = std::ranges::any_of(touches, [&](const Touch& next) {
+      return std::ranges::any_of(unsettled_, [&](const Touch& it) {
+        return (it.is_write || next.is_write) && !(it.is_first_threads && next.is_first_threads) &&
+               may_be_one(it.array, next.array);
+      });
+    });
+    if (must_wait) {
+      code.push_back(make(Evaluate{call(void_type, "heddle::sync_team", {})}));
+      unsettled_.clear();
+    }
+    unsettled_.insert(unsettled_.end(), touches.begin(), touches.end());
+  }
+
+  void on_first_thread(const Block& block, Block& code) {
+    prepare_for(touches_of(block, true), code);
+    const auto* last = code.empty() ? nullptr : code.back().as<IfThenElse>();
+    Block body;
+    if (last && last->condition == is_first_thread()) {
+      body = last->then_body;
+      code.pop_back();
+    }
+    append(body, block);
+    code.push_back(make(IfThenElse{is_first_thread(), body}));
+  }
+
+  void write_sweep(const Stmt& stmt, Nest nest, Block& code) {
+    prepare_for(touches_of({stmt}, false), code);
+    ForLoop innermost = nest.loops.back();
+    nest.loops.pop_back();
+    const Expr rank = spreading_.rank ? spreading_.rank : innermost.counter;
+    std::vector<TeamReduction> reductions;
+    for (const Reduce& reduce : reductions_out_of({stmt}))
+      reductions.emplace_back(reduce, rank.type(), site_.names);
+    for (const TeamReduction& reduction : reductions) {
+      append(code, reduction.start());
+      innermost.body = reduction.update_in(innermost.body, rank, spreading_.is_in_order);
+    }
+    innermost.body = in_sequence(innermost.body);
+    nest.body = spreading_.spread(innermost);
+    append(code, in_sequence(nest.to_block()));
+    for (const TeamReduction& reduction : reductions) append(code, reduction.combine(site_.names));
+    if (!reductions.empty()) unsettled_.clear();
+  }
+
+  // A loop or branch that all threads enter. What one trip touches may precede any part of the
+  // next.
+  void write_around(Stmt stmt, Block& code) {
+    prepare_for(touches_of({map_bodies(stmt, [](const Block&) { return Block{}; })}, false), code);
+    const Touches before = unsettled_;
+    Touches after = touches_of({stmt}, false);
+    after.insert(after.end(), before.begin(), before.end());
+    stmt = map_bodies(stmt, [&](const Block& body) {
+      unsettled_ = stmt.as<IfThenElse>() ? before : after;
+      return write(body);
+    });
+    append(code, in_sequence({stmt}));
+    unsettled_ = after;
+  }
+
+  Block write(const Block& block) {
+    Block code;
+    for (const Stmt& stmt : block) {
+      const Block alone = {stmt};
+      const bool is_self_contained =
+          !intersect(changed_locals(alone), free_vars(alone)) && !exits_early(alone);
+      if (const auto sweep = as_one_sweep(stmt)) {
+        write_sweep(stmt, *sweep, code);
+      } else if (holds_sweep(alone) || (writes_memory(alone) && !is_self_contained)) {
+        write_around(stmt, code);
+      } else if (writes_memory(alone)) {
+        on_first_thread(in_sequence(alone), code);
+      } else {
+        prepare_for(touches_of(alone, false), code);
+        append(code, in_sequence(alone));
+      }
+    }
+    return code;
+  }
+
+  const Spreading& spreading_;
+  KernelSite& site_;
+  Touches unsettled_;  // Since the team last waited.
+};
+
+}  // namespace
+
+Expr team_thread() { return grid_query(GridValue::ThreadIndex, 0); }
+Expr team_size() { return grid_query(GridValue::BlockSize, 0); }
+
+Block team_code(const Block& body, const Spreading& spreading, KernelSite& site) {
+  return TeamWriter(spreading, site).write_body(body);
+}
+
+}  // namespace heddle

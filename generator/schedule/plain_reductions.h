@@ -1,0 +1,20 @@
+// Leaves sweeps only reductions that go into variables and may be regrouped.
+//
+//   team i: reduce add s[0], x[i]   =>  s_part = -0; team i: reduce add s_part, x[i]
+//                                       if s_part is not -0: s[0] += s_part
+//
+//   team i: m = m > x[i] ? m : x[i] =>  team i: reduce last_greatest m, x[i]; note the last NaN
+//                                       if there was one: the loop again from there, in order
+#pragma once
+
+#include <optional>
+
+#include "ir/names.h"
+
+namespace heddle {
+
+// Nothing if a loop would have to run again and cannot. A sweep that reduces into memory has at
+// least one iteration.
+std::optional<ir::Block> with_plain_reductions(const ir::Block& body, ir::Names& names);
+
+}  // namespace heddle

@@ -1,0 +1,195 @@
+#include "generator/schedule/split_sweeps.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "generator/analysis/reduce_ops.h"
+#include "generator/analysis/sweeps.h"
+#include "generator/schedule/cut_sweep.h"
+#include "generator/schedule/partial.h"
+#include "generator/schedule/phases.h"
+#include "generator/schedule/recompute_stores.h"
+#include "generator/schedule/same_pointers.h"
+#include "generator/schedule/teams.h"
+#include "ir/rewrite.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+// Few teams combine partials, so each should be quick about it.
+constexpr int partials_a_thread = 4;
+
+VarSet changing_arrays(const Block& block, const Kernel& kernel) {
+  VarSet arrays = stored_arrays(block);
+  for (const Expr& in_place : kernel.in_place) {
+    if (arrays.contains(output_of(in_place).name))
+      arrays.emplace(input_of(in_place).name, input_of(in_place));
+  }
+  return arrays;
+}
+
+// What a sweep takes from outside, other than to reduce into it.
+VarSet read_by(const Block& sweep) {
+  VarSet read = free_vars(sweep);
+  for (const auto& [name, cell] : assigned_vars(sweep)) read.erase(name);
+  return read;
+}
+
+class Splitter {
+ public:
+  Splitter(Nest nest, Walk walk, KernelSite& site)
+      : nest_(std::move(nest)),
+        walk_(walk),
+        site_(site),
+        phases_(nest_, changing_arrays(nest_.body, site.kernel), site.names) {}
+
+  Block run() {
+    for (auto at = nest_.body.begin(); at != nest_.body.end(); ++at) {
+      if (!as_sweep(*at)) {
+        waiting_.push_back(*at);
+        continue;
+      }
+      if (!may_overtake(*at)) run_waiting(Block(at, nest_.body.end()));
+      if (reductions_out_of({*at}).empty() && !contains_stmt<Evaluate>({*at})) {
+        run_on_grid(*as_sweep(*at));
+      } else {
+        run_in_parts(*at);
+      }
+    }
+    run_waiting({});
+    return launcher_;
+  }
+
+ private:
+  // Whether the sweep may run before the code that waits for a kernel.
+  bool may_overtake(const Stmt& sweep) const {
+    Block waiting = waiting_;
+    std::erase_if(waiting, [&](const Stmt& it) { return phases_.is_repeatable(it); });
+    VarSet changed = changing_arrays(waiting, site_.kernel);
+    changed.merge(declared_vars(waiting));
+    changed.merge(assigned_vars(waiting));
+    const VarSet read = read_by({sweep});
+    const VarSet stored = changing_arrays({sweep}, site_.kernel);
+    return !intersect(changed, read) && !intersect(changed, stored) &&
+           !intersect(stored, used_vars(waiting));
+  }
+
+  // A variable that only the coming sweeps reduce into is declared where their partials meet.
+  Block take_starting_values(const Block& later) {
+    Block kept;
+    const VarSet read = later.empty() ? VarSet{} : read_by({later.front()});
+    const VarSet used = used_vars(waiting_);
+    const VarSet assigned = assigned_vars(waiting_);
+    std::erase_if(waiting_, [&](const Stmt& stmt) {
+      if (!phases_.can_wait(stmt) || phases_.is_repeatable(stmt)) return false;
+      const std::string& name = stmt.as<Declare>()->var.name;
+      if (used.contains(name) || assigned.contains(name) || read.contains(name)) return false;
+      kept.push_back(stmt);
+      return true;
+    });
+    return kept;
+  }
+
+  void run_waiting(Block later) {
+    const Block kept = take_starting_values(later);
+    later.insert(later.begin(), kept.begin(), kept.end());
+    Nest nest{nest_.loops, phases_.with_inputs(waiting_)};
+    append(nest.body, phases_.outputs(waiting_, later, launcher_));
+    waiting_ = kept;
+    if (!writes_memory(nest.body)) return;
+    Kernel kernel{"setup", "The code between the inner loops.", nest.to_block()};
+    if (holds_sweep(nest.body)) {
+      const int most = site_.context.target.block_threads;
+      const Var team =
+          declare_team(launcher_, main_sweep(nest).length, partials_a_thread, most, site_.names);
+      kernel = streaming_kernel(site_, nest, team);
+      kernel.label = "combine";
+      kernel.summary = "A team of threads combines the parts, in a fixed order.";
+      kernel.threads = most;
+    }
+    launcher_.push_back(make(kernel, site_.location));
+  }
+
+  void run_on_grid(ForLoop sweep) {
+    Nest nest{nest_.loops};
+    const Block body = std::exchange(sweep.body, {});
+    sweep.binding = Binding::Parallel;
+    nest.loops.insert(nest.loops.end() - (walk_ == Walk::Columns ? 1 : 0), sweep);
+    nest.body = phases_.with_inputs(in_sequence(body));
+    launcher_.push_back(if_it_has_work(nest, {.label = "apply", .in_place = site_.kernel.in_place},
+                                       site_.location));
+  }
+
+  void run_in_parts(Stmt sweep) {
+    std::vector<Partial> partials;
+    for (const Reduce& reduce : reductions_out_of({sweep}))
+      partials.emplace_back(reduce, site_.names);
+    const Nest whole{nest_.loops, {sweep}};
+    CutSweep cut =
+        walk_ == Walk::Rows ? cut_for_teams(whole, site_) : cut_for_threads(whole, site_);
+    append(launcher_, cut.setup);
+
+    const Expr first = iteration_number(nest_) * cut.parts;
+    const Var part = site_.names.fresh("part", index_type);
+    Block body;
+    Block stores;
+    Block combine;
+    for (const Partial& partial : partials) {
+      append(body, partial.start());
+      cut.nest.body = partial.redirect(cut.nest.body);
+      std::vector<Expr> values;
+      for (const Var& var : partial.vars()) {
+        const Var all = site_.names.fresh(stem_of(var.name) + "s", pointer_to(var.type.scalar));
+        launcher_.push_back(
+            make(Allocate{all, {iteration_count(nest_) * cut.parts}, Memory::Scratch}));
+        stores.push_back(make(Store{all, {first + cut.part}, var}));
+        values.push_back(load(all, {first + part}));
+      }
+      append(combine, partial.take_in(values));
+    }
+    append(body, cut.nest.body);
+    append(body, stores);
+    launch_parts(cut, phases_.with_inputs(body));
+    if (!combine.empty())
+      waiting_.push_back(
+          make(ForLoop{part, constant(index_type, 0), cut.parts, combine, Binding::Team}));
+  }
+
+  void launch_parts(const CutSweep& cut, const Block& body) {
+    Nest nest{cut.nest.loops, cut.counters};
+    append(nest.body, cut.team ? body : in_sequence(body));
+    Kernel kernel{.body = nest.to_block()};
+    if (cut.team) kernel = streaming_kernel(site_, nest, *cut.team.as<Var>());
+    kernel.label = "part";
+    kernel.summary = std::string(cut.team ? "A team of threads" : "A thread") +
+                     " takes each part of a long loop.";
+    launcher_.push_back(make(kernel, site_.location));
+  }
+
+  Nest nest_;
+  Walk walk_;
+  KernelSite& site_;
+  Phases phases_;
+  Block launcher_;
+  Block waiting_;  // Code between sweeps, and sweeps over partials, that no kernel has run yet.
+};
+
+}  // namespace
+
+bool can_split(const Nest& nest) {
+  return nest.is_rectangular() && !exits_early(nest.body) &&
+         std::ranges::all_of(nest.body, [&](const Stmt& stmt) {
+           if (as_sweep(stmt)) return static_cast<bool>(most_trips_in(nest, *as_sweep(stmt)));
+           const auto* declare = stmt.as<Declare>();
+           return !holds_sweep({stmt}) && !stmt.as<Allocate>() &&
+                  (!declare || declare->var.type.is_value());
+         });
+}
+
+Block split_sweeps(const Nest& nest, Walk walk, KernelSite& site) {
+  return Splitter(recompute_stores(nest, site), walk, site).run();
+}
+
+}  // namespace heddle

@@ -1,0 +1,36 @@
+#include "generator/schedule/teams.h"
+
+namespace heddle {
+
+using namespace ir;
+
+// Where data decides a sweep's length, as in a sparse row, a team still reads a whole sector.
+constexpr int guessed_threads = 8;
+
+Var declare_team(Block& launcher, const Expr& length, int cells, int most_threads, Names& names) {
+  Var team = names.fresh("team", record_named("dim3"));
+  const Expr shape = call(team.type, "heddle::team_for",
+                          {length, constant(int_type, cells), constant(int_type, most_threads)});
+  launcher.push_back(make(Declare{team, shape}));
+  return team;
+}
+
+Var declare_streaming_team(Block& launcher, const MainSweep& sweep, Names& names) {
+  if (!sweep.length)
+    return declare_team(launcher, constant(int_type, guessed_threads), 1, guessed_threads, names);
+  return declare_team(launcher, sweep.length, sweep.cells, most_streaming_threads, names);
+}
+
+Expr threads_in(const Var& team) { return field(unsigned_type, team, "x"); }
+
+Kernel streaming_kernel(const KernelSite& site, const Nest& nest, const Var& team) {
+  return {.label = "kernel",
+          .summary = "A team of threads shares each inner loop.",
+          .body = nest.to_block(),
+          .root = RootOperation::Sweeps,
+          .threads = most_streaming_threads,
+          .block = team,
+          .in_place = site.kernel.in_place};
+}
+
+}  // namespace heddle
