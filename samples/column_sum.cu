@@ -5,13 +5,68 @@
 #include <stdint.h>
 #include <string.h>
 
+#include <map>
+#include <mutex>
+
 namespace {
 
 namespace heddle {
 
+// Vendor primitives: begin.
+template <typename V>
+__device__ V load_aligned(const void* from) {
+  return *static_cast<const V*>(from);
+}
+
+constexpr int warp_lanes = 32;
+
+// This thread's group of `width` lanes. A group narrower than a warp is a row of the block.
+__device__ inline unsigned lane_mask(int width) {
+  return width == warp_lanes ? ~0u : ((1u << width) - 1) << (threadIdx.y * width % warp_lanes);
+}
+
+// Waits for the group, and gives the word of its lane number `source` modulo `width`.
+__device__ inline uint32_t shuffle_word(uint32_t word, int source, int width) {
+  return __shfl_sync(lane_mask(width), word, source, width);
+}
+
+__device__ inline void sync_lanes(int width) { __syncwarp(lane_mask(width)); }
+
+// Memory in stream order, from a pool for each device that keeps it between calls. Null on failure.
+inline void* allocate_scratch(size_t bytes, cudaStream_t stream) {
+  static std::mutex mutex;
+  static std::map<int, cudaMemPool_t> pools;
+  cudaMemPoolProps properties = {};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location.type = cudaMemLocationTypeDevice;
+  if (cudaGetDevice(&properties.location.id) != cudaSuccess) return nullptr;
+  const std::lock_guard<std::mutex> lock(mutex);
+  cudaMemPool_t& pool = pools[properties.location.id];
+  if (pool == nullptr) {
+    cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;  // The caller may be capturing.
+    uint64_t keep_all = UINT64_MAX;
+    cudaThreadExchangeStreamCaptureMode(&mode);
+    if (cudaMemPoolCreate(&pool, &properties) == cudaSuccess) {
+      cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_all);
+    }
+    cudaThreadExchangeStreamCaptureMode(&mode);
+  }
+  void* cells = nullptr;
+  return pool && cudaMallocFromPoolAsync(&cells, bytes, pool, stream) == cudaSuccess ? cells
+                                                                                     : nullptr;
+}
+
+inline void free_scratch(void* cells, cudaStream_t stream) { cudaFreeAsync(cells, stream); }
+// Vendor primitives: end.
+
 template <typename A, typename B>
 __host__ __device__ auto min(A a, B b) {
   return b < a ? b : a;
+}
+
+template <typename A, typename B>
+__host__ __device__ auto max(A a, B b) {
+  return a < b ? b : a;
 }
 
 // The addresses from an array's first cell in use to just past its last.
@@ -41,7 +96,163 @@ inline dim3 grid_for(dim3 block, int64_t x, int64_t y = 1, int64_t z = 1) {
   return grid_of(tiles_in(x, block.x), tiles_in(y, block.y), z);
 }
 
+template <typename T, int N>
+struct alignas((N & -N) * sizeof(T)) Vector {
+  T lanes[N];
+  __device__ T& operator[](int lane) { return lanes[lane]; }
+  __device__ const T& operator[](int lane) const { return lanes[lane]; }
+};
+
+// How many cells past the boundary of a vector of N this one lies.
+template <int N, typename T>
+__device__ int shift_of(const T* cell) {
+  return reinterpret_cast<uintptr_t>(cell) / sizeof(T) % N;
+}
+
+// A loop as a head of single cells, whole vectors, and a remainder. `edges` counts both ends.
+struct Sections {
+  int64_t head, vectors, edges;
+};
+
+// Aligns the vectors to `output`. If an input is then shifted, a vector's worth is left at each
+// end, so that the aligned vectors which cover the input stay inside it.
+template <int N, typename T, typename... Inputs>
+__device__ Sections split(int64_t count, const T* output, const Inputs*... inputs) {
+  const int shift = shift_of<N>(output);
+  const int margin = (... || (shift_of<N>(inputs) != shift)) ? N : 0;
+  const int head = (-shift & (N - 1)) + margin;
+  const int64_t vectors = static_cast<uint64_t>(max(count - head - margin, 0)) / N;
+  return {head, vectors, count - vectors * N};
+}
+
+template <int N, typename T>
+__device__ Vector<T, N> load(const T* from) {
+  return load_aligned<Vector<T, N>>(from);
+}
+
+// Device memory for the work that is enqueued while this lives.
+template <typename T>
+struct Scratch {
+  Scratch(size_t count, cudaStream_t stream)
+      : cells(static_cast<T*>(allocate_scratch(count * sizeof(T), stream))), stream(stream) {}
+  Scratch(const Scratch&) = delete;
+  ~Scratch() {
+    if (cells != nullptr) free_scratch(cells, stream);
+  }
+  T* cells;
+  cudaStream_t stream;
+};
+
+// A team is the threads along x, which share a row. Teams within a warp share their block.
+inline dim3 team_for(int64_t length, int cells_a_thread, int most_threads) {
+  const int64_t threads = min(tiles_in(length, cells_a_thread), most_threads);
+  if (threads > warp_lanes)
+    return static_cast<unsigned>(tiles_in(threads, warp_lanes) * warp_lanes);
+  unsigned x = 1;
+  while (x < threads) x *= 2;
+  return {x, 128 / x, 1};
+}
+
+// The iterations in one part of a loop, a multiple of `grain`. With the `others` of the loops
+// around it, that makes about the parts wanted, but no more than one team soon combines.
+inline int64_t run_for(int64_t length, int64_t others, int64_t wanted, int64_t grain) {
+  const int64_t parts = min(max(wanted / max(others, 1), 1), 32768);
+  return max(tiles_in(tiles_in(length, parts), grain), 1) * grain;
+}
+
+__device__ inline void sync_team() {
+  if (blockDim.x <= warp_lanes) return sync_lanes(blockDim.x);
+  __syncthreads();
+}
+
+template <typename T>
+__device__ T shuffle(T value, int source, int width) {
+  uint32_t words[(sizeof(T) + 3) / 4] = {};
+  memcpy(words, &value, sizeof value);
+  for (uint32_t& word : words) word = shuffle_word(word, source, width);
+  memcpy(&value, words, sizeof value);
+  return value;
+}
+
+// Waits for the team, and gives each thread the values of all, combined in a fixed order.
+template <typename T, typename Combine>
+__device__ T across_team(T value, Combine combine) {
+  const int lane = threadIdx.x % warp_lanes;
+  const int width = blockDim.x;
+  if (width < warp_lanes) {
+    for (int gap = width / 2; gap > 0; gap /= 2) {
+      value = combine(value, shuffle(value, lane ^ gap, width));
+    }
+  } else {
+#pragma unroll
+    for (int gap = warp_lanes / 2; gap > 0; gap /= 2) {
+      value = combine(value, shuffle(value, lane ^ gap, warp_lanes));
+    }
+  }
+  if (width > warp_lanes) {
+    __shared__ T of_warp[warp_lanes];
+    const int warps = width / warp_lanes;
+    if (lane == 0) of_warp[threadIdx.x / warp_lanes] = value;
+    __syncthreads();
+    value = of_warp[lane < warps ? lane : 0];
+#pragma unroll
+    for (int gap = warp_lanes / 2; gap > 0; gap /= 2) {
+      const T other = shuffle(value, lane ^ gap, warp_lanes);
+      if ((lane ^ gap) < warps) value = combine(value, other);
+    }
+    value = shuffle(value, 0, warp_lanes);
+  }
+  sync_team();
+  return value;
+}
+
+template <typename T>
+__device__ T team_sum(T value) {
+  return across_team(value, [](T a, T b) { return a + b; });
+}
+
 }  // namespace heddle
+
+// One iteration a thread, with neighbouring threads along slot.
+__global__ void __launch_bounds__(128) column_sum_part(
+    int rows, int cols, const float* x, int64_t r_parts, float* sum_parts) {
+  const int64_t slot = int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (slot < cols * r_parts) {
+    const int64_t r_part = slot / cols;
+    const int64_t c = slot % cols;
+    float sum_part = -0.0f;
+#pragma unroll 8
+    for (int64_t turn = 0; turn < heddle::tiles_in(rows - r_part, r_parts); ++turn) {
+      const int64_t r = r_part + turn * r_parts;
+      sum_part += x[r * cols + c];
+    }
+    sum_parts[c * r_parts + r_part] = sum_part;
+  }
+}
+
+// A team of threads combines the parts, in a fixed order.
+__global__ void __launch_bounds__(1024) column_sum_combine(
+    int cols, float* sums, int64_t r_parts, float* sum_parts) {
+  const int64_t c = int64_t{blockIdx.x} * blockDim.y + threadIdx.y;
+  if (c >= cols) return;
+  float sum = 0.0f;
+  float sum_own = -0.0f;
+
+  // Single elements at the ends, then whole vectors, aligned to sum_parts.
+  const heddle::Sections part = heddle::split<4>(r_parts, &sum_parts[c * r_parts]);
+  for (int64_t edge = threadIdx.x; edge < part.edges; edge += blockDim.x) {
+    const int64_t part_2 = edge < part.head ? edge : edge + part.vectors * 4;
+    sum_own += sum_parts[c * r_parts + part_2];
+  }
+  for (int64_t vector = threadIdx.x; vector < part.vectors; vector += blockDim.x) {
+    const int64_t part_2 = part.head + vector * 4;
+    const auto sum_parts_vec = heddle::load<4>(&sum_parts[c * r_parts + part_2]);
+#pragma unroll
+    for (int e = 0; e < 4; ++e) sum_own += sum_parts_vec[e];
+  }
+  sum += heddle::team_sum(sum_own);
+  if (threadIdx.x == 0u) sums[c] = sum;
+}
 
 // One iteration a thread, with neighbouring threads along c.
 __global__ void __launch_bounds__(128) column_sum_kernel(
@@ -49,6 +260,7 @@ __global__ void __launch_bounds__(128) column_sum_kernel(
   const int64_t c = int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
   if (c < cols) {
     float sum = 0.0f;
+#pragma unroll 8
     for (int64_t r = 0; r < rows; ++r) sum += x[r * cols + c];
     sums[c] = sum;
   }
@@ -72,8 +284,21 @@ extern "C" cudaError_t column_sum_gpu(
   const heddle::Span sums_span = heddle::span(sums, 0, cols);
   if (heddle::apart(x_span, sums_span) || x == sums) {
     if (cols > 0) {
-      const dim3 grid = heddle::grid_for(128, cols);
-      column_sum_kernel<<<grid, 128, 0, stream>>>(rows, cols, x, sums);
+      if (cols < 67584 && rows > 128) {
+        const int64_t r_run = heddle::run_for(rows, cols, 135168, 16);
+        const int64_t r_parts = heddle::max(heddle::tiles_in(rows, r_run), 1);
+        const heddle::Scratch<float> sum_parts_scratch(cols * r_parts, stream);
+        float* sum_parts = sum_parts_scratch.cells;
+        if (sum_parts == nullptr) return cudaGetLastError();
+        const dim3 grid = heddle::grid_for(128, cols * r_parts);
+        column_sum_part<<<grid, 128, 0, stream>>>(rows, cols, x, r_parts, sum_parts);
+        const dim3 team = heddle::team_for(r_parts, 4, 1024);
+        const dim3 grid_2 = heddle::grid_of(heddle::tiles_in(cols, team.y));
+        column_sum_combine<<<grid_2, team, 0, stream>>>(cols, sums, r_parts, sum_parts);
+      } else {
+        const dim3 grid = heddle::grid_for(128, cols);
+        column_sum_kernel<<<grid, 128, 0, stream>>>(rows, cols, x, sums);
+      }
     }
   } else {
     column_sum_in_order<<<1, 1, 0, stream>>>(rows, cols, x, sums);

@@ -5,13 +5,68 @@
 #include <stdint.h>
 #include <string.h>
 
+#include <map>
+#include <mutex>
+
 namespace {
 
 namespace heddle {
 
+// Vendor primitives: begin.
+template <typename V>
+__device__ V load_aligned(const void* from) {
+  return *static_cast<const V*>(from);
+}
+
+constexpr int warp_lanes = 32;
+
+// This thread's group of `width` lanes. A group narrower than a warp is a row of the block.
+__device__ inline unsigned lane_mask(int width) {
+  return width == warp_lanes ? ~0u : ((1u << width) - 1) << (threadIdx.y * width % warp_lanes);
+}
+
+// Waits for the group, and gives the word of its lane number `source` modulo `width`.
+__device__ inline uint32_t shuffle_word(uint32_t word, int source, int width) {
+  return __shfl_sync(lane_mask(width), word, source, width);
+}
+
+__device__ inline void sync_lanes(int width) { __syncwarp(lane_mask(width)); }
+
+// Memory in stream order, from a pool for each device that keeps it between calls. Null on failure.
+inline void* allocate_scratch(size_t bytes, cudaStream_t stream) {
+  static std::mutex mutex;
+  static std::map<int, cudaMemPool_t> pools;
+  cudaMemPoolProps properties = {};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location.type = cudaMemLocationTypeDevice;
+  if (cudaGetDevice(&properties.location.id) != cudaSuccess) return nullptr;
+  const std::lock_guard<std::mutex> lock(mutex);
+  cudaMemPool_t& pool = pools[properties.location.id];
+  if (pool == nullptr) {
+    cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;  // The caller may be capturing.
+    uint64_t keep_all = UINT64_MAX;
+    cudaThreadExchangeStreamCaptureMode(&mode);
+    if (cudaMemPoolCreate(&pool, &properties) == cudaSuccess) {
+      cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_all);
+    }
+    cudaThreadExchangeStreamCaptureMode(&mode);
+  }
+  void* cells = nullptr;
+  return pool && cudaMallocFromPoolAsync(&cells, bytes, pool, stream) == cudaSuccess ? cells
+                                                                                     : nullptr;
+}
+
+inline void free_scratch(void* cells, cudaStream_t stream) { cudaFreeAsync(cells, stream); }
+// Vendor primitives: end.
+
 template <typename A, typename B>
 __host__ __device__ auto min(A a, B b) {
   return b < a ? b : a;
+}
+
+template <typename A, typename B>
+__host__ __device__ auto max(A a, B b) {
+  return a < b ? b : a;
 }
 
 // The addresses from an array's first cell in use to just past its last.
@@ -48,7 +103,180 @@ inline dim3 block_for(unsigned threads, int64_t row) {
   return {x, threads / x, 1};
 }
 
+template <typename T, int N>
+struct alignas((N & -N) * sizeof(T)) Vector {
+  T lanes[N];
+  __device__ T& operator[](int lane) { return lanes[lane]; }
+  __device__ const T& operator[](int lane) const { return lanes[lane]; }
+};
+
+// How many cells past the boundary of a vector of N this one lies.
+template <int N, typename T>
+__device__ int shift_of(const T* cell) {
+  return reinterpret_cast<uintptr_t>(cell) / sizeof(T) % N;
+}
+
+// A loop as a head of single cells, whole vectors, and a remainder. `edges` counts both ends.
+struct Sections {
+  int64_t head, vectors, edges;
+};
+
+// Aligns the vectors to `output`. If an input is then shifted, a vector's worth is left at each
+// end, so that the aligned vectors which cover the input stay inside it.
+template <int N, typename T, typename... Inputs>
+__device__ Sections split(int64_t count, const T* output, const Inputs*... inputs) {
+  const int shift = shift_of<N>(output);
+  const int margin = (... || (shift_of<N>(inputs) != shift)) ? N : 0;
+  const int head = (-shift & (N - 1)) + margin;
+  const int64_t vectors = static_cast<uint64_t>(max(count - head - margin, 0)) / N;
+  return {head, vectors, count - vectors * N};
+}
+
+template <int N, typename T>
+__device__ Vector<T, N> load(const T* from) {
+  return load_aligned<Vector<T, N>>(from);
+}
+
+// Device memory for the work that is enqueued while this lives.
+template <typename T>
+struct Scratch {
+  Scratch(size_t count, cudaStream_t stream)
+      : cells(static_cast<T*>(allocate_scratch(count * sizeof(T), stream))), stream(stream) {}
+  Scratch(const Scratch&) = delete;
+  ~Scratch() {
+    if (cells != nullptr) free_scratch(cells, stream);
+  }
+  T* cells;
+  cudaStream_t stream;
+};
+
+// A team is the threads along x, which share a row. Teams within a warp share their block.
+inline dim3 team_for(int64_t length, int cells_a_thread, int most_threads) {
+  const int64_t threads = min(tiles_in(length, cells_a_thread), most_threads);
+  if (threads > warp_lanes)
+    return static_cast<unsigned>(tiles_in(threads, warp_lanes) * warp_lanes);
+  unsigned x = 1;
+  while (x < threads) x *= 2;
+  return {x, 128 / x, 1};
+}
+
+// The iterations in one part of a loop, a multiple of `grain`. With the `others` of the loops
+// around it, that makes about the parts wanted, but no more than one team soon combines.
+inline int64_t run_for(int64_t length, int64_t others, int64_t wanted, int64_t grain) {
+  const int64_t parts = min(max(wanted / max(others, 1), 1), 32768);
+  return max(tiles_in(tiles_in(length, parts), grain), 1) * grain;
+}
+
+__device__ inline void sync_team() {
+  if (blockDim.x <= warp_lanes) return sync_lanes(blockDim.x);
+  __syncthreads();
+}
+
+template <typename T>
+__device__ T shuffle(T value, int source, int width) {
+  uint32_t words[(sizeof(T) + 3) / 4] = {};
+  memcpy(words, &value, sizeof value);
+  for (uint32_t& word : words) word = shuffle_word(word, source, width);
+  memcpy(&value, words, sizeof value);
+  return value;
+}
+
+// Waits for the team, and gives each thread the values of all, combined in a fixed order.
+template <typename T, typename Combine>
+__device__ T across_team(T value, Combine combine) {
+  const int lane = threadIdx.x % warp_lanes;
+  const int width = blockDim.x;
+  if (width < warp_lanes) {
+    for (int gap = width / 2; gap > 0; gap /= 2) {
+      value = combine(value, shuffle(value, lane ^ gap, width));
+    }
+  } else {
+#pragma unroll
+    for (int gap = warp_lanes / 2; gap > 0; gap /= 2) {
+      value = combine(value, shuffle(value, lane ^ gap, warp_lanes));
+    }
+  }
+  if (width > warp_lanes) {
+    __shared__ T of_warp[warp_lanes];
+    const int warps = width / warp_lanes;
+    if (lane == 0) of_warp[threadIdx.x / warp_lanes] = value;
+    __syncthreads();
+    value = of_warp[lane < warps ? lane : 0];
+#pragma unroll
+    for (int gap = warp_lanes / 2; gap > 0; gap /= 2) {
+      const T other = shuffle(value, lane ^ gap, warp_lanes);
+      if ((lane ^ gap) < warps) value = combine(value, other);
+    }
+    value = shuffle(value, 0, warp_lanes);
+  }
+  sync_team();
+  return value;
+}
+
+template <typename T>
+__device__ T team_sum(T value) {
+  return across_team(value, [](T a, T b) { return a + b; });
+}
+
 }  // namespace heddle
+
+// One iteration a thread, with neighbouring threads along slot.
+__global__ void __launch_bounds__(128) conv3x3_part(int batch, int inputs, int outputs, int size,
+                                                    const float* x, const float* w, int64_t i_parts,
+                                                    float* sum_parts) {
+  for (int64_t plane = blockIdx.z; plane < int64_t{batch} * outputs; plane += gridDim.z) {
+    const int64_t o = plane % outputs;
+    const int64_t s = plane / outputs;
+    for (int64_t r = blockIdx.y * blockDim.y + threadIdx.y; r < size; r += gridDim.y * blockDim.y) {
+      const int64_t slot = int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+      if (slot < size * i_parts) {
+        const int64_t i_part = slot / size;
+        const int64_t c = slot % size;
+        float sum_part = -0.0f;
+        for (int64_t turn = 0; turn < heddle::tiles_in(inputs - i_part, i_parts); ++turn) {
+          const int64_t i = i_part + turn * i_parts;
+          for (int64_t dr = 0; dr < 3; ++dr) {
+            for (int64_t dc = 0; dc < 3; ++dc) {
+              sum_part += x[((s * inputs + i) * (int64_t{size} + 2) + r + dr) *
+                            (int64_t{size} + 2) + c + dc] * w[((o * inputs + i) * 3 + dr) * 3 + dc];
+            }
+          }
+        }
+        sum_parts[(((s * outputs + o) * size + r) * size + c) * i_parts + i_part] = sum_part;
+      }
+    }
+  }
+}
+
+// A team of threads combines the parts, in a fixed order.
+__global__ void __launch_bounds__(1024) conv3x3_combine(
+    int batch, int outputs, int size, float* y, int64_t i_parts, float* sum_parts) {
+  const int64_t team_number = int64_t{blockIdx.x} * blockDim.y + threadIdx.y;
+  const int64_t s = team_number / size / size / outputs;
+  if (s >= batch) return;
+  const int64_t o = team_number / size / size % outputs;
+  const int64_t r = team_number / size % size;
+  const int64_t c = team_number % size;
+  float sum = 0.0f;
+  float sum_own = -0.0f;
+
+  // Single elements at the ends, then whole vectors, aligned to sum_parts.
+  const heddle::Sections part =
+      heddle::split<4>(i_parts, &sum_parts[(((s * outputs + o) * size + r) * size + c) * i_parts]);
+  for (int64_t edge = threadIdx.x; edge < part.edges; edge += blockDim.x) {
+    const int64_t part_2 = edge < part.head ? edge : edge + part.vectors * 4;
+    sum_own += sum_parts[(((s * outputs + o) * size + r) * size + c) * i_parts + part_2];
+  }
+  for (int64_t vector = threadIdx.x; vector < part.vectors; vector += blockDim.x) {
+    const int64_t part_2 = part.head + vector * 4;
+    const auto sum_parts_vec =
+        heddle::load<4>(&sum_parts[(((s * outputs + o) * size + r) * size + c) * i_parts + part_2]);
+#pragma unroll
+    for (int e = 0; e < 4; ++e) sum_own += sum_parts_vec[e];
+  }
+  sum += heddle::team_sum(sum_own);
+  if (threadIdx.x == 0u) y[((s * outputs + o) * size + r) * size + c] = sum;
+}
 
 // One iteration a thread, with neighbouring threads along c.
 __global__ void __launch_bounds__(128) conv3x3_kernel(
@@ -110,9 +338,27 @@ extern "C" cudaError_t conv3x3_gpu(int batch, int inputs, int outputs, int size,
   const heddle::Span w_span = heddle::span(w, 0, int64_t{inputs} * outputs * 9);
   if (heddle::apart(x_span, y_span) && heddle::apart(w_span, y_span)) {
     if (batch > 0 && outputs > 0 && size > 0) {
-      const dim3 block = heddle::block_for(128, size);
-      const dim3 grid = heddle::grid_for(block, size, size, int64_t{batch} * outputs);
-      conv3x3_kernel<<<grid, block, 0, stream>>>(batch, inputs, outputs, size, x, w, y);
+      if (int64_t{batch} * outputs * size * size < 67584 && inputs > 128) {
+        const int64_t i_run =
+            heddle::run_for(inputs, int64_t{batch} * outputs * size * size, 135168, 1);
+        const int64_t i_parts = heddle::max(heddle::tiles_in(inputs, i_run), 1);
+        const heddle::Scratch<float> sum_parts_scratch(int64_t{batch} * outputs * size * size *
+                                                       i_parts, stream);
+        float* sum_parts = sum_parts_scratch.cells;
+        if (sum_parts == nullptr) return cudaGetLastError();
+        const dim3 block = heddle::block_for(128, size * i_parts);
+        const dim3 grid = heddle::grid_for(block, size * i_parts, size, int64_t{batch} * outputs);
+        conv3x3_part<<<grid, block,
+                       0, stream>>>(batch, inputs, outputs, size, x, w, i_parts, sum_parts);
+        const dim3 team = heddle::team_for(i_parts, 4, 1024);
+        const dim3 grid_2 =
+            heddle::grid_of(heddle::tiles_in(batch * (outputs * (int64_t{size} * size)), team.y));
+        conv3x3_combine<<<grid_2, team, 0, stream>>>(batch, outputs, size, y, i_parts, sum_parts);
+      } else {
+        const dim3 block = heddle::block_for(128, size);
+        const dim3 grid = heddle::grid_for(block, size, size, int64_t{batch} * outputs);
+        conv3x3_kernel<<<grid, block, 0, stream>>>(batch, inputs, outputs, size, x, w, y);
+      }
     }
   } else {
     conv3x3_in_order<<<1, 1, 0, stream>>>(batch, inputs, outputs, size, x, w, y);

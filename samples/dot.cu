@@ -13,6 +13,25 @@ namespace {
 namespace heddle {
 
 // Vendor primitives: begin.
+template <typename V>
+__device__ V load_aligned(const void* from) {
+  return *static_cast<const V*>(from);
+}
+
+constexpr int warp_lanes = 32;
+
+// This thread's group of `width` lanes. A group narrower than a warp is a row of the block.
+__device__ inline unsigned lane_mask(int width) {
+  return width == warp_lanes ? ~0u : ((1u << width) - 1) << (threadIdx.y * width % warp_lanes);
+}
+
+// Waits for the group, and gives the word of its lane number `source` modulo `width`.
+__device__ inline uint32_t shuffle_word(uint32_t word, int source, int width) {
+  return __shfl_sync(lane_mask(width), word, source, width);
+}
+
+__device__ inline void sync_lanes(int width) { __syncwarp(lane_mask(width)); }
+
 // Memory in stream order, from a pool for each device that keeps it between calls. Null on failure.
 inline void* allocate_scratch(size_t bytes, cudaStream_t stream) {
   static std::mutex mutex;
@@ -45,6 +64,11 @@ __host__ __device__ auto min(A a, B b) {
   return b < a ? b : a;
 }
 
+template <typename A, typename B>
+__host__ __device__ auto max(A a, B b) {
+  return a < b ? b : a;
+}
+
 __host__ __device__ inline int64_t tiles_in(int64_t extent, int64_t tile) {
   return (extent + tile - 1) / tile;
 }
@@ -53,6 +77,87 @@ __host__ __device__ inline int64_t tiles_in(int64_t extent, int64_t tile) {
 inline dim3 grid_of(int64_t x, int64_t y = 1, int64_t z = 1) {
   return {static_cast<unsigned>(min(x, UINT32_MAX)), static_cast<unsigned>(min(y, 65535)),
           static_cast<unsigned>(min(z, 65535))};
+}
+
+template <typename T, int N>
+struct alignas((N & -N) * sizeof(T)) Vector {
+  T lanes[N];
+  __device__ T& operator[](int lane) { return lanes[lane]; }
+  __device__ const T& operator[](int lane) const { return lanes[lane]; }
+};
+
+// How many cells past the boundary of a vector of N this one lies.
+template <int N, typename T>
+__device__ int shift_of(const T* cell) {
+  return reinterpret_cast<uintptr_t>(cell) / sizeof(T) % N;
+}
+
+// A loop as a head of single cells, whole vectors, and a remainder. `edges` counts both ends.
+struct Sections {
+  int64_t head, vectors, edges;
+};
+
+// Aligns the vectors to `output`. If an input is then shifted, a vector's worth is left at each
+// end, so that the aligned vectors which cover the input stay inside it.
+template <int N, typename T, typename... Inputs>
+__device__ Sections split(int64_t count, const T* output, const Inputs*... inputs) {
+  const int shift = shift_of<N>(output);
+  const int margin = (... || (shift_of<N>(inputs) != shift)) ? N : 0;
+  const int head = (-shift & (N - 1)) + margin;
+  const int64_t vectors = static_cast<uint64_t>(max(count - head - margin, 0)) / N;
+  return {head, vectors, count - vectors * N};
+}
+
+template <int N, typename T>
+__device__ Vector<T, N> load(const T* from) {
+  return load_aligned<Vector<T, N>>(from);
+}
+
+// Reads the aligned vectors that cover N cells at any address, and shifts the cells out of them.
+// Selects stand in for branches, so that the loads of several arrays can be in flight together.
+template <int N, int Width = N, typename T>
+__device__ Vector<T, N> load_shifted(const T* from) {
+  constexpr int step = Width * sizeof(T) / 4;
+  constexpr int count = (N + Width - 1) / Width * step;
+  Vector<T, N> vector;
+  if constexpr (step == 0) {
+    for (int e = 0; e < N; ++e) vector[e] = from[e];
+  } else {
+    using Words = Vector<uint32_t, step>;
+    const int shift = shift_of<Width>(from);
+    const int bytes = shift * sizeof(T);
+    uint32_t words[count + step];
+#pragma unroll
+    for (int v = 0; v <= count / step; ++v) {
+      const int first = v * Width - shift;
+      const Words part = first < N ? load_aligned<Words>(from + first) : Words{};
+      for (int w = 0; w < step; ++w) words[v * step + w] = part[w];
+    }
+#pragma unroll
+    for (int by = step / 2; by > 0; by /= 2) {
+#pragma unroll
+      for (int w = 0; w < count + step / 2; ++w) {
+        const uint32_t kept = words[w];
+        const uint32_t moved = words[w + by];
+        words[w] = bytes & (4 * by) ? moved : kept;
+      }
+    }
+    if constexpr (sizeof(T) < 4) {
+#pragma unroll
+      for (int w = 0; w < count; ++w) words[w] = __funnelshift_r(words[w], words[w + 1], 8 * bytes);
+    }
+    memcpy(&vector, words, sizeof vector);
+  }
+  return vector;
+}
+
+// So many blocks a multiprocessor, or as many as fit on a card that may hold fewer threads.
+constexpr int resident([[maybe_unused]] int threads, [[maybe_unused]] int blocks) {
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+  return blocks;
+#else
+  return 1024 / threads;
+#endif
 }
 
 // Device memory for the work that is enqueued while this lives.
@@ -68,78 +173,180 @@ struct Scratch {
   cudaStream_t stream;
 };
 
+// A team is the threads along x, which share a row. Teams within a warp share their block.
+inline dim3 team_for(int64_t length, int cells_a_thread, int most_threads) {
+  const int64_t threads = min(tiles_in(length, cells_a_thread), most_threads);
+  if (threads > warp_lanes)
+    return static_cast<unsigned>(tiles_in(threads, warp_lanes) * warp_lanes);
+  unsigned x = 1;
+  while (x < threads) x *= 2;
+  return {x, 128 / x, 1};
+}
+
+// The iterations in one part of a loop, a multiple of `grain`. With the `others` of the loops
+// around it, that makes about the parts wanted, but no more than one team soon combines.
+inline int64_t run_for(int64_t length, int64_t others, int64_t wanted, int64_t grain) {
+  const int64_t parts = min(max(wanted / max(others, 1), 1), 32768);
+  return max(tiles_in(tiles_in(length, parts), grain), 1) * grain;
+}
+
+__device__ inline void sync_team() {
+  if (blockDim.x <= warp_lanes) return sync_lanes(blockDim.x);
+  __syncthreads();
+}
+
+template <typename T>
+__device__ T shuffle(T value, int source, int width) {
+  uint32_t words[(sizeof(T) + 3) / 4] = {};
+  memcpy(words, &value, sizeof value);
+  for (uint32_t& word : words) word = shuffle_word(word, source, width);
+  memcpy(&value, words, sizeof value);
+  return value;
+}
+
+// Waits for the team, and gives each thread the values of all, combined in a fixed order.
+template <typename T, typename Combine>
+__device__ T across_team(T value, Combine combine) {
+  const int lane = threadIdx.x % warp_lanes;
+  const int width = blockDim.x;
+  if (width < warp_lanes) {
+    for (int gap = width / 2; gap > 0; gap /= 2) {
+      value = combine(value, shuffle(value, lane ^ gap, width));
+    }
+  } else {
+#pragma unroll
+    for (int gap = warp_lanes / 2; gap > 0; gap /= 2) {
+      value = combine(value, shuffle(value, lane ^ gap, warp_lanes));
+    }
+  }
+  if (width > warp_lanes) {
+    __shared__ T of_warp[warp_lanes];
+    const int warps = width / warp_lanes;
+    if (lane == 0) of_warp[threadIdx.x / warp_lanes] = value;
+    __syncthreads();
+    value = of_warp[lane < warps ? lane : 0];
+#pragma unroll
+    for (int gap = warp_lanes / 2; gap > 0; gap /= 2) {
+      const T other = shuffle(value, lane ^ gap, warp_lanes);
+      if ((lane ^ gap) < warps) value = combine(value, other);
+    }
+    value = shuffle(value, 0, warp_lanes);
+  }
+  sync_team();
+  return value;
+}
+
+template <typename T>
+__device__ T team_sum(T value) {
+  return across_team(value, [](T a, T b) { return a + b; });
+}
+
 }  // namespace heddle
 
-// One thread, in the order written.
-__global__ void dot_serial(float* sum) {
-  sum[0] = 0.0f;
+// A team of threads shares each row, and each holds up to 4 of its cells in registers.
+__global__ void __launch_bounds__(1024, heddle::resident(1024, 2)) dot_kernel(
+    int n, const float* x, const float* y, float* result) {
+  constexpr int cells = 4;
+
+  const int first = threadIdx.x;
+  float x_held[cells];
+  float y_held[cells];
+  float sum = 0.0f;
+  float sum_own = -0.0f;
+  const int left = static_cast<int>(heddle::max(int64_t{n}, 0)) - first;
+#pragma unroll
+  for (int k = 0; k < cells; ++k) {
+    if (k * static_cast<int>(blockDim.x) >= left) break;
+    const int64_t i = int64_t{first} + k * static_cast<int>(blockDim.x);
+    x_held[k] = x[i];
+    y_held[k] = y[i];
+  }
+#pragma unroll
+  for (int k = 0; k < cells; ++k) {
+    if (k * static_cast<int>(blockDim.x) >= left) break;
+    sum_own += x_held[k] * y_held[k];
+  }
+  sum += heddle::team_sum(sum_own);
+  if (threadIdx.x == 0u) result[0] = sum;
 }
 
-// Each block reduces its share of the iterations.
-__global__ void __launch_bounds__(256) dot_kernel(
-    int n, const float* x, const float* y, int64_t blocks, float* sum_part_all) {
-  constexpr int threads = 256;
-
-  const int64_t block = blockIdx.x;
-  const int thread = threadIdx.x;
+// A team of threads takes each part of a long loop.
+__global__ void __launch_bounds__(256) dot_part(
+    int n, const float* x, const float* y, int64_t i_run, int64_t i_parts, float* sum_parts) {
+  const int64_t i_part = int64_t{blockIdx.x} * blockDim.y + threadIdx.y;
+  if (i_part >= i_parts) return;
   float sum_part = -0.0f;
-  for (int64_t i = block * threads + thread; i < n; i += blocks * threads) sum_part += x[i] * y[i];
+  const int64_t i_begin = i_part * i_run;
+  const int64_t i_end = heddle::min(i_begin + i_run, n);
+  float sum_part_own = -0.0f;
 
-  // Combine the threads' results into the first one's.
-  __shared__ __align__(16) float sum_part_shared[threads];
-  int gap = 1;
-  for (; gap < threads; gap *= 2) {
-    if ((thread & (gap * 2 - 1)) == gap) sum_part_shared[thread] = sum_part;
-    __syncthreads();
-    if ((thread & (gap * 2 - 1)) == 0) sum_part += sum_part_shared[thread + gap];
+  // Single elements at the ends, then whole vectors, aligned to x.
+  const heddle::Sections part = heddle::split<4>(i_end - i_begin, &x[i_begin], &y[i_begin]);
+  for (int64_t edge = threadIdx.x; edge < part.edges; edge += blockDim.x) {
+    const int64_t i = i_begin + (edge < part.head ? edge : edge + part.vectors * 4);
+    sum_part_own += x[i] * y[i];
   }
-  if (thread == 0) sum_part_all[block] = sum_part;
+  for (int64_t vector = threadIdx.x; vector < part.vectors; vector += blockDim.x) {
+    const int64_t i = i_begin + part.head + vector * 4;
+    const auto x_vec = heddle::load<4>(&x[i]);
+    const auto y_vec = heddle::load_shifted<4>(&y[i]);
+#pragma unroll
+    for (int e = 0; e < 4; ++e) sum_part_own += x_vec[e] * y_vec[e];
+  }
+  sum_part += heddle::team_sum(sum_part_own);
+  if (threadIdx.x == 0u) sum_parts[i_part] = sum_part;
 }
 
-// One block combines the results of all.
-__global__ void __launch_bounds__(256) dot_finish(float* sum, int64_t blocks, float* sum_part_all) {
-  constexpr int threads = 256;
+// A team of threads combines the parts, in a fixed order.
+__global__ void __launch_bounds__(1024) dot_combine(
+    float* result, int64_t i_parts, float* sum_parts) {
+  float sum = 0.0f;
+  float sum_own = -0.0f;
 
-  const int thread = threadIdx.x;
-  float sum_part = -0.0f;
-  const int64_t run = heddle::tiles_in(blocks, threads);
-  for (int64_t other = thread * run; other < heddle::min(thread * run + run, blocks); ++other) {
-    sum_part += sum_part_all[other];
+  // Single elements at the ends, then whole vectors, aligned to sum_parts.
+  const heddle::Sections part = heddle::split<4>(i_parts, sum_parts);
+  for (int64_t edge = threadIdx.x; edge < part.edges; edge += blockDim.x) {
+    const int64_t part_2 = edge < part.head ? edge : edge + part.vectors * 4;
+    sum_own += sum_parts[part_2];
   }
-
-  // Combine the threads' results into the first one's.
-  __shared__ __align__(16) float sum_part_shared[threads];
-  int gap = 1;
-  for (; gap < threads; gap *= 2) {
-    if ((thread & (gap * 2 - 1)) == gap) sum_part_shared[thread] = sum_part;
-    __syncthreads();
-    if ((thread & (gap * 2 - 1)) == 0) sum_part += sum_part_shared[thread + gap];
+  for (int64_t vector = threadIdx.x; vector < part.vectors; vector += blockDim.x) {
+    const int64_t part_2 = part.head + vector * 4;
+    const auto sum_parts_vec = heddle::load<4>(&sum_parts[part_2]);
+#pragma unroll
+    for (int e = 0; e < 4; ++e) sum_own += sum_parts_vec[e];
   }
-  if (thread == 0 && (sum_part != -0.0f || !signbit(sum_part))) sum[0] += sum_part;
+  sum += heddle::team_sum(sum_own);
+  if (threadIdx.x == 0u) result[0] = sum;
 }
 
 // One thread, in the order written.
-__global__ void dot_serial2(float* result, float* sum) {
-  result[0] = sum[0];
+__global__ void dot_serial(float* result) {
+  const float sum = 0.0f;
+  result[0] = sum;
 }
 
 }  // namespace
 
 extern "C" cudaError_t dot_gpu(
     int n, const float* x, const float* y, float* result, cudaStream_t stream) {
-  const heddle::Scratch<float> sum_scratch(1, stream);
-  float* sum = sum_scratch.cells;
-  if (sum == nullptr) return cudaGetLastError();
-  dot_serial<<<1, 1, 0, stream>>>(sum);
   if (n > 0) {
-    const int64_t blocks = heddle::min(heddle::tiles_in(n, 256), 1024);
-    const heddle::Scratch<float> sum_part_all_scratch(1024, stream);
-    float* sum_part_all = sum_part_all_scratch.cells;
-    if (sum_part_all == nullptr) return cudaGetLastError();
-    const dim3 grid = heddle::grid_of(blocks);
-    dot_kernel<<<grid, 256, 0, stream>>>(n, x, y, blocks, sum_part_all);
-    dot_finish<<<1, 256, 0, stream>>>(sum, blocks, sum_part_all);
+    if (n <= 4096) {
+      const dim3 team = heddle::team_for(n, 4, 1024);
+      dot_kernel<<<1, team.x, 0, stream>>>(n, x, y, result);
+    } else {
+      const dim3 team = heddle::team_for(n, 16, 256);
+      const int64_t i_run = heddle::run_for(n, 1, int64_t{4325376} / team.x, 4096);
+      const int64_t i_parts = heddle::max(heddle::tiles_in(n, i_run), 1);
+      const heddle::Scratch<float> sum_parts_scratch(i_parts, stream);
+      float* sum_parts = sum_parts_scratch.cells;
+      if (sum_parts == nullptr) return cudaGetLastError();
+      const dim3 grid = heddle::grid_of(heddle::tiles_in(i_parts, team.y));
+      dot_part<<<grid, team, 0, stream>>>(n, x, y, i_run, i_parts, sum_parts);
+      const dim3 team_2 = heddle::team_for(i_parts, 4, 1024);
+      dot_combine<<<1, team_2.x, 0, stream>>>(result, i_parts, sum_parts);
+    }
+  } else {
+    dot_serial<<<1, 1, 0, stream>>>(result);
   }
-  dot_serial2<<<1, 1, 0, stream>>>(result, sum);
   return cudaGetLastError();
 }

@@ -9,9 +9,23 @@ namespace {
 
 namespace heddle {
 
+// Vendor primitives: begin.
+template <typename V>
+__device__ V load_aligned(const void* from) {
+  return *static_cast<const V*>(from);
+}
+
+constexpr int warp_lanes = 32;
+// Vendor primitives: end.
+
 template <typename A, typename B>
 __host__ __device__ auto min(A a, B b) {
   return b < a ? b : a;
+}
+
+template <typename A, typename B>
+__host__ __device__ auto max(A a, B b) {
+  return a < b ? b : a;
 }
 
 __host__ __device__ inline int64_t tiles_in(int64_t extent, int64_t tile) {
@@ -24,8 +38,38 @@ inline dim3 grid_of(int64_t x, int64_t y = 1, int64_t z = 1) {
           static_cast<unsigned>(min(z, 65535))};
 }
 
-inline dim3 grid_for(dim3 block, int64_t x, int64_t y = 1, int64_t z = 1) {
-  return grid_of(tiles_in(x, block.x), tiles_in(y, block.y), z);
+template <typename T, int N>
+struct alignas((N & -N) * sizeof(T)) Vector {
+  T lanes[N];
+  __device__ T& operator[](int lane) { return lanes[lane]; }
+  __device__ const T& operator[](int lane) const { return lanes[lane]; }
+};
+
+// How many cells past the boundary of a vector of N this one lies.
+template <int N, typename T>
+__device__ int shift_of(const T* cell) {
+  return reinterpret_cast<uintptr_t>(cell) / sizeof(T) % N;
+}
+
+// A loop as a head of single cells, whole vectors, and a remainder. `edges` counts both ends.
+struct Sections {
+  int64_t head, vectors, edges;
+};
+
+// Aligns the vectors to `output`. If an input is then shifted, a vector's worth is left at each
+// end, so that the aligned vectors which cover the input stay inside it.
+template <int N, typename T, typename... Inputs>
+__device__ Sections split(int64_t count, const T* output, const Inputs*... inputs) {
+  const int shift = shift_of<N>(output);
+  const int margin = (... || (shift_of<N>(inputs) != shift)) ? N : 0;
+  const int head = (-shift & (N - 1)) + margin;
+  const int64_t vectors = static_cast<uint64_t>(max(count - head - margin, 0)) / N;
+  return {head, vectors, count - vectors * N};
+}
+
+template <int N, typename T>
+__device__ Vector<T, N> load(const T* from) {
+  return load_aligned<Vector<T, N>>(from);
 }
 
 template <typename T, typename Amount>
@@ -37,12 +81,73 @@ __device__ void atomic_add(T* cell, Amount amount) {
   }
 }
 
+// A team is the threads along x, which share a row. Teams within a warp share their block.
+inline dim3 team_for(int64_t length, int cells_a_thread, int most_threads) {
+  const int64_t threads = min(tiles_in(length, cells_a_thread), most_threads);
+  if (threads > warp_lanes)
+    return static_cast<unsigned>(tiles_in(threads, warp_lanes) * warp_lanes);
+  unsigned x = 1;
+  while (x < threads) x *= 2;
+  return {x, 128 / x, 1};
+}
+
+// The iterations in one part of a loop, a multiple of `grain`. With the `others` of the loops
+// around it, that makes about the parts wanted, but no more than one team soon combines.
+inline int64_t run_for(int64_t length, int64_t others, int64_t wanted, int64_t grain) {
+  const int64_t parts = min(max(wanted / max(others, 1), 1), 32768);
+  return max(tiles_in(tiles_in(length, parts), grain), 1) * grain;
+}
+
 }  // namespace heddle
 
-// One iteration a thread, with neighbouring threads along i.
-__global__ void __launch_bounds__(256) histogram_kernel(int n, const uint8_t* values, int* counts) {
-  const int64_t i = int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
-  if (i < n) heddle::atomic_add(&counts[values[i]], 1);
+// A team of threads takes each part of a long loop.
+__global__ void __launch_bounds__(256) histogram_part(
+    int n, const uint8_t* values, int* counts, int64_t i_run, int64_t i_parts) {
+  constexpr int counts_cells = 256;
+  constexpr int counts_copies = 32;
+
+  // Clear this block's bins.
+  const unsigned thread = threadIdx.y * blockDim.x + threadIdx.x;
+  __shared__ __align__(16) unsigned counts_bins[counts_cells][counts_copies];
+  for (int cell = static_cast<int>(thread); cell < counts_cells * counts_copies;
+       cell += static_cast<int>(blockDim.x * blockDim.y)) {
+    counts_bins[cell / counts_copies][cell % counts_copies] = 0u;
+  }
+  __syncthreads();
+
+  // Add into the bins.
+  const int64_t i_part = int64_t{blockIdx.x} * blockDim.y + threadIdx.y;
+  if (i_part < i_parts) {
+    const int64_t i_begin = i_part * i_run;
+    const int64_t i_end = heddle::min(i_begin + i_run, n);
+
+    // Single elements at the ends, then whole vectors, aligned to values.
+    const heddle::Sections part = heddle::split<16>(i_end - i_begin, &values[i_begin]);
+    for (int64_t edge = threadIdx.x; edge < part.edges; edge += blockDim.x) {
+      const int64_t i = i_begin + (edge < part.head ? edge : edge + part.vectors * 16);
+      heddle::atomic_add(&counts_bins[values[i]][thread % static_cast<unsigned>(counts_copies)], 1);
+    }
+    for (int64_t vector = threadIdx.x; vector < part.vectors; vector += blockDim.x) {
+      const int64_t i = i_begin + part.head + vector * 16;
+      const auto values_vec = heddle::load<16>(&values[i]);
+#pragma unroll
+      for (int e = 0; e < 16; ++e) {
+        heddle::atomic_add(
+            &counts_bins[values_vec[e]][thread % static_cast<unsigned>(counts_copies)], 1);
+      }
+    }
+  }
+  __syncthreads();
+
+  // Add the bins to their cells.
+  for (int bin = static_cast<int>(thread); bin < counts_cells;
+       bin += static_cast<int>(blockDim.x * blockDim.y)) {
+    unsigned sum = 0u;
+    for (int copy = 0; copy < counts_copies; ++copy) {
+      sum += counts_bins[bin][(copy + bin) % counts_copies];
+    }
+    if (sum != 0u) heddle::atomic_add(&counts[bin], sum);
+  }
 }
 
 }  // namespace
@@ -50,8 +155,11 @@ __global__ void __launch_bounds__(256) histogram_kernel(int n, const uint8_t* va
 extern "C" cudaError_t histogram_gpu(
     int n, const uint8_t* values, int* counts, cudaStream_t stream) {
   if (n > 0) {
-    const dim3 grid = heddle::grid_for(256, n);
-    histogram_kernel<<<grid, 256, 0, stream>>>(n, values, counts);
+    const dim3 team = heddle::team_for(n, 64, 256);
+    const int64_t i_run = heddle::run_for(n, 1, int64_t{540672} / team.x, 16384);
+    const int64_t i_parts = heddle::max(heddle::tiles_in(n, i_run), 1);
+    const dim3 grid = heddle::grid_of(heddle::tiles_in(i_parts, team.y));
+    histogram_part<<<grid, team, 0, stream>>>(n, values, counts, i_run, i_parts);
   }
   return cudaGetLastError();
 }

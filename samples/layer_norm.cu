@@ -5,13 +5,106 @@
 #include <stdint.h>
 #include <string.h>
 
+#include <map>
+#include <mutex>
+
 namespace {
 
 namespace heddle {
 
+// Vendor primitives: begin.
+template <typename V>
+__device__ V load_aligned(const void* from) {
+  return *static_cast<const V*>(from);
+}
+
+// In a loop nvcc may rework the address, forget its alignment and store cell by cell. The empty
+// asm hides how the address was made.
+template <typename V>
+__device__ void store_aligned(void* to, const V& value) {
+  if (__isGlobal(to)) {
+    asm("" : "+l"(to));
+    __builtin_assume(__isGlobal(to));
+  }
+  *static_cast<V*>(to) = value;
+}
+
+// Starts to copy one cell from global to shared memory.
+template <typename T>
+__device__ void copy_async(T* to, const T* from) {
+#if __CUDA_ARCH__ >= 800
+  const auto shared = static_cast<unsigned>(__cvta_generic_to_shared(to));
+  asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(shared), "l"(from),
+               "n"(sizeof(T)));
+#else
+  *to = *from;
+#endif
+}
+
+// Closes a group of this thread's copies.
+__device__ inline void commit_copies() {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.commit_group;");
+#endif
+}
+
+// Waits until no more than Pending of this thread's groups are unfinished.
+template <int Pending>
+__device__ void wait_copies() {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_group %0;" ::"n"(Pending) : "memory");
+#endif
+}
+
+constexpr int warp_lanes = 32;
+
+// This thread's group of `width` lanes. A group narrower than a warp is a row of the block.
+__device__ inline unsigned lane_mask(int width) {
+  return width == warp_lanes ? ~0u : ((1u << width) - 1) << (threadIdx.y * width % warp_lanes);
+}
+
+// Waits for the group, and gives the word of its lane number `source` modulo `width`.
+__device__ inline uint32_t shuffle_word(uint32_t word, int source, int width) {
+  return __shfl_sync(lane_mask(width), word, source, width);
+}
+
+__device__ inline void sync_lanes(int width) { __syncwarp(lane_mask(width)); }
+
+// Memory in stream order, from a pool for each device that keeps it between calls. Null on failure.
+inline void* allocate_scratch(size_t bytes, cudaStream_t stream) {
+  static std::mutex mutex;
+  static std::map<int, cudaMemPool_t> pools;
+  cudaMemPoolProps properties = {};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location.type = cudaMemLocationTypeDevice;
+  if (cudaGetDevice(&properties.location.id) != cudaSuccess) return nullptr;
+  const std::lock_guard<std::mutex> lock(mutex);
+  cudaMemPool_t& pool = pools[properties.location.id];
+  if (pool == nullptr) {
+    cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;  // The caller may be capturing.
+    uint64_t keep_all = UINT64_MAX;
+    cudaThreadExchangeStreamCaptureMode(&mode);
+    if (cudaMemPoolCreate(&pool, &properties) == cudaSuccess) {
+      cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_all);
+    }
+    cudaThreadExchangeStreamCaptureMode(&mode);
+  }
+  void* cells = nullptr;
+  return pool && cudaMallocFromPoolAsync(&cells, bytes, pool, stream) == cudaSuccess ? cells
+                                                                                     : nullptr;
+}
+
+inline void free_scratch(void* cells, cudaStream_t stream) { cudaFreeAsync(cells, stream); }
+// Vendor primitives: end.
+
 template <typename A, typename B>
 __host__ __device__ auto min(A a, B b) {
   return b < a ? b : a;
+}
+
+template <typename A, typename B>
+__host__ __device__ auto max(A a, B b) {
+  return a < b ? b : a;
 }
 
 // The addresses from an array's first cell in use to just past its last.
@@ -41,23 +134,505 @@ inline dim3 grid_for(dim3 block, int64_t x, int64_t y = 1, int64_t z = 1) {
   return grid_of(tiles_in(x, block.x), tiles_in(y, block.y), z);
 }
 
+// Rows that need few threads share a block.
+inline dim3 block_for(unsigned threads, int64_t row) {
+  unsigned x = threads;
+  while (x > 1 && x / 2 >= row) x /= 2;
+  return {x, threads / x, 1};
+}
+
+template <typename T, int N>
+struct alignas((N & -N) * sizeof(T)) Vector {
+  T lanes[N];
+  __device__ T& operator[](int lane) { return lanes[lane]; }
+  __device__ const T& operator[](int lane) const { return lanes[lane]; }
+};
+
+// How many cells past the boundary of a vector of N this one lies.
+template <int N, typename T>
+__device__ int shift_of(const T* cell) {
+  return reinterpret_cast<uintptr_t>(cell) / sizeof(T) % N;
+}
+
+// A loop as a head of single cells, whole vectors, and a remainder. `edges` counts both ends.
+struct Sections {
+  int64_t head, vectors, edges;
+};
+
+// Aligns the vectors to `output`. If an input is then shifted, a vector's worth is left at each
+// end, so that the aligned vectors which cover the input stay inside it.
+template <int N, typename T, typename... Inputs>
+__device__ Sections split(int64_t count, const T* output, const Inputs*... inputs) {
+  const int shift = shift_of<N>(output);
+  const int margin = (... || (shift_of<N>(inputs) != shift)) ? N : 0;
+  const int head = (-shift & (N - 1)) + margin;
+  const int64_t vectors = static_cast<uint64_t>(max(count - head - margin, 0)) / N;
+  return {head, vectors, count - vectors * N};
+}
+
+template <int N, typename T>
+__device__ Vector<T, N> load(const T* from) {
+  return load_aligned<Vector<T, N>>(from);
+}
+
+// Reads the aligned vectors that cover N cells at any address, and shifts the cells out of them.
+// Selects stand in for branches, so that the loads of several arrays can be in flight together.
+template <int N, int Width = N, typename T>
+__device__ Vector<T, N> load_shifted(const T* from) {
+  constexpr int step = Width * sizeof(T) / 4;
+  constexpr int count = (N + Width - 1) / Width * step;
+  Vector<T, N> vector;
+  if constexpr (step == 0) {
+    for (int e = 0; e < N; ++e) vector[e] = from[e];
+  } else {
+    using Words = Vector<uint32_t, step>;
+    const int shift = shift_of<Width>(from);
+    const int bytes = shift * sizeof(T);
+    uint32_t words[count + step];
+#pragma unroll
+    for (int v = 0; v <= count / step; ++v) {
+      const int first = v * Width - shift;
+      const Words part = first < N ? load_aligned<Words>(from + first) : Words{};
+      for (int w = 0; w < step; ++w) words[v * step + w] = part[w];
+    }
+#pragma unroll
+    for (int by = step / 2; by > 0; by /= 2) {
+#pragma unroll
+      for (int w = 0; w < count + step / 2; ++w) {
+        const uint32_t kept = words[w];
+        const uint32_t moved = words[w + by];
+        words[w] = bytes & (4 * by) ? moved : kept;
+      }
+    }
+    if constexpr (sizeof(T) < 4) {
+#pragma unroll
+      for (int w = 0; w < count; ++w) words[w] = __funnelshift_r(words[w], words[w + 1], 8 * bytes);
+    }
+    memcpy(&vector, words, sizeof vector);
+  }
+  return vector;
+}
+
+template <typename T, int N>
+__device__ void store(T* to, const Vector<T, N>& vector) {
+  store_aligned(to, vector);
+}
+
+// So many blocks a multiprocessor, or as many as fit on a card that may hold fewer threads.
+constexpr int resident([[maybe_unused]] int threads, [[maybe_unused]] int blocks) {
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+  return blocks;
+#else
+  return 1024 / threads;
+#endif
+}
+
+// Device memory for the work that is enqueued while this lives.
+template <typename T>
+struct Scratch {
+  Scratch(size_t count, cudaStream_t stream)
+      : cells(static_cast<T*>(allocate_scratch(count * sizeof(T), stream))), stream(stream) {}
+  Scratch(const Scratch&) = delete;
+  ~Scratch() {
+    if (cells != nullptr) free_scratch(cells, stream);
+  }
+  T* cells;
+  cudaStream_t stream;
+};
+
+// A team is the threads along x, which share a row. Teams within a warp share their block.
+inline dim3 team_for(int64_t length, int cells_a_thread, int most_threads) {
+  const int64_t threads = min(tiles_in(length, cells_a_thread), most_threads);
+  if (threads > warp_lanes)
+    return static_cast<unsigned>(tiles_in(threads, warp_lanes) * warp_lanes);
+  unsigned x = 1;
+  while (x < threads) x *= 2;
+  return {x, 128 / x, 1};
+}
+
+// The iterations in one part of a loop, a multiple of `grain`. With the `others` of the loops
+// around it, that makes about the parts wanted, but no more than one team soon combines.
+inline int64_t run_for(int64_t length, int64_t others, int64_t wanted, int64_t grain) {
+  const int64_t parts = min(max(wanted / max(others, 1), 1), 32768);
+  return max(tiles_in(tiles_in(length, parts), grain), 1) * grain;
+}
+
+// Rows in a tile of shared memory, at an odd pitch.
+struct RowTile {
+  int length, padding, rows;
+  unsigned reciprocal;
+};
+
+inline RowTile row_tile(int64_t length, int cells) {
+  const int used = static_cast<int>(max(length, 0));
+  return {used, ~used & 1, cells / (used | 1), (1u << 20) / max(used, 1) + 1};
+}
+
+// The row that holds a tile's nth cell, padding aside.
+__device__ inline int row_of(int cell, RowTile tile) { return cell * tile.reciprocal >> 20; }
+
+__device__ inline void sync_team() {
+  if (blockDim.x <= warp_lanes) return sync_lanes(blockDim.x);
+  __syncthreads();
+}
+
+template <typename T>
+__device__ T shuffle(T value, int source, int width) {
+  uint32_t words[(sizeof(T) + 3) / 4] = {};
+  memcpy(words, &value, sizeof value);
+  for (uint32_t& word : words) word = shuffle_word(word, source, width);
+  memcpy(&value, words, sizeof value);
+  return value;
+}
+
+// Waits for the team, and gives each thread the values of all, combined in a fixed order.
+template <typename T, typename Combine>
+__device__ T across_team(T value, Combine combine) {
+  const int lane = threadIdx.x % warp_lanes;
+  const int width = blockDim.x;
+  if (width < warp_lanes) {
+    for (int gap = width / 2; gap > 0; gap /= 2) {
+      value = combine(value, shuffle(value, lane ^ gap, width));
+    }
+  } else {
+#pragma unroll
+    for (int gap = warp_lanes / 2; gap > 0; gap /= 2) {
+      value = combine(value, shuffle(value, lane ^ gap, warp_lanes));
+    }
+  }
+  if (width > warp_lanes) {
+    __shared__ T of_warp[warp_lanes];
+    const int warps = width / warp_lanes;
+    if (lane == 0) of_warp[threadIdx.x / warp_lanes] = value;
+    __syncthreads();
+    value = of_warp[lane < warps ? lane : 0];
+#pragma unroll
+    for (int gap = warp_lanes / 2; gap > 0; gap /= 2) {
+      const T other = shuffle(value, lane ^ gap, warp_lanes);
+      if ((lane ^ gap) < warps) value = combine(value, other);
+    }
+    value = shuffle(value, 0, warp_lanes);
+  }
+  sync_team();
+  return value;
+}
+
+template <typename T>
+__device__ T team_sum(T value) {
+  return across_team(value, [](T a, T b) { return a + b; });
+}
+
 }  // namespace heddle
 
-// One iteration a thread, with neighbouring threads along r.
-__global__ void __launch_bounds__(128) layer_norm_kernel(
-    int rows, int cols, const float* x, const float* gain, const float* bias, float* y) {
-  const int64_t r = int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
-  if (r < rows) {
+// A thread for each short row. Rows pass through shared memory, to coalesce.
+__global__ void __launch_bounds__(128) layer_norm_short_rows(
+    int rows, int cols, const float* x, const float* gain, const float* bias, float* y,
+    heddle::RowTile tile) {
+  constexpr int tile_cells = 2048;
+  constexpr int threads = 128;
+
+  const int64_t tile_number = blockIdx.x;
+  __shared__ __align__(16) float x_tile[tile_cells];
+  __shared__ __align__(16) float y_tile[tile_cells];
+  const int thread = threadIdx.x;
+  const int64_t r_first = tile_number * tile.rows;
+  const int rows_here = static_cast<int>(heddle::min(rows - r_first, tile.rows));
+
+  // Fill the tiles.
+  for (int cell = thread; cell < rows_here * tile.length; cell += threads) {
+    const int row = heddle::row_of(cell, tile);
+    heddle::copy_async(&x_tile[cell + row * tile.padding], &x[r_first * cols + cell]);
+  }
+  heddle::commit_copies();
+  heddle::wait_copies<0>();
+  __syncthreads();
+
+  // Run the rows.
+  for (int row = thread; row < rows_here; row += threads) {
+    const int start = row * (tile.length + tile.padding);
     float mean = 0.0f;
-    for (int64_t c = 0; c < cols; ++c) mean += x[r * cols + c];
+    for (int column = 0; column < tile.length; ++column) mean += x_tile[start + column];
     const float mean_2 = mean / cols;
     float variance = 0.0f;
-    for (int64_t c = 0; c < cols; ++c) {
-      variance += (x[r * cols + c] - mean_2) * (x[r * cols + c] - mean_2);
+    for (int column = 0; column < tile.length; ++column) {
+      variance += (x_tile[start + column] - mean_2) * (x_tile[start + column] - mean_2);
     }
     const float scale = 1.0f / sqrtf(variance / cols + 1e-05f);
-    for (int64_t c = 0; c < cols; ++c) {
-      y[r * cols + c] = (x[r * cols + c] - mean_2) * scale * gain[c] + bias[c];
+    for (int column = 0; column < tile.length; ++column) {
+      const int64_t c = column;
+      y_tile[start + column] = (x_tile[start + column] - mean_2) * scale * gain[c] + bias[c];
+    }
+  }
+  __syncthreads();
+
+  // Store the results.
+  for (int cell = thread; cell < rows_here * tile.length; cell += threads) {
+    const int row = heddle::row_of(cell, tile);
+    y[r_first * cols + cell] = y_tile[cell + row * tile.padding];
+  }
+}
+
+// A team of threads shares each row, and each holds up to 8 of its cells in registers.
+__global__ void __launch_bounds__(1024, heddle::resident(1024, 2)) layer_norm_kernel(
+    int rows, int cols, const float* x, const float* gain, const float* bias, float* y) {
+  constexpr int cells = 8;
+
+  const int64_t r = int64_t{blockIdx.x} * blockDim.y + threadIdx.y;
+  if (r >= rows) return;
+  const int first = threadIdx.x;
+  float x_held[cells];
+  float mean = 0.0f;
+  float mean_own = -0.0f;
+  const int left = static_cast<int>(heddle::max(int64_t{cols}, 0)) - first;
+#pragma unroll
+  for (int k = 0; k < cells; ++k) {
+    if (k * static_cast<int>(blockDim.x) >= left) break;
+    const int64_t c = int64_t{first} + k * static_cast<int>(blockDim.x);
+    x_held[k] = x[r * cols + c];
+  }
+#pragma unroll
+  for (int k = 0; k < cells; ++k) {
+    if (k * static_cast<int>(blockDim.x) >= left) break;
+    mean_own += x_held[k];
+  }
+  mean += heddle::team_sum(mean_own);
+  const float mean_2 = mean / cols;
+  float variance = 0.0f;
+  float variance_own = -0.0f;
+#pragma unroll
+  for (int k = 0; k < cells; ++k) {
+    if (k * static_cast<int>(blockDim.x) >= left) break;
+    variance_own += (x_held[k] - mean_2) * (x_held[k] - mean_2);
+  }
+  variance += heddle::team_sum(variance_own);
+  const float scale = 1.0f / sqrtf(variance / cols + 1e-05f);
+#pragma unroll
+  for (int k = 0; k < cells; ++k) {
+    if (k * static_cast<int>(blockDim.x) >= left) break;
+    const int64_t c = int64_t{first} + k * static_cast<int>(blockDim.x);
+    y[r * cols + c] = (x_held[k] - mean_2) * scale * gain[c] + bias[c];
+  }
+}
+
+// A team of threads shares each row, and each holds up to 50 of its cells in registers.
+__global__ void __launch_bounds__(1024, 1) layer_norm_long_rows(
+    int cols, const float* x, const float* gain, const float* bias, float* y) {
+  constexpr int cells = 50;
+
+  const int64_t r = blockIdx.x;
+  const int first =
+      static_cast<int>(threadIdx.x / 32u * 32u * static_cast<unsigned>(cells) + threadIdx.x % 32u);
+  float x_held[cells];
+  float mean = 0.0f;
+  float mean_own = -0.0f;
+  const int left = static_cast<int>(heddle::max(int64_t{cols}, 0)) - first;
+#pragma unroll
+  for (int k = 0; k < cells; ++k) {
+    if (k * 32 >= left) break;
+    const int64_t c = int64_t{first} + k * 32;
+    x_held[k] = x[r * cols + c];
+  }
+#pragma unroll
+  for (int k = 0; k < cells; ++k) {
+    if (k * 32 >= left) break;
+    mean_own += x_held[k];
+  }
+  mean += heddle::team_sum(mean_own);
+  const float mean_2 = mean / cols;
+  float variance = 0.0f;
+  float variance_own = -0.0f;
+#pragma unroll
+  for (int k = 0; k < cells; ++k) {
+    if (k * 32 >= left) break;
+    variance_own += (x_held[k] - mean_2) * (x_held[k] - mean_2);
+  }
+  variance += heddle::team_sum(variance_own);
+  const float scale = 1.0f / sqrtf(variance / cols + 1e-05f);
+#pragma unroll
+  for (int k = 0; k < cells; ++k) {
+    if (k * 32 >= left) break;
+    const int64_t c = int64_t{first} + k * 32;
+    y[r * cols + c] = (x_held[k] - mean_2) * scale * gain[c] + bias[c];
+  }
+}
+
+// A team of threads takes each part of a long loop.
+__global__ void __launch_bounds__(256) layer_norm_part(
+    int rows, int cols, const float* x, int64_t c_run, int64_t c_parts, float* mean_parts) {
+  const int64_t team_number = int64_t{blockIdx.x} * blockDim.y + threadIdx.y;
+  const int64_t r = team_number / c_parts;
+  if (r >= rows) return;
+  const int64_t c_part = team_number % c_parts;
+  float mean_part = -0.0f;
+  const int64_t c_begin = c_part * c_run;
+  const int64_t c_end = heddle::min(c_begin + c_run, cols);
+  float mean_part_own = -0.0f;
+
+  // Single elements at the ends, then whole vectors, aligned to x.
+  const heddle::Sections part = heddle::split<4>(c_end - c_begin, &x[r * cols + c_begin]);
+  for (int64_t edge = threadIdx.x; edge < part.edges; edge += blockDim.x) {
+    const int64_t c = c_begin + (edge < part.head ? edge : edge + part.vectors * 4);
+    mean_part_own += x[r * cols + c];
+  }
+  for (int64_t vector = threadIdx.x; vector < part.vectors; vector += blockDim.x) {
+    const int64_t c = c_begin + part.head + vector * 4;
+    const auto x_vec = heddle::load<4>(&x[r * cols + c]);
+#pragma unroll
+    for (int e = 0; e < 4; ++e) mean_part_own += x_vec[e];
+  }
+  mean_part += heddle::team_sum(mean_part_own);
+  if (threadIdx.x == 0u) mean_parts[r * c_parts + c_part] = mean_part;
+}
+
+// A team of threads combines the parts, in a fixed order.
+__global__ void __launch_bounds__(1024) layer_norm_combine(
+    int rows, int cols, int64_t c_parts, float* mean_parts, float* mean_saved) {
+  const int64_t r = int64_t{blockIdx.x} * blockDim.y + threadIdx.y;
+  if (r >= rows) return;
+  float mean = 0.0f;
+  float mean_own = -0.0f;
+
+  // Single elements at the ends, then whole vectors, aligned to mean_parts.
+  const heddle::Sections part = heddle::split<4>(c_parts, &mean_parts[r * c_parts]);
+  for (int64_t edge = threadIdx.x; edge < part.edges; edge += blockDim.x) {
+    const int64_t part_2 = edge < part.head ? edge : edge + part.vectors * 4;
+    mean_own += mean_parts[r * c_parts + part_2];
+  }
+  for (int64_t vector = threadIdx.x; vector < part.vectors; vector += blockDim.x) {
+    const int64_t part_2 = part.head + vector * 4;
+    const auto mean_parts_vec = heddle::load<4>(&mean_parts[r * c_parts + part_2]);
+#pragma unroll
+    for (int e = 0; e < 4; ++e) mean_own += mean_parts_vec[e];
+  }
+  mean += heddle::team_sum(mean_own);
+  if (threadIdx.x == 0u) {
+    const float mean_2 = mean / cols;
+    mean_saved[r] = mean_2;
+  }
+}
+
+// A team of threads takes each part of a long loop.
+__global__ void __launch_bounds__(256) layer_norm_part2(int rows, int cols, const float* x,
+                                                        float* mean_saved, int64_t c_run,
+                                                        int64_t c_parts, float* variance_parts) {
+  const int64_t team_number = int64_t{blockIdx.x} * blockDim.y + threadIdx.y;
+  const int64_t r = team_number / c_parts;
+  if (r >= rows) return;
+  const int64_t c_part = team_number % c_parts;
+  const float mean = mean_saved[r];
+  float variance_part = -0.0f;
+  const int64_t c_begin = c_part * c_run;
+  const int64_t c_end = heddle::min(c_begin + c_run, cols);
+  float variance_part_own = -0.0f;
+
+  // Single elements at the ends, then whole vectors, aligned to x.
+  const heddle::Sections part = heddle::split<4>(c_end - c_begin, &x[r * cols + c_begin]);
+  for (int64_t edge = threadIdx.x; edge < part.edges; edge += blockDim.x) {
+    const int64_t c = c_begin + (edge < part.head ? edge : edge + part.vectors * 4);
+    variance_part_own += (x[r * cols + c] - mean) * (x[r * cols + c] - mean);
+  }
+  for (int64_t vector = threadIdx.x; vector < part.vectors; vector += blockDim.x) {
+    const int64_t c = c_begin + part.head + vector * 4;
+    const auto x_vec = heddle::load<4>(&x[r * cols + c]);
+#pragma unroll
+    for (int e = 0; e < 4; ++e) variance_part_own += (x_vec[e] - mean) * (x_vec[e] - mean);
+  }
+  variance_part += heddle::team_sum(variance_part_own);
+  if (threadIdx.x == 0u) variance_parts[r * c_parts + c_part] = variance_part;
+}
+
+// A team of threads combines the parts, in a fixed order.
+__global__ void __launch_bounds__(1024) layer_norm_combine2(
+    int rows, int cols, int64_t c_parts, float* variance_parts, float* scale_saved) {
+  const int64_t r = int64_t{blockIdx.x} * blockDim.y + threadIdx.y;
+  if (r >= rows) return;
+  float variance = 0.0f;
+  float variance_own = -0.0f;
+
+  // Single elements at the ends, then whole vectors, aligned to variance_parts.
+  const heddle::Sections part = heddle::split<4>(c_parts, &variance_parts[r * c_parts]);
+  for (int64_t edge = threadIdx.x; edge < part.edges; edge += blockDim.x) {
+    const int64_t part_2 = edge < part.head ? edge : edge + part.vectors * 4;
+    variance_own += variance_parts[r * c_parts + part_2];
+  }
+  for (int64_t vector = threadIdx.x; vector < part.vectors; vector += blockDim.x) {
+    const int64_t part_2 = part.head + vector * 4;
+    const auto variance_parts_vec = heddle::load<4>(&variance_parts[r * c_parts + part_2]);
+#pragma unroll
+    for (int e = 0; e < 4; ++e) variance_own += variance_parts_vec[e];
+  }
+  variance += heddle::team_sum(variance_own);
+  if (threadIdx.x == 0u) {
+    const float scale = 1.0f / sqrtf(variance / cols + 1e-05f);
+    scale_saved[r] = scale;
+  }
+}
+
+// 4 elements a thread. Stores are aligned to y; other data may start anywhere.
+__global__ void __launch_bounds__(128) layer_norm_short_rows2(
+    int rows, int cols, const float* x, const float* gain, const float* bias, float* y,
+    float* mean_saved, float* scale_saved) {
+  const int64_t thread = int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  const heddle::Sections part = heddle::split<4>(int64_t{rows} * cols, y, x);
+
+  // Head and remainder: single elements, around the aligned vectors of y.
+  if (thread < part.edges) {
+    const int64_t cell = thread < part.head ? thread : thread + part.vectors * 4;
+    const int64_t c = static_cast<unsigned>(cell) % static_cast<unsigned>(cols);
+    const int64_t r = static_cast<unsigned>(cell) / static_cast<unsigned>(cols);
+    const float mean = mean_saved[r];
+    const float scale = scale_saved[r];
+    y[cell] = (x[cell] - mean) * scale * gain[c] + bias[c];
+  }
+
+  // Body: whole vectors.
+  if (thread < part.vectors) {
+    const int64_t cell = part.head + thread * 4;
+    const auto x_vec = heddle::load_shifted<4>(&x[cell]);
+    heddle::Vector<float, 4> y_vec;
+#pragma unroll
+    for (int e = 0; e < 4; ++e) {
+      const int64_t c = static_cast<unsigned>(cell + e) % static_cast<unsigned>(cols);
+      const int64_t r = static_cast<unsigned>(cell + e) / static_cast<unsigned>(cols);
+      const float mean = mean_saved[r];
+      const float scale = scale_saved[r];
+      y_vec[e] = (x_vec[e] - mean) * scale * gain[c] + bias[c];
+    }
+    heddle::store(&y[cell], y_vec);
+  }
+}
+
+// 4 elements a thread. Stores are aligned to y; other data may start anywhere.
+__global__ void __launch_bounds__(128) layer_norm_apply(int rows, int cols, const float* x,
+                                                        const float* gain, const float* bias,
+                                                        float* y, float* mean_saved,
+                                                        float* scale_saved) {
+  for (int64_t r = blockIdx.y * blockDim.y + threadIdx.y; r < rows; r += gridDim.y * blockDim.y) {
+    const int64_t thread = int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+    const heddle::Sections part = heddle::split<4>(cols, &y[r * cols], &x[r * cols], gain, bias);
+
+    // Head and remainder: single elements, around the aligned vectors of y.
+    if (thread < part.edges) {
+      const int64_t c = thread < part.head ? thread : thread + part.vectors * 4;
+      const float mean = mean_saved[r];
+      const float scale = scale_saved[r];
+      y[r * cols + c] = (x[r * cols + c] - mean) * scale * gain[c] + bias[c];
+    }
+
+    // Body: whole vectors.
+    if (thread < part.vectors) {
+      const int64_t c = part.head + thread * 4;
+      const auto x_vec = heddle::load_shifted<4>(&x[r * cols + c]);
+      const auto gain_vec = heddle::load_shifted<4>(&gain[c]);
+      const auto bias_vec = heddle::load_shifted<4>(&bias[c]);
+      heddle::Vector<float, 4> y_vec;
+#pragma unroll
+      for (int e = 0; e < 4; ++e) {
+        const float mean = mean_saved[r];
+        const float scale = scale_saved[r];
+        y_vec[e] = (x_vec[e] - mean) * scale * gain_vec[e] + bias_vec[e];
+      }
+      heddle::store(&y[r * cols + c], y_vec);
     }
   }
 }
@@ -92,8 +667,65 @@ extern "C" cudaError_t layer_norm_gpu(int rows, int cols, const float* x, const 
   if ((heddle::apart(x_span, y_span) || x == y) && heddle::apart(gain_span, y_span) &&
       heddle::apart(bias_span, y_span)) {
     if (rows > 0) {
-      const dim3 grid = heddle::grid_for(128, rows);
-      layer_norm_kernel<<<grid, 128, 0, stream>>>(rows, cols, x, gain, bias, y);
+      if (cols <= 40) {
+        const heddle::RowTile tile = heddle::row_tile(cols, 2048);
+        const dim3 grid = heddle::grid_of(heddle::tiles_in(rows, tile.rows));
+        layer_norm_short_rows<<<grid, 128, 0, stream>>>(rows, cols, x, gain, bias, y, tile);
+      } else if (cols <= 8192) {
+        const dim3 team = heddle::team_for(cols, 8, 1024);
+        const dim3 grid = heddle::grid_of(heddle::tiles_in(rows, team.y));
+        layer_norm_kernel<<<grid, team, 0, stream>>>(rows, cols, x, gain, bias, y);
+      } else if (cols <= 51200) {
+        const dim3 team = heddle::team_for(cols, 50, 1024);
+        const dim3 grid = heddle::grid_of(rows);
+        layer_norm_long_rows<<<grid, team, 0, stream>>>(cols, x, gain, bias, y);
+      } else {
+        const dim3 team = heddle::team_for(cols, 16, 256);
+        const int64_t c_run = heddle::run_for(cols, rows, int64_t{4325376} / team.x, 4096);
+        const int64_t c_parts = heddle::max(heddle::tiles_in(cols, c_run), 1);
+        const heddle::Scratch<float> mean_parts_scratch(rows * c_parts, stream);
+        float* mean_parts = mean_parts_scratch.cells;
+        if (mean_parts == nullptr) return cudaGetLastError();
+        const dim3 grid = heddle::grid_of(heddle::tiles_in(rows * c_parts, team.y));
+        layer_norm_part<<<grid, team, 0, stream>>>(rows, cols, x, c_run, c_parts, mean_parts);
+        const heddle::Scratch<float> mean_saved_scratch(int64_t{rows}, stream);
+        float* mean_saved = mean_saved_scratch.cells;
+        if (mean_saved == nullptr) return cudaGetLastError();
+        const dim3 team_2 = heddle::team_for(c_parts, 4, 1024);
+        const dim3 grid_2 = heddle::grid_of(heddle::tiles_in(rows, team_2.y));
+        layer_norm_combine<<<grid_2, team_2,
+                             0, stream>>>(rows, cols, c_parts, mean_parts, mean_saved);
+        const dim3 team_3 = heddle::team_for(cols, 16, 256);
+        const int64_t c_run_2 = heddle::run_for(cols, rows, int64_t{4325376} / team_3.x, 4096);
+        const int64_t c_parts_2 = heddle::max(heddle::tiles_in(cols, c_run_2), 1);
+        const heddle::Scratch<float> variance_parts_scratch(rows * c_parts_2, stream);
+        float* variance_parts = variance_parts_scratch.cells;
+        if (variance_parts == nullptr) return cudaGetLastError();
+        const dim3 grid_3 = heddle::grid_of(heddle::tiles_in(rows * c_parts_2, team_3.y));
+        layer_norm_part2<<<grid_3, team_3,
+                           0, stream>>>(
+                               rows, cols, x, mean_saved, c_run_2, c_parts_2, variance_parts);
+        const heddle::Scratch<float> scale_saved_scratch(int64_t{rows}, stream);
+        float* scale_saved = scale_saved_scratch.cells;
+        if (scale_saved == nullptr) return cudaGetLastError();
+        const dim3 team_4 = heddle::team_for(c_parts_2, 4, 1024);
+        const dim3 grid_4 = heddle::grid_of(heddle::tiles_in(rows, team_4.y));
+        layer_norm_combine2<<<grid_4, team_4,
+                              0, stream>>>(rows, cols, c_parts_2, variance_parts, scale_saved);
+        if (rows > 0 && cols > 0) {
+          if (cols < 4096 && int64_t{rows} * cols <= 4294967295) {
+            const dim3 grid_5 = heddle::grid_for(128, heddle::max(int64_t{rows} * cols / 4, 16));
+            layer_norm_short_rows2<<<grid_5, 128,
+                                     0, stream>>>(
+                                         rows, cols, x, gain, bias, y, mean_saved, scale_saved);
+          } else {
+            const dim3 block = heddle::block_for(128, heddle::max(int64_t{cols} / 4, 16));
+            const dim3 grid_5 = heddle::grid_for(block, heddle::max(int64_t{cols} / 4, 16), rows);
+            layer_norm_apply<<<grid_5, block,
+                               0, stream>>>(rows, cols, x, gain, bias, y, mean_saved, scale_saved);
+          }
+        }
+      }
     }
   } else {
     layer_norm_in_order<<<1, 1, 0, stream>>>(rows, cols, x, gain, bias, y);

@@ -5,13 +5,95 @@
 #include <stdint.h>
 #include <string.h>
 
+#include <map>
+#include <mutex>
+
 namespace {
 
 namespace heddle {
 
+// Vendor primitives: begin.
+template <typename V>
+__device__ V load_aligned(const void* from) {
+  return *static_cast<const V*>(from);
+}
+
+// Starts to copy one cell from global to shared memory.
+template <typename T>
+__device__ void copy_async(T* to, const T* from) {
+#if __CUDA_ARCH__ >= 800
+  const auto shared = static_cast<unsigned>(__cvta_generic_to_shared(to));
+  asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(shared), "l"(from),
+               "n"(sizeof(T)));
+#else
+  *to = *from;
+#endif
+}
+
+// Closes a group of this thread's copies.
+__device__ inline void commit_copies() {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.commit_group;");
+#endif
+}
+
+// Waits until no more than Pending of this thread's groups are unfinished.
+template <int Pending>
+__device__ void wait_copies() {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_group %0;" ::"n"(Pending) : "memory");
+#endif
+}
+
+constexpr int warp_lanes = 32;
+
+// This thread's group of `width` lanes. A group narrower than a warp is a row of the block.
+__device__ inline unsigned lane_mask(int width) {
+  return width == warp_lanes ? ~0u : ((1u << width) - 1) << (threadIdx.y * width % warp_lanes);
+}
+
+// Waits for the group, and gives the word of its lane number `source` modulo `width`.
+__device__ inline uint32_t shuffle_word(uint32_t word, int source, int width) {
+  return __shfl_sync(lane_mask(width), word, source, width);
+}
+
+__device__ inline void sync_lanes(int width) { __syncwarp(lane_mask(width)); }
+
+// Memory in stream order, from a pool for each device that keeps it between calls. Null on failure.
+inline void* allocate_scratch(size_t bytes, cudaStream_t stream) {
+  static std::mutex mutex;
+  static std::map<int, cudaMemPool_t> pools;
+  cudaMemPoolProps properties = {};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location.type = cudaMemLocationTypeDevice;
+  if (cudaGetDevice(&properties.location.id) != cudaSuccess) return nullptr;
+  const std::lock_guard<std::mutex> lock(mutex);
+  cudaMemPool_t& pool = pools[properties.location.id];
+  if (pool == nullptr) {
+    cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;  // The caller may be capturing.
+    uint64_t keep_all = UINT64_MAX;
+    cudaThreadExchangeStreamCaptureMode(&mode);
+    if (cudaMemPoolCreate(&pool, &properties) == cudaSuccess) {
+      cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_all);
+    }
+    cudaThreadExchangeStreamCaptureMode(&mode);
+  }
+  void* cells = nullptr;
+  return pool && cudaMallocFromPoolAsync(&cells, bytes, pool, stream) == cudaSuccess ? cells
+                                                                                     : nullptr;
+}
+
+inline void free_scratch(void* cells, cudaStream_t stream) { cudaFreeAsync(cells, stream); }
+// Vendor primitives: end.
+
 template <typename A, typename B>
 __host__ __device__ auto min(A a, B b) {
   return b < a ? b : a;
+}
+
+template <typename A, typename B>
+__host__ __device__ auto max(A a, B b) {
+  return a < b ? b : a;
 }
 
 // The addresses from an array's first cell in use to just past its last.
@@ -37,21 +119,299 @@ inline dim3 grid_of(int64_t x, int64_t y = 1, int64_t z = 1) {
           static_cast<unsigned>(min(z, 65535))};
 }
 
-inline dim3 grid_for(dim3 block, int64_t x, int64_t y = 1, int64_t z = 1) {
-  return grid_of(tiles_in(x, block.x), tiles_in(y, block.y), z);
+template <typename T, int N>
+struct alignas((N & -N) * sizeof(T)) Vector {
+  T lanes[N];
+  __device__ T& operator[](int lane) { return lanes[lane]; }
+  __device__ const T& operator[](int lane) const { return lanes[lane]; }
+};
+
+// How many cells past the boundary of a vector of N this one lies.
+template <int N, typename T>
+__device__ int shift_of(const T* cell) {
+  return reinterpret_cast<uintptr_t>(cell) / sizeof(T) % N;
+}
+
+// A loop as a head of single cells, whole vectors, and a remainder. `edges` counts both ends.
+struct Sections {
+  int64_t head, vectors, edges;
+};
+
+// Aligns the vectors to `output`. If an input is then shifted, a vector's worth is left at each
+// end, so that the aligned vectors which cover the input stay inside it.
+template <int N, typename T, typename... Inputs>
+__device__ Sections split(int64_t count, const T* output, const Inputs*... inputs) {
+  const int shift = shift_of<N>(output);
+  const int margin = (... || (shift_of<N>(inputs) != shift)) ? N : 0;
+  const int head = (-shift & (N - 1)) + margin;
+  const int64_t vectors = static_cast<uint64_t>(max(count - head - margin, 0)) / N;
+  return {head, vectors, count - vectors * N};
+}
+
+template <int N, typename T>
+__device__ Vector<T, N> load(const T* from) {
+  return load_aligned<Vector<T, N>>(from);
+}
+
+// Reads the aligned vectors that cover N cells at any address, and shifts the cells out of them.
+// Selects stand in for branches, so that the loads of several arrays can be in flight together.
+template <int N, int Width = N, typename T>
+__device__ Vector<T, N> load_shifted(const T* from) {
+  constexpr int step = Width * sizeof(T) / 4;
+  constexpr int count = (N + Width - 1) / Width * step;
+  Vector<T, N> vector;
+  if constexpr (step == 0) {
+    for (int e = 0; e < N; ++e) vector[e] = from[e];
+  } else {
+    using Words = Vector<uint32_t, step>;
+    const int shift = shift_of<Width>(from);
+    const int bytes = shift * sizeof(T);
+    uint32_t words[count + step];
+#pragma unroll
+    for (int v = 0; v <= count / step; ++v) {
+      const int first = v * Width - shift;
+      const Words part = first < N ? load_aligned<Words>(from + first) : Words{};
+      for (int w = 0; w < step; ++w) words[v * step + w] = part[w];
+    }
+#pragma unroll
+    for (int by = step / 2; by > 0; by /= 2) {
+#pragma unroll
+      for (int w = 0; w < count + step / 2; ++w) {
+        const uint32_t kept = words[w];
+        const uint32_t moved = words[w + by];
+        words[w] = bytes & (4 * by) ? moved : kept;
+      }
+    }
+    if constexpr (sizeof(T) < 4) {
+#pragma unroll
+      for (int w = 0; w < count; ++w) words[w] = __funnelshift_r(words[w], words[w + 1], 8 * bytes);
+    }
+    memcpy(&vector, words, sizeof vector);
+  }
+  return vector;
+}
+
+// So many blocks a multiprocessor, or as many as fit on a card that may hold fewer threads.
+constexpr int resident([[maybe_unused]] int threads, [[maybe_unused]] int blocks) {
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+  return blocks;
+#else
+  return 1024 / threads;
+#endif
+}
+
+// Device memory for the work that is enqueued while this lives.
+template <typename T>
+struct Scratch {
+  Scratch(size_t count, cudaStream_t stream)
+      : cells(static_cast<T*>(allocate_scratch(count * sizeof(T), stream))), stream(stream) {}
+  Scratch(const Scratch&) = delete;
+  ~Scratch() {
+    if (cells != nullptr) free_scratch(cells, stream);
+  }
+  T* cells;
+  cudaStream_t stream;
+};
+
+// A team is the threads along x, which share a row. Teams within a warp share their block.
+inline dim3 team_for(int64_t length, int cells_a_thread, int most_threads) {
+  const int64_t threads = min(tiles_in(length, cells_a_thread), most_threads);
+  if (threads > warp_lanes)
+    return static_cast<unsigned>(tiles_in(threads, warp_lanes) * warp_lanes);
+  unsigned x = 1;
+  while (x < threads) x *= 2;
+  return {x, 128 / x, 1};
+}
+
+// The iterations in one part of a loop, a multiple of `grain`. With the `others` of the loops
+// around it, that makes about the parts wanted, but no more than one team soon combines.
+inline int64_t run_for(int64_t length, int64_t others, int64_t wanted, int64_t grain) {
+  const int64_t parts = min(max(wanted / max(others, 1), 1), 32768);
+  return max(tiles_in(tiles_in(length, parts), grain), 1) * grain;
+}
+
+// Rows in a tile of shared memory, at an odd pitch.
+struct RowTile {
+  int length, padding, rows;
+  unsigned reciprocal;
+};
+
+inline RowTile row_tile(int64_t length, int cells) {
+  const int used = static_cast<int>(max(length, 0));
+  return {used, ~used & 1, cells / (used | 1), (1u << 20) / max(used, 1) + 1};
+}
+
+// The row that holds a tile's nth cell, padding aside.
+__device__ inline int row_of(int cell, RowTile tile) { return cell * tile.reciprocal >> 20; }
+
+__device__ inline void sync_team() {
+  if (blockDim.x <= warp_lanes) return sync_lanes(blockDim.x);
+  __syncthreads();
+}
+
+template <typename T>
+__device__ T shuffle(T value, int source, int width) {
+  uint32_t words[(sizeof(T) + 3) / 4] = {};
+  memcpy(words, &value, sizeof value);
+  for (uint32_t& word : words) word = shuffle_word(word, source, width);
+  memcpy(&value, words, sizeof value);
+  return value;
+}
+
+// Waits for the team, and gives each thread the values of all, combined in a fixed order.
+template <typename T, typename Combine>
+__device__ T across_team(T value, Combine combine) {
+  const int lane = threadIdx.x % warp_lanes;
+  const int width = blockDim.x;
+  if (width < warp_lanes) {
+    for (int gap = width / 2; gap > 0; gap /= 2) {
+      value = combine(value, shuffle(value, lane ^ gap, width));
+    }
+  } else {
+#pragma unroll
+    for (int gap = warp_lanes / 2; gap > 0; gap /= 2) {
+      value = combine(value, shuffle(value, lane ^ gap, warp_lanes));
+    }
+  }
+  if (width > warp_lanes) {
+    __shared__ T of_warp[warp_lanes];
+    const int warps = width / warp_lanes;
+    if (lane == 0) of_warp[threadIdx.x / warp_lanes] = value;
+    __syncthreads();
+    value = of_warp[lane < warps ? lane : 0];
+#pragma unroll
+    for (int gap = warp_lanes / 2; gap > 0; gap /= 2) {
+      const T other = shuffle(value, lane ^ gap, warp_lanes);
+      if ((lane ^ gap) < warps) value = combine(value, other);
+    }
+    value = shuffle(value, 0, warp_lanes);
+  }
+  sync_team();
+  return value;
+}
+
+template <typename T>
+__device__ T team_sum(T value) {
+  return across_team(value, [](T a, T b) { return a + b; });
 }
 
 }  // namespace heddle
 
-// One iteration a thread, with neighbouring threads along r.
-__global__ void __launch_bounds__(128) matvec_kernel(
-    int rows, int cols, const float* a, const float* x, float* y) {
-  const int64_t r = int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
-  if (r < rows) {
+// A thread for each short row. Rows pass through shared memory, to coalesce.
+__global__ void __launch_bounds__(128) matvec_short_rows(
+    int rows, int cols, const float* a, const float* x, float* y, heddle::RowTile tile) {
+  constexpr int tile_cells = 2048;
+  constexpr int threads = 128;
+
+  const int64_t tile_number = blockIdx.x;
+  __shared__ __align__(16) float a_tile[tile_cells];
+  const int thread = threadIdx.x;
+  const int64_t r_first = tile_number * tile.rows;
+  const int rows_here = static_cast<int>(heddle::min(rows - r_first, tile.rows));
+
+  // Fill the tiles.
+  for (int cell = thread; cell < rows_here * tile.length; cell += threads) {
+    const int row = heddle::row_of(cell, tile);
+    heddle::copy_async(&a_tile[cell + row * tile.padding], &a[r_first * cols + cell]);
+  }
+  heddle::commit_copies();
+  heddle::wait_copies<0>();
+  __syncthreads();
+
+  // Run the rows.
+  for (int row = thread; row < rows_here; row += threads) {
+    const int64_t r = r_first + row;
+    const int start = row * (tile.length + tile.padding);
     float sum = 0.0f;
-    for (int64_t c = 0; c < cols; ++c) sum += a[r * cols + c] * x[c];
+    for (int column = 0; column < tile.length; ++column) {
+      const int64_t c = column;
+      sum += a_tile[start + column] * x[c];
+    }
     y[r] = sum;
   }
+}
+
+// A team of threads shares each row, and each holds up to 8 of its cells in registers.
+__global__ void __launch_bounds__(256, heddle::resident(256, 8)) matvec_kernel(
+    int rows, int cols, const float* a, const float* x, float* y) {
+  constexpr int cells = 8;
+
+  const int64_t r = int64_t{blockIdx.x} * blockDim.y + threadIdx.y;
+  if (r >= rows) return;
+  const int first = threadIdx.x;
+  float a_held[cells];
+  float sum = 0.0f;
+  float sum_own = -0.0f;
+  const int left = static_cast<int>(heddle::max(int64_t{cols}, 0)) - first;
+#pragma unroll
+  for (int k = 0; k < cells; ++k) {
+    if (k * static_cast<int>(blockDim.x) >= left) break;
+    const int64_t c = int64_t{first} + k * static_cast<int>(blockDim.x);
+    a_held[k] = a[r * cols + c];
+  }
+#pragma unroll
+  for (int k = 0; k < cells; ++k) {
+    if (k * static_cast<int>(blockDim.x) >= left) break;
+    const int64_t c = int64_t{first} + k * static_cast<int>(blockDim.x);
+    sum_own += a_held[k] * x[c];
+  }
+  sum += heddle::team_sum(sum_own);
+  if (threadIdx.x == 0u) y[r] = sum;
+}
+
+// A team of threads takes each part of a long loop.
+__global__ void __launch_bounds__(256) matvec_part(int rows, int cols, const float* a,
+                                                   const float* x, int64_t c_run, int64_t c_parts,
+                                                   float* sum_parts) {
+  const int64_t team_number = int64_t{blockIdx.x} * blockDim.y + threadIdx.y;
+  const int64_t r = team_number / c_parts;
+  if (r >= rows) return;
+  const int64_t c_part = team_number % c_parts;
+  float sum_part = -0.0f;
+  const int64_t c_begin = c_part * c_run;
+  const int64_t c_end = heddle::min(c_begin + c_run, cols);
+  float sum_part_own = -0.0f;
+
+  // Single elements at the ends, then whole vectors, aligned to a.
+  const heddle::Sections part =
+      heddle::split<4>(c_end - c_begin, &a[r * cols + c_begin], &x[c_begin]);
+  for (int64_t edge = threadIdx.x; edge < part.edges; edge += blockDim.x) {
+    const int64_t c = c_begin + (edge < part.head ? edge : edge + part.vectors * 4);
+    sum_part_own += a[r * cols + c] * x[c];
+  }
+  for (int64_t vector = threadIdx.x; vector < part.vectors; vector += blockDim.x) {
+    const int64_t c = c_begin + part.head + vector * 4;
+    const auto a_vec = heddle::load<4>(&a[r * cols + c]);
+    const auto x_vec = heddle::load_shifted<4>(&x[c]);
+#pragma unroll
+    for (int e = 0; e < 4; ++e) sum_part_own += a_vec[e] * x_vec[e];
+  }
+  sum_part += heddle::team_sum(sum_part_own);
+  if (threadIdx.x == 0u) sum_parts[r * c_parts + c_part] = sum_part;
+}
+
+// A team of threads combines the parts, in a fixed order.
+__global__ void __launch_bounds__(1024) matvec_combine(
+    int rows, float* y, int64_t c_parts, float* sum_parts) {
+  const int64_t r = int64_t{blockIdx.x} * blockDim.y + threadIdx.y;
+  if (r >= rows) return;
+  float sum = 0.0f;
+  float sum_own = -0.0f;
+
+  // Single elements at the ends, then whole vectors, aligned to sum_parts.
+  const heddle::Sections part = heddle::split<4>(c_parts, &sum_parts[r * c_parts]);
+  for (int64_t edge = threadIdx.x; edge < part.edges; edge += blockDim.x) {
+    const int64_t part_2 = edge < part.head ? edge : edge + part.vectors * 4;
+    sum_own += sum_parts[r * c_parts + part_2];
+  }
+  for (int64_t vector = threadIdx.x; vector < part.vectors; vector += blockDim.x) {
+    const int64_t part_2 = part.head + vector * 4;
+    const auto sum_parts_vec = heddle::load<4>(&sum_parts[r * c_parts + part_2]);
+#pragma unroll
+    for (int e = 0; e < 4; ++e) sum_own += sum_parts_vec[e];
+  }
+  sum += heddle::team_sum(sum_own);
+  if (threadIdx.x == 0u) y[r] = sum;
 }
 
 // The loops as written, for when the launcher's test fails.
@@ -73,8 +433,27 @@ extern "C" cudaError_t matvec_gpu(
   const heddle::Span x_span = heddle::span(x, 0, cols);
   if (heddle::apart(a_span, y_span) && heddle::apart(x_span, y_span)) {
     if (rows > 0) {
-      const dim3 grid = heddle::grid_for(128, rows);
-      matvec_kernel<<<grid, 128, 0, stream>>>(rows, cols, a, x, y);
+      if (cols <= 40) {
+        const heddle::RowTile tile = heddle::row_tile(cols, 2048);
+        const dim3 grid = heddle::grid_of(heddle::tiles_in(rows, tile.rows));
+        matvec_short_rows<<<grid, 128, 0, stream>>>(rows, cols, a, x, y, tile);
+      } else if (cols <= 2048) {
+        const dim3 team = heddle::team_for(cols, 8, 256);
+        const dim3 grid = heddle::grid_of(heddle::tiles_in(rows, team.y));
+        matvec_kernel<<<grid, team, 0, stream>>>(rows, cols, a, x, y);
+      } else {
+        const dim3 team = heddle::team_for(cols, 16, 256);
+        const int64_t c_run = heddle::run_for(cols, rows, int64_t{4325376} / team.x, 4096);
+        const int64_t c_parts = heddle::max(heddle::tiles_in(cols, c_run), 1);
+        const heddle::Scratch<float> sum_parts_scratch(rows * c_parts, stream);
+        float* sum_parts = sum_parts_scratch.cells;
+        if (sum_parts == nullptr) return cudaGetLastError();
+        const dim3 grid = heddle::grid_of(heddle::tiles_in(rows * c_parts, team.y));
+        matvec_part<<<grid, team, 0, stream>>>(rows, cols, a, x, c_run, c_parts, sum_parts);
+        const dim3 team_2 = heddle::team_for(c_parts, 4, 1024);
+        const dim3 grid_2 = heddle::grid_of(heddle::tiles_in(rows, team_2.y));
+        matvec_combine<<<grid_2, team_2, 0, stream>>>(rows, y, c_parts, sum_parts);
+      }
     }
   } else {
     matvec_in_order<<<1, 1, 0, stream>>>(rows, cols, a, x, y);

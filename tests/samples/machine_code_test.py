@@ -26,6 +26,14 @@ VECTOR_KERNELS = {
     "decode_pcm_kernel": (STORE,),  # The eight bytes that it loads fill one vector of floats.
     "saxpy_kernel": (LOAD, STORE),
     "to_gray_kernel": (LOAD, STORE),
+    "diffuse7_kernel": (LOAD, STORE),
+    "dot_part": (LOAD,),
+    "histogram_part": (LOAD,),
+    "layer_norm_apply": (LOAD, STORE),
+    "matvec_part": (LOAD,),
+    "saxpy_kernel": (LOAD, STORE),
+    "softmax_apply": (LOAD, STORE),
+    "softmax_part*": (LOAD,),
 }
 
 
