@@ -24,9 +24,6 @@ VECTOR_KERNELS = {
     "blend_kernel": (LOAD, STORE),
     "crop_add_kernel": (LOAD, STORE),
     "decode_pcm_kernel": (STORE,),  # The eight bytes that it loads fill one vector of floats.
-    "saxpy_kernel": (LOAD, STORE),
-    "to_gray_kernel": (LOAD, STORE),
-    "diffuse7_kernel": (LOAD, STORE),
     "dot_part": (LOAD,),
     "histogram_part": (LOAD,),
     "layer_norm_apply": (LOAD, STORE),
@@ -34,6 +31,7 @@ VECTOR_KERNELS = {
     "saxpy_kernel": (LOAD, STORE),
     "softmax_apply": (LOAD, STORE),
     "softmax_part*": (LOAD,),
+    "to_gray_kernel": (LOAD, STORE),
 }
 
 
