@@ -50,14 +50,14 @@ inline dim3 block_for(unsigned threads, int64_t row) {
 
 }  // namespace heddle
 
-// A thread computes 8 along i, with neighbouring threads along j.
+// A thread computes 6 along i, with neighbouring threads along j.
 __global__ void __launch_bounds__(256) blur5_kernel(
     int n, const float* in, float* out, int64_t y_slab) {
-  constexpr int tile_i = 8;
+  constexpr int tile_i = 6;
 
   const int64_t j = 1 + int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
   const int64_t i_tile = y_slab + (blockIdx.y * blockDim.y + threadIdx.y);
-  if (j >= int64_t{n} - 1 || i_tile >= heddle::tiles_in(int64_t{n} - 2, 8)) return;
+  if (j >= int64_t{n} - 1 || i_tile >= heddle::tiles_in(int64_t{n} - 2, 6)) return;
   const int64_t i_first = 1 + i_tile * tile_i;
   if (i_first + tile_i <= int64_t{n} - 1) {
     // Nothing is stored yet, so a cell that rows share is loaded once.
@@ -107,10 +107,10 @@ extern "C" cudaError_t blur5_gpu(int n, const float* in, float* out, cudaStream_
   if (heddle::apart(in_span, out_span)) {
     if (n > 2) {
       const dim3 block = heddle::block_for(256, int64_t{n} - 2);
-      for (int64_t y_slab = 0; y_slab < heddle::tiles_in(int64_t{n} - 2, 8);
+      for (int64_t y_slab = 0; y_slab < heddle::tiles_in(int64_t{n} - 2, 6);
            y_slab += int64_t{block.y} * 65535) {
         const dim3 grid =
-            heddle::grid_for(block, int64_t{n} - 2, heddle::tiles_in(int64_t{n} - 2, 8) - y_slab);
+            heddle::grid_for(block, int64_t{n} - 2, heddle::tiles_in(int64_t{n} - 2, 6) - y_slab);
         blur5_kernel<<<grid, block, 0, stream>>>(n, in, out, y_slab);
       }
     }

@@ -50,16 +50,16 @@ inline dim3 block_for(unsigned threads, int64_t row) {
 
 }  // namespace heddle
 
-// A thread computes 2 along i by 4 along j, with neighbouring threads along k.
-__global__ void __launch_bounds__(256) diffuse7_kernel(
+// A thread computes 2 along i by 5 along j, with neighbouring threads along k.
+__global__ void __launch_bounds__(256, 4) diffuse7_kernel(
     int n, const float* in, float* out, int64_t z_slab, int64_t y_slab) {
   constexpr int tile_i = 2;
-  constexpr int tile_j = 4;
+  constexpr int tile_j = 5;
 
   const int64_t k = 1 + int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
   const int64_t j_tile = y_slab + (blockIdx.y * blockDim.y + threadIdx.y);
   const int64_t i_tile = z_slab + blockIdx.z;
-  if (k >= int64_t{n} - 1 || j_tile >= heddle::tiles_in(int64_t{n} - 2, 4)) return;
+  if (k >= int64_t{n} - 1 || j_tile >= heddle::tiles_in(int64_t{n} - 2, 5)) return;
   const int64_t i_first = 1 + i_tile * tile_i;
   const int64_t j_first = 1 + j_tile * tile_j;
   if (i_first + tile_i <= int64_t{n} - 1 && j_first + tile_j <= int64_t{n} - 1) {
@@ -134,10 +134,10 @@ extern "C" cudaError_t diffuse7_gpu(int n, const float* in, float* out, cudaStre
     if (n > 2) {
       const dim3 block = heddle::block_for(256, int64_t{n} - 2);
       for (int64_t z_slab = 0; z_slab < heddle::tiles_in(int64_t{n} - 2, 2); z_slab += 65535) {
-        for (int64_t y_slab = 0; y_slab < heddle::tiles_in(int64_t{n} - 2, 4);
+        for (int64_t y_slab = 0; y_slab < heddle::tiles_in(int64_t{n} - 2, 5);
              y_slab += int64_t{block.y} * 65535) {
           const dim3 grid = heddle::grid_for(block, int64_t{n} - 2,
-                                             heddle::tiles_in(int64_t{n} - 2, 4) - y_slab,
+                                             heddle::tiles_in(int64_t{n} - 2, 5) - y_slab,
                                              heddle::tiles_in(int64_t{n} - 2, 2) - z_slab);
           diffuse7_kernel<<<grid, block, 0, stream>>>(n, in, out, z_slab, y_slab);
         }

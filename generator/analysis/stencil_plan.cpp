@@ -14,8 +14,14 @@ using namespace ir;
 
 constexpr int rows_a_thread = 4;
 constexpr int planes_a_thread = 2;
-// With rows alone, a stencil that loads no more than this takes twice as many.
+// A stencil that loads no more than this has registers for more rows.
 constexpr int small_stencil_bytes = 36;
+constexpr int small_stencil_rows = 6;
+constexpr int small_stencil_rows_a_plane = 5;
+
+// Left to itself, the compiler may save registers on a tile of planes by waiting between its loads.
+constexpr int plane_registers = 64;
+constexpr int unspilled_stencil_bytes = 32;
 
 // A warp's load of narrower cells is too small to keep memory busy. They are left to vectors.
 constexpr int least_cell_bytes = 4;
@@ -87,11 +93,15 @@ StencilPlan plan_stencil(const Nest& nest) {
     sizes.pop_back();
   }
   if (std::ranges::max(tile) == 1) return {};
-  if (!sizes.empty() && distinct_bytes(loads) <= small_stencil_bytes) {
-    *std::ranges::max_element(tile) *= 2;
+  const bool has_planes = sizes.empty();
+  const bool is_small = distinct_bytes(loads) <= small_stencil_bytes;
+  if (is_small) {
+    *std::ranges::max_element(tile) = has_planes ? small_stencil_rows_a_plane : small_stencil_rows;
   }
   const auto stores = delayed_stores(accesses, nest);
-  return stores && !stores->empty() ? StencilPlan{tile, *stores} : StencilPlan{};
+  if (!stores || stores->empty()) return {};
+  const bool fits = distinct_bytes(loads) <= unspilled_stencil_bytes && stores->size() == 1;
+  return {tile, *stores, has_planes && fits ? plane_registers : 0};
 }
 
 }  // namespace heddle

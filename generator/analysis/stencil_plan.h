@@ -11,6 +11,7 @@ namespace heddle {
 struct StencilPlan {
   std::vector<int> tile;       // For each loop of the nest. Empty where nothing is shared.
   std::vector<Access> stores;  // One for each cell that an iteration writes, in order.
+  int registers = 0;           // If set, so many a thread hold all of a tile's loads at once.
 };
 
 StencilPlan plan_stencil(const Nest& nest);

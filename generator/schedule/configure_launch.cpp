@@ -56,6 +56,9 @@ void configure(KernelSite& site) {
   if (!stencil.tile.empty()) {
     set(RootOperation::Stencil, {stencil.tile.rbegin(), stencil.tile.rend()}, stencil_threads);
     site.kernel.workload.front() = stencil_threads;
+    if (stencil.registers > 0 && !has_long_operation(nest.body)) {
+      site.kernel.resident_blocks = target.registers / stencil.registers / stencil_threads;
+    }
     return;
   }
   VectorPlan vectors = plan_vectors(nest, target);

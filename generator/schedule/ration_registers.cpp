@@ -13,18 +13,21 @@ constexpr int most_nodes = 64;
 
 bool is_light(const Block& body) {
   int nodes = 0;
-  bool has_long_operation = false;
-  visit_exprs(body, [&](const Expr& expr) {
-    const auto* it = expr.as<Binary>();
-    has_long_operation |=
-        expr.as<Call>() || (it && (it->op == BinaryOp::Div || it->op == BinaryOp::Mod));
-    ++nodes;
-  });
-  return !has_long_operation && nodes <= most_nodes && !contains_stmt<Allocate>(body) &&
+  visit_exprs(body, [&](const Expr&) { ++nodes; });
+  return !has_long_operation(body) && nodes <= most_nodes && !contains_stmt<Allocate>(body) &&
          accesses_in(body).size() <= most_accesses;
 }
 
 }  // namespace
+
+bool has_long_operation(const Block& body) {
+  bool found = contains_expr<Call>(body);
+  visit_exprs(body, [&](const Expr& expr) {
+    const auto* it = expr.as<Binary>();
+    found |= it && (it->op == BinaryOp::Div || it->op == BinaryOp::Mod);
+  });
+  return found;
+}
 
 int resident_blocks_for(const Block& body, int threads, const Target& target) {
   return is_light(body) ? target.resident_threads / threads : 0;

@@ -111,9 +111,9 @@ std::string tiled(const std::string& text) {
 TEST(TileStencils, TilesTheLoopsAlongWhichLoadsRepeat) {
   const std::string store = "c[(p * m + i) * n + j] = a[(p * m + i) * n + j] + ";
   const std::string both = store + "a[(p * m + i + 1L) * n + j] + a[((p + 2L) * m + i) * n + j]";
-  EXPECT_THAT(tiled(cube(both)), HasSubstr("c_regs: f32[$tile_p(2), $tile_i(4)]"));
+  EXPECT_THAT(tiled(cube(both)), HasSubstr("c_regs: f32[$tile_p(2), $tile_i(5)]"));
   EXPECT_THAT(tiled(cube(store + "a[((p - 1L) * m + i) * n + j]")),
-              HasSubstr("c_regs: f32[$tile_p(8)]"));
+              HasSubstr("c_regs: f32[$tile_p(6)]"));
   EXPECT_THAT(tiled(cube(store + "a[(p * m + i) * n + j + 1L]")), Not(HasSubstr("c_regs")));
 }
 

@@ -100,11 +100,12 @@ class MachineCode(unittest.TestCase):
                     self.assertTrue(all(re.search(access, code) for code in self.code_of(pattern)))
 
     def test_a_stencil_loads_shared_cells_once(self):
-        # A tile has eight results, whose loads all come before its eight stores.
-        for name, unshared in (("blur5_kernel", 8 * 5), ("diffuse7_kernel", 8 * 7)):
+        # The loads of a whole tile all come before its stores.
+        for name, results, points in (("blur5_kernel", 6, 5), ("diffuse7_kernel", 10, 7)):
             with self.subTest(name):
                 accesses = "".join(re.findall(r"\b(L|S)(?:DG|TG)\b", self.code_of(name)[0]))
-                self.assertLessEqual(len(re.search("(L+)S{8}", accesses)[1]), unshared * 3 // 4)
+                loads = len(re.search("(L+)" + "S" * results, accesses)[1])
+                self.assertLessEqual(loads, results * points * 3 // 4)
 
     def test_fields_stay_in_registers(self):
         self.assertNotRegex(self.code_of("to_gray_kernel")[0], r"\b(LDL|STL)\b")
