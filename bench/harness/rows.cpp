@@ -72,6 +72,17 @@ std::vector<Row> spelling_rows() {
   return rows;
 }
 
+// Where rows are too few to fill the device the input is read twice, which caps the ratio.
+std::vector<Row> scan_rows() {
+  constexpr int cells = (512 << 20) / sizeof(float);
+  std::vector<Row> rows = {{"running_sum", {cells + 3}, {}, 0.6},
+                           {"running_sum", {cells + 3}, {1, 2}, 0.6},
+                           {"keep_positive", {cells + 3}, {}, 0.4}};
+  for (const int length : {3, 17, 64, 255, 1000, 4097, 65537, 1048577})
+    rows.push_back({"running_rows", {cells / length, length}, {}, 0.5});
+  return rows;
+}
+
 std::vector<Row> call_rows() {
   return {{"saxpy", {1000}, {}, 1 / 1.5}, {"dot", {1000}, {}, 1 / 3.0}};
 }
@@ -108,6 +119,7 @@ std::vector<Group> timed_groups() {
       {"memory", memory_rows(), Yardstick::Baseline, Mean::Geometric, 0.91},
       {"sweep", sweep_rows(), Yardstick::Baseline, Mean::Arithmetic, 0.8},
       {"spelling", spelling_rows(), Yardstick::FirstSpelling},
+      {"scan", scan_rows()},
       {"call", call_rows(), Yardstick::EmptyLaunch},
       {"arithmetic", arithmetic_rows()},
   };
@@ -117,6 +129,7 @@ std::vector<Group> small_groups() {
   return {
       {"memory", small_rows(memory_rows())},
       {"spelling", small_rows(spelling_rows())},
+      {"scan", small_rows(scan_rows())},
       {"arithmetic", small_rows(arithmetic_rows())},
   };
 }

@@ -8,8 +8,8 @@ namespace bench {
 const Workload& workload_named(const std::string& name) {
   static const auto by_name = [] {
     std::map<std::string, Workload> all;
-    for (const auto& kind :
-         {elementwise_workloads(), reduction_workloads(), arithmetic_workloads()}) {
+    for (const auto& kind : {elementwise_workloads(), reduction_workloads(), scan_workloads(),
+                             arithmetic_workloads()}) {
       for (const Workload& workload : kind) all.emplace(workload.name, workload);
     }
     return all;

@@ -21,6 +21,7 @@ struct Workload {
 
 std::vector<Workload> elementwise_workloads();
 std::vector<Workload> reduction_workloads();
+std::vector<Workload> scan_workloads();
 std::vector<Workload> arithmetic_workloads();
 
 const Workload& workload_named(const std::string& name);

@@ -5,3 +5,4 @@ heddle_component(emit
 heddle_embed(heddle_emit generator/emit/helpers.h vendor_primitives vendor_primitives.cuh)
 heddle_embed(heddle_emit generator/emit/helpers.h helpers helpers.cuh)
 heddle_embed(heddle_emit generator/emit/helpers.h team_helpers team_helpers.cuh)
+heddle_embed(heddle_emit generator/emit/helpers.h scan_helpers scan_helpers.cuh)

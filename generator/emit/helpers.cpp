@@ -57,8 +57,9 @@ std::string helpers_for(std::string_view code) {
   for (const StringRef rest : llvm::drop_begin(llvm::split(code, "heddle::"))) {
     needed.insert(rest.take_while(is_word_character));
   }
-  const std::string all =
-      std::string(templates::helpers) + "\n" + std::string(templates::team_helpers);
+  const std::string all = std::string(templates::helpers) + "\n" +
+                          std::string(templates::team_helpers) + "\n" +
+                          std::string(templates::scan_helpers);
   const std::string portable = chosen_from(all, needed);
 
   // The emulator replaces what lies between the file's first and last lines, so those always stay.

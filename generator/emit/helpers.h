@@ -14,6 +14,7 @@ namespace templates {
 extern const std::string_view vendor_primitives;
 extern const std::string_view helpers;
 extern const std::string_view team_helpers;
+extern const std::string_view scan_helpers;
 }  // namespace templates
 
 }  // namespace heddle

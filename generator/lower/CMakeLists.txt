@@ -4,5 +4,5 @@ heddle_component(lower
           operand_tile.cpp unroll_dots.cpp pad_shared.cpp pipeline_copies.cpp assign_axes.cpp
           bind_grid.cpp accumulator.cpp lower_reductions.cpp keep_float_steps.cpp
           team_reduction.cpp team_code.cpp launch_teams.cpp stage_rows.cpp hold_rows.cpp
-          stride_sweeps.cpp bin_scatters.cpp
+          stride_sweeps.cpp bin_scatters.cpp walk_scan.cpp
   LINKS heddle_schedule heddle_normalize)

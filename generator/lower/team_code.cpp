@@ -6,8 +6,10 @@
 #include "generator/analysis/accesses.h"
 #include "generator/analysis/data_flow.h"
 #include "generator/analysis/reduce_ops.h"
+#include "generator/analysis/scans.h"
 #include "generator/analysis/sweeps.h"
 #include "generator/lower/team_reduction.h"
+#include "generator/lower/walk_scan.h"
 #include "generator/schedule/same_pointers.h"
 #include "ir/rewrite.h"
 
@@ -132,7 +134,10 @@ class TeamWriter {
       const Block alone = {stmt};
       const bool is_self_contained =
           !intersect(changed_locals(alone), free_vars(alone)) && !exits_early(alone);
-      if (const auto sweep = as_one_sweep(stmt)) {
+      if (as_sweep(stmt) && is_scan(*as_sweep(stmt))) {
+        prepare_for(touches_of(alone, false), code);
+        append(code, walk_scan(*as_sweep(stmt), site_));
+      } else if (const auto sweep = as_one_sweep(stmt)) {
         write_sweep(stmt, *sweep, code);
       } else if (holds_sweep(alone) || (writes_memory(alone) && !is_self_contained)) {
         write_around(stmt, code);

@@ -29,6 +29,7 @@ VectorSections::VectorSections(const Nest& nest, VectorPlan plan, Names& names)
 
 std::string VectorSections::anchor_name() const { return stem_of(anchor().array.name); }
 Expr VectorSections::part(const char* name) const { return field(index_type, part_, name); }
+Expr VectorSections::head() const { return part("head"); }
 Expr VectorSections::edges() const { return part("edges"); }
 Expr VectorSections::vectors() const { return part("vectors"); }
 

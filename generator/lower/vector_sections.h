@@ -22,6 +22,7 @@ class VectorSections {
 
   // Declares where the sections meet, which all the rest reads.
   ir::Stmt split() const;
+  ir::Expr head() const;  // The edges() that may come before the vectors.
   ir::Expr edges() const;
   ir::Expr vectors() const;
 

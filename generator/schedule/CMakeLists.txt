@@ -7,4 +7,5 @@ heddle_component(schedule
           fuse_nests.cpp fusion_cost.cpp zip_loops.cpp forward_stores.cpp contract_arrays.cpp
           mark_sweeps.cpp partial.cpp plain_reductions.cpp find_sweeps.cpp join_serial_kernels.cpp
           teams.cpp choose_teams.cpp phases.cpp cut_sweep.cpp recompute_stores.cpp split_sweeps.cpp
+          carry_cells.cpp mark_scans.cpp schedule_scan.cpp cut_scan.cpp
   LINKS heddle_analysis)

@@ -6,6 +6,7 @@
 
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/row_storage.h"
+#include "generator/analysis/scans.h"
 #include "generator/schedule/plain_reductions.h"
 #include "generator/schedule/split_sweeps.h"
 #include "generator/schedule/teams.h"
@@ -36,7 +37,8 @@ class TeamChooser {
 
   Block run() {
     if (contains_stmt<Evaluate>(nest_.body)) return can_split(nest_) ? split() : streaming();
-    const auto plan = plan_rows(nest_);
+    // Threads that hold a row take its cells in turn, and a scan needs runs of them.
+    const auto plan = holds_scan(nest_.body) ? std::nullopt : plan_rows(nest_);
     const std::vector<Holding> holdings =
         plan ? holdings_for(*plan, target_) : std::vector<Holding>{};
     Block code = any_length(!holdings.empty());

@@ -4,9 +4,13 @@
 #include <optional>
 
 #include "generator/analysis/dependences.h"
+#include "generator/analysis/reduce_ops.h"
+#include "generator/analysis/scans.h"
 #include "generator/analysis/sweeps.h"
 #include "generator/schedule/cut_sweep.h"
+#include "generator/schedule/mark_scans.h"
 #include "generator/schedule/mark_sweeps.h"
+#include "generator/schedule/place_region.h"
 #include "generator/schedule/plain_reductions.h"
 #include "generator/schedule/same_pointers.h"
 #include "generator/schedule/split_sweeps.h"
@@ -41,6 +45,10 @@ bool survives(const Expr& in_place, const Block& body) {
   bool stays_parallel = true;
   visit_stmts(as_if(in_place, body), [&](const Stmt& stmt) {
     if (!as_sweep(stmt)) return;
+    if (is_scan(*as_sweep(stmt))) {
+      stays_parallel &= is_sound_scan(*as_sweep(stmt));
+      return;
+    }
     const LoopVerdict verdict = judge_loop({stmt}, stmt);
     stays_parallel &= verdict.is_parallel() && verdict.assumptions.empty();
   });
@@ -74,16 +82,15 @@ class SweepFinder {
 
   Block run() {
     const Nest& nest = site_.nest;
+    if (nest.loops.empty() && holds_scan(nest.body)) return on_teams(nest);
     if (nest.loops.empty() || contains_stmt<Dot>(nest.body)) return site_.unchanged();
     if (contains_stmt<Reduce, Evaluate>(nest.body))
       return on_teams({{}, choose_sweeps(marked(as_sweeps(nest)), 0).body});
     const Block body = marked(nest.body);
+    if (const auto scans = with_scans(body)) return on_teams({nest.loops, *scans});
     if (!holds_sweep(body) || tests_written_memory(body)) return site_.unchanged();
     const SweepChoice rows = choose_sweeps(body, 1);
-    ForLoop innermost = nest.loops.back();
-    innermost.body = nest.body;
-    if (rows.scattered_bytes >= scattered_bytes(innermost, 0))
-      return in_parts({nest.loops, rows.body});
+    if (!coalesces_better(rows)) return in_parts({nest.loops, rows.body});
     if (rows.has_serial_work) return declining("another inner loop must keep its order");
     return on_teams({nest.loops, rows.body});
   }
@@ -91,6 +98,21 @@ class SweepFinder {
  private:
   Block marked(const Block& body) const {
     return mark_sweeps(body, site_.context.strict_fp, site_.names);
+  }
+
+  bool coalesces_better(const SweepChoice& rows) const {
+    ForLoop innermost = site_.nest.loops.back();
+    innermost.body = site_.nest.body;
+    return rows.scattered_bytes < scattered_bytes(innermost, 0);
+  }
+
+  // The marked body with its scans too, if it has any and teams should run it.
+  std::optional<Block> with_scans(const Block& marked) const {
+    const Block body = mark_scans(marked, site_.context.strict_fp, site_.names);
+    if (!holds_scan(body) || tests_written_memory(body)) return {};
+    const SweepChoice rows = choose_sweeps(body, 1);
+    if (rows.has_serial_work || !coalesces_better(rows)) return {};
+    return rows.body;
   }
 
   Block declining(const std::string& why) const {
@@ -113,7 +135,8 @@ class SweepFinder {
     Names trial_names = site_.names;
     const auto plain = with_plain_reductions(nest.body, trial_names);
     if (!plain) return declining("a loop that meets a NaN could not run again");
-    const Block original = site_.unchanged();
+    const Block original = holds_scan(site_.kernel.body) ? in_order(in_sequence(site_.kernel.body))
+                                                         : site_.unchanged();
     const std::vector<Expr> tests = exclude_in_place(*plain);
     site_.kernel.root = RootOperation::Sweeps;
     site_.remark("a team of threads shares loop '" +

@@ -27,9 +27,10 @@ Block region_of(const Parts& parts) {
   return region;
 }
 
-// A nest with atomics stays alone, since no proof covers their cells.
+// A scan stays alone. So does a nest with atomics, since no proof covers their cells.
 bool is_one_nest(const ParallelNests& schedule) {
-  return schedule.nests.size() == 1 && !contains_stmt<Evaluate>(schedule.nests.front().body);
+  return schedule.nests.size() == 1 && !schedule.nests.front().loops.empty() &&
+         !contains_stmt<Evaluate>(schedule.nests.front().body);
 }
 
 bool share_an_array(const Block& some, const Block& others) {

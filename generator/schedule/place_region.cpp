@@ -7,6 +7,7 @@
 #include "generator/schedule/find_reductions.h"
 #include "generator/schedule/fission.h"
 #include "generator/schedule/kernel_pass.h"
+#include "generator/schedule/schedule_scan.h"
 #include "ir/rewrite.h"
 
 namespace heddle {
@@ -64,6 +65,17 @@ void say_what_is_assumed(const ParallelNests& schedule, const LaunchGuard& guard
   }
 }
 
+Placement placed(const Block& region, const ParallelNests& schedule, const LaunchGuard& guard) {
+  Placement placement{.code = launch_behind_guard(region, schedule, guard, in_order(region)),
+                      .is_parallel = true,
+                      .region = region,
+                      .schedule = schedule};
+  for (const Nest& nest : schedule.nests)
+    placement.has_independent_work |= !contains_stmt<Reduce>(nest.body);
+  say_what_is_assumed(schedule, guard, placement);
+  return placement;
+}
+
 }  // namespace
 
 ParallelNests schedule_region(const Block& region, ScheduleContext& context) {
@@ -105,18 +117,14 @@ Block launch_behind_guard(const Block& region, const ParallelNests& schedule,
 
 std::optional<Placement> place_in_parallel(const Block& region, ScheduleContext& context) {
   const ParallelNests schedule = schedule_region(region, context);
-  if (schedule.nests.empty()) return {};
+  if (schedule.nests.empty()) {
+    const auto scan = schedule_scan(region, context);
+    if (!scan) return {};
+    return placed(region, scan->schedule, scan->guard);
+  }
   const LaunchGuard guard = guard_for(region, schedule, context);
   if (!guard.obstacles.empty()) return {};
-
-  Placement placement{.code = launch_behind_guard(region, schedule, guard, in_order(region)),
-                      .is_parallel = true,
-                      .region = region,
-                      .schedule = schedule};
-  for (const Nest& nest : schedule.nests)
-    placement.has_independent_work |= !contains_stmt<Reduce>(nest.body);
-  say_what_is_assumed(schedule, guard, placement);
-  return placement;
+  return placed(region, schedule, guard);
 }
 
 Placement place_on_one_thread(const Block& region, ScheduleContext& context) {

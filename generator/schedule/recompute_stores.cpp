@@ -6,6 +6,7 @@
 #include "generator/analysis/accesses.h"
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/row_plan.h"
+#include "generator/analysis/scans.h"
 #include "generator/analysis/sweeps.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -72,6 +73,7 @@ std::optional<Nest> recomputed(const RowPlan& plan, const RowStream& stream, Nam
 }  // namespace
 
 Nest recompute_stores(Nest nest, KernelSite& site) {
+  if (holds_scan(nest.body)) return nest;
   const auto plan = plan_rows(nest);
   if (!plan) return nest;
   for (const RowStream& stream : plan->streams) {

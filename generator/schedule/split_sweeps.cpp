@@ -4,7 +4,9 @@
 #include <utility>
 
 #include "generator/analysis/reduce_ops.h"
+#include "generator/analysis/scans.h"
 #include "generator/analysis/sweeps.h"
+#include "generator/schedule/cut_scan.h"
 #include "generator/schedule/cut_sweep.h"
 #include "generator/schedule/partial.h"
 #include "generator/schedule/phases.h"
@@ -49,6 +51,10 @@ class Splitter {
     for (auto at = nest_.body.begin(); at != nest_.body.end(); ++at) {
       if (!as_sweep(*at)) {
         waiting_.push_back(*at);
+        continue;
+      }
+      if (is_scan(*as_sweep(*at))) {
+        run_scan(Block(at, nest_.body.end()));
         continue;
       }
       if (!may_overtake(*at)) run_waiting(Block(at, nest_.body.end()));
@@ -157,12 +163,24 @@ class Splitter {
           make(ForLoop{part, constant(index_type, 0), cut.parts, combine, Binding::Team}));
   }
 
-  void launch_parts(const CutSweep& cut, const Block& body) {
+  // `rest` starts with the scan.
+  void run_scan(Block rest) {
+    if (!may_overtake(tally_of({rest.front()}).front())) run_waiting(rest);
+    const CutScan scan = cut_scan({nest_.loops, {rest.front()}}, site_);
+    append(launcher_, scan.cut.setup);
+    launch_parts(scan.cut, phases_.with_inputs(scan.tally), "totals");
+    waiting_.push_back(make(scan.pass));
+    rest.front() = scan.cut.nest.to_block().front();
+    run_waiting(rest);
+    launch_parts(scan.cut, phases_.with_inputs(scan.cut.nest.body));
+  }
+
+  void launch_parts(const CutSweep& cut, const Block& body, const char* label = "part") {
     Nest nest{cut.nest.loops, cut.counters};
     append(nest.body, cut.team ? body : in_sequence(body));
     Kernel kernel{.body = nest.to_block()};
     if (cut.team) kernel = streaming_kernel(site_, nest, *cut.team.as<Var>());
-    kernel.label = "part";
+    kernel.label = label;
     kernel.summary = std::string(cut.team ? "A team of threads" : "A thread") +
                      " takes each part of a long loop.";
     launcher_.push_back(make(kernel, site_.location));

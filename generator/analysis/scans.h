@@ -1,0 +1,34 @@
+// A scan is a sweep that reads a variable which it reduces into, and so sees the running value.
+//
+//   team i: reduce add s, x[i]; y[i] = s
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "generator/analysis/nest.h"
+
+namespace heddle {
+
+bool is_scan(const ir::ForLoop& loop);
+bool holds_scan(const ir::Block& block);
+
+// The block's Reduce statements and what they need, with no store. Its loops carry no other value.
+ir::Block tally_of(const ir::Block& block);
+
+// The only access to an array, at a count that grows by one beside it: out[count++] = x[i].
+struct CountedStore {
+  ir::Var array, count;
+  ir::Expr offset;  // Of the cell, from the count before it grows. The same in every iteration.
+};
+
+std::vector<CountedStore> counted_stores(const ir::ForLoop& loop);
+
+// The block with only the loads of those stores.
+ir::Block without_stores(const ir::Block& block, const std::vector<CountedStore>& stores);
+
+// Whether, with no assumption, iterations share nothing but the running values, and what each adds
+// to those can be worked out before any has run.
+bool is_sound_scan(const ir::ForLoop& loop);
+
+}  // namespace heddle

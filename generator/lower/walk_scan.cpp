@@ -1,0 +1,105 @@
+#include "generator/lower/walk_scan.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <string>
+
+#include "generator/analysis/reduce_ops.h"
+#include "generator/analysis/scans.h"
+#include "generator/lower/builders.h"
+#include "generator/lower/team_code.h"
+#include "generator/lower/vector_sections.h"
+#include "ir/rewrite.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+// In the order of ReduceOp.
+constexpr std::array helpers = {"sum",           "product",     "and",       "or",
+                                "xor",           "fmin",        "fmax",      "first_greatest",
+                                "last_greatest", "first_least", "last_least"};
+
+// The iterations as a row of slots in the C's order, each one thread's work in one step.
+struct Slots {
+  Block setup;
+  Expr count;
+  Block work;  // For one slot, which may lie past the last.
+};
+
+// A store that is no vector's, as at a running count, leaves the loads free to be.
+VectorPlan plan_for(const Nest& nest, const Target& target) {
+  VectorPlan plan = plan_vectors(nest, target);
+  const Nest tally{nest.loops, tally_of(nest.body)};
+  if (plan.refusal.empty() || intersect(used_vars(tally.body), stored_arrays(nest.body)))
+    return plan;
+  return plan_vectors(tally, target);
+}
+
+Slots slots_of(const ForLoop& scan, const Var& slot, KernelSite& site) {
+  Nest nest{site.nest.loops, scan.body};
+  nest.loops.push_back(scan);
+  VectorPlan plan = plan_for(nest, site.context.target);
+  if (!plan.refusal.empty()) {
+    site.remark("not vectorized: " + plan.refusal);
+    Block cell = {declare(scan.counter, scan.begin + slot)};
+    append(cell, scan.body);
+    return {{}, trip_count(scan), {make(IfThenElse{less(slot, trip_count(scan)), cell})}};
+  }
+  const VectorSections sections(nest, std::move(plan), site.names);
+  site.remark(fmt::format("vectorized by {}, aligned to '{}'", sections.plan().lanes,
+                          sections.anchor_name()));
+  const Var count = site.names.fresh("slots", index_type);
+  const Expr is_past_head = binary(BinaryOp::GreaterEqual, slot, sections.head());
+  const Expr is_vector = all_of({is_past_head, less(slot, sections.head() + sections.vectors())});
+  const Var edge = site.names.fresh("edge", index_type);
+  Block single = {declare(edge, select(is_past_head, slot - sections.vectors(), slot))};
+  append(single, sections.edge(edge));
+  return {{comment("Single elements at the ends, and whole vectors between, aligned to " +
+                   sections.anchor_name() + "."),
+           sections.split(), declare(count, sections.edges() + sections.vectors())},
+          count,
+          {make(IfThenElse{is_vector,
+                           sections.vector(slot - sections.head()),
+                           {make(IfThenElse{less(slot, count), single})}})}};
+}
+
+}  // namespace
+
+Block walk_scan(const ForLoop& scan, KernelSite& site) {
+  Names& names = site.names;
+  const Var step = names.fresh("step", index_type);
+  const Var slot = names.fresh("slot", index_type);
+  Slots slots = slots_of(scan, slot, site);
+  Block body = {declare(slot, step + team_thread()), comment("What this thread's slot adds.")};
+  Block tally = tally_of(slots.work);
+  Block passing = {comment("Then the slot itself, after those of the threads before.")};
+  for (const Reduce& reduce : reductions_out_of(scan.body)) {
+    const Var& var = *reduce.cells.front().as<Var>();
+    const Type& type = reduce.values.front().type();
+    const Var own = names.derived(var, "own", type);
+    const Var team = names.derived(var, "team", record_named("auto"));
+    const Var here = names.derived(var, "here", var.type);
+    const Expr identity = identity_of(reduce.op, type);
+    const std::string helper = helpers.at(static_cast<size_t>(reduce.op));
+    body.push_back(declare(own, identity));
+    tally = rewrite_reduces(tally, reduce, [&](const Reduce& it) -> Block {
+      return {make(Reduce{it.op, {own}, it.values})};
+    });
+    append(passing,
+           {declare(team, call(team.type, "heddle::running_" + helper, {own, identity})),
+            declare(here, var), make(Reduce{reduce.op, {here}, {field(type, team, "before")}}),
+            make(Reduce{reduce.op, {var}, {field(type, team, "total")}})});
+    slots.work = rename(slots.work, var, here);
+  }
+  append(body, tally);
+  append(body, passing);
+  append(body, slots.work);
+  slots.setup.push_back(make(ForLoop{step, constant(index_type, 0), slots.count, in_sequence(body),
+                                     Binding::Serial, cast(index_type, team_size())}));
+  return slots.setup;
+}
+
+}  // namespace heddle

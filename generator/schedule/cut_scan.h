@@ -1,0 +1,22 @@
+// Cuts a scan into parts, which take three kernels.
+//
+//                                     parallel part: starts[part] = the sum over the part
+//   team i: reduce add s, x[i]   =>   team part: t = starts[part]; starts[part] = s; reduce add s,
+//   t
+//           y[i] = s                  parallel part: the scan over the part, from starts[part]
+#pragma once
+
+#include "generator/schedule/cut_sweep.h"
+
+namespace heddle {
+
+struct CutScan {
+  CutSweep cut;      // Its body is the last kernel's.
+  ir::Block tally;   // The first kernel's body.
+  ir::ForLoop pass;  // The scan over the parts.
+};
+
+// `nest` is as in cut_for_teams, and its body is the scan.
+CutScan cut_scan(const Nest& nest, KernelSite& site);
+
+}  // namespace heddle

@@ -1,0 +1,100 @@
+// Inclusive, over each group of `width` lanes.
+template <typename T, typename Combine>
+__device__ T along_lanes(T value, int width, Combine combine) {
+  const int lane = threadIdx.x & (width - 1);
+#pragma unroll
+  for (int gap = 1; gap < warp_lanes; gap *= 2) {
+    if (gap >= width) break;
+    const T earlier = shuffle(value, (lane - gap) & (width - 1), width);
+    if (lane >= gap) value = combine(earlier, value);
+  }
+  return value;
+}
+
+// The values of the threads before this one, and of the whole team.
+template <typename T>
+struct Running {
+  T before, total;
+};
+
+template <typename T, typename Combine>
+__device__ Running<T> along_warp(T value, T nothing, int width, Combine combine) {
+  const int lane = threadIdx.x & (width - 1);
+  value = along_lanes(value, width, combine);
+  const T before = shuffle(value, (lane - 1) & (width - 1), width);
+  return {lane > 0 ? before : nothing, shuffle(value, width - 1, width)};
+}
+
+// Combines in a fixed order, with the earlier value on the left.
+template <typename T, typename Combine>
+__device__ Running<T> along_team(T value, T nothing, Combine combine) {
+  if (blockDim.x < warp_lanes) return along_warp(value, nothing, blockDim.x, combine);
+  const Running<T> lanes = along_warp(value, nothing, warp_lanes, combine);
+  if (blockDim.x == warp_lanes) return lanes;
+  __shared__ T of_warp[warp_lanes];
+  const unsigned own = threadIdx.x / warp_lanes;
+  if (threadIdx.x % warp_lanes == 0) of_warp[own] = lanes.total;
+  __syncthreads();
+  Running<T> team = {lanes.before, nothing};
+  for (unsigned warp = 0; warp < blockDim.x / warp_lanes; ++warp) {
+    if (warp == own) team.before = combine(team.total, lanes.before);
+    team.total = combine(team.total, of_warp[warp]);
+  }
+  __syncthreads();
+  return team;
+}
+
+template <typename T, typename Identity>
+__device__ Running<T> running_sum(T value, Identity identity) {
+  return along_team<T>(value, identity, [](T a, T b) { return a + b; });
+}
+
+template <typename T, typename Identity>
+__device__ Running<T> running_product(T value, Identity identity) {
+  return along_team<T>(value, identity, [](T a, T b) { return a * b; });
+}
+
+template <typename T, typename Identity>
+__device__ Running<T> running_and(T value, Identity identity) {
+  return along_team<T>(value, identity, [](T a, T b) { return a & b; });
+}
+
+template <typename T, typename Identity>
+__device__ Running<T> running_or(T value, Identity identity) {
+  return along_team<T>(value, identity, [](T a, T b) { return a | b; });
+}
+
+template <typename T, typename Identity>
+__device__ Running<T> running_xor(T value, Identity identity) {
+  return along_team<T>(value, identity, [](T a, T b) { return a ^ b; });
+}
+
+template <typename T, typename Identity>
+__device__ Running<T> running_fmin(T value, Identity identity) {
+  return along_team<T>(value, identity, [](T a, T b) { return fmin(a, b); });
+}
+
+template <typename T, typename Identity>
+__device__ Running<T> running_fmax(T value, Identity identity) {
+  return along_team<T>(value, identity, [](T a, T b) { return fmax(a, b); });
+}
+
+template <typename T, typename Identity>
+__device__ Running<T> running_first_greatest(T value, Identity identity) {
+  return along_team<T>(value, identity, [](T a, T b) { return b > a ? b : a; });
+}
+
+template <typename T, typename Identity>
+__device__ Running<T> running_last_greatest(T value, Identity identity) {
+  return along_team<T>(value, identity, [](T a, T b) { return b >= a ? b : a; });
+}
+
+template <typename T, typename Identity>
+__device__ Running<T> running_first_least(T value, Identity identity) {
+  return along_team<T>(value, identity, [](T a, T b) { return b < a ? b : a; });
+}
+
+template <typename T, typename Identity>
+__device__ Running<T> running_last_least(T value, Identity identity) {
+  return along_team<T>(value, identity, [](T a, T b) { return b <= a ? b : a; });
+}
