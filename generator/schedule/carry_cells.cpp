@@ -34,7 +34,7 @@ void peel_special_first(FramedLoop& framed) {
   });
   if (!is_special) return;
   const Block first = substitute(loop.body, {{loop.counter.name, loop.begin}});
-  framed.before = simplify(Block{make(IfThenElse{runs(loop), first})});
+  framed.before = {make(IfThenElse{runs(loop), simplify(first)})};
   loop.begin = simplify(loop.begin + 1);
   loop.body = simplify(later);
 }

@@ -74,10 +74,10 @@ class UpdateRewriter {
     if (!update || update->cells.size() != 1 || !uses(update->cells.front(), cell)) return {};
     const Expr& value = update->values.front();
     const bool regroups = update->op == ReduceOp::Add || update->op == ReduceOp::Multiply;
-    if (update->op == ReduceOp::Last || restarts_at_nan(update->op) || uses(value, cell) ||
-        (strict_fp_ && regroups && value.type().is_float())) {
-      return {};
-    }
+    if (update->op == ReduceOp::Last || restarts_at_nan(update->op) || uses(value, cell)) return {};
+    // The roundings of a fixed step, as in t += dt, all lean one way, so regrouping would show.
+    const bool is_fixed_step = !uses(value, loop_.counter) && !uses_any(value, own_);
+    if (regroups && value.type().is_float() && (strict_fp_ || is_fixed_step)) return {};
     return Reduce{update->op, {var}, {value}};
   }
 

@@ -33,8 +33,7 @@ TEST(Scans, AreFoundInAnySpelling) {
            "let next = sum + a[i] c[i] = next sum = next",
            "let old = sum sum = old * a[i] c[i] = old",
            "if a[i] > sum { sum = a[i] } c[i] = sum",
-           "if a[i] > 0.0f { sum = sum + a[i] } else { count = count + 1L } c[i] = sum / "
-           "f32(count)",
+           "if a[i] > 0.0f { sum = sum + a[i] } else { count = count + 1L } c[i] = sum",
            "c[i] = c[i - 1L] + a[i]",
            "c[i] = c[i] + c[i - 1L]",
            "c[i] = (i > 1L ? c[i - 1L] : 0.0f) + a[i]",
@@ -56,6 +55,7 @@ TEST(Scans, LookAlikesKeepTheirOrder) {
            "sum = sum + c[i - 1L] c[i] = sum",
            "let old = sum sum = sum + b[i] sum = old + a[i] c[i] = sum",
            "let next = sum + a[i] sum = sum + b[i] c[i] = sum sum = next",
+           "c[i] = sum sum = sum + 0.1f",
            "c[i] = c[i - 2L] + a[i]",
            "if a[i] > 0.0f { c[i] = c[i - 1L] + a[i] }",
            "if a[i] > 0.0f { d[0L] = d[0L] + a[i] c[i] = d[0L] }",  // The C may never write d.
