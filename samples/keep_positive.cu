@@ -29,6 +29,12 @@ __device__ void store_aligned(void* to, const V& value) {
   *static_cast<V*>(to) = value;
 }
 
+// Starts to bring a cell of global memory into the cache.
+template <typename T>
+__device__ void prefetch(const T* cell) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(cell));
+}
+
 constexpr int warp_lanes = 32;
 
 // This thread's group of `width` lanes. A group narrower than a warp is a row of the block.
@@ -261,6 +267,7 @@ __device__ Running<T> along_team(T value, T nothing, Combine combine) {
   if (threadIdx.x % warp_lanes == 0) of_warp[own] = lanes.total;
   __syncthreads();
   Running<T> team = {lanes.before, nothing};
+#pragma unroll 1
   for (unsigned warp = 0; warp < blockDim.x / warp_lanes; ++warp) {
     if (warp == own) team.before = combine(team.total, lanes.before);
     team.total = combine(team.total, of_warp[warp]);
@@ -285,6 +292,7 @@ __global__ void __launch_bounds__(256) keep_positive_kernel(int n, const float* 
   const int64_t slots = part.edges + part.vectors;
   for (int64_t step = 0; step < slots; step += blockDim.x) {
     const int64_t slot = step + threadIdx.x;
+    if (slot + blockDim.x < part.vectors) heddle::prefetch(&x[(slot + blockDim.x) * 4]);
 
     // What this thread's slot adds.
     unsigned count_own = 0u;
@@ -367,6 +375,7 @@ __global__ void __launch_bounds__(1024) keep_positive_combine(
   const int64_t slots = part.edges + part.vectors;
   for (int64_t step = 0; step < slots; step += blockDim.x) {
     const int64_t slot = step + threadIdx.x;
+    if (slot + blockDim.x < part.vectors) heddle::prefetch(&count_starts[(slot + blockDim.x) * 4]);
 
     // What this thread's slot adds.
     unsigned count_own = 0u;
@@ -424,6 +433,7 @@ __global__ void __launch_bounds__(256) keep_positive_part(
   const int64_t slots = part.edges + part.vectors;
   for (int64_t step = 0; step < slots; step += blockDim.x) {
     const int64_t slot = step + threadIdx.x;
+    if (slot + blockDim.x < part.vectors) heddle::prefetch(&x[i_begin + (slot + blockDim.x) * 4]);
 
     // What this thread's slot adds.
     unsigned count_carry_own = 0u;
@@ -488,12 +498,12 @@ extern "C" cudaError_t keep_positive_gpu(int n, const float* x, float* kept, cud
   const heddle::Span x_span = heddle::span(x, 0, n);
   const heddle::Span kept_span = heddle::span(kept, 0, n);
   if (heddle::apart(x_span, kept_span)) {
-    const dim3 team = heddle::team_for(n, 16, 256);
-    if (n < int64_t{team.x} * 64) {
+    const dim3 team = heddle::team_for(n, 8, 256);
+    if (n < int64_t{team.x} * 32) {
       keep_positive_kernel<<<1, team.x, 0, stream>>>(n, x, kept);
     } else {
-      const dim3 team_2 = heddle::team_for(n, 16, 256);
-      const int64_t i_run = heddle::run_for(n, 1, int64_t{4325376} / team_2.x, 4096);
+      const dim3 team_2 = heddle::team_for(n, 8, 256);
+      const int64_t i_run = heddle::run_for(n, 1, int64_t{4325376} / team_2.x, 2048);
       const int64_t i_parts = heddle::max(heddle::tiles_in(n, i_run), 1);
       const heddle::Scratch<unsigned> count_starts_scratch(i_parts, stream);
       unsigned* count_starts = count_starts_scratch.cells;

@@ -29,6 +29,12 @@ __device__ void store_aligned(void* to, const V& value) {
   *static_cast<V*>(to) = value;
 }
 
+// Starts to bring a cell of global memory into the cache.
+template <typename T>
+__device__ void prefetch(const T* cell) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(cell));
+}
+
 // Starts to copy one cell from global to shared memory.
 template <typename T>
 __device__ void copy_async(T* to, const T* from) {
@@ -340,6 +346,7 @@ __device__ Running<T> along_team(T value, T nothing, Combine combine) {
   if (threadIdx.x % warp_lanes == 0) of_warp[own] = lanes.total;
   __syncthreads();
   Running<T> team = {lanes.before, nothing};
+#pragma unroll 1
   for (unsigned warp = 0; warp < blockDim.x / warp_lanes; ++warp) {
     if (warp == own) team.before = combine(team.total, lanes.before);
     team.total = combine(team.total, of_warp[warp]);
@@ -407,6 +414,7 @@ __global__ void __launch_bounds__(256) running_rows_kernel(
   const int64_t slots = part.edges + part.vectors;
   for (int64_t step = 0; step < slots; step += blockDim.x) {
     const int64_t slot = step + threadIdx.x;
+    if (slot + blockDim.x < part.vectors) heddle::prefetch(&x[r * cols + (slot + blockDim.x) * 4]);
 
     // What this thread's slot adds.
     float sum_own = -0.0f;
@@ -485,6 +493,9 @@ __global__ void __launch_bounds__(1024) running_rows_combine(
   const int64_t slots = part.edges + part.vectors;
   for (int64_t step = 0; step < slots; step += blockDim.x) {
     const int64_t slot = step + threadIdx.x;
+    if (slot + blockDim.x < part.vectors) {
+      heddle::prefetch(&sum_starts[r * c_parts + (slot + blockDim.x) * 4]);
+    }
 
     // What this thread's slot adds.
     float sum_own = -0.0f;
@@ -546,6 +557,9 @@ __global__ void __launch_bounds__(256) running_rows_part(
   const int64_t slots = part.edges + part.vectors;
   for (int64_t step = 0; step < slots; step += blockDim.x) {
     const int64_t slot = step + threadIdx.x;
+    if (slot + blockDim.x < part.vectors) {
+      heddle::prefetch(&x[r * cols + c_begin + (slot + blockDim.x) * 4]);
+    }
 
     // What this thread's slot adds.
     float sum_carry_own = -0.0f;
@@ -609,13 +623,13 @@ extern "C" cudaError_t running_rows_gpu(
         const dim3 grid = heddle::grid_of(heddle::tiles_in(rows, tile.rows));
         running_rows_short_rows<<<grid, 128, 0, stream>>>(rows, cols, x, y, tile);
       } else {
-        const dim3 team = heddle::team_for(cols, 16, 256);
-        if (cols < int64_t{team.x} * 64 || int64_t{rows} * team.x > 270336) {
+        const dim3 team = heddle::team_for(cols, 8, 256);
+        if (cols < int64_t{team.x} * 32 || int64_t{rows} * team.x > 90112) {
           const dim3 grid = heddle::grid_of(heddle::tiles_in(rows, team.y));
           running_rows_kernel<<<grid, team, 0, stream>>>(rows, cols, x, y);
         } else {
-          const dim3 team_2 = heddle::team_for(cols, 16, 256);
-          const int64_t c_run = heddle::run_for(cols, rows, int64_t{4325376} / team_2.x, 4096);
+          const dim3 team_2 = heddle::team_for(cols, 8, 256);
+          const int64_t c_run = heddle::run_for(cols, rows, int64_t{4325376} / team_2.x, 2048);
           const int64_t c_parts = heddle::max(heddle::tiles_in(cols, c_run), 1);
           const heddle::Scratch<float> sum_starts_scratch(rows * c_parts, stream);
           float* sum_starts = sum_starts_scratch.cells;

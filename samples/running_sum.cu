@@ -29,6 +29,12 @@ __device__ void store_aligned(void* to, const V& value) {
   *static_cast<V*>(to) = value;
 }
 
+// Starts to bring a cell of global memory into the cache.
+template <typename T>
+__device__ void prefetch(const T* cell) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(cell));
+}
+
 constexpr int warp_lanes = 32;
 
 // This thread's group of `width` lanes. A group narrower than a warp is a row of the block.
@@ -299,6 +305,7 @@ __device__ Running<T> along_team(T value, T nothing, Combine combine) {
   if (threadIdx.x % warp_lanes == 0) of_warp[own] = lanes.total;
   __syncthreads();
   Running<T> team = {lanes.before, nothing};
+#pragma unroll 1
   for (unsigned warp = 0; warp < blockDim.x / warp_lanes; ++warp) {
     if (warp == own) team.before = combine(team.total, lanes.before);
     team.total = combine(team.total, of_warp[warp]);
@@ -323,6 +330,7 @@ __global__ void __launch_bounds__(256) running_sum_kernel(int n, const float* x,
   const int64_t slots = part.edges + part.vectors;
   for (int64_t step = 0; step < slots; step += blockDim.x) {
     const int64_t slot = step + threadIdx.x;
+    if (slot + blockDim.x < part.vectors) heddle::prefetch(&x[(slot + blockDim.x) * 4]);
 
     // What this thread's slot adds.
     float sum_own = -0.0f;
@@ -396,6 +404,7 @@ __global__ void __launch_bounds__(1024) running_sum_combine(int64_t i_parts, flo
   const int64_t slots = part.edges + part.vectors;
   for (int64_t step = 0; step < slots; step += blockDim.x) {
     const int64_t slot = step + threadIdx.x;
+    if (slot + blockDim.x < part.vectors) heddle::prefetch(&sum_starts[(slot + blockDim.x) * 4]);
 
     // What this thread's slot adds.
     float sum_own = -0.0f;
@@ -453,6 +462,7 @@ __global__ void __launch_bounds__(256) running_sum_part(
   const int64_t slots = part.edges + part.vectors;
   for (int64_t step = 0; step < slots; step += blockDim.x) {
     const int64_t slot = step + threadIdx.x;
+    if (slot + blockDim.x < part.vectors) heddle::prefetch(&x[i_begin + (slot + blockDim.x) * 4]);
 
     // What this thread's slot adds.
     float sum_carry_own = -0.0f;
@@ -507,12 +517,12 @@ extern "C" cudaError_t running_sum_gpu(int n, const float* x, float* y, cudaStre
   const heddle::Span x_span = heddle::span(x, 0, n);
   const heddle::Span y_span = heddle::span(y, 0, n);
   if (heddle::apart(x_span, y_span) || x == y) {
-    const dim3 team = heddle::team_for(n, 16, 256);
-    if (n < int64_t{team.x} * 64) {
+    const dim3 team = heddle::team_for(n, 8, 256);
+    if (n < int64_t{team.x} * 32) {
       running_sum_kernel<<<1, team.x, 0, stream>>>(n, x, y);
     } else {
-      const dim3 team_2 = heddle::team_for(n, 16, 256);
-      const int64_t i_run = heddle::run_for(n, 1, int64_t{4325376} / team_2.x, 4096);
+      const dim3 team_2 = heddle::team_for(n, 8, 256);
+      const int64_t i_run = heddle::run_for(n, 1, int64_t{4325376} / team_2.x, 2048);
       const int64_t i_parts = heddle::max(heddle::tiles_in(n, i_run), 1);
       const heddle::Scratch<float> sum_starts_scratch(i_parts, stream);
       float* sum_starts = sum_starts_scratch.cells;

@@ -36,6 +36,7 @@ __device__ Running<T> along_team(T value, T nothing, Combine combine) {
   if (threadIdx.x % warp_lanes == 0) of_warp[own] = lanes.total;
   __syncthreads();
   Running<T> team = {lanes.before, nothing};
+#pragma unroll 1
   for (unsigned warp = 0; warp < blockDim.x / warp_lanes; ++warp) {
     if (warp == own) team.before = combine(team.total, lanes.before);
     team.total = combine(team.total, of_warp[warp]);

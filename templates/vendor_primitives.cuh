@@ -15,6 +15,12 @@ __device__ void store_aligned(void* to, const V& value) {
   *static_cast<V*>(to) = value;
 }
 
+// Starts to bring a cell of global memory into the cache.
+template <typename T>
+__device__ void prefetch(const T* cell) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(cell));
+}
+
 // Starts to copy one cell from global to shared memory.
 template <typename T>
 __device__ void copy_async(T* to, const T* from) {

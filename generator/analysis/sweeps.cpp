@@ -5,6 +5,7 @@
 
 #include "generator/analysis/accesses.h"
 #include "generator/analysis/bounds.h"
+#include "generator/analysis/scans.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -53,7 +54,9 @@ int cells_for(const ForLoop& sweep) {
     if (uses(access.subscript, sweep.counter))
       widest = std::max(widest, access.array.type.element_bytes());
   }
-  return bytes_a_thread / (widest > 0 ? widest : int_type.element_bytes());
+  // A scan's steps follow one another, so more threads with fewer steps end a row sooner.
+  const int bytes = is_scan(sweep) ? bytes_a_thread / 2 : bytes_a_thread;
+  return bytes / (widest > 0 ? widest : int_type.element_bytes());
 }
 
 }  // namespace

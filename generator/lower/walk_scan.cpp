@@ -27,6 +27,7 @@ struct Slots {
   Block setup;
   Expr count;
   Block work;  // For one slot, which may lie past the last.
+  Block prefetches;
 };
 
 // A store that is no vector's, as at a running count, leaves the loads free to be.
@@ -36,6 +37,19 @@ VectorPlan plan_for(const Nest& nest, const Target& target) {
   if (plan.refusal.empty() || intersect(used_vars(tally.body), stored_arrays(nest.body)))
     return plan;
   return plan_vectors(tally, target);
+}
+
+// A team waits for its sums in each step, and would have no load in flight meanwhile.
+Block prefetches_for(const ForLoop& scan, const VectorSections& sections, const Expr& slot) {
+  const Expr ahead = slot + team_size();
+  const Substitution there = {{scan.counter.name, scan.begin + ahead * sections.plan().lanes}};
+  Block prefetches;
+  for (const VectorStream& stream : sections.plan().streams) {
+    if (!stream.is_loaded) continue;
+    const Expr cell = address(stream.array, {substitute(stream.subscript, there)});
+    prefetches.push_back(make(Evaluate{call(void_type, "heddle::prefetch", {cell})}));
+  }
+  return {make(IfThenElse{less(ahead, sections.vectors()), prefetches})};
 }
 
 Slots slots_of(const ForLoop& scan, const Var& slot, KernelSite& site) {
@@ -63,7 +77,8 @@ Slots slots_of(const ForLoop& scan, const Var& slot, KernelSite& site) {
           count,
           {make(IfThenElse{is_vector,
                            sections.vector(slot - sections.head()),
-                           {make(IfThenElse{less(slot, count), single})}})}};
+                           {make(IfThenElse{less(slot, count), single})}})},
+          prefetches_for(scan, sections, slot)};
 }
 
 }  // namespace
@@ -73,7 +88,9 @@ Block walk_scan(const ForLoop& scan, KernelSite& site) {
   const Var step = names.fresh("step", index_type);
   const Var slot = names.fresh("slot", index_type);
   Slots slots = slots_of(scan, slot, site);
-  Block body = {declare(slot, step + team_thread()), comment("What this thread's slot adds.")};
+  Block body = {declare(slot, step + team_thread())};
+  append(body, slots.prefetches);
+  body.push_back(comment("What this thread's slot adds."));
   Block tally = tally_of(slots.work);
   Block passing = {comment("Then the slot itself, after those of the threads before.")};
   for (const Reduce& reduce : reductions_out_of(scan.body)) {

@@ -21,6 +21,8 @@ using namespace ir;
 constexpr int staging_threads = 128;
 // One team ends this many of its strides sooner than a second kernel starts.
 constexpr int64_t strides_worth_a_launch = 4;
+// A scan in parts reads its input twice, so whole rows win once they fill a third of the device.
+constexpr int scan_share = 3;
 
 Block choice(const Expr& test, Block chosen, Block otherwise) {
   if (const auto decided = evaluate(test)) return *decided != 0 ? chosen : otherwise;
@@ -71,8 +73,9 @@ class TeamChooser {
     const Expr threads = cast(index_type, threads_in(team));
     Expr is_enough = less(sweep.work, threads * (strides_worth_a_launch * sweep.cells));
     if (!nest_.loops.empty()) {
+      const int share = holds_scan(nest_.body) ? scan_share : 1;
       const Expr resident =
-          constant(index_type, int64_t{target_.multiprocessors} * target_.resident_threads);
+          constant(index_type, int64_t{target_.multiprocessors} * target_.resident_threads / share);
       is_enough = binary(BinaryOp::Or, is_enough,
                          binary(BinaryOp::Greater, iteration_count(nest_) * threads, resident));
     }

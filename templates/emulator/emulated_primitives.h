@@ -13,6 +13,12 @@ void store_aligned(void* to, const V& value) {
   *static_cast<V*>(to) = value;
 }
 
+// Reads the cell, so that one outside its array faults.
+template <typename T>
+void prefetch(const T* cell) {
+  [[maybe_unused]] const T value = *static_cast<const volatile T*>(cell);
+}
+
 template <typename T>
 void copy_async(T* to, const T* from) {
   ::heddle_emulator::start_copy(to, from, sizeof(T));
