@@ -4,6 +4,8 @@ ARCH ?= sm_90
 NVCCFLAGS ?= -O3 -lineinfo
 
 toolkit := $(dir $(realpath $(shell command -v $(NVCC))))..
+# The binary also finds cuBLAS where another machine is likely to keep it.
+libraries := $(toolkit)/lib64:$(toolkit)/lib:/usr/local/cuda/lib64:/usr/local/cuda/lib
 out := objects/$(ARCH)
 sources := $(wildcard *.cu *.c harness/*.cu harness/*.cpp)
 headers := $(wildcard *.cu.h harness/*.h)
@@ -19,7 +21,7 @@ small: bench
 	$(UNDER) ./bench --small $(ROWS)
 
 $(out)/bench: $(sources:%=$(out)/%.o)
-	$(NVCC) -arch=$(ARCH) $^ -lcublas -Xlinker -rpath=$(toolkit)/lib64:$(toolkit)/lib -o $@
+	$(NVCC) -arch=$(ARCH) $^ -lcublas -Xlinker -rpath=$(libraries) -o $@
 
 $(out)/%.cu.o: %.cu | $(out)/harness
 	$(NVCC) -arch=$(ARCH) $(NVCCFLAGS) -c $< -o $@

@@ -1,8 +1,10 @@
-// The workloads that are bound by arithmetic. Each is timed against a product from cuBLAS.
+// The workloads that are bound by arithmetic. All but dgemm are timed against cuBLAS.
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
+#include <utility>
 
 #include "batched_gemm.cu.h"
 #include "conv3x3.cu.h"
@@ -12,19 +14,45 @@
 #include "sgemm.cu.h"
 #include "workloads.h"
 
+// The launchers of bench/products.
+extern "C" {
+decltype(sgemm_gpu) sgemm_nt_gpu, sgemm_tn_gpu, sgemm_tt_gpu;
+decltype(sgemm_gpu) sgemm_ipj_gpu, sgemm_jip_gpu, sgemm_jpi_gpu, sgemm_pij_gpu, sgemm_pji_gpu;
+cudaError_t dgemm_gpu(int m, int n, int k, const double* a, const double* b, double* c,
+                      cudaStream_t stream);
+}
+
 namespace bench {
 namespace {
 
-Problem set_up_sgemm(Arrays& arrays, const Sizes& sizes) {
-  const int m = sizes[0], n = sizes[1], k = sizes[2];
-  const auto a = arrays.random<float>(m * k);
-  const auto b = arrays.random<float>(k * n);
-  const auto c = arrays.poisoned<float>(m * n);
+template <typename T, typename Launcher>
+Problem product_of(Arrays& arrays, const Product& shape, Launcher launcher) {
+  const size_t m = shape.m, n = shape.n, k = shape.k;
+  const auto a = arrays.random<T>(m * k);
+  const auto b = arrays.random<T>(k * n);
+  const auto c = arrays.poisoned<T>(m * n);
   const auto cell = [=](size_t at) {
     const size_t i = at / n, j = at % n;
-    return sum_of(k, [&](size_t p) { return double{a[i * k + p]} * b[p * n + j]; });
+    const Expected sum = sum_of(k, [&](size_t p) {
+      return double{a[shape.a_order == Order::Plain ? i * k + p : p * m + i]} *
+             b[shape.b_order == Order::Plain ? p * n + j : j * k + p];
+    });
+    return Expected{sum.value, std::is_same_v<T, double> ? 1e-8 * sum.slack : sum.slack};
   };
-  return like_formula(c, k, cell, sgemm_gpu, m, n, k, a, b, c).against(Product{1, m, n, k});
+  constexpr size_t term_cost = 8;  // A walk down a column misses the host's caches.
+  return like_formula(c, term_cost * k, cell, launcher, shape.m, shape.n, shape.k, a, b, c);
+}
+
+template <auto Launcher, Order A = Order::Plain, Order B = Order::Plain>
+Problem set_up_sgemm(Arrays& arrays, const Sizes& sizes) {
+  const Product shape{1, sizes[0], sizes[1], sizes[2], A, B};
+  return product_of<float>(arrays, shape, Launcher).against(shape);
+}
+
+Problem set_up_dgemm(Arrays& arrays, const Sizes& sizes) {
+  const Product shape{1, sizes[0], sizes[1], sizes[2]};
+  return product_of<double>(arrays, shape, dgemm_gpu)
+      .against(DoublePeak{1.0 * shape.m * shape.n * shape.k});
 }
 
 Problem set_up_linear_relu(Arrays& arrays, const Sizes& sizes) {
@@ -41,7 +69,7 @@ Problem set_up_linear_relu(Arrays& arrays, const Sizes& sizes) {
     return Expected{std::max(sum.value, 0.0), sum.slack};
   };
   return like_formula(y, inputs, cell, linear_relu_gpu, rows, inputs, outputs, x, weight, bias, y)
-      .against(Product{1, rows, outputs, inputs, true});
+      .against(Product{1, rows, outputs, inputs, Order::Plain, Order::Transposed, true});
 }
 
 Problem set_up_batched_gemm(Arrays& arrays, const Sizes& sizes) {
@@ -101,22 +129,52 @@ Problem set_up_conv3x3(Arrays& arrays, const Sizes& sizes) {
   constexpr int large = 4096;
   const double share = static_cast<double>(y.size()) * taps / std::pow(large, 3);
   return like_formula(y, taps, cell, conv3x3_gpu, batch, inputs, outputs, size, x, w, y)
-      .against(Product{1, large, large, large, false, share});
+      .against(Product{1, large, large, large, Order::Plain, Order::Plain, false, share});
+}
+
+// As m, n, k. A launcher picks its kernel by the shape, and by whether the rows are aligned.
+std::vector<Sizes> small_products() {
+  return {{1, 1, 1},       {3, 5, 7},       {67, 131, 37},  {129, 35, 83},  {132, 136, 68},
+          {37, 40, 0},     {1, 301, 1001},  {301, 1, 1001}, {1, 1, 20000},  {5, 3, 20001},
+          {64, 64, 20000}, {16, 1000, 500}, {700, 900, 70}, {701, 899, 71}, {1028, 1156, 36}};
+}
+
+std::vector<Sizes> small_layers() {
+  std::vector<Sizes> layers = small_products();
+  for (Sizes& sizes : layers) std::swap(sizes[1], sizes[2]);
+  return layers;
+}
+
+std::vector<Sizes> small_batches() {
+  return {{1, 1, 1, 1},    {3, 67, 35, 19}, {2, 68, 132, 52}, {2, 9, 12, 0},
+          {3, 1, 77, 301}, {3, 77, 1, 301}, {2, 5, 3, 20000}, {40, 132, 260, 36}};
+}
+
+std::vector<Sizes> small_convolutions() {
+  return {{1, 1, 1, 1}, {2, 3, 5, 7},    {3, 5, 35, 13},
+          {2, 0, 3, 5}, {1, 2000, 2, 3}, {12, 4, 68, 28}};
 }
 
 }  // namespace
 
 std::vector<Workload> arithmetic_workloads() {
-  // Multiples of four are here too, since a launcher may keep a kernel for aligned rows.
-  const std::vector<Sizes> products{
-      {1, 1, 1}, {3, 5, 7}, {67, 131, 37}, {129, 35, 83}, {132, 136, 68}};
+  const std::vector<Sizes> products = small_products();
   return {
-      {"sgemm", set_up_sgemm, products},
-      {"linear_relu", set_up_linear_relu, products},
-      {"batched_gemm", set_up_batched_gemm, {{1, 1, 1, 1}, {3, 67, 35, 19}, {2, 68, 132, 52}}},
+      {"sgemm", set_up_sgemm<sgemm_gpu>, products},
+      {"sgemm_nt", set_up_sgemm<sgemm_nt_gpu, Order::Plain, Order::Transposed>, products},
+      {"sgemm_tn", set_up_sgemm<sgemm_tn_gpu, Order::Transposed, Order::Plain>, products},
+      {"sgemm_tt", set_up_sgemm<sgemm_tt_gpu, Order::Transposed, Order::Transposed>, products},
+      {"sgemm_ipj", set_up_sgemm<sgemm_ipj_gpu>, products},
+      {"sgemm_jip", set_up_sgemm<sgemm_jip_gpu>, products},
+      {"sgemm_jpi", set_up_sgemm<sgemm_jpi_gpu>, products},
+      {"sgemm_pij", set_up_sgemm<sgemm_pij_gpu>, products},
+      {"sgemm_pji", set_up_sgemm<sgemm_pji_gpu>, products},
+      {"dgemm", set_up_dgemm, products},
+      {"linear_relu", set_up_linear_relu, small_layers()},
+      {"batched_gemm", set_up_batched_gemm, small_batches()},
       {"int8_gemm", set_up_int8_gemm, products},
-      {"min_plus", set_up_min_plus, {{1}, {7}, {131}, {132}}},
-      {"conv3x3", set_up_conv3x3, {{1, 1, 1, 1}, {2, 3, 5, 7}, {3, 5, 35, 13}}},
+      {"min_plus", set_up_min_plus, {{1}, {7}, {131}, {132}, {803}, {804}}},
+      {"conv3x3", set_up_conv3x3, small_convolutions()},
   };
 }
 

@@ -33,16 +33,31 @@ std::shared_ptr<float> noisy_floats(size_t count) {
 void multiply(cublasHandle_t blas, const Product& it, const float* a, const float* b, float* c) {
   const float one = 1;
   const float zero = 0;
-  const cublasOperation_t b_order = it.is_linear_relu ? CUBLAS_OP_T : CUBLAS_OP_N;
-  const int b_pitch = it.is_linear_relu ? it.k : it.n;
+  const cublasOperation_t a_order = it.a_order == Order::Plain ? CUBLAS_OP_N : CUBLAS_OP_T;
+  const cublasOperation_t b_order = it.b_order == Order::Plain ? CUBLAS_OP_N : CUBLAS_OP_T;
+  const int a_pitch = it.a_order == Order::Plain ? it.k : it.m;
+  const int b_pitch = it.b_order == Order::Plain ? it.n : it.k;
   if (it.batch == 1) {
-    check_blas(cublasSgemm(blas, b_order, CUBLAS_OP_N, it.n, it.m, it.k, &one, b, b_pitch, a, it.k,
+    check_blas(cublasSgemm(blas, b_order, a_order, it.n, it.m, it.k, &one, b, b_pitch, a, a_pitch,
                            &zero, c, it.n));
   } else {
-    check_blas(cublasSgemmStridedBatched(blas, b_order, CUBLAS_OP_N, it.n, it.m, it.k, &one, b,
-                                         b_pitch, 1LL * it.k * it.n, a, it.k, 1LL * it.m * it.k,
-                                         &zero, c, it.n, 1LL * it.m * it.n, it.batch));
+    check_blas(cublasSgemmStridedBatched(blas, b_order, a_order, it.n, it.m, it.k, &one, b, b_pitch,
+                                         1LL * it.k * it.n, a, a_pitch, 1LL * it.m * it.k, &zero, c,
+                                         it.n, 1LL * it.m * it.n, it.batch));
   }
+}
+
+int attribute(cudaDeviceAttr which) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, which, 0));
+  return value;
+}
+
+// Of one multiprocessor. No attribute gives the FP32 lanes, which doubled after sm_80.
+int double_lanes() {
+  const int capability = 10 * attribute(cudaDevAttrComputeCapabilityMajor) +
+                         attribute(cudaDevAttrComputeCapabilityMinor);
+  return (capability <= 80 ? 64 : 128) / attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio);
 }
 
 }  // namespace
@@ -71,6 +86,12 @@ double baseline_ms(const Product& product, int repeats) {
       add_bias_and_relu(product.m, product.n, bias.get(), c.get(), stream);
   };
   return product.share * median_ms(work, repeats);
+}
+
+double baseline_ms(const DoublePeak& peak, int /*repeats*/) {
+  const double cycles_a_ms = attribute(cudaDevAttrClockRate);
+  return peak.multiply_adds /
+         (cycles_a_ms * attribute(cudaDevAttrMultiProcessorCount) * double_lanes());
 }
 
 }  // namespace bench

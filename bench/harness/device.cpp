@@ -5,6 +5,8 @@
 #include <stdexcept>
 #include <vector>
 
+#include "kernels.h"
+
 namespace bench {
 namespace {
 
@@ -37,9 +39,10 @@ void* allocate_pinned(size_t bytes) {
 double median_ms(const Enqueue& work, int repeats) {
   std::vector<Event> marks(repeats + 1);
   std::generate(marks.begin(), marks.end(), new_event);
-  // Nothing waits between the calls, so the host's launch time hides behind the previous kernel.
+  // The host runs ahead of the device, so its launch time does not count even for short kernels.
   for (const Event& mark : marks) {
     work(nullptr);
+    if (mark == marks.front()) hold_device();
     check(cudaEventRecord(mark.get()));
   }
   check(cudaDeviceSynchronize());

@@ -19,6 +19,11 @@ __global__ void noise_kernel(float* cells, size_t count) {
 
 __global__ void empty_kernel() {}
 
+__global__ void hold_kernel(long long cycles) {
+  const long long start = clock64();
+  while (clock64() - start < cycles) continue;
+}
+
 __global__ void copy_kernel(const float4* from, float4* to, size_t count) {
   const size_t at = thread_index();
   if (at < count) to[at] = from[at];
@@ -42,6 +47,11 @@ void fill_with_noise(float* cells, size_t count) {
 
 void launch_empty_kernel(cudaStream_t stream) {
   empty_kernel<<<1, 1, 0, stream>>>();
+  check(cudaGetLastError());
+}
+
+void hold_device() {
+  hold_kernel<<<1, 1>>>(600000);
   check(cudaGetLastError());
 }
 

@@ -12,6 +12,9 @@ void fill_with_noise(float* cells, size_t count);
 
 void launch_empty_kernel(cudaStream_t stream);
 
+// Keeps the device busy while the host enqueues a dozen calls.
+void hold_device();
+
 // One 16-byte vector a thread.
 void copy_vectors(const float4* from, float4* to, size_t count, cudaStream_t stream);
 

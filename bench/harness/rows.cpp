@@ -1,6 +1,8 @@
 #include "rows.h"
 
+#include <functional>
 #include <map>
+#include <numeric>
 #include <set>
 
 namespace bench {
@@ -42,6 +44,27 @@ std::vector<Row> arithmetic_rows() {
       {"conv3x3", {32, 64, 128, 56}, {}, 0.70},
   };
 }
+
+std::vector<Row> shape_rows() {
+  constexpr double bar = 0.6;
+  std::vector<Row> rows;
+  for (const char* name : {"sgemm", "sgemm_nt", "sgemm_tn", "sgemm_tt"})
+    rows.push_back({name, {2048, 2048, 2048}, {}, bar});
+  for (const int n : {256, 511, 1000, 3001}) rows.push_back({"sgemm", {n, n, n}, {}, bar});
+  for (const Sizes& sizes : {Sizes{64, 64, 65536}, {65536, 64, 64}, {16, 4096, 4096}})
+    rows.push_back({"sgemm", sizes, {}, bar});
+  return rows;
+}
+
+std::vector<Row> order_rows() {
+  std::vector<Row> rows;
+  for (const char* name :
+       {"sgemm", "sgemm_ipj", "sgemm_jip", "sgemm_jpi", "sgemm_pij", "sgemm_pji"})
+    rows.push_back({name, {4096, 4096, 4096}, {}, 0.9});
+  return rows;
+}
+
+std::vector<Row> double_rows() { return {{"dgemm", {4096, 4096, 4096}, {}, 0.75}}; }
 
 std::vector<Row> sweep_rows() {
   constexpr int least_cells = (256 << 20) / sizeof(float);
@@ -88,7 +111,8 @@ std::vector<Row> call_rows() {
 }
 
 std::vector<std::vector<int>> shifts_for(const Sizes& sizes) {
-  if (sizes.size() == 2 && area(sizes) > 100000) return {{}, {1, 6, 3, 2}};
+  const double volume = std::accumulate(sizes.begin(), sizes.end(), 1.0, std::multiplies());
+  if (sizes.size() > 1 && volume > (sizes.size() == 2 ? 1e5 : 1e7)) return {{}, {1, 6, 3, 2}};
   return {{}, {1, 1, 1, 1}, {1, 6, 3, 2}, {3, 0, 13, 7}};
 }
 
@@ -116,21 +140,24 @@ std::string label_of(const Row& row) {
 
 std::vector<Group> timed_groups() {
   return {
-      {"memory", memory_rows(), Yardstick::Baseline, Mean::Geometric, 0.91},
-      {"sweep", sweep_rows(), Yardstick::Baseline, Mean::Arithmetic, 0.8},
+      {"memory", memory_rows(), Yardstick::Baseline, Summary::GeometricMean, 0.91},
+      {"sweep", sweep_rows(), Yardstick::Baseline, Summary::Mean, 0.8},
       {"spelling", spelling_rows(), Yardstick::FirstSpelling},
       {"scan", scan_rows()},
       {"call", call_rows(), Yardstick::EmptyLaunch},
       {"arithmetic", arithmetic_rows()},
+      {"shapes", shape_rows(), Yardstick::Baseline, Summary::GeometricMean, 0.9},
+      {"orders", order_rows(), Yardstick::Baseline, Summary::Spread, 1 / 1.05},
+      {"fp64", double_rows()},
   };
 }
 
 std::vector<Group> small_groups() {
   return {
-      {"memory", small_rows(memory_rows())},
-      {"spelling", small_rows(spelling_rows())},
-      {"scan", small_rows(scan_rows())},
-      {"arithmetic", small_rows(arithmetic_rows())},
+      {"memory", small_rows(memory_rows())}, {"spelling", small_rows(spelling_rows())},
+      {"scan", small_rows(scan_rows())},     {"arithmetic", small_rows(arithmetic_rows())},
+      {"shapes", small_rows(shape_rows())},  {"orders", small_rows(order_rows())},
+      {"fp64", small_rows(double_rows())},
   };
 }
 

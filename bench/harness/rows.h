@@ -22,14 +22,15 @@ std::string label_of(const Row& row);
 // What a row's time is set against.
 enum class Yardstick { Baseline, FirstSpelling, EmptyLaunch };
 
-enum class Mean { None, Arithmetic, Geometric };
+// A mean is that of the rows' ratios. The spread is the shortest time over the longest.
+enum class Summary { None, Mean, GeometricMean, Spread };
 
 struct Group {
   std::string name;
   std::vector<Row> rows;
   Yardstick yardstick = Yardstick::Baseline;
-  Mean mean = Mean::None;
-  double bar = 0;  // For the mean of the rows' ratios.
+  Summary summary = Summary::None;
+  double bar = 0;  // For the summary.
 };
 
 std::vector<Group> timed_groups();

@@ -24,18 +24,26 @@ void Table::begin_group(const Group& group) {
 }
 
 void Table::add(const Row& row, const Measurement& measurement) {
-  results_.push_back({label_of(row), measurement.ratio(), row.bar});
+  results_.push_back({label_of(row), measurement.ratio(), row.bar, measurement.ms});
   print(results_.back(), measurement.ratio() >= row.bar, measurement);
 }
 
-void Table::end_group() {
-  if (group_.mean == Mean::None || results_.empty()) return;
-  const bool is_geometric = group_.mean == Mean::Geometric;
+Table::Result Table::summary() const {
+  if (group_.summary == Summary::Spread) {
+    const auto [fastest, slowest] = std::minmax_element(
+        results_.begin(), results_.end(), [](auto& a, auto& b) { return a.ms < b.ms; });
+    return {"fastest over slowest", fastest->ms / slowest->ms, group_.bar};
+  }
+  const bool is_geometric = group_.summary == Summary::GeometricMean;
   const auto count = static_cast<double>(results_.size());
   double mean = 0;
   for (const Result& it : results_) mean += (is_geometric ? std::log(it.ratio) : it.ratio) / count;
-  if (is_geometric) mean = std::exp(mean);
+  return {is_geometric ? "geometric mean" : "mean", is_geometric ? std::exp(mean) : mean,
+          group_.bar};
+}
 
+void Table::end_group() {
+  if (group_.summary == Summary::None || results_.empty()) return;
   // A bar for the whole group is not met by a part of it.
   const bool is_whole = results_.size() == group_.rows.size();
   const std::string scope = " of " + std::to_string(results_.size()) +
@@ -46,8 +54,8 @@ void Table::end_group() {
       std::count_if(results_.begin(), results_.end(), [](auto& it) { return it.ratio < it.bar; });
   print({"least" + scope, least.ratio, least.bar}, is_whole && missed == 0,
         {0, 0, least.label + "; " + std::to_string(missed) + " below their bars"});
-  print({(is_geometric ? "geometric mean" : "mean") + scope, mean, group_.bar},
-        is_whole && mean >= group_.bar, {});
+  const Result all = summary();
+  print({all.label + scope, all.ratio, all.bar}, is_whole && all.ratio >= all.bar, {});
 }
 
 void Table::print(const Result& result, bool is_met, const Measurement& measurement) {

@@ -23,8 +23,10 @@ class Table {
  private:
   struct Result {
     std::string label;
-    double ratio = 0, bar = 0;
+    double ratio = 0, bar = 0, ms = 0;
   };
+
+  Result summary() const;
 
   // A line without a measurement sums up the group.
   void print(const Result& result, bool is_met, const Measurement& measurement);

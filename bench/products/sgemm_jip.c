@@ -1,0 +1,8 @@
+void sgemm_jip(int m, int n, int k, const float* a, const float* b, float* c) {
+  for (int j = 0; j < n; j++)
+    for (int i = 0; i < m; i++) {
+      c[i * n + j] = 0.0f;
+      for (int p = 0; p < k; p++)
+        c[i * n + j] += a[i * k + p] * b[p * n + j];
+    }
+}
