@@ -204,33 +204,30 @@ __device__ T shuffle(T value, int source, int width) {
   return value;
 }
 
-// Waits for the team, and gives each thread the values of all, combined in a fixed order.
 template <typename T, typename Combine>
-__device__ T across_team(T value, Combine combine) {
-  const int lane = threadIdx.x % warp_lanes;
-  const int width = blockDim.x;
-  if (width < warp_lanes) {
-    for (int gap = width / 2; gap > 0; gap /= 2) {
-      value = combine(value, shuffle(value, lane ^ gap, width));
-    }
-  } else {
-#pragma unroll
-    for (int gap = warp_lanes / 2; gap > 0; gap /= 2) {
-      value = combine(value, shuffle(value, lane ^ gap, warp_lanes));
-    }
+__device__ T across_lanes(T value, int width, Combine combine) {
+  for (int gap = width / 2; gap > 0; gap /= 2) {
+    value = combine(value, shuffle(value, threadIdx.x ^ gap, width));
   }
-  if (width > warp_lanes) {
+  return value;
+}
+
+// Waits for the team, and gives each thread the values of all, combined in a fixed order. Taking
+// `spare` in, any number of times, changes nothing.
+template <typename T, typename Combine>
+__device__ T across_team(T value, T spare, Combine combine) {
+  if (blockDim.x < warp_lanes) {
+    value = across_lanes(value, blockDim.x, combine);
+  } else {
+    value = across_lanes(value, warp_lanes, combine);
+  }
+  if (blockDim.x > warp_lanes) {
     __shared__ T of_warp[warp_lanes];
-    const int warps = width / warp_lanes;
+    const unsigned lane = threadIdx.x % warp_lanes;
     if (lane == 0) of_warp[threadIdx.x / warp_lanes] = value;
     __syncthreads();
-    value = of_warp[lane < warps ? lane : 0];
-#pragma unroll
-    for (int gap = warp_lanes / 2; gap > 0; gap /= 2) {
-      const T other = shuffle(value, lane ^ gap, warp_lanes);
-      if ((lane ^ gap) < warps) value = combine(value, other);
-    }
-    value = shuffle(value, 0, warp_lanes);
+    value = lane < blockDim.x / warp_lanes ? of_warp[lane] : spare;
+    value = across_lanes(value, warp_lanes, combine);
   }
   sync_team();
   return value;
@@ -238,7 +235,7 @@ __device__ T across_team(T value, Combine combine) {
 
 template <typename T>
 __device__ T team_sum(T value) {
-  return across_team(value, [](T a, T b) { return a + b; });
+  return across_team(value, -T{}, [](T a, T b) { return a + b; });
 }
 
 }  // namespace heddle
@@ -248,7 +245,9 @@ __global__ void __launch_bounds__(1024, heddle::resident(1024, 2)) dot_kernel(
     int n, const float* x, const float* y, float* result) {
   constexpr int cells = 4;
 
-  const int first = threadIdx.x;
+  const int thread = threadIdx.x;
+  const int first = thread / 32 * 32 * cells + thread % 32;
+  const int stride = heddle::min(static_cast<int>(blockDim.x), 32);
   float x_held[cells];
   float y_held[cells];
   float sum = 0.0f;
@@ -256,14 +255,14 @@ __global__ void __launch_bounds__(1024, heddle::resident(1024, 2)) dot_kernel(
   const int left = static_cast<int>(heddle::max(int64_t{n}, 0)) - first;
 #pragma unroll
   for (int k = 0; k < cells; ++k) {
-    if (k * static_cast<int>(blockDim.x) >= left) break;
-    const int64_t i = int64_t{first} + k * static_cast<int>(blockDim.x);
+    if (k * stride >= left) break;
+    const int64_t i = int64_t{first} + k * stride;
     x_held[k] = x[i];
     y_held[k] = y[i];
   }
 #pragma unroll
   for (int k = 0; k < cells; ++k) {
-    if (k * static_cast<int>(blockDim.x) >= left) break;
+    if (k * stride >= left) break;
     sum_own += x_held[k] * y_held[k];
   }
   sum += heddle::team_sum(sum_own);
@@ -306,12 +305,12 @@ __global__ void __launch_bounds__(1024) dot_combine(
   // Single elements at the ends, then whole vectors, aligned to sum_parts.
   const heddle::Sections part = heddle::split<4>(i_parts, sum_parts);
   for (int64_t edge = threadIdx.x; edge < part.edges; edge += blockDim.x) {
-    const int64_t part_2 = edge < part.head ? edge : edge + part.vectors * 4;
-    sum_own += sum_parts[part_2];
+    const int64_t p = edge < part.head ? edge : edge + part.vectors * 4;
+    sum_own += sum_parts[p];
   }
   for (int64_t vector = threadIdx.x; vector < part.vectors; vector += blockDim.x) {
-    const int64_t part_2 = part.head + vector * 4;
-    const auto sum_parts_vec = heddle::load<4>(&sum_parts[part_2]);
+    const int64_t p = part.head + vector * 4;
+    const auto sum_parts_vec = heddle::load<4>(&sum_parts[p]);
 #pragma unroll
     for (int e = 0; e < 4; ++e) sum_own += sum_parts_vec[e];
   }

@@ -101,7 +101,7 @@ inline int64_t run_for(int64_t length, int64_t others, int64_t wanted, int64_t g
 }  // namespace heddle
 
 // A team of threads takes each part of a long loop.
-__global__ void __launch_bounds__(256) histogram_part(
+__global__ void __launch_bounds__(256) histogram_apply(
     int n, const uint8_t* values, int* counts, int64_t i_run, int64_t i_parts) {
   constexpr int counts_cells = 256;
   constexpr int counts_copies = 32;
@@ -159,7 +159,7 @@ extern "C" cudaError_t histogram_gpu(
     const int64_t i_run = heddle::run_for(n, 1, int64_t{540672} / team.x, 16384);
     const int64_t i_parts = heddle::max(heddle::tiles_in(n, i_run), 1);
     const dim3 grid = heddle::grid_of(heddle::tiles_in(i_parts, team.y));
-    histogram_part<<<grid, team, 0, stream>>>(n, values, counts, i_run, i_parts);
+    histogram_apply<<<grid, team, 0, stream>>>(n, values, counts, i_run, i_parts);
   }
   return cudaGetLastError();
 }

@@ -130,17 +130,6 @@ inline dim3 grid_of(int64_t x, int64_t y = 1, int64_t z = 1) {
           static_cast<unsigned>(min(z, 65535))};
 }
 
-inline dim3 grid_for(dim3 block, int64_t x, int64_t y = 1, int64_t z = 1) {
-  return grid_of(tiles_in(x, block.x), tiles_in(y, block.y), z);
-}
-
-// Rows that need few threads share a block.
-inline dim3 block_for(unsigned threads, int64_t row) {
-  unsigned x = threads;
-  while (x > 1 && x / 2 >= row) x /= 2;
-  return {x, threads / x, 1};
-}
-
 template <typename T, int N>
 struct alignas((N & -N) * sizeof(T)) Vector {
   T lanes[N];
@@ -285,33 +274,30 @@ __device__ T shuffle(T value, int source, int width) {
   return value;
 }
 
-// Waits for the team, and gives each thread the values of all, combined in a fixed order.
 template <typename T, typename Combine>
-__device__ T across_team(T value, Combine combine) {
-  const int lane = threadIdx.x % warp_lanes;
-  const int width = blockDim.x;
-  if (width < warp_lanes) {
-    for (int gap = width / 2; gap > 0; gap /= 2) {
-      value = combine(value, shuffle(value, lane ^ gap, width));
-    }
-  } else {
-#pragma unroll
-    for (int gap = warp_lanes / 2; gap > 0; gap /= 2) {
-      value = combine(value, shuffle(value, lane ^ gap, warp_lanes));
-    }
+__device__ T across_lanes(T value, int width, Combine combine) {
+  for (int gap = width / 2; gap > 0; gap /= 2) {
+    value = combine(value, shuffle(value, threadIdx.x ^ gap, width));
   }
-  if (width > warp_lanes) {
+  return value;
+}
+
+// Waits for the team, and gives each thread the values of all, combined in a fixed order. Taking
+// `spare` in, any number of times, changes nothing.
+template <typename T, typename Combine>
+__device__ T across_team(T value, T spare, Combine combine) {
+  if (blockDim.x < warp_lanes) {
+    value = across_lanes(value, blockDim.x, combine);
+  } else {
+    value = across_lanes(value, warp_lanes, combine);
+  }
+  if (blockDim.x > warp_lanes) {
     __shared__ T of_warp[warp_lanes];
-    const int warps = width / warp_lanes;
+    const unsigned lane = threadIdx.x % warp_lanes;
     if (lane == 0) of_warp[threadIdx.x / warp_lanes] = value;
     __syncthreads();
-    value = of_warp[lane < warps ? lane : 0];
-#pragma unroll
-    for (int gap = warp_lanes / 2; gap > 0; gap /= 2) {
-      const T other = shuffle(value, lane ^ gap, warp_lanes);
-      if ((lane ^ gap) < warps) value = combine(value, other);
-    }
-    value = shuffle(value, 0, warp_lanes);
+    value = lane < blockDim.x / warp_lanes ? of_warp[lane] : spare;
+    value = across_lanes(value, warp_lanes, combine);
   }
   sync_team();
   return value;
@@ -319,7 +305,7 @@ __device__ T across_team(T value, Combine combine) {
 
 template <typename T>
 __device__ T team_sum(T value) {
-  return across_team(value, [](T a, T b) { return a + b; });
+  return across_team(value, -T{}, [](T a, T b) { return a + b; });
 }
 
 }  // namespace heddle
@@ -379,20 +365,22 @@ __global__ void __launch_bounds__(1024, heddle::resident(1024, 2)) layer_norm_ke
 
   const int64_t r = int64_t{blockIdx.x} * blockDim.y + threadIdx.y;
   if (r >= rows) return;
-  const int first = threadIdx.x;
+  const int thread = threadIdx.x;
+  const int first = thread / 32 * 32 * cells + thread % 32;
+  const int stride = heddle::min(static_cast<int>(blockDim.x), 32);
   float x_held[cells];
   float mean = 0.0f;
   float mean_own = -0.0f;
   const int left = static_cast<int>(heddle::max(int64_t{cols}, 0)) - first;
 #pragma unroll
   for (int k = 0; k < cells; ++k) {
-    if (k * static_cast<int>(blockDim.x) >= left) break;
-    const int64_t c = int64_t{first} + k * static_cast<int>(blockDim.x);
+    if (k * stride >= left) break;
+    const int64_t c = int64_t{first} + k * stride;
     x_held[k] = x[r * cols + c];
   }
 #pragma unroll
   for (int k = 0; k < cells; ++k) {
-    if (k * static_cast<int>(blockDim.x) >= left) break;
+    if (k * stride >= left) break;
     mean_own += x_held[k];
   }
   mean += heddle::team_sum(mean_own);
@@ -401,15 +389,15 @@ __global__ void __launch_bounds__(1024, heddle::resident(1024, 2)) layer_norm_ke
   float variance_own = -0.0f;
 #pragma unroll
   for (int k = 0; k < cells; ++k) {
-    if (k * static_cast<int>(blockDim.x) >= left) break;
+    if (k * stride >= left) break;
     variance_own += (x_held[k] - mean_2) * (x_held[k] - mean_2);
   }
   variance += heddle::team_sum(variance_own);
   const float scale = 1.0f / sqrtf(variance / cols + 1e-05f);
 #pragma unroll
   for (int k = 0; k < cells; ++k) {
-    if (k * static_cast<int>(blockDim.x) >= left) break;
-    const int64_t c = int64_t{first} + k * static_cast<int>(blockDim.x);
+    if (k * stride >= left) break;
+    const int64_t c = int64_t{first} + k * stride;
     y[r * cols + c] = (x_held[k] - mean_2) * scale * gain[c] + bias[c];
   }
 }
@@ -420,21 +408,22 @@ __global__ void __launch_bounds__(1024, 1) layer_norm_long_rows(
   constexpr int cells = 50;
 
   const int64_t r = blockIdx.x;
-  const int first =
-      static_cast<int>(threadIdx.x / 32u * 32u * static_cast<unsigned>(cells) + threadIdx.x % 32u);
+  const int thread = threadIdx.x;
+  const int first = thread / 32 * 32 * cells + thread % 32;
+  const int stride = 32;
   float x_held[cells];
   float mean = 0.0f;
   float mean_own = -0.0f;
   const int left = static_cast<int>(heddle::max(int64_t{cols}, 0)) - first;
 #pragma unroll
   for (int k = 0; k < cells; ++k) {
-    if (k * 32 >= left) break;
-    const int64_t c = int64_t{first} + k * 32;
+    if (k * stride >= left) break;
+    const int64_t c = int64_t{first} + k * stride;
     x_held[k] = x[r * cols + c];
   }
 #pragma unroll
   for (int k = 0; k < cells; ++k) {
-    if (k * 32 >= left) break;
+    if (k * stride >= left) break;
     mean_own += x_held[k];
   }
   mean += heddle::team_sum(mean_own);
@@ -443,15 +432,15 @@ __global__ void __launch_bounds__(1024, 1) layer_norm_long_rows(
   float variance_own = -0.0f;
 #pragma unroll
   for (int k = 0; k < cells; ++k) {
-    if (k * 32 >= left) break;
+    if (k * stride >= left) break;
     variance_own += (x_held[k] - mean_2) * (x_held[k] - mean_2);
   }
   variance += heddle::team_sum(variance_own);
   const float scale = 1.0f / sqrtf(variance / cols + 1e-05f);
 #pragma unroll
   for (int k = 0; k < cells; ++k) {
-    if (k * 32 >= left) break;
-    const int64_t c = int64_t{first} + k * 32;
+    if (k * stride >= left) break;
+    const int64_t c = int64_t{first} + k * stride;
     y[r * cols + c] = (x_held[k] - mean_2) * scale * gain[c] + bias[c];
   }
 }
@@ -495,12 +484,12 @@ __global__ void __launch_bounds__(1024) layer_norm_combine(
   // Single elements at the ends, then whole vectors, aligned to mean_parts.
   const heddle::Sections part = heddle::split<4>(c_parts, &mean_parts[r * c_parts]);
   for (int64_t edge = threadIdx.x; edge < part.edges; edge += blockDim.x) {
-    const int64_t part_2 = edge < part.head ? edge : edge + part.vectors * 4;
-    mean_own += mean_parts[r * c_parts + part_2];
+    const int64_t p = edge < part.head ? edge : edge + part.vectors * 4;
+    mean_own += mean_parts[r * c_parts + p];
   }
   for (int64_t vector = threadIdx.x; vector < part.vectors; vector += blockDim.x) {
-    const int64_t part_2 = part.head + vector * 4;
-    const auto mean_parts_vec = heddle::load<4>(&mean_parts[r * c_parts + part_2]);
+    const int64_t p = part.head + vector * 4;
+    const auto mean_parts_vec = heddle::load<4>(&mean_parts[r * c_parts + p]);
 #pragma unroll
     for (int e = 0; e < 4; ++e) mean_own += mean_parts_vec[e];
   }
@@ -552,12 +541,12 @@ __global__ void __launch_bounds__(1024) layer_norm_combine2(
   // Single elements at the ends, then whole vectors, aligned to variance_parts.
   const heddle::Sections part = heddle::split<4>(c_parts, &variance_parts[r * c_parts]);
   for (int64_t edge = threadIdx.x; edge < part.edges; edge += blockDim.x) {
-    const int64_t part_2 = edge < part.head ? edge : edge + part.vectors * 4;
-    variance_own += variance_parts[r * c_parts + part_2];
+    const int64_t p = edge < part.head ? edge : edge + part.vectors * 4;
+    variance_own += variance_parts[r * c_parts + p];
   }
   for (int64_t vector = threadIdx.x; vector < part.vectors; vector += blockDim.x) {
-    const int64_t part_2 = part.head + vector * 4;
-    const auto variance_parts_vec = heddle::load<4>(&variance_parts[r * c_parts + part_2]);
+    const int64_t p = part.head + vector * 4;
+    const auto variance_parts_vec = heddle::load<4>(&variance_parts[r * c_parts + p]);
 #pragma unroll
     for (int e = 0; e < 4; ++e) variance_own += variance_parts_vec[e];
   }
@@ -568,72 +557,101 @@ __global__ void __launch_bounds__(1024) layer_norm_combine2(
   }
 }
 
-// 4 elements a thread. Stores are aligned to y; other data may start anywhere.
-__global__ void __launch_bounds__(128) layer_norm_short_rows2(
-    int rows, int cols, const float* x, const float* gain, const float* bias, float* y,
-    float* mean_saved, float* scale_saved) {
-  const int64_t thread = int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
-  const heddle::Sections part = heddle::split<4>(int64_t{rows} * cols, y, x);
+// A team of threads takes each part of a long loop.
+__global__ void __launch_bounds__(256) layer_norm_apply(int rows, int cols, const float* x,
+                                                        const float* gain, const float* bias,
+                                                        float* y, float* mean_saved,
+                                                        float* scale_saved, int64_t c_run,
+                                                        int64_t c_parts) {
+  const int64_t team_number = int64_t{blockIdx.x} * blockDim.y + threadIdx.y;
+  const int64_t r = team_number / c_parts;
+  if (r >= rows) return;
+  const int64_t c_part = team_number % c_parts;
+  const float mean = mean_saved[r];
+  const float scale = scale_saved[r];
+  const int64_t c_begin = c_part * c_run;
+  const int64_t c_end = heddle::min(c_begin + c_run, cols);
 
-  // Head and remainder: single elements, around the aligned vectors of y.
-  if (thread < part.edges) {
-    const int64_t cell = thread < part.head ? thread : thread + part.vectors * 4;
-    const int64_t c = static_cast<unsigned>(cell) % static_cast<unsigned>(cols);
-    const int64_t r = static_cast<unsigned>(cell) / static_cast<unsigned>(cols);
-    const float mean = mean_saved[r];
-    const float scale = scale_saved[r];
-    y[cell] = (x[cell] - mean) * scale * gain[c] + bias[c];
+  // Single elements at the ends, then whole vectors, aligned to y.
+  const heddle::Sections part = heddle::split<4>(c_end - c_begin, &y[r * cols + c_begin],
+                                                 &x[r * cols + c_begin], &gain[c_begin],
+                                                 &bias[c_begin]);
+  for (int64_t edge = threadIdx.x; edge < part.edges; edge += blockDim.x) {
+    const int64_t c = c_begin + (edge < part.head ? edge : edge + part.vectors * 4);
+    y[r * cols + c] = (x[r * cols + c] - mean) * scale * gain[c] + bias[c];
   }
-
-  // Body: whole vectors.
-  if (thread < part.vectors) {
-    const int64_t cell = part.head + thread * 4;
-    const auto x_vec = heddle::load_shifted<4>(&x[cell]);
+  for (int64_t vector = threadIdx.x; vector < part.vectors; vector += blockDim.x) {
+    const int64_t c = c_begin + part.head + vector * 4;
+    const auto x_vec = heddle::load_shifted<4>(&x[r * cols + c]);
+    const auto gain_vec = heddle::load_shifted<4>(&gain[c]);
+    const auto bias_vec = heddle::load_shifted<4>(&bias[c]);
     heddle::Vector<float, 4> y_vec;
 #pragma unroll
-    for (int e = 0; e < 4; ++e) {
-      const int64_t c = static_cast<unsigned>(cell + e) % static_cast<unsigned>(cols);
-      const int64_t r = static_cast<unsigned>(cell + e) / static_cast<unsigned>(cols);
-      const float mean = mean_saved[r];
-      const float scale = scale_saved[r];
-      y_vec[e] = (x_vec[e] - mean) * scale * gain[c] + bias[c];
-    }
-    heddle::store(&y[cell], y_vec);
+    for (int e = 0; e < 4; ++e) y_vec[e] = (x_vec[e] - mean) * scale * gain_vec[e] + bias_vec[e];
+    heddle::store(&y[r * cols + c], y_vec);
   }
 }
 
-// 4 elements a thread. Stores are aligned to y; other data may start anywhere.
-__global__ void __launch_bounds__(128) layer_norm_apply(int rows, int cols, const float* x,
-                                                        const float* gain, const float* bias,
-                                                        float* y, float* mean_saved,
-                                                        float* scale_saved) {
-  for (int64_t r = blockIdx.y * blockDim.y + threadIdx.y; r < rows; r += gridDim.y * blockDim.y) {
-    const int64_t thread = int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
-    const heddle::Sections part = heddle::split<4>(cols, &y[r * cols], &x[r * cols], gain, bias);
+// A block for each row, which it reads again from the cache.
+__global__ void __launch_bounds__(1024, 1) layer_norm_longest_rows(
+    int cols, const float* x, const float* gain, const float* bias, float* y) {
+  constexpr int threads = 1024;
 
-    // Head and remainder: single elements, around the aligned vectors of y.
-    if (thread < part.edges) {
-      const int64_t c = thread < part.head ? thread : thread + part.vectors * 4;
-      const float mean = mean_saved[r];
-      const float scale = scale_saved[r];
-      y[r * cols + c] = (x[r * cols + c] - mean) * scale * gain[c] + bias[c];
-    }
+  const int64_t r = blockIdx.x;
+  float mean = 0.0f;
+  float mean_own = -0.0f;
 
-    // Body: whole vectors.
-    if (thread < part.vectors) {
-      const int64_t c = part.head + thread * 4;
-      const auto x_vec = heddle::load_shifted<4>(&x[r * cols + c]);
-      const auto gain_vec = heddle::load_shifted<4>(&gain[c]);
-      const auto bias_vec = heddle::load_shifted<4>(&bias[c]);
-      heddle::Vector<float, 4> y_vec;
+  // Single elements at the ends, then whole vectors, aligned to x.
+  const heddle::Sections part = heddle::split<4>(cols, &x[r * cols]);
+  for (int64_t edge = threadIdx.x; edge < part.edges; edge += threads) {
+    const int64_t c = edge < part.head ? edge : edge + part.vectors * 4;
+    mean_own += x[r * cols + c];
+  }
+#pragma unroll 8
+  for (int64_t vector = threadIdx.x; vector < part.vectors; vector += threads) {
+    const int64_t c = part.head + vector * 4;
+    const auto x_vec = heddle::load<4>(&x[r * cols + c]);
 #pragma unroll
-      for (int e = 0; e < 4; ++e) {
-        const float mean = mean_saved[r];
-        const float scale = scale_saved[r];
-        y_vec[e] = (x_vec[e] - mean) * scale * gain_vec[e] + bias_vec[e];
-      }
-      heddle::store(&y[r * cols + c], y_vec);
-    }
+    for (int e = 0; e < 4; ++e) mean_own += x_vec[e];
+  }
+  mean += heddle::team_sum(mean_own);
+  const float mean_2 = mean / cols;
+  float variance = 0.0f;
+  float variance_own = -0.0f;
+
+  // Single elements at the ends, then whole vectors, aligned to x, from the end that is still
+  // cached.
+  const heddle::Sections part_2 = heddle::split<4>(cols, &x[r * cols]);
+  for (int64_t edge = threadIdx.x; edge < part_2.edges; edge += threads) {
+    const int64_t c = edge < part_2.head ? edge : edge + part_2.vectors * 4;
+    variance_own += (x[r * cols + c] - mean_2) * (x[r * cols + c] - mean_2);
+  }
+#pragma unroll 8
+  for (int64_t vector = threadIdx.x; vector < part_2.vectors; vector += threads) {
+    const int64_t c = part_2.head + (part_2.vectors - 1 - vector) * 4;
+    const auto x_vec = heddle::load<4>(&x[r * cols + c]);
+#pragma unroll
+    for (int e = 0; e < 4; ++e) variance_own += (x_vec[e] - mean_2) * (x_vec[e] - mean_2);
+  }
+  variance += heddle::team_sum(variance_own);
+  const float scale = 1.0f / sqrtf(variance / cols + 1e-05f);
+
+  // Single elements at the ends, then whole vectors, aligned to y.
+  const heddle::Sections part_3 = heddle::split<4>(cols, &y[r * cols], &x[r * cols], gain, bias);
+  for (int64_t edge = threadIdx.x; edge < part_3.edges; edge += threads) {
+    const int64_t c = edge < part_3.head ? edge : edge + part_3.vectors * 4;
+    y[r * cols + c] = (x[r * cols + c] - mean_2) * scale * gain[c] + bias[c];
+  }
+#pragma unroll 8
+  for (int64_t vector = threadIdx.x; vector < part_3.vectors; vector += threads) {
+    const int64_t c = part_3.head + vector * 4;
+    const auto x_vec = heddle::load_shifted<4>(&x[r * cols + c]);
+    const auto gain_vec = heddle::load_shifted<4>(&gain[c]);
+    const auto bias_vec = heddle::load_shifted<4>(&bias[c]);
+    heddle::Vector<float, 4> y_vec;
+#pragma unroll
+    for (int e = 0; e < 4; ++e) y_vec[e] = (x_vec[e] - mean_2) * scale * gain_vec[e] + bias_vec[e];
+    heddle::store(&y[r * cols + c], y_vec);
   }
 }
 
@@ -679,7 +697,7 @@ extern "C" cudaError_t layer_norm_gpu(int rows, int cols, const float* x, const 
         const dim3 team = heddle::team_for(cols, 50, 1024);
         const dim3 grid = heddle::grid_of(rows);
         layer_norm_long_rows<<<grid, team, 0, stream>>>(cols, x, gain, bias, y);
-      } else {
+      } else if (rows < 132) {
         const dim3 team = heddle::team_for(cols, 16, 256);
         const int64_t c_run = heddle::run_for(cols, rows, int64_t{4325376} / team.x, 4096);
         const int64_t c_parts = heddle::max(heddle::tiles_in(cols, c_run), 1);
@@ -712,19 +730,17 @@ extern "C" cudaError_t layer_norm_gpu(int rows, int cols, const float* x, const 
         const dim3 grid_4 = heddle::grid_of(heddle::tiles_in(rows, team_4.y));
         layer_norm_combine2<<<grid_4, team_4,
                               0, stream>>>(rows, cols, c_parts_2, variance_parts, scale_saved);
-        if (rows > 0 && cols > 0) {
-          if (cols < 4096 && int64_t{rows} * cols <= 4294967295) {
-            const dim3 grid_5 = heddle::grid_for(128, heddle::max(int64_t{rows} * cols / 4, 16));
-            layer_norm_short_rows2<<<grid_5, 128,
-                                     0, stream>>>(
-                                         rows, cols, x, gain, bias, y, mean_saved, scale_saved);
-          } else {
-            const dim3 block = heddle::block_for(128, heddle::max(int64_t{cols} / 4, 16));
-            const dim3 grid_5 = heddle::grid_for(block, heddle::max(int64_t{cols} / 4, 16), rows);
-            layer_norm_apply<<<grid_5, block,
-                               0, stream>>>(rows, cols, x, gain, bias, y, mean_saved, scale_saved);
-          }
-        }
+        const dim3 team_5 = heddle::team_for(cols, 16, 256);
+        const int64_t c_run_3 = heddle::run_for(cols, rows, int64_t{4325376} / team_5.x, 4096);
+        const int64_t c_parts_3 = heddle::max(heddle::tiles_in(cols, c_run_3), 1);
+        const dim3 grid_5 = heddle::grid_of(heddle::tiles_in(rows * c_parts_3, team_5.y));
+        layer_norm_apply<<<grid_5, team_5,
+                           0, stream>>>(rows, cols, x, gain, bias, y, mean_saved, scale_saved,
+                                        c_run_3, c_parts_3);
+      } else {
+        const dim3 team = heddle::team_for(1024, 1, 1024);
+        const dim3 grid = heddle::grid_of(rows);
+        layer_norm_longest_rows<<<grid, team, 0, stream>>>(cols, x, gain, bias, y);
       }
     }
   } else {

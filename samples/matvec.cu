@@ -258,33 +258,30 @@ __device__ T shuffle(T value, int source, int width) {
   return value;
 }
 
-// Waits for the team, and gives each thread the values of all, combined in a fixed order.
 template <typename T, typename Combine>
-__device__ T across_team(T value, Combine combine) {
-  const int lane = threadIdx.x % warp_lanes;
-  const int width = blockDim.x;
-  if (width < warp_lanes) {
-    for (int gap = width / 2; gap > 0; gap /= 2) {
-      value = combine(value, shuffle(value, lane ^ gap, width));
-    }
-  } else {
-#pragma unroll
-    for (int gap = warp_lanes / 2; gap > 0; gap /= 2) {
-      value = combine(value, shuffle(value, lane ^ gap, warp_lanes));
-    }
+__device__ T across_lanes(T value, int width, Combine combine) {
+  for (int gap = width / 2; gap > 0; gap /= 2) {
+    value = combine(value, shuffle(value, threadIdx.x ^ gap, width));
   }
-  if (width > warp_lanes) {
+  return value;
+}
+
+// Waits for the team, and gives each thread the values of all, combined in a fixed order. Taking
+// `spare` in, any number of times, changes nothing.
+template <typename T, typename Combine>
+__device__ T across_team(T value, T spare, Combine combine) {
+  if (blockDim.x < warp_lanes) {
+    value = across_lanes(value, blockDim.x, combine);
+  } else {
+    value = across_lanes(value, warp_lanes, combine);
+  }
+  if (blockDim.x > warp_lanes) {
     __shared__ T of_warp[warp_lanes];
-    const int warps = width / warp_lanes;
+    const unsigned lane = threadIdx.x % warp_lanes;
     if (lane == 0) of_warp[threadIdx.x / warp_lanes] = value;
     __syncthreads();
-    value = of_warp[lane < warps ? lane : 0];
-#pragma unroll
-    for (int gap = warp_lanes / 2; gap > 0; gap /= 2) {
-      const T other = shuffle(value, lane ^ gap, warp_lanes);
-      if ((lane ^ gap) < warps) value = combine(value, other);
-    }
-    value = shuffle(value, 0, warp_lanes);
+    value = lane < blockDim.x / warp_lanes ? of_warp[lane] : spare;
+    value = across_lanes(value, warp_lanes, combine);
   }
   sync_team();
   return value;
@@ -292,7 +289,7 @@ __device__ T across_team(T value, Combine combine) {
 
 template <typename T>
 __device__ T team_sum(T value) {
-  return across_team(value, [](T a, T b) { return a + b; });
+  return across_team(value, -T{}, [](T a, T b) { return a + b; });
 }
 
 }  // namespace heddle
@@ -338,21 +335,23 @@ __global__ void __launch_bounds__(256, heddle::resident(256, 8)) matvec_kernel(
 
   const int64_t r = int64_t{blockIdx.x} * blockDim.y + threadIdx.y;
   if (r >= rows) return;
-  const int first = threadIdx.x;
+  const int thread = threadIdx.x;
+  const int first = thread / 32 * 32 * cells + thread % 32;
+  const int stride = heddle::min(static_cast<int>(blockDim.x), 32);
   float a_held[cells];
   float sum = 0.0f;
   float sum_own = -0.0f;
   const int left = static_cast<int>(heddle::max(int64_t{cols}, 0)) - first;
 #pragma unroll
   for (int k = 0; k < cells; ++k) {
-    if (k * static_cast<int>(blockDim.x) >= left) break;
-    const int64_t c = int64_t{first} + k * static_cast<int>(blockDim.x);
+    if (k * stride >= left) break;
+    const int64_t c = int64_t{first} + k * stride;
     a_held[k] = a[r * cols + c];
   }
 #pragma unroll
   for (int k = 0; k < cells; ++k) {
-    if (k * static_cast<int>(blockDim.x) >= left) break;
-    const int64_t c = int64_t{first} + k * static_cast<int>(blockDim.x);
+    if (k * stride >= left) break;
+    const int64_t c = int64_t{first} + k * stride;
     sum_own += a_held[k] * x[c];
   }
   sum += heddle::team_sum(sum_own);
@@ -401,12 +400,12 @@ __global__ void __launch_bounds__(1024) matvec_combine(
   // Single elements at the ends, then whole vectors, aligned to sum_parts.
   const heddle::Sections part = heddle::split<4>(c_parts, &sum_parts[r * c_parts]);
   for (int64_t edge = threadIdx.x; edge < part.edges; edge += blockDim.x) {
-    const int64_t part_2 = edge < part.head ? edge : edge + part.vectors * 4;
-    sum_own += sum_parts[r * c_parts + part_2];
+    const int64_t p = edge < part.head ? edge : edge + part.vectors * 4;
+    sum_own += sum_parts[r * c_parts + p];
   }
   for (int64_t vector = threadIdx.x; vector < part.vectors; vector += blockDim.x) {
-    const int64_t part_2 = part.head + vector * 4;
-    const auto sum_parts_vec = heddle::load<4>(&sum_parts[r * c_parts + part_2]);
+    const int64_t p = part.head + vector * 4;
+    const auto sum_parts_vec = heddle::load<4>(&sum_parts[r * c_parts + p]);
 #pragma unroll
     for (int e = 0; e < 4; ++e) sum_own += sum_parts_vec[e];
   }

@@ -130,17 +130,6 @@ inline dim3 grid_of(int64_t x, int64_t y = 1, int64_t z = 1) {
           static_cast<unsigned>(min(z, 65535))};
 }
 
-inline dim3 grid_for(dim3 block, int64_t x, int64_t y = 1, int64_t z = 1) {
-  return grid_of(tiles_in(x, block.x), tiles_in(y, block.y), z);
-}
-
-// Rows that need few threads share a block.
-inline dim3 block_for(unsigned threads, int64_t row) {
-  unsigned x = threads;
-  while (x > 1 && x / 2 >= row) x /= 2;
-  return {x, threads / x, 1};
-}
-
 template <typename T, int N>
 struct alignas((N & -N) * sizeof(T)) Vector {
   T lanes[N];
@@ -285,33 +274,30 @@ __device__ T shuffle(T value, int source, int width) {
   return value;
 }
 
-// Waits for the team, and gives each thread the values of all, combined in a fixed order.
 template <typename T, typename Combine>
-__device__ T across_team(T value, Combine combine) {
-  const int lane = threadIdx.x % warp_lanes;
-  const int width = blockDim.x;
-  if (width < warp_lanes) {
-    for (int gap = width / 2; gap > 0; gap /= 2) {
-      value = combine(value, shuffle(value, lane ^ gap, width));
-    }
-  } else {
-#pragma unroll
-    for (int gap = warp_lanes / 2; gap > 0; gap /= 2) {
-      value = combine(value, shuffle(value, lane ^ gap, warp_lanes));
-    }
+__device__ T across_lanes(T value, int width, Combine combine) {
+  for (int gap = width / 2; gap > 0; gap /= 2) {
+    value = combine(value, shuffle(value, threadIdx.x ^ gap, width));
   }
-  if (width > warp_lanes) {
+  return value;
+}
+
+// Waits for the team, and gives each thread the values of all, combined in a fixed order. Taking
+// `spare` in, any number of times, changes nothing.
+template <typename T, typename Combine>
+__device__ T across_team(T value, T spare, Combine combine) {
+  if (blockDim.x < warp_lanes) {
+    value = across_lanes(value, blockDim.x, combine);
+  } else {
+    value = across_lanes(value, warp_lanes, combine);
+  }
+  if (blockDim.x > warp_lanes) {
     __shared__ T of_warp[warp_lanes];
-    const int warps = width / warp_lanes;
+    const unsigned lane = threadIdx.x % warp_lanes;
     if (lane == 0) of_warp[threadIdx.x / warp_lanes] = value;
     __syncthreads();
-    value = of_warp[lane < warps ? lane : 0];
-#pragma unroll
-    for (int gap = warp_lanes / 2; gap > 0; gap /= 2) {
-      const T other = shuffle(value, lane ^ gap, warp_lanes);
-      if ((lane ^ gap) < warps) value = combine(value, other);
-    }
-    value = shuffle(value, 0, warp_lanes);
+    value = lane < blockDim.x / warp_lanes ? of_warp[lane] : spare;
+    value = across_lanes(value, warp_lanes, combine);
   }
   sync_team();
   return value;
@@ -319,7 +305,7 @@ __device__ T across_team(T value, Combine combine) {
 
 template <typename T>
 __device__ T team_sum(T value) {
-  return across_team(value, [](T a, T b) { return a + b; });
+  return across_team(value, -T{}, [](T a, T b) { return a + b; });
 }
 
 // A contest's best value, and the iteration that had it. That settles ties, and so a zero's sign.
@@ -331,7 +317,8 @@ struct Leader {
 
 template <typename Key, typename Rank>
 __device__ Leader<Key, Rank> first_greatest(Key key, Rank rank) {
-  return across_team(Leader<Key, Rank>{key, rank}, [](auto a, auto b) {
+  const Leader<Key, Rank> own = {key, rank};
+  return across_team(own, own, [](auto a, auto b) {
     return b.key > a.key || (b.key == a.key && b.rank < a.rank) ? b : a;
   });
 }
@@ -390,7 +377,9 @@ __global__ void __launch_bounds__(1024, heddle::resident(1024, 2)) softmax_kerne
 
   const int64_t r = int64_t{blockIdx.x} * blockDim.y + threadIdx.y;
   if (r >= rows) return;
-  const int first = threadIdx.x;
+  const int thread = threadIdx.x;
+  const int first = thread / 32 * 32 * cells + thread % 32;
+  const int stride = heddle::min(static_cast<int>(blockDim.x), 32);
   float x_held[cells];
   float y_held[cells];
   float peak = -INFINITY;
@@ -398,16 +387,16 @@ __global__ void __launch_bounds__(1024, heddle::resident(1024, 2)) softmax_kerne
   const int left = static_cast<int>(heddle::max(int64_t{cols}, 0)) - first;
 #pragma unroll
   for (int k = 0; k < cells; ++k) {
-    if (k * static_cast<int>(blockDim.x) >= left) break;
-    const int64_t c = int64_t{first} + k * static_cast<int>(blockDim.x);
+    if (k * stride >= left) break;
+    const int64_t c = int64_t{first} + k * stride;
     x_held[k] = x[r * cols + c];
   }
 #pragma unroll
   for (int k = 0; k < cells; ++k) {
-    if (k * static_cast<int>(blockDim.x) >= left) break;
+    if (k * stride >= left) break;
     if (x_held[k] > peak) {
       peak = x_held[k];
-      peak_rank = first + k * static_cast<int>(blockDim.x);
+      peak_rank = first + k * stride;
     }
   }
   const auto peak_leader = heddle::first_greatest(peak, peak_rank);
@@ -416,15 +405,15 @@ __global__ void __launch_bounds__(1024, heddle::resident(1024, 2)) softmax_kerne
   float total_own = -0.0f;
 #pragma unroll
   for (int k = 0; k < cells; ++k) {
-    if (k * static_cast<int>(blockDim.x) >= left) break;
+    if (k * stride >= left) break;
     y_held[k] = expf(x_held[k] - peak);
     total_own += y_held[k];
   }
   total += heddle::team_sum(total_own);
 #pragma unroll
   for (int k = 0; k < cells; ++k) {
-    if (k * static_cast<int>(blockDim.x) >= left) break;
-    const int64_t c = int64_t{first} + k * static_cast<int>(blockDim.x);
+    if (k * stride >= left) break;
+    const int64_t c = int64_t{first} + k * stride;
     y_held[k] /= total;
     y[r * cols + c] = y_held[k];
   }
@@ -435,8 +424,9 @@ __global__ void __launch_bounds__(1024, 1) softmax_long_rows(int cols, const flo
   constexpr int cells = 50;
 
   const int64_t r = blockIdx.x;
-  const int first =
-      static_cast<int>(threadIdx.x / 32u * 32u * static_cast<unsigned>(cells) + threadIdx.x % 32u);
+  const int thread = threadIdx.x;
+  const int first = thread / 32 * 32 * cells + thread % 32;
+  const int stride = 32;
   float x_held[cells];
   float y_held[cells];
   float peak = -INFINITY;
@@ -444,16 +434,16 @@ __global__ void __launch_bounds__(1024, 1) softmax_long_rows(int cols, const flo
   const int left = static_cast<int>(heddle::max(int64_t{cols}, 0)) - first;
 #pragma unroll
   for (int k = 0; k < cells; ++k) {
-    if (k * 32 >= left) break;
-    const int64_t c = int64_t{first} + k * 32;
+    if (k * stride >= left) break;
+    const int64_t c = int64_t{first} + k * stride;
     x_held[k] = x[r * cols + c];
   }
 #pragma unroll
   for (int k = 0; k < cells; ++k) {
-    if (k * 32 >= left) break;
+    if (k * stride >= left) break;
     if (x_held[k] > peak) {
       peak = x_held[k];
-      peak_rank = first + k * 32;
+      peak_rank = first + k * stride;
     }
   }
   const auto peak_leader = heddle::first_greatest(peak, peak_rank);
@@ -462,15 +452,15 @@ __global__ void __launch_bounds__(1024, 1) softmax_long_rows(int cols, const flo
   float total_own = -0.0f;
 #pragma unroll
   for (int k = 0; k < cells; ++k) {
-    if (k * 32 >= left) break;
+    if (k * stride >= left) break;
     y_held[k] = expf(x_held[k] - peak);
     total_own += y_held[k];
   }
   total += heddle::team_sum(total_own);
 #pragma unroll
   for (int k = 0; k < cells; ++k) {
-    if (k * 32 >= left) break;
-    const int64_t c = int64_t{first} + k * 32;
+    if (k * stride >= left) break;
+    const int64_t c = int64_t{first} + k * stride;
     y_held[k] /= total;
     y[r * cols + c] = y_held[k];
   }
@@ -524,21 +514,21 @@ __global__ void __launch_bounds__(1024) softmax_combine(
   // Single elements at the ends, then whole vectors, aligned to peak_parts.
   const heddle::Sections part = heddle::split<4>(c_parts, &peak_parts[r * c_parts]);
   for (int64_t edge = threadIdx.x; edge < part.edges; edge += blockDim.x) {
-    const int64_t part_2 = edge < part.head ? edge : edge + part.vectors * 4;
-    if (peak_parts[r * c_parts + part_2] > peak ||
-        (peak_parts[r * c_parts + part_2] == peak && part_2 < peak_rank)) {
-      peak = peak_parts[r * c_parts + part_2];
-      peak_rank = part_2;
+    const int64_t p = edge < part.head ? edge : edge + part.vectors * 4;
+    if (peak_parts[r * c_parts + p] > peak ||
+        (peak_parts[r * c_parts + p] == peak && p < peak_rank)) {
+      peak = peak_parts[r * c_parts + p];
+      peak_rank = p;
     }
   }
   for (int64_t vector = threadIdx.x; vector < part.vectors; vector += blockDim.x) {
-    const int64_t part_2 = part.head + vector * 4;
-    const auto peak_parts_vec = heddle::load<4>(&peak_parts[r * c_parts + part_2]);
+    const int64_t p = part.head + vector * 4;
+    const auto peak_parts_vec = heddle::load<4>(&peak_parts[r * c_parts + p]);
 #pragma unroll
     for (int e = 0; e < 4; ++e) {
-      if (peak_parts_vec[e] > peak || (peak_parts_vec[e] == peak && part_2 + e < peak_rank)) {
+      if (peak_parts_vec[e] > peak || (peak_parts_vec[e] == peak && p + e < peak_rank)) {
         peak = peak_parts_vec[e];
-        peak_rank = part_2 + e;
+        peak_rank = p + e;
       }
     }
   }
@@ -565,8 +555,7 @@ __global__ void __launch_bounds__(256) softmax_part2(int rows, int cols, const f
   const heddle::Sections part = heddle::split<4>(c_end - c_begin, &x[r * cols + c_begin]);
   for (int64_t edge = threadIdx.x; edge < part.edges; edge += blockDim.x) {
     const int64_t c = c_begin + (edge < part.head ? edge : edge + part.vectors * 4);
-    float y_cell;
-    y_cell = expf(x[r * cols + c] - peak);
+    const float y_cell = expf(x[r * cols + c] - peak);
     total_part_own += y_cell;
   }
   for (int64_t vector = threadIdx.x; vector < part.vectors; vector += blockDim.x) {
@@ -574,8 +563,7 @@ __global__ void __launch_bounds__(256) softmax_part2(int rows, int cols, const f
     const auto x_vec = heddle::load<4>(&x[r * cols + c]);
 #pragma unroll
     for (int e = 0; e < 4; ++e) {
-      float y_cell;
-      y_cell = expf(x_vec[e] - peak);
+      const float y_cell = expf(x_vec[e] - peak);
       total_part_own += y_cell;
     }
   }
@@ -594,12 +582,12 @@ __global__ void __launch_bounds__(1024) softmax_combine2(
   // Single elements at the ends, then whole vectors, aligned to total_parts.
   const heddle::Sections part = heddle::split<4>(c_parts, &total_parts[r * c_parts]);
   for (int64_t edge = threadIdx.x; edge < part.edges; edge += blockDim.x) {
-    const int64_t part_2 = edge < part.head ? edge : edge + part.vectors * 4;
-    total_own += total_parts[r * c_parts + part_2];
+    const int64_t p = edge < part.head ? edge : edge + part.vectors * 4;
+    total_own += total_parts[r * c_parts + p];
   }
   for (int64_t vector = threadIdx.x; vector < part.vectors; vector += blockDim.x) {
-    const int64_t part_2 = part.head + vector * 4;
-    const auto total_parts_vec = heddle::load<4>(&total_parts[r * c_parts + part_2]);
+    const int64_t p = part.head + vector * 4;
+    const auto total_parts_vec = heddle::load<4>(&total_parts[r * c_parts + p]);
 #pragma unroll
     for (int e = 0; e < 4; ++e) total_own += total_parts_vec[e];
   }
@@ -607,77 +595,117 @@ __global__ void __launch_bounds__(1024) softmax_combine2(
   if (threadIdx.x == 0u) total_saved[r] = total;
 }
 
-// 4 elements a thread. Stores are aligned to y; other data may start anywhere.
-__global__ void __launch_bounds__(128) softmax_short_rows2(
-    int rows, int cols, const float* x, float* y, float* peak_saved, float* total_saved) {
-  const int64_t thread = int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
-  const heddle::Sections part = heddle::split<4>(int64_t{rows} * cols, y, x);
+// A team of threads takes each part of a long loop.
+__global__ void __launch_bounds__(256) softmax_apply(int rows, int cols, const float* x, float* y,
+                                                     float* peak_saved, float* total_saved,
+                                                     int64_t c_run, int64_t c_parts) {
+  const int64_t team_number = int64_t{blockIdx.x} * blockDim.y + threadIdx.y;
+  const int64_t r = team_number / c_parts;
+  if (r >= rows) return;
+  const int64_t c_part = team_number % c_parts;
+  const float peak = peak_saved[r];
+  const float total = total_saved[r];
+  const int64_t c_begin = c_part * c_run;
+  const int64_t c_end = heddle::min(c_begin + c_run, cols);
 
-  // Head and remainder: single elements, around the aligned vectors of y.
-  if (thread < part.edges) {
-    const int64_t cell = thread < part.head ? thread : thread + part.vectors * 4;
-    const int64_t r = static_cast<unsigned>(cell) / static_cast<unsigned>(cols);
-    const float peak = peak_saved[r];
-    const float total = total_saved[r];
-    float y_cell;
-    y_cell = expf(x[cell] - peak);
+  // Single elements at the ends, then whole vectors, aligned to y.
+  const heddle::Sections part =
+      heddle::split<4>(c_end - c_begin, &y[r * cols + c_begin], &x[r * cols + c_begin]);
+  for (int64_t edge = threadIdx.x; edge < part.edges; edge += blockDim.x) {
+    const int64_t c = c_begin + (edge < part.head ? edge : edge + part.vectors * 4);
+    float y_cell = expf(x[r * cols + c] - peak);
     y_cell /= total;
-    y[cell] = y_cell;
+    y[r * cols + c] = y_cell;
   }
-
-  // Body: whole vectors.
-  if (thread < part.vectors) {
-    const int64_t cell = part.head + thread * 4;
-    const auto x_vec = heddle::load_shifted<4>(&x[cell]);
+  for (int64_t vector = threadIdx.x; vector < part.vectors; vector += blockDim.x) {
+    const int64_t c = c_begin + part.head + vector * 4;
+    const auto x_vec = heddle::load_shifted<4>(&x[r * cols + c]);
     heddle::Vector<float, 4> y_vec;
 #pragma unroll
     for (int e = 0; e < 4; ++e) {
-      const int64_t r = static_cast<unsigned>(cell + e) / static_cast<unsigned>(cols);
-      const float peak = peak_saved[r];
-      const float total = total_saved[r];
-      float y_cell;
-      y_cell = expf(x_vec[e] - peak);
+      float y_cell = expf(x_vec[e] - peak);
       y_cell /= total;
       y_vec[e] = y_cell;
     }
-    heddle::store(&y[cell], y_vec);
+    heddle::store(&y[r * cols + c], y_vec);
   }
 }
 
-// 4 elements a thread. Stores are aligned to y; other data may start anywhere.
-__global__ void __launch_bounds__(128) softmax_apply(
-    int rows, int cols, const float* x, float* y, float* peak_saved, float* total_saved) {
-  for (int64_t r = blockIdx.y * blockDim.y + threadIdx.y; r < rows; r += gridDim.y * blockDim.y) {
-    const int64_t thread = int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
-    const heddle::Sections part = heddle::split<4>(cols, &y[r * cols], &x[r * cols]);
+// A block for each row, which it reads again from the cache.
+__global__ void __launch_bounds__(1024, 1) softmax_longest_rows(
+    int cols, const float* x, float* y) {
+  constexpr int threads = 1024;
 
-    // Head and remainder: single elements, around the aligned vectors of y.
-    if (thread < part.edges) {
-      const int64_t c = thread < part.head ? thread : thread + part.vectors * 4;
-      const float peak = peak_saved[r];
-      const float total = total_saved[r];
-      float y_cell;
-      y_cell = expf(x[r * cols + c] - peak);
-      y_cell /= total;
-      y[r * cols + c] = y_cell;
+  const int64_t r = blockIdx.x;
+  float peak = -INFINITY;
+  int64_t peak_rank = INT64_MIN;
+
+  // Single elements at the ends, then whole vectors, aligned to x.
+  const heddle::Sections part = heddle::split<4>(cols, &x[r * cols]);
+  for (int64_t edge = threadIdx.x; edge < part.edges; edge += threads) {
+    const int64_t c = edge < part.head ? edge : edge + part.vectors * 4;
+    if (x[r * cols + c] > peak || (x[r * cols + c] == peak && c < peak_rank)) {
+      peak = x[r * cols + c];
+      peak_rank = c;
     }
-
-    // Body: whole vectors.
-    if (thread < part.vectors) {
-      const int64_t c = part.head + thread * 4;
-      const auto x_vec = heddle::load_shifted<4>(&x[r * cols + c]);
-      heddle::Vector<float, 4> y_vec;
+  }
+#pragma unroll 8
+  for (int64_t vector = threadIdx.x; vector < part.vectors; vector += threads) {
+    const int64_t c = part.head + vector * 4;
+    const auto x_vec = heddle::load<4>(&x[r * cols + c]);
 #pragma unroll
-      for (int e = 0; e < 4; ++e) {
-        const float peak = peak_saved[r];
-        const float total = total_saved[r];
-        float y_cell;
-        y_cell = expf(x_vec[e] - peak);
-        y_cell /= total;
-        y_vec[e] = y_cell;
+    for (int e = 0; e < 4; ++e) {
+      if (x_vec[e] > peak || (x_vec[e] == peak && c + e < peak_rank)) {
+        peak = x_vec[e];
+        peak_rank = c + e;
       }
-      heddle::store(&y[r * cols + c], y_vec);
     }
+  }
+  const auto peak_leader = heddle::first_greatest(peak, peak_rank);
+  peak = peak_leader.key;
+  float total = 0.0f;
+  float total_own = -0.0f;
+
+  // Single elements at the ends, then whole vectors, aligned to x, from the end that is still
+  // cached.
+  const heddle::Sections part_2 = heddle::split<4>(cols, &x[r * cols]);
+  for (int64_t edge = threadIdx.x; edge < part_2.edges; edge += threads) {
+    const int64_t c = edge < part_2.head ? edge : edge + part_2.vectors * 4;
+    const float y_cell = expf(x[r * cols + c] - peak);
+    total_own += y_cell;
+  }
+#pragma unroll 8
+  for (int64_t vector = threadIdx.x; vector < part_2.vectors; vector += threads) {
+    const int64_t c = part_2.head + (part_2.vectors - 1 - vector) * 4;
+    const auto x_vec = heddle::load<4>(&x[r * cols + c]);
+#pragma unroll
+    for (int e = 0; e < 4; ++e) {
+      const float y_cell = expf(x_vec[e] - peak);
+      total_own += y_cell;
+    }
+  }
+  total += heddle::team_sum(total_own);
+
+  // Single elements at the ends, then whole vectors, aligned to y.
+  const heddle::Sections part_3 = heddle::split<4>(cols, &y[r * cols], &x[r * cols]);
+  for (int64_t edge = threadIdx.x; edge < part_3.edges; edge += threads) {
+    const int64_t c = edge < part_3.head ? edge : edge + part_3.vectors * 4;
+    float y_cell = expf(x[r * cols + c] - peak);
+    y_cell /= total;
+    y[r * cols + c] = y_cell;
+  }
+#pragma unroll 8
+  for (int64_t vector = threadIdx.x; vector < part_3.vectors; vector += threads) {
+    const int64_t c = part_3.head + vector * 4;
+    const auto x_vec = heddle::load_shifted<4>(&x[r * cols + c]);
+    heddle::Vector<float, 4> y_vec;
+#pragma unroll
+    for (int e = 0; e < 4; ++e) {
+      float y_cell = expf(x_vec[e] - peak);
+      y_cell /= total;
+      y_vec[e] = y_cell;
+    }
+    heddle::store(&y[r * cols + c], y_vec);
   }
 }
 
@@ -718,7 +746,7 @@ extern "C" cudaError_t softmax_gpu(
         const dim3 team = heddle::team_for(cols, 50, 1024);
         const dim3 grid = heddle::grid_of(rows);
         softmax_long_rows<<<grid, team, 0, stream>>>(cols, x, y);
-      } else {
+      } else if (rows < 132) {
         const dim3 team = heddle::team_for(cols, 16, 256);
         const int64_t c_run = heddle::run_for(cols, rows, int64_t{4325376} / team.x, 4096);
         const int64_t c_parts = heddle::max(heddle::tiles_in(cols, c_run), 1);
@@ -748,17 +776,16 @@ extern "C" cudaError_t softmax_gpu(
         const dim3 team_4 = heddle::team_for(c_parts_2, 4, 1024);
         const dim3 grid_4 = heddle::grid_of(heddle::tiles_in(rows, team_4.y));
         softmax_combine2<<<grid_4, team_4, 0, stream>>>(rows, c_parts_2, total_parts, total_saved);
-        if (rows > 0 && cols > 0) {
-          if (cols < 4096 && int64_t{rows} * cols <= 4294967295) {
-            const dim3 grid_5 = heddle::grid_for(128, heddle::max(int64_t{rows} * cols / 4, 16));
-            softmax_short_rows2<<<grid_5, 128,
-                                  0, stream>>>(rows, cols, x, y, peak_saved, total_saved);
-          } else {
-            const dim3 block = heddle::block_for(128, heddle::max(int64_t{cols} / 4, 16));
-            const dim3 grid_5 = heddle::grid_for(block, heddle::max(int64_t{cols} / 4, 16), rows);
-            softmax_apply<<<grid_5, block, 0, stream>>>(rows, cols, x, y, peak_saved, total_saved);
-          }
-        }
+        const dim3 team_5 = heddle::team_for(cols, 16, 256);
+        const int64_t c_run_3 = heddle::run_for(cols, rows, int64_t{4325376} / team_5.x, 4096);
+        const int64_t c_parts_3 = heddle::max(heddle::tiles_in(cols, c_run_3), 1);
+        const dim3 grid_5 = heddle::grid_of(heddle::tiles_in(rows * c_parts_3, team_5.y));
+        softmax_apply<<<grid_5, team_5,
+                        0, stream>>>(rows, cols, x, y, peak_saved, total_saved, c_run_3, c_parts_3);
+      } else {
+        const dim3 team = heddle::team_for(1024, 1, 1024);
+        const dim3 grid = heddle::grid_of(rows);
+        softmax_longest_rows<<<grid, team, 0, stream>>>(cols, x, y);
       }
     }
   } else {

@@ -43,33 +43,30 @@ __device__ T shuffle(T value, int source, int width) {
   return value;
 }
 
-// Waits for the team, and gives each thread the values of all, combined in a fixed order.
 template <typename T, typename Combine>
-__device__ T across_team(T value, Combine combine) {
-  const int lane = threadIdx.x % warp_lanes;
-  const int width = blockDim.x;
-  if (width < warp_lanes) {
-    for (int gap = width / 2; gap > 0; gap /= 2) {
-      value = combine(value, shuffle(value, lane ^ gap, width));
-    }
-  } else {
-#pragma unroll
-    for (int gap = warp_lanes / 2; gap > 0; gap /= 2) {
-      value = combine(value, shuffle(value, lane ^ gap, warp_lanes));
-    }
+__device__ T across_lanes(T value, int width, Combine combine) {
+  for (int gap = width / 2; gap > 0; gap /= 2) {
+    value = combine(value, shuffle(value, threadIdx.x ^ gap, width));
   }
-  if (width > warp_lanes) {
+  return value;
+}
+
+// Waits for the team, and gives each thread the values of all, combined in a fixed order. Taking
+// `spare` in, any number of times, changes nothing.
+template <typename T, typename Combine>
+__device__ T across_team(T value, T spare, Combine combine) {
+  if (blockDim.x < warp_lanes) {
+    value = across_lanes(value, blockDim.x, combine);
+  } else {
+    value = across_lanes(value, warp_lanes, combine);
+  }
+  if (blockDim.x > warp_lanes) {
     __shared__ T of_warp[warp_lanes];
-    const int warps = width / warp_lanes;
+    const unsigned lane = threadIdx.x % warp_lanes;
     if (lane == 0) of_warp[threadIdx.x / warp_lanes] = value;
     __syncthreads();
-    value = of_warp[lane < warps ? lane : 0];
-#pragma unroll
-    for (int gap = warp_lanes / 2; gap > 0; gap /= 2) {
-      const T other = shuffle(value, lane ^ gap, warp_lanes);
-      if ((lane ^ gap) < warps) value = combine(value, other);
-    }
-    value = shuffle(value, 0, warp_lanes);
+    value = lane < blockDim.x / warp_lanes ? of_warp[lane] : spare;
+    value = across_lanes(value, warp_lanes, combine);
   }
   sync_team();
   return value;
@@ -77,47 +74,47 @@ __device__ T across_team(T value, Combine combine) {
 
 template <typename T>
 __device__ T team_sum(T value) {
-  return across_team(value, [](T a, T b) { return a + b; });
+  return across_team(value, -T{}, [](T a, T b) { return a + b; });
 }
 
 template <typename T>
 __device__ T team_product(T value) {
-  return across_team(value, [](T a, T b) { return a * b; });
+  return across_team(value, T{1}, [](T a, T b) { return a * b; });
 }
 
 template <typename T>
 __device__ T team_and(T value) {
-  return across_team(value, [](T a, T b) { return a & b; });
+  return across_team(value, value, [](T a, T b) { return a & b; });
 }
 
 template <typename T>
 __device__ T team_or(T value) {
-  return across_team(value, [](T a, T b) { return a | b; });
+  return across_team(value, value, [](T a, T b) { return a | b; });
 }
 
 template <typename T>
 __device__ T team_xor(T value) {
-  return across_team(value, [](T a, T b) { return a ^ b; });
+  return across_team(value, T{}, [](T a, T b) { return a ^ b; });
 }
 
 template <typename T>
 __device__ T team_min(T value) {
-  return across_team(value, [](T a, T b) { return b < a ? b : a; });
+  return across_team(value, value, [](T a, T b) { return b < a ? b : a; });
 }
 
 template <typename T>
 __device__ T team_max(T value) {
-  return across_team(value, [](T a, T b) { return b > a ? b : a; });
+  return across_team(value, value, [](T a, T b) { return b > a ? b : a; });
 }
 
 template <typename T>
 __device__ T team_fmin(T value) {
-  return across_team(value, [](T a, T b) { return fmin(a, b); });
+  return across_team(value, value, [](T a, T b) { return fmin(a, b); });
 }
 
 template <typename T>
 __device__ T team_fmax(T value) {
-  return across_team(value, [](T a, T b) { return fmax(a, b); });
+  return across_team(value, value, [](T a, T b) { return fmax(a, b); });
 }
 
 // A contest's best value, and the iteration that had it. That settles ties, and so a zero's sign.
@@ -129,28 +126,32 @@ struct Leader {
 
 template <typename Key, typename Rank>
 __device__ Leader<Key, Rank> first_greatest(Key key, Rank rank) {
-  return across_team(Leader<Key, Rank>{key, rank}, [](auto a, auto b) {
+  const Leader<Key, Rank> own = {key, rank};
+  return across_team(own, own, [](auto a, auto b) {
     return b.key > a.key || (b.key == a.key && b.rank < a.rank) ? b : a;
   });
 }
 
 template <typename Key, typename Rank>
 __device__ Leader<Key, Rank> last_greatest(Key key, Rank rank) {
-  return across_team(Leader<Key, Rank>{key, rank}, [](auto a, auto b) {
+  const Leader<Key, Rank> own = {key, rank};
+  return across_team(own, own, [](auto a, auto b) {
     return b.key > a.key || (b.key == a.key && b.rank > a.rank) ? b : a;
   });
 }
 
 template <typename Key, typename Rank>
 __device__ Leader<Key, Rank> first_least(Key key, Rank rank) {
-  return across_team(Leader<Key, Rank>{key, rank}, [](auto a, auto b) {
+  const Leader<Key, Rank> own = {key, rank};
+  return across_team(own, own, [](auto a, auto b) {
     return b.key < a.key || (b.key == a.key && b.rank < a.rank) ? b : a;
   });
 }
 
 template <typename Key, typename Rank>
 __device__ Leader<Key, Rank> last_least(Key key, Rank rank) {
-  return across_team(Leader<Key, Rank>{key, rank}, [](auto a, auto b) {
+  const Leader<Key, Rank> own = {key, rank};
+  return across_team(own, own, [](auto a, auto b) {
     return b.key < a.key || (b.key == a.key && b.rank > a.rank) ? b : a;
   });
 }

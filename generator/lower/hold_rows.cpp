@@ -23,9 +23,9 @@ class RowHolder {
   }
 
   Block run() {
-    const Spreading spreading{first_ + slot_ * stride(), true,
+    const Spreading spreading{first_ + slot_ * Expr(stride_), true,
                               [&](const ForLoop& sweep) { return spread(sweep); }};
-    Block body = {declare(first_, first_cell())};
+    Block body = declare_place();
     for (const Held& it : held_) body.push_back(make(Allocate{it.registers, {cells_}}));
     append(body, team_code(plan_.nest.body, spreading, site_));
     site_.remark("rows of up to " + std::to_string(*constant_value(cells_) * site_.kernel.threads) +
@@ -39,19 +39,17 @@ class RowHolder {
     Var registers;
   };
 
-  // In a long row each warp has a run of its own, so that all offsets are constants.
-  Expr stride() const {
-    return is_long_ ? int_constant(site_.context.target.warp_lanes) : cast(int_type, team_size());
-  }
-
-  Expr first_cell() const {
-    if (!is_long_) return team_thread();
-    const int lanes = site_.context.target.warp_lanes;
-    return team_thread() / lanes * lanes * cells_ + team_thread() % lanes;
+  // Each warp has a run of cells of its own, so that in a long row all offsets are constants.
+  Block declare_place() const {
+    const Expr lanes = int_constant(site_.context.target.warp_lanes);
+    const Var thread = site_.names.fresh("thread", int_type);
+    return {declare(thread, team_thread()),
+            declare(first_, thread / lanes * lanes * cells_ + thread % lanes),
+            declare(stride_, is_long_ ? lanes : minimum(cast(int_type, team_size()), lanes))};
   }
 
   Stmt for_own_cells(const ForLoop& sweep, const Block& work) const {
-    const Expr offset = slot_ * stride();
+    const Expr offset = slot_ * Expr(stride_);
     Block body = {make(IfThenElse{binary(BinaryOp::GreaterEqual, offset, left_),
                                   {make(Exit{ExitKind::Break})}}),
                   declare(sweep.counter, sweep.begin + first_ + offset)};
@@ -90,6 +88,7 @@ class RowHolder {
   const bool is_long_ =
       site_.kernel.workload.front() != holdings_for(plan_, site_.context.target).front().cells;
   const Var first_ = site_.names.fresh("first", int_type);
+  const Var stride_ = site_.names.fresh("stride", int_type);
   const Var left_ = site_.names.fresh("left", int_type);
   const Var slot_ = site_.names.fresh("k", int_type);
   std::vector<Held> held_;

@@ -12,42 +12,62 @@ namespace {
 
 using namespace ir;
 
-Stmt strided(const Var& counter, const Expr& begin, const Expr& end, Block body) {
-  return make(ForLoop{counter, begin + team_thread(), end, std::move(body), Binding::Serial,
-                      cast(index_type, team_size())});
-}
+class Strider {
+ public:
+  explicit Strider(KernelSite& site) : site_(site) {}
 
-Block stride_along(const ForLoop& sweep, KernelSite& site) {
-  Nest nest{site.nest.loops, sweep.body};
-  nest.loops.push_back(sweep);
-  VectorPlan plan = plan_vectors(nest, site.context.target);
-  if (!plan.refusal.empty()) {
-    site.remark("not vectorized: " + plan.refusal);
-    return {strided(sweep.counter, sweep.begin, sweep.end, sweep.body)};
+  Block run() {
+    const Spreading spreading{.spread = [&](const ForLoop& sweep) { return spread(sweep); }};
+    return launch_teams(team_code(site_.nest.body, spreading, site_), has_multiprocessor_, site_);
   }
-  const VectorSections sections(nest, std::move(plan), site.names);
-  const Var edge = site.names.fresh("edge", index_type);
-  const Var vector = site.names.fresh("vector", index_type);
-  const Expr zero = constant(index_type, 0);
-  site.remark(fmt::format("vectorized by {}, aligned to '{}'", sections.plan().lanes,
-                          sections.anchor_name()));
-  return {comment("Single elements at the ends, then whole vectors, aligned to " +
-                  sections.anchor_name() + "."),
-          sections.split(), strided(edge, zero, sections.edges(), sections.edge(edge)),
-          strided(vector, zero, sections.vectors(), sections.vector(vector))};
-}
 
-Block stride_in_kernel(KernelSite& site) {
-  const Kernel& kernel = site.kernel;
-  if (kernel.root != RootOperation::Sweeps || !kernel.workload.empty()) return site.unchanged();
-  const Spreading spreading{.spread = [&](const ForLoop& it) { return stride_along(it, site); }};
-  return launch_teams(team_code(site.nest.body, spreading, site), false, site);
-}
+ private:
+  ForLoop strided(const Var& counter, const Expr& begin, const Expr& end, Block body) const {
+    const Expr step =
+        has_multiprocessor_ ? named_constant("threads", site_.kernel.threads) : team_size();
+    return {counter,         begin + team_thread(), end,
+            std::move(body), Binding::Serial,       cast(index_type, step)};
+  }
+
+  Block spread(const ForLoop& sweep) {
+    Nest nest{site_.nest.loops, sweep.body};
+    nest.loops.push_back(sweep);
+    VectorPlan plan = plan_vectors(nest, site_.context.target);
+    if (!plan.refusal.empty()) {
+      site_.remark("not vectorized: " + plan.refusal);
+      return {make(strided(sweep.counter, sweep.begin, sweep.end, sweep.body))};
+    }
+    const VectorSections sections(nest, std::move(plan), site_.names);
+    site_.remark(fmt::format("vectorized by {}, aligned to '{}'", sections.plan().lanes,
+                             sections.anchor_name()));
+    const Var edge = site_.names.fresh("edge", index_type);
+    const Var vector = site_.names.fresh("vector", index_type);
+    const Expr zero = constant(index_type, 0);
+    const bool runs_backwards = has_multiprocessor_ && done_++ % 2 == 1;
+    ForLoop vectors =
+        strided(vector, zero, sections.vectors(),
+                sections.vector(runs_backwards ? sections.vectors() - 1 - vector : vector));
+    if (has_multiprocessor_) vectors.binding = Binding::Unrolled;
+    return {comment(fmt::format("Single elements at the ends, then whole vectors, aligned to {}{}.",
+                                sections.anchor_name(),
+                                runs_backwards ? ", from the end that is still cached" : "")),
+            sections.split(), make(strided(edge, zero, sections.edges(), sections.edge(edge))),
+            make(vectors)};
+  }
+
+  KernelSite& site_;
+  // Such a team is as large as can be, and needs several loads of each thread in flight.
+  const bool has_multiprocessor_ = site_.kernel.resident_blocks == 1;
+  int done_ = 0;
+};
 
 }  // namespace
 
 Program stride_sweeps(Program program, const PassContext& context) {
-  return rewrite_kernels(std::move(program), context, stride_in_kernel);
+  return rewrite_kernels(std::move(program), context, [](KernelSite& site) {
+    const bool strides = site.kernel.root == RootOperation::Sweeps && site.kernel.workload.empty();
+    return strides ? Strider(site).run() : site.unchanged();
+  });
 }
 
 }  // namespace heddle

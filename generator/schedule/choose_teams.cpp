@@ -2,12 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <ranges>
 
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/row_storage.h"
 #include "generator/analysis/scans.h"
 #include "generator/schedule/plain_reductions.h"
+#include "generator/schedule/recompute_stores.h"
 #include "generator/schedule/split_sweeps.h"
 #include "generator/schedule/teams.h"
 #include "ir/rewrite.h"
@@ -43,7 +45,8 @@ class TeamChooser {
     const auto plan = holds_scan(nest_.body) ? std::nullopt : plan_rows(nest_);
     const std::vector<Holding> holdings =
         plan ? holdings_for(*plan, target_) : std::vector<Holding>{};
-    Block code = any_length(!holdings.empty());
+    const bool reuses = plan && std::ranges::any_of(plan->streams, is_reused);
+    Block code = reuses ? long_passes() : any_length(!holdings.empty());
     for (const Holding& holding : std::views::reverse(holdings)) {
       code = choice(is_at_most(plan->length, int64_t{holding.cells} * holding.threads),
                     held(*plan, holding, &holding == &holdings.front()), code);
@@ -82,6 +85,22 @@ class TeamChooser {
     append(code, choice(is_enough, {make(streaming_kernel(site_, nest_, team), site_.location)},
                         split()));
     return code;
+  }
+
+  // With one row at a time on each multiprocessor, later passes find much of it in the cache.
+  Block long_passes() const {
+    if (nest_.loops.empty() || !can_split(nest_)) return any_length(true);
+    Block code;
+    const int threads = target_.block_threads;
+    const Var team = declare_team(code, constant(int_type, threads), 1, threads, site_.names);
+    Kernel kernel = streaming_kernel(site_, recompute_stores(nest_, site_), team);
+    kernel.label = "longest_rows";
+    kernel.summary = "A block for each row, which it reads again from the cache.";
+    kernel.resident_blocks = 1;
+    kernel.threads = threads;
+    code.push_back(make(kernel, site_.location));
+    const Expr few = constant(index_type, target_.multiprocessors);
+    return choice(less(iteration_count(nest_), few), split(), code);
   }
 
   Block held(const RowPlan& plan, const Holding& holding, bool is_first) const {

@@ -87,26 +87,26 @@ class SweepRewriter {
     }
     const Block again = only_updates_of(sweep_, reduce);
     if (!sees_same_values(again, loop())) return false;
-    note_last_nan(reduce, *again.front().as<ForLoop>());
+    repeat_after_nan(reduce, again);
     if (cell.as<Address>()) after_.push_back(write_cell(cell, reduce.cells.front()));
     return true;
   }
 
-  // A NaN wipes out all that came before it, so the loop can resume there with any value.
-  void note_last_nan(const Reduce& reduce, ForLoop again) {
+  // A NaN wipes out all that came before it, so the loop can run again from any value.
+  void repeat_after_nan(const Reduce& reduce, const Block& again) {
     const Var held = *reduce.cells.front().as<Var>();
-    const Var last_nan = names_.derived(held, "nan_at", loop().counter.type);
-    const auto is_nan = [](const Expr& it) { return binary(BinaryOp::NotEqual, it, it); };
-    before_.push_back(make(Declare{last_nan, select(is_nan(held), again.begin, again.begin - 1)}));
+    const Var has_nan = names_.derived(held, "nan", unsigned_type);
+    const auto is_nan = [](const Expr& it) {
+      return cast(unsigned_type, binary(BinaryOp::NotEqual, it, it));
+    };
+    before_.push_back(make(Declare{has_nan, is_nan(held)}));
     sweep_ = rewrite_reduces({sweep_}, reduce, [&](const Reduce& it) -> Block {
-               const Stmt note = make(Reduce{ReduceOp::FirstGreatest, {last_nan}, {again.counter}});
                return {make(Reduce{contest_without_nan(it.op), it.cells, it.values}),
-                       make(IfThenElse{is_nan(it.values.front()), {note}})};
+                       make(Reduce{ReduceOp::BitOr, {has_nan}, {is_nan(it.values.front())}})};
              }).front();
-    const Expr has_nan = binary(BinaryOp::GreaterEqual, last_nan, again.begin);
-    again.begin = last_nan;
+    const Expr must_repeat = binary(BinaryOp::NotEqual, has_nan, constant(unsigned_type, 0));
     append(after_, {make(Comment{"The C's test lets a NaN win and then lose to any value."}),
-                    make(IfThenElse{has_nan, {make(again)}})});
+                    make(IfThenElse{must_repeat, again})});
   }
 
   Stmt sweep_;

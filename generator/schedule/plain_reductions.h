@@ -3,8 +3,8 @@
 //   team i: reduce add s[0], x[i]   =>  s_part = -0; team i: reduce add s_part, x[i]
 //                                       if s_part is not -0: s[0] += s_part
 //
-//   team i: m = m > x[i] ? m : x[i] =>  team i: reduce last_greatest m, x[i]; note the last NaN
-//                                       if there was one: the loop again from there, in order
+//   team i: m = m > x[i] ? m : x[i] =>  team i: reduce last_greatest m, x[i]; note any NaN
+//                                       if there was one: the loop again, in order
 #pragma once
 
 #include <optional>

@@ -21,8 +21,18 @@ constexpr size_t most_inputs = 2;
 
 // The sweep's body as far as it gives the stream's cell a value, in `value`.
 Block computing(const ForLoop& sweep, const RowStream& stream, bool is_loaded, const Var& value) {
-  Block code = {make(Declare{value, is_loaded ? load(stream.array, {stream.subscript}) : Expr()})};
-  append(code, redirect_stream(sweep.body, stream, value));
+  Block code = redirect_stream(sweep.body, stream, value);
+  if (is_loaded) {
+    code.insert(code.begin(), make(Declare{value, load(stream.array, {stream.subscript})}));
+    return code;
+  }
+  const auto first = std::ranges::find_if(
+      code, [&](const Stmt& it) { return free_vars({it}).contains(value.name); });
+  if (const auto* assign = first->as<Assign>(); assign && assign->var == value) {
+    *first = make(Declare{value, assign->value}, first->location());
+  } else {
+    code.insert(first, make(Declare{value}));
+  }
   return code;
 }
 

@@ -58,7 +58,7 @@ class Splitter {
         continue;
       }
       if (!may_overtake(*at)) run_waiting(Block(at, nest_.body.end()));
-      if (reductions_out_of({*at}).empty() && !contains_stmt<Evaluate>({*at})) {
+      if (walk_ == Walk::Columns && reductions_out_of({*at}).empty()) {
         run_on_grid(*as_sweep(*at));
       } else {
         run_in_parts(*at);
@@ -122,7 +122,7 @@ class Splitter {
     Nest nest{nest_.loops};
     const Block body = std::exchange(sweep.body, {});
     sweep.binding = Binding::Parallel;
-    nest.loops.insert(nest.loops.end() - (walk_ == Walk::Columns ? 1 : 0), sweep);
+    nest.loops.insert(nest.loops.end() - 1, sweep);
     nest.body = phases_.with_inputs(in_sequence(body));
     launcher_.push_back(if_it_has_work(nest, {.label = "apply", .in_place = site_.kernel.in_place},
                                        site_.location));
@@ -138,7 +138,7 @@ class Splitter {
     append(launcher_, cut.setup);
 
     const Expr first = iteration_number(nest_) * cut.parts;
-    const Var part = site_.names.fresh("part", index_type);
+    const Var part = site_.names.fresh("p", index_type);
     Block body;
     Block stores;
     Block combine;
@@ -157,7 +157,7 @@ class Splitter {
     }
     append(body, cut.nest.body);
     append(body, stores);
-    launch_parts(cut, phases_.with_inputs(body));
+    launch_parts(cut, phases_.with_inputs(body), partials.empty() ? "apply" : "part");
     if (!combine.empty())
       waiting_.push_back(
           make(ForLoop{part, constant(index_type, 0), cut.parts, combine, Binding::Team}));

@@ -26,7 +26,7 @@ TEST(FormKernels, RestrictRemovesTheOverlapTestButNotTheShapeTest) {
 
 TEST(FormKernels, EqualPointersPassOnlyWhereWorkingInPlaceIsRight) {
   const auto allows = [](const std::string& body) {
-    return count_of(form(body).text, "a == c") == 1;
+    return form(body).text.find("a == c") != std::string::npos;
   };
   EXPECT_TRUE(allows("for i in 0L .. n { c[i] = c[i] + a[i] }"));
   EXPECT_TRUE(

@@ -25,7 +25,7 @@ VECTOR_KERNELS = {
     "crop_add_kernel": (LOAD, STORE),
     "decode_pcm_kernel": (STORE,),  # The eight bytes that it loads fill one vector of floats.
     "dot_part": (LOAD,),
-    "histogram_part": (LOAD,),
+    "histogram_apply": (LOAD,),
     "layer_norm_apply": (LOAD, STORE),
     "matvec_part": (LOAD,),
     "running_rows_kernel": (LOAD, STORE),
