@@ -402,10 +402,11 @@ __global__ void __launch_bounds__(1024, heddle::resident(1024, 2)) layer_norm_ke
   }
 }
 
-// A team of threads shares each row, and each holds up to 50 of its cells in registers.
-__global__ void __launch_bounds__(1024, 1) layer_norm_long_rows(
+// A team of threads shares each row, and each holds up to 100 of its cells in registers.
+__global__ void __launch_bounds__(512, 1) layer_norm_long_rows(
     int cols, const float* x, const float* gain, const float* bias, float* y) {
-  constexpr int cells = 50;
+  constexpr int cells = 100;
+  constexpr int batch = 5;
 
   const int64_t r = blockIdx.x;
   const int thread = threadIdx.x;
@@ -415,33 +416,78 @@ __global__ void __launch_bounds__(1024, 1) layer_norm_long_rows(
   float mean = 0.0f;
   float mean_own = -0.0f;
   const int left = static_cast<int>(heddle::max(int64_t{cols}, 0)) - first;
+  if ((cells - 1) * stride >= left) {
 #pragma unroll
-  for (int k = 0; k < cells; ++k) {
-    if (k * stride >= left) break;
-    const int64_t c = int64_t{first} + k * stride;
-    x_held[k] = x[r * cols + c];
-  }
+    for (int k = 0; k < cells; ++k) {
+      if (k * stride >= left) break;
+      const int64_t c = int64_t{first} + k * stride;
+      x_held[k] = x[r * cols + c];
+    }
 #pragma unroll
-  for (int k = 0; k < cells; ++k) {
-    if (k * stride >= left) break;
-    mean_own += x_held[k];
+    for (int k = 0; k < cells; ++k) {
+      if (k * stride >= left) break;
+      mean_own += x_held[k];
+    }
+  } else {
+#pragma unroll
+    for (int k = 0; k < cells; ++k) {
+      const int64_t c = int64_t{first} + k * stride;
+      x_held[k] = x[r * cols + c];
+    }
+#pragma unroll
+    for (int k = 0; k < cells; ++k) mean_own += x_held[k];
   }
   mean += heddle::team_sum(mean_own);
   const float mean_2 = mean / cols;
   float variance = 0.0f;
   float variance_own = -0.0f;
+  if ((cells - 1) * stride >= left) {
 #pragma unroll
-  for (int k = 0; k < cells; ++k) {
-    if (k * stride >= left) break;
-    variance_own += (x_held[k] - mean_2) * (x_held[k] - mean_2);
+    for (int k = 0; k < cells; ++k) {
+      if (k * stride >= left) break;
+      variance_own += (x_held[k] - mean_2) * (x_held[k] - mean_2);
+    }
+  } else {
+#pragma unroll
+    for (int k = 0; k < cells; ++k) variance_own += (x_held[k] - mean_2) * (x_held[k] - mean_2);
   }
   variance += heddle::team_sum(variance_own);
   const float scale = 1.0f / sqrtf(variance / cols + 1e-05f);
+  float gain_batch[batch];
+  float bias_batch[batch];
+  if ((cells - 1) * stride >= left) {
 #pragma unroll
-  for (int k = 0; k < cells; ++k) {
-    if (k * stride >= left) break;
-    const int64_t c = int64_t{first} + k * stride;
-    y[r * cols + c] = (x_held[k] - mean_2) * scale * gain[c] + bias[c];
+    for (int k = 0; k < cells; ++k) {
+      if (k * stride >= left) break;
+      const int64_t c = int64_t{first} + k * stride;
+      if (k % batch == 0) {
+#pragma unroll
+        for (int ahead = 0; ahead < batch; ++ahead) {
+          if ((k + ahead) * stride < left) {
+            gain_batch[ahead] = gain[c + ahead * stride];
+            bias_batch[ahead] = bias[c + ahead * stride];
+          }
+        }
+      }
+      y[r * cols + c] =
+          (x_held[k] - mean_2) * scale * gain_batch[k % batch] + bias_batch[k % batch];
+    }
+  } else {
+#pragma unroll
+    for (int k = 0; k < cells; ++k) {
+      const int64_t c = int64_t{first} + k * stride;
+      if (k % batch == 0) {
+#pragma unroll
+        for (int ahead = 0; ahead < batch; ++ahead) {
+          if ((k + ahead) * stride < left) {
+            gain_batch[ahead] = gain[c + ahead * stride];
+            bias_batch[ahead] = bias[c + ahead * stride];
+          }
+        }
+      }
+      y[r * cols + c] =
+          (x_held[k] - mean_2) * scale * gain_batch[k % batch] + bias_batch[k % batch];
+    }
   }
 }
 
@@ -694,7 +740,7 @@ extern "C" cudaError_t layer_norm_gpu(int rows, int cols, const float* x, const 
         const dim3 grid = heddle::grid_of(heddle::tiles_in(rows, team.y));
         layer_norm_kernel<<<grid, team, 0, stream>>>(rows, cols, x, gain, bias, y);
       } else if (cols <= 51200) {
-        const dim3 team = heddle::team_for(cols, 50, 1024);
+        const dim3 team = heddle::team_for(cols, 100, 512);
         const dim3 grid = heddle::grid_of(rows);
         layer_norm_long_rows<<<grid, team, 0, stream>>>(cols, x, gain, bias, y);
       } else if (rows < 132) {

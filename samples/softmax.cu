@@ -419,9 +419,9 @@ __global__ void __launch_bounds__(1024, heddle::resident(1024, 2)) softmax_kerne
   }
 }
 
-// A team of threads shares each row, and each holds up to 50 of its cells in registers.
-__global__ void __launch_bounds__(1024, 1) softmax_long_rows(int cols, const float* x, float* y) {
-  constexpr int cells = 50;
+// A team of threads shares each row, and each holds up to 100 of its cells in registers.
+__global__ void __launch_bounds__(512, 1) softmax_long_rows(int cols, const float* x, float* y) {
+  constexpr int cells = 100;
 
   const int64_t r = blockIdx.x;
   const int thread = threadIdx.x;
@@ -432,37 +432,69 @@ __global__ void __launch_bounds__(1024, 1) softmax_long_rows(int cols, const flo
   float peak = -INFINITY;
   int peak_rank = -1;
   const int left = static_cast<int>(heddle::max(int64_t{cols}, 0)) - first;
+  if ((cells - 1) * stride >= left) {
 #pragma unroll
-  for (int k = 0; k < cells; ++k) {
-    if (k * stride >= left) break;
-    const int64_t c = int64_t{first} + k * stride;
-    x_held[k] = x[r * cols + c];
-  }
+    for (int k = 0; k < cells; ++k) {
+      if (k * stride >= left) break;
+      const int64_t c = int64_t{first} + k * stride;
+      x_held[k] = x[r * cols + c];
+    }
 #pragma unroll
-  for (int k = 0; k < cells; ++k) {
-    if (k * stride >= left) break;
-    if (x_held[k] > peak) {
-      peak = x_held[k];
-      peak_rank = first + k * stride;
+    for (int k = 0; k < cells; ++k) {
+      if (k * stride >= left) break;
+      if (x_held[k] > peak) {
+        peak = x_held[k];
+        peak_rank = first + k * stride;
+      }
+    }
+  } else {
+#pragma unroll
+    for (int k = 0; k < cells; ++k) {
+      const int64_t c = int64_t{first} + k * stride;
+      x_held[k] = x[r * cols + c];
+    }
+#pragma unroll
+    for (int k = 0; k < cells; ++k) {
+      if (x_held[k] > peak) {
+        peak = x_held[k];
+        peak_rank = first + k * stride;
+      }
     }
   }
   const auto peak_leader = heddle::first_greatest(peak, peak_rank);
   peak = peak_leader.key;
   float total = 0.0f;
   float total_own = -0.0f;
+  if ((cells - 1) * stride >= left) {
 #pragma unroll
-  for (int k = 0; k < cells; ++k) {
-    if (k * stride >= left) break;
-    y_held[k] = expf(x_held[k] - peak);
-    total_own += y_held[k];
+    for (int k = 0; k < cells; ++k) {
+      if (k * stride >= left) break;
+      y_held[k] = expf(x_held[k] - peak);
+      total_own += y_held[k];
+    }
+  } else {
+#pragma unroll
+    for (int k = 0; k < cells; ++k) {
+      y_held[k] = expf(x_held[k] - peak);
+      total_own += y_held[k];
+    }
   }
   total += heddle::team_sum(total_own);
+  if ((cells - 1) * stride >= left) {
 #pragma unroll
-  for (int k = 0; k < cells; ++k) {
-    if (k * stride >= left) break;
-    const int64_t c = int64_t{first} + k * stride;
-    y_held[k] /= total;
-    y[r * cols + c] = y_held[k];
+    for (int k = 0; k < cells; ++k) {
+      if (k * stride >= left) break;
+      const int64_t c = int64_t{first} + k * stride;
+      y_held[k] /= total;
+      y[r * cols + c] = y_held[k];
+    }
+  } else {
+#pragma unroll
+    for (int k = 0; k < cells; ++k) {
+      const int64_t c = int64_t{first} + k * stride;
+      y_held[k] /= total;
+      y[r * cols + c] = y_held[k];
+    }
   }
 }
 
@@ -743,7 +775,7 @@ extern "C" cudaError_t softmax_gpu(
         const dim3 grid = heddle::grid_of(heddle::tiles_in(rows, team.y));
         softmax_kernel<<<grid, team, 0, stream>>>(rows, cols, x, y);
       } else if (cols <= 51200) {
-        const dim3 team = heddle::team_for(cols, 50, 1024);
+        const dim3 team = heddle::team_for(cols, 100, 512);
         const dim3 grid = heddle::grid_of(rows);
         softmax_long_rows<<<grid, team, 0, stream>>>(cols, x, y);
       } else if (rows < 132) {

@@ -14,8 +14,11 @@ using namespace ir;
 constexpr int word_bytes = 4;
 
 // Registers of a thread beside its cells: addresses, bounds, results and the arithmetic's own.
-constexpr int light_reserve = 14;
-constexpr int heavy_reserve = 32;
+constexpr int light_reserve = 28;
+constexpr int heavy_reserve = 56;
+// Fewer threads would be too few to hide the arithmetic's latency, and more would each reserve
+// some.
+constexpr int long_row_threads = 512;
 // With every thread of a multiprocessor resident, this many words each keep memory busy.
 constexpr int words_in_flight = 8;
 // Past this a row that is read once gains nothing over a team that strides along it.
@@ -80,9 +83,9 @@ std::vector<Holding> holdings_for(const RowPlan& plan, const Target& target) {
   if (holdings.front().threads < target.block_threads)
     holdings.front().resident_blocks *= target.block_threads / holdings.front().threads;
   const int spare =
-      target.registers / target.block_threads - (is_light ? light_reserve : heavy_reserve);
-  if (reuses && spare / words > holdings.front().cells)
-    holdings.push_back({spare / words, target.block_threads});
+      target.registers / long_row_threads - (is_light ? light_reserve : heavy_reserve);
+  const Holding longest{spare / words, long_row_threads};
+  if (reuses && longest.capacity() > holdings.front().capacity()) holdings.push_back(longest);
   return holdings;
 }
 

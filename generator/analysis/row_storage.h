@@ -16,6 +16,8 @@ struct Holding {
   int cells = 0;    // Of each stream, in each thread.
   int threads = 0;  // The most in a team.
   int resident_blocks = 1;
+
+  int64_t capacity() const { return int64_t{cells} * threads; }
 };
 
 // By rising capacity. None where striding along the row is as good.

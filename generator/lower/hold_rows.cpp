@@ -6,11 +6,16 @@
 #include "generator/lower/builders.h"
 #include "generator/lower/launch_teams.h"
 #include "generator/lower/team_code.h"
+#include "ir/rewrite.h"
 
 namespace heddle {
 namespace {
 
 using namespace ir;
+
+// Cells of a broadcast that a thread of a long row loads at once, since it has few neighbours to
+// hide their latency behind.
+constexpr int batch_cells = 5;
 
 class RowHolder {
  public:
@@ -48,13 +53,38 @@ class RowHolder {
             declare(stride_, is_long_ ? lanes : minimum(cast(int_type, team_size()), lanes))};
   }
 
-  Stmt for_own_cells(const ForLoop& sweep, const Block& work) const {
-    const Expr offset = slot_ * Expr(stride_);
-    Block body = {make(IfThenElse{binary(BinaryOp::GreaterEqual, offset, left_),
-                                  {make(Exit{ExitKind::Break})}}),
-                  declare(sweep.counter, sweep.begin + first_ + offset)};
+  Expr is_past_end(const Expr& slot) const {
+    return binary(BinaryOp::GreaterEqual, slot * Expr(stride_), left_);
+  }
+
+  Stmt for_own_cells(const ForLoop& sweep, const Block& work, bool may_be_cut) const {
+    Block body;
+    if (may_be_cut) body = {make(IfThenElse{is_past_end(slot_), {make(Exit{ExitKind::Break})}})};
+    body.push_back(declare(sweep.counter, sweep.begin + first_ + slot_ * Expr(stride_)));
     append(body, work);
     return unrolled(slot_, cells_, body);
+  }
+
+  // Has `work` take a sweep's broadcasts from registers, which `code` gets.
+  void load_in_batches(const ForLoop& sweep, size_t number, Block& work, Block& code) const {
+    const Expr batch = named_constant("batch", batch_cells);
+    const Var ahead = site_.names.fresh("ahead", int_type);
+    Block loads;
+    for (const RowStream& stream : plan_.streams) {
+      if (!stream.is_broadcast || !stream.uses[number].is_loaded) continue;
+      const Var registers =
+          site_.names.derived(stream.array, "batch", array_of(stream.array.type.scalar, 1));
+      const Substitution later = {{sweep.counter.name, sweep.counter + ahead * Expr(stride_)}};
+      code.push_back(make(Allocate{registers, {batch}}));
+      loads.push_back(make(
+          Store{registers, {ahead}, load(stream.array, {substitute(stream.subscript, later)})}));
+      work = redirect_stream(work, stream, load(registers, {slot_ % batch}));
+    }
+    if (loads.empty()) return;
+    const Stmt each = unrolled(
+        ahead, batch, {make(IfThenElse{less((slot_ + Expr(ahead)) * stride_, left_), loads})});
+    work.insert(work.begin(),
+                make(IfThenElse{binary(BinaryOp::Equal, slot_ % batch, int_constant(0)), {each}}));
   }
 
   Block spread(const ForLoop& sweep) {
@@ -77,8 +107,15 @@ class RowHolder {
       const Expr length = maximum(trip_count(sweep), constant(index_type, 0));
       code.push_back(declare(left_, cast(int_type, length) - first_));
     }
-    if (!loads.empty()) code.push_back(for_own_cells(sweep, loads));
-    code.push_back(for_own_cells(sweep, work));
+    if (is_long_) load_in_batches(sweep, number, work, code);
+    const auto loops = [&](bool may_be_cut) {
+      Block both = {for_own_cells(sweep, work, may_be_cut)};
+      if (!loads.empty()) both.insert(both.begin(), for_own_cells(sweep, loads, may_be_cut));
+      return both;
+    };
+    append(code, is_long_
+                     ? Block{make(IfThenElse{is_past_end(cells_ - 1), loops(true), loops(false)})}
+                     : loops(true));
     return code;
   }
 

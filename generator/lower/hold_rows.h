@@ -6,6 +6,7 @@
 //                                   unrolled k: y[first + k * stride] = x_held[k] / s
 //
 // A loop leaves at its first cell past the row's end. A test around each cell would cost registers.
+// In a long row only the last warp needs even that, so the others have loops of their own.
 #pragma once
 
 #include "generator/driver/pass.h"

@@ -29,7 +29,7 @@ using Touches = std::vector<Touch>;
 Touches touches_of(const Block& block, bool is_first_threads) {
   Touches touches;
   for (const Access& access : accesses_in(block))
-    touches.push_back({access.array, access.is_write, is_first_threads});
+    touches.emplace_back(access.array, access.is_write, is_first_threads);
   return touches;
 }
 

@@ -48,7 +48,7 @@ class TeamChooser {
     const bool reuses = plan && std::ranges::any_of(plan->streams, is_reused);
     Block code = reuses ? long_passes() : any_length(!holdings.empty());
     for (const Holding& holding : std::views::reverse(holdings)) {
-      code = choice(is_at_most(plan->length, int64_t{holding.cells} * holding.threads),
+      code = choice(is_at_most(plan->length, holding.capacity()),
                     held(*plan, holding, &holding == &holdings.front()), code);
     }
     const auto as_written = plan_rows(site_.nest);

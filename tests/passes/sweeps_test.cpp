@@ -82,11 +82,9 @@ TEST(FindSweeps, KeepsTheKernelAsItWasWhereWorkingInPlaceWouldShow) {
 }
 
 TEST(HoldRows, LoadsEachCellOnceAndStoresItsLastValue) {
-  for (const char* label : {"kernel", "long_rows"}) {
-    const std::string kernel = kernel_in(lowered(normalise), label);
-    EXPECT_EQ(count_of(kernel, "a[i * n + j]"), 1) << kernel;
-    EXPECT_EQ(count_of(kernel, "c[i * n + j]"), 1) << kernel;
-  }
+  const std::string kernel = kernel_in(lowered(normalise), "kernel");
+  EXPECT_EQ(count_of(kernel, "a[i * n + j]"), 1) << kernel;
+  EXPECT_EQ(count_of(kernel, "c[i * n + j]"), 1) << kernel;
 }
 
 TEST(HoldRows, LeavesInMemoryWhatOnlySomeIterationsStore) {
