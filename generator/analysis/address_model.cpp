@@ -1,103 +1,78 @@
 #include "generator/analysis/address_model.h"
 
 #include <algorithm>
-#include <map>
-#include <optional>
-#include <set>
-
-#include "ir/rewrite.h"
-#include "ir/simplify.h"
+#include <numeric>
+#include <vector>
 
 namespace heddle {
 namespace {
 
-using namespace ir;
+using ir::BinaryOp;
 
-std::optional<SharedAccess> evaluate_lanes(const std::vector<Expr>& subscripts, int cells,
-                                           const Substitution& values, const Target& target) {
-  SharedAccess access{.cells = cells};
-  for (int lane = 0; lane < target.warp_lanes; ++lane) {
-    const auto in_lane = [&](const Expr& expr) {
-      const auto* query = expr.as<GridQuery>();
-      const bool is_lane = query && *query == GridQuery{GridValue::ThreadIndex, 0};
-      return is_lane ? constant(expr.type(), lane) : expr;
-    };
-    auto& numbers = access.lane_subscripts.emplace_back();
-    for (const Expr& subscript : subscripts) {
-      const auto number = evaluate(rewrite_exprs(substitute(subscript, values), in_lane));
-      if (!number) return std::nullopt;
-      numbers.push_back(*number);
+int64_t bytes_in_all_banks(const Target& target) {
+  return int64_t{target.shared_banks} * target.bank_bytes;
+}
+
+ThreadValues byte_offsets(const ThreadLayout& layout, std::span<const int64_t> extents,
+                          int cell_bytes, const Target& target) {
+  ThreadValues offsets{{0}};
+  int64_t stride = cell_bytes;
+  for (size_t at = extents.size(); at-- > 0; stride *= extents[at]) {
+    ThreadValues subscript = layout.subscripts[at];
+    // Rows that all start in one bank may be any. At worst each thread has its own.
+    if (subscript.is_opaque() && stride % bytes_in_all_banks(target) == 0) {
+      if (offsets.is_uniform()) return {};
+      subscript.known.resize(offsets.known.size());
+      std::iota(subscript.known.begin(), subscript.known.end(), 0);
     }
+    offsets = combine(BinaryOp::Add, offsets, combine(BinaryOp::Mul, subscript, {{stride}}));
   }
-  return access;
+  return offsets;
+}
+
+int worst_warp(const ThreadValues& offsets, const ThreadValues& is_active, int64_t shift, int bytes,
+               const Target& target) {
+  std::vector<int64_t> lanes(std::max(offsets.known.size(), is_active.known.size()));
+  for (size_t at = 0; at < lanes.size(); ++at)
+    lanes[at] = is_active[at] != 0 ? offsets[at] + shift : idle_lane;
+  return conflict_degree(lanes, bytes, target);
 }
 
 }  // namespace
 
 int conflict_degree(std::span<const int64_t> lane_offsets, int bytes, const Target& target) {
-  // Wide accesses are served in phases, of as many lanes as fill the banks once.
-  const size_t phase = target.shared_banks * target.bank_bytes / std::max(bytes, target.bank_bytes);
-  size_t degree = 1;
+  const int width = std::max(bytes, target.bank_bytes);
+  const size_t phase = bytes_in_all_banks(target) / width;
+  int degree = 1;
   for (size_t first = 0; first < lane_offsets.size(); first += phase) {
-    std::map<int64_t, std::set<int64_t>> words_in_bank;  // Lanes that share a word share a turn.
+    // An access is aligned to its width, so two of them share all their banks or none.
+    std::vector<int64_t> served;
+    std::vector<int> turns(phase);
     for (size_t lane = first; lane < std::min(first + phase, lane_offsets.size()); ++lane) {
-      for (int byte = 0; byte < bytes; byte += target.bank_bytes) {
-        const int64_t word = (lane_offsets[lane] + byte) / target.bank_bytes;
-        std::set<int64_t>& words = words_in_bank[word % target.shared_banks];
-        words.insert(word);
-        degree = std::max(degree, words.size());
-      }
+      const int64_t word = lane_offsets[lane] / width;
+      if (lane_offsets[lane] == idle_lane || std::ranges::count(served, word) > 0) continue;
+      served.push_back(word);
+      degree = std::max(degree, ++turns[word % phase]);
     }
   }
-  return static_cast<int>(degree);
+  return degree;
 }
 
-std::vector<SharedAccess> shared_accesses(const Block& kernel, const Var& array,
-                                          const Target& target) {
-  std::vector<SharedAccess> accesses;
-  Substitution values;
-  const auto record = [&](const Var& in, const std::vector<Expr>& subscripts, int64_t cells) {
-    if (in != array) return;
-    if (auto access = evaluate_lanes(subscripts, static_cast<int>(cells), values, target)) {
-      accesses.push_back(std::move(*access));
+std::optional<int> conflict_degree(const SharedAccess& access, std::span<const int64_t> extents,
+                                   int cell_bytes, const Target& target) {
+  constexpr int64_t base = int64_t{1} << 32;  // A known part may be negative.
+  int degree = 1;
+  for (const ThreadLayout& layout : access.layouts) {
+    const ThreadValues offsets = byte_offsets(layout, extents, cell_bytes, target);
+    if (offsets.is_opaque()) return std::nullopt;
+    // A shift by whole words only renames the banks.
+    const int64_t grain = std::gcd(offsets.grain, target.bank_bytes);
+    for (int64_t shift = 0; shift < target.bank_bytes; shift += grain) {
+      degree = std::max(degree, worst_warp(offsets, layout.is_active, base + shift,
+                                           access.cells * cell_bytes, target));
     }
-  };
-  const auto inspect = [&](const Expr& expr) {
-    if (const auto* cell = expr.as<Load>()) record(cell->array, cell->subscripts, 1);
-    // A helper that takes an address moves as many cells as its template argument says.
-    const auto* helper = expr.as<Call>();
-    if (!helper || helper->template_arguments.empty()) return;
-    for (const Expr& argument : helper->arguments) {
-      if (const auto* at = argument.as<Address>()) {
-        record(at->array, at->subscripts, evaluate(helper->template_arguments.front()).value_or(1));
-      }
-    }
-  };
-  visit_stmts(kernel, [&](const Stmt& stmt) {
-    for (const Expr& operand : operands_of(stmt)) visit_exprs(operand, inspect);
-    if (const auto* store = stmt.as<Store>()) record(store->array, store->subscripts, 1);
-    if (const auto* copy = stmt.as<AsyncCopy>()) {
-      record(copy->to.as<Address>()->array, copy->to.as<Address>()->subscripts, 1);
-    }
-    if (const auto* loop = stmt.as<ForLoop>()) {
-      values[loop->counter.name] = substitute(loop->begin, values);
-    }
-    if (const auto* declare = stmt.as<Declare>(); declare && declare->value) {
-      values[declare->var.name] = substitute(declare->value, values);
-    }
-  });
-  return accesses;
-}
-
-int conflict_degree(const SharedAccess& access, std::span<const int64_t> extents, int cell_bytes,
-                    const Target& target) {
-  std::vector<int64_t> offsets;
-  for (const std::vector<int64_t>& subscripts : access.lane_subscripts) {
-    int64_t cell = 0;
-    for (size_t at = 0; at < extents.size(); ++at) cell = cell * extents[at] + subscripts[at];
-    offsets.push_back(cell * cell_bytes);
   }
-  return conflict_degree(offsets, access.cells * cell_bytes, target);
+  return degree;
 }
 
 }  // namespace heddle

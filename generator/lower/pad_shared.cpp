@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <string>
+#include <tuple>
 
 #include "generator/analysis/address_model.h"
 #include "generator/schedule/kernel_pass.h"
@@ -17,31 +19,53 @@ using namespace ir;
 // The passes that size tiles leave room for this many.
 constexpr int most_padding_units = 2;
 
+struct Cost {
+  size_t unevaluated = 0;
+  int extra_turns = 0;  // Summed over the accesses, each at its worst.
+
+  bool operator<(const Cost& other) const {
+    return std::tie(unevaluated, extra_turns) < std::tie(other.unevaluated, other.extra_turns);
+  }
+};
+
+Cost cost_of(const Allocate& allocate, int padding, const std::vector<SharedAccess>& accesses,
+             const Target& target) {
+  std::vector<int64_t> extents;
+  extents.reserve(allocate.extents.size());
+  for (const Expr& extent : allocate.extents) extents.push_back(*evaluate(extent));
+  extents.back() += padding;
+  Cost cost;
+  for (const SharedAccess& access : accesses) {
+    const auto degree =
+        conflict_degree(access, extents, allocate.array.type.element_bytes(), target);
+    cost.unevaluated += degree ? 0 : 1;
+    cost.extra_turns += degree.value_or(1) - 1;
+  }
+  return cost;
+}
+
+std::string verdict(const Cost& cost, size_t accesses) {
+  std::string turns = fmt::format("bank conflicts cost {} extra turns", cost.extra_turns);
+  if (cost.unevaluated == 0) return turns;
+  return fmt::format("{} of its {} accesses could not be evaluated at compile time{}",
+                     cost.unevaluated, accesses,
+                     cost.unevaluated == accesses ? "" : "; in the others " + turns);
+}
+
 Allocate pad(Allocate allocate, const KernelSite& site) {
   const Target& target = site.context.target;
-  const int cell_bytes = allocate.array.type.element_bytes();
-  const std::vector<SharedAccess> accesses =
-      shared_accesses(site.kernel.body, allocate.array, target);
-  int unit = std::max(1, target.bank_bytes / cell_bytes);
+  const std::vector<SharedAccess> accesses = shared_accesses(site.kernel, allocate.array, target);
+  int unit = std::max(1, target.bank_bytes / allocate.array.type.element_bytes());
   for (const SharedAccess& access : accesses) unit = std::max(unit, access.cells);
 
-  const auto extra_turns = [&](int padding) {
-    std::vector<int64_t> extents;
-    extents.reserve(allocate.extents.size());
-    for (const Expr& extent : allocate.extents) extents.push_back(*evaluate(extent));
-    extents.back() += padding;
-    int turns = 0;
-    for (const SharedAccess& access : accesses) {
-      turns += conflict_degree(access, extents, cell_bytes, target) - 1;
-    }
-    return turns;
-  };
   int best = 0;
-  for (int padding = unit; padding <= most_padding_units * unit; padding += unit) {
-    if (extra_turns(padding) < extra_turns(best)) best = padding;
+  Cost least = cost_of(allocate, 0, accesses, target);
+  for (int units = 1; units <= most_padding_units && least.extra_turns > 0; ++units) {
+    const Cost cost = cost_of(allocate, units * unit, accesses, target);
+    if (cost < least) std::tie(best, least) = std::pair(units * unit, cost);
   }
-  site.remark(fmt::format("rows of '{}' are padded by {}; bank conflicts cost {} extra turns",
-                          stem_of(allocate.array.name), best, extra_turns(best)));
+  site.remark(fmt::format("rows of '{}' are padded by {}; {}", stem_of(allocate.array.name), best,
+                          verdict(least, accesses.size())));
   allocate.extents.back() = simplify(allocate.extents.back() + best);
   return allocate;
 }
