@@ -4,6 +4,7 @@
 #include <iostream>
 #include <string_view>
 
+#include "generator/lower/expand_unrolled.h"
 #include "ir/text.h"
 #include "ir/verify.h"
 
@@ -26,6 +27,10 @@ std::optional<Compiled> compile_selected(const ir::Function& function, const Opt
   const PassContext context{*options.target, reported, options.strict_fp,
                             options.assume_no_overlap};
   std::optional<Compiled> compiled = compile(function, context, dump);
+  if (compiled && options.expand_unrolled) {
+    compiled->lowered = expand_unrolled(std::move(compiled->lowered), context);
+    ir::verify(compiled->lowered);
+  }
   for (const Diagnostic& diagnostic : reported.all()) {
     if (diagnostic.severity == Severity::Error) {
       report_refusal(diagnostic, function.name, partial, diagnostics);

@@ -27,6 +27,7 @@ struct Options {
   bool remarks = false;
   bool strict_fp = false;
   bool assume_no_overlap = false;
+  bool expand_unrolled = false;
 
   // heddle gen
   std::string output;   // Empty for standard output.

@@ -13,7 +13,7 @@ HEDDLE = os.environ["HEDDLE"]
 
 def run(*command):
     done = subprocess.run([str(word) for word in command], capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+    assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
 
