@@ -1,5 +1,5 @@
-// Follows the text of saxpy, sgemm and softmax. It reaches whole and partial tiles, shifted vectors,
-// and each of softmax's kernels for rows.
+// Follows the text of saxpy, sgemm and softmax. It reaches whole and partial tiles, shifted
+// vectors, and each of softmax's kernels for rows.
 #include "check.h"
 
 int main(void) {
