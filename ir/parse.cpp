@@ -91,6 +91,7 @@ class Parser {
     if (tokens_.accept("if")) return branch();
     if (const auto kind = tokens_.accept_one<ExitKind>(words::exits)) return Exit{*kind};
     if (tokens_.accept("eval")) return Evaluate{read_.expr()};
+    if (tokens_.accept("routine")) return routine();
     if (tokens_.accept("comment")) return Comment{string()};
     if (tokens_.accept("barrier")) return Barrier{};
     if (tokens_.accept("async_copy")) return AsyncCopy{read_.expr(), expr_after(",")};
@@ -101,6 +102,21 @@ class Parser {
     if (tokens_.accept("kernel")) return kernel();
     if (tokens_.accept("launch")) return launch();
     tokens_.fail_expecting("a statement");
+  }
+
+  Routine routine() {
+    const size_t outer = visible_.size();
+    Routine it{tokens_.take_name()};
+    tokens_.expect("(");
+    while (!tokens_.accept(")")) {
+      if (!it.parameters.empty()) tokens_.expect(",");
+      std::string name = tokens_.take_name();
+      tokens_.expect(":");
+      it.parameters.push_back(declared(std::move(name), read_.type()));
+    }
+    it.body = block();
+    visible_.resize(outer);
+    return it;
   }
 
   Declare declare() {

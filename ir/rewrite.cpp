@@ -1,5 +1,6 @@
 #include "ir/rewrite.h"
 
+#include <algorithm>
 #include <type_traits>
 #include <utility>
 
@@ -51,7 +52,7 @@ template <typename Node, typename Each>
 void for_body_fields(Node& node, const Each& each) {
   std::visit(
       [&]<typename Kind>(Kind& it) {
-        if constexpr (is_one_of<Kind, ForLoop, While, Kernel>) each(it.body);
+        if constexpr (is_one_of<Kind, ForLoop, While, Routine, Kernel>) each(it.body);
         if constexpr (is_one_of<Kind, While>) each(it.next);
         if constexpr (is_one_of<Kind, IfThenElse>) {
           each(it.then_body);
@@ -71,6 +72,7 @@ Node with_renamed_fields(Node node, const Var& from, const Var& to) {
         if constexpr (is_one_of<Kind, Declare, Assign>) swap(it.var);
         if constexpr (is_one_of<Kind, Load, Address, Store, Allocate>) swap(it.array);
         if constexpr (is_one_of<Kind, ForLoop, Dot>) swap(it.counter);
+        if constexpr (is_one_of<Kind, Routine>) std::ranges::for_each(it.parameters, swap);
         if constexpr (is_one_of<Kind, Dot>) {
           swap(it.accumulator);
           for (DotOperand& operand : it.operands) swap(operand.value);

@@ -62,10 +62,11 @@ struct Store {
 enum class Binding : uint8_t {
   Serial,
   Promised,  // Serial, but the user says that its iterations share no cell that they write.
-  Unrolled,
+  Unrolled,  // Serial. With bounds that are not constant, it is unrolled in part.
   Parallel,  // Iterations are independent, and not yet given to threads.
-  Team,  // A sweep: independent but for Reduce, and shared by the threads that run the code around
-         // it.
+  // A sweep, shared by the threads that run the code around it. Iterations share only what they
+  // Reduce into. One that also reads such a variable is a scan, and sees the C's order.
+  Team,
   Blocks,    // A block of threads an iteration. Nested ones share the grid's x axis.
   ThreadsX,  // A thread an iteration, rounded up to whole blocks: the body guards itself.
   ThreadsY,  // Threads along the grid's y axis stride over the iterations.
@@ -109,6 +110,14 @@ struct Evaluate {
   Expr call;
 };
 
+// Names a block, for the rest of its own block to Evaluate. It uses the variables around it
+// directly. Only late passes make one, since no analysis follows a call into it.
+struct Routine {
+  std::string name;
+  std::vector<Var> parameters;
+  Block body;
+};
+
 // Heads the statements after it in the emitted code.
 struct Comment {
   std::string text;
@@ -142,8 +151,8 @@ enum class ReduceOp : uint8_t {
 
 // Combines values into cells that all iterations of the parallel loops share, and touch in no other
 // way. Each cell is an Address or, in a sweep, a variable. Only where one iteration wins are there
-// several, and an `order` that ranks the iterations; otherwise the arithmetic is in the value's
-// type, which may be the wider.
+// several and, for an Address, an `order` that ranks the iterations. Otherwise the arithmetic is in
+// the value's type, which may be the wider.
 struct Reduce {
   ReduceOp op{};
   std::vector<Expr> cells, values;
@@ -155,11 +164,12 @@ enum class DotSide : uint8_t { Rows, Columns };
 
 struct DotOperand {
   Var value;  // Stands for the cell in Dot::update, and is visible only there.
-  Expr cell;  // A Load.
+  Expr cell;  // A Load, or any value that the counters and unwritten arrays decide.
   DotSide side{};
 };
 
-// A contraction: for counter in [begin, end), in order, accumulator = update.
+// A contraction: for counter in [begin, end), in order, accumulator = update. Where a bound varies
+// with the rows or the columns, a step outside it must be safe to take and change nothing.
 struct Dot {
   Var accumulator;
   Var counter;
@@ -182,9 +192,10 @@ struct Kernel {
   std::string summary;
   Block body;
   RootOperation root = RootOperation::None;
-  std::vector<int64_t> workload;  // Iterations a block, of the parallel loops from the innermost.
-  int threads = 1;                // In a block.
-  Expr grid, block;               // The launch's shape, once loops are bound to it.
+  // Iterations a block, of the parallel loops from the innermost. For sweeps, see choose_teams.h.
+  std::vector<int64_t> workload;
+  int threads = 1;   // In a block.
+  Expr grid, block;  // The launch's shape, once loops are bound to it.
   int resident_blocks =
       0;  // If set, registers are rationed so that this many share a multiprocessor.
   // Conditions such as `x == y && ldx == ldy`, under which two of its arrays may be one. They are
@@ -201,7 +212,8 @@ struct Launch {
 
 struct StmtNode {
   std::variant<Declare, Assign, Allocate, Store, ForLoop, While, IfThenElse, Exit, Evaluate,
-               Comment, Barrier, AsyncCopy, AsyncCommit, AsyncWait, Reduce, Dot, Kernel, Launch>
+               Routine, Comment, Barrier, AsyncCopy, AsyncCommit, AsyncWait, Reduce, Dot, Kernel,
+               Launch>
       kind;
   SourceLocation location;
 };

@@ -192,6 +192,13 @@ struct StmtPrinter {
   }
   std::string operator()(const AsyncCommit& /*it*/) const { return "async_commit"; }
   std::string operator()(const AsyncWait& it) const { return "async_wait " + to_text(it.pending); }
+  std::string operator()(const Routine& it) const {
+    const auto typed = [](const Var& var) {
+      return name_text(var.name) + ": " + to_text(var.type);
+    };
+    return "routine " + name_text(it.name) + "(" + list_text(it.parameters, typed) + ")" +
+           braced(it.body, indent);
+  }
   std::string operator()(const Dot& it) const {
     std::string text =
         "dot " + name_text(it.accumulator.name) + " " + range_text(it.counter, it.begin, it.end);

@@ -69,6 +69,9 @@ VarSet declared_vars(const Block& block) {
     if (const auto* declare = stmt.as<Declare>()) add(vars, declare->var);
     if (const auto* allocate = stmt.as<Allocate>()) add(vars, allocate->array);
     if (const auto* loop = stmt.as<ForLoop>()) add(vars, loop->counter);
+    if (const auto* routine = stmt.as<Routine>()) {
+      for (const Var& parameter : routine->parameters) add(vars, parameter);
+    }
     if (const auto* dot = stmt.as<Dot>()) {
       add(vars, dot->counter);
       for (const DotOperand& operand : dot->operands) add(vars, operand.value);

@@ -204,6 +204,14 @@ class Verifier {
     check_expr(it.call);
   }
 
+  void check(const Routine& it) {
+    const Place outer = place_;
+    for (const Var& parameter : it.parameters) declare(parameter, "it is a routine's parameter");
+    place_.in_loop = false;
+    check_block(it.body);
+    place_ = outer;
+  }
+
   static void check(const Comment& /*it*/) {}
   void check(const Barrier& /*it*/) const { check_on_device(); }
   void check(const AsyncCommit& /*it*/) const { check_on_device(); }
@@ -243,7 +251,6 @@ class Verifier {
     enter_range(it.counter, {it.begin, it.end});
     check_changeable(it.accumulator);
     for (const DotOperand& operand : it.operands) {
-      require(operand.cell.as<Load>() != nullptr, "an operand of a dot must be a load");
       check_value(operand.cell, operand.value.type);
     }
     for (const DotOperand& operand : it.operands) declare(operand.value);

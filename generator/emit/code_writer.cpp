@@ -105,9 +105,9 @@ void CodeWriter::reopen(const std::string& head) {
   open("} " + head);
 }
 
-void CodeWriter::close() {
+void CodeWriter::close(std::string_view after) {
   indent_ -= block_indent;
-  line("}");
+  line("}" + std::string(after));
 }
 
 bool CodeWriter::fits_on_one_line(std::string_view marked) const {

@@ -33,7 +33,7 @@ class CodeWriter {
   void blank_line();                      // Unless a block or the text has just begun.
   void open(const std::string& head);     // head {
   void reopen(const std::string& head);   // } head {
-  void close();
+  void close(std::string_view after = {});
 
   bool fits_on_one_line(std::string_view marked) const;
   const std::string& text() const { return text_; }

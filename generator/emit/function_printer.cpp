@@ -162,6 +162,7 @@ class FunctionPrinter {
             [&](const ForLoop& it) { for_loop(it); },
             [&](const While& it) { while_loop(it); },
             [&](const IfThenElse& it) { branch(it); },
+            [&](const Routine& it) { routine(it); },
             [&](const Comment& it) {
               out_.blank_line();
               out_.comment(it.text);
@@ -248,6 +249,18 @@ class FunctionPrinter {
         layout::gap, exprs_.exact(binary(BinaryOp::Less, it.counter, it.end)), layout::gap,
         it.step ? counter + " += " + exprs_.converted(it.step) : "++" + counter);
     controlled("for (" + layout::group(clauses) + ")", it.body);
+    identifiers_.leave_scope();
+  }
+
+  void routine(const Routine& it) {
+    identifiers_.enter_scope();
+    std::vector<std::string> items;
+    items.reserve(it.parameters.size());
+    for (const Var& var : it.parameters)
+      items.push_back(type_name(var.type) + " " + identifiers_.declare(var.name));
+    out_.open("const auto " + it.name + " = [&]" + layout::list("(", items, ")"));
+    statements(it.body);
+    out_.close(";");
     identifiers_.leave_scope();
   }
 

@@ -69,8 +69,8 @@ TEST(Verify, ChecksLoops) {
   EXPECT_THAT(fault_of("for i in 0 .. 4 step 1L {}"), HasSubstr("where i32"));
   EXPECT_THAT(fault_of("while true {} next { break }"), HasSubstr("may only assign"));
   EXPECT_THAT(fault_of("continue"), HasSubstr("outside any loop"));
-  EXPECT_THAT(fault_of("let s = 0 dot s for k in 0 .. n rows a = n { s + a }"),
-              HasSubstr("must be a load"));
+  EXPECT_THAT(fault_of("routine r(a: i32) { a = 1 }"), HasSubstr("a routine's parameter"));
+  EXPECT_THAT(fault_of("while true { routine r() { break } }"), HasSubstr("outside any loop"));
 }
 
 TEST(Verify, ChecksKernels) {
