@@ -18,6 +18,44 @@ __device__ V load_aligned(const void* from) {
   return *static_cast<const V*>(from);
 }
 
+// In a loop nvcc may rework the address, forget its alignment and store cell by cell. The empty
+// asm hides how the address was made.
+template <typename V>
+__device__ void store_aligned(void* to, const V& value) {
+  if (__isGlobal(to)) {
+    asm("" : "+l"(to));
+    __builtin_assume(__isGlobal(to));
+  }
+  *static_cast<V*>(to) = value;
+}
+
+// Starts to copy one cell from global to shared memory.
+template <typename T>
+__device__ void copy_async(T* to, const T* from) {
+#if __CUDA_ARCH__ >= 800
+  const auto shared = static_cast<unsigned>(__cvta_generic_to_shared(to));
+  asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(shared), "l"(from),
+               "n"(sizeof(T)));
+#else
+  *to = *from;
+#endif
+}
+
+// Closes a group of this thread's copies.
+__device__ inline void commit_copies() {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.commit_group;");
+#endif
+}
+
+// Waits until no more than Pending of this thread's groups are unfinished.
+template <int Pending>
+__device__ void wait_copies() {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_group %0;" ::"n"(Pending) : "memory");
+#endif
+}
+
 constexpr int warp_lanes = 32;
 
 // This thread's group of `width` lanes. A group narrower than a warp is a row of the block.
@@ -92,17 +130,6 @@ inline dim3 grid_of(int64_t x, int64_t y = 1, int64_t z = 1) {
           static_cast<unsigned>(min(z, 65535))};
 }
 
-inline dim3 grid_for(dim3 block, int64_t x, int64_t y = 1, int64_t z = 1) {
-  return grid_of(tiles_in(x, block.x), tiles_in(y, block.y), z);
-}
-
-// Rows that need few threads share a block.
-inline dim3 block_for(unsigned threads, int64_t row) {
-  unsigned x = threads;
-  while (x > 1 && x / 2 >= row) x /= 2;
-  return {x, threads / x, 1};
-}
-
 template <typename T, int N>
 struct alignas((N & -N) * sizeof(T)) Vector {
   T lanes[N];
@@ -116,25 +143,50 @@ __device__ int shift_of(const T* cell) {
   return reinterpret_cast<uintptr_t>(cell) / sizeof(T) % N;
 }
 
-// A loop as a head of single cells, whole vectors, and a remainder. `edges` counts both ends.
-struct Sections {
-  int64_t head, vectors, edges;
-};
-
-// Aligns the vectors to `output`. If an input is then shifted, a vector's worth is left at each
-// end, so that the aligned vectors which cover the input stay inside it.
-template <int N, typename T, typename... Inputs>
-__device__ Sections split(int64_t count, const T* output, const Inputs*... inputs) {
-  const int shift = shift_of<N>(output);
-  const int margin = (... || (shift_of<N>(inputs) != shift)) ? N : 0;
-  const int head = (-shift & (N - 1)) + margin;
-  const int64_t vectors = static_cast<uint64_t>(max(count - head - margin, 0)) / N;
-  return {head, vectors, count - vectors * N};
-}
-
 template <int N, typename T>
 __device__ Vector<T, N> load(const T* from) {
   return load_aligned<Vector<T, N>>(from);
+}
+
+// Runs of N cells, Gap apart.
+template <int N, int Runs, int Gap, typename T>
+__device__ void load_runs(T* registers, const T* from) {
+#pragma unroll
+  for (int run = 0; run < Runs; ++run) {
+    const Vector<T, N> vector = load<N>(from + run * Gap);
+#pragma unroll
+    for (int e = 0; e < N; ++e) registers[run * N + e] = vector[e];
+  }
+}
+
+template <typename T, int N>
+__device__ void store(T* to, const Vector<T, N>& vector) {
+  store_aligned(to, vector);
+}
+
+// Stores the cells whose bits are set: as vectors where those are whole and aligned, else singly.
+template <int Width, typename T, int N>
+__device__ void store_cells(T* to, const Vector<T, N>& cells, uint64_t mask = UINT64_MAX) {
+  constexpr uint64_t whole = (1 << Width) - 1;
+#pragma unroll
+  for (int first = 0; first < N; first += Width) {
+    const uint64_t bits = (N > 64 ? mask : mask >> first) & whole;
+    if (first + Width <= N && bits == whole && shift_of<Width>(to) == 0) {
+      Vector<T, Width> part;
+      for (int e = 0; e < Width; ++e) part[e] = cells[first + e];
+      store(to + first, part);
+    } else {
+#pragma unroll
+      for (int e = 0; e < Width; ++e) {
+        if (first + e < N && (bits >> e & 1)) to[first + e] = cells[first + e];
+      }
+    }
+  }
+}
+
+// One loop's trip, out of the `number` that counts several as one. The outermost needs no `base`.
+__device__ inline int64_t digit(uint64_t number, uint64_t unit, uint64_t base = 0) {
+  return base == 0 ? number / unit : number / unit % base;
 }
 
 // Device memory for the work that is enqueued while this lives.
@@ -217,83 +269,518 @@ __device__ T team_sum(T value) {
 
 }  // namespace heddle
 
-// One iteration a thread, with neighbouring threads along slot.
-__global__ void __launch_bounds__(128) conv3x3_part(int batch, int inputs, int outputs, int size,
-                                                    const float* x, const float* w, int64_t i_parts,
-                                                    float* sum_parts) {
-  for (int64_t plane = blockIdx.z; plane < int64_t{batch} * outputs; plane += gridDim.z) {
-    const int64_t o = plane % outputs;
-    const int64_t s = plane / outputs;
-    for (int64_t r = blockIdx.y * blockDim.y + threadIdx.y; r < size; r += gridDim.y * blockDim.y) {
-      const int64_t slot = int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
-      if (slot < size * i_parts) {
-        const int64_t i_part = slot / size;
-        const int64_t c = slot % size;
-        float sum_part = -0.0f;
-        for (int64_t turn = 0; turn < heddle::tiles_in(inputs - i_part, i_parts); ++turn) {
-          const int64_t i = i_part + turn * i_parts;
-          for (int64_t dr = 0; dr < 3; ++dr) {
-            for (int64_t dc = 0; dc < 3; ++dc) {
-              sum_part += x[((s * inputs + i) * (int64_t{size} + 2) + r + dr) *
-                            (int64_t{size} + 2) + c + dc] * w[((o * inputs + i) * 3 + dr) * 3 + dc];
-            }
-          }
+// A 64 x 128 tile of results a block, and 8 x 8 of them a thread.
+__global__ void __launch_bounds__(128) conv3x3_kernel(
+    int batch, int inputs, int outputs, int size, const float* x, const float* w, float* y) {
+  constexpr int tile_rows = 64;
+  constexpr int tile_columns = 128;
+  constexpr int stages = 3;
+  constexpr int tile_depth = 16;
+  constexpr int thread_rows = 8;
+  constexpr int thread_columns = 8;
+
+  const unsigned o_blocks = static_cast<unsigned>(heddle::tiles_in(outputs, tile_rows));
+  const int64_t o_first = int64_t{blockIdx.x % o_blocks} * tile_rows;
+  const int64_t s_r_c_first = int64_t{blockIdx.x / o_blocks} * tile_columns;
+  __shared__ __align__(16) float x_tile[stages][tile_depth][tile_columns];
+  __shared__ __align__(16) float w_tile[stages][tile_depth][tile_rows + 4];
+
+  // The tile, which moves back at an edge, and this thread's place in it.
+  const int64_t o_tile = heddle::min(o_first, int64_t{outputs} - tile_rows);
+  const int64_t s_r_c_tile =
+      heddle::min(s_r_c_first, batch * (int64_t{size} * size) - tile_columns);
+  const int thread = threadIdx.x;
+  const int row = thread / 32 / 2 * 32 + (thread % 32 / 16 * 2 + thread % 2) * 4;
+  const int column = thread / 32 % 2 * 64 + thread / 2 % 8 * 4;
+
+  // Where this thread's copies start.
+  const float* x_from = x;
+  int64_t x_offsets[4];
+#pragma unroll
+  for (int at = 0; at < 4; ++at) {
+    const int64_t s_r_c = s_r_c_tile + thread % 32 + at * 32;
+    x_offsets[at] = heddle::digit(s_r_c, int64_t{size} * size) *
+                    (int64_t{inputs} * size * size + int64_t{inputs} * size * 4 +
+                     int64_t{inputs} * 4) + heddle::digit(s_r_c, size, size) * (int64_t{size} + 2) +
+                    heddle::digit(s_r_c, 1, size);
+  }
+  const float* w_from = &w[(o_tile + thread / 8) * (int64_t{inputs} * 9) + thread % 8];
+
+  // Whole tiles of the sum pass through shared memory.
+  float sum_regs[thread_rows][thread_columns];
+#pragma unroll
+  for (int u = 0; u < thread_rows; ++u) {
+#pragma unroll
+    for (int v = 0; v < thread_columns; ++v) sum_regs[u][v] = 0.0f;
+  }
+  const int64_t tiles = heddle::max(int64_t{inputs}, 0) * 9 / tile_depth;
+  const auto start_copies = [&](int64_t tile, int fill) {
+    if (tile < tiles) {
+      // The lanes of a warp copy the same steps, and each finds where one lies.
+      const int64_t x_step = tile * tile_depth + thread / 32 + thread % 4 * 4;
+      const int64_t x_offset = heddle::digit(x_step, 9) *
+                               (int64_t{size} * size + int64_t{size} * 4 + 4) +
+                               heddle::digit(x_step, 3, 3) * (int64_t{size} + 2) +
+                               heddle::digit(x_step, 1, 3);
+#pragma unroll
+      for (int at = 0; at < 16; ++at) {
+        heddle::copy_async(&x_tile[fill][thread / 32 + at / 4 * 4][thread % 32 + at % 4 * 32],
+                           &x_from[x_offsets[at % 4] + heddle::shuffle(x_offset, at / 4, 32)]);
+      }
+#pragma unroll
+      for (int at = 0; at < 8; ++at) {
+        heddle::copy_async(&w_tile[fill][thread % 8 + at % 2 * 8][thread / 8 + at / 2 * 16],
+                           &w_from[int64_t{inputs} * (at / 2) * 144 + int64_t{at % 2} * 8]);
+      }
+      w_from += tile_depth;
+    }
+    heddle::commit_copies();
+  };
+#pragma unroll
+  for (int fill = 0; fill < stages - 1; ++fill) start_copies(int64_t{fill}, fill);
+  int stage = 0;
+  float x_regs[2][thread_columns];
+  float w_regs[2][thread_rows];
+  heddle::wait_copies<stages - 2>();
+  __syncthreads();
+  heddle::load_runs<4, 2, 32>(&x_regs[0][0], &x_tile[stage][0][column]);
+  heddle::load_runs<4, 2, 16>(&w_regs[0][0], &w_tile[stage][0][row]);
+  for (int64_t tile = 0; tile < tiles; ++tile) {
+    // Refill the stage that all threads have finished with, and multiply the next.
+    start_copies(tile + stages - 1, stage == 0 ? stages - 1 : stage - 1);
+#pragma unroll
+    for (int step = 0; step < tile_depth; ++step) {
+      const int next = (step + 1) % tile_depth;
+      if (next == 0) {
+        heddle::wait_copies<stages - 2>();
+        __syncthreads();
+        stage = stage == stages - 1 ? 0 : stage + 1;
+      }
+      heddle::load_runs<4, 2, 32>(&x_regs[next % 2][0], &x_tile[stage][next][column]);
+      heddle::load_runs<4, 2, 16>(&w_regs[next % 2][0], &w_tile[stage][next][row]);
+
+      // To and fro, so that each update shares an operand with the one before.
+#pragma unroll
+      for (int u = 0; u < thread_rows; ++u) {
+#pragma unroll
+        for (int turn = 0; turn < thread_columns; ++turn) {
+          const int v = u % 2 == 0 ? turn : thread_columns - 1 - turn;
+          sum_regs[u][v] = fmaf(x_regs[step % 2][v], w_regs[step % 2][u], sum_regs[u][v]);
         }
-        sum_parts[(((s * outputs + o) * size + r) * size + c) * i_parts + i_part] = sum_part;
+      }
+    }
+  }
+
+  // The last tile has fewer steps. Nothing is padded.
+  const int left_over = static_cast<int>(heddle::max(int64_t{inputs}, 0) * 9 % tile_depth);
+  if (left_over > 0) {
+    __syncthreads();
+    for (int cell = thread; cell < left_over * tile_columns; cell += 128) {
+      const int64_t s_r_c = s_r_c_tile + cell % tile_columns;
+      const int64_t i_dr_dc = tiles * tile_depth + cell / tile_columns;
+      heddle::copy_async(&x_tile[0][cell / tile_columns][cell % tile_columns],
+                         &x[((heddle::digit(s_r_c, int64_t{size} * size) * inputs +
+                              heddle::digit(i_dr_dc, 9)) * (int64_t{size} + 2) +
+                             heddle::digit(s_r_c, size, size) + heddle::digit(i_dr_dc, 3, 3)) *
+                            (int64_t{size} + 2) + heddle::digit(s_r_c, 1, size) +
+                            heddle::digit(i_dr_dc, 1, 3)]);
+    }
+    for (int cell = thread; cell < left_over * tile_rows; cell += 128) {
+      const int64_t o = o_tile + cell % tile_rows;
+      const int64_t i_dr_dc = tiles * tile_depth + cell / tile_rows;
+      heddle::copy_async(
+          &w_tile[0][cell / tile_rows][cell % tile_rows], &w[o * inputs * 9 + i_dr_dc]);
+    }
+    heddle::commit_copies();
+    heddle::wait_copies<0>();
+    __syncthreads();
+    for (int step = 0; step < left_over; ++step) {
+      float x_regs_2[thread_columns];
+      heddle::load_runs<4, 2, 32>(&x_regs_2[0], &x_tile[0][step][column]);
+      float w_regs_2[thread_rows];
+      heddle::load_runs<4, 2, 16>(&w_regs_2[0], &w_tile[0][step][row]);
+#pragma unroll
+      for (int u = 0; u < thread_rows; ++u) {
+#pragma unroll
+        for (int v = 0; v < thread_columns; ++v) {
+          sum_regs[u][v] = fmaf(x_regs_2[v], w_regs_2[u], sum_regs[u][v]);
+        }
+      }
+    }
+  }
+
+  // Store the results that are this block's.
+#pragma unroll
+  for (int v = 0; v < thread_columns; ++v) {
+    const int64_t s_r_c = s_r_c_tile + column + v / 4 * 32 + v % 4;
+    const int64_t digit = heddle::digit(s_r_c, int64_t{size} * size);
+    const int64_t digit_2 = heddle::digit(s_r_c, size, size);
+    const int64_t digit_3 = heddle::digit(s_r_c, 1, size);
+#pragma unroll
+    for (int u = 0; u < thread_rows; ++u) {
+      const int64_t o = o_tile + row + u / 4 * 16 + u % 4;
+      if (o >= o_first && s_r_c >= s_r_c_first) {
+        y[((digit * outputs + o) * size + digit_2) * size + digit_3] = sum_regs[u][v];
       }
     }
   }
 }
 
-// A team of threads combines the parts, in a fixed order.
-__global__ void __launch_bounds__(1024) conv3x3_combine(
-    int batch, int outputs, int size, float* y, int64_t i_parts, float* sum_parts) {
-  const int64_t team_number = int64_t{blockIdx.x} * blockDim.y + threadIdx.y;
-  const int64_t s = team_number / size / size / outputs;
-  if (s >= batch) return;
-  const int64_t o = team_number / size / size % outputs;
-  const int64_t r = team_number / size % size;
-  const int64_t c = team_number % size;
-  float sum = 0.0f;
-  float sum_own = -0.0f;
+// A 32 x 32 tile of results a block, and 4 x 4 of them a thread.
+__global__ void __launch_bounds__(64) conv3x3_part(int batch, int inputs, int outputs, int size,
+                                                   const float* x, const float* w,
+                                                   int64_t i_dr_dc_run, float* sum_parts) {
+  constexpr int tile_columns = 32;
+  constexpr int tile_rows = 32;
+  constexpr int stages = 3;
+  constexpr int tile_depth = 16;
+  constexpr int thread_rows = 4;
+  constexpr int thread_columns = 4;
 
-  // Single elements at the ends, then whole vectors, aligned to sum_parts.
-  const heddle::Sections part =
-      heddle::split<4>(i_parts, &sum_parts[(((s * outputs + o) * size + r) * size + c) * i_parts]);
-  for (int64_t edge = threadIdx.x; edge < part.edges; edge += blockDim.x) {
-    const int64_t p = edge < part.head ? edge : edge + part.vectors * 4;
-    sum_own += sum_parts[(((s * outputs + o) * size + r) * size + c) * i_parts + p];
-  }
-  for (int64_t vector = threadIdx.x; vector < part.vectors; vector += blockDim.x) {
-    const int64_t p = part.head + vector * 4;
-    const auto sum_parts_vec =
-        heddle::load<4>(&sum_parts[(((s * outputs + o) * size + r) * size + c) * i_parts + p]);
+  const unsigned s_r_c_blocks =
+      static_cast<unsigned>(heddle::tiles_in(batch * (int64_t{size} * size), tile_columns));
+  const unsigned o_blocks = static_cast<unsigned>(heddle::tiles_in(outputs, tile_rows));
+  const int64_t o_first = int64_t{blockIdx.x % o_blocks} * tile_rows;
+  const int64_t s_r_c_first = int64_t{blockIdx.x / o_blocks % s_r_c_blocks} * tile_columns;
+  const int64_t i_dr_dc_part = blockIdx.x / o_blocks / s_r_c_blocks;
+  __shared__ __align__(16) float x_tile[stages][tile_depth][tile_columns];
+  __shared__ __align__(16) float w_tile[stages][tile_depth][tile_rows + 4];
+
+  // This thread's first row and column in the tile.
+  const int thread = threadIdx.x;
+  const int row = thread / 32 * 16 + (thread % 32 / 16 * 2 + thread % 2) * 4;
+  const int column = thread / 2 % 8 * 4;
+
+  // Where this thread's copies start. Past an edge they repeat the last row or column.
+  const float* x_from = &x[heddle::digit(heddle::min(
+      s_r_c_first + thread % 32, batch * (int64_t{size} * size) - 1), int64_t{size} * size) *
+                           (int64_t{inputs} * size * size + int64_t{inputs} * size * 4 +
+                            int64_t{inputs} * 4) +
+                           heddle::digit(heddle::min(
+                               s_r_c_first + thread % 32, batch * (int64_t{size} * size) - 1), size,
+                                         size) * (int64_t{size} + 2) +
+                           heddle::digit(heddle::min(
+                               s_r_c_first + thread % 32, batch * (int64_t{size} * size) - 1), 1,
+                                         size)];
+  const float* w_from = &w[i_dr_dc_part * i_dr_dc_run + thread % 8];
+  int64_t w_offsets[4];
 #pragma unroll
-    for (int e = 0; e < 4; ++e) sum_own += sum_parts_vec[e];
+  for (int at = 0; at < 4; ++at) {
+    const int64_t o = heddle::min(o_first + thread / 8 + at * 8, int64_t{outputs} - 1);
+    w_offsets[at] = o * (int64_t{inputs} * 9);
   }
-  sum += heddle::team_sum(sum_own);
-  if (threadIdx.x == 0u) y[((s * outputs + o) * size + r) * size + c] = sum;
+
+  // Whole tiles of the sum pass through shared memory.
+  float sum_part_regs[thread_rows][thread_columns];
+#pragma unroll
+  for (int u = 0; u < thread_rows; ++u) {
+#pragma unroll
+    for (int v = 0; v < thread_columns; ++v) sum_part_regs[u][v] = -0.0f;
+  }
+  const int64_t tiles = (heddle::min(
+      i_dr_dc_part * i_dr_dc_run + i_dr_dc_run, heddle::max(int64_t{inputs}, 0) * 9) -
+                         i_dr_dc_part * i_dr_dc_run) / tile_depth;
+  const auto start_copies = [&](int64_t tile, int fill) {
+    if (tile < tiles) {
+      // The lanes of a warp copy the same steps, and each finds where one lies.
+      const int64_t x_step =
+          i_dr_dc_part * i_dr_dc_run + (tile * tile_depth + thread / 32 + thread % 8 * 2);
+      const int64_t x_offset = heddle::digit(x_step, 9) *
+                               (int64_t{size} * size + int64_t{size} * 4 + 4) +
+                               heddle::digit(x_step, 3, 3) * (int64_t{size} + 2) +
+                               heddle::digit(x_step, 1, 3);
+#pragma unroll
+      for (int at = 0; at < 8; ++at) {
+        heddle::copy_async(&x_tile[fill][thread / 32 + at * 2][thread % 32],
+                           &x_from[heddle::shuffle(x_offset, at, 32)]);
+      }
+#pragma unroll
+      for (int at = 0; at < 8; ++at) {
+        heddle::copy_async(&w_tile[fill][thread % 8 + at % 2 * 8][thread / 8 + at / 2 * 8],
+                           &w_from[w_offsets[at / 2] + int64_t{at % 2} * 8]);
+      }
+      w_from += tile_depth;
+    }
+    heddle::commit_copies();
+  };
+#pragma unroll
+  for (int fill = 0; fill < stages - 1; ++fill) start_copies(int64_t{fill}, fill);
+  int stage = 0;
+  float x_regs[2][thread_columns];
+  float w_regs[2][thread_rows];
+  heddle::wait_copies<stages - 2>();
+  __syncthreads();
+  heddle::load_runs<4, 1, 32>(&x_regs[0][0], &x_tile[stage][0][column]);
+  heddle::load_runs<4, 1, 16>(&w_regs[0][0], &w_tile[stage][0][row]);
+  for (int64_t tile = 0; tile < tiles; ++tile) {
+    // Refill the stage that all threads have finished with, and multiply the next.
+    start_copies(tile + stages - 1, stage == 0 ? stages - 1 : stage - 1);
+#pragma unroll
+    for (int step = 0; step < tile_depth; ++step) {
+      const int next = (step + 1) % tile_depth;
+      if (next == 0) {
+        heddle::wait_copies<stages - 2>();
+        __syncthreads();
+        stage = stage == stages - 1 ? 0 : stage + 1;
+      }
+      heddle::load_runs<4, 1, 32>(&x_regs[next % 2][0], &x_tile[stage][next][column]);
+      heddle::load_runs<4, 1, 16>(&w_regs[next % 2][0], &w_tile[stage][next][row]);
+
+      // To and fro, so that each update shares an operand with the one before.
+#pragma unroll
+      for (int u = 0; u < thread_rows; ++u) {
+#pragma unroll
+        for (int turn = 0; turn < thread_columns; ++turn) {
+          const int v = u % 2 == 0 ? turn : thread_columns - 1 - turn;
+          sum_part_regs[u][v] = fmaf(x_regs[step % 2][v], w_regs[step % 2][u], sum_part_regs[u][v]);
+        }
+      }
+    }
+  }
+
+  // The last tile has fewer steps. Nothing is padded.
+  const int left_over = static_cast<int>((heddle::min(
+      i_dr_dc_part * i_dr_dc_run + i_dr_dc_run, heddle::max(int64_t{inputs}, 0) * 9) -
+                                          i_dr_dc_part * i_dr_dc_run) % tile_depth);
+  if (left_over > 0) {
+    __syncthreads();
+    for (int cell = thread; cell < left_over * tile_columns; cell += 64) {
+      const int64_t s_r_c =
+          heddle::min(s_r_c_first + cell % tile_columns, batch * (int64_t{size} * size) - 1);
+      const int64_t i_dr_dc =
+          i_dr_dc_part * i_dr_dc_run + (tiles * tile_depth + cell / tile_columns);
+      heddle::copy_async(&x_tile[0][cell / tile_columns][cell % tile_columns],
+                         &x[((heddle::digit(s_r_c, int64_t{size} * size) * inputs +
+                              heddle::digit(i_dr_dc, 9)) * (int64_t{size} + 2) +
+                             heddle::digit(s_r_c, size, size) + heddle::digit(i_dr_dc, 3, 3)) *
+                            (int64_t{size} + 2) + heddle::digit(s_r_c, 1, size) +
+                            heddle::digit(i_dr_dc, 1, 3)]);
+    }
+    for (int cell = thread; cell < left_over * tile_rows; cell += 64) {
+      const int64_t o = heddle::min(o_first + cell % tile_rows, int64_t{outputs} - 1);
+      const int64_t i_dr_dc = i_dr_dc_part * i_dr_dc_run + (tiles * tile_depth + cell / tile_rows);
+      heddle::copy_async(
+          &w_tile[0][cell / tile_rows][cell % tile_rows], &w[o * inputs * 9 + i_dr_dc]);
+    }
+    heddle::commit_copies();
+    heddle::wait_copies<0>();
+    __syncthreads();
+    for (int step = 0; step < left_over; ++step) {
+      float x_regs_2[thread_columns];
+      heddle::load_runs<4, 1, 32>(&x_regs_2[0], &x_tile[0][step][column]);
+      float w_regs_2[thread_rows];
+      heddle::load_runs<4, 1, 16>(&w_regs_2[0], &w_tile[0][step][row]);
+#pragma unroll
+      for (int u = 0; u < thread_rows; ++u) {
+#pragma unroll
+        for (int v = 0; v < thread_columns; ++v) {
+          sum_part_regs[u][v] = fmaf(x_regs_2[v], w_regs_2[u], sum_part_regs[u][v]);
+        }
+      }
+    }
+  }
+
+  // Store the results that are this block's.
+#pragma unroll
+  for (int u = 0; u < thread_rows; ++u) {
+    const int64_t o = o_first + row + u;
+#pragma unroll
+    for (int group = 0; group < 1; ++group) {
+      const int64_t s_r_c_group = s_r_c_first + column + group * 32;
+      heddle::Vector<float, 4> sum_parts_vec;
+      unsigned stored = 0u;
+#pragma unroll
+      for (int e = 0; e < 4; ++e) {
+        if (o < outputs && s_r_c_group + e < batch * (int64_t{size} * size)) {
+          sum_parts_vec[e] = sum_part_regs[u][group * 4 + e];
+          stored |= 1u << e;
+        }
+      }
+      heddle::store_cells<4>(&sum_parts[i_dr_dc_part *
+                                        (outputs * (batch * (int64_t{size} * size))) +
+                                        o * (batch * (int64_t{size} * size)) + s_r_c_group],
+                             sum_parts_vec, stored);
+    }
+  }
 }
 
-// One iteration a thread, with neighbouring threads along c.
-__global__ void __launch_bounds__(128) conv3x3_kernel(
+// A team of threads combines the parts, in a fixed order.
+__global__ void __launch_bounds__(256) conv3x3_combine(
+    int batch, int outputs, int size, float* y, int64_t i_dr_dc_parts, float* sum_parts) {
+  const int64_t team_number = int64_t{blockIdx.x} * blockDim.y + threadIdx.y;
+  const int64_t o = team_number / (int64_t{batch} * size * size);
+  if (o >= outputs) return;
+  const int64_t s_r_c = team_number % (int64_t{batch} * size * size);
+  float sum = 0.0f;
+  float sum_own = -0.0f;
+  for (int64_t i_dr_dc_part = threadIdx.x; i_dr_dc_part < i_dr_dc_parts;
+       i_dr_dc_part += blockDim.x) {
+    sum_own += sum_parts[i_dr_dc_part * (outputs * (batch * (int64_t{size} * size))) +
+                         o * (batch * (int64_t{size} * size)) + s_r_c];
+  }
+  sum += heddle::team_sum(sum_own);
+  if (threadIdx.x == 0u) {
+    y[((heddle::digit(s_r_c, int64_t{size} * size) * outputs + o) * size +
+       heddle::digit(s_r_c, size, size)) * size + heddle::digit(s_r_c, 1, size)] = sum;
+  }
+}
+
+// A 32 x 32 tile of results a block, and 4 x 4 of them a thread.
+__global__ void __launch_bounds__(64) conv3x3_small_tiles(
     int batch, int inputs, int outputs, int size, const float* x, const float* w, float* y) {
-  for (int64_t plane = blockIdx.z; plane < int64_t{batch} * outputs; plane += gridDim.z) {
-    const int64_t o = plane % outputs;
-    const int64_t s = plane / outputs;
-    for (int64_t r = blockIdx.y * blockDim.y + threadIdx.y; r < size; r += gridDim.y * blockDim.y) {
-      const int64_t c = int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
-      if (c < size) {
-        float sum = 0.0f;
-        for (int64_t i = 0; i < inputs; ++i) {
-          for (int64_t dr = 0; dr < 3; ++dr) {
-            for (int64_t dc = 0; dc < 3; ++dc) {
-              sum += x[((s * inputs + i) * (int64_t{size} + 2) + r + dr) * (int64_t{size} + 2) + c +
-                       dc] * w[((o * inputs + i) * 3 + dr) * 3 + dc];
-            }
-          }
+  constexpr int tile_rows = 32;
+  constexpr int tile_columns = 32;
+  constexpr int stages = 3;
+  constexpr int tile_depth = 16;
+  constexpr int thread_rows = 4;
+  constexpr int thread_columns = 4;
+
+  const unsigned o_blocks = static_cast<unsigned>(heddle::tiles_in(outputs, tile_rows));
+  const int64_t o_first = int64_t{blockIdx.x % o_blocks} * tile_rows;
+  const int64_t s_r_c_first = int64_t{blockIdx.x / o_blocks} * tile_columns;
+  __shared__ __align__(16) float x_tile[stages][tile_depth][tile_columns];
+  __shared__ __align__(16) float w_tile[stages][tile_depth][tile_rows + 4];
+
+  // This thread's first row and column in the tile.
+  const int thread = threadIdx.x;
+  const int row = thread / 32 * 16 + (thread % 32 / 16 * 2 + thread % 2) * 4;
+  const int column = thread / 2 % 8 * 4;
+
+  // Where this thread's copies start. Past an edge they repeat the last row or column.
+  const float* x_from = &x[heddle::digit(heddle::min(
+      s_r_c_first + thread % 32, batch * (int64_t{size} * size) - 1), int64_t{size} * size) *
+                           (int64_t{inputs} * size * size + int64_t{inputs} * size * 4 +
+                            int64_t{inputs} * 4) +
+                           heddle::digit(heddle::min(
+                               s_r_c_first + thread % 32, batch * (int64_t{size} * size) - 1), size,
+                                         size) * (int64_t{size} + 2) +
+                           heddle::digit(heddle::min(
+                               s_r_c_first + thread % 32, batch * (int64_t{size} * size) - 1), 1,
+                                         size)];
+  const float* w_from = &w[thread % 8];
+  int64_t w_offsets[4];
+#pragma unroll
+  for (int at = 0; at < 4; ++at) {
+    const int64_t o = heddle::min(o_first + thread / 8 + at * 8, int64_t{outputs} - 1);
+    w_offsets[at] = o * (int64_t{inputs} * 9);
+  }
+
+  // Whole tiles of the sum pass through shared memory.
+  float sum_regs[thread_rows][thread_columns];
+#pragma unroll
+  for (int u = 0; u < thread_rows; ++u) {
+#pragma unroll
+    for (int v = 0; v < thread_columns; ++v) sum_regs[u][v] = 0.0f;
+  }
+  const int64_t tiles = heddle::max(int64_t{inputs}, 0) * 9 / tile_depth;
+  const auto start_copies = [&](int64_t tile, int fill) {
+    if (tile < tiles) {
+      // The lanes of a warp copy the same steps, and each finds where one lies.
+      const int64_t x_step = tile * tile_depth + thread / 32 + thread % 8 * 2;
+      const int64_t x_offset = heddle::digit(x_step, 9) *
+                               (int64_t{size} * size + int64_t{size} * 4 + 4) +
+                               heddle::digit(x_step, 3, 3) * (int64_t{size} + 2) +
+                               heddle::digit(x_step, 1, 3);
+#pragma unroll
+      for (int at = 0; at < 8; ++at) {
+        heddle::copy_async(&x_tile[fill][thread / 32 + at * 2][thread % 32],
+                           &x_from[heddle::shuffle(x_offset, at, 32)]);
+      }
+#pragma unroll
+      for (int at = 0; at < 8; ++at) {
+        heddle::copy_async(&w_tile[fill][thread % 8 + at % 2 * 8][thread / 8 + at / 2 * 8],
+                           &w_from[w_offsets[at / 2] + int64_t{at % 2} * 8]);
+      }
+      w_from += tile_depth;
+    }
+    heddle::commit_copies();
+  };
+#pragma unroll
+  for (int fill = 0; fill < stages - 1; ++fill) start_copies(int64_t{fill}, fill);
+  int stage = 0;
+  float x_regs[2][thread_columns];
+  float w_regs[2][thread_rows];
+  heddle::wait_copies<stages - 2>();
+  __syncthreads();
+  heddle::load_runs<4, 1, 32>(&x_regs[0][0], &x_tile[stage][0][column]);
+  heddle::load_runs<4, 1, 16>(&w_regs[0][0], &w_tile[stage][0][row]);
+  for (int64_t tile = 0; tile < tiles; ++tile) {
+    // Refill the stage that all threads have finished with, and multiply the next.
+    start_copies(tile + stages - 1, stage == 0 ? stages - 1 : stage - 1);
+#pragma unroll
+    for (int step = 0; step < tile_depth; ++step) {
+      const int next = (step + 1) % tile_depth;
+      if (next == 0) {
+        heddle::wait_copies<stages - 2>();
+        __syncthreads();
+        stage = stage == stages - 1 ? 0 : stage + 1;
+      }
+      heddle::load_runs<4, 1, 32>(&x_regs[next % 2][0], &x_tile[stage][next][column]);
+      heddle::load_runs<4, 1, 16>(&w_regs[next % 2][0], &w_tile[stage][next][row]);
+
+      // To and fro, so that each update shares an operand with the one before.
+#pragma unroll
+      for (int u = 0; u < thread_rows; ++u) {
+#pragma unroll
+        for (int turn = 0; turn < thread_columns; ++turn) {
+          const int v = u % 2 == 0 ? turn : thread_columns - 1 - turn;
+          sum_regs[u][v] = fmaf(x_regs[step % 2][v], w_regs[step % 2][u], sum_regs[u][v]);
         }
-        y[((s * outputs + o) * size + r) * size + c] = sum;
+      }
+    }
+  }
+
+  // The last tile has fewer steps. Nothing is padded.
+  const int left_over = static_cast<int>(heddle::max(int64_t{inputs}, 0) * 9 % tile_depth);
+  if (left_over > 0) {
+    __syncthreads();
+    for (int cell = thread; cell < left_over * tile_columns; cell += 64) {
+      const int64_t s_r_c =
+          heddle::min(s_r_c_first + cell % tile_columns, batch * (int64_t{size} * size) - 1);
+      const int64_t i_dr_dc = tiles * tile_depth + cell / tile_columns;
+      heddle::copy_async(&x_tile[0][cell / tile_columns][cell % tile_columns],
+                         &x[((heddle::digit(s_r_c, int64_t{size} * size) * inputs +
+                              heddle::digit(i_dr_dc, 9)) * (int64_t{size} + 2) +
+                             heddle::digit(s_r_c, size, size) + heddle::digit(i_dr_dc, 3, 3)) *
+                            (int64_t{size} + 2) + heddle::digit(s_r_c, 1, size) +
+                            heddle::digit(i_dr_dc, 1, 3)]);
+    }
+    for (int cell = thread; cell < left_over * tile_rows; cell += 64) {
+      const int64_t o = heddle::min(o_first + cell % tile_rows, int64_t{outputs} - 1);
+      const int64_t i_dr_dc = tiles * tile_depth + cell / tile_rows;
+      heddle::copy_async(
+          &w_tile[0][cell / tile_rows][cell % tile_rows], &w[o * inputs * 9 + i_dr_dc]);
+    }
+    heddle::commit_copies();
+    heddle::wait_copies<0>();
+    __syncthreads();
+    for (int step = 0; step < left_over; ++step) {
+      float x_regs_2[thread_columns];
+      heddle::load_runs<4, 1, 32>(&x_regs_2[0], &x_tile[0][step][column]);
+      float w_regs_2[thread_rows];
+      heddle::load_runs<4, 1, 16>(&w_regs_2[0], &w_tile[0][step][row]);
+#pragma unroll
+      for (int u = 0; u < thread_rows; ++u) {
+#pragma unroll
+        for (int v = 0; v < thread_columns; ++v) {
+          sum_regs[u][v] = fmaf(x_regs_2[v], w_regs_2[u], sum_regs[u][v]);
+        }
+      }
+    }
+  }
+
+  // Store the results that are this block's.
+#pragma unroll
+  for (int v = 0; v < thread_columns; ++v) {
+    const int64_t s_r_c = s_r_c_first + column + v;
+    const int64_t digit = heddle::digit(s_r_c, int64_t{size} * size);
+    const int64_t digit_2 = heddle::digit(s_r_c, size, size);
+    const int64_t digit_3 = heddle::digit(s_r_c, 1, size);
+#pragma unroll
+    for (int u = 0; u < thread_rows; ++u) {
+      const int64_t o = o_first + row + u;
+      if (o < outputs && s_r_c < batch * (int64_t{size} * size)) {
+        y[((digit * outputs + o) * size + digit_2) * size + digit_3] = sum_regs[u][v];
       }
     }
   }
@@ -335,26 +822,40 @@ extern "C" cudaError_t conv3x3_gpu(int batch, int inputs, int outputs, int size,
   const heddle::Span w_span = heddle::span(w, 0, int64_t{inputs} * outputs * 9);
   if (heddle::apart(x_span, y_span) && heddle::apart(w_span, y_span)) {
     if (batch > 0 && outputs > 0 && size > 0) {
-      if (int64_t{batch} * outputs * size * size < 67584 && inputs > 128) {
-        const int64_t i_run =
-            heddle::run_for(inputs, int64_t{batch} * outputs * size * size, 135168, 1);
-        const int64_t i_parts = heddle::max(heddle::tiles_in(inputs, i_run), 1);
-        const heddle::Scratch<float> sum_parts_scratch(int64_t{batch} * outputs * size * size *
-                                                       i_parts, stream);
+      if (outputs >= 64 && batch * (int64_t{size} * size) >= 128 &&
+          heddle::tiles_in(outputs, 64) * heddle::tiles_in(batch * (int64_t{size} * size), 128) >=
+          79) {
+        const dim3 grid = heddle::grid_of(
+            heddle::tiles_in(batch * (int64_t{size} * size), 128) * heddle::tiles_in(outputs, 64));
+        conv3x3_kernel<<<grid, 128, 0, stream>>>(batch, inputs, outputs, size, x, w, y);
+      } else if (heddle::max(int64_t{inputs}, 0) * 9 > 1024 &&
+                 heddle::tiles_in(outputs, 32) *
+                 heddle::tiles_in(batch * (int64_t{size} * size), 32) < 528) {
+        const int64_t i_dr_dc_run = heddle::run_for(heddle::max(int64_t{inputs}, 0) * 9,
+                                                    heddle::tiles_in(outputs, 32) *
+                                                    heddle::tiles_in(
+                                                        batch * (int64_t{size} * size), 32), 1056,
+                                                    128);
+        const int64_t i_dr_dc_parts =
+            heddle::tiles_in(heddle::max(int64_t{inputs}, 0) * 9, i_dr_dc_run);
+        const heddle::Scratch<float> sum_parts_scratch(outputs * (batch * (int64_t{size} * size)) *
+                                                       i_dr_dc_parts, stream);
         float* sum_parts = sum_parts_scratch.cells;
         if (sum_parts == nullptr) return cudaGetLastError();
-        const dim3 block = heddle::block_for(128, size * i_parts);
-        const dim3 grid = heddle::grid_for(block, size * i_parts, size, int64_t{batch} * outputs);
-        conv3x3_part<<<grid, block,
-                       0, stream>>>(batch, inputs, outputs, size, x, w, i_parts, sum_parts);
-        const dim3 team = heddle::team_for(i_parts, 4, 1024);
+        const dim3 grid = heddle::grid_of(i_dr_dc_parts *
+                                          heddle::tiles_in(batch * (int64_t{size} * size), 32) *
+                                          heddle::tiles_in(outputs, 32));
+        conv3x3_part<<<grid, 64,
+                       0, stream>>>(batch, inputs, outputs, size, x, w, i_dr_dc_run, sum_parts);
+        const dim3 team = heddle::team_for(i_dr_dc_parts, 8, 256);
         const dim3 grid_2 =
-            heddle::grid_of(heddle::tiles_in(batch * (outputs * (int64_t{size} * size)), team.y));
-        conv3x3_combine<<<grid_2, team, 0, stream>>>(batch, outputs, size, y, i_parts, sum_parts);
+            heddle::grid_of(heddle::tiles_in(outputs * (int64_t{batch} * size * size), team.y));
+        conv3x3_combine<<<grid_2, team,
+                          0, stream>>>(batch, outputs, size, y, i_dr_dc_parts, sum_parts);
       } else {
-        const dim3 block = heddle::block_for(128, size);
-        const dim3 grid = heddle::grid_for(block, size, size, int64_t{batch} * outputs);
-        conv3x3_kernel<<<grid, block, 0, stream>>>(batch, inputs, outputs, size, x, w, y);
+        const dim3 grid = heddle::grid_of(
+            heddle::tiles_in(batch * (int64_t{size} * size), 32) * heddle::tiles_in(outputs, 32));
+        conv3x3_small_tiles<<<grid, 64, 0, stream>>>(batch, inputs, outputs, size, x, w, y);
       }
     }
   } else {

@@ -5,6 +5,9 @@
 #include <stdint.h>
 #include <string.h>
 
+#include <map>
+#include <mutex>
+
 namespace {
 
 namespace heddle {
@@ -14,11 +17,109 @@ template <typename V>
 __device__ V load_aligned(const void* from) {
   return *static_cast<const V*>(from);
 }
+
+// In a loop nvcc may rework the address, forget its alignment and store cell by cell. The empty
+// asm hides how the address was made.
+template <typename V>
+__device__ void store_aligned(void* to, const V& value) {
+  if (__isGlobal(to)) {
+    asm("" : "+l"(to));
+    __builtin_assume(__isGlobal(to));
+  }
+  *static_cast<V*>(to) = value;
+}
+
+// Starts to copy one cell from global to shared memory.
+template <typename T>
+__device__ void copy_async(T* to, const T* from) {
+#if __CUDA_ARCH__ >= 800
+  const auto shared = static_cast<unsigned>(__cvta_generic_to_shared(to));
+  asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(shared), "l"(from),
+               "n"(sizeof(T)));
+#else
+  *to = *from;
+#endif
+}
+
+// Closes a group of this thread's copies.
+__device__ inline void commit_copies() {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.commit_group;");
+#endif
+}
+
+// Waits until no more than Pending of this thread's groups are unfinished.
+template <int Pending>
+__device__ void wait_copies() {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_group %0;" ::"n"(Pending) : "memory");
+#endif
+}
+
+// Adds the products of the A's in `a` and as many bytes from the low end of `b`. It wraps around.
+template <typename A, typename B, typename Sum>
+__device__ Sum dot_words(uint32_t a, uint32_t b, Sum sum) {
+  constexpr int kind = 4 * (sizeof(A) == 2) + 2 * (A(-1) > 0) + (B(-1) > 0);
+  if constexpr (kind == 0) asm("dp4a.s32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+  if constexpr (kind == 1) asm("dp4a.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+  if constexpr (kind == 2) asm("dp4a.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+  if constexpr (kind == 3) asm("dp4a.u32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+  if constexpr (kind == 4) asm("dp2a.lo.s32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+  if constexpr (kind == 5) asm("dp2a.lo.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+  if constexpr (kind == 6) asm("dp2a.lo.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+  if constexpr (kind == 7) asm("dp2a.lo.u32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+  return sum;
+}
+
+constexpr int warp_lanes = 32;
+
+// This thread's group of `width` lanes. A group narrower than a warp is a row of the block.
+__device__ inline unsigned lane_mask(int width) {
+  return width == warp_lanes ? ~0u : ((1u << width) - 1) << (threadIdx.y * width % warp_lanes);
+}
+
+// Waits for the group, and gives the word of its lane number `source` modulo `width`.
+__device__ inline uint32_t shuffle_word(uint32_t word, int source, int width) {
+  return __shfl_sync(lane_mask(width), word, source, width);
+}
+
+__device__ inline void sync_lanes(int width) { __syncwarp(lane_mask(width)); }
+
+// Memory in stream order, from a pool for each device that keeps it between calls. Null on failure.
+inline void* allocate_scratch(size_t bytes, cudaStream_t stream) {
+  static std::mutex mutex;
+  static std::map<int, cudaMemPool_t> pools;
+  cudaMemPoolProps properties = {};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location.type = cudaMemLocationTypeDevice;
+  if (cudaGetDevice(&properties.location.id) != cudaSuccess) return nullptr;
+  const std::lock_guard<std::mutex> lock(mutex);
+  cudaMemPool_t& pool = pools[properties.location.id];
+  if (pool == nullptr) {
+    cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;  // The caller may be capturing.
+    uint64_t keep_all = UINT64_MAX;
+    cudaThreadExchangeStreamCaptureMode(&mode);
+    if (cudaMemPoolCreate(&pool, &properties) == cudaSuccess) {
+      cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_all);
+    }
+    cudaThreadExchangeStreamCaptureMode(&mode);
+  }
+  void* cells = nullptr;
+  return pool && cudaMallocFromPoolAsync(&cells, bytes, pool, stream) == cudaSuccess ? cells
+                                                                                     : nullptr;
+}
+
+inline void free_scratch(void* cells, cudaStream_t stream) { cudaFreeAsync(cells, stream); }
 // Vendor primitives: end.
 
 template <typename A, typename B>
 __host__ __device__ auto min(A a, B b) {
   return b < a ? b : a;
+}
+
+template <typename A, typename B>
+__host__ __device__ auto max(A a, B b) {
+  return a < b ? b : a;
 }
 
 // The addresses from an array's first cell in use to just past its last.
@@ -51,16 +152,217 @@ struct alignas((N & -N) * sizeof(T)) Vector {
   __device__ const T& operator[](int lane) const { return lanes[lane]; }
 };
 
+// How many cells past the boundary of a vector of N this one lies.
+template <int N, typename T>
+__device__ int shift_of(const T* cell) {
+  return reinterpret_cast<uintptr_t>(cell) / sizeof(T) % N;
+}
+
+// A loop as a head of single cells, whole vectors, and a remainder. `edges` counts both ends.
+struct Sections {
+  int64_t head, vectors, edges;
+};
+
+// Aligns the vectors to `output`. If an input is then shifted, a vector's worth is left at each
+// end, so that the aligned vectors which cover the input stay inside it.
+template <int N, typename T, typename... Inputs>
+__device__ Sections split(int64_t count, const T* output, const Inputs*... inputs) {
+  const int shift = shift_of<N>(output);
+  const int margin = (... || (shift_of<N>(inputs) != shift)) ? N : 0;
+  const int head = (-shift & (N - 1)) + margin;
+  const int64_t vectors = static_cast<uint64_t>(max(count - head - margin, 0)) / N;
+  return {head, vectors, count - vectors * N};
+}
+
 template <int N, typename T>
 __device__ Vector<T, N> load(const T* from) {
   return load_aligned<Vector<T, N>>(from);
 }
 
-template <int N, typename T>
-__device__ void load_into(T* registers, const T* from) {
-  const Vector<T, N> vector = load<N>(from);
+// Runs of N cells, Gap apart.
+template <int N, int Runs, int Gap, typename T>
+__device__ void load_runs(T* registers, const T* from) {
 #pragma unroll
-  for (int e = 0; e < N; ++e) registers[e] = vector[e];
+  for (int run = 0; run < Runs; ++run) {
+    const Vector<T, N> vector = load<N>(from + run * Gap);
+#pragma unroll
+    for (int e = 0; e < N; ++e) registers[run * N + e] = vector[e];
+  }
+}
+
+// Reads the aligned vectors that cover N cells at any address, and shifts the cells out of them.
+// Selects stand in for branches, so that the loads of several arrays can be in flight together.
+template <int N, int Width = N, typename T>
+__device__ Vector<T, N> load_shifted(const T* from) {
+  constexpr int step = Width * sizeof(T) / 4;
+  constexpr int count = (N + Width - 1) / Width * step;
+  Vector<T, N> vector;
+  if constexpr (step == 0) {
+    for (int e = 0; e < N; ++e) vector[e] = from[e];
+  } else {
+    using Words = Vector<uint32_t, step>;
+    const int shift = shift_of<Width>(from);
+    const int bytes = shift * sizeof(T);
+    uint32_t words[count + step];
+#pragma unroll
+    for (int v = 0; v <= count / step; ++v) {
+      const int first = v * Width - shift;
+      const Words part = first < N ? load_aligned<Words>(from + first) : Words{};
+      for (int w = 0; w < step; ++w) words[v * step + w] = part[w];
+    }
+#pragma unroll
+    for (int by = step / 2; by > 0; by /= 2) {
+#pragma unroll
+      for (int w = 0; w < count + step / 2; ++w) {
+        const uint32_t kept = words[w];
+        const uint32_t moved = words[w + by];
+        words[w] = bytes & (4 * by) ? moved : kept;
+      }
+    }
+    if constexpr (sizeof(T) < 4) {
+#pragma unroll
+      for (int w = 0; w < count; ++w) words[w] = __funnelshift_r(words[w], words[w + 1], 8 * bytes);
+    }
+    memcpy(&vector, words, sizeof vector);
+  }
+  return vector;
+}
+
+template <typename T, int N>
+__device__ void store(T* to, const Vector<T, N>& vector) {
+  store_aligned(to, vector);
+}
+
+// Stores the cells whose bits are set: as vectors where those are whole and aligned, else singly.
+template <int Width, typename T, int N>
+__device__ void store_cells(T* to, const Vector<T, N>& cells, uint64_t mask = UINT64_MAX) {
+  constexpr uint64_t whole = (1 << Width) - 1;
+#pragma unroll
+  for (int first = 0; first < N; first += Width) {
+    const uint64_t bits = (N > 64 ? mask : mask >> first) & whole;
+    if (first + Width <= N && bits == whole && shift_of<Width>(to) == 0) {
+      Vector<T, Width> part;
+      for (int e = 0; e < Width; ++e) part[e] = cells[first + e];
+      store(to + first, part);
+    } else {
+#pragma unroll
+      for (int e = 0; e < Width; ++e) {
+        if (first + e < N && (bits >> e & 1)) to[first + e] = cells[first + e];
+      }
+    }
+  }
+}
+
+// Whether this cell, and every one a multiple of `stride` on, starts a vector of N.
+template <int N, typename T>
+__device__ bool is_aligned(const T* cell, int64_t stride) {
+  return shift_of<N>(cell) == 0 && stride % N == 0;
+}
+
+__device__ inline void copy_word_async(uint32_t* to, const void* from) {
+  copy_async(to, static_cast<const uint32_t*>(from));
+}
+
+// N cells, `stride` apart, as one word with the first in its lowest bits.
+template <int N, typename T>
+__device__ uint32_t pack(const T* from, int64_t stride) {
+  constexpr int bits = 8 * sizeof(T);
+  uint32_t word = 0;
+#pragma unroll
+  for (int e = 0; e < N; ++e) word |= (from[e * stride] & ((1u << bits) - 1)) << e * bits;
+  return word;
+}
+
+// Device memory for the work that is enqueued while this lives.
+template <typename T>
+struct Scratch {
+  Scratch(size_t count, cudaStream_t stream)
+      : cells(static_cast<T*>(allocate_scratch(count * sizeof(T), stream))), stream(stream) {}
+  Scratch(const Scratch&) = delete;
+  ~Scratch() {
+    if (cells != nullptr) free_scratch(cells, stream);
+  }
+  T* cells;
+  cudaStream_t stream;
+};
+
+// A team is the threads along x, which share a row. Teams within a warp share their block.
+inline dim3 team_for(int64_t length, int cells_a_thread, int most_threads) {
+  const int64_t threads = min(tiles_in(length, cells_a_thread), most_threads);
+  if (threads > warp_lanes)
+    return static_cast<unsigned>(tiles_in(threads, warp_lanes) * warp_lanes);
+  unsigned x = 1;
+  while (x < threads) x *= 2;
+  return {x, 128 / x, 1};
+}
+
+// The iterations in one part of a loop, a multiple of `grain`. With the `others` of the loops
+// around it, that makes about the parts wanted, but no more than one team soon combines.
+inline int64_t run_for(int64_t length, int64_t others, int64_t wanted, int64_t grain) {
+  const int64_t parts = min(max(wanted / max(others, 1), 1), 32768);
+  return max(tiles_in(tiles_in(length, parts), grain), 1) * grain;
+}
+
+// Rows in a tile of shared memory, at an odd pitch.
+struct RowTile {
+  int length, padding, rows;
+  unsigned reciprocal;
+};
+
+inline RowTile row_tile(int64_t length, int cells) {
+  const int used = static_cast<int>(max(length, 0));
+  return {used, ~used & 1, cells / (used | 1), (1u << 20) / max(used, 1) + 1};
+}
+
+// The row that holds a tile's nth cell, padding aside.
+__device__ inline int row_of(int cell, RowTile tile) { return cell * tile.reciprocal >> 20; }
+
+__device__ inline void sync_team() {
+  if (blockDim.x <= warp_lanes) return sync_lanes(blockDim.x);
+  __syncthreads();
+}
+
+template <typename T>
+__device__ T shuffle(T value, int source, int width) {
+  uint32_t words[(sizeof(T) + 3) / 4] = {};
+  memcpy(words, &value, sizeof value);
+  for (uint32_t& word : words) word = shuffle_word(word, source, width);
+  memcpy(&value, words, sizeof value);
+  return value;
+}
+
+template <typename T, typename Combine>
+__device__ T across_lanes(T value, int width, Combine combine) {
+  for (int gap = width / 2; gap > 0; gap /= 2) {
+    value = combine(value, shuffle(value, threadIdx.x ^ gap, width));
+  }
+  return value;
+}
+
+// Waits for the team, and gives each thread the values of all, combined in a fixed order. Taking
+// `spare` in, any number of times, changes nothing.
+template <typename T, typename Combine>
+__device__ T across_team(T value, T spare, Combine combine) {
+  if (blockDim.x < warp_lanes) {
+    value = across_lanes(value, blockDim.x, combine);
+  } else {
+    value = across_lanes(value, warp_lanes, combine);
+  }
+  if (blockDim.x > warp_lanes) {
+    __shared__ T of_warp[warp_lanes];
+    const unsigned lane = threadIdx.x % warp_lanes;
+    if (lane == 0) of_warp[threadIdx.x / warp_lanes] = value;
+    __syncthreads();
+    value = lane < blockDim.x / warp_lanes ? of_warp[lane] : spare;
+    value = across_lanes(value, warp_lanes, combine);
+  }
+  sync_team();
+  return value;
+}
+
+template <typename T>
+__device__ T team_sum(T value) {
+  return across_team(value, -T{}, [](T a, T b) { return a + b; });
 }
 
 }  // namespace heddle
@@ -70,6 +372,7 @@ __global__ void __launch_bounds__(128) int8_gemm_kernel(
     int m, int n, int k, const int8_t* a, const int8_t* b, int* c) {
   constexpr int tile_rows = 64;
   constexpr int tile_columns = 128;
+  constexpr int stages = 3;
   constexpr int tile_depth = 16;
   constexpr int thread_rows = 8;
   constexpr int thread_columns = 8;
@@ -77,68 +380,85 @@ __global__ void __launch_bounds__(128) int8_gemm_kernel(
   const unsigned i_blocks = static_cast<unsigned>(heddle::tiles_in(m, tile_rows));
   const int64_t i_first = int64_t{blockIdx.x % i_blocks} * tile_rows;
   const int64_t j_first = int64_t{blockIdx.x / i_blocks} * tile_columns;
-  __shared__ __align__(16) int8_t a_tile[tile_depth][tile_rows + 4];
-  __shared__ __align__(16) int8_t b_tile[tile_depth][tile_columns + 4];
+  __shared__ __align__(16) unsigned a_tile[stages][tile_depth][tile_rows + 4];
+  __shared__ __align__(16) unsigned b_tile[stages][tile_depth][tile_columns + 4];
 
-  // This thread's first row and column in the tile.
+  // The tile, which moves back at an edge, and this thread's place in it.
+  const int64_t i_tile = heddle::min(i_first, int64_t{m} - tile_rows);
+  const int64_t j_tile = heddle::min(j_first, int64_t{n} - tile_columns);
   const int thread = threadIdx.x;
-  const int warp = thread / 32;
-  const int lane = thread % 32;
-  const int row = warp / 2 * 32 + lane / 8 * 4;
-  const int column = warp % 2 * 64 + lane % 8 * 4;
+  const int row = thread / 32 / 2 * 32 + (thread % 32 / 16 * 2 + thread % 2) * 4;
+  const int column = thread / 32 % 2 * 64 + thread / 2 % 8 * 4;
 
-  // Where this thread's copies start. Past an edge they repeat the last row or column.
-  const int8_t* a_from = a;
-  int64_t a_offsets[tile_rows / 8];
-#pragma unroll
-  for (int pass = 0; pass < tile_rows / 8; ++pass) {
-    a_offsets[pass] = heddle::min(i_first + pass * 8 + thread / tile_depth, int64_t{m} - 1) * k +
-                      thread % tile_depth;
-  }
-  const int8_t* b_from = b;
-  int64_t b_offsets[tile_columns / 8];
-#pragma unroll
-  for (int pass = 0; pass < tile_columns / 8; ++pass) {
-    b_offsets[pass] = heddle::min(j_first + pass * 8 + thread / tile_depth, int64_t{n} - 1) * k +
-                      thread % tile_depth;
-  }
+  // Where this thread's copies start.
+  const bool a_is_wide = heddle::is_aligned<4>(&a[i_tile * k], k);
+  const int8_t* a_from = &a[(i_tile + thread / 8) * k + thread % 8 * 4];
+  const bool b_is_wide = heddle::is_aligned<4>(&b[j_tile * k], k);
+  const int8_t* b_from = &b[(j_tile + thread / 8) * k + thread % 8 * 4];
 
-  // The accumulators.
+  // Whole tiles of the sum pass through shared memory.
   int sum_regs[thread_rows][thread_columns];
 #pragma unroll
   for (int u = 0; u < thread_rows; ++u) {
 #pragma unroll
     for (int v = 0; v < thread_columns; ++v) sum_regs[u][v] = 0;
   }
-
-  // Whole tiles of the sum pass through shared memory.
-  const int64_t tiles = int64_t{k} / tile_depth;
+  const int64_t tiles = int64_t{k} / 4 / tile_depth;
+  const auto start_copies = [&](int64_t tile, int fill) {
+    if (tile < tiles) {
+      if (a_is_wide) {
+#pragma unroll
+        for (int at = 0; at < 8; ++at) {
+          heddle::copy_word_async(&a_tile[fill][thread % 8 + at % 2 * 8][thread / 8 + at / 2 * 16],
+                                  &a_from[int64_t{k} * (at / 2) * 16 + int64_t{at % 2} * 32]);
+        }
+      } else {
+#pragma unroll
+        for (int at = 0; at < 8; ++at) {
+          a_tile[fill][thread % 8 + at % 2 * 8][thread / 8 + at / 2 * 16] =
+              heddle::pack<4>(&a_from[int64_t{k} * (at / 2) * 16 + int64_t{at % 2} * 32], 1);
+        }
+      }
+      a_from += int64_t{tile_depth} * 4;
+      if (b_is_wide) {
+#pragma unroll
+        for (int at = 0; at < 16; ++at) {
+          heddle::copy_word_async(&b_tile[fill][thread % 8 + at % 2 * 8][thread / 8 + at / 2 * 16],
+                                  &b_from[int64_t{k} * (at / 2) * 16 + int64_t{at % 2} * 32]);
+        }
+      } else {
+#pragma unroll
+        for (int at = 0; at < 16; ++at) {
+          b_tile[fill][thread % 8 + at % 2 * 8][thread / 8 + at / 2 * 16] =
+              heddle::pack<4>(&b_from[int64_t{k} * (at / 2) * 16 + int64_t{at % 2} * 32], 1);
+        }
+      }
+      b_from += int64_t{tile_depth} * 4;
+    }
+    heddle::commit_copies();
+  };
+#pragma unroll
+  for (int fill = 0; fill < stages - 1; ++fill) start_copies(int64_t{fill}, fill);
+  int stage = 0;
+  unsigned a_regs[2][thread_rows];
+  unsigned b_regs[2][thread_columns];
+  heddle::wait_copies<stages - 2>();
+  __syncthreads();
+  heddle::load_runs<4, 2, 16>(&a_regs[0][0], &a_tile[stage][0][row]);
+  heddle::load_runs<4, 2, 32>(&b_regs[0][0], &b_tile[stage][0][column]);
   for (int64_t tile = 0; tile < tiles; ++tile) {
-#pragma unroll
-    for (int pass = 0; pass < tile_rows / 8; ++pass) {
-      a_tile[thread % tile_depth][pass * 8 + thread / tile_depth] = a_from[a_offsets[pass]];
-    }
-    a_from += tile_depth;
-#pragma unroll
-    for (int pass = 0; pass < tile_columns / 8; ++pass) {
-      b_tile[thread % tile_depth][pass * 8 + thread / tile_depth] = b_from[b_offsets[pass]];
-    }
-    b_from += tile_depth;
-    __syncthreads();
-
-    // Multiply the tiles.
+    // Refill the stage that all threads have finished with, and multiply the next.
+    start_copies(tile + stages - 1, stage == 0 ? stages - 1 : stage - 1);
 #pragma unroll
     for (int step = 0; step < tile_depth; ++step) {
-      int8_t a_regs[thread_rows];
-#pragma unroll
-      for (int group = 0; group < 2; ++group) {
-        heddle::load_into<4>(&a_regs[group * 4], &a_tile[step][row + group * 16]);
+      const int next = (step + 1) % tile_depth;
+      if (next == 0) {
+        heddle::wait_copies<stages - 2>();
+        __syncthreads();
+        stage = stage == stages - 1 ? 0 : stage + 1;
       }
-      int8_t b_regs[thread_columns];
-#pragma unroll
-      for (int group = 0; group < 2; ++group) {
-        heddle::load_into<4>(&b_regs[group * 4], &b_tile[step][column + group * 32]);
-      }
+      heddle::load_runs<4, 2, 16>(&a_regs[next % 2][0], &a_tile[stage][next][row]);
+      heddle::load_runs<4, 2, 32>(&b_regs[next % 2][0], &b_tile[stage][next][column]);
 
       // To and fro, so that each update shares an operand with the one before.
 #pragma unroll
@@ -146,49 +466,636 @@ __global__ void __launch_bounds__(128) int8_gemm_kernel(
 #pragma unroll
         for (int turn = 0; turn < thread_columns; ++turn) {
           const int v = u % 2 == 0 ? turn : thread_columns - 1 - turn;
-          sum_regs[u][v] += a_regs[u] * b_regs[v];
+          sum_regs[u][v] = heddle::dot_words<int8_t, int8_t>(
+              a_regs[step % 2][u], b_regs[step % 2][v], sum_regs[u][v]);
         }
       }
     }
-    __syncthreads();
   }
 
-  // The steps that fill no tile come straight from global memory.
-  for (int64_t p = tiles * tile_depth; p < k; ++p) {
-    int8_t a_regs[thread_rows];
-#pragma unroll
-    for (int u = 0; u < thread_rows; ++u) {
-      const int64_t i = heddle::min(i_first + row + u / 4 * 16 + u % 4, int64_t{m} - 1);
-      a_regs[u] = a[i * k + p];
+  // The last tile has fewer steps. Nothing is padded.
+  const int left_over = static_cast<int>(int64_t{k} / 4 % tile_depth);
+  if (left_over > 0) {
+    __syncthreads();
+    for (int cell = thread; cell < left_over * tile_rows; cell += 128) {
+      const int64_t i = i_tile + cell % tile_rows;
+      const int64_t p = (tiles * tile_depth + cell / tile_rows) * 4;
+      a_tile[0][cell / tile_rows][cell % tile_rows] = heddle::pack<4>(&a[i * k + p], 1);
     }
-    int8_t b_regs[thread_columns];
-#pragma unroll
-    for (int v = 0; v < thread_columns; ++v) {
-      const int64_t j = heddle::min(j_first + column + v / 4 * 32 + v % 4, int64_t{n} - 1);
-      b_regs[v] = b[j * k + p];
+    for (int cell = thread; cell < left_over * tile_columns; cell += 128) {
+      const int64_t j = j_tile + cell % tile_columns;
+      const int64_t p = (tiles * tile_depth + cell / tile_columns) * 4;
+      b_tile[0][cell / tile_columns][cell % tile_columns] = heddle::pack<4>(&b[j * k + p], 1);
     }
-
-    // To and fro, so that each update shares an operand with the one before.
+    heddle::commit_copies();
+    heddle::wait_copies<0>();
+    __syncthreads();
+    for (int step = 0; step < left_over; ++step) {
+      unsigned a_regs_2[thread_rows];
+      heddle::load_runs<4, 2, 16>(&a_regs_2[0], &a_tile[0][step][row]);
+      unsigned b_regs_2[thread_columns];
+      heddle::load_runs<4, 2, 32>(&b_regs_2[0], &b_tile[0][step][column]);
 #pragma unroll
-    for (int u = 0; u < thread_rows; ++u) {
+      for (int u = 0; u < thread_rows; ++u) {
 #pragma unroll
-      for (int turn = 0; turn < thread_columns; ++turn) {
-        const int v = u % 2 == 0 ? turn : thread_columns - 1 - turn;
-        sum_regs[u][v] += a_regs[u] * b_regs[v];
+        for (int v = 0; v < thread_columns; ++v) {
+          sum_regs[u][v] =
+              heddle::dot_words<int8_t, int8_t>(a_regs_2[u], b_regs_2[v], sum_regs[u][v]);
+        }
       }
     }
   }
 
-  // Store the results that lie inside the edges.
+  // The steps that fill no word come straight from global memory.
+  for (int64_t p = heddle::max(int64_t{k} / 4, 0) * 4; p < k; ++p) {
+    int8_t a_regs_2[thread_rows];
 #pragma unroll
-  for (int u = 0; u < thread_rows; ++u) {
-    const int64_t i = i_first + row + u / 4 * 16 + u % 4;
+    for (int u = 0; u < thread_rows; ++u) {
+      const int64_t i = i_tile + row + u / 4 * 16 + u % 4;
+      a_regs_2[u] = a[i * k + p];
+    }
+    int8_t b_regs_2[thread_columns];
 #pragma unroll
     for (int v = 0; v < thread_columns; ++v) {
-      const int64_t j = j_first + column + v / 4 * 32 + v % 4;
-      if (i < m && j < n) c[i * n + j] = sum_regs[u][v];
+      const int64_t j = j_tile + column + v / 4 * 32 + v % 4;
+      b_regs_2[v] = b[j * k + p];
+    }
+#pragma unroll
+    for (int u = 0; u < thread_rows; ++u) {
+#pragma unroll
+      for (int v = 0; v < thread_columns; ++v) sum_regs[u][v] += a_regs_2[u] * b_regs_2[v];
     }
   }
+
+  // Store the results that are this block's.
+#pragma unroll
+  for (int u = 0; u < thread_rows; ++u) {
+    const int64_t i = i_tile + row + u / 4 * 16 + u % 4;
+#pragma unroll
+    for (int group = 0; group < 2; ++group) {
+      const int64_t j_group = j_tile + column + group * 32;
+      heddle::Vector<int, 4> c_vec;
+      unsigned stored = 0u;
+#pragma unroll
+      for (int e = 0; e < 4; ++e) {
+        if (i >= i_first && j_group + e >= j_first) {
+          c_vec[e] = sum_regs[u][group * 4 + e];
+          stored |= 1u << e;
+        }
+      }
+      heddle::store_cells<4>(&c[i * n + j_group], c_vec, stored);
+    }
+  }
+}
+
+// A 32 x 32 tile of results a block, and 4 x 4 of them a thread.
+__global__ void __launch_bounds__(64) int8_gemm_part(
+    int m, int n, int k, const int8_t* a, const int8_t* b, int64_t p_run, unsigned* sum_parts) {
+  constexpr int tile_columns = 32;
+  constexpr int tile_rows = 32;
+  constexpr int stages = 3;
+  constexpr int tile_depth = 16;
+  constexpr int thread_rows = 4;
+  constexpr int thread_columns = 4;
+
+  const unsigned j_blocks = static_cast<unsigned>(heddle::tiles_in(n, tile_columns));
+  const unsigned i_blocks = static_cast<unsigned>(heddle::tiles_in(m, tile_rows));
+  const int64_t i_first = int64_t{blockIdx.x % i_blocks} * tile_rows;
+  const int64_t j_first = int64_t{blockIdx.x / i_blocks % j_blocks} * tile_columns;
+  const int64_t p_part = blockIdx.x / i_blocks / j_blocks;
+  __shared__ __align__(16) unsigned a_tile[stages][tile_depth][tile_rows + 4];
+  __shared__ __align__(16) unsigned b_tile[stages][tile_depth][tile_columns + 4];
+
+  // This thread's first row and column in the tile.
+  const int thread = threadIdx.x;
+  const int row = thread / 32 * 16 + (thread % 32 / 16 * 2 + thread % 2) * 4;
+  const int column = thread / 2 % 8 * 4;
+
+  // Where this thread's copies start. Past an edge they repeat the last row or column.
+  const bool a_is_wide = heddle::is_aligned<4>(&a[i_first * k + p_part * p_run], k);
+  const int8_t* a_from = &a[p_part * p_run + thread % 8 * 4];
+  int64_t a_offsets[4];
+#pragma unroll
+  for (int at = 0; at < 4; ++at) {
+    const int64_t i = heddle::min(i_first + thread / 8 + at * 8, int64_t{m} - 1);
+    a_offsets[at] = i * k;
+  }
+  int64_t a_offsets_2[4];
+#pragma unroll
+  for (int at = 0; at < 4; ++at) {
+    const int64_t i = heddle::min(i_first + thread / 8 + at * 8, int64_t{m} - 1);
+    a_offsets_2[at] = i * k;
+  }
+  const bool b_is_wide = heddle::is_aligned<4>(&b[j_first * k + p_part * p_run], k);
+  const int8_t* b_from = &b[p_part * p_run + thread % 8 * 4];
+  int64_t b_offsets[4];
+#pragma unroll
+  for (int at = 0; at < 4; ++at) {
+    const int64_t j = heddle::min(j_first + thread / 8 + at * 8, int64_t{n} - 1);
+    b_offsets[at] = j * k;
+  }
+  int64_t b_offsets_2[4];
+#pragma unroll
+  for (int at = 0; at < 4; ++at) {
+    const int64_t j = heddle::min(j_first + thread / 8 + at * 8, int64_t{n} - 1);
+    b_offsets_2[at] = j * k;
+  }
+
+  // Whole tiles of the sum pass through shared memory.
+  unsigned sum_part_regs[thread_rows][thread_columns];
+#pragma unroll
+  for (int u = 0; u < thread_rows; ++u) {
+#pragma unroll
+    for (int v = 0; v < thread_columns; ++v) sum_part_regs[u][v] = 0u;
+  }
+  const int64_t tiles = (heddle::min(p_part * p_run + p_run, k) - p_part * p_run) / 4 / tile_depth;
+  const auto start_copies = [&](int64_t tile, int fill) {
+    if (tile < tiles) {
+      if (a_is_wide) {
+#pragma unroll
+        for (int at = 0; at < 8; ++at) {
+          heddle::copy_word_async(&a_tile[fill][thread % 8 + at % 2 * 8][thread / 8 + at / 2 * 8],
+                                  &a_from[a_offsets_2[at / 2] + int64_t{at % 2} * 32]);
+        }
+      } else {
+#pragma unroll
+        for (int at = 0; at < 8; ++at) {
+          a_tile[fill][thread % 8 + at % 2 * 8][thread / 8 + at / 2 * 8] =
+              heddle::pack<4>(&a_from[a_offsets[at / 2] + int64_t{at % 2} * 32], 1);
+        }
+      }
+      a_from += int64_t{tile_depth} * 4;
+      if (b_is_wide) {
+#pragma unroll
+        for (int at = 0; at < 8; ++at) {
+          heddle::copy_word_async(&b_tile[fill][thread % 8 + at % 2 * 8][thread / 8 + at / 2 * 8],
+                                  &b_from[b_offsets_2[at / 2] + int64_t{at % 2} * 32]);
+        }
+      } else {
+#pragma unroll
+        for (int at = 0; at < 8; ++at) {
+          b_tile[fill][thread % 8 + at % 2 * 8][thread / 8 + at / 2 * 8] =
+              heddle::pack<4>(&b_from[b_offsets[at / 2] + int64_t{at % 2} * 32], 1);
+        }
+      }
+      b_from += int64_t{tile_depth} * 4;
+    }
+    heddle::commit_copies();
+  };
+#pragma unroll
+  for (int fill = 0; fill < stages - 1; ++fill) start_copies(int64_t{fill}, fill);
+  int stage = 0;
+  unsigned a_regs[2][thread_rows];
+  unsigned b_regs[2][thread_columns];
+  heddle::wait_copies<stages - 2>();
+  __syncthreads();
+  heddle::load_runs<4, 1, 16>(&a_regs[0][0], &a_tile[stage][0][row]);
+  heddle::load_runs<4, 1, 32>(&b_regs[0][0], &b_tile[stage][0][column]);
+  for (int64_t tile = 0; tile < tiles; ++tile) {
+    // Refill the stage that all threads have finished with, and multiply the next.
+    start_copies(tile + stages - 1, stage == 0 ? stages - 1 : stage - 1);
+#pragma unroll
+    for (int step = 0; step < tile_depth; ++step) {
+      const int next = (step + 1) % tile_depth;
+      if (next == 0) {
+        heddle::wait_copies<stages - 2>();
+        __syncthreads();
+        stage = stage == stages - 1 ? 0 : stage + 1;
+      }
+      heddle::load_runs<4, 1, 16>(&a_regs[next % 2][0], &a_tile[stage][next][row]);
+      heddle::load_runs<4, 1, 32>(&b_regs[next % 2][0], &b_tile[stage][next][column]);
+
+      // To and fro, so that each update shares an operand with the one before.
+#pragma unroll
+      for (int u = 0; u < thread_rows; ++u) {
+#pragma unroll
+        for (int turn = 0; turn < thread_columns; ++turn) {
+          const int v = u % 2 == 0 ? turn : thread_columns - 1 - turn;
+          sum_part_regs[u][v] = heddle::dot_words<int8_t, int8_t>(
+              a_regs[step % 2][u], b_regs[step % 2][v], sum_part_regs[u][v]);
+        }
+      }
+    }
+  }
+
+  // The last tile has fewer steps. Nothing is padded.
+  const int left_over =
+      static_cast<int>((heddle::min(p_part * p_run + p_run, k) - p_part * p_run) / 4 % tile_depth);
+  if (left_over > 0) {
+    __syncthreads();
+    for (int cell = thread; cell < left_over * tile_rows; cell += 64) {
+      const int64_t i = heddle::min(i_first + cell % tile_rows, int64_t{m} - 1);
+      const int64_t p = p_part * p_run + (tiles * tile_depth + cell / tile_rows) * 4;
+      a_tile[0][cell / tile_rows][cell % tile_rows] = heddle::pack<4>(&a[i * k + p], 1);
+    }
+    for (int cell = thread; cell < left_over * tile_columns; cell += 64) {
+      const int64_t j = heddle::min(j_first + cell % tile_columns, int64_t{n} - 1);
+      const int64_t p = p_part * p_run + (tiles * tile_depth + cell / tile_columns) * 4;
+      b_tile[0][cell / tile_columns][cell % tile_columns] = heddle::pack<4>(&b[j * k + p], 1);
+    }
+    heddle::commit_copies();
+    heddle::wait_copies<0>();
+    __syncthreads();
+    for (int step = 0; step < left_over; ++step) {
+      unsigned a_regs_2[thread_rows];
+      heddle::load_runs<4, 1, 16>(&a_regs_2[0], &a_tile[0][step][row]);
+      unsigned b_regs_2[thread_columns];
+      heddle::load_runs<4, 1, 32>(&b_regs_2[0], &b_tile[0][step][column]);
+#pragma unroll
+      for (int u = 0; u < thread_rows; ++u) {
+#pragma unroll
+        for (int v = 0; v < thread_columns; ++v) {
+          sum_part_regs[u][v] =
+              heddle::dot_words<int8_t, int8_t>(a_regs_2[u], b_regs_2[v], sum_part_regs[u][v]);
+        }
+      }
+    }
+  }
+
+  // The steps that fill no word come straight from global memory.
+  for (int64_t p = p_part * p_run +
+                   heddle::max((heddle::min(p_part * p_run + p_run, k) - p_part * p_run) / 4, 0) *
+                   4; p < heddle::min(p_part * p_run + p_run, k); ++p) {
+    int8_t a_regs_2[thread_rows];
+#pragma unroll
+    for (int u = 0; u < thread_rows; ++u) {
+      const int64_t i = heddle::min(i_first + row + u, int64_t{m} - 1);
+      a_regs_2[u] = a[i * k + p];
+    }
+    int8_t b_regs_2[thread_columns];
+#pragma unroll
+    for (int v = 0; v < thread_columns; ++v) {
+      const int64_t j = heddle::min(j_first + column + v, int64_t{n} - 1);
+      b_regs_2[v] = b[j * k + p];
+    }
+#pragma unroll
+    for (int u = 0; u < thread_rows; ++u) {
+#pragma unroll
+      for (int v = 0; v < thread_columns; ++v) {
+        sum_part_regs[u][v] += static_cast<unsigned>(a_regs_2[u] * b_regs_2[v]);
+      }
+    }
+  }
+
+  // Store the results that are this block's.
+#pragma unroll
+  for (int u = 0; u < thread_rows; ++u) {
+    const int64_t i = i_first + row + u;
+#pragma unroll
+    for (int group = 0; group < 1; ++group) {
+      const int64_t j_group = j_first + column + group * 32;
+      heddle::Vector<unsigned, 4> sum_parts_vec;
+      unsigned stored = 0u;
+#pragma unroll
+      for (int e = 0; e < 4; ++e) {
+        if (i < m && j_group + e < n) {
+          sum_parts_vec[e] = sum_part_regs[u][group * 4 + e];
+          stored |= 1u << e;
+        }
+      }
+      heddle::store_cells<4>(
+          &sum_parts[p_part * (int64_t{m} * n) + i * n + j_group], sum_parts_vec, stored);
+    }
+  }
+}
+
+// A team of threads combines the parts, in a fixed order.
+__global__ void __launch_bounds__(256) int8_gemm_combine(
+    int m, int n, int* c, int64_t p_parts, unsigned* sum_parts) {
+  const int64_t team_number = int64_t{blockIdx.x} * blockDim.y + threadIdx.y;
+  const int64_t i = team_number / n;
+  if (i >= m) return;
+  const int64_t j = team_number % n;
+  int sum = 0;
+  unsigned sum_own = 0u;
+  for (int64_t p_part = threadIdx.x; p_part < p_parts; p_part += blockDim.x) {
+    sum_own += sum_parts[p_part * (int64_t{m} * n) + i * n + j];
+  }
+  sum = static_cast<int>(static_cast<unsigned>(sum) + heddle::team_sum(sum_own));
+  if (threadIdx.x == 0u) c[i * n + j] = sum;
+}
+
+// A 32 x 32 tile of results a block, and 4 x 4 of them a thread.
+__global__ void __launch_bounds__(64) int8_gemm_small_tiles(
+    int m, int n, int k, const int8_t* a, const int8_t* b, int* c) {
+  constexpr int tile_rows = 32;
+  constexpr int tile_columns = 32;
+  constexpr int stages = 3;
+  constexpr int tile_depth = 16;
+  constexpr int thread_rows = 4;
+  constexpr int thread_columns = 4;
+
+  const unsigned i_blocks = static_cast<unsigned>(heddle::tiles_in(m, tile_rows));
+  const int64_t i_first = int64_t{blockIdx.x % i_blocks} * tile_rows;
+  const int64_t j_first = int64_t{blockIdx.x / i_blocks} * tile_columns;
+  __shared__ __align__(16) unsigned a_tile[stages][tile_depth][tile_rows + 4];
+  __shared__ __align__(16) unsigned b_tile[stages][tile_depth][tile_columns + 4];
+
+  // This thread's first row and column in the tile.
+  const int thread = threadIdx.x;
+  const int row = thread / 32 * 16 + (thread % 32 / 16 * 2 + thread % 2) * 4;
+  const int column = thread / 2 % 8 * 4;
+
+  // Where this thread's copies start. Past an edge they repeat the last row or column.
+  const bool a_is_wide = heddle::is_aligned<4>(&a[i_first * k], k);
+  const int8_t* a_from = &a[thread % 8 * 4];
+  int64_t a_offsets[4];
+#pragma unroll
+  for (int at = 0; at < 4; ++at) {
+    const int64_t i = heddle::min(i_first + thread / 8 + at * 8, int64_t{m} - 1);
+    a_offsets[at] = i * k;
+  }
+  int64_t a_offsets_2[4];
+#pragma unroll
+  for (int at = 0; at < 4; ++at) {
+    const int64_t i = heddle::min(i_first + thread / 8 + at * 8, int64_t{m} - 1);
+    a_offsets_2[at] = i * k;
+  }
+  const bool b_is_wide = heddle::is_aligned<4>(&b[j_first * k], k);
+  const int8_t* b_from = &b[thread % 8 * 4];
+  int64_t b_offsets[4];
+#pragma unroll
+  for (int at = 0; at < 4; ++at) {
+    const int64_t j = heddle::min(j_first + thread / 8 + at * 8, int64_t{n} - 1);
+    b_offsets[at] = j * k;
+  }
+  int64_t b_offsets_2[4];
+#pragma unroll
+  for (int at = 0; at < 4; ++at) {
+    const int64_t j = heddle::min(j_first + thread / 8 + at * 8, int64_t{n} - 1);
+    b_offsets_2[at] = j * k;
+  }
+
+  // Whole tiles of the sum pass through shared memory.
+  int sum_regs[thread_rows][thread_columns];
+#pragma unroll
+  for (int u = 0; u < thread_rows; ++u) {
+#pragma unroll
+    for (int v = 0; v < thread_columns; ++v) sum_regs[u][v] = 0;
+  }
+  const int64_t tiles = int64_t{k} / 4 / tile_depth;
+  const auto start_copies = [&](int64_t tile, int fill) {
+    if (tile < tiles) {
+      if (a_is_wide) {
+#pragma unroll
+        for (int at = 0; at < 8; ++at) {
+          heddle::copy_word_async(&a_tile[fill][thread % 8 + at % 2 * 8][thread / 8 + at / 2 * 8],
+                                  &a_from[a_offsets_2[at / 2] + int64_t{at % 2} * 32]);
+        }
+      } else {
+#pragma unroll
+        for (int at = 0; at < 8; ++at) {
+          a_tile[fill][thread % 8 + at % 2 * 8][thread / 8 + at / 2 * 8] =
+              heddle::pack<4>(&a_from[a_offsets[at / 2] + int64_t{at % 2} * 32], 1);
+        }
+      }
+      a_from += int64_t{tile_depth} * 4;
+      if (b_is_wide) {
+#pragma unroll
+        for (int at = 0; at < 8; ++at) {
+          heddle::copy_word_async(&b_tile[fill][thread % 8 + at % 2 * 8][thread / 8 + at / 2 * 8],
+                                  &b_from[b_offsets_2[at / 2] + int64_t{at % 2} * 32]);
+        }
+      } else {
+#pragma unroll
+        for (int at = 0; at < 8; ++at) {
+          b_tile[fill][thread % 8 + at % 2 * 8][thread / 8 + at / 2 * 8] =
+              heddle::pack<4>(&b_from[b_offsets[at / 2] + int64_t{at % 2} * 32], 1);
+        }
+      }
+      b_from += int64_t{tile_depth} * 4;
+    }
+    heddle::commit_copies();
+  };
+#pragma unroll
+  for (int fill = 0; fill < stages - 1; ++fill) start_copies(int64_t{fill}, fill);
+  int stage = 0;
+  unsigned a_regs[2][thread_rows];
+  unsigned b_regs[2][thread_columns];
+  heddle::wait_copies<stages - 2>();
+  __syncthreads();
+  heddle::load_runs<4, 1, 16>(&a_regs[0][0], &a_tile[stage][0][row]);
+  heddle::load_runs<4, 1, 32>(&b_regs[0][0], &b_tile[stage][0][column]);
+  for (int64_t tile = 0; tile < tiles; ++tile) {
+    // Refill the stage that all threads have finished with, and multiply the next.
+    start_copies(tile + stages - 1, stage == 0 ? stages - 1 : stage - 1);
+#pragma unroll
+    for (int step = 0; step < tile_depth; ++step) {
+      const int next = (step + 1) % tile_depth;
+      if (next == 0) {
+        heddle::wait_copies<stages - 2>();
+        __syncthreads();
+        stage = stage == stages - 1 ? 0 : stage + 1;
+      }
+      heddle::load_runs<4, 1, 16>(&a_regs[next % 2][0], &a_tile[stage][next][row]);
+      heddle::load_runs<4, 1, 32>(&b_regs[next % 2][0], &b_tile[stage][next][column]);
+
+      // To and fro, so that each update shares an operand with the one before.
+#pragma unroll
+      for (int u = 0; u < thread_rows; ++u) {
+#pragma unroll
+        for (int turn = 0; turn < thread_columns; ++turn) {
+          const int v = u % 2 == 0 ? turn : thread_columns - 1 - turn;
+          sum_regs[u][v] = heddle::dot_words<int8_t, int8_t>(
+              a_regs[step % 2][u], b_regs[step % 2][v], sum_regs[u][v]);
+        }
+      }
+    }
+  }
+
+  // The last tile has fewer steps. Nothing is padded.
+  const int left_over = static_cast<int>(int64_t{k} / 4 % tile_depth);
+  if (left_over > 0) {
+    __syncthreads();
+    for (int cell = thread; cell < left_over * tile_rows; cell += 64) {
+      const int64_t i = heddle::min(i_first + cell % tile_rows, int64_t{m} - 1);
+      const int64_t p = (tiles * tile_depth + cell / tile_rows) * 4;
+      a_tile[0][cell / tile_rows][cell % tile_rows] = heddle::pack<4>(&a[i * k + p], 1);
+    }
+    for (int cell = thread; cell < left_over * tile_columns; cell += 64) {
+      const int64_t j = heddle::min(j_first + cell % tile_columns, int64_t{n} - 1);
+      const int64_t p = (tiles * tile_depth + cell / tile_columns) * 4;
+      b_tile[0][cell / tile_columns][cell % tile_columns] = heddle::pack<4>(&b[j * k + p], 1);
+    }
+    heddle::commit_copies();
+    heddle::wait_copies<0>();
+    __syncthreads();
+    for (int step = 0; step < left_over; ++step) {
+      unsigned a_regs_2[thread_rows];
+      heddle::load_runs<4, 1, 16>(&a_regs_2[0], &a_tile[0][step][row]);
+      unsigned b_regs_2[thread_columns];
+      heddle::load_runs<4, 1, 32>(&b_regs_2[0], &b_tile[0][step][column]);
+#pragma unroll
+      for (int u = 0; u < thread_rows; ++u) {
+#pragma unroll
+        for (int v = 0; v < thread_columns; ++v) {
+          sum_regs[u][v] =
+              heddle::dot_words<int8_t, int8_t>(a_regs_2[u], b_regs_2[v], sum_regs[u][v]);
+        }
+      }
+    }
+  }
+
+  // The steps that fill no word come straight from global memory.
+  for (int64_t p = heddle::max(int64_t{k} / 4, 0) * 4; p < k; ++p) {
+    int8_t a_regs_2[thread_rows];
+#pragma unroll
+    for (int u = 0; u < thread_rows; ++u) {
+      const int64_t i = heddle::min(i_first + row + u, int64_t{m} - 1);
+      a_regs_2[u] = a[i * k + p];
+    }
+    int8_t b_regs_2[thread_columns];
+#pragma unroll
+    for (int v = 0; v < thread_columns; ++v) {
+      const int64_t j = heddle::min(j_first + column + v, int64_t{n} - 1);
+      b_regs_2[v] = b[j * k + p];
+    }
+#pragma unroll
+    for (int u = 0; u < thread_rows; ++u) {
+#pragma unroll
+      for (int v = 0; v < thread_columns; ++v) sum_regs[u][v] += a_regs_2[u] * b_regs_2[v];
+    }
+  }
+
+  // Store the results that are this block's.
+#pragma unroll
+  for (int u = 0; u < thread_rows; ++u) {
+    const int64_t i = i_first + row + u;
+#pragma unroll
+    for (int group = 0; group < 1; ++group) {
+      const int64_t j_group = j_first + column + group * 32;
+      heddle::Vector<int, 4> c_vec;
+      unsigned stored = 0u;
+#pragma unroll
+      for (int e = 0; e < 4; ++e) {
+        if (i < m && j_group + e < n) {
+          c_vec[e] = sum_regs[u][group * 4 + e];
+          stored |= 1u << e;
+        }
+      }
+      heddle::store_cells<4>(&c[i * n + j_group], c_vec, stored);
+    }
+  }
+}
+
+// A thread for each short row. Rows pass through shared memory, to coalesce.
+__global__ void __launch_bounds__(128) int8_gemm_untiled_short_rows(
+    int n, int k, const int8_t* a, const int8_t* b, int* c, heddle::RowTile tile) {
+  constexpr int tile_cells = 2048;
+  constexpr int threads = 128;
+
+  const unsigned tile_number_blocks = static_cast<unsigned>(heddle::tiles_in(n, tile.rows));
+  const int64_t tile_number = blockIdx.x % tile_number_blocks;
+  const int64_t i = blockIdx.x / tile_number_blocks;
+  __shared__ __align__(16) int8_t b_tile[tile_cells];
+  const int thread = threadIdx.x;
+  const int64_t j_first = tile_number * tile.rows;
+  const int rows_here = static_cast<int>(heddle::min(n - j_first, tile.rows));
+
+  // Fill the tiles.
+  for (int cell = thread; cell < rows_here * tile.length; cell += threads) {
+    const int row = heddle::row_of(cell, tile);
+    b_tile[cell + row * tile.padding] = b[j_first * k + cell];
+  }
+  __syncthreads();
+
+  // Run the rows.
+  for (int row = thread; row < rows_here; row += threads) {
+    const int64_t j = j_first + row;
+    const int start = row * (tile.length + tile.padding);
+    int sum = 0;
+    for (int column = 0; column < tile.length; ++column) {
+      const int64_t p = column;
+      sum = static_cast<int>(static_cast<unsigned>(sum) +
+                             static_cast<unsigned>(a[i * k + p] * b_tile[start + column]));
+    }
+    c[i * n + j] = sum;
+  }
+}
+
+// A team of threads shares each inner loop.
+__global__ void __launch_bounds__(256) int8_gemm_untiled(
+    int m, int n, int k, const int8_t* a, const int8_t* b, int* c) {
+  const int64_t team_number = int64_t{blockIdx.x} * blockDim.y + threadIdx.y;
+  const int64_t i = team_number / n;
+  if (i >= m) return;
+  const int64_t j = team_number % n;
+  int sum = 0;
+  unsigned sum_own = 0u;
+
+  // Single elements at the ends, then whole vectors, aligned to a.
+  const heddle::Sections part = heddle::split<16>(k, &a[i * k], &b[j * k]);
+  for (int64_t edge = threadIdx.x; edge < part.edges; edge += blockDim.x) {
+    const int64_t p = edge < part.head ? edge : edge + part.vectors * 16;
+    sum_own += static_cast<unsigned>(a[i * k + p] * b[j * k + p]);
+  }
+  for (int64_t vector = threadIdx.x; vector < part.vectors; vector += blockDim.x) {
+    const int64_t p = part.head + vector * 16;
+    const auto a_vec = heddle::load<16>(&a[i * k + p]);
+    const auto b_vec = heddle::load_shifted<16>(&b[j * k + p]);
+#pragma unroll
+    for (int e = 0; e < 16; ++e) sum_own += static_cast<unsigned>(a_vec[e] * b_vec[e]);
+  }
+  sum = static_cast<int>(static_cast<unsigned>(sum) + heddle::team_sum(sum_own));
+  if (threadIdx.x == 0u) c[i * n + j] = sum;
+}
+
+// A team of threads takes each part of a long loop.
+__global__ void __launch_bounds__(256) int8_gemm_untiled_part(
+    int m, int n, int k, const int8_t* a, const int8_t* b, int64_t p_run, int64_t p_parts,
+    unsigned* sum_parts) {
+  const int64_t team_number = int64_t{blockIdx.x} * blockDim.y + threadIdx.y;
+  const int64_t i = team_number / p_parts / n;
+  if (i >= m) return;
+  const int64_t j = team_number / p_parts % n;
+  const int64_t p_part = team_number % p_parts;
+  unsigned sum_part = 0u;
+  const int64_t p_begin = p_part * p_run;
+  const int64_t p_end = heddle::min(p_begin + p_run, k);
+  unsigned sum_part_own = 0u;
+
+  // Single elements at the ends, then whole vectors, aligned to a.
+  const heddle::Sections part =
+      heddle::split<16>(p_end - p_begin, &a[i * k + p_begin], &b[j * k + p_begin]);
+  for (int64_t edge = threadIdx.x; edge < part.edges; edge += blockDim.x) {
+    const int64_t p = p_begin + (edge < part.head ? edge : edge + part.vectors * 16);
+    sum_part_own += static_cast<unsigned>(a[i * k + p] * b[j * k + p]);
+  }
+  for (int64_t vector = threadIdx.x; vector < part.vectors; vector += blockDim.x) {
+    const int64_t p = p_begin + part.head + vector * 16;
+    const auto a_vec = heddle::load<16>(&a[i * k + p]);
+    const auto b_vec = heddle::load_shifted<16>(&b[j * k + p]);
+#pragma unroll
+    for (int e = 0; e < 16; ++e) sum_part_own += static_cast<unsigned>(a_vec[e] * b_vec[e]);
+  }
+  sum_part += heddle::team_sum(sum_part_own);
+  if (threadIdx.x == 0u) sum_parts[(i * n + j) * p_parts + p_part] = sum_part;
+}
+
+// A team of threads combines the parts, in a fixed order.
+__global__ void __launch_bounds__(1024) int8_gemm_untiled_combine(
+    int m, int n, int* c, int64_t p_parts, unsigned* sum_parts) {
+  const int64_t team_number = int64_t{blockIdx.x} * blockDim.y + threadIdx.y;
+  const int64_t i = team_number / n;
+  if (i >= m) return;
+  const int64_t j = team_number % n;
+  int sum = 0;
+  unsigned sum_own = 0u;
+
+  // Single elements at the ends, then whole vectors, aligned to sum_parts.
+  const heddle::Sections part = heddle::split<4>(p_parts, &sum_parts[(i * n + j) * p_parts]);
+  for (int64_t edge = threadIdx.x; edge < part.edges; edge += blockDim.x) {
+    const int64_t p = edge < part.head ? edge : edge + part.vectors * 4;
+    sum_own += sum_parts[(i * n + j) * p_parts + p];
+  }
+  for (int64_t vector = threadIdx.x; vector < part.vectors; vector += blockDim.x) {
+    const int64_t p = part.head + vector * 4;
+    const auto sum_parts_vec = heddle::load<4>(&sum_parts[(i * n + j) * p_parts + p]);
+#pragma unroll
+    for (int e = 0; e < 4; ++e) sum_own += sum_parts_vec[e];
+  }
+  sum = static_cast<int>(static_cast<unsigned>(sum) + heddle::team_sum(sum_own));
+  if (threadIdx.x == 0u) c[i * n + j] = sum;
 }
 
 // The loops as written, for when the launcher's test fails.
@@ -212,8 +1119,52 @@ extern "C" cudaError_t int8_gemm_gpu(
   const heddle::Span b_span = heddle::span(b, 0, int64_t{k} * n);
   if (heddle::apart(a_span, c_span) && heddle::apart(b_span, c_span)) {
     if (m > 0 && n > 0) {
-      const dim3 grid = heddle::grid_of(heddle::tiles_in(n, 128) * heddle::tiles_in(m, 64));
-      int8_gemm_kernel<<<grid, 128, 0, stream>>>(m, n, k, a, b, c);
+      if (m > 1 && n > 1) {
+        if (m >= 64 && n >= 128 && heddle::tiles_in(m, 64) * heddle::tiles_in(n, 128) >= 79) {
+          const dim3 grid = heddle::grid_of(heddle::tiles_in(n, 128) * heddle::tiles_in(m, 64));
+          int8_gemm_kernel<<<grid, 128, 0, stream>>>(m, n, k, a, b, c);
+        } else if (k > 4096 && heddle::tiles_in(m, 32) * heddle::tiles_in(n, 32) < 528) {
+          const int64_t p_run =
+              heddle::run_for(k, heddle::tiles_in(m, 32) * heddle::tiles_in(n, 32), 1056, 512);
+          const int64_t p_parts = heddle::tiles_in(k, p_run);
+          const heddle::Scratch<unsigned> sum_parts_scratch(int64_t{m} * n * p_parts, stream);
+          unsigned* sum_parts = sum_parts_scratch.cells;
+          if (sum_parts == nullptr) return cudaGetLastError();
+          const dim3 grid =
+              heddle::grid_of(p_parts * heddle::tiles_in(n, 32) * heddle::tiles_in(m, 32));
+          int8_gemm_part<<<grid, 64, 0, stream>>>(m, n, k, a, b, p_run, sum_parts);
+          const dim3 team = heddle::team_for(p_parts, 8, 256);
+          const dim3 grid_2 = heddle::grid_of(heddle::tiles_in(int64_t{m} * n, team.y));
+          int8_gemm_combine<<<grid_2, team, 0, stream>>>(m, n, c, p_parts, sum_parts);
+        } else {
+          const dim3 grid = heddle::grid_of(heddle::tiles_in(n, 32) * heddle::tiles_in(m, 32));
+          int8_gemm_small_tiles<<<grid, 64, 0, stream>>>(m, n, k, a, b, c);
+        }
+      } else if (k <= 40) {
+        const heddle::RowTile tile = heddle::row_tile(k, 2048);
+        const dim3 grid = heddle::grid_of(m * heddle::tiles_in(n, tile.rows));
+        int8_gemm_untiled_short_rows<<<grid, 128, 0, stream>>>(n, k, a, b, c, tile);
+      } else {
+        const dim3 team = heddle::team_for(k, 64, 256);
+        if (k < int64_t{team.x} * 256 || int64_t{m} * n * team.x > 270336) {
+          const dim3 grid = heddle::grid_of(heddle::tiles_in(int64_t{m} * n, team.y));
+          int8_gemm_untiled<<<grid, team, 0, stream>>>(m, n, k, a, b, c);
+        } else {
+          const dim3 team_2 = heddle::team_for(k, 64, 256);
+          const int64_t p_run =
+              heddle::run_for(k, int64_t{m} * n, int64_t{4325376} / team_2.x, 16384);
+          const int64_t p_parts = heddle::max(heddle::tiles_in(k, p_run), 1);
+          const heddle::Scratch<unsigned> sum_parts_scratch(int64_t{m} * n * p_parts, stream);
+          unsigned* sum_parts = sum_parts_scratch.cells;
+          if (sum_parts == nullptr) return cudaGetLastError();
+          const dim3 grid = heddle::grid_of(heddle::tiles_in(m * (n * p_parts), team_2.y));
+          int8_gemm_untiled_part<<<grid, team_2,
+                                   0, stream>>>(m, n, k, a, b, p_run, p_parts, sum_parts);
+          const dim3 team_3 = heddle::team_for(p_parts, 4, 1024);
+          const dim3 grid_2 = heddle::grid_of(heddle::tiles_in(int64_t{m} * n, team_3.y));
+          int8_gemm_untiled_combine<<<grid_2, team_3, 0, stream>>>(m, n, c, p_parts, sum_parts);
+        }
+      }
     }
   } else {
     int8_gemm_in_order<<<1, 1, 0, stream>>>(m, n, k, a, b, c);

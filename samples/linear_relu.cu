@@ -5,6 +5,9 @@
 #include <stdint.h>
 #include <string.h>
 
+#include <map>
+#include <mutex>
+
 namespace {
 
 namespace heddle {
@@ -13,6 +16,17 @@ namespace heddle {
 template <typename V>
 __device__ V load_aligned(const void* from) {
   return *static_cast<const V*>(from);
+}
+
+// In a loop nvcc may rework the address, forget its alignment and store cell by cell. The empty
+// asm hides how the address was made.
+template <typename V>
+__device__ void store_aligned(void* to, const V& value) {
+  if (__isGlobal(to)) {
+    asm("" : "+l"(to));
+    __builtin_assume(__isGlobal(to));
+  }
+  *static_cast<V*>(to) = value;
 }
 
 // Starts to copy one cell from global to shared memory.
@@ -41,11 +55,56 @@ __device__ void wait_copies() {
   asm volatile("cp.async.wait_group %0;" ::"n"(Pending) : "memory");
 #endif
 }
+
+constexpr int warp_lanes = 32;
+
+// This thread's group of `width` lanes. A group narrower than a warp is a row of the block.
+__device__ inline unsigned lane_mask(int width) {
+  return width == warp_lanes ? ~0u : ((1u << width) - 1) << (threadIdx.y * width % warp_lanes);
+}
+
+// Waits for the group, and gives the word of its lane number `source` modulo `width`.
+__device__ inline uint32_t shuffle_word(uint32_t word, int source, int width) {
+  return __shfl_sync(lane_mask(width), word, source, width);
+}
+
+__device__ inline void sync_lanes(int width) { __syncwarp(lane_mask(width)); }
+
+// Memory in stream order, from a pool for each device that keeps it between calls. Null on failure.
+inline void* allocate_scratch(size_t bytes, cudaStream_t stream) {
+  static std::mutex mutex;
+  static std::map<int, cudaMemPool_t> pools;
+  cudaMemPoolProps properties = {};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location.type = cudaMemLocationTypeDevice;
+  if (cudaGetDevice(&properties.location.id) != cudaSuccess) return nullptr;
+  const std::lock_guard<std::mutex> lock(mutex);
+  cudaMemPool_t& pool = pools[properties.location.id];
+  if (pool == nullptr) {
+    cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;  // The caller may be capturing.
+    uint64_t keep_all = UINT64_MAX;
+    cudaThreadExchangeStreamCaptureMode(&mode);
+    if (cudaMemPoolCreate(&pool, &properties) == cudaSuccess) {
+      cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_all);
+    }
+    cudaThreadExchangeStreamCaptureMode(&mode);
+  }
+  void* cells = nullptr;
+  return pool && cudaMallocFromPoolAsync(&cells, bytes, pool, stream) == cudaSuccess ? cells
+                                                                                     : nullptr;
+}
+
+inline void free_scratch(void* cells, cudaStream_t stream) { cudaFreeAsync(cells, stream); }
 // Vendor primitives: end.
 
 template <typename A, typename B>
 __host__ __device__ auto min(A a, B b) {
   return b < a ? b : a;
+}
+
+template <typename A, typename B>
+__host__ __device__ auto max(A a, B b) {
+  return a < b ? b : a;
 }
 
 // The addresses from an array's first cell in use to just past its last.
@@ -78,16 +137,206 @@ struct alignas((N & -N) * sizeof(T)) Vector {
   __device__ const T& operator[](int lane) const { return lanes[lane]; }
 };
 
+// How many cells past the boundary of a vector of N this one lies.
+template <int N, typename T>
+__device__ int shift_of(const T* cell) {
+  return reinterpret_cast<uintptr_t>(cell) / sizeof(T) % N;
+}
+
+// A loop as a head of single cells, whole vectors, and a remainder. `edges` counts both ends.
+struct Sections {
+  int64_t head, vectors, edges;
+};
+
+// Aligns the vectors to `output`. If an input is then shifted, a vector's worth is left at each
+// end, so that the aligned vectors which cover the input stay inside it.
+template <int N, typename T, typename... Inputs>
+__device__ Sections split(int64_t count, const T* output, const Inputs*... inputs) {
+  const int shift = shift_of<N>(output);
+  const int margin = (... || (shift_of<N>(inputs) != shift)) ? N : 0;
+  const int head = (-shift & (N - 1)) + margin;
+  const int64_t vectors = static_cast<uint64_t>(max(count - head - margin, 0)) / N;
+  return {head, vectors, count - vectors * N};
+}
+
 template <int N, typename T>
 __device__ Vector<T, N> load(const T* from) {
   return load_aligned<Vector<T, N>>(from);
 }
 
-template <int N, typename T>
-__device__ void load_into(T* registers, const T* from) {
-  const Vector<T, N> vector = load<N>(from);
+// Runs of N cells, Gap apart.
+template <int N, int Runs, int Gap, typename T>
+__device__ void load_runs(T* registers, const T* from) {
 #pragma unroll
-  for (int e = 0; e < N; ++e) registers[e] = vector[e];
+  for (int run = 0; run < Runs; ++run) {
+    const Vector<T, N> vector = load<N>(from + run * Gap);
+#pragma unroll
+    for (int e = 0; e < N; ++e) registers[run * N + e] = vector[e];
+  }
+}
+
+// Reads the aligned vectors that cover N cells at any address, and shifts the cells out of them.
+// Selects stand in for branches, so that the loads of several arrays can be in flight together.
+template <int N, int Width = N, typename T>
+__device__ Vector<T, N> load_shifted(const T* from) {
+  constexpr int step = Width * sizeof(T) / 4;
+  constexpr int count = (N + Width - 1) / Width * step;
+  Vector<T, N> vector;
+  if constexpr (step == 0) {
+    for (int e = 0; e < N; ++e) vector[e] = from[e];
+  } else {
+    using Words = Vector<uint32_t, step>;
+    const int shift = shift_of<Width>(from);
+    const int bytes = shift * sizeof(T);
+    uint32_t words[count + step];
+#pragma unroll
+    for (int v = 0; v <= count / step; ++v) {
+      const int first = v * Width - shift;
+      const Words part = first < N ? load_aligned<Words>(from + first) : Words{};
+      for (int w = 0; w < step; ++w) words[v * step + w] = part[w];
+    }
+#pragma unroll
+    for (int by = step / 2; by > 0; by /= 2) {
+#pragma unroll
+      for (int w = 0; w < count + step / 2; ++w) {
+        const uint32_t kept = words[w];
+        const uint32_t moved = words[w + by];
+        words[w] = bytes & (4 * by) ? moved : kept;
+      }
+    }
+    if constexpr (sizeof(T) < 4) {
+#pragma unroll
+      for (int w = 0; w < count; ++w) words[w] = __funnelshift_r(words[w], words[w + 1], 8 * bytes);
+    }
+    memcpy(&vector, words, sizeof vector);
+  }
+  return vector;
+}
+
+template <typename T, int N>
+__device__ void store(T* to, const Vector<T, N>& vector) {
+  store_aligned(to, vector);
+}
+
+// Stores the cells whose bits are set: as vectors where those are whole and aligned, else singly.
+template <int Width, typename T, int N>
+__device__ void store_cells(T* to, const Vector<T, N>& cells, uint64_t mask = UINT64_MAX) {
+  constexpr uint64_t whole = (1 << Width) - 1;
+#pragma unroll
+  for (int first = 0; first < N; first += Width) {
+    const uint64_t bits = (N > 64 ? mask : mask >> first) & whole;
+    if (first + Width <= N && bits == whole && shift_of<Width>(to) == 0) {
+      Vector<T, Width> part;
+      for (int e = 0; e < Width; ++e) part[e] = cells[first + e];
+      store(to + first, part);
+    } else {
+#pragma unroll
+      for (int e = 0; e < Width; ++e) {
+        if (first + e < N && (bits >> e & 1)) to[first + e] = cells[first + e];
+      }
+    }
+  }
+}
+
+// So many blocks a multiprocessor, or as many as fit on a card that may hold fewer threads.
+constexpr int resident([[maybe_unused]] int threads, [[maybe_unused]] int blocks) {
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+  return blocks;
+#else
+  return 1024 / threads;
+#endif
+}
+
+// Device memory for the work that is enqueued while this lives.
+template <typename T>
+struct Scratch {
+  Scratch(size_t count, cudaStream_t stream)
+      : cells(static_cast<T*>(allocate_scratch(count * sizeof(T), stream))), stream(stream) {}
+  Scratch(const Scratch&) = delete;
+  ~Scratch() {
+    if (cells != nullptr) free_scratch(cells, stream);
+  }
+  T* cells;
+  cudaStream_t stream;
+};
+
+// A team is the threads along x, which share a row. Teams within a warp share their block.
+inline dim3 team_for(int64_t length, int cells_a_thread, int most_threads) {
+  const int64_t threads = min(tiles_in(length, cells_a_thread), most_threads);
+  if (threads > warp_lanes)
+    return static_cast<unsigned>(tiles_in(threads, warp_lanes) * warp_lanes);
+  unsigned x = 1;
+  while (x < threads) x *= 2;
+  return {x, 128 / x, 1};
+}
+
+// The iterations in one part of a loop, a multiple of `grain`. With the `others` of the loops
+// around it, that makes about the parts wanted, but no more than one team soon combines.
+inline int64_t run_for(int64_t length, int64_t others, int64_t wanted, int64_t grain) {
+  const int64_t parts = min(max(wanted / max(others, 1), 1), 32768);
+  return max(tiles_in(tiles_in(length, parts), grain), 1) * grain;
+}
+
+// Rows in a tile of shared memory, at an odd pitch.
+struct RowTile {
+  int length, padding, rows;
+  unsigned reciprocal;
+};
+
+inline RowTile row_tile(int64_t length, int cells) {
+  const int used = static_cast<int>(max(length, 0));
+  return {used, ~used & 1, cells / (used | 1), (1u << 20) / max(used, 1) + 1};
+}
+
+// The row that holds a tile's nth cell, padding aside.
+__device__ inline int row_of(int cell, RowTile tile) { return cell * tile.reciprocal >> 20; }
+
+__device__ inline void sync_team() {
+  if (blockDim.x <= warp_lanes) return sync_lanes(blockDim.x);
+  __syncthreads();
+}
+
+template <typename T>
+__device__ T shuffle(T value, int source, int width) {
+  uint32_t words[(sizeof(T) + 3) / 4] = {};
+  memcpy(words, &value, sizeof value);
+  for (uint32_t& word : words) word = shuffle_word(word, source, width);
+  memcpy(&value, words, sizeof value);
+  return value;
+}
+
+template <typename T, typename Combine>
+__device__ T across_lanes(T value, int width, Combine combine) {
+  for (int gap = width / 2; gap > 0; gap /= 2) {
+    value = combine(value, shuffle(value, threadIdx.x ^ gap, width));
+  }
+  return value;
+}
+
+// Waits for the team, and gives each thread the values of all, combined in a fixed order. Taking
+// `spare` in, any number of times, changes nothing.
+template <typename T, typename Combine>
+__device__ T across_team(T value, T spare, Combine combine) {
+  if (blockDim.x < warp_lanes) {
+    value = across_lanes(value, blockDim.x, combine);
+  } else {
+    value = across_lanes(value, warp_lanes, combine);
+  }
+  if (blockDim.x > warp_lanes) {
+    __shared__ T of_warp[warp_lanes];
+    const unsigned lane = threadIdx.x % warp_lanes;
+    if (lane == 0) of_warp[threadIdx.x / warp_lanes] = value;
+    __syncthreads();
+    value = lane < blockDim.x / warp_lanes ? of_warp[lane] : spare;
+    value = across_lanes(value, warp_lanes, combine);
+  }
+  sync_team();
+  return value;
+}
+
+template <typename T>
+__device__ T team_sum(T value) {
+  return across_team(value, -T{}, [](T a, T b) { return a + b; });
 }
 
 }  // namespace heddle
@@ -109,100 +358,67 @@ __global__ void __launch_bounds__(128) linear_relu_kernel(
   __shared__ __align__(16) float x_tile[stages][tile_depth][tile_rows + 4];
   __shared__ __align__(16) float weight_tile[stages][tile_depth][tile_columns + 4];
 
-  // This thread's first row and column in the tile.
+  // The tile, which moves back at an edge, and this thread's place in it.
+  const int64_t r_tile = heddle::min(r_first, int64_t{rows} - tile_rows);
+  const int64_t o_tile = heddle::min(o_first, int64_t{outputs} - tile_columns);
   const int thread = threadIdx.x;
-  const int warp = thread / 32;
-  const int lane = thread % 32;
-  const int row = warp / 2 * 32 + lane / 8 * 4;
-  const int column = warp % 2 * 64 + lane % 8 * 4;
+  const int row = thread / 32 / 2 * 32 + (thread % 32 / 16 * 2 + thread % 2) * 4;
+  const int column = thread / 32 % 2 * 64 + thread / 2 % 8 * 4;
 
-  // Where this thread's copies start. Past an edge they repeat the last row or column.
-  const float* x_from = x;
-  int64_t x_offsets[tile_rows / 8];
-#pragma unroll
-  for (int pass = 0; pass < tile_rows / 8; ++pass) {
-    x_offsets[pass] = heddle::min(r_first + pass * 8 + thread / tile_depth, int64_t{rows} - 1) *
-                      inputs + thread % tile_depth;
-  }
-  const float* weight_from = weight;
-  int64_t weight_offsets[tile_columns / 8];
-#pragma unroll
-  for (int pass = 0; pass < tile_columns / 8; ++pass) {
-    weight_offsets[pass] = heddle::min(
-        o_first + pass * 8 + thread / tile_depth, int64_t{outputs} - 1) * inputs +
-                           thread % tile_depth;
-  }
+  // Where this thread's copies start.
+  const float* x_from = &x[(r_tile + thread / 8) * inputs + thread % 8];
+  const float* weight_from = &weight[(o_tile + thread / 8) * inputs + thread % 8];
 
-  // The accumulators.
+  // Whole tiles of the sum pass through shared memory.
   float sum_regs[thread_rows][thread_columns];
 #pragma unroll
   for (int u = 0; u < thread_rows; ++u) {
 #pragma unroll
     for (int v = 0; v < thread_columns; ++v) {
-      const int64_t o = heddle::min(o_first + column + v / 4 * 32 + v % 4, int64_t{outputs} - 1);
+      const int64_t o = heddle::max(o_tile + column + v / 4 * 32 + v % 4, o_first);
       sum_regs[u][v] = bias[o];
     }
   }
-
-  // Whole tiles of the sum pass through shared memory.
   const int64_t tiles = int64_t{inputs} / tile_depth;
+  const auto start_copies = [&](int64_t tile, int fill) {
+    if (tile < tiles) {
 #pragma unroll
-  for (int filling = 0; filling < stages - 1; ++filling) {
-    if (filling < tiles) {
-#pragma unroll
-      for (int pass = 0; pass < tile_rows / 8; ++pass) {
-        heddle::copy_async(&x_tile[filling][thread % tile_depth][pass * 8 + thread / tile_depth],
-                           &x_from[x_offsets[pass]]);
+      for (int at = 0; at < 8; ++at) {
+        heddle::copy_async(&x_tile[fill][thread % 8 + at % 2 * 8][thread / 8 + at / 2 * 16],
+                           &x_from[int64_t{inputs} * (at / 2) * 16 + int64_t{at % 2} * 8]);
       }
       x_from += tile_depth;
 #pragma unroll
-      for (int pass = 0; pass < tile_columns / 8; ++pass) {
-        heddle::copy_async(&weight_tile[filling][thread %
-                                                 tile_depth][pass * 8 + thread / tile_depth],
-                           &weight_from[weight_offsets[pass]]);
+      for (int at = 0; at < 16; ++at) {
+        heddle::copy_async(&weight_tile[fill][thread % 8 + at % 2 * 8][thread / 8 + at / 2 * 16],
+                           &weight_from[int64_t{inputs} * (at / 2) * 16 + int64_t{at % 2} * 8]);
       }
       weight_from += tile_depth;
     }
     heddle::commit_copies();
-  }
+  };
+#pragma unroll
+  for (int fill = 0; fill < stages - 1; ++fill) start_copies(int64_t{fill}, fill);
   int stage = 0;
+  float x_regs[2][thread_rows];
+  float weight_regs[2][thread_columns];
+  heddle::wait_copies<stages - 2>();
+  __syncthreads();
+  heddle::load_runs<4, 2, 16>(&x_regs[0][0], &x_tile[stage][0][row]);
+  heddle::load_runs<4, 2, 32>(&weight_regs[0][0], &weight_tile[stage][0][column]);
   for (int64_t tile = 0; tile < tiles; ++tile) {
-    heddle::wait_copies<stages - 2>();
-    __syncthreads();
-
-    // Refill the stage that all threads have just finished with.
-    const int filling = stage == 0 ? stages - 1 : stage - 1;
-    if (tile + stages - 1 < tiles) {
-#pragma unroll
-      for (int pass = 0; pass < tile_rows / 8; ++pass) {
-        heddle::copy_async(&x_tile[filling][thread % tile_depth][pass * 8 + thread / tile_depth],
-                           &x_from[x_offsets[pass]]);
-      }
-      x_from += tile_depth;
-#pragma unroll
-      for (int pass = 0; pass < tile_columns / 8; ++pass) {
-        heddle::copy_async(&weight_tile[filling][thread %
-                                                 tile_depth][pass * 8 + thread / tile_depth],
-                           &weight_from[weight_offsets[pass]]);
-      }
-      weight_from += tile_depth;
-    }
-    heddle::commit_copies();
-
-    // Multiply the tiles.
+    // Refill the stage that all threads have finished with, and multiply the next.
+    start_copies(tile + stages - 1, stage == 0 ? stages - 1 : stage - 1);
 #pragma unroll
     for (int step = 0; step < tile_depth; ++step) {
-      float x_regs[thread_rows];
-#pragma unroll
-      for (int group = 0; group < 2; ++group) {
-        heddle::load_into<4>(&x_regs[group * 4], &x_tile[stage][step][row + group * 16]);
+      const int next = (step + 1) % tile_depth;
+      if (next == 0) {
+        heddle::wait_copies<stages - 2>();
+        __syncthreads();
+        stage = stage == stages - 1 ? 0 : stage + 1;
       }
-      float weight_regs[thread_columns];
-#pragma unroll
-      for (int group = 0; group < 2; ++group) {
-        heddle::load_into<4>(
-            &weight_regs[group * 4], &weight_tile[stage][step][column + group * 32]);
-      }
+      heddle::load_runs<4, 2, 16>(&x_regs[next % 2][0], &x_tile[stage][next][row]);
+      heddle::load_runs<4, 2, 32>(&weight_regs[next % 2][0], &weight_tile[stage][next][column]);
 
       // To and fro, so that each update shares an operand with the one before.
 #pragma unroll
@@ -210,51 +426,521 @@ __global__ void __launch_bounds__(128) linear_relu_kernel(
 #pragma unroll
         for (int turn = 0; turn < thread_columns; ++turn) {
           const int v = u % 2 == 0 ? turn : thread_columns - 1 - turn;
-          sum_regs[u][v] = fmaf(x_regs[u], weight_regs[v], sum_regs[u][v]);
+          sum_regs[u][v] = fmaf(x_regs[step % 2][u], weight_regs[step % 2][v], sum_regs[u][v]);
         }
       }
     }
-    stage = stage == stages - 1 ? 0 : stage + 1;
   }
 
-  // The steps that fill no tile come straight from global memory.
-  for (int64_t i = tiles * tile_depth; i < inputs; ++i) {
-    float x_regs[thread_rows];
-#pragma unroll
-    for (int u = 0; u < thread_rows; ++u) {
-      const int64_t r = heddle::min(r_first + row + u / 4 * 16 + u % 4, int64_t{rows} - 1);
-      x_regs[u] = x[r * inputs + i];
+  // The last tile has fewer steps. Nothing is padded.
+  const int left_over = static_cast<int>(int64_t{inputs} % tile_depth);
+  if (left_over > 0) {
+    __syncthreads();
+    for (int cell = thread; cell < left_over * tile_rows; cell += 128) {
+      const int64_t r = r_tile + cell % tile_rows;
+      const int64_t i = tiles * tile_depth + cell / tile_rows;
+      heddle::copy_async(&x_tile[0][cell / tile_rows][cell % tile_rows], &x[r * inputs + i]);
     }
-    float weight_regs[thread_columns];
-#pragma unroll
-    for (int v = 0; v < thread_columns; ++v) {
-      const int64_t o = heddle::min(o_first + column + v / 4 * 32 + v % 4, int64_t{outputs} - 1);
-      weight_regs[v] = weight[o * inputs + i];
+    for (int cell = thread; cell < left_over * tile_columns; cell += 128) {
+      const int64_t o = o_tile + cell % tile_columns;
+      const int64_t i = tiles * tile_depth + cell / tile_columns;
+      heddle::copy_async(
+          &weight_tile[0][cell / tile_columns][cell % tile_columns], &weight[o * inputs + i]);
     }
-
-    // To and fro, so that each update shares an operand with the one before.
+    heddle::commit_copies();
+    heddle::wait_copies<0>();
+    __syncthreads();
+    for (int step = 0; step < left_over; ++step) {
+      float x_regs_2[thread_rows];
+      heddle::load_runs<4, 2, 16>(&x_regs_2[0], &x_tile[0][step][row]);
+      float weight_regs_2[thread_columns];
+      heddle::load_runs<4, 2, 32>(&weight_regs_2[0], &weight_tile[0][step][column]);
 #pragma unroll
-    for (int u = 0; u < thread_rows; ++u) {
+      for (int u = 0; u < thread_rows; ++u) {
 #pragma unroll
-      for (int turn = 0; turn < thread_columns; ++turn) {
-        const int v = u % 2 == 0 ? turn : thread_columns - 1 - turn;
-        sum_regs[u][v] = fmaf(x_regs[u], weight_regs[v], sum_regs[u][v]);
+        for (int v = 0; v < thread_columns; ++v) {
+          sum_regs[u][v] = fmaf(x_regs_2[u], weight_regs_2[v], sum_regs[u][v]);
+        }
       }
     }
   }
 
-  // Store the results that lie inside the edges.
+  // Store the results that are this block's.
 #pragma unroll
   for (int u = 0; u < thread_rows; ++u) {
-    const int64_t r = r_first + row + u / 4 * 16 + u % 4;
+    const int64_t r = r_tile + row + u / 4 * 16 + u % 4;
 #pragma unroll
-    for (int v = 0; v < thread_columns; ++v) {
-      const int64_t o = o_first + column + v / 4 * 32 + v % 4;
-      if (r < rows && o < outputs) {
-        y[r * outputs + o] = sum_regs[u][v] > 0.0f ? sum_regs[u][v] : 0.0f;
+    for (int group = 0; group < 2; ++group) {
+      const int64_t o_group = o_tile + column + group * 32;
+      heddle::Vector<float, 4> y_vec;
+      unsigned stored = 0u;
+#pragma unroll
+      for (int e = 0; e < 4; ++e) {
+        if (r >= r_first && o_group + e >= o_first) {
+          y_vec[e] = sum_regs[u][group * 4 + e] > 0.0f ? sum_regs[u][group * 4 + e] : 0.0f;
+          stored |= 1u << e;
+        }
+      }
+      heddle::store_cells<4>(&y[r * outputs + o_group], y_vec, stored);
+    }
+  }
+}
+
+// A 32 x 32 tile of results a block, and 4 x 4 of them a thread.
+__global__ void __launch_bounds__(64) linear_relu_part(int rows, int inputs, int outputs,
+                                                       const float* x, const float* weight,
+                                                       int64_t i_run, float* sum_parts) {
+  constexpr int tile_columns = 32;
+  constexpr int tile_rows = 32;
+  constexpr int stages = 3;
+  constexpr int tile_depth = 16;
+  constexpr int thread_rows = 4;
+  constexpr int thread_columns = 4;
+
+  const unsigned o_blocks = static_cast<unsigned>(heddle::tiles_in(outputs, tile_columns));
+  const unsigned r_blocks = static_cast<unsigned>(heddle::tiles_in(rows, tile_rows));
+  const int64_t r_first = int64_t{blockIdx.x % r_blocks} * tile_rows;
+  const int64_t o_first = int64_t{blockIdx.x / r_blocks % o_blocks} * tile_columns;
+  const int64_t i_part = blockIdx.x / r_blocks / o_blocks;
+  __shared__ __align__(16) float x_tile[stages][tile_depth][tile_rows + 4];
+  __shared__ __align__(16) float weight_tile[stages][tile_depth][tile_columns + 4];
+
+  // This thread's first row and column in the tile.
+  const int thread = threadIdx.x;
+  const int row = thread / 32 * 16 + (thread % 32 / 16 * 2 + thread % 2) * 4;
+  const int column = thread / 2 % 8 * 4;
+
+  // Where this thread's copies start. Past an edge they repeat the last row or column.
+  const float* x_from = &x[i_part * i_run + thread % 8];
+  int64_t x_offsets[4];
+#pragma unroll
+  for (int at = 0; at < 4; ++at) {
+    const int64_t r = heddle::min(r_first + thread / 8 + at * 8, int64_t{rows} - 1);
+    x_offsets[at] = r * inputs;
+  }
+  const float* weight_from = &weight[i_part * i_run + thread % 8];
+  int64_t weight_offsets[4];
+#pragma unroll
+  for (int at = 0; at < 4; ++at) {
+    const int64_t o = heddle::min(o_first + thread / 8 + at * 8, int64_t{outputs} - 1);
+    weight_offsets[at] = o * inputs;
+  }
+
+  // Whole tiles of the sum pass through shared memory.
+  float sum_part_regs[thread_rows][thread_columns];
+#pragma unroll
+  for (int u = 0; u < thread_rows; ++u) {
+#pragma unroll
+    for (int v = 0; v < thread_columns; ++v) sum_part_regs[u][v] = -0.0f;
+  }
+  const int64_t tiles = (heddle::min(i_part * i_run + i_run, inputs) - i_part * i_run) / tile_depth;
+  const auto start_copies = [&](int64_t tile, int fill) {
+    if (tile < tiles) {
+#pragma unroll
+      for (int at = 0; at < 8; ++at) {
+        heddle::copy_async(&x_tile[fill][thread % 8 + at % 2 * 8][thread / 8 + at / 2 * 8],
+                           &x_from[x_offsets[at / 2] + int64_t{at % 2} * 8]);
+      }
+      x_from += tile_depth;
+#pragma unroll
+      for (int at = 0; at < 8; ++at) {
+        heddle::copy_async(&weight_tile[fill][thread % 8 + at % 2 * 8][thread / 8 + at / 2 * 8],
+                           &weight_from[weight_offsets[at / 2] + int64_t{at % 2} * 8]);
+      }
+      weight_from += tile_depth;
+    }
+    heddle::commit_copies();
+  };
+#pragma unroll
+  for (int fill = 0; fill < stages - 1; ++fill) start_copies(int64_t{fill}, fill);
+  int stage = 0;
+  float x_regs[2][thread_rows];
+  float weight_regs[2][thread_columns];
+  heddle::wait_copies<stages - 2>();
+  __syncthreads();
+  heddle::load_runs<4, 1, 16>(&x_regs[0][0], &x_tile[stage][0][row]);
+  heddle::load_runs<4, 1, 32>(&weight_regs[0][0], &weight_tile[stage][0][column]);
+  for (int64_t tile = 0; tile < tiles; ++tile) {
+    // Refill the stage that all threads have finished with, and multiply the next.
+    start_copies(tile + stages - 1, stage == 0 ? stages - 1 : stage - 1);
+#pragma unroll
+    for (int step = 0; step < tile_depth; ++step) {
+      const int next = (step + 1) % tile_depth;
+      if (next == 0) {
+        heddle::wait_copies<stages - 2>();
+        __syncthreads();
+        stage = stage == stages - 1 ? 0 : stage + 1;
+      }
+      heddle::load_runs<4, 1, 16>(&x_regs[next % 2][0], &x_tile[stage][next][row]);
+      heddle::load_runs<4, 1, 32>(&weight_regs[next % 2][0], &weight_tile[stage][next][column]);
+
+      // To and fro, so that each update shares an operand with the one before.
+#pragma unroll
+      for (int u = 0; u < thread_rows; ++u) {
+#pragma unroll
+        for (int turn = 0; turn < thread_columns; ++turn) {
+          const int v = u % 2 == 0 ? turn : thread_columns - 1 - turn;
+          sum_part_regs[u][v] =
+              fmaf(x_regs[step % 2][u], weight_regs[step % 2][v], sum_part_regs[u][v]);
+        }
       }
     }
   }
+
+  // The last tile has fewer steps. Nothing is padded.
+  const int left_over =
+      static_cast<int>((heddle::min(i_part * i_run + i_run, inputs) - i_part * i_run) % tile_depth);
+  if (left_over > 0) {
+    __syncthreads();
+    for (int cell = thread; cell < left_over * tile_rows; cell += 64) {
+      const int64_t r = heddle::min(r_first + cell % tile_rows, int64_t{rows} - 1);
+      const int64_t i = i_part * i_run + (tiles * tile_depth + cell / tile_rows);
+      heddle::copy_async(&x_tile[0][cell / tile_rows][cell % tile_rows], &x[r * inputs + i]);
+    }
+    for (int cell = thread; cell < left_over * tile_columns; cell += 64) {
+      const int64_t o = heddle::min(o_first + cell % tile_columns, int64_t{outputs} - 1);
+      const int64_t i = i_part * i_run + (tiles * tile_depth + cell / tile_columns);
+      heddle::copy_async(
+          &weight_tile[0][cell / tile_columns][cell % tile_columns], &weight[o * inputs + i]);
+    }
+    heddle::commit_copies();
+    heddle::wait_copies<0>();
+    __syncthreads();
+    for (int step = 0; step < left_over; ++step) {
+      float x_regs_2[thread_rows];
+      heddle::load_runs<4, 1, 16>(&x_regs_2[0], &x_tile[0][step][row]);
+      float weight_regs_2[thread_columns];
+      heddle::load_runs<4, 1, 32>(&weight_regs_2[0], &weight_tile[0][step][column]);
+#pragma unroll
+      for (int u = 0; u < thread_rows; ++u) {
+#pragma unroll
+        for (int v = 0; v < thread_columns; ++v) {
+          sum_part_regs[u][v] = fmaf(x_regs_2[u], weight_regs_2[v], sum_part_regs[u][v]);
+        }
+      }
+    }
+  }
+
+  // Store the results that are this block's.
+#pragma unroll
+  for (int u = 0; u < thread_rows; ++u) {
+    const int64_t r = r_first + row + u;
+#pragma unroll
+    for (int group = 0; group < 1; ++group) {
+      const int64_t o_group = o_first + column + group * 32;
+      heddle::Vector<float, 4> sum_parts_vec;
+      unsigned stored = 0u;
+#pragma unroll
+      for (int e = 0; e < 4; ++e) {
+        if (r < rows && o_group + e < outputs) {
+          sum_parts_vec[e] = sum_part_regs[u][group * 4 + e];
+          stored |= 1u << e;
+        }
+      }
+      heddle::store_cells<4>(&sum_parts[i_part * (int64_t{rows} * outputs) + r * outputs + o_group],
+                             sum_parts_vec, stored);
+    }
+  }
+}
+
+// A team of threads combines the parts, in a fixed order.
+__global__ void __launch_bounds__(256) linear_relu_combine(
+    int rows, int outputs, const float* bias, float* y, int64_t i_parts, float* sum_parts) {
+  const int64_t team_number = int64_t{blockIdx.x} * blockDim.y + threadIdx.y;
+  const int64_t r = team_number / outputs;
+  if (r >= rows) return;
+  const int64_t o = team_number % outputs;
+  float sum = bias[o];
+  float sum_own = -0.0f;
+  for (int64_t i_part = threadIdx.x; i_part < i_parts; i_part += blockDim.x) {
+    sum_own += sum_parts[i_part * (int64_t{rows} * outputs) + r * outputs + o];
+  }
+  sum += heddle::team_sum(sum_own);
+  if (threadIdx.x == 0u) y[r * outputs + o] = sum > 0.0f ? sum : 0.0f;
+}
+
+// A 32 x 32 tile of results a block, and 4 x 4 of them a thread.
+__global__ void __launch_bounds__(64) linear_relu_small_tiles(
+    int rows, int inputs, int outputs, const float* x, const float* weight, const float* bias,
+    float* y) {
+  constexpr int tile_rows = 32;
+  constexpr int tile_columns = 32;
+  constexpr int stages = 3;
+  constexpr int tile_depth = 16;
+  constexpr int thread_rows = 4;
+  constexpr int thread_columns = 4;
+
+  const unsigned r_blocks = static_cast<unsigned>(heddle::tiles_in(rows, tile_rows));
+  const int64_t r_first = int64_t{blockIdx.x % r_blocks} * tile_rows;
+  const int64_t o_first = int64_t{blockIdx.x / r_blocks} * tile_columns;
+  __shared__ __align__(16) float x_tile[stages][tile_depth][tile_rows + 4];
+  __shared__ __align__(16) float weight_tile[stages][tile_depth][tile_columns + 4];
+
+  // This thread's first row and column in the tile.
+  const int thread = threadIdx.x;
+  const int row = thread / 32 * 16 + (thread % 32 / 16 * 2 + thread % 2) * 4;
+  const int column = thread / 2 % 8 * 4;
+
+  // Where this thread's copies start. Past an edge they repeat the last row or column.
+  const float* x_from = &x[thread % 8];
+  int64_t x_offsets[4];
+#pragma unroll
+  for (int at = 0; at < 4; ++at) {
+    const int64_t r = heddle::min(r_first + thread / 8 + at * 8, int64_t{rows} - 1);
+    x_offsets[at] = r * inputs;
+  }
+  const float* weight_from = &weight[thread % 8];
+  int64_t weight_offsets[4];
+#pragma unroll
+  for (int at = 0; at < 4; ++at) {
+    const int64_t o = heddle::min(o_first + thread / 8 + at * 8, int64_t{outputs} - 1);
+    weight_offsets[at] = o * inputs;
+  }
+
+  // Whole tiles of the sum pass through shared memory.
+  float sum_regs[thread_rows][thread_columns];
+#pragma unroll
+  for (int u = 0; u < thread_rows; ++u) {
+#pragma unroll
+    for (int v = 0; v < thread_columns; ++v) {
+      const int64_t o = heddle::min(o_first + column + v, int64_t{outputs} - 1);
+      sum_regs[u][v] = bias[o];
+    }
+  }
+  const int64_t tiles = int64_t{inputs} / tile_depth;
+  const auto start_copies = [&](int64_t tile, int fill) {
+    if (tile < tiles) {
+#pragma unroll
+      for (int at = 0; at < 8; ++at) {
+        heddle::copy_async(&x_tile[fill][thread % 8 + at % 2 * 8][thread / 8 + at / 2 * 8],
+                           &x_from[x_offsets[at / 2] + int64_t{at % 2} * 8]);
+      }
+      x_from += tile_depth;
+#pragma unroll
+      for (int at = 0; at < 8; ++at) {
+        heddle::copy_async(&weight_tile[fill][thread % 8 + at % 2 * 8][thread / 8 + at / 2 * 8],
+                           &weight_from[weight_offsets[at / 2] + int64_t{at % 2} * 8]);
+      }
+      weight_from += tile_depth;
+    }
+    heddle::commit_copies();
+  };
+#pragma unroll
+  for (int fill = 0; fill < stages - 1; ++fill) start_copies(int64_t{fill}, fill);
+  int stage = 0;
+  float x_regs[2][thread_rows];
+  float weight_regs[2][thread_columns];
+  heddle::wait_copies<stages - 2>();
+  __syncthreads();
+  heddle::load_runs<4, 1, 16>(&x_regs[0][0], &x_tile[stage][0][row]);
+  heddle::load_runs<4, 1, 32>(&weight_regs[0][0], &weight_tile[stage][0][column]);
+  for (int64_t tile = 0; tile < tiles; ++tile) {
+    // Refill the stage that all threads have finished with, and multiply the next.
+    start_copies(tile + stages - 1, stage == 0 ? stages - 1 : stage - 1);
+#pragma unroll
+    for (int step = 0; step < tile_depth; ++step) {
+      const int next = (step + 1) % tile_depth;
+      if (next == 0) {
+        heddle::wait_copies<stages - 2>();
+        __syncthreads();
+        stage = stage == stages - 1 ? 0 : stage + 1;
+      }
+      heddle::load_runs<4, 1, 16>(&x_regs[next % 2][0], &x_tile[stage][next][row]);
+      heddle::load_runs<4, 1, 32>(&weight_regs[next % 2][0], &weight_tile[stage][next][column]);
+
+      // To and fro, so that each update shares an operand with the one before.
+#pragma unroll
+      for (int u = 0; u < thread_rows; ++u) {
+#pragma unroll
+        for (int turn = 0; turn < thread_columns; ++turn) {
+          const int v = u % 2 == 0 ? turn : thread_columns - 1 - turn;
+          sum_regs[u][v] = fmaf(x_regs[step % 2][u], weight_regs[step % 2][v], sum_regs[u][v]);
+        }
+      }
+    }
+  }
+
+  // The last tile has fewer steps. Nothing is padded.
+  const int left_over = static_cast<int>(int64_t{inputs} % tile_depth);
+  if (left_over > 0) {
+    __syncthreads();
+    for (int cell = thread; cell < left_over * tile_rows; cell += 64) {
+      const int64_t r = heddle::min(r_first + cell % tile_rows, int64_t{rows} - 1);
+      const int64_t i = tiles * tile_depth + cell / tile_rows;
+      heddle::copy_async(&x_tile[0][cell / tile_rows][cell % tile_rows], &x[r * inputs + i]);
+    }
+    for (int cell = thread; cell < left_over * tile_columns; cell += 64) {
+      const int64_t o = heddle::min(o_first + cell % tile_columns, int64_t{outputs} - 1);
+      const int64_t i = tiles * tile_depth + cell / tile_columns;
+      heddle::copy_async(
+          &weight_tile[0][cell / tile_columns][cell % tile_columns], &weight[o * inputs + i]);
+    }
+    heddle::commit_copies();
+    heddle::wait_copies<0>();
+    __syncthreads();
+    for (int step = 0; step < left_over; ++step) {
+      float x_regs_2[thread_rows];
+      heddle::load_runs<4, 1, 16>(&x_regs_2[0], &x_tile[0][step][row]);
+      float weight_regs_2[thread_columns];
+      heddle::load_runs<4, 1, 32>(&weight_regs_2[0], &weight_tile[0][step][column]);
+#pragma unroll
+      for (int u = 0; u < thread_rows; ++u) {
+#pragma unroll
+        for (int v = 0; v < thread_columns; ++v) {
+          sum_regs[u][v] = fmaf(x_regs_2[u], weight_regs_2[v], sum_regs[u][v]);
+        }
+      }
+    }
+  }
+
+  // Store the results that are this block's.
+#pragma unroll
+  for (int u = 0; u < thread_rows; ++u) {
+    const int64_t r = r_first + row + u;
+#pragma unroll
+    for (int group = 0; group < 1; ++group) {
+      const int64_t o_group = o_first + column + group * 32;
+      heddle::Vector<float, 4> y_vec;
+      unsigned stored = 0u;
+#pragma unroll
+      for (int e = 0; e < 4; ++e) {
+        if (r < rows && o_group + e < outputs) {
+          y_vec[e] = sum_regs[u][group * 4 + e] > 0.0f ? sum_regs[u][group * 4 + e] : 0.0f;
+          stored |= 1u << e;
+        }
+      }
+      heddle::store_cells<4>(&y[r * outputs + o_group], y_vec, stored);
+    }
+  }
+}
+
+// A thread for each short row. Rows pass through shared memory, to coalesce.
+__global__ void __launch_bounds__(128) linear_relu_untiled_short_rows(
+    int inputs, int outputs, const float* x, const float* weight, const float* bias, float* y,
+    heddle::RowTile tile) {
+  constexpr int tile_cells = 2048;
+  constexpr int threads = 128;
+
+  const unsigned tile_number_blocks = static_cast<unsigned>(heddle::tiles_in(outputs, tile.rows));
+  const int64_t tile_number = blockIdx.x % tile_number_blocks;
+  const int64_t r = blockIdx.x / tile_number_blocks;
+  __shared__ __align__(16) float weight_tile[tile_cells];
+  const int thread = threadIdx.x;
+  const int64_t o_first = tile_number * tile.rows;
+  const int rows_here = static_cast<int>(heddle::min(outputs - o_first, tile.rows));
+
+  // Fill the tiles.
+  for (int cell = thread; cell < rows_here * tile.length; cell += threads) {
+    const int row = heddle::row_of(cell, tile);
+    heddle::copy_async(&weight_tile[cell + row * tile.padding], &weight[o_first * inputs + cell]);
+  }
+  heddle::commit_copies();
+  heddle::wait_copies<0>();
+  __syncthreads();
+
+  // Run the rows.
+  for (int row = thread; row < rows_here; row += threads) {
+    const int64_t o = o_first + row;
+    const int start = row * (tile.length + tile.padding);
+    float sum = bias[o];
+    for (int column = 0; column < tile.length; ++column) {
+      const int64_t i = column;
+      sum += x[r * inputs + i] * weight_tile[start + column];
+    }
+    y[r * outputs + o] = sum > 0.0f ? sum : 0.0f;
+  }
+}
+
+// A team of threads shares each row, and each holds up to 4 of its cells in registers.
+__global__ void __launch_bounds__(256, heddle::resident(256, 8)) linear_relu_untiled(
+    int rows, int inputs, int outputs, const float* x, const float* weight, const float* bias,
+    float* y) {
+  constexpr int cells = 4;
+
+  const int64_t team_number = int64_t{blockIdx.x} * blockDim.y + threadIdx.y;
+  const int64_t r = team_number / outputs;
+  if (r >= rows) return;
+  const int64_t o = team_number % outputs;
+  const int thread = threadIdx.x;
+  const int first = thread / 32 * 32 * cells + thread % 32;
+  const int stride = heddle::min(static_cast<int>(blockDim.x), 32);
+  float x_held[cells];
+  float weight_held[cells];
+  float sum = bias[o];
+  float sum_own = -0.0f;
+  const int left = static_cast<int>(heddle::max(int64_t{inputs}, 0)) - first;
+#pragma unroll
+  for (int k = 0; k < cells; ++k) {
+    if (k * stride >= left) break;
+    const int64_t i = int64_t{first} + k * stride;
+    x_held[k] = x[r * inputs + i];
+    weight_held[k] = weight[o * inputs + i];
+  }
+#pragma unroll
+  for (int k = 0; k < cells; ++k) {
+    if (k * stride >= left) break;
+    sum_own += x_held[k] * weight_held[k];
+  }
+  sum += heddle::team_sum(sum_own);
+  if (threadIdx.x == 0u) y[r * outputs + o] = sum > 0.0f ? sum : 0.0f;
+}
+
+// A team of threads takes each part of a long loop.
+__global__ void __launch_bounds__(256) linear_relu_untiled_part(
+    int rows, int inputs, int outputs, const float* x, const float* weight, int64_t i_run,
+    int64_t i_parts, float* sum_parts) {
+  const int64_t team_number = int64_t{blockIdx.x} * blockDim.y + threadIdx.y;
+  const int64_t r = team_number / i_parts / outputs;
+  if (r >= rows) return;
+  const int64_t o = team_number / i_parts % outputs;
+  const int64_t i_part = team_number % i_parts;
+  float sum_part = -0.0f;
+  const int64_t i_begin = i_part * i_run;
+  const int64_t i_end = heddle::min(i_begin + i_run, inputs);
+  float sum_part_own = -0.0f;
+
+  // Single elements at the ends, then whole vectors, aligned to x.
+  const heddle::Sections part =
+      heddle::split<4>(i_end - i_begin, &x[r * inputs + i_begin], &weight[o * inputs + i_begin]);
+  for (int64_t edge = threadIdx.x; edge < part.edges; edge += blockDim.x) {
+    const int64_t i = i_begin + (edge < part.head ? edge : edge + part.vectors * 4);
+    sum_part_own += x[r * inputs + i] * weight[o * inputs + i];
+  }
+  for (int64_t vector = threadIdx.x; vector < part.vectors; vector += blockDim.x) {
+    const int64_t i = i_begin + part.head + vector * 4;
+    const auto x_vec = heddle::load<4>(&x[r * inputs + i]);
+    const auto weight_vec = heddle::load_shifted<4>(&weight[o * inputs + i]);
+#pragma unroll
+    for (int e = 0; e < 4; ++e) sum_part_own += x_vec[e] * weight_vec[e];
+  }
+  sum_part += heddle::team_sum(sum_part_own);
+  if (threadIdx.x == 0u) sum_parts[(r * outputs + o) * i_parts + i_part] = sum_part;
+}
+
+// A team of threads combines the parts, in a fixed order.
+__global__ void __launch_bounds__(1024) linear_relu_untiled_combine(
+    int rows, int outputs, const float* bias, float* y, int64_t i_parts, float* sum_parts) {
+  const int64_t team_number = int64_t{blockIdx.x} * blockDim.y + threadIdx.y;
+  const int64_t r = team_number / outputs;
+  if (r >= rows) return;
+  const int64_t o = team_number % outputs;
+  float sum = bias[o];
+  float sum_own = -0.0f;
+
+  // Single elements at the ends, then whole vectors, aligned to sum_parts.
+  const heddle::Sections part = heddle::split<4>(i_parts, &sum_parts[(r * outputs + o) * i_parts]);
+  for (int64_t edge = threadIdx.x; edge < part.edges; edge += blockDim.x) {
+    const int64_t p = edge < part.head ? edge : edge + part.vectors * 4;
+    sum_own += sum_parts[(r * outputs + o) * i_parts + p];
+  }
+  for (int64_t vector = threadIdx.x; vector < part.vectors; vector += blockDim.x) {
+    const int64_t p = part.head + vector * 4;
+    const auto sum_parts_vec = heddle::load<4>(&sum_parts[(r * outputs + o) * i_parts + p]);
+#pragma unroll
+    for (int e = 0; e < 4; ++e) sum_own += sum_parts_vec[e];
+  }
+  sum += heddle::team_sum(sum_own);
+  if (threadIdx.x == 0u) y[r * outputs + o] = sum > 0.0f ? sum : 0.0f;
 }
 
 // The loops as written, for when the launcher's test fails.
@@ -282,9 +968,60 @@ extern "C" cudaError_t linear_relu_gpu(int rows, int inputs, int outputs, const 
   if (heddle::apart(bias_span, y_span) && heddle::apart(x_span, y_span) &&
       heddle::apart(weight_span, y_span)) {
     if (rows > 0 && outputs > 0) {
-      const dim3 grid =
-          heddle::grid_of(heddle::tiles_in(outputs, 128) * heddle::tiles_in(rows, 64));
-      linear_relu_kernel<<<grid, 128, 0, stream>>>(rows, inputs, outputs, x, weight, bias, y);
+      if (rows > 1 && outputs > 1) {
+        if (rows >= 64 && outputs >= 128 &&
+            heddle::tiles_in(rows, 64) * heddle::tiles_in(outputs, 128) >= 79) {
+          const dim3 grid =
+              heddle::grid_of(heddle::tiles_in(outputs, 128) * heddle::tiles_in(rows, 64));
+          linear_relu_kernel<<<grid, 128, 0, stream>>>(rows, inputs, outputs, x, weight, bias, y);
+        } else if (inputs > 1024 &&
+                   heddle::tiles_in(rows, 32) * heddle::tiles_in(outputs, 32) < 528) {
+          const int64_t i_run = heddle::run_for(
+              inputs, heddle::tiles_in(rows, 32) * heddle::tiles_in(outputs, 32), 1056, 128);
+          const int64_t i_parts = heddle::tiles_in(inputs, i_run);
+          const heddle::Scratch<float> sum_parts_scratch(int64_t{rows} * outputs * i_parts, stream);
+          float* sum_parts = sum_parts_scratch.cells;
+          if (sum_parts == nullptr) return cudaGetLastError();
+          const dim3 grid =
+              heddle::grid_of(i_parts * heddle::tiles_in(outputs, 32) * heddle::tiles_in(rows, 32));
+          linear_relu_part<<<grid, 64,
+                             0, stream>>>(rows, inputs, outputs, x, weight, i_run, sum_parts);
+          const dim3 team = heddle::team_for(i_parts, 8, 256);
+          const dim3 grid_2 = heddle::grid_of(heddle::tiles_in(int64_t{rows} * outputs, team.y));
+          linear_relu_combine<<<grid_2, team,
+                                0, stream>>>(rows, outputs, bias, y, i_parts, sum_parts);
+        } else {
+          const dim3 grid =
+              heddle::grid_of(heddle::tiles_in(outputs, 32) * heddle::tiles_in(rows, 32));
+          linear_relu_small_tiles<<<grid, 64,
+                                    0, stream>>>(rows, inputs, outputs, x, weight, bias, y);
+        }
+      } else if (inputs <= 40) {
+        const heddle::RowTile tile = heddle::row_tile(inputs, 2048);
+        const dim3 grid = heddle::grid_of(rows * heddle::tiles_in(outputs, tile.rows));
+        linear_relu_untiled_short_rows<<<grid, 128,
+                                         0, stream>>>(inputs, outputs, x, weight, bias, y, tile);
+      } else if (inputs <= 1024) {
+        const dim3 team = heddle::team_for(inputs, 4, 256);
+        const dim3 grid = heddle::grid_of(heddle::tiles_in(int64_t{rows} * outputs, team.y));
+        linear_relu_untiled<<<grid, team, 0, stream>>>(rows, inputs, outputs, x, weight, bias, y);
+      } else {
+        const dim3 team = heddle::team_for(inputs, 16, 256);
+        const int64_t i_run =
+            heddle::run_for(inputs, int64_t{rows} * outputs, int64_t{4325376} / team.x, 4096);
+        const int64_t i_parts = heddle::max(heddle::tiles_in(inputs, i_run), 1);
+        const heddle::Scratch<float> sum_parts_scratch(int64_t{rows} * outputs * i_parts, stream);
+        float* sum_parts = sum_parts_scratch.cells;
+        if (sum_parts == nullptr) return cudaGetLastError();
+        const dim3 grid = heddle::grid_of(heddle::tiles_in(rows * (outputs * i_parts), team.y));
+        linear_relu_untiled_part<<<grid, team,
+                                   0, stream>>>(
+                                       rows, inputs, outputs, x, weight, i_run, i_parts, sum_parts);
+        const dim3 team_2 = heddle::team_for(i_parts, 4, 1024);
+        const dim3 grid_2 = heddle::grid_of(heddle::tiles_in(int64_t{rows} * outputs, team_2.y));
+        linear_relu_untiled_combine<<<grid_2, team_2,
+                                      0, stream>>>(rows, outputs, bias, y, i_parts, sum_parts);
+      }
     }
   } else {
     linear_relu_in_order<<<1, 1, 0, stream>>>(rows, inputs, outputs, x, weight, bias, y);

@@ -5,6 +5,9 @@
 #include <stdint.h>
 #include <string.h>
 
+#include <map>
+#include <mutex>
+
 namespace {
 
 namespace heddle {
@@ -13,6 +16,17 @@ namespace heddle {
 template <typename V>
 __device__ V load_aligned(const void* from) {
   return *static_cast<const V*>(from);
+}
+
+// In a loop nvcc may rework the address, forget its alignment and store cell by cell. The empty
+// asm hides how the address was made.
+template <typename V>
+__device__ void store_aligned(void* to, const V& value) {
+  if (__isGlobal(to)) {
+    asm("" : "+l"(to));
+    __builtin_assume(__isGlobal(to));
+  }
+  *static_cast<V*>(to) = value;
 }
 
 // Starts to copy one cell from global to shared memory.
@@ -41,11 +55,56 @@ __device__ void wait_copies() {
   asm volatile("cp.async.wait_group %0;" ::"n"(Pending) : "memory");
 #endif
 }
+
+constexpr int warp_lanes = 32;
+
+// This thread's group of `width` lanes. A group narrower than a warp is a row of the block.
+__device__ inline unsigned lane_mask(int width) {
+  return width == warp_lanes ? ~0u : ((1u << width) - 1) << (threadIdx.y * width % warp_lanes);
+}
+
+// Waits for the group, and gives the word of its lane number `source` modulo `width`.
+__device__ inline uint32_t shuffle_word(uint32_t word, int source, int width) {
+  return __shfl_sync(lane_mask(width), word, source, width);
+}
+
+__device__ inline void sync_lanes(int width) { __syncwarp(lane_mask(width)); }
+
+// Memory in stream order, from a pool for each device that keeps it between calls. Null on failure.
+inline void* allocate_scratch(size_t bytes, cudaStream_t stream) {
+  static std::mutex mutex;
+  static std::map<int, cudaMemPool_t> pools;
+  cudaMemPoolProps properties = {};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location.type = cudaMemLocationTypeDevice;
+  if (cudaGetDevice(&properties.location.id) != cudaSuccess) return nullptr;
+  const std::lock_guard<std::mutex> lock(mutex);
+  cudaMemPool_t& pool = pools[properties.location.id];
+  if (pool == nullptr) {
+    cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;  // The caller may be capturing.
+    uint64_t keep_all = UINT64_MAX;
+    cudaThreadExchangeStreamCaptureMode(&mode);
+    if (cudaMemPoolCreate(&pool, &properties) == cudaSuccess) {
+      cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_all);
+    }
+    cudaThreadExchangeStreamCaptureMode(&mode);
+  }
+  void* cells = nullptr;
+  return pool && cudaMallocFromPoolAsync(&cells, bytes, pool, stream) == cudaSuccess ? cells
+                                                                                     : nullptr;
+}
+
+inline void free_scratch(void* cells, cudaStream_t stream) { cudaFreeAsync(cells, stream); }
 // Vendor primitives: end.
 
 template <typename A, typename B>
 __host__ __device__ auto min(A a, B b) {
   return b < a ? b : a;
+}
+
+template <typename A, typename B>
+__host__ __device__ auto max(A a, B b) {
+  return a < b ? b : a;
 }
 
 // The addresses from an array's first cell in use to just past its last.
@@ -71,6 +130,17 @@ inline dim3 grid_of(int64_t x, int64_t y = 1, int64_t z = 1) {
           static_cast<unsigned>(min(z, 65535))};
 }
 
+inline dim3 grid_for(dim3 block, int64_t x, int64_t y = 1, int64_t z = 1) {
+  return grid_of(tiles_in(x, block.x), tiles_in(y, block.y), z);
+}
+
+// Rows that need few threads share a block.
+inline dim3 block_for(unsigned threads, int64_t row) {
+  unsigned x = threads;
+  while (x > 1 && x / 2 >= row) x /= 2;
+  return {x, threads / x, 1};
+}
+
 template <typename T, int N>
 struct alignas((N & -N) * sizeof(T)) Vector {
   T lanes[N];
@@ -78,16 +148,156 @@ struct alignas((N & -N) * sizeof(T)) Vector {
   __device__ const T& operator[](int lane) const { return lanes[lane]; }
 };
 
+// How many cells past the boundary of a vector of N this one lies.
+template <int N, typename T>
+__device__ int shift_of(const T* cell) {
+  return reinterpret_cast<uintptr_t>(cell) / sizeof(T) % N;
+}
+
+// A loop as a head of single cells, whole vectors, and a remainder. `edges` counts both ends.
+struct Sections {
+  int64_t head, vectors, edges;
+};
+
+// Aligns the vectors to `output`. If an input is then shifted, a vector's worth is left at each
+// end, so that the aligned vectors which cover the input stay inside it.
+template <int N, typename T, typename... Inputs>
+__device__ Sections split(int64_t count, const T* output, const Inputs*... inputs) {
+  const int shift = shift_of<N>(output);
+  const int margin = (... || (shift_of<N>(inputs) != shift)) ? N : 0;
+  const int head = (-shift & (N - 1)) + margin;
+  const int64_t vectors = static_cast<uint64_t>(max(count - head - margin, 0)) / N;
+  return {head, vectors, count - vectors * N};
+}
+
 template <int N, typename T>
 __device__ Vector<T, N> load(const T* from) {
   return load_aligned<Vector<T, N>>(from);
 }
 
-template <int N, typename T>
-__device__ void load_into(T* registers, const T* from) {
-  const Vector<T, N> vector = load<N>(from);
+// Runs of N cells, Gap apart.
+template <int N, int Runs, int Gap, typename T>
+__device__ void load_runs(T* registers, const T* from) {
 #pragma unroll
-  for (int e = 0; e < N; ++e) registers[e] = vector[e];
+  for (int run = 0; run < Runs; ++run) {
+    const Vector<T, N> vector = load<N>(from + run * Gap);
+#pragma unroll
+    for (int e = 0; e < N; ++e) registers[run * N + e] = vector[e];
+  }
+}
+
+template <typename T, int N>
+__device__ void store(T* to, const Vector<T, N>& vector) {
+  store_aligned(to, vector);
+}
+
+// Stores the cells whose bits are set: as vectors where those are whole and aligned, else singly.
+template <int Width, typename T, int N>
+__device__ void store_cells(T* to, const Vector<T, N>& cells, uint64_t mask = UINT64_MAX) {
+  constexpr uint64_t whole = (1 << Width) - 1;
+#pragma unroll
+  for (int first = 0; first < N; first += Width) {
+    const uint64_t bits = (N > 64 ? mask : mask >> first) & whole;
+    if (first + Width <= N && bits == whole && shift_of<Width>(to) == 0) {
+      Vector<T, Width> part;
+      for (int e = 0; e < Width; ++e) part[e] = cells[first + e];
+      store(to + first, part);
+    } else {
+#pragma unroll
+      for (int e = 0; e < Width; ++e) {
+        if (first + e < N && (bits >> e & 1)) to[first + e] = cells[first + e];
+      }
+    }
+  }
+}
+
+// Whether this cell, and every one a multiple of `stride` on, starts a vector of N.
+template <int N, typename T>
+__device__ bool is_aligned(const T* cell, int64_t stride) {
+  return shift_of<N>(cell) == 0 && stride % N == 0;
+}
+
+template <int N, typename T>
+__device__ void copy_vector_async(T* to, const T* from) {
+  copy_async(reinterpret_cast<Vector<T, N>*>(to), reinterpret_cast<const Vector<T, N>*>(from));
+}
+
+// Device memory for the work that is enqueued while this lives.
+template <typename T>
+struct Scratch {
+  Scratch(size_t count, cudaStream_t stream)
+      : cells(static_cast<T*>(allocate_scratch(count * sizeof(T), stream))), stream(stream) {}
+  Scratch(const Scratch&) = delete;
+  ~Scratch() {
+    if (cells != nullptr) free_scratch(cells, stream);
+  }
+  T* cells;
+  cudaStream_t stream;
+};
+
+// A team is the threads along x, which share a row. Teams within a warp share their block.
+inline dim3 team_for(int64_t length, int cells_a_thread, int most_threads) {
+  const int64_t threads = min(tiles_in(length, cells_a_thread), most_threads);
+  if (threads > warp_lanes)
+    return static_cast<unsigned>(tiles_in(threads, warp_lanes) * warp_lanes);
+  unsigned x = 1;
+  while (x < threads) x *= 2;
+  return {x, 128 / x, 1};
+}
+
+// The iterations in one part of a loop, a multiple of `grain`. With the `others` of the loops
+// around it, that makes about the parts wanted, but no more than one team soon combines.
+inline int64_t run_for(int64_t length, int64_t others, int64_t wanted, int64_t grain) {
+  const int64_t parts = min(max(wanted / max(others, 1), 1), 32768);
+  return max(tiles_in(tiles_in(length, parts), grain), 1) * grain;
+}
+
+__device__ inline void sync_team() {
+  if (blockDim.x <= warp_lanes) return sync_lanes(blockDim.x);
+  __syncthreads();
+}
+
+template <typename T>
+__device__ T shuffle(T value, int source, int width) {
+  uint32_t words[(sizeof(T) + 3) / 4] = {};
+  memcpy(words, &value, sizeof value);
+  for (uint32_t& word : words) word = shuffle_word(word, source, width);
+  memcpy(&value, words, sizeof value);
+  return value;
+}
+
+template <typename T, typename Combine>
+__device__ T across_lanes(T value, int width, Combine combine) {
+  for (int gap = width / 2; gap > 0; gap /= 2) {
+    value = combine(value, shuffle(value, threadIdx.x ^ gap, width));
+  }
+  return value;
+}
+
+// Waits for the team, and gives each thread the values of all, combined in a fixed order. Taking
+// `spare` in, any number of times, changes nothing.
+template <typename T, typename Combine>
+__device__ T across_team(T value, T spare, Combine combine) {
+  if (blockDim.x < warp_lanes) {
+    value = across_lanes(value, blockDim.x, combine);
+  } else {
+    value = across_lanes(value, warp_lanes, combine);
+  }
+  if (blockDim.x > warp_lanes) {
+    __shared__ T of_warp[warp_lanes];
+    const unsigned lane = threadIdx.x % warp_lanes;
+    if (lane == 0) of_warp[threadIdx.x / warp_lanes] = value;
+    __syncthreads();
+    value = lane < blockDim.x / warp_lanes ? of_warp[lane] : spare;
+    value = across_lanes(value, warp_lanes, combine);
+  }
+  sync_team();
+  return value;
+}
+
+template <typename T>
+__device__ T team_fmin(T value) {
+  return across_team(value, value, [](T a, T b) { return fmin(a, b); });
 }
 
 }  // namespace heddle
@@ -108,85 +318,74 @@ __global__ void __launch_bounds__(128) min_plus_kernel(
   __shared__ __align__(16) float a_tile[stages][tile_depth][tile_rows + 4];
   __shared__ __align__(16) float b_tile[stages][tile_depth][tile_columns];
 
-  // This thread's first row and column in the tile.
+  // The tile, which moves back at an edge, and this thread's place in it.
+  const int64_t i_tile = heddle::min(i_first, int64_t{n} - tile_rows);
+  const int64_t j_tile = heddle::min(j_first, int64_t{n} - tile_columns);
   const int thread = threadIdx.x;
-  const int warp = thread / 32;
-  const int lane = thread % 32;
-  const int row = warp / 2 * 32 + lane / 8 * 4;
-  const int column = warp % 2 * 64 + lane % 8 * 4;
+  const int row = thread / 32 / 2 * 32 + (thread % 32 / 16 * 2 + thread % 2) * 4;
+  const int column = thread / 32 % 2 * 64 + thread / 2 % 8 * 4;
 
-  // Where this thread's copies start. Past an edge they repeat the last row or column.
-  const float* a_from = a;
-  int64_t a_offsets[tile_rows / 8];
-#pragma unroll
-  for (int pass = 0; pass < tile_rows / 8; ++pass) {
-    a_offsets[pass] = heddle::min(i_first + pass * 8 + thread / tile_depth, int64_t{n} - 1) * n +
-                      thread % tile_depth;
-  }
-  const float* b_from = &b[heddle::min(j_first + thread, int64_t{n} - 1)];
+  // Where this thread's copies start.
+  const float* a_from = &a[(i_tile + thread / 8) * n + thread % 8];
+  const bool b_is_wide = heddle::is_aligned<4>(&b[j_tile], n);
+  const float* b_from =
+      &b[j_tile + (b_is_wide ? thread % 32 * 4 : thread % 32) + int64_t{thread / 32} * n];
 
-  // The accumulators.
+  // Whole tiles of the sum pass through shared memory.
   float best_regs[thread_rows][thread_columns];
 #pragma unroll
   for (int u = 0; u < thread_rows; ++u) {
 #pragma unroll
     for (int v = 0; v < thread_columns; ++v) best_regs[u][v] = INFINITY;
   }
-
-  // Whole tiles of the sum pass through shared memory.
   const int64_t tiles = int64_t{n} / tile_depth;
+  const auto start_copies = [&](int64_t tile, int fill) {
+    if (tile < tiles) {
 #pragma unroll
-  for (int filling = 0; filling < stages - 1; ++filling) {
-    if (filling < tiles) {
-#pragma unroll
-      for (int pass = 0; pass < tile_rows / 8; ++pass) {
-        heddle::copy_async(&a_tile[filling][thread % tile_depth][pass * 8 + thread / tile_depth],
-                           &a_from[a_offsets[pass]]);
+      for (int at = 0; at < 8; ++at) {
+        heddle::copy_async(&a_tile[fill][thread % 8 + at % 2 * 8][thread / 8 + at / 2 * 16],
+                           &a_from[int64_t{n} * (at / 2) * 16 + int64_t{at % 2} * 8]);
       }
       a_from += tile_depth;
+      if (b_is_wide) {
 #pragma unroll
-      for (int pass = 0; pass < tile_depth; ++pass) {
-        heddle::copy_async(&b_tile[filling][pass][thread], b_from);
-        b_from += n;
+        for (int at = 0; at < 4; ++at) {
+          heddle::copy_vector_async<4>(
+              &b_tile[fill][thread / 32 + at * 4][thread % 32 * 4], &b_from[int64_t{n} * at * 4]);
+        }
+      } else {
+#pragma unroll
+        for (int at = 0; at < 16; ++at) {
+          heddle::copy_async(&b_tile[fill][thread / 32 + at / 4 * 4][thread % 32 + at % 4 * 32],
+                             &b_from[int64_t{at % 4} * 32 + int64_t{n} * (at / 4) * 4]);
+        }
       }
+      b_from += int64_t{n} * tile_depth;
     }
     heddle::commit_copies();
-  }
+  };
+#pragma unroll
+  for (int fill = 0; fill < stages - 1; ++fill) start_copies(int64_t{fill}, fill);
   int stage = 0;
+  float a_regs[2][thread_rows];
+  float b_regs[2][thread_columns];
+  heddle::wait_copies<stages - 2>();
+  __syncthreads();
+  heddle::load_runs<4, 2, 16>(&a_regs[0][0], &a_tile[stage][0][row]);
+  heddle::load_runs<4, 2, 32>(&b_regs[0][0], &b_tile[stage][0][column]);
   for (int64_t tile = 0; tile < tiles; ++tile) {
-    heddle::wait_copies<stages - 2>();
-    __syncthreads();
-
-    // Refill the stage that all threads have just finished with.
-    const int filling = stage == 0 ? stages - 1 : stage - 1;
-    if (tile + stages - 1 < tiles) {
-#pragma unroll
-      for (int pass = 0; pass < tile_rows / 8; ++pass) {
-        heddle::copy_async(&a_tile[filling][thread % tile_depth][pass * 8 + thread / tile_depth],
-                           &a_from[a_offsets[pass]]);
-      }
-      a_from += tile_depth;
-#pragma unroll
-      for (int pass = 0; pass < tile_depth; ++pass) {
-        heddle::copy_async(&b_tile[filling][pass][thread], b_from);
-        b_from += n;
-      }
-    }
-    heddle::commit_copies();
-
-    // Multiply the tiles.
+    // Refill the stage that all threads have finished with, and multiply the next.
+    start_copies(tile + stages - 1, stage == 0 ? stages - 1 : stage - 1);
 #pragma unroll
     for (int step = 0; step < tile_depth; ++step) {
-      float a_regs[thread_rows];
-#pragma unroll
-      for (int group = 0; group < 2; ++group) {
-        heddle::load_into<4>(&a_regs[group * 4], &a_tile[stage][step][row + group * 16]);
+      const int next = (step + 1) % tile_depth;
+      if (next == 0) {
+        heddle::wait_copies<stages - 2>();
+        __syncthreads();
+        stage = stage == stages - 1 ? 0 : stage + 1;
       }
-      float b_regs[thread_columns];
-#pragma unroll
-      for (int group = 0; group < 2; ++group) {
-        heddle::load_into<4>(&b_regs[group * 4], &b_tile[stage][step][column + group * 32]);
-      }
+      heddle::load_runs<4, 2, 16>(&a_regs[next % 2][0], &a_tile[stage][next][row]);
+      heddle::load_runs<4, 2, 32>(&b_regs[next % 2][0], &b_tile[stage][next][column]);
 
       // To and fro, so that each update shares an operand with the one before.
 #pragma unroll
@@ -194,47 +393,452 @@ __global__ void __launch_bounds__(128) min_plus_kernel(
 #pragma unroll
         for (int turn = 0; turn < thread_columns; ++turn) {
           const int v = u % 2 == 0 ? turn : thread_columns - 1 - turn;
-          best_regs[u][v] = fminf(best_regs[u][v], a_regs[u] + b_regs[v]);
+          best_regs[u][v] = fminf(best_regs[u][v], a_regs[step % 2][u] + b_regs[step % 2][v]);
         }
       }
     }
-    stage = stage == stages - 1 ? 0 : stage + 1;
   }
 
-  // The steps that fill no tile come straight from global memory.
-  for (int64_t p = tiles * tile_depth; p < n; ++p) {
-    float a_regs[thread_rows];
-#pragma unroll
-    for (int u = 0; u < thread_rows; ++u) {
-      const int64_t i = heddle::min(i_first + row + u / 4 * 16 + u % 4, int64_t{n} - 1);
-      a_regs[u] = a[i * n + p];
+  // The last tile has fewer steps. Nothing is padded.
+  const int left_over = static_cast<int>(int64_t{n} % tile_depth);
+  if (left_over > 0) {
+    __syncthreads();
+    for (int cell = thread; cell < left_over * tile_rows; cell += 128) {
+      const int64_t i = i_tile + cell % tile_rows;
+      const int64_t p = tiles * tile_depth + cell / tile_rows;
+      heddle::copy_async(&a_tile[0][cell / tile_rows][cell % tile_rows], &a[i * n + p]);
     }
-    float b_regs[thread_columns];
-#pragma unroll
-    for (int v = 0; v < thread_columns; ++v) {
-      const int64_t j = heddle::min(j_first + column + v / 4 * 32 + v % 4, int64_t{n} - 1);
-      b_regs[v] = b[p * n + j];
+    for (int cell = thread; cell < left_over * tile_columns; cell += 128) {
+      const int64_t j = j_tile + cell % tile_columns;
+      const int64_t p = tiles * tile_depth + cell / tile_columns;
+      heddle::copy_async(&b_tile[0][cell / tile_columns][cell % tile_columns], &b[p * n + j]);
     }
-
-    // To and fro, so that each update shares an operand with the one before.
+    heddle::commit_copies();
+    heddle::wait_copies<0>();
+    __syncthreads();
+    for (int step = 0; step < left_over; ++step) {
+      float a_regs_2[thread_rows];
+      heddle::load_runs<4, 2, 16>(&a_regs_2[0], &a_tile[0][step][row]);
+      float b_regs_2[thread_columns];
+      heddle::load_runs<4, 2, 32>(&b_regs_2[0], &b_tile[0][step][column]);
 #pragma unroll
-    for (int u = 0; u < thread_rows; ++u) {
+      for (int u = 0; u < thread_rows; ++u) {
 #pragma unroll
-      for (int turn = 0; turn < thread_columns; ++turn) {
-        const int v = u % 2 == 0 ? turn : thread_columns - 1 - turn;
-        best_regs[u][v] = fminf(best_regs[u][v], a_regs[u] + b_regs[v]);
+        for (int v = 0; v < thread_columns; ++v) {
+          best_regs[u][v] = fminf(best_regs[u][v], a_regs_2[u] + b_regs_2[v]);
+        }
       }
     }
   }
 
-  // Store the results that lie inside the edges.
+  // Store the results that are this block's.
 #pragma unroll
   for (int u = 0; u < thread_rows; ++u) {
-    const int64_t i = i_first + row + u / 4 * 16 + u % 4;
+    const int64_t i = i_tile + row + u / 4 * 16 + u % 4;
 #pragma unroll
-    for (int v = 0; v < thread_columns; ++v) {
-      const int64_t j = j_first + column + v / 4 * 32 + v % 4;
-      if (i < n && j < n) c[i * n + j] = best_regs[u][v];
+    for (int group = 0; group < 2; ++group) {
+      const int64_t j_group = j_tile + column + group * 32;
+      heddle::Vector<float, 4> c_vec;
+      unsigned stored = 0u;
+#pragma unroll
+      for (int e = 0; e < 4; ++e) {
+        if (i >= i_first && j_group + e >= j_first) {
+          c_vec[e] = best_regs[u][group * 4 + e];
+          stored |= 1u << e;
+        }
+      }
+      heddle::store_cells<4>(&c[i * n + j_group], c_vec, stored);
+    }
+  }
+}
+
+// A 32 x 32 tile of results a block, and 4 x 4 of them a thread.
+__global__ void __launch_bounds__(64) min_plus_part(
+    int n, const float* a, const float* b, int64_t p_run, float* best_parts) {
+  constexpr int tile_columns = 32;
+  constexpr int tile_rows = 32;
+  constexpr int stages = 3;
+  constexpr int tile_depth = 16;
+  constexpr int thread_rows = 4;
+  constexpr int thread_columns = 4;
+
+  const unsigned j_blocks = static_cast<unsigned>(heddle::tiles_in(n, tile_columns));
+  const unsigned i_blocks = static_cast<unsigned>(heddle::tiles_in(n, tile_rows));
+  const int64_t i_first = int64_t{blockIdx.x % i_blocks} * tile_rows;
+  const int64_t j_first = int64_t{blockIdx.x / i_blocks % j_blocks} * tile_columns;
+  const int64_t p_part = blockIdx.x / i_blocks / j_blocks;
+  __shared__ __align__(16) float a_tile[stages][tile_depth][tile_rows + 4];
+  __shared__ __align__(16) float b_tile[stages][tile_depth][tile_columns];
+
+  // This thread's first row and column in the tile.
+  const int thread = threadIdx.x;
+  const int row = thread / 32 * 16 + (thread % 32 / 16 * 2 + thread % 2) * 4;
+  const int column = thread / 2 % 8 * 4;
+
+  // Where this thread's copies start. Past an edge they repeat the last row or column.
+  const float* a_from = &a[p_part * p_run + thread % 8];
+  int64_t a_offsets[4];
+#pragma unroll
+  for (int at = 0; at < 4; ++at) {
+    const int64_t i = heddle::min(i_first + thread / 8 + at * 8, int64_t{n} - 1);
+    a_offsets[at] = i * n;
+  }
+  const bool b_is_wide =
+      j_first + tile_columns <= n && heddle::is_aligned<4>(&b[p_part * p_run * n + j_first], n);
+  const float* b_from = &b[heddle::min(
+      j_first + (b_is_wide ? thread % 8 * 4 : thread % 32), int64_t{n} - 1) +
+                           (p_part * p_run + (b_is_wide ? thread / 8 : thread / 32)) * n];
+
+  // Whole tiles of the sum pass through shared memory.
+  float best_part_regs[thread_rows][thread_columns];
+#pragma unroll
+  for (int u = 0; u < thread_rows; ++u) {
+#pragma unroll
+    for (int v = 0; v < thread_columns; ++v) best_part_regs[u][v] = NAN;
+  }
+  const int64_t tiles = (heddle::min(p_part * p_run + p_run, n) - p_part * p_run) / tile_depth;
+  const auto start_copies = [&](int64_t tile, int fill) {
+    if (tile < tiles) {
+#pragma unroll
+      for (int at = 0; at < 8; ++at) {
+        heddle::copy_async(&a_tile[fill][thread % 8 + at % 2 * 8][thread / 8 + at / 2 * 8],
+                           &a_from[a_offsets[at / 2] + int64_t{at % 2} * 8]);
+      }
+      a_from += tile_depth;
+      if (b_is_wide) {
+#pragma unroll
+        for (int at = 0; at < 2; ++at) {
+          heddle::copy_vector_async<4>(
+              &b_tile[fill][thread / 8 + at * 8][thread % 8 * 4], &b_from[int64_t{n} * at * 8]);
+        }
+      } else {
+#pragma unroll
+        for (int at = 0; at < 8; ++at) {
+          heddle::copy_async(
+              &b_tile[fill][thread / 32 + at * 2][thread % 32], &b_from[int64_t{n} * at * 2]);
+        }
+      }
+      b_from += int64_t{n} * tile_depth;
+    }
+    heddle::commit_copies();
+  };
+#pragma unroll
+  for (int fill = 0; fill < stages - 1; ++fill) start_copies(int64_t{fill}, fill);
+  int stage = 0;
+  float a_regs[2][thread_rows];
+  float b_regs[2][thread_columns];
+  heddle::wait_copies<stages - 2>();
+  __syncthreads();
+  heddle::load_runs<4, 1, 16>(&a_regs[0][0], &a_tile[stage][0][row]);
+  heddle::load_runs<4, 1, 32>(&b_regs[0][0], &b_tile[stage][0][column]);
+  for (int64_t tile = 0; tile < tiles; ++tile) {
+    // Refill the stage that all threads have finished with, and multiply the next.
+    start_copies(tile + stages - 1, stage == 0 ? stages - 1 : stage - 1);
+#pragma unroll
+    for (int step = 0; step < tile_depth; ++step) {
+      const int next = (step + 1) % tile_depth;
+      if (next == 0) {
+        heddle::wait_copies<stages - 2>();
+        __syncthreads();
+        stage = stage == stages - 1 ? 0 : stage + 1;
+      }
+      heddle::load_runs<4, 1, 16>(&a_regs[next % 2][0], &a_tile[stage][next][row]);
+      heddle::load_runs<4, 1, 32>(&b_regs[next % 2][0], &b_tile[stage][next][column]);
+
+      // To and fro, so that each update shares an operand with the one before.
+#pragma unroll
+      for (int u = 0; u < thread_rows; ++u) {
+#pragma unroll
+        for (int turn = 0; turn < thread_columns; ++turn) {
+          const int v = u % 2 == 0 ? turn : thread_columns - 1 - turn;
+          best_part_regs[u][v] =
+              fminf(best_part_regs[u][v], a_regs[step % 2][u] + b_regs[step % 2][v]);
+        }
+      }
+    }
+  }
+
+  // The last tile has fewer steps. Nothing is padded.
+  const int left_over =
+      static_cast<int>((heddle::min(p_part * p_run + p_run, n) - p_part * p_run) % tile_depth);
+  if (left_over > 0) {
+    __syncthreads();
+    for (int cell = thread; cell < left_over * tile_rows; cell += 64) {
+      const int64_t i = heddle::min(i_first + cell % tile_rows, int64_t{n} - 1);
+      const int64_t p = p_part * p_run + (tiles * tile_depth + cell / tile_rows);
+      heddle::copy_async(&a_tile[0][cell / tile_rows][cell % tile_rows], &a[i * n + p]);
+    }
+    for (int cell = thread; cell < left_over * tile_columns; cell += 64) {
+      const int64_t j = heddle::min(j_first + cell % tile_columns, int64_t{n} - 1);
+      const int64_t p = p_part * p_run + (tiles * tile_depth + cell / tile_columns);
+      heddle::copy_async(&b_tile[0][cell / tile_columns][cell % tile_columns], &b[p * n + j]);
+    }
+    heddle::commit_copies();
+    heddle::wait_copies<0>();
+    __syncthreads();
+    for (int step = 0; step < left_over; ++step) {
+      float a_regs_2[thread_rows];
+      heddle::load_runs<4, 1, 16>(&a_regs_2[0], &a_tile[0][step][row]);
+      float b_regs_2[thread_columns];
+      heddle::load_runs<4, 1, 32>(&b_regs_2[0], &b_tile[0][step][column]);
+#pragma unroll
+      for (int u = 0; u < thread_rows; ++u) {
+#pragma unroll
+        for (int v = 0; v < thread_columns; ++v) {
+          best_part_regs[u][v] = fminf(best_part_regs[u][v], a_regs_2[u] + b_regs_2[v]);
+        }
+      }
+    }
+  }
+
+  // Store the results that are this block's.
+#pragma unroll
+  for (int u = 0; u < thread_rows; ++u) {
+    const int64_t i = i_first + row + u;
+#pragma unroll
+    for (int group = 0; group < 1; ++group) {
+      const int64_t j_group = j_first + column + group * 32;
+      heddle::Vector<float, 4> best_parts_vec;
+      unsigned stored = 0u;
+#pragma unroll
+      for (int e = 0; e < 4; ++e) {
+        if (i < n && j_group + e < n) {
+          best_parts_vec[e] = best_part_regs[u][group * 4 + e];
+          stored |= 1u << e;
+        }
+      }
+      heddle::store_cells<4>(
+          &best_parts[p_part * (int64_t{n} * n) + i * n + j_group], best_parts_vec, stored);
+    }
+  }
+}
+
+// A team of threads combines the parts, in a fixed order.
+__global__ void __launch_bounds__(256) min_plus_combine(
+    int n, float* c, int64_t p_parts, float* best_parts) {
+  const int64_t team_number = int64_t{blockIdx.x} * blockDim.y + threadIdx.y;
+  const int64_t i = team_number / n;
+  if (i >= n) return;
+  const int64_t j = team_number % n;
+  float best = INFINITY;
+  float best_own = NAN;
+  for (int64_t p_part = threadIdx.x; p_part < p_parts; p_part += blockDim.x) {
+    best_own = fminf(best_own, best_parts[p_part * (int64_t{n} * n) + i * n + j]);
+  }
+  best = fminf(best, heddle::team_fmin(best_own));
+  if (threadIdx.x == 0u) c[i * n + j] = best;
+}
+
+// A 32 x 32 tile of results a block, and 4 x 4 of them a thread.
+__global__ void __launch_bounds__(64) min_plus_small_tiles(
+    int n, const float* a, const float* b, float* c) {
+  constexpr int tile_rows = 32;
+  constexpr int tile_columns = 32;
+  constexpr int stages = 3;
+  constexpr int tile_depth = 16;
+  constexpr int thread_rows = 4;
+  constexpr int thread_columns = 4;
+
+  const unsigned i_blocks = static_cast<unsigned>(heddle::tiles_in(n, tile_rows));
+  const int64_t i_first = int64_t{blockIdx.x % i_blocks} * tile_rows;
+  const int64_t j_first = int64_t{blockIdx.x / i_blocks} * tile_columns;
+  __shared__ __align__(16) float a_tile[stages][tile_depth][tile_rows + 4];
+  __shared__ __align__(16) float b_tile[stages][tile_depth][tile_columns];
+
+  // This thread's first row and column in the tile.
+  const int thread = threadIdx.x;
+  const int row = thread / 32 * 16 + (thread % 32 / 16 * 2 + thread % 2) * 4;
+  const int column = thread / 2 % 8 * 4;
+
+  // Where this thread's copies start. Past an edge they repeat the last row or column.
+  const float* a_from = &a[thread % 8];
+  int64_t a_offsets[4];
+#pragma unroll
+  for (int at = 0; at < 4; ++at) {
+    const int64_t i = heddle::min(i_first + thread / 8 + at * 8, int64_t{n} - 1);
+    a_offsets[at] = i * n;
+  }
+  const bool b_is_wide = j_first + tile_columns <= n && heddle::is_aligned<4>(&b[j_first], n);
+  const float* b_from = &b[heddle::min(
+      j_first + (b_is_wide ? thread % 8 * 4 : thread % 32), int64_t{n} - 1) +
+                           int64_t{b_is_wide ? thread / 8 : thread / 32} * n];
+
+  // Whole tiles of the sum pass through shared memory.
+  float best_regs[thread_rows][thread_columns];
+#pragma unroll
+  for (int u = 0; u < thread_rows; ++u) {
+#pragma unroll
+    for (int v = 0; v < thread_columns; ++v) best_regs[u][v] = INFINITY;
+  }
+  const int64_t tiles = int64_t{n} / tile_depth;
+  const auto start_copies = [&](int64_t tile, int fill) {
+    if (tile < tiles) {
+#pragma unroll
+      for (int at = 0; at < 8; ++at) {
+        heddle::copy_async(&a_tile[fill][thread % 8 + at % 2 * 8][thread / 8 + at / 2 * 8],
+                           &a_from[a_offsets[at / 2] + int64_t{at % 2} * 8]);
+      }
+      a_from += tile_depth;
+      if (b_is_wide) {
+#pragma unroll
+        for (int at = 0; at < 2; ++at) {
+          heddle::copy_vector_async<4>(
+              &b_tile[fill][thread / 8 + at * 8][thread % 8 * 4], &b_from[int64_t{n} * at * 8]);
+        }
+      } else {
+#pragma unroll
+        for (int at = 0; at < 8; ++at) {
+          heddle::copy_async(
+              &b_tile[fill][thread / 32 + at * 2][thread % 32], &b_from[int64_t{n} * at * 2]);
+        }
+      }
+      b_from += int64_t{n} * tile_depth;
+    }
+    heddle::commit_copies();
+  };
+#pragma unroll
+  for (int fill = 0; fill < stages - 1; ++fill) start_copies(int64_t{fill}, fill);
+  int stage = 0;
+  float a_regs[2][thread_rows];
+  float b_regs[2][thread_columns];
+  heddle::wait_copies<stages - 2>();
+  __syncthreads();
+  heddle::load_runs<4, 1, 16>(&a_regs[0][0], &a_tile[stage][0][row]);
+  heddle::load_runs<4, 1, 32>(&b_regs[0][0], &b_tile[stage][0][column]);
+  for (int64_t tile = 0; tile < tiles; ++tile) {
+    // Refill the stage that all threads have finished with, and multiply the next.
+    start_copies(tile + stages - 1, stage == 0 ? stages - 1 : stage - 1);
+#pragma unroll
+    for (int step = 0; step < tile_depth; ++step) {
+      const int next = (step + 1) % tile_depth;
+      if (next == 0) {
+        heddle::wait_copies<stages - 2>();
+        __syncthreads();
+        stage = stage == stages - 1 ? 0 : stage + 1;
+      }
+      heddle::load_runs<4, 1, 16>(&a_regs[next % 2][0], &a_tile[stage][next][row]);
+      heddle::load_runs<4, 1, 32>(&b_regs[next % 2][0], &b_tile[stage][next][column]);
+
+      // To and fro, so that each update shares an operand with the one before.
+#pragma unroll
+      for (int u = 0; u < thread_rows; ++u) {
+#pragma unroll
+        for (int turn = 0; turn < thread_columns; ++turn) {
+          const int v = u % 2 == 0 ? turn : thread_columns - 1 - turn;
+          best_regs[u][v] = fminf(best_regs[u][v], a_regs[step % 2][u] + b_regs[step % 2][v]);
+        }
+      }
+    }
+  }
+
+  // The last tile has fewer steps. Nothing is padded.
+  const int left_over = static_cast<int>(int64_t{n} % tile_depth);
+  if (left_over > 0) {
+    __syncthreads();
+    for (int cell = thread; cell < left_over * tile_rows; cell += 64) {
+      const int64_t i = heddle::min(i_first + cell % tile_rows, int64_t{n} - 1);
+      const int64_t p = tiles * tile_depth + cell / tile_rows;
+      heddle::copy_async(&a_tile[0][cell / tile_rows][cell % tile_rows], &a[i * n + p]);
+    }
+    for (int cell = thread; cell < left_over * tile_columns; cell += 64) {
+      const int64_t j = heddle::min(j_first + cell % tile_columns, int64_t{n} - 1);
+      const int64_t p = tiles * tile_depth + cell / tile_columns;
+      heddle::copy_async(&b_tile[0][cell / tile_columns][cell % tile_columns], &b[p * n + j]);
+    }
+    heddle::commit_copies();
+    heddle::wait_copies<0>();
+    __syncthreads();
+    for (int step = 0; step < left_over; ++step) {
+      float a_regs_2[thread_rows];
+      heddle::load_runs<4, 1, 16>(&a_regs_2[0], &a_tile[0][step][row]);
+      float b_regs_2[thread_columns];
+      heddle::load_runs<4, 1, 32>(&b_regs_2[0], &b_tile[0][step][column]);
+#pragma unroll
+      for (int u = 0; u < thread_rows; ++u) {
+#pragma unroll
+        for (int v = 0; v < thread_columns; ++v) {
+          best_regs[u][v] = fminf(best_regs[u][v], a_regs_2[u] + b_regs_2[v]);
+        }
+      }
+    }
+  }
+
+  // Store the results that are this block's.
+#pragma unroll
+  for (int u = 0; u < thread_rows; ++u) {
+    const int64_t i = i_first + row + u;
+#pragma unroll
+    for (int group = 0; group < 1; ++group) {
+      const int64_t j_group = j_first + column + group * 32;
+      heddle::Vector<float, 4> c_vec;
+      unsigned stored = 0u;
+#pragma unroll
+      for (int e = 0; e < 4; ++e) {
+        if (i < n && j_group + e < n) {
+          c_vec[e] = best_regs[u][group * 4 + e];
+          stored |= 1u << e;
+        }
+      }
+      heddle::store_cells<4>(&c[i * n + j_group], c_vec, stored);
+    }
+  }
+}
+
+// One iteration a thread, with neighbouring threads along slot.
+__global__ void __launch_bounds__(128) min_plus_untiled_part(
+    int n, const float* a, const float* b, int64_t p_parts, float* best_parts) {
+  for (int64_t i = blockIdx.y * blockDim.y + threadIdx.y; i < n; i += gridDim.y * blockDim.y) {
+    const int64_t slot = int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+    if (slot < n * p_parts) {
+      const int64_t p_part = slot / n;
+      const int64_t j = slot % n;
+      float best_part = NAN;
+#pragma unroll 8
+      for (int64_t turn = 0; turn < heddle::tiles_in(n - p_part, p_parts); ++turn) {
+        const int64_t p = p_part + turn * p_parts;
+        best_part = fminf(best_part, a[i * n + p] + b[p * n + j]);
+      }
+      best_parts[(i * n + j) * p_parts + p_part] = best_part;
+    }
+  }
+}
+
+// A team of threads combines the parts, in a fixed order.
+__global__ void __launch_bounds__(1024) min_plus_untiled_combine(
+    int n, float* c, int64_t p_parts, float* best_parts) {
+  const int64_t team_number = int64_t{blockIdx.x} * blockDim.y + threadIdx.y;
+  const int64_t i = team_number / n;
+  if (i >= n) return;
+  const int64_t j = team_number % n;
+  float best = INFINITY;
+  float best_own = NAN;
+
+  // Single elements at the ends, then whole vectors, aligned to best_parts.
+  const heddle::Sections part = heddle::split<4>(p_parts, &best_parts[(i * n + j) * p_parts]);
+  for (int64_t edge = threadIdx.x; edge < part.edges; edge += blockDim.x) {
+    const int64_t p = edge < part.head ? edge : edge + part.vectors * 4;
+    best_own = fminf(best_own, best_parts[(i * n + j) * p_parts + p]);
+  }
+  for (int64_t vector = threadIdx.x; vector < part.vectors; vector += blockDim.x) {
+    const int64_t p = part.head + vector * 4;
+    const auto best_parts_vec = heddle::load<4>(&best_parts[(i * n + j) * p_parts + p]);
+#pragma unroll
+    for (int e = 0; e < 4; ++e) best_own = fminf(best_own, best_parts_vec[e]);
+  }
+  best = fminf(best, heddle::team_fmin(best_own));
+  if (threadIdx.x == 0u) c[i * n + j] = best;
+}
+
+// One iteration a thread, with neighbouring threads along j.
+__global__ void __launch_bounds__(128) min_plus_untiled(
+    int n, const float* a, const float* b, float* c) {
+  for (int64_t i = blockIdx.y * blockDim.y + threadIdx.y; i < n; i += gridDim.y * blockDim.y) {
+    const int64_t j = int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+    if (j < n) {
+      float best = INFINITY;
+#pragma unroll 8
+      for (int64_t p = 0; p < n; ++p) best = fminf(best, a[i * n + p] + b[p * n + j]);
+      c[i * n + j] = best;
     }
   }
 }
@@ -260,8 +864,44 @@ extern "C" cudaError_t min_plus_gpu(
   const heddle::Span b_span = heddle::span(b, 0, int64_t{n} * n);
   if (heddle::apart(a_span, c_span) && heddle::apart(b_span, c_span)) {
     if (n > 0) {
-      const dim3 grid = heddle::grid_of(heddle::tiles_in(n, 128) * heddle::tiles_in(n, 64));
-      min_plus_kernel<<<grid, 128, 0, stream>>>(n, a, b, c);
+      if (n > 1) {
+        if (n >= 64 && n >= 128 && heddle::tiles_in(n, 64) * heddle::tiles_in(n, 128) >= 79) {
+          const dim3 grid = heddle::grid_of(heddle::tiles_in(n, 128) * heddle::tiles_in(n, 64));
+          min_plus_kernel<<<grid, 128, 0, stream>>>(n, a, b, c);
+        } else if (n > 1024 && heddle::tiles_in(n, 32) * heddle::tiles_in(n, 32) < 528) {
+          const int64_t p_run =
+              heddle::run_for(n, heddle::tiles_in(n, 32) * heddle::tiles_in(n, 32), 1056, 128);
+          const int64_t p_parts = heddle::tiles_in(n, p_run);
+          const heddle::Scratch<float> best_parts_scratch(int64_t{n} * n * p_parts, stream);
+          float* best_parts = best_parts_scratch.cells;
+          if (best_parts == nullptr) return cudaGetLastError();
+          const dim3 grid =
+              heddle::grid_of(p_parts * heddle::tiles_in(n, 32) * heddle::tiles_in(n, 32));
+          min_plus_part<<<grid, 64, 0, stream>>>(n, a, b, p_run, best_parts);
+          const dim3 team = heddle::team_for(p_parts, 8, 256);
+          const dim3 grid_2 = heddle::grid_of(heddle::tiles_in(int64_t{n} * n, team.y));
+          min_plus_combine<<<grid_2, team, 0, stream>>>(n, c, p_parts, best_parts);
+        } else {
+          const dim3 grid = heddle::grid_of(heddle::tiles_in(n, 32) * heddle::tiles_in(n, 32));
+          min_plus_small_tiles<<<grid, 64, 0, stream>>>(n, a, b, c);
+        }
+      } else if (int64_t{n} * n < 67584 && n > 128) {
+        const int64_t p_run = heddle::run_for(n, int64_t{n} * n, 135168, 16);
+        const int64_t p_parts = heddle::max(heddle::tiles_in(n, p_run), 1);
+        const heddle::Scratch<float> best_parts_scratch(int64_t{n} * n * p_parts, stream);
+        float* best_parts = best_parts_scratch.cells;
+        if (best_parts == nullptr) return cudaGetLastError();
+        const dim3 block = heddle::block_for(128, n * p_parts);
+        const dim3 grid = heddle::grid_for(block, n * p_parts, n);
+        min_plus_untiled_part<<<grid, block, 0, stream>>>(n, a, b, p_parts, best_parts);
+        const dim3 team = heddle::team_for(p_parts, 4, 1024);
+        const dim3 grid_2 = heddle::grid_of(heddle::tiles_in(int64_t{n} * n, team.y));
+        min_plus_untiled_combine<<<grid_2, team, 0, stream>>>(n, c, p_parts, best_parts);
+      } else {
+        const dim3 block = heddle::block_for(128, n);
+        const dim3 grid = heddle::grid_for(block, n, n);
+        min_plus_untiled<<<grid, block, 0, stream>>>(n, a, b, c);
+      }
     }
   } else {
     min_plus_in_order<<<1, 1, 0, stream>>>(n, a, b, c);

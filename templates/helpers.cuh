@@ -90,11 +90,15 @@ __device__ Vector<T, N> load(const T* from) {
   return load_aligned<Vector<T, N>>(from);
 }
 
-template <int N, typename T>
-__device__ void load_into(T* registers, const T* from) {
-  const Vector<T, N> vector = load<N>(from);
+// Runs of N cells, Gap apart.
+template <int N, int Runs, int Gap, typename T>
+__device__ void load_runs(T* registers, const T* from) {
 #pragma unroll
-  for (int e = 0; e < N; ++e) registers[e] = vector[e];
+  for (int run = 0; run < Runs; ++run) {
+    const Vector<T, N> vector = load<N>(from + run * Gap);
+#pragma unroll
+    for (int e = 0; e < N; ++e) registers[run * N + e] = vector[e];
+  }
 }
 
 // Reads the aligned vectors that cover N cells at any address, and shifts the cells out of them.
@@ -166,6 +170,36 @@ __device__ void store_cells(T* to, const Vector<T, N>& cells, uint64_t mask = UI
       }
     }
   }
+}
+
+// One loop's trip, out of the `number` that counts several as one. The outermost needs no `base`.
+__device__ inline int64_t digit(uint64_t number, uint64_t unit, uint64_t base = 0) {
+  return base == 0 ? number / unit : number / unit % base;
+}
+
+// Whether this cell, and every one a multiple of `stride` on, starts a vector of N.
+template <int N, typename T>
+__device__ bool is_aligned(const T* cell, int64_t stride) {
+  return shift_of<N>(cell) == 0 && stride % N == 0;
+}
+
+template <int N, typename T>
+__device__ void copy_vector_async(T* to, const T* from) {
+  copy_async(reinterpret_cast<Vector<T, N>*>(to), reinterpret_cast<const Vector<T, N>*>(from));
+}
+
+__device__ inline void copy_word_async(uint32_t* to, const void* from) {
+  copy_async(to, static_cast<const uint32_t*>(from));
+}
+
+// N cells, `stride` apart, as one word with the first in its lowest bits.
+template <int N, typename T>
+__device__ uint32_t pack(const T* from, int64_t stride) {
+  constexpr int bits = 8 * sizeof(T);
+  uint32_t word = 0;
+#pragma unroll
+  for (int e = 0; e < N; ++e) word |= (from[e * stride] & ((1u << bits) - 1)) << e * bits;
+  return word;
 }
 
 // So many blocks a multiprocessor, or as many as fit on a card that may hold fewer threads.

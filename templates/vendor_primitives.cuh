@@ -48,6 +48,21 @@ __device__ void wait_copies() {
 #endif
 }
 
+// Adds the products of the A's in `a` and as many bytes from the low end of `b`. It wraps around.
+template <typename A, typename B, typename Sum>
+__device__ Sum dot_words(uint32_t a, uint32_t b, Sum sum) {
+  constexpr int kind = 4 * (sizeof(A) == 2) + 2 * (A(-1) > 0) + (B(-1) > 0);
+  if constexpr (kind == 0) asm("dp4a.s32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+  if constexpr (kind == 1) asm("dp4a.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+  if constexpr (kind == 2) asm("dp4a.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+  if constexpr (kind == 3) asm("dp4a.u32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+  if constexpr (kind == 4) asm("dp2a.lo.s32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+  if constexpr (kind == 5) asm("dp2a.lo.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+  if constexpr (kind == 6) asm("dp2a.lo.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+  if constexpr (kind == 7) asm("dp2a.lo.u32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+  return sum;
+}
+
 constexpr int warp_lanes = 32;
 
 // This thread's group of `width` lanes. A group narrower than a warp is a row of the block.

@@ -24,6 +24,7 @@
 #include "generator/normalize/select_values.h"
 #include "generator/normalize/widen_subscripts.h"
 #include "generator/schedule/choose_teams.h"
+#include "generator/schedule/choose_tiles.h"
 #include "generator/schedule/configure_launch.h"
 #include "generator/schedule/expand_short_loops.h"
 #include "generator/schedule/find_dots.h"
@@ -62,6 +63,7 @@ constexpr auto passes = std::to_array<Pass>({
     {"find-sweeps", find_sweeps},
     {"join-serial-kernels", join_serial_kernels},
     {"choose-teams", choose_teams},
+    {"choose-tiles", choose_tiles},
     // These ask how a kernel would be lowered, so dots and sweeps must be known.
     {"expand-short-loops", expand_short_loops},
     {"flatten-rows", flatten_rows},

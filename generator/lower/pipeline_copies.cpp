@@ -65,39 +65,102 @@ Block in_stage(const Block& block, const VarSet& tiles, const Expr& stage) {
   });
 }
 
-Block pipelined(const ForLoop& loop, const Phases& phases, const VarSet& tiles, const Expr& stages,
-                Names& names) {
-  const Var stage = names.fresh("stage", int_type);
-  const Var filling = names.fresh("filling", int_type);
-  const auto copy_ahead = [&](const Expr& iteration) {
-    return make(IfThenElse{
-        less(iteration, loop.end),
-        substitute(in_stage(phases.copy, tiles, filling), {{loop.counter.name, iteration}})});
-  };
-  const auto is = [&](const Expr& value) { return binary(BinaryOp::Equal, stage, value); };
+// Work that is an unrolled loop, each step of which first loads registers from the tiles.
+struct Steps {
+  ForLoop loop;
+  Block allocations, loads, rest;
+  VarSet registers;
+};
 
-  ForLoop steady = loop;
-  steady.body = {make(AsyncWait{stages - 2}),
-                 make(Barrier{}),
-                 comment("Refill the stage that all threads have just finished with."),
-                 declare(filling, select(is(int_constant(0)), stages - 1, stage - 1)),
-                 copy_ahead(loop.counter + (stages - 1)),
-                 make(AsyncCommit{})};
-  append(steady.body, in_stage(phases.work, tiles, stage));
-  steady.body.push_back(make(Assign{stage, select(is(stages - 1), int_constant(0), stage + 1)}));
-  return {unrolled(filling, stages - 1, {copy_ahead(loop.begin + filling), make(AsyncCommit{})}),
-          declare(stage, int_constant(0)), make(steady)};
+std::optional<Steps> steps_of(const Block& work, const VarSet& tiles) {
+  const auto* loop =
+      work.size() == 2 && work.front().as<Comment>() ? work.back().as<ForLoop>() : nullptr;
+  if (!loop || loop->binding != Binding::Unrolled || evaluate(loop->begin) != 0) return {};
+  if (evaluate(loop->end).value_or(1) % 2 != 0) return {};
+  Steps steps{*loop};
+  for (const Stmt& stmt : loop->body) {
+    if (const auto* it = stmt.as<Allocate>()) {
+      steps.registers.emplace(it->array.name, it->array);
+      steps.allocations.push_back(
+          make(Allocate{staged(it->array), with_first(int_constant(2), it->extents)}));
+    } else if (!intersect(used_vars({stmt}), tiles)) {
+      steps.rest.push_back(stmt);
+    } else if (steps.rest.empty()) {
+      steps.loads.push_back(stmt);
+    } else {
+      return {};
+    }
+  }
+  return steps;
 }
 
-// The tiles must be allocated in `block` itself, and used by the loop alone.
+class Pipeline {
+ public:
+  Pipeline(const ForLoop& loop, const VarSet& tiles, Names& names)
+      : loop_(loop), tiles_(tiles), names_(names) {}
+
+  Block build(const Phases& phases, const Steps& steps) const {
+    const Var fill = names_.fresh("fill", int_type);
+    const Block copy = {
+        make(IfThenElse{less(loop_.counter, loop_.end), in_stage(phases.copy, tiles_, fill)}),
+        make(AsyncCommit{})};
+    const Stmt routine = make(Routine{"start_copies", {loop_.counter, fill}, copy});
+    const auto start_copies = [](const Expr& iteration, const Expr& stage) {
+      return make(Evaluate{call(void_type, "start_copies", {iteration, stage})});
+    };
+    Block code = {routine, unrolled(fill, stages_ - 1, {start_copies(loop_.begin + fill, fill)}),
+                  declare(stage_, zero_)};
+    append(code, steps.allocations);
+    append(code, await());
+    append(code, loads(steps, zero_, zero_));
+
+    ForLoop steady = loop_;
+    steady.body = {
+        comment("Refill the stage that all threads have finished with, and multiply the next."),
+        start_copies(loop_.counter + (stages_ - 1),
+                     select(is_stage(zero_), stages_ - 1, stage_ - 1)),
+        rotated(steps)};
+    code.push_back(make(steady));
+    return code;
+  }
+
+ private:
+  Expr is_stage(const Expr& value) const { return binary(BinaryOp::Equal, stage_, value); }
+  Block await() const { return {make(AsyncWait{stages_ - 2}), make(Barrier{})}; }
+
+  Block loads(const Steps& steps, const Expr& step, const Expr& set) const {
+    const Block own = substitute(steps.loads, {{steps.loop.counter.name, step}});
+    return in_stage(in_stage(own, tiles_, stage_), steps.registers, set);
+  }
+
+  // Each step loads the registers of the next, which after the last lie in the next stage.
+  Stmt rotated(const Steps& steps) const {
+    ForLoop loop = steps.loop;
+    const Var next = names_.fresh("next", int_type);
+    Block turn = await();
+    turn.push_back(make(Assign{stage_, select(is_stage(stages_ - 1), zero_, stage_ + 1)}));
+    loop.body = {declare(next, (loop.counter + 1) % loop.end),
+                 make(IfThenElse{binary(BinaryOp::Equal, next, zero_), turn})};
+    append(loop.body, loads(steps, next, next % 2));
+    append(loop.body, in_stage(steps.rest, steps.registers, loop.counter % 2));
+    return make(loop);
+  }
+
+  const ForLoop& loop_;
+  const VarSet& tiles_;
+  Names& names_;
+  const Expr zero_ = int_constant(0);
+  const Expr stages_ = named_constant("stages", pipeline_stages);
+  const Var stage_ = names_.fresh("stage", int_type);
+};
+
+// The tiles must be allocated in `block` itself, and not used before the loop. Code after it
+// must pass a barrier before it fills them again.
 Block pipeline_in(const Block& block, KernelSite& site) {
   const auto loop =
       std::ranges::find_if(block, [](const Stmt& it) { return phases_of(it).has_value(); });
   if (loop == block.end()) return block;
   const Phases phases = *phases_of(*loop);
-  Block others(block.begin(), loop);
-  others.insert(others.end(), loop + 1, block.end());
-
   const Expr stages = named_constant("stages", pipeline_stages);
   VarSet tiles;
   int64_t shared_bytes = 0;
@@ -116,13 +179,15 @@ Block pipeline_in(const Block& block, KernelSite& site) {
     for (const Expr& extent : allocate.extents) bytes *= *evaluate(extent);
     shared_bytes += bytes;
   }
-  if (tiles.empty() || intersect(tiles, used_vars(others))) return block;
+  const auto steps = steps_of(phases.work, tiles);
+  if (!steps || tiles.empty() || intersect(tiles, used_vars(Block(block.begin(), loop))))
+    return block;
   if (shared_bytes > site.context.target.static_shared_bytes) {
     site.remark("not pipelined: the stages would not fit in shared memory");
     return block;
   }
-  append(result, pipelined(*loop->as<ForLoop>(), phases, tiles, stages, site.names));
-  result.insert(result.end(), loop + 1, block.end());
+  append(result, Pipeline(*loop->as<ForLoop>(), tiles, site.names).build(phases, *steps));
+  append(result, in_stage(Block(loop + 1, block.end()), tiles, int_constant(0)));
   site.remark("copies are pipelined in " + std::to_string(pipeline_stages) + " stages");
   return result;
 }

@@ -1,13 +1,14 @@
-// Keeps several tiles in flight, so that copies overlap the work on earlier tiles.
+// Keeps several tiles in flight, so that copies overlap the work on earlier tiles, and has each
+// step of the work load the registers of the next.
 //
-//   for t < n:                       for s < 2: if s < n: copy(s) into stage s; commit
+//   for t < n:                       copy(0); commit; copy(1); commit; wait 1; barrier; load(0)
 //     copy(t); commit; wait 0        for t < n:
-//     barrier                  =>      wait 1; barrier
-//     work(t)                          if t + 2 < n: copy(t + 2) into the stage last worked on
-//     barrier                          commit; work(t) in its stage
+//     barrier                  =>      copy(t + 2) into the stage last worked on; commit
+//     for s: load(s); use(s)           for s: if s is the last: wait 1; barrier; next stage
+//     barrier                                 load(s + 1); use(s)
 //
-// The one barrier shows both that tile t has landed and that work on tile t - 1 is over. Copying
-// may share nothing with the work but the tiles, which get a dimension for the stage.
+// The one barrier shows both that the next tile has landed and that all loads from this one are
+// over. Copying may share nothing with the work but the tiles, which get a dimension for the stage.
 #pragma once
 
 #include "generator/driver/pass.h"

@@ -26,11 +26,6 @@ constexpr int64_t strides_worth_a_launch = 4;
 // A scan in parts reads its input twice, so whole rows win once they fill a third of the device.
 constexpr int scan_share = 3;
 
-Block choice(const Expr& test, Block chosen, Block otherwise) {
-  if (const auto decided = evaluate(test)) return *decided != 0 ? chosen : otherwise;
-  return {make(IfThenElse{test, std::move(chosen), std::move(otherwise)})};
-}
-
 Expr is_at_most(const Expr& length, int64_t limit) {
   return simplify(binary(BinaryOp::LessEqual, length, constant(length.type(), limit)));
 }
@@ -48,13 +43,13 @@ class TeamChooser {
     const bool reuses = plan && std::ranges::any_of(plan->streams, is_reused);
     Block code = reuses ? long_passes() : any_length(!holdings.empty());
     for (const Holding& holding : std::views::reverse(holdings)) {
-      code = choice(is_at_most(plan->length, holding.capacity()),
+      code = either(is_at_most(plan->length, holding.capacity()),
                     held(*plan, holding, &holding == &holdings.front()), code);
     }
     const auto as_written = plan_rows(site_.nest);
     const int cells = as_written ? tile_cells_for(staged_streams(*as_written)) : 0;
     if (cells == 0) return code;
-    return choice(is_at_most(as_written->length, longest_staged_row), staged(cells), code);
+    return either(is_at_most(as_written->length, longest_staged_row), staged(cells), code);
   }
 
  private:
@@ -82,7 +77,7 @@ class TeamChooser {
       is_enough = binary(BinaryOp::Or, is_enough,
                          binary(BinaryOp::Greater, iteration_count(nest_) * threads, resident));
     }
-    append(code, choice(is_enough, {make(streaming_kernel(site_, nest_, team), site_.location)},
+    append(code, either(is_enough, {make(streaming_kernel(site_, nest_, team), site_.location)},
                         split()));
     return code;
   }
@@ -94,20 +89,20 @@ class TeamChooser {
     const int threads = target_.block_threads;
     const Var team = declare_team(code, constant(int_type, threads), 1, threads, site_.names);
     Kernel kernel = streaming_kernel(site_, recompute_stores(nest_, site_), team);
-    kernel.label = "longest_rows";
+    kernel.label = site_.label_for("longest_rows");
     kernel.summary = "A block for each row, which it reads again from the cache.";
     kernel.resident_blocks = 1;
     kernel.threads = threads;
     code.push_back(make(kernel, site_.location));
     const Expr few = constant(index_type, target_.multiprocessors);
-    return choice(less(iteration_count(nest_), few), split(), code);
+    return either(less(iteration_count(nest_), few), split(), code);
   }
 
   Block held(const RowPlan& plan, const Holding& holding, bool is_first) const {
     Block code;
     const Var team = declare_team(code, plan.length, holding.cells, holding.threads, site_.names);
     Kernel kernel = streaming_kernel(site_, nest_, team);
-    kernel.label = is_first ? "kernel" : "long_rows";
+    if (!is_first) kernel.label = site_.label_for("long_rows");
     kernel.summary = fmt::format(
         "A team of threads shares each row, and each holds up to {} of its cells in registers.",
         holding.cells);
@@ -120,7 +115,7 @@ class TeamChooser {
 
   Block staged(int cells) const {
     Kernel kernel = site_.kernel;
-    kernel.label = "short_rows";
+    kernel.label = site_.label_for("short_rows");
     kernel.summary = "A thread for each short row. Rows pass through shared memory, to coalesce.";
     kernel.workload = {cells};
     kernel.threads = staging_threads;

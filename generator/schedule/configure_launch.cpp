@@ -1,11 +1,8 @@
 #include "generator/schedule/configure_launch.h"
 
-#include <algorithm>
-
 #include "generator/analysis/stencil_plan.h"
 #include "generator/analysis/tile_plan.h"
 #include "generator/analysis/vector_plan.h"
-#include "generator/schedule/dot_layout.h"
 #include "generator/schedule/kernel_pass.h"
 #include "generator/schedule/ration_registers.h"
 #include "ir/rewrite.h"
@@ -35,13 +32,6 @@ void configure(KernelSite& site) {
 
   if (contains_stmt<Reduce>(nest.body)) {
     set(RootOperation::Reduction, {reducing_threads}, reducing_threads);
-    return;
-  }
-  const auto dot = std::ranges::find_if(nest.body, [](const Stmt& it) { return it.as<Dot>(); });
-  if (dot != nest.body.end()) {
-    const DotLayout layout = dot_layout_for(*dot->as<Dot>(), target);
-    set(RootOperation::Dot, {layout.columns.per_block(), layout.rows.per_block()},
-        layout.threads());
     return;
   }
   const TilePlan tiles = plan_tiles(nest, target);

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstdint>
+
+#include "generator/schedule/multipliers.h"
 #include "generator/target/target.h"
-#include "ir/stmt.h"
 
 namespace heddle {
 
@@ -15,9 +17,13 @@ struct DotAxis {
   int per_block() const { return per_warp() * warps; }
 };
 
+// Large tiles are for results that hold at least one. Small ones fit any.
+enum class TileSize : uint8_t { Large, Small };
+
 struct DotLayout {
+  TileSize size;
   DotAxis rows, columns;
-  int depth;  // Steps of the summed loop in one shared tile.
+  int depth;  // Updates of each accumulator in one shared tile.
 
   int threads() const { return rows.lanes * rows.warps * columns.lanes * columns.warps; }
   const DotAxis& axis(ir::DotSide side) const { return side == ir::DotSide::Rows ? rows : columns; }
@@ -26,6 +32,7 @@ struct DotLayout {
 // How many tiles are in flight when their copies are pipelined.
 inline constexpr int pipeline_stages = 3;
 
-DotLayout dot_layout_for(const ir::Dot& dot, const Target& target);
+DotLayout dot_layout_for(const ir::Dot& dot, const Multiplier& multiplier, TileSize size,
+                         const Target& target);
 
 }  // namespace heddle

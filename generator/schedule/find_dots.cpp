@@ -2,126 +2,110 @@
 
 #include <algorithm>
 #include <optional>
-#include <ranges>
-#include <variant>
 
-#include "generator/analysis/axis_facts.h"
+#include "generator/analysis/sweeps.h"
 #include "generator/schedule/kernel_pass.h"
+#include "generator/schedule/make_dot.h"
 #include "ir/rewrite.h"
+#include "ir/simplify.h"
 
 namespace heddle {
 namespace {
 
 using namespace ir;
 
-// Past this, the tiles would crowd shared memory, and the operands the registers.
-constexpr size_t most_operands = 4;
+// Each one after the first costs a matrix of scratch memory.
+constexpr int most_products = 4;
 
-// The assignment that the loop amounts to, with its temporaries written out.
-std::optional<Assign> single_update(const Block& body) {
-  if (body.empty() || !body.back().as<Assign>()) return {};
-  Substitution temporaries;
-  for (const Stmt& stmt : body | std::views::take(body.size() - 1)) {
-    const auto* declare = stmt.as<Declare>();
-    if (!declare || !declare->value) return {};
-    temporaries[declare->var.name] = substitute(declare->value, temporaries);
-  }
-  const Assign& update = *body.back().as<Assign>();
-  if (temporaries.contains(update.var.name)) return {};
-  return Assign{update.var, substitute(update.value, temporaries)};
+bool is_loop(const Stmt& stmt) { return stmt.as<ForLoop>() != nullptr; }
+
+// Nothing if what is left needs one of the variables.
+std::optional<Block> without_updates(const Stmt& loop, const VarSet& vars) {
+  Block rest = simplify(rewrite_stmts({loop}, [&](const Stmt& stmt) {
+    const bool is_update = stmt.as<Assign>() && vars.contains(stmt.as<Assign>()->var.name);
+    return is_update ? Block{} : Block{stmt};
+  }));
+  return intersect(used_vars(rest), vars) ? std::nullopt : std::optional(rest);
 }
 
-// Only the accumulator crosses the loop in a register. Whatever else the code after it needs from
-// the code before must be safe to work out again, and `update` may need none of it.
-bool is_separable(const Block& before, const Assign& update, const Block& after) {
-  VarSet others = declared_vars(before);
-  others.erase(update.var.name);
-  if (contains_stmt<Store, Allocate, Evaluate>(before) || uses_any(update.value, others))
-    return false;
-  return !intersect(others, free_vars(after)) || std::ranges::all_of(before, [&](const Stmt& stmt) {
-    return stmt.as<Declare>() && !used_vars({stmt}).contains(update.var.name);
-  });
+struct Peeled {
+  Stmt allocation;
+  Nest first, rest;
+};
+
+// Takes one accumulator of the body's first loop into a nest of its own, which leaves its values in
+// scratch memory.
+std::optional<Peeled> peel_product(const Nest& nest, Names& names) {
+  const auto at = std::ranges::find_if(nest.body, is_loop);
+  const Block head(nest.body.begin(), at + 1);
+  VarSet carried = assigned_vars({*at});
+  std::erase_if(carried, [&](auto& it) { return declared_vars({*at}).contains(it.first); });
+  if (carried.empty() || !nest.is_rectangular() || writes_memory(head) || exits_early(head))
+    return {};
+  const Var accumulator = carried.begin()->second;
+  carried.erase(carried.begin());
+  const auto alone = without_updates(*at, carried);
+  const auto others = without_updates(*at, {{accumulator.name, accumulator}});
+  if (!accumulator.type.is_value() || !alone || !others) return {};
+  const Var saved = names.derived(accumulator, "saved", pointer_to(accumulator.type.scalar));
+  const Var value = names.fresh(accumulator.name, accumulator.type);
+  const Expr slot = iteration_number(nest);
+  Peeled peeled{make(Allocate{saved, {iteration_count(nest)}, Memory::Scratch}),
+                {nest.loops, {nest.body.begin(), at}},
+                {nest.loops, {nest.body.begin(), at}}};
+  append(peeled.first.body, *alone);
+  peeled.first.body.push_back(make(Store{saved, {slot}, accumulator}));
+  peeled.first.body = simplify(peeled.first.body);
+
+  // The value is loaded only where it is used, so that it does not live across another sum.
+  Block later = rename({at + 1, nest.body.end()}, accumulator, value);
+  const auto use = std::ranges::find_if(
+      later, [&](const Stmt& it) { return free_vars({it}).contains(value.name); });
+  later.insert(use, make(Declare{value, load(saved, {slot})}));
+  append(peeled.rest.body, *others);
+  append(peeled.rest.body, later);
+  peeled.rest.body = simplify(peeled.rest.body);
+  return peeled;
 }
 
-using Refusal = const char*;
+struct Products {
+  Block code;
+  Expr applies;
+};
 
-std::variant<std::vector<Expr>, Refusal> operand_cells(const Nest& nest, const ForLoop& loop,
-                                                       const Assign& update) {
-  Nest probe{nest.loops, {make(ForLoop{loop.counter, loop.begin, loop.end, {make(update)}})}};
-  const VarSet written = stored_arrays(nest.body);
-  std::vector<Expr> cells;
-  for (const Access& access : accesses_in(probe.to_block())) {
-    if (access.is_conditional) return "an operand is loaded only under a condition";
-    if (written.contains(access.array.name)) return "an operand's array is also written";
-    if (motion_along(access, loop.counter) == Motion::Irregular) {
-      return "an operand does not step evenly along the summed loop";
-    }
-    const Expr cell = load(access.array, {access.subscript}, access.location);
-    if (std::ranges::find(cells, cell) == cells.end()) cells.push_back(cell);
+std::variant<Products, Refusal> products_in(const Nest& nest, int count, KernelSite& site) {
+  const auto made = make_dot(nest, site.names);
+  if (const auto* dot = std::get_if<DotNest>(&made)) {
+    return Products{{site.with_body(dot->nest.to_block())},
+                    all_of({dot->condition, dot->has_reuse})};
   }
-  if (cells.size() > most_operands) return "it has too many operands";
-  return cells;
-}
-
-std::optional<Dot> make_dot(const ForLoop& loop, const Assign& update,
-                            const std::vector<Expr>& cells, const Var& row, const Var& column,
-                            Names& names) {
-  const auto count = [&](const Var& counter) {
-    return std::ranges::count_if(cells, [&](const Expr& cell) { return uses(cell, counter); });
-  };
-  const auto uses_both = [&](const Expr& cell) { return uses(cell, row) && uses(cell, column); };
-  if (count(row) == 0 || count(column) == 0 || std::ranges::any_of(cells, uses_both)) return {};
-
-  Dot dot{update.var, loop.counter, loop.begin, loop.end, {}, update.value};
-  for (const Expr& cell : cells) {
-    const Var value = names.fresh(cell.as<Load>()->array.name, cell.type());
-    dot.operands.push_back({value, cell, uses(cell, column) ? DotSide::Columns : DotSide::Rows});
-    dot.update =
-        rewrite_exprs(dot.update, [&](const Expr& it) { return it == cell ? Expr(value) : it; });
-  }
-  for (const Var& counter : {row, column, loop.counter}) {
-    if (uses(dot.update, counter)) return {};
-  }
-  return dot;
+  const bool has_loop = std::ranges::any_of(nest.body, is_loop);
+  const auto peeled =
+      has_loop && count < most_products ? peel_product(nest, site.names) : std::nullopt;
+  if (!peeled) return std::get<Refusal>(made);
+  const auto first = products_in(peeled->first, most_products, site);
+  const auto rest = products_in(peeled->rest, count + 1, site);
+  if (std::get_if<Refusal>(&first) || std::get_if<Refusal>(&rest)) return std::get<Refusal>(made);
+  Products all{{peeled->allocation},
+               all_of({std::get<0>(first).applies, std::get<0>(rest).applies})};
+  append(all.code, std::get<0>(first).code);
+  append(all.code, std::get<0>(rest).code);
+  return all;
 }
 
 Block find_in_kernel(KernelSite& site) {
-  Nest& nest = site.nest;
-  const auto at = std::ranges::find_if(nest.body, [](const Stmt& it) { return it.as<ForLoop>(); });
-  if (nest.loops.size() < 2 || at == nest.body.end() || contains_stmt<Reduce>(nest.body))
+  const Nest& nest = site.nest;
+  const bool has_loop = std::ranges::any_of(nest.body, is_loop);
+  if (nest.loops.size() < 2 || !has_loop || contains_stmt<Reduce>(nest.body))
     return site.unchanged();
-  const auto decline = [&](Refusal why) {
-    site.remark(std::string("not a dot: ") + why);
+  const auto found = products_in(nest, 1, site);
+  if (const auto* why = std::get_if<Refusal>(&found)) {
+    site.remark(std::string("not a dot: ") + *why);
     return site.unchanged();
-  };
-
-  const ForLoop loop = *at->as<ForLoop>();
-  const Block before(nest.body.begin(), at);
-  const Block after(at + 1, nest.body.end());
-  const auto update = single_update(loop.body);
-  if (!update || contains_stmt<ForLoop, While>(before) || contains_stmt<ForLoop, While>(after)) {
-    return decline("the body is not one loop that updates one variable");
   }
-  if (!nest.is_rectangular() || !Domain(site.kernel.body).is_parameter(loop.begin + loop.end)) {
-    return decline("a loop's bounds vary");
-  }
-  if (!is_separable(before, *update, after)) return decline("other values live across the sum");
-  const auto cells = operand_cells(nest, loop, *update);
-  if (const auto* why = std::get_if<Refusal>(&cells)) return decline(*why);
-
-  // Inner loops are tried first: the innermost is the one that the stores follow.
-  for (size_t column = nest.loops.size(); column-- > 0;) {
-    for (size_t row = column; row-- > 0;) {
-      const auto dot = make_dot(loop, *update, std::get<0>(cells), nest.loops[row].counter,
-                                nest.loops[column].counter, site.names);
-      if (!dot) continue;
-      *at = make(*dot, at->location());
-      nest.move_innermost(row);
-      nest.move_innermost(column - 1);
-      return {site.with_body(nest.to_block())};
-    }
-  }
-  return decline("no two parallel loops each share an operand");
+  site.kernel.label = "untiled";
+  const auto& products = std::get<Products>(found);
+  return either(products.applies, products.code, site.unchanged());
 }
 
 }  // namespace

@@ -16,6 +16,10 @@ Stmt KernelSite::with_body(Block body) const {
   return make(std::move(changed), location);
 }
 
+std::string KernelSite::label_for(const std::string& role) const {
+  return kernel.label == "kernel" ? role : kernel.label + "_" + role;
+}
+
 void KernelSite::remark(std::string message) const {
   context.diagnostics.remark(location, std::move(message));
 }
@@ -30,6 +34,11 @@ Stmt if_it_has_work(const Nest& nest, Kernel kernel, const SourceLocation& locat
   const Stmt launch = make(std::move(kernel), location);
   const Expr condition = simplify(all_of(has_work));
   return constant_value(condition) == 1 ? launch : make(IfThenElse{condition, {launch}});
+}
+
+Block either(const Expr& test, Block chosen, Block otherwise) {
+  if (const auto decided = evaluate(test)) return *decided != 0 ? chosen : otherwise;
+  return {make(IfThenElse{simplify(test), std::move(chosen), std::move(otherwise)})};
 }
 
 Program rewrite_kernels(Program program, const PassContext& context,

@@ -19,11 +19,16 @@ struct KernelSite {
   // The kernel as a statement, around `body`.
   ir::Stmt with_body(ir::Block body) const;
   ir::Block unchanged() const { return {with_body(kernel.body)}; }
+  // For one of the kernels that take this one's place.
+  std::string label_for(const std::string& role) const;
   void remark(std::string message) const;
 };
 
 // `kernel` around the nest, behind the test that none of its loops is empty.
 ir::Stmt if_it_has_work(const Nest& nest, ir::Kernel kernel, const ir::SourceLocation& location);
+
+// Launcher code that runs one of two variants, and only that one where the test is decided.
+ir::Block either(const ir::Expr& test, ir::Block chosen, ir::Block otherwise);
 
 // Replaces each kernel in the launcher by the statements that `rewriter` gives for it.
 ir::Program rewrite_kernels(ir::Program program, const PassContext& context,

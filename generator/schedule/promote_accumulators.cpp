@@ -6,6 +6,7 @@
 #include "generator/analysis/bounds.h"
 #include "generator/schedule/kernel_pass.h"
 #include "ir/rewrite.h"
+#include "ir/simplify.h"
 
 namespace heddle {
 namespace {
@@ -30,7 +31,9 @@ Expr accumulated_cell(const Nest& nest, const Var& array) {
   return is_one_cell && is_in_loop ? accesses.front().subscript : Expr();
 }
 
-Block promote(const Block& body, const Var& array, const Expr& subscript, Names& names) {
+// The cell is touched only where `is_used` holds.
+Block promote(const Block& body, const Var& array, const Expr& subscript, const Expr& is_used,
+              Names& names) {
   const Var value = names.derived(array, "value", array.type.element());
   const Block loads_replaced = rewrite_exprs(body, [&](const Expr& expr) {
     return expr.as<Load>() && expr.as<Load>()->array == array ? Expr(value) : expr;
@@ -41,7 +44,8 @@ Block promote(const Block& body, const Var& array, const Expr& subscript, Names&
     return {make(Assign{value, store->value}, stmt.location())};
   });
 
-  const Expr old_value = load(array, {subscript});
+  const Expr old_value =
+      simplify(select(is_used, load(array, {subscript}), constant(value.type, 0)));
   const auto first = std::ranges::find_if(
       result, [&](const Stmt& stmt) { return free_vars({stmt}).contains(value.name); });
   if (const auto* assign = first->as<Assign>(); assign && assign->var == value) {
@@ -50,7 +54,7 @@ Block promote(const Block& body, const Var& array, const Expr& subscript, Names&
   } else {
     result.insert(first, make(Declare{value, old_value}));
   }
-  result.push_back(make(Store{array, {subscript}, value}));
+  append(result, either(is_used, {make(Store{array, {subscript}, value})}, {}));
   return result;
 }
 
@@ -65,13 +69,19 @@ Block promote_in_kernel(KernelSite& site) {
   for (const auto& [name, array] : stored_arrays(original)) {
     const Expr subscript = array.type.is_pointer() ? accumulated_cell(nest, array) : Expr();
     if (!subscript) continue;
+    Expr is_used = constant(bool_type, 1);
     if (!stores_directly(original, array)) {
       if (!only_loop || !stores_directly(only_loop->body, array)) continue;
-      if (!launcher.is_parameter(only_loop->begin) || !launcher.is_parameter(only_loop->end))
+      const Expr bounds = only_loop->begin + only_loop->end;
+      if (launcher.is_parameter(bounds)) {
+        loop_runs = at_most(1, Polynomial(trip_count(*only_loop)));
+      } else if (!uses_any(bounds, stored_arrays(original))) {
+        is_used = less(only_loop->begin, only_loop->end);
+      } else {
         continue;
-      loop_runs = at_most(1, Polynomial(trip_count(*only_loop)));
+      }
     }
-    nest.body = promote(nest.body, array, subscript, site.names);
+    nest.body = promote(nest.body, array, subscript, is_used, site.names);
     site.remark("a cell of '" + stem_of(name) + "' is kept in a register");
   }
   const Stmt kernel = site.with_body(nest.to_block());

@@ -5,7 +5,8 @@
 //                                     c[i] = sum
 //
 // The thread must touch no other cell of the array, and must be sure to store to this one. Where
-// only the loop stores to it, the whole is made conditional on the loop running.
+// only the loop stores to it, the launch, or else the load and the store, depend on the loop
+// running.
 #pragma once
 
 #include "generator/driver/pass.h"

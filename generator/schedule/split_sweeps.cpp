@@ -105,13 +105,13 @@ class Splitter {
     append(nest.body, phases_.outputs(waiting_, later, launcher_));
     waiting_ = kept;
     if (!writes_memory(nest.body)) return;
-    Kernel kernel{"setup", "The code between the inner loops.", nest.to_block()};
+    Kernel kernel{site_.label_for("setup"), "The code between the inner loops.", nest.to_block()};
     if (holds_sweep(nest.body)) {
       const int most = site_.context.target.block_threads;
       const Var team =
           declare_team(launcher_, main_sweep(nest).length, partials_a_thread, most, site_.names);
       kernel = streaming_kernel(site_, nest, team);
-      kernel.label = "combine";
+      kernel.label = site_.label_for("combine");
       kernel.summary = "A team of threads combines the parts, in a fixed order.";
       kernel.threads = most;
     }
@@ -124,8 +124,9 @@ class Splitter {
     sweep.binding = Binding::Parallel;
     nest.loops.insert(nest.loops.end() - 1, sweep);
     nest.body = phases_.with_inputs(in_sequence(body));
-    launcher_.push_back(if_it_has_work(nest, {.label = "apply", .in_place = site_.kernel.in_place},
-                                       site_.location));
+    launcher_.push_back(
+        if_it_has_work(nest, {.label = site_.label_for("apply"), .in_place = site_.kernel.in_place},
+                       site_.location));
   }
 
   void run_in_parts(Stmt sweep) {
@@ -180,7 +181,7 @@ class Splitter {
     append(nest.body, cut.team ? body : in_sequence(body));
     Kernel kernel{.body = nest.to_block()};
     if (cut.team) kernel = streaming_kernel(site_, nest, *cut.team.as<Var>());
-    kernel.label = label;
+    kernel.label = site_.label_for(label);
     kernel.summary = std::string(cut.team ? "A team of threads" : "A thread") +
                      " takes each part of a long loop.";
     launcher_.push_back(make(kernel, site_.location));

@@ -24,7 +24,7 @@ Var declare_streaming_team(Block& launcher, const MainSweep& sweep, Names& names
 Expr threads_in(const Var& team) { return field(unsigned_type, team, "x"); }
 
 Kernel streaming_kernel(const KernelSite& site, const Nest& nest, const Var& team) {
-  return {.label = "kernel",
+  return {.label = site.kernel.label,
           .summary = "A team of threads shares each inner loop.",
           .body = nest.to_block(),
           .root = RootOperation::Sweeps,

@@ -31,6 +31,14 @@ void wait_copies() {
   ::heddle_emulator::wait_for_copy_groups(Pending);
 }
 
+template <typename A, typename B, typename Sum>
+Sum dot_words(uint32_t a, uint32_t b, Sum sum) {
+  auto total = static_cast<uint32_t>(sum);
+  for (size_t e = 0; e < sizeof a / sizeof(A); ++e)
+    total += static_cast<A>(a >> 8 * sizeof(A) * e) * static_cast<B>(b >> 8 * e);
+  return static_cast<Sum>(total);
+}
+
 constexpr int warp_lanes = ::heddle_emulator::warp_lanes;
 
 inline uint32_t shuffle_word(uint32_t word, int source, int width) {

@@ -3,9 +3,7 @@
 #include "generator/lower/assign_axes.h"
 #include "generator/lower/bind_grid.h"
 #include "generator/lower/pad_shared.h"
-#include "generator/lower/pipeline_copies.h"
 #include "generator/lower/tile_transposes.h"
-#include "generator/lower/unroll_dots.h"
 #include "generator/lower/vectorize.h"
 #include "generator/schedule/configure_launch.h"
 #include "generator/schedule/outline_kernels.h"
@@ -24,15 +22,8 @@ std::string plane(const std::string& body) {
 
 std::string transpose() { return plane("c[i * n + j] = a[j * m + i]"); }
 
-std::string product(const std::string& update = "sum + x * y") {
-  return plane(
-      "let sum = 0.0f dot sum for p in 0L .. k rows x = a[i * k + p] columns y = b[p * n + j] {" +
-      update + "} c[i * n + j] = sum");
-}
-
 TEST(ConfigureLaunch, TakesTheWorkloadFromTheRootOperation) {
   const auto launch = [](const std::string& text) { return run_pass(configure_launch, text).text; };
-  EXPECT_THAT(launch(product()), HasSubstr("root dot workload(128, 64) threads 128"));
   EXPECT_THAT(launch(transpose()), HasSubstr("root transpose workload(128, 32) threads 512"));
   EXPECT_THAT(launch(plane("c[i * s + j] = a[j]")), HasSubstr("root vectors workload(512, 1)"));
   EXPECT_THAT(launch(line("c[s * i] = a[i]")), HasSubstr("root elements workload(256)"));
@@ -95,38 +86,6 @@ TEST(PadShared, RemovesTheConflictsOfATurnedTile) {
       run_passes({configure_launch, tile_transposes, pad_shared}, transpose());
   EXPECT_THAT(result.text, HasSubstr("$tile_i(32) + 1]"));
   EXPECT_THAT(messages_of(result), HasSubstr("cost 0 extra turns"));
-}
-
-TEST(PadShared, KeepsVectorsAlignedAndPadsOnlyWhereItHelps) {
-  const std::string text = run_passes({configure_launch, unroll_dots, pad_shared}, product()).text;
-  EXPECT_THAT(text, HasSubstr("a_tile: f32[$tile_depth(16), $tile_rows(64) + 4]"));
-  EXPECT_THAT(text, HasSubstr("b_tile: f32[$tile_depth(16), $tile_columns(128)]"));
-}
-
-TEST(UnrollDots, ChoosesTheMultiplierByTheUpdate) {
-  const auto lowered = [](const std::string& update) {
-    return run_passes({configure_launch, unroll_dots}, product(update)).text;
-  };
-  EXPECT_THAT(lowered("sum + x * y"), HasSubstr("fmaf(x_regs[u], y_regs[v], sum_regs[u, v])"));
-  EXPECT_THAT(lowered("sum - x * y"), HasSubstr("fmaf(-x_regs[u], y_regs[v], sum_regs[u, v])"));
-  EXPECT_THAT(lowered("fminf(sum, x + y)"),
-              HasSubstr("fminf(sum_regs[u, v], x_regs[u] + y_regs[v])"));
-}
-
-TEST(PipelineCopies, LeavesOneBarrierATile) {
-  const std::string text =
-      run_passes({configure_launch, unroll_dots, pipeline_copies}, product()).text;
-  EXPECT_EQ(count_of(text, "barrier"), 1);
-  EXPECT_THAT(text, HasSubstr("async_wait $stages(3) - 2"));
-  EXPECT_THAT(text, HasSubstr("a_tile: f32[$stages(3), "));
-}
-
-TEST(PipelineCopies, ATargetWithoutAsyncCopiesKeepsPlainLoads) {
-  const std::string text =
-      run_passes({configure_launch, unroll_dots, pipeline_copies}, product(), *find_target("sm_75"))
-          .text;
-  EXPECT_THAT(text, Not(HasSubstr("async")));
-  EXPECT_EQ(count_of(text, "barrier"), 2);
 }
 
 TEST(BindGrid, StridesAlongYAndSizesXForTheLongestRow) {

@@ -30,6 +30,14 @@ inline std::string messages_of(const PassResult& result) {
   return text;
 }
 
+// The first kernel with this label.
+inline std::string kernel_in(const std::string& text, const std::string& label) {
+  const size_t begin = text.find("kernel \"" + label + "\"");
+  EXPECT_NE(begin, std::string::npos) << "no kernel " << label << " in\n" << text;
+  if (begin == std::string::npos) return {};
+  return text.substr(begin, text.find("kernel \"", begin + label.size() + 9) - begin);
+}
+
 inline int count_of(const std::string& text, const std::string& part) {
   int count = 0;
   for (size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;

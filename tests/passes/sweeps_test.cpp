@@ -27,14 +27,6 @@ std::string lowered(const std::string& code) {
       .text;
 }
 
-// The first kernel with this label.
-std::string kernel_in(const std::string& text, const std::string& label) {
-  const size_t begin = text.find("kernel \"" + label + "\"");
-  EXPECT_NE(begin, std::string::npos) << "no kernel " << label << " in\n" << text;
-  if (begin == std::string::npos) return {};
-  return text.substr(begin, text.find("kernel \"", begin + label.size() + 9) - begin);
-}
-
 const std::string row_sum =
     in_rows("let sum = 0.0f for j in 0L .. n { sum = sum + a[i * n + j] } c[i] = sum");
 

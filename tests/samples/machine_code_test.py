@@ -37,6 +37,16 @@ VECTOR_KERNELS = {
     "to_gray_kernel": (LOAD, STORE),
 }
 
+# Each updates 64 accumulators 16 times a tile, with this instruction.
+DOT_KERNELS = {
+    "batched_gemm_kernel": "FFMA",
+    "conv3x3_kernel": "FFMA",
+    "int8_gemm_kernel": "IDP.4A",
+    "linear_relu_kernel": "FFMA",
+    "min_plus_kernel": "FMNMX",
+    "sgemm_kernel": "FFMA",
+}
+
 
 def run(*command):
     done = subprocess.run([str(word) for word in command], capture_output=True, text=True)
@@ -114,11 +124,14 @@ class MachineCode(unittest.TestCase):
         self.assertNotRegex(self.code_of("to_gray_kernel")[0], r"\b(LDL|STL)\b")
 
     def test_a_dot_copies_asynchronously_and_keeps_to_registers(self):
-        for code in self.code_of("sgemm_kernel"):
-            self.assertIn("LDGSTS", code)
-            self.assertIn("LDS.128", code)
-            self.assertGreaterEqual(len(re.findall(r"\bFFMA\b", code)), 16 * 64)
-            self.assertNotRegex(code, r"\b(LDL|STL)\b")
+        for name, multiplier in DOT_KERNELS.items():
+            with self.subTest(name):
+                code, = self.code_of(name)
+                self.assertIn("LDGSTS", code)
+                self.assertIn("LDS.128", code)
+                self.assertGreaterEqual(code.count(f" {multiplier}"), 16 * 64)
+                self.assertNotRegex(code, r"\b(LDL|STL)\b")
+        self.assertRegex(self.code_of("sgemm_kernel")[0], r"LDGSTS\S*\.128")
 
 
 if __name__ == "__main__":

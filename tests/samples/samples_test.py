@@ -1,6 +1,7 @@
 """Compares samples/ with what heddle emits now, and checks that it is fit to read."""
 
 import os
+import re
 import subprocess
 import tempfile
 import unittest
@@ -9,6 +10,9 @@ from pathlib import Path
 SAMPLES = Path(__file__).resolve().parents[2] / "samples"
 SOURCES = sorted(SAMPLES.glob("*.c"))
 HEDDLE = os.environ["HEDDLE"]
+
+# These have a kernel for short rows, whose tile the launcher shapes.
+RUN_TIME_PITCH = {"layer_norm", "matvec", "running_rows", "softmax", "transpose"}
 
 
 def run(*command):
@@ -38,11 +42,25 @@ class Text(unittest.TestCase):
             for line in source.with_suffix(".cu").read_text().splitlines():
                 self.assertLessEqual(len(line), 100, source.name)
 
+    def test_has_no_bank_conflict(self):
+        judged = set()
+        for source in SOURCES:
+            done = subprocess.run([HEDDLE, "gen", source, "--remarks"], capture_output=True,
+                                  text=True, check=True)
+            for remark in re.findall(r"rows of '\w+' are padded.*", done.stderr):
+                with self.subTest(source.name, remark=remark):
+                    if "bank conflicts" in remark:
+                        judged.add(source.stem)
+                        self.assertIn("cost 0 extra turns", remark)
+                    if source.stem not in RUN_TIME_PITCH:
+                        self.assertNotIn("could not be evaluated", remark)
+        self.assertLessEqual({"histogram", "int8_gemm", "sgemm", "transpose"}, judged)
+
     def test_is_short_enough_to_review(self):
         saxpy = (SAMPLES / "saxpy.cu").read_text()
         self.assertLessEqual(lines_from(saxpy, "__global__", "\0"), 70)
         sgemm = (SAMPLES / "sgemm.cu").read_text()
-        self.assertLessEqual(lines_from(sgemm, "__global__", "\n}\n"), 150)
+        self.assertLessEqual(lines_from(sgemm, "sgemm_kernel(", "\n}\n") + 2, 150)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,156 @@
+#include "generator/schedule/choose_tiles.h"
+
+#include <algorithm>
+
+#include "generator/analysis/reduce_ops.h"
+#include "generator/schedule/dot_layout.h"
+#include "generator/schedule/teams.h"
+#include "ir/rewrite.h"
+#include "ir/simplify.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+// A large tile is about this much faster than as many small ones, in tenths.
+constexpr int64_t small_speed_tenths = 6;
+// Small blocks for each multiprocessor that a sum is cut for, if there are fewer than half as many.
+constexpr int64_t small_blocks_wanted = 8;
+// A shorter sum ends sooner than a second kernel starts.
+constexpr int64_t longest_whole_sum = 1024;
+constexpr int64_t least_tiles_in_a_part = 8;
+constexpr int partials_a_thread = 8;
+
+Expr number(int64_t value) { return constant(index_type, value); }
+
+Expr tiles_in(const Expr& extent, const Expr& tile) {
+  const auto known = evaluate(extent);
+  if (known && evaluate(tile)) return number((*known + *evaluate(tile) - 1) / *evaluate(tile));
+  return call(index_type, "heddle::tiles_in", {extent, tile});
+}
+
+Expr at_least(const Expr& value, int64_t least) {
+  return binary(BinaryOp::GreaterEqual, value, number(least));
+}
+
+class TileChooser {
+ public:
+  TileChooser(KernelSite& site, Block::const_iterator at)
+      : site_(site),
+        dot_(*at->as<Dot>()),
+        before_(site.nest.body.cbegin(), at),
+        after_(at + 1, site.nest.body.cend()) {}
+
+  Block run() const {
+    const Block small = {kernel(site_.nest, TileSize::Small, "small_tiles")};
+    const auto reduce = as_reduction(dot_);
+    const bool regroups =
+        reduce && reduce->op <= ReduceOp::Multiply && reduce->values[0].type().is_float();
+    const bool is_fixed = Domain(site_.kernel.body).is_parameter(dot_.begin + dot_.end);
+    const bool may_cut = reduce && is_fixed && !(regroups && site_.context.strict_fp);
+    return either(fills_large_tiles(), {kernel(site_.nest, TileSize::Large, "kernel")},
+                  may_cut ? either(is_worth_cutting(), in_parts(*reduce), small) : small);
+  }
+
+ private:
+  DotLayout layout(TileSize size) const {
+    return dot_layout_for(dot_, multiplier_, size, site_.context.target);
+  }
+
+  Expr rows() const { return trip_count(site_.nest.loops.end()[-2]); }
+  Expr columns() const { return trip_count(site_.nest.loops.back()); }
+  Expr steps() const { return collect_terms(dot_.end - dot_.begin); }
+
+  Expr blocks_of(TileSize size) const {
+    const Nest batch{{site_.nest.loops.begin(), site_.nest.loops.end() - 2}};
+    return iteration_count(batch) * tiles_in(rows(), number(layout(size).rows.per_block())) *
+           tiles_in(columns(), number(layout(size).columns.per_block()));
+  }
+
+  Expr fills_large_tiles() const {
+    const DotLayout large = layout(TileSize::Large);
+    const int64_t blocks = site_.context.target.multiprocessors * small_speed_tenths / 10;
+    return all_of({at_least(rows(), large.rows.per_block()),
+                   at_least(columns(), large.columns.per_block()),
+                   at_least(blocks_of(TileSize::Large), blocks)});
+  }
+
+  int64_t wanted_blocks() const {
+    return small_blocks_wanted * site_.context.target.multiprocessors;
+  }
+
+  Expr is_worth_cutting() const {
+    return all_of(
+        {binary(BinaryOp::Greater, steps(), number(longest_whole_sum * multiplier_.steps)),
+         less(blocks_of(TileSize::Small), number(wanted_blocks() / 2))});
+  }
+
+  Stmt kernel(const Nest& nest, TileSize size, const char* label) const {
+    Kernel it = site_.kernel;
+    it.label = label;
+    it.body = nest.to_block();
+    it.root = RootOperation::Dot;
+    it.workload = {layout(size).columns.per_block(), layout(size).rows.per_block()};
+    it.workload.resize(nest.loops.size(), 1);
+    it.threads = layout(size).threads();
+    return make(it, site_.location);
+  }
+
+  Block in_parts(const Reduce& reduce) const {
+    Names& names = site_.names;
+    const Type& type = reduce.values.front().type();
+    const Var run = names.derived(dot_.counter, "run", index_type);
+    const Var parts = names.derived(dot_.counter, "parts", index_type);
+    const Var part = names.derived(dot_.counter, "part", index_type);
+    const Var partial = names.derived(dot_.accumulator, "part", type);
+    const Var partials = names.derived(dot_.accumulator, "parts", pointer_to(type.scalar));
+    const Expr results = iteration_count(site_.nest);
+    const Expr slot = collect_terms(part * results + iteration_number(site_.nest));
+    const int64_t grain = least_tiles_in_a_part * layout(TileSize::Small).depth * multiplier_.steps;
+    Block code = {make(Declare{run, call(index_type, "heddle::run_for",
+                                         {steps(), blocks_of(TileSize::Small),
+                                          number(wanted_blocks()), number(grain)})}),
+                  make(Declare{parts, tiles_in(steps(), run)}),
+                  make(Allocate{partials, {results * parts}, Memory::Scratch})};
+
+    Dot cut = dot_;
+    cut.accumulator = partial;
+    cut.begin = dot_.begin + part * Expr(run);
+    cut.end = minimum(cut.begin + run, dot_.end);
+    cut.update = combined(reduce.op, partial, reduce.values.front());
+    Nest nest{site_.nest.loops,
+              {make(Declare{partial, identity_of(reduce.op, type)}), make(cut),
+               make(Store{partials, {slot}, partial})}};
+    nest.loops.insert(nest.loops.end() - 2, {part, number(0), parts, {}, Binding::Parallel});
+    code.push_back(kernel(nest, TileSize::Small, "part"));
+
+    nest = {site_.nest.loops, before_};
+    const Stmt take_in = make(Reduce{reduce.op, reduce.cells, {load(partials, {slot})}});
+    nest.body.push_back(make(ForLoop{part, number(0), parts, {take_in}, Binding::Team}));
+    append(nest.body, after_);
+    const Var team = declare_team(code, parts, partials_a_thread, most_streaming_threads, names);
+    Kernel combine = streaming_kernel(site_, nest, team);
+    combine.label = "combine";
+    combine.summary = "A team of threads combines the parts, in a fixed order.";
+    code.push_back(make(combine, site_.location));
+    return code;
+  }
+
+  KernelSite& site_;
+  const Dot dot_;
+  const Block before_, after_;
+  const Multiplier multiplier_ = multiplier_for(dot_, site_.context.strict_fp);
+};
+
+}  // namespace
+
+Program choose_tiles(Program program, const PassContext& context) {
+  return rewrite_kernels(std::move(program), context, [](KernelSite& site) {
+    const Block& body = site.nest.body;
+    const auto dot = std::ranges::find_if(body, [](const Stmt& it) { return it.as<Dot>(); });
+    return dot == body.end() ? site.unchanged() : TileChooser(site, dot).run();
+  });
+}
+
+}  // namespace heddle
