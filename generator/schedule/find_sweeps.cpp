@@ -8,6 +8,7 @@
 #include "generator/analysis/scans.h"
 #include "generator/analysis/sweeps.h"
 #include "generator/schedule/cut_sweep.h"
+#include "generator/schedule/inline_row_temporaries.h"
 #include "generator/schedule/mark_scans.h"
 #include "generator/schedule/mark_sweeps.h"
 #include "generator/schedule/place_region.h"
@@ -86,7 +87,7 @@ class SweepFinder {
     if (nest.loops.empty() || contains_stmt<Dot>(nest.body)) return site_.unchanged();
     if (contains_stmt<Reduce, Evaluate>(nest.body))
       return on_teams({{}, choose_sweeps(marked(as_sweeps(nest)), 0).body});
-    const Block body = marked(nest.body);
+    const Block body = marked(inline_row_temporaries(nest.body));
     if (const auto scans = with_scans(body)) return on_teams({nest.loops, *scans});
     if (!holds_sweep(body) || tests_written_memory(body)) return site_.unchanged();
     const SweepChoice rows = choose_sweeps(body, 1);

@@ -31,9 +31,10 @@ Stmt if_it_has_work(const Nest& nest, Kernel kernel, const SourceLocation& locat
     const Expr test = at_most(1, *most_trips(nest.loops, at, kernel.body));
     if (std::ranges::find(has_work, test) == has_work.end()) has_work.push_back(test);
   }
-  const Stmt launch = make(std::move(kernel), location);
+  Stmt launch = make(std::move(kernel), location);
   const Expr condition = simplify(all_of(has_work));
-  return constant_value(condition) == 1 ? launch : make(IfThenElse{condition, {launch}});
+  if (constant_value(condition) == 1) return launch;
+  return make(IfThenElse{condition, {launch}});
 }
 
 Block either(const Expr& test, Block chosen, Block otherwise) {

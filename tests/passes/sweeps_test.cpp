@@ -73,6 +73,17 @@ TEST(FindSweeps, KeepsTheKernelAsItWasWhereWorkingInPlaceWouldShow) {
               HasSubstr("a != c"));
 }
 
+TEST(FindSweeps, WorksALocalRowOutAgainUnlessAnotherIterationReadsIt) {
+  const auto with_use = [](const std::string& use) {
+    return found(in_rows(R"(local e: f32[64] let sum = 0.0f
+        for j in 0L .. n { e[j] = expf(a[i * n + j]) sum = sum + e[j] }
+        for j.2 in 0L .. n { c[i * n + j.2] = )" +
+                         use + " / sum }"));
+  };
+  EXPECT_THAT(with_use("e[j.2]"), HasSubstr("c[i * n + j.2] = expf(a[i * n + j.2]) / sum"));
+  EXPECT_THAT(with_use("e[n - 1L - j.2]"), Not(HasSubstr("team for")));
+}
+
 TEST(HoldRows, LoadsEachCellOnceAndStoresItsLastValue) {
   const std::string kernel = kernel_in(lowered(normalise), "kernel");
   EXPECT_EQ(count_of(kernel, "a[i * n + j]"), 1) << kernel;

@@ -37,6 +37,22 @@ void sums_into_first_row(int rows, int cols, const int* x, int* sums) {
   }
 }
 
+#pragma heddle
+void keeps_a_local_row(int rows, int cols, const int* x, int* y) {
+  for (int r = 0; r < rows; r++) {
+    int low[100], sum = 0;
+    for (int c = 0; c < cols; c++) {
+      const int cell = x[r * cols + c];
+      low[c] = cell & 15;
+      sum += low[c];
+    }
+    for (int c = 0; c < cols; c++)
+      y[r * cols + c] = sum;
+    for (int c = 0; c < cols; c++)
+      y[r * cols + c] += low[c];
+  }
+}
+
 int main(void) {
   const int lengths[] = {5, 100, 9001};
   for (int s = 0; s < 3; s++) {
@@ -49,6 +65,8 @@ int main(void) {
       SHOW_INT(int, "after", out + cells - 5, 5);
       reads_a_neighbour(rows, cols, x, out, sums);
       SHOW_INT(int, "sums", sums, 3);
+      keeps_a_local_row(rows, cols < 100 ? cols : 100, x, out);
+      SHOW_INT(int, "local", out, 15);
       sums_into_first_row(cols, rows, x, out);
       SHOW_INT(int, "first", out, 5);
     }
