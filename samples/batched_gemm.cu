@@ -181,8 +181,7 @@ __device__ void load_runs(T* registers, const T* from) {
 #pragma unroll
   for (int run = 0; run < Runs; ++run) {
     const Vector<T, N> vector = load<N>(from + run * Gap);
-#pragma unroll
-    for (int e = 0; e < N; ++e) registers[run * N + e] = vector[e];
+    memcpy(&registers[run * N], &vector, sizeof vector);
   }
 }
 

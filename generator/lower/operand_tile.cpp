@@ -8,6 +8,7 @@
 #include <string>
 #include <utility>
 
+#include "generator/analysis/bounds.h"
 #include "generator/lower/builders.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -51,7 +52,9 @@ struct Course {
 
 // The load that a value is or, if it is worked out, its last. A mask may have none.
 Load main_load(const DotOperand& operand) {
-  if (const auto* it = operand.cell.as<Load>()) return *it;
+  // A pointer to the first cell is made even where the sum is empty, and the C makes none.
+  if (const auto* it = operand.cell.as<Load>())
+    return {it->array, {without_traps(it->subscripts.front())}};
   Load found{operand.value, {constant(index_type, 0)}};
   visit_exprs(operand.cell, [&](const Expr& it) {
     if (it.as<Load>()) found.subscripts = it.as<Load>()->subscripts;

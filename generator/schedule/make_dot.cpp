@@ -25,6 +25,20 @@ Expr has_trips(const Expr& trips) {
   return binary(BinaryOp::Greater, trips, constant(index_type, 0));
 }
 
+// Whether C leaves the value undefined for some operands.
+bool may_be_undefined(const Expr& expr) {
+  bool found = false;
+  visit_exprs(expr, [&](const Expr& node) {
+    if (!node.type().is_integer()) return;
+    const auto* it = node.as<Binary>();
+    const bool overflows = node.as<Unary>() || (it && it->op <= BinaryOp::Mul);
+    found |= overflows && node.type().is_signed();
+    found |= it && it->op >= BinaryOp::Div && it->op <= BinaryOp::ShiftRight;
+    found |= node.as<Cast>() && node.as<Cast>()->operand.type().is_float();
+  });
+  return found;
+}
+
 // Each step gives the reason why there can be no dot, or null.
 class DotMaker {
  public:
@@ -168,6 +182,8 @@ class DotMaker {
     for (const auto* loops : {&roles_.rows, &roles_.columns, &sum_.loops}) {
       if (moves_with(dot_.update, *loops)) return "the update needs a loop's counter";
     }
+    if (is_result_ && may_be_undefined(dot_.update))
+      return "the update may be undefined outside the triangle";
     return contains_expr<Load>(dot_.update) ? "an operand is loaded only under a condition"
                                             : nullptr;
   }

@@ -58,7 +58,7 @@ class Splitter {
         continue;
       }
       if (!may_overtake(*at)) run_waiting(Block(at, nest_.body.end()));
-      if (walk_ == Walk::Columns && reductions_out_of({*at}).empty()) {
+      if (can_run_on_grid(*at)) {
         run_on_grid(*as_sweep(*at));
       } else {
         run_in_parts(*at);
@@ -116,6 +116,13 @@ class Splitter {
       kernel.threads = most;
     }
     launcher_.push_back(make(kernel, site_.location));
+  }
+
+  // Its loop would go outside the columns'.
+  bool can_run_on_grid(const Stmt& stmt) const {
+    const ForLoop& sweep = *as_sweep(stmt);
+    return walk_ == Walk::Columns && reductions_out_of({stmt}).empty() &&
+           !uses(sweep.begin + sweep.end, nest_.loops.back().counter);
   }
 
   void run_on_grid(ForLoop sweep) {
