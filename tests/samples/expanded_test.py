@@ -31,7 +31,7 @@ class Expanded(unittest.TestCase):
         saxpy, sgemm = kernels_of("saxpy"), kernels_of("sgemm")
         self.assertNotIn("#pragma unroll\n", saxpy + sgemm)
         self.assertIn("    y_vec[3] += a * x_vec[3];\n", saxpy)
-        updates = re.findall(r"(?m)^ +\w+\[\d+\]\[\d+\] = fmaf\(\w+\[\d+\], \w+\[\d+\], ", sgemm)
+        updates = re.findall(r"(?m)^ +\w+\[\d+\]\[\d+\] = fmaf\((?:\w+(?:\[\d+\])+, ){2}", sgemm)
         self.assertGreaterEqual(len(updates), 512)
 
     def test_computes_what_the_c_does(self):

@@ -11,9 +11,6 @@ SAMPLES = Path(__file__).resolve().parents[2] / "samples"
 SOURCES = sorted(SAMPLES.glob("*.c"))
 HEDDLE = os.environ["HEDDLE"]
 
-# These have a kernel for short rows, whose tile the launcher shapes.
-RUN_TIME_PITCH = {"layer_norm", "matvec", "running_rows", "softmax", "transpose"}
-
 
 def run(*command):
     done = subprocess.run([str(word) for word in command], capture_output=True, text=True)
@@ -47,13 +44,18 @@ class Text(unittest.TestCase):
         for source in SOURCES:
             done = subprocess.run([HEDDLE, "gen", source, "--remarks"], capture_output=True,
                                   text=True, check=True)
-            for remark in re.findall(r"rows of '\w+' are padded.*", done.stderr):
-                with self.subTest(source.name, remark=remark):
+            # Only a tile of one dimension, whose rows the launcher lays out, may escape the model.
+            flat = set(re.findall(r"__shared__ .* (\w+)\[\w+\];", done.stdout))
+            shaped = set(re.findall(r"__shared__ .* (\w+)\[[^]]+\]\[", done.stdout))
+            for tile, remark in re.findall(r"rows of '(\w+)' are padded(.*)", done.stderr):
+                with self.subTest(source.name, tile=tile, remark=remark):
                     if "bank conflicts" in remark:
                         judged.add(source.stem)
-                        self.assertIn("cost 0 extra turns", remark)
-                    if source.stem not in RUN_TIME_PITCH:
-                        self.assertNotIn("could not be evaluated", remark)
+                        shaped.discard(tile)
+                        self.assertRegex(remark, "cost 0 extra turns$")
+                    else:
+                        self.assertIn(tile, flat)
+            self.assertFalse(shaped, source.name)
         self.assertLessEqual({"histogram", "int8_gemm", "sgemm", "transpose"}, judged)
 
     def test_is_short_enough_to_review(self):
