@@ -426,9 +426,9 @@ __global__ void __launch_bounds__(128) conv3x3_kernel(
 }
 
 // A 32 x 32 tile of results a block, and 4 x 4 of them a thread.
-__global__ void __launch_bounds__(64) conv3x3_part(int batch, int inputs, int outputs, int size,
-                                                   const float* x, const float* w,
-                                                   int64_t i_dr_dc_run, float* sum_parts) {
+__global__ void __launch_bounds__(64, 8) conv3x3_part(int batch, int inputs, int outputs, int size,
+                                                      const float* x, const float* w,
+                                                      int64_t i_dr_dc_run, float* sum_parts) {
   constexpr int tile_columns = 32;
   constexpr int tile_rows = 32;
   constexpr int stages = 3;
@@ -625,7 +625,7 @@ __global__ void __launch_bounds__(256) conv3x3_combine(
 }
 
 // A 32 x 32 tile of results a block, and 4 x 4 of them a thread.
-__global__ void __launch_bounds__(64) conv3x3_small_tiles(
+__global__ void __launch_bounds__(64, 8) conv3x3_small_tiles(
     int batch, int inputs, int outputs, int size, const float* x, const float* w, float* y) {
   constexpr int tile_rows = 32;
   constexpr int tile_columns = 32;

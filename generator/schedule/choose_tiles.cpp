@@ -21,6 +21,9 @@ constexpr int64_t small_blocks_wanted = 8;
 constexpr int64_t longest_whole_sum = 1024;
 constexpr int64_t least_tiles_in_a_part = 8;
 constexpr int partials_a_thread = 8;
+// Granted to a small tile that works addresses out as it copies. Left to itself, ptxas spills
+// those.
+constexpr int uneven_registers = 128;
 
 Expr number(int64_t value) { return constant(index_type, value); }
 
@@ -86,6 +89,13 @@ class TileChooser {
          less(blocks_of(TileSize::Small), number(wanted_blocks() / 2))});
   }
 
+  bool has_uneven_operand() const {
+    return std::ranges::any_of(dot_.operands, [&](const DotOperand& it) {
+      const auto* cell = it.cell.as<Load>();
+      return !cell || !Polynomial(cell->subscripts.front()).slope(dot_.counter);
+    });
+  }
+
   Stmt kernel(const Nest& nest, TileSize size, const char* label) const {
     Kernel it = site_.kernel;
     it.label = label;
@@ -94,6 +104,8 @@ class TileChooser {
     it.workload = {layout(size).columns.per_block(), layout(size).rows.per_block()};
     it.workload.resize(nest.loops.size(), 1);
     it.threads = layout(size).threads();
+    if (size == TileSize::Small && has_uneven_operand())
+      it.resident_blocks = site_.context.target.registers / uneven_registers / it.threads;
     return make(it, site_.location);
   }
 
