@@ -43,7 +43,7 @@ std::optional<Nest> as_one_sweep(const Stmt& stmt) {
   Nest nest{{*as_sweep(stmt)}};
   const bool has_contest = std::ranges::any_of(reductions_out_of({stmt}), is_contest, &Reduce::op);
   while (!has_contest && sweep_directly_in(nest.loops.back()))
-    nest.loops.push_back(ForLoop(*sweep_directly_in(nest.loops.back())));
+    nest.loops.push_back(*sweep_directly_in(nest.loops.back()));
   return holds_sweep(nest.loops.back().body) ? std::nullopt : std::optional(nest);
 }
 

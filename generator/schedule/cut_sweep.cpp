@@ -60,7 +60,7 @@ Nest levels_of(const Nest& nest) {
   const Domain launcher(nest.to_block());
   while (const ForLoop* inner = sweep_directly_in(levels.loops.back())) {
     if (has_contest(nest.body) || !launcher.is_parameter(inner->begin + inner->end)) break;
-    levels.loops.push_back(ForLoop(*inner));
+    levels.loops.push_back(*inner);
   }
   levels.body = levels.loops.back().body;
   return levels;
@@ -79,6 +79,7 @@ CutSweep cut_for_teams(const Nest& nest, KernelSite& site) {
 
   Nest levels = levels_of(nest);
   std::vector<Expr> lengths;
+  lengths.reserve(levels.loops.size());
   for (const ForLoop& loop : levels.loops) lengths.push_back(most_trips_in(nest, loop));
   Nest parts;
   Block bounds;
