@@ -137,6 +137,10 @@ std::vector<Reduce> reductions_out_of(const Block& block) {
   return found;
 }
 
+bool has_contest(const Block& block) {
+  return std::ranges::any_of(reductions_out_of(block), is_contest, &Reduce::op);
+}
+
 Block rewrite_reduces(const Block& block, const Reduce& like,
                       const std::function<Block(const Reduce&)>& rewriter) {
   return rewrite_stmts(block, [&](const Stmt& stmt) {

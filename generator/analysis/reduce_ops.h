@@ -40,6 +40,9 @@ ir::Block in_sequence(const ir::Block& block);
 // The first Reduce into each set of cells that outlives the block.
 std::vector<ir::Reduce> reductions_out_of(const ir::Block& block);
 
+// Whether one of those is a contest.
+bool has_contest(const ir::Block& block);
+
 // Replaces each Reduce into the cells of `like`.
 ir::Block rewrite_reduces(const ir::Block& block, const ir::Reduce& like,
                           const std::function<ir::Block(const ir::Reduce&)>& rewriter);

@@ -1,4 +1,5 @@
-// Lowers a kernel with Reduce statements to two, which combine in a fixed order.
+// Lowers a kernel with Reduce statements to two, which combine in a fixed order. It gets the
+// reductions that find-sweeps declines, such as a maximum that a NaN may restart in place.
 //
 //   parallel i: reduce add s[0], x[i]  =>  each thread: its own sum of every (blocks x threads)th i
 //                                          each block: a tree of those in shared memory, to scratch

@@ -41,8 +41,8 @@ Expr is_first_thread() {
 std::optional<Nest> as_one_sweep(const Stmt& stmt) {
   if (!as_sweep(stmt)) return {};
   Nest nest{{*as_sweep(stmt)}};
-  const bool has_contest = std::ranges::any_of(reductions_out_of({stmt}), is_contest, &Reduce::op);
-  while (!has_contest && sweep_directly_in(nest.loops.back()))
+  const bool keeps_order = has_contest({stmt});
+  while (!keeps_order && sweep_directly_in(nest.loops.back()))
     nest.loops.push_back(*sweep_directly_in(nest.loops.back()));
   return holds_sweep(nest.loops.back().body) ? std::nullopt : std::optional(nest);
 }

@@ -24,10 +24,6 @@ Expr tiles_in(const Expr& extent, const Expr& tile) {
   return call(index_type, "heddle::tiles_in", {extent, tile});
 }
 
-bool has_contest(const Block& block) {
-  return std::ranges::any_of(reductions_out_of(block), is_contest, &Reduce::op);
-}
-
 struct Runs {
   Var run, parts;
 };

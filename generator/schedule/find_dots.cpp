@@ -39,7 +39,7 @@ std::optional<Peeled> peel_product(const Nest& nest, Names& names) {
   const auto at = std::ranges::find_if(nest.body, is_loop);
   const Block head(nest.body.begin(), at + 1);
   VarSet carried = assigned_vars({*at});
-  std::erase_if(carried, [&](auto& it) { return declared_vars({*at}).contains(it.first); });
+  for (const auto& [name, var] : declared_vars({*at})) carried.erase(name);
   if (carried.empty() || !nest.is_rectangular() || writes_memory(head) || exits_early(head))
     return {};
   const Var accumulator = carried.begin()->second;
