@@ -1,3 +1,4 @@
-foreach(stage target driver frontend analysis normalize schedule lower emit footprint harness)
+foreach(stage target driver frontend analysis normalize schedule lower emit cpu footprint harness
+              explain trial)
   add_subdirectory(${stage})
 endforeach()

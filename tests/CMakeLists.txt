@@ -1,6 +1,7 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-foreach(subject support ir frontend normalize analysis passes emit footprint emulator harness driver programs samples)
+foreach(subject support ir frontend normalize analysis passes emit footprint emulator harness driver
+                programs samples cpu explain trial packaging)
   add_subdirectory(${subject})
 endforeach()

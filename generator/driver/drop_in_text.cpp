@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "generator/driver/compile_selected.h"
+#include "generator/driver/target_files.h"
 #include "generator/footprint/footprint.h"
 #include "generator/harness/self_contained.h"
 
@@ -17,10 +18,10 @@ namespace heddle {
 namespace {
 
 // Named after its own code, so that an edit elsewhere leaves the name alone.
-std::string entry_for(DropInRegion region) {
+std::string entry_for(DropInRegion region, const Options& options) {
   region.entry = "entry";
   return fmt::format("heddle_{}_{:016x}", region.program.host.name,
-                     llvm::xxh3_64bits(emit_drop_in_source({region})));
+                     llvm::xxh3_64bits(emit_drop_in_source({region}, options)));
 }
 
 // A whole source file as the end of another: its includes first, then its code in a namespace,
@@ -68,7 +69,7 @@ class RegionCompiler {
     DropInRegion region{
         .program = compiled->lowered,
         .footprint = footprint ? *footprint : footprint_without_hulls(compiled->normal.host)};
-    region.entry = entry_for(region);
+    region.entry = entry_for(region, options_);
     drop_in_.calls[whole.input].push_back({region.entry, *piece.call_site});
     const auto is_same = [&](const DropInRegion& other) { return other.entry == region.entry; };
     if (llvm::none_of(drop_in_.regions, is_same)) drop_in_.regions.push_back(std::move(region));
@@ -87,9 +88,9 @@ DropIn compile_drop_in(const Translation& translation, const Options& options,
   return RegionCompiler(translation, options, diagnostics).compile();
 }
 
-std::string drop_in_cuda_file(const DropIn& drop_in, const std::vector<ir::Program>& launchers,
-                              const std::string& suffix) {
-  std::string text = self_contained(emit_drop_in_source(drop_in.regions));
+std::string drop_in_file(const DropIn& drop_in, const std::vector<ir::Program>& launchers,
+                         const Options& options) {
+  std::string text = self_contained(emit_drop_in_source(drop_in.regions, options));
   text.insert(text.find('\n') + 1,
               "#ifdef __NVCC_DIAG_PRAGMA_SUPPORT__\n"
               "#pragma nv_diag_suppress 177  // A file may need only part of the runtime.\n"
@@ -98,7 +99,7 @@ std::string drop_in_cuda_file(const DropIn& drop_in, const std::vector<ir::Progr
   for (const DropInRegion& region : drop_in.regions) {
     text += fmt::format("#pragma weak {}\n", region.entry);
   }
-  return launchers.empty() ? text : text + as_appendix(emit_cuda_source(launchers, suffix));
+  return launchers.empty() ? text : text + as_appendix(emit_source(launchers, options));
 }
 
 std::string drop_in_user_file(const InputFile& input, const std::vector<DropInCall>& calls) {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "generator/driver/options.h"
-#include "generator/emit/cuda_file.h"
+#include "generator/emit/gpu_file.h"
 
 namespace heddle {
 
@@ -19,8 +19,8 @@ DropIn compile_drop_in(const Translation& translation, const Options& options,
                        Diagnostics& diagnostics);
 
 // The regions and the public launchers, in a file that needs only nvcc.
-std::string drop_in_cuda_file(const DropIn& drop_in, const std::vector<ir::Program>& launchers,
-                              const std::string& suffix);
+std::string drop_in_file(const DropIn& drop_in, const std::vector<ir::Program>& launchers,
+                         const Options& options);
 
 // The user's file with its calls.
 std::string drop_in_user_file(const InputFile& input, const std::vector<DropInCall>& calls);

@@ -1,14 +1,16 @@
-#include "generator/driver/gen_command.h"
-
 #include <fmt/core.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 
+#include <array>
+#include <filesystem>
 #include <map>
 #include <utility>
 
 #include "generator/driver/compile_selected.h"
 #include "generator/driver/drop_in_text.h"
 #include "generator/driver/output_files.h"
-#include "generator/emit/cuda_file.h"
+#include "generator/driver/target_files.h"
 
 namespace heddle {
 namespace {
@@ -57,8 +59,7 @@ std::vector<ir::Program> compile_launchers(const Translation& translation, const
   return programs;
 }
 
-}  // namespace
-
+// Writes nothing if it reports an error.
 void generate(const Options& options, Diagnostics& diagnostics) {
   const Translation translation = translate(options.input, diagnostics);
   if (diagnostics.has_errors()) return;
@@ -74,13 +75,12 @@ void generate(const Options& options, Diagnostics& diagnostics) {
   }
   if (diagnostics.has_errors()) return;
 
-  const std::string source = drop_in.regions.empty()
-                                 ? emit_cuda_source(programs, options.suffix)
-                                 : drop_in_cuda_file(drop_in, programs, options.suffix);
+  const std::string source = drop_in.regions.empty() ? emit_source(programs, options)
+                                                     : drop_in_file(drop_in, programs, options);
   std::vector<OutputFile> files;
   if (!options.output.empty()) files.push_back({options.output, source});
   if (!options.header.empty()) {
-    files.push_back({options.header, emit_cuda_header(programs, options.suffix)});
+    files.push_back({options.header, emit_header(programs, options)});
   }
   if (!options.drop_in.empty()) {
     files.push_back({options.drop_in, drop_in_user_file(translation.inputs[0], drop_in.calls[0])});
@@ -88,5 +88,61 @@ void generate(const Options& options, Diagnostics& diagnostics) {
   write_files(files, translation.inputs);
   if (options.output.empty()) write_standard_output(source);
 }
+
+using Value = const std::string&;
+
+void set_suffix(Options& options, Value suffix) {
+  if (!llvm::all_of(suffix, [](char c) { return llvm::isAlnum(c) || c == '_'; })) {
+    throw UsageError(fmt::format("suffix '{}' cannot end a C name", suffix));
+  }
+  options.suffix = suffix;
+  options.names_suffix = true;
+}
+
+constexpr auto gen_options = std::to_array<Option>({
+    {"-o", "OUT", "write OUT and OUT.h (default: standard output)",
+     [](Options& o, Value path) { o.output = path == "-" ? "" : path; }},
+    {"--header", "NAME", "write the header under this name",
+     [](Options& o, Value name) { o.header = name; }},
+    {"--drop-in", "FILE", "also write the input, with calls to the device, to FILE",
+     [](Options& o, Value path) { o.drop_in = path; }},
+    {"--suffix", "S", "end each launcher's name with S (default: _gpu or _cpu)", set_suffix},
+});
+
+void settle(Options& options) {
+  if (!options.drop_in.empty() && options.input.files.size() > 1) {
+    throw UsageError("'--drop-in' rewrites one input; run 'heddle gen' once for each");
+  }
+  options.input.wants_launchers = true;
+  options.input.wants_calls = !options.drop_in.empty();
+  const std::filesystem::path output = options.output;
+  if (options.header.empty()) {
+    if (!output.empty()) options.header = options.output + ".h";
+  } else if (!std::filesystem::path(options.header).has_parent_path()) {
+    options.header = (output.parent_path() / options.header).string();
+  }
+  if (!output.empty() && same_file(options.output, options.header)) {
+    throw UsageError("the header and the output are one file");
+  }
+  for (const std::string& other : {options.output, options.header}) {
+    if (!options.drop_in.empty() && !other.empty() && same_file(options.drop_in, other)) {
+      throw UsageError(fmt::format("'{}' is named for two outputs", options.drop_in));
+    }
+  }
+}
+
+int run(const Options& options, Diagnostics& diagnostics) {
+  generate(options, diagnostics);
+  return 0;
+}
+
+}  // namespace
+
+const Command gen_command = {"gen",
+                             "writes kernels and a launcher for each selected function",
+                             "heddle gen blur.c -o blur.cu -- -I include",
+                             gen_options,
+                             settle,
+                             run};
 
 }  // namespace heddle

@@ -1,7 +1,5 @@
 #include <exception>
-#include <iostream>
 #include <optional>
-#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -10,16 +8,12 @@
 #include <fmt/core.h>
 #include <llvm/Support/thread.h>
 
-#include "generator/driver/gen_command.h"
 #include "generator/driver/options.h"
 #include "generator/driver/output_files.h"
-#include "generator/driver/run_command.h"
+#include "generator/harness/run_program.h"
 
 namespace heddle {
 namespace {
-
-constexpr int exit_refused = 1;
-constexpr int exit_usage = 2;
 
 // Trees are walked by recursion, and generated C can nest thousands deep.
 constexpr unsigned stack_bytes = 512U << 20U;
@@ -29,7 +23,7 @@ class Invocation {
   int run(const std::vector<std::string>& arguments) {
     try {
       options_ = parse_options(arguments);
-      return run_command();
+      return answer();
     } catch (const UsageError& error) {
       fail("bad-usage", error.what(),
            {{{}, "'heddle --help' lists the commands and their options"}});
@@ -46,33 +40,20 @@ class Invocation {
   }
 
  private:
-  int run_command() {
-    switch (options_.command) {
-      case Command::Help: write_standard_output(help_text()); return 0;
-      case Command::Version: write_standard_output("heddle " HEDDLE_VERSION "\n"); return 0;
-      case Command::Gen: generate(options_, diagnostics_); return show_diagnostics();
-      case Command::Run: break;
+  int answer() {
+    switch (options_.request) {
+      case Request::Help: write_standard_output(help_text()); return 0;
+      case Request::Version: write_standard_output("heddle " HEDDLE_VERSION "\n"); return 0;
+      case Request::Command: break;
     }
-    const std::optional<DropInProgram> program = make_drop_in(options_, diagnostics_);
-    const int status = show_diagnostics();
-    return program ? run_program(*program, run_options(options_), std::cerr) : status;
-  }
-
-  // Shows each diagnostic once, and returns the exit status that they call for.
-  int show_diagnostics() {
-    const Diagnostics shown = std::exchange(diagnostics_, {});
-    std::set<std::string> texts;  // Instantiations tend to say the same.
-    for (const Diagnostic& diagnostic : shown.all()) {
-      if (diagnostic.severity == Severity::Remark && !options_.remarks) continue;
-      if (const auto [text, is_new] = texts.insert(render(diagnostic)); is_new) std::cerr << *text;
-    }
-    return shown.has_errors() ? exit_refused : 0;
+    const int status = options_.command->run(options_, diagnostics_);
+    return show_diagnostics(diagnostics_, options_) ? status : exit_refused;
   }
 
   void fail(std::string code, std::string message, std::vector<Note> notes = {}) {
     diagnostics_.report(
         {Severity::Error, {}, std::move(message), std::move(notes), std::move(code)});
-    show_diagnostics();
+    show_diagnostics(diagnostics_, options_);
   }
 
   Options options_;

@@ -20,10 +20,13 @@ namespace {
 
 using Value = const std::string&;
 
-void check_target(Options& /*options*/, Value name) {
-  if (name == "cuda") return;
-  throw UsageError(fmt::format("{} target '{}'; the only target is cuda",
-                               name == "hip" || name == "cpu" ? "unsupported" : "unknown", name));
+constexpr std::array commands = {&gen_command,     &run_command,   &verify_command,
+                                 &explain_command, &bench_command, &tune_command};
+
+void set_platform(Options& options, Value name) {
+  options.platform = find_platform(name);
+  if (!options.platform)
+    throw UsageError(fmt::format("unknown target '{}'; choose from cuda, hip, cpu", name));
 }
 
 void set_arch(Options& options, Value arch) {
@@ -35,105 +38,64 @@ void set_arch(Options& options, Value arch) {
       fmt::format("unknown architecture '{}'; choose from {}", arch, fmt::join(known, ", ")));
 }
 
-void add_dump(Options& options, Value stage) {
+void check_dumps(const Options& options) {
   std::vector<std::string_view> known{frontend_stage};
-  for (const Pass& pass : all_passes()) known.push_back(pass.name);
+  for (const Pass& pass : passes_for(options.target->platform)) known.push_back(pass.name);
   known.push_back(every_stage);
-  if (!llvm::is_contained(known, stage)) {
+  for (Value stage : options.dump_after) {
+    if (llvm::is_contained(known, stage)) continue;
     throw UsageError(
         fmt::format("unknown pass '{}'; choose from {}", stage, fmt::join(known, ", ")));
   }
-  options.dump_after.push_back(stage);
 }
 
-void set_suffix(Options& options, Value suffix) {
-  if (!llvm::all_of(suffix, [](char c) { return llvm::isAlnum(c) || c == '_'; })) {
-    throw UsageError(fmt::format("suffix '{}' cannot end a C name", suffix));
-  }
-  options.suffix = suffix;
-}
-
-struct Option {
-  std::string_view name;
-  std::string_view value;          // Empty for a switch.
-  std::optional<Command> command;  // Nothing where both take it.
-  std::string_view help;
-  void (*apply)(Options&, Value);
-};
-
-constexpr auto option_table = std::to_array<Option>({
-    {"--function",
-     "NAME",
-     {},
-     "select a function; may be repeated",
+constexpr auto common_options = std::to_array<Option>({
+    {"--function", "NAME", "select a function; may be repeated",
      [](Options& o, Value name) { o.input.functions.push_back(name); }},
-    {"--partial",
-     "",
-     {},
-     "leave refused loops and functions on the host, with a warning",
+    {"--partial", "", "leave refused loops and functions on the host, with a warning",
      [](Options& o, Value) { o.input.partial = true; }},
-    {"-p",
-     "DIR",
-     {},
-     "take each file's flags from DIR/compile_commands.json",
+    {"-p", "DIR", "take each file's flags from DIR/compile_commands.json",
      [](Options& o, Value folder) { o.build_folder = folder; }},
-    {"--strict-fp",
-     "",
-     {},
-     "never regroup, fuse or make atomic a float operation",
+    {"--strict-fp", "", "never regroup, fuse or make atomic a float operation",
      [](Options& o, Value) { o.strict_fp = true; }},
-    {"--assume-no-overlap",
-     "",
-     {},
-     "promise that no written array overlaps another",
+    {"--assume-no-overlap", "", "promise that no written array overlaps another",
      [](Options& o, Value) { o.assume_no_overlap = true; }},
-    {"--target", "cuda", {}, "the language to write", check_target},
-    {"--arch", "ARCH", {}, "the architecture to tune for (default: sm_90)", set_arch},
-    {"--expand-unrolled",
-     "",
-     {},
-     "write out each fully unrolled loop in place of '#pragma unroll'",
+    {"--target", "NAME", "the language to write: cuda, hip or cpu", set_platform},
+    {"--arch", "ARCH", "the architecture to tune for (default: sm_90 or gfx942)", set_arch},
+    {"--expand-unrolled", "", "write out each fully unrolled loop in place of '#pragma unroll'",
      [](Options& o, Value) { o.expand_unrolled = true; }},
-    {"--remarks",
-     "",
-     {},
-     "say what each pass did or declined to do",
+    {"--remarks", "", "say what each pass did or declined to do",
      [](Options& o, Value) { o.remarks = true; }},
-    {"--dump-after", "PASS", {}, "print the IR after a pass, 'frontend' or 'all'", add_dump},
-    {"-o", "OUT", Command::Gen, "write OUT and OUT.h (default: standard output)",
-     [](Options& o, Value path) { o.output = path == "-" ? "" : path; }},
-    {"--header", "NAME", Command::Gen, "write the header under this name",
-     [](Options& o, Value name) { o.header = name; }},
-    {"--drop-in", "FILE", Command::Gen, "also write the input, with calls to the device, to FILE",
-     [](Options& o, Value path) { o.drop_in = path; }},
-    {"--suffix", "S", Command::Gen, "end each launcher's name with S (default: _gpu)", set_suffix},
-    {"--emulate", "", Command::Run, "use the emulator even where there is a GPU",
-     [](Options& o, Value) { o.emulate = true; }},
-    {"--stats", "FILE", Command::Run, "write each function's calls and launches as JSON",
-     [](Options& o, Value path) { o.stats_file = path; }},
-    {"--export", "DIR", Command::Run, "run nothing; write the sources and a Makefile to DIR",
-     [](Options& o, Value path) { o.export_folder = path; }},
+    {"--dump-after", "PASS", "print the IR after a pass, 'frontend' or 'all'",
+     [](Options& o, Value stage) { o.dump_after.push_back(stage); }},
+    {"--line-directives", "", "point profilers and debuggers at the C, with #line",
+     [](Options& o, Value) { o.line_directives = true; }},
 });
 
-const Option& find_option(std::string_view name, Command command) {
-  const auto* option = std::ranges::find(option_table, name, &Option::name);
-  if (option == option_table.end()) {
-    const bool is_for_compiler = !name.starts_with("--");
-    throw UsageError(fmt::format("unknown option '{}'{}", name,
-                                 is_for_compiler ? "; compiler flags go after '--'" : ""));
+const Option* find_in(std::span<const Option> options, std::string_view name) {
+  const auto found = std::ranges::find(options, name, &Option::name);
+  return found == options.end() ? nullptr : &*found;
+}
+
+const Option& find_option(std::string_view name, const Command& command) {
+  for (const std::span<const Option> options :
+       {command.options, {common_options}, tuning_options()}) {
+    if (const Option* option = find_in(options, name)) return *option;
   }
-  if (option->command.value_or(command) != command) {
-    throw UsageError(fmt::format("'{}' is an option of 'heddle {}'", name,
-                                 command == Command::Gen ? "run" : "gen"));
+  for (const Command* other : commands) {
+    if (!find_in(other->options, name)) continue;
+    throw UsageError(fmt::format("'{}' is an option of 'heddle {}'", name, other->name));
   }
-  return *option;
+  const bool is_for_compiler = !name.starts_with("--");
+  throw UsageError(fmt::format("unknown option '{}'{}", name,
+                               is_for_compiler ? "; compiler flags go after '--'" : ""));
 }
 
 // Applies the option that `words` start with, and returns how many of them it takes.
 size_t apply_option(std::span<const std::string> words, Options& options) {
   const size_t equals = words[0].find('=');
   const bool is_joined = equals != std::string::npos;
-  const Option& option = find_option(words[0].substr(0, equals), options.command);
+  const Option& option = find_option(words[0].substr(0, equals), *options.command);
   if (option.value.empty()) {
     if (is_joined) throw UsageError(fmt::format("'{}' takes no value", option.name));
     option.apply(options, {});
@@ -170,40 +132,41 @@ void check_inputs(const Options& options) {
       throw UsageError(fmt::format("'{}' is given twice", *file));
     }
   }
-  if (options.command == Command::Gen && !options.program_arguments.empty()) {
+  if (options.command != &run_command && !options.program_arguments.empty()) {
     throw UsageError("only 'heddle run' takes arguments after '---'");
   }
-  if (!options.drop_in.empty() && files.size() > 1) {
-    throw UsageError("'--drop-in' rewrites one input; run 'heddle gen' once for each");
-  }
-  if (!options.export_folder.empty() && (options.emulate || !options.stats_file.empty())) {
-    throw UsageError("'--export' runs nothing, so it cannot go with '--emulate' or '--stats'");
-  }
 }
 
-void settle_outputs(Options& options, bool names_target) {
-  const std::filesystem::path output = options.output;
-  if (!names_target && output.extension() == ".hip") check_target(options, "hip");
-  if (!names_target && output.extension() == ".cpp") check_target(options, "cpu");
-  if (options.header.empty()) {
-    if (!output.empty()) options.header = options.output + ".h";
-  } else if (!std::filesystem::path(options.header).has_parent_path()) {
-    options.header = (output.parent_path() / options.header).string();
+// --target, else --arch, else the output's extension.
+void settle_target(Options& options) {
+  const std::filesystem::path extension = std::filesystem::path(options.output).extension();
+  const Platform implied = extension == ".hip"   ? Platform::Hip
+                           : extension == ".cpp" ? Platform::Cpu
+                                                 : Platform::Cuda;
+  if (options.target == nullptr)
+    options.target = &default_target(options.platform.value_or(implied));
+  if (options.platform && options.platform != options.target->platform) {
+    throw UsageError(fmt::format("'{}' is no architecture of the target {}", options.target->arch,
+                                 name_of(*options.platform)));
   }
-  if (!output.empty() && same_file(options.output, options.header)) {
-    throw UsageError("the header and the output are one file");
-  }
-  for (const std::string& other : {options.output, options.header}) {
-    if (!options.drop_in.empty() && !other.empty() && same_file(options.drop_in, other)) {
-      throw UsageError(fmt::format("'{}' is named for two outputs", options.drop_in));
-    }
-  }
+  if (!options.names_suffix)
+    options.suffix = options.target->platform == Platform::Cpu ? "_cpu" : "_gpu";
 }
 
-std::string describe_options(std::optional<Command> command) {
+const Command& find_command(std::span<const std::string> arguments) {
+  std::vector<std::string_view> known;
+  for (const Command* command : commands) {
+    if (!arguments.empty() && arguments[0] == command->name) return *command;
+    known.push_back(command->name);
+  }
+  const std::string mistake =
+      arguments.empty() ? "no command" : fmt::format("unknown command '{}'", arguments[0]);
+  throw UsageError(fmt::format("{}; choose from {}", mistake, fmt::join(known, ", ")));
+}
+
+std::string describe_options(std::span<const Option> options) {
   std::string text;
-  for (const Option& option : option_table) {
-    if (option.command != command) continue;
+  for (const Option& option : options) {
     text +=
         fmt::format("  {:22}{}\n", fmt::format("{} {}", option.name, option.value), option.help);
   }
@@ -217,14 +180,10 @@ Options parse_options(std::span<const std::string> arguments) {
   options.program_arguments = split_off(arguments, "---");
   options.input.flags = split_off(arguments, "--");
   if (llvm::is_contained(arguments, "--help") || llvm::is_contained(arguments, "-h")) {
-    return {.command = Command::Help};
+    return {.request = Request::Help};
   }
-  if (llvm::is_contained(arguments, "--version")) return {.command = Command::Version};
-  if (arguments.empty()) throw UsageError("no command; choose from gen, run");
-  if (arguments[0] != "gen" && arguments[0] != "run") {
-    throw UsageError(fmt::format("unknown command '{}'; choose from gen, run", arguments[0]));
-  }
-  options.command = arguments[0] == "gen" ? Command::Gen : Command::Run;
+  if (llvm::is_contained(arguments, "--version")) return {.request = Request::Version};
+  options.command = &find_command(arguments);
 
   for (size_t next = 1; next < arguments.size();) {
     if (arguments[next].starts_with('-')) {
@@ -234,10 +193,9 @@ Options parse_options(std::span<const std::string> arguments) {
     }
   }
   check_inputs(options);
-  settle_outputs(options,
-                 llvm::any_of(arguments, [](Value word) { return word.starts_with("--target"); }));
-  options.input.wants_launchers = options.command == Command::Gen;
-  options.input.wants_calls = options.command == Command::Run || !options.drop_in.empty();
+  settle_target(options);
+  check_dumps(options);
+  options.command->settle(options);
   if (!options.build_folder.empty()) {
     options.input.own_flags = flags_from_build(options.build_folder, options.input.files);
   }
@@ -245,15 +203,17 @@ Options parse_options(std::span<const std::string> arguments) {
 }
 
 std::string help_text() {
-  return fmt::format(
-      "heddle turns loops in C and C++ into CUDA.\n\n"
-      "usage: heddle gen FILE... [options] [-- compiler flags]\n"
-      "       heddle run FILE... [options] [-- compiler flags] [--- program arguments]\n"
+  std::string text = fmt::format(
+      "heddle turns loops in C and C++ into CUDA, HIP, or C++ for the CPU.\n\n"
+      "usage: heddle COMMAND FILE... [options] [-- compiler flags]\n"
       "       heddle --help | --version\n\n"
-      "Options of both commands:\n{}\n"
-      "gen writes kernels and a launcher for each selected function:\n{}\n"
-      "run builds the program with the selected functions on the device, and runs it:\n{}",
-      describe_options({}), describe_options(Command::Gen), describe_options(Command::Run));
+      "Options of all commands:\n{}{}",
+      describe_options(common_options), describe_options(tuning_options()));
+  for (const Command* command : commands) {
+    text += fmt::format("\n{} {}:\n{}", command->name, command->summary,
+                        describe_options(command->options));
+  }
+  return text;
 }
 
 }  // namespace heddle

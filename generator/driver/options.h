@@ -1,45 +1,58 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "generator/driver/command.h"
+#include "generator/driver/tuning_options.h"
+#include "generator/explain/explain_options.h"
 #include "generator/frontend/frontend.h"
 #include "generator/target/target.h"
+#include "generator/trial/trial_options.h"
 
 namespace heddle {
 
-enum class Command : uint8_t { Gen, Run, Help, Version };
+enum class Request : uint8_t { Command, Help, Version };
 
 // What --dump-after takes beside the names of the passes.
 inline constexpr std::string_view frontend_stage = "frontend";
 inline constexpr std::string_view every_stage = "all";
 
 struct Options {
-  Command command = Command::Help;
+  Request request = Request::Command;
+  const Command* command = nullptr;
   FrontendRequest input;
-  std::string build_folder;  // With a compile_commands.json; empty for none.
-  const Target* target = &default_target();
+  std::string build_folder;          // With a compile_commands.json; empty for none.
+  std::optional<Platform> platform;  // If the user named one.
+  const Target* target = nullptr;    // Set once the options are parsed.
   std::vector<std::string> dump_after;
   bool remarks = false;
   bool strict_fp = false;
   bool assume_no_overlap = false;
   bool expand_unrolled = false;
+  bool line_directives = false;
+  TuningOptions tuning;
 
   // heddle gen
   std::string output;   // Empty for standard output.
   std::string header;   // Empty for none.
   std::string drop_in;  // Empty for none.
-  std::string suffix = "_gpu";
+  std::string suffix;
+  bool names_suffix = false;
 
   // heddle run
   bool emulate = false;
   std::string stats_file;
   std::string export_folder;
   std::vector<std::string> program_arguments;
+
+  ExplainOptions explain;
+  TrialOptions trial;  // heddle verify, bench and tune
 };
 
 class UsageError : public std::runtime_error {

@@ -11,7 +11,7 @@
 #include <list>
 #include <string_view>
 
-#include "generator/emit/cuda_file.h"
+#include "generator/emit/gpu_file.h"
 
 namespace heddle {
 namespace {

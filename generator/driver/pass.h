@@ -1,7 +1,10 @@
 #pragma once
 
+#include <string_view>
+
 #include "generator/driver/diagnostics.h"
 #include "generator/target/target.h"
+#include "generator/target/tuning.h"
 #include "ir/program.h"
 
 namespace heddle {
@@ -12,8 +15,14 @@ struct PassContext {
   Diagnostics& diagnostics;
   bool strict_fp = false;  // No float operation may be regrouped, fused or made atomic.
   bool assume_no_overlap = false;
+  Tuning tuning;
 };
 
 using PassFunction = ir::Program (*)(ir::Program, const PassContext&);
+
+struct Pass {
+  std::string_view name;
+  PassFunction run;
+};
 
 }  // namespace heddle

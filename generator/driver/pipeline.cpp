@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "generator/cpu/cpu_passes.h"
 #include "generator/lower/assign_axes.h"
 #include "generator/lower/bin_scatters.h"
 #include "generator/lower/bind_grid.h"
@@ -42,8 +43,8 @@
 namespace heddle {
 namespace {
 
-constexpr auto passes = std::to_array<Pass>({
-    // However the loops were spelled, these bring them to one normal form.
+// However the loops were spelled, these bring them to one normal form.
+constexpr auto normalizing_passes = std::to_array<Pass>({
     // Pointers go first, so that a loop that walks one has an offset to count.
     {"resolve-pointers", resolve_pointers},
     {"count-loops", count_loops},
@@ -51,6 +52,9 @@ constexpr auto passes = std::to_array<Pass>({
     {"select-values", select_values},
     {"widen-subscripts", widen_subscripts},
     {"carry-leaders", carry_leaders},
+});
+
+constexpr auto gpu_passes = std::to_array<Pass>({
     // Only this pass asks about dependences. Later ones rely on loops being marked parallel.
     {"form-kernels", form_kernels},
     // A dot's accumulator must be a variable by the time that dots are sought.
@@ -99,19 +103,24 @@ void verify_after(std::string_view pass, const ir::Program& program) {
 
 }  // namespace
 
-std::span<const Pass> all_passes() { return passes; }
+std::vector<Pass> passes_for(Platform platform) {
+  std::vector<Pass> passes(normalizing_passes.begin(), normalizing_passes.end());
+  const std::span<const Pass> own = platform == Platform::Cpu ? cpu_passes() : gpu_passes;
+  passes.insert(passes.end(), own.begin(), own.end());
+  return passes;
+}
 
 std::optional<Compiled> compile(ir::Function function, const PassContext& context,
                                 const PassObserver& after_each) {
   const bool had_errors = context.diagnostics.has_errors();
   Compiled compiled{.lowered = {std::move(function)}};
   verify_after("the front end", compiled.lowered);
-  for (const Pass& pass : passes) {
-    if (pass.run == form_kernels) compiled.normal = compiled.lowered;
+  for (const Pass& pass : passes_for(context.target.platform)) {
     compiled.lowered = pass.run(std::move(compiled.lowered), context);
     if (!had_errors && context.diagnostics.has_errors()) return std::nullopt;
     if (after_each) after_each(pass.name, compiled.lowered);
     verify_after(pass.name, compiled.lowered);
+    if (pass.name == normalizing_passes.back().name) compiled.normal = compiled.lowered;
   }
   return compiled;
 }

@@ -2,20 +2,15 @@
 
 #include <functional>
 #include <optional>
-#include <span>
 #include <string_view>
+#include <vector>
 
 #include "generator/driver/pass.h"
 
 namespace heddle {
 
-struct Pass {
-  std::string_view name;
-  PassFunction run;
-};
-
-// Every pass, in the order in which they run.
-std::span<const Pass> all_passes();
+// The passes for a platform, in the order in which they run.
+std::vector<Pass> passes_for(Platform platform);
 
 struct Compiled {
   ir::Program normal;   // The serial function in normal form, from which hulls are worked out.

@@ -1,7 +1,7 @@
-#include "generator/driver/run_command.h"
-
 #include <fmt/core.h>
 
+#include <array>
+#include <iostream>
 #include <set>
 #include <string>
 #include <utility>
@@ -10,6 +10,8 @@
 #include "generator/driver/drop_in_text.h"
 #include "generator/driver/output_files.h"
 #include "generator/driver/shared_flags.h"
+#include "generator/driver/target_files.h"
+#include "generator/harness/run_program.h"
 
 namespace heddle {
 namespace {
@@ -38,8 +40,7 @@ std::string registrations(const std::vector<std::string>& names) {
   return text;
 }
 
-}  // namespace
-
+// Nothing if it reports an error.
 std::optional<DropInProgram> make_drop_in(const Options& options, Diagnostics& diagnostics) {
   Translation translation = translate(options.input, diagnostics);
   if (diagnostics.has_errors()) return std::nullopt;
@@ -50,9 +51,9 @@ std::optional<DropInProgram> make_drop_in(const Options& options, Diagnostics& d
   if (diagnostics.has_errors()) return std::nullopt;
 
   const SharedFlags shared = share_flags(options.input, translation.inputs);
-  DropInProgram program{
-      .compiler_flags = shared.flags,
-      .cuda_text = emit_drop_in_source(drop_in.regions) + registrations(translation.selected)};
+  DropInProgram program{.compiler_flags = shared.flags,
+                        .cuda_text = emit_drop_in_source(drop_in.regions, options) +
+                                     registrations(translation.selected)};
   for (size_t i = 0; i < translation.inputs.size(); ++i) {
     const InputFile& input = translation.inputs[i];
     program.sources.push_back(
@@ -71,5 +72,40 @@ RunOptions run_options(const Options& options) {
           .export_folder = options.export_folder,
           .arch = std::string(options.target->arch)};
 }
+
+using Value = const std::string&;
+
+constexpr auto own_options = std::to_array<Option>({
+    {"--emulate", "", "use the emulator even where there is a GPU",
+     [](Options& o, Value) { o.emulate = true; }},
+    {"--stats", "FILE", "write each function's calls and launches as JSON",
+     [](Options& o, Value path) { o.stats_file = path; }},
+    {"--export", "DIR", "run nothing; write the sources and a Makefile to DIR",
+     [](Options& o, Value path) { o.export_folder = path; }},
+});
+
+void settle(Options& options) {
+  if (!options.export_folder.empty() && (options.emulate || !options.stats_file.empty())) {
+    throw UsageError("'--export' runs nothing, so it cannot go with '--emulate' or '--stats'");
+  }
+  options.input.wants_launchers = false;
+  options.input.wants_calls = true;
+}
+
+int run(const Options& options, Diagnostics& diagnostics) {
+  const std::optional<DropInProgram> program = make_drop_in(options, diagnostics);
+  if (!show_diagnostics(diagnostics, options) || !program) return exit_refused;
+  return run_program(*program, run_options(options), std::cerr);
+}
+
+}  // namespace
+
+const Command run_command = {
+    "run",
+    "builds the program with the selected functions on the device, and runs it",
+    "heddle run solver.c timer.c -- -DN=500 --- input.txt",
+    own_options,
+    settle,
+    run};
 
 }  // namespace heddle

@@ -70,9 +70,10 @@ std::string resident_blocks_text(const Function& kernel) {
 
 class FunctionPrinter {
  public:
-  FunctionPrinter(const Function& function, Role role, CodeWriter& out)
+  FunctionPrinter(const Function& function, Role role, const PrintStyle& style, CodeWriter& out)
       : function_(function),
         role_(role),
+        style_(style),
         out_(out),
         identifiers_(names_called_by(function, role)),
         exprs_(identifiers_, retyped_pointers(function, role)) {}
@@ -89,6 +90,10 @@ class FunctionPrinter {
   }
 
  private:
+  std::string runtime_name(const char* rest) const {
+    return std::string(style_.dialect.prefix) + rest;
+  }
+
   std::string parameters(bool hide_unused) {
     const VarSet used = used_vars(function_.body);
     const auto shown = [&](const std::string& name, bool is_used) {
@@ -114,7 +119,7 @@ class FunctionPrinter {
                       shown(identifiers_.declare(it.var.name), used.contains(it.var.name)));
     }
     if (role_ == Role::Launcher) {
-      items.push_back("cudaStream_t" + shown("stream", uses_stream(function_.body)));
+      items.push_back(runtime_name("Stream_t") + shown("stream", uses_stream(function_.body)));
     }
     return layout::list("(", items, ")");
   }
@@ -194,7 +199,7 @@ class FunctionPrinter {
 
   std::string exit_text(ExitKind kind) const {
     if (kind == ExitKind::Return)
-      return role_ == Role::Launcher ? "return cudaGetLastError();" : "return;";
+      return role_ == Role::Launcher ? "return " + runtime_name("GetLastError();") : "return;";
     return kind == ExitKind::Break ? "break;" : "continue;";
   }
 
@@ -304,6 +309,7 @@ class FunctionPrinter {
 
   const Function& function_;
   Role role_;
+  const PrintStyle& style_;
   CodeWriter& out_;
   Identifiers identifiers_;
   ExprPrinter exprs_;
@@ -317,24 +323,29 @@ std::string declared_type(const Parameter& parameter) {
   return (type.read_only ? "const " : "") + parameter.spelling + (type.is_pointer() ? "*" : "");
 }
 
-void print_kernel(const Function& kernel, CodeWriter& out) {
+void print_kernel(const Function& kernel, const PrintStyle& style, CodeWriter& out) {
   if (!kernel.summary.empty()) out.comment(kernel.summary);
-  const std::string blocks = resident_blocks_text(kernel);
+  const std::string blocks =
+      style.dialect.bounds_resident_blocks ? resident_blocks_text(kernel) : "";
   const std::string bounds =
       kernel.threads > 1 ? fmt::format("__launch_bounds__({}{}) ", kernel.threads, blocks) : "";
-  FunctionPrinter(kernel, Role::Kernel, out).definition("__global__ void " + bounds + kernel.name);
+  FunctionPrinter(kernel, Role::Kernel, style, out)
+      .definition("__global__ void " + bounds + kernel.name);
 }
 
-void print_launcher(const Function& host, const std::string& head, CodeWriter& out) {
-  FunctionPrinter(host, Role::Launcher, out).definition(head);
+void print_launcher(const Function& host, const std::string& head, const PrintStyle& style,
+                    CodeWriter& out) {
+  FunctionPrinter(host, Role::Launcher, style, out).definition(head);
 }
 
-void print_launcher_declaration(const Function& host, const std::string& head, CodeWriter& out) {
-  FunctionPrinter(host, Role::Launcher, out).declaration(head);
+void print_launcher_declaration(const Function& host, const std::string& head,
+                                const PrintStyle& style, CodeWriter& out) {
+  FunctionPrinter(host, Role::Launcher, style, out).declaration(head);
 }
 
-void print_host_function(const Function& function, const std::string& head, CodeWriter& out) {
-  FunctionPrinter(function, Role::Host, out).definition(head);
+void print_host_function(const Function& function, const std::string& head, const PrintStyle& style,
+                         CodeWriter& out) {
+  FunctionPrinter(function, Role::Host, style, out).definition(head);
 }
 
 }  // namespace heddle

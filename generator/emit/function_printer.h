@@ -3,19 +3,28 @@
 #include <string>
 
 #include "generator/emit/code_writer.h"
+#include "generator/emit/dialect.h"
 #include "ir/program.h"
 
 namespace heddle {
 
-void print_kernel(const ir::Function& kernel, CodeWriter& out);
+struct PrintStyle {
+  Dialect dialect = cuda_dialect;
+  bool line_directives = false;
+};
+
+void print_kernel(const ir::Function& kernel, const PrintStyle& style, CodeWriter& out);
 
 // `head` is what stands before the parameters. The launcher takes a stream after the function's
 // own.
-void print_launcher(const ir::Function& host, const std::string& head, CodeWriter& out);
-void print_launcher_declaration(const ir::Function& host, const std::string& head, CodeWriter& out);
+void print_launcher(const ir::Function& host, const std::string& head, const PrintStyle& style,
+                    CodeWriter& out);
+void print_launcher_declaration(const ir::Function& host, const std::string& head,
+                                const PrintStyle& style, CodeWriter& out);
 
 // A plain host function that returns nothing.
-void print_host_function(const ir::Function& function, const std::string& head, CodeWriter& out);
+void print_host_function(const ir::Function& function, const std::string& head,
+                         const PrintStyle& style, CodeWriter& out);
 
 // The type of a parameter as a launcher's signature has it.
 std::string declared_type(const ir::Parameter& parameter);

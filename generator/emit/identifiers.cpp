@@ -33,7 +33,8 @@ bool is_reserved(const std::string& name) {
   const bool looks_like_macro = underscore != std::string::npos && name.size() > 2 &&
                                 std::ranges::all_of(name.substr(0, underscore + 2),
                                                     [](char it) { return it < 'a' || it > 'z'; });
-  return looks_like_macro || name.starts_with("cuda");
+  return looks_like_macro || name.starts_with("cuda") ||
+         (name.starts_with("hip") && name.size() > 3 && name[3] >= 'A' && name[3] <= 'Z');
 }
 
 }  // namespace

@@ -137,7 +137,7 @@ class OperandCopier {
   }
 
   std::string why_not_wide() const {
-    const int least_bytes = site_.context.target.least_async_copy_bytes;
+    const int least_bytes = (site_.context.target.async_copies.exist() ? 4 : 0);
     if (least_bytes == 0) return "the target has no asynchronous copy";
     if (!sum_.stride || !rows_.stride) return "its cells lie unevenly";
     if (is_packed()) {
@@ -215,7 +215,7 @@ class OperandCopier {
                         call(unsigned_type, "heddle::pack", {source, sum_.over(int_constant(1))},
                              {int_constant(walk_.multiplier.steps)})});
     }
-    const int least_bytes = site_.context.target.least_async_copy_bytes;
+    const int least_bytes = (site_.context.target.async_copies.exist() ? 4 : 0);
     if (least_bytes > 0 && tile_.type.element_bytes() >= least_bytes)
       return make(AsyncCopy{to, source});
     return make(Store{tile_, place, load(from, {simplify(offset)})});

@@ -70,7 +70,7 @@ class RowStager {
   Expr padded_cell() const { return cell_ + row_ * shape("padding"); }
 
   Block fill() const {
-    const int least_async = site_.context.target.least_async_copy_bytes;
+    const int least_async = (site_.context.target.async_copies.exist() ? 4 : 0);
     Block copies;
     for (const auto& [stream, tile] : staged_) {
       if (!stream.uses[stream.first_use()].is_loaded) continue;

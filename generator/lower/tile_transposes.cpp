@@ -126,7 +126,7 @@ class Tiler {
 
   // Where the index arithmetic is long, the compiler would wait for each plain load in turn.
   Stmt copy(const Expr& cell, const Var& tile, const std::vector<Expr>& place) const {
-    const int least_bytes = site_.context.target.least_async_copy_bytes;
+    const int least_bytes = (site_.context.target.async_copies.exist() ? 4 : 0);
     if (!stored_.side || least_bytes == 0 || cell.type().element_bytes() < least_bytes) {
       return make(Store{tile, place, cell});
     }

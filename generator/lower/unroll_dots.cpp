@@ -128,7 +128,7 @@ class DotUnroller {
   Block copy_and_wait(Block OperandTile::* copies) const {
     Block code;
     for (const OperandTile& tile : tiles_) append(code, tile.*copies);
-    if (site_.context.target.least_async_copy_bytes > 0)
+    if ((site_.context.target.async_copies.exist() ? 4 : 0) > 0)
       append(code, {make(AsyncCommit{}), make(AsyncWait{int_constant(0)})});
     code.push_back(make(Barrier{}));
     return code;

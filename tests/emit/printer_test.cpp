@@ -3,8 +3,8 @@
 
 #include <sstream>
 
-#include "generator/emit/cuda_file.h"
 #include "generator/emit/function_printer.h"
+#include "generator/emit/gpu_file.h"
 #include "generator/emit/helpers.h"
 #include "ir/parse.h"
 #include "ir/verify.h"
@@ -19,7 +19,7 @@ std::string printed(const std::string& function) {
   const ir::Program program = ir::parse_program(function);
   ir::verify(program);
   CodeWriter out;
-  print_launcher(program.host, "f", out);
+  print_launcher(program.host, "f", {}, out);
   return out.text();
 }
 
@@ -116,7 +116,7 @@ TEST(Helpers, AreEmittedOnlyWhereUsed) {
 
 TEST(Header, RepeatsWhatIsTakenOnTrust) {
   const ir::Program program = ir::parse_program(R"(caveat "Assumes much." func f(n: i32) {})");
-  EXPECT_THAT(emit_cuda_header({program}, "_gpu"),
+  EXPECT_THAT(emit_gpu_header({program}, {"_gpu"}, default_target()),
               HasSubstr("// Assumes much.\ncudaError_t f_gpu(int n, cudaStream_t stream);"));
 }
 

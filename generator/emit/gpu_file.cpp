@@ -1,4 +1,4 @@
-#include "generator/emit/cuda_file.h"
+#include "generator/emit/gpu_file.h"
 
 #include <fmt/core.h>
 
@@ -11,18 +11,22 @@ namespace {
 
 using namespace ir;
 
-std::string kernels_of(const Program& program) {
+PrintStyle print_style(const FileStyle& style, const Target& target) {
+  return {target.platform == Platform::Hip ? hip_dialect : cuda_dialect, style.line_directives};
+}
+
+std::string kernels_of(const Program& program, const PrintStyle& style) {
   CodeWriter out;
   for (const Function& kernel : program.kernels) {
-    print_kernel(kernel, out);
+    print_kernel(kernel, style, out);
     out.blank_line();
   }
   return out.text();
 }
 
-std::string launcher_of(const Program& program, const std::string& head) {
+std::string launcher_of(const Program& program, const std::string& head, const PrintStyle& style) {
   CodeWriter out;
-  print_launcher(program.host, head, out);
+  print_launcher(program.host, head, style, out);
   return out.text();
 }
 
@@ -93,37 +97,45 @@ std::string entry_of(const DropInRegion& region) {
 }
 
 // A namespace for each region, since static functions of two files may have one name.
-std::string parts_of(const DropInRegion& region) {
+std::string parts_of(const DropInRegion& region, const PrintStyle& style) {
   CodeWriter footprint;
-  print_host_function(region.footprint, "void footprint", footprint);
+  print_host_function(region.footprint, "void footprint", style, footprint);
   return fmt::format(
       "namespace {0}_parts {{\n\n{1}{2}\n{3}\n"
       "const heddle_runtime::Registration registration(\"{4}\");\n\n"
       "}}  // namespace {0}_parts\n\n",
-      region.entry, kernels_of(region.program), launcher_of(region.program, "cudaError_t launch"),
+      region.entry, kernels_of(region.program, style),
+      launcher_of(region.program, fmt::format("{}Error_t launch", style.dialect.prefix), style),
       footprint.text(), region.program.host.name);
 }
 
 }  // namespace
 
-std::string emit_cuda_source(const std::vector<Program>& programs, std::string_view suffix) {
+std::string emit_gpu_source(const std::vector<Program>& programs, const FileStyle& style,
+                            const Target& target) {
+  const PrintStyle printing = print_style(style, target);
   std::string code;
   for (const Program& program : programs) {
-    const std::string head =
-        fmt::format("extern \"C\" cudaError_t {}{}", program.host.name, suffix);
-    code += in_unnamed_namespace(kernels_of(program)) + "\n" + launcher_of(program, head);
+    const std::string head = fmt::format("extern \"C\" {}Error_t {}{}", printing.dialect.prefix,
+                                         program.host.name, style.suffix);
+    code += in_unnamed_namespace(kernels_of(program, printing)) + "\n" +
+            launcher_of(program, head, printing);
   }
   return source_file("", code);
 }
 
-std::string emit_cuda_header(const std::vector<Program>& programs, std::string_view suffix) {
+std::string emit_gpu_header(const std::vector<Program>& programs, const FileStyle& style,
+                            const Target& target) {
+  const PrintStyle printing = print_style(style, target);
   CodeWriter out;
   for (const Program& program : programs) {
     out.comment(fmt::format("Enqueues the work of {}() on `stream`. Pointers are device pointers.",
                             program.host.name));
     for (const std::string& caveat : program.caveats) out.comment(caveat);
-    print_launcher_declaration(program.host,
-                               fmt::format("cudaError_t {}{}", program.host.name, suffix), out);
+    print_launcher_declaration(
+        program.host,
+        fmt::format("{}Error_t {}{}", printing.dialect.prefix, program.host.name, style.suffix),
+        printing, out);
     out.blank_line();
   }
   return fmt::format(
@@ -134,13 +146,15 @@ std::string emit_cuda_header(const std::vector<Program>& programs, std::string_v
       generated_first_line, out.text());
 }
 
-std::string emit_drop_in_source(const std::vector<DropInRegion>& regions) {
+std::string emit_gpu_drop_in(const std::vector<DropInRegion>& regions, const FileStyle& style,
+                             const Target& target) {
+  const PrintStyle printing = print_style(style, target);
   std::string code;
   for (DropInRegion region : regions) {
     region.program.host = with_plain_parameters(region.program.host);
     region.program.host.body = with_traced_guards(region.program.host.body);
     region.footprint = with_plain_parameters(region.footprint);
-    code += in_unnamed_namespace(parts_of(region)) + entry_of(region);
+    code += in_unnamed_namespace(parts_of(region, printing)) + entry_of(region);
   }
   return source_file(
       "\n#include \"heddle_drop_in.h\"\n\n"

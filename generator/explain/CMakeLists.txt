@@ -1,0 +1,1 @@
+target_sources(heddle PRIVATE explain_command.cpp)

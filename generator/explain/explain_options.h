@@ -1,0 +1,7 @@
+#pragma once
+
+namespace heddle {
+
+struct ExplainOptions {};
+
+}  // namespace heddle

@@ -1,0 +1,1 @@
+target_sources(heddle PRIVATE verify_command.cpp bench_command.cpp tune_command.cpp)

@@ -1,0 +1,7 @@
+#pragma once
+
+namespace heddle {
+
+struct TrialOptions {};
+
+}  // namespace heddle
