@@ -1,5 +1,8 @@
 #include "generator/emit/code_writer.h"
 
+#include <fmt/core.h>
+#include <llvm/Support/ConvertUTF.h>
+
 #include <algorithm>
 
 namespace heddle {
@@ -32,6 +35,28 @@ size_t width_to_next_break(std::string_view text) {
   return width;
 }
 
+bool is_utf8(std::string_view text) {
+  const auto* begin = reinterpret_cast<const llvm::UTF8*>(text.data());
+  return llvm::isLegalUTF8String(&begin, begin + text.size()) != 0;
+}
+
+// A question mark is escaped where it might start a trigraph.
+std::string string_literal(std::string_view text) {
+  const bool keeps_high_bytes = is_utf8(text);
+  std::string literal = "\"";
+  for (const char letter : text) {
+    const auto byte = static_cast<unsigned char>(letter);
+    if (byte < ' ' || byte == 0x7f || (byte > 0x7f && !keeps_high_bytes)) {
+      literal += fmt::format("\\{:03o}", byte);
+      continue;
+    }
+    if (letter == '"' || letter == '\\' || (letter == '?' && literal.back() == '?'))
+      literal += '\\';
+    literal += letter;
+  }
+  return literal + '"';
+}
+
 }  // namespace
 
 std::string layout::group(std::string_view text) {
@@ -50,7 +75,7 @@ void CodeWriter::line(std::string_view marked) {
   size_t margin = indent_;
   std::vector<size_t> alignments = {indent_ + hanging_indent};
   const auto new_line = [&](size_t column) {
-    text_ += current + '\n';
+    add_code(current);
     current.assign(column, ' ');
     margin = column;
   };
@@ -76,17 +101,34 @@ void CodeWriter::line(std::string_view marked) {
       }
     }
   }
-  text_ += current + '\n';
+  add_code(current);
+}
+
+// A directive numbers the lines after it upwards, so each line needs its own.
+void CodeWriter::add_code(const std::string& line) {
+  if (attribution_.file) {
+    directive(
+        fmt::format("#line {} {}", attribution_.line, string_literal(attribution_.file->name)));
+  }
+  text_ += line + '\n';
+}
+
+void CodeWriter::attribute_to(const ir::SourceLocation& location) {
+  if (attribution_.file && !location.file) directive("#line 1 \"<heddle>\"");
+  attribution_ = location;
 }
 
 void CodeWriter::comment(std::string_view text) {
+  const auto add = [&](std::string_view part) {
+    text_ += fmt::format("{:{}}// {}\n", "", indent_, part);
+  };
   const size_t room = line_limit - std::min(indent_ + 3, line_limit / 2);
   while (text.size() > room && text.rfind(' ', room) != std::string_view::npos) {
     const size_t cut = text.rfind(' ', room);
-    line("// " + std::string(text.substr(0, cut)));
+    add(text.substr(0, cut));
     text.remove_prefix(cut + 1);
   }
-  line("// " + std::string(text));
+  add(text);
 }
 
 void CodeWriter::directive(std::string_view text) { text_ += std::string(text) + '\n'; }

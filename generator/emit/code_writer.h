@@ -4,6 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "ir/source_location.h"
+
 namespace heddle {
 
 // Marks that a line may carry to say where it can be broken. None is ever printed.
@@ -35,12 +37,20 @@ class CodeWriter {
   void reopen(const std::string& head);   // } head {
   void close(std::string_view after = {});
 
+  // Has the compiler take each later line of code for this line of the user's. A location with no
+  // file ends that.
+  void attribute_to(const ir::SourceLocation& location);
+  const ir::SourceLocation& attribution() const { return attribution_; }
+
   bool fits_on_one_line(std::string_view marked) const;
   const std::string& text() const { return text_; }
 
  private:
+  void add_code(const std::string& line);
+
   std::string text_;
   size_t indent_ = 0;
+  ir::SourceLocation attribution_;
 };
 
 }  // namespace heddle

@@ -81,15 +81,25 @@ class FunctionPrinter {
   void declaration(const std::string& head) { out_.line(head + parameters(false) + ";"); }
 
   void definition(const std::string& head) {
+    attribute_to(function_.location);
     out_.open(head + parameters(true));
     views();
     named_constants();
     statements(function_.body);
     if (role_ == Role::Launcher) out_.line(exit_text(ExitKind::Return));
     out_.close();
+    out_.attribute_to({});
   }
 
  private:
+  bool is_attributed(const SourceLocation& location) const {
+    return style_.line_directives && role_ != Role::Host && location.file && location.line > 0;
+  }
+
+  // What has no location of its own stays with the statement around it.
+  void attribute_to(const SourceLocation& location) {
+    if (is_attributed(location)) out_.attribute_to(location);
+  }
   std::string runtime_name(const char* rest) const {
     return std::string(style_.dialect.prefix) + rest;
   }
@@ -154,7 +164,12 @@ class FunctionPrinter {
     identifiers_.enter_scope();
     VarSet changed = assigned_vars(block);
     for (const auto& [name, array] : stored_arrays(block)) changed.emplace(name, array);
-    for (const Stmt& stmt : block) statement(stmt, changed);
+    const SourceLocation around = out_.attribution();
+    for (const Stmt& stmt : block) {
+      attribute_to(stmt.location());
+      statement(stmt, changed);
+      out_.attribute_to(around);
+    }
     identifiers_.leave_scope();
   }
 
@@ -293,6 +308,7 @@ class FunctionPrinter {
       const Block& rest = it->else_body;
       it = rest.size() == 1 ? rest.front().as<IfThenElse>() : nullptr;
       if (rest.empty()) break;
+      if (it) attribute_to(rest.front().location());
       out_.reopen(it ? "else " + head(*it) : "else");
       if (!it) statements(rest);
     }
@@ -300,7 +316,8 @@ class FunctionPrinter {
   }
 
   void controlled(const std::string& head, const Block& body) {
-    const auto text = body.size() == 1 ? simple_text(body.front()) : std::nullopt;
+    const bool may_join = body.size() == 1 && !is_attributed(body.front().location());
+    const auto text = may_join ? simple_text(body.front()) : std::nullopt;
     if (text && out_.fits_on_one_line(head + " " + *text)) return out_.line(head + " " + *text);
     out_.open(head);
     statements(body);

@@ -11,6 +11,7 @@ namespace heddle {
 struct PrintStyle {
   Dialect dialect = cuda_dialect;
   bool line_directives = false;
+  bool is_for_cpu = false;  // Plain C++, with no dialect; see cpu/cpu_file.h.
 };
 
 void print_kernel(const ir::Function& kernel, const PrintStyle& style, CodeWriter& out);

@@ -7,6 +7,7 @@
 #include "generator/emit/gpu_file.h"
 #include "generator/emit/helpers.h"
 #include "ir/parse.h"
+#include "ir/rewrite.h"
 #include "ir/verify.h"
 
 namespace heddle {
@@ -103,6 +104,37 @@ TEST(CodeWriter, BreaksLongLinesAtTheLoosestOperator) {
     broken += line.ends_with("] +") ? 1 : 0;
   }
   EXPECT_EQ(broken, 3);
+}
+
+// The function stands at line 1, its loop at 2 and the store at 3. The declaration has no place.
+std::string attributed(const std::string& file_name, bool line_directives) {
+  ir::Function function =
+      ir::parse_program("func f(y: *i64) { for i in 0L .. 9L { let v = i * i y[i] = v } }").host;
+  const auto file = std::make_shared<const ir::SourceFile>(ir::SourceFile{file_name});
+  function.location = {file, 1};
+  function.body = ir::rewrite_stmts(function.body, [&](const ir::Stmt& stmt) -> ir::Block {
+    const ir::SourceLocation place{file, stmt.as<ir::ForLoop>() ? 2 : 3};
+    return {ir::make(stmt.node().kind, stmt.as<ir::Declare>() ? ir::SourceLocation{} : place)};
+  });
+  CodeWriter out;
+  print_launcher(function, "f", {.line_directives = line_directives}, out);
+  return out.text();
+}
+
+TEST(LineDirectives, GiveEachStatementItsOwnLineOrTheEnclosingOne) {
+  const std::string text = attributed("a.c", true);
+  EXPECT_THAT(text, testing::StartsWith("#line 1 \"a.c\"\nf("));
+  EXPECT_THAT(text, HasSubstr("#line 2 \"a.c\"\n  for ("));
+  EXPECT_THAT(text, HasSubstr("#line 2 \"a.c\"\n    const int64_t v"));
+  EXPECT_THAT(text, HasSubstr("#line 3 \"a.c\"\n    y[i] = v;"));
+  EXPECT_THAT(text, HasSubstr("#line 1 \"a.c\"\n  return "));
+  EXPECT_THAT(text, testing::EndsWith("}\n#line 1 \"<heddle>\"\n"));
+  EXPECT_THAT(attributed("a.c", false), Not(HasSubstr("#line")));
+}
+
+TEST(LineDirectives, KeepAFileNameInsideItsLiteral) {
+  EXPECT_THAT(attributed("a\"b\\c\nd?\?/\xff.c", true), HasSubstr(R"("a\"b\\c\012d?\?/\377.c")"));
+  EXPECT_THAT(attributed("é.c", true), HasSubstr("\"é.c\""));
 }
 
 TEST(Helpers, AreEmittedOnlyWhereUsed) {
