@@ -9,13 +9,13 @@ namespace {
 
 namespace heddle {
 
+constexpr int warp_lanes = 32;
+
 // Vendor primitives: begin.
 template <typename V>
 __device__ V load_aligned(const void* from) {
   return *static_cast<const V*>(from);
 }
-
-constexpr int warp_lanes = 32;
 // Vendor primitives: end.
 
 template <typename A, typename B>

@@ -12,6 +12,8 @@ namespace {
 
 namespace heddle {
 
+constexpr int warp_lanes = 32;
+
 // Vendor primitives: begin.
 template <typename V>
 __device__ V load_aligned(const void* from) {
@@ -56,8 +58,6 @@ __device__ void wait_copies() {
 #endif
 }
 
-constexpr int warp_lanes = 32;
-
 // This thread's group of `width` lanes. A group narrower than a warp is a row of the block.
 __device__ inline unsigned lane_mask(int width) {
   return width == warp_lanes ? ~0u : ((1u << width) - 1) << (threadIdx.y * width % warp_lanes);
@@ -83,18 +83,18 @@ inline void* allocate_scratch(size_t bytes, cudaStream_t stream) {
   if (pool == nullptr) {
     cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;  // The caller may be capturing.
     uint64_t keep_all = UINT64_MAX;
-    cudaThreadExchangeStreamCaptureMode(&mode);
+    (void)cudaThreadExchangeStreamCaptureMode(&mode);
     if (cudaMemPoolCreate(&pool, &properties) == cudaSuccess) {
-      cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_all);
+      (void)cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_all);
     }
-    cudaThreadExchangeStreamCaptureMode(&mode);
+    (void)cudaThreadExchangeStreamCaptureMode(&mode);
   }
   void* cells = nullptr;
   return pool && cudaMallocFromPoolAsync(&cells, bytes, pool, stream) == cudaSuccess ? cells
                                                                                      : nullptr;
 }
 
-inline void free_scratch(void* cells, cudaStream_t stream) { cudaFreeAsync(cells, stream); }
+inline void free_scratch(void* cells, cudaStream_t stream) { (void)cudaFreeAsync(cells, stream); }
 // Vendor primitives: end.
 
 template <typename A, typename B>

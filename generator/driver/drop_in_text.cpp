@@ -52,13 +52,19 @@ class RegionCompiler {
   }
 
  private:
+  // The CPU works on the arrays where they lie.
+  std::optional<ir::Function> footprint_for(const ir::Function& normal, Diagnostics& said) const {
+    if (options_.target->platform == Platform::Cpu) return footprint_without_hulls(normal);
+    return footprint_of(normal, said);
+  }
+
   // `piece` is `whole`, or one of its parts.
   void add(const Piece& piece, const Piece& whole) {
     ir::Function function = *piece.function;
     function.name = translation_.selected[whole.owner];
     Diagnostics said;
     const auto compiled = compile_selected(function, options_, translation_.partial, said);
-    const auto footprint = compiled ? footprint_of(compiled->normal.host, said) : std::nullopt;
+    const auto footprint = compiled ? footprint_for(compiled->normal.host, said) : std::nullopt;
     if (!footprint && !piece.parts.empty()) {
       for (const Piece& part : piece.parts) add(part, whole);
       return;
@@ -90,11 +96,14 @@ DropIn compile_drop_in(const Translation& translation, const Options& options,
 
 std::string drop_in_file(const DropIn& drop_in, const std::vector<ir::Program>& launchers,
                          const Options& options) {
-  std::string text = self_contained(emit_drop_in_source(drop_in.regions, options));
-  text.insert(text.find('\n') + 1,
-              "#ifdef __NVCC_DIAG_PRAGMA_SUPPORT__\n"
-              "#pragma nv_diag_suppress 177  // A file may need only part of the runtime.\n"
-              "#endif\n");
+  const Platform platform = options.target->platform;
+  std::string text = self_contained(emit_drop_in_source(drop_in.regions, options), platform);
+  if (platform == Platform::Cuda) {
+    text.insert(text.find('\n') + 1,
+                "#ifdef __NVCC_DIAG_PRAGMA_SUPPORT__\n"
+                "#pragma nv_diag_suppress 177  // A file may need only part of the runtime.\n"
+                "#endif\n");
+  }
   text += "\n// Another file may hold the same code, and so the same entry.\n";
   for (const DropInRegion& region : drop_in.regions) {
     text += fmt::format("#pragma weak {}\n", region.entry);

@@ -18,7 +18,7 @@ struct DropIn {
 DropIn compile_drop_in(const Translation& translation, const Options& options,
                        Diagnostics& diagnostics);
 
-// The regions and the public launchers, in a file that needs only nvcc.
+// The regions and the public launchers, in a file that needs only the target's compiler.
 std::string drop_in_file(const DropIn& drop_in, const std::vector<ir::Program>& launchers,
                          const Options& options);
 

@@ -52,8 +52,9 @@ std::optional<DropInProgram> make_drop_in(const Options& options, Diagnostics& d
 
   const SharedFlags shared = share_flags(options.input, translation.inputs);
   DropInProgram program{.compiler_flags = shared.flags,
-                        .cuda_text = emit_drop_in_source(drop_in.regions, options) +
-                                     registrations(translation.selected)};
+                        .kernel_text = emit_drop_in_source(drop_in.regions, options) +
+                                       registrations(translation.selected),
+                        .target = options.target};
   for (size_t i = 0; i < translation.inputs.size(); ++i) {
     const InputFile& input = translation.inputs[i];
     program.sources.push_back(
@@ -69,8 +70,7 @@ RunOptions run_options(const Options& options) {
   return {.arguments = options.program_arguments,
           .emulate = options.emulate,
           .stats_file = options.stats_file,
-          .export_folder = options.export_folder,
-          .arch = std::string(options.target->arch)};
+          .export_folder = options.export_folder};
 }
 
 using Value = const std::string&;

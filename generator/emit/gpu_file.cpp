@@ -11,8 +11,12 @@ namespace {
 
 using namespace ir;
 
+const Dialect& dialect_of(const Target& target) {
+  return target.platform == Platform::Hip ? hip_dialect : cuda_dialect;
+}
+
 PrintStyle print_style(const FileStyle& style, const Target& target) {
-  return {target.platform == Platform::Hip ? hip_dialect : cuda_dialect, style.line_directives};
+  return {dialect_of(target), style.line_directives};
 }
 
 std::string kernels_of(const Program& program, const PrintStyle& style) {
@@ -34,19 +38,20 @@ std::string in_unnamed_namespace(const std::string& code) {
   return code.empty() ? "" : "\nnamespace {\n\n" + code + "}  // namespace\n";
 }
 
-std::string source_file(const std::string& more_includes, const std::string& code) {
+std::string source_file(const std::string& more_includes, const std::string& code,
+                        const Target& target) {
   // Where the code opens with a namespace of its own, the helpers join it.
   const std::string opening = "\nnamespace {\n\n";
-  const std::string helpers = helpers_for(code);
+  const std::string helpers = helpers_for(code, target);
   const std::string body = code.starts_with(opening)
                                ? opening + helpers + code.substr(opening.size())
                                : in_unnamed_namespace(helpers) + code;
   const bool has_pool = helpers.find("std::mutex") != std::string::npos;
   return fmt::format(
-      "{}\n#include <cuda_runtime.h>\n#include <math.h>\n#include <stddef.h>\n#include <stdint.h>\n"
+      "{}\n#include <{}>\n#include <math.h>\n#include <stddef.h>\n#include <stdint.h>\n"
       "#include <string.h>\n{}{}{}",
-      generated_first_line, has_pool ? "\n#include <map>\n#include <mutex>\n" : "", more_includes,
-      body);
+      generated_first_line, dialect_of(target).runtime_header,
+      has_pool ? "\n#include <map>\n#include <mutex>\n" : "", more_includes, body);
 }
 
 // A private call has one plain argument for each of the IR's parameters.
@@ -121,7 +126,7 @@ std::string emit_gpu_source(const std::vector<Program>& programs, const FileStyl
     code += in_unnamed_namespace(kernels_of(program, printing)) + "\n" +
             launcher_of(program, head, printing);
   }
-  return source_file("", code);
+  return source_file("", code, target);
 }
 
 std::string emit_gpu_header(const std::vector<Program>& programs, const FileStyle& style,
@@ -139,11 +144,11 @@ std::string emit_gpu_header(const std::vector<Program>& programs, const FileStyl
     out.blank_line();
   }
   return fmt::format(
-      "{}\n#pragma once\n\n#include <cuda_runtime_api.h>\n#include <stdbool.h>\n#include "
+      "{}\n#pragma once\n\n#include <{}>\n#include <stdbool.h>\n#include "
       "<stddef.h>\n"
       "#include <stdint.h>\n\n#ifdef __cplusplus\nextern \"C\" {{\n#endif\n\n{}"
       "#ifdef __cplusplus\n}}\n#endif\n",
-      generated_first_line, out.text());
+      generated_first_line, printing.dialect.api_header, out.text());
 }
 
 std::string emit_gpu_drop_in(const std::vector<DropInRegion>& regions, const FileStyle& style,
@@ -160,7 +165,7 @@ std::string emit_gpu_drop_in(const std::vector<DropInRegion>& regions, const Fil
       "\n#include \"heddle_drop_in.h\"\n\n"
       "#define HEDDLE_GUARD(...) ((__VA_ARGS__) || (heddle_runtime::guard_failed(#__VA_ARGS__), "
       "false))\n",
-      code);
+      code, target);
 }
 
 }  // namespace heddle

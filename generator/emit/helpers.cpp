@@ -1,11 +1,14 @@
 #include "generator/emit/helpers.h"
 
+#include <fmt/core.h>
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringRef.h>
 
 #include <ranges>
 #include <set>
+
+#include "generator/target/respell.h"
 
 namespace heddle {
 namespace {
@@ -52,24 +55,31 @@ std::string chosen_from(StringRef source, NameSet& needed) {
 
 }  // namespace
 
-std::string helpers_for(std::string_view code) {
+std::string helpers_for(std::string_view code, const Target& target) {
   NameSet needed;
   for (const StringRef rest : llvm::drop_begin(llvm::split(code, "heddle::"))) {
     needed.insert(rest.take_while(is_word_character));
   }
-  const std::string all = std::string(templates::helpers) + "\n" +
-                          std::string(templates::team_helpers) + "\n" +
-                          std::string(templates::scan_helpers);
-  const std::string portable = chosen_from(all, needed);
+  const std::string all_portable = fmt::format("{}\n{}\n{}", templates::helpers,
+                                               templates::team_helpers, templates::scan_helpers);
+  const std::string portable = chosen_from(all_portable, needed);
+  const bool is_hip = target.platform == Platform::Hip;
+  const std::string all_vendor =
+      fmt::format("{}\n{}", is_hip ? templates::hip_primitives : templates::cuda_primitives,
+                  templates::runtime_primitives);
+  const std::string vendor = chosen_from(all_vendor, needed);
 
-  // The emulator replaces what lies between the file's first and last lines, so those always stay.
-  const auto [first_line, rest] = StringRef(templates::vendor_primitives).rtrim().split('\n');
-  const auto [source, last_line] = rest.rsplit('\n');
-  std::string vendor = chosen_from(source, needed);
-  if (!vendor.empty()) vendor = first_line.str() + "\n" + vendor + last_line.str() + "\n\n";
-
-  if (portable.empty() && vendor.empty()) return {};
-  return "namespace heddle {\n\n" + vendor + portable + "\n}  // namespace heddle\n\n";
+  std::string text;
+  if (is_hip || needed.contains("warp_lanes")) {
+    text = fmt::format("{}constexpr int warp_lanes = {};\n{}\n", is_hip ? "[[maybe_unused]] " : "",
+                       target.warp_lanes, is_hip ? templates::wave_check : "");
+  }
+  // The emulator replaces what lies between these two comments.
+  if (!vendor.empty())
+    text += "// Vendor primitives: begin.\n" + vendor + "// Vendor primitives: end.\n\n";
+  if (!portable.empty()) text += portable + "\n";
+  if (text.empty()) return {};
+  return "namespace heddle {\n\n" + respelled(text, target.platform) + "}  // namespace heddle\n\n";
 }
 
 }  // namespace heddle

@@ -1,8 +1,8 @@
 heddle_component(harness
   SOURCES build.cpp emulated_text.cpp export_program.cpp files.cpp makefile.cpp object_cache.cpp
           process.cpp run_program.cpp self_contained.cpp source_tree.cpp support_files.cpp
-          user_flags.cpp
-  LINKS fmt::fmt heddle_llvm)
+          toolchain.cpp user_flags.cpp
+  LINKS fmt::fmt heddle_target heddle_llvm)
 
 foreach(file
     runtime/drop_in.h runtime/drop_in.cpp runtime/statistics.h runtime/statistics.cpp
@@ -11,7 +11,7 @@ foreach(file
     emulator/async_copies.h emulator/block.h emulator/block.cpp emulator/cuda_runtime.h
     emulator/device_memory.h emulator/device_memory.cpp emulator/emulated_primitives.h
     emulator/emulator.cpp emulator/faults.h emulator/faults.cpp emulator/fiber.h emulator/grid.cpp
-    emulator/shared_memory.ld)
+    emulator/hip/hip_runtime.h emulator/shared_memory.ld)
   cmake_path(GET file FILENAME name)
   string(MAKE_C_IDENTIFIER ${name} name)
   heddle_embed(heddle_harness generator/harness/support_files.h ${name} ${file})

@@ -2,14 +2,13 @@
 
 #include <fmt/core.h>
 
-#include <cstdlib>
-
 #include "generator/harness/emulated_text.h"
 #include "generator/harness/object_cache.h"
 #include "generator/harness/process.h"
 #include "generator/harness/source_tree.h"
 #include "generator/harness/support_files.h"
-#include "generator/harness/user_flags.h"
+#include "generator/harness/toolchain.h"
+#include "generator/target/respell.h"
 
 namespace heddle {
 namespace {
@@ -70,20 +69,27 @@ Path emulator_object(const std::string& compiler_version, const Path& folder) {
   });
 }
 
-Path emulated_kernels_object(std::string_view cuda_text, const std::string& compiler_version,
+// Every machine defines the left shift of a negative number.
+Words checking_flags() {
+  return {"-O1", "-g1", sanitizers, "-fno-sanitize=shift-base,vptr", "-fno-sanitize-recover=all"};
+}
+
+// The fields of heddle_emulator::Machine.
+std::string machine_of(const Target& target) {
+  return fmt::format("{}, {}, {}, {}", target.warp_lanes, target.async_copies.widths,
+                     target.async_copies.land_in_a_row, target.grid_threads);
+}
+
+Path emulated_kernels_object(const DropInProgram& program, const std::string& compiler_version,
                              const Path& folder) {
-  write_file(folder / "kernels.cpp", emulated_text(cuda_text));
-  // A GPU defines the left shift of a negative number, and vectors alias their cells.
-  Words flags = {"-std=c++17",
-                 "-O1",
-                 "-g1",
-                 "-w",
-                 "-fPIE",
-                 "-ffp-contract=off",
-                 "-fno-strict-aliasing",
-                 sanitizers,
-                 "-fno-sanitize=shift-base,vptr",
-                 "-fno-sanitize-recover=all"};
+  write_file(folder / "kernels.cpp", emulated_text(program.kernel_text));
+  // Vectors alias their cells.
+  Words flags = checking_flags() + Words{"-std=c++17",
+                                         "-w",
+                                         "-fPIE",
+                                         "-ffp-contract=off",
+                                         "-fno-strict-aliasing",
+                                         "-DHEDDLE_MACHINE=" + machine_of(*program.target)};
   // Clang gives shared arrays their red zones unasked, and does not know this flag.
   if (compiler_version.find("clang") == std::string::npos) {
     flags.emplace_back("-fsanitize-sections=.heddle.shared");
@@ -104,34 +110,47 @@ Path build_for_emulator(const DropInProgram& program, const Path& folder) {
   Path executable = folder / "program";
   run_tool(
       cxx_compiler() + objects +
-          Words{emulated_kernels_object(program.cuda_text, version, folder),
-                emulator_object(version, folder), "-o", executable, sanitizers, "-pthread", "-T",
-                folder / "shared_memory.ld", "-Xlinker", wrap_launches, "-lboost_context"} +
+          Words{emulated_kernels_object(program, version, folder), emulator_object(version, folder),
+                "-o", executable, sanitizers, "-pthread", "-T", folder / "shared_memory.ld",
+                "-Xlinker", "--wrap=__cudaPushCallConfiguration", "-lboost_context"} +
           link_flags(parse_flags(program.compiler_flags)),
       "link the program", folder);
   return executable;
 }
 
-Path build_for_gpu(const DropInProgram& program, const Path& nvcc, const std::string& arch,
-                   const Path& folder) {
-  const Words objects = compile_user_sources(program, folder);
-  write_support(runtime_files(), folder);
-  write_file(folder / "kernels.cu", program.cuda_text);
+Path build_for_gpu(const DropInProgram& program, const Path& compiler, const Path& folder) {
+  const Platform platform = program.target->platform;
+  const Toolchain toolchain = toolchain_for(platform);
+  Words objects = compile_user_sources(program, folder);
+  for (const SupportFile& file : runtime_files())
+    write_file(folder / file.name, respelled(file.text, platform));
+  write_file(folder / toolchain.kernels_file, program.kernel_text);
+  // CUDA code suits any card. HIP code suits only waves of the width that it was made for.
+  const std::string arch(platform == Platform::Cuda ? "native" : program.target->arch);
+  const Words command = Words{compiler, "-O2", toolchain.arch_flag + arch} + toolchain.flags;
+  const std::string purpose = std::string("build the program with ") + toolchain.compiler;
+  for (const std::string source : {toolchain.kernels_file, "drop_in.cpp", "statistics.cpp"}) {
+    objects.push_back(folder / (source + ".o"));
+    run_tool(command + Words{"-c", folder / source, "-o", objects.back()}, purpose, folder);
+  }
   Path executable = folder / "program";
-  run_tool(Words{nvcc, "-std=c++17", "-O2", "-arch=" + arch} + objects +
-               Words{folder / "kernels.cu", folder / "drop_in.cpp", folder / "statistics.cpp", "-o",
-                     executable, "-Xlinker", wrap_launches} +
-               nvcc_link_flags(parse_flags(program.compiler_flags)),
-           "build the program with nvcc", folder);
+  run_tool(command + objects + Words{"-o", executable} +
+               program_link_flags(parse_flags(program.compiler_flags), platform),
+           purpose, folder);
   return executable;
 }
 
-std::optional<Path> find_nvcc() {
-  if (const char* chosen = std::getenv("NVCC"); chosen != nullptr && *chosen != '\0') {
-    return find_tool(chosen);
-  }
-  const std::optional<Path> on_path = find_tool("nvcc");
-  return on_path ? on_path : find_tool("/usr/local/cuda/bin/nvcc");
+Path build_for_cpu(const DropInProgram& program, bool is_checked, const Path& folder) {
+  const Toolchain toolchain = toolchain_for(Platform::Cpu);
+  const Words objects = compile_user_sources(program, folder);
+  write_file(folder / toolchain.kernels_file, program.kernel_text);
+  const Words flags = is_checked ? checking_flags() : Words{"-O2"};
+  Path executable = folder / "program";
+  run_tool(cxx_compiler() + toolchain.flags + flags + objects +
+               Words{folder / toolchain.kernels_file, "-o", executable} +
+               link_flags(parse_flags(program.compiler_flags)),
+           "build the generated code", folder);
+  return executable;
 }
 
 }  // namespace heddle

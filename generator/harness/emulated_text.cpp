@@ -105,8 +105,8 @@ std::string replace_launches(const std::string& text) {
 
 }  // namespace
 
-std::string emulated_text(std::string_view cuda_text) {
-  return replace_launches(replace_primitives(cuda_text));
+std::string emulated_text(std::string_view kernel_text) {
+  return replace_launches(replace_primitives(kernel_text));
 }
 
 }  // namespace heddle

@@ -8,6 +8,8 @@
 #include "generator/harness/makefile.h"
 #include "generator/harness/source_tree.h"
 #include "generator/harness/support_files.h"
+#include "generator/harness/toolchain.h"
+#include "generator/target/respell.h"
 
 namespace heddle {
 namespace {
@@ -52,10 +54,9 @@ Flags exported_flags(const DropInProgram& program, const SourceTree& tree) {
   return flags;
 }
 
-std::map<Path, std::string> exported_files(const DropInProgram& program, const SourceTree& tree,
-                                           const std::string& arch) {
+std::map<Path, std::string> exported_files(const DropInProgram& program, const SourceTree& tree) {
   std::map<Path, std::string> files;
-  MakefileInputs inputs = {.flags = exported_flags(program, tree), .arch = arch};
+  MakefileInputs inputs = {.flags = exported_flags(program, tree), .target = program.target};
   for (const UserSource& source : program.sources) {
     const Path place = exported_place(tree, source.path);
     files[place] = with_line_markers_moved(source.text, source.path, place);
@@ -65,8 +66,12 @@ std::map<Path, std::string> exported_files(const DropInProgram& program, const S
     const Path place = exported_place(tree, header);
     if (files.emplace(place, read_file(header)).second) inputs.headers.push_back(place);
   }
-  for (const SupportFile& file : runtime_files()) files[Path("heddle") / file.name] = file.text;
-  files["heddle/kernels.cu"] = program.cuda_text;
+  const Toolchain toolchain = toolchain_for(program.target->platform);
+  if (toolchain.has_device()) {
+    for (const SupportFile& file : runtime_files())
+      files[Path("heddle") / file.name] = respelled(file.text, program.target->platform);
+  }
+  files[Path("heddle") / toolchain.kernels_file] = program.kernel_text;
   files["Makefile"] = makefile_text(inputs);
   return files;
 }
@@ -97,9 +102,9 @@ void clear_the_way(const std::set<Path>& names, const Path& folder) {
 
 }  // namespace
 
-void export_program(const DropInProgram& program, const std::string& arch, const Path& folder) {
+void export_program(const DropInProgram& program, const Path& folder) {
   const SourceTree tree(program);
-  const std::map<Path, std::string> files = exported_files(program, tree, arch);
+  const std::map<Path, std::string> files = exported_files(program, tree);
   std::set<Path> names = {manifest_name, objects_name, "program"};
   for (const auto& [name, text] : files) names.insert(name);
   clear_the_way(names, folder);

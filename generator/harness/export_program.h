@@ -1,4 +1,4 @@
-// Writes a folder that builds with make and nvcc alone.
+// Writes a folder that builds with make and the target's compiler alone.
 #pragma once
 
 #include <string>
@@ -9,6 +9,6 @@
 namespace heddle {
 
 // Replaces an earlier export. If any other file is in the way, throws before writing anything.
-void export_program(const DropInProgram& program, const std::string& arch, const Path& folder);
+void export_program(const DropInProgram& program, const Path& folder);
 
 }  // namespace heddle

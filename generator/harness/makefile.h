@@ -14,10 +14,10 @@ struct MakefileInputs {
   std::vector<UserSource> sources;
   std::vector<Path> headers;
   Flags flags;
-  std::string arch;
+  const Target* target = nullptr;
 };
 
-// Expects kernels.cu and the runtime in heddle/. Builds `program`, by way of heddle/objects/.
+// Expects the kernels and the runtime in heddle/. Builds `program`, by way of heddle/objects/.
 std::string makefile_text(const MakefileInputs& inputs);
 
 }  // namespace heddle

@@ -1,37 +1,30 @@
 #include "generator/harness/run_program.h"
 
-#include <llvm/Support/DynamicLibrary.h>
-
 #include <ostream>
 
 #include "generator/harness/build.h"
 #include "generator/harness/export_program.h"
-#include "generator/harness/process.h"
+#include "generator/harness/toolchain.h"
 
 namespace heddle {
 namespace {
 
-// Asks the driver itself, so that heddle builds and starts where there is none.
-bool has_gpu() {
-  auto driver = llvm::sys::DynamicLibrary::getPermanentLibrary("libcuda.so.1");
-  if (!driver.isValid()) return false;
-  auto* start = reinterpret_cast<int (*)(unsigned)>(driver.getAddressOfSymbol("cuInit"));
-  auto* count = reinterpret_cast<int (*)(int*)>(driver.getAddressOfSymbol("cuDeviceGetCount"));
-  int devices = 0;
-  return start != nullptr && count != nullptr && start(0) == 0 && count(&devices) == 0 &&
-         devices > 0;
-}
-
 Path build_for_this_machine(const DropInProgram& program, bool emulate, const Path& folder,
                             std::ostream& log) {
-  const char* reason = "";
+  const Toolchain toolchain = toolchain_for(program.target->platform);
+  if (!toolchain.has_device()) {
+    log << "heddle: running on the CPU\n" << std::flush;
+    return build_for_cpu(program, emulate, folder);
+  }
+  std::string reason;
   if (!emulate) {
-    const bool gpu = has_gpu();
-    if (const std::optional<Path> nvcc = find_nvcc(); gpu && nvcc) {
+    const bool gpu = has_gpu(*program.target);
+    if (const std::optional<Path> compiler = find_compiler(toolchain); gpu && compiler) {
       log << "heddle: running on the GPU\n" << std::flush;
-      return build_for_gpu(program, *nvcc, "native", folder);
+      return build_for_gpu(program, *compiler, folder);
     }
-    reason = gpu ? " (nvcc was not found)" : " (no GPU was found)";
+    reason =
+        gpu ? std::string(" (") + toolchain.compiler + " was not found)" : " (no GPU was found)";
   }
   log << "heddle: running on the emulator" << reason << '\n' << std::flush;
   return build_for_emulator(program, folder);
@@ -59,7 +52,7 @@ int build_and_run(const DropInProgram& program, const RunOptions& options, std::
 int run_program(const DropInProgram& program, const RunOptions& options, std::ostream& log) {
   try {
     if (options.export_folder.empty()) return build_and_run(program, options, log);
-    export_program(program, options.arch, options.export_folder);
+    export_program(program, options.export_folder);
     return 0;
   } catch (const std::filesystem::filesystem_error& error) {
     throw HarnessError("'" + error.path1().string() + "': " + error.code().message());

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "generator/target/target.h"
+
 namespace heddle {
 
 enum class SourceLanguage : uint8_t { C, Cxx };
@@ -23,7 +25,8 @@ struct DropInProgram {
   // The non-system files that the sources include, spelled as the preprocessor opened them: with
   // neither ".." nor symbolic links resolved. Repeats do no harm.
   std::vector<std::string> headers;
-  std::string cuda_text;  // Kernels, launchers and the glue that calls heddle_drop_in.h.
+  std::string kernel_text;  // Kernels, launchers and the glue that calls heddle_drop_in.h.
+  const Target* target = &default_target();
 };
 
 struct RunOptions {
@@ -31,7 +34,6 @@ struct RunOptions {
   bool emulate = false;                // Even where there is a GPU.
   std::string stats_file;              // Empty for none.
   std::string export_folder;           // If not empty, nothing is built or run.
-  std::string arch = "sm_90";          // The default of an exported Makefile.
 };
 
 // A missing tool, a file that cannot be written or a failed build, with the compiler's message.

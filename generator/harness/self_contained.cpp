@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "generator/harness/support_files.h"
+#include "generator/target/respell.h"
 
 namespace heddle {
 namespace {
@@ -39,15 +40,16 @@ class Inliner {
 
 }  // namespace
 
-std::string self_contained(std::string_view glue) {
+std::string self_contained(std::string_view glue, Platform platform) {
   constexpr std::string_view include = "#include \"heddle_drop_in.h\"\n";
   std::string text(glue);
   const size_t at = text.find(include);
   if (at == std::string::npos) return text;
   Inliner inliner;
-  text.replace(at, include.size(), inliner.text_of("heddle_drop_in.h"));
+  text.replace(at, include.size(), respelled(inliner.text_of("heddle_drop_in.h"), platform));
   // The definitions go last, so that the macros of their headers cannot meet the user's names.
-  return text + "\n#define HEDDLE_NO_STATISTICS\n" + inliner.text_of("drop_in.cpp");
+  return text + "\n#define HEDDLE_NO_STATISTICS\n" +
+         respelled(inliner.text_of("drop_in.cpp"), platform);
 }
 
 }  // namespace heddle

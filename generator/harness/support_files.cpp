@@ -30,6 +30,7 @@ std::vector<SupportFile> emulator_files() {
                              {"faults.cpp", templates::faults_cpp},
                              {"fiber.h", templates::fiber_h},
                              {"grid.cpp", templates::grid_cpp},
+                             {"hip/hip_runtime.h", templates::hip_runtime_h},
                              {"shared_memory.ld", templates::shared_memory_ld}});
   return files;
 }

@@ -11,7 +11,7 @@ using namespace ir;
 
 Expr on_device(const Expr& expr) {
   if (!expr.type().is_float()) return expr;
-  const std::string prefix = expr.type().scalar == Scalar::F32 ? "__f" : "__d";
+  const std::string prefix = "heddle::";
   if (const auto* it = expr.as<Call>(); it && (it->callee == "sqrtf" || it->callee == "sqrt")) {
     return call(expr.type(), prefix + "sqrt_rn", it->arguments);
   }

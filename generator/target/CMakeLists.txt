@@ -1,1 +1,1 @@
-heddle_component(target SOURCES target.cpp)
+heddle_component(target SOURCES target.cpp respell.cpp)

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <vector>
 
+#include "cuda_runtime.h"
 #include "device_memory.h"
 #include "faults.h"
 
@@ -13,8 +14,8 @@ namespace heddle_emulator {
 class AsyncCopies {
  public:
   void start(void* to, const void* from, size_t bytes) {
-    if (bytes != 4 && bytes != 8 && bytes != 16) {
-      fail("an async copy moves 4, 8 or 16 bytes, not %zu", bytes);
+    if ((bytes & (bytes - 1)) != 0 || (bytes & machine.copy_widths) == 0) {
+      fail("this architecture has no async copy of %zu bytes", bytes);
     }
     check_device_access(from, bytes, "async copy source");
     check_shared_access(to, bytes, "async copy target");

@@ -50,6 +50,10 @@ Block& current_block() {
   return *instance;
 }
 
+unsigned thread_number() {
+  return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+}
+
 void run_unstarted_threads() {
   Block& block = current_block();
   Worker& self = *block.running;
@@ -80,7 +84,7 @@ Worker* take_idle_worker(Block& block) {
 // The lanes released last go first, so that one warp can get far ahead of the others.
 void run_released(Block& block, Random& random) {
   while (!block.released.empty()) {
-    const size_t choices = std::min<size_t>(block.released.size(), warp_lanes);
+    const size_t choices = std::min<size_t>(block.released.size(), machine.warp_lanes);
     std::swap(block.released.back(),
               block.released[block.released.size() - 1 - random() % choices]);
     Worker* worker = block.released.back();
@@ -130,11 +134,12 @@ void wait_at_barrier(BarrierSite site) {
 }
 
 uint32_t shuffle_among_lanes(uint32_t word, unsigned source, unsigned width) {
-  if (width == 0 || warp_lanes % width != 0) fail("%u lanes are no even share of a warp", width);
+  if (width == 0 || machine.warp_lanes % width != 0)
+    fail("%u lanes are no even share of a warp", width);
   if (width == 1) return word;
   Block& block = current_block();
   Worker& self = *block.running;
-  const unsigned thread = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+  const unsigned thread = thread_number();
   LaneGroup& group = block.groups[thread - thread % width];
   if (group.arrived > 0 && group.lanes.size() != width)
     fail("lanes meet in groups of %zu and of %u at once", group.lanes.size(), width);
@@ -156,7 +161,14 @@ void enter_shared_memory() {
 }
 
 void start_copy(void* to, const void* from, size_t bytes) {
-  current_block().running->copies.start(to, from, bytes);
+  if (machine.copies_land_in_a_row) {
+    // Shared arrays lie close together, so the low word of an address tells them apart.
+    const auto own = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(to));
+    const auto to_first =
+        static_cast<int32_t>(shuffle_among_lanes(own, 0, machine.warp_lanes) - own);
+    to = static_cast<char*>(to) + to_first + thread_number() % machine.warp_lanes * bytes;
+  }
+  if (from != nullptr) current_block().running->copies.start(to, from, bytes);
 }
 
 void commit_copy_group() { current_block().running->copies.commit(); }

@@ -82,21 +82,20 @@ inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shift) {
   return static_cast<unsigned>((uint64_t{high} << 32 | low) >> (shift & 31));
 }
 
-// Emulated code is compiled without contraction, so each operator rounds once.
-inline float __fadd_rn(float a, float b) { return a + b; }
-inline float __fsub_rn(float a, float b) { return a - b; }
-inline float __fmul_rn(float a, float b) { return a * b; }
-inline float __fdiv_rn(float a, float b) { return a / b; }
-inline double __dadd_rn(double a, double b) { return a + b; }
-inline double __dsub_rn(double a, double b) { return a - b; }
-inline double __dmul_rn(double a, double b) { return a * b; }
-inline double __ddiv_rn(double a, double b) { return a / b; }
-inline float __fsqrt_rn(float a) { return __builtin_sqrtf(a); }
-inline double __dsqrt_rn(double a) { return __builtin_sqrt(a); }
-
 namespace heddle_emulator {
 
-constexpr unsigned warp_lanes = 32;
+// What differs between architectures.
+struct Machine {
+  unsigned warp_lanes;
+  unsigned copy_widths;  // The sum of the bytes that an async copy may move, each a power of two.
+  bool copies_land_in_a_row;  // From the first lane's address, whatever the others' are.
+  uint64_t grid_threads;      // The most along one axis, or 0.
+};
+
+extern const Machine machine;
+#ifdef HEDDLE_MACHINE
+__attribute__((weak)) const Machine machine = {HEDDLE_MACHINE};
+#endif
 
 // Threads switch only where they wait, so a plain update is atomic.
 template <typename T>
@@ -137,7 +136,7 @@ void wait_at_barrier(BarrierSite site);
 uint32_t shuffle_among_lanes(uint32_t word, unsigned source, unsigned width);
 void enter_shared_memory();
 void check_vector_access(const void* address, size_t bytes, const char* what);
-void start_copy(void* to, const void* from, size_t bytes);
+void start_copy(void* to, const void* from, size_t bytes);  // From null, it starts none.
 void commit_copy_group();
 void wait_for_copy_groups(int most_pending);
 

@@ -24,6 +24,12 @@ void copy_async(T* to, const T* from) {
   ::heddle_emulator::start_copy(to, from, sizeof(T));
 }
 
+template <typename T>
+void copy_async_or_fill(T* to, bool exists, const T* from, T fill) {
+  copy_async(to, exists ? from : nullptr);
+  if (!exists) *to = fill;
+}
+
 inline void commit_copies() { ::heddle_emulator::commit_copy_group(); }
 
 template <int Pending>
@@ -35,11 +41,9 @@ template <typename A, typename B, typename Sum>
 Sum dot_words(uint32_t a, uint32_t b, Sum sum) {
   auto total = static_cast<uint32_t>(sum);
   for (size_t e = 0; e < sizeof a / sizeof(A); ++e)
-    total += static_cast<A>(a >> 8 * sizeof(A) * e) * static_cast<B>(b >> 8 * e);
+    total += static_cast<A>(a >> 8 * sizeof(A) * e) * static_cast<B>(b >> 8 * sizeof(B) * e);
   return static_cast<Sum>(total);
 }
-
-constexpr int warp_lanes = ::heddle_emulator::warp_lanes;
 
 inline uint32_t shuffle_word(uint32_t word, int source, int width) {
   return ::heddle_emulator::shuffle_among_lanes(word, source, width);
@@ -62,6 +66,30 @@ T fetch(const T* cell, cudaStream_t /*stream*/) {
 }
 
 inline bool is_healthy() { return true; }
+
+// Emulated code is compiled without contraction, so each operator rounds once.
+template <typename T>
+T add_rn(T a, T b) {
+  return a + b;
+}
+
+template <typename T>
+T sub_rn(T a, T b) {
+  return a - b;
+}
+
+template <typename T>
+T mul_rn(T a, T b) {
+  return a * b;
+}
+
+template <typename T>
+T div_rn(T a, T b) {
+  return a / b;
+}
+
+inline float sqrt_rn(float a) { return __builtin_sqrtf(a); }
+inline double sqrt_rn(double a) { return __builtin_sqrt(a); }
 
 #ifdef __FLT16_MAX__
 inline float from_half(uint16_t bits) {

@@ -45,6 +45,11 @@ void check_shape(const Kernel& kernel, const char* what, dim3 shape, dim3 larges
 void check_limits(const Kernel& kernel, const Configuration& launch) {
   check_shape(kernel, "grid", launch.grid, largest_grid);
   check_shape(kernel, "block", launch.block, largest_block);
+  if (machine.grid_threads != 0 &&
+      uint64_t{launch.grid.x} * launch.block.x > machine.grid_threads) {
+    fail("%s is launched with %u blocks of %u threads along x, more threads than a grid may have",
+         kernel.name, launch.grid.x, launch.block.x);
+  }
   const auto threads = static_cast<unsigned>(volume(launch.block));
   const unsigned limit = std::min(kernel.most_threads, most_threads_a_block);
   if (threads > limit) {

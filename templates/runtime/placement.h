@@ -10,6 +10,21 @@ namespace heddle_runtime {
 
 enum class Place : uint8_t { Host, Managed, Device };
 
+#ifdef __HIP__
+inline Place place_of(uintptr_t address) {
+  hipPointerAttribute_t attributes = {};
+  if (hipPointerGetAttributes(&attributes, as_pointer(address)) != hipSuccess) {
+    static_cast<void>(hipGetLastError());
+    return Place::Host;
+  }
+  if (attributes.isManaged) return Place::Managed;
+#if HIP_VERSION_MAJOR < 6
+  return attributes.memoryType == hipMemoryTypeDevice ? Place::Device : Place::Host;
+#else
+  return attributes.type == hipMemoryTypeDevice ? Place::Device : Place::Host;
+#endif
+}
+#else
 inline Place place_of(uintptr_t address) {
   cudaPointerAttributes attributes = {};
   if (cudaPointerGetAttributes(&attributes, as_pointer(address)) != cudaSuccess) {
@@ -19,6 +34,7 @@ inline Place place_of(uintptr_t address) {
   if (attributes.type == cudaMemoryTypeManaged) return Place::Managed;
   return attributes.type == cudaMemoryTypeDevice ? Place::Device : Place::Host;
 }
+#endif
 
 // The allocation that holds a cell of device or managed memory, or the cell if that is unknown.
 inline Hull allocation_around(const Hull& cell) {
@@ -26,6 +42,10 @@ inline Hull allocation_around(const Hull& cell) {
   size_t bytes = 0;
 #ifdef HEDDLE_EMULATOR
   const bool found = heddle_emulator::find_allocation(cell.begin, &begin, &bytes);
+#elif defined(__HIP__)
+  hipDeviceptr_t base = nullptr;
+  const bool found = hipMemGetAddressRange(&base, &bytes, as_pointer(cell.begin)) == hipSuccess;
+  begin = reinterpret_cast<uintptr_t>(base);
 #else
   // Only the driver knows, and programs are not linked to it.
   using Query = int (*)(uintptr_t*, size_t*, uintptr_t);

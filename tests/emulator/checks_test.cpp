@@ -21,7 +21,7 @@ CapturedRun run(const std::string& scenario, const std::string& seed = "0") {
       {.sources = {{"main.c",
                     "int run_scenario(const char*);\n"
                     "int main(int count, char** words) { return run_scenario(words[1]); }\n"}},
-       .cuda_text = read_file(Path(TEST_FOLDER) / "kernels.cu")},
+       .kernel_text = read_file(Path(TEST_FOLDER) / "kernels.cu")},
       folder.path());
   return capture(
       [&] { return run_in_foreground({program, scenario}, {"HEDDLE_EMULATOR_SEED=" + seed}); });
@@ -167,7 +167,7 @@ TEST(AsyncCopies, MustBeAlignedAndInside) {
   EXPECT_THAT(fault_of("async_target_misaligned"), HasSubstr("misaligned async copy target"));
   EXPECT_THAT(fault_of("async_target_after"), HasSubstr("invalid async copy target of 16 bytes"));
   EXPECT_THAT(fault_of("async_to_global"), HasSubstr("invalid async copy target of 4 bytes"));
-  EXPECT_THAT(fault_of("async_two_bytes"), HasSubstr("4, 8 or 16 bytes, not 2"));
+  EXPECT_THAT(fault_of("async_two_bytes"), HasSubstr("no async copy of 2 bytes"));
 }
 
 }  // namespace

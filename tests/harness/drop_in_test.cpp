@@ -17,7 +17,7 @@ DropInProgram regions() {
   const Path folder = TEST_FOLDER;
   return {.sources = {{folder / "regions.c", read_file(folder / "regions.c")}},
           .compiler_flags = {"-pthread"},
-          .cuda_text = read_file(folder / "regions.cu")};
+          .kernel_text = read_file(folder / "regions.cu")};
 }
 
 class DropIn : public testing::Test {
@@ -146,7 +146,7 @@ TEST_F(DropIn, SelfContainedFilesLinkTogetherUnderNvcc) {
   const std::optional<Path> nvcc = find_nvcc();
   if (!nvcc) GTEST_SKIP() << "nvcc was not found";
   const Path& folder = scratch.path();
-  write_file(folder / "first.cu", self_contained(regions().cuda_text));
+  write_file(folder / "first.cu", self_contained(regions().kernel_text, Platform::Cuda));
   write_file(folder / "second.cu", self_contained("#include \"heddle_drop_in.h\"\n"));
   run_tool({*nvcc, folder / "first.cu", folder / "second.cu", Path(TEST_FOLDER) / "regions.c", "-o",
             folder / "program"},

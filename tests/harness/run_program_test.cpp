@@ -74,7 +74,8 @@ int main(int count, char** words) {
   }
 
   void export_to_folder(const DropInProgram& program) {
-    EXPECT_EQ(run_program(program, {.export_folder = exported, .arch = "sm_80"}, log), 0);
+    program.target = find_target("sm_80");
+    EXPECT_EQ(run_program(program, {.export_folder = exported}, log), 0);
   }
 
   std::string make(const Words& arguments) const {

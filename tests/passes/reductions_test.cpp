@@ -108,7 +108,7 @@ TEST(StrictFp, ForbidsFusingOnBothSides) {
       keep_float_steps,
       in_function(R"(let x = f32(n) * 3.0f + 1.0f kernel "kernel" { c[0L] = x * a[0L] + b[0L] })"));
   EXPECT_THAT(text, HasSubstr("heddle::rounded(f32(n) * 3.0f) + 1.0f"));
-  EXPECT_THAT(text, HasSubstr("__fadd_rn(__fmul_rn(x, a[0L]), b[0L])"));
+  EXPECT_THAT(text, HasSubstr("heddle::add_rn(heddle::mul_rn(x, a[0L]), b[0L])"));
 }
 
 }  // namespace

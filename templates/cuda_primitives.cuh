@@ -1,4 +1,3 @@
-// Vendor primitives: begin.
 template <typename V>
 __device__ V load_aligned(const void* from) {
   return *static_cast<const V*>(from);
@@ -33,6 +32,13 @@ __device__ void copy_async(T* to, const T* from) {
 #endif
 }
 
+// The same, for a cell that may not exist.
+template <typename T>
+__device__ void copy_async_or_fill(T* to, bool exists, const T* from, T fill) {
+  if (exists) return copy_async(to, from);
+  *to = fill;
+}
+
 // Closes a group of this thread's copies.
 __device__ inline void commit_copies() {
 #if __CUDA_ARCH__ >= 800
@@ -63,8 +69,6 @@ __device__ Sum dot_words(uint32_t a, uint32_t b, Sum sum) {
   return sum;
 }
 
-constexpr int warp_lanes = 32;
-
 // This thread's group of `width` lanes. A group narrower than a warp is a row of the block.
 __device__ inline unsigned lane_mask(int width) {
   return width == warp_lanes ? ~0u : ((1u << width) - 1) << (threadIdx.y * width % warp_lanes);
@@ -77,42 +81,20 @@ __device__ inline uint32_t shuffle_word(uint32_t word, int source, int width) {
 
 __device__ inline void sync_lanes(int width) { __syncwarp(lane_mask(width)); }
 
-// Memory in stream order, from a pool for each device that keeps it between calls. Null on failure.
-inline void* allocate_scratch(size_t bytes, cudaStream_t stream) {
-  static std::mutex mutex;
-  static std::map<int, cudaMemPool_t> pools;
-  cudaMemPoolProps properties = {};
-  properties.allocType = cudaMemAllocationTypePinned;
-  properties.location.type = cudaMemLocationTypeDevice;
-  if (cudaGetDevice(&properties.location.id) != cudaSuccess) return nullptr;
-  const std::lock_guard<std::mutex> lock(mutex);
-  cudaMemPool_t& pool = pools[properties.location.id];
-  if (pool == nullptr) {
-    cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;  // The caller may be capturing.
-    uint64_t keep_all = UINT64_MAX;
-    cudaThreadExchangeStreamCaptureMode(&mode);
-    if (cudaMemPoolCreate(&pool, &properties) == cudaSuccess) {
-      cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_all);
-    }
-    cudaThreadExchangeStreamCaptureMode(&mode);
-  }
-  void* cells = nullptr;
-  return pool && cudaMallocFromPoolAsync(&cells, bytes, pool, stream) == cudaSuccess ? cells
-                                                                                     : nullptr;
-}
+__device__ inline float add_rn(float a, float b) { return __fadd_rn(a, b); }
+__device__ inline double add_rn(double a, double b) { return __dadd_rn(a, b); }
 
-inline void free_scratch(void* cells, cudaStream_t stream) { cudaFreeAsync(cells, stream); }
+__device__ inline float sub_rn(float a, float b) { return __fsub_rn(a, b); }
+__device__ inline double sub_rn(double a, double b) { return __dsub_rn(a, b); }
 
-// Waits for the stream, and reads one cell.
-template <typename T>
-T fetch(const T* cell, cudaStream_t stream) {
-  T value = {};
-  cudaMemcpyAsync(&value, cell, sizeof value, cudaMemcpyDeviceToHost, stream);
-  cudaStreamSynchronize(stream);
-  return value;
-}
+__device__ inline float mul_rn(float a, float b) { return __fmul_rn(a, b); }
+__device__ inline double mul_rn(double a, double b) { return __dmul_rn(a, b); }
 
-inline bool is_healthy() { return cudaPeekAtLastError() == cudaSuccess; }
+__device__ inline float div_rn(float a, float b) { return __fdiv_rn(a, b); }
+__device__ inline double div_rn(double a, double b) { return __ddiv_rn(a, b); }
+
+__device__ inline float sqrt_rn(float a) { return __fsqrt_rn(a); }
+__device__ inline double sqrt_rn(double a) { return __dsqrt_rn(a); }
 
 // Half-precision cells travel as their bits.
 __host__ __device__ inline float from_half(uint16_t bits) {
@@ -138,4 +120,3 @@ __host__ __device__ uint16_t to_half(T value) {
 #endif
   return bits;
 }
-// Vendor primitives: end.

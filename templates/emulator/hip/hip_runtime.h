@@ -1,0 +1,10 @@
+// The part of HIP that emitted files use, by way of the emulator's CUDA names.
+#pragma once
+
+#include "../cuda_runtime.h"
+
+using hipError_t = cudaError_t;
+using hipStream_t = cudaStream_t;
+constexpr hipError_t hipSuccess = cudaSuccess;
+
+inline hipError_t hipGetLastError() { return cudaGetLastError(); }

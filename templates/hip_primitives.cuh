@@ -1,0 +1,133 @@
+// Older HIP headers copy byte by byte.
+__host__ __device__ inline void memcpy(void* to, const void* from, size_t bytes) {
+  __builtin_memcpy(to, from, bytes);
+}
+
+template <typename V>
+__device__ V load_aligned(const void* from) {
+  return *static_cast<const V*>(from);
+}
+
+template <typename V>
+__device__ void store_aligned(void* to, const V& value) {
+  *static_cast<V*>(to) = value;
+}
+
+// These cards have no instruction that only brings a cell into the cache.
+template <typename T>
+__device__ void prefetch(const T* /*cell*/) {}
+
+// Starts to copy one cell from global memory to LDS. The hardware takes one address for the wave,
+// and adds each lane's offset, so `to` must run on from lane to lane.
+template <typename T>
+__device__ void copy_async(T* to, const T* from) {
+#if defined(__HIP_DEVICE_COMPILE__) && __has_builtin(__builtin_amdgcn_global_load_lds)
+  const auto source = (__attribute__((address_space(1))) void*)from;
+  const auto wave_start = (__attribute__((address_space(3))) void*)(to - threadIdx.x % warp_lanes);
+  if constexpr (sizeof(T) == 4)
+    return __builtin_amdgcn_global_load_lds(source, wave_start, 4, 0, 0);
+#ifdef __gfx950__
+  if constexpr (sizeof(T) == 16)
+    return __builtin_amdgcn_global_load_lds(source, wave_start, 16, 0, 0);
+#endif
+#endif
+  *to = *from;
+}
+
+// The same, for a cell that may not exist.
+template <typename T>
+__device__ void copy_async_or_fill(T* to, bool exists, const T* from, T fill) {
+  if (exists) return copy_async(to, from);
+  *to = fill;
+}
+
+// Copies have no groups here: a wait is for all of them.
+__device__ inline void commit_copies() {}
+
+// Without this a compiler may wait only after the barrier, too late for the other waves.
+template <int Pending>
+__device__ void wait_copies() {
+  asm volatile("s_waitcnt vmcnt(0)" ::: "memory");
+}
+
+// Adds the products of the A's in `a` and the B's in `b`. It wraps around.
+template <typename A, typename B, typename Sum>
+__device__ Sum dot_words(uint32_t a, uint32_t b, Sum sum) {
+  constexpr bool is_signed = A(-1) < 0;
+#if !defined(__HIP_DEVICE_COMPILE__) || __has_builtin(__builtin_amdgcn_sudot4)
+  return __builtin_amdgcn_sudot4(is_signed, a, B(-1) < 0, b, sum, false);
+#else
+  typedef A Pair __attribute__((ext_vector_type(2)));
+  if constexpr (sizeof(A) == 1) {
+    return is_signed ? __builtin_amdgcn_sdot4(a, b, sum, false)
+                     : __builtin_amdgcn_udot4(a, b, sum, false);
+  } else if constexpr (is_signed) {
+    return __builtin_amdgcn_sdot2(__builtin_bit_cast(Pair, a), __builtin_bit_cast(Pair, b), sum, 0);
+  } else {
+    return __builtin_amdgcn_udot2(__builtin_bit_cast(Pair, a), __builtin_bit_cast(Pair, b), sum, 0);
+  }
+#endif
+}
+
+// Gives the word of lane number `source` modulo `width`, in this thread's group of `width` lanes.
+__device__ inline uint32_t shuffle_word(uint32_t word, int source, int width) {
+  return __shfl(word, source & (width - 1), width);
+}
+
+// The lanes of a wave run in step, so only the compiler must be kept from moving accesses.
+__device__ inline void sync_lanes(int /*width*/) {
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+  __builtin_amdgcn_wave_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+}
+
+// Hides how a value was made, so that no flag can fuse or regroup it with the next operation.
+// HIP's own __fmul_rn is a plain product, which may be fused.
+template <typename T>
+__device__ T settled(T value) {
+#ifdef __HIP_DEVICE_COMPILE__
+  asm("" : "+v"(value));
+#endif
+  return value;
+}
+
+template <typename T>
+__device__ T add_rn(T a, T b) {
+  return settled(a + b);
+}
+
+template <typename T>
+__device__ T sub_rn(T a, T b) {
+  return settled(a - b);
+}
+
+template <typename T>
+__device__ T mul_rn(T a, T b) {
+  return settled(a * b);
+}
+
+// Flags may coarsen a float quotient or root. The double one, rounded again, is the exact one.
+template <typename T>
+__device__ T div_rn(T a, T b) {
+  return static_cast<T>(settled(settled<double>(a) / settled<double>(b)));
+}
+
+template <typename T>
+__device__ T sqrt_rn(T a) {
+  return static_cast<T>(settled(sqrt(settled<double>(a))));
+}
+
+// Half-precision cells travel as their bits.
+__host__ __device__ inline float from_half(uint16_t bits) {
+  _Float16 value;
+  memcpy(&value, &bits, sizeof bits);
+  return value;
+}
+
+template <typename T>
+__host__ __device__ uint16_t to_half(T value) {
+  const auto half = static_cast<_Float16>(value);
+  uint16_t bits;
+  memcpy(&bits, &half, sizeof bits);
+  return bits;
+}
