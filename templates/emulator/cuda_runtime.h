@@ -92,9 +92,9 @@ struct Machine {
   uint64_t grid_threads;      // The most along one axis, or 0.
 };
 
-extern const Machine machine;
+extern Machine machine;
 #ifdef HEDDLE_MACHINE
-__attribute__((weak)) const Machine machine = {HEDDLE_MACHINE};
+__attribute__((weak)) Machine machine = {HEDDLE_MACHINE};
 #endif
 
 // Threads switch only where they wait, so a plain update is atomic.
