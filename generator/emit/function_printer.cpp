@@ -92,13 +92,9 @@ class FunctionPrinter {
   }
 
  private:
-  bool is_attributed(const SourceLocation& location) const {
-    return style_.line_directives && role_ != Role::Host && location.file && location.line > 0;
-  }
-
   // What has no location of its own stays with the statement around it.
   void attribute_to(const SourceLocation& location) {
-    if (is_attributed(location)) out_.attribute_to(location);
+    if (style_.line_directives && role_ != Role::Host && location.file) out_.attribute_to(location);
   }
   std::string runtime_name(const char* rest) const {
     return std::string(style_.dialect.prefix) + rest;
@@ -316,9 +312,11 @@ class FunctionPrinter {
   }
 
   void controlled(const std::string& head, const Block& body) {
-    const bool may_join = body.size() == 1 && !is_attributed(body.front().location());
-    const auto text = may_join ? simple_text(body.front()) : std::nullopt;
-    if (text && out_.fits_on_one_line(head + " " + *text)) return out_.line(head + " " + *text);
+    const auto text = body.size() == 1 ? simple_text(body.front()) : std::nullopt;
+    if (text && out_.fits_on_one_line(head + " " + *text)) {
+      attribute_to(body.front().location());
+      return out_.line(head + " " + *text);
+    }
     out_.open(head);
     statements(body);
     out_.close();
