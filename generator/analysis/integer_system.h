@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -18,15 +20,23 @@ class IntegerSystem {
   bool may_have_solution() &&;
 
  private:
-  std::string linear_text(const Polynomial& value);
-  std::string unknown_for(const Polynomial::Term& term);
-  void define_division(const std::string& unknown, const ir::Expr& factor);
+  // A constant, then a coefficient for each unknown up to the last in use.
+  using Row = std::vector<int64_t>;
+  struct Case {
+    std::vector<Row> zero;
+    std::vector<Row> nonnegative;
+  };
+
+  Row row_of(const Polynomial& value);
+  size_t unknown_for(const Polynomial::Term& term);
+  void define_division(const ir::Expr& factor);
 
   void tie_equal_quotients();
 
   std::vector<ir::Expr> divisions_;  // By run-time values.
   std::vector<Polynomial::Term> unknowns_;
-  std::vector<std::string> constraints_;
+  Case always_;
+  std::vector<std::vector<Case>> choices_;  // One case of each holds.
 };
 
 // The isl in use, which must be the one that heddle links and not the copy inside libLLVM.

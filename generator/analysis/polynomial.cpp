@@ -82,8 +82,10 @@ Polynomial::Polynomial(Term term) {
   if (term.coefficient != 0) terms_.push_back(std::move(term));
 }
 
-Polynomial::Polynomial(const Expr& expr)
-    : Polynomial(expand(expr).value_or(Polynomial(Term{1, {cast(index_type, expr)}}))) {}
+Polynomial::Polynomial(const Expr& expr) {
+  std::optional<Polynomial> expanded = expand(expr);
+  *this = expanded ? std::move(*expanded) : Polynomial(Term{1, {cast(index_type, expr)}});
+}
 
 void Polynomial::add(const Term& term) {
   const auto like =
