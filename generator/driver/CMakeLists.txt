@@ -1,9 +1,10 @@
-heddle_component(pass SOURCES diagnostics.cpp LINKS heddle_ir heddle_target)
+heddle_component(pass SOURCES diagnostics.cpp spelling.cpp LINKS heddle_ir heddle_target)
 heddle_component(pipeline SOURCES pipeline.cpp LINKS heddle_normalize heddle_lower heddle_cpu)
 
 add_executable(heddle main.cpp options.cpp output_files.cpp compile_selected.cpp gen_command.cpp
                       run_command.cpp drop_in_text.cpp compile_commands.cpp shared_flags.cpp
-                      command.cpp target_files.cpp tuning_options.cpp)
+                      command.cpp target_files.cpp tuning_options.cpp depfile.cpp unified_diff.cpp)
+add_executable(heddle::heddle ALIAS heddle)
 heddle_configure(heddle)
 set_target_properties(heddle PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set_property(SOURCE main.cpp PROPERTY COMPILE_DEFINITIONS HEDDLE_VERSION="${PROJECT_VERSION}")

@@ -127,11 +127,14 @@ Words flags_of(const std::string& file, const llvm::json::Array& entries, const 
 
 }  // namespace
 
-std::map<std::string, Words> flags_from_build(const std::string& place, const Words& files) {
+std::string database_in(const std::string& place) {
   std::error_code absent;
-  const Path database = std::filesystem::is_directory(place, absent)
-                            ? Path(place) / "compile_commands.json"
-                            : Path(place);
+  return std::filesystem::is_directory(place, absent) ? Path(place) / "compile_commands.json"
+                                                      : Path(place);
+}
+
+std::map<std::string, Words> flags_from_build(const std::string& place, const Words& files) {
+  const Path database = database_in(place);
   const llvm::json::Array entries = entries_in(database);
   std::map<std::string, Words> flags;
   for (const std::string& file : files) flags[file] = flags_of(file, entries, database);

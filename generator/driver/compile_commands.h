@@ -7,6 +7,9 @@
 
 namespace heddle {
 
+// The file that `-p place` stands for.
+std::string database_in(const std::string& place);
+
 // `place` is the database or its folder. Only the flags that bear on what the source means are
 // kept, each as one word, with absolute paths. Throws UsageError.
 std::map<std::string, std::vector<std::string>> flags_from_build(

@@ -2,12 +2,15 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 #include <map>
 #include <utility>
 
+#include "generator/driver/compile_commands.h"
 #include "generator/driver/compile_selected.h"
+#include "generator/driver/depfile.h"
 #include "generator/driver/drop_in_text.h"
 #include "generator/driver/output_files.h"
 #include "generator/driver/target_files.h"
@@ -59,6 +62,25 @@ std::vector<ir::Program> compile_launchers(const Translation& translation, const
   return programs;
 }
 
+OutputFile depfile_for(const std::vector<OutputFile>& outputs, const Translation& translation,
+                       const Options& options) {
+  std::vector<std::string> headers;
+  for (const InputFile& input : translation.inputs) {
+    llvm::append_range(headers, input.headers);
+    // A source may include the header of its own launchers, and a build tool allows no cycle.
+    std::erase_if(headers, [&](const std::string& header) {
+      return llvm::any_of(outputs, [&](const auto& it) { return same_file(it.path, header); });
+    });
+  }
+  for (const InputFile& input : translation.inputs) {
+    llvm::append_range(headers, input.system_headers);
+  }
+  if (!options.build_folder.empty()) headers.push_back(database_in(options.build_folder));
+  return {.path = options.depfile,
+          .text = depfile_text(options.depfile_target, options.input.files, headers),
+          .is_depfile = true};
+}
+
 // Writes nothing if it reports an error.
 void generate(const Options& options, Diagnostics& diagnostics) {
   const Translation translation = translate(options.input, diagnostics);
@@ -82,9 +104,16 @@ void generate(const Options& options, Diagnostics& diagnostics) {
   if (!options.header.empty()) {
     files.push_back({options.header, emit_header(programs, options)});
   }
-  if (!options.drop_in.empty()) {
-    files.push_back({options.drop_in, drop_in_user_file(translation.inputs[0], drop_in.calls[0])});
+  for (size_t i = 0; i < options.drop_ins.size(); ++i) {
+    files.push_back(
+        {options.drop_ins[i], drop_in_user_file(translation.inputs[i], drop_in.calls[i])});
   }
+  if (options.check) {
+    check_files(files, diagnostics);
+    return;
+  }
+  // It goes last, so that as a stamp it is never newer than an output that a crash left stale.
+  if (!options.depfile.empty()) files.push_back(depfile_for(files, translation, options));
   write_files(files, translation.inputs);
   if (options.output.empty()) write_standard_output(source);
 }
@@ -104,17 +133,18 @@ constexpr auto gen_options = std::to_array<Option>({
      [](Options& o, Value path) { o.output = path == "-" ? "" : path; }},
     {"--header", "NAME", "write the header under this name",
      [](Options& o, Value name) { o.header = name; }},
-    {"--drop-in", "FILE", "also write the input, with calls to the device, to FILE",
-     [](Options& o, Value path) { o.drop_in = path; }},
+    {"--drop-in", "FILE", "also write the input, with calls to the device; once for each",
+     [](Options& o, Value path) { o.drop_ins.push_back(path); }},
     {"--suffix", "S", "end each launcher's name with S (default: _gpu or _cpu)", set_suffix},
+    {"--check", "", "write nothing; print a diff and exit with 1 if a file is stale",
+     [](Options& o, Value) { o.check = true; }},
+    {"--depfile", "FILE", "list the files that were read, for Make or Ninja",
+     [](Options& o, Value path) { o.depfile = path; }},
+    {"--depfile-target", "NAME", "what depends on those files (default: OUT)",
+     [](Options& o, Value name) { o.depfile_target = name; }},
 });
 
-void settle(Options& options) {
-  if (!options.drop_in.empty() && options.input.files.size() > 1) {
-    throw UsageError("'--drop-in' rewrites one input; run 'heddle gen' once for each");
-  }
-  options.input.wants_launchers = true;
-  options.input.wants_calls = !options.drop_in.empty();
+void settle_header(Options& options) {
   const std::filesystem::path output = options.output;
   if (options.header.empty()) {
     if (!output.empty()) options.header = options.output + ".h";
@@ -124,11 +154,34 @@ void settle(Options& options) {
   if (!output.empty() && same_file(options.output, options.header)) {
     throw UsageError("the header and the output are one file");
   }
-  for (const std::string& other : {options.output, options.header}) {
-    if (!options.drop_in.empty() && !other.empty() && same_file(options.drop_in, other)) {
-      throw UsageError(fmt::format("'{}' is named for two outputs", options.drop_in));
+}
+
+void check_outputs_differ(const Options& options) {
+  std::vector<std::string> paths{options.output, options.header, options.depfile};
+  llvm::append_range(paths, options.drop_ins);
+  std::erase(paths, "");
+  for (auto path = paths.begin(); path != paths.end(); ++path) {
+    if (std::any_of(paths.begin(), path, [&](Value other) { return same_file(other, *path); })) {
+      throw UsageError(fmt::format("'{}' is named for two outputs", *path));
     }
   }
+}
+
+void settle(Options& options) {
+  if (!options.drop_ins.empty() && options.drop_ins.size() != options.input.files.size()) {
+    throw UsageError("'--drop-in' rewrites one input; give it once for each, in their order");
+  }
+  if (options.output.empty() && (options.check || !options.depfile.empty())) {
+    throw UsageError(fmt::format("'{}' needs '-o'", options.check ? "--check" : "--depfile"));
+  }
+  if (options.depfile.empty() && !options.depfile_target.empty()) {
+    throw UsageError("'--depfile-target' needs '--depfile'");
+  }
+  if (options.depfile_target.empty()) options.depfile_target = options.output;
+  options.input.wants_launchers = true;
+  options.input.wants_calls = !options.drop_ins.empty();
+  settle_header(options);
+  check_outputs_differ(options);
 }
 
 int run(const Options& options, Diagnostics& diagnostics) {

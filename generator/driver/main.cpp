@@ -42,7 +42,7 @@ class Invocation {
  private:
   int answer() {
     switch (options_.request) {
-      case Request::Help: write_standard_output(help_text()); return 0;
+      case Request::Help: write_standard_output(help_text(options_.command)); return 0;
       case Request::Version: write_standard_output("heddle " HEDDLE_VERSION "\n"); return 0;
       case Request::Command: break;
     }

@@ -14,6 +14,7 @@
 #include "generator/driver/compile_commands.h"
 #include "generator/driver/output_files.h"
 #include "generator/driver/pipeline.h"
+#include "generator/driver/spelling.h"
 
 namespace heddle {
 namespace {
@@ -23,29 +24,34 @@ using Value = const std::string&;
 constexpr std::array commands = {&gen_command,     &run_command,   &verify_command,
                                  &explain_command, &bench_command, &tune_command};
 
+using Names = std::vector<std::string_view>;
+
+[[noreturn]] void reject(std::string_view kind, std::string_view typed, const Names& known) {
+  const auto nearest = nearest_name(typed, known);
+  throw UsageError(fmt::format("unknown {} '{}'{}; choose from {}", kind, typed,
+                               nearest ? fmt::format(" (did you mean '{}'?)", *nearest) : "",
+                               fmt::join(known, ", ")));
+}
+
 void set_platform(Options& options, Value name) {
   options.platform = find_platform(name);
-  if (!options.platform)
-    throw UsageError(fmt::format("unknown target '{}'; choose from cuda, hip, cpu", name));
+  if (!options.platform) reject("target", name, {"cuda", "hip", "cpu"});
 }
 
 void set_arch(Options& options, Value arch) {
   options.target = find_target(arch);
   if (options.target != nullptr) return;
-  std::vector<std::string_view> known;
+  Names known;
   for (const Target& target : all_targets()) known.push_back(target.arch);
-  throw UsageError(
-      fmt::format("unknown architecture '{}'; choose from {}", arch, fmt::join(known, ", ")));
+  reject("architecture", arch, known);
 }
 
 void check_dumps(const Options& options) {
-  std::vector<std::string_view> known{frontend_stage};
+  Names known{frontend_stage};
   for (const Pass& pass : passes_for(options.target->platform)) known.push_back(pass.name);
   known.push_back(every_stage);
   for (Value stage : options.dump_after) {
-    if (llvm::is_contained(known, stage)) continue;
-    throw UsageError(
-        fmt::format("unknown pass '{}'; choose from {}", stage, fmt::join(known, ", ")));
+    if (!llvm::is_contained(known, stage)) reject("pass", stage, known);
   }
 }
 
@@ -77,18 +83,29 @@ const Option* find_in(std::span<const Option> options, std::string_view name) {
   return found == options.end() ? nullptr : &*found;
 }
 
+std::string hint_for_option(std::string_view typed, const Names& known) {
+  if (!typed.starts_with("--")) {
+    // One dash is a compiler's way, so only an exact name counts as a slip.
+    const std::string longer = fmt::format("-{}", typed);
+    return llvm::is_contained(known, longer) ? fmt::format("; did you mean '{}'?", longer)
+                                             : "; compiler flags go after '--'";
+  }
+  const auto nearest = nearest_name(typed, known);
+  return nearest ? fmt::format("; did you mean '{}'?", *nearest) : "";
+}
+
 const Option& find_option(std::string_view name, const Command& command) {
+  Names known{"--help", "--version"};
   for (const std::span<const Option> options :
        {command.options, {common_options}, tuning_options()}) {
     if (const Option* option = find_in(options, name)) return *option;
+    for (const Option& option : options) known.push_back(option.name);
   }
   for (const Command* other : commands) {
     if (!find_in(other->options, name)) continue;
     throw UsageError(fmt::format("'{}' is an option of 'heddle {}'", name, other->name));
   }
-  const bool is_for_compiler = !name.starts_with("--");
-  throw UsageError(fmt::format("unknown option '{}'{}", name,
-                               is_for_compiler ? "; compiler flags go after '--'" : ""));
+  throw UsageError(fmt::format("unknown option '{}'{}", name, hint_for_option(name, known)));
 }
 
 // Applies the option that `words` start with, and returns how many of them it takes.
@@ -153,24 +170,38 @@ void settle_target(Options& options) {
     options.suffix = options.target->platform == Platform::Cpu ? "_cpu" : "_gpu";
 }
 
+const Command* command_named_in(std::span<const std::string> arguments) {
+  if (arguments.empty()) return nullptr;
+  const auto* found = std::ranges::find(commands, arguments[0], &Command::name);
+  return found == commands.end() ? nullptr : *found;
+}
+
 const Command& find_command(std::span<const std::string> arguments) {
-  std::vector<std::string_view> known;
-  for (const Command* command : commands) {
-    if (!arguments.empty() && arguments[0] == command->name) return *command;
-    known.push_back(command->name);
+  if (const Command* command = command_named_in(arguments)) return *command;
+  Names known;
+  for (const Command* command : commands) known.push_back(command->name);
+  if (arguments.empty()) {
+    throw UsageError(fmt::format("no command; choose from {}", fmt::join(known, ", ")));
   }
-  const std::string mistake =
-      arguments.empty() ? "no command" : fmt::format("unknown command '{}'", arguments[0]);
-  throw UsageError(fmt::format("{}; choose from {}", mistake, fmt::join(known, ", ")));
+  // Before any command, only these two can be meant.
+  if (arguments[0].starts_with('-') && nearest_name(arguments[0], Names{"--help", "--version"})) {
+    known.insert(known.end(), {"--help", "--version"});
+  }
+  reject("command", arguments[0], known);
 }
 
 std::string describe_options(std::span<const Option> options) {
   std::string text;
   for (const Option& option : options) {
     text +=
-        fmt::format("  {:22}{}\n", fmt::format("{} {}", option.name, option.value), option.help);
+        fmt::format("  {:22} {}\n", fmt::format("{} {}", option.name, option.value), option.help);
   }
   return text;
+}
+
+std::string describe_command(const Command& command) {
+  return fmt::format("\nheddle {} {}:\n{}  Example: {}\n", command.name, command.summary,
+                     describe_options(command.options), command.example);
 }
 
 }  // namespace
@@ -180,7 +211,10 @@ Options parse_options(std::span<const std::string> arguments) {
   options.program_arguments = split_off(arguments, "---");
   options.input.flags = split_off(arguments, "--");
   if (llvm::is_contained(arguments, "--help") || llvm::is_contained(arguments, "-h")) {
-    return {.request = Request::Help};
+    return {.request = Request::Help, .command = command_named_in(arguments)};
+  }
+  if (!arguments.empty() && arguments[0] == "help") {
+    return {.request = Request::Help, .command = command_named_in(arguments.subspan(1))};
   }
   if (llvm::is_contained(arguments, "--version")) return {.request = Request::Version};
   options.command = &find_command(arguments);
@@ -202,18 +236,18 @@ Options parse_options(std::span<const std::string> arguments) {
   return options;
 }
 
-std::string help_text() {
+std::string help_text(const Command* command) {
   std::string text = fmt::format(
       "heddle turns loops in C and C++ into CUDA, HIP, or C++ for the CPU.\n\n"
-      "usage: heddle COMMAND FILE... [options] [-- compiler flags]\n"
-      "       heddle --help | --version\n\n"
-      "Options of all commands:\n{}{}",
-      describe_options(common_options), describe_options(tuning_options()));
-  for (const Command* command : commands) {
-    text += fmt::format("\n{} {}:\n{}", command->name, command->summary,
-                        describe_options(command->options));
+      "usage: heddle {} FILE... [options] [-- compiler flags]\n"
+      "       heddle [COMMAND] --help\n"
+      "       heddle --version\n",
+      command != nullptr ? command->name : "COMMAND");
+  for (const Command* each : commands) {
+    if (command == nullptr || each == command) text += describe_command(*each);
   }
-  return text;
+  return text + "\nOptions of all commands:\n" + describe_options(common_options) +
+         describe_options(tuning_options());
 }
 
 }  // namespace heddle

@@ -25,7 +25,7 @@ inline constexpr std::string_view every_stage = "all";
 
 struct Options {
   Request request = Request::Command;
-  const Command* command = nullptr;
+  const Command* command = nullptr;  // With Request::Help, null stands for all.
   FrontendRequest input;
   std::string build_folder;          // With a compile_commands.json; empty for none.
   std::optional<Platform> platform;  // If the user named one.
@@ -39,9 +39,12 @@ struct Options {
   TuningOptions tuning;
 
   // heddle gen
-  std::string output;   // Empty for standard output.
-  std::string header;   // Empty for none.
-  std::string drop_in;  // Empty for none.
+  std::string output;                 // Empty for standard output.
+  std::string header;                 // Empty for none.
+  std::vector<std::string> drop_ins;  // One for each input, or none.
+  std::string depfile;                // Empty for none.
+  std::string depfile_target;
+  bool check = false;
   std::string suffix;
   bool names_suffix = false;
 
@@ -63,6 +66,6 @@ class UsageError : public std::runtime_error {
 // `arguments` come after the program's name. Throws UsageError.
 Options parse_options(std::span<const std::string> arguments);
 
-std::string help_text();
+std::string help_text(const Command* command);
 
 }  // namespace heddle

@@ -9,9 +9,11 @@
 #include <algorithm>
 #include <filesystem>
 #include <list>
+#include <optional>
 #include <string_view>
 
-#include "generator/emit/gpu_file.h"
+#include "generator/driver/depfile.h"
+#include "generator/driver/unified_diff.h"
 
 namespace heddle {
 namespace {
@@ -34,15 +36,20 @@ std::string resolved(const std::string& path) {
   return error ? path : real.string();
 }
 
-void check_replaceable(const std::string& path) {
-  if (!fs::exists(path)) return;
+// Nothing if there is no such file.
+std::optional<std::string> present_text(const std::string& path) {
+  if (!fs::exists(path)) return std::nullopt;
   if (!fs::is_regular_file(path)) fail(path, "it is not a regular file");
   const auto content = llvm::MemoryBuffer::getFile(path);
   check(path, content.getError());
-  const llvm::StringRef text = (*content)->getBuffer();
-  if (!text.empty() && !text.starts_with(generated_first_line)) {
-    fail(path, "it has content that heddle did not generate");
-  }
+  return (*content)->getBuffer().str();
+}
+
+bool needs_writing(const OutputFile& file) {
+  const std::string text = present_text(file.path).value_or("");
+  const bool is_own = file.is_depfile ? is_own_depfile(text) : text.starts_with(file.first_line);
+  if (!text.empty() && !is_own) fail(file.path, "it has content that heddle did not generate");
+  return file.is_depfile || text != file.text;
 }
 
 void write_all(llvm::raw_fd_ostream& stream, const std::string& path, const std::string& text) {
@@ -92,16 +99,28 @@ void check_is_no_input(const std::string& path, const std::vector<InputFile>& in
 }
 
 void write_files(const std::vector<OutputFile>& files, const std::vector<InputFile>& inputs) {
+  std::list<StagedFile> staged;
   for (const OutputFile& file : files) {
     // A source may include the header of its own launchers, so what heddle wrote may be replaced.
     for (const InputFile& input : inputs) {
       if (same_file(file.path, input.source->name)) fail(file.path, "it is an input");
     }
-    check_replaceable(file.path);
+    if (needs_writing(file)) staged.emplace_back(file);
   }
-  std::list<StagedFile> staged;
-  for (const OutputFile& file : files) staged.emplace_back(file);
   for (StagedFile& file : staged) file.put_in_place();
+}
+
+void check_files(const std::vector<OutputFile>& files, Diagnostics& diagnostics) {
+  for (const OutputFile& file : files) {
+    const std::optional<std::string> text = present_text(file.path);
+    if (text == file.text) continue;
+    write_standard_output(unified_diff(file.path, text.value_or(""), file.text));
+    diagnostics.report({Severity::Error,
+                        {},
+                        fmt::format("'{}' is {}", file.path, text ? "stale" : "missing"),
+                        {{{}, "the same command without --check writes it"}},
+                        "stale-output"});
+  }
 }
 
 void write_standard_output(const std::string& text) {

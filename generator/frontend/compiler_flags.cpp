@@ -1,5 +1,8 @@
 #include "generator/frontend/compiler_flags.h"
 
+#include <link.h>
+
+#include <cstring>
 #include <filesystem>
 #include <set>
 #include <string_view>
@@ -7,7 +10,22 @@
 namespace heddle::frontend {
 namespace {
 
-constexpr const char* stand_in_folder = "/heddle-stand-ins";
+// Clang's own headers, such as <stddef.h>, lie beside its library. That need not be where it was
+// when heddle was built.
+std::string resource_folder() {
+  std::filesystem::path library;
+  dl_iterate_phdr(
+      [](dl_phdr_info* loaded, size_t /*size*/, void* found) {
+        if (std::strstr(loaded->dlpi_name, "/libclang-cpp.") == nullptr) return 0;
+        *static_cast<std::filesystem::path*>(found) = loaded->dlpi_name;
+        return 1;
+      },
+      &library);
+  const std::filesystem::path as_built = HEDDLE_CLANG_RESOURCE_DIR;
+  const std::filesystem::path beside = library.parent_path() / "clang" / as_built.filename();
+  std::error_code absent;
+  return !library.empty() && exists(beside / "include", absent) ? beside : as_built;
+}
 
 std::set<std::filesystem::path> entries_of(const std::filesystem::path& folder) {
   std::error_code absent;
@@ -34,7 +52,7 @@ std::optional<Language> language_of(const std::string& path) {
 std::vector<std::string> clang_command(const std::string& path, Language language,
                                        const std::vector<std::string>& flags) {
   std::vector<std::string> command{"clang", "-x", language == Language::C ? "c" : "c++",
-                                   "-resource-dir=" HEDDLE_CLANG_RESOURCE_DIR};
+                                   "-resource-dir=" + resource_folder()};
   for (const std::string& flag : flags) {
     // The directives are ignored, but the preprocessor must choose the code that gcc will build.
     if (flag == "-fopenmp") command.emplace_back("-D_OPENMP=201511");

@@ -15,6 +15,8 @@ std::optional<Language> language_of(const std::string& path);
 std::vector<std::string> clang_command(const std::string& path, Language language,
                                        const std::vector<std::string>& flags);
 
+inline constexpr const char* stand_in_folder = "/heddle-stand-ins";
+
 struct StandInHeader {
   std::string path;
   std::string text;

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <string_view>
 #include <utility>
 
+#include "generator/driver/spelling.h"
 #include "generator/frontend/parse.h"
 
 namespace heddle {
@@ -22,15 +24,22 @@ bool any_candidate(const std::vector<ParsedFile>& files, Predicate predicate) {
 
 void report_unknown_names(const std::vector<std::string>& names,
                           const std::vector<ParsedFile>& files, Diagnostics& diagnostics) {
+  std::vector<std::string_view> defined;
+  for (const ParsedFile& file : files) {
+    for (const Candidate& candidate : file.candidates) {
+      defined.insert(defined.end(), candidate.aliases.begin(), candidate.aliases.end());
+    }
+  }
   for (const std::string& name : names) {
-    const bool is_defined = any_candidate(files, [&](const Candidate& candidate) {
-      return std::ranges::find(candidate.aliases, name) != candidate.aliases.end();
-    });
-    if (is_defined) continue;
+    if (std::ranges::find(defined, name) != defined.end()) continue;
+    std::vector<Note> notes;
+    if (const auto nearest = nearest_name(name, defined)) {
+      notes.push_back({{}, fmt::format("did you mean '{}'?", *nearest)});
+    }
     diagnostics.report({Severity::Error,
                         {},
                         fmt::format("no input defines a function named '{}'", name),
-                        {},
+                        std::move(notes),
                         "unknown-function"});
   }
 }
@@ -46,6 +55,8 @@ void report_host_loop(frontend::Untranslated refusal, bool partial, Diagnostics&
 void add_selected(Candidate candidate, Translation& translation, Diagnostics& diagnostics) {
   for (Diagnostic& warning : candidate.warnings) diagnostics.report(std::move(warning));
   for (frontend::Untranslated& refusal : candidate.refusals) {
+    translation.host_code.push_back(
+        {candidate.name, translation.inputs.size(), refusal.reason, refusal.loop});
     if (refusal.loop.file) {
       report_host_loop(std::move(refusal), translation.partial, diagnostics);
     } else {
@@ -86,7 +97,7 @@ Translation translate(const FrontendRequest& request, Diagnostics& diagnostics) 
   Translation translation{.partial = request.partial || !any_marked};
   for (ParsedFile& file : files) {
     for (Candidate& candidate : file.candidates) {
-      if (any_marked && !candidate.is_marked) continue;
+      if (!candidate.is_wanted || (any_marked && !candidate.is_marked)) continue;
       add_selected(std::move(candidate), translation, diagnostics);
     }
     translation.inputs.push_back(std::move(file.input));

@@ -11,6 +11,7 @@
 
 #include "generator/driver/diagnostics.h"
 #include "generator/frontend/drop_in.h"
+#include "generator/frontend/written_loop.h"
 #include "ir/program.h"
 
 namespace heddle {
@@ -31,6 +32,8 @@ struct InputFile {
   std::shared_ptr<const ir::SourceFile> source;
   Language language{};
   std::vector<std::string> headers;  // The user's own, by the paths that they were found under.
+  std::vector<std::string> system_headers;
+  std::vector<WrittenLoop> loops;  // Its own, and those headers'.
 };
 
 // What becomes one launcher: a function, an instantiation, a marked block or a region.
@@ -45,11 +48,20 @@ struct Piece {
   std::vector<Piece> parts;
 };
 
+// A refusal, as it is also reported.
+struct HostCode {
+  std::string function;
+  size_t input = 0;
+  Diagnostic reason;
+  ir::SourceLocation loop;  // None if it is the whole function that stays on the host.
+};
+
 struct Translation {
   std::vector<InputFile> inputs;
   std::vector<std::string> selected;  // The functions' names: by input, then in source order.
   std::vector<Piece> functions;       // In the same order.
   bool partial = false;               // As requested, or because no function was marked.
+  std::vector<HostCode> host_code;
 };
 
 // The result is whole only if no error was reported.

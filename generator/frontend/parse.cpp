@@ -12,6 +12,7 @@
 #include <map>
 
 #include "generator/frontend/compiler_flags.h"
+#include "generator/frontend/loop_census.h"
 #include "generator/frontend/reading.h"
 
 namespace heddle::frontend {
@@ -146,6 +147,7 @@ class Consumer : public clang::ASTConsumer {
     try {
       describe_input();
       const auto locate = [this](Where where) { return run_.locator.locate(sources_, where); };
+      run_.parsed.input.loops = LoopCensus(locate).take(context);
       run_.parsed.candidates = select_functions(
           {run_.request, context, preprocessor_, run_.transcript, locate}, run_.diagnostics);
     } catch (...) {
@@ -162,9 +164,11 @@ class Consumer : public clang::ASTConsumer {
       const clang::SrcMgr::SLocEntry& entry = sources_.getLocalSLocEntry(i);
       if (!entry.isFile()) continue;
       const clang::SrcMgr::FileInfo& file = entry.getFile();
-      if (file.getIncludeLoc().isValid() && file.getContentCache().OrigEntry &&
-          !clang::SrcMgr::isSystem(file.getFileCharacteristic())) {
+      if (file.getIncludeLoc().isInvalid() || !file.getContentCache().OrigEntry) continue;
+      if (!clang::SrcMgr::isSystem(file.getFileCharacteristic())) {
         input.headers.push_back(file.getName().str());
+      } else if (!file.getName().starts_with(stand_in_folder)) {
+        input.system_headers.push_back(file.getName().str());
       }
     }
   }

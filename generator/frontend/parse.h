@@ -17,6 +17,7 @@ struct Candidate {
   std::string name;
   std::vector<std::string> aliases;  // What --function may call it.
   bool is_marked = false;
+  bool is_wanted = true;  // If not, it has only its aliases, for a hint.
   std::vector<Piece> pieces;
   std::vector<Untranslated> refusals;
   std::vector<Diagnostic> warnings;

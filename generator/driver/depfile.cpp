@@ -1,0 +1,53 @@
+#include "generator/driver/depfile.h"
+
+#include <filesystem>
+#include <set>
+
+#include "generator/driver/output_files.h"
+
+namespace heddle {
+namespace {
+
+std::string escaped(std::string_view path) {
+  std::string text;
+  size_t backslashes = 0;
+  for (const char c : path) {
+    if (c == ' ' || c == '\t') text.append(backslashes + 1, '\\');
+    if (c == '#' || c == ':') text += '\\';
+    if (c == '$') text += '$';
+    text += c;
+    backslashes = c == '\\' ? backslashes + 1 : 0;
+  }
+  return text;
+}
+
+// Ninja and CMake drop "folder/.." from a path, which leads astray if the folder is a link.
+std::string without_detours(const std::filesystem::path& path) {
+  const std::filesystem::path normal = path.lexically_normal();
+  return normal == path || same_file(normal, path) ? normal : canonical(path);
+}
+
+}  // namespace
+
+std::string depfile_text(const std::string& target, const std::vector<std::string>& sources,
+                         const std::vector<std::string>& headers) {
+  std::string rule = escaped(target) + ":";
+  std::string empty_rules;
+  std::set<std::string> listed;
+  for (const std::vector<std::string>* paths : {&sources, &headers}) {
+    for (const std::string& path : *paths) {
+      const auto [name, is_new] = listed.insert(escaped(without_detours(path)));
+      if (!is_new) continue;
+      rule += " \\\n  " + *name;
+      if (paths == &headers) empty_rules += "\n" + *name + ":\n";
+    }
+  }
+  return rule + "\n" + empty_rules;
+}
+
+bool is_own_depfile(std::string_view text) {
+  const bool has_recipe = text.find("\n\t") != std::string_view::npos;
+  return !has_recipe && text.substr(0, text.find('\n')).ends_with(": \\");
+}
+
+}  // namespace heddle

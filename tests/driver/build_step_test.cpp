@@ -1,0 +1,149 @@
+// What `heddle gen` does for a build or a test: --depfile, --check and unchanged outputs.
+#include <gmock/gmock.h>
+#include <llvm/Support/Program.h>
+
+#include <chrono>
+#include <filesystem>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "generator/driver/unified_diff.h"
+#include "tests/driver/command_line.h"
+
+namespace heddle {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+using testing::StartsWith;
+using Depfile = CommandLine;
+using Check = CommandLine;
+using Diff = CommandLine;
+
+Finished patch(const std::string& diff) {
+  write_file("change.diff", diff);
+  return execute(*llvm::sys::findProgramByName("patch"), {"-p0", "-F0", "-i", "change.diff"});
+}
+
+TEST_F(Depfile, ListsSourcesAndHeadersOnce) {
+  write_file("my $include/a#1.h", "#include <b.h>\n");
+  write_file("system/b.h", "");
+  write_file("a.c", "#include <a#1.h>\n#include <a#1.h>\n");
+  ASSERT_EQ(heddle({"gen", "a.c", "scale.c", "-o", "o 1.cu", "--depfile", "a.d", "--",
+                    "-Imy $include", "-isystem", "system"})
+                .status,
+            0);
+  EXPECT_EQ(read_file("a.d"),
+            "o\\ 1.cu: \\\n  a.c \\\n  scale.c \\\n  my\\ $$include/a\\#1.h \\\n  system/b.h\n"
+            "\nmy\\ $$include/a\\#1.h:\n\nsystem/b.h:\n");
+}
+
+TEST_F(Depfile, HasNoPathThatMisleadsABuildTool) {
+  write_file("real/deep/a.h", "#include \"../b.h\"\n");
+  write_file("real/b.h", "");
+  fs::create_directory_symlink("real/deep", "link");
+  write_file("a.cpp.h", "");
+  write_file("a.c", "#include <omp.h>\n#include \"a.cpp.h\"\n#include \"link/a.h\"\n");
+  ASSERT_EQ(heddle({"gen", "a.c", "scale.c", "-o", "a.cu", "--header=a.cpp.h", "--depfile=a.d",
+                    "--depfile-target=stamp"})
+                .status,
+            0);
+  EXPECT_THAT(read_file("a.d"),
+              AllOf(StartsWith("stamp: "), HasSubstr("/real/b.h"), Not(HasSubstr("..")),
+                    Not(HasSubstr("a.cpp.h")), Not(HasSubstr("stand-ins"))));
+}
+
+TEST_F(Depfile, IsTheOnlyFileThatIsWrittenUnchanged) {
+  const std::vector<std::string> command{"gen", "scale.c", "-o", "a.cu", "--depfile=a.d"};
+  ASSERT_EQ(heddle(command).status, 0);
+  const fs::file_time_type then = fs::last_write_time("a.cu") - std::chrono::hours(1);
+  for (const char* file : {"a.cu", "a.cu.h", "a.d"}) fs::last_write_time(file, then);
+
+  write_file("scale.c", "// A comment.\n" + read_file("scale.c"));
+  ASSERT_EQ(heddle(command).status, 0);
+  EXPECT_EQ(fs::last_write_time("a.cu"), then);
+  EXPECT_GT(fs::last_write_time("a.d"), then);
+
+  write_file("scale.c", "void scale(int n, float* a) { for (int i = 0; i < n; i++) a[i] *= 3; }");
+  ASSERT_EQ(heddle(command).status, 0);
+  EXPECT_GT(fs::last_write_time("a.cu"), then);
+  EXPECT_EQ(fs::last_write_time("a.cu.h"), then);
+}
+
+TEST_F(Depfile, NeverReplacesTheUsersFile) {
+  write_file("Makefile", "all: \\\n  a.cu\n\ttrue\n");
+  for (const char* file : {"Makefile", "bad.c", "scale.c"}) {
+    const std::string text = read_file(file);
+    EXPECT_EQ(heddle({"gen", "scale.c", "-o", "a.cu", "--depfile", file}).status, 1);
+    EXPECT_EQ(read_file(file), text);
+    EXPECT_FALSE(fs::exists("a.cu"));
+  }
+}
+
+TEST_F(Check, PrintsADiffThatMendsTheFile) {
+  const std::vector<std::string> check{"gen", "scale.c", "-o", "a b.cu", "--check", "--depfile=d"};
+  ASSERT_EQ(heddle({"gen", "scale.c", "-o", "a b.cu"}).status, 0);
+  const Finished fresh = heddle(check);
+  EXPECT_EQ(fresh.status, 0);
+  EXPECT_EQ(fresh.out + fresh.err, "");
+
+  const std::string committed = read_file("a b.cu");
+  write_file("scale.c", "void scale(int n, float* a) { for (int i = 0; i < n; i++) a[i] *= 3; }");
+  const Finished stale = heddle(check);
+  EXPECT_EQ(stale.status, 1);
+  EXPECT_THAT(stale.err, AllOf(HasSubstr("'a b.cu' is stale"), Not(HasSubstr("a b.cu.h"))));
+  EXPECT_EQ(read_file("a b.cu"), committed);
+  EXPECT_FALSE(fs::exists("d"));
+
+  EXPECT_EQ(patch(stale.out).status, 0);
+  EXPECT_EQ(heddle(check).status, 0);
+}
+
+TEST_F(Check, CoversEveryOutput) {
+  const Finished finished =
+      heddle({"gen", "scale.c", "-o", "a.cu", "--drop-in", "calls.c", "--check"});
+  EXPECT_EQ(finished.status, 1);
+  for (const std::string file : {"a.cu", "a.cu.h", "calls.c"}) {
+    EXPECT_THAT(finished.err, HasSubstr("'" + file + "' is missing"));
+    EXPECT_THAT(finished.out, HasSubstr("+++ " + file + "\n@@ -0,0 +1,"));
+    EXPECT_FALSE(fs::exists(file));
+  }
+}
+
+TEST_F(Diff, KeepsThreeLinesAroundEachChange) {
+  EXPECT_EQ(unified_diff("f", "a\n", "a\n"), "");
+  EXPECT_EQ(unified_diff("f", "a\nb\nc\nd\ne\nf\ng\nh\ni\n", "A\nb\nc\nd\ne\nf\ng\nh\ni"),
+            "--- f\n+++ f\n@@ -1,4 +1,4 @@\n-a\n+A\n b\n c\n d\n"
+            "@@ -6,4 +6,4 @@\n f\n g\n h\n-i\n+i\n\\ No newline at end of file\n");
+}
+
+TEST_F(Diff, IsWhatPatchNeeds) {
+  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same texts in every run.
+  const auto line = [&] { return std::to_string(random() % 4) + "\n"; };
+  std::vector<std::pair<std::string, std::string>> versions(100);
+  for (auto& [before, after] : versions) {
+    for (auto count = random() % 50; count > 0; --count) {
+      const std::string shared = line();
+      if (random() % 8 != 0) before += shared;
+      after += random() % 8 != 0 ? shared : line() + line();
+    }
+    after += "end";
+  }
+  // Too different for the search.
+  auto& [ones, twos] = versions.emplace_back();
+  for (int i = 0; i < 2500; ++i) {
+    ones += "1\n";
+    twos += "2\n";
+  }
+  for (const auto& [before, after] : versions) {
+    write_file("f", before);
+    EXPECT_EQ(patch(unified_diff("f", before, after)).out, "patching file f\n");
+    ASSERT_EQ(read_file("f"), after);
+  }
+}
+
+}  // namespace
+}  // namespace heddle
