@@ -1,6 +1,6 @@
 # Settings shared by every target that is built from heddle's own source.
 function(heddle_configure target)
-  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   # Nodes are built with designated initializers that leave the defaults unsaid.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
                          $<$<BOOL:${HEDDLE_WARNINGS_AS_ERRORS}>:-Werror>)
