@@ -2,6 +2,7 @@
 // with the function around it.
 #pragma once
 
+#include <clang/AST/ASTLambda.h>
 #include <clang/AST/DeclFriend.h>
 #include <clang/AST/DeclTemplate.h>
 
@@ -41,10 +42,13 @@ class LoopCensus {
 
   void add_body(const clang::FunctionDecl& function) {
     if (!function.doesThisDeclarationHaveABody() || function.isDefaulted()) return;
+    const bool is_selectable =
+        !clang::isLambdaCallOperator(&function) && function.getParentFunctionOrMethod() == nullptr;
     holds(function.getBody(), [&](const clang::Stmt& stmt) {
       if (is_loop(stmt) && seen_.insert(stmt.getBeginLoc()).second) {
         loops_.push_back({locate_(stmt.getBeginLoc()), locate_(stmt.getEndLoc()),
-                          function.getNameAsString(), locate_(function.getLocation())});
+                          function.getNameAsString(), locate_(function.getLocation()),
+                          is_selectable});
       }
       return false;
     });
