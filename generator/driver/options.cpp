@@ -207,7 +207,7 @@ std::string describe_command(const Command& command) {
 }  // namespace
 
 Options parse_options(std::span<const std::string> arguments) {
-  Options options;
+  Options options{.words = {arguments.begin(), arguments.end()}};
   options.program_arguments = split_off(arguments, "---");
   options.input.flags = split_off(arguments, "--");
   if (llvm::is_contained(arguments, "--help") || llvm::is_contained(arguments, "-h")) {

@@ -12,9 +12,12 @@
 #include "generator/driver/diagnostics.h"
 #include "generator/frontend/drop_in.h"
 #include "generator/frontend/written_loop.h"
+#include "generator/target/tuning.h"
 #include "ir/program.h"
 
 namespace heddle {
+
+struct Caller;
 
 struct FrontendRequest {
   std::vector<std::string> files;
@@ -24,6 +27,7 @@ struct FrontendRequest {
   bool wants_launchers = true;
   bool wants_calls = false;                                   // In the user's text, for drop-in.
   std::map<std::string, std::vector<std::string>> own_flags;  // Of a file, from its build.
+  bool wants_callers = false;                                 // Beside launchers; see caller.h.
 
   std::vector<std::string> flags_of(const std::string& file) const;
 };
@@ -46,6 +50,8 @@ struct Piece {
   std::string needs_name;                // "a template", if it lacks a name for that launcher.
   // Smaller regions to call instead, for where one loop works out the subscripts of the next.
   std::vector<Piece> parts;
+  Tuning tuning;                         // From its pragma.
+  std::shared_ptr<const Caller> caller;  // Of a whole function, on request.
 };
 
 // A refusal, as it is also reported.
