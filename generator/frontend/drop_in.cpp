@@ -17,7 +17,8 @@ constexpr std::string_view register_keyword = "register";
 
 // Needs no header, since it stands above the user's includes.
 std::string_view builtin_name(const ir::Type& type, Language language) {
-  if (type.is_pointer()) return "const void*";
+  // Given a const one to memory that is not set yet, gcc warns that the call may read it.
+  if (type.is_pointer()) return "void*";
   switch (type.scalar) {
     case ir::Scalar::Void: return "void";
     case ir::Scalar::Bool: return language == Language::C ? "_Bool" : "bool";

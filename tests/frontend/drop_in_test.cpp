@@ -42,13 +42,13 @@ const std::string wrapped = "if (CALL) { " + loop + " }";
 
 TEST(DropIn, KeepsEveryLineAndDropsTheByteOrderMark) {
   EXPECT_EQ(rewritten("\xEF\xBB\xBFvoid f(int n, float a[n][n]) {\n}\n"),
-            "int entry(int, const void*);\n#line 1 \"in.c\"\n"
-            "void f(int n, float a[n][n]) { if (entry((int)n, (const void*)a)) { return; }\n}\n");
+            "int entry(int, void*);\n#line 1 \"in.c\"\n"
+            "void f(int n, float a[n][n]) { if (entry((int)n, (void*)a)) { return; }\n}\n");
 }
 
 TEST(DropIn, ReturnsThroughATemporary) {
   EXPECT_EQ(rewritten("auto f(short s) { return s + 1LL; }", "in.cpp"),
-            "extern \"C\" int entry(short, const void*);\n#line 1 \"in.cpp\"\n"
+            "extern \"C\" int entry(short, void*);\n#line 1 \"in.cpp\"\n"
             "auto f(short s) { { long heddle_result = 0; if (entry((short)s, &heddle_result)) "
             "return (long long)heddle_result; } return s + 1LL; }");
 }
