@@ -37,6 +37,16 @@ inline dim3 grid_for(dim3 block, int64_t x, int64_t y = 1, int64_t z = 1) {
   return grid_of(tiles_in(x, block.x), tiles_in(y, block.y), z);
 }
 
+// The blocks along x that one launch may have. A grid that is too large even so stays whole, and
+// fails.
+inline int64_t slice_blocks(dim3 grid, dim3 block, int64_t most_threads) {
+  return grid.x > INT32_MAX ? grid.x : most_threads / block.x;
+}
+
+inline dim3 slice_of(dim3 grid, int64_t first_block, int64_t blocks) {
+  return {static_cast<unsigned>(min(grid.x - first_block, blocks)), grid.y, grid.z};
+}
+
 // Rows that need few threads share a block.
 inline dim3 block_for(unsigned threads, int64_t row) {
   unsigned x = threads;

@@ -1,3 +1,6 @@
+#if __cplusplus < 201703L
+#error "This file needs -std=c++17."
+#endif
 #ifdef __HIP_DEVICE_COMPILE__
 #if defined(__GFX9__) || \
     (__has_builtin(__builtin_amdgcn_ballot_w64) && !__has_builtin(__builtin_amdgcn_ballot_w32))

@@ -16,9 +16,9 @@ constexpr int word_bytes = 4;
 // Registers of a thread beside its cells: addresses, bounds, results and the arithmetic's own.
 constexpr int light_reserve = 28;
 constexpr int heavy_reserve = 56;
-// Fewer threads would be too few to hide the arithmetic's latency, and more would each reserve
-// some.
-constexpr int long_row_threads = 512;
+// Of a thread that holds a long row. More would leave too few threads to hide the arithmetic's
+// latency, and with fewer the threads' reserves would take too large a share.
+constexpr int long_row_registers = 128;
 // With every thread of a multiprocessor resident, this many words each keep memory busy.
 constexpr int words_in_flight = 8;
 // Past this a row that is read once gains nothing over a team that strides along it.
@@ -82,9 +82,9 @@ std::vector<Holding> holdings_for(const RowPlan& plan, const Target& target) {
        reuses || is_alone ? target.block_threads : most_threads_for_one_pass, blocks}};
   if (holdings.front().threads < target.block_threads)
     holdings.front().resident_blocks *= target.block_threads / holdings.front().threads;
-  const int spare =
-      target.registers / long_row_threads - (is_light ? light_reserve : heavy_reserve);
-  const Holding longest{spare / words, long_row_threads};
+  const int spare = long_row_registers - (is_light ? light_reserve : heavy_reserve);
+  const Holding longest{spare / words,
+                        std::min(target.registers / long_row_registers, target.block_threads)};
   if (reuses && longest.capacity() > holdings.front().capacity()) holdings.push_back(longest);
   return holdings;
 }

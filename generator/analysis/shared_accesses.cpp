@@ -31,6 +31,15 @@ bool has_opaque_subscript(const SharedAccess& access) {
   });
 }
 
+// A copy, or a helper that is called for its effect, writes through its first address.
+bool writes_through_address(const Stmt& stmt, const Var& array) {
+  const auto* helper = stmt.as<Evaluate>() ? stmt.as<Evaluate>()->call.as<Call>() : nullptr;
+  const Expr first = stmt.as<AsyncCopy>()                   ? stmt.as<AsyncCopy>()->to
+                     : helper && !helper->arguments.empty() ? helper->arguments.front()
+                                                            : Expr();
+  return first.as<Address>() && first.as<Address>()->array == array;
+}
+
 // What is known at one point of the kernel.
 struct Point {
   ThreadScope values;
@@ -54,9 +63,12 @@ class AccessFinder {
 
   void walk(const Block& block, Point point, Accesses& found) {
     for (const Stmt& stmt : block) {
+      const size_t earlier = found.size();
       for (const Expr& operand : operands_of(stmt)) inspect(operand, point, found);
+      if (writes_through_address(stmt, array_)) found[earlier].is_store = true;
       if (const auto* store = stmt.as<Store>()) {
         record(store->array, store->subscripts, 1, point, found);
+        if (store->array == array_) found.back().is_store = true;
       } else if (const auto* declare = stmt.as<Declare>()) {
         point.values.set(declare->var,
                          declare->value ? point.values(declare->value) : ThreadValues{});

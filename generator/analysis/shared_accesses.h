@@ -20,6 +20,7 @@ struct SharedAccess {
   // Just one, unless the loops around it do more than shift all threads alike.
   std::vector<ThreadLayout> layouts;
   int cells = 1;  // That a thread moves in one instruction.
+  bool is_store = false;
 };
 
 std::vector<SharedAccess> shared_accesses(const ir::Kernel& kernel, const ir::Var& array,

@@ -29,8 +29,9 @@ std::vector<Expr> crossing_loads(const Nest& nest, const Var& along) {
 
 }  // namespace
 
-TilePlan plan_tiles(const Nest& nest, const Target& target) {
-  TilePlan plan{.along_stores = longest_side, .along_loads = target.warp_lanes};
+TilePlan plan_tiles(const Nest& nest, const Target& target, const Tuning& tuning) {
+  TilePlan plan{.along_stores = tuning.tile_columns > 0 ? tuning.tile_columns : longest_side,
+                .along_loads = tuning.tile_rows > 0 ? tuning.tile_rows : target.shared_banks};
   for (size_t at = 0; at + 1 < nest.loops.size(); ++at) {
     std::vector<Expr> loads = crossing_loads(nest, nest.loops[at].counter);
     if (loads.size() <= plan.loads.size()) continue;
@@ -48,8 +49,11 @@ TilePlan plan_tiles(const Nest& nest, const Target& target) {
     const int padding = std::max(2 * target.bank_bytes, plan.along_loads * bytes / 8);
     row_bytes += plan.along_loads * bytes + padding;
   }
-  while (plan.along_stores * row_bytes > target.static_shared_bytes) plan.along_stores /= 2;
-  if (plan.along_stores < target.warp_lanes) return {.refusal = "the tiles would not fit"};
+  plan.shared_bytes = plan.along_stores * row_bytes;
+  if (tuning.tile_rows > 0 || tuning.tile_columns > 0) return plan;
+  for (; plan.shared_bytes > target.static_shared_bytes; plan.shared_bytes /= 2)
+    plan.along_stores /= 2;
+  if (plan.along_stores < plan.along_loads) return {.refusal = "the tiles would not fit"};
   return plan;
 }
 

@@ -60,15 +60,17 @@ int VectorPlan::width_of(const VectorStream& stream) const {
                    static_cast<int>(std::bit_ceil<unsigned>(stream.cells(lanes)))});
 }
 
-VectorPlan plan_vectors(const Nest& nest, const Target& target) {
+VectorPlan plan_vectors(const Nest& nest, const Target& target, const Tuning& tuning) {
   if (contains_stmt<ForLoop, While>(nest.body)) return {.refusal = "the body has a loop"};
   if (exits_early(nest.body)) return {.refusal = "the body may end early"};
   const Var& counter = nest.loops.back().counter;
   const std::vector<Access> accesses = accesses_in(nest.to_block());
 
-  VectorPlan plan{.vector_bytes = target.vector_bytes};
+  VectorPlan plan{.vector_bytes =
+                      tuning.vector_bytes > 0 ? tuning.vector_bytes : target.vector_bytes};
   VarSet seen;
   for (const Access& access : accesses) {
+    plan.vector_bytes = std::max(plan.vector_bytes, access.array.type.element_bytes());
     if (!seen.emplace(access.array.name, access.array).second) continue;
     for (VectorStream& stream : streams_of(accesses_to(access.array, accesses), nest)) {
       plan.streams.push_back(std::move(stream));

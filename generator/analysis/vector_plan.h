@@ -5,6 +5,7 @@
 
 #include "generator/analysis/vector_streams.h"
 #include "generator/target/target.h"
+#include "generator/target/tuning.h"
 
 namespace heddle {
 
@@ -23,6 +24,6 @@ struct VectorPlan {
 };
 
 // The anchor is the widest stored stream or, with none, the loaded one that the most loops move.
-VectorPlan plan_vectors(const Nest& nest, const Target& target);
+VectorPlan plan_vectors(const Nest& nest, const Target& target, const Tuning& tuning = {});
 
 }  // namespace heddle

@@ -12,6 +12,7 @@
 #include "generator/lower/map_threads.h"
 #include "generator/lower/pad_shared.h"
 #include "generator/lower/pipeline_copies.h"
+#include "generator/lower/slice_grids.h"
 #include "generator/lower/stage_rows.h"
 #include "generator/lower/stride_sweeps.h"
 #include "generator/lower/tile_stencils.h"
@@ -24,6 +25,7 @@
 #include "generator/normalize/resolve_pointers.h"
 #include "generator/normalize/select_values.h"
 #include "generator/normalize/widen_subscripts.h"
+#include "generator/schedule/check_settings.h"
 #include "generator/schedule/choose_teams.h"
 #include "generator/schedule/choose_tiles.h"
 #include "generator/schedule/configure_launch.h"
@@ -55,6 +57,7 @@ constexpr auto normalizing_passes = std::to_array<Pass>({
 });
 
 constexpr auto gpu_passes = std::to_array<Pass>({
+    {"check-settings", check_settings},
     // Only this pass asks about dependences. Later ones rely on loops being marked parallel.
     {"form-kernels", form_kernels},
     // A dot's accumulator must be a variable by the time that dots are sought.
@@ -87,6 +90,7 @@ constexpr auto gpu_passes = std::to_array<Pass>({
     {"pipeline-copies", pipeline_copies},
     {"assign-axes", assign_axes},
     {"bind-grid", bind_grid},
+    {"slice-grids", slice_grids},
     {"keep-float-steps", keep_float_steps},
     // A kernel's parameters are the variables that it still uses after simplifying.
     {"simplify-program", simplify_program},

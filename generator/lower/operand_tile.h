@@ -3,9 +3,12 @@
 // Neighbouring threads take neighbouring cells of global memory, whichever way the operand lies.
 // Each copy is as wide as the least of: the cells that are contiguous in global memory, their run
 // in the tile, and the target's widest copy. A block that finds its cells misaligned, or its tile
-// cut by an edge, copies them singly instead.
+// cut by an edge, copies them singly instead. A cell under a test is copied, or its place filled.
 #pragma once
 
+#include <optional>
+
+#include "generator/lower/swizzle.h"
 #include "generator/schedule/kernel_pass.h"
 #include "generator/schedule/multipliers.h"
 
@@ -35,16 +38,17 @@ struct TileWalk {
   ir::Var left_over;  // Updates in the last tile, which is not whole.
 };
 
-// One operand in shared memory, as tile[update][row or column].
+// One operand in shared memory, as tile[update][row or column] unless it is swizzled.
 struct OperandTile {
   ir::Var tile;
   ir::Stmt allocation;
   ir::Block setup;      // Finds this thread's share of the first tile.
   ir::Block copy;       // Copies that share, and moves on to the next tile.
   ir::Block last_copy;  // For the tile that is not whole.
+  std::optional<Swizzle> swizzle;
 };
 
-OperandTile make_operand_tile(const ir::DotOperand& operand, const BlockRange& range,
-                              const TileWalk& walk, KernelSite& site);
+OperandTile make_operand_tile(const ir::DotOperand& operand, const DotAxis& axis,
+                              const BlockRange& range, const TileWalk& walk, KernelSite& site);
 
 }  // namespace heddle

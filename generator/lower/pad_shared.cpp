@@ -52,15 +52,28 @@ std::string verdict(const Cost& cost, size_t accesses) {
                      cost.unevaluated == accesses ? "" : "; in the others " + turns);
 }
 
+// Such a tile can have no gaps.
+bool is_filled_in_a_row(const Var& tile, const KernelSite& site) {
+  bool found = false;
+  visit_stmts(site.kernel.body, [&](const Stmt& stmt) {
+    const auto* helper = stmt.as<Evaluate>() ? stmt.as<Evaluate>()->call.as<Call>() : nullptr;
+    const bool is_async =
+        stmt.as<AsyncCopy>() || (helper && helper->callee.find("_async") != std::string::npos);
+    found |= is_async && used_vars(Block{stmt}).contains(tile.name);
+  });
+  return found && site.context.target.async_copies.land_in_a_row;
+}
+
 Allocate pad(Allocate allocate, const KernelSite& site) {
   const Target& target = site.context.target;
   const std::vector<SharedAccess> accesses = shared_accesses(site.kernel, allocate.array, target);
   int unit = std::max(1, target.bank_bytes / allocate.array.type.element_bytes());
   for (const SharedAccess& access : accesses) unit = std::max(unit, access.cells);
 
+  const int most_units = is_filled_in_a_row(allocate.array, site) ? 0 : most_padding_units;
   int best = 0;
   Cost least = cost_of(allocate, 0, accesses, target);
-  for (int units = 1; units <= most_padding_units && least.extra_turns > 0; ++units) {
+  for (int units = 1; units <= most_units && least.extra_turns > 0; ++units) {
     const Cost cost = cost_of(allocate, units * unit, accesses, target);
     if (cost < least) std::tie(best, least) = std::pair(units * unit, cost);
   }

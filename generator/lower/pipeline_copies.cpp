@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "generator/lower/builders.h"
 #include "generator/schedule/dot_layout.h"
@@ -96,8 +97,8 @@ std::optional<Steps> steps_of(const Block& work, const VarSet& tiles) {
 
 class Pipeline {
  public:
-  Pipeline(const ForLoop& loop, const VarSet& tiles, Names& names)
-      : loop_(loop), tiles_(tiles), names_(names) {}
+  Pipeline(const ForLoop& loop, const VarSet& tiles, Expr stages, Names& names)
+      : loop_(loop), tiles_(tiles), stages_(std::move(stages)), names_(names) {}
 
   Block build(const Phases& phases, const Steps& steps) const {
     const Var fill = names_.fresh("fill", int_type);
@@ -148,9 +149,9 @@ class Pipeline {
 
   const ForLoop& loop_;
   const VarSet& tiles_;
+  const Expr stages_;
   Names& names_;
   const Expr zero_ = int_constant(0);
-  const Expr stages_ = named_constant("stages", pipeline_stages);
   const Var stage_ = names_.fresh("stage", int_type);
 };
 
@@ -159,9 +160,10 @@ class Pipeline {
 Block pipeline_in(const Block& block, KernelSite& site) {
   const auto loop =
       std::ranges::find_if(block, [](const Stmt& it) { return phases_of(it).has_value(); });
-  if (loop == block.end()) return block;
+  const int count = pipeline_stages(site.context);
+  if (loop == block.end() || count == 1) return block;
   const Phases phases = *phases_of(*loop);
-  const Expr stages = named_constant("stages", pipeline_stages);
+  const Expr stages = named_constant("stages", count);
   VarSet tiles;
   int64_t shared_bytes = 0;
   Block result;
@@ -186,9 +188,9 @@ Block pipeline_in(const Block& block, KernelSite& site) {
     site.remark("not pipelined: the stages would not fit in shared memory");
     return block;
   }
-  append(result, Pipeline(*loop->as<ForLoop>(), tiles, site.names).build(phases, *steps));
+  append(result, Pipeline(*loop->as<ForLoop>(), tiles, stages, site.names).build(phases, *steps));
   append(result, in_stage(Block(loop + 1, block.end()), tiles, int_constant(0)));
-  site.remark("copies are pipelined in " + std::to_string(pipeline_stages) + " stages");
+  site.remark("copies are pipelined in " + std::to_string(count) + " stages");
   return result;
 }
 

@@ -70,15 +70,11 @@ class RowStager {
   Expr padded_cell() const { return cell_ + row_ * shape("padding"); }
 
   Block fill() const {
-    const int least_async = (site_.context.target.async_copies.exist() ? 4 : 0);
     Block copies;
     for (const auto& [stream, tile] : staged_) {
       if (!stream.uses[stream.first_use()].is_loaded) continue;
-      const bool is_async = least_async > 0 && tile.type.element_bytes() >= least_async;
-      copies.push_back(
-          is_async ? make(AsyncCopy{address(tile, {padded_cell()}),
-                                    address(stream.array, {stream.subscript})})
-                   : make(Store{tile, {padded_cell()}, load(stream.array, {stream.subscript})}));
+      copies.push_back(copy_to_tile(tile, {padded_cell()}, load(stream.array, {stream.subscript}),
+                                    site_.context.target));
     }
     if (copies.empty()) return {};
     Block code = {comment("Fill the tiles."), for_cells(copies)};

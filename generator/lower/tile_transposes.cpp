@@ -126,12 +126,8 @@ class Tiler {
 
   // Where the index arithmetic is long, the compiler would wait for each plain load in turn.
   Stmt copy(const Expr& cell, const Var& tile, const std::vector<Expr>& place) const {
-    const int least_bytes = (site_.context.target.async_copies.exist() ? 4 : 0);
-    if (!stored_.side || least_bytes == 0 || cell.type().element_bytes() < least_bytes) {
-      return make(Store{tile, place, cell});
-    }
-    const Load& from = *cell.as<Load>();
-    return make(AsyncCopy{address(tile, place), address(from.array, from.subscripts)});
+    return stored_.side ? copy_to_tile(tile, place, cell, site_.context.target)
+                        : make(Store{tile, place, cell});
   }
 
   Block turn(const std::vector<Expr>& extents, const std::vector<Expr>& place) {
@@ -184,7 +180,7 @@ class Tiler {
 
 Block tile_kernel(KernelSite& site) {
   if (site.kernel.root != RootOperation::Transpose) return site.unchanged();
-  const TilePlan plan = plan_tiles(site.nest, site.context.target);
+  const TilePlan plan = plan_tiles(site.nest, site.context.target, site.context.tuning);
   const ForLoop& loaded = site.nest.loops[plan.load_loop];
   site.remark(
       fmt::format("loads along '{}' pass through a shared tile", stem_of(loaded.counter.name)));

@@ -15,9 +15,11 @@ namespace {
 using namespace ir;
 
 DotLayout chosen_layout(const Dot& dot, const Multiplier& multiplier, const KernelSite& site) {
-  const DotLayout large = dot_layout_for(dot, multiplier, TileSize::Large, site.context.target);
-  const bool is_large = site.kernel.workload.front() == large.columns.per_block();
-  return is_large ? large : dot_layout_for(dot, multiplier, TileSize::Small, site.context.target);
+  const DotLayout large = dot_layout_for(dot, multiplier, TileSize::Large, site.context);
+  const std::vector<int64_t>& workload = site.kernel.workload;
+  const bool is_large =
+      workload[0] == large.columns.per_block() && workload[1] == large.rows.per_block();
+  return is_large ? large : dot_layout_for(dot, multiplier, TileSize::Small, site.context);
 }
 
 class DotUnroller {
@@ -32,8 +34,8 @@ class DotUnroller {
     Block body;
     Block sources = find_own_steps();
     for (const DotOperand& operand : dot_.operands) {
-      tiles_.push_back(
-          make_operand_tile(operand, results_.along(operand.side).range, walk_, site_));
+      const Direction& along = results_.along(operand.side);
+      tiles_.push_back(make_operand_tile(operand, along.axis, along.range, walk_, site_));
       body.push_back(tiles_.back().allocation);
       append(sources, tiles_.back().setup);
     }
@@ -116,6 +118,11 @@ class DotUnroller {
   Block step_from_tiles(bool is_hot) const {
     return one_step(
         multiplier_, is_hot, [&](size_t at, const Direction& along, const Var& registers) {
+          if (const auto& swizzle = tiles_[at].swizzle) {
+            const Expr cell =
+                load(tiles_[at].tile, swizzle->own_place(step_, along.start, along.slot));
+            return along.each_slot({make(Store{registers, {along.slot}, cell})});
+          }
           const Expr to = address(registers, {int_constant(0)});
           const Expr from = address(tiles_[at].tile, {step_, along.start});
           return make(
@@ -128,7 +135,7 @@ class DotUnroller {
   Block copy_and_wait(Block OperandTile::* copies) const {
     Block code;
     for (const OperandTile& tile : tiles_) append(code, tile.*copies);
-    if ((site_.context.target.async_copies.exist() ? 4 : 0) > 0)
+    if (site_.context.target.async_copies.exist())
       append(code, {make(AsyncCommit{}), make(AsyncWait{int_constant(0)})});
     code.push_back(make(Barrier{}));
     return code;
@@ -170,7 +177,8 @@ class DotUnroller {
   KernelSite& site_;
   Dot dot_;
   const Block before_, after_;
-  const Multiplier multiplier_ = multiplier_for(dot_, site_.context.strict_fp);
+  const Multiplier multiplier_ =
+      multiplier_for(dot_, site_.context.strict_fp, site_.context.target.dots);
   const DotLayout layout_ = chosen_layout(dot_, multiplier_, site_);
   const ResultTile results_{dot_.accumulator, layout_, site_};
   const Direction& rows_ = results_.along(DotSide::Rows);

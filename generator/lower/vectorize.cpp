@@ -19,7 +19,8 @@ Block vectorize_kernel(KernelSite& site) {
   if (site.kernel.root != RootOperation::Vectors) return site.unchanged();
   Nest nest = site.nest;
   const Var thread = site.names.fresh("thread", index_type);
-  const VectorSections sections(nest, plan_vectors(nest, site.context.target), site.names);
+  const VectorSections sections(nest, plan_vectors(nest, site.context.target, site.context.tuning),
+                                site.names);
   const int lanes = sections.plan().lanes;
   const std::string anchor = sections.anchor_name();
   const StagedStores staged = stage_stores(sections, thread, site);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "generator/analysis/reduce_ops.h"
+#include "generator/schedule/check_settings.h"
 #include "generator/schedule/dot_layout.h"
 #include "generator/schedule/teams.h"
 #include "ir/rewrite.h"
@@ -46,6 +47,12 @@ class TileChooser {
         after_(at + 1, site.nest.body.cend()) {}
 
   Block run() const {
+    if (site_.context.tuning != Tuning{}) {
+      if (const std::string why = why_impossible(dot_, multiplier_, site_.context); !why.empty()) {
+        refuse_settings(site_.location, why, site_.context);
+        return site_.unchanged();
+      }
+    }
     const Block small = {kernel(site_.nest, TileSize::Small, "small_tiles")};
     const auto reduce = as_reduction(dot_);
     const bool regroups =
@@ -58,7 +65,7 @@ class TileChooser {
 
  private:
   DotLayout layout(TileSize size) const {
-    return dot_layout_for(dot_, multiplier_, size, site_.context.target);
+    return dot_layout_for(dot_, multiplier_, size, site_.context);
   }
 
   Expr rows() const { return trip_count(site_.nest.loops.end()[-2]); }
@@ -152,7 +159,8 @@ class TileChooser {
   KernelSite& site_;
   const Dot dot_;
   const Block before_, after_;
-  const Multiplier multiplier_ = multiplier_for(dot_, site_.context.strict_fp);
+  const Multiplier multiplier_ =
+      multiplier_for(dot_, site_.context.strict_fp, site_.context.target.dots);
 };
 
 }  // namespace

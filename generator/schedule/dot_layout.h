@@ -1,9 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
+#include "generator/driver/pass.h"
 #include "generator/schedule/multipliers.h"
-#include "generator/target/target.h"
 
 namespace heddle {
 
@@ -29,10 +30,14 @@ struct DotLayout {
   const DotAxis& axis(ir::DotSide side) const { return side == ir::DotSide::Rows ? rows : columns; }
 };
 
-// How many tiles are in flight when their copies are pipelined.
-inline constexpr int pipeline_stages = 3;
+// How many tiles are in flight at once.
+int pipeline_stages(const PassContext& context);
 
 DotLayout dot_layout_for(const ir::Dot& dot, const Multiplier& multiplier, TileSize size,
-                         const Target& target);
+                         const PassContext& context);
+
+// The limit that the tuning settings break in this dot's large tiles, or nothing.
+std::string why_impossible(const ir::Dot& dot, const Multiplier& multiplier,
+                           const PassContext& context);
 
 }  // namespace heddle

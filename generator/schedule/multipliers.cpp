@@ -22,7 +22,7 @@ const Binary* as_product(const Expr& expr) {
 }
 
 // Spelled out, so that the instruction does not depend on the compiler's flags.
-Expr fused_multiply_add(const Dot& dot) {
+Expr fused_multiply_add(const Dot& dot, const DotInstructions& /*dots*/) {
   const Type& type = dot.accumulator.type;
   const auto* sum = dot.update.as<Binary>();
   if (!type.is_float() || !sum || (sum->op != BinaryOp::Add && sum->op != BinaryOp::Sub)) return {};
@@ -46,9 +46,15 @@ const DotOperand* as_operand(const Expr& factor, const Dot& dot) {
   return found == dot.operands.end() ? nullptr : &*found;
 }
 
-// Products of bytes with cells that are 4 / Steps bytes wide, added with wrap-around.
+bool can_multiply(const Type& wide, const Type& narrow, const DotInstructions& dots) {
+  const bool signs_agree = wide.is_signed() == narrow.is_signed();
+  if (wide.element_bytes() == 1) return signs_agree ? dots.bytes : dots.mixed_bytes;
+  return narrow.element_bytes() == 1 ? dots.shorts_by_bytes : signs_agree && dots.shorts;
+}
+
+// Products of cells that are at most 4 / Steps bytes wide, added with wrap-around.
 template <int Steps>
-Expr packed_products(const Dot& dot) {
+Expr packed_products(const Dot& dot, const DotInstructions& dots) {
   const auto reduce = as_reduction(dot);
   if (!reduce || reduce->op != ReduceOp::Add || dot.operands.size() != 2) return {};
   const Expr& term = reduce->values.front();
@@ -58,8 +64,10 @@ Expr packed_products(const Dot& dot) {
   const DotOperand* narrow = product ? as_operand(product->right, dot) : nullptr;
   if (!wide || !narrow || wide == narrow) return {};
   if (narrow->value.type.element_bytes() > 1) std::swap(wide, narrow);
-  if (narrow->value.type.element_bytes() > 1 || wide->value.type.element_bytes() * Steps != 4)
+  if (wide->value.type.element_bytes() * Steps != 4 ||
+      narrow->value.type.element_bytes() * Steps > 4)
     return {};
+  if (!can_multiply(wide->value.type, narrow->value.type, dots)) return {};
   const auto name_of = [](const Type& type) {
     return (type.is_signed() ? "int" : "uint") + std::to_string(8 * type.element_bytes()) + "_t";
   };
@@ -68,13 +76,14 @@ Expr packed_products(const Dot& dot) {
   return call(dot.accumulator.type, helper, {wide->value, narrow->value, dot.accumulator});
 }
 
-Expr as_written(const Dot& dot) { return dot.update; }
+Expr as_written(const Dot& dot, const DotInstructions& /*dots*/) { return dot.update; }
 
 struct Entry {
   std::string_view name;
   int steps;
   bool fuses;
-  Expr (*build)(const Dot&);  // Gives nothing for a Dot that it does not fit.
+  Expr (*build)(const Dot&,
+                const DotInstructions&);  // Gives nothing for a Dot that it does not fit.
 };
 
 constexpr std::array table = {
@@ -83,10 +92,10 @@ constexpr std::array table = {
 
 }  // namespace
 
-Multiplier multiplier_for(const Dot& dot, bool strict_fp) {
+Multiplier multiplier_for(const Dot& dot, bool strict_fp, const DotInstructions& dots) {
   for (const auto& [name, steps, fuses, build] : table) {
     if (fuses && strict_fp) continue;
-    if (const Expr update = build(dot)) return {name, update, steps};
+    if (const Expr update = build(dot, dots)) return {name, update, steps};
   }
   throw InternalError("no multiplier fits a dot");
 }

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string_view>
 
+#include "generator/target/target.h"
 #include "ir/stmt.h"
 
 namespace heddle {
@@ -17,7 +18,7 @@ struct Multiplier {
 };
 
 // The first in multipliers.cpp's table that fits. The last fits every Dot.
-Multiplier multiplier_for(const ir::Dot& dot, bool strict_fp);
+Multiplier multiplier_for(const ir::Dot& dot, bool strict_fp, const DotInstructions& dots = {});
 
 // What a tile holds of the operand for each update.
 ir::Type tile_cell(const ir::DotOperand& operand, const Multiplier& multiplier);
