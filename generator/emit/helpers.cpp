@@ -53,13 +53,23 @@ std::string chosen_from(StringRef source, NameSet& needed) {
   return text;
 }
 
+NameSet helpers_named_in(std::string_view code) {
+  NameSet names;
+  for (const StringRef rest : llvm::drop_begin(llvm::split(code, "heddle::"))) {
+    names.insert(rest.take_while(is_word_character));
+  }
+  return names;
+}
+
 }  // namespace
 
+std::string helpers_from(std::string_view source, std::string_view code) {
+  NameSet needed = helpers_named_in(code);
+  return chosen_from(source, needed);
+}
+
 std::string helpers_for(std::string_view code, const Target& target) {
-  NameSet needed;
-  for (const StringRef rest : llvm::drop_begin(llvm::split(code, "heddle::"))) {
-    needed.insert(rest.take_while(is_word_character));
-  }
+  NameSet needed = helpers_named_in(code);
   const std::string all_portable = fmt::format("{}\n{}\n{}", templates::helpers,
                                                templates::team_helpers, templates::scan_helpers);
   const std::string portable = chosen_from(all_portable, needed);

@@ -11,6 +11,9 @@ namespace heddle {
 // none.
 std::string helpers_for(std::string_view code, const Target& target);
 
+// Those helpers of `source` that `code` needs.
+std::string helpers_from(std::string_view source, std::string_view code);
+
 // In these files a blank line ends a helper, and each comes after those that it uses.
 namespace templates {
 extern const std::string_view cuda_primitives, hip_primitives, runtime_primitives, wave_check;

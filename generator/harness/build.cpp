@@ -1,6 +1,6 @@
 #include "generator/harness/build.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "generator/harness/emulated_text.h"
 #include "generator/harness/object_cache.h"
@@ -33,8 +33,21 @@ void mirror_sources(const DropInProgram& program, const SourceTree& tree, const 
   }
 }
 
+Path support_object(const std::string& text, const Path& folder) {
+  const Words command = cxx_compiler() + Words{"-std=c++17", "-O2", "-fPIE"};
+  const std::string version =
+      run_tool(cxx_compiler() + Words{"--version"}, "run the C++ compiler", folder);
+  const Path object = folder / "support.o";
+  return cached_object(fmt::format("{}{}\n{}", version, fmt::join(command, " "), text), object,
+                       [&] {
+                         write_file(folder / "support.cpp", text);
+                         run_tool(command + Words{"-c", folder / "support.cpp", "-o", object},
+                                  "build the harness", folder);
+                       });
+}
+
 // The user's code is not instrumented: it must behave as it does without heddle.
-Words compile_user_sources(const DropInProgram& program, const Path& folder) {
+Words compile_host_code(const DropInProgram& program, const Path& folder) {
   const SourceTree tree(program);
   mirror_sources(program, tree, folder / "src");
   const Flags flags = parse_flags(program.compiler_flags);
@@ -47,6 +60,8 @@ Words compile_user_sources(const DropInProgram& program, const Path& folder) {
                  Words{"-c", folder / "src" / tree.place_of(source.path), "-o", objects.back()},
              "compile " + source.path, folder);
   }
+  if (!program.support_text.empty())
+    objects.push_back(support_object(program.support_text, folder));
   return objects;
 }
 
@@ -103,7 +118,7 @@ Path emulated_kernels_object(const DropInProgram& program, const std::string& co
 }  // namespace
 
 Path build_for_emulator(const DropInProgram& program, const Path& folder) {
-  const Words objects = compile_user_sources(program, folder);
+  const Words objects = compile_host_code(program, folder);
   write_support(emulator_files(), folder);
   const std::string version =
       run_tool(cxx_compiler() + Words{"--version"}, "run the C++ compiler", folder);
@@ -121,7 +136,7 @@ Path build_for_emulator(const DropInProgram& program, const Path& folder) {
 Path build_for_gpu(const DropInProgram& program, const Path& compiler, const Path& folder) {
   const Platform platform = program.target->platform;
   const Toolchain toolchain = toolchain_for(platform);
-  Words objects = compile_user_sources(program, folder);
+  Words objects = compile_host_code(program, folder);
   for (const SupportFile& file : runtime_files())
     write_file(folder / file.name, respelled(file.text, platform));
   write_file(folder / toolchain.kernels_file, program.kernel_text);
@@ -142,7 +157,7 @@ Path build_for_gpu(const DropInProgram& program, const Path& compiler, const Pat
 
 Path build_for_cpu(const DropInProgram& program, bool is_checked, const Path& folder) {
   const Toolchain toolchain = toolchain_for(Platform::Cpu);
-  const Words objects = compile_user_sources(program, folder);
+  const Words objects = compile_host_code(program, folder);
   write_file(folder / toolchain.kernels_file, program.kernel_text);
   const Words flags = is_checked ? checking_flags() : Words{"-O2"};
   Path executable = folder / "program";

@@ -72,6 +72,8 @@ std::map<Path, std::string> exported_files(const DropInProgram& program, const S
       files[Path("heddle") / file.name] = respelled(file.text, program.target->platform);
   }
   files[Path("heddle") / toolchain.kernels_file] = program.kernel_text;
+  inputs.has_support = !program.support_text.empty();
+  if (inputs.has_support) files["heddle/support.cpp"] = program.support_text;
   files["Makefile"] = makefile_text(inputs);
   return files;
 }

@@ -94,6 +94,11 @@ std::string makefile_text(const MakefileInputs& inputs) {
     objects += fmt::format(" {}.o", number);
     rules += compile_rule(inputs.sources[number], number, inputs.flags);
   }
+  if (inputs.has_support) {
+    objects += " support.o";
+    rules +=
+        "\nheddle/objects/support.o: heddle/support.cpp\n\t$(CXX) -std=c++17 -O2 -c $< -o $@\n";
+  }
   const std::string flags = recipe_words(toolchain.flags) +
                             (toolchain.has_device() ? " " + toolchain.arch_flag + "$(ARCH)" : "");
   return fmt::format(

@@ -27,6 +27,9 @@ struct DropInProgram {
   std::vector<std::string> headers;
   std::string kernel_text;  // Kernels, launchers and the glue that calls heddle_drop_in.h.
   const Target* target = &default_target();
+  // More of heddle's own, or empty: plain C++ that the host compiler builds without the user's
+  // flags.
+  std::string support_text;
 };
 
 struct RunOptions {
