@@ -6,7 +6,7 @@ heddle_component(harness
 
 foreach(file
     runtime/drop_in.h runtime/drop_in.cpp runtime/statistics.h runtime/statistics.cpp
-    runtime/careful_reads.h runtime/device_copy.h runtime/hull.h runtime/messages.h
+    runtime/counts.h runtime/careful_reads.h runtime/device_copy.h runtime/hull.h runtime/messages.h
     runtime/placement.h runtime/reported_array.h runtime/watch.h
     emulator/async_copies.h emulator/block.h emulator/block.cpp emulator/cuda_runtime.h
     emulator/device_memory.h emulator/device_memory.cpp emulator/emulated_primitives.h

@@ -7,6 +7,7 @@ std::vector<SupportFile> runtime_files() {
           {"drop_in.cpp", templates::drop_in_cpp},
           {"statistics.h", templates::statistics_h},
           {"statistics.cpp", templates::statistics_cpp},
+          {"counts.h", templates::counts_h},
           {"careful_reads.h", templates::careful_reads_h},
           {"device_copy.h", templates::device_copy_h},
           {"hull.h", templates::hull_h},
