@@ -42,7 +42,7 @@ std::string prototype(const DropInCall& call, Language language) {
   for (const CallArgument& argument : call.site.arguments) {
     types.push_back(builtin_name(argument.type, language));
   }
-  if (call.site.returned != ir::void_type) types.emplace_back("const void*");
+  if (call.site.returned != ir::void_type) types.emplace_back("void*");
   if (types.empty()) types.emplace_back("void");
   return fmt::format("int {}({});\n", call.entry, fmt::join(types, ", "));
 }
