@@ -1,17 +1,50 @@
 #include "generator/driver/compile_selected.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <iostream>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "generator/lower/expand_unrolled.h"
 #include "ir/text.h"
 #include "ir/verify.h"
 
 namespace heddle {
+namespace {
 
-std::optional<Compiled> compile_selected(const ir::Function& function, const Options& options,
-                                         bool partial, Diagnostics& diagnostics) {
+struct ChosenSettings {
+  Tuning tuning;
+  std::vector<Note> origins;
+};
+
+// An option beats the pragma, and the pragma beats the file.
+ChosenSettings choose_settings(const ir::Function& function, const Tuning& marked,
+                               const Options& options) {
+  ChosenSettings chosen;
+  const auto add = [&](const Tuning& more, const ir::SourceLocation& location, const char* origin) {
+    if (filled_from(chosen.tuning, more) == chosen.tuning) return;
+    chosen.tuning = filled_from(chosen.tuning, more);
+    chosen.origins.push_back({location, fmt::format("{} {}", origin, to_text(more))});
+  };
+  add(options.tuning.by_hand, {}, "the options set");
+  add(marked, function.location, "its pragma sets");
+  if (const TuningEntry* entry = options.tuning.file.find(function.name, options.target->arch)) {
+    add(entry->tuning, entry->location, "the tuning file sets");
+  }
+  return chosen;
+}
+
+}  // namespace
+
+std::optional<Compiled> compile_selected(const ir::Function& function, const Tuning& marked,
+                                         const Options& options, bool partial,
+                                         Diagnostics& diagnostics,
+                                         const CompileObserver& after_each) {
+  for (const Diagnostic& error : options.tuning.file.errors) diagnostics.report(error);
+  if (!options.tuning.file.errors.empty()) return std::nullopt;
   const auto dump = [&](std::string_view stage, const ir::Program& program) {
     const auto is_asked = [&](std::string_view name) {
       return name == stage || name == every_stage;
@@ -24,15 +57,25 @@ std::optional<Compiled> compile_selected(const ir::Function& function, const Opt
   ir::verify(translated);
 
   Diagnostics reported;
-  const PassContext context{*options.target, reported, options.strict_fp,
-                            options.assume_no_overlap};
-  std::optional<Compiled> compiled = compile(function, context, dump);
+  const ChosenSettings chosen = choose_settings(function, marked, options);
+  for (const Note& origin : chosen.origins) reported.remark(function.location, origin.message);
+  const PassContext context{*options.target, reported, options.strict_fp, options.assume_no_overlap,
+                            chosen.tuning};
+  const auto observe = [&](std::string_view pass, const ir::Program& program) {
+    dump(pass, program);
+    if (after_each) after_each(pass, program, context);
+  };
+  std::optional<Compiled> compiled = compile(function, context, observe);
   if (compiled && options.expand_unrolled) {
     compiled->lowered = expand_unrolled(std::move(compiled->lowered), context);
     ir::verify(compiled->lowered);
   }
-  for (const Diagnostic& diagnostic : reported.all()) {
-    if (diagnostic.severity == Severity::Error) {
+  for (Diagnostic diagnostic : reported.all()) {
+    if (diagnostic.code == "bad-setting") {
+      // The function has a meaning on the device, so it must not be left on the host for this.
+      diagnostic.notes.insert(diagnostic.notes.end(), chosen.origins.begin(), chosen.origins.end());
+      diagnostics.report(std::move(diagnostic));
+    } else if (diagnostic.severity == Severity::Error) {
       report_refusal(diagnostic, function.name, partial, diagnostics);
     } else {
       diagnostics.report(diagnostic);

@@ -365,7 +365,8 @@ Capture Translator::capture_of(const Input& input) const {
   const Outer& origin = input.origin;
   const std::string address = guarded(origin, "&" + origin.text);
   if (!input.is_copy) {
-    return {origin.type->isArrayType() ? guarded(origin, origin.text) : address, {}, origin.root};
+    const std::string text = origin.type->isArrayType() ? guarded(origin, origin.text) : address;
+    return {text, {}, origin.root, origin};
   }
   std::string text = origin.text;
   if (const auto* enumeration = origin.type->getAs<clang::EnumType>()) {
@@ -374,7 +375,7 @@ Capture Translator::capture_of(const Input& input) const {
   }
   const bool is_constant = !origin.is_indirect && origin.type.isConstQualified();
   const bool may_change = !origin.is_computed && !is_constant && is_reachable(origin);
-  return {guarded(origin, text), may_change ? address : "", origin.root};
+  return {guarded(origin, text), may_change ? address : "", origin.root, origin, /*is_copy=*/true};
 }
 
 Place Translator::outer_variable(const clang::VarDecl& variable, Where where) {

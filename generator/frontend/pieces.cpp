@@ -2,10 +2,13 @@
 #include <clang/Basic/CharInfo.h>
 #include <fmt/core.h>
 
+#include <memory>
 #include <utility>
 
+#include "generator/frontend/caller_writer.h"
 #include "generator/frontend/reading.h"
 #include "generator/frontend/region_search.h"
+#include "generator/target/settings.h"
 
 namespace heddle::frontend {
 namespace {
@@ -73,6 +76,7 @@ class PieceFinder {
  private:
   void add(Piece piece, const std::string& name) {
     piece.function->name = name.empty() ? found_.name : name;
+    piece.tuning = filled_from(piece.tuning, definition_.tuning);
     found_.pieces.push_back(std::move(piece));
   }
 
@@ -97,8 +101,12 @@ class PieceFinder {
       return;
     }
     try {
-      add({.function = translator_for(reading_).translate(instance).function, .needs_name = kind},
-          name);
+      const TranslatedFunction whole = translator_for(reading_).translate(instance);
+      Piece piece{.function = whole.function, .needs_name = kind};
+      if (reading_.request.wants_callers) {
+        piece.caller = std::make_shared<const Caller>(CallerWriter(instance).write(whole));
+      }
+      add(std::move(piece), name);
     } catch (const Refusal& refusal) {
       if (!is_optional) refuse({with_ways_out(refusal.diagnostic, instance)});
     }
@@ -126,7 +134,9 @@ class PieceFinder {
     try {
       ir::Function function = translator_for(reading_).translate_region(instance, {stmt}).function;
       function.location = location;
-      add({.function = std::move(function), .needs_name = block.launcher.empty() ? "a block" : ""},
+      add({.function = std::move(function),
+           .needs_name = block.launcher.empty() ? "a block" : "",
+           .tuning = block.tuning},
           block.launcher);
     } catch (const Refusal& refusal) {
       refuse({refusal.diagnostic, location});
@@ -181,7 +191,9 @@ class PieceFinder {
       const clang::Stmt* stmt = statement_of(block, instance);
       if (stmt == nullptr || block.first_token <= searched) continue;
       searched = reading_.transcript.token_at(stmt->getEndLoc()).value_or(block.first_token);
-      add_regions(RegionSearch(instance, &sites, reading_).in_statement(*stmt));
+      Regions regions = RegionSearch(instance, &sites, reading_).in_statement(*stmt);
+      for (Piece& region : regions.pieces) region.tuning = block.tuning;
+      add_regions(std::move(regions));
     }
   }
 

@@ -26,6 +26,7 @@ struct Reading {
 struct MarkedBlock {
   size_t first_token = 0;
   std::string launcher;  // Empty for none.
+  Tuning tuning;
 };
 
 // A function that the user wrote, and what is asked of it.
@@ -35,6 +36,7 @@ struct Definition {
   bool is_selected = false;                           // As a whole.
   std::string launcher;                               // From `#pragma heddle name(x)`.
   std::vector<MarkedBlock> blocks;
+  Tuning tuning;  // From its pragma.
 };
 
 // selection.cpp. Reports faulty pragmas.

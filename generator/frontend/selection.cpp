@@ -9,6 +9,7 @@
 
 #include "generator/frontend/promises.h"
 #include "generator/frontend/reading.h"
+#include "generator/target/settings.h"
 
 namespace heddle::frontend {
 namespace {
@@ -76,6 +77,21 @@ std::vector<std::string> aliases_of(const clang::FunctionDecl& function) {
     aliases.push_back(named->getNameAsString() + "::" + aliases.back());
   }
   return aliases;
+}
+
+// Reads `stages(3)` or `tile(64, 128)`, and tells whether the arguments are right.
+bool read_setting(const Setting& setting, const Clause& clause, Tuning& tuning) {
+  std::vector<std::string> numbers = clause.arguments;
+  if (numbers.size() == 3 && numbers[1] == ",") numbers.erase(numbers.begin() + 1);
+  return clause.arguments.size() != 2 && setting.read(numbers, tuning);
+}
+
+Tuning tuning_in(const Pragma& pragma) {
+  Tuning tuning;
+  for (const Clause& clause : pragma.clauses) {
+    if (const Setting* setting = find_setting(clause.name)) read_setting(*setting, clause, tuning);
+  }
+  return tuning;
 }
 
 class Selector {
@@ -170,10 +186,18 @@ class Selector {
 
   bool is_well_formed(const Pragma& pragma) {
     return llvm::all_of(pragma.clauses, [&](const Clause& clause) {
-      if (clause.name != "name" && clause.name != "parallel") {
+      const Setting* setting = find_setting(clause.name);
+      if (clause.name != "name" && clause.name != "parallel" && setting == nullptr) {
         fail(clause.where, fmt::format("unknown word '{}' in '#pragma heddle'", clause.name));
       } else if (pragma.find(clause.name) != &clause) {
         fail(clause.where, fmt::format("'{}' is given twice", clause.name));
+      } else if (setting != nullptr) {
+        if (Tuning unused; read_setting(*setting, clause, unused)) return true;
+        fail(clause.where, fmt::format("'{0}' needs {1}, as in {0}({2}){3}", clause.name,
+                                       setting->second != nullptr ? "rows and columns"
+                                                                  : "a positive whole number",
+                                       setting->second != nullptr ? "8, 16" : "4",
+                                       clause.has_macro ? "; macros are not expanded here" : ""));
       } else if (clause.name == "parallel") {
         if (clause.arguments.empty() && starts_loop(transcript_.kind_of(pragma.next_token))) {
           return true;
@@ -191,17 +215,18 @@ class Selector {
 
   void mark(const Pragma& pragma) {
     const Clause* name = pragma.find("name");
-    if (name == nullptr && pragma.has_any({"parallel"})) return;
+    if (pragma.clauses.size() == 1 && pragma.has_any({"parallel"})) return;
     const std::string launcher = name != nullptr ? name->arguments[0] : "";
     const tok::TokenKind next = transcript_.kind_of(pragma.next_token);
     Definition* around = definition_around(pragma);
     if (around != nullptr && (starts_loop(next) || next == tok::l_brace)) {
-      around->blocks.push_back({pragma.next_token, launcher});
+      around->blocks.push_back({pragma.next_token, launcher, tuning_in(pragma)});
       return;
     }
     const clang::FunctionDecl* function = around == nullptr ? function_after(pragma) : nullptr;
     if (Definition* definition = function != nullptr ? definition_of(*function) : nullptr) {
       definition->is_selected = true;
+      definition->tuning = filled_from(tuning_in(pragma), definition->tuning);
       if (!launcher.empty()) definition->launcher = launcher;
     } else if (function == nullptr || is_in_main_file(pragma.where)) {
       // A header may mark a function that only one of the inputs defines.
@@ -232,7 +257,10 @@ std::vector<Candidate> select_functions(Reading reading, Diagnostics& diagnostic
 
   std::vector<Candidate> candidates;
   for (const Definition& definition : selector.definitions()) {
-    if (!Selector::is_wanted(definition)) continue;
+    if (!Selector::is_wanted(definition)) {
+      candidates.push_back({.aliases = aliases_of(*definition.written), .is_wanted = false});
+      continue;
+    }
     candidates.push_back(translate_definition(definition, reading));
     candidates.back().aliases = aliases_of(*definition.written);
     candidates.back().is_marked = is_marked;

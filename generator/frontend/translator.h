@@ -51,6 +51,8 @@ struct Capture {
   std::string source_address;
   // The variable that both texts start from, which the call site must be able to name.
   const clang::VarDecl* root = nullptr;  // Null for `this`.
+  Outer origin;
+  bool is_copy = false;  // The parameter has the value of `origin`, not its address.
 };
 
 struct TranslatedFunction {

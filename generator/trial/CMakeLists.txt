@@ -1,1 +1,1 @@
-target_sources(heddle PRIVATE verify_command.cpp bench_command.cpp tune_command.cpp)
+target_sources(heddle PRIVATE verify_command.cpp bench_command.cpp tune_command.cpp tuning_file.cpp)

@@ -1,0 +1,267 @@
+// Writes the code that hands a launcher's arguments to the user's function, and calls it.
+//
+//   void fill(struct Grid* grid)    =>    struct Grid* grid;  heddle_trial_point(&grid);
+//                                         heddle_trial_set(0, &(grid->n), sizeof(grid->n));  ..
+//                                         if (heddle_trial_start()) heddle_function(grid);
+#pragma once
+
+#include <clang/AST/DeclCXX.h>
+#include <clang/AST/QualTypeNames.h>
+#include <clang/AST/RecordLayout.h>
+#include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <map>
+#include <regex>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "generator/frontend/caller.h"
+#include "generator/frontend/translator.h"
+
+namespace heddle::frontend {
+
+class CallerWriter {
+ public:
+  explicit CallerWriter(const clang::FunctionDecl& function)
+      : function_(function),
+        context_(function.getASTContext()),
+        policy_(context_.getPrintingPolicy()) {
+    policy_.SuppressUnwrittenScope = 1;
+  }
+
+  Caller write(const TranslatedFunction& translated) && {
+    if (llvm::isa<clang::CXXConstructorDecl, clang::CXXDestructorDecl>(function_)) {
+      return {"it is a constructor or a destructor"};
+    }
+    const std::string call = declare_locals();
+    std::string last_view;
+    for (const auto& [capture, parameter] :
+         llvm::zip(translated.captures, translated.function.parameters)) {
+      if (parameter.view_of.empty() || parameter.view_of != last_view) bind(capture);
+      last_view = parameter.view_of;
+    }
+    if (!caller_.obstacle.empty()) return {caller_.obstacle};
+    fill_containers();
+    add_call(call);
+    for (const auto& [text, container] : containers_) add("heddle_trial_clear({});", text);
+    // A member function's variables are named as its own text names them.
+    if (is_cxx()) caller_.body = std::regex_replace(caller_.body, std::regex("\\bthis\\b"), self);
+    return std::move(caller_);
+  }
+
+ private:
+  using Type = clang::QualType;
+
+  // The arguments that stand for a vector or a span, or -1.
+  struct Container {
+    int data = -1;
+    int size = -1;
+  };
+
+  static constexpr const char* self = "heddle_self";
+
+  bool is_cxx() const { return context_.getLangOpts().CPlusPlus != 0; }
+  int next_argument() const { return static_cast<int>(caller_.arguments.size()); }
+
+  template <typename... Values>
+  void add(fmt::format_string<Values...> line, Values&&... values) {
+    caller_.body += "  " + fmt::format(line, std::forward<Values>(values)...) + "\n";
+  }
+
+  std::string spelled(Type type) const {
+    return fmt::format("__typeof__({})", is_cxx() ? clang::TypeName::getFullyQualifiedName(
+                                                        type.getCanonicalType(), context_, policy_,
+                                                        /*WithGlobalNsPrefix=*/true)
+                                                  : type.getAsString(policy_));
+  }
+
+  // Returns the text of the call.
+  std::string declare_locals() {
+    const std::string callee = is_cxx() ? declare_cxx_callee() : declare_c_callee();
+    std::vector<std::string> passed;
+    for (const clang::ParmVarDecl* parameter : function_.parameters()) {
+      std::string name = parameter->getNameAsString();
+      if (name.empty() || parameter->isParameterPack()) {
+        name = fmt::format("heddle_unnamed_{}", passed.size());
+      }
+      const Type type = parameter->getType();
+      if (!is_cxx()) {
+        // The type of a pointer to rows may name other parameters.
+        const bool is_opaque = type->isPointerType() && !type->getPointeeType()->isRecordType();
+        add("{} {} = {{0}};", is_opaque ? "void*" : spelled(type.getUnqualifiedType()), name);
+      } else {
+        const std::string object = spelled(type.getNonReferenceType());
+        add("{0}& {1} = *({0}*)heddle_trial_fresh();", object, name);
+        if (type->isRValueReferenceType()) name = fmt::format("({}&&){}", object, name);
+      }
+      passed.push_back(name);
+    }
+    return fmt::format("{}({})", callee, fmt::join(passed, ", "));
+  }
+
+  std::string declare_c_callee() {
+    const std::string name = function_.getNameAsString();
+    // An inline definition alone emits no code.
+    if (function_.isInlined() && function_.isExternallyVisible()) {
+      caller_.declarations = fmt::format("extern __typeof__({0}) {0};\n", name);
+    }
+    // A parameter may have the function's name.
+    add("__typeof__(&{0}) const heddle_function = {0};", name);
+    return "heddle_function";
+  }
+
+  std::string declare_cxx_callee() {
+    std::string name = "::";
+    llvm::raw_string_ostream stream(name);
+    function_.getNameForDiagnostic(stream, policy_, /*Qualified=*/true);
+    const auto* method = llvm::dyn_cast<clang::CXXMethodDecl>(&function_);
+    if (method == nullptr || method->isStatic()) return name;
+    add("{0}* const {1} = ({0}*)heddle_trial_fresh();",
+        spelled(method->getFunctionObjectParameterType()), self);
+    return fmt::format("{}->{}", self, name);
+  }
+
+  void bind(const Capture& capture) {
+    const Outer& origin = capture.origin;
+    CallerArgument argument = layout_of(origin.type);
+    llvm::SmallVector<llvm::StringRef> pointers;
+    llvm::StringRef(origin.guard).split(pointers, " && ", -1, /*KeepEmpty=*/false);
+    const bool is_cast = origin.is_computed && origin.is_untyped && !pointers.empty();
+    const std::string text = is_cast ? pointers.pop_back_val().str() : origin.text;
+    for (const llvm::StringRef pointer : pointers) {
+      if (bound_.insert(pointer.str()).second) add("heddle_trial_point(&({}));", pointer.str());
+    }
+    if (!bound_.insert(text).second) {
+      caller_.obstacle = fmt::format("'{}' is cast to two types", text);
+    } else if (origin.is_computed && !is_cast) {
+      bind_computed(origin, argument);
+    } else if (text != "0") {
+      argument.has_own_home = !capture.is_copy;
+      bind_variable(text, capture);
+    }
+    caller_.arguments.push_back(std::move(argument));
+  }
+
+  void bind_variable(const std::string& text, const Capture& capture) {
+    const Outer& origin = capture.origin;
+    const bool is_constant = origin.root != nullptr && origin.root->hasGlobalStorage() &&
+                             !origin.is_indirect && origin.type.isConstant(context_);
+    if (origin.type->isIncompleteArrayType()) {
+      caller_.obstacle = fmt::format("'{}' is declared without its size", text);
+    } else if (is_constant && origin.type->isPointerType()) {
+      caller_.obstacle = fmt::format("the constant '{}' cannot be pointed at other data", text);
+    }
+    const char* verb = is_constant ? "constant" : capture.is_copy ? "set" : "hold";
+    add("heddle_trial_{0}({1}, &({2}), sizeof({2}));", verb, next_argument(), text);
+  }
+
+  void bind_computed(const Outer& origin, CallerArgument& argument) {
+    llvm::StringRef text = origin.text;
+    argument.is_presence = text.starts_with("!!");
+    if (argument.is_presence) return;
+    argument.is_length = text.consume_back("size()");
+    argument.has_own_home = !argument.is_length && text.consume_back("data()");
+    if (!argument.is_length && !argument.has_own_home) {
+      caller_.obstacle = fmt::format("it takes '{}' from an iterator or a list", origin.name);
+      return;
+    }
+    const std::string whole =
+        text.consume_back("->") ? fmt::format("(*{})", text.str()) : text.drop_back().str();
+    Container& container = containers_[whole];
+    (argument.is_length ? container.size : container.data) = next_argument();
+  }
+
+  void fill_containers() {
+    for (const auto& [text, container] : containers_) {
+      add("heddle_trial_fill({}, {}, {});", text, container.data, container.size);
+    }
+  }
+
+  void add_call(const std::string& call) {
+    const Type returned = function_.getReturnType().getUnqualifiedType();
+    if (returned->isVoidType()) {
+      add("if (heddle_trial_start()) {};", call);
+    } else {
+      add("{0} heddle_result = ({0})0;", spelled(returned));
+      add("heddle_trial_hold({}, &heddle_result, sizeof heddle_result);", next_argument());
+      add("if (heddle_trial_start()) heddle_result = {};", call);
+      caller_.arguments.push_back(layout_of(returned));
+      caller_.arguments.back().has_own_home = true;
+    }
+    add("heddle_trial_end();");
+  }
+
+  CallerArgument layout_of(Type type) const {
+    const Type element =
+        context_.getBaseElementType(type->isPointerType() ? type->getPointeeType() : type);
+    CallerArgument argument{.element_bytes = context_.getTypeSizeInChars(element).getQuantity(),
+                            .alignment = context_.getTypeAlignInChars(element).getQuantity()};
+    add_fields(element, {}, argument.fields);
+    return argument;
+  }
+
+  // What has no meaning on the device is left out, like padding.
+  void add_fields(Type type, CallerField place, std::vector<CallerField>& fields) const {
+    if (const clang::ConstantArrayType* array = context_.getAsConstantArrayType(type)) {
+      place.count = static_cast<int64_t>(context_.getConstantArrayElementCount(array));
+      type = context_.getBaseElementType(type);
+    }
+    if (const clang::RecordDecl* record = type->getAsRecordDecl()) {
+      for (int64_t at = 0; at < place.count && !record->isUnion(); ++at) {
+        add_members(*record, place.count > 1 ? fmt::format("{}[{}]", place.name, at) : place.name,
+                    place.offset + at * context_.getTypeSizeInChars(type).getQuantity(), fields);
+      }
+      return;
+    }
+    place.scalar = scalar_of(type);
+    place.is_half = type->isFloat16Type();
+    if (place.scalar != ir::Scalar::Void) fields.push_back(std::move(place));
+  }
+
+  void add_members(const clang::RecordDecl& record, const std::string& name, int64_t offset,
+                   std::vector<CallerField>& fields) const {
+    const clang::ASTRecordLayout& layout = context_.getASTRecordLayout(&record);
+    if (const auto* derived = llvm::dyn_cast<clang::CXXRecordDecl>(&record)) {
+      for (const clang::CXXBaseSpecifier& base : derived->bases()) {
+        const clang::CXXRecordDecl* it = base.getType()->getAsCXXRecordDecl();
+        add_members(*it, name, offset + layout.getBaseClassOffset(it).getQuantity(), fields);
+      }
+    }
+    for (const clang::FieldDecl* field : record.fields()) {
+      if (field->isBitField()) continue;
+      const auto own = static_cast<int64_t>(layout.getFieldOffset(field->getFieldIndex()) / 8);
+      const std::string member = field->getNameAsString();
+      add_fields(field->getType(), {member.empty() ? name : name + "." + member, offset + own},
+                 fields);
+    }
+  }
+
+  ir::Scalar scalar_of(Type type) const {
+    using enum ir::Scalar;
+    if (type->isBooleanType()) return Bool;
+    if (type->isFloat16Type()) return U16;
+    const uint64_t bits = type->isIncompleteType() ? 0 : context_.getTypeSize(type);
+    if (type->isRealFloatingType()) return bits == 32 ? F32 : bits == 64 ? F64 : Void;
+    if (!type->isIntegralOrEnumerationType()) return Void;
+    const bool is_signed = type->isSignedIntegerOrEnumerationType();
+    switch (bits) {
+      case 8: return is_signed ? I8 : U8;
+      case 16: return is_signed ? I16 : U16;
+      case 32: return is_signed ? I32 : U32;
+      case 64: return is_signed ? I64 : U64;
+      default: return Void;
+    }
+  }
+
+  const clang::FunctionDecl& function_;
+  clang::ASTContext& context_;
+  clang::PrintingPolicy policy_;
+  Caller caller_;
+  std::set<std::string> bound_;
+  std::map<std::string, Container> containers_;
+};
+
+}  // namespace heddle::frontend
