@@ -55,7 +55,8 @@ std::vector<ir::Program> compile_launchers(const Translation& translation, const
       report_refusal(needs_name(piece), piece.name, translation.partial, diagnostics);
       continue;
     }
-    auto compiled = compile_selected(*piece.function, options, translation.partial, diagnostics);
+    auto compiled =
+        compile_selected(*piece.function, piece.tuning, options, translation.partial, diagnostics);
     if (compiled) programs.push_back(std::move(compiled->lowered));
   }
   report_namesakes(programs, options.suffix, diagnostics);
@@ -76,6 +77,7 @@ OutputFile depfile_for(const std::vector<OutputFile>& outputs, const Translation
     llvm::append_range(headers, input.system_headers);
   }
   if (!options.build_folder.empty()) headers.push_back(database_in(options.build_folder));
+  if (!options.tuning.path.empty()) headers.push_back(options.tuning.path);
   return {.path = options.depfile,
           .text = depfile_text(options.depfile_target, options.input.files, headers),
           .is_depfile = true};
