@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "generator/analysis/integer_system.h"
 #include "generator/analysis/shape.h"
@@ -15,11 +16,28 @@ namespace {
 
 using namespace ir;
 
-std::optional<Note> obstacle_in_variables(const Stmt& stmt, const ForLoop& loop) {
+// The first statement of `body` to read `var`, unless every iteration has set it by then.
+std::optional<SourceLocation> first_read(const Block& body, const Var& var) {
+  std::optional<SourceLocation> read;
+  for (const Stmt& outer : body) {
+    visit_stmts({outer}, [&](const Stmt& it) {
+      const auto reads = [&](const Expr& operand) { return uses(operand, var); };
+      if (!read && it.location().file && std::ranges::any_of(operands_of(it), reads))
+        read = it.location();
+    });
+    if (read || (outer.as<Assign>() && outer.as<Assign>()->var == var)) break;
+  }
+  return read;
+}
+
+std::vector<Note> obstacles_in_variables(const Stmt& stmt, const ForLoop& loop) {
   const VarSet inner = declared_vars(loop.body);
-  std::optional<Note> first;
+  std::vector<Note> notes;
   const auto blame = [&](const Stmt& at, const Var& var, std::string_view what) {
-    if (!first) first = Note{at.location(), fmt::format("'{}' {}", stem_of(var.name), what)};
+    if (!notes.empty()) return;
+    notes.push_back({at.location(), fmt::format("'{}' {}", stem_of(var.name), what)});
+    if (const auto read = inner.contains(var.name) ? std::nullopt : first_read(loop.body, var))
+      notes.push_back({*read, "and a later iteration may read it here"});
   };
   visit_stmts(loop.body, [&](const Stmt& it) {
     const auto* assign = it.as<Assign>();
@@ -35,10 +53,11 @@ std::optional<Note> obstacle_in_variables(const Stmt& stmt, const ForLoop& loop)
       blame(it, declare->var, "may point into a different array in each iteration");
     }
   });
-  if (!first && exits_early(loop.body)) {
-    first = Note{stmt.location(), "'break', 'continue' or 'return' can cut an iteration short"};
+  if (notes.empty() && exits_early(loop.body)) {
+    notes.push_back(
+        {stmt.location(), "'break', 'continue' or 'return' can cut an iteration short"});
   }
-  return first;
+  return notes;
 }
 
 // Whether `first` in one iteration and `second` in a later one may agree in all coordinates.
@@ -88,7 +107,7 @@ std::vector<Note> describe_conflict(const Access& first, const Access& second, c
   const auto verb = [](const Access& access) { return access.is_write ? "write" : "read"; };
   return {
       {first.location, fmt::format("one iteration of '{}' may {} a cell of '{}' here",
-                                   stem_of(counter.name), verb(first), stem_of(first.array.name))},
+                                   counter_name(counter), verb(first), stem_of(first.array.name))},
       {second.location, fmt::format("and a later one may {} the same cell here", verb(second))}};
 }
 
@@ -117,9 +136,15 @@ void judge_array(const std::vector<Access>& accesses, const Var& counter, LoopVe
 
 }  // namespace
 
+std::string counter_name(const Var& counter) {
+  constexpr std::string_view suffix = "_trip";
+  const std::string name = stem_of(counter.name);
+  return name.ends_with(suffix) ? name.substr(0, name.size() - suffix.size()) : name;
+}
+
 LoopVerdict judge_loop(const Block& region, const Stmt& loop) {
   const ForLoop& it = *loop.as<ForLoop>();
-  if (const auto obstacle = obstacle_in_variables(loop, it)) return {{*obstacle}};
+  if (auto notes = obstacles_in_variables(loop, it); !notes.empty()) return {std::move(notes)};
 
   std::vector<Access> accesses = accesses_in(region);
   std::erase_if(accesses, [&](const Access& access) { return !access.is_inside(it.counter); });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "generator/driver/diagnostics.h"
@@ -21,5 +22,8 @@ struct LoopVerdict {
 // Judges the ForLoop `loop`, which stands somewhere in `region`, for any one iteration of the loops
 // around it. No other loop of the region may have its counter.
 LoopVerdict judge_loop(const ir::Block& region, const ir::Stmt& loop);
+
+// A loop's counter as the user named it, though the loop may now count its trips instead.
+std::string counter_name(const ir::Var& counter);
 
 }  // namespace heddle

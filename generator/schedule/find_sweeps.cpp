@@ -91,7 +91,10 @@ class SweepFinder {
     if (const auto scans = with_scans(body)) return on_teams({nest.loops, *scans});
     if (!holds_sweep(body) || tests_written_memory(body)) return site_.unchanged();
     const SweepChoice rows = choose_sweeps(body, 1);
-    if (!coalesces_better(rows)) return in_parts({nest.loops, rows.body});
+    if (!coalesces_better(rows)) {
+      site_.remark("no team of threads: a thread for each iteration coalesces at least as well");
+      return in_parts({nest.loops, rows.body});
+    }
     if (rows.has_serial_work) return declining("another inner loop must keep its order");
     return on_teams({nest.loops, rows.body});
   }

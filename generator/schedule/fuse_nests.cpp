@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <variant>
 
 #include "generator/schedule/forward_stores.h"
 #include "generator/schedule/fusion_cost.h"
@@ -83,7 +84,8 @@ struct Fusion {
   Names names;  // Those taken by then.
 };
 
-std::optional<Fusion> try_fusion(const Parts& parts, ScheduleContext context) {
+// Or why there is none.
+std::variant<Fusion, const char*> try_fusion(const Parts& parts, ScheduleContext context) {
   std::vector<Nest> nests;
   for (const Placement& part : parts) nests.push_back(part.schedule.nests.front());
   const bool reduces =
@@ -91,10 +93,13 @@ std::optional<Fusion> try_fusion(const Parts& parts, ScheduleContext context) {
   const Block region = region_of(parts);
   const ParallelNests schedule =
       reduces ? schedule_with_reductions(parts, context) : find_undivided_nest(region);
-  if (schedule.nests.empty() || !schedule.promises.empty()) return {};
-  if (loses_by_fusion(nests, schedule.nests.front(), context)) return {};
+  if (schedule.nests.empty() || !schedule.promises.empty())
+    return "no loop is shown to be parallel over both";
+  if (loses_by_fusion(nests, schedule.nests.front(), context))
+    return "that would cost a parallel loop, a dot or coalescing";
   const LaunchGuard guard = guard_for(region, schedule, context);
-  if (!guard.obstacles.empty() || !guard.trusted.empty()) return {};
+  if (!guard.obstacles.empty() || !guard.trusted.empty())
+    return "the launcher could not test every overlap";
   return Fusion{schedule, guard, context.names};
 }
 
@@ -141,11 +146,15 @@ class Fuser {
       Parts more = parts;
       more.push_back(nest);
       auto wider = try_fusion(more, context_);
-      if (!wider) break;
+      if (const auto* why = std::get_if<const char*>(&wider)) {
+        placed_.messages.push_back({Severity::Remark, nest.region.front().location(),
+                                    fmt::format("not fused with the nest before: {}", *why)});
+        break;
+      }
       for (; next_ < at; ++next_) placed_.add(sequence_[next_]);
       next_ = at + 1;
       parts = std::move(more);
-      fusion = std::move(wider);
+      fusion = std::get<Fusion>(std::move(wider));
     }
     placed_.add(fusion ? place_fused(*fusion, parts, temporaries_since(first)) : parts.front());
   }
