@@ -1,1 +1,11 @@
-heddle_component(cpu SOURCES cpu_file.cpp cpu_passes.cpp LINKS heddle_lower heddle_emit)
+heddle_component(cpu
+  SOURCES block_transposes.cpp cpu_file.cpp cpu_passes.cpp digit_tables.cpp fill_lanes.cpp
+          loop_shapes.cpp pack_dots.cpp partial_results.cpp run_in_strips.cpp workgroups.cpp
+          written_spans.cpp
+  LINKS heddle_lower heddle_normalize heddle_emit)
+
+foreach(name prelude lanes strict_fp helpers drop_in)
+  heddle_embed(heddle_cpu generator/cpu/cpu_templates.h cpu_${name} cpu/${name}.inc)
+endforeach()
+heddle_embed(heddle_cpu generator/cpu/cpu_templates.h cpu_counts runtime/counts.h)
+heddle_embed(heddle_cpu generator/cpu/cpu_templates.h cpu_watch runtime/watch.h)

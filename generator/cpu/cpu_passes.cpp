@@ -1,7 +1,102 @@
 #include "generator/cpu/cpu_passes.h"
 
-namespace heddle {
+#include <array>
 
-std::span<const Pass> cpu_passes() { return {}; }
+#include "generator/cpu/block_transposes.h"
+#include "generator/cpu/fill_lanes.h"
+#include "generator/cpu/pack_dots.h"
+#include "generator/cpu/partial_results.h"
+#include "generator/cpu/run_in_strips.h"
+#include "generator/cpu/workgroups.h"
+#include "generator/lower/map_threads.h"
+#include "generator/schedule/find_dots.h"
+#include "generator/schedule/form_kernels.h"
+#include "generator/schedule/merge_loops.h"
+#include "generator/schedule/outline_kernels.h"
+#include "generator/schedule/promote_accumulators.h"
+#include "generator/schedule/simplify_program.h"
+#include "ir/rewrite.h"
+#include "ir/simplify.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+// The launcher and its kernels share one memory, and there is no stream to wait for.
+Program drop_waits(Program program, const PassContext& /*context*/) {
+  program.host.body = rewrite_exprs(program.host.body, [](const Expr& expr) {
+    const auto* it = expr.as<Call>();
+    if (it && it->callee == "heddle::is_healthy") return constant(bool_type, 1);
+    if (!it || it->callee != "heddle::fetch") return expr;
+    const Address& cell = *it->arguments.front().as<Address>();
+    return load(cell.array, cell.subscripts);
+  });
+  std::erase_if(program.caveats, [](const std::string& it) { return !it.starts_with("Assumes"); });
+  return program;
+}
+
+// The lanes of a vector want the loop innermost that the threads of a warp do.
+Program order_loops(Program program, const PassContext& context) {
+  Target vector_unit = context.target;
+  vector_unit.warp_lanes = context.target.vector_bytes / 2;
+  Diagnostics about_threads;
+  return map_threads(std::move(program), {vector_unit, about_threads});
+}
+
+Program find_large_dots(Program program, const PassContext& context) {
+  return find_dots_where(std::move(program), context, repays_packing);
+}
+
+// Compilers keep these as calls, unless they are told that there are no NaNs.
+Expr with_extreme_inline(const Expr& expr) {
+  const auto* it = expr.as<Call>();
+  const std::string name = it ? it->callee : "";
+  if (name == "fmin" || name == "fminf") return call(expr.type(), "heddle::lesser", it->arguments);
+  if (name == "fmax" || name == "fmaxf") return call(expr.type(), "heddle::greater", it->arguments);
+  return expr;
+}
+
+// A test at the corner of a triangle may compare an integer with itself, which compilers warn of.
+Expr without_self_comparison(const Expr& expr) {
+  const auto* it = expr.as<Binary>();
+  if (!it || !is_comparison(it->op) || !it->left.type().is_integer() || it->left != it->right)
+    return expr;
+  return simplify(binary(it->op, constant(int_type, 0), constant(int_type, 0)));
+}
+
+Program suit_compilers(Program program, const PassContext& /*context*/) {
+  program.host.body = rewrite_exprs(simplify(program.host.body), [](const Expr& it) {
+    return without_self_comparison(with_extreme_inline(it));
+  });
+  return program;
+}
+
+constexpr auto passes = std::to_array<Pass>({
+    {"form-kernels", form_kernels},
+    {"drop-waits", drop_waits},
+    {"promote-accumulators", promote_accumulators},
+    {"order-loops", order_loops},
+    {"merge-loops", merge_loops},
+    {"find-dots", find_large_dots},
+    // This may run a loop again from its start, so it needs the bounds as they were written.
+    {"settle-updates", settle_updates},
+    {"choose-workloads", choose_workloads},
+    {"form-workgroups", form_workgroups},
+    // At most one of these lowers each kernel.
+    {"split-updates", split_updates},
+    {"pack-dots", pack_dots},
+    {"block-transposes", block_transposes},
+    {"run-in-strips", run_in_strips},
+    // It settles the binding of every loop that those leave.
+    {"fill-lanes", fill_lanes},
+    {"suit-compilers", suit_compilers},
+    {"simplify-program", simplify_program},
+    {"outline-kernels", outline_kernels},
+});
+
+}  // namespace
+
+std::span<const Pass> cpu_passes() { return passes; }
 
 }  // namespace heddle

@@ -9,6 +9,7 @@
 #include <optional>
 #include <utility>
 
+#include "generator/cpu/written_spans.h"
 #include "generator/driver/compile_selected.h"
 #include "generator/driver/target_files.h"
 #include "generator/footprint/footprint.h"
@@ -54,7 +55,7 @@ class RegionCompiler {
  private:
   // The CPU works on the arrays where they lie.
   std::optional<ir::Function> footprint_for(const ir::Function& normal, Diagnostics& said) const {
-    if (options_.target->platform == Platform::Cpu) return footprint_without_hulls(normal);
+    if (options_.target->platform == Platform::Cpu) return written_spans(normal);
     return footprint_of(normal, said);
   }
 

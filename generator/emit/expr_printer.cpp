@@ -244,6 +244,7 @@ ExprPrinter::Code ExprPrinter::print_cast(const Type& type, const Expr& operand)
 }
 
 ExprPrinter::Code ExprPrinter::print_call(const Call& it) const {
+  if (it.callee == workgroup_callee) return {it.callee};
   // Names that take floats are overloaded, so only a helper's integers may be left to convert.
   const bool is_helper = it.callee.starts_with("heddle");
   std::vector<std::string> arguments;

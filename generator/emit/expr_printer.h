@@ -2,6 +2,7 @@
 
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "generator/emit/identifiers.h"
@@ -13,6 +14,9 @@ std::string type_name(const ir::Type& type);
 
 // Whether the helper is handed the launcher's stream, which the IR has no name for.
 bool takes_stream(const ir::Call& call);
+
+// A call of this stands for the workgroup that a CPU kernel runs, which is its first parameter.
+inline constexpr std::string_view workgroup_callee = "workgroup";
 
 // The name under which a named constant is declared in Identifiers.
 std::string constant_key(const ir::IntConst& constant);

@@ -36,6 +36,14 @@ bool uses_stream(const Block& body) {
   return found;
 }
 
+bool uses_workgroup(const Block& body) {
+  bool found = false;
+  visit_exprs(body, [&](const Expr& expr) {
+    found |= expr.as<Call>() && expr.as<Call>()->callee == workgroup_callee;
+  });
+  return found;
+}
+
 // What the function calls must not be hidden by its variables.
 std::set<std::string> names_called_by(const Function& function, Role role) {
   std::set<std::string> names;
@@ -66,6 +74,29 @@ std::string resident_blocks_text(const Function& kernel) {
     return fmt::format(", {}", kernel.resident_blocks);
   }
   return fmt::format(", heddle::resident({}, {})", kernel.threads, kernel.resident_blocks);
+}
+
+bool fits_stack(const Allocate& scratch) {
+  constexpr int64_t most_bytes = 4096;
+  const auto cells = evaluate(scratch.extents.front());
+  return cells && *cells <= most_bytes / scratch.array.type.element_bytes();
+}
+
+// The line before a loop that tells the compiler about its binding, if there is one.
+std::string gpu_loop_hint(const ForLoop& loop) {
+  if (loop.binding > Binding::Unrolled) throw InternalError("an unbound loop reached the printer");
+  if (loop.binding != Binding::Unrolled) return {};
+  return evaluate(loop.begin) && evaluate(loop.end) ? "#pragma unroll" : "#pragma unroll 8";
+}
+
+// cpu/loop_shapes.h says what bindings mean there.
+std::string cpu_loop_hint(const ForLoop& loop) {
+  const auto trips = evaluate(loop.end - loop.begin);
+  if (loop.binding == Binding::Parallel) return "HEDDLE_VECTORIZE";
+  if (loop.binding == Binding::Team && trips) return fmt::format("HEDDLE_LANES({})", *trips);
+  if (loop.binding > Binding::Unrolled) throw InternalError("an unbound loop reached the printer");
+  const bool unrolls = loop.binding == Binding::Unrolled && trips > 1;
+  return unrolls ? fmt::format("#pragma GCC unroll {}", *trips) : "";
 }
 
 class FunctionPrinter {
@@ -106,6 +137,8 @@ class FunctionPrinter {
       return hide_unused && !is_used ? " /*" + name + "*/" : " " + name;
     };
     std::vector<std::string> items;
+    if (uses_workgroup(function_.body))
+      items.push_back("heddle::Workgroup " + std::string(workgroup_callee));
     for (const Parameter& it : function_.parameters) {
       if (is_view(it)) {
         if (&it != &function_.parameters.front() && (&it)[-1].view_of == it.view_of) continue;
@@ -124,7 +157,7 @@ class FunctionPrinter {
       items.push_back((keeps_spelling ? declared_type(it) : type_name(it.var.type)) +
                       shown(identifiers_.declare(it.var.name), used.contains(it.var.name)));
     }
-    if (role_ == Role::Launcher) {
+    if (role_ == Role::Launcher && !style_.is_for_cpu) {
       items.push_back(runtime_name("Stream_t") + shown("stream", uses_stream(function_.body)));
     }
     return layout::list("(", items, ")");
@@ -209,15 +242,20 @@ class FunctionPrinter {
   }
 
   std::string exit_text(ExitKind kind) const {
-    if (kind == ExitKind::Return)
-      return role_ == Role::Launcher ? "return " + runtime_name("GetLastError();") : "return;";
-    return kind == ExitKind::Break ? "break;" : "continue;";
+    if (kind != ExitKind::Return) return kind == ExitKind::Break ? "break;" : "continue;";
+    if (role_ != Role::Launcher) return "return;";
+    return style_.is_for_cpu ? "return 0;" : "return " + runtime_name("GetLastError();");
   }
 
   std::string launch_text(const Launch& it) const {
     std::vector<std::string> arguments;
     arguments.reserve(it.arguments.size());
     for (const Expr& argument : it.arguments) arguments.push_back(exprs_.exact(argument));
+    if (style_.is_for_cpu) {
+      if (it.grid.type().is_integer()) return it.kernel + layout::list("(", arguments, ")") + ";";
+      arguments.insert(arguments.begin(), {exprs_.exact(it.grid), it.kernel});
+      return "heddle::launch" + layout::list("(", arguments, ")") + ";";
+    }
     const std::string shape = exprs_.exact(it.grid) + "," + layout::gap + exprs_.exact(it.block) +
                               "," + layout::gap + "0, stream";
     return it.kernel + "<<<" + layout::group(shape) + ">>>" + layout::list("(", arguments, ")") +
@@ -234,14 +272,23 @@ class FunctionPrinter {
   }
 
   void allocate_scratch(const Allocate& it) {
+    const std::string cell_type = type_name(it.array.type.element());
+    const std::string count = exprs_.converted(it.extents.front());
+    if (style_.is_for_cpu && fits_stack(it)) {
+      return out_.line(
+          fmt::format("{} {}[{}] = {{}};", cell_type, identifiers_.declare(it.array.name), count));
+    }
     const std::string owner =
         identifiers_.declare(stem_of(it.array.name) + "_scratch." + it.array.name);
     const std::string name = identifiers_.declare(it.array.name);
-    out_.line(fmt::format("const heddle::Scratch<{}> {}({}, stream);",
-                          type_name(it.array.type.element()), owner,
-                          exprs_.exact(it.extents.front())));
+    const std::string size = exprs_.exact(it.extents.front());
+    out_.line(
+        style_.is_for_cpu
+            ? fmt::format("const heddle::Buffer<{}> {}({});", cell_type, owner, size)
+            : fmt::format("const heddle::Scratch<{}> {}({}, stream);", cell_type, owner, size));
     out_.line(fmt::format("{} {} = {}.cells;", type_name(it.array.type), name, owner));
-    out_.line(fmt::format("if ({} == nullptr) {}", name, exit_text(ExitKind::Return)));
+    out_.line(fmt::format("if ({} == nullptr) {}", name,
+                          style_.is_for_cpu ? "return 1;" : exit_text(ExitKind::Return)));
   }
 
   void allocate(const Allocate& it) {
@@ -253,10 +300,11 @@ class FunctionPrinter {
   }
 
   void for_loop(const ForLoop& it) {
-    if (it.binding > Binding::Unrolled) throw InternalError("an unbound loop reached the printer");
-    if (it.binding == Binding::Unrolled) {
-      const bool is_counted = evaluate(it.begin) && evaluate(it.end);
-      out_.directive(is_counted ? "#pragma unroll" : "#pragma unroll 8");
+    const std::string hint = style_.is_for_cpu ? cpu_loop_hint(it) : gpu_loop_hint(it);
+    if (hint.starts_with('#')) {
+      out_.directive(hint);
+    } else if (!hint.empty()) {
+      out_.line(hint);
     }
     identifiers_.enter_scope();
     const std::string counter = identifiers_.declare(it.counter.name);
@@ -340,6 +388,8 @@ std::string declared_type(const Parameter& parameter) {
 
 void print_kernel(const Function& kernel, const PrintStyle& style, CodeWriter& out) {
   if (!kernel.summary.empty()) out.comment(kernel.summary);
+  if (style.is_for_cpu)
+    return FunctionPrinter(kernel, Role::Kernel, style, out).definition("void " + kernel.name);
   const std::string blocks =
       style.dialect.bounds_resident_blocks ? resident_blocks_text(kernel) : "";
   const std::string bounds =

@@ -16,8 +16,8 @@ struct PrintStyle {
 
 void print_kernel(const ir::Function& kernel, const PrintStyle& style, CodeWriter& out);
 
-// `head` is what stands before the parameters. The launcher takes a stream after the function's
-// own.
+// `head` is what stands before the parameters. A GPU's launcher takes a stream after the
+// function's own.
 void print_launcher(const ir::Function& host, const std::string& head, const PrintStyle& style,
                     CodeWriter& out);
 void print_launcher_declaration(const ir::Function& host, const std::string& head,

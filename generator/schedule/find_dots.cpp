@@ -73,18 +73,19 @@ struct Products {
   Expr applies;
 };
 
-std::variant<Products, Refusal> products_in(const Nest& nest, int count, KernelSite& site) {
+std::variant<Products, Refusal> products_in(const Nest& nest, int count, DotTest pays,
+                                            KernelSite& site) {
   const auto made = make_dot(nest, site.names);
   if (const auto* dot = std::get_if<DotNest>(&made)) {
     return Products{{site.with_body(dot->nest.to_block())},
-                    all_of({dot->condition, dot->has_reuse})};
+                    all_of({dot->condition, pays ? pays(dot->nest) : dot->has_reuse})};
   }
   const bool has_loop = std::ranges::any_of(nest.body, is_loop);
   const auto peeled =
       has_loop && count < most_products ? peel_product(nest, site.names) : std::nullopt;
   if (!peeled) return std::get<Refusal>(made);
-  const auto first = products_in(peeled->first, most_products, site);
-  const auto rest = products_in(peeled->rest, count + 1, site);
+  const auto first = products_in(peeled->first, most_products, pays, site);
+  const auto rest = products_in(peeled->rest, count + 1, pays, site);
   if (std::get_if<Refusal>(&first) || std::get_if<Refusal>(&rest)) return std::get<Refusal>(made);
   Products all{{peeled->allocation},
                all_of({std::get<0>(first).applies, std::get<0>(rest).applies})};
@@ -93,12 +94,12 @@ std::variant<Products, Refusal> products_in(const Nest& nest, int count, KernelS
   return all;
 }
 
-Block find_in_kernel(KernelSite& site) {
+Block find_in_kernel(KernelSite& site, DotTest pays) {
   const Nest& nest = site.nest;
   const bool has_loop = std::ranges::any_of(nest.body, is_loop);
   if (nest.loops.size() < 2 || !has_loop || contains_stmt<Reduce>(nest.body))
     return site.unchanged();
-  const auto found = products_in(nest, 1, site);
+  const auto found = products_in(nest, 1, pays, site);
   if (const auto* why = std::get_if<Refusal>(&found)) {
     site.remark(std::string("not a dot: ") + *why);
     return site.unchanged();
@@ -111,7 +112,12 @@ Block find_in_kernel(KernelSite& site) {
 }  // namespace
 
 Program find_dots(Program program, const PassContext& context) {
-  return rewrite_kernels(std::move(program), context, find_in_kernel);
+  return find_dots_where(std::move(program), context, nullptr);
+}
+
+Program find_dots_where(Program program, const PassContext& context, DotTest pays) {
+  return rewrite_kernels(std::move(program), context,
+                         [&](KernelSite& site) { return find_in_kernel(site, pays); });
 }
 
 }  // namespace heddle

@@ -9,10 +9,16 @@
 // several products, all but the last leave their results in scratch memory.
 #pragma once
 
+#include "generator/analysis/nest.h"
 #include "generator/driver/pass.h"
 
 namespace heddle {
 
 ir::Program find_dots(ir::Program program, const PassContext& context);
+
+// The same, with `pays` as the launcher's test that the nest around a Dot is large enough. By
+// default it needs two rows and two columns.
+using DotTest = ir::Expr (*)(const Nest&);
+ir::Program find_dots_where(ir::Program program, const PassContext& context, DotTest pays);
 
 }  // namespace heddle

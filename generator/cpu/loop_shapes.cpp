@@ -1,0 +1,108 @@
+#include "generator/cpu/loop_shapes.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "generator/emit/expr_printer.h"
+#include "ir/rewrite.h"
+#include "ir/simplify.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+constexpr int64_t most_short_trips = 9;
+constexpr int64_t most_short_copies = 32;
+constexpr int64_t cache_line_bytes = 64;
+
+// How many copies of its innermost code unrolling would make. Too many, for a loop that cannot be.
+int64_t copies_in(const Block& block) {
+  int64_t most = 1;
+  for (const Stmt& stmt : block) {
+    int64_t trips = 1;
+    if (const auto* loop = stmt.as<ForLoop>())
+      trips = evaluate(trip_count(*loop)).value_or(most_short_copies);
+    if (trips > most_short_trips || stmt.as<While>() || stmt.as<Dot>())
+      return most_short_copies + 1;
+    for (const Block* body : bodies_of(stmt))
+      most = std::max(most, std::max<int64_t>(trips, 1) * copies_in(*body));
+  }
+  return std::min(most, most_short_copies + 1);
+}
+
+}  // namespace
+
+bool is_short_loop(const Stmt& stmt) { return stmt.as<ForLoop>() && !holds_long_loop({stmt}); }
+
+bool holds_long_loop(const Block& block) { return copies_in(block) > most_short_copies; }
+
+bool is_library_call(const Expr& expr) {
+  constexpr std::array instructions = {"ceil",      "copysign", "fabs", "floor", "fma",
+                                       "nearbyint", "rint",     "sqrt", "trunc"};
+  const auto* it = expr.as<Call>();
+  return it && !it->callee.starts_with("heddle::") && it->callee != workgroup_callee &&
+         std::ranges::none_of(instructions, [&](const char* name) {
+           return it->callee.starts_with(name) || it->callee.starts_with("fmin");
+         });
+}
+
+Expr named_extent(std::string name, int64_t value) {
+  return cast(index_type, named_constant(std::move(name), value));
+}
+
+Expr index_constant(int64_t value) { return constant(index_type, value); }
+
+Stmt loop_over(const Var& counter, const Expr& begin, const Expr& end, Block body,
+               Binding binding) {
+  return make(ForLoop{counter, cast(counter.type, begin), cast(counter.type, end), std::move(body),
+                      binding});
+}
+
+Expr of_workgroup(const Type& type, std::string name) {
+  const Expr workgroup = call(record_named("heddle::Workgroup"), std::string(workgroup_callee), {});
+  return field(type, workgroup, std::move(name));
+}
+
+Tile::Tile(const ForLoop& whole, Expr extent, Names& names, const std::string& word)
+    : loop{whole.counter, whole.begin, whole.end},
+      extent(std::move(extent)),
+      first(names.derived(whole.counter, word.empty() ? "first" : word, index_type)),
+      end(names.derived(whole.counter, word.empty() ? "end" : word + "_end", index_type)) {}
+
+Stmt Tile::for_each_tile(const Block& body) const {
+  Block code = {make(Declare{end, minimum(first + extent, loop.end)})};
+  append(code, body);
+  return make(ForLoop{first, loop.begin, loop.end, code, Binding::Serial, extent});
+}
+
+Stmt Tile::inside(Block body, Binding binding) const {
+  return loop_over(loop.counter, first, end, std::move(body), binding);
+}
+
+ThreadMemory::ThreadMemory(KernelSite& site)
+    : site_(site),
+      all_(site.names.fresh("tiles", pointer_to(Scalar::U8))),
+      own_(site.names.fresh("own_tiles", pointer_to(Scalar::U8))) {}
+
+Var ThreadMemory::add(const Var& named_after, const std::string& suffix, Scalar scalar,
+                      int64_t count) {
+  Var cells = site_.names.derived(named_after, suffix, pointer_to(scalar));
+  const std::string helper = "heddle::cells_at<" + type_name({scalar}) + ">";
+  pointers_.push_back(
+      make(Declare{cells, call(cells.type, helper, {address(own_, {index_constant(bytes_)})})}));
+  bytes_ += (count * cells.type.element_bytes() / cache_line_bytes + 1) * cache_line_bytes;
+  return cells;
+}
+
+Block ThreadMemory::launch(const Block& body) const {
+  const Expr bytes = named_extent("thread_bytes", bytes_);
+  Block code = {make(Declare{own_, address(all_, {of_workgroup(int_type, "thread") * bytes})})};
+  append(code, pointers_);
+  append(code, body);
+  const Expr threads = field(int_type, site_.kernel.grid, "threads");
+  return {make(Allocate{all_, {threads * bytes}, Memory::Scratch}), site_.with_body(code)};
+}
+
+}  // namespace heddle

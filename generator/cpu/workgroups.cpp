@@ -1,0 +1,184 @@
+#include "generator/cpu/workgroups.h"
+
+#include <algorithm>
+#include <array>
+
+#include "generator/analysis/bounds.h"
+#include "generator/cpu/block_transposes.h"
+#include "generator/cpu/loop_shapes.h"
+#include "generator/cpu/run_in_strips.h"
+#include "ir/rewrite.h"
+#include "ir/simplify.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+// Whole vectors and cache lines, so that an iteration is in a loop's vector part or in its scalar
+// remainder however the loop is shared.
+constexpr int64_t element_workload = 64;
+constexpr int64_t transpose_workload = 64;
+// With fewer iterations side by side, each runs its own loops.
+constexpr int64_t narrowest_strip = 4;
+// Enough results to repay packing their operands.
+constexpr int64_t dot_columns_workload = 128;
+constexpr int64_t dot_rows_workload = 48;
+
+constexpr int64_t guessed_trips = 32;
+constexpr int64_t library_call_work = 64;
+// Workgroups for each thread: more where they may take different times.
+constexpr int64_t even_workgroups = 2;
+constexpr int64_t uneven_workgroups = 8;
+
+constexpr std::array axis_names = {"x", "y", "z"};
+
+bool leaves_partial_results(const Block& body) { return contains_stmt<Reduce, Evaluate>(body); }
+
+Block choose_in_kernel(KernelSite& site) {
+  Nest& nest = site.nest;
+  if (nest.loops.empty()) return site.unchanged();
+  const auto choose = [&](RootOperation root, std::vector<int64_t> workload) -> Block {
+    site.kernel.root = root;
+    site.kernel.workload = std::move(workload);
+    return {site.with_body(nest.to_block())};
+  };
+  if (contains_stmt<Dot>(nest.body))
+    return choose(RootOperation::Dot, {dot_columns_workload, dot_rows_workload});
+  if (!leaves_partial_results(nest.body)) {
+    if (const auto load_loop = crossing_loop(nest)) {
+      nest.move_innermost(*load_loop);
+      nest.move_innermost(nest.loops.size() - 2);
+      return choose(RootOperation::Transpose, {transpose_workload, transpose_workload});
+    }
+    if (is_better_in_strips(nest)) {
+      const Block wide = choose(RootOperation::Vectors, {element_workload});
+      const ForLoop& across = nest.loops.back();
+      if (!Domain(site.kernel.body).is_parameter(across.begin + across.end)) return wide;
+      site.kernel.label = site.label_for("narrow");
+      return either(at_most(narrowest_strip, Polynomial(trip_count(across))), wide,
+                    choose(RootOperation::Sweeps, {1}));
+    }
+  }
+  if (holds_long_loop(nest.body)) return choose(RootOperation::Sweeps, {1});
+  return choose(RootOperation::Elements, {element_workload});
+}
+
+// A rough count of loads and stores, in terms that the launcher knows.
+class WorkEstimate {
+ public:
+  WorkEstimate(std::vector<ForLoop> shared, const Block& kernel)
+      : loops_(std::move(shared)), kernel_(kernel), launcher_(kernel) {}
+
+  bool is_even() const { return is_even_; }
+
+  Polynomial of(const Block& block) {
+    Polynomial work;
+    for (const Stmt& stmt : block) {
+      if (const auto* dot = stmt.as<Dot>()) {
+        work = work + of_loop({dot->counter, dot->begin, dot->end});
+      } else if (const auto* loop = stmt.as<ForLoop>()) {
+        work = work + of_loop(*loop);
+      } else {
+        work = work + of_other(stmt);
+      }
+    }
+    return work;
+  }
+
+ private:
+  Polynomial of_loop(const ForLoop& loop) {
+    is_even_ &= launcher_.is_parameter(loop.begin + loop.end);
+    loops_.push_back(loop);
+    const Polynomial trips = most_trips(loops_, loops_.size() - 1, kernel_).value_or(guessed_trips);
+    const Polynomial each = of(loop.body);
+    loops_.pop_back();
+    return each == 0 ? trips : trips * each;
+  }
+
+  Polynomial of_other(const Stmt& stmt) {
+    int64_t own = stmt.as<Store>() || stmt.as<Reduce>() || stmt.as<Evaluate>() ? 1 : 0;
+    for (const Expr& operand : operands_of(stmt)) {
+      visit_exprs(operand, [&](const Expr& node) {
+        own += is_library_call(node) ? library_call_work : node.as<Load>() ? 1 : 0;
+      });
+    }
+    Polynomial work = own;
+    for (const Block* body : bodies_of(stmt)) work = work + of(*body);
+    is_even_ &= !stmt.as<While>();
+    return stmt.as<While>() ? (work + 1) * guessed_trips : work;
+  }
+
+  std::vector<ForLoop> loops_;
+  const Block& kernel_;
+  Domain launcher_;
+  bool is_even_ = true;
+};
+
+// Products of extents could overflow as integers, where the C skips their loops.
+Expr as_double(const Polynomial& value) {
+  const Type type{Scalar::F64};
+  Expr sum;
+  for (const Polynomial::Term& term : value.terms()) {
+    Expr product = float_constant(type, static_cast<double>(term.coefficient));
+    for (const Expr& factor : term.factors) product = product * cast(type, without_traps(factor));
+    sum = sum ? sum + product : product;
+  }
+  return sum ? sum : float_constant(type, 1);
+}
+
+Block form_in_kernel(KernelSite& site) {
+  Nest& nest = site.nest;
+  Kernel& kernel = site.kernel;
+  kernel.grid = kernel.block = constant(int_type, 1);
+  const Domain launcher(kernel.body);
+  const auto workload_of = [&](size_t at) {
+    const size_t depth = nest.loops.size() - 1 - at;
+    return depth < kernel.workload.size() ? kernel.workload[depth] : 1;
+  };
+  // An inner loop that is one workload at most keeps its constant bounds.
+  const auto can_share = [&](size_t at) {
+    const ForLoop& loop = nest.loops[at];
+    const auto trips = evaluate(trip_count(loop));
+    return launcher.is_parameter(loop.begin + loop.end) &&
+           (at == 0 || !trips || *trips > workload_of(at));
+  };
+  size_t shared = 0;
+  while (shared < std::min(nest.loops.size(), axis_names.size()) && can_share(shared)) ++shared;
+  if (shared == 0) return site.unchanged();
+
+  const auto boundary = nest.loops.begin() + static_cast<ptrdiff_t>(shared);
+  WorkEstimate estimate({nest.loops.begin(), boundary}, kernel.body);
+  const Expr work =
+      as_double(estimate.of(Nest{{boundary, nest.loops.end()}, nest.body}.to_block()));
+  const Expr each = index_constant(estimate.is_even() ? even_workgroups : uneven_workgroups);
+  std::vector<Expr> arguments = {leaves_partial_results(nest.body)
+                                     ? named_extent("most_parts", most_partial_results)
+                                     : call(index_type, "heddle::for_each_thread", {each}),
+                                 work};
+  const Type axis_type = record_named("heddle::Axis");
+  for (size_t axis = 0; axis < shared; ++axis) {
+    ForLoop& loop = nest.loops[shared - 1 - axis];
+    const int64_t workload = workload_of(shared - 1 - axis);
+    arguments.push_back(
+        call(axis_type, "heddle::axis", {loop.begin, loop.end, index_constant(workload)}));
+    loop.begin = field(index_type, of_workgroup(axis_type, axis_names.at(axis)), "begin");
+    loop.end = field(index_type, of_workgroup(axis_type, axis_names.at(axis)), "end");
+  }
+  const Var grid = site.names.fresh("grid", record_named("heddle::Grid"));
+  kernel.grid = grid;
+  return {make(Declare{grid, call(grid.type, "heddle::share_out", arguments)}),
+          site.with_body(nest.to_block())};
+}
+
+}  // namespace
+
+Program choose_workloads(Program program, const PassContext& context) {
+  return rewrite_kernels(std::move(program), context, choose_in_kernel);
+}
+
+Program form_workgroups(Program program, const PassContext& context) {
+  return rewrite_kernels(std::move(program), context, form_in_kernel);
+}
+
+}  // namespace heddle

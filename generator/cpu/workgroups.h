@@ -1,0 +1,29 @@
+// The launch configuration on a CPU.
+#pragma once
+
+#include "generator/driver/pass.h"
+
+namespace heddle {
+
+// The most workgroups of a kernel that leaves partial results. Its shares depend on the extents
+// alone, so that the results have the same bits with any number of threads.
+inline constexpr int most_partial_results = 256;
+
+// Picks each kernel's root operation, and from it the workload: the least share of its innermost
+// loops that a workgroup should take.
+//
+//   Dot         a contraction
+//   Transpose   loads run along one loop, which is made the second innermost, and stores another
+//   Vectors     inner loops walk across memory that the innermost parallel loop walks along
+//   Sweeps      other inner loops
+//   Elements    no inner loops
+ir::Program choose_workloads(ir::Program program, const PassContext& context);
+
+// Shares up to three outer loops of each nest among workgroups, each a whole number of workloads.
+//
+//   kernel: parallel i < n: ..    =>    grid = share_out(.., work of an iteration, {0, n,
+//   workload})
+//                                       kernel on grid: parallel i in the workgroup's share: ..
+ir::Program form_workgroups(ir::Program program, const PassContext& context);
+
+}  // namespace heddle

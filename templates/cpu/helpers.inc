@@ -1,0 +1,145 @@
+// As in C, a NaN loses to any number. Unlike a call, this can be vectorized.
+template <typename T>
+T lesser(T a, T b) {
+  return a < b || b != b ? a : b;
+}
+
+template <typename T>
+T greater(T a, T b) {
+  return a > b || b != b ? a : b;
+}
+
+// Half-precision cells travel as their bits.
+inline float from_half(uint16_t bits) {
+  _Float16 half;
+  memcpy(&half, &bits, sizeof half);
+  return static_cast<float>(half);
+}
+
+template <typename T>
+uint16_t to_half(T number) {
+  const auto half = static_cast<_Float16>(number);
+  uint16_t bits;
+  memcpy(&bits, &half, sizeof half);
+  return bits;
+}
+
+// Adds neighbouring halves, so that few additions wait for one another.
+template <typename T, int N>
+T sum_of(const T (&lanes)[N]) {
+  if constexpr (N == 1) {
+    return lanes[0];
+  } else {
+    T halves[N / 2];
+    for (int lane = 0; lane < N / 2; ++lane) halves[lane] = lanes[lane] + lanes[lane + N / 2];
+    return sum_of(halves);
+  }
+}
+
+// Asks for the cache lines of a run of cells.
+template <typename T>
+void prefetch([[maybe_unused]] const T* cells, [[maybe_unused]] int64_t count) {
+#ifdef __GNUC__
+  for (int64_t at = 0; at < count; at += 64 / sizeof(T)) __builtin_prefetch(cells + at);
+#endif
+}
+
+// Cells from the heap that start on a cache line, or null where there are not so many.
+template <typename T>
+struct Buffer {
+  explicit Buffer(size_t count) {
+    if (count > PTRDIFF_MAX / sizeof(T) - 64) return;
+    block = static_cast<char*>(malloc(count * sizeof(T) + 64));
+    if (block) cells = reinterpret_cast<T*>(block + 64 - reinterpret_cast<uintptr_t>(block) % 64);
+  }
+  Buffer(const Buffer&) = delete;
+  ~Buffer() { free(block); }
+  char* block = nullptr;
+  T* cells = nullptr;
+};
+
+template <typename T>
+T* cells_at(uint8_t* bytes) {
+  return reinterpret_cast<T*>(bytes);
+}
+
+// Iterations of one loop. A workgroup's share of them is a multiple of `workload`.
+struct Axis {
+  int64_t begin = 0, end = 1, workload = 1;
+};
+
+inline Axis axis(int64_t begin, int64_t end, int64_t workload) { return {begin, end, workload}; }
+
+// One share of a nest, and the thread that runs it.
+struct Workgroup {
+  Axis x, y, z;
+  int64_t number = 0;
+  int thread = 0;
+};
+
+// The shares of a nest, whose innermost shared loop is x.
+struct Grid {
+  Axis x, y, z;
+  int64_t workgroups = 1;
+  int threads = 1;
+};
+
+inline int threads_at_hand() {
+#ifdef _OPENMP
+  return omp_get_max_threads();
+#else
+  return 1;
+#endif
+}
+
+// Cuts a nest, outer loops first, into at most `most` workgroups that are each worth a thread.
+// `work` is about the loads and stores of one iteration.
+inline Grid share_out(int64_t most, double work, Axis x, Axis y = {}, Axis z = {}) {
+#ifndef HEDDLE_WORKGROUP_WORK
+#  define HEDDLE_WORKGROUP_WORK 131072
+#endif
+  Grid grid{x, y, z};
+  Axis* const axes[] = {&grid.z, &grid.y, &grid.x};
+  for (const Axis* axis : axes) work *= static_cast<double>(axis->end - axis->begin);
+  const double worthwhile = work / (HEDDLE_WORKGROUP_WORK);
+  if (!(worthwhile >= 2)) return grid;
+  int64_t wanted = worthwhile < static_cast<double>(most) ? static_cast<int64_t>(worthwhile) : most;
+  for (Axis* axis : axes) {
+    const int64_t trips = max(axis->end - axis->begin, int64_t{1});
+    axis->workload *= tiles_in(tiles_in(trips, axis->workload), wanted);
+    grid.workgroups *= tiles_in(trips, axis->workload);
+    wanted /= tiles_in(trips, axis->workload);
+  }
+  grid.threads = static_cast<int>(min(grid.workgroups, int64_t{threads_at_hand()}));
+  return grid;
+}
+
+// So many workgroups for each thread. One thread needs just one.
+inline int64_t for_each_thread(int64_t workgroups) {
+  const int threads = threads_at_hand();
+  return threads == 1 ? 1 : threads * workgroups;
+}
+
+// Runs the kernel on each workgroup, and returns when all have ended.
+template <typename Kernel, typename... Arguments>
+void launch(const Grid& grid, Kernel kernel, Arguments... arguments) {
+  if (grid.workgroups == 1) return kernel({grid.x, grid.y, grid.z}, arguments...);
+#ifdef _OPENMP
+#  pragma omp parallel for schedule(dynamic) num_threads(grid.threads)
+#endif
+  for (int64_t number = 0; number < grid.workgroups; ++number) {
+    Workgroup own{grid.x, grid.y, grid.z, number};
+    Axis* const axes[] = {&own.x, &own.y, &own.z};
+    int64_t rest = number;
+    for (Axis* axis : axes) {
+      const int64_t shares = max(tiles_in(axis->end - axis->begin, axis->workload), int64_t{1});
+      axis->begin += rest % shares * axis->workload;
+      axis->end = min(axis->begin + axis->workload, axis->end);
+      rest /= shares;
+    }
+#ifdef _OPENMP
+    own.thread = omp_get_thread_num();
+#endif
+    kernel(own, arguments...);
+  }
+}
