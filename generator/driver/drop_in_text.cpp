@@ -64,7 +64,8 @@ class RegionCompiler {
     ir::Function function = *piece.function;
     function.name = translation_.selected[whole.owner];
     Diagnostics said;
-    const auto compiled = compile_selected(function, options_, translation_.partial, said);
+    const auto compiled =
+        compile_selected(function, whole.tuning, options_, translation_.partial, said);
     const auto footprint = compiled ? footprint_for(compiled->normal.host, said) : std::nullopt;
     if (!footprint && !piece.parts.empty()) {
       for (const Piece& part : piece.parts) add(part, whole);
