@@ -22,22 +22,35 @@ install_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
+install_from_conda_forge() {
+  local prefix=$1
+  shift
+  if command -v micromamba >/dev/null; then
+    echo "Installing in $prefix: $*"
+    micromamba create -y -q -p "$prefix" --override-channels -c conda-forge "$@"
+  else
+    echo "There is no micromamba to install $*: what needs that will be skipped." >&2
+  fi
+}
+
 # Puts a CUDA program on the PATH: the toolkit's, or else one from the named conda-forge packages.
 provide_cuda_program() {
   local program=$1 prefix=$PWD/build/tools/$1
   shift
   PATH=$PATH:/usr/local/cuda/bin:$prefix/bin
-  command -v "$program" >/dev/null && return
-  if command -v micromamba >/dev/null; then
-    echo "Installing $program in $prefix"
-    micromamba create -y -q -p "$prefix" --override-channels -c conda-forge "$@"
-  else
-    echo "There is no $program, and no micromamba to get it: what needs it will be skipped." >&2
-  fi
+  command -v "$program" >/dev/null || install_from_conda_forge "$prefix" "$@"
 }
 
 provide_nvcc() {
   provide_cuda_program nvcc cuda-nvcc-impl=13.0 cuda-cudart-dev=13.0
+}
+
+# Debian's hipcc knows only gfx90a. Clang 22 builds for the later cards, with ROCm's device libraries.
+provide_hip_compilers() {
+  install_packages hipcc clang-22 lld-22 clang-tools-22
+  export HEDDLE_ROCM_LIBRARIES=$PWD/build/tools/rocm/lib/amdgcn/bitcode
+  [[ -d $HEDDLE_ROCM_LIBRARIES ]] ||
+    install_from_conda_forge "$PWD/build/tools/rocm" --no-deps rocm-device-libs=6.4.3
 }
 
 # Installs what the build needs and configures build/. The arguments go to CMake.

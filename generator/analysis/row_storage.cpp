@@ -19,6 +19,8 @@ constexpr int heavy_reserve = 56;
 // Of a thread that holds a long row. More would leave too few threads to hide the arithmetic's
 // latency, and with fewer the threads' reserves would take too large a share.
 constexpr int long_row_registers = 128;
+// More threads hold fewer each, since not every compiler unrolls a longer loop.
+constexpr int long_row_words = 50 * 1024;
 // With every thread of a multiprocessor resident, this many words each keep memory busy.
 constexpr int words_in_flight = 8;
 // Past this a row that is read once gains nothing over a team that strides along it.
@@ -83,8 +85,8 @@ std::vector<Holding> holdings_for(const RowPlan& plan, const Target& target) {
   if (holdings.front().threads < target.block_threads)
     holdings.front().resident_blocks *= target.block_threads / holdings.front().threads;
   const int spare = long_row_registers - (is_light ? light_reserve : heavy_reserve);
-  const Holding longest{spare / words,
-                        std::min(target.registers / long_row_registers, target.block_threads)};
+  const int threads = std::min(target.registers / long_row_registers, target.block_threads);
+  const Holding longest{std::min(spare, long_row_words / threads) / words, threads};
   if (reuses && longest.capacity() > holdings.front().capacity()) holdings.push_back(longest);
   return holdings;
 }

@@ -17,8 +17,8 @@ namespace {
 
 using namespace ir;
 
-// For all arrays together. Six such blocks still share a multiprocessor.
-constexpr int bin_bytes = 32 * 1024;
+// For all arrays together, in each bank. Six such blocks still share an H100's multiprocessor.
+constexpr int bin_bytes_a_bank = 1024;
 
 const Call* as_atomic_add(const Stmt& stmt) {
   const Call* it = stmt.as<Evaluate>() ? stmt.as<Evaluate>()->call.as<Call>() : nullptr;
@@ -146,6 +146,7 @@ Block bin_in_kernel(KernelSite& site) {
   Block work = site.kernel.body;
   Block flush = {make(Barrier{}), comment("Add the bins to their cells.")};
   for (const auto& [name, scatter] : scatters) {
+    const int bin_bytes = bin_bytes_a_bank * site.context.target.shared_banks;
     const Bins bins(scatter, bin_bytes / static_cast<int>(scatters.size()), thread, site);
     append(clear, bins.clear());
     work = bins.redirect(work);

@@ -58,10 +58,14 @@ class RowHolder {
   }
 
   Stmt for_own_cells(const ForLoop& sweep, const Block& work, bool may_be_cut) const {
-    Block body;
-    if (may_be_cut) body = {make(IfThenElse{is_past_end(slot_), {make(Exit{ExitKind::Break})}})};
-    body.push_back(declare(sweep.counter, sweep.begin + first_ + slot_ * Expr(stride_)));
+    Block body = {declare(sweep.counter, sweep.begin + first_ + slot_ * Expr(stride_))};
     append(body, work);
+    if (may_be_cut && site_.context.target.unrolls_past_breaks) {
+      body.insert(body.begin(),
+                  make(IfThenElse{is_past_end(slot_), {make(Exit{ExitKind::Break})}}));
+    } else if (may_be_cut) {
+      body = {make(IfThenElse{less(slot_ * Expr(stride_), left_), body})};
+    }
     return unrolled(slot_, cells_, body);
   }
 

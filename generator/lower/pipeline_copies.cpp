@@ -160,33 +160,37 @@ class Pipeline {
 Block pipeline_in(const Block& block, KernelSite& site) {
   const auto loop =
       std::ranges::find_if(block, [](const Stmt& it) { return phases_of(it).has_value(); });
-  const int count = pipeline_stages(site.context);
-  if (loop == block.end() || count == 1) return block;
+  if (loop == block.end() || pipeline_stages(site.context) == 1) return block;
   const Phases phases = *phases_of(*loop);
-  const Expr stages = named_constant("stages", count);
   VarSet tiles;
-  int64_t shared_bytes = 0;
-  Block result;
+  int64_t stage_bytes = 0;
+  int64_t room = site.context.target.static_shared_bytes;
   for (const Stmt& stmt : Block(block.begin(), loop)) {
     const auto* it = stmt.as<Allocate>();
-    result.push_back(stmt);
     if (!it || it->memory != Memory::Shared) continue;
-    Allocate allocate = *it;
+    int64_t bytes = it->array.type.element_bytes();
+    for (const Expr& extent : it->extents) bytes *= *evaluate(extent);
     if (used_vars(phases.copy).contains(it->array.name)) {
       tiles.emplace(it->array.name, it->array);
-      allocate = {staged(it->array), with_first(stages, it->extents), Memory::Shared};
-      result.back() = make(allocate);
+      stage_bytes += bytes;
+    } else {
+      room -= bytes;
     }
-    int64_t bytes = it->array.type.element_bytes();
-    for (const Expr& extent : allocate.extents) bytes *= *evaluate(extent);
-    shared_bytes += bytes;
   }
   const auto steps = steps_of(phases.work, tiles);
   if (!steps || tiles.empty() || intersect(tiles, used_vars(Block(block.begin(), loop))))
     return block;
-  if (shared_bytes > site.context.target.static_shared_bytes) {
+  const int64_t count = std::min<int64_t>(pipeline_stages(site.context), room / stage_bytes);
+  if (count < 2) {
     site.remark("not pipelined: the stages would not fit in shared memory");
     return block;
+  }
+  const Expr stages = named_constant("stages", count);
+  Block result(block.begin(), loop);
+  for (Stmt& stmt : result) {
+    const auto* it = stmt.as<Allocate>();
+    if (it && tiles.contains(it->array.name))
+      stmt = make(Allocate{staged(it->array), with_first(stages, it->extents), Memory::Shared});
   }
   append(result, Pipeline(*loop->as<ForLoop>(), tiles, stages, site.names).build(phases, *steps));
   append(result, in_stage(Block(loop + 1, block.end()), tiles, int_constant(0)));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "generator/lower/builders.h"
 #include "ir/simplify.h"
 
 namespace heddle {
@@ -20,12 +21,16 @@ std::vector<Expr> Swizzle::place_of(const Expr& update, const Expr& row) const {
   return {line, moved(line, row % run_ * depth_ + update)};
 }
 
-std::vector<Expr> Swizzle::own_place(const Expr& update, const Expr& first_row,
-                                     const Expr& slot) const {
+Block Swizzle::load_own(const Var& registers, const Var& tile, const Expr& update,
+                        const Expr& first_row, const Var& slot, Names& names) const {
+  const Var cell = names.fresh("cell", int_type);
+  const Var chunk = names.fresh("chunk", int_type);
   const Expr line = first_row / run_;
-  const Expr cell = slot % run_ * depth_ + update;
-  const Expr chunk = cell / chunk_cells_ % orders_ * chunk_cells_;
-  return {simplify(line + slot / run_ * lanes_), simplify(cell - chunk + moved(line, chunk))};
+  const Expr own =
+      load(tile, {simplify(line + slot / run_ * lanes_), cell - Expr(chunk) + moved(line, chunk)});
+  return {declare(cell, slot % run_ * depth_ + update),
+          declare(chunk, cell / chunk_cells_ % orders_ * chunk_cells_),
+          make(Store{registers, {slot}, own})};
 }
 
 Expr Swizzle::moved(const Expr& line, const Expr& place) const {

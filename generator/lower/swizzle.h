@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "generator/schedule/dot_layout.h"
+#include "ir/names.h"
 
 namespace heddle {
 
@@ -21,10 +22,10 @@ class Swizzle {
 
   // The subscripts of a row's cell.
   std::vector<ir::Expr> place_of(const ir::Expr& update, const ir::Expr& row) const;
-  // The same for a thread's nth row. Only one small term depends on both the thread and the cell,
-  // so the compiler keeps few addresses, and adds constants to them.
-  std::vector<ir::Expr> own_place(const ir::Expr& update, const ir::Expr& first_row,
-                                  const ir::Expr& slot) const;
+  // Loads a thread's nth row into `registers`. Only one small term depends on both the thread and
+  // the cell, so the compiler keeps few addresses, and adds constants to them.
+  ir::Block load_own(const ir::Var& registers, const ir::Var& tile, const ir::Expr& update,
+                     const ir::Expr& first_row, const ir::Var& slot, ir::Names& names) const;
 
   // Where the cell at this place of a line would be without the swizzle, and the reverse.
   ir::Expr moved(const ir::Expr& line, const ir::Expr& place) const;

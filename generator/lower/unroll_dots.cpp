@@ -119,9 +119,8 @@ class DotUnroller {
     return one_step(
         multiplier_, is_hot, [&](size_t at, const Direction& along, const Var& registers) {
           if (const auto& swizzle = tiles_[at].swizzle) {
-            const Expr cell =
-                load(tiles_[at].tile, swizzle->own_place(step_, along.start, along.slot));
-            return along.each_slot({make(Store{registers, {along.slot}, cell})});
+            return along.each_slot(swizzle->load_own(registers, tiles_[at].tile, step_, along.start,
+                                                     along.slot, site_.names));
           }
           const Expr to = address(registers, {int_constant(0)});
           const Expr from = address(tiles_[at].tile, {step_, along.start});

@@ -113,6 +113,8 @@ class TileChooser {
     it.threads = layout(size).threads();
     if (size == TileSize::Small && has_uneven_operand())
       it.resident_blocks = site_.context.target.registers / uneven_registers / it.threads;
+    // Left to itself, ptxas spills an update's temporaries to fit one more block.
+    if (size == TileSize::Large && multiplier_.name == "scalar") it.resident_blocks = 1;
     return make(it, site_.location);
   }
 

@@ -19,7 +19,9 @@ constexpr Shape small = {4, 2, 1};
 
 constexpr int lanes_along_columns = 8;
 constexpr int longest_run = 4;
-constexpr int greatest_depth = 16;
+// Steps in a tile, times the lanes of a warp. With more, compilers for wide waves load so far ahead
+// that only one wave fits in the registers.
+constexpr int lane_steps = 512;
 constexpr int least_depth = 2;
 // For addresses, counters and a step's operands.
 constexpr int reserved_registers = 24;
@@ -32,14 +34,13 @@ DotAxis axis_for(int run, int lanes, int per_thread, int warps, int tuned_tile) 
 
 // With room for padding.
 int shared_bytes(const DotLayout& layout, const ir::Dot& dot, const Multiplier& multiplier,
-                 const PassContext& context) {
+                 int stages, const Target& target) {
   int bytes_a_step = 0;
   for (const ir::DotOperand& operand : dot.operands) {
     const int cell_bytes = tile_cell(operand, multiplier).element_bytes();
-    bytes_a_step +=
-        layout.axis(operand.side).per_block() * cell_bytes + 2 * context.target.vector_bytes;
+    bytes_a_step += layout.axis(operand.side).per_block() * cell_bytes + 2 * target.vector_bytes;
   }
-  return pipeline_stages(context) * layout.depth * bytes_a_step;
+  return stages * layout.depth * bytes_a_step;
 }
 
 }  // namespace
@@ -66,11 +67,19 @@ DotLayout dot_layout_for(const ir::Dot& dot, const Multiplier& multiplier, TileS
                tuned(tuning.thread_rows, shape.per_thread), shape.row_warps, tuning.tile_rows),
       axis_for(run, lanes_along_columns, tuned(tuning.thread_columns, shape.per_thread),
                shape.column_warps, tuning.tile_columns),
-      tuned(tuning.tile_depth, greatest_depth)};
-  while (tuning.tile_depth == 0 && layout.depth > least_depth &&
-         shared_bytes(layout, dot, multiplier, context) > target.static_shared_bytes) {
-    layout.depth /= 2;
+      tuned(tuning.tile_depth, lane_steps / target.warp_lanes)};
+  const auto fits = [&](const DotLayout& it, int stages) {
+    return shared_bytes(it, dot, multiplier, stages, target) <= target.static_shared_bytes;
+  };
+  const int stages = pipeline_stages(context);
+  // For doubles, half as many columns in two stages beat half as many steps in three.
+  if (size == TileSize::Large && tuning == Tuning{} && dot.accumulator.type.element_bytes() == 8) {
+    DotLayout narrow = layout;
+    narrow.columns.warps = 1;
+    if (!fits(layout, stages) && fits(narrow, 2)) return narrow;
   }
+  while (tuning.tile_depth == 0 && layout.depth > least_depth && !fits(layout, stages))
+    layout.depth /= 2;
   return layout;
 }
 
@@ -104,7 +113,9 @@ std::string why_impossible(const ir::Dot& dot, const Multiplier& multiplier,
     return fmt::format("a thread needs {} registers at least, and among {} may have {}", needed,
                        it.threads(), granted);
   }
-  const int bytes = shared_bytes(it, dot, multiplier, context);
+  const int stages =
+      context.tuning.stages > 0 ? context.tuning.stages : std::min(pipeline_stages(context), 2);
+  const int bytes = shared_bytes(it, dot, multiplier, stages, target);
   if (bytes > target.static_shared_bytes) {
     return fmt::format("the tiles take {} bytes of shared memory, and a block may have {}", bytes,
                        target.static_shared_bytes);

@@ -30,7 +30,7 @@ struct DotLayout {
   const DotAxis& axis(ir::DotSide side) const { return side == ir::DotSide::Rows ? rows : columns; }
 };
 
-// How many tiles are in flight at once.
+// How many tiles are in flight at once, if that many fit.
 int pipeline_stages(const PassContext& context);
 
 DotLayout dot_layout_for(const ir::Dot& dot, const Multiplier& multiplier, TileSize size,

@@ -44,7 +44,8 @@ constexpr Target cdna(std::string_view arch, int shared_kib, int banks, unsigned
           .resident_threads = 2048,
           .registers = 128 * kib,
           .thread_registers = 256,
-          .multiprocessors = multiprocessors};
+          .multiprocessors = multiprocessors,
+          .unrolls_past_breaks = false};
 }
 
 // A multiprocessor is a workgroup processor here: two compute units that share their LDS.
@@ -61,7 +62,8 @@ constexpr Target rdna(std::string_view arch, int multiprocessors) {
           .resident_threads = 2048,
           .registers = 192 * kib,
           .thread_registers = 256,
-          .multiprocessors = multiprocessors};
+          .multiprocessors = multiprocessors,
+          .unrolls_past_breaks = false};
 }
 
 constexpr std::array targets = {

@@ -14,6 +14,7 @@ enum class Platform : uint8_t { Cuda, Hip, Cpu };
 struct AsyncCopies {
   unsigned widths = 0;  // The sum of the bytes that a lane may copy at once, each a power of two.
   // A warp's cells land one after another from its first lane's address, whatever the others'.
+  // Such copies have no groups either, so a wait is for all of them.
   bool land_in_a_row = false;
 
   bool exist() const { return widths != 0; }
@@ -42,12 +43,13 @@ struct Target {
   std::span<const uint32_t> wide_read_phases;
   AsyncCopies async_copies;
   DotInstructions dots;
-  int block_threads = 1;       // The most in one block.
-  int64_t grid_threads = 0;    // The most along one axis of a launch, if that is limited.
-  int resident_threads = 1;    // The most on one multiprocessor,
-  int registers = 0;           // which share this many 32-bit registers.
-  int thread_registers = 255;  // The most for one thread.
-  int multiprocessors = 1;     // Of a large card. Only speed depends on it.
+  int block_threads = 1;            // The most in one block.
+  int64_t grid_threads = 0;         // The most along one axis of a launch, if that is limited.
+  int resident_threads = 1;         // The most on one multiprocessor,
+  int registers = 0;                // which share this many 32-bit registers.
+  int thread_registers = 255;       // The most for one thread.
+  int multiprocessors = 1;          // Of a large card. Only speed depends on it.
+  bool unrolls_past_breaks = true;  // Whether its compiler unrolls a long loop that a break leaves.
 };
 
 std::span<const Target> all_targets();

@@ -38,12 +38,12 @@ VECTOR_KERNELS = {
 }
 
 # Each updates 64 accumulators 16 times a tile with this instruction, and spills nothing.
-# min_plus_kernel spills 8 bytes, so only MOST_SPILLED_BYTES holds it.
 DOT_KERNELS = {
     "batched_gemm_kernel": "FFMA",
     "conv3x3_kernel": "FFMA",
     "int8_gemm_kernel": "IDP.4A",
     "linear_relu_kernel": "FFMA",
+    "min_plus_kernel": "FMNMX",
     "sgemm_kernel": "FFMA",
 }
 

@@ -1,5 +1,6 @@
 """Compares samples/ with what heddle emits now, and checks that it is fit to read."""
 
+import itertools
 import os
 import re
 import subprocess
@@ -9,6 +10,8 @@ from pathlib import Path
 
 SAMPLES = Path(__file__).resolve().parents[2] / "samples"
 SOURCES = sorted(SAMPLES.glob("*.c"))
+OUTPUTS = [it.with_suffix(".cu") for it in SOURCES]
+OUTPUTS += sorted([*SAMPLES.glob("*.hip"), *SAMPLES.glob("*.cpp")])
 HEDDLE = os.environ["HEDDLE"]
 
 
@@ -26,29 +29,29 @@ class Text(unittest.TestCase):
     maxDiff = None
 
     def test_is_what_heddle_emits(self):
-        self.assertTrue(SOURCES)
-        for source in SOURCES:
-            with self.subTest(source.name), tempfile.TemporaryDirectory() as folder:
-                run(HEDDLE, "gen", source, "-o", Path(folder, source.stem + ".cu"))
-                for name in (source.stem + ".cu", source.stem + ".cu.h"):
+        self.assertEqual({it.suffix for it in OUTPUTS}, {".cu", ".hip", ".cpp"})
+        for output in OUTPUTS:
+            with self.subTest(output.name), tempfile.TemporaryDirectory() as folder:
+                run(HEDDLE, "gen", output.with_suffix(".c"), "-o", Path(folder, output.name))
+                for name in (output.name, output.name + ".h"):
                     self.assertEqual((SAMPLES / name).read_text(), Path(folder, name).read_text(),
                                      "if the change is meant, run scripts/refresh-samples")
 
     def test_keeps_within_100_columns(self):
-        for source in SOURCES:
-            for line in source.with_suffix(".cu").read_text().splitlines():
-                self.assertLessEqual(len(line), 100, source.name)
+        for output in OUTPUTS:
+            for line in output.read_text().splitlines():
+                self.assertLessEqual(len(line), 100, output.name)
 
     def test_has_no_bank_conflict(self):
         judged = set()
-        for source in SOURCES:
-            done = subprocess.run([HEDDLE, "gen", source, "--remarks"], capture_output=True,
-                                  text=True, check=True)
+        for source, arch in itertools.product(SOURCES, ("sm_90", "gfx942", "gfx950", "gfx1100")):
+            done = subprocess.run([HEDDLE, "gen", source, "--remarks", "--arch", arch],
+                                  capture_output=True, text=True, check=True)
             # Only a tile of one dimension, whose rows the launcher lays out, may escape the model.
             flat = set(re.findall(r"__shared__ .* (\w+)\[\w+\];", done.stdout))
             shaped = set(re.findall(r"__shared__ .* (\w+)\[[^]]+\]\[", done.stdout))
             for tile, remark in re.findall(r"rows of '(\w+)' are padded(.*)", done.stderr):
-                with self.subTest(source.name, tile=tile, remark=remark):
+                with self.subTest(source.name, arch=arch, tile=tile, remark=remark):
                     if "bank conflicts" in remark:
                         judged.add(source.stem)
                         shaped.discard(tile)
