@@ -20,6 +20,24 @@ int degree_at_stride(int64_t stride_bytes, int bytes) {
   return degree_of(bytes, [=](int64_t lane) { return lane * stride_bytes / bytes; });
 }
 
+TEST(AddressModel, AmdServesWideReadsInPhasesOfItsOwn) {
+  const Target& cdna3 = *find_target("gfx942");
+  EXPECT_EQ(phases_of(64, 16, false, cdna3)[0], (std::vector{0, 1, 2, 3, 20, 21, 22, 23}));
+  EXPECT_EQ(phases_of(64, 16, false, cdna3)[5], (std::vector{36, 37, 38, 39, 48, 49, 50, 51}));
+  EXPECT_EQ(phases_of(64, 16, true, cdna3)[0], (std::vector{0, 1, 2, 3, 4, 5, 6, 7}));
+  EXPECT_EQ(phases_of(64, 16, false, *find_target("gfx950"))[1],
+            (std::vector{4, 5, 6, 7, 8, 9, 10, 11, 16, 17, 18, 19, 28, 29, 30, 31}));
+
+  // Lanes 0 and 20 want different cells of the same banks, and meet only in a read.
+  std::vector<int64_t> offsets(64, idle_lane);
+  offsets[0] = 0;
+  offsets[20] = 128;
+  EXPECT_EQ(conflict_degree(offsets, 16, cdna3), 2);
+  EXPECT_EQ(conflict_degree(offsets, 16, cdna3, true), 1);
+  EXPECT_EQ(conflict_degree(offsets, 16, default_target()), 1);
+  EXPECT_EQ(conflict_degree(offsets, 16, *find_target("gfx950")), 1);
+}
+
 TEST(AddressModel, WordsConflictByTheirStridesCommonFactorWithTheBanks) {
   EXPECT_EQ(degree_at_stride(4, 4), 1);
   EXPECT_EQ(degree_at_stride(8, 4), 2);

@@ -15,16 +15,27 @@ using testing::AllOf;
 using testing::ContainsRegex;
 using testing::HasSubstr;
 
-CapturedRun run(const std::string& scenario, const std::string& seed = "0") {
-  static const TemporaryFolder folder;
-  static const Path program = build_for_emulator(
+Path program_for(const char* arch, const TemporaryFolder& folder) {
+  return build_for_emulator(
       {.sources = {{"main.c",
                     "int run_scenario(const char*);\n"
                     "int main(int count, char** words) { return run_scenario(words[1]); }\n"}},
-       .kernel_text = read_file(Path(TEST_FOLDER) / "kernels.cu")},
+       .kernel_text = read_file(Path(TEST_FOLDER) / "kernels.cu"),
+       .target = find_target(arch)},
       folder.path());
+}
+
+CapturedRun run(const std::string& scenario, const std::string& seed = "0") {
+  static const TemporaryFolder folder;
+  static const Path program = program_for("sm_90", folder);
   return capture(
       [&] { return run_in_foreground({program, scenario}, {"HEDDLE_EMULATOR_SEED=" + seed}); });
+}
+
+CapturedRun run_on_cdna(const std::string& scenario) {
+  static const TemporaryFolder folder;
+  static const Path program = program_for("gfx942", folder);
+  return capture([&] { return run_in_foreground({program, scenario}, {}); });
 }
 
 std::string output_of(const std::string& scenario, const std::string& seed = "0") {
@@ -53,6 +64,22 @@ TEST(Launch, TrapsShapesOutsideTheLimits) {
   EXPECT_THAT(fault_of("large_block"), HasSubstr("1056 threads a block, but allows 1024"));
   EXPECT_THAT(fault_of("over_bounds"), HasSubstr("65 threads a block, but allows 64"));
   EXPECT_THAT(fault_of("dynamic_shared"), HasSubstr("dynamic shared memory"));
+}
+
+TEST(Waves, HaveSixtyFourLanes) {
+  EXPECT_EQ(run_on_cdna("wave_shuffle").out, "62\n");
+  EXPECT_THAT(fault_of("wave_shuffle"), HasSubstr("64 lanes are no even share of a warp"));
+}
+
+TEST(Waves, CopyToTheFirstLanesAddressPlusEachLanesOffset) {
+  EXPECT_EQ(run_on_cdna("wave_in_a_row").out, "-1 1 2 63\n");
+  EXPECT_EQ(run_on_cdna("wave_with_gaps").out, "-1 1 2 63\n");
+  EXPECT_EQ(output_of("wave_with_gaps"), "-1 -nan 1 -nan\n");
+  EXPECT_THAT(run_on_cdna("wave_half").err, HasSubstr("only 32 of the 64 lanes"));
+}
+
+TEST(Waves, FillNoMoreThanAGridMayHave) {
+  EXPECT_THAT(run_on_cdna("wide_grid").err, HasSubstr("more threads than a grid may have"));
 }
 
 TEST(Launch, TrapsAHostPointer) {

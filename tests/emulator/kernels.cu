@@ -163,6 +163,26 @@ __global__ void copy_cells(const float* x, int to, int bytes) {
   if (bytes == 16) copy_as<Four>(&tile[to], x);
 }
 
+// Lane 0 has no cell to copy. Each other lane names the place `gap` on from its neighbour's.
+__global__ void copy_by_wave(const float* x, int gap) {
+  __shared__ float tile[128];
+  heddle::copy_async_or_fill(&tile[threadIdx.x * gap], threadIdx.x > 0, x + threadIdx.x, -1.0F);
+  heddle::commit_copies();
+  heddle::wait_copies<0>();
+  __syncthreads();
+  if (threadIdx.x == 0) printf("%g %g %g %g\n", tile[0], tile[1], tile[2], tile[63]);
+}
+
+__global__ void copy_by_half_a_wave(const float* x) {
+  __shared__ float tile[64];
+  if (threadIdx.x < 32) heddle::copy_async(&tile[threadIdx.x], x);
+}
+
+__global__ void swap_ends() {
+  const uint32_t other = heddle::shuffle_word(threadIdx.x, 63 - threadIdx.x, 64);
+  if (threadIdx.x == 1) printf("%u\n", other);
+}
+
 __global__ void copy_to_global(float* x) { heddle::copy_async(x, x + 1); }
 
 void mark_every_thread() {
@@ -255,6 +275,11 @@ const struct {
     {"async_target_misaligned", [] { copy_cells<<<1, 1>>>(counting(8), 2, 16); }},
     {"async_target_after", [] { copy_cells<<<1, 1>>>(counting(8), 4, 16); }},
     {"async_two_bytes", [] { copy_cells<<<1, 1>>>(counting(8), 0, 2); }},
+    {"wave_in_a_row", [] { copy_by_wave<<<1, 64>>>(counting(64), 1); }},
+    {"wave_with_gaps", [] { copy_by_wave<<<1, 64>>>(counting(64), 2); }},
+    {"wave_half", [] { copy_by_half_a_wave<<<1, 64>>>(counting(64)); }},
+    {"wave_shuffle", [] { swap_ends<<<1, 64>>>(); }},
+    {"wide_grid", [] { nothing<<<1 << 22, 1024>>>(); }},
     {"async_to_global", [] { copy_to_global<<<1, 1>>>(counting(2)); }},
 };
 

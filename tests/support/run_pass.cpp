@@ -9,11 +9,12 @@
 namespace heddle {
 
 PassResult run_passes(const std::vector<PassFunction>& passes, std::string_view ir_text,
-                      const Target& target) {
+                      const Target& target, const Tuning& tuning) {
   PassResult result{ir::parse_program(ir_text)};
   ir::verify(result.program);
   for (const PassFunction pass : passes) {
-    result.program = pass(std::move(result.program), {target, result.diagnostics});
+    result.program = pass(std::move(result.program),
+                          {.target = target, .diagnostics = result.diagnostics, .tuning = tuning});
     if (result.diagnostics.has_errors()) break;
     ir::verify(result.program);
   }

@@ -18,7 +18,7 @@ struct PassResult {
 // Parses, then runs the passes in order, with the verifier before and after each. Stops after one
 // that reports an error.
 PassResult run_passes(const std::vector<PassFunction>& passes, std::string_view ir_text,
-                      const Target& target = default_target());
+                      const Target& target = default_target(), const Tuning& tuning = {});
 PassResult run_pass(PassFunction pass, std::string_view ir_text,
                     const Target& target = default_target());
 

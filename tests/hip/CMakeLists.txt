@@ -1,0 +1,28 @@
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+
+foreach(subject Gfx90a Gfx942 Gfx950 Gfx1100 Builds)
+  add_test(NAME hip/${subject}
+           COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/assembly_test.py ${subject})
+  set_tests_properties(hip/${subject} PROPERTIES ENVIRONMENT HEDDLE=$<TARGET_FILE:heddle>
+                       SKIP_REGULAR_EXPRESSION "OK \\(skipped")
+endforeach()
+
+# All cases on all three would take too long, so these are the ones that depend most on the target.
+# HEDDLE_ALL_HIP_CASES runs the rest too.
+option(HEDDLE_ALL_HIP_CASES "Run every case for each AMD architecture" OFF)
+set(folder ${PROJECT_SOURCE_DIR}/tests/cases)
+set(gfx942 idioms/products_of_every_shape.c idioms/dots_of_other_kinds.c idioms/convolution_padded.c
+           idioms/rows_of_every_length.c idioms/running_sums_along_rows.c
+           idioms/transpose_and_permute.c idioms/histogram_scatter_add.c traps/tall_outer_extent.c)
+set(gfx950 idioms/products_of_every_shape.c idioms/dots_of_other_kinds.c)
+set(gfx1100 idioms/dots_of_other_kinds.c idioms/softmax_ragged_rows.c)
+foreach(arch gfx942 gfx950 gfx1100)
+  if(HEDDLE_ALL_HIP_CASES)
+    file(GLOB ${arch} RELATIVE ${folder} CONFIGURE_DEPENDS ${folder}/*/*.c ${folder}/*/*.cpp)
+  endif()
+  foreach(case ${${arch}})
+    add_test(NAME hip/${arch}/${case}
+             COMMAND Python3::Interpreter ${folder}/run ${folder}/${case} --target hip
+                     --option=--arch=${arch} --heddle $<TARGET_FILE:heddle>)
+  endforeach()
+endforeach()
