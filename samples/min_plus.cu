@@ -302,7 +302,7 @@ __device__ T team_fmin(T value) {
 }  // namespace heddle
 
 // A 64 x 128 tile of results a block, and 8 x 8 of them a thread.
-__global__ void __launch_bounds__(128) min_plus_kernel(
+__global__ void __launch_bounds__(128, 1) min_plus_kernel(
     int n, const float* a, const float* b, float* c) {
   constexpr int tile_rows = 64;
   constexpr int tile_columns = 128;

@@ -311,7 +311,7 @@ __device__ T along_lanes(T value, int width, Combine combine) {
   const int lane = threadIdx.x & (width - 1);
 #pragma unroll
   for (int gap = 1; gap < warp_lanes; gap *= 2) {
-    if (gap >= width) break;
+    if (gap >= width) continue;
     const T earlier = shuffle(value, (lane - gap) & (width - 1), width);
     if (lane >= gap) value = combine(earlier, value);
   }

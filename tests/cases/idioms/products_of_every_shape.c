@@ -47,6 +47,14 @@ void words_and_bytes(int m, int n, int k, const int16_t* a, const int8_t* b, int
     }
 }
 
+#pragma heddle
+void words(int m, int n, int k, const int16_t* a, const int16_t* b, int* c) {
+  for (int i = 0; i < m; i++)
+    for (int j = 0; j < n; j++)
+      for (int p = 0; p < k; p++)
+        c[i * n + j] += a[i * k + p] * b[j * k + p];
+}
+
 // Whole numbers keep every sum exact, whatever its order.
 #define FILL_WHOLE(T, p, n, seed) \
   for (long i = 0; i < (n); i++) (p)[i] = (T)((int)(200 * check_random(seed, i)) % 101 - 50)
@@ -68,13 +76,15 @@ void words_and_bytes(int m, int n, int k, const int16_t* a, const int8_t* b, int
 
 int main(void) {
   const int shapes[][3] = {{2, 2, 0},      {1, 70, 300},  {70, 1, 300},   {33, 68, 70}, {36, 65, 132},
-                           {5, 7, 4301},   {2497, 132, 68}, {68, 5001, 19}, {2500, 129, 3}};
-  for (int s = 0; s < 9; s++) {
+                           {5, 7, 4301},   {2497, 132, 68}, {68, 5001, 19}, {2500, 129, 3},
+                           {129, 11652, 20}};
+  for (int s = 0; s < 10; s++) {
     const int m = shapes[s][0], n = shapes[s][1], k = shapes[s][2];
     TRY(scaled, float, float, float);
     TRY(turned, double, double, double);
     TRY(bytes, int8_t, uint8_t, int);
     TRY(words_and_bytes, int16_t, int8_t, int8_t);
+    TRY(words, int16_t, int16_t, int);
   }
   return 0;
 }
