@@ -6,7 +6,7 @@ include("${CMAKE_CURRENT_LIST_DIR}/HeddleKernels.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/HeddleSourceFlags.cmake")
 
 function(heddle_add_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "STATIC;SHARED;DROP_IN" "TARGET;HEADER"
+  cmake_parse_arguments(PARSE_ARGV 1 arg "STATIC;SHARED;DROP_IN" "TARGET;HEADER;TUNING"
                         "SOURCES;ARCH;FUNCTIONS;OPTIONS;COMPILE_OPTIONS;DEPENDS")
   if(NOT arg_TARGET)
     set(arg_TARGET cuda)
@@ -26,7 +26,7 @@ function(heddle_add_library name)
   if(NOT arg_HEADER)
     set(arg_HEADER "${kernels}.h")
   endif()
-  set(header "${folder}/include/${arg_HEADER}")
+  set(header "${folder}/emitted/${arg_HEADER}")
   set(drop_ins "")
   if(arg_DROP_IN)
     _heddle_drop_in_files("${folder}/calls/" "${sources}" drop_ins)
@@ -37,19 +37,19 @@ function(heddle_add_library name)
   else()
     add_library(${name} STATIC ${drop_ins})
   endif()
-  target_include_directories(${name} INTERFACE "$<BUILD_INTERFACE:${folder}/include>")
+  target_include_directories(${name} INTERFACE "$<BUILD_INTERFACE:${folder}/emitted>")
   set_target_properties(${name} PROPERTIES
     HEDDLE_HEADER "${header}" HEDDLE_FOLDER "${folder}" HEDDLE_SOURCES "${sources}"
     HEDDLE_DROP_INS "${drop_ins}" HEDDLE_OPTIONS "${options}")
-  _heddle_generate(${name} "${folder}/${kernels}" "${arg_DEPENDS}")
-  cmake_language(CALL _heddle_compile_for_${arg_TARGET} ${name} "${folder}/${kernels}"
+  _heddle_generate(${name} "${folder}/emitted/${kernels}" "${arg_DEPENDS}")
+  cmake_language(CALL _heddle_compile_for_${arg_TARGET} ${name} "${folder}/emitted/${kernels}"
                  "${arg_ARCH}" "${arg_COMPILE_OPTIONS}")
   # The folder's later commands may still set flags.
   cmake_language(EVAL CODE "cmake_language(DEFER CALL _heddle_finish_library [[${name}]])")
 endfunction()
 
 function(heddle_add_golden_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "DROP_IN" "OUTPUT;TARGET;LIBRARY"
+  cmake_parse_arguments(PARSE_ARGV 1 arg "DROP_IN" "OUTPUT;TARGET;TUNING;LIBRARY"
                         "SOURCES;ARCH;FUNCTIONS;OPTIONS;FLAGS")
   set(caller "heddle_add_golden_test(${name})")
   if(NOT arg_OUTPUT)
@@ -122,6 +122,10 @@ function(_heddle_read_arguments caller sources_out options_out)
     list(GET arg_ARCH 0 tuned)
     list(APPEND options --arch=${tuned})
   endif()
+  if(arg_TUNING)
+    cmake_path(ABSOLUTE_PATH arg_TUNING NORMALIZE)
+    list(APPEND options "--tuning=${arg_TUNING}")
+  endif()
   list(APPEND options ${arg_OPTIONS})
   set(${sources_out} "${sources}" PARENT_SCOPE)
   set(${options_out} "${options}" PARENT_SCOPE)
@@ -148,15 +152,26 @@ function(_heddle_generate name kernels depends)
   endforeach()
   list(TRANSFORM DROP_INS PREPEND --drop-in= OUTPUT_VARIABLE drop_in_options)
   cmake_path(GET HEADER PARENT_PATH header_folder)
+  set(folders "${FOLDER}/emitted" "${header_folder}" "${FOLDER}/calls")
+  set(forget_headers "")
+  if(CMAKE_GENERATOR MATCHES "Makefiles")
+    # Make knows nothing of by-products, but removing one changes its folder.
+    file(MAKE_DIRECTORY ${folders})
+    list(APPEND depends ${folders})
+    # CMake adds each depfile to the last, so a removed header would run heddle in every build.
+    set(forget_headers COMMAND "${CMAKE_COMMAND}" -E rm -f
+                       "CMakeFiles/${name}_generate.dir/compiler_depend.internal")
+  endif()
   set(script "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/HeddleWriteDatabase.cmake")
   add_custom_command(
     OUTPUT "${FOLDER}/stamp"
     BYPRODUCTS "${kernels}" "${HEADER}" ${DROP_INS}
-    COMMAND "${CMAKE_COMMAND}" -E make_directory "${header_folder}" "${FOLDER}/calls"
+    COMMAND "${CMAKE_COMMAND}" -E make_directory ${folders}
     COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${FOLDER}" -P "${script}"
     COMMAND heddle::heddle gen ${SOURCES} -p "${FOLDER}" -o "${kernels}" --header "${HEADER}"
             ${drop_in_options} --depfile "${FOLDER}/stamp.d" --depfile-target "${FOLDER}/stamp"
             ${OPTIONS}
+    ${forget_headers}
     COMMAND "${CMAKE_COMMAND}" -E touch "${FOLDER}/stamp"
     DEPENDS "$<TARGET_FILE:heddle::heddle>" ${SOURCES} "${FOLDER}/C.cmake" "${FOLDER}/CXX.cmake"
             ${depends}

@@ -102,17 +102,17 @@ endfunction()
 
 function(_heddle_compile_by_command name source compiler options)
   _heddle_optimization(level)
-  cmake_path(GET source PARENT_PATH folder)
+  get_target_property(folder ${name} HEDDLE_FOLDER)
   cmake_path(GET source FILENAME file)
   # By relative names, since hipcc passes its arguments through a shell.
   add_custom_command(
-    OUTPUT "${source}.o"
-    COMMAND "${compiler}" -std=c++17 ${level} ${options} -c "${file}" -o "${file}.o"
+    OUTPUT "${folder}/${file}.o"
+    COMMAND "${compiler}" -std=c++17 ${level} ${options} -c "emitted/${file}" -o "${file}.o"
     DEPENDS "${source}"
     WORKING_DIRECTORY "${folder}"
     COMMENT "Compiling ${file}"
     COMMAND_EXPAND_LISTS VERBATIM)
-  target_sources(${name} PRIVATE "${source}.o")
+  target_sources(${name} PRIVATE "${folder}/${file}.o")
   target_link_libraries(${name} PRIVATE stdc++ m)
   _heddle_host_language(language)
   set_target_properties(${name} PROPERTIES LINKER_LANGUAGE ${language})
