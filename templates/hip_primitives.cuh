@@ -120,7 +120,7 @@ __device__ T sqrt_rn(T a) {
 // Half-precision cells travel as their bits.
 __host__ __device__ inline float from_half(uint16_t bits) {
   _Float16 value;
-  memcpy(&value, &bits, sizeof bits);
+  heddle::memcpy(&value, &bits, sizeof bits);
   return value;
 }
 
@@ -128,6 +128,6 @@ template <typename T>
 __host__ __device__ uint16_t to_half(T value) {
   const auto half = static_cast<_Float16>(value);
   uint16_t bits;
-  memcpy(&bits, &half, sizeof bits);
+  heddle::memcpy(&bits, &half, sizeof bits);
   return bits;
 }

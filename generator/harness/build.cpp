@@ -158,10 +158,8 @@ Path build_for_gpu(const DropInProgram& program, const Path& compiler, const Pat
 Path build_for_cpu(const DropInProgram& program, bool is_checked, const Path& folder) {
   const Toolchain toolchain = toolchain_for(Platform::Cpu);
   const Words objects = compile_host_code(program, folder);
-  // The user's leaks are no fault of the generated code.
-  const char* leaks =
-      "extern \"C\" const char* __asan_default_options() { return \"detect_leaks=0\"; }\n";
-  write_file(folder / toolchain.kernels_file, program.kernel_text + (is_checked ? leaks : ""));
+  const std::string_view options = is_checked ? templates::sanitizer_options_cpp : "";
+  write_file(folder / toolchain.kernels_file, program.kernel_text + std::string(options));
   const Words flags = is_checked ? checking_flags() : Words{"-O2"};
   Path executable = folder / "program";
   run_tool(cxx_compiler() + toolchain.flags + flags + objects +

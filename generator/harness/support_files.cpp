@@ -32,6 +32,7 @@ std::vector<SupportFile> emulator_files() {
                              {"fiber.h", templates::fiber_h},
                              {"grid.cpp", templates::grid_cpp},
                              {"hip/hip_runtime.h", templates::hip_runtime_h},
+                             {"sanitizer_options.cpp", templates::sanitizer_options_cpp},
                              {"shared_memory.ld", templates::shared_memory_ld}});
   return files;
 }

@@ -23,6 +23,7 @@ constexpr int longest_run = 4;
 // that only one wave fits in the registers.
 constexpr int lane_steps = 512;
 constexpr int least_depth = 2;
+constexpr int unpipelined_blocks = 3;
 // For addresses, counters and a step's operands.
 constexpr int reserved_registers = 24;
 
@@ -71,9 +72,11 @@ DotLayout dot_layout_for(const ir::Dot& dot, const Multiplier& multiplier, TileS
   const auto fits = [&](const DotLayout& it, int stages) {
     return shared_bytes(it, dot, multiplier, stages, target) <= target.static_shared_bytes;
   };
-  const int stages = pipeline_stages(context);
+  // Without a pipeline, other blocks must fit beside this one to hide its waits.
+  const int stages = target.async_copies.exist() ? pipeline_stages(context) : unpipelined_blocks;
   // For doubles, half as many columns in two stages beat half as many steps in three.
-  if (size == TileSize::Large && tuning == Tuning{} && dot.accumulator.type.element_bytes() == 8) {
+  if (size == TileSize::Large && tuning == Tuning{} && target.async_copies.exist() &&
+      dot.accumulator.type.element_bytes() == 8) {
     DotLayout narrow = layout;
     narrow.columns.warps = 1;
     if (!fits(layout, stages) && fits(narrow, 2)) return narrow;

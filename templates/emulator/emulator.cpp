@@ -3,3 +3,4 @@
 #include "device_memory.cpp"
 #include "faults.cpp"
 #include "grid.cpp"
+#include "sanitizer_options.cpp"
