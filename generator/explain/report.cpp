@@ -76,7 +76,7 @@ std::string describe(const Sectors& sectors) {
 }
 
 std::string describe(const BankUse& use) {
-  if (!use.degree) return "conflicts unknown: its cells depend on data or on a pitch set at launch";
+  if (!use.degree) return "conflicts unknown: its cells depend on values known only at run time";
   return *use.degree == 1 ? "no conflict" : fmt::format("{}-way conflict", *use.degree);
 }
 

@@ -34,7 +34,7 @@ function laneMark(it, access, box) {
 
 // A row for each lane, grouped by phase, and a column for each bank.
 function bankPicture(access, target) {
-  const [left, top, right, side, gap] = [34, 24, 40, 256, 4];
+  const [left, top, right, side, gap] = [28, 24, 44, 256, 4];
   const column = side / target.banks;
   const row = (target.warp_lanes > 32 ? 320 : side) / target.warp_lanes;
   const picture = svg("svg", { role: "img", "aria-label": `Lanes against banks: ${access.figure}` });

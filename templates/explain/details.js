@@ -55,7 +55,7 @@ function bankFigure(access, target) {
     return [caption("There is no picture, since the cells are not known until the kernel runs.")];
   const picture = bankPicture(access, target);
   const sentences = [
-    access.conflict_degree > 1 ? "The worst warp." : "One warp.",
+    `Lanes against banks, in ${access.conflict_degree > 1 ? "the worst" : "one"} warp.`,
     access.phases.length > 1 && "Each band's lanes are served together.",
     picture.querySelector(".shares") && "Pale lanes share a word.",
     picture.querySelector(".waits") && "Red lanes wait for their bank.",

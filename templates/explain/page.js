@@ -72,11 +72,14 @@ function mark(name, marked) {
   for (const row of marked) row.classList.add(name);
 }
 
+// Scrolls a row and its reasons into view: `margin` of the way down or, if null, by the least.
 function reveal(row, margin = 0.3) {
   const pane = byId(row.dataset.pane);
+  let height = row.offsetHeight;
+  for (let it = row.nextSibling; it?.matches(".why"); it = it.nextSibling) height += it.offsetHeight + 6;
+  const room = Math.max(0, pane.clientHeight - height);
   const top = row.offsetTop - pane.scrollTop;
-  if (top < 0 || top + row.offsetHeight > pane.clientHeight)
-    pane.scrollTop = row.offsetTop - (pane.clientHeight - row.offsetHeight) * (margin ?? top > 0);
+  if (top < 0 || top > room) pane.scrollTop = row.offsetTop - room * (margin ?? (top > 0 ? 1 : 0));
 }
 
 function noteRow({ location, message }) {
@@ -102,7 +105,9 @@ function addVerdict(loop) {
   why.dataset.line = loop.location.line;
   why.hidden = loop.verdict !== "serial" && (loop.verdict !== "host" || loop.if_selected !== null);
   if (why.hidden) why.classList.add("optional");
-  row.after(why);
+  let last = row;
+  while (last.nextSibling?.matches(".why")) last = last.nextSibling;
+  last.after(why);
 }
 
 function showFile(file) {
@@ -188,7 +193,7 @@ function choose(row, margin) {
       why.hidden = why.dataset.line !== row.dataset.number;
   }
   byId("linked").textContent =
-    isSource && linked.length > 0 ? `${linked.length} from line ${row.dataset.number}` : "";
+    isSource && linked.length > 0 ? `${linked.length} linked to line ${row.dataset.number}` : "";
   reveal(row, margin);
   const nearest = nearestOf(linked);
   if (!nearest) return;
@@ -250,7 +255,7 @@ function onKeys(node, actions) {
 function listen() {
   for (const pane of ["source", "code"]) {
     const rowOf = (event) => event.target.closest(".line");
-    byId(pane).addEventListener("click", (event) => choose(rowOf(event)));
+    byId(pane).addEventListener("click", (event) => choose(rowOf(event), null));
     byId(pane).addEventListener("mouseleave", () => mark("hover", []));
     byId(pane).addEventListener("mouseover", (event) => {
       const row = rowOf(event);

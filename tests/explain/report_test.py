@@ -1,0 +1,212 @@
+"""Checks the text and the JSON of `heddle explain`, and that they agree with `heddle gen`."""
+
+import functools
+import json
+import os
+import re
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+HEDDLE = os.path.abspath(os.environ["HEDDLE"])
+PROJECT = Path(__file__).resolve().parents[2]
+SAMPLES = PROJECT / "samples"
+VERDICTS = PROJECT / "tests/explain/programs/verdicts.c"
+
+
+def heddle(*arguments, cwd=None):
+    return subprocess.run([HEDDLE, *arguments], capture_output=True, text=True, errors="replace",
+                          cwd=cwd)
+
+
+def output(*arguments, cwd=None):
+    result = heddle(*arguments, cwd=cwd)
+    if result.returncode != 0:
+        raise AssertionError(result.stderr)
+    return result.stdout
+
+
+@functools.cache
+def report(*arguments):
+    return json.loads(output("explain", "--json", *arguments))
+
+
+def kernels(*arguments):
+    return {it["name"]: it for one in report(*arguments)["launchers"] for it in one["kernels"]}
+
+
+def in_brief(loop):
+    words = [loop["verdict"], loop["run_by"]]
+    words += [f"{it['into']}:{'atomic' * it['atomic']}{it['operation']}" for it in loop["reductions"]]
+    words += ["drop-in"] * loop["needs_drop_in"]
+    words += [f"if:{loop['if_selected']}"] * bool(loop["if_selected"])
+    return " ".join(words)
+
+
+def loops_of(function, *options):
+    return [it for it in report(VERDICTS, *options)["loops"] if it["function"] == function]
+
+
+def text_at(location):
+    line = Path(location["file"]).read_text().splitlines()[location["line"] - 1]
+    return line[location["column"] - 1:]
+
+
+def field_names(value):
+    if isinstance(value, dict):
+        return set(value) | field_names(list(value.values()))
+    return set().union(*map(field_names, value)) if isinstance(value, list) else set()
+
+
+class InFolder(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def write(self, name, text):
+        (self.folder / name).write_text(text)
+        return self.folder / name
+
+
+class Verdicts(InFolder):
+    def test_are_as_written_beside_the_loops(self):
+        for source in (VERDICTS, VERDICTS.with_suffix(".cpp")):
+            lines = enumerate(source.read_text().splitlines(), 1)
+            expected = {(number, verdict) for number, line in lines if "// => " in line
+                        for verdict in line.split("// => ")[1].split("; ")}
+            found = {(it["location"]["line"], in_brief(it)) for it in report(source)["loops"]}
+            self.assertEqual(found, expected, source.name)
+
+    def test_agree_with_gen(self):
+        result = heddle("gen", VERDICTS)
+        warned = re.findall(r":(\d+):\d+: warning: this loop runs on one thread", result.stderr)
+        self.assertEqual([it["location"]["line"] for it in report(VERDICTS)["loops"]
+                          if it["run_by"] == "one_thread"], list(map(int, warned)))
+        public = [it for it in report(VERDICTS)["launchers"] if it["route"] == "public"]
+        self.assertEqual([it["name"] for one in public for it in one["kernels"]],
+                         re.findall(r"__global__ void (?:__launch_bounds__\(.*\)\s+)?(\w+)\(",
+                                    result.stdout))
+
+    def test_locate_both_accesses_of_a_dependence(self):
+        write, read = loops_of("recurrence")[0]["notes"]
+        self.assertIn("may write a cell of 'x'", write["message"])
+        self.assertRegex(text_at(write["location"]), r"^x\[i\] =")
+        self.assertRegex(text_at(read["location"]), r"^x\[i - 2\]")
+
+    def test_say_why_a_loop_is_uncounted_or_on_the_host(self):
+        self.assertEqual(text_at(loops_of("search")[0]["notes"][1]["location"]), "return i;")
+        for loop in loops_of("logged")[::2]:
+            self.assertIn("[host-only-code]", loop["notes"][0]["message"])
+            self.assertRegex(text_at(loop["notes"][0]["location"]), "^printf")
+
+    def test_tell_apart_the_loops_of_one_macro(self):
+        self.assertEqual([it["counter"] for it in loops_of("needless")[2:]], ["r", "c"])
+
+    def test_follow_the_options(self):
+        strict, = report(SAMPLES / "dot.c", "--strict-fp")["loops"]
+        self.assertEqual(in_brief(strict), "serial one_thread")
+        self.assertEqual([bool(it["location"]) for it in strict["notes"]], [True, True])
+        self.assertEqual(kernels(SAMPLES / "saxpy.c", "--assume-no-overlap").keys(), {"saxpy_kernel"})
+
+    def test_cover_marked_blocks_refusals_and_headers(self):
+        self.write("zero.h", "static void zero(int n, int* x) {\n  while (n--) x[n] = 0;\n}\n"
+                             "static void idle(int n, int* x) { while (n--) x[n] = 1; }\n")
+        source = self.write("marked.c", """#include "zero.h"
+            void outside(int);
+            void f(int n, int* x) {
+              for (int i = 0; i < n; i++) x[i] = i;
+              #pragma heddle name(block)
+              { zero(n, x); }
+            }
+            #pragma heddle
+            void g(int n) { for (int i = 0; i < n; i++) outside(i); }""")
+        self.assertEqual(heddle("gen", source).returncode, 1)
+        self.assertEqual([(it["function"], in_brief(it)) for it in report(source)["loops"]],
+                         [("f", "host host if:parallel"), ("g", "host host"),
+                          ("zero", "parallel threads")])
+        self.assertEqual([it["code"] for it in report(source)["messages"]], ["unknown-call"])
+
+
+class Kernels(unittest.TestCase):
+    def test_have_their_conditions_in_the_users_names(self):
+        found = kernels(SAMPLES / "transpose.c")
+        self.assertEqual({name: (it["guard"], it["when"]) for name, it in found.items()}, {
+            "transpose_narrow": (["in does not overlap out"],
+                                 ["rows > 0", "cols > 0", "rows < 128 or cols < 48"]),
+            "transpose_kernel": (["in does not overlap out"], ["rows >= 128", "cols >= 48"]),
+            "transpose_in_order": (["in overlaps out"], [])})
+        self.assertIn("for each t in [0, times)", kernels(VERDICTS)["steps_kernel"]["when"])
+
+    def test_have_their_launch_and_their_figures(self):
+        found = kernels(SAMPLES / "transpose.c")
+        tiled = found["transpose_kernel"]
+        self.assertEqual((tiled["grid"], tiled["block"]), ("r_blocks * c_blocks", "512"))
+        self.assertIn({"name": "c_blocks", "value": "ceil(cols / 32)"}, tiled["where"])
+        self.assertEqual(tiled["shared_bytes"], 128 * 33 * 4)
+        self.assertEqual([(it["action"], it["array"], it["width"], it["least_sectors"])
+                          for it in tiled["global_accesses"]],
+                         [("load", "in", 4, 4), ("store", "out", 4, 4)])
+        self.assertEqual([(it["conflict_degree"], it["lane_offsets"][1] - it["lane_offsets"][0])
+                          for it in tiled["shared_accesses"]], [(1, 4), (1, 33 * 4)])
+        self.assertEqual([it["conflict_degree"] for it in found["transpose_narrow"]["shared_accesses"]],
+                         [None, None])
+
+    def test_have_only_their_own_rewrites(self):
+        def having(words, applied):
+            return {name for name, kernel in kernels(SAMPLES / "sgemm.c").items()
+                    for it in kernel["rewrites"] if words in it["message"] and it["applied"] == applied}
+
+        self.assertEqual(having("pipelined", True), {"sgemm_kernel", "sgemm_part", "sgemm_small_tiles"})
+        self.assertEqual(having("cut into parts", True), {"sgemm_untiled_part", "sgemm_untiled_combine"})
+        self.assertEqual(having("the body has a loop", False), {"sgemm_untiled_part", "sgemm_untiled"})
+
+    def test_say_why_nests_stay_apart(self):
+        self.assertEqual([name for name, kernel in kernels(VERDICTS).items()
+                          if any("not fused" in it["message"] for it in kernel["rewrites"])],
+                         ["steps_kernel2"])
+
+    def test_use_the_facts_of_the_target(self):
+        hip = kernels(SAMPLES / "saxpy.c", "--target", "hip")["saxpy_kernel"]
+        self.assertEqual(hip["when"], ["n > 0"])
+        self.assertEqual([hip["global_accesses"][-1][it] for it in ("lanes", "least_sectors")], [64, 32])
+
+
+class Command(InFolder):
+    def test_prints_a_verdict_at_each_place(self):
+        text = output("explain", "sgemm.c", cwd=SAMPLES)
+        self.assertIn("\nsgemm.c:5:7: loop 'p' in sgemm: reduction of 'sum' by +\n", text)
+        self.assertIn("load b_from[n * at * 4]\n                16 bytes; 16 to 17 sectors\n", text)
+
+    def test_documents_every_field_of_its_json(self):
+        self.assertEqual(report(VERDICTS)["version"], 1)
+        documented = set(re.findall(r"`(\w+)`", (PROJECT / "docs/explain.md").read_text()))
+        self.assertEqual(field_names(report(VERDICTS)) - documented, set())
+
+    def test_takes_a_file_with_no_loop_but_not_one_that_is_broken(self):
+        self.assertEqual(report(self.write("empty.c", ""))["loops"], [])
+        self.assertIn("There are none.", output("explain", self.write("flat.c", "int x;")))
+        result = heddle("explain", self.write("broken.c", "void f( {"), "--html", self.folder / "out")
+        self.assertEqual((result.returncode, result.stdout), (1, ""))
+        self.assertIn("[invalid-source]", result.stderr)
+        self.assertFalse((self.folder / "out").exists())
+
+    def test_writes_the_same_page_in_any_folder(self):
+        self.write("transpose.c", (SAMPLES / "transpose.c").read_text())
+        for _ in range(2):
+            self.assertEqual(output("explain", "transpose.c", "--html", "page", cwd=self.folder), "")
+        self.assertEqual((self.folder / "page").read_text(),
+                         output("explain", "transpose.c", "--html", "-", cwd=SAMPLES))
+
+    def test_never_replaces_the_users_file(self):
+        source = self.write("f.c", "int x;")
+        for path in (self.write("index.html", "<!DOCTYPE html><p>Mine"), source):
+            before = path.read_text()
+            result = heddle("explain", source, "--html", path)
+            self.assertEqual((result.returncode, path.read_text()), (1, before))
+            self.assertIn("[cannot-write]", result.stderr)
+
+
+if __name__ == "__main__":
+    unittest.main(verbosity=2)
