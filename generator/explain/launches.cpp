@@ -206,6 +206,17 @@ class LaunchFinder {
     return extents;
   }
 
+  static std::string workgroups(const Call& shares) {
+    std::vector<std::string> axes;
+    for (const Expr& argument : shares.arguments) {
+      const Call* axis = as_helper(argument, "axis");
+      if (!axis) continue;
+      axes.push_back(fmt::format("[{}, {}) in multiples of {}", plain_text(axis->arguments[0]),
+                                 plain_text(axis->arguments[1]), plain_text(axis->arguments[2])));
+    }
+    return fmt::format("workgroups that share {}", fmt::join(axes, ", and "));
+  }
+
   static std::string definition(const Expr& value) {
     if (const Call* it = as_helper(value, "block_for")) {
       return fmt::format("{} threads, in rows just wide enough for {}",
@@ -232,7 +243,9 @@ class LaunchFinder {
   LaunchReport describe(const Launch& launch, const Path& path) const {
     std::vector<Expr> named;
     LaunchReport report{in_words(path.guard, named), in_words(path.when, named)};
-    if (launch.grid) {
+    if (const Call* shares = as_helper(resolved(launch.grid), "share_out")) {
+      report.grid = workgroups(*shares);
+    } else if (launch.grid) {
       const Call* slice = as_helper(launch.grid, "slice_of");
       for (const Expr& extent : extents_of(resolved(slice ? slice->arguments[0] : launch.grid))) {
         report.grid += (report.grid.empty() ? "" : " by ") + plain_text(extent);

@@ -78,7 +78,6 @@ Sightings with_counter(const Sightings& all, const std::string& counter) {
   return chosen;
 }
 
-// Runner lists the most parallel first.
 const Sighting& most_parallel(const Sightings& some) {
   return *std::ranges::min_element(some, {}, &Sighting::runner);
 }
@@ -93,6 +92,7 @@ class Judge {
         formed_(sightings_in(stages.formed, guards_)),
         promoted_(sightings_in(stages.promoted, guards_)),
         swept_(sightings_in(stages.swept, guards_)),
+        filled_(sightings_in(stages.filled, guards_)),
         users_names_(declared_vars(stages.normal.body)) {
     for (const Parameter& it : stages.normal.parameters) users_names_.emplace(it.var.name, it.var);
   }
@@ -151,12 +151,16 @@ class Judge {
     LoopReport report{.location = written.loop.location(),
                       .verdict = Verdict::Parallel,
                       .runner = final_runner(formed)};
+    if (report.runner >= Runner::OneThread) {
+      explain_order(written.loop, report);
+      return report;
+    }
     if (formed.runner <= Runner::Team) {
       add_accumulations(formed.loop, written, report);
-    } else if (formed.runner == Runner::EachThread) {
-      if (const auto sweep = as_sweep_or_scan(formed)) add_accumulations(*sweep, written, report);
+    } else if (const auto sweep = as_sweep_or_scan(formed)) {
+      add_accumulations(*sweep, written, report);
     }
-    if (report.verdict == Verdict::Parallel && report.runner > Runner::Team)
+    if (report.verdict == Verdict::Parallel && report.runner > Runner::Lanes)
       explain_order(formed.loop, report);
     return report;
   }
@@ -197,7 +201,10 @@ class Judge {
 
   Runner final_runner(const Sighting& formed) const {
     if (formed.runner == Runner::EachThread && is_in_dot(formed)) return Runner::Tiles;
+    if (formed.runner == Runner::EachThread && is_in_lanes(formed)) return Runner::Lanes;
     const Sightings swept = later(swept_, formed);
+    if (!swept.empty() && most_parallel(swept).runner == Runner::OneThread)
+      return Runner::OneThread;
     if (formed.runner == Runner::Threads) {
       const bool is_demoted = !swept.empty() && most_parallel(swept).runner == Runner::EachThread;
       return is_demoted ? Runner::EachThread : Runner::Threads;
@@ -210,6 +217,16 @@ class Judge {
         body.size() == 1 && body.front().as<ForLoop>() &&
         final_runner({body.front(), formed.runner, {}, formed.outputs}) == Runner::Team;
     return is_merged ? Runner::Team : formed.runner;
+  }
+
+  // It is marked for the vectorizer, or a loop over lanes of partial results takes its counter.
+  bool is_in_lanes(const Sighting& formed) const {
+    const auto is_marked = [](const Sighting& it) { return it.runner == Runner::Threads; };
+    return std::ranges::any_of(later(filled_, formed), is_marked) ||
+           std::ranges::any_of(filled_, [&](const Sighting& it) {
+             return it.runner == Runner::Team &&
+                    declared_vars(it.loop.as<ForLoop>()->body).contains(formed.counter());
+           });
   }
 
   // A dot has the place of the outermost of its loops.
@@ -310,7 +327,7 @@ class Judge {
   const Stages& stages_;
   bool strict_fp_;
   std::vector<Expr> guards_;
-  Sightings written_, formed_, promoted_, swept_;
+  Sightings written_, formed_, promoted_, swept_, filled_;
   VarSet users_names_;
   std::map<std::string, std::string> heirs_;
 };

@@ -16,7 +16,8 @@ struct Stages {
   ir::Function normal;
   ir::Block formed;    // Kernels and their guards.
   ir::Block promoted;  // Accumulators are variables.
-  ir::Block swept;     // Dots and teams.
+  ir::Block swept;     // Dots and teams, and what the target runs on one thread after all.
+  ir::Block filled;    // The loops of a CPU's vectors.
   std::vector<Diagnostic> said;
 };
 

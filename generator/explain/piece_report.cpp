@@ -1,9 +1,13 @@
 #include "generator/explain/piece_report.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 #include <map>
 #include <utility>
 
+#include "generator/cpu/fill_lanes.h"
+#include "generator/cpu/partial_results.h"
 #include "generator/driver/compile_selected.h"
 #include "generator/explain/kernel_memory.h"
 #include "generator/explain/launches.h"
@@ -12,7 +16,6 @@
 #include "generator/explain/loop_verdicts.h"
 #include "generator/explain/rewrite_log.h"
 #include "generator/footprint/footprint.h"
-#include "generator/schedule/find_dots.h"
 #include "generator/schedule/find_sweeps.h"
 #include "generator/schedule/form_kernels.h"
 #include "generator/schedule/promote_accumulators.h"
@@ -23,7 +26,8 @@ namespace {
 void keep_stage(PassFunction pass, const ir::Program& program, Stages& stages) {
   if (pass == form_kernels) stages.formed = program.host.body;
   if (pass == promote_accumulators) stages.promoted = program.host.body;
-  if (pass == find_dots || pass == find_sweeps) stages.swept = program.host.body;
+  if (pass == find_sweeps || pass == settle_updates) stages.swept = program.host.body;
+  if (pass == fill_lanes) stages.filled = program.host.body;
 }
 
 Route route_of(const Piece& piece) {
@@ -81,7 +85,7 @@ PieceReport report_on(const Piece& piece, const Options& options, bool wants_lau
   Diagnostics said;
   const auto compiled =
       compile_selected(*piece.function, piece.tuning, options, /*partial=*/false, said, observe);
-  if (compiled && piece.call_site) footprint_of(compiled->normal.host, said);
+  const bool lacks_hull = compiled && piece.call_site && !footprint_of(compiled->normal.host, said);
 
   PieceReport report{.messages = said.all(), .is_refused = !compiled};
   std::erase_if(report.messages,
@@ -95,7 +99,15 @@ PieceReport report_on(const Piece& piece, const Options& options, bool wants_lau
   stages.normal = compiled->normal.host;
   stages.said = said.all();
   report.loops = loop_verdicts(stages, options.strict_fp);
-  for (LoopReport& loop : report.loops) loop.needs_drop_in = piece.call_site.has_value();
+  for (LoopReport& loop : report.loops) {
+    loop.needs_drop_in = piece.call_site.has_value();
+    if (lacks_hull) llvm::append_range(loop.notes, as_notes(said.all().back()));
+    if (!piece.needs_name.empty())
+      loop.notes.push_back({{}, piece.needs_name + " needs --drop-in, or a name for its launcher"});
+    // A CPU's workgroups have bins of their own instead.
+    for (Accumulation& it : loop.accumulations)
+      it.is_atomic &= options.target->platform != Platform::Cpu;
+  }
   if (wants_launcher) report.launcher = describe_launcher(piece, *compiled, log, options);
   return report;
 }

@@ -18,6 +18,7 @@ constexpr std::array actions = {"load", "store", "atomic", "prefetch"};
 constexpr auto runners = std::to_array<Term>({
     {"threads", "its iterations are spread over the threads"},
     {"team", "teams of threads share its iterations"},
+    {"lanes", "each thread readies it for the lanes of its vectors"},
     {"tiles", "it gives the steps of a tiled product"},
     {"each_thread", "it stays a loop inside a parallel kernel"},
     {"one_thread", "it runs on one thread"},

@@ -21,8 +21,12 @@ Place place_of(const ir::SourceLocation& location);
 
 enum class Verdict : uint8_t { Parallel, Reduction, Scan, Serial, Host, Removed };
 
-// Who takes a loop's iterations.
-enum class Runner : uint8_t { Threads, Team, Tiles, EachThread, OneThread, Launcher, Host, Nobody };
+// Who takes a loop's iterations, from the most parallel.
+// clang-format off
+enum class Runner : uint8_t {
+  Threads, Team, Lanes, Tiles, EachThread, OneThread, Launcher, Host, Nobody,
+};
+// clang-format on
 
 struct Accumulation {
   std::string into;

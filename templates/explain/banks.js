@@ -37,17 +37,19 @@ function bankPicture(access, target) {
   const [left, top, right, side, gap] = [28, 24, 44, 256, 4];
   const column = side / target.banks;
   const row = (target.warp_lanes > 32 ? 320 : side) / target.warp_lanes;
-  const picture = svg("svg", { role: "img", "aria-label": `Lanes against banks: ${access.figure}` });
+  const picture = svg("svg", { role: "img", "aria-label": `Lanes and banks: ${access.figure}` });
   picture.append(svg("text", { x: left, y: 9 }, "bank"), svg("text", { x: 0, y: top - 4 }, "lane"));
   const ticks = Array.from({ length: 8 }, (_, at) => (at * target.banks) / 8);
-  for (const bank of ticks) picture.append(svg("text", { x: left + bank * column, y: top - 4 }, bank));
+  for (const bank of ticks)
+    picture.append(svg("text", { x: left + bank * column, y: top - 4 }, bank));
 
   let y = top;
   for (const lanes of access.phases) {
     const height = lanes.length * row;
     const rules = ticks.map((bank) => `M${left + bank * column} ${y}v${height}`).join("");
+    const frame = `M${left} ${y}h${side}v${height}h${-side}`;
     picture.append(svg("rect", { x: left, y, width: side, height, class: "band" }),
-                   svg("path", { d: `${rules}M${left} ${y}h${side}v${height}h${-side}`, class: "rule" }));
+                   svg("path", { d: rules + frame, class: "rule" }));
     const served = servedTogether(lanes, access, target);
     lanes.forEach((lane, at) => {
       const label = { x: left - 5, y: y + at * row + 7, "text-anchor": "end" };

@@ -18,12 +18,13 @@ const chip = (tone, text) => element("span", `chip ${tone}`, text);
 
 function launchFacts(kernel, target) {
   const terms = (texts) => texts.map((text) => element("code", "term", text));
+  const definition = (it) => element("div", "", element("code", "", `${it.name} = ${it.value}`));
   const facts = [
     ["guard", terms(kernel.guard)],
     ["when", terms(kernel.when)],
     ["grid", [element("code", "", kernel.grid)]],
     ["block", target.warp_lanes ? [kernel.block_text] : []],
-    ["where", kernel.where.map((it) => element("div", "", element("code", "", `${it.name} = ${it.value}`)))],
+    ["where", kernel.where.map(definition)],
   ];
   return element("dl", "", ...facts.filter(([, values]) => values.length > 0).flatMap(
     ([name, values]) => [element("dt", "", name), element("dd", "", ...values)]));
@@ -38,7 +39,8 @@ function rewriteRow(it) {
 function accessRow(access, tone, act) {
   const [figure, ...why] = access.figure.split(": ");
   const width = access.bytes === access.width ? access.width : `${access.bytes} by ${access.width}`;
-  return button("access", act, element("span", "quiet", access.action), element("code", "", access.text),
+  return button("access", act, element("span", "quiet", access.action),
+                element("code", "", access.text),
                 element("span", "figure", chip("", `${width} B`), " ", chip(tone, figure)),
                 ...(why.length > 0 ? [element("span", "aside", why.join(": "))] : []));
 }

@@ -5,11 +5,16 @@ const byId = (id) => document.getElementById(id);
 const state = { file: null, launcher: null, kernel: null, chosen: null };
 const rows = { source: [], code: [] };
 
+const keywords = String.raw`__\w+__ u?int\d+_t size_t auto bool break case char class const
+  constexpr continue do double else enum extern float for goto if inline int long namespace restrict
+  return short signed static static_cast struct switch template typedef typename unsigned using void
+  while`.split(/\s+/).join("|");
 const token = new RegExp([
-  /(?<comment>\/\/.*|\/\*[^]*?\*\/)/, /(?<string>"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n]){1,4}')/,
-  /(?<number>\b\d[\w.']*)/,
-  /(?<keyword>^[ \t]*#[ \t]*\w+|\b(?:__\w+__|u?int\d+_t|size_t|auto|bool|break|case|char|class|const|constexpr|continue|do|double|else|enum|extern|float|for|goto|if|inline|int|long|namespace|restrict|return|short|signed|static|static_cast|struct|switch|template|typedef|typename|unsigned|using|void|while)\b)/,
-].map((it) => it.source).join("|"), "gm");
+  String.raw`(?<comment>//.*|/\*[^]*?\*/)`,
+  String.raw`(?<string>"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n]){1,4}')`,
+  String.raw`(?<number>\b\d[\w.']*)`,
+  String.raw`(?<keyword>^[ \t]*#[ \t]*\w+|\b(?:${keywords})\b)`,
+].join("|"), "gm");
 
 // One element for each line of the text, in colour.
 function coloured(text) {
@@ -56,7 +61,8 @@ const loopsAt = (line) =>
 function linesFrom(launcher, line) {
   const last = Math.max(line, ...loopsAt(line).map((it) => it.last_line));
   const comes = (it) => it.file === state.file && line <= it.line && it.line <= last;
-  return launcher.listing.map((_, at) => at + 1).filter((at) => originsOf(launcher, at).some(comes));
+  const all = launcher.listing.map((_, at) => at + 1);
+  return all.filter((at) => originsOf(launcher, at).some(comes));
 }
 
 function counterparts(row) {
@@ -76,7 +82,8 @@ function mark(name, marked) {
 function reveal(row, margin = 0.3) {
   const pane = byId(row.dataset.pane);
   let height = row.offsetHeight;
-  for (let it = row.nextSibling; it?.matches(".why"); it = it.nextSibling) height += it.offsetHeight + 6;
+  for (let it = row.nextSibling; it?.matches(".why"); it = it.nextSibling)
+    height += it.offsetHeight + 6;
   const room = Math.max(0, pane.clientHeight - height);
   const top = row.offsetTop - pane.scrollTop;
   if (top < 0 || top > room) pane.scrollTop = row.offsetTop - room * (margin ?? (top > 0 ? 1 : 0));
@@ -90,10 +97,11 @@ function noteRow({ location, message }) {
     choose(rows.source[location.line - 1]);
     byId("source").focus();
   };
-  return element("div", "", button("place", go, `${name}${location.line}:${location.column}`), " ", message);
+  const place = button("place", go, `${name}${location.line}:${location.column}`);
+  return element("div", "", place, " ", message);
 }
 
-// The reasons stand under a loop that is not parallel, and under any that is chosen.
+// The reasons stand under a serial or refused loop, and under any other while it is chosen.
 function addVerdict(loop) {
   const row = rows.source[loop.location.line - 1];
   if (!row.querySelector(".verdicts")) row.append(element("span", "verdicts"));
@@ -138,9 +146,15 @@ function showKernel(kernel) {
   mark("in-kernel", kernel ? rows.code.slice(kernel.lines[0] - 1, kernel.lines[1]) : []);
   const showLine = (line) => choose(rows.code[line - 1]);
   byId("details").replaceChildren(
-    ...(kernel ? kernelDetails(kernel, report.target, showLine) : [element("p", "quiet", "There is no kernel.")]),
-    ...(state.launcher?.caveats ?? []).map((it) => element("div", "message", it)), ...messageRows());
+    ...(kernel ? kernelDetails(kernel, report.target, showLine)
+               : [element("p", "quiet", "There is no kernel.")]),
+    ...(state.launcher?.caveats ?? []).map((it) => element("div", "message", it)),
+    ...messageRows());
   byId("details").scrollTop = 0;
+}
+
+function showKernelAt(line) {
+  showKernel(state.launcher.kernels.find((it) => isIn(it, line)) ?? state.kernel);
 }
 
 function goToKernel(kernel) {
@@ -169,10 +183,12 @@ function showOtherSide(row) {
   const line = numberOf(row);
   if (row.dataset.pane === "code") {
     const origins = originsOf(state.launcher, line);
-    if (origins.length > 0 && !origins.some((it) => it.file === state.file)) showFile(origins[0].file);
-    showKernel(state.launcher.kernels.find((it) => isIn(it, line)) ?? state.kernel);
+    if (origins.length > 0 && !origins.some((it) => it.file === state.file))
+      showFile(origins[0].file);
+    showKernelAt(line);
   } else if (state.launcher) {
-    const owner = [state.launcher, ...report.launchers].find((it) => linesFrom(it, line).length > 0);
+    const candidates = [state.launcher, ...report.launchers];
+    const owner = candidates.find((it) => linesFrom(it, line).length > 0);
     if (owner) showLauncher(owner);
   }
 }
@@ -198,11 +214,12 @@ function choose(row, margin) {
   const nearest = nearestOf(linked);
   if (!nearest) return;
   reveal(nearest);
-  if (isSource) showKernel(state.launcher.kernels.find((it) => isIn(it, numberOf(nearest))) ?? state.kernel);
+  if (isSource) showKernelAt(numberOf(nearest));
 }
 
 function nearestOf(linked) {
-  const isInKernel = (row) => row.dataset.pane === "code" && state.kernel && isIn(state.kernel, numberOf(row));
+  const isInKernel = (row) =>
+    row.dataset.pane === "code" && state.kernel && isIn(state.kernel, numberOf(row));
   return linked.find(isInKernel) ?? linked[0];
 }
 
@@ -245,8 +262,8 @@ function paneKeys(pane) {
 
 function onKeys(node, actions) {
   node.addEventListener("keydown", (event) => {
-    const isPlain = !event.ctrlKey && !event.metaKey && !event.altKey && event.target.tagName !== "SELECT";
-    if (!isPlain || !Object.hasOwn(actions, event.key)) return;
+    const isModified = event.ctrlKey || event.metaKey || event.altKey;
+    if (isModified || event.target.matches("select") || !Object.hasOwn(actions, event.key)) return;
     event.preventDefault();
     actions[event.key]();
   });
@@ -265,7 +282,8 @@ function listen() {
   }
   onKeys(byId("kernels"), { ArrowLeft: () => stepKernel(-1), ArrowRight: () => stepKernel(1) });
   onKeys(document, {
-    n: () => stepLinked(1), p: () => stepLinked(-1), "[": () => stepKernel(-1), "]": () => stepKernel(1),
+    n: () => stepLinked(1), p: () => stepLinked(-1),
+    "[": () => stepKernel(-1), "]": () => stepKernel(1),
   });
   byId("files").addEventListener("change", (event) => showFile(event.target.value));
   byId("launchers").addEventListener("change", (event) => {

@@ -30,8 +30,8 @@ class Page(InFolder):
     def tearDown(self):
         self.assertEqual(self.browser.heard("Runtime.exceptionThrown"), [])
         self.assertEqual(self.browser.heard("Log.entryAdded"), [])
-        self.assertEqual([it["request"]["url"] for it in self.browser.heard("Network.requestWillBeSent")],
-                         [self.page.as_uri()])
+        requests = self.browser.heard("Network.requestWillBeSent")
+        self.assertEqual([it["request"]["url"] for it in requests], [self.page.as_uri()])
 
     def texts(self, selector):
         return [it.strip() for it in self.browser.each(f"{selector} .text")]
@@ -93,6 +93,12 @@ class Page(InFolder):
         self.open(SAMPLES / "transpose.c", "--target", "hip")
         self.assertEqual(sorted(lane for lane, _ in self.marks()), list(range(64)))
 
+    def test_shows_the_cpus_code(self):
+        arguments = (SAMPLES / "saxpy.c", "--target", "cpu")
+        page = self.open(*arguments)
+        self.assertEqual(page.each("#code .text"), output("gen", *arguments).splitlines())
+        self.assertTrue(any("y[i] += a * x[i];" in it for it in self.texts("#code .in-kernel")))
+
     def test_follows_a_reason_and_changes_launcher(self):
         page = self.open(VERDICTS)
         page.click(".why.serial .place")
@@ -107,7 +113,7 @@ class Page(InFolder):
         self.assertEqual(page.value(BACKGROUND), "rgb(255, 255, 255)")
 
     def test_keeps_the_users_text_as_text(self):
-        lines = ["// </script><script>window.ran = 1</script><!-- <script> /*SCRIPT*/ &amp; \u2028 é",
+        lines = ["// </script><script>window.ran = 1</script><!--<script>/*SCRIPT*/&amp;\u2028é",
                  'const char* s = "</SCRIPT ><img src=x onerror=\'window.ran = 1\'>";',
                  "void f(int n, int* x) { for (int i = 0; i < n; i++) x[i] = 0; }"]
         source = self.folder / "<b>&\".c"

@@ -38,7 +38,8 @@ def kernels(*arguments):
 
 def in_brief(loop):
     words = [loop["verdict"], loop["run_by"]]
-    words += [f"{it['into']}:{'atomic' * it['atomic']}{it['operation']}" for it in loop["reductions"]]
+    words += [f"{it['into']}:{'atomic' * it['atomic']}{it['operation']}"
+              for it in loop["reductions"]]
     words += ["drop-in"] * loop["needs_drop_in"]
     words += [f"if:{loop['if_selected']}"] * bool(loop["if_selected"])
     return " ".join(words)
@@ -108,7 +109,17 @@ class Verdicts(InFolder):
         strict, = report(SAMPLES / "dot.c", "--strict-fp")["loops"]
         self.assertEqual(in_brief(strict), "serial one_thread")
         self.assertEqual([bool(it["location"]) for it in strict["notes"]], [True, True])
-        self.assertEqual(kernels(SAMPLES / "saxpy.c", "--assume-no-overlap").keys(), {"saxpy_kernel"})
+        self.assertEqual(kernels(SAMPLES / "saxpy.c", "--assume-no-overlap").keys(),
+                         {"saxpy_kernel"})
+
+    def test_follow_the_target(self):
+        for function, expected in {
+            "rows": ["parallel threads", "reduction lanes top:max", "parallel lanes"],
+            "running": ["serial one_thread"],
+            "bins": ["reduction threads counts:+"],
+        }.items():
+            self.assertEqual(list(map(in_brief, loops_of(function, "--target", "cpu"))), expected)
+        self.assertEqual(loops_of("reordered", "--target", "cpu")[2]["run_by"], "tiles")
 
     def test_cover_marked_blocks_refusals_and_headers(self):
         self.write("zero.h", "static void zero(int n, int* x) {\n  while (n--) x[n] = 0;\n}\n"
@@ -150,17 +161,19 @@ class Kernels(unittest.TestCase):
                          [("load", "in", 4, 4), ("store", "out", 4, 4)])
         self.assertEqual([(it["conflict_degree"], it["lane_offsets"][1] - it["lane_offsets"][0])
                           for it in tiled["shared_accesses"]], [(1, 4), (1, 33 * 4)])
-        self.assertEqual([it["conflict_degree"] for it in found["transpose_narrow"]["shared_accesses"]],
-                         [None, None])
+        narrow = found["transpose_narrow"]["shared_accesses"]
+        self.assertEqual([it["conflict_degree"] for it in narrow], [None, None])
 
     def test_have_only_their_own_rewrites(self):
         def having(words, applied):
-            return {name for name, kernel in kernels(SAMPLES / "sgemm.c").items()
-                    for it in kernel["rewrites"] if words in it["message"] and it["applied"] == applied}
+            return {name.removeprefix("sgemm_")
+                    for name, kernel in kernels(SAMPLES / "sgemm.c").items()
+                    for it in kernel["rewrites"]
+                    if words in it["message"] and it["applied"] == applied}
 
-        self.assertEqual(having("pipelined", True), {"sgemm_kernel", "sgemm_part", "sgemm_small_tiles"})
-        self.assertEqual(having("cut into parts", True), {"sgemm_untiled_part", "sgemm_untiled_combine"})
-        self.assertEqual(having("the body has a loop", False), {"sgemm_untiled_part", "sgemm_untiled"})
+        self.assertEqual(having("pipelined", True), {"kernel", "part", "small_tiles"})
+        self.assertEqual(having("cut into parts", True), {"untiled_part", "untiled_combine"})
+        self.assertEqual(having("the body has a loop", False), {"untiled_part", "untiled"})
 
     def test_say_why_nests_stay_apart(self):
         self.assertEqual([name for name, kernel in kernels(VERDICTS).items()
@@ -170,14 +183,20 @@ class Kernels(unittest.TestCase):
     def test_use_the_facts_of_the_target(self):
         hip = kernels(SAMPLES / "saxpy.c", "--target", "hip")["saxpy_kernel"]
         self.assertEqual(hip["when"], ["n > 0"])
-        self.assertEqual([hip["global_accesses"][-1][it] for it in ("lanes", "least_sectors")], [64, 32])
+        store = hip["global_accesses"][-1]
+        self.assertEqual((store["lanes"], store["least_sectors"]), (64, 32))
+
+    def test_on_the_cpu_have_workgroups_and_no_warps(self):
+        kernel = kernels(SAMPLES / "saxpy.c", "--target", "cpu")["saxpy_kernel"]
+        self.assertRegex(kernel["grid"], r"^workgroups that share \[0, n\) in multiples of \d+$")
+        self.assertEqual(kernel["global_accesses"], [])
 
 
 class Command(InFolder):
     def test_prints_a_verdict_at_each_place(self):
         text = output("explain", "sgemm.c", cwd=SAMPLES)
         self.assertIn("\nsgemm.c:5:7: loop 'p' in sgemm: reduction of 'sum' by +\n", text)
-        self.assertIn("load b_from[n * at * 4]\n                16 bytes; 16 to 17 sectors\n", text)
+        self.assertIn("load b[p * n + j]\n                4 bytes; 4 to 5 sectors\n", text)
 
     def test_documents_every_field_of_its_json(self):
         self.assertEqual(report(VERDICTS)["version"], 1)
@@ -187,7 +206,8 @@ class Command(InFolder):
     def test_takes_a_file_with_no_loop_but_not_one_that_is_broken(self):
         self.assertEqual(report(self.write("empty.c", ""))["loops"], [])
         self.assertIn("There are none.", output("explain", self.write("flat.c", "int x;")))
-        result = heddle("explain", self.write("broken.c", "void f( {"), "--html", self.folder / "out")
+        broken = self.write("broken.c", "void f( {")
+        result = heddle("explain", broken, "--html", self.folder / "out")
         self.assertEqual((result.returncode, result.stdout), (1, ""))
         self.assertIn("[invalid-source]", result.stderr)
         self.assertFalse((self.folder / "out").exists())
@@ -195,7 +215,8 @@ class Command(InFolder):
     def test_writes_the_same_page_in_any_folder(self):
         self.write("transpose.c", (SAMPLES / "transpose.c").read_text())
         for _ in range(2):
-            self.assertEqual(output("explain", "transpose.c", "--html", "page", cwd=self.folder), "")
+            said = output("explain", "transpose.c", "--html", "page", cwd=self.folder)
+            self.assertEqual(said, "")
         self.assertEqual((self.folder / "page").read_text(),
                          output("explain", "transpose.c", "--html", "-", cwd=SAMPLES))
 
