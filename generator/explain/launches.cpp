@@ -211,8 +211,10 @@ class LaunchFinder {
     for (const Expr& argument : shares.arguments) {
       const Call* axis = as_helper(argument, "axis");
       if (!axis) continue;
-      axes.push_back(fmt::format("[{}, {}) in multiples of {}", plain_text(axis->arguments[0]),
-                                 plain_text(axis->arguments[1]), plain_text(axis->arguments[2])));
+      axes.push_back(
+          fmt::format("[{}, {})", plain_text(axis->arguments[0]), plain_text(axis->arguments[1])));
+      if (evaluate(axis->arguments[2]) != 1)
+        axes.back() += " in multiples of " + plain_text(axis->arguments[2]);
     }
     return fmt::format("workgroups that share {}", fmt::join(axes, ", and "));
   }

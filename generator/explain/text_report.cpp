@@ -24,7 +24,7 @@ class TextWriter {
   explicit TextWriter(const Report& report) : report_(report) {}
 
   std::string write() && {
-    line("Loops, for {} ({})", name_of(report_.target->platform), report_.target->arch);
+    line("Loops, for {}", report_.target->arch);
     if (report_.loops.empty()) line("\nThere are none.");
     for (const LoopReport& loop : report_.loops) write(loop);
     for (const LauncherReport& launcher : report_.launchers) write(launcher);
