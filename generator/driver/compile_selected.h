@@ -20,12 +20,6 @@ std::optional<Compiled> compile_selected(const ir::Function& function, const Tun
                                          Diagnostics& diagnostics,
                                          const CompileObserver& after_each = {});
 
-inline std::optional<Compiled> compile_selected(const ir::Function& function,
-                                                const Options& options, bool partial,
-                                                Diagnostics& diagnostics) {
-  return compile_selected(function, {}, options, partial, diagnostics);
-}
-
 // Says that the inputs have nothing to translate.
 Diagnostic nothing_selected(Severity severity);
 

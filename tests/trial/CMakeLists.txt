@@ -1,0 +1,20 @@
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+
+# The real search, on a card that only pretends to take time.
+add_executable(pretend_tune pretend_card.cpp ${PROJECT_SOURCE_DIR}/templates/trial/main.cpp)
+heddle_configure(pretend_tune)
+target_link_libraries(pretend_tune PRIVATE ${CMAKE_DL_LIBS})
+
+function(heddle_trial_tests file)
+  foreach(subject IN LISTS ARGN)
+    add_test(NAME trial/${subject}
+             COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/${file} ${subject})
+    set_tests_properties(trial/${subject} PROPERTIES
+      ENVIRONMENT "HEDDLE=$<TARGET_FILE:heddle>;PRETEND_TUNE=$<TARGET_FILE:pretend_tune>"
+      SKIP_REGULAR_EXPRESSION "OK \\(skipped")
+  endforeach()
+endfunction()
+
+heddle_trial_tests(verify_test.py Samples Faults Floats Inputs Targets)
+heddle_trial_tests(timing_test.py NoGpu Bench Search ExportedTune)
+heddle_trial_tests(settings_test.py Settings TuningFile)

@@ -1,0 +1,172 @@
+#include "generator/trial/candidates.h"
+
+#include <algorithm>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+
+#include "generator/analysis/address_model.h"
+#include "generator/driver/compile_selected.h"
+#include "generator/driver/target_files.h"
+#include "generator/lower/pad_shared.h"
+#include "ir/rewrite.h"
+#include "ir/simplify.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+using Tunings = std::vector<Tuning>;
+
+// A block of fewer than 64 threads leaves a multiprocessor idle, and over 512 too few registers.
+Tunings dot_shapes() {
+  constexpr int least_threads = 64;
+  constexpr int most_threads = 512;
+  Tunings shapes;
+  for (const auto& [thread_rows, thread_columns] :
+       {std::pair{8, 8}, {16, 8}, {8, 16}, {8, 4}, {4, 8}, {4, 4}}) {
+    for (const int rows : {128, 64, 256, 32}) {
+      for (const int columns : {128, 64, 256, 32}) {
+        const int threads = rows / thread_rows * (columns / thread_columns);
+        if (threads < least_threads || threads > most_threads || rows > 4 * columns ||
+            columns > 4 * rows)
+          continue;
+        shapes.push_back({.tile_rows = rows,
+                          .tile_columns = columns,
+                          .thread_rows = thread_rows,
+                          .thread_columns = thread_columns});
+      }
+    }
+  }
+  return shapes;
+}
+
+Tunings transpose_shapes() {
+  Tunings shapes;
+  for (const int rows : {32, 64, 128, 16}) {
+    for (const int columns : {128, 64, 256, 32})
+      shapes.push_back({.tile_rows = rows, .tile_columns = columns});
+  }
+  return shapes;
+}
+
+const Tunings pipelines = {{.tile_depth = 8}, {.tile_depth = 8, .stages = 4},  {.stages = 2},
+                           {.stages = 4},     {.tile_depth = 32, .stages = 2}, {.tile_depth = 32}};
+const Tunings vector_widths = {{.vector_bytes = 8}, {.vector_bytes = 4}};
+const Tunings block_sizes = {
+    {.threads = 256}, {.threads = 128}, {.threads = 512}, {.threads = 64}, {.threads = 1024}};
+
+int worst_conflict(const Kernel& kernel, const Target& target) {
+  int worst = 1;
+  visit_stmts(kernel.body, [&](const Stmt& stmt) {
+    const auto* it = stmt.as<Allocate>();
+    if (it == nullptr || it->memory != Memory::Shared) return;
+    std::vector<int64_t> extents;
+    extents.reserve(it->extents.size());
+    for (const Expr& extent : it->extents) extents.push_back(evaluate(extent).value());
+    for (const SharedAccess& access : shared_accesses(kernel, it->array, target)) {
+      worst = std::max(
+          worst,
+          conflict_degree(access, extents, it->array.type.element_bytes(), target).value_or(1));
+    }
+  });
+  return worst;
+}
+
+struct Variant {
+  std::string source;
+  std::set<RootOperation> roots;
+  int conflict = 1;
+};
+
+class Search {
+ public:
+  Search(const Subject& subject, const Options& options)
+      : piece_(subject.piece),
+        options_(options),
+        by_hand_(options.tuning.by_hand),
+        usual_(variant_for({}).value()) {
+    sources_.insert(usual_.source);
+    found_.kept.push_back({by_hand_});
+  }
+
+  Candidates run(const Tuning& earlier) && {
+    add(earlier, -1, /*may_conflict=*/true);
+    const bool has_dot = usual_.roots.contains(RootOperation::Dot);
+    if (has_dot) add_all(dot_shapes(), {}, -1);
+    if (usual_.roots.contains(RootOperation::Transpose)) add_all(transpose_shapes(), {}, -1);
+    if (!has_dot) add_all(vector_widths, {}, -1);
+    const int shapes = static_cast<int>(found_.kept.size());
+    for (int shape = 0; shape < shapes; ++shape) {
+      add_all(has_dot ? pipelines : block_sizes, Tuning(found_.kept[shape].tuning), shape);
+    }
+    return std::move(found_);
+  }
+
+ private:
+  std::optional<Variant> variant_for(const Tuning& tuning) const {
+    Variant variant;
+    const std::vector<Pass> passes = passes_for(options_.target->platform);
+    const auto padding = std::ranges::find(passes, &pad_shared, &Pass::run);
+    const auto observe = [&](std::string_view pass, const Program& program,
+                             const PassContext& context) {
+      if (pass != padding->name) return;
+      visit_stmts(program.host.body, [&](const Stmt& stmt) {
+        const auto* kernel = stmt.as<Kernel>();
+        if (kernel == nullptr) return;
+        variant.roots.insert(kernel->root);
+        variant.conflict = std::max(variant.conflict, worst_conflict(*kernel, context.target));
+      });
+    };
+    Diagnostics refusals;
+    const auto compiled = compile_selected(*piece_.function, filled_from(piece_.tuning, tuning),
+                                           options_, false, refusals, observe);
+    if (!compiled) return std::nullopt;
+    variant.source = emit_source({compiled->lowered}, options_);
+    return variant;
+  }
+
+  void add_all(const Tunings& tunings, const Tuning& base, int parent) {
+    for (const Tuning& tuning : tunings) add(filled_from(tuning, base), parent);
+  }
+
+  void add(const Tuning& tuning, int parent, bool may_conflict = false) {
+    // What the pragma fixes has no place in the file.
+    const Tuning chosen = without(filled_from(by_hand_, tuning), piece_.tuning);
+    std::optional<Variant> variant = variant_for(chosen);
+    if (!variant) {
+      ++found_.impossible;
+    } else if (variant->conflict > usual_.conflict && !may_conflict) {
+      ++found_.conflicting;
+    } else if (sources_.insert(variant->source).second) {
+      found_.kept.push_back({chosen, parent, std::move(variant->source)});
+    }
+  }
+
+  static Tuning without(Tuning tuning, const Tuning& fixed) {
+    for (const Setting& setting : all_settings) {
+      if (!setting.is_in(fixed)) continue;
+      tuning.*setting.first = 0;
+      if (setting.second != nullptr) tuning.*setting.second = 0;
+    }
+    return tuning;
+  }
+
+  const Piece& piece_;
+  const Options& options_;
+  Tuning by_hand_;
+  Variant usual_;
+  std::set<std::string> sources_;
+  Candidates found_;
+};
+
+}  // namespace
+
+Candidates find_candidates(const Subject& subject, const Tuning& earlier, const Options& options) {
+  Options quiet = options;
+  quiet.dump_after.clear();
+  return Search(subject, quiet).run(earlier);
+}
+
+}  // namespace heddle

@@ -1,0 +1,104 @@
+// What the generated footprints, counts and surveys call.
+#pragma once
+
+#include <type_traits>
+#include <utility>
+
+#include "subject.h"
+
+namespace heddle_trial {
+
+class Probe;
+
+enum class Touch : uint8_t { Read, Write, Peek };
+
+// These two throw.
+[[noreturn]] void is_undefined();
+[[noreturn]] void give_up(Probe&);
+
+void touch(Probe&, Touch, const void* base, int64_t index, int bytes, bool is_float, void* value);
+bool first_attempt(Probe&);
+void spend(Probe&);  // Once a trip of any loop, which thus cannot run for ever.
+void count(Probe&, int tally, double amount);
+void would_launch(Probe&, int kernel);
+
+// Stands before each launch in the code on trial.
+void launching(const char* kernel);
+
+template <typename T>
+T touched(Probe& probe, Touch how, const T* base, int64_t index) {
+  T value{};
+  touch(probe, how, base, index, sizeof(T), std::is_floating_point<T>::value, &value);
+  return value;
+}
+
+// The names that a footprint uses. A cell that may be touched must exist too.
+namespace footprint {
+
+using heddle_trial::first_attempt;
+using heddle_trial::give_up;
+
+// clang-format off
+template <typename T> void read(Probe& p, const T* a, int64_t i) { touched(p, Touch::Read, a, i); }
+template <typename T> void write(Probe& p, const T* a, int64_t i) { touched(p, Touch::Write, a, i); }
+template <typename T> T peek(Probe& p, const T* a, int64_t i) { return touched(p, Touch::Peek, a, i); }
+template <typename T> void may_read(Probe& p, const T* a, int64_t i) { read(p, a, i); }
+template <typename T> void may_write(Probe& p, const T* a, int64_t i) { write(p, a, i); }
+template <typename T> T may_peek(Probe& p, const T* a, int64_t i) { return peek(p, a, i); }
+template <typename T> void fields(Probe&, const T*) {}
+template <typename... Ts> bool all_on_device(Probe&, const Ts*...) { return false; }
+// clang-format on
+
+}  // namespace footprint
+
+// Integer arithmetic that stops where C's is undefined.
+template <char Operator, typename T>
+T checked(T left, T right) {
+  T result = 0;
+  const bool overflows = Operator == '+'   ? __builtin_add_overflow(left, right, &result)
+                         : Operator == '-' ? __builtin_sub_overflow(left, right, &result)
+                                           : __builtin_mul_overflow(left, right, &result);
+  if (overflows) is_undefined();
+  return result;
+}
+
+template <typename T>
+T divisor(T value) {
+  if (value == 0) is_undefined();
+  return value;
+}
+
+inline int64_t below(int64_t value, int64_t end) {
+  if (value < 0 || value >= end) is_undefined();
+  return value;
+}
+
+// Stands for a value that a kernel may have written.
+template <typename T>
+T unforeseeable(Probe& probe) {
+  give_up(probe);
+}
+
+template <typename Result, typename... Parameters, size_t... At>
+Result call_with(Result (*function)(Parameters...), Arguments values, std::index_sequence<At...>) {
+  return function(*static_cast<std::remove_reference_t<Parameters>*>(values[At])...);
+}
+
+template <typename Result, typename... Parameters>
+Result call_with(Result (*function)(Parameters...), Arguments values) {
+  return call_with(function, values, std::index_sequence_for<Parameters...>());
+}
+
+// An array of structs is one value, and a parameter for each type in it.
+template <auto Function, size_t... At>
+void probe_by(Arguments values) {
+  call_with(Function, values, std::index_sequence<At...>());
+}
+
+template <auto Launcher>
+int launch_by(void* other, Arguments values) {
+  return call_with(other != nullptr ? reinterpret_cast<decltype(Launcher)>(other) : Launcher,
+                   values);
+}
+
+}  // namespace heddle_trial
