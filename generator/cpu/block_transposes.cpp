@@ -12,12 +12,14 @@ namespace {
 
 using namespace ir;
 
-constexpr int64_t tile_extent = 128;
+// Long along the stores, which gain most from long runs.
+constexpr int64_t tile_rows = 256;
+constexpr int64_t tile_columns = 128;
 constexpr int64_t line_bytes = 64;
 // With fewer rows or columns, the loops as they are keep every line in cache until it is used up.
 constexpr int64_t least_extent = 16;
 // Rows are too short for the hardware to see them coming.
-constexpr int64_t rows_ahead = 4;
+constexpr int64_t rows_ahead = 8;
 constexpr size_t most_tiles = 4;
 
 std::vector<Access> crossing_loads(const Nest& nest, size_t load_loop) {
@@ -54,17 +56,16 @@ Block block_in_kernel(KernelSite& site) {
   if (site.kernel.root != RootOperation::Transpose) return site.unchanged();
   const Nest& nest = site.nest;
   const size_t load_loop = nest.loops.size() - 2;
-  const Expr extent = named_extent("tile_extent", tile_extent);
-  const Tile along_loads(nest.loops[load_loop], extent, site.names);
-  const Tile along_stores(nest.loops.back(), extent, site.names);
+  const Tile along_loads(nest.loops[load_loop], named_extent("tile_columns", tile_columns),
+                         site.names);
+  const Tile along_stores(nest.loops.back(), named_extent("tile_rows", tile_rows), site.names);
 
   ThreadMemory memory(site);
   Block fill_row;
   Block body = nest.body;
   for (const Access& access : crossing_loads(nest, load_loop)) {
-    const int64_t pitch = tile_extent + line_bytes / access.array.type.element_bytes();
-    const Var tile =
-        memory.add(access.array, "tile", access.array.type.scalar, tile_extent * pitch);
+    const int64_t pitch = tile_columns + line_bytes / access.array.type.element_bytes();
+    const Var tile = memory.add(access.array, "tile", access.array.type.scalar, tile_rows * pitch);
     const Expr place = along_stores.offset() * pitch + along_loads.offset();
     const Expr cell = load(access.array, {access.subscript});
     fill_row.push_back(prefetch(access, along_stores, along_loads));

@@ -17,6 +17,7 @@
 #include "generator/schedule/simplify_program.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
+#include "ir/uses.h"
 
 namespace heddle {
 namespace {
@@ -72,6 +73,23 @@ Program suit_compilers(Program program, const PassContext& /*context*/) {
   return program;
 }
 
+// The guard has kept apart all of a parallel kernel's arrays but those that may work in place.
+Program outline_with_restrict(Program program, const PassContext& context) {
+  std::vector<Kernel> kernels;
+  visit_stmts(program.host.body, [&](const Stmt& stmt) {
+    if (const auto* it = stmt.as<Kernel>()) kernels.push_back(*it);
+  });
+  program = outline_kernels(std::move(program), context);
+  for (size_t at = 0; at < kernels.size(); ++at) {
+    const VarSet in_place = used_vars(all_of(kernels[at].in_place));
+    for (Parameter& it : program.kernels[at].parameters) {
+      it.is_restrict = kernels[at].root != RootOperation::None && it.var.type.is_pointer() &&
+                       !in_place.contains(it.var.name);
+    }
+  }
+  return program;
+}
+
 constexpr auto passes = std::to_array<Pass>({
     {"form-kernels", form_kernels},
     {"drop-waits", drop_waits},
@@ -92,7 +110,7 @@ constexpr auto passes = std::to_array<Pass>({
     {"fill-lanes", fill_lanes},
     {"suit-compilers", suit_compilers},
     {"simplify-program", simplify_program},
-    {"outline-kernels", outline_kernels},
+    {"outline-kernels", outline_with_restrict},
 });
 
 }  // namespace

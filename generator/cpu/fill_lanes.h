@@ -1,12 +1,9 @@
-// Readies each innermost loop for the host's vectorizer. One whose iterations are independent is
-// marked so. Reductions that a compiler may not regroup get lanes of partial results:
+// Readies each innermost loop for the host's vectorizer.
 //
-//   for c < n: sum += x[c]    =>    for c in whole blocks: for lane: sum_lanes[lane] += x[c + lane]
-//                                   sum += the sum of the lanes
-//                                   for the rest of c: sum += x[c]
+//   for c: y[c] = x[c] * s    =>    parallel c: y[c] = x[c] * s
+//   for c: sum += x[c]        =>    as in reduce_in_lanes.h
 //
-// In a contest each lane also keeps its winner's position, which decides ties as the C does. Lanes
-// depend on the loop's bounds alone, never on alignment or on the vectors' width.
+// Short loops inside those are unrolled, and the loops around them become serial.
 #pragma once
 
 #include "generator/driver/pass.h"

@@ -38,13 +38,22 @@ bool is_short_loop(const Stmt& stmt) { return stmt.as<ForLoop>() && !holds_long_
 
 bool holds_long_loop(const Block& block) { return copies_in(block) > most_short_copies; }
 
+Block with_loops_unrolled(const Block& block) {
+  return rewrite_stmts(block, [](const Stmt& stmt) -> Block {
+    if (!stmt.as<ForLoop>()) return {stmt};
+    ForLoop loop = *stmt.as<ForLoop>();
+    loop.binding = Binding::Unrolled;
+    return {make(loop, stmt.location())};
+  });
+}
+
 bool is_library_call(const Expr& expr) {
-  constexpr std::array instructions = {"ceil",      "copysign", "fabs", "floor", "fma",
-                                       "nearbyint", "rint",     "sqrt", "trunc"};
+  constexpr std::array inlined = {"ceil", "copysign",  "fabs", "floor", "fma",  "fmax",
+                                  "fmin", "nearbyint", "rint", "sqrt",  "trunc"};
   const auto* it = expr.as<Call>();
   return it && !it->callee.starts_with("heddle::") && it->callee != workgroup_callee &&
-         std::ranges::none_of(instructions, [&](const char* name) {
-           return it->callee.starts_with(name) || it->callee.starts_with("fmin");
+         std::ranges::none_of(inlined, [&](const std::string& name) {
+           return it->callee == name || it->callee == name + "f";
          });
 }
 

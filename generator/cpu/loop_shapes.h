@@ -14,6 +14,9 @@ namespace heddle {
 bool is_short_loop(const ir::Stmt& stmt);
 bool holds_long_loop(const ir::Block& block);
 
+// For a block whose loops are all short.
+ir::Block with_loops_unrolled(const ir::Block& block);
+
 // Whether the function is one of libm's that stay a call, and so keep a loop scalar.
 bool is_library_call(const ir::Expr& expr);
 

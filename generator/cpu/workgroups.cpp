@@ -20,7 +20,7 @@ using namespace ir;
 constexpr int64_t element_workload = 64;
 constexpr int64_t transpose_workload = 64;
 // With fewer iterations side by side, each runs its own loops.
-constexpr int64_t narrowest_strip = 4;
+constexpr int64_t narrowest_strip = 8;
 // Enough results to repay packing their operands.
 constexpr int64_t dot_columns_workload = 128;
 constexpr int64_t dot_rows_workload = 48;

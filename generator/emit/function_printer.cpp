@@ -154,7 +154,9 @@ class FunctionPrinter {
         continue;
       }
       const bool keeps_spelling = role_ != Role::Kernel || !is_retyped(it);
+      const bool is_restrict = style_.is_for_cpu && role_ == Role::Kernel && it.is_restrict;
       items.push_back((keeps_spelling ? declared_type(it) : type_name(it.var.type)) +
+                      (is_restrict ? " __restrict" : "") +
                       shown(identifiers_.declare(it.var.name), used.contains(it.var.name)));
     }
     if (role_ == Role::Launcher && !style_.is_for_cpu) {

@@ -23,16 +23,6 @@ ReduceOp contest_without_nan(ReduceOp op) {
   }
 }
 
-// The sweep with no effect but on the cell of `reduce`, as one thread would run it.
-Block only_updates_of(const Stmt& sweep, const Reduce& reduce) {
-  const VarSet own = declared_vars({sweep});
-  return simplify(in_sequence(rewrite_stmts({sweep}, [&](const Stmt& stmt) -> Block {
-    const auto* other = stmt.as<Reduce>();
-    const bool is_other = other && other->cells != reduce.cells && !uses_any(other->cells[0], own);
-    return is_other || (bodies_of(stmt).empty() && writes_memory({stmt})) ? Block{} : Block{stmt};
-  })));
-}
-
 // Whether what `again` loads is as it was: of a written array, only a cell's one final value.
 bool sees_same_values(const Block& again, const ForLoop& sweep) {
   const std::vector<Access> accesses = accesses_in(sweep.body);
@@ -115,6 +105,15 @@ class SweepRewriter {
 };
 
 }  // namespace
+
+Block only_updates_of(const Stmt& sweep, const Reduce& reduce) {
+  const VarSet own = declared_vars({sweep});
+  return simplify(in_sequence(rewrite_stmts({sweep}, [&](const Stmt& stmt) -> Block {
+    const auto* other = stmt.as<Reduce>();
+    const bool is_other = other && other->cells != reduce.cells && !uses_any(other->cells[0], own);
+    return is_other || (bodies_of(stmt).empty() && writes_memory({stmt})) ? Block{} : Block{stmt};
+  })));
+}
 
 std::optional<Block> with_plain_reductions(const Block& body, Names& names) {
   Block result;

@@ -17,4 +17,7 @@ namespace heddle {
 // least one iteration.
 std::optional<ir::Block> with_plain_reductions(const ir::Block& body, ir::Names& names);
 
+// The sweep with no effect but on the cell of `reduce`, as one thread would run it.
+ir::Block only_updates_of(const ir::Stmt& sweep, const ir::Reduce& reduce);
+
 }  // namespace heddle

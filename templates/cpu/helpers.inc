@@ -1,12 +1,12 @@
 // As in C, a NaN loses to any number. Unlike a call, this can be vectorized.
 template <typename T>
 T lesser(T a, T b) {
-  return a < b || b != b ? a : b;
+  return ((a < b) | (b != b)) ? a : b;
 }
 
 template <typename T>
 T greater(T a, T b) {
-  return a > b || b != b ? a : b;
+  return ((a > b) | (b != b)) ? a : b;
 }
 
 // Half-precision cells travel as their bits.
@@ -24,15 +24,21 @@ uint16_t to_half(T number) {
   return bits;
 }
 
-// Adds neighbouring halves, so that few additions wait for one another.
-template <typename T, int N>
-T sum_of(const T (&lanes)[N]) {
+template <typename T>
+T plus(T a, T b) {
+  return a + b;
+}
+
+// Combines the lanes half with half, so that few operations wait for one another.
+template <auto Combine, typename T, int N>
+T fold(const T (&lanes)[N]) {
   if constexpr (N == 1) {
     return lanes[0];
   } else {
     T halves[N / 2];
-    for (int lane = 0; lane < N / 2; ++lane) halves[lane] = lanes[lane] + lanes[lane + N / 2];
-    return sum_of(halves);
+#pragma GCC unroll 1
+    for (int at = 0; at < N / 2; ++at) halves[at] = Combine(lanes[at], lanes[at + N / 2]);
+    return fold<Combine>(halves);
   }
 }
 
