@@ -49,13 +49,17 @@ Program find_large_dots(Program program, const PassContext& context) {
   return find_dots_where(std::move(program), context, repays_packing);
 }
 
-// Compilers keep these as calls, unless they are told that there are no NaNs.
-Expr with_extreme_inline(const Expr& expr) {
+// Compilers keep fmin as a call unless they are told that there are no NaNs, and signbit is a
+// function of <cmath> that the file would then define.
+Expr with_call_inline(const Expr& expr) {
   const auto* it = expr.as<Call>();
   const std::string name = it ? it->callee : "";
   if (name == "fmin" || name == "fminf") return call(expr.type(), "heddle::lesser", it->arguments);
   if (name == "fmax" || name == "fmaxf") return call(expr.type(), "heddle::greater", it->arguments);
-  return expr;
+  if (name != "signbit") return expr;
+  const Type type{Scalar::F64};
+  return less(call(type, "copysign", {constant(type, 1), cast(type, it->arguments.front())}),
+              constant(type, 0));
 }
 
 // A test at the corner of a triangle may compare an integer with itself, which compilers warn of.
@@ -68,7 +72,7 @@ Expr without_self_comparison(const Expr& expr) {
 
 Program suit_compilers(Program program, const PassContext& /*context*/) {
   program.host.body = rewrite_exprs(simplify(program.host.body), [](const Expr& it) {
-    return without_self_comparison(with_extreme_inline(it));
+    return without_self_comparison(with_call_inline(it));
   });
   return program;
 }

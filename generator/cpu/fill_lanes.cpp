@@ -1,9 +1,11 @@
 #include "generator/cpu/fill_lanes.h"
 
 #include <algorithm>
+#include <optional>
+#include <ranges>
 #include <utility>
 
-#include "generator/analysis/accesses.h"
+#include "generator/analysis/axis_facts.h"
 #include "generator/analysis/dependences.h"
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/sweeps.h"
@@ -13,7 +15,6 @@
 #include "generator/schedule/plain_reductions.h"
 #include "generator/schedule/same_pointers.h"
 #include "ir/rewrite.h"
-#include "ir/simplify.h"
 
 namespace heddle {
 namespace {
@@ -24,6 +25,57 @@ using namespace ir;
 bool needs_lanes(const Reduce& reduce) {
   return reduce.op != ReduceOp::Last &&
          (reduce.values.front().type().is_float() || reduce.cells.size() > 1);
+}
+
+// The subscript with the inner loops' counters at zero, if each moves it by a constant.
+std::optional<Polynomial> without_inner_steps(const Access& access) {
+  if (!access.domain.is_static(access.subscript)) return {};
+  Polynomial index = access.index;
+  for (const Var& counter : access.domain.counters() | std::views::drop(1)) {
+    const auto stride = stride_along(access, counter);
+    if (!stride) return {};
+    index = index - Polynomial(counter) * *stride;
+  }
+  return index;
+}
+
+bool are_a_known_way_apart(const Access& a, const Access& b) {
+  const auto first = without_inner_steps(a);
+  const auto second = without_inner_steps(b);
+  return a.array == b.array && first && second && (*first - *second).as_constant();
+}
+
+// GCC takes the mark to mean that accesses which it cannot compare never meet, even within one
+// iteration, and may then move a store past a later access.
+bool shows_its_order(const Stmt& loop, const std::vector<Expr>& in_place) {
+  const auto may_be_one = [&](const Var& written, const Var& other) {
+    return written == other || std::ranges::any_of(in_place, [&](const Expr& it) {
+             return output_of(it) == written && input_of(it) == other;
+           });
+  };
+  const auto is_repeated = [](const Access& it) { return it.domain.counters().size() > 1; };
+  const std::vector<Access> accesses = accesses_in({loop});
+  for (const Access& store : accesses) {
+    for (const Access& other : accesses) {
+      const bool may_follow = &other > &store || (is_repeated(store) && is_repeated(other));
+      if (store.is_write && may_follow && may_be_one(store.array, other.array) &&
+          !are_a_known_way_apart(store, other)) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
+// GCC drops the mark of a loop whose test branches.
+bool may_branch(const Expr& bound) {
+  bool found = false;
+  visit_exprs(bound, [&](const Expr& node) {
+    const auto* it = node.as<Binary>();
+    found |= node.as<Select>() || node.as<Load>() || (it && it->op > BinaryOp::Mul) ||
+             (node.as<Call>() && node.type().is_value());
+  });
+  return found;
 }
 
 class LaneFiller {
@@ -41,86 +93,62 @@ class LaneFiller {
     const auto* loop = stmt.as<ForLoop>();
     if (const auto* reduce = stmt.as<Reduce>()) return in_sequence(*reduce);
     if (loop && loop->binding == Binding::Team) return {stmt};
-    if (loop && !is_short_loop(stmt) && !holds_long_loop(loop->body)) return innermost(stmt);
+    if (loop && !is_short_loop(stmt) && !holds_long_loop(loop->body))
+      return loop->binding == Binding::Parallel ? vectorized(stmt) : from_serial(stmt);
     StmtNode node = map_bodies(stmt, [&](const Block& body) { return fill(body); }).node();
     auto* outer = std::get_if<ForLoop>(&node.kind);
     if (outer && outer->binding == Binding::Parallel) outer->binding = Binding::Serial;
     return {Stmt(std::move(node))};
   }
 
-  Block innermost(const Stmt& stmt) {
-    if (stmt.as<ForLoop>()->binding == Binding::Parallel) return vectorized(stmt, true);
+  Block from_serial(const Stmt& stmt) {
     // A dot's own serial loops are as they should be.
     if (site_.kernel.root == RootOperation::Dot) return {stmt};
     const Stmt sweep = mark_sweeps({stmt}, site_.context.strict_fp, site_.names).front();
-    if (!as_sweep(sweep)) return in_sequence({stmt});
-    const bool is_independent = stays_parallel_in_place(sweep);
+    if (!as_sweep(sweep) || !stays_parallel_in_place(sweep)) return in_sequence({stmt});
     if (std::ranges::none_of(reductions_out_of({sweep}), restarts_at_nan, &Reduce::op))
-      return vectorized(sweep, is_independent);
+      return vectorized(sweep);
 
-    const auto plain =
-        writes_memory({sweep}) ? std::nullopt : with_plain_reductions({sweep}, site_.names);
-    if (!plain) return in_sequence({stmt});
+    if (writes_memory({sweep})) return in_sequence({stmt});
     Block code;
-    for (const Stmt& part : *plain)
-      append(code, as_sweep(part) ? vectorized(part, true) : Block{part});
+    for (const Stmt& part :
+         with_plain_reductions({sweep}, site_.names).value_or(in_sequence({stmt})))
+      append(code, as_sweep(part) ? vectorized(part) : Block{part});
     return code;
   }
 
-  // The guard lets two arrays be one where the parallel loops allow it, and this was not of them.
+  // The guard lets two arrays be one where the parallel loops allow it, and this is none of them.
   bool stays_parallel_in_place(const Stmt& sweep) const {
     if (!writes_memory({sweep})) return true;
     return std::ranges::all_of(site_.kernel.in_place, [&](const Expr& in_place) {
       const Block same = as_if(in_place, {sweep});
       const LoopVerdict verdict = judge_loop(same, same.front());
-      return verdict.is_parallel() && verdict.assumptions.empty() &&
-             !reads_after_storing(sweep, in_place);
+      return verdict.is_parallel() && verdict.assumptions.empty();
     });
   }
 
-  // A compiler that is told of no dependence may move a load above a store under another name.
-  static bool reads_after_storing(const Stmt& sweep, const Expr& in_place) {
-    bool has_stored = false;
-    for (const Access& access : accesses_in({sweep})) {
-      if (has_stored && access.array == input_of(in_place)) return true;
-      has_stored |= access.is_write && access.array == output_of(in_place);
-    }
-    return false;
-  }
-
-  Block vectorized(const Stmt& stmt, bool is_independent) {
+  Block vectorized(const Stmt& stmt) {
     ForLoop loop = *stmt.as<ForLoop>();
-    const std::vector<Reduce> reductions = reductions_out_of({stmt});
     bool has_call = false;
     visit_exprs(loop.body, [&](const Expr& it) { has_call |= is_library_call(it); });
     // A local array is one piece of memory for all iterations.
-    const bool can_vectorize = is_independent && !has_call && !contains_stmt<Allocate>(loop.body);
-    const bool wants_lanes = std::ranges::any_of(reductions, needs_lanes);
-    if (can_vectorize && wants_lanes) {
+    const bool can_mark = !has_call && !contains_stmt<Allocate>(loop.body) &&
+                          shows_its_order(stmt, site_.kernel.in_place);
+    const bool wants_lanes = std::ranges::any_of(reductions_out_of({stmt}), needs_lanes);
+    if (can_mark && wants_lanes) {
       if (auto code = reduce_in_lanes(stmt, site_)) return *code;
     }
 
     // Clang would take the mark as leave to regroup floats.
-    loop.binding = can_vectorize && !wants_lanes ? Binding::Parallel : Binding::Serial;
+    loop.binding = can_mark && !wants_lanes ? Binding::Parallel : Binding::Serial;
     loop.body = with_loops_unrolled(in_sequence(loop.body));
     Block code;
-    // GCC drops the mark of a loop whose test branches.
-    if (loop.binding == Binding::Parallel && has_branch(loop.end)) {
+    if (loop.binding == Binding::Parallel && may_branch(loop.end)) {
       const Var end = site_.names.derived(loop.counter, "end", loop.counter.type);
       code.push_back(make(Declare{end, std::exchange(loop.end, end)}, stmt.location()));
     }
     code.push_back(make(loop, stmt.location()));
     return code;
-  }
-
-  static bool has_branch(const Expr& bound) {
-    bool found = false;
-    visit_exprs(bound, [&](const Expr& node) {
-      const auto* it = node.as<Binary>();
-      found |= node.as<Select>() || node.as<Load>() || (it && it->op > BinaryOp::Mul) ||
-               (node.as<Call>() && node.type().is_value());
-    });
-    return found;
   }
 
   KernelSite& site_;

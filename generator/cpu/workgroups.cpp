@@ -45,6 +45,13 @@ Block choose_in_kernel(KernelSite& site) {
   };
   if (contains_stmt<Dot>(nest.body))
     return choose(RootOperation::Dot, {dot_columns_workload, dot_rows_workload});
+  // A few trips are no use as a vector loop, and become part of the body of the loop around them.
+  while (nest.loops.size() > 1 &&
+         is_short_loop(Nest{{nest.loops.back()}, nest.body}.to_block().front())) {
+    nest.loops.back().binding = Binding::Serial;
+    nest.body = Nest{{nest.loops.back()}, nest.body}.to_block();
+    nest.loops.pop_back();
+  }
   if (!leaves_partial_results(nest.body)) {
     if (const auto load_loop = crossing_loop(nest)) {
       nest.move_innermost(*load_loop);
