@@ -196,7 +196,12 @@ void add_other_loops(const Findings& findings, std::vector<LoopReport>& loops) {
     for (LoopReport loop : verdicts) {
       const bool is_implied = source == written.end();
       if (listed.contains(place) || !loop.location.file) continue;
-      if (is_implied && loop.runner > Runner::Team) continue;
+      // The short loops of an initializer or a struct's copy would only be noise.
+      const auto is_here = [&](const Diagnostic& it) {
+        return place_of(it.location) == place_of(loop.location);
+      };
+      if (is_implied && loop.runner > Runner::Team && llvm::none_of(findings.messages, is_here))
+        continue;
       loop.last_line = is_implied ? loop.location.line : source->second.end.line;
       if (!is_implied) loop.function = source->second.function;
       if (is_implied) loop.counter.clear();

@@ -87,7 +87,8 @@ void needless(int n, float* x) {
 }
 
 void cleared(int n, int* x) {
-  memset(x, 0, n * sizeof *x);  // => parallel threads
+  memset(x, 0, n * sizeof *x);       // => parallel threads
+  memmove(x, x + 3, n * sizeof *x);  // => serial one_thread
 }
 
 void logged(int times, int n, float* x) {
