@@ -51,6 +51,8 @@ struct Options {
 
   // heddle run
   bool emulate = false;
+  bool time = false;
+  bool managed_heap = false;
   std::string stats_file;
   std::string export_folder;
   std::vector<std::string> program_arguments;

@@ -31,6 +31,7 @@ TEST_F(Usage, HelpHasAnExampleForEachCommand) {
 }
 
 TEST_F(Usage, SlipsGetAHint) {
+  write_file("two.c", read_file("scale.c") + "int twice(int x) { return 2 * x; }");
   const std::vector<std::pair<std::vector<std::string>, std::string>> slips{
       {{"gne", "scale.c"}, "gen"},
       {{"generate", "scale.c"}, "gen"},
@@ -43,6 +44,7 @@ TEST_F(Usage, SlipsGetAHint) {
       {{"gen", "scale.c", "--target=CUDA"}, "cuda"},
       {{"gen", "scale.c", "--dump-after=vectorise"}, "vectorize"},
       {{"gen", "scale.c", "--function=sacle"}, "scale"},
+      {{"gen", "two.c", "--function=scale", "--function=Twice"}, "twice"},
   };
   for (const auto& [arguments, meant] : slips) {
     EXPECT_THAT(heddle(arguments).err, HasSubstr("did you mean '" + meant + "'?"));
