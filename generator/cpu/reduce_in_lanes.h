@@ -15,8 +15,8 @@
 
 namespace heddle {
 
-// The iterations of `loop` share only variables that they Reduce into, with no operation that
-// restarts at a NaN. Nothing if the loop is known to be too short.
-std::optional<ir::Block> reduce_in_lanes(const ir::Stmt& loop, KernelSite& site);
+// The iterations of the loop `stmt` share only variables that they Reduce into, with no operation
+// that restarts at a NaN. Nothing if the loop is known to be too short.
+std::optional<ir::Block> reduce_in_lanes(const ir::Stmt& stmt, KernelSite& site);
 
 }  // namespace heddle

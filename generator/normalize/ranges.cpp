@@ -59,6 +59,13 @@ Range Ranges::of_binary(const Binary& it, const Range& whole_type) const {
     }
     case BinaryOp::Div:
       return b.low > 0 && b.low == b.high ? Range{a.low / b.low, a.high / b.low} : whole_type;
+    case BinaryOp::Mod:
+      return b.low > 0 ? Range{a.low < 0 ? 1 - b.high : 0, b.high - 1} : whole_type;
+    case BinaryOp::BitAnd: return b.low >= 0 ? Range{0, b.high} : whole_type;
+    case BinaryOp::ShiftRight: {
+      const bool is_fixed = b.low == b.high && Range{0, 63}.contains(b);
+      return is_fixed ? Range{a.low >> b.low, a.high >> b.low} : whole_type;
+    }
     default: return whole_type;
   }
 }

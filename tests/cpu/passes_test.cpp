@@ -115,6 +115,16 @@ TEST(Updates, ThatThreadsCannotShareAreSaidToRunOnOne) {
       Not(HasSubstr("one thread")));
 }
 
+TEST(Updates, GetABinForEachCellThatTheyMayReach) {
+  const auto binned = [](const std::string& id) {
+    return lowered("for i in 0L .. n { c[" + id + "] = c[" + id + "] + a[i] }").text;
+  };
+  EXPECT_THAT(binned("i64(i32(bytes[i]) >> 4)"), HasSubstr("$c_cells(16)"));
+  EXPECT_THAT(binned("ids[i] & 1023L"), HasSubstr("$c_cells(1024)"));
+  EXPECT_THAT(binned("ids[i] % 10L"), HasSubstr("$c_cells(19)"));
+  EXPECT_THAT(binned("ids[i] & 8191L"), Not(HasSubstr("$c_cells")));
+}
+
 TEST(WrittenSpans, CoverEveryStore) {
   const auto spans = [](const std::string& body) {
     return ir::to_text(written_spans(ir::parse_program(in_function(body)).host).body);
