@@ -25,12 +25,13 @@ std::vector<std::string> documented_codes() {
   return matches(read_file(project / "docs/diagnostics.md"), std::regex("\n## (.*)"));
 }
 
-// The string literals in kebab case, but for those of the table of passes.
+// The string literals in kebab case, but for those of the tables of passes.
 std::set<std::string> words_in_source() {
   const std::regex literal("\"([a-z][a-z0-9]*(-[a-z0-9]+)*)\"");
   std::set<std::string> words;
   for (const auto& file : std::filesystem::recursive_directory_iterator(project / "generator")) {
-    if (!file.is_regular_file() || file.path().filename() == "pipeline.cpp") continue;
+    const std::filesystem::path name = file.path().filename();
+    if (!file.is_regular_file() || name == "pipeline.cpp" || name == "cpu_passes.cpp") continue;
     for (const std::string& word : matches(read_file(file.path()), literal)) words.insert(word);
   }
   return words;

@@ -77,6 +77,18 @@ class Rebuilds(Project):
     def test_under_ninja(self):
         self.check_with("Ninja", "C CXX")
 
+    def test_after_a_change_of_tuning(self):
+        self.require("nvcc")
+        self.project("""
+            heddle_add_library(loops SOURCES fill.c TUNING loops.tuning)
+            target_include_directories(loops PRIVATE "my include")""")
+        self.configure()
+        for threads in (64, 512):
+            self.write("loops.tuning", f"heddle tuning 1\nfill sm_90 threads={threads}\n")
+            self.build("--target", "loops_generate")
+            self.assertIn(f"__launch_bounds__({threads})",
+                          self.read("build/loops.heddle/emitted/loops.cu"))
+
     def test_parallel_runs_leave_whole_files(self):
         self.execute("sh", "-c", """for value in 1 2 3 4 5 6 7 8; do
               heddle gen fill.c -o a.cu --depfile a.d -- -I 'my include' -Dint=long || echo failed &
