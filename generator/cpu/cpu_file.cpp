@@ -28,10 +28,6 @@ std::string all_helpers() {
   return without(without(text, "__host__ "), "__device__ ");
 }
 
-std::string in_unnamed_namespace(const std::string& code) {
-  return code.empty() ? "" : "\nnamespace {\n\n" + code + "}  // namespace\n";
-}
-
 // `runtime` goes before the pragmas, which should not reach the headers that it includes.
 std::string source_file(std::string_view runtime, const std::string& code, const FileStyle& style) {
   const bool has_lanes = code.find("HEDDLE_LANES") != std::string::npos;
@@ -39,27 +35,6 @@ std::string source_file(std::string_view runtime, const std::string& code, const
                      has_lanes ? templates::cpu_lanes : "",
                      style.strict_fp ? templates::cpu_strict_fp : "",
                      in_unnamed_namespace(cpu_helpers_for(code)), code);
-}
-
-std::string kernels_of(const Program& program, const PrintStyle& style) {
-  CodeWriter out;
-  for (const Function& kernel : program.kernels) {
-    print_kernel(kernel, style, out);
-    out.blank_line();
-  }
-  return out.text();
-}
-
-std::string launcher_of(const Function& host, const std::string& head, const PrintStyle& style) {
-  CodeWriter out;
-  print_launcher(host, head, style, out);
-  return out.text();
-}
-
-// A private call has one plain argument for each of the IR's parameters.
-Function with_plain_parameters(Function function) {
-  for (Parameter& parameter : function.parameters) parameter = {parameter.var};
-  return function;
 }
 
 Function counting_launches(Function host) {

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <functional>
 #include <iterator>
 
 #include "generator/analysis/bounds.h"
@@ -106,6 +105,8 @@ class DotPacker {
                named_extent("block_steps", block_steps), names_),
         tile_rows_(rows_.range(), named_extent("tile_rows", height_), names_, "tile"),
         tile_columns_(columns_.range(), named_extent("tile_columns", width_), names_, "tile"),
+        rows_padded_(names_.derived(rows_.loop.counter, "padded", index_type)),
+        columns_padded_(names_.derived(columns_.loop.counter, "padded", index_type)),
         memory_(site) {}
 
   Block run() {
@@ -147,34 +148,36 @@ class DotPacker {
 
   // Panels are a step longer than they need be, so that they start in different cache sets.
   Expr panel_place(const Expr& first_column) const {
-    return first_column * (steps_.extent + 1) + steps_.offset() * tile_columns_.extent;
+    return first_column * named_extent("panel_steps", block_steps + 1) +
+           steps_.offset() * tile_columns_.extent;
   }
 
   // Fills the last tile of `block` with copies of its last row or column.
-  Stmt pad(const Var& array, const Expr& place, const Tile& block, const Tile& tiles,
-           const std::function<Stmt(Block)>& across) const {
+  Stmt pad(const Var& array, const Expr& place, DotSide side, const ForLoop& across) const {
+    const Tile& block = side == DotSide::Rows ? rows_ : columns_;
     const Var& counter = block.loop.counter;
     const Expr last = load(array, {substitute(place, {{counter.name, block.end - 1}})});
+    return loop_over(
+        counter, block.end, side == DotSide::Rows ? rows_padded_ : columns_padded_,
+        {loop_over(across.counter, across.begin, across.end, {make(Store{array, {place}, last})})});
+  }
+
+  static Stmt declare_padded(const Var& end, const Tile& block, const Tile& tiles) {
     const Expr count =
         call(index_type, "heddle::tiles_in", {block.end - block.first, tiles.extent});
-    return loop_over(counter, block.end, block.first + count * tiles.extent,
-                     {across({make(Store{array, {place}, last})})});
+    return make(Declare{end, block.first + count * tiles.extent});
   }
 
   Block start() const {
     Block body(site_.nest.body.cbegin(), at_);
     body.push_back(make(Store{sums_, {sum_place()}, dot_.accumulator}));
-    const auto down_rows = [&](Block it) { return rows_.inside(std::move(it)); };
-    const Expr whole =
-        call(index_type, "heddle::tiles_in", {columns_.end - columns_.first, tile_columns_.extent});
-    const auto along_tiles = [&](Block it) {
-      return loop_over(columns_.loop.counter, columns_.first,
-                       columns_.first + whole * tile_columns_.extent, std::move(it));
-    };
     return {make(Comment{"Start the sums. Tiles at an edge repeat the last column and row."}),
+            declare_padded(rows_padded_, rows_, tile_rows_),
+            declare_padded(columns_padded_, columns_, tile_columns_),
             rows_.inside({columns_.inside(body, Binding::Parallel)}),
-            pad(sums_, sum_place(), columns_, tile_columns_, down_rows),
-            pad(sums_, sum_place(), rows_, tile_rows_, along_tiles)};
+            pad(sums_, sum_place(), DotSide::Columns, rows_.range()),
+            pad(sums_, sum_place(), DotSide::Rows,
+                {columns_.loop.counter, columns_.first, columns_padded_})};
   }
 
   Block pack(const DotOperand& operand) {
@@ -189,8 +192,7 @@ class DotPacker {
     const Expr place = operand_place(operand.side);
     const bool along_steps = is_contiguous(operand.cell, dot_.counter);
     const bool along_side = is_contiguous(operand.cell, side.loop.counter);
-    const auto each_step = [&](Block it) { return steps_.inside(std::move(it)); };
-    const Stmt padding = pad(array, place, side, is_row ? tile_rows_ : tile_columns_, each_step);
+    const Stmt padding = pad(array, place, operand.side, steps_.range());
     if (along_steps || (is_row && !along_side))
       return {side.inside({steps_.inside(copy_to(place), Binding::Parallel)}), padding};
     if (is_row) return {steps_.inside({side.inside(copy_to(place))}), padding};
@@ -281,6 +283,7 @@ class DotPacker {
   Dot dot_;
   int cell_bytes_, width_, height_;
   Tile rows_, columns_, steps_, tile_rows_, tile_columns_;
+  Var rows_padded_, columns_padded_;  // A block's ends, rounded up to whole tiles.
   ThreadMemory memory_;
   Expr pitch_;
   Var sums_;

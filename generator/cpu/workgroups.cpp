@@ -127,8 +127,12 @@ Expr as_double(const Polynomial& value) {
   const Type type{Scalar::F64};
   Expr sum;
   for (const Polynomial::Term& term : value.terms()) {
+    const Expr one = float_constant(type, 1);
     Expr product = float_constant(type, static_cast<double>(term.coefficient));
-    for (const Expr& factor : term.factors) product = product * cast(type, without_traps(factor));
+    for (const Expr& factor : term.factors) {
+      const Expr wide = cast(type, without_traps(factor));
+      product = product == one ? wide : product * wide;
+    }
     sum = sum ? sum + product : product;
   }
   return sum ? sum : float_constant(type, 1);

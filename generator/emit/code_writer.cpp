@@ -156,4 +156,8 @@ bool CodeWriter::fits_on_one_line(std::string_view marked) const {
   return indent_ + std::ranges::count_if(marked, takes_room) <= line_limit;
 }
 
+std::string in_unnamed_namespace(const std::string& code) {
+  return code.empty() ? "" : "\nnamespace {\n\n" + code + "}  // namespace\n";
+}
+
 }  // namespace heddle

@@ -26,6 +26,8 @@ std::string list(std::string_view open, const std::vector<std::string>& items,
 
 }  // namespace layout
 
+std::string in_unnamed_namespace(const std::string& code);  // Empty if the code is.
+
 // Owns indentation and the line length.
 class CodeWriter {
  public:

@@ -415,4 +415,24 @@ void print_host_function(const Function& function, const std::string& head, cons
   FunctionPrinter(function, Role::Host, style, out).definition(head);
 }
 
+std::string kernels_of(const Program& program, const PrintStyle& style) {
+  CodeWriter out;
+  for (const Function& kernel : program.kernels) {
+    print_kernel(kernel, style, out);
+    out.blank_line();
+  }
+  return out.text();
+}
+
+std::string launcher_of(const Function& host, const std::string& head, const PrintStyle& style) {
+  CodeWriter out;
+  print_launcher(host, head, style, out);
+  return out.text();
+}
+
+Function with_plain_parameters(Function function) {
+  for (Parameter& parameter : function.parameters) parameter = {parameter.var};
+  return function;
+}
+
 }  // namespace heddle

@@ -27,6 +27,13 @@ void print_launcher_declaration(const ir::Function& host, const std::string& hea
 void print_host_function(const ir::Function& function, const std::string& head,
                          const PrintStyle& style, CodeWriter& out);
 
+// All of a program's kernels, and its launcher, as text.
+std::string kernels_of(const ir::Program& program, const PrintStyle& style);
+std::string launcher_of(const ir::Function& host, const std::string& head, const PrintStyle& style);
+
+// A private call has one plain argument for each of the IR's parameters.
+ir::Function with_plain_parameters(ir::Function function);
+
 // The type of a parameter as a launcher's signature has it.
 std::string declared_type(const ir::Parameter& parameter);
 

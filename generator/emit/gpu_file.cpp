@@ -19,25 +19,6 @@ PrintStyle print_style(const FileStyle& style, const Target& target) {
   return {dialect_of(target), style.line_directives};
 }
 
-std::string kernels_of(const Program& program, const PrintStyle& style) {
-  CodeWriter out;
-  for (const Function& kernel : program.kernels) {
-    print_kernel(kernel, style, out);
-    out.blank_line();
-  }
-  return out.text();
-}
-
-std::string launcher_of(const Program& program, const std::string& head, const PrintStyle& style) {
-  CodeWriter out;
-  print_launcher(program.host, head, style, out);
-  return out.text();
-}
-
-std::string in_unnamed_namespace(const std::string& code) {
-  return code.empty() ? "" : "\nnamespace {\n\n" + code + "}  // namespace\n";
-}
-
 std::string source_file(const std::string& more_includes, const std::string& code,
                         const Target& target) {
   // Where the code opens with a namespace of its own, the helpers join it.
@@ -52,12 +33,6 @@ std::string source_file(const std::string& more_includes, const std::string& cod
       "#include <string.h>\n{}{}{}",
       generated_first_line, dialect_of(target).runtime_header,
       has_pool ? "\n#include <map>\n#include <mutex>\n" : "", more_includes, body);
-}
-
-// A private call has one plain argument for each of the IR's parameters.
-Function with_plain_parameters(Function function) {
-  for (Parameter& parameter : function.parameters) parameter = {parameter.var};
-  return function;
 }
 
 Expr traced(const Expr& guard) {
@@ -110,7 +85,8 @@ std::string parts_of(const DropInRegion& region, const PrintStyle& style) {
       "const heddle_runtime::Registration registration(\"{4}\");\n\n"
       "}}  // namespace {0}_parts\n\n",
       region.entry, kernels_of(region.program, style),
-      launcher_of(region.program, fmt::format("{}Error_t launch", style.dialect.prefix), style),
+      launcher_of(region.program.host, fmt::format("{}Error_t launch", style.dialect.prefix),
+                  style),
       footprint.text(), region.program.host.name);
 }
 
@@ -124,7 +100,7 @@ std::string emit_gpu_source(const std::vector<Program>& programs, const FileStyl
     const std::string head = fmt::format("extern \"C\" {}Error_t {}{}", printing.dialect.prefix,
                                          program.host.name, style.suffix);
     code += in_unnamed_namespace(kernels_of(program, printing)) + "\n" +
-            launcher_of(program, head, printing);
+            launcher_of(program.host, head, printing);
   }
   return source_file("", code, target);
 }
