@@ -240,7 +240,7 @@ std::string with_callers(const InputFile& input, size_t number,
 
 // The linker drops the functions that are not on trial, so what those call need not exist.
 Words flags_for(Task task, const Words& own, bool has_cxx) {
-  Words flags = {"-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections"};
+  Words flags = {"-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections", "-pthread"};
   if (has_cxx) flags.emplace_back("-fno-access-control");
   if (task == Task::Bench) return flags + Words{"-O2"} + own;
   // Unoptimised and on one thread, the C does each operation as written, in the rounding mode set.

@@ -21,7 +21,7 @@ struct Demand {
 // Each input is read once and each output written once. A hull may have gaps, which the count of
 // accesses shows.
 inline Demand demand_of(const Problem& problem, const Case& it, const Layout& layout) {
-  constexpr int64_t fuel = int64_t{1} << 31;
+  constexpr int64_t fuel = int64_t{1} << 28;
   Probe counts(problem, it);
   const bool is_counted = counts.run(problem.subject.count, fuel) == Outcome::Done;
   if (!is_counted) counts.run(problem.subject.estimate, 0);
@@ -29,13 +29,10 @@ inline Demand demand_of(const Problem& problem, const Case& it, const Layout& la
   Demand demand = {0, tallies[float_operations], tallies[double_operations],
                    tallies[integer_operations],
                    is_counted && tallies[guesses] == 0 && tallies[unknown_trips] == 0};
-  Probe cells(problem, it);
-  const bool is_foreseen = cells.run_footprint(int64_t{1} << 36) == Outcome::Done;
   for (const size_t at : problem.with_role(Role::Array)) {
     for (const bool is_store : {false, true}) {
       if (!(is_store ? problem[at].is_written : problem[at].is_input)) continue;
-      // A footprint may leave out the read of a cell that is also written.
-      const Span hull = is_foreseen ? cells.hull(at, !is_store) : layout.hulls[at];
+      const Span hull = is_store ? layout.written[at] : layout.hulls[at];
       const double accessed = tallies[accesses + 2 * at + (is_store ? 1 : 0)] *
                               static_cast<double>(problem[at].element_bytes);
       const bool is_bound = accessed != 0 && tallies[unknown_trips] == 0;
@@ -51,8 +48,8 @@ inline double copy_speed() {
     constexpr size_t bytes = size_t{1} << 29;
     const DeviceMemory from = allocate(bytes);
     const DeviceMemory to = allocate(bytes);
-    clock().copy(from.get(), to.get(),
-                 bytes);  // The host's pages exist only once they are written.
+    // The host's pages exist only once they are written.
+    clock().copy(from.get(), to.get(), bytes);
     return 2e3 * bytes / time_of([&] { clock().copy(to.get(), from.get(), bytes); }).milliseconds;
   }();
   return speed;
@@ -93,26 +90,33 @@ inline double steps_of(const Problem& problem, const Case& it) {
   return probe.tallies[steps];
 }
 
+// To three digits, and never with an exponent.
+inline std::string rounded(double value) {
+  const int digits = value > 0 ? static_cast<int>(std::floor(std::log10(value))) + 1 : 1;
+  const double unit = std::pow(10.0, digits - 3);
+  return formatted("%.*f", std::max(3 - digits, 0), std::round(value / unit) * unit);
+}
+
 inline std::string against_original(const Problem& problem, const Case& whole,
-                                    double milliseconds) {
+                                    const Layout& whole_layout, double milliseconds) {
   const Case it = shortened(problem, whole, 0x1p31);
-  const Layout layout = given_layout(problem, it);
+  const bool is_whole = describe(problem, it) == describe(problem, whole);
+  const Layout layout = is_whole ? whole_layout : given_layout(problem, it);
   Buffers buffers = first_values(problem, it, layout);
   constexpr int most_seconds = 60;
+  constexpr double steady_milliseconds = 50;
   double least = INFINITY;
-  for (int run = 0; run < 3 && (run == 0 || least < 500); ++run) {
+  for (int run = 0; run < 3 && (run == 0 || least < steady_milliseconds); ++run) {
     const OriginalResult result = OriginalCall::run(problem, it, layout, buffers, {most_seconds});
     if (result.outcome == Outcome::TooLong) return formatted("did not end in %d s", most_seconds);
     if (result.outcome != Outcome::Done)
       return "faults on these inputs; pin them with --arg or --range";
     least = std::min(least, result.milliseconds);
   }
-  const bool is_whole = describe(problem, it) == describe(problem, whole);
   if (!is_whole) least *= steps_of(problem, whole) / steps_of(problem, it);
-  const double gain = least / milliseconds;
-  return formatted("%s%.*f ms, so the gain is %.*fx", is_whole ? "" : "about ", least < 100 ? 3 : 0,
-                   least, gain < 100 ? 2 : 0, gain) +
-         (is_whole ? "" : " (scaled from a run with " + describe(problem, it) + ")");
+  const std::string text =
+      rounded(least) + " ms, so the gain is " + rounded(least / milliseconds) + "x";
+  return is_whole ? text : "about " + text + " (scaled from " + describe(problem, it) + ")";
 }
 
 // Prints a line, and returns the least time in seconds that the machine needs for these operations.
@@ -120,16 +124,20 @@ inline double report_arithmetic(const Demand& demand, double seconds) {
   const char* about = demand.is_exact ? "" : "about ";
   const double operations = demand.floats + demand.doubles;
   if (operations == 0) {
-    std::printf("  arithmetic  0 FLOP/s; on integers %s%s, %s\n", about,
-                with_prefix(demand.integers, "op").c_str(),
-                with_prefix(demand.integers / seconds, "op/s").c_str());
+    std::printf("  arithmetic  0 FLOP/s");
+    if (demand.integers != 0) {
+      std::printf("; on integers %s%s, %s, whose peak is not measured", about,
+                  with_prefix(demand.integers, "op").c_str(),
+                  with_prefix(demand.integers / seconds, "op/s").c_str());
+    }
+    std::puts("");
     return 0;
   }
   const double least = (demand.floats == 0 ? 0 : demand.floats / operations_a_second(false)) +
                        (demand.doubles == 0 ? 0 : demand.doubles / operations_a_second(true));
-  std::printf("  arithmetic  %s%s, %.4g GFLOP/s: %.1f%% of the peak of %.4g GFLOP/s\n", about,
-              with_prefix(operations, "FLOP").c_str(), operations / seconds / 1e9,
-              100 * least / seconds, operations / least / 1e9);
+  std::printf("  arithmetic  %s%s, %s GFLOP/s: %.1f%% of the peak of %s GFLOP/s\n", about,
+              with_prefix(operations, "FLOP").c_str(), rounded(operations / seconds / 1e9).c_str(),
+              100 * least / seconds, rounded(operations / least / 1e9).c_str());
   return least;
 }
 
@@ -141,21 +149,22 @@ inline int bench(const Problem& problem) {
   const double seconds = time.milliseconds / 1000;
   std::printf("%s with %s, on %s\n", problem.subject.name, describe(problem, it).c_str(),
               clock().name());
-  std::printf(
-      "  time        %.4f ms, %s\n", time.milliseconds,
-      time.calls == 1 ? "in one call" : formatted("the median of %d calls", time.calls).c_str());
+  const std::string calls =
+      time.calls == 1 ? "in one call" : formatted("the median of %d calls", time.calls);
+  std::printf("  time        %.4f ms, %s\n", time.milliseconds, calls.c_str());
   if (!kernels.empty()) std::printf("  kernels     %s\n", kernels.c_str());
 
   const Demand demand = demand_of(problem, it, layout);
   const double least_for_memory = demand.bytes / copy_speed();
-  std::printf("  memory      %s, %.4g GB/s: %.1f%% of a copy's %.4g GB/s\n",
-              with_prefix(demand.bytes, "B").c_str(), demand.bytes / seconds / 1e9,
-              100 * least_for_memory / seconds, copy_speed() / 1e9);
+  std::printf("  memory      %s, %s GB/s: %.1f%% of a copy's %s GB/s\n",
+              with_prefix(demand.bytes, "B").c_str(), rounded(demand.bytes / seconds / 1e9).c_str(),
+              100 * least_for_memory / seconds, rounded(copy_speed() / 1e9).c_str());
   const double least_for_arithmetic = report_arithmetic(demand, seconds);
-  std::printf("  ceiling     %.1f%%, set by %s\n",
+  std::printf("  ceiling     %.1f%% of the limit that %s sets\n",
               100 * std::max(least_for_memory, least_for_arithmetic) / seconds,
               least_for_memory >= least_for_arithmetic ? "memory" : "arithmetic");
-  std::printf("  original C  %s\n", against_original(problem, it, time.milliseconds).c_str());
+  std::printf("  original C  %s\n",
+              against_original(problem, it, layout, time.milliseconds).c_str());
   return 0;
 }
 

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <array>
+#include <future>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "cells.h"
@@ -153,13 +155,26 @@ class Contents {
     }
   }
 
+  // A benchmark's arrays take gigabytes, so all cores help.
   void fill(char* to, const Span& span) const {
-    for_each_cell(array_, span, [&](const Field& field, int64_t offset) {
-      write(field, offset, to + (offset - span.begin));
-    });
+    const auto fill_part = [&](Span part) {
+      for_each_cell(array_, part, [&](const Field& field, int64_t offset) {
+        write(field, offset, to + (offset - span.begin));
+      });
+    };
+    constexpr int64_t least_bytes = int64_t{1} << 24;
+    const int64_t share = span.bytes() / std::max(1U, std::thread::hardware_concurrency());
+    const int64_t step = rounded_up(std::max(share, least_bytes), array_.element_bytes);
+    std::vector<std::future<void>> others;
+    for (int64_t begin = span.begin + step; begin < span.end; begin += step) {
+      others.push_back(
+          std::async(std::launch::async, fill_part, span.within({begin, begin + step})));
+    }
+    fill_part(span.within({span.begin, span.begin + step}));
   }
 
   void peek(int64_t offset, void* to) const {
+    if (array_.fields.count == 1) return write(array_.fields[0], offset, to);
     const int64_t inner = offset - rounded_down(offset, array_.element_bytes);
     for (const Field& field : array_.fields) {
       const int64_t end = field.offset + field.count * bytes_of(field.scalar);
@@ -216,11 +231,11 @@ class Contents {
   // Under a promise that iterations share no cell, indices must differ.
   int64_t index(const Field& field, int64_t offset, uint64_t bits) const {
     constexpr uint64_t prime = 1000003;
-    const int64_t position = offset / bytes_of(field.scalar);
+    const int64_t position = traits_.has_promise ? offset / bytes_of(field.scalar) : 0;
     if (is_pinned_) return pinned(traits_.has_promise ? position * prime : bits);
     if (traits_.has_promise) return 2 * position + static_cast<int64_t>(bits & 1);
     if (data_ == Data::Positive) return 1 + static_cast<int64_t>(bits & 1);
-    return static_cast<int64_t>(bits % (field.scalar == Scalar::U8 ? 256 : index_end_));
+    return static_cast<int64_t>(bits >> 32) * (field.scalar == Scalar::U8 ? 256 : index_end_) >> 32;
   }
 
   const Parameter& array_;

@@ -126,6 +126,7 @@ class Judge {
   bool reads_unassigned_variable() {
     Buffers again = first_;
     const Outcome outcome = run_original(case_, again, {0, FE_TONEAREST, 0x45}).outcome;
+    if (outcome == Outcome::TooLong) return false;
     if (outcome == Outcome::Done && differences(problem_, again, wanted_).empty()) return false;
     result_.outcome = Outcome::Undefined;
     return true;

@@ -15,7 +15,8 @@ enum class Outcome : uint8_t { Done, Undefined, TooLong, Unforeseeable };
 
 class Probe {
  public:
-  Probe(const Problem& problem, const Case& it) : problem_(problem), case_(it) {}
+  Probe(const Problem& problem, const Case& it)
+      : problem_(problem), case_(it), contents_(problem.count()) {}
 
   // `fuel` limits the trips of all loops together.
   Outcome run(void (*function)(Arguments), int64_t fuel) {
@@ -47,7 +48,7 @@ class Probe {
   }
 
   // In whole elements.
-  Span hull(size_t at, bool has_reads = true) const {
+  Span hull(size_t at, bool has_reads) const {
     Span all;
     for (const Use& use : uses_[at]) {
       if (has_reads) all.widen(use.read);
@@ -67,7 +68,6 @@ class Probe {
     (how == Touch::Write ? use.written : use.read).widen({offset, offset + bytes});
     if (how != Touch::Peek) return;
     use.peeked.widen({offset, offset + bytes});
-    contents_.resize(problem_.count());
     if (!contents_[at]) contents_[at].emplace(problem_, case_, at);
     contents_[at]->peek(offset, value);
   }
@@ -148,6 +148,7 @@ struct Layout {
   Outcome outcome = Outcome::Done;
   std::vector<Span> hulls;
   bool is_foreseen = true;  // Otherwise they are a guess, and the C faults if it leaves them.
+  std::vector<Span> written = hulls;
 
   double bytes() const {
     double sum = 0;
@@ -170,6 +171,7 @@ inline Layout guessed_layout(const Problem& problem, const Case& it) {
     layout.hulls[at] =
         known_extent(problem, it, at).value_or(Span{0, guess * problem[at].element_bytes});
   }
+  layout.written = layout.hulls;
   return layout;
 }
 
@@ -179,7 +181,8 @@ inline Layout layout_of(const Problem& problem, const Case& it, int64_t fuel) {
   if (layout.outcome == Outcome::Unforeseeable) return guessed_layout(problem, it);
   if (layout.outcome != Outcome::Done) return layout;
   for (const size_t at : problem.with_role(Role::Array)) {
-    layout.hulls[at] = probe.hull(at);
+    layout.hulls[at] = probe.hull(at, /*has_reads=*/true);
+    layout.written[at] = probe.hull(at, /*has_reads=*/false);
     const std::optional<Span> extent = known_extent(problem, it, at);
     if (extent && !extent->holds(layout.hulls[at])) layout.outcome = Outcome::Undefined;
   }

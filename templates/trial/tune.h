@@ -53,7 +53,7 @@ class Tuner {
   void run() {
     std::fprintf(stderr, "heddle: tuning '%s' with %s, on %s\n", problem_.subject.name,
                  describe(problem_, case_).c_str(), clock().name());
-    wanted_ = results_of(nullptr);
+    run_into(wanted_, nullptr);
     default_ms_ = best_ms_ = times_[0] = time_of(call_, nullptr).milliseconds;
     std::fprintf(stderr, "  the default: %.4f ms\n", default_ms_);
     order_variants_of(-1);
@@ -130,28 +130,26 @@ class Tuner {
     return figure + ", the best so far";
   }
 
-  Buffers results_of(void* launcher) {
-    Buffers buffers = first_;
-    call_.upload(buffers);
+  void run_into(Buffers& results, void* launcher) {
+    call_.upload(first_);
     finish(call_.enqueue(launcher));
-    call_.download(buffers);
-    return buffers;
+    call_.download(results);
   }
 
   // The C would take too long at this size. Settings may regroup a sum, which moves its last
   // places.
   std::optional<std::string> difference_from_default(void* launcher) {
-    const Buffers got = results_of(launcher);
-    const std::vector<Cell> cells = differences(problem_, got, wanted_);
+    run_into(got_, launcher);
+    const std::vector<Cell> cells = differences(problem_, got_, wanted_);
     const std::vector<Number> largest = largest_floats(cells, wanted_);
     for (const Cell& cell : cells) {
       const Scalar scalar = cell.field->scalar;
       const bool may_differ =
           is_float(scalar) && !the_trial().strict_fp && !cell.is_same_in(first_, wanted_);
-      const Number error = std::fabs(cell.value_in(got) - cell.value_in(wanted_));
+      const Number error = std::fabs(cell.value_in(got_) - cell.value_in(wanted_));
       if (may_differ && error <= std::sqrt(epsilon_of(scalar)) / 4 * largest[cell.buffer]) continue;
-      return name_of(cell, problem_[got[cell.buffer].argument]) + " is " +
-             text_of(scalar, cell.value_in(got)) + ", but the default gives " +
+      return name_of(cell, problem_[got_[cell.buffer].argument]) + " is " +
+             text_of(scalar, cell.value_in(got_)) + ", but the default gives " +
              text_of(scalar, cell.value_in(wanted_));
     }
     return std::nullopt;
@@ -211,7 +209,8 @@ class Tuner {
   TuningOutput output_;
   Case case_;
   Buffers first_;
-  Buffers wanted_;
+  Buffers wanted_ = first_;
+  Buffers got_ = first_;
   DeviceCall call_;
   Workshop workshop_;
   std::map<size_t, double> times_;

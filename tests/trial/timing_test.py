@@ -39,7 +39,7 @@ void halve(int n, int pitch, const unsigned char* in, unsigned char* out) {
         # 4950 cells of a, 99 of x, and 100 of y both ways; two operations a term and one a row.
         self.assertRegex(lower, r"memory +21 kB, \S+ GB/s: \S+% of a copy's")
         self.assertRegex(lower, r"arithmetic +10 kFLOP, \S+ GFLOP/s: \S+% of the peak")
-        self.assertRegex(lower, r"ceiling +\S+%, set by \w+\n +original C +\S+ ms, so the gain is")
+        self.assertRegex(lower, r"ceiling +\S+% of the limit .*\n +original C +\S+ ms, so the gain")
         self.assertRegex(halve, r"memory +200 B,")
         self.assertRegex(halve, r"on integers 200 op,")
 
