@@ -26,7 +26,7 @@ inline constexpr std::string_view every_stage = "all";
 struct Options {
   Request request = Request::Command;
   const Command* command = nullptr;  // With Request::Help, null stands for all.
-  std::vector<std::string> words;  // The command line, after the program's name.
+  std::vector<std::string> words;    // The command line, after the program's name.
   FrontendRequest input;
   std::string build_folder;          // With a compile_commands.json; empty for none.
   std::optional<Platform> platform;  // If the user named one.

@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <llvm/Support/raw_ostream.h>
 
 #include <array>
 #include <iostream>
@@ -11,6 +12,7 @@
 #include "generator/driver/output_files.h"
 #include "generator/driver/shared_flags.h"
 #include "generator/driver/target_files.h"
+#include "generator/harness/managed_heap.h"
 #include "generator/harness/run_program.h"
 
 namespace heddle {
@@ -40,6 +42,20 @@ std::string registrations(const std::vector<std::string>& names) {
   return text;
 }
 
+std::string timed_regions(const std::vector<DropInRegion>& regions) {
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  for (const DropInRegion& region : regions) {
+    const ir::Function& host = region.program.host;
+    out << fmt::format(R"(static const heddle_runtime::TimedRegion timed_{0}("{0}", "{1}", ")",
+                       region.entry, host.name);
+    if (const ir::SourceLocation& place = host.location; place.file)
+      out.write_escaped(fmt::format("{}:{}", place.file->name, place.line));
+    out << "\");\n";
+  }
+  return text;
+}
+
 // Nothing if it reports an error.
 std::optional<DropInProgram> make_drop_in(const Options& options, Diagnostics& diagnostics) {
   Translation translation = translate(options.input, diagnostics);
@@ -63,6 +79,8 @@ std::optional<DropInProgram> make_drop_in(const Options& options, Diagnostics& d
          input.language == Language::C ? SourceLanguage::C : SourceLanguage::Cxx});
     program.headers.insert(program.headers.end(), input.headers.begin(), input.headers.end());
   }
+  if (options.time) program.kernel_text += timed_regions(drop_in.regions);
+  if (options.managed_heap) give_managed_heap(program);
   return program;
 }
 
@@ -80,6 +98,10 @@ constexpr auto own_options = std::to_array<Option>({
      [](Options& o, Value) { o.emulate = true; }},
     {"--stats", "FILE", "write each function's calls and launches as JSON",
      [](Options& o, Value path) { o.stats_file = path; }},
+    {"--time", "", "report each region's calls, kernel time and copy time",
+     [](Options& o, Value) { o.time = true; }},
+    {"--managed-heap", "", "give the program's malloc family managed memory",
+     [](Options& o, Value) { o.managed_heap = true; }},
     {"--export", "DIR", "run nothing; write the sources and a Makefile to DIR",
      [](Options& o, Value path) { o.export_folder = path; }},
 });
@@ -87,6 +109,10 @@ constexpr auto own_options = std::to_array<Option>({
 void settle(Options& options) {
   if (!options.export_folder.empty() && (options.emulate || !options.stats_file.empty())) {
     throw UsageError("'--export' runs nothing, so it cannot go with '--emulate' or '--stats'");
+  }
+  if ((options.time || options.managed_heap) && options.target->platform == Platform::Cpu) {
+    throw UsageError(
+        "the CPU target copies nothing, so it takes neither '--time' nor '--managed-heap'");
   }
   options.input.wants_launchers = false;
   options.input.wants_calls = true;

@@ -1,5 +1,6 @@
 heddle_component(harness
-  SOURCES build.cpp emulated_text.cpp export_program.cpp files.cpp makefile.cpp object_cache.cpp
+  SOURCES build.cpp emulated_text.cpp export_program.cpp files.cpp makefile.cpp managed_heap.cpp
+          object_cache.cpp
           process.cpp run_program.cpp self_contained.cpp source_tree.cpp support_files.cpp
           toolchain.cpp user_flags.cpp
   LINKS fmt::fmt heddle_target heddle_llvm)
@@ -7,7 +8,8 @@ heddle_component(harness
 foreach(file
     runtime/drop_in.h runtime/drop_in.cpp runtime/statistics.h runtime/statistics.cpp
     runtime/counts.h runtime/careful_reads.h runtime/device_copy.h runtime/hull.h runtime/messages.h
-    runtime/placement.h runtime/reported_array.h runtime/watch.h
+    runtime/placement.h runtime/reported_array.h runtime/watch.h runtime/timing.h
+    runtime/managed_heap.cpp
     emulator/async_copies.h emulator/block.h emulator/block.cpp emulator/cuda_runtime.h
     emulator/device_memory.h emulator/device_memory.cpp emulator/emulated_primitives.h
     emulator/emulator.cpp emulator/faults.h emulator/faults.cpp emulator/fiber.h emulator/grid.cpp

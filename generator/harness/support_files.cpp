@@ -14,6 +14,7 @@ std::vector<SupportFile> runtime_files() {
           {"messages.h", templates::messages_h},
           {"placement.h", templates::placement_h},
           {"reported_array.h", templates::reported_array_h},
+          {"timing.h", templates::timing_h},
           {"watch.h", templates::watch_h}};
 }
 

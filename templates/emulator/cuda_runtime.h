@@ -72,7 +72,7 @@ const char* cudaGetErrorString(cudaError_t error);
 }
 
 // A launch has finished when it returns, and a faulty one ends the program.
-inline cudaError_t cudaGetLastError() { return cudaSuccess; }
+extern "C" __attribute__((used)) inline cudaError_t cudaGetLastError() { return cudaSuccess; }
 inline cudaError_t cudaStreamSynchronize(cudaStream_t) { return cudaSuccess; }
 
 extern "C" unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes,

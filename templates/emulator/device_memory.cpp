@@ -271,3 +271,9 @@ const char* cudaGetErrorString(cudaError_t error) {
   }
   return "unknown error";
 }
+
+// For a managed heap that is spelled for HIP.
+extern "C" int hipMallocManaged(void** pointer, size_t bytes, unsigned flags) {
+  return cudaMallocManaged(pointer, bytes, flags);
+}
+extern "C" int hipFree(void* pointer) { return cudaFree(pointer); }

@@ -24,6 +24,7 @@ class DeviceCopy {
                        is_plain ? as_pointer(range_.begin) : snapshot_.data(), range_.bytes(),
                        cudaMemcpyHostToDevice),
             "the copy to the device");
+    copied_bytes_ = range_.bytes();
     trace("copies " + std::to_string(range_.bytes()) + " bytes to the device");
   }
 
@@ -35,12 +36,15 @@ class DeviceCopy {
         const Hull written = view.written.within(range_);
         if (written.empty()) continue;
         const size_t changed = copy_back(written, view.type.bytes);
+        copied_bytes_ += written.bytes();
         trace("copies " + std::to_string(written.bytes()) + " bytes back, of which " +
               std::to_string(changed) + " are in cells that changed");
       }
     }
     require(cudaFree(allocation_), "cudaFree");
   }
+
+  size_t copied_bytes() const { return copied_bytes_; }
 
  private:
   // What cudaMalloc guarantees. Keeping addresses modulo this keeps every alignment of use.
@@ -111,6 +115,7 @@ class DeviceCopy {
   std::vector<Array*> arrays_;
   void* allocation_ = nullptr;
   uintptr_t to_device_ = 0;
+  size_t copied_bytes_ = 0;
   std::vector<char> snapshot_;  // What the device was given.
 };
 

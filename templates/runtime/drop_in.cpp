@@ -1,11 +1,13 @@
 #include "heddle_drop_in.h"
 
 #include <cerrno>
+#include <cstdlib>
 #include <list>
 #include <utility>
 
 #include "device_copy.h"
 #include "statistics.h"
+#include "timing.h"
 #include "watch.h"
 
 namespace heddle_runtime {
@@ -26,7 +28,10 @@ Hull whole_hull(const Array& array) {
 }  // namespace
 
 struct Region::State {
+  explicit State(const char* entry) : stopwatch(entry) {}
+
   int host_errno = errno;
+  Stopwatch stopwatch;
   std::vector<Hull> watched;
   std::list<Array> arrays;
   std::vector<DeviceCopy> copies;
@@ -107,17 +112,29 @@ struct Region::State {
 
 Registration::Registration(const char* function) { register_function(function); }
 
+TimedRegion::TimedRegion(const char* entry, const char* function, const char* place) {
+  if (timings().regions.empty()) {
+    // Otherwise a kernel's first launch would also load it.
+    setenv("CUDA_MODULE_LOADING", "EAGER", 0);
+    std::atexit(report_times);
+  }
+  timings().regions.push_back({entry, function, place});
+}
+
 void guard_failed(const char* condition) {
   trace(std::string("takes its slow path, since this guard failed: ") + condition);
 }
 
-Region::Region(const char* function) : state_(new State) {
+Region::Region(const char* function, const char* entry) : state_(new State(entry)) {
   running_function = function;
   count_call(function);
 }
 
 Region::~Region() {
   const int host_errno = state_->host_errno;
+  size_t copied_bytes = 0;
+  for (const DeviceCopy& copy : state_->copies) copied_bytes += copy.copied_bytes();
+  state_->stopwatch.finish(copied_bytes);
   delete state_;
   errno = host_errno;
 }
@@ -210,6 +227,7 @@ bool Region::copy_in(bool hulls_are_known) {
   }
   state_->upload(std::move(touched));
   charge_launches_to(running_function);
+  state_->stopwatch.start_kernels();
   return true;
 }
 
@@ -223,6 +241,7 @@ void Region::copy_out(cudaError_t launched) {
   charge_launches_to(nullptr);
   require(launched, "the launch");
   require(cudaStreamSynchronize(nullptr), "a kernel");
+  state_->stopwatch.end_kernels();
   for (DeviceCopy& copy : state_->copies) copy.copy_back_and_free();
 }
 

@@ -17,6 +17,13 @@ class Registration {
   explicit Registration(const char* function);
 };
 
+// Has a region's calls timed, and reported when the program ends. `entry` is the function that
+// makes its Region.
+class TimedRegion {
+ public:
+  [[maybe_unused]] TimedRegion(const char* entry, const char* function, const char* place);
+};
+
 // For HEDDLE_TRACE: a launcher takes its slow path because `condition` does not hold.
 [[maybe_unused]] void guard_failed(const char* condition);
 
@@ -39,7 +46,7 @@ struct UnknownHulls {};
 // One call of a region, on one host thread.
 class Region {
  public:
-  explicit Region(const char* function);
+  explicit Region(const char* function, const char* entry = __builtin_FUNCTION());
   Region(const Region&) = delete;
   Region& operator=(const Region&) = delete;
   ~Region();

@@ -2,6 +2,9 @@ find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 
 add_test(NAME case_runner COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/runner_test.py)
 
+add_test(NAME copies COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/copies_test.py)
+set_tests_properties(copies PROPERTIES ENVIRONMENT HEDDLE=$<TARGET_FILE:heddle>)
+
 set(folder ${PROJECT_SOURCE_DIR}/tests/cases)
 file(GLOB cases RELATIVE ${folder} CONFIGURE_DEPENDS ${folder}/*/*.c ${folder}/*/*.cpp)
 foreach(case ${cases})

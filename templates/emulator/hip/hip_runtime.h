@@ -7,4 +7,4 @@ using hipError_t = cudaError_t;
 using hipStream_t = cudaStream_t;
 constexpr hipError_t hipSuccess = cudaSuccess;
 
-inline hipError_t hipGetLastError() { return cudaGetLastError(); }
+extern "C" __attribute__((used)) inline hipError_t hipGetLastError() { return cudaGetLastError(); }

@@ -1,0 +1,32 @@
+"""What `heddle run --time` reports, and what `--managed-heap` spares a program."""
+
+import os
+import re
+import subprocess
+import unittest
+from pathlib import Path
+
+PROGRAM = Path(__file__).resolve().parent / "inputs/heap.c"
+OUTPUT = "99 18 50 8 0\n1 a line that outgrows its buffer\n"
+
+
+class Copies(unittest.TestCase):
+    def rows_of(self, *options):
+        done = subprocess.run([os.environ["HEDDLE"], "run", PROGRAM, "--emulate", "--time", *options],
+                              capture_output=True, text=True)
+        self.assertEqual((done.returncode, done.stdout), (0, OUTPUT), done.stderr)
+        self.assertIn("the emulator gives no times", done.stderr)
+        return re.findall(r"heddle: +(\d+) +(\d+)  (\w+) at .*heap\.c:(\d+)", done.stderr)
+
+    def test_each_region_counts_its_calls_and_bytes(self):
+        self.assertEqual(self.rows_of(), [("4", "1760", "add", "9"), ("1", "32", "twice", "14")])
+
+    def test_a_managed_heap_leaves_only_other_memory_to_copy(self):
+        for options in (["--", "-O2"], ["--target", "hip"]):
+            with self.subTest(options):
+                self.assertEqual(self.rows_of("--managed-heap", *options),
+                                 [("4", "0", "add", "9"), ("1", "32", "twice", "14")])
+
+
+if __name__ == "__main__":
+    unittest.main(verbosity=2)
