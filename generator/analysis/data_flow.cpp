@@ -49,4 +49,15 @@ VarSet loaded_vars(const Block& block) {
   return loaded;
 }
 
+std::vector<Block> independent_parts(const Block& block) {
+  std::vector<Block> parts(1);
+  for (auto at = block.begin(); at != block.end(); ++at) {
+    const bool is_cut = !parts.back().empty() &&
+                        !intersect(declared_vars(parts.back()), free_vars(Block(at, block.end())));
+    if (is_cut) parts.emplace_back();
+    parts.back().push_back(*at);
+  }
+  return parts;
+}
+
 }  // namespace heddle

@@ -12,4 +12,7 @@ ir::VarSet loaded_vars(const ir::Block& block);
 
 bool depends_on_data(const ir::Expr& expr, const ir::VarSet& loaded);
 
+// Cuts a block wherever no variable is alive.
+std::vector<ir::Block> independent_parts(const ir::Block& block);
+
 }  // namespace heddle

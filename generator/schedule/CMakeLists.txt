@@ -8,6 +8,7 @@ heddle_component(schedule
           launch_guard.cpp make_dot.cpp mark_scans.cpp mark_sweeps.cpp merge_loops.cpp
           multipliers.cpp outline_kernels.cpp parallel_nests.cpp partial.cpp phases.cpp
           place_region.cpp placement.cpp plain_reductions.cpp promote_accumulators.cpp
-          ration_registers.cpp recompute_stores.cpp same_pointers.cpp schedule_scan.cpp
+          ration_registers.cpp recompute_stores.cpp reorder_nest.cpp
+          same_pointers.cpp schedule_scan.cpp
           simplify_program.cpp split_sweeps.cpp teams.cpp triangles.cpp updates.cpp zip_loops.cpp
   LINKS heddle_analysis)

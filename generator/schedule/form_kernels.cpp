@@ -8,6 +8,7 @@
 #include "generator/schedule/device_values.h"
 #include "generator/schedule/fuse_nests.h"
 #include "generator/schedule/place_region.h"
+#include "generator/schedule/reorder_nest.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -90,6 +91,10 @@ class Scheduler {
   Scheduler(const Function& function, const PassContext& context)
       : context_{context, function.parameters, Names(function)} {}
 
+  // For loops that are reordered already.
+  Scheduler(const ScheduleContext& outer, const PassContext& apart)
+      : context_{apart, outer.parameters, outer.names, outer.scratch, true} {}
+
   // Nothing if a value or an exit would have to pass from the device to the code around `block`.
   std::optional<Placement> place(const Block& block, Setting setting) {
     const auto sequence = place_each(block, setting);
@@ -151,8 +156,24 @@ class Scheduler {
     if (bodies_of(stmt).empty() || (stmt.as<While>() && touches_memory(stmt.as<While>()->next)))
       return {};
     if (std::ranges::none_of(operands_of(stmt), contains_expr<Load, Expr>))
-      return place_inside(stmt, may_wait);
+      return place_in_steps(stmt, may_wait);
     return may_wait ? place_after_waiting(stmt) : std::nullopt;
+  }
+
+  std::optional<Placement> place_in_steps(const Stmt& stmt, bool may_wait) {
+    std::optional<Placement> as_written = place_inside(stmt, may_wait);
+    if (context_.is_reordered || !stmt.as<ForLoop>() || !is_self_contained({stmt}))
+      return as_written;
+    const auto place_apart = [&](const Block& block) {
+      PassContext apart = context_.pass;
+      apart.assume_no_overlap = true;
+      Scheduler inner(context_, apart);
+      auto placement = inner.place(block, {});
+      context_.names = inner.context_.names;
+      return placement;
+    };
+    auto reordered = place_reordered(stmt, as_written, place_apart, context_);
+    return reordered ? reordered : as_written;
   }
 
   std::optional<Placement> place_after_waiting(const Stmt& stmt) {

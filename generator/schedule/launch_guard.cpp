@@ -36,6 +36,7 @@ class GuardBuilder {
 
   LaunchGuard build() && {
     for (const ParallelProof& proof : schedule_.proofs) {
+      if (proof.is_promised && context_.is_reordered) continue;
       for (const Expr& assumption : proof.assumptions) require(assumption);
     }
     std::vector<Var> arrays;

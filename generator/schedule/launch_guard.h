@@ -15,6 +15,8 @@ struct ScheduleContext {
   std::vector<ir::Parameter> parameters;
   ir::Names names;
   ir::VarSet scratch;  // Arrays that the launcher allocates, which overlap nothing.
+  // The loops are reordered already, behind a guard under which their promises are proved.
+  bool is_reordered = false;
 };
 
 // The test that a launcher makes before it trusts a region's parallel schedule.

@@ -118,7 +118,8 @@ std::optional<Nest> deepen(const Nest& nest, ParallelNests& found) {
       found.promises.push_back(stmt.location());
       verdict.assumptions.clear();
     }
-    found.proofs.push_back({region, loop, std::move(verdict.assumptions)});
+    found.proofs.push_back({region, loop, std::move(verdict.assumptions),
+                            stays_in_place && candidate.binding == Binding::Promised});
     return deeper;
   }
   return {};
@@ -149,18 +150,6 @@ Nest deepest_nest(Nest nest, ParallelNests& found) {
     if (!better) return nest;
     nest = std::move(*better);
   }
-}
-
-// Cuts a block wherever no variable is alive.
-std::vector<Block> independent_parts(const Block& block) {
-  std::vector<Block> parts(1);
-  for (auto at = block.begin(); at != block.end(); ++at) {
-    const bool is_cut = !parts.back().empty() &&
-                        !intersect(declared_vars(parts.back()), free_vars(Block(at, block.end())));
-    if (is_cut) parts.emplace_back();
-    parts.back().push_back(*at);
-  }
-  return parts;
 }
 
 // Parallel loops may always be distributed. That is done where a part then gains a loop.

@@ -23,6 +23,7 @@ struct ParallelProof {
   ir::Block region;
   ir::Stmt loop;
   std::vector<ir::Expr> assumptions;
+  bool is_promised = false;  // The loop stands where it was, and is Promised there.
 };
 
 struct ParallelNests {

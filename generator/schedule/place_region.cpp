@@ -101,6 +101,14 @@ Block in_order(const Block& region) {
   return {make(kernel, first_loop_in(region)->location())};
 }
 
+Block behind_guard(const LaunchGuard& guard, const Block& kernels, const Block& otherwise) {
+  if (guard.conditions.empty()) return kernels;
+  Block code = {make(Comment{"Iterations that may share a cell must keep their order."})};
+  append(code, guard.setup);
+  code.push_back(make(IfThenElse{all_of(guard.conditions), kernels, otherwise}));
+  return code;
+}
+
 Block launch_behind_guard(const Block& region, const ParallelNests& schedule,
                           const LaunchGuard& guard, const Block& otherwise) {
   const SourceLocation location = first_loop_in(region)->location();
@@ -108,11 +116,7 @@ Block launch_behind_guard(const Block& region, const ParallelNests& schedule,
   for (const Nest& nest : schedule.nests)
     kernels.push_back(
         if_it_has_work(nest, {.label = "kernel", .in_place = guard.in_place}, location));
-  if (guard.conditions.empty()) return kernels;
-  Block code = {make(Comment{"Iterations that may share a cell must keep their order."})};
-  append(code, guard.setup);
-  code.push_back(make(IfThenElse{all_of(guard.conditions), kernels, otherwise}));
-  return code;
+  return behind_guard(guard, kernels, otherwise);
 }
 
 std::optional<Placement> place_in_parallel(const Block& region, ScheduleContext& context) {

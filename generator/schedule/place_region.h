@@ -11,6 +11,9 @@ namespace heddle {
 // Tries the loops as they are, then with reductions, then in slices. No nests if none is parallel.
 ParallelNests schedule_region(const ir::Block& region, ScheduleContext& context);
 
+ir::Block behind_guard(const LaunchGuard& guard, const ir::Block& kernels,
+                       const ir::Block& otherwise);
+
 // The schedule's kernels where the guard holds, and `otherwise` where it does not.
 ir::Block launch_behind_guard(const ir::Block& region, const ParallelNests& schedule,
                               const LaunchGuard& guard, const ir::Block& otherwise);

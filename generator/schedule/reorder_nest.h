@@ -1,0 +1,22 @@
+// Finds another order for a nest whose written one leaves too many serial steps: a wavefront, a
+// factorisation by columns, the quarters around a pivot, or one statement's loops before the
+// next's.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "generator/schedule/launch_guard.h"
+#include "generator/schedule/placement.h"
+
+namespace heddle {
+
+// Places a block as it is written, where no arrays overlap.
+using PlaceApart = std::function<std::optional<Placement>(const ir::Block&)>;
+
+// Behind a guard of its own. Nothing unless that beats `as_written`, which may be nothing too.
+std::optional<Placement> place_reordered(const ir::Stmt& loop,
+                                         const std::optional<Placement>& as_written,
+                                         const PlaceApart& place_apart, ScheduleContext& context);
+
+}  // namespace heddle
