@@ -8,6 +8,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <iterator>
+#include <map>
 #include <sstream>
 
 #include "generator/harness/run_program.h"
@@ -31,17 +32,27 @@ Words environment_with(const Words& settings) {
   return all;
 }
 
-// The terminal sends Ctrl-C to the program as well. We outlive it, to clean up.
+pid_t foreground_child = 0;
+
+// The terminal sends its signals to the program as well, but `kill` names only us.
+void pass_on(int signal, siginfo_t* origin, void* /*context*/) {
+  if (origin->si_code == SI_USER) kill(foreground_child, signal);
+}
+
+// We outlive a signal, to clean up.
 int wait_through_interrupts(pid_t child) {
-  const auto on_interrupt = std::signal(SIGINT, SIG_IGN);
-  const auto on_quit = std::signal(SIGQUIT, SIG_IGN);
+  foreground_child = child;
+  struct sigaction passing = {};
+  passing.sa_sigaction = pass_on;
+  passing.sa_flags = SA_SIGINFO;
+  std::map<int, struct sigaction> earlier = {{SIGINT, {}}, {SIGQUIT, {}}, {SIGTERM, {}}};
+  for (auto& [signal, action] : earlier) sigaction(signal, &passing, &action);
   int status = 0;
   pid_t ended = 0;
   do {
     ended = waitpid(child, &status, 0);
   } while (ended < 0 && errno == EINTR);
-  std::signal(SIGINT, on_interrupt);
-  std::signal(SIGQUIT, on_quit);
+  for (const auto& [signal, action] : earlier) sigaction(signal, &action, nullptr);
   if (ended < 0) throw HarnessError("cannot learn how the program ended");
   return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }

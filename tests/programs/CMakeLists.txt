@@ -2,8 +2,10 @@ find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 
 add_test(NAME case_runner COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/runner_test.py)
 
-add_test(NAME copies COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/copies_test.py)
-set_tests_properties(copies PROPERTIES ENVIRONMENT HEDDLE=$<TARGET_FILE:heddle>)
+foreach(subject copies signals)
+  add_test(NAME ${subject} COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/${subject}_test.py)
+  set_tests_properties(${subject} PROPERTIES ENVIRONMENT HEDDLE=$<TARGET_FILE:heddle>)
+endforeach()
 
 set(folder ${PROJECT_SOURCE_DIR}/tests/cases)
 file(GLOB cases RELATIVE ${folder} CONFIGURE_DEPENDS ${folder}/*/*.c ${folder}/*/*.cpp)
