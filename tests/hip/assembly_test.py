@@ -185,7 +185,8 @@ class Builds(unittest.TestCase):
     def test_an_exported_program_links_with_hipcc(self):
         require(shutil.which("hipcc"), "hipcc")
         with tempfile.TemporaryDirectory() as folder:
-            run(HEDDLE, "run", SAMPLES / "quickstart/main.c", "--arch", "gfx90a", "--export", folder)
+            run(HEDDLE, "run", SAMPLES / "quickstart/main.c", SAMPLES / "saxpy.c",
+                "--arch", "gfx90a", "--export", folder)
             run("make", "-C", folder)
             self.assertIn("__wrap___hipPushCallConfiguration", run("nm", Path(folder, "program")))
 
