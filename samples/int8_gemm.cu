@@ -507,22 +507,25 @@ __global__ void __launch_bounds__(128) int8_gemm_kernel(
 
   // The steps that fill no word come straight from global memory.
   for (int64_t p = heddle::max(int64_t{k} / 4, 0) * 4; p < k; ++p) {
-    int8_t a_regs_2[thread_rows];
+    unsigned a_regs_2[thread_rows];
 #pragma unroll
     for (int u = 0; u < thread_rows; ++u) {
       const int64_t i = i_tile + row + u / 4 * 16 + u % 4;
-      a_regs_2[u] = a[i * k + p];
+      a_regs_2[u] = heddle::pack<1>(&a[i * k + p], 0);
     }
-    int8_t b_regs_2[thread_columns];
+    unsigned b_regs_2[thread_columns];
 #pragma unroll
     for (int v = 0; v < thread_columns; ++v) {
       const int64_t j = j_tile + column + v / 4 * 32 + v % 4;
-      b_regs_2[v] = b[j * k + p];
+      b_regs_2[v] = heddle::pack<1>(&b[j * k + p], 0);
     }
 #pragma unroll
     for (int u = 0; u < thread_rows; ++u) {
 #pragma unroll
-      for (int v = 0; v < thread_columns; ++v) sum_regs[u][v] += a_regs_2[u] * b_regs_2[v];
+      for (int v = 0; v < thread_columns; ++v) {
+        sum_regs[u][v] =
+            heddle::dot_words<int8_t, int8_t>(a_regs_2[u], b_regs_2[v], sum_regs[u][v]);
+      }
     }
   }
 
@@ -715,23 +718,24 @@ __global__ void __launch_bounds__(64) int8_gemm_part(
   for (int64_t p = p_part * p_run +
                    heddle::max((heddle::min(p_part * p_run + p_run, k) - p_part * p_run) / 4, 0) *
                    4; p < heddle::min(p_part * p_run + p_run, k); ++p) {
-    int8_t a_regs_2[thread_rows];
+    unsigned a_regs_2[thread_rows];
 #pragma unroll
     for (int u = 0; u < thread_rows; ++u) {
       const int64_t i = heddle::min(i_first + row + u, int64_t{m} - 1);
-      a_regs_2[u] = a[i * k + p];
+      a_regs_2[u] = heddle::pack<1>(&a[i * k + p], 0);
     }
-    int8_t b_regs_2[thread_columns];
+    unsigned b_regs_2[thread_columns];
 #pragma unroll
     for (int v = 0; v < thread_columns; ++v) {
       const int64_t j = heddle::min(j_first + column + v, int64_t{n} - 1);
-      b_regs_2[v] = b[j * k + p];
+      b_regs_2[v] = heddle::pack<1>(&b[j * k + p], 0);
     }
 #pragma unroll
     for (int u = 0; u < thread_rows; ++u) {
 #pragma unroll
       for (int v = 0; v < thread_columns; ++v) {
-        sum_part_regs[u][v] += static_cast<unsigned>(a_regs_2[u] * b_regs_2[v]);
+        sum_part_regs[u][v] =
+            heddle::dot_words<int8_t, int8_t>(a_regs_2[u], b_regs_2[v], sum_part_regs[u][v]);
       }
     }
   }
@@ -937,22 +941,25 @@ __global__ void __launch_bounds__(64) int8_gemm_small_tiles(
 
   // The steps that fill no word come straight from global memory.
   for (int64_t p = heddle::max(int64_t{k} / 4, 0) * 4; p < k; ++p) {
-    int8_t a_regs_2[thread_rows];
+    unsigned a_regs_2[thread_rows];
 #pragma unroll
     for (int u = 0; u < thread_rows; ++u) {
       const int64_t i = heddle::min(i_first + row + u, int64_t{m} - 1);
-      a_regs_2[u] = a[i * k + p];
+      a_regs_2[u] = heddle::pack<1>(&a[i * k + p], 0);
     }
-    int8_t b_regs_2[thread_columns];
+    unsigned b_regs_2[thread_columns];
 #pragma unroll
     for (int v = 0; v < thread_columns; ++v) {
       const int64_t j = heddle::min(j_first + column + v, int64_t{n} - 1);
-      b_regs_2[v] = b[j * k + p];
+      b_regs_2[v] = heddle::pack<1>(&b[j * k + p], 0);
     }
 #pragma unroll
     for (int u = 0; u < thread_rows; ++u) {
 #pragma unroll
-      for (int v = 0; v < thread_columns; ++v) sum_regs[u][v] += a_regs_2[u] * b_regs_2[v];
+      for (int v = 0; v < thread_columns; ++v) {
+        sum_regs[u][v] =
+            heddle::dot_words<int8_t, int8_t>(a_regs_2[u], b_regs_2[v], sum_regs[u][v]);
+      }
     }
   }
 

@@ -36,8 +36,16 @@ __device__ V load_aligned(const void* from) {
   return *static_cast<const V*>(from);
 }
 
+// As words, since older compilers would store a struct of narrow cells in pieces.
 template <typename V>
 __device__ void store_aligned(void* to, const V& value) {
+#ifdef __HIP_DEVICE_COMPILE__
+  if constexpr (sizeof(V) == 16 && alignof(V) == 16) {
+    typedef uint32_t Words __attribute__((ext_vector_type(4), may_alias));
+    *static_cast<Words*>(to) = __builtin_bit_cast(Words, value);
+    return;
+  }
+#endif
   *static_cast<V*>(to) = value;
 }
 

@@ -89,19 +89,19 @@ class DotUnroller {
 
   // One update of every accumulator. `fill` loads an operand's registers.
   template <typename Fill>
-  Block one_step(const Multiplier& multiplier, bool is_hot, const Fill& fill) const {
+  Block one_step(bool is_hot, const Fill& fill) const {
     Block step;
     Substitution values = {{dot_.accumulator.name, results_.accumulator()}};
     for (size_t at = 0; at < dot_.operands.size(); ++at) {
       const DotOperand& operand = dot_.operands[at];
       const Direction& along = results_.along(operand.side);
-      const Var registers = site_.names.derived(operand.value, "regs",
-                                                array_of(tile_cell(operand, multiplier).scalar, 1));
+      const Var registers = site_.names.derived(
+          operand.value, "regs", array_of(tile_cell(operand, multiplier_).scalar, 1));
       step.push_back(make(Allocate{registers, {along.per_thread}}));
       step.push_back(fill(at, along, registers));
       values[operand.value.name] = load(registers, {along.slot});
     }
-    const Stmt one = results_.set_accumulator(substitute(multiplier.update, values));
+    const Stmt one = results_.set_accumulator(substitute(multiplier_.update, values));
     if (!is_hot) {
       step.push_back(rows_.each_slot({columns_.each_slot({one})}));
       return step;
@@ -116,19 +116,17 @@ class DotUnroller {
   }
 
   Block step_from_tiles(bool is_hot) const {
-    return one_step(
-        multiplier_, is_hot, [&](size_t at, const Direction& along, const Var& registers) {
-          if (const auto& swizzle = tiles_[at].swizzle) {
-            return along.each_slot(swizzle->load_own(registers, tiles_[at].tile, step_, along.start,
-                                                     along.slot, site_.names));
-          }
-          const Expr to = address(registers, {int_constant(0)});
-          const Expr from = address(tiles_[at].tile, {step_, along.start});
-          return make(
-              Evaluate{call(void_type, "heddle::load_runs", {to, from},
-                            {int_constant(along.axis.run), int_constant(along.axis.repetitions),
-                             int_constant(along.period())})});
-        });
+    return one_step(is_hot, [&](size_t at, const Direction& along, const Var& registers) {
+      if (const auto& swizzle = tiles_[at].swizzle) {
+        return along.each_slot(swizzle->load_own(registers, tiles_[at].tile, step_, along.start,
+                                                 along.slot, site_.names));
+      }
+      const Expr to = address(registers, {int_constant(0)});
+      const Expr from = address(tiles_[at].tile, {step_, along.start});
+      return make(Evaluate{call(void_type, "heddle::load_runs", {to, from},
+                                {int_constant(along.axis.run), int_constant(along.axis.repetitions),
+                                 int_constant(along.period())})});
+    });
   }
 
   Block copy_and_wait(Block OperandTile::* copies) const {
@@ -160,14 +158,18 @@ class DotUnroller {
             make(IfThenElse{binary(BinaryOp::Greater, walk_.left_over, int_constant(0)), body})};
   }
 
+  // A word that holds one cell, and zeros, takes fewer registers than the update as written.
   Block last_steps() const {
     const Block multiply =
-        one_step({"scalar", dot_.update}, false,
-                 [&](size_t at, const Direction& along, const Var& registers) {
-                   return along.each_slot(simplify(Block{
-                       declare(along.range.loop.counter, along.range.iteration_at(along.place())),
-                       make(Store{registers, {along.slot}, dot_.operands[at].cell})}));
-                 });
+        one_step(false, [&](size_t at, const Direction& along, const Var& registers) {
+          const Load& cell = *dot_.operands[at].cell.as<Load>();
+          const Expr word = call(unsigned_type, "heddle::pack",
+                                 {address(cell.array, cell.subscripts), constant(index_type, 0)},
+                                 {int_constant(1)});
+          return along.each_slot(simplify(
+              Block{declare(along.range.loop.counter, along.range.iteration_at(along.place())),
+                    make(Store{registers, {along.slot}, word})}));
+        });
     const Expr done = maximum(updates(), constant(index_type, 0)) * multiplier_.steps;
     return {comment("The steps that fill no word come straight from global memory."),
             make(ForLoop{dot_.counter, dot_.begin + done, dot_.end, multiply})};
