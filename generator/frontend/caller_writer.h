@@ -132,7 +132,9 @@ class CallerWriter {
     const bool is_cast = origin.is_computed && origin.is_untyped && !pointers.empty();
     const std::string text = is_cast ? pointers.pop_back_val().str() : origin.text;
     for (const llvm::StringRef pointer : pointers) {
-      if (bound_.insert(pointer.str()).second) add("heddle_trial_point(&({}));", pointer.str());
+      // A cast of a void* is the pointer before it over again.
+      if (pointer.starts_with("((") || !bound_.insert(pointer.str()).second) continue;
+      add("heddle_trial_point(&({}));", pointer.str());
     }
     if (!bound_.insert(text).second) {
       caller_.obstacle = fmt::format("'{}' is cast to two types", text);

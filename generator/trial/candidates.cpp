@@ -1,6 +1,10 @@
 #include "generator/trial/candidates.h"
 
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/ThreadPool.h>
+
 #include <algorithm>
+#include <future>
 #include <optional>
 #include <set>
 #include <string>
@@ -92,15 +96,20 @@ class Search {
   }
 
   Candidates run(const Tuning& earlier) && {
-    add(earlier, -1, /*may_conflict=*/true);
+    const Tuning previous = completed(earlier);
+    if (std::optional<Variant> variant = variant_for(previous)) keep({previous}, *variant);
     const bool has_dot = usual_.roots.contains(RootOperation::Dot);
-    if (has_dot) add_all(dot_shapes(), {}, -1);
-    if (usual_.roots.contains(RootOperation::Transpose)) add_all(transpose_shapes(), {}, -1);
-    if (!has_dot) add_all(vector_widths, {}, -1);
-    const int shapes = static_cast<int>(found_.kept.size());
-    for (int shape = 0; shape < shapes; ++shape) {
-      add_all(has_dot ? pipelines : block_sizes, Tuning(found_.kept[shape].tuning), shape);
+    std::vector<TuningCandidate> wanted;
+    const auto want = [&](const Tunings& tunings, const Tuning& base, int parent) {
+      for (const Tuning& it : tunings) wanted.push_back({completed(filled_from(it, base)), parent});
+    };
+    want(has_dot ? dot_shapes() : vector_widths, {}, -1);
+    if (usual_.roots.contains(RootOperation::Transpose)) want(transpose_shapes(), {}, -1);
+    sift(std::exchange(wanted, {}));
+    for (size_t shape = 0; shape < found_.kept.size(); ++shape) {
+      want(has_dot ? pipelines : block_sizes, found_.kept[shape].tuning, static_cast<int>(shape));
     }
+    sift(wanted);
     return std::move(found_);
   }
 
@@ -127,30 +136,37 @@ class Search {
     return variant;
   }
 
-  void add_all(const Tunings& tunings, const Tuning& base, int parent) {
-    for (const Tuning& tuning : tunings) add(filled_from(tuning, base), parent);
-  }
-
-  void add(const Tuning& tuning, int parent, bool may_conflict = false) {
-    // What the pragma fixes has no place in the file.
-    const Tuning chosen = without(filled_from(by_hand_, tuning), piece_.tuning);
-    std::optional<Variant> variant = variant_for(chosen);
-    if (!variant) {
-      ++found_.impossible;
-    } else if (variant->conflict > usual_.conflict && !may_conflict) {
-      ++found_.conflicting;
-    } else if (sources_.insert(variant->source).second) {
-      found_.kept.push_back({chosen, parent, std::move(variant->source)});
-    }
-  }
-
-  static Tuning without(Tuning tuning, const Tuning& fixed) {
+  // With what the options fix. What the pragma fixes has no place in the file.
+  Tuning completed(Tuning tuning) const {
     for (const Setting& setting : all_settings) {
-      if (!setting.is_in(fixed)) continue;
+      if (!setting.is_in(piece_.tuning)) continue;
       tuning.*setting.first = 0;
       if (setting.second != nullptr) tuning.*setting.second = 0;
     }
-    return tuning;
+    return filled_from(by_hand_, tuning);
+  }
+
+  void sift(const std::vector<TuningCandidate>& wanted) {
+    llvm::DefaultThreadPool cores;
+    std::vector<std::shared_future<std::optional<Variant>>> variants;
+    variants.reserve(wanted.size());
+    for (const TuningCandidate& it : wanted)
+      variants.push_back(cores.async([&] { return variant_for(it.tuning); }));
+    for (const auto& [candidate, future] : llvm::zip(wanted, variants)) {
+      const std::optional<Variant>& variant = future.get();
+      if (!variant) {
+        ++found_.impossible;
+      } else if (variant->conflict > usual_.conflict) {
+        ++found_.conflicting;
+      } else {
+        keep(candidate, *variant);
+      }
+    }
+  }
+
+  void keep(const TuningCandidate& candidate, const Variant& variant) {
+    if (!sources_.insert(variant.source).second) return;
+    found_.kept.push_back({candidate.tuning, candidate.parent, variant.source});
   }
 
   const Piece& piece_;

@@ -113,6 +113,20 @@ Block survey_of(const Program& lowered, const Var& probe) {
   });
 }
 
+Block with_reversible_promises(const Function& normal, const Var& probe) {
+  Names names(normal);
+  return rewrite_stmts(normal.body, [&](const Stmt& stmt) -> Block {
+    const auto* loop = stmt.as<ForLoop>();
+    if (loop == nullptr || loop->binding != Binding::Promised) return {stmt};
+    const Var trip = names.fresh("trip", loop->counter.type);
+    const Expr is_reversed = call(bool_type, "heddle_trial::runs_backwards", {probe});
+    Block body = {make(
+        Declare{loop->counter, select(is_reversed, loop->end - 1 - (trip - loop->begin), trip)})};
+    append(body, loop->body);
+    return {make(ForLoop{trip, loop->begin, loop->end, std::move(body)})};
+  });
+}
+
 Function probe_function(std::string name, const Function& like, const Var& probe,
                         const Block& body) {
   Function function{std::move(name), like.parameters, made_safe(body, probe)};
@@ -140,6 +154,10 @@ std::vector<Function> probes_for(const Subject& subject) {
                                   count_work(normal, arguments, probe, Precision::Rough)));
   probes.push_back(probe_function("count", normal, probe,
                                   count_work(normal, arguments, probe, Precision::Exact)));
+  if (subject.traits.has_promise) {
+    probes.push_back(
+        probe_function("replay", normal, probe, with_reversible_promises(normal, probe)));
+  }
   const Var surveyor = Names(lowered.host).fresh("probe", probe_type);
   probes.push_back(probe_function("survey", lowered.host, surveyor, survey_of(lowered, surveyor)));
   return probes;

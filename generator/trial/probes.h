@@ -9,8 +9,8 @@
 
 namespace heddle {
 
-// Named after the fields of heddle_trial::Subject: footprint, if there can be one, estimate, count
-// and survey. Each takes a heddle_trial::Probe, then the function's parameters.
+// Named after the fields of heddle_trial::Subject, of which footprint and replay may be missing.
+// Each takes a heddle_trial::Probe, then the function's parameters.
 std::vector<ir::Function> probes_for(const Subject& subject);
 
 // The constants that a launcher compares sizes with.

@@ -121,7 +121,8 @@ class TableWriter {
     const std::string launcher = subject.name() + options_.suffix;
     return fmt::format(
         "{{{0}, {1}, {2}, {3},\n       {{{4}, {5}, {6}, {7}}}, {8}, launch_by<{9}::{10}>,\n"
-        "       {9}::by_footprint, {9}::by_estimate, {9}::by_count, {9}::by_survey}}",
+        "       {9}::by_footprint, {9}::by_estimate, {9}::by_count, {9}::by_survey, "
+        "{9}::by_replay}}",
         literal(subject.name()),
         literal(fmt::format("{}:{}:{}", at.file->name, at.line, at.column)), literal(launcher),
         lists_of(subject), traits.calls_libm, traits.picks_zeros, traits.multiplies_up,
@@ -143,8 +144,11 @@ std::string launcher_declaration(const Subject& subject, const Options& options)
 std::string probes_text(const Subject& subject, size_t number, const Options& options) {
   const std::vector<ir::Function> probes = probes_for(subject);
   CodeWriter out;
-  if (probes.front().name != "footprint")
-    out.line("constexpr void (*by_footprint)(heddle_trial::Arguments) = nullptr;");
+  for (const std::string name : {"footprint", "replay"}) {
+    if (llvm::none_of(probes, [&](const ir::Function& it) { return it.name == name; })) {
+      out.line(fmt::format("constexpr auto by_{} = nullptr;", name));
+    }
+  }
   std::string places = "0";
   for (const int argument : subject.argument_numbers) places += fmt::format(", {}", argument + 1);
   for (const ir::Function& probe : probes) {

@@ -41,12 +41,11 @@ void settle(Options& options) {
 
 void add_candidates(Subject& subject, const TuningFile& earlier, const Options& options) {
   const TuningEntry* entry = earlier.find(subject.name(), options.target->arch);
+  std::cerr << fmt::format("heddle: generating candidates for '{}'\n", subject.name());
   Candidates found = find_candidates(subject, entry != nullptr ? entry->tuning : Tuning{}, options);
   std::cerr << fmt::format(
-      "heddle: '{}' has {} candidates; {} more break a limit of {}, and {} would add bank "
-      "conflicts\n",
-      subject.name(), found.kept.size() - 1, found.impossible, options.target->arch,
-      found.conflicting);
+      "  {} are kept; {} break a limit of {}, and {} would add bank conflicts\n",
+      found.kept.size() - 1, found.impossible, options.target->arch, found.conflicting);
   subject.candidates = std::move(found.kept);
 }
 

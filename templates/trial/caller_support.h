@@ -32,10 +32,14 @@ auto heddle_trial_resize(HeddleVector& heddle_it, unsigned long heddle_length, i
 }
 
 template <typename HeddleSpan>
-void heddle_trial_resize(HeddleSpan& heddle_it, unsigned long heddle_length, long) {
+auto heddle_trial_resize(HeddleSpan& heddle_it, unsigned long heddle_length, long)
+    -> decltype(void(heddle_it.subspan(0))) {
   heddle_it =
       HeddleSpan(static_cast<decltype(heddle_it.data())>(heddle_trial_fresh()), heddle_length);
 }
+
+template <typename HeddleArray>
+void heddle_trial_resize(HeddleArray&, unsigned long, ...) {}
 
 template <typename HeddleContainer>
 void heddle_trial_fill(const HeddleContainer& heddle_it, int heddle_data, int heddle_size) {

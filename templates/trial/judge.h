@@ -2,7 +2,8 @@
 //
 // Cells are first compared bit for bit. Where floats were rounded, the C then shows how much
 // rounding matters to each cell that differs: it runs again, rounding up or down, and on inputs
-// that are a few last places off. A cell passes if it is no further out than those runs move it.
+// that are a few last places off. A cell passes if it is not much further out than those runs move
+// it, or than they move most of its array.
 #pragma once
 
 #include <optional>
@@ -97,14 +98,11 @@ class Judge {
 
   // Returns nothing if they match, or if the C now shows itself undefined.
   std::optional<std::string> find_mismatch(const Buffers& got) {
-    std::vector<Cell> suspects = differences(problem_, got, wanted_);
-    if (may_round_otherwise()) {
-      acquit_last_places(suspects, got);
-      for (int round = 0; round < rounds && !suspects.empty(); ++round)
-        acquit(suspects, got, round);
-    }
-    if (suspects.empty() || reads_unassigned_variable()) return std::nullopt;
-    return describe(suspects, got);
+    const std::vector<Cell> wrong = wrong_cells(got);
+    if (wrong.empty()) return std::nullopt;
+    if (!reads_unassigned_variable() && !breaks_promise()) return describe(wrong, got);
+    result_.outcome = Outcome::Undefined;
+    return std::nullopt;
   }
 
   bool may_round_otherwise() const {
@@ -123,13 +121,35 @@ class Judge {
     return OriginalCall::run(problem_, it, layout_, buffers, conditions);
   }
 
-  bool reads_unassigned_variable() {
+  std::vector<Cell> wrong_cells(const Buffers& got) const {
+    std::vector<Cell> suspects = differences(problem_, got, wanted_);
+    if (!may_round_otherwise()) return suspects;
+    acquit_last_places(suspects, got);
+    for (int round = 0; round < rounds && !suspects.empty(); ++round) acquit(suspects, got, round);
+    return suspects;
+  }
+
+  bool reads_unassigned_variable() const {
     Buffers again = first_;
     const Outcome outcome = run_original(case_, again, {0, FE_TONEAREST, 0x45}).outcome;
-    if (outcome == Outcome::TooLong) return false;
-    if (outcome == Outcome::Done && differences(problem_, again, wanted_).empty()) return false;
-    result_.outcome = Outcome::Undefined;
-    return true;
+    if (outcome != Outcome::Done) return outcome == Outcome::Undefined;
+    return !differences(problem_, again, wanted_).empty();
+  }
+
+  // The promise is broken if the loops give the C's results forwards, and others backwards.
+  bool breaks_promise() const {
+    if (problem_.subject.replay == nullptr || !layout_.is_foreseen) return false;
+    const auto is_right = [&](bool runs_backwards) {
+      Buffers buffers = first_;
+      std::vector<uintptr_t> bases(problem_.count());
+      for (Buffer& it : buffers)
+        bases[it.argument] = reinterpret_cast<uintptr_t>(it.bytes.data()) - it.span.begin;
+      Probe probe(problem_, case_);
+      probe.runs_backwards = runs_backwards;
+      return probe.run_at(bases, problem_.subject.replay, fuel_for(case_)) == Outcome::Done &&
+             wrong_cells(buffers).empty();
+    };
+    return is_right(false) && !is_right(true);
   }
 
   // No run of the C shows the error of another libm, or what fusing leaves of terms that cancel
@@ -161,6 +181,28 @@ class Judge {
     }
   }
 
+  // One cell's errors may cancel in the C alone, as where a sum is divided by its own last value.
+  // So this is how far nine in ten of an array's results have moved at most.
+  Number usual_movement(size_t buffer, const Buffers& after) const {
+    constexpr size_t most_samples = 4096;
+    std::vector<Number> moves;
+    Random random(buffer);
+    size_t seen = 0;
+    for_each_cell(problem_[wanted_[buffer].argument], wanted_[buffer].hull,
+                  [&](const Field& field, int64_t offset) {
+                    const Cell cell = {&field, buffer, offset};
+                    if (!is_float(field.scalar) || cell.is_same_in(first_, wanted_)) return;
+                    const size_t place = seen < most_samples ? seen : random.next() % (seen + 1);
+                    ++seen;
+                    if (place >= most_samples) return;
+                    const Number move = std::fabs(cell.value_in(after) - cell.value_in(wanted_));
+                    moves.resize(std::max(moves.size(), place + 1));
+                    moves[place] = std::isfinite(move) ? move : 0;
+                  });
+    std::sort(moves.begin(), moves.end());
+    return moves.empty() ? 0 : moves[(moves.size() - 1) * 9 / 10];
+  }
+
   void acquit(std::vector<Cell>& suspects, const Buffers& got, int round) const {
     constexpr std::array roundings = {FE_UPWARD, FE_DOWNWARD, FE_TONEAREST};
     Case other_case = case_;
@@ -168,7 +210,8 @@ class Judge {
     if (round >= 2) nudge(other_case, before, round);
     Buffers after = before;
     if (run_original(other_case, after, {0, roundings[round % 3]}).outcome != Outcome::Done) return;
-    const Number slack = has_other_libm() ? 4 : 2;
+    constexpr Number slack = 3;
+    std::vector<std::optional<Number>> usual(after.size());
     remove_from(suspects, [&](const Cell& cell) {
       if (cell.is_same_in(first_, wanted_) && cell.is_same_in(before, after)) return false;
       const Number wanted = cell.value_in(wanted_);
@@ -178,7 +221,10 @@ class Judge {
       if (!is_float(cell.field->scalar)) return error * (other - wanted) >= error * error;
       if (std::isnan(other) != std::isnan(wanted) || std::isinf(other) != std::isinf(wanted))
         return true;
-      return std::fabs(error) <= slack * std::fabs(other - wanted);
+      if (std::fabs(error) <= slack * std::fabs(other - wanted)) return true;
+      std::optional<Number>& move = usual[cell.buffer];
+      if (!move) move = usual_movement(cell.buffer, after);
+      return std::fabs(error) <= slack * *move;
     });
   }
 

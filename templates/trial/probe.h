@@ -20,10 +20,15 @@ class Probe {
 
   // `fuel` limits the trips of all loops together.
   Outcome run(void (*function)(Arguments), int64_t fuel) {
-    bases_.resize(problem_.count());
-    for (size_t at = 0; at < bases_.size(); ++at) {
-      bases_[at] = ((at + 1) << room_bits) + case_[at].shift * problem_[at].alignment;
+    std::vector<uintptr_t> bases(problem_.count());
+    for (size_t at = 0; at < bases.size(); ++at) {
+      bases[at] = ((at + 1) << room_bits) + case_[at].shift * problem_[at].alignment;
     }
+    return run_at(std::move(bases), function, fuel);
+  }
+
+  Outcome run_at(std::vector<uintptr_t> bases, void (*function)(Arguments), int64_t fuel) {
+    bases_ = std::move(bases);
     fuel_ = fuel;
     uses_.assign(problem_.count(), {});
     tallies.assign(accesses + 2 * problem_.count(), 0);
@@ -80,6 +85,7 @@ class Probe {
   std::set<int> kernels;
   int64_t launches = 0;
   bool is_first_attempt = true;
+  bool runs_backwards = false;
 
  private:
   // Of the cells of one type. In an array of structs, those of different types never meet.
@@ -111,6 +117,7 @@ class Probe {
 void is_undefined() { throw Outcome::Undefined; }
 void give_up(Probe&) { throw Outcome::Unforeseeable; }
 bool first_attempt(Probe& probe) { return probe.is_first_attempt; }
+bool runs_backwards(Probe& probe) { return probe.runs_backwards; }
 void spend(Probe& probe) { probe.spend(); }
 void count(Probe& probe, int tally, double amount) { probe.tallies[tally] += amount; }
 
@@ -124,6 +131,10 @@ void would_launch(Probe& probe, int kernel) {
   ++probe.launches;
 }
 // NOLINTEND(misc-definitions-in-headers)
+
+inline int64_t fuel_for(const Case& it) {
+  return static_cast<int64_t>(std::min(4 * it.cost + 1e6, 1e15));
+}
 
 // The product of the sizes, each taken as at least 1.
 inline double volume_of(const Problem& problem, const Case& it) {

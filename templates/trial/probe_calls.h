@@ -18,6 +18,7 @@ enum class Touch : uint8_t { Read, Write, Peek };
 
 void touch(Probe&, Touch, const void* base, int64_t index, int bytes, bool is_float, void* value);
 bool first_attempt(Probe&);
+bool runs_backwards(Probe&);
 void spend(Probe&);  // Once a trip of any loop, which thus cannot run for ever.
 void count(Probe&, int tally, double amount);
 void would_launch(Probe&, int kernel);

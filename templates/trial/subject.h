@@ -84,6 +84,8 @@ struct Subject {
   void (*estimate)(Arguments);   // Counts roughly, in a few steps.
   void (*count)(Arguments);
   void (*survey)(Arguments);  // Names the kernels that the launcher would start.
+  // Does the work on host arrays, with promised loops in either order. Null without a promise.
+  void (*replay)(Arguments);
 };
 
 enum class Machine : uint8_t { Gpu, Emulator, Cpu };

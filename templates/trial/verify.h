@@ -38,17 +38,18 @@ class Examiner {
   int with_results = 0;  // Of those, the ones in which the C changed a cell.
   int undefined = 0;
   int too_long = 0;
+  int timeouts = 0;                   // Of those, the ones that took their time.
   bool may_be_rounding = false;       // Of the last case.
   std::vector<std::string> launched;  // By the last case.
   std::set<std::string> reached;
 
  private:
   Outcome compare(const Case& it, std::optional<std::string>& mismatch) {
-    const Layout layout =
-        layout_of(problem_, it, static_cast<int64_t>(std::min(4 * it.cost + 1e6, 1e15)));
+    const Layout layout = layout_of(problem_, it, fuel_for(it));
     if (layout.outcome != Outcome::Done) return layout.outcome;
     if (layout.bytes() > 16 * it.cost + 0x1p26) return Outcome::TooLong;
     Judge judge(problem_, it, layout);
+    if (judge.outcome() == Outcome::TooLong) ++timeouts;
     if (judge.outcome() != Outcome::Done) return judge.outcome();
     may_be_rounding = judge.may_round_otherwise();
     before_launch(it);
@@ -96,12 +97,12 @@ class Verification {
         examiner_(problem, nullptr, chosen_.empty() ? 1 : 8) {}
 
   bool run() {
-    constexpr int most_too_long = 20;
+    constexpr int most_timeouts = 20;
     std::vector<Case> cases = Planner(problem_).plan();
     examiner_.before_launch = [&](const Case& it) { leave_notes(it); };
     for (Case& it : cases) {
       name_ = formatted("%s:%td", subject_.name, &it - cases.data() + 1);
-      if ((!chosen_.empty() && name_ != chosen_) || examiner_.too_long > most_too_long) continue;
+      if ((!chosen_.empty() && name_ != chosen_) || examiner_.timeouts > most_timeouts) continue;
       if (const std::optional<std::string> mismatch = examiner_.find_mismatch(it)) {
         return report_mismatch(*mismatch);
       }
@@ -186,7 +187,7 @@ class Verification {
     if (examiner_.undefined != 0)
       std::printf("  skipped, since the C is undefined: %d\n", examiner_.undefined);
     if (examiner_.too_long != 0)
-      std::printf("  skipped, since the C runs too long: %d\n", examiner_.too_long);
+      std::printf("  skipped, as too large or endless: %d\n", examiner_.too_long);
     return true;
   }
 

@@ -34,7 +34,7 @@ void halve(int n, int pitch, const unsigned char* in, unsigned char* out) {
   for (int i = 0; i < n; i++) out[i] = (in[i * pitch] + 1) / 2;
 }
 """)
-        text = self.heddle("bench", source, "--target", "cpu", "--arg", "n=100", "--arg", "pitch=n+3")
+        text = self.heddle("bench", source, "--target=cpu", "--arg", "n=100", "--arg", "pitch=n+3")
         lower, halve = text.split("halve with n=100 pitch=103")
         # 4950 cells of a, 99 of x, and 100 of y both ways; two operations a term and one a row.
         self.assertRegex(lower, r"memory +21 kB, \S+ GB/s: \S+% of a copy's")
@@ -44,7 +44,7 @@ void halve(int n, int pitch, const unsigned char* in, unsigned char* out) {
         self.assertRegex(halve, r"on integers 200 op,")
 
     def test_asks_for_the_sizes_by_name(self):
-        text = self.heddle("bench", SAMPLES / "sgemm.c", "--target", "cpu", "--arg", "n=8", status=2)
+        text = self.heddle("bench", SAMPLES / "sgemm.c", "--target=cpu", "--arg", "n=8", status=2)
         self.assertIn("'sgemm' needs its sizes: --arg m=N --arg k=N", text)
 
 
@@ -83,7 +83,7 @@ class Search(HeddleCase):
         self.assertEqual(self.entries(), ["fill sm_90 fastest"])
 
     def test_other_lines_survive_and_so_does_an_entry_that_half_a_search_did_not_beat(self):
-        others = "# mine\nfill sm_80 stages=2\nfill sm_90 stages=4\nother sm_90 threads=64  # note\n"
+        others = "# mine\nfill sm_80 stages=2\nfill sm_90 stages=4\nother sm_90 threads=64  # own\n"
         self.write("t", HEADING + others)
         self.assertIn("out of time after 0 candidates", self.tune("faster", "--seconds", "0"))
         self.assertEqual((self.folder / "t").read_text(), HEADING + others)

@@ -82,7 +82,7 @@ class Faults(Planting):
         self.assertRegex(text, r"'saxpy' failed on the device.*\n.*note: with n=\d+")
 
     def test_a_guard_that_lets_one_cell_overlap(self):
-        text = self.plant(SAMPLES / "saxpy.c", r"heddle::span\(x, 0, n\)", "heddle::span(x, 0, n - 1)")
+        text = self.plant(SAMPLES / "saxpy.c", r"span\(x, 0, n\)", "span(x, 0, n - 1)")
         self.assertRegex(text, r"note: with n=\d+ .*y=x\+\d+")
 
     def test_a_file_without_the_launcher(self):
@@ -103,7 +103,7 @@ class Floats(Planting):
         self.assertIn("mismatch in 'saxpy'", text)
 
     def test_an_error_of_ten_in_a_million_is_caught_where_the_c_rounds(self):
-        text = self.plant(SAMPLES / "blur5.c", r"(?s)0\.2f(?=.*blur5_in_order.*extern)", "0.200002f")
+        text = self.plant(SAMPLES / "blur5.c", r"(?s)0\.2f(?=.*void blur5_in_order)", "0.200002f")
         self.assertIn("mismatch in 'blur5'", text)
 
     def test_one_term_lost_from_a_long_sum_is_caught(self):
@@ -114,9 +114,11 @@ class Floats(Planting):
 class Inputs(HeddleCase):
     def test_statics_structs_globals_and_results(self):
         text = self.heddle("verify", HERE / "programs" / "shapes.c")
-        for name in ("total", "fill_table", "scale", "gather", "last_quotient", "hop"):
+        for name in ("total", "fill_table", "scale", "gather", "last_quotient", "hop", "ragged",
+                     "shares", "from_thread"):
             self.assertRegex(text, rf"(?m)^{name}: matches the C in \d\d+ cases")
         self.assertRegex(text, r"last_quotient: .*\n  skipped, since the C is undefined: \d+")
+        self.assertRegex(text, r"ragged: .*\n(  never.*\n)?  skipped, since the C is undefined")
 
     def test_members_containers_and_templates(self):
         text = self.heddle("verify", HERE / "programs" / "objects.cpp")
@@ -125,8 +127,8 @@ class Inputs(HeddleCase):
     def test_it_asks_by_name_for_what_it_cannot_infer(self):
         source = self.write("look.c", "int table[10];\n"
                             "void look(int n, int base, const int* ids, int* restrict y) {\n"
-                            "  for (int i = 0; i < n; i++) y[i] = table[ids[i] - 9000 * base - 9000];"
-                            "\n}\n")
+                            "  for (int i = 0; i < n; i++) "
+                            "y[i] = table[ids[i] - 9000 * base - 9000];\n}\n")
         text = self.heddle("verify", source, "--range", "base=0:4", status=1)
         self.assertRegex(text, r"'look' is not verified.*\n.*--arg base=.*--range ids=")
         text = self.heddle("verify", source, "--arg", "n=1000", "--arg", "base=n/500",

@@ -1,4 +1,5 @@
 // The ways that only C++ has.
+#include <array>
 #include <cstddef>
 #include <vector>
 
@@ -7,8 +8,8 @@ namespace signal_chain {
 class Filter {
  public:
 #pragma heddle
-  void apply(const std::vector<float>& in) {
-    for (std::size_t i = 0; i < in.size(); i++) out_[i] += gain_ * in[i];
+  void apply(const std::vector<float>& in, const std::array<float, 2>& taps) {
+    for (std::size_t i = 0; i < in.size(); i++) out_[i] += gain_ * in[i] * taps[i % 2];
   }
 
  private:

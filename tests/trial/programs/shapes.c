@@ -60,6 +60,25 @@ void hop(int n, int* at, float* y) {
   }
 }
 
+/* The promise holds only where no count passes the capacity. */
+void ragged(int rows, int capacity, const int* counts, int* cells) {
+#pragma omp parallel for
+  for (int r = 0; r < rows; r++)
+    for (int k = 0; k < counts[r]; k++) cells[r * capacity + k] = r;
+}
+
+/* The C's last cell is exactly 1 however it rounds, and a regrouped sum's is not. */
+void shares(int n, const float* weight, float* below) {
+  float sum = 1;
+  for (int i = 0; i < n; i++) below[i] = sum += weight[i];
+  for (int i = 0; i < n; i++) below[i] /= sum;
+}
+
+void from_thread(void* argument) {
+  struct Rain* rain = argument;
+  for (size_t i = 0; i < rain->count; i++) rain->depth[i] += 1;
+}
+
 int main(void) {
   defined_elsewhere();
   return printf("%f\n", total(0, 0));
