@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringRef.h>
 
 #include <algorithm>
 #include <optional>
@@ -63,10 +62,9 @@ void describe_arguments(Subject& subject, bool may_overlap) {
   }
 }
 
-// These are undefined on arrays that overlap, and nothing traps that.
-bool may_copy_memory(const InputFile& input) {
-  const llvm::StringRef text = input.source->text;
-  return text.contains("memcpy") || text.contains("std::copy");
+// It is undefined on some arrays that overlap, and nothing traps that.
+bool calls_std_copy(const InputFile& input) {
+  return input.source->text.find("std::copy") != std::string::npos;
 }
 
 Diagnostic cannot_call(const Piece& piece, const Options& options, bool partial) {
@@ -99,7 +97,7 @@ std::optional<Subject> subject_for(const Piece& piece, const Translation& transl
   subject.traits.has_promise = has_said("promised-parallel");
   describe_arguments(subject, !options.assume_no_overlap && !subject.traits.has_promise &&
                                   !has_said("assumed-no-overlap") &&
-                                  !may_copy_memory(translation.inputs[piece.input]));
+                                  !calls_std_copy(translation.inputs[piece.input]));
   return subject;
 }
 

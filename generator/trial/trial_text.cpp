@@ -249,7 +249,13 @@ Words flags_for(Task task, const Words& own, bool has_cxx) {
   if (task == Task::Bench) return flags + Words{"-O2"} + own;
   // Unoptimised and on one thread, the C does each operation as written, in the rounding mode set.
   return flags + own +
-         Words{"-O0", "-fno-fast-math", "-fno-openmp", "-fsanitize-undefined-trap-on-error",
+         Words{"-O0",
+               "-fno-fast-math",
+               "-fno-openmp",
+               "-Dmemset=heddle_trial_memset",
+               "-Dmemmove=heddle_trial_memmove",
+               "-Dmemcpy=heddle_trial_memcpy",
+               "-fsanitize-undefined-trap-on-error",
                "-fsanitize=signed-integer-overflow,integer-divide-by-zero,shift,bounds,float-cast-"
                "overflow,return,unreachable"};
 }

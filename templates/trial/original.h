@@ -225,6 +225,24 @@ unsigned long heddle_trial_length(int data, int size) {
 }
 int heddle_trial_begin() { return OriginalCall::current->begin() ? 1 : 0; }
 void heddle_trial_end() { OriginalCall::current->end(); }
+
+// The user's C calls these in place of the library's, which do not trap on a negative size or on
+// an overlap that memcpy forbids.
+void* heddle_trial_memset(void* to, int byte, ptrdiff_t bytes) {
+  if (bytes < 0) __builtin_trap();
+  return std::memset(to, byte, bytes);
+}
+
+void* heddle_trial_memmove(void* to, const void* from, ptrdiff_t bytes) {
+  if (bytes < 0) __builtin_trap();
+  return std::memmove(to, from, bytes);
+}
+
+void* heddle_trial_memcpy(void* to, const void* from, ptrdiff_t bytes) {
+  if (std::abs(reinterpret_cast<intptr_t>(to) - reinterpret_cast<intptr_t>(from)) < bytes)
+    __builtin_trap();
+  return heddle_trial_memmove(to, from, bytes);
+}
 }
 // NOLINTEND(misc-definitions-in-headers)
 

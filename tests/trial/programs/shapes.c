@@ -74,6 +74,9 @@ void shares(int n, const float* weight, float* below) {
   for (int i = 0; i < n; i++) below[i] /= sum;
 }
 
+/* Undefined for n < 2, and where the arrays overlap. */
+void inner(int n, const int* from, int* to) { memcpy(to, from + 1, (n - 2) * sizeof *to); }
+
 void from_thread(void* argument) {
   struct Rain* rain = argument;
   for (size_t i = 0; i < rain->count; i++) rain->depth[i] += 1;
