@@ -127,6 +127,30 @@ Block with_reversible_promises(const Function& normal, const Var& probe) {
   });
 }
 
+// The product in `a * b + c`, `c - a * b` and their likes, if this is one.
+const Expr* fusable_product(const Expr& expr) {
+  const auto* sum = expr.as<Binary>();
+  if (!sum || !expr.type().is_float() || (sum->op != BinaryOp::Add && sum->op != BinaryOp::Sub))
+    return nullptr;
+  for (const Expr* side : {&sum->left, &sum->right}) {
+    if (side->as<Binary>() && side->as<Binary>()->op == BinaryOp::Mul) return side;
+  }
+  return nullptr;
+}
+
+Expr with_optional_fusing(const Expr& expr, const Var& probe) {
+  const Expr* product = fusable_product(expr);
+  if (product == nullptr) return expr;
+  const Binary& sum = *expr.as<Binary>();
+  const bool is_first = product == &sum.left;
+  Expr factor = product->as<Binary>()->left;
+  Expr term = is_first ? sum.right : sum.left;
+  Expr& second = is_first ? term : factor;
+  if (sum.op == BinaryOp::Sub) second = unary(UnaryOp::Negate, second);
+  return call(expr.type(), fmt::format("heddle_trial::product_plus<{}>", type_name(expr.type())),
+              {probe, factor, product->as<Binary>()->right, term});
+}
+
 Function probe_function(std::string name, const Function& like, const Var& probe,
                         const Block& body) {
   Function function{std::move(name), like.parameters, made_safe(body, probe)};
@@ -154,9 +178,13 @@ std::vector<Function> probes_for(const Subject& subject) {
                                   count_work(normal, arguments, probe, Precision::Rough)));
   probes.push_back(probe_function("count", normal, probe,
                                   count_work(normal, arguments, probe, Precision::Exact)));
-  if (subject.traits.has_promise) {
-    probes.push_back(
-        probe_function("replay", normal, probe, with_reversible_promises(normal, probe)));
+  bool may_fuse = false;
+  visit_exprs(normal.body, [&](const Expr& expr) { may_fuse |= fusable_product(expr) != nullptr; });
+  if (subject.traits.has_promise || may_fuse) {
+    const Block body =
+        rewrite_exprs(with_reversible_promises(normal, probe),
+                      [&](const Expr& expr) { return with_optional_fusing(expr, probe); });
+    probes.push_back(probe_function("replay", normal, probe, body));
   }
   const Var surveyor = Names(lowered.host).fresh("probe", probe_type);
   probes.push_back(probe_function("survey", lowered.host, surveyor, survey_of(lowered, surveyor)));

@@ -125,7 +125,12 @@ class Judge {
     std::vector<Cell> suspects = differences(problem_, got, wanted_);
     if (!may_round_otherwise()) return suspects;
     acquit_last_places(suspects, got);
-    for (int round = 0; round < rounds && !suspects.empty(); ++round) acquit(suspects, got, round);
+    for (int round = 0; round < rounds && !suspects.empty(); ++round)
+      acquit_by_original(suspects, got, round);
+    // Terms that cancel exactly in the C, however it rounds, leave a remainder when one is fused.
+    const bool may_be_fused = !suspects.empty() && !the_trial().strict_fp;
+    if (const auto fused = may_be_fused ? trusted_replay(Replay::Fused) : std::nullopt)
+      acquit(suspects, got, first_, *fused);
     return suspects;
   }
 
@@ -136,20 +141,29 @@ class Judge {
     return !differences(problem_, again, wanted_).empty();
   }
 
-  // The promise is broken if the loops give the C's results forwards, and others backwards.
+  std::optional<Buffers> replayed(Replay way) const {
+    if (problem_.subject.replay == nullptr || !layout_.is_foreseen) return std::nullopt;
+    Buffers buffers = first_;
+    std::vector<uintptr_t> bases(problem_.count());
+    for (Buffer& it : buffers)
+      bases[it.argument] = reinterpret_cast<uintptr_t>(it.bytes.data()) - it.span.begin;
+    Probe probe(problem_, case_);
+    probe.way = way;
+    if (probe.run_at(bases, problem_.subject.replay, fuel_for(case_)) != Outcome::Done)
+      return std::nullopt;
+    return buffers;
+  }
+
+  // heddle's own reading of the function excuses nothing, unless it gives exactly what the C gives.
+  std::optional<Buffers> trusted_replay(Replay way) const {
+    const std::optional<Buffers> plain = replayed(Replay::AsWritten);
+    return plain && differences(problem_, *plain, wanted_).empty() ? replayed(way) : std::nullopt;
+  }
+
   bool breaks_promise() const {
-    if (problem_.subject.replay == nullptr || !layout_.is_foreseen) return false;
-    const auto is_right = [&](bool runs_backwards) {
-      Buffers buffers = first_;
-      std::vector<uintptr_t> bases(problem_.count());
-      for (Buffer& it : buffers)
-        bases[it.argument] = reinterpret_cast<uintptr_t>(it.bytes.data()) - it.span.begin;
-      Probe probe(problem_, case_);
-      probe.runs_backwards = runs_backwards;
-      return probe.run_at(bases, problem_.subject.replay, fuel_for(case_)) == Outcome::Done &&
-             wrong_cells(buffers).empty();
-    };
-    return is_right(false) && !is_right(true);
+    if (!problem_.subject.traits.has_promise) return false;
+    const std::optional<Buffers> backwards = trusted_replay(Replay::PromisesBackwards);
+    return backwards && !wrong_cells(*backwards).empty();
   }
 
   // No run of the C shows the error of another libm, or what fusing leaves of terms that cancel
@@ -203,13 +217,19 @@ class Judge {
     return moves.empty() ? 0 : moves[(moves.size() - 1) * 9 / 10];
   }
 
-  void acquit(std::vector<Cell>& suspects, const Buffers& got, int round) const {
+  void acquit_by_original(std::vector<Cell>& suspects, const Buffers& got, int round) const {
     constexpr std::array roundings = {FE_UPWARD, FE_DOWNWARD, FE_TONEAREST};
     Case other_case = case_;
     Buffers before = first_;
     if (round >= 2) nudge(other_case, before, round);
     Buffers after = before;
     if (run_original(other_case, after, {0, roundings[round % 3]}).outcome != Outcome::Done) return;
+    acquit(suspects, got, before, after);
+  }
+
+  // Takes the arrays before and after another run, which rounded otherwise.
+  void acquit(std::vector<Cell>& suspects, const Buffers& got, const Buffers& before,
+              const Buffers& after) const {
     constexpr Number slack = 3;
     std::vector<std::optional<Number>> usual(after.size());
     remove_from(suspects, [&](const Cell& cell) {

@@ -61,6 +61,8 @@ using Buffers = std::vector<Buffer>;
 
 inline Buffers first_values(const Problem& problem, const Case& it, const Layout& layout) {
   constexpr int64_t least_guard_bytes = 1024;
+  Case unlike_results = it;
+  unlike_results.data = Data::Fine;
   Buffers buffers;
   for (const size_t at : problem.with_role(Role::Array)) {
     if (!it.has_buffer(at)) continue;
@@ -68,7 +70,11 @@ inline Buffers first_values(const Problem& problem, const Case& it, const Layout
     const int64_t guard = rounded_up(least_guard_bytes, problem[at].element_bytes);
     const Span span = {hull.begin - guard, hull.end + guard};
     buffers.push_back({at, hull, span, std::vector<char>(span.bytes())});
-    Contents(problem, it, at).fill(buffers.back().bytes.data(), span);
+    Buffer& buffer = buffers.back();
+    Contents(problem, it, at).fill(buffer.at(hull.begin), hull);
+    const Contents guards(problem, unlike_results, at);
+    guards.fill(buffer.at(span.begin), {span.begin, hull.begin});
+    guards.fill(buffer.at(hull.end), {hull.end, span.end});
   }
   return buffers;
 }

@@ -85,7 +85,7 @@ class Probe {
   std::set<int> kernels;
   int64_t launches = 0;
   bool is_first_attempt = true;
-  bool runs_backwards = false;
+  Replay way = Replay::AsWritten;
 
  private:
   // Of the cells of one type. In an array of structs, those of different types never meet.
@@ -117,7 +117,7 @@ class Probe {
 void is_undefined() { throw Outcome::Undefined; }
 void give_up(Probe&) { throw Outcome::Unforeseeable; }
 bool first_attempt(Probe& probe) { return probe.is_first_attempt; }
-bool runs_backwards(Probe& probe) { return probe.runs_backwards; }
+Replay way_of(Probe& probe) { return probe.way; }
 void spend(Probe& probe) { probe.spend(); }
 void count(Probe& probe, int tally, double amount) { probe.tallies[tally] += amount; }
 

@@ -1,6 +1,7 @@
 // What the generated footprints, counts and surveys call.
 #pragma once
 
+#include <cmath>
 #include <type_traits>
 #include <utility>
 
@@ -11,6 +12,7 @@ namespace heddle_trial {
 class Probe;
 
 enum class Touch : uint8_t { Read, Write, Peek };
+enum class Replay : uint8_t { AsWritten, PromisesBackwards, Fused };
 
 // These two throw.
 [[noreturn]] void is_undefined();
@@ -18,7 +20,7 @@ enum class Touch : uint8_t { Read, Write, Peek };
 
 void touch(Probe&, Touch, const void* base, int64_t index, int bytes, bool is_float, void* value);
 bool first_attempt(Probe&);
-bool runs_backwards(Probe&);
+Replay way_of(Probe&);
 void spend(Probe&);  // Once a trip of any loop, which thus cannot run for ever.
 void count(Probe&, int tally, double amount);
 void would_launch(Probe&, int kernel);
@@ -72,6 +74,14 @@ T divisor(T value) {
 inline int64_t below(int64_t value, int64_t end) {
   if (value < 0 || value >= end) is_undefined();
   return value;
+}
+
+inline bool runs_backwards(Probe& probe) { return way_of(probe) == Replay::PromisesBackwards; }
+
+template <typename T>
+T product_plus(Probe& probe, T left, T right, T term) {
+  const volatile T product = left * right;  // The compiler must not fuse it unasked.
+  return way_of(probe) == Replay::Fused ? std::fma(left, right, term) : product + term;
 }
 
 // Stands for a value that a kernel may have written.

@@ -84,7 +84,7 @@ struct Subject {
   void (*estimate)(Arguments);   // Counts roughly, in a few steps.
   void (*count)(Arguments);
   void (*survey)(Arguments);  // Names the kernels that the launcher would start.
-  // Does the work on host arrays, with promised loops in either order. Null without a promise.
+  // Does the work on host arrays, in the probe's way. Null if no way would make a difference.
   void (*replay)(Arguments);
 };
 

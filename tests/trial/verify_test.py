@@ -97,6 +97,12 @@ class Floats(Planting):
     def test_fusing_is_allowed(self):
         self.plant(SAMPLES / "saxpy.c", self.UPDATE, self.FUSED, status=0)
 
+    def test_so_is_what_fusing_leaves_of_terms_that_cancel(self):
+        source = self.write("rest.c", "void rest(const float* x, float* y, int n) {\n"
+                            "  for (int i = 0; i < n; i++) {\n    float square = x[i] * x[i];\n"
+                            "    y[i] = (x[i] * x[i] - square) * 1e9f + 1;\n  }\n}\n")
+        self.plant(source, r"x\[i\] \* x\[i\] - square", "fmaf(x[i], x[i], -square)", status=0)
+
     def test_fusing_is_caught_under_strict_fp(self):
         text = self.plant(SAMPLES / "saxpy.c", r"y_vec\[e\] =\s+\S*add[^;]*", self.FUSED,
                           "--strict-fp")
