@@ -42,7 +42,7 @@ class WorkCounter {
     for (const Stmt& stmt : block) {
       for (const Expr& operand : operands_of(stmt)) add_work(operand, amounts, !stmt.as<ForLoop>());
       if (const auto* store = stmt.as<Store>()) add_access(store->array, true, amounts);
-      if (stmt.as<Exit>()) ++amounts[Tally::guesses];
+      if (stmt.as<Exit>()) ++amounts[Tally::Guesses];
       append(result, count_within(stmt, times));
     }
     for (const auto& [tally, amount] : amounts) {
@@ -70,7 +70,7 @@ class WorkCounter {
   void add_access(const Var& array, bool is_store, std::map<int, int>& amounts) const {
     const auto found = arguments_.find(array.name);
     if (found != arguments_.end())
-      ++amounts[Tally::accesses + 2 * found->second + (is_store ? 1 : 0)];
+      ++amounts[Tally::Accesses + 2 * found->second + (is_store ? 1 : 0)];
   }
 
   // Integer operations count only where they work on data, and not on addresses.
@@ -82,10 +82,10 @@ class WorkCounter {
         it ? !expr.type().is_bool() : function && !function->callee.starts_with("heddle::");
     if (is_operation && expr.type().is_float()) {
       const bool is_fused = function && (function->callee == "fma" || function->callee == "fmaf");
-      amounts[expr.type().scalar == Scalar::F64 ? Tally::double_operations
-                                                : Tally::float_operations] += is_fused ? 2 : 1;
+      amounts[expr.type().scalar == Scalar::F64 ? Tally::DoubleOperations
+                                                : Tally::FloatOperations] += is_fused ? 2 : 1;
     } else if (is_operation && is_data && dependence_of(expr) >= Dependence::Inputs) {
-      ++amounts[Tally::integer_operations];
+      ++amounts[Tally::IntegerOperations];
     }
     for (const Expr& operand : operands_of(expr)) {
       add_work(operand, amounts, is_data && !expr.as<Load>() && !expr.as<Address>());
@@ -109,7 +109,7 @@ class WorkCounter {
   }
 
   Block count_one_trip(const Block& body, const Expr& times) {
-    return count(body, times, {{Tally::steps, 1}, {Tally::unknown_trips, 1}});
+    return count(body, times, {{Tally::Steps, 1}, {Tally::UnknownTrips, 1}});
   }
 
   Block count_loop(const ForLoop& loop, const Expr& times) {
@@ -121,10 +121,10 @@ class WorkCounter {
     const Expr trips =
         binary(BinaryOp::Sub, cast(real_type, loop.end), cast(real_type, loop.begin));
     const Block at_once =
-        simplify(count(loop.body, binary(BinaryOp::Mul, times, trips), {{Tally::steps, 1}}));
+        simplify(count(loop.body, binary(BinaryOp::Mul, times, trips), {{Tally::Steps, 1}}));
     if (!is_rough_ && used_vars(at_once).contains(loop.counter.name)) {
       return {make(ForLoop{loop.counter, loop.begin, loop.end,
-                           count(loop.body, times, {{Tally::steps, 1}})})};
+                           count(loop.body, times, {{Tally::Steps, 1}})})};
     }
     Block body = {make(Declare{loop.counter, loop.begin + (loop.end - loop.begin) / 2})};
     append(body, at_once);
@@ -141,7 +141,7 @@ class WorkCounter {
     for (const Block& side : {counted.then_body, counted.else_body}) {
       if (!side.empty()) both.push_back(make(IfThenElse{constant(bool_type, 1), side}));
     }
-    if (has_operations(both)) append(both, count({}, times, {{Tally::guesses, 1}}));
+    if (has_operations(both)) append(both, count({}, times, {{Tally::Guesses, 1}}));
     return both;
   }
 
@@ -149,7 +149,7 @@ class WorkCounter {
     bool found = false;
     visit_stmts(counts, [&](const Stmt& stmt) {
       const auto* it = stmt.as<Evaluate>();
-      found |= it && constant_value(it->call.as<Call>()->arguments[1]) < Tally::accesses;
+      found |= it && constant_value(it->call.as<Call>()->arguments[1]) < Tally::Accesses;
     });
     return found;
   }

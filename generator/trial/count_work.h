@@ -1,6 +1,6 @@
 // Turns a function into one that counts its steps, operations and accesses.
 //
-//   for i in [0, n): y[i] += a * x[i]    =>    count(steps, n); count(float_operations, 2 * n); ..
+//   for i in [0, n): y[i] += a * x[i]    =>    count(Steps, n); count(FloatOperations, 2 * n); ..
 //
 // A loop stays a loop only if its trips differ in what they count.
 #pragma once

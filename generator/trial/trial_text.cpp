@@ -248,16 +248,13 @@ Words flags_for(Task task, const Words& own, bool has_cxx) {
   if (has_cxx) flags.emplace_back("-fno-access-control");
   if (task == Task::Bench) return flags + Words{"-O2"} + own;
   // Unoptimised and on one thread, the C does each operation as written, in the rounding mode set.
-  return flags + own +
-         Words{"-O0",
-               "-fno-fast-math",
-               "-fno-openmp",
-               "-Dmemset=heddle_trial_memset",
-               "-Dmemmove=heddle_trial_memmove",
-               "-Dmemcpy=heddle_trial_memcpy",
-               "-fsanitize-undefined-trap-on-error",
-               "-fsanitize=signed-integer-overflow,integer-divide-by-zero,shift,bounds,float-cast-"
-               "overflow,return,unreachable"};
+  flags = flags + own +
+          Words{"-O0", "-fno-fast-math", "-fno-openmp", "-fsanitize-undefined-trap-on-error"};
+  flags.emplace_back("-fsanitize=signed-integer-overflow,integer-divide-by-zero,shift,bounds");
+  flags.emplace_back("-fsanitize=float-cast-overflow,return,unreachable");
+  for (const char* name : {"memset", "memmove", "memcpy"})
+    flags.push_back(fmt::format("-D{0}=heddle_trial_{0}", name));
+  return flags;
 }
 
 }  // namespace

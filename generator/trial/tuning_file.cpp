@@ -84,6 +84,7 @@ class Reader {
     const Setting* setting = find_setting(name);
     if (setting == nullptr) {
       std::vector<std::string_view> known;
+      known.reserve(all_settings.size());
       for (const Setting& each : all_settings) known.push_back(each.name);
       return fail(word, fmt::format("unknown setting '{}'; choose from {}", name.str(),
                                     fmt::join(known, ", ")));

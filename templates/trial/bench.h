@@ -26,16 +26,16 @@ inline Demand demand_of(const Problem& problem, const Case& it, const Layout& la
   const bool is_counted = counts.run(problem.subject.count, fuel) == Outcome::Done;
   if (!is_counted) counts.run(problem.subject.estimate, 0);
   const std::vector<double>& tallies = counts.tallies;
-  Demand demand = {0, tallies[float_operations], tallies[double_operations],
-                   tallies[integer_operations],
-                   is_counted && tallies[guesses] == 0 && tallies[unknown_trips] == 0};
+  Demand demand = {0, tallies[FloatOperations], tallies[DoubleOperations],
+                   tallies[IntegerOperations],
+                   is_counted && tallies[Guesses] == 0 && tallies[UnknownTrips] == 0};
   for (const size_t at : problem.with_role(Role::Array)) {
     for (const bool is_store : {false, true}) {
       if (!(is_store ? problem[at].is_written : problem[at].is_input)) continue;
       const Span hull = is_store ? layout.written[at] : layout.hulls[at];
-      const double accessed = tallies[accesses + 2 * at + (is_store ? 1 : 0)] *
+      const double accessed = tallies[Accesses + 2 * at + (is_store ? 1 : 0)] *
                               static_cast<double>(problem[at].element_bytes);
-      const bool is_bound = accessed != 0 && tallies[unknown_trips] == 0;
+      const bool is_bound = accessed != 0 && tallies[UnknownTrips] == 0;
       demand.bytes += std::min(static_cast<double>(hull.bytes()), is_bound ? accessed : INFINITY);
     }
   }
@@ -87,7 +87,7 @@ inline Case shortened(const Problem& problem, Case it, double most) {
 inline double steps_of(const Problem& problem, const Case& it) {
   Probe probe(problem, it);
   probe.run(problem.subject.estimate, 0);
-  return probe.tallies[steps];
+  return probe.tallies[Steps];
 }
 
 // To three digits, and never with an exponent.

@@ -203,7 +203,7 @@ class Contents {
     if (traits_.multiplies_up) return factor(bits);
     if (data_ == Data::Fine) return 2 * fraction_of(bits) - 1;
     if (data_ == Data::Positive) return 0.5 + fraction_of(bits);
-    constexpr std::array<double, 4> specials = {NAN, INFINITY, -INFINITY, -0.0};
+    constexpr std::array specials = {NAN, INFINITY, -INFINITY, -0.0F};
     return is_special(bits) ? specials[bits % 4] : static_cast<double>(small(bits));
   }
 

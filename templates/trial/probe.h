@@ -31,7 +31,7 @@ class Probe {
     bases_ = std::move(bases);
     fuel_ = fuel;
     uses_.assign(problem_.count(), {});
-    tallies.assign(accesses + 2 * problem_.count(), 0);
+    tallies.assign(Accesses + 2 * problem_.count(), 0);
     try {
       function(Call(problem_, case_, bases_).arguments_after(this));
     } catch (const Outcome& outcome) {
@@ -207,9 +207,9 @@ inline bool appraise(const Problem& problem, Case& it, double most) {
   constexpr double launch_cost = 2000;
   Probe probe(problem, it);
   if (probe.run(problem.subject.estimate, 0) != Outcome::Done) return false;
-  it.cost = probe.tallies[steps];
-  for (size_t at = accesses; at < probe.tallies.size(); ++at) it.cost += probe.tallies[at];
-  if (probe.tallies[unknown_trips] != 0) {
+  it.cost = probe.tallies[Steps];
+  for (size_t at = Accesses; at < probe.tallies.size(); ++at) it.cost += probe.tallies[at];
+  if (probe.tallies[UnknownTrips] != 0) {
     it.cost = 8 * std::max(it.cost, volume_of(problem, it)) * std::sqrt(volume_of(problem, it));
   }
   if (it.cost > most) return false;

@@ -41,16 +41,43 @@ namespace footprint {
 using heddle_trial::first_attempt;
 using heddle_trial::give_up;
 
-// clang-format off
-template <typename T> void read(Probe& p, const T* a, int64_t i) { touched(p, Touch::Read, a, i); }
-template <typename T> void write(Probe& p, const T* a, int64_t i) { touched(p, Touch::Write, a, i); }
-template <typename T> T peek(Probe& p, const T* a, int64_t i) { return touched(p, Touch::Peek, a, i); }
-template <typename T> void may_read(Probe& p, const T* a, int64_t i) { read(p, a, i); }
-template <typename T> void may_write(Probe& p, const T* a, int64_t i) { write(p, a, i); }
-template <typename T> T may_peek(Probe& p, const T* a, int64_t i) { return peek(p, a, i); }
-template <typename T> void fields(Probe&, const T*) {}
-template <typename... Ts> bool all_on_device(Probe&, const Ts*...) { return false; }
-// clang-format on
+template <typename T>
+void read(Probe& p, const T* a, int64_t i) {
+  touched(p, Touch::Read, a, i);
+}
+
+template <typename T>
+void write(Probe& p, const T* a, int64_t i) {
+  touched(p, Touch::Write, a, i);
+}
+
+template <typename T>
+T peek(Probe& p, const T* a, int64_t i) {
+  return touched(p, Touch::Peek, a, i);
+}
+
+template <typename T>
+void may_read(Probe& p, const T* a, int64_t i) {
+  read(p, a, i);
+}
+
+template <typename T>
+void may_write(Probe& p, const T* a, int64_t i) {
+  write(p, a, i);
+}
+
+template <typename T>
+T may_peek(Probe& p, const T* a, int64_t i) {
+  return peek(p, a, i);
+}
+
+template <typename T>
+void fields(Probe&, const T*) {}
+
+template <typename... Ts>
+bool all_on_device(Probe&, const Ts*...) {
+  return false;
+}
 
 }  // namespace footprint
 

@@ -140,15 +140,15 @@ struct Trial {
 
 const Trial& the_trial();
 
-// What a count adds to. The loads and stores of argument k follow, at `accesses` + 2k and 2k + 1.
+// What a count adds to. The loads and stores of argument k follow, at `Accesses` + 2k and 2k + 1.
 enum Tally : uint8_t {
-  steps,
-  float_operations,
-  double_operations,
-  integer_operations,
-  guesses,        // Work under a condition that depends on data is counted as if it were done.
-  unknown_trips,  // A loop whose length depends on data is counted as one trip.
-  accesses,
+  Steps,
+  FloatOperations,
+  DoubleOperations,
+  IntegerOperations,
+  Guesses,       // Work under a condition that depends on data is counted as if it were done.
+  UnknownTrips,  // A loop whose length depends on data is counted as one trip.
+  Accesses,
 };
 
 }  // namespace heddle_trial

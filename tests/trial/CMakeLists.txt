@@ -1,9 +1,12 @@
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 
 # The real search, on a card that only pretends to take time.
-add_executable(pretend_tune pretend_card.cpp ${PROJECT_SOURCE_DIR}/templates/trial/main.cpp)
+add_library(trial_harness OBJECT ${PROJECT_SOURCE_DIR}/templates/trial/main.cpp)
+heddle_configure(trial_harness)
+set_target_properties(trial_harness PROPERTIES CXX_STANDARD 17)  # As on the user's machine.
+add_executable(pretend_tune pretend_card.cpp)
 heddle_configure(pretend_tune)
-target_link_libraries(pretend_tune PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(pretend_tune PRIVATE trial_harness ${CMAKE_DL_LIBS})
 
 function(heddle_trial_tests file)
   foreach(subject IN LISTS ARGN)

@@ -66,7 +66,7 @@ void touch_ends(Probe& probe, int n, const int* y) {
   footprint::write(probe, y, n - 1);
 }
 
-void count_steps(Probe& probe, int n) { count(probe, steps, n); }
+void count_steps(Probe& probe, int n) { count(probe, Steps, n); }
 
 void pretend_to_time(Work work, double* milliseconds, int count) {
   work.enqueue(work.closure);
