@@ -27,6 +27,12 @@ class Reader {
     for (const StringRef line : llvm::split(source_->text, '\n')) {
       ++line_number_;
       line_ = line;
+      // A comment would otherwise swallow the entries after it.
+      if (const size_t at = line.rtrim().find('\r'); at != StringRef::npos) {
+        fail(line.substr(at),
+             "a line ends in a lone carriage return; save the file with LF or CRLF");
+        break;
+      }
       Words words;
       llvm::SplitString(line.split('#').first, words);
       if (line_number_ == 1 && !read_version(words)) break;
