@@ -293,6 +293,8 @@ class DotPacker {
 }  // namespace
 
 Expr repays_packing(const Nest& nest) {
+  // A scatter-add needs bins or one thread, and packed results have neither.
+  if (contains_stmt<Evaluate>(nest.body)) return constant(bool_type, 0);
   const Dot& dot = *dot_in(nest.body)->as<Dot>();
   std::vector<Expr> tests;
   const Domain launcher(nest.to_block());

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/scans.h"
@@ -12,6 +13,7 @@
 #include "generator/normalize/ranges.h"
 #include "generator/schedule/partial.h"
 #include "generator/schedule/plain_reductions.h"
+#include "ir/internal_error.h"
 #include "ir/rewrite.h"
 
 namespace heddle {
@@ -129,12 +131,16 @@ class Settler {
 
 class Splitter {
  public:
-  explicit Splitter(KernelSite& site)
-      : site_(site), loops_(site.kernel.body), part_(site.names.fresh("part", index_type)) {}
+  Splitter(KernelSite& site, Block whole)
+      : site_(site),
+        whole_(std::move(whole)),
+        loops_(site.kernel.body),
+        part_(site.names.fresh("part", index_type)) {}
 
   Block run() {
+    if (!fits_bins(whole_)) throw InternalError("a scatter-add outgrew its bins");
     for (const Reduce& reduce : reductions_out_of(loops_)) split(reduce);
-    for (const auto& [name, reach] : reaches_in(loops_)) bin(name, reach);
+    for (const auto& [name, reach] : reaches_in(whole_)) bin(name, reach);
     append(start_, loops_);
     append(start_, finish_);
     site_.kernel.summary = "Each workgroup leaves partial results, for the launcher to combine.";
@@ -195,6 +201,7 @@ class Splitter {
   }
 
   KernelSite& site_;
+  Block whole_;  // The nest before it was shared out, whose bounds settle how many bins there are.
   Block loops_;
   Var part_;
   Block launcher_, start_, finish_, take_in_;
@@ -207,9 +214,11 @@ Program settle_updates(Program program, const PassContext& context) {
 }
 
 Program split_updates(Program program, const PassContext& context) {
-  return rewrite_kernels(std::move(program), context, [](KernelSite& site) {
+  const Block launcher = program.host.body;
+  return rewrite_kernels(std::move(program), context, [&](KernelSite& site) {
     const bool has_updates = contains_stmt<Reduce, Evaluate>(site.kernel.body);
-    return has_updates ? Splitter(site).run() : site.unchanged();
+    return has_updates ? Splitter(site, with_whole_bounds(site.kernel, launcher)).run()
+                       : site.unchanged();
   });
 }
 

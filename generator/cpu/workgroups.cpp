@@ -184,6 +184,23 @@ Block form_in_kernel(KernelSite& site) {
 
 }  // namespace
 
+Block with_whole_bounds(const Kernel& kernel, const Block& launcher) {
+  std::vector<Expr> axes;
+  visit_stmts(launcher, [&](const Stmt& stmt) {
+    const auto* it = stmt.as<Declare>();
+    if (it && Expr(it->var) == kernel.grid) axes = it->value.as<Call>()->arguments;
+  });
+  std::erase_if(axes, [](const Expr& it) { return it.type().form != Form::Record; });
+  return rewrite_exprs(kernel.body, [&](const Expr& expr) {
+    const auto* bound = expr.as<Field>();
+    for (size_t at = 0; bound && at < axes.size(); ++at) {
+      if (bound->record == of_workgroup(axes[at].type(), axis_names.at(at)))
+        return axes[at].as<Call>()->arguments[bound->name == "begin" ? 0 : 1];
+    }
+    return expr;
+  });
+}
+
 Program choose_workloads(Program program, const PassContext& context) {
   return rewrite_kernels(std::move(program), context, choose_in_kernel);
 }

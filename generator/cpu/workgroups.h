@@ -26,4 +26,7 @@ ir::Program choose_workloads(ir::Program program, const PassContext& context);
 //                                       kernel on grid: parallel i in the workgroup's share: ..
 ir::Program form_workgroups(ir::Program program, const PassContext& context);
 
+// The kernel's body with the bounds that its loops had before `launcher` shared them out.
+ir::Block with_whole_bounds(const ir::Kernel& kernel, const ir::Block& launcher);
+
 }  // namespace heddle

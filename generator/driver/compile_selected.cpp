@@ -45,6 +45,16 @@ std::optional<Compiled> compile_selected(const ir::Function& function, const Tun
                                          const CompileObserver& after_each) {
   for (const Diagnostic& error : options.tuning.file.errors) diagnostics.report(error);
   if (!options.tuning.file.errors.empty()) return std::nullopt;
+  for (const TuningEntry& entry : options.tuning.file.entries) {
+    if (entry.function != function.name || find_target(entry.arch) != nullptr) continue;
+    diagnostics.report(
+        {Severity::Warning,
+         entry.location,
+         fmt::format("this entry is ignored, since '{}' is no architecture that this heddle knows",
+                     entry.arch),
+         {},
+         "bad-tuning-file"});
+  }
   const auto dump = [&](std::string_view stage, const ir::Program& program) {
     const auto is_asked = [&](std::string_view name) {
       return name == stage || name == every_stage;

@@ -1,5 +1,10 @@
 #include "generator/driver/depfile.h"
 
+#include <llvm/ADT/SmallVector.h>
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Regex.h>
+
+#include <algorithm>
 #include <filesystem>
 #include <set>
 
@@ -46,8 +51,19 @@ std::string depfile_text(const std::string& target, const std::vector<std::strin
 }
 
 bool is_own_depfile(std::string_view text) {
-  const bool has_recipe = text.find("\n\t") != std::string_view::npos;
-  return !has_recipe && text.substr(0, text.find('\n')).ends_with(": \\");
+  // As depfile_text lays it out: one rule with a path a line, then a rule for each header.
+  const std::string path = R"(([^\\ ]|\\.)+)";
+  const llvm::Regex continued("^  " + path + R"( \\$)");
+  const llvm::Regex last("^  " + path + "$");
+  const llvm::Regex empty_rule("^(" + path + ":)?$");
+  llvm::SmallVector<llvm::StringRef> lines;
+  llvm::StringRef(text).split(lines, '\n');
+  if (!lines.front().ends_with(": \\")) return false;
+  const auto* line = std::find_if_not(lines.begin() + 1, lines.end(),
+                                      [&](llvm::StringRef it) { return continued.match(it); });
+  return line != lines.end() && last.match(*line) &&
+         std::all_of(line + 1, std::cend(lines),
+                     [&](llvm::StringRef it) { return empty_rule.match(it); });
 }
 
 }  // namespace heddle

@@ -45,10 +45,14 @@ std::optional<std::string> present_text(const std::string& path) {
   return (*content)->getBuffer().str();
 }
 
-bool needs_writing(const OutputFile& file) {
-  const std::string text = present_text(file.path).value_or("");
+void check_is_own(const OutputFile& file, const std::string& text) {
   const bool is_own = file.is_depfile ? is_own_depfile(text) : text.starts_with(file.first_line);
   if (!text.empty() && !is_own) fail(file.path, "it has content that heddle did not generate");
+}
+
+bool needs_writing(const OutputFile& file) {
+  const std::string text = present_text(file.path).value_or("");
+  check_is_own(file, text);
   return file.is_depfile || text != file.text;
 }
 
@@ -114,6 +118,7 @@ void check_files(const std::vector<OutputFile>& files, Diagnostics& diagnostics)
   for (const OutputFile& file : files) {
     const std::optional<std::string> text = present_text(file.path);
     if (text == file.text) continue;
+    check_is_own(file, text.value_or(""));
     write_standard_output(unified_diff(file.path, text.value_or(""), file.text));
     diagnostics.report({Severity::Error,
                         {},

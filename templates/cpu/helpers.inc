@@ -1,12 +1,12 @@
 // As in C, a NaN loses to any number. Unlike a call, this can be vectorized.
 template <typename T>
 T lesser(T a, T b) {
-  return ((a < b) | (b != b)) ? a : b;
+  return ((a <= b) | (b != b)) ? a : b;
 }
 
 template <typename T>
 T greater(T a, T b) {
-  return ((a > b) | (b != b)) ? a : b;
+  return ((a >= b) | (b != b)) ? a : b;
 }
 
 // Half-precision cells travel as their bits.

@@ -215,12 +215,15 @@ inline void check_pin(const Pin& pin, const std::vector<Signature>& functions) {
       if (!has(choices, name)) choices.push_back(name);
     }
     if (!has(names, pin.name)) continue;
+    bool is_fixed = true;
     const auto lookup = [&](const std::string& name) -> Number {
+      is_fixed = false;
       if (name != pin.name && has(function.scalars, name)) return 1;
       throw BadRequest("'" + name + "' is no other scalar parameter of '" + function.name + "'");
     };
-    Formula::value(pin.value, lookup);
-    if (pin.option == "--range") Formula::value(pin.end, lookup);
+    const Number low = Formula::value(pin.value, lookup);
+    if (pin.option == "--range" && Formula::value(pin.end, lookup) <= low && is_fixed)
+      throw BadRequest("the range of '" + pin.name + "' is empty");
   }
   if (has(choices, pin.name)) return;
   throw BadRequest(

@@ -75,12 +75,20 @@ TEST_F(Depfile, IsTheOnlyFileThatIsWrittenUnchanged) {
 
 TEST_F(Depfile, NeverReplacesTheUsersFile) {
   write_file("Makefile", "all: \\\n  a.cu\n\ttrue\n");
-  for (const char* file : {"Makefile", "bad.c", "scale.c"}) {
+  write_file("rules.mk", "app: \\\n  main.o\nCFLAGS = -O2\n");
+  for (const char* file : {"Makefile", "rules.mk", "bad.c", "scale.c"}) {
     const std::string text = read_file(file);
     EXPECT_EQ(heddle({"gen", "scale.c", "-o", "a.cu", "--depfile", file}).status, 1);
     EXPECT_EQ(read_file(file), text);
     EXPECT_FALSE(fs::exists("a.cu"));
   }
+}
+
+TEST_F(Check, NeverOffersToReplaceTheUsersFile) {
+  const Finished finished = heddle({"gen", "scale.c", "-o", "bad.c", "--check"});
+  EXPECT_EQ(finished.status, 1);
+  EXPECT_EQ(finished.out, "");
+  EXPECT_THAT(finished.err, HasSubstr("content that heddle did not generate"));
 }
 
 TEST_F(Check, PrintsADiffThatMendsTheFile) {

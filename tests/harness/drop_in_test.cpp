@@ -6,6 +6,7 @@
 #include "generator/harness/build.h"
 #include "generator/harness/process.h"
 #include "generator/harness/self_contained.h"
+#include "generator/harness/toolchain.h"
 #include "tests/harness/captured_run.h"
 
 namespace heddle {
@@ -132,10 +133,9 @@ TEST_F(DropIn, HostCodeIsNotOnTrial) {
 
 // A launch is counted before the driver sees it, so this needs no GPU.
 TEST_F(DropIn, CountsLaunchesUnderNvcc) {
-  const std::optional<Path> nvcc = find_nvcc();
+  const std::optional<Path> nvcc = find_compiler(toolchain_for(Platform::Cuda));
   if (!nvcc) GTEST_SKIP() << "nvcc was not found";
-  const CapturedRun result =
-      run_built(build_for_gpu(regions(), *nvcc, "sm_90", scratch.path()), "failing");
+  const CapturedRun result = run_built(build_for_gpu(regions(), *nvcc, scratch.path()), "failing");
   EXPECT_EQ(result.status, 1);
   EXPECT_THAT(result.err, HasSubstr("in 'failing', the launch failed"));
   EXPECT_THAT(read_file(stats_file()),
@@ -143,11 +143,12 @@ TEST_F(DropIn, CountsLaunchesUnderNvcc) {
 }
 
 TEST_F(DropIn, SelfContainedFilesLinkTogetherUnderNvcc) {
-  const std::optional<Path> nvcc = find_nvcc();
+  const std::optional<Path> nvcc = find_compiler(toolchain_for(Platform::Cuda));
   if (!nvcc) GTEST_SKIP() << "nvcc was not found";
   const Path& folder = scratch.path();
   write_file(folder / "first.cu", self_contained(regions().kernel_text, Platform::Cuda));
-  write_file(folder / "second.cu", self_contained("#include \"heddle_drop_in.h\"\n"));
+  write_file(folder / "second.cu",
+             self_contained("#include \"heddle_drop_in.h\"\n", Platform::Cuda));
   run_tool({*nvcc, folder / "first.cu", folder / "second.cu", Path(TEST_FOLDER) / "regions.c", "-o",
             folder / "program"},
            "build the program", folder);

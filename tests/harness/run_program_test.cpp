@@ -9,6 +9,7 @@
 #include "generator/harness/build.h"
 #include "generator/harness/object_cache.h"
 #include "generator/harness/process.h"
+#include "generator/harness/toolchain.h"
 #include "tests/harness/captured_run.h"
 
 namespace heddle {
@@ -73,7 +74,7 @@ int main(int count, char** words) {
     return capture([&] { return run_program(program, options, log); });
   }
 
-  void export_to_folder(const DropInProgram& program) {
+  void export_to_folder(DropInProgram program) {
     program.target = find_target("sm_80");
     EXPECT_EQ(run_program(program, {.export_folder = exported}, log), 0);
   }
@@ -135,7 +136,7 @@ TEST_F(Harness, AnExportDoesNotNameTheOriginals) {
 }
 
 TEST_F(Harness, AnExportBuildsWithNvcc) {
-  if (!find_nvcc()) GTEST_SKIP() << "nvcc was not found";
+  if (!find_compiler(toolchain_for(Platform::Cuda))) GTEST_SKIP() << "nvcc was not found";
   export_to_folder(tangled_project());
   remove_all(project);
   make({});

@@ -71,12 +71,18 @@ class TuningFile(HeddleCase):
                 ("heddle tuning 1\nf sm_90 lanes=4\n", "2:9: error: unknown setting 'lanes'"),
                 ("heddle tuning 1\nf sm_90 tile=4\n", "2:9: error: 'tile' needs rows and columns"),
                 ("heddle tuning 1\nf a stages=2 stages=2\n", "2:14: error: 'stages' is given tw"),
+                ("heddle tuning 1 #\rsaxpy sm_90\r", "1:18: error: a line ends in a lone carriage"),
                 ("heddle tuning 1\nf sm_90\n\n f sm_90\n", "4:2: error: a second entry for 'f'")):
             said = self.heddle("gen", SAXPY, "-o", "out.cu", "--tuning", self.write("t", text),
                                status=1)
             self.assertIn("t:" + message, said)
             self.assertIn("[bad-tuning-file]", said)
             self.assertFalse((self.folder / "out.cu").exists())
+
+    def test_an_unknown_architecture_is_a_warning(self):
+        file = self.write("t", "heddle tuning 1\nsaxpy sm90 threads=64\n")
+        self.assertIn("t:2:1: warning: this entry is ignored",
+                      self.heddle("gen", SAXPY, "-o", "out.cu", "--tuning", file))
 
     def test_a_missing_file_is_a_usage_error(self):
         self.assertIn("cannot read the tuning file 'none'",
