@@ -7,6 +7,9 @@ foreach(subject Gfx90a Gfx942 Gfx950 Gfx1100 Builds)
                        SKIP_REGULAR_EXPRESSION "OK \\(skipped")
 endforeach()
 
+add_test(NAME hip/Slices COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/slices_test.py)
+set_tests_properties(hip/Slices PROPERTIES ENVIRONMENT HEDDLE=$<TARGET_FILE:heddle>)
+
 # All cases on all three would take too long, so these are the ones that depend most on the target.
 # HEDDLE_ALL_HIP_CASES runs the rest too.
 option(HEDDLE_ALL_HIP_CASES "Run every case for each AMD architecture" OFF)

@@ -190,6 +190,14 @@ class Builds(unittest.TestCase):
             run("make", "-C", folder)
             self.assertIn("__wrap___hipPushCallConfiguration", run("nm", Path(folder, "program")))
 
+    def test_an_exported_bench_links_with_hipcc(self):
+        require(shutil.which("hipcc"), "hipcc")
+        with tempfile.TemporaryDirectory() as folder:
+            run(HEDDLE, "bench", SAMPLES / "saxpy.c", "--arg", "n=1000", "--arch", "gfx90a",
+                "--export", folder)
+            run("make", "-C", folder)
+            self.assertIn("hipEventRecord", run("nm", Path(folder, "program")))
+
     def test_the_stand_in_for_nvidia_cards_builds(self):
         require(shutil.which("nvcc"), "nvcc")
         with tempfile.TemporaryDirectory() as folder:

@@ -145,6 +145,7 @@ class Inputs(HeddleCase):
     def test_bad_pins_are_usage_errors(self):
         for option, message in (("--arg=m=4", "cannot set 'm'; choose from n, a"),
                                 ("--arg=x=4", "cannot set 'x'"),
+                                ("--range=x=5:1", "the range of 'x' is empty"),
                                 ("--arg=n", "takes NAME=VALUE"),
                                 ("--arg=n=4k", "neither a number nor a formula"),
                                 ("--arg=n=m", "'m' is no other scalar parameter"),
