@@ -104,7 +104,9 @@ Path emulated_kernels_object(const DropInProgram& program, const std::string& co
                                          "-fPIE",
                                          "-ffp-contract=off",
                                          "-fno-strict-aliasing",
-                                         "-DHEDDLE_MACHINE=" + machine_of(*program.target)};
+                                         "-DHEDDLE_MACHINE=" + machine_of(*program.target),
+                                         "-include",
+                                         folder / "cuda_runtime.h"};
   // Clang gives shared arrays their red zones unasked, and does not know this flag.
   if (compiler_version.find("clang") == std::string::npos) {
     flags.emplace_back("-fsanitize-sections=.heddle.shared");
