@@ -26,7 +26,9 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "heddle reads loop nests in ordinary C and C++, and writes readable kernels\nfor them.")
 # dpkg-shlibdeps finds the libraries. The inputs need Clang's own headers, and the C library's.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libclang-common-${LLVM_VERSION_MAJOR}-dev, libc6-dev")
+# libLLVM may be found through a link of its -dev package, where dpkg-shlibdeps does not name it.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+    "libllvm${LLVM_VERSION_MAJOR}, libclang-common-${LLVM_VERSION_MAJOR}-dev, libc6-dev")
 # `heddle run` builds programs, for the emulator too.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++, libboost-context-dev")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake (>= 3.24), make")
