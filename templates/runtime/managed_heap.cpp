@@ -81,6 +81,7 @@ bool is_power_of_two(size_t value) { return value != 0 && (value & (value - 1)) 
 
 extern "C" {
 
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's are reserved names.
 void free(void* cells) noexcept {
   if (const std::optional<Block> block = find_block(cells, true)) {
     const int kept = errno;
@@ -102,6 +103,7 @@ void* realloc(void* cells, size_t bytes) noexcept {
   if (moved != nullptr || bytes == 0) free(cells);
   return moved;
 }
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
 void* heddle_managed_malloc(size_t bytes) { return allocate(bytes); }
 

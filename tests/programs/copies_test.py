@@ -12,8 +12,8 @@ OUTPUT = "99 18 50 8 0\n1 a line that outgrows its buffer\n"
 
 class Copies(unittest.TestCase):
     def rows_of(self, *options):
-        done = subprocess.run([os.environ["HEDDLE"], "run", PROGRAM, "--emulate", "--time", *options],
-                              capture_output=True, text=True)
+        command = [os.environ["HEDDLE"], "run", PROGRAM, "--emulate", "--time", *options]
+        done = subprocess.run(command, capture_output=True, text=True)
         self.assertEqual((done.returncode, done.stdout), (0, OUTPUT), done.stderr)
         self.assertIn("the emulator gives no times", done.stderr)
         return re.findall(r"heddle: +(\d+) +(\d+)  (\w+) at .*heap\.c:(\d+)", done.stderr)

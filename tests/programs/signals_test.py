@@ -24,7 +24,8 @@ class Signals(unittest.TestCase):
             source = Path(folder, "main.c")
             source.write_text(PROGRAM)
             with subprocess.Popen([os.environ["HEDDLE"], "run", source, "--target", "cpu"],
-                                  stdout=subprocess.PIPE, env={**os.environ, "TMPDIR": scratch}) as it:
+                                  stdout=subprocess.PIPE,
+                                  env={**os.environ, "TMPDIR": scratch}) as it:
                 self.assertEqual(it.stdout.readline(), b"ready\n")
                 it.terminate()
                 self.assertEqual(it.wait(), 128 + signal.SIGTERM)
