@@ -15,6 +15,7 @@
 #include "generator/explain/loop_sightings.h"
 #include "generator/schedule/mark_scans.h"
 #include "generator/schedule/mark_sweeps.h"
+#include "generator/schedule/reorder_nest.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -102,6 +103,7 @@ class Judge {
     for (const Sighting& written : written_) {
       std::vector<LoopReport> parts =
           written.loop.as<While>() ? judge_while(written) : judge_counted(written);
+      if (is_reordered(written)) parts = {reordered_report()};
       if (parts.empty()) parts = {{.verdict = Verdict::Removed, .runner = Runner::Nobody}};
       for (LoopReport& part : parts) {
         part.location = written.loop.location();
@@ -117,6 +119,25 @@ class Judge {
   }
 
  private:
+  bool is_reordered(const Sighting& written) const {
+    return std::ranges::any_of(written_, [&](const Sighting& top) {
+      const bool holds_it = &top == &written || llvm::is_contained(written.around, top.counter());
+      return holds_it && std::ranges::any_of(stages_.said, [&](const Diagnostic& it) {
+               return it.message == reordered_remark &&
+                      place_of(it.location) == place_of(top.loop.location());
+             });
+    });
+  }
+
+  static LoopReport reordered_report() {
+    return {
+        .verdict = Verdict::Reordered,
+        .runner = Runner::Threads,
+        .notes = {
+            {{},
+             "its nest runs in another order, in which independent iterations share a kernel"}}};
+  }
+
   std::vector<LoopReport> judge_while(const Sighting& written) const {
     const SourceLocation& location = written.loop.location();
     const auto seen = std::ranges::find_if(formed_, [&](const Sighting& it) {

@@ -12,7 +12,8 @@ struct Term {
 };
 
 // Each is in the order of its enumeration.
-constexpr std::array verdicts = {"parallel", "reduction", "scan", "serial", "host", "removed"};
+constexpr std::array verdicts = {"parallel", "reduction", "scan",     "serial",
+                                 "host",     "removed",   "reordered"};
 constexpr std::array actions = {"load", "store", "atomic", "prefetch"};
 
 constexpr auto runners = std::to_array<Term>({

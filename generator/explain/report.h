@@ -19,7 +19,7 @@ namespace heddle::explain {
 using Place = std::tuple<std::string, int, int>;
 Place place_of(const ir::SourceLocation& location);
 
-enum class Verdict : uint8_t { Parallel, Reduction, Scan, Serial, Host, Removed };
+enum class Verdict : uint8_t { Parallel, Reduction, Scan, Serial, Host, Removed, Reordered };
 
 // Who takes a loop's iterations, from the most parallel.
 // clang-format off

@@ -11,6 +11,10 @@
 
 namespace heddle {
 
+// Said at the outermost loop of a nest that is reordered.
+inline constexpr const char* reordered_remark =
+    "the iterations of this nest are reordered, to run as early as they can";
+
 // Places a block as it is written, where no arrays overlap.
 using PlaceApart = std::function<std::optional<Placement>(const ir::Block&)>;
 

@@ -311,7 +311,8 @@ function start() {
   document.title = `${report.inputs.join(", ")} - heddle explain`;
   byId("title").textContent = report.inputs.join(", ");
   byId("target").textContent = [...new Set([report.target.name, report.target.arch])].join(", ");
-  for (const verdict of ["parallel", "reduction", "scan", "serial", "host", "removed"]) {
+  const verdicts = ["parallel", "reduction", "scan", "reordered", "serial", "host", "removed"];
+  for (const verdict of verdicts) {
     const count = report.loops.filter((it) => it.verdict === verdict).length;
     if (count > 0) byId("tally").append(chip(verdict, `${count} ${verdict}`));
   }

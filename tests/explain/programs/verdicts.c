@@ -105,3 +105,9 @@ int main(void) {
   while (getchar() != EOF) {  // => host host if:host
   }
 }
+
+void waves(int n, float* a) {
+  for (int i = 1; i < n; i++)  // => reordered threads
+    for (int j = 1; j < n; j++)  // => reordered threads
+      a[i * n + j] = a[(i - 1) * n + j] / a[i * n + j - 1];
+}
