@@ -95,9 +95,11 @@ bool Access::is_inside(const Var& counter) const {
   return std::ranges::find(domain.counters(), counter) != domain.counters().end();
 }
 
-std::vector<Access> accesses_in(const Block& region) {
+std::vector<Access> accesses_in(const Block& region) { return accesses_in(region, Domain(region)); }
+
+std::vector<Access> accesses_in(const Block& part, const Domain& place) {
   std::vector<Access> accesses;
-  collect(region, {Domain(region)}, accesses);
+  collect(part, {place}, accesses);
   return accesses;
 }
 

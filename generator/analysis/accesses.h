@@ -22,6 +22,8 @@ struct Access {
 
 // In the order of the text, with a statement's loads before its store.
 std::vector<Access> accesses_in(const ir::Block& region);
+// Of a part of a region, which stands at `place`.
+std::vector<Access> accesses_in(const ir::Block& part, const Domain& place);
 
 std::vector<Access> accesses_to(const ir::Var& array, const std::vector<Access>& accesses);
 

@@ -1,6 +1,7 @@
 #include "generator/analysis/data_flow.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "ir/rewrite.h"
 
@@ -19,7 +20,51 @@ bool exits_on_data(const Block& body, const VarSet& loaded) {
   return found;
 }
 
+// Unlike the simplifier, it drops a variable that only tests of its own updates read.
+class Slicer {
+ public:
+  Slicer(const Block& block, const std::function<bool(const Stmt&)>& is_chosen)
+      : is_chosen_(is_chosen), needed_(free_vars(block)) {}
+
+  Block slice(const Block& block) {
+    while (true) {
+      const size_t before = needed_.size();
+      Block kept = needed_in(block);
+      if (needed_.size() == before) return kept;
+    }
+  }
+
+ private:
+  Block needed_in(const Block& block) {
+    Block kept;
+    for (const Stmt& stmt : block | std::views::reverse) {
+      const Stmt rest = map_bodies(stmt, [&](const Block& body) { return needed_in(body); });
+      if (!is_needed(rest)) continue;
+      for (const Expr& operand : operands_of(rest)) needed_.merge(used_vars(operand));
+      kept.push_back(rest);
+    }
+    return {kept.rbegin(), kept.rend()};
+  }
+
+  bool is_needed(const Stmt& stmt) const {
+    if (const auto* it = stmt.as<Declare>()) return needed_.contains(it->var.name);
+    if (const auto* it = stmt.as<Assign>()) return needed_.contains(it->var.name);
+    if (const auto* it = stmt.as<Allocate>()) return needed_.contains(it->array.name);
+    if (const auto* it = stmt.as<Store>())
+      return it->array.type.is_pointer() ? is_chosen_(stmt) : needed_.contains(it->array.name);
+    if (!stmt.as<ForLoop>() && !stmt.as<IfThenElse>()) return true;
+    return !std::ranges::all_of(bodies_of(stmt), &Block::empty);
+  }
+
+  const std::function<bool(const Stmt&)>& is_chosen_;
+  VarSet needed_;
+};
+
 }  // namespace
+
+Block slice_for(const Block& block, const std::function<bool(const Stmt&)>& is_chosen) {
+  return Slicer(block, is_chosen).slice(block);
+}
 
 VarSet changed_locals(const Block& block) {
   VarSet changed = stored_arrays(block);

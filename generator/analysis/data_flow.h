@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "ir/uses.h"
 
 namespace heddle {
@@ -11,6 +13,9 @@ ir::VarSet changed_locals(const ir::Block& block);
 ir::VarSet loaded_vars(const ir::Block& block);
 
 bool depends_on_data(const ir::Expr& expr, const ir::VarSet& loaded);
+
+// The block with only the chosen stores through pointers, and the code that they need.
+ir::Block slice_for(const ir::Block& block, const std::function<bool(const ir::Stmt&)>& is_chosen);
 
 // Cuts a block wherever no variable is alive.
 std::vector<ir::Block> independent_parts(const ir::Block& block);

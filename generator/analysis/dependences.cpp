@@ -3,11 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 #include <optional>
+#include <ranges>
 #include <utility>
 
 #include "generator/analysis/integer_system.h"
-#include "generator/analysis/shape.h"
 #include "ir/names.h"
 #include "ir/rewrite.h"
 
@@ -60,15 +61,14 @@ std::vector<Note> obstacles_in_variables(const Stmt& stmt, const ForLoop& loop) 
   return notes;
 }
 
-// Whether `first` in one iteration and `second` in a later one may agree in all coordinates.
-bool may_meet(const Access& first, const std::vector<Polynomial>& first_at, const Access& second,
-              const std::vector<Polynomial>& second_at, const Var& counter) {
-  // The later iteration has counters of its own from this loop inwards.
+// Whether the two may agree in all coordinates.
+bool may_agree(const Access& first, const std::vector<Polynomial>& first_at, const Access& second,
+               const std::vector<Polynomial>& second_at, Meeting meeting) {
+  // Inside the shared loops, the second has counters of its own.
   Substitution later;
   const std::vector<Var>& counters = second.domain.counters();
-  for (auto it = std::ranges::find(counters, counter); it != counters.end(); ++it) {
-    later[it->name] = Var{it->name + "'", it->type};
-  }
+  for (const Var& counter : counters | std::views::drop(meeting.shared_loops))
+    later[counter.name] = Var{counter.name + "'", counter.type};
   const auto in_later = [&](const Polynomial& value) {
     return Polynomial(substitute(value.to_expr(), later));
   };
@@ -80,7 +80,10 @@ bool may_meet(const Access& first, const std::vector<Polynomial>& first_at, cons
     if (!second.domain.is_static(second_at[at].to_expr())) continue;
     system.require_zero(first_at[at] - in_later(second_at[at]));
   }
-  system.require_nonnegative(Polynomial(later.at(counter.name)) - Polynomial(counter) - 1);
+  if (meeting.is_carried) {
+    const Var& counter = counters[meeting.shared_loops];
+    system.require_nonnegative(Polynomial(later.at(counter.name)) - Polynomial(counter) - 1);
+  }
   for (const Polynomial& fact : first.domain.facts()) system.require_nonnegative(fact);
   for (const Polynomial& fact : second.domain.facts()) system.require_nonnegative(in_later(fact));
   return std::move(system).may_have_solution();
@@ -111,30 +114,34 @@ std::vector<Note> describe_conflict(const Access& first, const Access& second, c
       {second.location, fmt::format("and a later one may {} the same cell here", verb(second))}};
 }
 
-// Tries the flat subscripts first, since they need no assumptions.
 void judge_array(const std::vector<Access>& accesses, const Var& counter, LoopVerdict& verdict) {
-  std::optional<Shape> shape;
+  CellComparer cells(accesses);
   for (size_t a = 0; a < accesses.size(); ++a) {
+    const std::vector<Var>& counters = accesses[a].domain.counters();
+    const auto outer = static_cast<size_t>(std::ranges::find(counters, counter) - counters.begin());
     for (size_t b = 0; b < accesses.size(); ++b) {
-      const Access& first = accesses[a];
-      const Access& second = accesses[b];
-      if (!first.is_write && !second.is_write) continue;
-      if (!may_meet(first, {first.index}, second, {second.index}, counter)) continue;
-      if (!shape) shape = shape_of(accesses);
-      if (!shape ||
-          may_meet(first, shape->coordinates[a], second, shape->coordinates[b], counter)) {
-        verdict.obstacles = describe_conflict(first, second, counter);
-        return;
-      }
+      if (!accesses[a].is_write && !accesses[b].is_write) continue;
+      if (!cells.may_meet(a, b, {outer, true})) continue;
+      verdict.obstacles = describe_conflict(accesses[a], accesses[b], counter);
+      return;
     }
   }
-  if (shape) {
-    verdict.assumptions.insert(verdict.assumptions.end(), shape->assumptions.begin(),
-                               shape->assumptions.end());
-  }
+  std::ranges::copy(cells.assumptions(), std::back_inserter(verdict.assumptions));
 }
 
 }  // namespace
+
+// Tries the flat subscripts first, since they need no assumptions.
+bool CellComparer::may_meet(size_t first, size_t second, Meeting meeting) {
+  const Access& a = accesses_[first];
+  const Access& b = accesses_[second];
+  if (!may_agree(a, {a.index}, b, {b.index}, meeting)) return false;
+  if (!std::exchange(is_shape_sought_, true)) shape_ = shape_of(accesses_);
+  if (!shape_ || may_agree(a, shape_->coordinates[first], b, shape_->coordinates[second], meeting))
+    return true;
+  assumptions_ = shape_->assumptions;
+  return false;
+}
 
 std::string counter_name(const Var& counter) {
   constexpr std::string_view suffix = "_trip";

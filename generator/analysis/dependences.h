@@ -1,12 +1,38 @@
 #pragma once
 
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "generator/analysis/shape.h"
 #include "generator/driver/diagnostics.h"
 #include "ir/stmt.h"
 
 namespace heddle {
+
+// When two accesses run: in one iteration of the outermost `shared_loops`, and in any of the rest.
+struct Meeting {
+  size_t shared_loops = 0;
+  bool is_carried = false;  // The next loop holds both too, and the second is in a later iteration.
+};
+
+// Tells whether accesses to one array, given by their places in the list, may touch the same cell.
+class CellComparer {
+ public:
+  explicit CellComparer(std::vector<Access> accesses) : accesses_(std::move(accesses)) {}
+
+  bool may_meet(size_t first, size_t second, Meeting meeting);
+
+  // What the answers so far take for granted about sizes.
+  const std::vector<ir::Expr>& assumptions() const { return assumptions_; }
+
+ private:
+  std::vector<Access> accesses_;
+  bool is_shape_sought_ = false;
+  std::optional<Shape> shape_;
+  std::vector<ir::Expr> assumptions_;
+};
 
 // Whether a loop's iterations may run in any order, if arrays with different names do not overlap.
 struct LoopVerdict {

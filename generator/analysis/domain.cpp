@@ -51,6 +51,14 @@ Domain Domain::given(const Expr& condition, bool holds) const {
   return inner;
 }
 
+Domain Domain::computing(const Block& block) const {
+  VarSet computed = *Domain(block).computed_;
+  computed.insert(computed_->begin(), computed_->end());
+  Domain wider = *this;
+  wider.computed_ = std::make_shared<const VarSet>(std::move(computed));
+  return wider;
+}
+
 Domain Domain::shared_with(const Domain& other) const {
   Domain shared = *this;
   std::erase_if(shared.facts_, [&](const Polynomial& fact) {

@@ -20,6 +20,9 @@ class Domain {
   Domain stepping(const ir::Var& counter, const ir::Expr& start, bool is_rising) const;
   Domain given(const ir::Expr& condition, bool holds) const;
 
+  // In a region that has gained the variables of `block`.
+  Domain computing(const ir::Block& block) const;
+
   // Keeps only the facts that `other` has too.
   Domain shared_with(const Domain& other) const;
 

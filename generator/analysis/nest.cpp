@@ -6,6 +6,7 @@
 
 #include "generator/analysis/bounds.h"
 #include "ir/rewrite.h"
+#include "ir/simplify.h"
 
 namespace heddle {
 
@@ -54,6 +55,18 @@ Expr ranking_counter(const Block& block) {
 }
 
 Expr trip_count(const ForLoop& loop) { return collect_terms(loop.end - loop.begin); }
+
+int long_loop_depth(const Block& block, int64_t short_trips) {
+  int depth = 0;
+  for (const Stmt& stmt : block) {
+    const auto* loop = stmt.as<ForLoop>();
+    const bool is_long =
+        loop && evaluate(simplify(trip_count(*loop))).value_or(short_trips + 1) > short_trips;
+    for (const Block* body : bodies_of(stmt))
+      depth = std::max(depth, long_loop_depth(*body, short_trips) + (is_long ? 1 : 0));
+  }
+  return depth;
+}
 
 std::optional<Polynomial> most_trips(const std::vector<ForLoop>& loops, size_t at,
                                      const Block& region) {

@@ -30,6 +30,9 @@ ir::Expr ranking_counter(const ir::Block& block);
 
 ir::Expr trip_count(const ir::ForLoop& loop);
 
+// How deep the block's loops go, without those of at most `short_trips` iterations.
+int long_loop_depth(const ir::Block& block, int64_t short_trips);
+
 // An upper bound on the trips of loops[at], for the launcher. `region` holds the loops.
 std::optional<Polynomial> most_trips(const std::vector<ir::ForLoop>& loops, size_t at,
                                      const ir::Block& region);

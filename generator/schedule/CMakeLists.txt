@@ -9,6 +9,7 @@ heddle_component(schedule
           multipliers.cpp outline_kernels.cpp parallel_nests.cpp partial.cpp phases.cpp
           place_region.cpp placement.cpp plain_reductions.cpp promote_accumulators.cpp
           ration_registers.cpp recompute_stores.cpp reorder_nest.cpp
+          cell_variables.cpp expand_temporaries.cpp split_nest.cpp
           same_pointers.cpp schedule_scan.cpp
           simplify_program.cpp split_sweeps.cpp teams.cpp triangles.cpp updates.cpp zip_loops.cpp
   LINKS heddle_analysis)

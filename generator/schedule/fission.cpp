@@ -1,6 +1,6 @@
 #include "generator/schedule/fission.h"
 
-#include "ir/rewrite.h"
+#include "generator/analysis/data_flow.h"
 #include "ir/simplify.h"
 #include "ir/uses.h"
 
@@ -9,13 +9,9 @@ namespace {
 
 using namespace ir;
 
-Block slice_for(const Stmt& loop, const VarSet& arrays) {
-  return simplify(rewrite_stmts({loop}, [&](const Stmt& stmt) {
-    const auto* store = stmt.as<Store>();
-    const bool is_foreign =
-        store && store->array.type.is_pointer() && !arrays.contains(store->array.name);
-    return is_foreign ? Block{} : Block{stmt};
-  }));
+Block slice_writing(const Stmt& loop, const VarSet& arrays) {
+  return simplify(slice_for(
+      {loop}, [&](const Stmt& store) { return arrays.contains(store.as<Store>()->array.name); }));
 }
 
 }  // namespace
@@ -26,7 +22,7 @@ std::vector<Block> independent_slices(const Stmt& loop) {
 
   std::vector<VarSet> groups;
   for (const auto& [name, array] : written) {
-    VarSet group = used_vars(slice_for(loop, {{name, array}}));
+    VarSet group = used_vars(slice_writing(loop, {{name, array}}));
     std::erase_if(group, [&](const auto& entry) { return !written.contains(entry.first); });
     for (auto other = groups.begin(); other != groups.end();) {
       if (intersect(*other, group)) {
@@ -41,7 +37,7 @@ std::vector<Block> independent_slices(const Stmt& loop) {
 
   std::vector<Block> slices;
   slices.reserve(groups.size());
-  for (const VarSet& group : groups) slices.push_back(slice_for(loop, group));
+  for (const VarSet& group : groups) slices.push_back(slice_writing(loop, group));
   return slices;
 }
 

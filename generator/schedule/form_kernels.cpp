@@ -9,6 +9,7 @@
 #include "generator/schedule/fuse_nests.h"
 #include "generator/schedule/place_region.h"
 #include "generator/schedule/reorder_nest.h"
+#include "generator/schedule/split_nest.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -150,9 +151,14 @@ class Scheduler {
 
   std::optional<Placement> place_alone(const Stmt& stmt, bool may_wait) {
     if (!touches_memory({stmt})) return Placement{{stmt}};
-    if (stmt.as<ForLoop>() && is_self_contained({stmt})) {
-      if (auto parallel = place_in_parallel({stmt}, context_)) return parallel;
-    }
+    if (!stmt.as<ForLoop>() || !is_self_contained({stmt})) return place_serially(stmt, may_wait);
+    const auto parallel = place_in_parallel({stmt}, context_);
+    const auto place_whole = [&] { return parallel ? parallel : place_serially(stmt, may_wait); };
+    auto split = place_split(stmt, parallel, place_whole, context_);
+    return split ? split : place_whole();
+  }
+
+  std::optional<Placement> place_serially(const Stmt& stmt, bool may_wait) {
     if (bodies_of(stmt).empty() || (stmt.as<While>() && touches_memory(stmt.as<While>()->next)))
       return {};
     if (std::ranges::none_of(operands_of(stmt), contains_expr<Load, Expr>))

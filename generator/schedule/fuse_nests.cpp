@@ -205,7 +205,8 @@ class Fuser {
     nest.body = forward_stores(nest.body, temporaries, context_.names);
     Block otherwise = take_allocations(temporaries, nest);
     append(otherwise, separate);
-    placement.code = launch_behind_guard(region, fusion.schedule, fusion.guard, otherwise);
+    placement.code =
+        behind_guard(fusion.guard, kernels_of(region, fusion.schedule, fusion.guard), otherwise);
     placement.messages.push_back({Severity::Remark, region.front().location(),
                                   fmt::format("{} nests are fused into one", parts.size())});
     return placement;

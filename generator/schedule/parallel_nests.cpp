@@ -7,6 +7,7 @@
 #include "generator/analysis/bounds.h"
 #include "generator/analysis/data_flow.h"
 #include "generator/schedule/contract_arrays.h"
+#include "generator/schedule/triangles.h"
 #include "ir/rewrite.h"
 
 namespace heddle {
@@ -89,23 +90,47 @@ Block candidates_in(const Block& block) {
   return candidates;
 }
 
+Block with_bounds_of(const ForLoop& model, const Block& block) {
+  return rewrite_stmts(block, [&](const Stmt& stmt) -> Block {
+    if (!stmt.as<ForLoop>() || stmt.as<ForLoop>()->counter != model.counter) return {stmt};
+    ForLoop loop = *stmt.as<ForLoop>();
+    loop.begin = model.begin;
+    loop.end = model.end;
+    return {make(loop, stmt.location())};
+  });
+}
+
+// The nest with `candidate`, a loop in its body, as its innermost parallel one.
+std::optional<Nest> with_loop_outside(const Nest& nest, const ForLoop& candidate) {
+  const Block region = nest.to_block();
+  Nest deeper{nest.loops};
+  deeper.loops.push_back(
+      {candidate.counter, candidate.begin, candidate.end, {}, Binding::Parallel});
+  std::optional<TurnedTriangle> turned;
+  if (!most_trips(deeper.loops, nest.loops.size(), region)) {
+    turned = turn_triangle(candidate, nest.body, Domain(region));
+    if (!turned) return {};
+    deeper.loops.back().begin = turned->outer.begin;
+    deeper.loops.back().end = turned->outer.end;
+  }
+  const auto body = LoopRemover(candidate).remove_from(nest.body);
+  if (!body) return {};
+  deeper.body = turned ? with_bounds_of(turned->inner, *body) : *body;
+  return deeper;
+}
+
 // The nest with one more parallel loop.
 std::optional<Nest> deepen(const Nest& nest, ParallelNests& found) {
-  const Block before = nest.to_block();
   for (const Stmt& stmt : candidates_in(nest.body)) {
     const ForLoop& candidate = *stmt.as<ForLoop>();
     const bool stays_in_place =
         nest.body.size() == 1 && &candidate == nest.body.front().as<ForLoop>();
-    Nest deeper{nest.loops};
-    deeper.loops.push_back(
-        {candidate.counter, candidate.begin, candidate.end, {}, Binding::Parallel});
-    if (!most_trips(deeper.loops, nest.loops.size(), before)) continue;
-    const auto body = LoopRemover(candidate).remove_from(nest.body);
-    if (!body) continue;
-    deeper.body = *body;
+    auto moved = with_loop_outside(nest, candidate);
+    if (!moved) continue;
+    Nest& deeper = *moved;
     if (!stays_in_place) {
-      deeper.loops.back().begin = without_traps(candidate.begin);
-      deeper.loops.back().end = without_traps(candidate.end);
+      deeper.loops.back().begin = without_traps(deeper.loops.back().begin);
+      deeper.loops.back().end = without_traps(deeper.loops.back().end);
     }
     const Stmt loop = Nest{{deeper.loops.back()}, deeper.body}.to_block().front();
     const Block region = Nest{nest.loops, {loop}}.to_block();
@@ -120,7 +145,7 @@ std::optional<Nest> deepen(const Nest& nest, ParallelNests& found) {
     }
     found.proofs.push_back({region, loop, std::move(verdict.assumptions),
                             stays_in_place && candidate.binding == Binding::Promised});
-    return deeper;
+    return moved;
   }
   return {};
 }
@@ -173,6 +198,13 @@ std::vector<Nest> deepest_nests(Nest nest, ParallelNests& found) {
 }
 
 }  // namespace
+
+void ParallelNests::add(const ParallelNests& later) {
+  nests.insert(nests.end(), later.nests.begin(), later.nests.end());
+  proofs.insert(proofs.end(), later.proofs.begin(), later.proofs.end());
+  promises.insert(promises.end(), later.promises.begin(), later.promises.end());
+  scattered_floats.insert(later.scattered_floats.begin(), later.scattered_floats.end());
+}
 
 ParallelNests find_parallel_nests(const Block& region) {
   ParallelNests found;

@@ -32,6 +32,8 @@ struct ParallelNests {
   std::vector<ir::SourceLocation> promises;  // Loops that are parallel only by their pragma.
   ir::VarSet scattered_floats;               // As in Reductions.
   bool is_sliced = false;  // The nests come from slices of the region, which no proof spans.
+
+  void add(const ParallelNests& later);
 };
 
 // `region` assigns no variable from outside it, and is left only at its end.

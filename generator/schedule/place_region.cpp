@@ -65,17 +65,6 @@ void say_what_is_assumed(const ParallelNests& schedule, const LaunchGuard& guard
   }
 }
 
-Placement placed(const Block& region, const ParallelNests& schedule, const LaunchGuard& guard) {
-  Placement placement{.code = launch_behind_guard(region, schedule, guard, in_order(region)),
-                      .is_parallel = true,
-                      .region = region,
-                      .schedule = schedule};
-  for (const Nest& nest : schedule.nests)
-    placement.has_independent_work |= !contains_stmt<Reduce>(nest.body);
-  say_what_is_assumed(schedule, guard, placement);
-  return placement;
-}
-
 }  // namespace
 
 ParallelNests schedule_region(const Block& region, ScheduleContext& context) {
@@ -87,10 +76,7 @@ ParallelNests schedule_region(const Block& region, ScheduleContext& context) {
   for (const Block& slice : slices) {
     ParallelNests part = schedule_whole(slice, context);
     if (part.nests.empty()) return {};
-    schedule.nests.insert(schedule.nests.end(), part.nests.begin(), part.nests.end());
-    schedule.proofs.insert(schedule.proofs.end(), part.proofs.begin(), part.proofs.end());
-    schedule.promises.insert(schedule.promises.end(), part.promises.begin(), part.promises.end());
-    schedule.scattered_floats.merge(part.scattered_floats);
+    schedule.add(part);
   }
   return schedule;
 }
@@ -109,14 +95,26 @@ Block behind_guard(const LaunchGuard& guard, const Block& kernels, const Block& 
   return code;
 }
 
-Block launch_behind_guard(const Block& region, const ParallelNests& schedule,
-                          const LaunchGuard& guard, const Block& otherwise) {
+Block kernels_of(const Block& region, const ParallelNests& schedule, const LaunchGuard& guard) {
   const SourceLocation location = first_loop_in(region)->location();
   Block kernels;
   for (const Nest& nest : schedule.nests)
     kernels.push_back(
         if_it_has_work(nest, {.label = "kernel", .in_place = guard.in_place}, location));
-  return behind_guard(guard, kernels, otherwise);
+  return kernels;
+}
+
+Placement place_guarded(const Block& region, const ParallelNests& schedule,
+                        const LaunchGuard& guard) {
+  Placement placement{
+      .code = behind_guard(guard, kernels_of(region, schedule, guard), in_order(region)),
+      .is_parallel = true,
+      .region = region,
+      .schedule = schedule};
+  for (const Nest& nest : schedule.nests)
+    placement.has_independent_work |= !contains_stmt<Reduce>(nest.body);
+  say_what_is_assumed(schedule, guard, placement);
+  return placement;
 }
 
 std::optional<Placement> place_in_parallel(const Block& region, ScheduleContext& context) {
@@ -124,11 +122,11 @@ std::optional<Placement> place_in_parallel(const Block& region, ScheduleContext&
   if (schedule.nests.empty()) {
     const auto scan = schedule_scan(region, context);
     if (!scan) return {};
-    return placed(region, scan->schedule, scan->guard);
+    return place_guarded(region, scan->schedule, scan->guard);
   }
   const LaunchGuard guard = guard_for(region, schedule, context);
   if (!guard.obstacles.empty()) return {};
-  return placed(region, schedule, guard);
+  return place_guarded(region, schedule, guard);
 }
 
 Placement place_on_one_thread(const Block& region, ScheduleContext& context) {

@@ -14,12 +14,15 @@ ParallelNests schedule_region(const ir::Block& region, ScheduleContext& context)
 ir::Block behind_guard(const LaunchGuard& guard, const ir::Block& kernels,
                        const ir::Block& otherwise);
 
-// The schedule's kernels where the guard holds, and `otherwise` where it does not.
-ir::Block launch_behind_guard(const ir::Block& region, const ParallelNests& schedule,
-                              const LaunchGuard& guard, const ir::Block& otherwise);
+ir::Block kernels_of(const ir::Block& region, const ParallelNests& schedule,
+                     const LaunchGuard& guard);
 
 // The kernel of last resort for a guard that fails.
 ir::Block in_order(const ir::Block& region);
+
+// The schedule's kernels where the guard holds, and the region in order where it does not.
+Placement place_guarded(const ir::Block& region, const ParallelNests& schedule,
+                        const LaunchGuard& guard);
 
 // As parallel kernels behind a guard. Nothing if there is no schedule, or no guard for it.
 std::optional<Placement> place_in_parallel(const ir::Block& region, ScheduleContext& context);

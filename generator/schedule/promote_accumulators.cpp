@@ -2,90 +2,49 @@
 
 #include <algorithm>
 
-#include "generator/analysis/accesses.h"
 #include "generator/analysis/bounds.h"
+#include "generator/schedule/cell_variables.h"
 #include "generator/schedule/kernel_pass.h"
-#include "ir/rewrite.h"
-#include "ir/simplify.h"
 
 namespace heddle {
 namespace {
 
 using namespace ir;
 
-bool stores_directly(const Block& block, const Var& array) {
-  return !exits_early(block) && std::ranges::any_of(block, [&](const Stmt& stmt) {
-    return stmt.as<Store>() && stmt.as<Store>()->array == array;
-  });
-}
-
-// The one subscript with which a thread uses `array`, if it does so inside a loop.
-Expr accumulated_cell(const Nest& nest, const Var& array) {
-  const std::vector<Access> accesses = accesses_to(array, accesses_in(nest.body));
-  const bool is_one_cell = std::ranges::all_of(accesses, [&](const Access& access) {
-    return access.index == accesses.front().index && access.domain.is_parameter(access.subscript);
-  });
-  const bool is_in_loop = std::ranges::any_of(accesses, [](const Access& access) {
-    return access.is_write && !access.domain.counters().empty();
-  });
-  return is_one_cell && is_in_loop ? accesses.front().subscript : Expr();
-}
-
-// The cell is touched only where `is_used` holds.
-Block promote(const Block& body, const Var& array, const Expr& subscript, const Expr& is_used,
-              Names& names) {
-  const Var value = names.derived(array, "value", array.type.element());
-  const Block loads_replaced = rewrite_exprs(body, [&](const Expr& expr) {
-    return expr.as<Load>() && expr.as<Load>()->array == array ? Expr(value) : expr;
-  });
-  Block result = rewrite_stmts(loads_replaced, [&](const Stmt& stmt) -> Block {
-    const auto* store = stmt.as<Store>();
-    if (!store || store->array != array) return {stmt};
-    return {make(Assign{value, store->value}, stmt.location())};
-  });
-
-  const Expr old_value =
-      simplify(select(is_used, load(array, {subscript}), constant(value.type, 0)));
-  const auto first = std::ranges::find_if(
-      result, [&](const Stmt& stmt) { return free_vars({stmt}).contains(value.name); });
-  if (const auto* assign = first->as<Assign>(); assign && assign->var == value) {
-    *first = make(Declare{value, substitute(assign->value, {{value.name, old_value}})},
-                  first->location());
-  } else {
-    result.insert(first, make(Declare{value, old_value}));
+// The loops and branches that hold all of the body's work, and that the launcher can judge.
+Block gates_in(Block body, const Domain& launcher) {
+  Block gates;
+  while (true) {
+    std::erase_if(body, [](const Stmt& it) { return it.as<Declare>(); });
+    const auto* loop = body.size() == 1 ? body.front().as<ForLoop>() : nullptr;
+    const auto* branch = body.size() == 1 ? body.front().as<IfThenElse>() : nullptr;
+    if (!loop && (!branch || !branch->else_body.empty())) return gates;
+    const Expr test = test_to_enter(body.front());
+    if (launcher.is_parameter(test) && without_traps(test) == test) gates.push_back(body.front());
+    body = Block(loop ? loop->body : branch->then_body);
   }
-  append(result, either(is_used, {make(Store{array, {subscript}, value})}, {}));
-  return result;
 }
 
 Block promote_in_kernel(KernelSite& site) {
   Nest& nest = site.nest;
   if (nest.loops.empty()) return site.unchanged();
-  const Domain launcher(site.kernel.body);
-  const auto* only_loop = nest.body.size() == 1 ? nest.body.front().as<ForLoop>() : nullptr;
-  const Block original = nest.body;
+  CellContext context{Domain(site.kernel.body), site.kernel.in_place};
+  const Block gates = gates_in(nest.body, context.place);
+  for (const Stmt& gate : gates) context.offered.push_back(test_to_enter(gate));
+  for (const ForLoop& loop : nest.loops) context.place = context.place.inside(loop);
 
-  Expr loop_runs;
-  for (const auto& [name, array] : stored_arrays(original)) {
-    const Expr subscript = array.type.is_pointer() ? accumulated_cell(nest, array) : Expr();
-    if (!subscript) continue;
-    Expr is_used = constant(bool_type, 1);
-    if (!stores_directly(original, array)) {
-      if (!only_loop || !stores_directly(only_loop->body, array)) continue;
-      const Expr bounds = only_loop->begin + only_loop->end;
-      if (launcher.is_parameter(bounds)) {
-        loop_runs = at_most(1, Polynomial(trip_count(*only_loop)));
-      } else if (!uses_any(bounds, stored_arrays(original))) {
-        is_used = less(only_loop->begin, only_loop->end);
-      } else {
-        continue;
-      }
-    }
-    nest.body = promote(nest.body, array, subscript, is_used, site.names);
+  const CellVariables promoted = with_cells_in_variables(nest.body, context, site.names);
+  for (const auto& [name, array] : promoted.arrays)
     site.remark("a cell of '" + stem_of(name) + "' is kept in a register");
+  std::vector<Expr> has_work;
+  for (const Stmt& gate : gates) {
+    if (std::ranges::count(promoted.assumed, test_to_enter(gate)) == 0) continue;
+    const auto* loop = gate.as<ForLoop>();
+    has_work.push_back(loop ? at_most(1, Polynomial(trip_count(*loop))) : test_to_enter(gate));
   }
+  nest.body = promoted.block;
   const Stmt kernel = site.with_body(nest.to_block());
-  return {loop_runs ? make(IfThenElse{loop_runs, {kernel}}) : kernel};
+  return {has_work.empty() ? kernel : make(IfThenElse{all_of(has_work), {kernel}})};
 }
 
 }  // namespace

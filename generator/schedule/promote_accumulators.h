@@ -1,12 +1,6 @@
-// Keeps a cell that a thread updates in a loop in a variable instead.
-//
-//   c[i] *= beta                      sum = c[i] * beta
-//   for p: c[i] += a[i][p]      =>    for p: sum += a[i][p]
-//                                     c[i] = sum
-//
-// The thread must touch no other cell of the array, and must be sure to store to this one. Where
-// only the loop stores to it, the launch, or else the load and the store, depend on the loop
-// running.
+// Keeps each cell that a thread updates in a loop in a variable (see cell_variables.h). Where the
+// thread has work only if that loop runs, and the launcher knows whether it does, the launch
+// depends on that.
 #pragma once
 
 #include "generator/driver/pass.h"
