@@ -206,6 +206,8 @@ class Parser {
     if (tokens_.accept("threads")) it.threads = static_cast<int>(read_.integer());
     if (tokens_.accept("resident")) it.resident_blocks = static_cast<int>(read_.integer());
     if (tokens_.accept("in_place")) it.in_place = read_.exprs("(", ")");
+    it.is_last_resort = tokens_.accept("last_resort");
+    it.is_cooperative = tokens_.accept("cooperative");
     it.grid = optional_expr("grid");
     it.block = optional_expr("block");
     it.body = block();
@@ -215,6 +217,8 @@ class Parser {
   Launch launch() {
     Launch it{tokens_.take_name()};
     it.arguments = read_.exprs("(", ")");
+    it.is_last_resort = tokens_.accept("last_resort");
+    it.is_cooperative = tokens_.accept("cooperative");
     it.grid = expr_after("grid");
     it.block = expr_after("block");
     return it;

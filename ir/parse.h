@@ -22,10 +22,11 @@
 //              "dot" NAME "for" NAME "in" expr ".." expr
 //                  {("rows" | "columns") NAME "=" expr} "{" update "}"
 //              "kernel" label [summary] ["root" root] ["workload" "(" INT,.. ")"]
-//                  ["threads" INT] ["grid" expr] ["block" expr] block
-//              "launch" NAME "(" expr,.. ")" "grid" expr "block" expr
+//                  ["threads" INT] flags ["grid" expr] ["block" expr] block
+//              "launch" NAME "(" expr,.. ")" flags "grid" expr "block" expr
+//   flags      ["last_resort"] ["cooperative"]
 //   binding    promised unrolled parallel blocks threads_x threads_y threads_z
-//   root       elements vectors transpose dot reduction
+//   root       elements vectors stencil transpose dot reduction sweeps steps
 //
 // Expressions have C's operators and precedence, but convert nothing implicitly. Beside them:
 //

@@ -181,7 +181,7 @@ struct Dot {
 // The operation with the most work in a kernel, which decides how the kernel is lowered.
 // clang-format off
 enum class RootOperation : uint8_t {
-  None, Elements, Vectors, Stencil, Transpose, Dot, Reduction, Sweeps,
+  None, Elements, Vectors, Stencil, Transpose, Dot, Reduction, Sweeps, Steps,
 };
 // clang-format on
 
@@ -201,6 +201,8 @@ struct Kernel {
   // Conditions such as `x == y && ldx == ldy`, under which two of its arrays may be one. They are
   // facts about the launcher's guard, and no operands.
   std::vector<Expr> in_place;
+  bool is_last_resort = false;  // It runs where a guard fails.
+  bool is_cooperative = false;  // Its blocks all run at once, and may wait for one another.
 };
 
 // Enqueues one of the program's kernels. `grid` and `block` are integers or dim3 records.
@@ -208,6 +210,7 @@ struct Launch {
   std::string kernel;
   Expr grid, block;
   std::vector<Expr> arguments;
+  bool is_last_resort = false, is_cooperative = false;  // As in Kernel.
 };
 
 struct StmtNode {

@@ -218,11 +218,18 @@ struct StmtPrinter {
     if (it.threads != 1) text += fmt::format(" threads {}", it.threads);
     if (it.resident_blocks != 0) text += fmt::format(" resident {}", it.resident_blocks);
     if (!it.in_place.empty()) text += " in_place(" + exprs_text(it.in_place) + ")";
-    return text + clause("grid", it.grid) + clause("block", it.block) + braced(it.body, indent);
+    return text + launch_text(it) + braced(it.body, indent);
   }
   std::string operator()(const Launch& it) const {
-    return fmt::format("launch {}({}) grid {} block {}", name_text(it.kernel),
-                       exprs_text(it.arguments), to_text(it.grid), to_text(it.block));
+    return fmt::format("launch {}({}){}", name_text(it.kernel), exprs_text(it.arguments),
+                       launch_text(it));
+  }
+
+  template <typename KernelOrLaunch>
+  static std::string launch_text(const KernelOrLaunch& it) {
+    return std::string(it.is_last_resort ? " last_resort" : "") +
+           (it.is_cooperative ? " cooperative" : "") + clause("grid", it.grid) +
+           clause("block", it.block);
   }
 };
 

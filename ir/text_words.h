@@ -27,8 +27,8 @@ inline constexpr Table<9> bindings = {"serial", "promised",  "unrolled",  "paral
                                       "blocks", "threads_x", "threads_y", "threads_z"};
 inline constexpr Table<3> exits = {"break", "continue", "return"};
 inline constexpr Table<2> dot_sides = {"rows", "columns"};
-inline constexpr Table<8> roots = {"none",      "elements", "vectors",   "stencil",
-                                   "transpose", "dot",      "reduction", "sweeps"};
+inline constexpr Table<9> roots = {"none", "elements",  "vectors", "stencil", "transpose",
+                                   "dot",  "reduction", "sweeps",  "steps"};
 inline constexpr Table<16> reduce_ops = {"add",
                                          "multiply",
                                          "and",

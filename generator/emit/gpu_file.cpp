@@ -47,7 +47,7 @@ Block with_traced_guards(const Block& body) {
     const auto* branch = stmt.as<IfThenElse>();
     const auto* fallback =
         branch && branch->else_body.size() == 1 ? branch->else_body.front().as<Launch>() : nullptr;
-    if (!fallback || fallback->kernel.find("_in_order") == std::string::npos) return {stmt};
+    if (!fallback || !fallback->is_last_resort) return {stmt};
     return {map_operands(stmt, traced)};
   });
 }

@@ -7,7 +7,6 @@
 #include <optional>
 #include <utility>
 
-#include "generator/explain/loop_sightings.h"
 #include "generator/explain/plain_text.h"
 #include "ir/names.h"
 #include "ir/rewrite.h"
@@ -37,9 +36,8 @@ const Call* as_helper(const Expr& expr, std::string_view name) {
 
 bool falls_back(const Block& block) {
   bool found = false;
-  visit_stmts(block, [&](const Stmt& it) {
-    found |= it.as<Launch>() && is_last_resort(it.as<Launch>()->kernel);
-  });
+  visit_stmts(block,
+              [&](const Stmt& it) { found |= it.as<Launch>() && it.as<Launch>()->is_last_resort; });
   return found;
 }
 

@@ -42,7 +42,8 @@ class Spotter {
     for (const Stmt& stmt : block) {
       const auto* branch = stmt.as<IfThenElse>();
       if (const auto* kernel = stmt.as<Kernel>()) {
-        if (is_last_resort(kernel->label)) continue;
+        // Steps in one kernel repeat the launcher's loop beside them.
+        if (kernel->is_last_resort || kernel->root == RootOperation::Steps) continue;
         const bool is_parallel = any_stmt(kernel->body, is_shared_out);
         outputs_ = outputs_of(kernel->body);
         walk(kernel->body, is_parallel ? Runner::EachThread : Runner::OneThread, around);
@@ -80,17 +81,13 @@ std::string Sighting::counter() const {
   return loop.as<Dot>() ? loop.as<Dot>()->counter.name : "";
 }
 
-bool is_last_resort(const std::string& kernel) {
-  return kernel.substr(0, kernel.find_last_not_of("0123456789") + 1).ends_with("in_order");
-}
-
 std::vector<Expr> guards_in(const Block& formed) {
   std::vector<Expr> guards;
   visit_stmts(formed, [&](const Stmt& stmt) {
     const auto* branch = stmt.as<IfThenElse>();
     if (!branch || stmt.location().file) return;
     const bool falls_back = any_stmt(branch->else_body, [](const Stmt& it) {
-      return it.as<Kernel>() && is_last_resort(it.as<Kernel>()->label);
+      return it.as<Kernel>() && it.as<Kernel>()->is_last_resort;
     });
     if (falls_back) guards.push_back(branch->condition);
   });

@@ -25,7 +25,4 @@ std::vector<ir::Expr> guards_in(const ir::Block& formed);
 // Outermost first.
 std::vector<Sighting> sightings_in(const ir::Block& block, const std::vector<ir::Expr>& guards);
 
-// Whether a kernel of this label or name runs the loops as written, when a guard fails.
-bool is_last_resort(const std::string& kernel);
-
 }  // namespace heddle::explain

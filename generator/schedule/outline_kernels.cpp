@@ -38,7 +38,8 @@ Program outline_kernels(Program program, const PassContext& /*context*/) {
                       kernel->summary,
                       kernel->threads,
                       kernel->resident_blocks};
-    Launch launch{name, kernel->grid, kernel->block};
+    Launch launch{name, kernel->grid,           kernel->block,
+                  {},   kernel->is_last_resort, kernel->is_cooperative};
     VarSet needed = free_vars(kernel->body);
     for (const Parameter& variable : variables) {
       if (needed.erase(variable.var.name) == 0) continue;

@@ -82,8 +82,10 @@ ParallelNests schedule_region(const Block& region, ScheduleContext& context) {
 }
 
 Block in_order(const Block& region) {
-  const Kernel kernel{"in_order", "The loops as written, for when the launcher's test fails.",
-                      region};
+  const Kernel kernel{.label = "in_order",
+                      .summary = "The loops as written, for when the launcher's test fails.",
+                      .body = region,
+                      .is_last_resort = true};
   return {make(kernel, first_loop_in(region)->location())};
 }
 

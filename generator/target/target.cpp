@@ -22,7 +22,8 @@ constexpr Target nvidia(std::string_view arch, AsyncCopies copies, int resident_
           .block_threads = 1024,
           .resident_threads = resident_threads,
           .registers = 64 * kib,
-          .multiprocessors = multiprocessors};
+          .multiprocessors = multiprocessors,
+          .has_grid_barrier = true};
 }
 
 constexpr std::array<uint32_t, 4> phases_of_8 = {0x00f0000f, 0x000f00f0, 0xf0000f00, 0x0f00f000};

@@ -50,6 +50,7 @@ struct Target {
   int thread_registers = 255;       // The most for one thread.
   int multiprocessors = 1;          // Of a large card. Only speed depends on it.
   bool unrolls_past_breaks = true;  // Whether its compiler unrolls a long loop that a break leaves.
+  bool has_grid_barrier = false;    // One that is known to cost less than a launch.
 };
 
 std::span<const Target> all_targets();
