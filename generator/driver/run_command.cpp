@@ -14,6 +14,7 @@
 #include "generator/driver/target_files.h"
 #include "generator/harness/managed_heap.h"
 #include "generator/harness/run_program.h"
+#include "ir/rewrite.h"
 
 namespace heddle {
 namespace {
@@ -42,7 +43,17 @@ std::string registrations(const std::vector<std::string>& names) {
   return text;
 }
 
+bool needs_scratch(const ir::Function& launcher) {
+  return ir::contains_stmt<ir::Allocate>(launcher.body);
+}
+
+constexpr const char* open_scratch_pool = R"(static void heddle_open_scratch_pool() {
+  if (void* cells = heddle::allocate_scratch(1, nullptr)) heddle::free_scratch(cells, nullptr);
+}
+)";
+
 std::string timed_regions(const std::vector<DropInRegion>& regions) {
+  bool uses_pool = false;
   std::string text;
   llvm::raw_string_ostream out(text);
   for (const DropInRegion& region : regions) {
@@ -51,9 +62,11 @@ std::string timed_regions(const std::vector<DropInRegion>& regions) {
                        region.entry, host.name);
     if (const ir::SourceLocation& place = host.location; place.file)
       out.write_escaped(fmt::format("{}:{}", place.file->name, place.line));
-    out << "\");\n";
+    const bool has_scratch = needs_scratch(host);
+    out << (has_scratch ? "\", heddle_open_scratch_pool" : "\"") << ");\n";
+    uses_pool |= has_scratch;
   }
-  return text;
+  return uses_pool ? open_scratch_pool + text : text;
 }
 
 // Nothing if it reports an error.

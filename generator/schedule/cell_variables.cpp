@@ -101,16 +101,17 @@ std::vector<Access> updated_cells(const Block& block) {
   return cells;
 }
 
-bool keeps_to_other_cells(const Stmt& stmt, const Access& cell) {
+// What must hold of sizes for the other accesses of `stmt` to miss the cell, if anything can.
+std::optional<std::vector<Expr>> conditions_to_miss(const Stmt& stmt, const Access& cell) {
   std::vector<Access> accesses = accesses_to(cell.array, accesses_in({stmt}, cell.domain));
   std::erase_if(accesses, [&](const Access& it) { return it.index == cell.index; });
   const size_t others = accesses.size();
   accesses.push_back(cell);
   CellComparer cells(std::move(accesses));
   for (size_t other = 0; other < others; ++other) {
-    if (cells.may_meet(others, other, {cell.domain.counters().size()})) return false;
+    if (cells.may_meet(others, other, {cell.domain.counters().size()})) return {};
   }
-  return cells.assumptions().empty();
+  return cells.assumptions();
 }
 
 class Promoter {
@@ -163,6 +164,8 @@ class Promoter {
         if (std::ranges::count(list, condition) == 0) list.push_back(condition);
       }
     }
+    for (auto stmt = first; context_.has_guard && stmt != end; ++stmt)
+      std::ranges::copy(*conditions_to_miss(*stmt, cell), std::back_inserter(result_.assumed));
     const Block run = through_variable({first, end}, cell, simplify(all_of(tests)), names_);
     block.insert(block.erase(first, end), run.begin(), run.end());
     result_.arrays.emplace(cell.array.name, cell.array);
@@ -177,7 +180,8 @@ class Promoter {
     visit_exprs(Block{stmt}, [&](const Expr& it) {
       has_other_name |= it.as<Address>() && it.as<Address>()->array == cell.array;
     });
-    return !has_other_name && keeps_to_other_cells(stmt, cell);
+    const auto conditions = has_other_name ? std::nullopt : conditions_to_miss(stmt, cell);
+    return conditions && (conditions->empty() || context_.has_guard);
   }
 
   const CellContext& context_;

@@ -20,12 +20,13 @@ struct CellContext {
   Domain place;
   std::vector<ir::Expr> in_place;  // As in Kernel.
   std::vector<ir::Expr> offered;   // Values of test_to_enter that the caller can make sure of.
+  bool has_guard = false;          // The launcher can still test assumptions about sizes.
 };
 
 struct CellVariables {
   ir::Block block;
   ir::VarSet arrays;              // Those with such a cell.
-  std::vector<ir::Expr> assumed;  // The offers that were taken.
+  std::vector<ir::Expr> assumed;  // The offers that were taken, and those assumptions.
 };
 
 // In the block, and in the blocks inside it.

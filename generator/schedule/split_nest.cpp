@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "generator/analysis/store_order.h"
@@ -111,13 +112,14 @@ std::optional<Split> shallowest_split(const Stmt& loop, int to_beat,
     if (best) to_beat = serial_depth_of(best->schedule);
     if (best && to_beat <= 1) break;
     ScheduleContext trial = context;
-    Block nest = {loop};
+    CellVariables held{{loop}};
     if (holds_cells) {
-      const CellVariables held = with_cells_in_variables(nest, {Domain(nest)}, trial.names);
+      held = with_cells_in_variables({loop}, {.place = Domain({loop}), .has_guard = true},
+                                     trial.names);
       if (held.arrays.empty() || held.block.size() != 1) break;
-      nest = held.block;
     }
-    const Expansion expansion = expand_temporaries(nest, short_trips, trial.names);
+    Expansion expansion = expand_temporaries(held.block, short_trips, trial.names);
+    std::ranges::copy(held.assumed, std::back_inserter(expansion.conditions));
     const auto fails = [](const Expr& condition) { return evaluate(condition) == 0; };
     if (expansion.allocations.empty() || std::ranges::any_of(expansion.conditions, fails)) continue;
     if (auto better = split(expansion, to_beat, trial)) best = std::move(better);
@@ -158,8 +160,9 @@ std::optional<Placement> place_split(const Stmt& loop, const std::optional<Place
   if (!guard.obstacles.empty()) return {};
   context.names = trial.names;
   const Expansion& expansion = found->expansion;
-  guard.conditions.insert(guard.conditions.end(), expansion.conditions.begin(),
-                          expansion.conditions.end());
+  for (const Expr& condition : expansion.conditions) {
+    if (std::ranges::count(guard.conditions, condition) == 0) guard.conditions.push_back(condition);
+  }
 
   Placement placement = place_guarded({loop}, found->schedule, guard);
   const bool needs_whole = !expansion.conditions.empty() || (parallel && works_in_place(*parallel));

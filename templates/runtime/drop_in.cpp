@@ -112,13 +112,14 @@ struct Region::State {
 
 Registration::Registration(const char* function) { register_function(function); }
 
-TimedRegion::TimedRegion(const char* entry, const char* function, const char* place) {
+TimedRegion::TimedRegion(const char* entry, const char* function, const char* place,
+                         void (*allocate_once)()) {
   if (timings().regions.empty()) {
     // Otherwise a kernel's first launch would also load it.
     setenv("CUDA_MODULE_LOADING", "EAGER", 0);
     std::atexit(report_times);
   }
-  timings().regions.push_back({entry, function, place});
+  timings().regions.push_back({entry, function, place, allocate_once});
 }
 
 void guard_failed(const char* condition) {

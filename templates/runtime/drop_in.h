@@ -18,10 +18,11 @@ class Registration {
 };
 
 // Has a region's calls timed, and reported when the program ends. `entry` is the function that
-// makes its Region.
+// makes its Region. `allocate_once` does what its first launch would otherwise wait for.
 class TimedRegion {
  public:
-  [[maybe_unused]] TimedRegion(const char* entry, const char* function, const char* place);
+  [[maybe_unused]] TimedRegion(const char* entry, const char* function, const char* place,
+                               void (*allocate_once)() = nullptr);
 };
 
 // For HEDDLE_TRACE: a launcher takes its slow path because `condition` does not hold.

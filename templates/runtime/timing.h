@@ -10,11 +10,13 @@
 #include <list>
 #include <mutex>
 #include <string>
+#include <utility>
 
 namespace heddle_runtime {
 
 struct RegionTimes {
   std::string entry, function, place;
+  void (*allocate_once)() = nullptr;
   unsigned long long calls = 0, calls_on_host = 0, copied_bytes = 0;
   double kernel_ms = 0, copy_ms = 0;
 };
@@ -43,7 +45,16 @@ class Stopwatch {
     start_ = Clock::now();
   }
 
-  void start_kernels() { kernels_start_ = Clock::now(); }
+  void start_kernels() {
+    if (region_ != nullptr) {
+      const std::lock_guard<std::mutex> lock(timings().mutex);
+      if (const auto allocate = std::exchange(region_->allocate_once, nullptr)) allocate();
+      // A copy from pageable memory returns before it has arrived.
+      static_cast<void>(cudaStreamSynchronize(nullptr));
+    }
+    kernels_start_ = Clock::now();
+  }
+
   void end_kernels() { kernels_ = Clock::now() - kernels_start_; }
 
   void finish(size_t copied_bytes) const {
