@@ -44,7 +44,11 @@ std::string registrations(const std::vector<std::string>& names) {
 }
 
 bool needs_scratch(const ir::Function& launcher) {
-  return ir::contains_stmt<ir::Allocate>(launcher.body);
+  bool found = false;
+  ir::visit_stmts(launcher.body, [&](const ir::Stmt& it) {
+    found |= it.as<ir::Allocate>() && it.as<ir::Allocate>()->memory == ir::Memory::Scratch;
+  });
+  return found;
 }
 
 constexpr const char* open_scratch_pool = R"(static void heddle_open_scratch_pool() {
