@@ -44,6 +44,18 @@ void IntegerSystem::require_nonnegative(const Polynomial& value) {
 
 void IntegerSystem::require_zero(const Polynomial& value) { always_.zero.push_back(row_of(value)); }
 
+void IntegerSystem::require_any(const std::vector<std::vector<Polynomial>>& cases) {
+  if (cases.size() == 1) {
+    for (const Polynomial& value : cases.front()) require_nonnegative(value);
+    return;
+  }
+  std::vector<Case> choice(cases.size());
+  for (size_t at = 0; at < cases.size(); ++at) {
+    for (const Polynomial& value : cases[at]) choice[at].nonnegative.push_back(row_of(value));
+  }
+  choices_.push_back(std::move(choice));
+}
+
 IntegerSystem::Row IntegerSystem::row_of(const Polynomial& value) {
   Row row;
   for (const auto& term : value.terms()) {

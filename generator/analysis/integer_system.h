@@ -15,6 +15,8 @@ class IntegerSystem {
  public:
   void require_nonnegative(const Polynomial& value);
   void require_zero(const Polynomial& value);
+  // For at least one of the lists, none of its values is negative.
+  void require_any(const std::vector<std::vector<Polynomial>>& cases);
 
   // Also true when isl runs out of its budget.
   bool may_have_solution() &&;

@@ -23,6 +23,7 @@
 #include "generator/normalize/count_loops.h"
 #include "generator/normalize/privatize.h"
 #include "generator/normalize/resolve_pointers.h"
+#include "generator/normalize/restore_loops.h"
 #include "generator/normalize/select_values.h"
 #include "generator/normalize/widen_subscripts.h"
 #include "generator/schedule/check_settings.h"
@@ -53,6 +54,7 @@ constexpr auto normalizing_passes = std::to_array<Pass>({
     {"privatize", privatize},
     {"select-values", select_values},
     {"widen-subscripts", widen_subscripts},
+    {"restore-loops", restore_loops},
     {"carry-leaders", carry_leaders},
 });
 

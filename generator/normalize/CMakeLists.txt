@@ -3,5 +3,6 @@ heddle_component(normalize
           strided_loops.cpp overlaps.cpp resolve_pointers.cpp pointees.cpp
           privatize.cpp scopes.cpp live_ranges.cpp coverage.cpp inductions.cpp renaming.cpp
           widen_subscripts.cpp index_form.cpp unsigned_subscripts.cpp select_values.cpp
-          carry_leaders.cpp
-  LINKS heddle_pass)
+          carry_leaders.cpp index_facts.cpp likeness.cpp loop_ranges.cpp sums.cpp
+          unrolled_loops.cpp point_loops.cpp local_tiles.cpp tiled_loops.cpp restore_loops.cpp
+  LINKS heddle_analysis)

@@ -37,7 +37,7 @@ Expr value_after(const Block& block, const Var& var, Expr value) {
   return value;
 }
 
-// Variables that subscripts use, directly or through others.
+// Variables that subscripts and loop bounds use, directly or through others.
 VarSet subscript_vars(const Block& body) {
   VarSet vars;
   visit_exprs(body, [&](const Expr& expr) {
@@ -47,6 +47,7 @@ VarSet subscript_vars(const Block& body) {
     before = vars.size();
     visit_stmts(body, [&](const Stmt& stmt) {
       if (const auto* it = stmt.as<Store>()) vars.merge(used_vars(it->subscripts.front()));
+      if (const auto* it = stmt.as<ForLoop>()) vars.merge(used_vars(it->begin + it->end));
       const auto* it = stmt.as<Declare>();
       if (it && it->value && vars.contains(it->var.name)) vars.merge(used_vars(it->value));
       const auto* set = stmt.as<Assign>();

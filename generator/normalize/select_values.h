@@ -1,5 +1,5 @@
-// Gives a subscript's variable one value where it is adjusted under conditions, so that its range
-// can be worked out.
+// Gives the variable of a subscript or a bound one value where it is adjusted under conditions, so
+// that its range can be worked out.
 //
 //   y = r + d; if y < 0: y = 0; a[y]    =>    y = r + d; y2 = y < 0 ? 0 : y; a[y2]
 //

@@ -12,4 +12,5 @@ heddle_component(schedule
           cell_variables.cpp expand_temporaries.cpp split_nest.cpp
           same_pointers.cpp schedule_scan.cpp
           simplify_program.cpp split_sweeps.cpp teams.cpp triangles.cpp updates.cpp zip_loops.cpp
-  LINKS heddle_analysis)
+  place_untiled.cpp
+  LINKS heddle_analysis heddle_normalize)

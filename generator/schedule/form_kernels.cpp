@@ -8,6 +8,7 @@
 #include "generator/schedule/device_values.h"
 #include "generator/schedule/fuse_nests.h"
 #include "generator/schedule/place_region.h"
+#include "generator/schedule/place_untiled.h"
 #include "generator/schedule/reorder_nest.h"
 #include "generator/schedule/split_nest.h"
 #include "ir/rewrite.h"
@@ -152,6 +153,7 @@ class Scheduler {
   std::optional<Placement> place_alone(const Stmt& stmt, bool may_wait) {
     if (!touches_memory({stmt})) return Placement{{stmt}};
     if (!stmt.as<ForLoop>() || !is_self_contained({stmt})) return place_serially(stmt, may_wait);
+    if (auto plain = place_untiled(stmt, context_)) return plain;
     const auto parallel = place_in_parallel({stmt}, context_);
     const auto place_whole = [&] { return parallel ? parallel : place_serially(stmt, may_wait); };
     auto split = place_split(stmt, parallel, place_whole, context_);

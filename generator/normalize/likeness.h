@@ -1,0 +1,25 @@
+// Compares copies of code that differ in how they spell their subscripts and name their variables.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "generator/analysis/polynomial.h"
+#include "ir/stmt.h"
+
+namespace heddle {
+
+bool are_alike(const ir::Expr& one, const ir::Expr& other);
+bool are_alike(const ir::Block& one, const ir::Block& other);
+
+// With every index that depends on `var` multiplied out, so that what cancels is gone.
+ir::Block multiplied_out(const ir::Block& block, const ir::Var& var);
+
+// Nothing unless `divisor` is one term, which divides every term of `value`.
+std::optional<Polynomial> exact_quotient(const Polynomial& value, const Polynomial& divisor);
+
+// Calls `visitor` with the array and the subscript of each load and store that has just one.
+void visit_cells(const ir::Block& block,
+                 const std::function<void(const ir::Var&, const ir::Expr&)>& visitor);
+
+}  // namespace heddle

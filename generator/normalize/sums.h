@@ -1,0 +1,47 @@
+// Sums that a loop adds to, as far as restoring its plain form must regroup them.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "ir/names.h"
+#include "ir/uses.h"
+
+namespace heddle {
+
+struct Addend {
+  ir::Expr value;
+  bool is_negated = false;
+};
+
+// A statement that adds to a variable or a cell, which its addends do not read.
+struct SumUpdate {
+  ir::Expr target;  // A variable or a Load.
+  std::vector<Addend> addends;
+
+  const ir::Var& holder() const;  // The variable or the array.
+};
+
+std::optional<SumUpdate> as_sum_update(const ir::Stmt& stmt);
+
+// Sets a variable or a cell to itself plus `addends`.
+ir::Stmt adding_to(const ir::Expr& target, const std::vector<Addend>& addends,
+                   const ir::SourceLocation& location);
+
+// Whether the block does nothing with the variable or array but add to it.
+bool only_adds_to(const ir::Block& block, const ir::Var& holder);
+
+// Where the loop at `at` keeps partial sums that are only ever added up, one of each set takes all
+// their terms. Nothing if it has none. They are variables of `block`, or the cells of a short
+// array.
+//
+//   for i: a += x[2i]; b += x[2i + 1]      =>      for i: a += x[2i]; a += x[2i + 1]
+//   s = a + b                                      s = a
+struct Pooled {
+  ir::Block block;
+  size_t at = 0;
+};
+std::optional<Pooled> with_pooled_sums(const ir::Block& block, size_t at, bool strict_fp,
+                                       ir::Names& names);
+
+}  // namespace heddle
