@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ir/rewrite.h"
+#include "generator/analysis/cells.h"
 
 namespace heddle {
 namespace {
@@ -12,14 +12,8 @@ using namespace ir;
 // What the body still uses once the subscripts of pointers are blanked out.
 VarSet used_beside_subscripts(const Block& body) {
   const std::vector<Expr> blank = {constant(index_type, 0)};
-  const Block without_loads = rewrite_exprs(body, [&](const Expr& expr) {
-    const auto* cell = expr.as<Load>();
-    return cell && cell->array.type.is_pointer() ? load(cell->array, blank) : expr;
-  });
-  return used_vars(rewrite_stmts(without_loads, [&](const Stmt& stmt) -> Block {
-    const auto* store = stmt.as<Store>();
-    if (!store || !store->array.type.is_pointer()) return {stmt};
-    return {make(Store{store->array, blank, store->value})};
+  return used_vars(rewrite_cells(body, [&](const Load& cell) {
+    return cell.array.type.is_pointer() ? load(cell.array, blank) : Expr();
   }));
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "generator/analysis/bindings.h"
 #include "ir/rewrite.h"
 #include "ir/uses.h"
 
@@ -32,6 +33,16 @@ bool seeks_greatest(ReduceOp op) {
 
 bool last_wins_ties(ReduceOp op) {
   return op != ReduceOp::FirstGreatest && op != ReduceOp::FirstLeast;
+}
+
+bool regroups_floats(const Reduce& reduce) {
+  const bool rounds = reduce.op == ReduceOp::Add || reduce.op == ReduceOp::Multiply;
+  return rounds && reduce.values.front().type().is_float();
+}
+
+Type regrouping_type(const Type& type) {
+  if (type.is_float()) return type;
+  return {type.element_bytes() == 8 ? Scalar::U64 : Scalar::U32};
 }
 
 Expr identity_of(ReduceOp op, const Type& type) {
@@ -80,6 +91,12 @@ Expr beats(ReduceOp op, const Expr& key, const Expr& holder, bool or_ties) {
   return compare(or_ties ? BinaryOp::LessEqual : BinaryOp::Less, key, holder);
 }
 
+Expr outranks(ReduceOp op, const Expr& key, const Expr& holder, const Expr& wins_a_tie) {
+  if (op == ReduceOp::Last) return wins_a_tie;
+  const Expr ties = compare(BinaryOp::Equal, key, holder);
+  return binary(BinaryOp::Or, beats(op, key, holder, false), all_of({ties, wins_a_tie}));
+}
+
 Expr keeps(ReduceOp op, const Expr& held, const Expr& later) {
   const int offset = static_cast<int>(op) - static_cast<int>(ReduceOp::UnlessLess);
   return binary(static_cast<BinaryOp>(static_cast<int>(BinaryOp::Less) + offset), held, later);
@@ -117,12 +134,8 @@ Block in_sequence(const Reduce& reduce) {
 }
 
 Block in_sequence(const Block& block) {
-  return rewrite_stmts(block, [](const Stmt& stmt) -> Block {
-    if (const auto* reduce = stmt.as<Reduce>()) return in_sequence(*reduce);
-    if (!stmt.as<ForLoop>() || stmt.as<ForLoop>()->binding != Binding::Team) return {stmt};
-    ForLoop loop = *stmt.as<ForLoop>();
-    loop.binding = Binding::Serial;
-    return {make(loop, stmt.location())};
+  return rewrite_stmts(with_binding(block, Binding::Team, Binding::Serial), [](const Stmt& stmt) {
+    return stmt.as<Reduce>() ? in_sequence(*stmt.as<Reduce>()) : Block{stmt};
   });
 }
 

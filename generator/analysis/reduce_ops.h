@@ -15,6 +15,11 @@ bool restarts_at_nan(ir::ReduceOp op);
 bool seeks_greatest(ir::ReduceOp op);
 bool last_wins_ties(ir::ReduceOp op);
 
+// Whether taking its values in another order would round differently.
+bool regroups_floats(const ir::Reduce& reduce);
+// Integers are combined unsigned, since a regrouped sum may overflow where the C's does not.
+ir::Type regrouping_type(const ir::Type& type);
+
 // The value that changes nothing. In a contest, that is the one which beats no other.
 ir::Expr identity_of(ir::ReduceOp op, const ir::Type& type);
 // False only where taking `value` in is sure to change nothing.
@@ -25,6 +30,9 @@ ir::Expr combined(ir::ReduceOp op, const ir::Expr& a, const ir::Expr& b);
 // Compares as C does, with narrow values widened first.
 ir::Expr compare(ir::BinaryOp op, const ir::Expr& a, const ir::Expr& b);
 ir::Expr beats(ir::ReduceOp op, const ir::Expr& key, const ir::Expr& holder, bool or_ties);
+// Whether `key` displaces `holder`, where the two may have come in any order.
+ir::Expr outranks(ir::ReduceOp op, const ir::Expr& key, const ir::Expr& holder,
+                  const ir::Expr& wins_a_tie);
 // Of an operation that restarts at a NaN: whether the C's test keeps the held value.
 ir::Expr keeps(ir::ReduceOp op, const ir::Expr& held, const ir::Expr& later);
 

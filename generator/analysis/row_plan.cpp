@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "generator/analysis/accesses.h"
+#include "generator/analysis/cells.h"
 #include "generator/analysis/sweeps.h"
 #include "ir/rewrite.h"
 
@@ -96,20 +97,7 @@ std::optional<RowPlan> plan_rows(Nest nest) {
 }
 
 Block redirect_stream(const Block& block, const RowStream& stream, const Expr& cell) {
-  const auto is_stream = [&](const Var& array, const std::vector<Expr>& subscripts) {
-    return array == stream.array && Polynomial(subscripts.front()) == Polynomial(stream.subscript);
-  };
-  const Block stores_done = rewrite_stmts(block, [&](const Stmt& stmt) -> Block {
-    const auto* store = stmt.as<Store>();
-    if (!store || !is_stream(store->array, store->subscripts)) return {stmt};
-    const auto* to = cell.as<Load>();
-    return {to ? make(Store{to->array, to->subscripts, store->value}, stmt.location())
-               : make(Assign{*cell.as<Var>(), store->value}, stmt.location())};
-  });
-  return rewrite_exprs(stores_done, [&](const Expr& expr) {
-    const auto* from = expr.as<Load>();
-    return from && is_stream(from->array, from->subscripts) ? cell : expr;
-  });
+  return redirect_cell(block, {stream.array, {stream.subscript}}, cell);
 }
 
 }  // namespace heddle

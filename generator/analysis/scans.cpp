@@ -4,8 +4,8 @@
 #include <ranges>
 
 #include "generator/analysis/accesses.h"
-#include "generator/analysis/dependences.h"
 #include "generator/analysis/reduce_ops.h"
+#include "generator/analysis/sweeps.h"
 #include "ir/rewrite.h"
 
 namespace heddle {
@@ -140,9 +140,7 @@ bool is_sound_scan(const ForLoop& loop) {
   apart.body.clear();
   for (const auto& [name, var] : running) apart.body.push_back(make(Declare{var}));
   append(apart.body, without_updates(without_stores(loop.body, counted_stores(loop))));
-  const Stmt judged = make(apart);
-  const LoopVerdict verdict = judge_loop({judged}, judged);
-  return verdict.is_parallel() && verdict.assumptions.empty();
+  return is_surely_parallel(make(apart));
 }
 
 }  // namespace heddle

@@ -5,6 +5,7 @@
 
 #include "generator/analysis/accesses.h"
 #include "generator/analysis/bounds.h"
+#include "generator/analysis/dependences.h"
 #include "generator/analysis/scans.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -14,6 +15,7 @@ namespace {
 
 using namespace ir;
 
+constexpr int64_t most_short_trips = 4;
 constexpr int64_t inner_loop_weight = 16;
 constexpr size_t deepest_weighed = 8;
 // Neighbours this close still share sectors.
@@ -74,6 +76,25 @@ bool holds_sweep(const Block& block) {
 
 const ForLoop* sweep_directly_in(const ForLoop& loop) {
   return loop.body.size() == 1 ? as_sweep(loop.body.front()) : nullptr;
+}
+
+bool is_too_short_to_share(const Stmt& stmt) {
+  const auto trips = stmt.as<ForLoop>() ? evaluate(trip_count(*stmt.as<ForLoop>())) : std::nullopt;
+  return trips && *trips <= most_short_trips;
+}
+
+VarSet carried_vars(const ForLoop& loop) {
+  VarSet carried;
+  visit_stmts(loop.body, [&](const Stmt& stmt) {
+    if (const auto* assign = stmt.as<Assign>()) carried.emplace(assign->var.name, assign->var);
+  });
+  for (const auto& [name, var] : declared_vars(loop.body)) carried.erase(name);
+  return carried;
+}
+
+bool is_surely_parallel(const Stmt& loop) {
+  const LoopVerdict verdict = judge_loop({loop}, loop);
+  return verdict.is_parallel() && verdict.assumptions.empty();
 }
 
 bool writes_memory(const Block& block) {

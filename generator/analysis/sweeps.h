@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "generator/analysis/nest.h"
+#include "ir/uses.h"
 
 namespace heddle {
 
@@ -14,6 +15,15 @@ bool holds_sweep(const ir::Block& block);
 
 // The sweep that is all of another's body, if there is one.
 const ir::ForLoop* sweep_directly_in(const ir::ForLoop& loop);
+
+// Whether one thread ends this loop sooner than a team could pass its values around.
+bool is_too_short_to_share(const ir::Stmt& stmt);
+
+// Variables from outside the loop that are targets of its Assign statements.
+ir::VarSet carried_vars(const ir::ForLoop& loop);
+
+// Whether the ForLoop is parallel with no assumption, which a finished guard could no longer test.
+bool is_surely_parallel(const ir::Stmt& loop);
 
 // Whether the block changes memory other than through Reduce.
 bool writes_memory(const ir::Block& block);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "generator/analysis/axis_facts.h"
+#include "generator/analysis/index_math.h"
 #include "generator/cpu/loop_shapes.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -15,7 +16,6 @@ using namespace ir;
 // Long along the stores, which gain most from long runs.
 constexpr int64_t tile_rows = 256;
 constexpr int64_t tile_columns = 128;
-constexpr int64_t line_bytes = 64;
 // With fewer rows or columns, the loops as they are keep every line in cache until it is used up.
 constexpr int64_t least_extent = 16;
 // Rows are too short for the hardware to see them coming.
@@ -64,7 +64,7 @@ Block block_in_kernel(KernelSite& site) {
   Block fill_row;
   Block body = nest.body;
   for (const Access& access : crossing_loads(nest, load_loop)) {
-    const int64_t pitch = tile_columns + line_bytes / access.array.type.element_bytes();
+    const int64_t pitch = tile_columns + cache_line_bytes / access.array.type.element_bytes();
     const Var tile = memory.add(access.array, "tile", access.array.type.scalar, tile_rows * pitch);
     const Expr place = along_stores.offset() * pitch + along_loads.offset();
     const Expr cell = load(access.array, {access.subscript});

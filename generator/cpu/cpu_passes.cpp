@@ -3,11 +3,13 @@
 #include <array>
 
 #include "generator/cpu/block_transposes.h"
+#include "generator/cpu/choose_workloads.h"
 #include "generator/cpu/fill_lanes.h"
+#include "generator/cpu/form_workgroups.h"
 #include "generator/cpu/pack_dots.h"
-#include "generator/cpu/partial_results.h"
 #include "generator/cpu/run_in_strips.h"
-#include "generator/cpu/workgroups.h"
+#include "generator/cpu/settle_updates.h"
+#include "generator/cpu/split_updates.h"
 #include "generator/lower/map_threads.h"
 #include "generator/schedule/find_dots.h"
 #include "generator/schedule/form_kernels.h"

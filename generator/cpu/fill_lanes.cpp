@@ -5,8 +5,8 @@
 #include <ranges>
 #include <utility>
 
+#include "generator/analysis/accesses.h"
 #include "generator/analysis/axis_facts.h"
-#include "generator/analysis/dependences.h"
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/sweeps.h"
 #include "generator/cpu/loop_shapes.h"
@@ -48,17 +48,12 @@ bool are_a_known_way_apart(const Access& a, const Access& b) {
 // GCC takes the mark to mean that accesses which it cannot compare never meet, even within one
 // iteration, and may then move a store past a later access.
 bool shows_its_order(const Stmt& loop, const std::vector<Expr>& in_place) {
-  const auto may_be_one = [&](const Var& written, const Var& other) {
-    return written == other || std::ranges::any_of(in_place, [&](const Expr& it) {
-             return output_of(it) == written && input_of(it) == other;
-           });
-  };
   const auto is_repeated = [](const Access& it) { return it.domain.counters().size() > 1; };
   const std::vector<Access> accesses = accesses_in({loop});
   for (const Access& store : accesses) {
     for (const Access& other : accesses) {
       const bool may_follow = &other > &store || (is_repeated(store) && is_repeated(other));
-      if (store.is_write && may_follow && may_be_one(store.array, other.array) &&
+      if (store.is_write && may_follow && may_be_one(store.array, other.array, in_place) &&
           !are_a_known_way_apart(store, other)) {
         return false;
       }
@@ -121,9 +116,7 @@ class LaneFiller {
   bool stays_parallel_in_place(const Stmt& sweep) const {
     if (!writes_memory({sweep})) return true;
     return std::ranges::all_of(site_.kernel.in_place, [&](const Expr& in_place) {
-      const Block same = as_if(in_place, {sweep});
-      const LoopVerdict verdict = judge_loop(same, same.front());
-      return verdict.is_parallel() && verdict.assumptions.empty();
+      return is_surely_parallel(as_if(in_place, {sweep}).front());
     });
   }
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "generator/analysis/index_math.h"
 #include "generator/emit/expr_printer.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -15,7 +16,6 @@ using namespace ir;
 
 constexpr int64_t most_short_trips = 9;
 constexpr int64_t most_short_copies = 32;
-constexpr int64_t cache_line_bytes = 64;
 
 // How many copies of its innermost code unrolling would make. Too many, for a loop that cannot be.
 int64_t copies_in(const Block& block) {
@@ -47,6 +47,8 @@ Block with_loops_unrolled(const Block& block) {
   });
 }
 
+bool leaves_partial_results(const Block& body) { return contains_stmt<Reduce, Evaluate>(body); }
+
 bool is_library_call(const Expr& expr) {
   constexpr std::array inlined = {"ceil", "copysign",  "fabs", "floor", "fma",  "fmax",
                                   "fmin", "nearbyint", "rint", "sqrt",  "trunc"};
@@ -60,8 +62,6 @@ bool is_library_call(const Expr& expr) {
 Expr named_extent(std::string name, int64_t value) {
   return cast(index_type, named_constant(std::move(name), value));
 }
-
-Expr index_constant(int64_t value) { return constant(index_type, value); }
 
 Stmt loop_over(const Var& counter, const Expr& begin, const Expr& end, Block body,
                Binding binding) {

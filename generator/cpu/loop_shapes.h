@@ -10,6 +10,8 @@
 
 namespace heddle {
 
+inline constexpr int64_t cache_line_bytes = 64;
+
 // Whether the loop has so few trips, with those inside it, that it counts as straight code.
 bool is_short_loop(const ir::Stmt& stmt);
 bool holds_long_loop(const ir::Block& block);
@@ -17,12 +19,14 @@ bool holds_long_loop(const ir::Block& block);
 // For a block whose loops are all short.
 ir::Block with_loops_unrolled(const ir::Block& block);
 
+// Whether iterations update cells that they share, so that each workgroup needs its own.
+bool leaves_partial_results(const ir::Block& body);
+
 // Whether the function is one of libm's that stay a call, and so keep a loop scalar.
 bool is_library_call(const ir::Expr& expr);
 
 // `value` of index_type, under a name in the emitted code.
 ir::Expr named_extent(std::string name, int64_t value);
-ir::Expr index_constant(int64_t value);
 
 ir::Stmt loop_over(const ir::Var& counter, const ir::Expr& begin, const ir::Expr& end,
                    ir::Block body, ir::Binding binding = ir::Binding::Serial);

@@ -6,8 +6,10 @@
 #include <iterator>
 
 #include "generator/analysis/bounds.h"
+#include "generator/analysis/index_math.h"
 #include "generator/cpu/digit_tables.h"
 #include "generator/cpu/loop_shapes.h"
+#include "generator/schedule/dot_parts.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -27,10 +29,6 @@ constexpr int block_columns = 512;
 constexpr int64_t least_rows = 4;
 constexpr int64_t least_columns = 8;
 constexpr int64_t least_steps = 8;
-
-Block::const_iterator dot_in(const Block& body) {
-  return std::ranges::find_if(body, [](const Stmt& it) { return it.as<Dot>(); });
-}
 
 // Whether the value can be worked out from any operand, also one that a mask hides.
 bool is_harmless(const Expr& value) {
@@ -77,13 +75,9 @@ bool is_contiguous(const Expr& cell, const Var& counter) {
 }
 
 // The sum's first or last step for any result in the two tiles, which a corner has.
-Expr widest_bound(Expr bound, BinaryOp widest, const Tile& rows, const Tile& columns) {
-  for (const Tile* tile : {&rows, &columns}) {
-    if (!uses(bound, tile->loop.counter)) continue;
-    const std::string& counter = tile->loop.counter.name;
-    bound = binary(widest, substitute(bound, {{counter, tile->first}}),
-                   substitute(bound, {{counter, tile->end - 1}}));
-  }
+Expr corner_bound(Expr bound, BinaryOp widest, const Tile& rows, const Tile& columns) {
+  for (const Tile* tile : {&rows, &columns})
+    bound = widest_bound(bound, widest, tile->loop.counter, tile->first, tile->end - 1);
   return bound;
 }
 
@@ -92,16 +86,16 @@ class DotPacker {
   explicit DotPacker(KernelSite& site)
       : site_(site),
         names_(site.names),
-        at_(dot_in(site.nest.body)),
-        dot_(with_folded_operands(*at_->as<Dot>())),
+        parts_(parts_around_dot(site.nest.body)),
+        dot_(with_folded_operands(parts_.dot)),
         cell_bytes_(std::max(dot_.accumulator.type.element_bytes(), 4)),
         width_(tile_vectors * site.context.target.vector_bytes / cell_bytes_),
         height_(dot_.operands.size() > 2 ? most_tile_rows - 2 : most_tile_rows),
         rows_(site.nest.loops.end()[-2], named_extent("block_rows", block_row_bytes / cell_bytes_),
               names_),
         columns_(site.nest.loops.back(), named_extent("block_columns", block_columns), names_),
-        steps_({dot_.counter, widest_bound(dot_.begin, BinaryOp::Min, rows_, columns_),
-                widest_bound(dot_.end, BinaryOp::Max, rows_, columns_)},
+        steps_({dot_.counter, corner_bound(dot_.begin, BinaryOp::Min, rows_, columns_),
+                corner_bound(dot_.end, BinaryOp::Max, rows_, columns_)},
                named_extent("block_steps", block_steps), names_),
         tile_rows_(rows_.range(), named_extent("tile_rows", height_), names_, "tile"),
         tile_columns_(columns_.range(), named_extent("tile_columns", width_), names_, "tile"),
@@ -163,13 +157,12 @@ class DotPacker {
   }
 
   static Stmt declare_padded(const Var& end, const Tile& block, const Tile& tiles) {
-    const Expr count =
-        call(index_type, "heddle::tiles_in", {block.end - block.first, tiles.extent});
+    const Expr count = tiles_in(block.end - block.first, tiles.extent);
     return make(Declare{end, block.first + count * tiles.extent});
   }
 
   Block start() const {
-    Block body(site_.nest.body.cbegin(), at_);
+    Block body = parts_.before;
     body.push_back(make(Store{sums_, {sum_place()}, dot_.accumulator}));
     return {make(Comment{"Start the sums. Tiles at an edge repeat the last column and row."}),
             declare_padded(rows_padded_, rows_, tile_rows_),
@@ -187,7 +180,7 @@ class DotPacker {
                                   *evaluate(side.extent) * (block_steps + 1));
     packed_.push_back(array);
     const auto copy_to = [&](const Expr& place) -> Block {
-      return {make(Store{array, {place}, operand.cell}, at_->location())};
+      return {make(Store{array, {place}, operand.cell}, parts_.location)};
     };
     const Expr place = operand_place(operand.side);
     const bool along_steps = is_contiguous(operand.cell, dot_.counter);
@@ -234,7 +227,7 @@ class DotPacker {
     of_lane.push_back(make(Store{registers,
                                  {row, lane},
                                  substitute(dot_.update, {{dot_.accumulator.name, accumulator}})},
-                           at_->location()));
+                           parts_.location));
     of_row.push_back(each_lane(of_lane));
 
     const Expr place = own_row * pitch_ + first_column + lane;
@@ -251,7 +244,7 @@ class DotPacker {
   // In a triangle, a tile takes only those of the block's steps that its own corners need.
   Expr own_bound(const Expr& bound, const Expr& of_block, bool is_begin, Block& code) const {
     const Expr widest =
-        widest_bound(bound, is_begin ? BinaryOp::Min : BinaryOp::Max, tile_rows_, tile_columns_);
+        corner_bound(bound, is_begin ? BinaryOp::Min : BinaryOp::Max, tile_rows_, tile_columns_);
     if (widest == bound) return of_block;
     const Var own = names_.derived(dot_.counter, is_begin ? "from" : "to", index_type);
     code.push_back(
@@ -261,25 +254,23 @@ class DotPacker {
 
   // What the code after the sum needs from before it is only declarations, and safe to repeat.
   Block finish() const {
-    const Block before(site_.nest.body.cbegin(), at_);
-    const Block after(at_ + 1, site_.nest.body.cend());
-    VarSet needed = free_vars(after);
+    VarSet needed = free_vars(parts_.after);
     needed.erase(dot_.accumulator.name);
     Block body;
-    if (intersect(declared_vars(before), needed)) {
-      std::ranges::copy_if(before, std::back_inserter(body), [&](const Stmt& it) {
+    if (intersect(declared_vars(parts_.before), needed)) {
+      std::ranges::copy_if(parts_.before, std::back_inserter(body), [&](const Stmt& it) {
         return it.as<Declare>()->var != dot_.accumulator;
       });
     }
     body.push_back(make(Declare{dot_.accumulator, load(sums_, {sum_place()})}));
-    append(body, after);
+    append(body, parts_.after);
     return {make(Comment{"Finish the results."}),
             rows_.inside({columns_.inside(body, Binding::Parallel)})};
   }
 
   KernelSite& site_;
   Names& names_;
-  Block::const_iterator at_;
+  DotParts parts_;
   Dot dot_;
   int cell_bytes_, width_, height_;
   Tile rows_, columns_, steps_, tile_rows_, tile_columns_;
@@ -295,7 +286,7 @@ class DotPacker {
 Expr repays_packing(const Nest& nest) {
   // A scatter-add needs bins or one thread, and packed results have neither.
   if (contains_stmt<Evaluate>(nest.body)) return constant(bool_type, 0);
-  const Dot& dot = *dot_in(nest.body)->as<Dot>();
+  const Dot dot = parts_around_dot(nest.body).dot;
   std::vector<Expr> tests;
   const Domain launcher(nest.to_block());
   const auto require = [&](const ForLoop& loop, int64_t trips) {

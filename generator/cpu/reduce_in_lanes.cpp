@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "generator/analysis/index_math.h"
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/sweeps.h"
 #include "generator/cpu/loop_shapes.h"
@@ -151,13 +152,9 @@ class Lanes {
   Block take_in_by_place(ForLoop each_lane) const {
     const Var& lane = each_lane.counter;
     const Var best = names_.fresh("best_lane", int_type);
-    Expr is_better = last_wins_ties(reduce_.op) ? less(place(best), place(lane))
-                                                : less(place(lane), place(best));
-    if (reduce_.op != ReduceOp::Last) {
-      const Expr ties = compare(BinaryOp::Equal, cell(0, lane), cell(0, best));
-      is_better = binary(BinaryOp::Or, beats(reduce_.op, cell(0, lane), cell(0, best), false),
-                         all_of({ties, is_better}));
-    }
+    const Expr wins_a_tie = last_wins_ties(reduce_.op) ? less(place(best), place(lane))
+                                                       : less(place(lane), place(best));
+    const Expr is_better = outranks(reduce_.op, cell(0, lane), cell(0, best), wins_a_tie);
     each_lane.body = {make(IfThenElse{is_better, {make(Assign{best, lane})}})};
     std::vector<Expr> values;
     values.reserve(reduce_.cells.size());

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "generator/analysis/accesses.h"
+#include "generator/analysis/cells.h"
 #include "generator/cpu/loop_shapes.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -30,17 +31,6 @@ VarSet varying_vars(const Var& counter, const Block& body) {
     if (it && (!it->value || uses_any(it->value, varying))) varying.emplace(it->var.name, it->var);
   });
   return varying;
-}
-
-Block through_array(const Block& block, const Var& var, const Var& array, const Expr& place) {
-  return rewrite_stmts(
-      substitute(block, {{var.name, load(array, {place})}}), [&](const Stmt& stmt) -> Block {
-        const auto* declare = stmt.as<Declare>();
-        const auto* assign = stmt.as<Assign>();
-        if (!(declare && declare->var == var) && !(assign && assign->var == var)) return {stmt};
-        const Expr value = declare ? declare->value : assign->value;
-        return value ? Block{make(Store{array, {place}, value}, stmt.location())} : Block{};
-      });
 }
 
 class Stripper {
@@ -101,8 +91,8 @@ class Stripper {
       if (has_failed_) return;
       const Var array = names_.derived(var, "strip", array_of(var.type.scalar, 1));
       allocations.push_back(make(Allocate{array, {strip_.extent}}));
-      run = through_array(run, var, array, strip_.offset());
-      later = through_array(later, var, array, strip_.offset());
+      run = through_cell(run, var, array, strip_.offset());
+      later = through_cell(later, var, array, strip_.offset());
     }
   }
 

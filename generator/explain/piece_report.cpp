@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "generator/cpu/fill_lanes.h"
-#include "generator/cpu/partial_results.h"
+#include "generator/cpu/settle_updates.h"
 #include "generator/driver/compile_selected.h"
 #include "generator/explain/kernel_memory.h"
 #include "generator/explain/launches.h"

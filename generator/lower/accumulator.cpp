@@ -95,15 +95,10 @@ Block Accumulator::merge(const std::vector<Expr>& other) const {
 }
 
 Block Accumulator::finish() const {
-  const Address& first = *reduce_.cells.front().as<Address>();
-  const Expr old = load(first.array, first.subscripts);
+  const Expr old = read_cell(reduce_.cells.front());
   const Var& total = state_.front();
   if (reduce_.order) {
-    Block stores;
-    for (size_t at = 0; at < reduce_.cells.size(); ++at) {
-      const Address& cell = *reduce_.cells[at].as<Address>();
-      stores.push_back(make(Store{cell.array, cell.subscripts, state_[at]}));
-    }
+    const Block stores = write_cells({reduce_.op, reduce_.cells, {state_.begin(), state_.end()}});
     Expr wins = constant(bool_type, 1);
     if (needs_order()) {
       wins = either(binary(BinaryOp::Equal, state_.back(), held_nan()),

@@ -4,11 +4,10 @@
 
 #include <algorithm>
 #include <bit>
-#include <map>
 
 #include "generator/analysis/reduce_ops.h"
 #include "generator/lower/builders.h"
-#include "generator/normalize/ranges.h"
+#include "generator/lower/scatters.h"
 #include "generator/schedule/kernel_pass.h"
 #include "ir/rewrite.h"
 
@@ -20,50 +19,15 @@ using namespace ir;
 // For all arrays together, in each bank. Six such blocks still share an H100's multiprocessor.
 constexpr int bin_bytes_a_bank = 1024;
 
-const Call* as_atomic_add(const Stmt& stmt) {
-  const Call* it = stmt.as<Evaluate>() ? stmt.as<Evaluate>()->call.as<Call>() : nullptr;
-  return it && it->callee == "heddle::atomic_add" ? it : nullptr;
-}
-
 Stmt atomic_add(const Expr& cell, const Expr& amount) {
   return make(Evaluate{call(void_type, "heddle::atomic_add", {cell, amount})});
-}
-
-struct Scatter {
-  Var array;
-  Range reach;  // Of its subscripts.
-};
-
-std::map<std::string, Scatter> scatters_in(const Block& body) {
-  const VarSet assigned = assigned_vars(body);
-  Ranges ranges;
-  std::map<std::string, Scatter> scatters;
-  visit_stmts(body, [&](const Stmt& stmt) {
-    const auto* it = stmt.as<Declare>();
-    if (it && it->value && it->var.type.is_integer() && !assigned.contains(it->var.name))
-      ranges.assume(it->var, ranges.of(it->value));
-    if (const auto* loop = stmt.as<ForLoop>())
-      ranges.assume(loop->counter, {ranges.of(loop->begin).low, ranges.of(loop->end).high - 1});
-    if (!as_atomic_add(stmt)) return;
-    const Address& cell = *as_atomic_add(stmt)->arguments.front().as<Address>();
-    const Range own = ranges.of(cell.subscripts.front());
-    Range& all = scatters.try_emplace(cell.array.name, cell.array, own).first->second.reach;
-    all = {std::min(all.low, own.low), std::max(all.high, own.high)};
-  });
-  return scatters;
-}
-
-// Integers are added unsigned, since a regrouped sum may overflow where the C's does not.
-Type sum_type(const Type& cell) {
-  if (cell.is_float()) return cell;
-  return {cell.element_bytes() == 8 ? Scalar::U64 : Scalar::U32};
 }
 
 class Bins {
  public:
   Bins(const Scatter& scatter, int bytes, Expr thread, KernelSite& site)
       : array_(scatter.array),
-        type_(sum_type(array_.type.element())),
+        type_(regrouping_type(array_.type.element())),
         bins_(site.names.derived(array_, "bins", array_of(type_.scalar, 2))),
         thread_(std::move(thread)),
         names_(site.names) {
@@ -88,19 +52,17 @@ class Bins {
 
   Block redirect(const Block& body) const {
     return rewrite_stmts(body, [&](const Stmt& stmt) -> Block {
-      const Call* add = as_atomic_add(stmt);
-      const Address* cell = add ? add->arguments.front().as<Address>() : nullptr;
-      if (!cell || cell->array != array_) return {stmt};
+      const auto add = as_scatter_add(stmt);
+      if (!add || add->array != array_) return {stmt};
       const Var bin = names_.fresh("bin", index_type);
-      const Expr at = covers_all_ ? cell->subscripts.front() : Expr(bin);
-      const Stmt binned =
-          atomic_add(address(bins_, {at, thread_ % copies_}), add->arguments.back());
+      const Expr at = covers_all_ ? add->subscript : Expr(bin);
+      const Stmt binned = atomic_add(address(bins_, {at, thread_ % copies_}), add->amount);
       if (covers_all_) return {binned};
       const Type wrapping{Scalar::U64};
-      return {declare(bin, cell->subscripts.front()),
+      return {declare(bin, add->subscript),
               make(IfThenElse{less(cast(wrapping, bin), cast(wrapping, count_)),
                               {binned},
-                              {atomic_add(address(array_, {bin}), add->arguments.back())}})};
+                              {atomic_add(address(array_, {bin}), add->amount)}})};
     });
   }
 

@@ -2,8 +2,8 @@
 //
 //   atomic_add(&counts[v], 1)  =>  clear the bins; barrier
 //                                  atomic_add(&bins[v][lane], 1)
-//                                  barrier; each bin that changed: atomic_add(&counts[bin], its
-//                                  sum)
+//                                  barrier
+//                                  each bin that changed: atomic_add(&counts[bin], its sum)
 //
 // Bins that are few have a copy for each bank. Where the subscript's range is unknown or too wide,
 // the first cells have bins and the rest are added to directly.

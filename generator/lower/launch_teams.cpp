@@ -1,6 +1,7 @@
 #include "generator/lower/launch_teams.h"
 
 #include "generator/analysis/bounds.h"
+#include "generator/analysis/index_math.h"
 #include "generator/lower/builders.h"
 #include "generator/schedule/teams.h"
 #include "ir/rewrite.h"
@@ -54,9 +55,7 @@ Block launch_teams(const Block& body, bool fills_a_block, KernelSite& site) {
   code.insert(code.begin(), declare(named, number));
 
   const Var grid = site.names.fresh("grid", team.type);
-  const Expr blocks = fills_a_block ? teams
-                                    : call(index_type, "heddle::tiles_in",
-                                           {teams, field(unsigned_type, team, "y")});
+  const Expr blocks = fills_a_block ? teams : tiles_in(teams, field(unsigned_type, team, "y"));
   site.kernel.grid = grid;
   return {declare(grid, call(grid.type, "heddle::grid_of", {blocks})), site.with_body(code)};
 }

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "generator/analysis/bounds.h"
+#include "generator/analysis/index_math.h"
 #include "generator/lower/accumulator.h"
 #include "generator/lower/builders.h"
 #include "generator/schedule/kernel_pass.h"
@@ -60,16 +61,15 @@ class ReductionLowering {
   Expr block_count() const {
     const Nest& nest = site_.nest;
     const Expr trips = without_traps(most_trips(nest.loops, 0, site_.kernel.body)->to_expr());
-    const Expr wanted = nest.loops.size() > 1 ? trips
-                                              : call(index_type, "heddle::tiles_in",
-                                                     {trips, int_constant(site_.kernel.threads)});
+    const Expr wanted =
+        nest.loops.size() > 1 ? trips : tiles_in(trips, int_constant(site_.kernel.threads));
     return minimum(wanted, int_constant(most_blocks));
   }
 
   // Leaves `loop` the run of iterations that falls to one of `parts`.
   Block cut_to_run(ForLoop& loop, const Expr& part, const Expr& parts) const {
     const Var run = site_.names.fresh("run", index_type);
-    Block setup = {declare(run, call(index_type, "heddle::tiles_in", {trip_count(loop), parts}))};
+    Block setup = {declare(run, tiles_in(trip_count(loop), parts))};
     loop.begin = loop.begin + part * run;
     loop.end = minimum(loop.begin + run, loop.end);
     return setup;

@@ -16,6 +16,11 @@ using namespace ir;
 
 namespace {
 
+// The helpers that copy what an AsyncCopy cannot.
+constexpr const char* word_copy = "heddle::copy_word_async";
+constexpr const char* vector_copy = "heddle::copy_vector_async";
+constexpr const char* guarded_copy = "heddle::copy_async_or_fill";
+
 // A mask may have none.
 Load main_load(const DotOperand& operand) {
   // A pointer to the first cell is made even where the sum is empty, and the C makes none.
@@ -132,9 +137,9 @@ Stmt OperandCopies::copy(const std::vector<Expr>& place, const Var& from, const 
   const Expr to = address(tile, place);
   const Expr source = address(from, {simplify(offset)});
   if (width > 0) {
-    return make(Evaluate{is_packed() ? call(void_type, "heddle::copy_word_async", {to, source})
-                                     : call(void_type, "heddle::copy_vector_async", {to, source},
-                                            {int_constant(width)})});
+    return make(Evaluate{is_packed()
+                             ? call(void_type, word_copy, {to, source})
+                             : call(void_type, vector_copy, {to, source}, {int_constant(width)})});
   }
   if (is_packed()) {
     return make(Store{tile, place,
@@ -154,12 +159,19 @@ Block OperandCopies::copy_anew(const std::vector<Expr>& place, const Expr& updat
   } else if (may_be_async && is_async_singly()) {
     const GuardedLoad it = *as_guarded_load(value);
     code.push_back(make(Evaluate{call(
-        void_type, "heddle::copy_async_or_fill",
+        void_type, guarded_copy,
         {address(tile, place), it.exists, address(it.cell.array, it.cell.subscripts), it.fill})}));
   } else {
     code.push_back(make(Store{tile, place, value}));
   }
   return code;
+}
+
+bool starts_a_copy(const Stmt& stmt) {
+  const Call* helper = stmt.as<Evaluate>() ? stmt.as<Evaluate>()->call.as<Call>() : nullptr;
+  if (!helper) return stmt.as<AsyncCopy>() != nullptr;
+  return helper->callee == word_copy || helper->callee == vector_copy ||
+         helper->callee == guarded_copy;
 }
 
 }  // namespace heddle

@@ -51,4 +51,7 @@ class OperandCopies {
   const Course rows, sum;
 };
 
+// Whether the statement starts an asynchronous copy, of any width.
+bool starts_a_copy(const ir::Stmt& stmt);
+
 }  // namespace heddle

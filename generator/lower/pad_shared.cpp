@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "generator/analysis/address_model.h"
+#include "generator/lower/operand_copies.h"
 #include "generator/schedule/kernel_pass.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -54,14 +55,12 @@ std::string verdict(const Cost& cost, size_t accesses) {
 
 // Such a tile can have no gaps.
 bool is_filled_in_a_row(const Var& tile, const KernelSite& site) {
+  if (!site.context.target.async_copies.land_in_a_row) return false;
   bool found = false;
   visit_stmts(site.kernel.body, [&](const Stmt& stmt) {
-    const auto* helper = stmt.as<Evaluate>() ? stmt.as<Evaluate>()->call.as<Call>() : nullptr;
-    const bool is_async =
-        stmt.as<AsyncCopy>() || (helper && helper->callee.find("_async") != std::string::npos);
-    found |= is_async && used_vars(Block{stmt}).contains(tile.name);
+    found |= starts_a_copy(stmt) && used_vars(Block{stmt}).contains(tile.name);
   });
-  return found && site.context.target.async_copies.land_in_a_row;
+  return found;
 }
 
 Allocate pad(Allocate allocate, const KernelSite& site) {

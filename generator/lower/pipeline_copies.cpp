@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include "generator/analysis/cells.h"
 #include "generator/lower/builders.h"
 #include "generator/schedule/dot_layout.h"
 #include "generator/schedule/kernel_pass.h"
@@ -50,19 +51,14 @@ std::vector<Expr> with_first(const Expr& first, std::vector<Expr> rest) {
 }
 
 Block in_stage(const Block& block, const VarSet& tiles, const Expr& stage) {
-  const Block reads = rewrite_exprs(block, [&](const Expr& expr) {
-    if (const auto* it = expr.as<Load>(); it && tiles.contains(it->array.name)) {
-      return load(staged(it->array), with_first(stage, it->subscripts));
-    }
-    if (const auto* it = expr.as<Address>(); it && tiles.contains(it->array.name)) {
-      return address(staged(it->array), with_first(stage, it->subscripts));
-    }
-    return expr;
+  const Block cells_done = rewrite_cells(block, [&](const Load& it) {
+    return tiles.contains(it.array.name) ? load(staged(it.array), with_first(stage, it.subscripts))
+                                         : Expr();
   });
-  return rewrite_stmts(reads, [&](const Stmt& stmt) -> Block {
-    const auto* it = stmt.as<Store>();
-    if (!it || !tiles.contains(it->array.name)) return {stmt};
-    return {make(Store{staged(it->array), with_first(stage, it->subscripts), it->value})};
+  return rewrite_exprs(cells_done, [&](const Expr& expr) {
+    const auto* it = expr.as<Address>();
+    if (!it || !tiles.contains(it->array.name)) return expr;
+    return address(staged(it->array), with_first(stage, it->subscripts));
   });
 }
 

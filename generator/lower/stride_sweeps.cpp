@@ -38,8 +38,7 @@ class Strider {
       return {make(strided(sweep.counter, sweep.begin, sweep.end, sweep.body))};
     }
     const VectorSections sections(nest, std::move(plan), site_.names);
-    site_.remark(fmt::format("vectorized by {}, aligned to '{}'", sections.plan().lanes,
-                             sections.anchor_name()));
+    site_.remark(sections.remark());
     const Var edge = site_.names.fresh("edge", index_type);
     const Var vector = site_.names.fresh("vector", index_type);
     const Expr zero = constant(index_type, 0);

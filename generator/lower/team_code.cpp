@@ -61,18 +61,11 @@ class TeamWriter {
   }
 
  private:
-  bool may_be_one(const Var& a, const Var& b) const {
-    return a == b || std::ranges::any_of(site_.kernel.in_place, [&](const Expr& it) {
-             return (input_of(it) == a && output_of(it) == b) ||
-                    (input_of(it) == b && output_of(it) == a);
-           });
-  }
-
   void prepare_for(const Touches& touches, Block& code) {
     const bool must_wait = std::ranges::any_of(touches, [&](const Touch& next) {
       return std::ranges::any_of(unsettled_, [&](const Touch& it) {
         return (it.is_write || next.is_write) && !(it.is_first_threads && next.is_first_threads) &&
-               may_be_one(it.array, next.array);
+               may_be_one(it.array, next.array, site_.kernel.in_place);
       });
     });
     if (must_wait) {
@@ -113,8 +106,7 @@ class TeamWriter {
     if (!reductions.empty()) unsettled_.clear();
   }
 
-  // A loop or branch that all threads enter. What one trip touches may precede any part of the
-  // next.
+  // A loop or branch that all threads enter. One trip's touches may precede any of the next's.
   void write_around(Stmt stmt, Block& code) {
     prepare_for(touches_of({map_bodies(stmt, [](const Block&) { return Block{}; })}, false), code);
     const Touches before = unsettled_;

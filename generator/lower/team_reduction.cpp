@@ -58,14 +58,9 @@ Block TeamReduction::update(const Reduce& update, const Expr& rank, bool is_in_o
   ranked.values.push_back(rank);
   if (is_in_order) return in_sequence(ranked);
 
-  Expr wins =
-      binary(last_wins_ties(update.op) ? BinaryOp::GreaterEqual : BinaryOp::Less, rank, *own_);
-  if (update.op != ReduceOp::Last) {
-    const Expr& key = update.values.front();
-    const Expr ties = compare(BinaryOp::Equal, key, update.cells.front());
-    wins = binary(BinaryOp::Or, beats(update.op, key, update.cells.front(), false),
-                  all_of({ties, wins}));
-  }
+  const BinaryOp by_rank = last_wins_ties(update.op) ? BinaryOp::GreaterEqual : BinaryOp::Less;
+  const Expr wins = outranks(update.op, update.values.front(), update.cells.front(),
+                             binary(by_rank, rank, *own_));
   return {make(IfThenElse{wins, write_cells(ranked)})};
 }
 

@@ -4,6 +4,7 @@
 
 #include <ranges>
 
+#include "generator/analysis/index_math.h"
 #include "generator/analysis/stencil_plan.h"
 #include "generator/lower/builders.h"
 #include "generator/lower/launch_in_slabs.h"
@@ -28,8 +29,7 @@ struct Side {
         local(names.derived(loop.counter, "local", int_type)) {}
 
   ForLoop over_tiles() const {
-    const Expr count = call(index_type, "heddle::tiles_in",
-                            {trip_count(loop), int_constant(*constant_value(extent))});
+    const Expr count = tiles_in(trip_count(loop), int_constant(*constant_value(extent)));
     return {tile, constant(index_type, 0), count, {}, Binding::Parallel};
   }
 };

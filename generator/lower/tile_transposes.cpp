@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "generator/analysis/index_math.h"
 #include "generator/analysis/tile_plan.h"
 #include "generator/lower/builders.h"
 #include "generator/schedule/kernel_pass.h"
@@ -31,8 +32,7 @@ struct TiledLoop {
   Expr is_inside() const { return side ? less(local, count) : less(loop.counter, loop.end); }
   Expr block_count() const {
     const auto fixed = evaluate(extent);
-    return call(index_type, "heddle::tiles_in",
-                {trip_count(loop), fixed ? int_constant(*fixed) : extent});
+    return tiles_in(trip_count(loop), fixed ? int_constant(*fixed) : extent);
   }
 };
 

@@ -6,6 +6,7 @@
 
 #include "generator/lower/builders.h"
 #include "generator/lower/result_tile.h"
+#include "generator/schedule/dot_parts.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -24,11 +25,7 @@ DotLayout chosen_layout(const Dot& dot, const Multiplier& multiplier, const Kern
 
 class DotUnroller {
  public:
-  DotUnroller(KernelSite& site, Block::const_iterator at)
-      : site_(site),
-        dot_(*at->as<Dot>()),
-        before_(site.nest.body.cbegin(), at),
-        after_(at + 1, site.nest.body.cend()) {}
+  explicit DotUnroller(KernelSite& site) : site_(site) {}
 
   Block run() {
     Block body;
@@ -46,11 +43,11 @@ class DotUnroller {
                                  "last row or column."));
     append(body, sources);
     body.push_back(comment("Whole tiles of the sum pass through shared memory."));
-    append(body, results_.start(before_));
+    append(body, results_.start(parts_.before));
     append(body, whole_tiles());
     append(body, last_tile());
     if (multiplier_.steps > 1) append(body, last_steps());
-    append(body, results_.finish(before_, after_));
+    append(body, results_.finish(parts_.before, parts_.after));
 
     // Blocks that run together follow the rows, which is the faster order for misaligned operands.
     Nest nest{site_.nest.loops, body};
@@ -73,11 +70,8 @@ class DotUnroller {
       Expr& bound = is_end ? dot_.end : dot_.begin;
       Expr widest = bound;
       for (const BlockRange& range : {rows_.range, columns_.range}) {
-        if (!uses(widest, range.loop.counter)) continue;
-        const std::string& counter = range.loop.counter.name;
-        widest = binary(is_end ? BinaryOp::Max : BinaryOp::Min,
-                        substitute(widest, {{counter, range.first}}),
-                        substitute(widest, {{counter, range.iteration_at(range.extent - 1)}}));
+        widest = widest_bound(widest, is_end ? BinaryOp::Max : BinaryOp::Min, range.loop.counter,
+                              range.first, range.iteration_at(range.extent - 1));
       }
       if (widest == bound) continue;
       const Var own = site_.names.derived(dot_.counter, is_end ? "end" : "begin", index_type);
@@ -176,8 +170,8 @@ class DotUnroller {
   }
 
   KernelSite& site_;
-  Dot dot_;
-  const Block before_, after_;
+  const DotParts parts_ = parts_around_dot(site_.nest.body);
+  Dot dot_ = parts_.dot;
   const Multiplier multiplier_ =
       multiplier_for(dot_, site_.context.strict_fp, site_.context.target.dots);
   const DotLayout layout_ = chosen_layout(dot_, multiplier_, site_);
@@ -200,11 +194,7 @@ class DotUnroller {
 
 Program unroll_dots(Program program, const PassContext& context) {
   return rewrite_kernels(std::move(program), context, [](KernelSite& site) {
-    if (site.kernel.root != RootOperation::Dot) return site.unchanged();
-    const Block& body = site.nest.body;
-    return DotUnroller(site,
-                       std::ranges::find_if(body, [](const Stmt& it) { return it.as<Dot>(); }))
-        .run();
+    return site.kernel.root == RootOperation::Dot ? DotUnroller(site).run() : site.unchanged();
   });
 }
 

@@ -28,6 +28,10 @@ VectorSections::VectorSections(const Nest& nest, VectorPlan plan, Names& names)
 }
 
 std::string VectorSections::anchor_name() const { return stem_of(anchor().array.name); }
+std::string VectorSections::remark() const {
+  return "vectorized by " + std::to_string(plan_.lanes) + ", aligned to '" + anchor_name() + "'";
+}
+
 Expr VectorSections::part(const char* name) const { return field(index_type, part_, name); }
 Expr VectorSections::head() const { return part("head"); }
 Expr VectorSections::edges() const { return part("edges"); }

@@ -19,6 +19,7 @@ class VectorSections {
 
   const VectorPlan& plan() const { return plan_; }
   std::string anchor_name() const;
+  std::string remark() const;
 
   // Declares where the sections meet, which all the rest reads.
   ir::Stmt split() const;

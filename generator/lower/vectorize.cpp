@@ -39,7 +39,7 @@ Block vectorize_kernel(KernelSite& site) {
   site.kernel.summary = fmt::format(
       "{} element{} a thread. Stores are aligned to {}{}.", lanes, lanes == 1 ? "" : "s", anchor,
       sections.plan().streams.size() > 1 ? "; other data may start anywhere" : "");
-  site.remark(fmt::format("vectorized by {}, aligned to '{}'", lanes, anchor));
+  site.remark(sections.remark());
   return {site.with_body(nest.to_block())};
 }
 

@@ -3,8 +3,7 @@
 //   parallel i < n: y[i] = x[i]  =>  threads thread:
 //                                      part = split<4>(n, y, x)
 //                                      if thread < part.edges: the body, for one i at either end
-//                                      if thread < part.vectors: load, the body in four lanes,
-//                                      store
+//                                      if thread < part.vectors: load; the body in 4 lanes; store
 //
 // The split is made at run time, row by row. An array with another shift reads the two aligned
 // vectors that cover its cells, and the split keeps those inside the cells that the loop reads.

@@ -1,7 +1,5 @@
 #include "generator/lower/walk_scan.h"
 
-#include <fmt/core.h>
-
 #include <array>
 #include <string>
 
@@ -63,8 +61,7 @@ Slots slots_of(const ForLoop& scan, const Var& slot, KernelSite& site) {
     return {{}, trip_count(scan), {make(IfThenElse{less(slot, trip_count(scan)), cell})}};
   }
   const VectorSections sections(nest, std::move(plan), site.names);
-  site.remark(fmt::format("vectorized by {}, aligned to '{}'", sections.plan().lanes,
-                          sections.anchor_name()));
+  site.remark(sections.remark());
   const Var count = site.names.fresh("slots", index_type);
   const Expr is_past_head = binary(BinaryOp::GreaterEqual, slot, sections.head());
   const Expr is_vector = all_of({is_past_head, less(slot, sections.head() + sections.vectors())});

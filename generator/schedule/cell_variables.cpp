@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "generator/analysis/bounds.h"
+#include "generator/analysis/cells.h"
 #include "generator/analysis/dependences.h"
 #include "generator/analysis/nest.h"
 #include "generator/schedule/kernel_pass.h"
@@ -40,9 +41,10 @@ bool always_runs(const ForLoop& loop, const Domain& place) {
 }
 
 // The conditions under which `stmt` stores to the cell, if otherwise it does not touch it.
-std::optional<std::vector<Expr>> conditions_for_store(const Stmt& stmt, const Access& cell) {
+std::optional<std::vector<Expr>> conditions_for_store(const Stmt& stmt, const Access& cell,
+                                                      const std::vector<Expr>& in_place) {
   const Domain outside({stmt});
-  VarSet changed = stored_arrays({stmt});
+  VarSet changed = changing_arrays({stmt}, in_place);
   changed.merge(assigned_vars({stmt}));
   std::vector<Expr> conditions;
   for (Block level = {stmt}; !stores_directly(level, cell);) {
@@ -64,25 +66,9 @@ std::optional<std::vector<Expr>> conditions_for_store(const Stmt& stmt, const Ac
 // The cell is touched only where `is_used` holds.
 Block through_variable(const Block& run, const Access& cell, const Expr& is_used, Names& names) {
   const Var value = names.derived(cell.array, "value", cell.array.type.element());
-  const Block loads_replaced = rewrite_exprs(run, [&](const Expr& expr) {
-    const auto* it = expr.as<Load>();
-    return it && is_cell(cell, it->array, it->subscripts) ? Expr(value) : expr;
-  });
-  Block result = rewrite_stmts(loads_replaced, [&](const Stmt& stmt) -> Block {
-    if (!stores_directly({stmt}, cell)) return {stmt};
-    return {make(Assign{value, stmt.as<Store>()->value}, stmt.location())};
-  });
-
   const Expr old_value =
       simplify(select(is_used, load(cell.array, {cell.subscript}), constant(value.type, 0)));
-  const auto first = std::ranges::find_if(
-      result, [&](const Stmt& stmt) { return free_vars({stmt}).contains(value.name); });
-  if (const auto* assign = first->as<Assign>(); assign && assign->var == value) {
-    *first = make(Declare{value, substitute(assign->value, {{value.name, old_value}})},
-                  first->location());
-  } else {
-    result.insert(first, make(Declare{value, old_value}));
-  }
+  Block result = with_cell_in_variable(run, {cell.array, {cell.subscript}}, value, old_value);
   append(result, either(is_used, {make(Store{cell.array, {cell.subscript}, value})}, {}));
   return result;
 }
@@ -154,7 +140,7 @@ class Promoter {
 
     std::vector<Expr> tests;
     if (!stores_directly({first, end}, cell)) {
-      const auto conditions = conditions_for_store(*loop, cell);
+      const auto conditions = conditions_for_store(*loop, cell, context_.in_place);
       if (!conditions) return;
       first = loop;
       end = loop + 1;

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "generator/analysis/index_math.h"
 #include "generator/analysis/reduce_ops.h"
 #include "generator/schedule/check_settings.h"
 #include "generator/schedule/dot_layout.h"
+#include "generator/schedule/dot_parts.h"
 #include "generator/schedule/teams.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -22,29 +24,24 @@ constexpr int64_t small_blocks_wanted = 8;
 constexpr int64_t longest_whole_sum = 1024;
 constexpr int64_t least_tiles_in_a_part = 8;
 constexpr int partials_a_thread = 8;
-// Granted to a small tile that works addresses out as it copies. Left to itself, ptxas spills
-// those.
+// For a small tile that works addresses out as it copies, which ptxas would otherwise spill.
 constexpr int uneven_registers = 128;
 
-Expr number(int64_t value) { return constant(index_type, value); }
-
-Expr tiles_in(const Expr& extent, const Expr& tile) {
+// A constant where it can be, so that variants which cannot run are left out.
+Expr tile_count(const Expr& extent, const Expr& tile) {
   const auto known = evaluate(extent);
-  if (known && evaluate(tile)) return number((*known + *evaluate(tile) - 1) / *evaluate(tile));
-  return call(index_type, "heddle::tiles_in", {extent, tile});
+  if (known && evaluate(tile))
+    return index_constant((*known + *evaluate(tile) - 1) / *evaluate(tile));
+  return tiles_in(extent, tile);
 }
 
 Expr at_least(const Expr& value, int64_t least) {
-  return binary(BinaryOp::GreaterEqual, value, number(least));
+  return binary(BinaryOp::GreaterEqual, value, index_constant(least));
 }
 
 class TileChooser {
  public:
-  TileChooser(KernelSite& site, Block::const_iterator at)
-      : site_(site),
-        dot_(*at->as<Dot>()),
-        before_(site.nest.body.cbegin(), at),
-        after_(at + 1, site.nest.body.cend()) {}
+  explicit TileChooser(KernelSite& site) : site_(site) {}
 
   Block run() const {
     if (site_.context.tuning != Tuning{}) {
@@ -55,10 +52,9 @@ class TileChooser {
     }
     const Block small = {kernel(site_.nest, TileSize::Small, "small_tiles")};
     const auto reduce = as_reduction(dot_);
-    const bool regroups =
-        reduce && reduce->op <= ReduceOp::Multiply && reduce->values[0].type().is_float();
     const bool is_fixed = Domain(site_.kernel.body).is_parameter(dot_.begin + dot_.end);
-    const bool may_cut = reduce && is_fixed && !(regroups && site_.context.strict_fp);
+    const bool may_cut =
+        reduce && is_fixed && !(site_.context.strict_fp && regroups_floats(*reduce));
     return either(fills_large_tiles(), {kernel(site_.nest, TileSize::Large, "kernel")},
                   may_cut ? either(is_worth_cutting(), in_parts(*reduce), small) : small);
   }
@@ -74,8 +70,9 @@ class TileChooser {
 
   Expr blocks_of(TileSize size) const {
     const Nest batch{{site_.nest.loops.begin(), site_.nest.loops.end() - 2}};
-    return iteration_count(batch) * tiles_in(rows(), number(layout(size).rows.per_block())) *
-           tiles_in(columns(), number(layout(size).columns.per_block()));
+    return iteration_count(batch) *
+           tile_count(rows(), index_constant(layout(size).rows.per_block())) *
+           tile_count(columns(), index_constant(layout(size).columns.per_block()));
   }
 
   Expr fills_large_tiles() const {
@@ -92,8 +89,8 @@ class TileChooser {
 
   Expr is_worth_cutting() const {
     return all_of(
-        {binary(BinaryOp::Greater, steps(), number(longest_whole_sum * multiplier_.steps)),
-         less(blocks_of(TileSize::Small), number(wanted_blocks() / 2))});
+        {binary(BinaryOp::Greater, steps(), index_constant(longest_whole_sum * multiplier_.steps)),
+         less(blocks_of(TileSize::Small), index_constant(wanted_blocks() / 2))});
   }
 
   bool has_uneven_operand() const {
@@ -129,11 +126,12 @@ class TileChooser {
     const Expr results = iteration_count(site_.nest);
     const Expr slot = collect_terms(part * results + iteration_number(site_.nest));
     const int64_t grain = least_tiles_in_a_part * layout(TileSize::Small).depth * multiplier_.steps;
-    Block code = {make(Declare{run, call(index_type, "heddle::run_for",
-                                         {steps(), blocks_of(TileSize::Small),
-                                          number(wanted_blocks()), number(grain)})}),
-                  make(Declare{parts, tiles_in(steps(), run)}),
-                  make(Allocate{partials, {results * parts}, Memory::Scratch})};
+    Block code = {
+        make(Declare{run, call(index_type, "heddle::run_for",
+                               {steps(), blocks_of(TileSize::Small),
+                                index_constant(wanted_blocks()), index_constant(grain)})}),
+        make(Declare{parts, tile_count(steps(), run)}),
+        make(Allocate{partials, {results * parts}, Memory::Scratch})};
 
     Dot cut = dot_;
     cut.accumulator = partial;
@@ -143,13 +141,14 @@ class TileChooser {
     Nest nest{site_.nest.loops,
               {make(Declare{partial, identity_of(reduce.op, type)}), make(cut),
                make(Store{partials, {slot}, partial})}};
-    nest.loops.insert(nest.loops.end() - 2, {part, number(0), parts, {}, Binding::Parallel});
+    nest.loops.insert(nest.loops.end() - 2,
+                      {part, index_constant(0), parts, {}, Binding::Parallel});
     code.push_back(kernel(nest, TileSize::Small, "part"));
 
-    nest = {site_.nest.loops, before_};
+    nest = {site_.nest.loops, parts_.before};
     const Stmt take_in = make(Reduce{reduce.op, reduce.cells, {load(partials, {slot})}});
-    nest.body.push_back(make(ForLoop{part, number(0), parts, {take_in}, Binding::Team}));
-    append(nest.body, after_);
+    nest.body.push_back(make(ForLoop{part, index_constant(0), parts, {take_in}, Binding::Team}));
+    append(nest.body, parts_.after);
     const Var team = declare_team(code, parts, partials_a_thread, most_streaming_threads, names);
     Kernel combine = streaming_kernel(site_, nest, team);
     combine.label = "combine";
@@ -159,8 +158,8 @@ class TileChooser {
   }
 
   KernelSite& site_;
-  const Dot dot_;
-  const Block before_, after_;
+  const DotParts parts_ = parts_around_dot(site_.nest.body);
+  const Dot& dot_ = parts_.dot;
   const Multiplier multiplier_ =
       multiplier_for(dot_, site_.context.strict_fp, site_.context.target.dots);
 };
@@ -169,9 +168,7 @@ class TileChooser {
 
 Program choose_tiles(Program program, const PassContext& context) {
   return rewrite_kernels(std::move(program), context, [](KernelSite& site) {
-    const Block& body = site.nest.body;
-    const auto dot = std::ranges::find_if(body, [](const Stmt& it) { return it.as<Dot>(); });
-    return dot == body.end() ? site.unchanged() : TileChooser(site, dot).run();
+    return contains_stmt<Dot>(site.nest.body) ? TileChooser(site).run() : site.unchanged();
   });
 }
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "generator/analysis/cells.h"
 #include "generator/analysis/data_flow.h"
 #include "generator/analysis/domain.h"
-#include "generator/schedule/forward_stores.h"
 #include "generator/schedule/zip_loops.h"
 #include "ir/rewrite.h"
 
@@ -52,7 +52,7 @@ bool shrink(const Var& array, Stmt& stmt, Block& before) {
   const Expr cell = allocations == 1 ? own_cell(stmt, array) : Expr();
   if (!cell) return false;
   stmt = map_bodies(stmt, [&](const Block& body) {
-    return with_cell_in_variable(body, *cell.as<Load>(), Var{array.name, cell.type()}, {});
+    return with_cell_in_variable(body, *cell.as<Load>(), Var{array.name, cell.type()});
   });
   return true;
 }

@@ -1,9 +1,9 @@
 // Cuts a scan into parts, which take three kernels.
 //
-//                                     parallel part: starts[part] = the sum over the part
-//   team i: reduce add s, x[i]   =>   team part: t = starts[part]; starts[part] = s; reduce add s,
-//   t
-//           y[i] = s                  parallel part: the scan over the part, from starts[part]
+//   team i: reduce add s, x[i]   =>   parallel part: starts[part] = the sum over the part
+//           y[i] = s                  team part: t = starts[part]; starts[part] = s
+//                                                reduce add s, t
+//                                     parallel part: the scan over the part, from starts[part]
 #pragma once
 
 #include "generator/schedule/cut_sweep.h"

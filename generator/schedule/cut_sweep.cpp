@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "generator/analysis/bounds.h"
+#include "generator/analysis/index_math.h"
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/sweeps.h"
 #include "generator/schedule/teams.h"
@@ -18,12 +19,6 @@ using namespace ir;
 constexpr int streaming_waves = 16;
 constexpr int scattering_waves = 2;
 
-Expr number(int64_t value) { return constant(index_type, value); }
-
-Expr tiles_in(const Expr& extent, const Expr& tile) {
-  return call(index_type, "heddle::tiles_in", {extent, tile});
-}
-
 struct Runs {
   Var run, parts;
 };
@@ -32,10 +27,11 @@ struct Runs {
 Runs declare_runs(Block& setup, const Var& counter, const Expr& length, const Expr& others,
                   const Expr& wanted, int64_t grain, Names& names) {
   Runs runs{names.derived(counter, "run", index_type), names.derived(counter, "parts", index_type)};
-  const Expr run =
-      call(index_type, "heddle::run_for", {length, simplify(others), wanted, number(grain)});
+  const Expr run = call(index_type, "heddle::run_for",
+                        {length, simplify(others), wanted, index_constant(grain)});
   setup.push_back(make(Declare{runs.run, run}));
-  setup.push_back(make(Declare{runs.parts, maximum(tiles_in(length, runs.run), number(1))}));
+  setup.push_back(
+      make(Declare{runs.parts, maximum(tiles_in(length, runs.run), index_constant(1))}));
   return runs;
 }
 
@@ -71,7 +67,8 @@ CutSweep cut_for_teams(const Nest& nest, KernelSite& site) {
   const Var team = declare_streaming_team(cut.setup, spread, site.names);
   const int waves = contains_stmt<Evaluate>(nest.body) ? scattering_waves : streaming_waves;
   const Expr wanted =
-      number(int64_t{waves} * target.multiprocessors * target.resident_threads) / threads_in(team);
+      index_constant(int64_t{waves} * target.multiprocessors * target.resident_threads) /
+      threads_in(team);
 
   Nest levels = levels_of(nest);
   std::vector<Expr> lengths;
@@ -87,7 +84,8 @@ CutSweep cut_for_teams(const Nest& nest, KernelSite& site) {
     const Runs runs =
         declare_runs(cut.setup, loop.counter, lengths[at], others, wanted, grain, site.names);
     const Var part = site.names.derived(loop.counter, "part", index_type);
-    parts.loops.insert(parts.loops.begin(), {part, number(0), runs.parts, {}, Binding::Parallel});
+    parts.loops.insert(parts.loops.begin(),
+                       {part, index_constant(0), runs.parts, {}, Binding::Parallel});
     if (at > 0) loop.begin = without_traps(loop.begin);
     if (at > 0) loop.end = without_traps(loop.end);
     const Block own = narrow_to_part(loop, part, runs.run, site.names);
@@ -108,13 +106,13 @@ CutSweep cut_for_threads(const Nest& nest, KernelSite& site) {
   CutSweep cut;
   const Runs runs =
       declare_runs(cut.setup, loop.counter, most_trips_in(nest, loop), iteration_count(nest),
-                   number(column_threads(site.context.target)), grain, site.names);
+                   index_constant(column_threads(site.context.target)), grain, site.names);
   const Var part = site.names.derived(loop.counter, "part", index_type);
   const Var slot = site.names.fresh("slot", index_type);
   const ForLoop& column = nest.loops.back();
   const Expr columns = trip_count(column);
   cut.nest = {nest.loops};
-  cut.nest.loops.back() = {slot, number(0), columns * runs.parts, {}, Binding::Parallel};
+  cut.nest.loops.back() = {slot, index_constant(0), columns * runs.parts, {}, Binding::Parallel};
   cut.counters = {make(Declare{part, slot / columns}),
                   make(Declare{column.counter, column.begin + slot % columns})};
   if (has_contest(nest.body)) {
@@ -124,7 +122,7 @@ CutSweep cut_for_threads(const Nest& nest, KernelSite& site) {
     const Var turn = site.names.fresh("turn", index_type);
     const Expr iteration = loop.begin + part + turn * Expr(runs.parts);
     loop.body.insert(loop.body.begin(), make(Declare{loop.counter, iteration}));
-    loop = {turn, number(0), tiles_in(trip_count(loop) - part, runs.parts), loop.body};
+    loop = {turn, index_constant(0), tiles_in(trip_count(loop) - part, runs.parts), loop.body};
   }
   loop.binding = Binding::Serial;
   cut.nest.body.push_back(make(with_loads_in_flight(loop)));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "generator/analysis/cells.h"
 #include "generator/analysis/data_flow.h"
 #include "ir/rewrite.h"
 
@@ -27,18 +28,6 @@ Expr fetched(const Expr& expr) {
 }
 
 }  // namespace
-
-Block through_cell(const Block& block, const Var& var, const Var& cell) {
-  const std::vector<Expr> first = {constant(index_type, 0)};
-  return rewrite_stmts(
-      substitute(block, {{var.name, load(cell, first)}}), [&](const Stmt& stmt) -> Block {
-        const auto* declare = stmt.as<Declare>();
-        const auto* assign = stmt.as<Assign>();
-        if (!(declare && declare->var == var) && !(assign && assign->var == var)) return {stmt};
-        const Expr value = declare ? declare->value : assign->value;
-        return value ? Block{make(Store{cell, first, value}, stmt.location())} : Block{};
-      });
-}
 
 std::optional<InScratch> keep_in_scratch(const Block& block, ScheduleContext& context) {
   const VarSet loaded = loaded_vars(block);

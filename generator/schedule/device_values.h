@@ -7,9 +7,6 @@
 
 namespace heddle {
 
-// The block with the first cell of `cell` in the place of `var`.
-ir::Block through_cell(const ir::Block& block, const ir::Var& var, const ir::Var& cell);
-
 struct InScratch {
   ir::Block allocations;
   ir::Block code;

@@ -7,6 +7,7 @@
 
 #include "generator/analysis/accesses.h"
 #include "generator/analysis/bounds.h"
+#include "generator/analysis/cells.h"
 #include "generator/analysis/data_flow.h"
 #include "generator/analysis/nest.h"
 #include "ir/rewrite.h"
@@ -55,14 +56,8 @@ using SubscriptMap = std::function<Expr(const std::vector<Expr>&)>;
 
 Block with_array_replaced(const Block& block, const Var& old, const Var& array,
                           const SubscriptMap& subscript) {
-  const Block loads = rewrite_exprs(block, [&](const Expr& expr) {
-    const auto* it = expr.as<Load>();
-    return it && it->array == old ? load(array, {subscript(it->subscripts)}, it->location) : expr;
-  });
-  return rewrite_stmts(loads, [&](const Stmt& stmt) -> Block {
-    const auto* it = stmt.as<Store>();
-    if (!it || it->array != old) return {stmt};
-    return {make(Store{array, {subscript(it->subscripts)}, it->value}, stmt.location())};
+  return rewrite_cells(block, [&](const Load& it) {
+    return it.array == old ? load(array, {subscript(it.subscripts)}, it.location) : Expr();
   });
 }
 

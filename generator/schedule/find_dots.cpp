@@ -38,8 +38,7 @@ struct Peeled {
 std::optional<Peeled> peel_product(const Nest& nest, Names& names) {
   const auto at = std::ranges::find_if(nest.body, is_loop);
   const Block head(nest.body.begin(), at + 1);
-  VarSet carried = assigned_vars({*at});
-  for (const auto& [name, var] : declared_vars({*at})) carried.erase(name);
+  VarSet carried = carried_vars(*at->as<ForLoop>());
   if (carried.empty() || !nest.is_rectangular() || writes_memory(head) || exits_early(head))
     return {};
   const Var accumulator = carried.begin()->second;

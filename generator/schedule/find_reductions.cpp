@@ -3,7 +3,10 @@
 #include <algorithm>
 
 #include "generator/analysis/axis_facts.h"
+#include "generator/analysis/cells.h"
+#include "generator/analysis/reduce_ops.h"
 #include "generator/schedule/updates.h"
+#include "ir/node_count.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -42,17 +45,8 @@ Block with_temporary(const Block& body, const Var& array, Names& names) {
       body, [&](const Stmt& it) { return used_vars({it}).contains(array.name); });
   const Store* store = first->as<Store>();
   if (!store || store->array != array || uses(store->value, array)) return body;
-  const Expr cell = load(array, store->subscripts);
-  const Var value = names.derived(array, "value", cell.type());
-  Block result(body.begin(), first);
-  result.push_back(make(Declare{value, store->value}, first->location()));
-  const Block rest = rewrite_exprs(Block(first + 1, body.end()),
-                                   [&](const Expr& it) { return it == cell ? Expr(value) : it; });
-  append(result, rewrite_stmts(rest, [&](const Stmt& stmt) -> Block {
-           const auto* it = stmt.as<Store>();
-           if (!it || load(it->array, it->subscripts) != cell) return {stmt};
-           return {make(Assign{value, it->value}, stmt.location())};
-         }));
+  const Var value = names.derived(array, "value", array.type.element());
+  Block result = with_cell_in_variable(body, {array, store->subscripts}, value);
   result.push_back(make(Store{array, store->subscripts, value}, first->location()));
   return result;
 }
@@ -60,9 +54,7 @@ Block with_temporary(const Block& body, const Var& array, Names& names) {
 // Puts the value declared at `at` in the place of its uses, if nothing that it reads changes first.
 bool forward_value(Block& block, size_t at) {
   const Declare declare = *block[at].as<Declare>();
-  int nodes = 0;
-  visit_exprs(declare.value, [&](const Expr&) { ++nodes; });
-  if (nodes > most_forwarded_nodes) return false;
+  if (node_count(declare.value) > most_forwarded_nodes) return false;
   const VarSet inputs = used_vars(declare.value);
   Block result = block;
   bool is_stale = false;
@@ -133,9 +125,7 @@ class Rewriter {
   std::optional<Stmt> rewritten(const Stmt& stmt) const {
     const auto reduce = as_update(stmt, order_);
     if (!reduce) return {};
-    const Expr& value = reduce->values.front();
-    const bool regroups = reduce->op == ReduceOp::Add || reduce->op == ReduceOp::Multiply;
-    if (strict_fp_ && regroups && value.type().is_float()) return {};
+    if (strict_fp_ && regroups_floats(*reduce)) return {};
     const auto is_fixed = [&](const Expr& cell) {
       return fixed.contains(array_of_cell(cell).name);
     };
@@ -144,7 +134,7 @@ class Rewriter {
     const Var& array = array_of_cell(reduce->cells.front());
     const bool has_atomic = reduce->op == ReduceOp::Add && array.type.element_bytes() >= 4;
     if (!has_atomic || !scattered.contains(array.name)) return {};
-    const Expr amount = simplify(cast(array.type.element(), value));
+    const Expr amount = simplify(cast(array.type.element(), reduce->values.front()));
     return make(Evaluate{call(void_type, "heddle::atomic_add", {reduce->cells.front(), amount})},
                 stmt.location());
   }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <optional>
 
-#include "generator/analysis/dependences.h"
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/scans.h"
 #include "generator/analysis/sweeps.h"
@@ -45,13 +44,8 @@ bool reads_input_first(const Block& block, const Var& input, const Var& output) 
 bool survives(const Expr& in_place, const Block& body) {
   bool stays_parallel = true;
   visit_stmts(as_if(in_place, body), [&](const Stmt& stmt) {
-    if (!as_sweep(stmt)) return;
-    if (is_scan(*as_sweep(stmt))) {
-      stays_parallel &= is_sound_scan(*as_sweep(stmt));
-      return;
-    }
-    const LoopVerdict verdict = judge_loop({stmt}, stmt);
-    stays_parallel &= verdict.is_parallel() && verdict.assumptions.empty();
+    if (const ForLoop* sweep = as_sweep(stmt))
+      stays_parallel &= is_scan(*sweep) ? is_sound_scan(*sweep) : is_surely_parallel(stmt);
   });
   return stays_parallel && reads_input_first(body, input_of(in_place), output_of(in_place));
 }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "generator/analysis/bounds.h"
+#include "generator/analysis/cells.h"
 #include "generator/analysis/nest.h"
 #include "ir/simplify.h"
 
@@ -48,26 +49,20 @@ Expr FlatLoop::followed(const Expr& subscript) const {
   return (Polynomial(substitute(subscript, start)) + *stride * Polynomial(flat_.counter)).to_expr();
 }
 
-Expr FlatLoop::with_subscripts_followed(const Expr& node) const {
-  const auto* cell = node.as<Load>();
-  if (!cell || !cell->array.type.is_pointer()) return node;
-  return load(cell->array, {followed(cell->subscripts.front())}, cell->location);
+Expr FlatLoop::followed(const Load& cell) const {
+  if (!cell.array.type.is_pointer()) return load(cell.array, cell.subscripts, cell.location);
+  return load(cell.array, {followed(cell.subscripts.front())}, cell.location);
 }
 
 Expr FlatLoop::rewritten(const Expr& expr) const {
   if (counters_.empty()) return expr;
-  return substitute(
-      rewrite_exprs(expr, [&](const Expr& node) { return with_subscripts_followed(node); }),
-      counters_);
+  const auto follow = [&](const Expr& it) { return it.as<Load>() ? followed(*it.as<Load>()) : it; };
+  return substitute(rewrite_exprs(expr, follow), counters_);
 }
 
 Block FlatLoop::rewritten(const Block& block) const {
   if (counters_.empty()) return block;
-  return rewrite_stmts(block, [&](Stmt stmt) -> Block {
-    if (const auto* it = stmt.as<Store>(); it && it->array.type.is_pointer())
-      stmt = make(Store{it->array, {followed(it->subscripts.front())}, it->value}, stmt.location());
-    return {map_operands(stmt, [&](const Expr& operand) { return rewritten(operand); })};
-  });
+  return substitute(rewrite_cells(block, [&](const Load& it) { return followed(it); }), counters_);
 }
 
 }  // namespace heddle

@@ -21,7 +21,7 @@ class FlatLoop {
 
  private:
   ir::Expr followed(const ir::Expr& subscript) const;
-  ir::Expr with_subscripts_followed(const ir::Expr& node) const;
+  ir::Expr followed(const ir::Load& cell) const;
 
   std::vector<ir::ForLoop> loops_;
   ir::ForLoop flat_;

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "generator/analysis/axis_facts.h"
+#include "generator/analysis/cells.h"
 #include "generator/analysis/stencil_plan.h"
 #include "generator/analysis/tile_plan.h"
 #include "generator/analysis/vector_plan.h"
@@ -53,22 +54,14 @@ Block following(const Var& cell, Loops loops, const Nest& nest) {
   Substitution start;
   for (const ForLoop& loop : loops) start[loop.counter.name] = loop.begin;
   const std::vector<Access> accesses = accesses_in(nest.to_block());
-  const auto moved = [&](const Var& array, const std::vector<Expr>& subscripts) {
-    const auto access = std::ranges::find_if(accesses, [&](const Access& it) {
-      return it.array == array && it.subscript == subscripts.front();
+  return rewrite_cells(nest.body, [&](const Load& it) -> Expr {
+    const auto access = std::ranges::find_if(accesses, [&](const Access& known) {
+      return known.array == it.array && known.subscript == it.subscripts.front();
     });
-    if (access == accesses.end() || !runs_through(*access, loops)) return subscripts;
+    if (access == accesses.end() || !runs_through(*access, loops)) return {};
     const Polynomial step = Polynomial(cell) * *stride_along(*access, loops.back().counter);
-    return std::vector{(Polynomial(substitute(access->subscript, start)) + step).to_expr()};
-  };
-  const Block stores_moved = rewrite_stmts(nest.body, [&](const Stmt& stmt) -> Block {
-    const auto* it = stmt.as<Store>();
-    if (!it) return {stmt};
-    return {make(Store{it->array, moved(it->array, it->subscripts), it->value}, stmt.location())};
-  });
-  return rewrite_exprs(stores_moved, [&](const Expr& expr) {
-    const auto* it = expr.as<Load>();
-    return it ? load(it->array, moved(it->array, it->subscripts), it->location) : expr;
+    const Polynomial first(substitute(access->subscript, start));
+    return load(it.array, {(first + step).to_expr()}, it.location);
   });
 }
 

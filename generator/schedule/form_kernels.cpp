@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "generator/analysis/bindings.h"
 #include "generator/analysis/data_flow.h"
 #include "generator/normalize/versioning.h"
 #include "generator/schedule/device_values.h"
@@ -227,21 +228,12 @@ class Scheduler {
   ScheduleContext context_;
 };
 
-Block without_promises(const Block& block) {
-  return rewrite_stmts(block, [](const Stmt& stmt) -> Block {
-    if (!stmt.as<ForLoop>() || stmt.as<ForLoop>()->binding != Binding::Promised) return {stmt};
-    ForLoop loop = *stmt.as<ForLoop>();
-    loop.binding = Binding::Serial;
-    return {make(loop, stmt.location())};
-  });
-}
-
 }  // namespace
 
 Program form_kernels(Program program, const PassContext& context) {
   const Placement placement =
       *Scheduler(program.host, context).place(program.host.body, {.ends_function = true});
-  program.host.body = simplify(without_promises(placement.code));
+  program.host.body = simplify(with_binding(placement.code, Binding::Promised, Binding::Serial));
   for (const Diagnostic& message : placement.messages) context.diagnostics.report(message);
   for (const std::string& caveat : placement.caveats) {
     if (std::ranges::count(program.caveats, caveat) == 0) program.caveats.push_back(caveat);

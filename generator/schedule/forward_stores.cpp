@@ -3,19 +3,13 @@
 #include <algorithm>
 
 #include "generator/analysis/accesses.h"
+#include "generator/analysis/cells.h"
 #include "ir/rewrite.h"
 
 namespace heddle {
 namespace {
 
 using namespace ir;
-
-// Of a Load or a Store.
-template <typename Use>
-bool is_at(const Use* use, const Load& cell) {
-  return use && use->array == cell.array &&
-         Polynomial(use->subscripts.front()) == Polynomial(cell.subscripts.front());
-}
 
 // Whether any two accesses are always to one cell or never.
 bool are_told_apart(const std::vector<Access>& accesses) {
@@ -37,26 +31,6 @@ bool is_loaded(const Block& body, const Var& array) {
 }
 
 }  // namespace
-
-Block with_cell_in_variable(const Block& body, const Load& cell, const Var& value,
-                            const Expr& initial) {
-  const Block loads_replaced = rewrite_exprs(
-      body, [&](const Expr& expr) { return is_at(expr.as<Load>(), cell) ? Expr(value) : expr; });
-  Block result = rewrite_stmts(loads_replaced, [&](const Stmt& stmt) -> Block {
-    if (!is_at(stmt.as<Store>(), cell)) return {stmt};
-    return {make(Assign{value, stmt.as<Store>()->value}, stmt.location())};
-  });
-  const auto first = std::ranges::find_if(
-      result, [&](const Stmt& stmt) { return free_vars({stmt}).contains(value.name); });
-  const auto* assign = first->as<Assign>();
-  if (assign && assign->var == value && (initial || !uses(assign->value, value))) {
-    *first =
-        make(Declare{value, substitute(assign->value, {{value.name, initial}})}, first->location());
-  } else {
-    result.insert(first, make(Declare{value, initial}));
-  }
-  return result;
-}
 
 Block forward_stores(Block body, const VarSet& temporaries, Names& names) {
   for (const Stmt& stmt : Block(body)) {

@@ -18,9 +18,4 @@ namespace heddle {
 // `body` is what the innermost parallel loop runs. Nothing outside it reads `temporaries`.
 ir::Block forward_stores(ir::Block body, const ir::VarSet& temporaries, ir::Names& names);
 
-// Puts `value` in the place of one cell, which `body` mentions. It starts as `initial`, if that is
-// set, and is not stored back.
-ir::Block with_cell_in_variable(const ir::Block& body, const ir::Load& cell, const ir::Var& value,
-                                const ir::Expr& initial);
-
 }  // namespace heddle

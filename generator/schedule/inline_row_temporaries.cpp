@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "generator/analysis/polynomial.h"
+#include "ir/node_count.h"
 #include "ir/rewrite.h"
 #include "ir/uses.h"
 
@@ -15,11 +16,7 @@ using namespace ir;
 // Each use repeats the value, and so does each array that is filled from it.
 constexpr int most_nodes = 128;
 
-bool is_small(const Expr& value) {
-  int nodes = 0;
-  visit_exprs(value, [&](const Expr&) { ++nodes; });
-  return nodes <= most_nodes;
-}
+bool is_small(const Expr& value) { return node_count(value) <= most_nodes; }
 
 // Takes the loop's first mention of the array out of it, if that is a store, with its temporaries
 // written out.

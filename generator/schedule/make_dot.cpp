@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "generator/analysis/bounds.h"
+#include "generator/analysis/index_math.h"
 #include "generator/schedule/dot_terms.h"
 #include "generator/schedule/flatten_loops.h"
 #include "generator/schedule/triangles.h"
@@ -23,6 +24,18 @@ Expr either_of(const Expr& a, const Expr& b) { return binary(BinaryOp::Or, a, b)
 
 Expr has_trips(const Expr& trips) {
   return binary(BinaryOp::Greater, trips, constant(index_type, 0));
+}
+
+// Settles comparisons whose sides differ by a constant, as they do at the corner of a triangle.
+Expr with_plain_tests_decided(const Expr& condition) {
+  return simplify(rewrite_exprs(condition, [](const Expr& node) {
+    const auto* it = node.as<Binary>();
+    if (!it || !is_comparison(it->op) || !it->left.type().is_signed() ||
+        !it->left.type().is_integer())
+      return node;
+    const auto gap = (Polynomial(it->left) - Polynomial(it->right)).as_constant();
+    return gap ? binary(it->op, index_constant(*gap), index_constant(0)) : node;
+  }));
 }
 
 // Whether C leaves the value undefined for some operands.
@@ -204,7 +217,9 @@ class DotMaker {
   }
 
   DotNest flattened() const {
-    DotNest result{{roles_.batch, before_}, simplify(all_of(conditions_)), constant(bool_type, 1)};
+    DotNest result{{roles_.batch, before_},
+                   with_plain_tests_decided(all_of(conditions_)),
+                   constant(bool_type, 1)};
     result.nest.body.push_back(make(dot_, location_));
     append(result.nest.body, after_);
     for (const auto* loops : {&roles_.rows, &roles_.columns}) {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "generator/analysis/cells.h"
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/scans.h"
 #include "generator/analysis/sweeps.h"
-#include "generator/schedule/device_values.h"
 #include "generator/schedule/updates.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -14,9 +14,6 @@ namespace heddle {
 namespace {
 
 using namespace ir;
-
-// One thread does this many trips sooner than a team can pass its values along.
-constexpr int64_t most_short_trips = 4;
 
 // Brings the operands of the update at `at` back from temporaries. `t = s; s = t + x` and
 // `t = s + x; s = t` both hold `s = s + x`.
@@ -73,11 +70,10 @@ class UpdateRewriter {
     const auto update = as_update(through_cell({stmt}, var, cell).front(), loop_.counter);
     if (!update || update->cells.size() != 1 || !uses(update->cells.front(), cell)) return {};
     const Expr& value = update->values.front();
-    const bool regroups = update->op == ReduceOp::Add || update->op == ReduceOp::Multiply;
     if (update->op == ReduceOp::Last || restarts_at_nan(update->op) || uses(value, cell)) return {};
     // The roundings of a fixed step, as in t += dt, all lean one way, so regrouping would show.
     const bool is_fixed_step = !uses(value, loop_.counter) && !uses_any(value, own_);
-    if (regroups && value.type().is_float() && (strict_fp_ || is_fixed_step)) return {};
+    if (regroups_floats(*update) && (strict_fp_ || is_fixed_step)) return {};
     return Reduce{update->op, {var}, {value}};
   }
 
@@ -102,22 +98,12 @@ bool compacts(const Block& framed_scan) {
   return !counted_stores(*as_sweep(*std::ranges::find_if(framed_scan, as_sweep))).empty();
 }
 
-bool assigns_outer_vars(const Block& body) {
-  const VarSet own = declared_vars(body);
-  bool found = false;
-  visit_stmts(body, [&](const Stmt& it) {
-    found |= it.as<Assign>() && !own.contains(it.as<Assign>()->var.name);
-  });
-  return found;
-}
-
 }  // namespace
 
 bool may_be_scan(const Stmt& stmt) {
   const auto* loop = stmt.as<ForLoop>();
   if (!loop || as_sweep(stmt) || exits_early(loop->body)) return false;
-  const auto trips = evaluate(trip_count(*loop));
-  return (!trips || *trips > most_short_trips) &&
+  return !is_too_short_to_share(stmt) &&
          !contains_stmt<ForLoop, While, Allocate, Reduce, Evaluate, Dot>(loop->body);
 }
 
@@ -125,7 +111,7 @@ std::optional<Block> as_scan(FramedLoop framed, bool strict_fp) {
   ForLoop scan = framed.loop;
   scan.body = simplify(UpdateRewriter(framed.loop, strict_fp).rewrite(scan.body));
   scan.binding = Binding::Team;
-  if (assigns_outer_vars(scan.body) || !is_scan(scan) || !is_sound_scan(scan)) return {};
+  if (!carried_vars(scan).empty() || !is_scan(scan) || !is_sound_scan(scan)) return {};
   framed.before.push_back(make(scan, framed.location));
   append(framed.before, framed.after);
   return framed.before;

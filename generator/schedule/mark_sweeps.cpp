@@ -4,11 +4,11 @@
 #include <optional>
 
 #include "generator/analysis/axis_facts.h"
+#include "generator/analysis/bindings.h"
 #include "generator/analysis/bounds.h"
-#include "generator/analysis/dependences.h"
+#include "generator/analysis/cells.h"
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/sweeps.h"
-#include "generator/schedule/device_values.h"
 #include "generator/schedule/find_reductions.h"
 #include "generator/schedule/merge_loops.h"
 #include "ir/rewrite.h"
@@ -18,23 +18,6 @@ namespace heddle {
 namespace {
 
 using namespace ir;
-
-// One thread does this many trips sooner than a team can combine its results.
-constexpr int64_t most_short_trips = 4;
-
-bool is_short(const Stmt& stmt) {
-  const auto trips = stmt.as<ForLoop>() ? evaluate(trip_count(*stmt.as<ForLoop>())) : std::nullopt;
-  return trips && *trips <= most_short_trips;
-}
-
-VarSet carried_vars(const ForLoop& loop) {
-  VarSet carried;
-  visit_stmts(loop.body, [&](const Stmt& stmt) {
-    if (const auto* assign = stmt.as<Assign>()) carried.emplace(assign->var.name, assign->var);
-  });
-  for (const auto& [name, var] : declared_vars(loop.body)) carried.erase(name);
-  return carried;
-}
 
 // Updates are recognised on cells, so each variable is one for the while.
 std::optional<Stmt> with_reduced_vars(const Stmt& loop, bool strict_fp, Names& names) {
@@ -62,9 +45,7 @@ std::optional<Stmt> with_reduced_vars(const Stmt& loop, bool strict_fp, Names& n
 
 Stmt marked(const Stmt& loop, bool strict_fp, Names& names) {
   const auto reduced = with_reduced_vars(loop, strict_fp, names);
-  if (!reduced) return loop;
-  const LoopVerdict verdict = judge_loop({*reduced}, *reduced);
-  if (!verdict.is_parallel() || !verdict.assumptions.empty()) return loop;
+  if (!reduced || !is_surely_parallel(*reduced)) return loop;
   ForLoop sweep = *reduced->as<ForLoop>();
   sweep.binding = Binding::Team;
   return make(sweep, loop.location());
@@ -83,15 +64,6 @@ ForLoop merged(ForLoop sweep) {
   return sweep;
 }
 
-Block unmarked(const Block& block) {
-  return rewrite_stmts(block, [](const Stmt& stmt) -> Block {
-    if (!as_sweep(stmt)) return {stmt};
-    ForLoop loop = *as_sweep(stmt);
-    loop.binding = Binding::Serial;
-    return {make(loop, stmt.location())};
-  });
-}
-
 SweepChoice choose_in_sweep(const Stmt& stmt, int depth) {
   ForLoop sweep = merged(*as_sweep(stmt));
   SweepChoice inner = choose_sweeps(sweep.body, depth + 1);
@@ -99,7 +71,7 @@ SweepChoice choose_in_sweep(const Stmt& stmt, int depth) {
   // Sweeps directly inside one another can all be cut into parts, so there a tie goes inwards.
   const bool is_better = inner.scattered_bytes < own_bytes + (sweep_directly_in(sweep) ? 1 : 0);
   const bool goes_in = holds_sweep(inner.body) && !inner.has_serial_work && is_better;
-  sweep.body = goes_in ? inner.body : unmarked(sweep.body);
+  sweep.body = goes_in ? inner.body : with_binding(sweep.body, Binding::Team, Binding::Serial);
   return {{make(sweep, stmt.location())}, goes_in ? inner.scattered_bytes : own_bytes};
 }
 
@@ -108,7 +80,7 @@ SweepChoice choose_in_sweep(const Stmt& stmt, int depth) {
 Block mark_sweeps(const Block& body, bool strict_fp, Names& names) {
   Block result;
   for (const Stmt& stmt : body) {
-    const bool is_candidate = stmt.as<ForLoop>() && !as_sweep(stmt) && !is_short(stmt);
+    const bool is_candidate = stmt.as<ForLoop>() && !as_sweep(stmt) && !is_too_short_to_share(stmt);
     result.push_back(
         map_bodies(is_candidate ? marked(stmt, strict_fp, names) : stmt,
                    [&](const Block& inner) { return mark_sweeps(inner, strict_fp, names); }));
@@ -129,7 +101,7 @@ SweepChoice choose_sweeps(const Block& body, int depth) {
       continue;
     }
     const bool is_loop = stmt.as<ForLoop>() || stmt.as<While>();
-    all.has_serial_work |= is_loop && !is_short(stmt) && !holds_sweep({stmt});
+    all.has_serial_work |= is_loop && !is_too_short_to_share(stmt) && !holds_sweep({stmt});
     all.body.push_back(map_bodies(stmt, [&](const Block& inner) {
       return add(choose_sweeps(inner, depth + (is_loop ? 1 : 0)));
     }));

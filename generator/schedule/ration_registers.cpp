@@ -1,6 +1,7 @@
 #include "generator/schedule/ration_registers.h"
 
 #include "generator/analysis/accesses.h"
+#include "ir/node_count.h"
 #include "ir/rewrite.h"
 
 namespace heddle {
@@ -12,10 +13,8 @@ constexpr size_t most_accesses = 3;
 constexpr int most_nodes = 64;
 
 bool is_light(const Block& body) {
-  int nodes = 0;
-  visit_exprs(body, [&](const Expr&) { ++nodes; });
-  return !has_long_operation(body) && nodes <= most_nodes && !contains_stmt<Allocate>(body) &&
-         accesses_in(body).size() <= most_accesses;
+  return !has_long_operation(body) && node_count(body) <= most_nodes &&
+         !contains_stmt<Allocate>(body) && accesses_in(body).size() <= most_accesses;
 }
 
 }  // namespace

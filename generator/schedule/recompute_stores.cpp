@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "generator/analysis/accesses.h"
+#include "generator/analysis/cells.h"
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/row_plan.h"
 #include "generator/analysis/scans.h"
@@ -21,18 +22,10 @@ constexpr size_t most_inputs = 2;
 
 // The sweep's body as far as it gives the stream's cell a value, in `value`.
 Block computing(const ForLoop& sweep, const RowStream& stream, bool is_loaded, const Var& value) {
-  Block code = redirect_stream(sweep.body, stream, value);
-  if (is_loaded) {
-    code.insert(code.begin(), make(Declare{value, load(stream.array, {stream.subscript})}));
-    return code;
-  }
-  const auto first = std::ranges::find_if(
-      code, [&](const Stmt& it) { return free_vars({it}).contains(value.name); });
-  if (const auto* assign = first->as<Assign>(); assign && assign->var == value) {
-    *first = make(Declare{value, assign->value}, first->location());
-  } else {
-    code.insert(first, make(Declare{value}));
-  }
+  const Expr cell = load(stream.array, {stream.subscript});
+  if (!is_loaded) return with_cell_in_variable(sweep.body, *cell.as<Load>(), value);
+  Block code = {make(Declare{value, cell})};
+  append(code, redirect_stream(sweep.body, stream, value));
   return code;
 }
 

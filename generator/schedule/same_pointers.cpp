@@ -71,6 +71,21 @@ Block as_if(const Expr& in_place, const Block& block) {
   return substitute(rename(block, input_of(in_place), output_of(in_place)), pitches);
 }
 
+bool may_be_one(const Var& a, const Var& b, const std::vector<Expr>& in_place) {
+  return a == b || std::ranges::any_of(in_place, [&](const Expr& it) {
+           return (input_of(it) == a && output_of(it) == b) ||
+                  (input_of(it) == b && output_of(it) == a);
+         });
+}
+
+VarSet changing_arrays(const Block& block, const std::vector<Expr>& in_place) {
+  VarSet arrays = stored_arrays(block);
+  for (const Expr& it : in_place) {
+    if (arrays.contains(output_of(it).name)) arrays.emplace(input_of(it).name, input_of(it));
+  }
+  return arrays;
+}
+
 std::optional<Expr> in_place_condition(const ParallelNests& schedule, const Var& input,
                                        const Var& output) {
   // The proofs say nothing of other slices, nor of cells that are reduced into.

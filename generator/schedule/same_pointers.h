@@ -1,8 +1,10 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "generator/schedule/parallel_nests.h"
+#include "ir/uses.h"
 
 namespace heddle {
 
@@ -19,5 +21,10 @@ std::optional<ir::Expr> in_place_condition(const ParallelNests& schedule, const 
 ir::Var input_of(const ir::Expr& in_place);
 ir::Var output_of(const ir::Expr& in_place);
 ir::Block as_if(const ir::Expr& in_place, const ir::Block& block);
+
+// Under any of a kernel's conditions: whether two arrays may be one, and which the block may
+// change.
+bool may_be_one(const ir::Var& a, const ir::Var& b, const std::vector<ir::Expr>& in_place);
+ir::VarSet changing_arrays(const ir::Block& block, const std::vector<ir::Expr>& in_place);
 
 }  // namespace heddle

@@ -23,15 +23,6 @@ using namespace ir;
 // Few teams combine partials, so each should be quick about it.
 constexpr int partials_a_thread = 4;
 
-VarSet changing_arrays(const Block& block, const Kernel& kernel) {
-  VarSet arrays = stored_arrays(block);
-  for (const Expr& in_place : kernel.in_place) {
-    if (arrays.contains(output_of(in_place).name))
-      arrays.emplace(input_of(in_place).name, input_of(in_place));
-  }
-  return arrays;
-}
-
 // What a sweep takes from outside, other than to reduce into it.
 VarSet read_by(const Block& sweep) {
   VarSet read = free_vars(sweep);
@@ -45,7 +36,7 @@ class Splitter {
       : nest_(std::move(nest)),
         walk_(walk),
         site_(site),
-        phases_(nest_, changing_arrays(nest_.body, site.kernel), site.names) {}
+        phases_(nest_, changing_arrays(nest_.body, site.kernel.in_place), site.names) {}
 
   Block run() {
     for (auto at = nest_.body.begin(); at != nest_.body.end(); ++at) {
@@ -73,11 +64,11 @@ class Splitter {
   bool may_overtake(const Stmt& sweep) const {
     Block waiting = waiting_;
     std::erase_if(waiting, [&](const Stmt& it) { return phases_.is_repeatable(it); });
-    VarSet changed = changing_arrays(waiting, site_.kernel);
+    VarSet changed = changing_arrays(waiting, site_.kernel.in_place);
     changed.merge(declared_vars(waiting));
     changed.merge(assigned_vars(waiting));
     const VarSet read = read_by({sweep});
-    const VarSet stored = changing_arrays({sweep}, site_.kernel);
+    const VarSet stored = changing_arrays({sweep}, site_.kernel.in_place);
     return !intersect(changed, read) && !intersect(changed, stored) &&
            !intersect(stored, used_vars(waiting));
   }

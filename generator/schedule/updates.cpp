@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "generator/analysis/bounds.h"
+#include "generator/analysis/reduce_ops.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -33,10 +34,8 @@ std::optional<ReduceOp> op_of(BinaryOp op) {
   }
 }
 
-// Integers are combined unsigned, since a regrouped sum may overflow where the C's does not.
 Expr wrapping(const Expr& value) {
-  if (value.type().is_float()) return value;
-  return simplify(cast({value.type().element_bytes() == 8 ? Scalar::U64 : Scalar::U32}, value));
+  return value.type().is_float() ? value : simplify(cast(regrouping_type(value.type()), value));
 }
 
 // What a chain such as a + (cell - b) does to the cell, as one operand: a - b.

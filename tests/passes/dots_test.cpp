@@ -63,6 +63,10 @@ TEST(FindDots, MasksATriangularSumAndNeverMultipliesByZero) {
   EXPECT_THAT(text, HasSubstr("{ mask != 0 ? sum + a.2 * b.2 : sum }"));
 }
 
+TEST(FindDots, AsksTheLauncherNothingThatATrianglesCornersSettle) {
+  EXPECT_THAT(found(sum_over(multiply_add, "i + 1L")).text, HasSubstr("  if m > 1L && n > 1L {"));
+}
+
 TEST(FindDots, StoresOnlyATrianglesResultsAndSkipsItsEmptyRow) {
   const std::string text =
       kernel_in(run_pass(find_dots, plane(sum_over(multiply_add), "i")).text, "kernel");

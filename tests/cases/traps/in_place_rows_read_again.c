@@ -53,6 +53,17 @@ void keeps_a_local_row(int rows, int cols, const int* x, int* y) {
   }
 }
 
+#pragma heddle
+void clears_what_it_tests(int rows, int cols, const int* x, int* y, int* sums) {
+  for (int r = 0; r < rows; r++) {
+    if (x[r] >= 0) {
+      for (int c = 0; c < cols; c++)
+        sums[r] += c & 3;
+      y[r] = -1;
+    }
+  }
+}
+
 int main(void) {
   const int lengths[] = {5, 100, 9001};
   for (int s = 0; s < 3; s++) {
@@ -69,6 +80,8 @@ int main(void) {
       SHOW_INT(int, "local", out, 15);
       sums_into_first_row(cols, rows, x, out);
       SHOW_INT(int, "first", out, 5);
+      clears_what_it_tests(rows, cols, x, out, sums);
+      SHOW_INT(int, "tested", sums, 3);
     }
     free(x), free(y);
   }

@@ -1,0 +1,63 @@
+#include "generator/analysis/cells.h"
+
+#include <algorithm>
+
+#include "generator/analysis/polynomial.h"
+#include "ir/rewrite.h"
+#include "ir/uses.h"
+
+namespace heddle {
+
+using namespace ir;
+
+Block rewrite_cells(const Block& block, const CellRewriter& rewriter) {
+  const Block loads_done = rewrite_exprs(block, [&](const Expr& expr) {
+    const Expr other = expr.as<Load>() ? rewriter(*expr.as<Load>()) : Expr();
+    return other ? other : expr;
+  });
+  return rewrite_stmts(loads_done, [&](const Stmt& stmt) -> Block {
+    const auto* store = stmt.as<Store>();
+    const Expr other = store ? rewriter({store->array, store->subscripts}) : Expr();
+    if (!other) return {stmt};
+    const auto* cell = other.as<Load>();
+    return {cell ? make(Store{cell->array, cell->subscripts, store->value}, stmt.location())
+                 : make(Assign{*other.as<Var>(), store->value}, stmt.location())};
+  });
+}
+
+Block redirect_cell(const Block& block, const Load& cell, const Expr& other) {
+  const auto is_same = [](const Expr& a, const Expr& b) { return Polynomial(a) == Polynomial(b); };
+  return rewrite_cells(block, [&](const Load& it) {
+    const bool is_cell =
+        it.array == cell.array && std::ranges::equal(it.subscripts, cell.subscripts, is_same);
+    return is_cell ? other : Expr();
+  });
+}
+
+Block with_cell_in_variable(const Block& block, const Load& cell, const Var& value,
+                            const Expr& initial) {
+  Block result = redirect_cell(block, cell, value);
+  const auto first = std::ranges::find_if(
+      result, [&](const Stmt& stmt) { return free_vars({stmt}).contains(value.name); });
+  const auto* assign = first->as<Assign>();
+  if (assign && assign->var == value && (initial || !uses(assign->value, value))) {
+    *first =
+        make(Declare{value, substitute(assign->value, {{value.name, initial}})}, first->location());
+  } else {
+    result.insert(first, make(Declare{value, initial}));
+  }
+  return result;
+}
+
+Block through_cell(const Block& block, const Var& var, const Var& array, const Expr& subscript) {
+  const Block reads_done = substitute(block, {{var.name, load(array, {subscript})}});
+  return rewrite_stmts(reads_done, [&](const Stmt& stmt) -> Block {
+    const auto* declare = stmt.as<Declare>();
+    const auto* assign = stmt.as<Assign>();
+    if (!(declare && declare->var == var) && !(assign && assign->var == var)) return {stmt};
+    const Expr value = declare ? declare->value : assign->value;
+    return value ? Block{make(Store{array, {subscript}, value}, stmt.location())} : Block{};
+  });
+}
+
+}  // namespace heddle

@@ -1,0 +1,17 @@
+// Values of index_type that many passes build.
+#pragma once
+
+#include <cstdint>
+
+#include "ir/expr.h"
+
+namespace heddle {
+
+inline ir::Expr index_constant(int64_t value) { return ir::constant(ir::index_type, value); }
+
+// extent / tile, rounded up.
+inline ir::Expr tiles_in(const ir::Expr& extent, const ir::Expr& tile) {
+  return ir::call(ir::index_type, "heddle::tiles_in", {extent, tile});
+}
+
+}  // namespace heddle

@@ -1,0 +1,29 @@
+// Scatter-adds, as find_reductions.h leaves them: heddle::atomic_add(&array[subscript], amount).
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "generator/normalize/ranges.h"
+#include "ir/stmt.h"
+
+namespace heddle {
+
+struct ScatterAdd {
+  ir::Var array;
+  ir::Expr subscript, amount;
+};
+std::optional<ScatterAdd> as_scatter_add(const ir::Stmt& stmt);
+
+// As a load and a store, for a cell that no other thread touches.
+ir::Stmt without_atomic(const ScatterAdd& add, const ir::SourceLocation& location = {});
+
+// All the adds into one array.
+struct Scatter {
+  ir::Var array;
+  Range reach;  // Of their subscripts.
+};
+std::map<std::string, Scatter> scatters_in(const ir::Block& body);  // By the array's name.
+
+}  // namespace heddle
