@@ -13,10 +13,19 @@ Names::Names(const Function& function) {
 
 Var Names::fresh(std::string_view hint, const Type& type) {
   const std::string stem = stem_of(hint);
-  std::string name = stem;
-  for (int number = 2; !taken_.insert(name).second; ++number) {
-    name = stem + "." + std::to_string(number);
+  const auto numbered = [&](int number) {
+    return number == 1 ? stem : stem + "." + std::to_string(number);
+  };
+  // Past the first few numbers it searches by halves, since a stem may have thousands.
+  constexpr int tried_in_turn = 32;
+  int taken = 0;
+  int free = 1;
+  for (; taken_.contains(numbered(free)); free += free < tried_in_turn ? 1 : free) taken = free;
+  while (free - taken > 1) {
+    const int middle = (taken + free) / 2;
+    (taken_.contains(numbered(middle)) ? taken : free) = middle;
   }
+  const std::string name = *taken_.insert(numbered(free)).first;
   return {name, type};
 }
 

@@ -207,15 +207,23 @@ const Var* defined_by(const Stmt& stmt) {
 // Variables whose value can reach a store, a condition or the code around the block.
 VarSet needed_vars(const Block& block) {
   VarSet needed = free_vars(block);
-  for (size_t before = std::numeric_limits<size_t>::max(); before != needed.size();) {
-    before = needed.size();
-    visit_stmts(block, [&](const Stmt& stmt) {
-      const Var* defined = defined_by(stmt);
-      if (defined && !needed.contains(defined->name)) return;
-      if (const auto* store = stmt.as<Store>()) needed.emplace(store->array.name, store->array);
-      if (const auto* dot = stmt.as<Dot>()) needed.emplace(dot->accumulator.name, dot->accumulator);
-      for (const Expr& operand : operands_of(stmt)) needed.merge(used_vars(operand));
-    });
+  std::map<std::string, std::vector<Stmt>> waiting;  // Definitions of what is not needed so far.
+  std::vector<Stmt> pending;
+  visit_stmts(block, [&](const Stmt& stmt) {
+    const Var* defined = defined_by(stmt);
+    (defined && !needed.contains(defined->name) ? waiting[defined->name] : pending).push_back(stmt);
+  });
+  const auto need = [&](const Var& var) {
+    if (needed.emplace(var.name, var).second) append(pending, waiting[var.name]);
+  };
+  while (!pending.empty()) {
+    const Stmt stmt = pending.back();
+    pending.pop_back();
+    if (const auto* store = stmt.as<Store>()) need(store->array);
+    if (const auto* dot = stmt.as<Dot>()) need(dot->accumulator);
+    for (const Expr& operand : operands_of(stmt)) {
+      for (const auto& [name, var] : used_vars(operand)) need(var);
+    }
   }
   return needed;
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <string>
 #include <string_view>
@@ -43,7 +44,9 @@ class Verifier {
 
   // What encloses the statement in hand. A nested scope changes it, and restores a copy.
   struct Place {
-    std::vector<Visible> visible;
+    size_t visible = 0;         // So many of `declared_`.
+    size_t outside_kernel = 0;  // So many of those.
+    std::vector<Var> in_bounds;
     bool in_loop = false;
     bool on_device = false;
   };
@@ -61,17 +64,23 @@ class Verifier {
     if (!holds) fail(fault);
   }
 
-  void declare(const Var& var, std::string_view why_fixed = {}) {
-    if (std::ranges::find(place_.visible, var, &Visible::var) != place_.visible.end()) {
-      fail(fmt::format("'{}' hides another declaration", var.name));
-    }
-    require(!var.name.empty() && var.type != void_type, "a variable needs a name and a type");
-    place_.visible.push_back({var, why_fixed});
+  const Visible* look_up(const Var& var) const {
+    const auto at = positions_.find(var.name);
+    if (at == positions_.end() || at->second >= place_.visible) return nullptr;
+    return declared_[at->second].var == var ? &declared_[at->second] : nullptr;
   }
 
-  Visible& find(const Var& var) {
-    const auto found = std::ranges::find(place_.visible, var, &Visible::var);
-    if (found == place_.visible.end()) fail(fmt::format("'{}' is not declared", var.name));
+  void declare(const Var& var, std::string_view why_fixed = {}) {
+    if (look_up(var)) fail(fmt::format("'{}' hides another declaration", var.name));
+    require(!var.name.empty() && var.type != void_type, "a variable needs a name and a type");
+    declared_.resize(place_.visible);
+    declared_.push_back({var, why_fixed});
+    positions_[var.name] = place_.visible++;
+  }
+
+  const Visible& find(const Var& var) const {
+    const Visible* found = look_up(var);
+    if (!found) fail(fmt::format("'{}' is not declared", var.name));
     if (found->var.type != var.type) {
       fail(fmt::format("'{}' is declared as {} and used as {}", var.name, to_text(found->var.type),
                        to_text(var.type)));
@@ -80,7 +89,9 @@ class Verifier {
   }
 
   void check_changeable(const Var& var) {
-    const std::string_view why_fixed = find(var).why_fixed;
+    std::string_view why_fixed = find(var).why_fixed;
+    if (positions_.at(var.name) < place_.outside_kernel) why_fixed = "it is outside the kernel";
+    if (std::ranges::count(place_.in_bounds, var) != 0) why_fixed = "a loop's bounds read it";
     if (!why_fixed.empty()) fail(fmt::format("'{}' is assigned, but {}", var.name, why_fixed));
   }
 
@@ -107,12 +118,12 @@ class Verifier {
   }
 
   void check_block(const Block& block) {
-    const size_t outer = place_.visible.size();
+    const size_t outer = place_.visible;
     for (const Stmt& stmt : block) {
       current_ = &stmt;
       std::visit([this](const auto& it) { this->check(it); }, stmt.node().kind);
     }
-    place_.visible.resize(outer);
+    place_.visible = outer;
   }
 
   // Checks a loop's bounds, fixes what they read, and declares the counter.
@@ -123,7 +134,7 @@ class Verifier {
       visit_exprs(bound, [&](const Expr& expr) {
         const auto* cell = expr.as<Load>();
         const Var* var = cell ? &cell->array : expr.as<Var>();
-        if (var) find(*var).why_fixed = "a loop's bounds read it";
+        if (var) place_.in_bounds.push_back(*var);
       });
     }
     declare(counter, "it is a loop's counter");
@@ -263,7 +274,8 @@ class Verifier {
     if (it.grid) check_shape(it.grid);
     if (it.block) check_shape(it.block);
     const Place outer = place_;
-    for (Visible& visible : place_.visible) visible.why_fixed = "it is outside the kernel";
+    place_.outside_kernel = place_.visible;
+    place_.in_bounds.clear();
     place_.in_loop = false;
     place_.on_device = true;
     check_block(it.body);
@@ -285,6 +297,8 @@ class Verifier {
   const Program& program_;
   const Function& function_;
   const Stmt* current_ = nullptr;
+  std::vector<Visible> declared_;
+  std::map<std::string, size_t> positions_;  // Where each name was last put in `declared_`.
   Place place_;
 };
 

@@ -1,7 +1,9 @@
 #include "generator/analysis/data_flow.h"
 
 #include <algorithm>
+#include <map>
 #include <ranges>
+#include <string>
 
 #include "ir/rewrite.h"
 
@@ -95,12 +97,18 @@ VarSet loaded_vars(const Block& block) {
 }
 
 std::vector<Block> independent_parts(const Block& block) {
+  std::map<std::string, size_t> last_use;
+  for (size_t at = 0; at < block.size(); ++at) {
+    for (const auto& [name, var] : free_vars({block[at]})) last_use[name] = at;
+  }
   std::vector<Block> parts(1);
-  for (auto at = block.begin(); at != block.end(); ++at) {
-    const bool is_cut = !parts.back().empty() &&
-                        !intersect(declared_vars(parts.back()), free_vars(Block(at, block.end())));
-    if (is_cut) parts.emplace_back();
-    parts.back().push_back(*at);
+  size_t reach = 0;  // The last statement to use what the present part declares.
+  for (size_t at = 0; at < block.size(); ++at) {
+    if (at > reach) parts.emplace_back();
+    parts.back().push_back(block[at]);
+    if (const auto* it = block[at].as<Declare>()) reach = std::max(reach, last_use[it->var.name]);
+    if (const auto* it = block[at].as<Allocate>())
+      reach = std::max(reach, last_use[it->array.name]);
   }
   return parts;
 }

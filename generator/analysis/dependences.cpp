@@ -131,11 +131,40 @@ void judge_array(const std::vector<Access>& accesses, const Var& counter, LoopVe
 
 }  // namespace
 
-// Tries the flat subscripts first, since they need no assumptions.
-bool CellComparer::may_meet(size_t first, size_t second, Meeting meeting) {
+CellComparer::Offset CellComparer::offset_of(size_t access) {
+  while (offsets_.size() <= access) {
+    const Access& next = accesses_[offsets_.size()];
+    const auto distance = [&](size_t to) {
+      return (next.index - accesses_[to].index).as_constant();
+    };
+    const auto found = std::ranges::find_if(leaders_, [&](size_t leader) {
+      const Domain& domain = accesses_[leader].domain;
+      return domain.counters() == next.domain.counters() && domain.facts() == next.domain.facts() &&
+             distance(leader);
+    });
+    const size_t leader = found != leaders_.end() ? *found : leaders_.emplace_back(offsets_.size());
+    offsets_.push_back({leader, distance(leader).value_or(0)});
+  }
+  return offsets_[access];
+}
+
+bool CellComparer::may_meet_when_flat(size_t first, size_t second, Meeting meeting) {
+  const Offset one = offset_of(first);
+  const Offset other = offset_of(second);
+  const auto [answer, is_new] =
+      flat_answers_.try_emplace({one.leader, other.leader, one.cells - other.cells,
+                                 meeting.shared_loops, meeting.is_carried});
   const Access& a = accesses_[first];
   const Access& b = accesses_[second];
-  if (!may_agree(a, {a.index}, b, {b.index}, meeting)) return false;
+  if (is_new) answer->second = may_agree(a, {a.index}, b, {b.index}, meeting);
+  return answer->second;
+}
+
+// Tries the flat subscripts first, since they need no assumptions.
+bool CellComparer::may_meet(size_t first, size_t second, Meeting meeting) {
+  if (!may_meet_when_flat(first, second, meeting)) return false;
+  const Access& a = accesses_[first];
+  const Access& b = accesses_[second];
   if (!std::exchange(is_shape_sought_, true)) shape_ = shape_of(accesses_);
   if (!shape_ || may_agree(a, shape_->coordinates[first], b, shape_->coordinates[second], meeting))
     return true;

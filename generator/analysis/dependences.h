@@ -1,7 +1,10 @@
 #pragma once
 
+#include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -28,7 +31,21 @@ class CellComparer {
   const std::vector<ir::Expr>& assumptions() const { return assumptions_; }
 
  private:
+  // Unrolled code has many accesses that differ only by a constant. Two pairs of those, at one
+  // distance, have one answer.
+  struct Offset {
+    size_t leader = 0;  // The first such access.
+    int64_t cells = 0;
+  };
+  using Question = std::tuple<size_t, size_t, int64_t, size_t, bool>;
+
+  Offset offset_of(size_t access);
+  bool may_meet_when_flat(size_t first, size_t second, Meeting meeting);
+
   std::vector<Access> accesses_;
+  std::vector<Offset> offsets_;
+  std::vector<size_t> leaders_;
+  std::map<Question, bool> flat_answers_;
   bool is_shape_sought_ = false;
   std::optional<Shape> shape_;
   std::vector<ir::Expr> assumptions_;

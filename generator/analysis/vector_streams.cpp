@@ -14,6 +14,7 @@ using namespace ir;
 constexpr int64_t longest_stride = 16;
 constexpr int64_t most_field_bytes = 128;
 constexpr int64_t widest_gap = 4;
+constexpr size_t most_accesses = 256;
 
 // Accesses at constant distances from one another, in the order of the text.
 struct Group {
@@ -33,7 +34,8 @@ struct Group {
     if (!(access.index - accesses.front().index).as_constant()) return false;
     const int64_t gap = std::max<int64_t>(stride, widest_gap);
     const int64_t offset = offset_of(access);
-    return offset >= offset_of(*ends().min) - gap && offset <= offset_of(*ends().max) + gap;
+    const auto [first, last] = ends();
+    return offset >= offset_of(*first) - gap && offset <= offset_of(*last) + gap;
   }
 
   // Whether a load may see a value from before the iteration.
@@ -124,6 +126,7 @@ std::optional<int> VectorStream::field_of(const Var& other, const Polynomial& in
 }
 
 std::vector<VectorStream> streams_of(const std::vector<Access>& accesses, const Nest& nest) {
+  if (accesses.size() > most_accesses) return {};
   std::vector<VectorStream> streams;
   for (const Group& group : groups_of(accesses, nest.loops.back().counter)) {
     if (auto stream = stream_of(group, nest.body)) streams.push_back(std::move(*stream));

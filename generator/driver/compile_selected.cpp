@@ -94,11 +94,19 @@ std::optional<Compiled> compile_selected(const ir::Function& function, const Tun
   return compiled;
 }
 
-Diagnostic nothing_selected(Severity severity) {
+Diagnostic nothing_selected(const Translation& translation, Severity severity) {
+  std::vector<Note> notes;
+  for (const InputFile& input : translation.inputs) {
+    if (!input.source->text.empty()) continue;
+    notes.push_back({{}, fmt::format("'{}' is empty", input.source->name)});
+  }
+  if (notes.size() < translation.inputs.size()) {
+    notes.push_back({{}, "put '#pragma heddle' before a function, or name it with --function"});
+  }
   return {severity,
           {},
           "no function is selected, and none but 'main' holds a loop",
-          {{{}, "put '#pragma heddle' before a function, or name it with --function"}},
+          std::move(notes),
           "nothing-to-translate"};
 }
 

@@ -21,6 +21,6 @@ std::optional<Compiled> compile_selected(const ir::Function& function, const Tun
                                          const CompileObserver& after_each = {});
 
 // Says that the inputs have nothing to translate.
-Diagnostic nothing_selected(Severity severity);
+Diagnostic nothing_selected(const Translation& translation, Severity severity);
 
 }  // namespace heddle

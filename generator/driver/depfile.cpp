@@ -13,10 +13,19 @@
 namespace heddle {
 namespace {
 
-std::string escaped(std::string_view path) {
+// Make has no way to quote some letters, but a wildcard matches them. Ninja finds no such file, and
+// so runs the command in every build.
+std::string with_wildcards(std::string path) {
+  if (!llvm::Regex("[\n;|=]|\\\\([#:]|$)").match(path)) return path;
+  const auto is_special = [](char c) { return llvm::StringRef("\n;|=\\[").contains(c); };
+  std::ranges::replace_if(path, is_special, '?');
+  return path;
+}
+
+std::string escaped(const std::string& path) {
   std::string text;
   size_t backslashes = 0;
-  for (const char c : path) {
+  for (const char c : with_wildcards(path)) {
     if (c == ' ' || c == '\t') text.append(backslashes + 1, '\\');
     if (c == '#' || c == ':') text += '\\';
     if (c == '$') text += '$';

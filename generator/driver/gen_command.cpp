@@ -8,7 +8,6 @@
 #include <map>
 #include <utility>
 
-#include "generator/driver/compile_commands.h"
 #include "generator/driver/compile_selected.h"
 #include "generator/driver/depfile.h"
 #include "generator/driver/drop_in_text.h"
@@ -76,8 +75,7 @@ OutputFile depfile_for(const std::vector<OutputFile>& outputs, const Translation
   for (const InputFile& input : translation.inputs) {
     llvm::append_range(headers, input.system_headers);
   }
-  if (!options.build_folder.empty()) headers.push_back(database_in(options.build_folder));
-  if (!options.tuning.path.empty()) headers.push_back(options.tuning.path);
+  llvm::append_range(headers, settings_files(options));
   return {.path = options.depfile,
           .text = depfile_text(options.depfile_target, options.input.files, headers),
           .is_depfile = true};
@@ -88,7 +86,7 @@ void generate(const Options& options, Diagnostics& diagnostics) {
   const Translation translation = translate(options.input, diagnostics);
   if (diagnostics.has_errors()) return;
   if (translation.selected.empty()) {
-    diagnostics.report(nothing_selected(Severity::Error));
+    diagnostics.report(nothing_selected(translation, Severity::Error));
     return;
   }
   const std::vector<ir::Program> programs = compile_launchers(translation, options, diagnostics);

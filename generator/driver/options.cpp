@@ -236,6 +236,13 @@ Options parse_options(std::span<const std::string> arguments) {
   return options;
 }
 
+std::vector<std::string> settings_files(const Options& options) {
+  std::vector<std::string> paths;
+  if (!options.build_folder.empty()) paths.push_back(database_in(options.build_folder));
+  if (!options.tuning.path.empty()) paths.push_back(options.tuning.path);
+  return paths;
+}
+
 std::string help_text(const Command* command) {
   std::string text = fmt::format(
       "heddle turns loops in C and C++ into CUDA, HIP, or C++ for the CPU.\n\n"

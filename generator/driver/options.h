@@ -69,6 +69,9 @@ class UsageError : public std::runtime_error {
 // `arguments` come after the program's name. Throws UsageError.
 Options parse_options(std::span<const std::string> arguments);
 
+// The tuning file and the compilation database, where they are given.
+std::vector<std::string> settings_files(const Options& options);
+
 std::string help_text(const Command* command);
 
 }  // namespace heddle

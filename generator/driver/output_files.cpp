@@ -56,9 +56,8 @@ bool needs_writing(const OutputFile& file) {
   return file.is_depfile || text != file.text;
 }
 
-void write_all(llvm::raw_fd_ostream& stream, const std::string& path, const std::string& text) {
-  stream << text;
-  stream.flush();
+// A stream that is destroyed with an error ends the program.
+void check_stream(const std::string& path, llvm::raw_fd_ostream& stream) {
   const std::error_code error = stream.error();
   stream.clear_error();
   check(path, error);
@@ -68,11 +67,16 @@ void write_all(llvm::raw_fd_ostream& stream, const std::string& path, const std:
 class StagedFile {
  public:
   explicit StagedFile(const OutputFile& file) : path_(file.path), place_(resolved(file.path)) {
-    int descriptor = -1;
-    check(path_, fs::createUniqueFile(place_ + ".%%%%%%.tmp", descriptor, staged_));
+    // The path is no part of the pattern, since it may hold a '%' of its own.
+    fs::createUniquePath(".%%%%%%%%.tmp", staged_, /*MakeAbsolute=*/false);
+    staged_.insert(staged_.begin(), place_.begin(), place_.end());
+    std::error_code error;
+    llvm::raw_fd_ostream stream(staged_, error, fs::CD_CreateNew);
+    check(path_, error);
     remover_.setFile(staged_);
-    llvm::raw_fd_ostream stream(descriptor, /*shouldClose=*/true);
-    write_all(stream, path_, file.text);
+    stream << file.text;
+    stream.close();
+    check_stream(path_, stream);
   }
 
   void put_in_place() {
@@ -93,8 +97,10 @@ bool same_file(const std::string& first, const std::string& second) {
   return fs::equivalent(first, second) || resolved(first) == resolved(second);
 }
 
-void check_is_no_input(const std::string& path, const std::vector<InputFile>& inputs) {
+void check_is_no_input(const std::string& path, const std::vector<InputFile>& inputs,
+                       const std::vector<std::string>& others) {
   const auto is_path = [&](const std::string& other) { return same_file(path, other); };
+  if (std::ranges::any_of(others, is_path)) fail(path, "it is an input");
   for (const InputFile& input : inputs) {
     if (is_path(input.source->name) || std::ranges::any_of(input.headers, is_path)) {
       fail(path, "it is an input");
@@ -129,7 +135,9 @@ void check_files(const std::vector<OutputFile>& files, Diagnostics& diagnostics)
 }
 
 void write_standard_output(const std::string& text) {
-  write_all(llvm::outs(), "standard output", text);
+  llvm::outs() << text;
+  llvm::outs().flush();
+  check_stream("standard output", llvm::outs());
 }
 
 }  // namespace heddle

@@ -27,8 +27,10 @@ class OutputError : public std::runtime_error {
 // Whether two paths lead to one file, which need not exist.
 bool same_file(const std::string& first, const std::string& second);
 
-// Throws OutputError if `path` is one of the inputs, or a header that they include.
-void check_is_no_input(const std::string& path, const std::vector<InputFile>& inputs);
+// Throws OutputError if `path` is one of the inputs, a header that they include, or one of
+// `others`.
+void check_is_no_input(const std::string& path, const std::vector<InputFile>& inputs,
+                       const std::vector<std::string>& others = {});
 
 // Replaces no file until all are checked and written in full beside their places, and leaves
 // alone one that has its text already. Throws OutputError.

@@ -1,5 +1,4 @@
 #include <fmt/core.h>
-#include <llvm/Support/raw_ostream.h>
 
 #include <array>
 #include <iostream>
@@ -14,6 +13,7 @@
 #include "generator/driver/target_files.h"
 #include "generator/harness/managed_heap.h"
 #include "generator/harness/run_program.h"
+#include "generator/target/string_literal.h"
 #include "ir/rewrite.h"
 
 namespace heddle {
@@ -59,15 +59,15 @@ constexpr const char* open_scratch_pool = R"(static void heddle_open_scratch_poo
 std::string timed_regions(const std::vector<DropInRegion>& regions) {
   bool uses_pool = false;
   std::string text;
-  llvm::raw_string_ostream out(text);
   for (const DropInRegion& region : regions) {
     const ir::Function& host = region.program.host;
-    out << fmt::format(R"(static const heddle_runtime::TimedRegion timed_{0}("{0}", "{1}", ")",
-                       region.entry, host.name);
-    if (const ir::SourceLocation& place = host.location; place.file)
-      out.write_escaped(fmt::format("{}:{}", place.file->name, place.line));
+    const ir::SourceLocation& at = host.location;
     const bool has_scratch = needs_scratch(host);
-    out << (has_scratch ? "\", heddle_open_scratch_pool" : "\"") << ");\n";
+    text += fmt::format(
+        "static const heddle_runtime::TimedRegion timed_{0}(\"{0}\", \"{1}\", {2}{3});\n",
+        region.entry, host.name,
+        string_literal(at.file ? fmt::format("{}:{}", at.file->name, at.line) : ""),
+        has_scratch ? ", heddle_open_scratch_pool" : "");
     uses_pool |= has_scratch;
   }
   return uses_pool ? open_scratch_pool + text : text;
@@ -77,8 +77,10 @@ std::string timed_regions(const std::vector<DropInRegion>& regions) {
 std::optional<DropInProgram> make_drop_in(const Options& options, Diagnostics& diagnostics) {
   Translation translation = translate(options.input, diagnostics);
   if (diagnostics.has_errors()) return std::nullopt;
-  if (!options.stats_file.empty()) check_is_no_input(options.stats_file, translation.inputs);
-  if (translation.selected.empty()) diagnostics.report(nothing_selected(Severity::Warning));
+  if (!options.stats_file.empty())
+    check_is_no_input(options.stats_file, translation.inputs, settings_files(options));
+  if (translation.selected.empty())
+    diagnostics.report(nothing_selected(translation, Severity::Warning));
   rename_namesakes(translation.selected);
   const DropIn drop_in = compile_drop_in(translation, options, diagnostics);
   if (diagnostics.has_errors()) return std::nullopt;

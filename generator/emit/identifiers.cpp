@@ -42,20 +42,14 @@ bool is_reserved(const std::string& name) {
 Identifiers::Identifiers(std::set<std::string> also_reserved)
     : also_reserved_(std::move(also_reserved)) {}
 
-bool Identifiers::is_free(const std::string& spelling) const {
-  return !also_reserved_.contains(spelling) &&
-         std::ranges::none_of(scopes_, [&](const auto& scope) {
-           return std::ranges::any_of(scope,
-                                      [&](const auto& entry) { return entry.second == spelling; });
-         });
-}
-
 const std::string& Identifiers::declare(const std::string& ir_name) {
   std::string stem = ir::stem_of(ir_name);
   if (is_reserved(stem) || also_reserved_.contains(stem)) stem += '_';
+  const std::string prefix = stem + (stem.ends_with('_') ? "" : "_");
+  int& number = last_numbers_.try_emplace(stem, 1).first->second;
   std::string spelling = stem;
-  for (int number = 2; !is_free(spelling); ++number) {
-    spelling = stem + (stem.ends_with('_') ? "" : "_") + std::to_string(number);
+  while (also_reserved_.contains(spelling) || !spellings_.insert(spelling).second) {
+    spelling = prefix + std::to_string(++number);
   }
   return scopes_.back()[ir_name] = spelling;
 }
@@ -69,6 +63,10 @@ const std::string& Identifiers::operator[](const std::string& ir_name) const {
 
 void Identifiers::enter_scope() { scopes_.emplace_back(); }
 
-void Identifiers::leave_scope() { scopes_.pop_back(); }
+void Identifiers::leave_scope() {
+  for (const auto& [ir_name, spelling] : scopes_.back()) spellings_.erase(spelling);
+  if (!scopes_.back().empty()) last_numbers_.clear();
+  scopes_.pop_back();
+}
 
 }  // namespace heddle

@@ -20,10 +20,10 @@ class Identifiers {
   void leave_scope();
 
  private:
-  bool is_free(const std::string& spelling) const;
-
   std::set<std::string> also_reserved_;
   std::vector<std::map<std::string, std::string>> scopes_{1};
+  std::set<std::string> spellings_;          // Of all scopes.
+  std::map<std::string, int> last_numbers_;  // Each stem is taken up to this number.
 };
 
 }  // namespace heddle

@@ -1,10 +1,21 @@
+set(readers parse.cpp selection.cpp pieces.cpp)
+set(translator
+  byte_operations.cpp calls.cpp containers.cpp expressions.cpp extents.cpp function_accesses.cpp
+  initializers.cpp library_calls.cpp operators.cpp outer_variables.cpp parameters.cpp places.cpp
+  pointers.cpp statements.cpp translator.cpp types.cpp variable_flow.cpp variables.cpp)
+set(builders block_builder.cpp forward_jumps.cpp math_library.cpp operations.cpp)
+list(TRANSFORM translator PREPEND translator/)
+list(TRANSFORM builders PREPEND translator/)
+
 heddle_component(frontend
-  SOURCES frontend.cpp compiler_flags.cpp drop_in.cpp block_builder.cpp forward_jumps.cpp
-          math_library.cpp operations.cpp
-          # Only these include Clang's headers, which are slow to compile.
-          parse.cpp selection.cpp pieces.cpp
-          captures.cpp variable_flow.cpp variables.cpp statements.cpp expressions.cpp calls.cpp
+  SOURCES frontend.cpp compiler_flags.cpp drop_in.cpp pragmas.cpp ${readers} ${translator} ${builders}
   LINKS heddle_pass)
+
+# The headers of Clang's AST take longer to compile than any file here, so the files that include
+# them are compiled as two units.
+set_target_properties(heddle_frontend PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+set_source_files_properties(${readers} PROPERTIES UNITY_GROUP readers)
+set_source_files_properties(${translator} PROPERTIES UNITY_GROUP translator)
 target_link_libraries(heddle_frontend PRIVATE heddle_clang)
 set_property(SOURCE compiler_flags.cpp PROPERTY COMPILE_DEFINITIONS
              HEDDLE_CLANG_RESOURCE_DIR="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")

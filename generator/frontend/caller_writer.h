@@ -19,7 +19,7 @@
 #include <vector>
 
 #include "generator/frontend/caller.h"
-#include "generator/frontend/translator.h"
+#include "generator/frontend/translator/translator.h"
 
 namespace heddle::frontend {
 

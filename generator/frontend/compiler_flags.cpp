@@ -1,6 +1,7 @@
 #include "generator/frontend/compiler_flags.h"
 
 #include <link.h>
+#include <llvm/ADT/StringRef.h>
 
 #include <cstring>
 #include <filesystem>
@@ -40,13 +41,17 @@ bool is_standard_of_other_language(std::string_view flag, Language language) {
 
 }  // namespace
 
-std::optional<Language> language_of(const std::string& path) {
+std::vector<Language> languages_of(const std::string& path) {
   const std::string extension = std::filesystem::path(path).extension().string();
-  if (extension == ".c" || extension == ".h") return Language::C;
-  for (const std::string_view known : {".cpp", ".cc", ".cxx", ".c++", ".C", ".hpp", ".hh"}) {
-    if (extension == known) return Language::Cxx;
+  const std::string lower = llvm::StringRef(extension).lower();
+  // To gcc, `.C` is C++. Systems that write names in capitals give it to C.
+  if (extension == ".C") return {Language::Cxx, Language::C};
+  if (lower == ".c") return {Language::C};
+  if (lower == ".h") return {Language::C, Language::Cxx};
+  for (const std::string_view known : {".cpp", ".cc", ".cxx", ".c++", ".hpp", ".hh", ".hxx"}) {
+    if (lower == known) return {Language::Cxx};
   }
-  return std::nullopt;
+  return {};
 }
 
 std::vector<std::string> clang_command(const std::string& path, Language language,

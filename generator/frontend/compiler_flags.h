@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,8 +7,8 @@
 
 namespace heddle::frontend {
 
-// By the file's extension, as a compiler tells.
-std::optional<Language> language_of(const std::string& path);
+// What the file's extension may mean, likeliest first.
+std::vector<Language> languages_of(const std::string& path);
 
 // The command line with which Clang reads `path` as the user's compiler would, and writes nothing.
 std::vector<std::string> clang_command(const std::string& path, Language language,

@@ -9,10 +9,12 @@
 #include <string_view>
 #include <utility>
 
+#include "generator/driver/encodings.h"
+#include "generator/target/string_literal.h"
+
 namespace heddle {
 namespace {
 
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 constexpr std::string_view register_keyword = "register";
 
 // Needs no header, since it stands above the user's includes.
@@ -152,16 +154,11 @@ std::map<size_t, std::string> insertions(const std::vector<DropInCall>& calls,
   return texts;
 }
 
-std::string string_literal(std::string_view text) {
-  std::string literal = "\"";
-  for (const char character : text) {
-    if (character == '"' || character == '\\' || character == '\n') literal += '\\';
-    literal += character == '\n' ? 'n' : character;
-  }
-  return literal + '"';
-}
-
 }  // namespace
+
+std::string_view line_end_of(const ir::SourceFile& source) {
+  return llvm::StringRef(source.text).split('\n').first.ends_with("\r") ? "\r\n" : "\n";
+}
 
 std::string insert_calls(const ir::SourceFile& source, Language language,
                          const std::vector<DropInCall>& calls) {
@@ -171,8 +168,9 @@ std::string insert_calls(const ir::SourceFile& source, Language language,
       original.replace(offset, register_keyword.size(), register_keyword.size(), ' ');
     }
   }
-  std::string text = declarations(calls, language);
-  text += fmt::format("#line 1 {}\n", string_literal(source.name));
+  const std::string head =
+      declarations(calls, language) + fmt::format("#line 1 {}\n", string_literal(source.name));
+  std::string text = llvm::join(llvm::split(head, '\n'), line_end_of(source));
   size_t copied = original.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
   for (const auto& [offset, inserted] : insertions(calls, CallWriter(original, language))) {
     text.append(original, copied, offset - copied);

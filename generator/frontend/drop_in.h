@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "ir/source_location.h"
@@ -39,6 +40,9 @@ struct DropInCall {
   std::string entry;
   CallSite site;
 };
+
+// CRLF if the first line ends so, and else LF. Lines that are added to the file end the same way.
+std::string_view line_end_of(const ir::SourceFile& source);
 
 // Every line of `source` keeps its number and its file name.
 std::string insert_calls(const ir::SourceFile& source, Language language,

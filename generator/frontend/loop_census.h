@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "generator/frontend/reachable.h"
-#include "generator/frontend/translator.h"
+#include "generator/frontend/translator/translator.h"
 #include "generator/frontend/written_loop.h"
 
 namespace heddle::frontend {

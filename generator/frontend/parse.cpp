@@ -11,6 +11,7 @@
 #include <exception>
 #include <map>
 
+#include "generator/driver/encodings.h"
 #include "generator/frontend/compiler_flags.h"
 #include "generator/frontend/loop_census.h"
 #include "generator/frontend/reading.h"
@@ -103,38 +104,77 @@ class PragmaRecorder : public clang::PPCallbacks {
  private:
   std::vector<Clause> clauses_ahead(const clang::Lexer& current) const {
     const clang::SourceManager& sources = preprocessor_.getSourceManager();
+    const auto is_macro = [&](llvm::StringRef name) { return preprocessor_.isMacroDefined(name); };
     clang::Lexer ahead(sources.getLocForStartOfFile(sources.getMainFileID()),
                        preprocessor_.getLangOpts(), current.getBuffer().begin(),
                        current.getBufferLocation(), current.getBuffer().end());
-    ahead.setParsingPreprocessorDirective(true);
-    std::vector<Clause> clauses;
-    int depth = 0;
-    while (true) {
-      clang::Token token{};
-      ahead.LexFromRawLexer(token);
-      if (token.isOneOf(clang::tok::eod, clang::tok::eof)) return clauses;
-      const char* start = ahead.getBufferLocation() - token.getLength();
-      // A token that follows a line's backslash starts with it.
-      const llvm::StringRef text = llvm::StringRef(start, token.getLength()).ltrim("\\\r\n");
-      const bool opens = token.is(clang::tok::l_paren) && !clauses.empty();
-      const bool closes = token.is(clang::tok::r_paren) && depth > 0;
-      if (opens) ++depth;
-      if (closes) --depth;
-      if ((opens && depth == 1) || (closes && depth == 0)) continue;
-      if (depth == 0) {
-        clauses.push_back({text.str(), current.getSourceLocation(start)});
-      } else {
-        clauses.back().arguments.push_back(text.str());
-      }
-      const bool is_operator = depth > 0 && (text == "min" || text == "max");
-      if (token.is(clang::tok::raw_identifier) && !is_operator) {
-        clauses.back().has_macro |= preprocessor_.isMacroDefined(text);
-      }
+    std::vector<Clause> clauses = read_clauses(ahead, is_macro);
+    // The text of a `_Pragma` lies in no file, so only its own lexer can say where a word is.
+    for (Clause& clause : clauses) {
+      const auto offset = clause.where.getRawEncoding() - ahead.getFileLoc().getRawEncoding();
+      clause.where = current.getSourceLocation(current.getBuffer().begin() + offset);
     }
+    return clauses;
   }
 
   clang::Preprocessor& preprocessor_;
   Transcript& transcript_;
+};
+
+// Also stops Clang, which has no limits of its own, before it runs out of stack or memory.
+class TokenRecorder {
+ public:
+  TokenRecorder(const clang::SourceManager& sources, Run& run) : sources_(sources), run_(run) {}
+
+  void operator()(const clang::Token& token) {
+    if (!is_cut_off_ && !token.isAnnotation()) record(token);
+    // The parser sees the token after this does, and winds up at the end of a file.
+    if (is_cut_off_) {
+      auto& end = const_cast<clang::Token&>(token);
+      const Where where = end.getLocation();
+      end.startToken();
+      end.setKind(clang::tok::eof);
+      end.setLocation(where);
+    }
+  }
+
+ private:
+  static constexpr uintptr_t most_stack_bytes = 128U << 20U;
+  static constexpr int most_macro_tokens = 4'000'000;
+
+  static uintptr_t stack_place() { return reinterpret_cast<uintptr_t>(__builtin_frame_address(0)); }
+
+  void record(const clang::Token& token) {
+    const Where where = token.getLocation();
+    if (stack_place() + most_stack_bytes < stack_start_)
+      cut_off(where, "this nests too deeply to be parsed");
+    if (sources_.isInSystemHeader(where)) return;
+    if (where.isMacroID() && ++macro_tokens_ > most_macro_tokens) {
+      cut_off(where,
+              fmt::format("this is past the limit of {} tokens from macros", most_macro_tokens));
+    }
+    Transcript& transcript = run_.transcript;
+    transcript.token_numbers[where] = transcript.tokens.size();
+    transcript.tokens.push_back(
+        {where, token.getKind(),
+         token.is(clang::tok::identifier) ? token.getIdentifierInfo() : nullptr});
+  }
+
+  void cut_off(Where where, std::string message) {
+    is_cut_off_ = true;
+    run_.errors.push_back({Severity::Error,
+                           run_.locator.locate(sources_, where),
+                           std::move(message),
+                           {},
+                           "past-limit"});
+    sources_.getDiagnostics().setSuppressAllDiagnostics(true);
+  }
+
+  const clang::SourceManager& sources_;
+  Run& run_;
+  uintptr_t stack_start_ = stack_place();
+  int macro_tokens_ = 0;
+  bool is_cut_off_ = false;
 };
 
 class Consumer : public clang::ASTConsumer {
@@ -186,16 +226,8 @@ class ReadAction : public clang::ASTFrontendAction {
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                         llvm::StringRef /*file*/) override {
     clang::Preprocessor& preprocessor = compiler.getPreprocessor();
-    Transcript& transcript = run_.transcript;
-    preprocessor.addPPCallbacks(std::make_unique<PragmaRecorder>(preprocessor, transcript));
-    preprocessor.setTokenWatcher(
-        [&transcript, &sources = compiler.getSourceManager()](const clang::Token& token) {
-          if (token.isAnnotation() || sources.isInSystemHeader(token.getLocation())) return;
-          transcript.token_numbers[token.getLocation()] = transcript.tokens.size();
-          transcript.tokens.push_back(
-              {token.getLocation(), token.getKind(),
-               token.is(clang::tok::identifier) ? token.getIdentifierInfo() : nullptr});
-        });
+    preprocessor.addPPCallbacks(std::make_unique<PragmaRecorder>(preprocessor, run_.transcript));
+    preprocessor.setTokenWatcher(TokenRecorder(compiler.getSourceManager(), run_));
     return std::make_unique<Consumer>(preprocessor, run_);
   }
 
@@ -214,20 +246,27 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files_with_stand_ins() {
   return files;
 }
 
-}  // namespace
+// Clang skips NUL bytes, and then finds fault with all that is left.
+void blame_encoding(std::vector<Diagnostic>& errors) {
+  const auto file = errors.empty() ? nullptr : errors.front().location.file;
+  const std::string_view why = file ? why_not_text(file->text) : "";
+  if (why.empty()) return;
+  errors = {invalid_source({}, fmt::format("'{}' {}", file->name, why))};
+  errors.front().notes.push_back({{}, "source files must be text; save them as UTF-8"});
+}
 
-ParsedFile parse(const std::string& path, const FrontendRequest& request,
+struct Attempt {
+  ParsedFile parsed;
+  std::vector<Diagnostic> errors;
+};
+
+Attempt parse_as(Language language, const std::string& path, const FrontendRequest& request,
                  Diagnostics& diagnostics) {
-  const std::optional<Language> language = language_of(path);
-  if (!language) {
-    diagnostics.report(invalid_source({}, fmt::format("'{}' is not a C or C++ file", path)));
-    return {};
-  }
   Run run{request, diagnostics};
   ErrorCollector collector(run);
   const auto files = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions{},
                                                                    files_with_stand_ins());
-  clang::tooling::ToolInvocation invocation(clang_command(path, *language, request.flags_of(path)),
+  clang::tooling::ToolInvocation invocation(clang_command(path, language, request.flags_of(path)),
                                             std::make_unique<ReadAction>(run), files.get());
   invocation.setDiagnosticConsumer(&collector);
   invocation.run();
@@ -236,8 +275,27 @@ ParsedFile parse(const std::string& path, const FrontendRequest& request,
     run.errors.push_back(
         invalid_source({}, fmt::format("cannot parse '{}' with these flags", path)));
   }
-  for (Diagnostic& error : run.errors) diagnostics.report(std::move(error));
-  return std::move(run.parsed);
+  blame_encoding(run.errors);
+  return {std::move(run.parsed), std::move(run.errors)};
+}
+
+}  // namespace
+
+ParsedFile parse(const std::string& path, const FrontendRequest& request,
+                 Diagnostics& diagnostics) {
+  std::vector<Diagnostic> errors;
+  for (const Language language : languages_of(path)) {
+    Attempt attempt = parse_as(language, path, request, diagnostics);
+    if (attempt.errors.empty()) return std::move(attempt.parsed);
+    // The language that finds less fault is likelier to be the one that was meant.
+    if (errors.empty() || attempt.errors.size() < errors.size()) errors = std::move(attempt.errors);
+  }
+  if (errors.empty()) {
+    errors.push_back(invalid_source({}, fmt::format("'{}' is not a C or C++ file", path)));
+    errors.back().notes.push_back({{}, "the name must end in .c, .cpp, .cc, .cxx, .h or .hpp"});
+  }
+  for (Diagnostic& error : errors) diagnostics.report(std::move(error));
+  return {};
 }
 
 }  // namespace heddle::frontend

@@ -63,17 +63,25 @@ class PieceFinder {
            {},
            "no-instantiation"});
     }
-    for (const clang::FunctionDecl* instance : definition_.instances) {
-      if (reading_.request.wants_launchers) {
-        if (definition_.is_selected) add_launcher(*instance);
-        for (const MarkedBlock& block : definition_.blocks) add_launcher(*instance, block);
-      }
-      if (reading_.request.wants_calls) add_calls(*instance);
-    }
+    for (const clang::FunctionDecl* instance : definition_.instances) add_instance(*instance);
     return std::move(found_);
   }
 
  private:
+  void add_instance(const clang::FunctionDecl& instance) {
+    const size_t earlier = found_.pieces.size();
+    try {
+      if (reading_.request.wants_launchers) {
+        if (definition_.is_selected) add_launcher(instance);
+        for (const MarkedBlock& block : definition_.blocks) add_launcher(instance, block);
+      }
+      if (reading_.request.wants_calls) add_calls(instance);
+    } catch (const PastLimit& past) {
+      found_.pieces.resize(earlier);
+      refuse({past.diagnostic});
+    }
+  }
+
   void add(Piece piece, const std::string& name) {
     piece.function->name = name.empty() ? found_.name : name;
     piece.tuning = filled_from(piece.tuning, definition_.tuning);
@@ -113,7 +121,12 @@ class PieceFinder {
   }
 
   Diagnostic with_ways_out(Diagnostic refusal, const clang::FunctionDecl& instance) const {
-    const Regions regions = RegionSearch(instance, nullptr, reading_).in_body();
+    Regions regions;
+    try {
+      regions = RegionSearch(instance, nullptr, reading_).in_body();
+    } catch (const PastLimit&) {
+      return refusal;
+    }
     if (regions.pieces.empty()) return refusal;
     refusal.notes.push_back({regions.pieces.front().function->location,
                              "the code that starts here can run on the device without the rest"});

@@ -9,7 +9,7 @@
 
 #include "generator/frontend/parse.h"
 #include "generator/frontend/transcript.h"
-#include "generator/frontend/translator.h"
+#include "generator/frontend/translator/translator.h"
 
 namespace heddle::frontend {
 
@@ -20,6 +20,7 @@ struct Reading {
   const Transcript& transcript;
   Locate locate;
   IsPromised is_promised;
+  mutable AccessCache accesses;
 };
 
 // A loop or a block with a `#pragma heddle` of its own.

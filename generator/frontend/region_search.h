@@ -14,7 +14,7 @@
 namespace heddle::frontend {
 
 inline Translator translator_for(const Reading& reading) {
-  return {reading.context, reading.locate, reading.is_promised};
+  return {reading.context, reading.accesses, reading.locate, reading.is_promised};
 }
 
 struct Regions {

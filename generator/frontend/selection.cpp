@@ -1,8 +1,6 @@
 // Finds the functions and blocks that the user's pragmas and options select.
 #include <clang/AST/DeclFriend.h>
 #include <clang/AST/DeclTemplate.h>
-#include <clang/Basic/CharInfo.h>
-#include <fmt/core.h>
 
 #include <map>
 #include <utility>
@@ -79,21 +77,6 @@ std::vector<std::string> aliases_of(const clang::FunctionDecl& function) {
   return aliases;
 }
 
-// Reads `stages(3)` or `tile(64, 128)`, and tells whether the arguments are right.
-bool read_setting(const Setting& setting, const Clause& clause, Tuning& tuning) {
-  std::vector<std::string> numbers = clause.arguments;
-  if (numbers.size() == 3 && numbers[1] == ",") numbers.erase(numbers.begin() + 1);
-  return clause.arguments.size() != 2 && setting.read(numbers, tuning);
-}
-
-Tuning tuning_in(const Pragma& pragma) {
-  Tuning tuning;
-  for (const Clause& clause : pragma.clauses) {
-    if (const Setting* setting = find_setting(clause.name)) read_setting(*setting, clause, tuning);
-  }
-  return tuning;
-}
-
 class Selector {
  public:
   Selector(const Reading& reading, Diagnostics& diagnostics)
@@ -120,7 +103,7 @@ class Selector {
   // Returns whether anything is marked. If not, each function with a loop is selected.
   bool select() {
     for (const Pragma& pragma : transcript_.pragmas) {
-      if (pragma.space == "heddle" && is_well_formed(pragma)) mark(pragma);
+      if (pragma.space == "heddle") mark(pragma);
       Definition* around = pragma.space == "scop" ? definition_around(pragma) : nullptr;
       if (around != nullptr) around->is_selected = true;
     }
@@ -184,49 +167,20 @@ class Selector {
         {Severity::Error, reading_.locate(where), std::move(message), {}, "bad-pragma"});
   }
 
-  bool is_well_formed(const Pragma& pragma) {
-    return llvm::all_of(pragma.clauses, [&](const Clause& clause) {
-      const Setting* setting = find_setting(clause.name);
-      if (clause.name != "name" && clause.name != "parallel" && setting == nullptr) {
-        fail(clause.where, fmt::format("unknown word '{}' in '#pragma heddle'", clause.name));
-      } else if (pragma.find(clause.name) != &clause) {
-        fail(clause.where, fmt::format("'{}' is given twice", clause.name));
-      } else if (setting != nullptr) {
-        if (Tuning unused; read_setting(*setting, clause, unused)) return true;
-        fail(clause.where, fmt::format("'{0}' needs {1}, as in {0}({2}){3}", clause.name,
-                                       setting->second != nullptr ? "rows and columns"
-                                                                  : "a positive whole number",
-                                       setting->second != nullptr ? "8, 16" : "4",
-                                       clause.has_macro ? "; macros are not expanded here" : ""));
-      } else if (clause.name == "parallel") {
-        if (clause.arguments.empty() && starts_loop(transcript_.kind_of(pragma.next_token))) {
-          return true;
-        }
-        fail(clause.where, "'parallel' must come right before a loop, and takes no arguments");
-      } else if (clause.arguments.size() == 1 &&
-                 clang::isValidAsciiIdentifier(clause.arguments[0])) {
-        return true;
-      } else {
-        fail(clause.where, "'name' needs one C name, as in name(blur)");
-      }
-      return false;
-    });
-  }
-
   void mark(const Pragma& pragma) {
-    const Clause* name = pragma.find("name");
-    if (pragma.clauses.size() == 1 && pragma.has_any({"parallel"})) return;
-    const std::string launcher = name != nullptr ? name->arguments[0] : "";
     const tok::TokenKind next = transcript_.kind_of(pragma.next_token);
+    const auto [launcher, tuning, fault] = read_marking(pragma, starts_loop(next));
+    if (fault) fail(fault->where, fault->message);
+    if (fault || (pragma.clauses.size() == 1 && pragma.has_any({"parallel"}))) return;
     Definition* around = definition_around(pragma);
     if (around != nullptr && (starts_loop(next) || next == tok::l_brace)) {
-      around->blocks.push_back({pragma.next_token, launcher, tuning_in(pragma)});
+      around->blocks.push_back({pragma.next_token, launcher, tuning});
       return;
     }
     const clang::FunctionDecl* function = around == nullptr ? function_after(pragma) : nullptr;
     if (Definition* definition = function != nullptr ? definition_of(*function) : nullptr) {
       definition->is_selected = true;
-      definition->tuning = filled_from(tuning_in(pragma), definition->tuning);
+      definition->tuning = filled_from(tuning, definition->tuning);
       if (!launcher.empty()) definition->launcher = launcher;
     } else if (function == nullptr || is_in_main_file(pragma.where)) {
       // A header may mark a function that only one of the inputs defines.

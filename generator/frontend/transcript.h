@@ -4,38 +4,13 @@
 #include <clang/AST/Stmt.h>
 #include <clang/Basic/IdentifierTable.h>
 #include <llvm/ADT/DenseMap.h>
-#include <llvm/ADT/STLExtras.h>
 
 #include <optional>
-#include <string>
-#include <string_view>
 #include <vector>
 
+#include "generator/frontend/pragmas.h"
+
 namespace heddle::frontend {
-
-// A word of a pragma, and the tokens in the parentheses after it: `for`, `private(i, j)`.
-struct Clause {
-  std::string name;
-  clang::SourceLocation where;
-  std::vector<std::string> arguments;
-  bool has_macro = false;  // Pragmas are recorded unexpanded.
-};
-
-struct Pragma {
-  std::string space;  // The first word: "heddle", "omp".
-  clang::SourceLocation where;
-  std::vector<Clause> clauses;
-  size_t next_token = 0;
-
-  const Clause* find(std::string_view name) const {
-    const auto found = llvm::find_if(clauses, [&](const Clause& it) { return it.name == name; });
-    return found == clauses.end() ? nullptr : &*found;
-  }
-
-  bool has_any(std::initializer_list<std::string_view> names) const {
-    return llvm::any_of(names, [&](std::string_view name) { return find(name) != nullptr; });
-  }
-};
 
 struct SeenToken {
   clang::SourceLocation where;

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <optional>
+#include <utility>
+
 #include "generator/harness/emulated_text.h"
 #include "generator/harness/object_cache.h"
 #include "generator/harness/process.h"
@@ -33,21 +36,50 @@ void mirror_sources(const DropInProgram& program, const SourceTree& tree, const 
   }
 }
 
-Path support_object(const std::string& text, const Path& folder) {
-  const Words command = cxx_compiler() + Words{"-std=c++17", "-O2", "-fPIE"};
-  const std::string version =
-      run_tool(cxx_compiler() + Words{"--version"}, "run the C++ compiler", folder);
-  const Path object = folder / "support.o";
-  return cached_object(fmt::format("{}{}\n{}", version, fmt::join(command, " "), text), object,
-                       [&] {
-                         write_file(folder / "support.cpp", text);
-                         run_tool(command + Words{"-c", folder / "support.cpp", "-o", object},
-                                  "build the harness", folder);
-                       });
+void write_support(const std::vector<SupportFile>& files, const Path& folder) {
+  for (const SupportFile& file : files) write_file(folder / file.name, file.text);
 }
 
+// The host's C++ compiler, at work in one folder.
+class HostCompiler {
+ public:
+  explicit HostCompiler(Path folder) : folder_(std::move(folder)) {}
+
+  const Path& folder() const { return folder_; }
+
+  bool is_clang() { return version().find("clang") != std::string::npos; }
+
+  // Compiles `main` after `preludes`, unless an earlier run did. It may include any of `files`.
+  Path fixed_object(const std::vector<SupportFile>& files, const std::string& main,
+                    const Words& preludes, const std::string& purpose) {
+    Words command = cxx_compiler() + Words{"-std=c++17", "-O2", "-fPIE"};
+    std::string inputs = version();
+    for (const std::string& word : command + preludes) inputs += word + '\0';
+    for (const SupportFile& file : files) inputs.append(file.text) += '\0';
+    const Path object = folder_ / (main + ".o");
+    return cached_object(inputs, object, [&] {
+      write_support(files, folder_);
+      for (const std::string& prelude : preludes)
+        command = command + Words{"-include", folder_ / prelude};
+      run_tool(command + Words{"-I", folder_, "-c", folder_ / main, "-o", object}, purpose,
+               folder_);
+    });
+  }
+
+ private:
+  const std::string& version() {
+    if (!version_)
+      version_ = run_tool(cxx_compiler() + Words{"--version"}, "run the C++ compiler", folder_);
+    return *version_;
+  }
+
+  Path folder_;
+  std::optional<std::string> version_;
+};
+
 // The user's code is not instrumented: it must behave as it does without heddle.
-Words compile_host_code(const DropInProgram& program, const Path& folder) {
+Words compile_host_code(const DropInProgram& program, HostCompiler& host) {
+  const Path& folder = host.folder();
   const SourceTree tree(program);
   mirror_sources(program, tree, folder / "src");
   const Flags flags = parse_flags(program.compiler_flags);
@@ -60,28 +92,11 @@ Words compile_host_code(const DropInProgram& program, const Path& folder) {
                  Words{"-c", folder / "src" / tree.place_of(source.path), "-o", objects.back()},
              "compile " + source.path, folder);
   }
-  if (!program.support_text.empty())
-    objects.push_back(support_object(program.support_text, folder));
+  if (!program.support_text.empty()) {
+    objects.push_back(host.fixed_object({{"support.cpp", program.support_text}}, "support.cpp", {},
+                                        "build the harness"));
+  }
   return objects;
-}
-
-void write_support(const std::vector<SupportFile>& files, const Path& folder) {
-  for (const SupportFile& file : files) write_file(folder / file.name, file.text);
-}
-
-Path emulator_object(const std::string& compiler_version, const Path& folder) {
-  const Words command = cxx_compiler() + Words{"-std=c++17", "-O2", "-fPIE"};
-  std::string inputs = compiler_version;
-  for (const std::string& word : command) inputs += word + '\0';
-  for (const SupportFile& file : emulator_files()) inputs.append(file.text) += '\0';
-  const Path object = folder / "emulator.o";
-  return cached_object(inputs, object, [&] {
-    // The runtime joins the same unit, which saves parsing the library headers again.
-    const Words runtime = {"-include", folder / "drop_in.cpp", "-include",
-                           folder / "statistics.cpp"};
-    run_tool(command + runtime + Words{"-I", folder, "-c", folder / "emulator.cpp", "-o", object},
-             "build the emulator, which needs the headers of Boost.Context", folder);
-  });
 }
 
 // Every machine defines the left shift of a negative number.
@@ -95,8 +110,8 @@ std::string machine_of(const Target& target) {
                      target.async_copies.land_in_a_row, target.grid_threads);
 }
 
-Path emulated_kernels_object(const DropInProgram& program, const std::string& compiler_version,
-                             const Path& folder) {
+Path emulated_kernels_object(const DropInProgram& program, HostCompiler& host) {
+  const Path& folder = host.folder();
   write_file(folder / "kernels.cpp", emulated_text(program.kernel_text));
   // Vectors alias their cells.
   Words flags = checking_flags() + Words{"-std=c++17",
@@ -108,7 +123,7 @@ Path emulated_kernels_object(const DropInProgram& program, const std::string& co
                                          "-include",
                                          folder / "cuda_runtime.h"};
   // Clang gives shared arrays their red zones unasked, and does not know this flag.
-  if (compiler_version.find("clang") == std::string::npos) {
+  if (!host.is_clang()) {
     flags.emplace_back("-fsanitize-sections=.heddle.shared");
   }
   Path object = folder / "kernels.o";
@@ -120,25 +135,29 @@ Path emulated_kernels_object(const DropInProgram& program, const std::string& co
 }  // namespace
 
 Path build_for_emulator(const DropInProgram& program, const Path& folder) {
-  const Words objects = compile_host_code(program, folder);
+  HostCompiler host(folder);
+  const Words objects = compile_host_code(program, host);
   write_support(emulator_files(), folder);
-  const std::string version =
-      run_tool(cxx_compiler() + Words{"--version"}, "run the C++ compiler", folder);
+  const Path kernels = emulated_kernels_object(program, host);
+  // The runtime joins the emulator's unit, which saves parsing the library headers again.
+  const Path emulator =
+      host.fixed_object(emulator_files(), "emulator.cpp", {"drop_in.cpp", "statistics.cpp"},
+                        "build the emulator, which needs the headers of Boost.Context");
   Path executable = folder / "program";
-  run_tool(
-      cxx_compiler() + objects +
-          Words{emulated_kernels_object(program, version, folder), emulator_object(version, folder),
-                "-o", executable, sanitizers, "-pthread", "-T", folder / "shared_memory.ld",
-                "-Xlinker", "--wrap=__cudaPushCallConfiguration", "-lboost_context"} +
-          link_flags(parse_flags(program.compiler_flags)),
-      "link the program", folder);
+  // HIP code, too, launches through the emulator's CUDA calls.
+  run_tool(cxx_compiler() + objects +
+               Words{kernels, emulator, "-o", executable, sanitizers, "-pthread", "-T",
+                     folder / "shared_memory.ld", "-lboost_context"} +
+               counting_flags(Platform::Cuda) + link_flags(parse_flags(program.compiler_flags)),
+           "link the program", folder);
   return executable;
 }
 
 Path build_for_gpu(const DropInProgram& program, const Path& compiler, const Path& folder) {
   const Platform platform = program.target->platform;
   const Toolchain toolchain = toolchain_for(platform);
-  Words objects = compile_host_code(program, folder);
+  HostCompiler host(folder);
+  Words objects = compile_host_code(program, host);
   for (const SupportFile& file : runtime_files())
     write_file(folder / file.name, respelled(file.text, platform));
   write_file(folder / toolchain.kernels_file, program.kernel_text);
@@ -159,7 +178,8 @@ Path build_for_gpu(const DropInProgram& program, const Path& compiler, const Pat
 
 Path build_for_cpu(const DropInProgram& program, bool is_checked, const Path& folder) {
   const Toolchain toolchain = toolchain_for(Platform::Cpu);
-  const Words objects = compile_host_code(program, folder);
+  HostCompiler host(folder);
+  const Words objects = compile_host_code(program, host);
   const std::string_view options = is_checked ? templates::sanitizer_options_cpp : "";
   write_file(folder / toolchain.kernels_file, program.kernel_text + std::string(options));
   const Words flags = is_checked ? checking_flags() : Words{"-O2"};

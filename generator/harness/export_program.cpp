@@ -10,6 +10,7 @@
 #include "generator/harness/support_files.h"
 #include "generator/harness/toolchain.h"
 #include "generator/target/respell.h"
+#include "generator/target/string_literal.h"
 
 namespace heddle {
 namespace {
@@ -23,10 +24,10 @@ Path exported_place(const SourceTree& tree, const Path& original) {
   return ("src" / tree.place_of(original)).lexically_normal();
 }
 
-// Makes #line name the copy. A path that needed escapes there is left as it is.
+// Makes #line name the copy.
 std::string with_line_markers_moved(std::string text, const std::string& from, const Path& to) {
-  const std::string old_name = '"' + from + '"';
-  const std::string new_name = '"' + to.string() + '"';
+  const std::string old_name = string_literal(from);
+  const std::string new_name = string_literal(to.string());
   for (size_t at = text.find(old_name); at != std::string::npos; at = text.find(old_name, at + 1)) {
     const size_t line = text.rfind('\n', at) + 1;
     if (text.compare(line, 6, "#line ") == 0) text.replace(at, old_name.size(), new_name);
@@ -108,7 +109,12 @@ void export_program(const DropInProgram& program, const Path& folder) {
   const SourceTree tree(program);
   const std::map<Path, std::string> files = exported_files(program, tree);
   std::set<Path> names = {manifest_name, objects_name, "program"};
-  for (const auto& [name, text] : files) names.insert(name);
+  for (const auto& [name, text] : files) {
+    if (name.string().find('\n') != std::string::npos) {
+      throw HarnessError("cannot export '" + name.string() + "', whose name holds a line break");
+    }
+    names.insert(name);
+  }
   clear_the_way(names, folder);
 
   std::string manifest = std::string(manifest_heading) + '\n';

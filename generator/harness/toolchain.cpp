@@ -45,10 +45,14 @@ std::optional<Path> find_compiler(const Toolchain& toolchain) {
   return on_path ? on_path : find_tool(toolchain.usual_place);
 }
 
-Words program_link_flags(const Flags& flags, Platform platform) {
+Words counting_flags(Platform platform) {
   const char* wrapped = toolchain_for(platform).wrapped_launch;
-  const Words wrap = wrapped ? Words{"-Xlinker", std::string("--wrap=") + wrapped} : Words{};
-  return wrap + (platform == Platform::Cuda ? nvcc_link_flags(flags) : link_flags(flags));
+  return wrapped ? Words{"-Xlinker", std::string("--wrap=") + wrapped} : Words{};
+}
+
+Words program_link_flags(const Flags& flags, Platform platform) {
+  return counting_flags(platform) +
+         (platform == Platform::Cuda ? nvcc_link_flags(flags) : link_flags(flags));
 }
 
 bool has_gpu(const Target& target) {

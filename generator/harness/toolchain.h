@@ -25,6 +25,9 @@ Toolchain toolchain_for(Platform platform);
 
 std::optional<Path> find_compiler(const Toolchain& toolchain);
 
+// Has the linker lead each launch through the runtime, which counts it.
+Words counting_flags(Platform platform);
+
 // The user's libraries, and what the runtime needs.
 Words program_link_flags(const Flags& flags, Platform platform);
 

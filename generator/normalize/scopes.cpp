@@ -1,7 +1,10 @@
 #include "generator/normalize/scopes.h"
 
 #include <algorithm>
+#include <map>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "generator/normalize/coverage.h"
 #include "generator/normalize/live_ranges.h"
@@ -36,31 +39,40 @@ bool is_private_to_bodies(const Stmt& stmt, const Stmt& declaration) {
   });
 }
 
-// Adds a declaration to a block that holds all mentions of its variable.
-Block with_declaration(Block block, const Stmt& declaration) {
-  const Var& var = *left_undefined(declaration);
-  std::vector<size_t> users;
+// Adds declarations to a block that holds all mentions of their variables.
+Block with_declarations(Block block, const Block& declarations) {
+  if (declarations.empty()) return block;
+  std::map<std::string, std::vector<size_t>> users_of;
   for (size_t index = 0; index < block.size(); ++index) {
-    if (mentions({block[index]}, var)) users.push_back(index);
+    for (const auto& [name, var] : free_vars({block[index]})) users_of[name].push_back(index);
   }
-  const auto keeps_own = [&](size_t user) {
-    return is_private_to_bodies(block[user], declaration);
-  };
-  if (std::ranges::all_of(users, keeps_own)) {
-    for (const size_t user : users) {
-      block[user] = map_bodies(
-          block[user], [&](const Block& body) { return with_declaration(body, declaration); });
+  std::vector<Block> before(block.size());
+  std::vector<Block> inside(block.size());
+  for (const Stmt& declaration : declarations) {
+    const Var& var = *left_undefined(declaration);
+    const std::vector<size_t>& users = users_of[var.name];
+    const auto keeps_own = [&](size_t user) {
+      return is_private_to_bodies(block[user], declaration);
+    };
+    if (std::ranges::all_of(users, keeps_own)) {
+      for (const size_t user : users) inside[user].push_back(declaration);
+      continue;
     }
-    return block;
+    Stmt& first = block[users.front()];
+    const auto* assign = first.as<Assign>();
+    if (assign && assign->var == var && !uses(assign->value, var)) {
+      first = make(Declare{var, assign->value}, first.location());
+    } else {
+      before[users.front()].push_back(declaration);
+    }
   }
-  const auto first = block.begin() + static_cast<std::ptrdiff_t>(users.front());
-  const auto* assign = first->as<Assign>();
-  if (assign && assign->var == var && !uses(assign->value, var)) {
-    *first = make(Declare{var, assign->value}, first->location());
-  } else {
-    block.insert(first, declaration);
+  Block result;
+  for (size_t index = 0; index < block.size(); ++index) {
+    append(result, before[index]);
+    result.push_back(map_bodies(
+        block[index], [&](const Block& body) { return with_declarations(body, inside[index]); }));
   }
-  return block;
+  return result;
 }
 
 // A pointer may reach an array in statements that do not mention it.
@@ -80,10 +92,7 @@ Block sink_declarations(const Block& block) {
     const bool moves = var && (stmt.as<Declare>() || !is_pointed_into(*var, block));
     (moves ? declarations : result).push_back(map_bodies(stmt, sink_declarations));
   }
-  for (const Stmt& declaration : declarations) {
-    result = with_declaration(std::move(result), declaration);
-  }
-  return result;
+  return with_declarations(std::move(result), declarations);
 }
 
 }  // namespace

@@ -51,7 +51,7 @@ Run close_over_values(const Block& block, Run run) {
   for (Run before{1, 0}; before != run;) {
     before = run;
     const VarSet defined = defined_vars(slice(block, run));
-    for (size_t at = 0; at < block.size(); ++at) {
+    for (size_t at = 0; at < block.size() && !defined.empty(); ++at) {
       if (at < run.first && intersect(defined, declared_vars({block[at]}))) run.first = at;
       if (at > run.last && intersect(defined, free_vars({block[at]}))) run.last = at;
     }

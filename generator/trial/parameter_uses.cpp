@@ -6,7 +6,7 @@
 #include <map>
 #include <string_view>
 
-#include "generator/frontend/math_library.h"
+#include "generator/frontend/translator/math_library.h"
 #include "ir/rewrite.h"
 #include "ir/uses.h"
 

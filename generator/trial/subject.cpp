@@ -117,7 +117,7 @@ std::vector<Subject> find_subjects(const Translation& translation, const Options
       subjects.push_back(std::move(*subject));
   }
   if (translation.selected.empty()) {
-    diagnostics.report(nothing_selected(Severity::Error));
+    diagnostics.report(nothing_selected(translation, Severity::Error));
   } else if (subjects.empty() && !diagnostics.has_errors()) {
     diagnostics.report({Severity::Error,
                         {},

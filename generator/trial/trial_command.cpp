@@ -35,7 +35,12 @@ void check_pins(Task task, const std::vector<Subject>& subjects, const Options& 
   std::vector<heddle_trial::Signature> functions;
   for (const Subject& subject : subjects) {
     functions.push_back({subject.name()});
-    for (const SubjectArgument& it : subject.arguments) functions.back().add(it.name, it.role);
+    for (const SubjectArgument& it : subject.arguments) {
+      const std::vector<CallerField>& fields = it.layout.fields;
+      const bool holds_floats =
+          fields.size() == 1 && (fields[0].is_half || ir::Type{fields[0].scalar}.is_float());
+      functions.back().add(it.name, it.role, holds_floats);
+    }
   }
   // An exported program can still be given its sizes.
   const bool needs_sizes = task != Task::Verify && options.export_folder.empty();

@@ -1,4 +1,5 @@
 #include "generator/trial/trial_text.h"
+#include "generator/target/string_literal.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
@@ -24,17 +25,8 @@ namespace {
 using heddle_trial::Task;
 using Texts = std::vector<std::string>;
 
-std::string literal(std::string_view text) {
-  std::string result = "\"";
-  for (const char letter : text) {
-    if (letter == '"' || letter == '\\' || letter == '\n' || letter == '?') result += '\\';
-    result += letter == '\n' ? 'n' : letter;
-  }
-  return result + '"';
-}
-
 std::string line_marker(std::string_view file) {
-  return fmt::format("#line 1 {}\n", literal(file));
+  return fmt::format("#line 1 {}\n", string_literal(file));
 }
 
 std::string original_of(size_t subject) { return fmt::format("heddle_trial_original_{}", subject); }
@@ -47,10 +39,11 @@ class TableWriter {
   std::string write(Task task, const std::vector<Subject>& subjects) && {
     Texts rows;
     for (const Subject& subject : subjects) rows.push_back(row_of(subject, rows.size()));
-    const std::string trial = fmt::format(
-        "Task({}), {}, {}, {}, {},\n      the_device(), {}, {}", static_cast<int>(task),
-        literal(options_.target->arch), options_.strict_fp, list_of_texts(options_.trial.passed_on),
-        list("Subject", rows), task == Task::Verify ? "nullptr" : "the_clock()", compiler());
+    const std::string trial =
+        fmt::format("Task({}), {}, {}, {}, {},\n      the_device(), {}, {}", static_cast<int>(task),
+                    string_literal(options_.target->arch), options_.strict_fp,
+                    list_of_texts(options_.trial.passed_on), list("Subject", rows),
+                    task == Task::Verify ? "nullptr" : "the_clock()", compiler());
     return fmt::format(
         "const heddle_trial::Trial& heddle_trial::the_trial() {{\n{}"
         "  static const Trial trial = {{{}}};\n  return trial;\n}}\n",
@@ -66,7 +59,7 @@ class TableWriter {
   }
 
   std::string list_of_texts(Texts texts) {
-    for (std::string& text : texts) text = literal(text);
+    for (std::string& text : texts) text = string_literal(text);
     return list("const char*", texts);
   }
 
@@ -74,8 +67,9 @@ class TableWriter {
     const Toolchain it = toolchain_for(options_.target->platform);
     const Words position_independent =
         options_.target->platform == Platform::Cuda ? Words{"-Xcompiler", "-fPIC"} : Words{"-fPIC"};
-    return fmt::format("{{{}, {}, {}, {}, {}, {}}}", literal(it.variable), literal(it.compiler),
-                       literal(it.usual_place), literal(it.kernels_file), literal(it.arch_flag),
+    return fmt::format("{{{}, {}, {}, {}, {}, {}}}", string_literal(it.variable),
+                       string_literal(it.compiler), string_literal(it.usual_place),
+                       string_literal(it.kernels_file), string_literal(it.arch_flag),
                        list_of_texts(it.flags + Words{"-O2", "-shared"} + position_independent));
   }
 
@@ -90,11 +84,11 @@ class TableWriter {
   std::string row_of(const SubjectArgument& it) {
     Texts fields;
     for (const CallerField& field : it.layout.fields) {
-      fields.push_back(fmt::format("{{{}, {}, {}, Scalar({}), {}}}", literal(field.name),
+      fields.push_back(fmt::format("{{{}, {}, {}, Scalar({}), {}}}", string_literal(field.name),
                                    field.offset, field.count, number_of(field),
                                    llvm::is_contained(it.steering, field.scalar)));
     }
-    return fmt::format("{{{}, Role({}), {}, {}, {}, {}, {}, {}, {}}}", literal(it.name),
+    return fmt::format("{{{}, Role({}), {}, {}, {}, {}, {}, {}, {}}}", string_literal(it.name),
                        static_cast<int>(it.role), it.layout.element_bytes, it.layout.alignment,
                        list("Field", fields), it.is_input, it.is_written, it.may_overlap,
                        it.may_be_null);
@@ -107,8 +101,8 @@ class TableWriter {
     for (const int64_t it : thresholds_in(subject.compiled.lowered.host))
       thresholds.push_back(std::to_string(it));
     for (const TuningCandidate& it : subject.candidates) {
-      candidates.push_back(fmt::format("{{{}, {}, {}}}", literal(to_text(it.tuning)), it.parent,
-                                       literal(it.source)));
+      candidates.push_back(fmt::format("{{{}, {}, {}}}", string_literal(to_text(it.tuning)),
+                                       it.parent, string_literal(it.source)));
     }
     const Texts lists = {list("Parameter", arguments), list_of_texts(kernels),
                          list("int64_t", thresholds), list("Candidate", candidates)};
@@ -123,11 +117,11 @@ class TableWriter {
         "{{{0}, {1}, {2}, {3},\n       {{{4}, {5}, {6}, {7}}}, {8}, launch_by<{9}::{10}>,\n"
         "       {9}::by_footprint, {9}::by_estimate, {9}::by_count, {9}::by_survey, "
         "{9}::by_replay}}",
-        literal(subject.name()),
-        literal(fmt::format("{}:{}:{}", at.file->name, at.line, at.column)), literal(launcher),
-        lists_of(subject), traits.calls_libm, traits.picks_zeros, traits.multiplies_up,
-        traits.has_promise, original_of(number), fmt::format("heddle_probes::subject_{}", number),
-        launcher);
+        string_literal(subject.name()),
+        string_literal(fmt::format("{}:{}:{}", at.file->name, at.line, at.column)),
+        string_literal(launcher), lists_of(subject), traits.calls_libm, traits.picks_zeros,
+        traits.multiplies_up, traits.has_promise, original_of(number),
+        fmt::format("heddle_probes::subject_{}", number), launcher);
   }
 
   const Options& options_;

@@ -8,6 +8,7 @@
 #include <memory>
 #include <utility>
 
+#include "generator/driver/encodings.h"
 #include "generator/driver/options.h"
 
 namespace heddle {
@@ -24,9 +25,17 @@ class Reader {
       : source_(std::make_shared<const ir::SourceFile>(std::move(source))) {}
 
   TuningFile read() && {
-    for (const StringRef line : llvm::split(source_->text, '\n')) {
-      ++line_number_;
+    if (const std::string_view why = why_not_text(source_->text); !why.empty()) {
+      file_.errors.push_back({Severity::Error,
+                              {},
+                              fmt::format("'{}' {}", source_->name, why),
+                              {{{}, "save the tuning file as UTF-8"}},
+                              "bad-tuning-file"});
+      return std::move(file_);
+    }
+    for (StringRef line : llvm::split(source_->text, '\n')) {
       line_ = line;
+      if (++line_number_ == 1) line.consume_front(byte_order_mark);
       // A comment would otherwise swallow the entries after it.
       if (const size_t at = line.rtrim().find('\r'); at != StringRef::npos) {
         fail(line.substr(at),
@@ -115,13 +124,15 @@ const TuningEntry* TuningFile::find(std::string_view function, std::string_view 
   return nullptr;
 }
 
+TuningFile parse_tuning_file(ir::SourceFile source) { return Reader(std::move(source)).read(); }
+
 TuningFile read_tuning_file(const std::string& path) {
   const auto content = llvm::MemoryBuffer::getFile(path);
   if (!content) {
     throw UsageError(
         fmt::format("cannot read the tuning file '{}': {}", path, content.getError().message()));
   }
-  return Reader({path, (*content)->getBuffer().str()}).read();
+  return parse_tuning_file({path, (*content)->getBuffer().str()});
 }
 
 std::string read_setting(const Setting& setting, std::string_view value, Tuning& tuning) {

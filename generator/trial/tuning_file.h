@@ -27,6 +27,8 @@ struct TuningFile {
   const TuningEntry* find(std::string_view function, std::string_view arch) const;
 };
 
+TuningFile parse_tuning_file(ir::SourceFile source);
+
 // Throws UsageError if there is no such file.
 TuningFile read_tuning_file(const std::string& path);
 

@@ -40,6 +40,7 @@ enum cudaError_t {
   cudaErrorInvalidValue = 1,
   cudaErrorMemoryAllocation = 2,
   cudaErrorInvalidConfiguration = 9,
+  cudaErrorLaunchFailure = 719,
 };
 
 enum cudaMemcpyKind {
@@ -71,9 +72,31 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
 const char* cudaGetErrorString(cudaError_t error);
 }
 
-// A launch has finished when it returns, and a faulty one ends the program.
-extern "C" __attribute__((used)) inline cudaError_t cudaGetLastError() { return cudaSuccess; }
-inline cudaError_t cudaStreamSynchronize(cudaStream_t) { return cudaSuccess; }
+namespace heddle_emulator {
+
+inline thread_local cudaError_t last_error = cudaSuccess;
+inline cudaError_t lasting_error =
+    cudaSuccess;  // After a kernel's fault, a GPU takes no more work.
+
+// Makes the allocation, copy or launch that is `number` calls away fail; 0 mends the device.
+void fail_call(int number);
+size_t live_allocations();
+
+}  // namespace heddle_emulator
+
+inline cudaError_t cudaPeekAtLastError() {
+  using namespace heddle_emulator;
+  return lasting_error != cudaSuccess ? lasting_error : last_error;
+}
+
+extern "C" __attribute__((used)) inline cudaError_t cudaGetLastError() {
+  const cudaError_t error = cudaPeekAtLastError();
+  heddle_emulator::last_error = cudaSuccess;
+  return error;
+}
+
+// A launch has finished when it returns.
+inline cudaError_t cudaStreamSynchronize(cudaStream_t) { return heddle_emulator::lasting_error; }
 
 extern "C" unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes,
                                                 cudaStream_t stream);

@@ -200,6 +200,11 @@ void narrow_allocation(void* begin, size_t bytes) {
   set_valid_range(*near, first, bytes);
 }
 
+size_t live_allocations() {
+  const std::lock_guard<std::mutex> lock(device_mutex());
+  return arena().allocations.size();
+}
+
 bool find_allocation(uintptr_t address, uintptr_t* begin, size_t* bytes) {
   const std::lock_guard<std::mutex> lock(device_mutex());
   const Allocation* found = allocation_holding(reinterpret_cast<const void*>(address));
@@ -212,15 +217,17 @@ bool find_allocation(uintptr_t address, uintptr_t* begin, size_t* bytes) {
 }  // namespace heddle_emulator
 
 cudaError_t cudaMalloc(void** pointer, size_t bytes) {
-  const std::lock_guard<std::mutex> lock(heddle_emulator::device_mutex());
-  *pointer = heddle_emulator::allocate(bytes);
-  return *pointer != nullptr ? cudaSuccess : cudaErrorMemoryAllocation;
+  using namespace heddle_emulator;
+  const std::lock_guard<std::mutex> lock(device_mutex());
+  *pointer = nullptr;
+  if (const cudaError_t error = status_of_call(cudaErrorMemoryAllocation)) return error;
+  *pointer = allocate(bytes);
+  return *pointer != nullptr ? cudaSuccess : last_error = cudaErrorMemoryAllocation;
 }
 
 cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned) {
+  if (const cudaError_t error = cudaMalloc(pointer, bytes)) return error;
   const std::lock_guard<std::mutex> lock(heddle_emulator::device_mutex());
-  *pointer = heddle_emulator::allocate(bytes);
-  if (*pointer == nullptr) return cudaErrorMemoryAllocation;
   heddle_emulator::allocation_near(*pointer)->is_managed = true;
   return cudaSuccess;
 }
@@ -252,6 +259,7 @@ cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind 
   using namespace heddle_emulator;
   if (bytes == 0) return cudaSuccess;
   const std::lock_guard<std::mutex> lock(device_mutex());
+  if (const cudaError_t error = status_of_call(cudaErrorLaunchFailure)) return error;
   const auto check = [&](const void* address, cudaMemcpyKind if_on_host) {
     const bool on_host = kind == cudaMemcpyDefault ? !is_device(address) : kind == if_on_host;
     (on_host ? check_host_range : check_device_range)(address, bytes, "copy");
@@ -268,6 +276,7 @@ const char* cudaGetErrorString(cudaError_t error) {
     case cudaErrorInvalidValue: return "invalid argument";
     case cudaErrorMemoryAllocation: return "out of memory";
     case cudaErrorInvalidConfiguration: return "invalid configuration argument";
+    case cudaErrorLaunchFailure: return "unspecified launch failure";
   }
   return "unknown error";
 }

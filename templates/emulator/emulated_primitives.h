@@ -60,12 +60,12 @@ inline void free_scratch(void* cells, cudaStream_t /*stream*/) { cudaFree(cells)
 
 template <typename T>
 T fetch(const T* cell, cudaStream_t /*stream*/) {
-  T value;
+  T value = {};
   cudaMemcpy(&value, cell, sizeof value, cudaMemcpyDeviceToHost);
   return value;
 }
 
-inline bool is_healthy() { return true; }
+inline bool is_healthy() { return cudaPeekAtLastError() == cudaSuccess; }
 
 // Emulated code is compiled without contraction, so each operator rounds once.
 template <typename T>

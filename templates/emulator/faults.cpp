@@ -16,6 +16,7 @@ namespace {
 
 thread_local const char* running_kernel = nullptr;
 struct sigaction earlier_segv_action;
+int calls_to_failure = 0;
 
 void say_where() {
   if (running_kernel == nullptr) return;
@@ -50,6 +51,17 @@ void fail(const char* format, ...) {
   std::fputc('\n', stderr);
   say_where();
   _exit(EXIT_FAILURE);
+}
+
+void fail_call(int number) {
+  calls_to_failure = number;
+  last_error = lasting_error = cudaSuccess;
+}
+
+cudaError_t status_of_call(cudaError_t error) {
+  if (calls_to_failure == 0 || --calls_to_failure != 0) return lasting_error;
+  if (error == cudaErrorLaunchFailure) lasting_error = error;
+  return last_error = error;
 }
 
 RunningKernel::RunningKernel(const char* kernel) {

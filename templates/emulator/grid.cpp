@@ -102,6 +102,7 @@ void run_blocks(ThreadBody body) {
 void run_grid(const Kernel& kernel, ThreadBody body) {
   check_limits(kernel, pushed);
   const std::lock_guard<std::mutex> lock(device_mutex());
+  if (status_of_call(cudaErrorLaunchFailure) != cudaSuccess) return;
   gridDim = pushed.grid;
   blockDim = pushed.block;
   {

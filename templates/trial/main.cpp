@@ -20,7 +20,9 @@ Request request_from(const std::vector<std::string>& command) {
   std::vector<Signature> functions;
   for (const Subject& subject : trial.subjects) {
     functions.push_back({subject.name});
-    for (const Parameter& it : subject.parameters) functions.back().add(it.name, it.role);
+    for (const Parameter& it : subject.parameters) {
+      functions.back().add(it.name, it.role, it.fields.count == 1 && is_float(it.fields[0].scalar));
+    }
   }
   check_request(request, functions, trial.task != Task::Verify);
   return request;

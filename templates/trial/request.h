@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 #include <cstdint>
 #include <cstdlib>
 #include <functional>
@@ -172,8 +173,10 @@ struct Signature {
   std::vector<std::string> scalars;
   std::vector<std::string> sizes;  // Those of the scalars that decide what is touched.
   std::vector<std::string> arrays;
+  std::vector<std::string> reals;  // Those of the scalars that are floats.
 
-  void add(const std::string& parameter, Role role) {
+  void add(const std::string& parameter, Role role, bool holds_floats) {
+    if (role != Role::Array && holds_floats) reals.push_back(parameter);
     (role == Role::Array ? arrays : scalars).push_back(parameter);
     if (role == Role::Size || role == Role::Stride) sizes.push_back(parameter);
   }
@@ -222,6 +225,12 @@ inline void check_pin(const Pin& pin, const std::vector<Signature>& functions) {
       throw BadRequest("'" + name + "' is no other scalar parameter of '" + function.name + "'");
     };
     const Number low = Formula::value(pin.value, lookup);
+    // A quotient is rounded down, as in C.
+    if (pin.option != "--range" && !has(function.reals, pin.name) && is_fixed &&
+        low != std::floor(low) && pin.value.find('/') == std::string::npos) {
+      throw BadRequest("'" + pin.option + " " + pin.name + "' needs a whole number, not '" +
+                       pin.value + "'");
+    }
     if (pin.option == "--range" && Formula::value(pin.end, lookup) <= low && is_fixed)
       throw BadRequest("the range of '" + pin.name + "' is empty");
   }

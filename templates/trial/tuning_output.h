@@ -32,9 +32,9 @@ class TuningOutput {
 
   // The file is replaced whole or not at all.
   void write(const std::string& settings, const std::string& comment) const {
-    const std::string entry =
-        function_ + " " + arch_ + (settings.empty() ? "" : " ") + settings + "  # " + comment;
     std::vector<std::string> all = lines();
+    const std::string entry = function_ + " " + arch_ + (settings.empty() ? "" : " ") + settings +
+                              "  # " + comment + (all[0].back() == '\r' ? "\r" : "");
     const auto old = std::find_if(all.begin(), all.end(),
                                   [&](const std::string& line) { return is_entry(line); });
     if (old == all.end()) {
@@ -69,7 +69,10 @@ class TuningOutput {
     std::vector<std::string> all;
     for (std::string line; std::getline(file, line);) all.push_back(line);
     if (all.empty()) return {heading};
-    if (words_of(all[0]) != words_of(heading)) fail("it does not start with '" + heading + "'");
+    const std::string byte_order_mark = "\xEF\xBB\xBF";
+    const size_t start = all[0].rfind(byte_order_mark, 0) == 0 ? byte_order_mark.size() : 0;
+    if (words_of(all[0].substr(start)) != words_of(heading))
+      fail("it does not start with '" + heading + "'");
     return all;
   }
 

@@ -148,6 +148,8 @@ class Inputs(HeddleCase):
                                 ("--range=x=5:1", "the range of 'x' is empty"),
                                 ("--arg=n", "takes NAME=VALUE"),
                                 ("--arg=n=4k", "neither a number nor a formula"),
+                                ("--arg=n=2.5", "'--arg n' needs a whole number, not '2.5'"),
+                                ("--shift=x=0.5", "'--shift x' needs a whole number"),
                                 ("--arg=n=m", "'m' is no other scalar parameter"),
                                 ("--range=x=4", "takes NAME=LOW:END"),
                                 ("--case=dot:1", "not selected")):

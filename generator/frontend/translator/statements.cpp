@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "generator/frontend/forward_jumps.h"
-#include "generator/frontend/operations.h"
-#include "generator/frontend/translator.h"
+#include "generator/frontend/translator/forward_jumps.h"
+#include "generator/frontend/translator/operations.h"
+#include "generator/frontend/translator/translator.h"
 #include "ir/uses.h"
 
 namespace heddle::frontend {
@@ -78,6 +78,9 @@ void Translator::statement(const clang::Stmt* stmt) {
   if (stmt == nullptr) return;
   const Where where = stmt->getBeginLoc();
   builder_.move_to(locate_(where));
+  if (!isa<clang::CompoundStmt, clang::NullStmt>(stmt)) {
+    tally_.statements = one_more(tally_.statements, limits::statements, where);
+  }
   if (const auto* expr = dyn_cast<clang::Expr>(stmt)) {
     discard(expr);
     return;
@@ -172,6 +175,11 @@ ir::Block Translator::block_of(const clang::Stmt* stmt) {
   return builder_.nested([&] { statement(stmt); });
 }
 
+ir::Block Translator::body_of(const clang::Stmt* stmt) {
+  const Level level = deeper(tally_.statement_depth, limits::statement_depth, {});
+  return block_of(stmt);
+}
+
 void Translator::branch(const clang::IfStmt& stmt) {
   if (stmt.isConsteval())
     refuse("unsupported-construct", stmt.getBeginLoc(), "'if consteval' is not supported");
@@ -182,7 +190,11 @@ void Translator::branch(const clang::IfStmt& stmt) {
     statement(*known != 0 ? stmt.getThen() : stmt.getElse());
     return;
   }
-  builder_.add(ir::IfThenElse{test, block_of(stmt.getThen()), block_of(stmt.getElse())});
+  // As its writer sees it, an `else if` goes no deeper.
+  const clang::Stmt* otherwise = stmt.getElse();
+  const bool is_chain = llvm::isa_and_nonnull<clang::IfStmt>(otherwise);
+  builder_.add(ir::IfThenElse{test, body_of(stmt.getThen()),
+                              is_chain ? block_of(otherwise) : body_of(otherwise)});
 }
 
 void Translator::loop(const clang::Stmt& source, const clang::Stmt* variable,
@@ -260,6 +272,8 @@ void Translator::counted_loop(const ir::Expr& count,
 }
 
 ir::Block Translator::loop_body(Statements body) {
+  const Level loops = deeper(tally_.loop_depth, limits::loop_depth, {});
+  const Level level = deeper(tally_.statement_depth, limits::statement_depth, {});
   const Jumps outer = jumps_;
   jumps_.on_break = ir::make(ir::Exit{ir::ExitKind::Break});
   jumps_.on_continue = ir::make(ir::Exit{ir::ExitKind::Continue});
@@ -331,6 +345,7 @@ void Translator::switch_statement(const clang::SwitchStmt& stmt) {
 }
 
 ir::Block Translator::switch_arm(Statements from_label) {
+  const Level level = deeper(tally_.statement_depth, limits::statement_depth, {});
   const Scope scope = scope_;
   const Jumps jumps = jumps_;
   const ir::Var is_done = builder_.fresh("case_done", ir::bool_type);

@@ -1,4 +1,4 @@
-#include "generator/frontend/math_library.h"
+#include "generator/frontend/translator/math_library.h"
 
 #include <algorithm>
 #include <array>
@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "generator/frontend/operations.h"
+#include "generator/frontend/translator/operations.h"
 
 namespace heddle::frontend {
 namespace {

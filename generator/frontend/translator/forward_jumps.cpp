@@ -1,8 +1,8 @@
-#include "generator/frontend/forward_jumps.h"
+#include "generator/frontend/translator/forward_jumps.h"
 
 #include <utility>
 
-#include "generator/frontend/operations.h"
+#include "generator/frontend/translator/operations.h"
 #include "ir/rewrite.h"
 #include "ir/uses.h"
 

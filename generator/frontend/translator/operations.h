@@ -39,6 +39,8 @@ std::optional<ir::Expr> repeated_byte(const ir::Type& type, uint8_t byte);
 ir::Expr from_half(const ir::Expr& bits);
 ir::Expr to_half(const ir::Expr& value);
 
+bool is_null(const ir::Expr& pointer);
+
 // Whether `pointer` is the address of a variable or an object, which no variable can hold.
 bool points_to_object(const ir::Expr& pointer);
 

@@ -1,4 +1,4 @@
-#include "generator/frontend/block_builder.h"
+#include "generator/frontend/translator/block_builder.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "generator/frontend/operations.h"
+#include "generator/frontend/translator/operations.h"
 
 #include <bit>
 #include <cmath>
@@ -178,6 +178,8 @@ ir::Expr to_half(const ir::Expr& value) {
   const ir::Expr real = value.type().is_float() ? value : convert({ir::Scalar::F32}, value);
   return ir::call({ir::Scalar::U16}, "heddle::to_half", {real});
 }
+
+bool is_null(const ir::Expr& pointer) { return pointer.as<ir::IntConst>() != nullptr; }
 
 bool points_to_object(const ir::Expr& pointer) {
   const auto* address = pointer.as<ir::Address>();

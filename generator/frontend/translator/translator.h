@@ -8,6 +8,7 @@
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Expr.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 #include <cstdint>
 #include <deque>
@@ -21,8 +22,10 @@
 #include <vector>
 
 #include "generator/driver/diagnostics.h"
-#include "generator/frontend/block_builder.h"
-#include "generator/frontend/objects.h"
+#include "generator/frontend/translator/block_builder.h"
+#include "generator/frontend/translator/function_accesses.h"
+#include "generator/frontend/translator/limits.h"
+#include "generator/frontend/translator/objects.h"
 #include "ir/program.h"
 
 namespace clang {
@@ -65,8 +68,12 @@ class VariableFlow;
 
 class Translator {
  public:
-  Translator(clang::ASTContext& context, Locate locate, IsPromised is_promised = {})
-      : context_(context), locate_(std::move(locate)), is_promised_(std::move(is_promised)) {}
+  Translator(clang::ASTContext& context, AccessCache& accesses, Locate locate,
+             IsPromised is_promised)
+      : context_(context),
+        accesses_(accesses),
+        locate_(std::move(locate)),
+        is_promised_(std::move(is_promised)) {}
 
   TranslatedFunction translate(const clang::FunctionDecl& function) &&;
 
@@ -112,6 +119,16 @@ class Translator {
     bool returns_address = false;
   };
 
+  // What counts towards the limits of the same names.
+  struct Tally {
+    int loop_depth = 0, statement_depth = 0, expression_depth = 0, call_depth = 0;
+    int calls = 0, statements = 0, operations = 0;
+  };
+  using Level = llvm::SaveAndRestore<int>;
+
+  static constexpr const char* ways_out =
+      "move the call out of the selected function, or pass --partial to leave it on the host";
+
   // A parameter of the launcher.
   struct Input {
     ir::Parameter parameter;
@@ -120,15 +137,20 @@ class Translator {
     bool is_required = false;
   };
 
-  // captures.cpp
+  // translator.cpp
   TranslatedFunction settle(const std::function<TranslatedFunction(Translator&)>& attempt) const;
   void begin(const clang::FunctionDecl& owner);
   TranslatedFunction whole_function(const clang::FunctionDecl& function);
   TranslatedFunction region(Statements run);
   void prepare_outer(const clang::VarDecl& variable);
-  void capture_extents(const clang::VarDecl& variable);
-  bool is_unchanging(const clang::VarDecl& variable) const;
-  bool is_unchanging(const clang::Stmt& expr) const;
+  [[noreturn]] void refuse(std::string_view code, Where where, std::string message,
+                           std::string advice = {}) const;
+
+  int one_more(int count, const Limit& limit, Where where) const;
+  [[nodiscard]] Level deeper(int& depth, const Limit& limit, Where where) const;
+  void count_operation(Where where);
+
+  // parameters.cpp
   TranslatedFunction finish(ir::Block body);
   ir::Block write_back(const ir::Block& body);
   bool needs_memory(const Input& written) const;
@@ -136,6 +158,8 @@ class Translator {
   void drop_doubtful_restricts();
   bool is_reachable(const Outer& outer) const;
   Capture capture_of(const Input& input) const;
+
+  // outer_variables.cpp
   Place outer_variable(const clang::VarDecl& variable, Where where);
   ir::Expr outer_this(Type pointer, Where where);
   Place outer_place(Outer outer, Where where);
@@ -149,9 +173,7 @@ class Translator {
   ir::Expr outer_is_set(const Outer& target);
   ir::Expr retyped(const Outer& target, Type pointer, Where where);
 
-  // variables.cpp
-  [[noreturn]] void refuse(std::string_view code, Where where, std::string message,
-                           std::string advice = {}) const;
+  // types.cpp
   static Library library_kind(Type type);
   static Type plain(Type type);
   static bool is_struct(Type type);
@@ -161,16 +183,23 @@ class Translator {
   Type element_of(Type type) const;
   int64_t bytes_of(Type type) const;
   int64_t unit_of(Type type) const;
-  ir::Type type_of(Type type, Where where) const;
   ir::Scalar scalar_of(Type type, Where where) const;
   ir::Scalar cell_of(Type type, Where where) const;
+  ir::Type type_of(Type type, Where where) const;
   std::vector<Part> parts_of(Type type, Where where) const;
   void visit_scalars(Type type, Where where,
                      const std::function<void(Type, int64_t count)>& visitor) const;
+
+  // extents.cpp
   void fix_extents(Type type);
   void fix_parameter_extents(const clang::FunctionDecl& function);
+  void capture_extents(const clang::VarDecl& variable);
+  bool is_unchanging(const clang::VarDecl& variable) const;
+  bool is_unchanging(const clang::Stmt& expr) const;
   ir::Block without_needless_extents(ir::Block body) const;
   ir::Expr in_cells(ir::Expr count, Type element, Where where) const;
+
+  // variables.cpp
   void declare(const clang::Decl& declaration);
   void define(const clang::VarDecl& variable, const ir::Expr& value);
   Place new_object(Object object, Type type, Where where);
@@ -178,10 +207,14 @@ class Translator {
                    const clang::VarDecl* variable = nullptr);
   Place new_local(const std::string& name, Type type, Where where);
   Place new_array(const std::string& name, Type type, Where where);
+
+  // initializers.cpp
   void initialize(const Place& target, const clang::Expr* initializer, bool is_zeroed = false);
   void initialize_array(const Place& target, const clang::InitListExpr& list, bool is_zeroed);
   void initialize_part(const Place& whole, size_t index, const clang::Expr* initializer);
   void bind_part(const Place& whole, size_t index, const Place& referent);
+  void construct(const Place& target, const clang::CXXConstructExpr& construction);
+  void run_initializers(const clang::CXXConstructorDecl& constructor, const Place& target);
   void zero(const Place& target);
   void copy(const Place& to, const Place& from);
   void for_each_element(const Place& array, int64_t first,
@@ -192,6 +225,7 @@ class Translator {
   void statements(Statements list);
   void statements_up_to(const clang::LabelStmt& label, Statements list);
   ir::Block block_of(const clang::Stmt* stmt);
+  ir::Block body_of(const clang::Stmt* stmt);
   void branch(const clang::IfStmt& stmt);
   void loop(const clang::Stmt& source, const clang::Stmt* variable, const clang::Expr* test,
             Statements body, const clang::Expr* increment);
@@ -213,6 +247,7 @@ class Translator {
   static const clang::Expr* unwrapped(const clang::Expr* expr);
   [[noreturn]] void refuse_expression(const clang::Expr& expr) const;
   ir::Expr value(const clang::Expr* expr);
+  ir::Expr named_if_large(const ir::Expr& value);
   ir::Expr condition(const clang::Expr* expr);
   void discard(const clang::Expr* expr);
   std::vector<ir::Expr> in_order(size_t count, const std::function<ir::Expr(size_t)>& evaluate);
@@ -221,7 +256,10 @@ class Translator {
   ir::Expr folded(const clang::Expr& expr) const;
   ir::Expr size_of(const clang::UnaryExprOrTypeTraitExpr& size);
   ir::Expr conversion(const clang::CastExpr& cast);
-  ir::Expr pointer_cast(const clang::CastExpr& cast);
+  static ir::Expr rounded(Type type, const ir::Expr& value);
+  ir::Expr storable(const ir::Type& type, const ir::Expr& value, Where where);
+
+  // operators.cpp
   ir::Expr unary(const clang::UnaryOperator& op);
   ir::Expr binary(const clang::BinaryOperator& op);
   ir::Expr operate(clang::BinaryOperatorKind kind, const clang::Expr* left,
@@ -231,6 +269,8 @@ class Translator {
   ir::Expr assignment(const clang::BinaryOperator& op, bool is_used);
   Place assign_struct(const clang::Expr* left, const clang::Expr* right);
   ir::Expr step(const clang::UnaryOperator& op, bool is_used);
+
+  // places.cpp
   Place place(const clang::Expr* expr);
   Place named_place(const clang::ValueDecl& declaration, Where where);
   Place base_place(Place derived, const clang::CastExpr& cast);
@@ -239,43 +279,48 @@ class Translator {
   size_t index_of_part(const Place& whole, const clang::Decl& declaration) const;
   Place part(const Place& whole, size_t index);
   Place element(const Place& array, const ir::Expr& index) const;
-  Place pointee(const ir::Expr& pointer, Type type, Where where);
   Place pinned(const Place& place, std::string_view hint);
+  void check_access(const Place& place) const;
+  ir::Expr read(const Place& place);
+  void write(const Place& place, const ir::Expr& value);
+
+  // pointers.cpp
+  ir::Expr pointer_cast(const clang::CastExpr& cast);
+  Place pointee(const ir::Expr& pointer, Type type, Where where);
   static ir::Expr address_of(const Place& place);
   ir::Expr moved(const ir::Expr& pointer, ir::BinaryOp op, const ir::Expr& count, Type type,
                  Where where);
   ir::Expr relate_pointers(ir::BinaryOp op, const ir::Expr& left, const ir::Expr& right, Type type,
                            Where where);
   ir::Expr is_set(const ir::Expr& pointer);
-  ir::Expr read(const Place& place);
-  void write(const Place& place, const ir::Expr& value);
   void point(Cursor& cursor, const Place& place, const ir::Expr& pointer);
   int64_t stride_of(Type pointer) const;
-  void check_access(const Place& place) const;
-  static ir::Expr rounded(Type type, const ir::Expr& value);
-  ir::Expr storable(const ir::Type& type, const ir::Expr& value, Where where);
 
   // calls.cpp
   ir::Expr call(const clang::CallExpr& call, const Wanted& wanted);
   ir::Expr deliver(const Place& referent, const Wanted& wanted);
   ir::Expr object_address(const clang::Expr* object);
-  ir::Expr inline_call(const clang::Expr& call, const clang::FunctionDecl& declared,
-                       const clang::Expr* object, Expressions arguments, const Wanted& wanted);
   const clang::FunctionDecl& inlinable(const clang::FunctionDecl& callee, size_t arguments,
                                        Where where);
+  ir::Expr inline_call(const clang::Expr& call, const clang::FunctionDecl& declared,
+                       const clang::Expr* object, Expressions arguments, const Wanted& wanted);
   ir::Expr inline_body(const clang::FunctionDecl& callee, const Wanted& wanted, Where where);
   void enter_lambda(const clang::CXXRecordDecl& lambda, Where where);
-  void construct(const Place& target, const clang::CXXConstructExpr& construction);
-  void run_initializers(const clang::CXXConstructorDecl& constructor, const Place& target);
+
+  // library_calls.cpp
   std::optional<ir::Expr> library_call(const clang::CallExpr& call, llvm::StringRef name,
                                        const Wanted& wanted);
   ir::Expr selection(const clang::CallExpr& call, llvm::StringRef name);
-  ir::Expr set_bytes(const clang::CallExpr& call);
-  ir::Expr copy_bytes(const clang::CallExpr& call, bool may_overlap);
   ir::Expr copy_range(const clang::CallExpr& call);
+
+  // byte_operations.cpp
   ir::Expr count_of(const clang::CallExpr& call, const ir::Expr& bytes, const Place& first);
   void for_count(const ir::Expr& count, const std::function<void(const ir::Expr&)>& build);
   Place nth(const Place& first, const ir::Expr& index);
+  ir::Expr set_bytes(const clang::CallExpr& call);
+  ir::Expr copy_bytes(const clang::CallExpr& call, bool may_overlap);
+
+  // containers.cpp
   Place first_of(const Place& container);
   ir::Expr length_of(const Place& container);
   void make_span(const Place& span, const ir::Expr& data, const ir::Expr& size);
@@ -292,6 +337,7 @@ class Translator {
   }
 
   clang::ASTContext& context_;
+  AccessCache& accesses_;
   Locate locate_;
   IsPromised is_promised_;
   Facts facts_;
@@ -305,7 +351,7 @@ class Translator {
   std::vector<ir::Var> extent_copies_;
   std::vector<const clang::FunctionDecl*> open_functions_;
   std::vector<Note> open_calls_;
-  int inlined_calls_ = 0;
+  Tally tally_;
   // A Cursor cannot tell that it is null, so these two must not both happen.
   std::optional<Where> cursor_cleared_;
   bool cursor_tested_ = false;

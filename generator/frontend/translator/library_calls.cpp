@@ -1,0 +1,100 @@
+// The functions of the C and C++ libraries that are spelled out.
+#include <fmt/core.h>
+
+#include <limits>
+
+#include "generator/frontend/translator/math_library.h"
+#include "generator/frontend/translator/operations.h"
+#include "generator/frontend/translator/translator.h"
+
+namespace heddle::frontend {
+namespace {
+
+using ir::BinaryOp;
+using llvm::dyn_cast;
+
+}  // namespace
+
+// Gives nothing for a function that has no meaning of its own here, and may yet be inlined.
+std::optional<ir::Expr> Translator::library_call(const clang::CallExpr& call, llvm::StringRef name,
+                                                 const Wanted& wanted) {
+  const Where where = call.getExprLoc();
+  const unsigned count = call.getNumArgs();
+  const auto arguments = [&] { return values_in_order({call.getArgs(), count}); };
+  if (llvm::is_contained({"inf", "inff", "huge_val", "huge_valf"}, name)) return folded(call);
+  if ((name == "nan" || name == "nanf") && count == 1) {
+    const auto* payload = dyn_cast<clang::StringLiteral>(call.getArg(0)->IgnoreParenImpCasts());
+    if (payload != nullptr && payload->getLength() == 0) {
+      return ir::float_constant(type_of(call.getType(), where),
+                                std::numeric_limits<double>::quiet_NaN());
+    }
+  }
+  if (name == "expect" || name == "assume_aligned") return arguments()[0];
+  if (name == "memset" && count == 3) return set_bytes(call);
+  if ((name == "memcpy" || name == "memmove") && count == 3) {
+    return copy_bytes(call, name == "memmove");
+  }
+  if (call.getDirectCallee()->isInStdNamespace()) {
+    if (llvm::is_contained({"move", "forward", "as_const"}, name) && count == 1) {
+      return wanted.address ? address_of(place(call.getArg(0))) : value(call.getArg(0));
+    }
+    if (name == "copy" && count == 3 && llvm::all_of(call.arguments(), [](const clang::Expr* it) {
+          return plain(it->getType())->isPointerType() &&
+                 plain(it->getType())->getPointeeType()->isArithmeticType();
+        })) {
+      return copy_range(call);
+    }
+    if (llvm::is_contained({"min", "max", "clamp"}, name) && count == (name == "clamp" ? 3 : 2) &&
+        call.isGLValue() && call.getType()->isArithmeticType() && !wanted.address) {
+      return selection(call, name);
+    }
+  }
+  if (is_math_function(name) && call.getType()->isArithmeticType() &&
+      llvm::none_of(call.arguments(),
+                    [](const clang::Expr* it) { return is_struct(it->getType()); })) {
+    if (const auto result = math_call(name, arguments())) {
+      return convert(type_of(call.getType(), where), rounded(call.getType(), *result));
+    }
+    refuse("host-only-code", where, fmt::format("'{}' can run only on the host", name.str()),
+           ways_out);
+  }
+  if (name == "__assert_fail") {
+    refuse("host-only-code", where, "'assert' cannot stop the program from the device",
+           "move it to the caller, or pass -DNDEBUG");
+  }
+  return std::nullopt;
+}
+
+ir::Expr Translator::selection(const clang::CallExpr& call, llvm::StringRef name) {
+  std::vector<ir::Expr> unsaved;
+  const std::vector<ir::Expr> it = in_order(call.getNumArgs(), [&](size_t i) {
+    return unsaved.emplace_back(rounded(call.getType(), value(call.getArg(i))));
+  });
+  for (unsigned i = 0; i < call.getNumArgs(); ++i) {
+    if (it[i] == unsaved[i] || unwrapped(call.getArg(i))->isPRValue()) continue;
+    refuse("unsupported-construct", call.getExprLoc(),
+           "one argument of this call may change another", "compute the arguments first");
+  }
+  const auto least = [](const ir::Expr& a, const ir::Expr& b) {
+    return ir::select(arithmetic(BinaryOp::Less, b, a), b, a);
+  };
+  if (name == "min") return least(it[0], it[1]);
+  const ir::Expr most = ir::select(arithmetic(BinaryOp::Less, it[0], it[1]), it[1], it[0]);
+  return name == "max" ? most : least(most, it[2]);
+}
+
+// The library would call memmove, but std::copy is defined only where going forward is right.
+ir::Expr Translator::copy_range(const clang::CallExpr& call) {
+  const Where where = call.getExprLoc();
+  const Type from = plain(call.getArg(0)->getType());
+  const Type to = plain(call.getArg(2)->getType());
+  const std::vector<ir::Expr> it = values_in_order({call.getArgs(), call.getNumArgs()});
+  const ir::Expr count =
+      builder_.snapshot(relate_pointers(BinaryOp::Sub, it[1], it[0], from, where), "count");
+  const Place source = pinned(pointee(it[0], from->getPointeeType(), where), "source");
+  const Place target = pinned(pointee(it[2], to->getPointeeType(), where), "target");
+  counted_loop(count, [&](const ir::Expr& index) { copy(nth(target, index), nth(source, index)); });
+  return address_of(nth(target, count));
+}
+
+}  // namespace heddle::frontend

@@ -1,0 +1,233 @@
+// The places that values are read from and written to.
+#include <clang/AST/ExprCXX.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "generator/frontend/translator/operations.h"
+#include "generator/frontend/translator/syntax.h"
+#include "generator/frontend/translator/translator.h"
+
+namespace heddle::frontend {
+namespace {
+
+using ir::BinaryOp;
+using llvm::dyn_cast;
+using llvm::isa;
+
+}  // namespace
+
+Place Translator::place(const clang::Expr* expr) {
+  expr = unwrapped(expr);
+  const Where where = expr->getExprLoc();
+  const Type type = expr->getType();
+  if (const auto* name = dyn_cast<clang::DeclRefExpr>(expr)) {
+    return named_place(*name->getDecl(), where);
+  }
+  if (const auto* access = dyn_cast<clang::MemberExpr>(expr)) {
+    const clang::Expr* base = access->getBase();
+    if (!isa<clang::FieldDecl>(access->getMemberDecl())) {
+      if (base->HasSideEffects(context_)) discard(base);
+      return named_place(*access->getMemberDecl(), where);
+    }
+    Place whole = access->isArrow() ? pointee(value(base), base->getType()->getPointeeType(), where)
+                                    : place(base);
+    whole.where = where;
+    return member(whole, *access->getMemberDecl());
+  }
+  if (const auto* literal = dyn_cast<clang::CompoundLiteralExpr>(expr)) {
+    return temporary(*literal->getInitializer(), type);
+  }
+  if (expr->isPRValue()) return temporary(*expr, type);
+  const auto* cell = dyn_cast<clang::ArraySubscriptExpr>(expr);
+  if (cell != nullptr && cell->getBase()->getType()->isPointerType()) {
+    std::vector<ir::Expr> operands = values_in_order({cell->getLHS(), cell->getRHS()});
+    if (cell->getBase() != cell->getLHS()) std::swap(operands[0], operands[1]);
+    return pointee(moved(operands[0], BinaryOp::Add, operands[1], type, where), type, where);
+  }
+  if (const auto* cast = dyn_cast<clang::CastExpr>(expr)) {
+    if (is_to_base(*cast)) return base_place(place(cast->getSubExpr()), *cast);
+    if (cast->getCastKind() == clang::CK_NoOp && !type.isVolatileQualified()) {
+      return place(cast->getSubExpr());
+    }
+  }
+  if (const auto* called = dyn_cast<clang::CallExpr>(expr)) {
+    return pointee(call(*called, {.address = true}), type, where);
+  }
+  if (const auto* three = dyn_cast<clang::ConditionalOperator>(expr)) {
+    return pointee(choice(*three, /*of_addresses=*/true), type, where);
+  }
+  if (const auto* list = dyn_cast<clang::InitListExpr>(expr)) return place(list->getInit(0));
+  const auto* op = dyn_cast<clang::UnaryOperator>(expr);
+  if (op == nullptr || op->getOpcode() != clang::UO_Deref) refuse_expression(*expr);
+  return pointee(value(op->getSubExpr()), type, where);
+}
+
+Place Translator::named_place(const clang::ValueDecl& declaration, Where where) {
+  const Type type = declaration.getType();
+  if (const auto local = scope_.variables.find(&declaration); local != scope_.variables.end()) {
+    return {local->second.var, local->second.subscript, local->second.type, where};
+  }
+  if (const auto* constant = dyn_cast<clang::EnumConstantDecl>(&declaration)) {
+    return new_object(Fixed{folded(clang::APValue(constant->getInitVal()), type, where)}, type,
+                      where);
+  }
+  const auto* variable = dyn_cast<clang::VarDecl>(&declaration);
+  if (variable == nullptr) {
+    refuse("unsupported-construct", where,
+           fmt::format("'{}' cannot be used in this way", declaration.getNameAsString()));
+  }
+  const clang::APValue* known = known_value(*variable);
+  return known != nullptr ? new_object(Fixed{folded(*known, type, where)}, type, where)
+                          : outer_variable(*variable, where);
+}
+
+Place Translator::base_place(Place derived, const clang::CastExpr& cast) {
+  for (const clang::CXXBaseSpecifier* base : cast.path()) {
+    derived = member(derived, *base->getType()->getAsCXXRecordDecl());
+  }
+  return derived;
+}
+
+Place Translator::temporary(const clang::Expr& initializer, Type type) {
+  const Where where = initializer.getExprLoc();
+  if (!is_struct(type) && !type->isArrayType()) {
+    return new_scalar("value", plain(type), value(&initializer), where);
+  }
+  Place local = new_local("value", type, where);
+  initialize(local, &initializer);
+  return local;
+}
+
+Place Translator::member(const Place& whole, const clang::Decl& declaration) {
+  return part(whole, index_of_part(whole, declaration));
+}
+
+size_t Translator::index_of_part(const Place& whole, const clang::Decl& declaration) const {
+  const std::vector<Part> parts = parts_of(whole.type, whole.where);
+  const auto found = std::ranges::find(parts, &declaration, &Part::declaration);
+  if (found == parts.end()) {
+    refuse("unsupported-type", whole.where, "this member is internal to the standard library");
+  }
+  return static_cast<size_t>(found - parts.begin());
+}
+
+Place Translator::part(const Place& whole, size_t index) {
+  const Where where = whole.where;
+  const Part it = parts_of(whole.type, where).at(index);
+  const auto* field = llvm::dyn_cast_or_null<clang::FieldDecl>(it.declaration);
+  if (field != nullptr && field->isBitField()) {
+    refuse("unsupported-type", where, fmt::format("'{}' is a bit-field", it.name));
+  }
+  if (const auto* outer = object<Outer>(whole.var)) return outer_part(*outer, it, index, where);
+  if (const auto* fields = object<Fields>(whole.var); fields != nullptr && fields->parts[index]) {
+    const Place& held = *fields->parts[index];
+    return {held.var, held.subscript, held.type, where};
+  }
+  auto* records = object<Records>(whole.var);
+  const Type cell = context_.getBaseElementType(it.type);
+  if (records == nullptr || it.declaration == nullptr || cell->isReferenceType() ||
+      plain(cell)->isPointerType()) {
+    refuse("unsupported-type", where,
+           fmt::format("member '{}' of type '{}' is not supported in {}", it.name,
+                       it.type.getAsString(context_.getPrintingPolicy()),
+                       records == nullptr ? "a local struct" : "an array"),
+           "use flat arrays, and indices in place of pointers");
+  }
+  const ir::Var array = is_struct(cell) ? whole.var : view_of(*records, cell_of(cell, where));
+  const int64_t unit = unit_of(it.type);
+  if (it.offset % unit != 0 || unit_of(whole.type) % unit != 0) {
+    refuse("unsupported-type", where, fmt::format("'{}' is not aligned to its size", it.name),
+           "do not pack the struct");
+  }
+  return {array,
+          combine_offsets(BinaryOp::Add, scaled(whole.subscript, unit_of(whole.type) / unit),
+                          ir::constant(ir::index_type, it.offset / unit)),
+          it.type, where};
+}
+
+Place Translator::element(const Place& array, const ir::Expr& index) const {
+  const Type type = context_.getAsArrayType(array.type)->getElementType();
+  const std::optional<int64_t> known = ir::constant_value(index);
+  const ir::Expr cells = known && !type->isVariablyModifiedType()
+                             ? scaled(index, bytes_of(type) / unit_of(type))
+                             : in_cells(index, type, array.where);
+  const auto start = ir::constant_value(array.subscript);
+  const auto step = ir::constant_value(cells);
+  return {array.var,
+          start && step ? ir::constant(ir::index_type, *start + *step)
+                        : combine_offsets(BinaryOp::Add, array.subscript, cells),
+          type, array.where};
+}
+
+// The same place, whatever later happens to the variables that lead to it.
+Place Translator::pinned(const Place& place, std::string_view hint) {
+  if (!place.subscript) return place;
+  return pointee(builder_.snapshot(address_of(place), hint), place.type, place.where);
+}
+
+void Translator::check_access(const Place& place) const {
+  if (!place.subscript && place.type->isPointerType() && place.var.type.is_pointer()) return;
+  const ir::Scalar scalar =
+      place.subscript ? cell_of(place.type, place.where) : scalar_of(place.type, place.where);
+  if (scalar != place.var.type.scalar) {
+    refuse("pointer-use", place.where, "this access changes the type of the elements");
+  }
+}
+
+ir::Expr Translator::read(const Place& place) {
+  if (const auto* fixed = object<Fixed>(place.var)) return fixed->value;
+  if (const auto* outer = object<Outer>(place.var)) return read_outer(*outer, place.where);
+  if (const auto* cursor = object<Cursor>(place.var)) {
+    if (!cursor->array) {
+      refuse("pointer-use", place.where, "the array that this points into is not yet known here");
+    }
+    if (cursor->is_single) return ir::address(*cursor->array, {});
+    return ir::address(*cursor->array, {scaled(cursor->position, stride_of(place.type))});
+  }
+  check_access(place);
+  if (!place.subscript) return place.var;
+  const ir::Expr cell = ir::load(place.var, {place.subscript}, locate_(place.where));
+  return place.type->isFloat16Type() ? from_half(cell) : cell;
+}
+
+void Translator::write(const Place& place, const ir::Expr& value) {
+  count_operation(place.where);
+  if (auto* cursor = object<Cursor>(place.var)) {
+    point(*cursor, place, value);
+    return;
+  }
+  const auto* fixed = object<Fixed>(place.var);
+  const auto* outer = object<Outer>(place.var);
+  const bool is_unheld = place.type->isPointerType() &&
+                         (facts_.compares_pointers || is_struct(element_of(place.type)) ||
+                          place.type->isVoidPointerType());
+  if (fixed != nullptr || (outer != nullptr && is_unheld)) {
+    const clang::VarDecl* variable = fixed != nullptr ? fixed->variable : outer->root;
+    if (variable != nullptr && facts_.moved.insert(variable).second) throw Restart{};
+    refuse("pointer-use", place.where, "this pointer cannot be changed here", "use a subscript");
+  }
+  if (outer != nullptr) {
+    write(storage_of(*outer, place.where), value);
+    return;
+  }
+  check_access(place);
+  if (!place.subscript) {
+    builder_.add(
+        ir::Assign{place.var, storable(place.var.type, rounded(place.type, value), place.where)});
+    return;
+  }
+  if (place.var.type.read_only) {
+    refuse("pointer-use", place.where,
+           "this writes through a pointer that was const, or to an array passed by value",
+           "remove 'const' from the pointer's declaration");
+  }
+  builder_.add(ir::Store{place.var,
+                         {place.subscript},
+                         place.type->isFloat16Type()
+                             ? to_half(value)
+                             : storable(place.var.type.element(), value, place.where)});
+}
+
+}  // namespace heddle::frontend

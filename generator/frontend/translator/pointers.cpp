@@ -1,0 +1,144 @@
+// Casting, moving, comparing and following pointers.
+#include <algorithm>
+#include <utility>
+
+#include "generator/frontend/translator/operations.h"
+#include "generator/frontend/translator/translator.h"
+
+namespace heddle::frontend {
+namespace {
+
+using ir::BinaryOp;
+
+}  // namespace
+
+ir::Expr Translator::pointer_cast(const clang::CastExpr& cast) {
+  const Where where = cast.getExprLoc();
+  ir::Expr pointer = value(cast.getSubExpr());
+  if (!pointer.type().is_pointer() || !cast.getType()->isPointerType()) refuse_expression(cast);
+  if (is_null(pointer)) return pointer;
+  const Type from = element_of(cast.getSubExpr()->getType());
+  const Type to = element_of(cast.getType());
+  if (!points_to_object(pointer)) {
+    if (to->isVoidType() || (!is_struct(to) && cell_of(to, where) == pointer.type().scalar)) {
+      return pointer;
+    }
+  } else {
+    // While a pointer to an object is a void*, its handle notes the type that it had.
+    ir::Address address = *pointer.as<ir::Address>();
+    const Outer* outer = object<Outer>(address.array);
+    if (outer != nullptr && outer->type->isVoidType()) {
+      return to->isVoidType() ? pointer : retyped(*outer, cast.getType(), where);
+    }
+    const auto note = [](Type it) {
+      return it.getCanonicalType().getUnqualifiedType().getAsString();
+    };
+    const std::string had = from->isVoidType() ? address.array.type.record : note(from);
+    if (to->isVoidType() || had == note(to)) {
+      address.array.type.record = to->isVoidType() ? had : "";
+      return ir::address(address.array, address.subscripts);
+    }
+  }
+  refuse("pointer-use", where, "this cast changes the type of the elements",
+         "declare the pointer with the type that it is accessed as");
+}
+
+Place Translator::pointee(const ir::Expr& pointer, Type type, Where where) {
+  if (is_null(pointer)) refuse("pointer-use", where, "this pointer is null");
+  if (type.isVolatileQualified()) scalar_of(type, where);
+  if (const auto* address = pointer.as<ir::Address>()) {
+    const bool is_variable = address->subscripts.empty();
+    return {address->array, is_variable ? ir::Expr() : address->subscripts[0], plain(type), where};
+  }
+  const ir::Expr named =
+      pointer.as<ir::Var>() != nullptr ? pointer : builder_.snapshot(pointer, "pointer");
+  return {*named.as<ir::Var>(), ir::constant(ir::index_type, 0), plain(type), where};
+}
+
+ir::Expr Translator::address_of(const Place& place) {
+  if (!place.subscript) return ir::address(place.var, {});
+  if (place.var.type.is_pointer() && ir::constant_value(place.subscript) == 0) return place.var;
+  return ir::address(place.var, {place.subscript});
+}
+
+// `pointer` moved by `count` of the `type` that it points to.
+ir::Expr Translator::moved(const ir::Expr& pointer, BinaryOp op, const ir::Expr& count, Type type,
+                           Where where) {
+  if (ir::constant_value(count) == 0) return pointer;
+  Place cell = pointee(pointer, type, where);
+  const Outer* outer = object<Outer>(cell.var);
+  if (outer != nullptr && facts_.indexed.insert({outer->root, outer->pointer}).second) {
+    throw Restart{};
+  }
+  if (!cell.subscript) {
+    refuse("pointer-use", where, "a pointer to a single variable cannot be moved");
+  }
+  if (const Type it = context_.getBaseElementType(type); !is_struct(it)) cell_of(it, where);
+  const ir::Expr cells = in_cells(convert(ir::index_type, count), type, where);
+  cell.subscript = combine_offsets(op, cell.subscript, cells);
+  return address_of(cell);
+}
+
+// Compares or subtracts two pointers of `type`.
+ir::Expr Translator::relate_pointers(BinaryOp op, const ir::Expr& left, const ir::Expr& right,
+                                     Type type, Where where) {
+  if ((op == BinaryOp::Equal || op == BinaryOp::NotEqual) && (is_null(left) || is_null(right))) {
+    const ir::Expr test = is_set(is_null(left) ? right : left);
+    return op == BinaryOp::NotEqual ? test : logical_not(test);
+  }
+  if (!points_to_object(left) && !std::exchange(facts_.compares_pointers, true)) throw Restart{};
+  cursor_tested_ = true;
+  const Type target = type->getPointeeType();
+  const Place first = pointee(left, target, where);
+  const Place second = pointee(right, target, where);
+  if (first.var != second.var || !first.subscript || !second.subscript || target->isVoidType()) {
+    refuse("pointer-use", where,
+           "pointers can be compared or subtracted only if both are known to be in one array",
+           "count with an index");
+  }
+  const auto from = exactly_divided(first.subscript, stride_of(type));
+  const auto to = exactly_divided(second.subscript, stride_of(type));
+  if (from && to && !target->isArrayType()) return ir::binary(op, *from, *to);
+  ir::Expr result = ir::binary(op, first.subscript, second.subscript);
+  if (op != BinaryOp::Sub) return result;
+  return result / in_cells(ir::constant(ir::index_type, 1), target, where);
+}
+
+ir::Expr Translator::is_set(const ir::Expr& pointer) {
+  cursor_tested_ = true;
+  const auto* address = pointer.as<ir::Address>();
+  if (address == nullptr || (address->array.type.is_pointer() && !points_to_object(pointer))) {
+    return truth_of(pointer);
+  }
+  if (const auto* outer = object<Outer>(address->array)) return outer_is_set(*outer);
+  auto* records = object<Records>(address->array);
+  if (records == nullptr || !records->origin) return ir::constant(ir::bool_type, 1);
+  return truth_of(view_of(*records, ir::Scalar::U8));
+}
+
+void Translator::point(Cursor& cursor, const Place& place, const ir::Expr& pointer) {
+  if (is_null(pointer)) {
+    cursor_cleared_ = place.where;
+    return;
+  }
+  const Place target = pointee(pointer, place.type->getPointeeType(), place.where);
+  const auto position =
+      target.subscript ? exactly_divided(target.subscript, stride_of(place.type)) : ir::Expr();
+  const auto is_target = [&](const Input& input) { return input.parameter.var == target.var; };
+  if (!position || cursor.array.value_or(target.var) != target.var ||
+      (target.var.type.is_pointer() && std::ranges::none_of(inputs_, is_target))) {
+    refuse("pointer-use", place.where, "this pointer must keep to the elements of one array",
+           "use a subscript, and a separate pointer for each array");
+  }
+  cursor.array = target.var;
+  cursor.is_single = !target.subscript;
+  if (target.subscript) builder_.add(ir::Assign{cursor.position, *position});
+}
+
+// How far the subscript goes from one struct to the next. For scalars it is 1.
+int64_t Translator::stride_of(Type pointer) const {
+  const Type target = element_of(pointer);
+  return is_struct(target) && !target->isIncompleteType() ? bytes_of(target) / unit_of(target) : 1;
+}
+
+}  // namespace heddle::frontend

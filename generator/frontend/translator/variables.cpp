@@ -1,0 +1,177 @@
+// The declaration of local variables.
+#include <clang/AST/Attr.h>
+#include <clang/AST/ExprCXX.h>
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "generator/frontend/translator/operations.h"
+#include "generator/frontend/translator/translator.h"
+
+namespace heddle::frontend {
+namespace {
+
+using llvm::dyn_cast;
+
+constexpr int64_t most_local_array_bytes = 32768;
+
+// C takes an extent such as a `const int` for a variable one, though its value is known.
+clang::QualType with_known_extents(clang::QualType type, const clang::ASTContext& context) {
+  const clang::ArrayType* array = context.getAsArrayType(type);
+  if (array == nullptr || !type->isVariablyModifiedType()) return type;
+  clang::Expr::EvalResult extent;
+  if (const auto* fixed = dyn_cast<clang::ConstantArrayType>(array)) {
+    extent.Val = clang::APValue(llvm::APSInt(fixed->getSize()));
+  } else if (const auto* variable = dyn_cast<clang::VariableArrayType>(array);
+             variable == nullptr || !variable->getSizeExpr()->EvaluateAsInt(extent, context)) {
+    return type;
+  }
+  const clang::QualType element = with_known_extents(array->getElementType(), context);
+  if (element->isVariablyModifiedType() || extent.Val.getInt().isNegative()) return type;
+  return context.getConstantArrayType(element, extent.Val.getInt(), nullptr,
+                                      clang::ArraySizeModifier::Normal, 0);
+}
+
+}  // namespace
+
+void Translator::declare(const clang::Decl& declaration) {
+  if (const auto* alias = dyn_cast<clang::TypedefNameDecl>(&declaration)) {
+    fix_extents(alias->getUnderlyingType());
+  }
+  const auto* variable = dyn_cast<clang::VarDecl>(&declaration);
+  if (variable == nullptr || variable->hasExternalStorage()) return;
+  // Steps and extents are worth knowing as numbers. Other constants keep their names.
+  const bool is_folded = variable->isStaticLocal() ||
+                         (variable->getType()->isIntegerType() && variable->hasInit() &&
+                          !variable->hasAttrs() && !variable->getInit()->HasSideEffects(context_));
+  if (is_folded && known_value(*variable) != nullptr) return;
+  const Where where = variable->getLocation();
+  const Type type = variable->getType();
+  const std::string name = name_of(*variable);
+  const clang::Expr* initializer = variable->getInit();
+  builder_.move_to(locate_(where));
+  if (variable->isStaticLocal() &&
+      (!variable->getType().isConstantStorage(context_, /*ExcludeCtor=*/true,
+                                              /*ExcludeDtor=*/false) ||
+       initializer == nullptr || type->isReferenceType() ||
+       !initializer->isConstantInitializer(context_, /*ForRef=*/false))) {
+    refuse("static-local", where,
+           fmt::format("static variable '{}' keeps its value between calls", name),
+           "keep it in the caller, and pass a pointer to it");
+  }
+  if (variable->hasAttr<clang::CleanupAttr>()) {
+    refuse("unsupported-construct", where, "'cleanup' is not supported");
+  }
+  if (type->isReferenceType()) {
+    scope_.variables[variable] = pinned(place(initializer), name);
+  } else if (type->isArrayType() || is_struct(type)) {
+    const Place local = scope_.variables[variable] =
+        new_local(name, with_known_extents(type, context_), where);
+    fix_extents(type);
+    if (initializer != nullptr) initialize(local, initializer);
+  } else {
+    // What an initializer calls explains more than the type that it returns.
+    fix_extents(type);
+    if (!plain(type)->isPointerType()) type_of(type, where);
+    define(*variable, initializer != nullptr ? value(initializer) : ir::Expr());
+  }
+  if (const auto* decomposition = dyn_cast<clang::DecompositionDecl>(variable)) {
+    for (const clang::BindingDecl* binding : decomposition->bindings()) {
+      if (binding->getHoldingVar() != nullptr) declare(*binding->getHoldingVar());
+      scope_.variables[binding] = place(binding->getBinding());
+    }
+  }
+}
+
+void Translator::define(const clang::VarDecl& variable, const ir::Expr& value) {
+  scope_.variables[&variable] = new_scalar(name_of(variable), plain(variable.getType()), value,
+                                           variable.getLocation(), &variable);
+}
+
+Place Translator::new_object(Object object, Type type, Where where) {
+  count_operation(where);
+  const int index = static_cast<int>(objects_.size());
+  objects_.push_back(std::move(object));
+  return {{fmt::format("object.#{}", index), {ir::Scalar::Void, ir::Form::Record, index}},
+          {},
+          type,
+          where};
+}
+
+// A scalar or a pointer. Without a value it starts undefined.
+Place Translator::new_scalar(const std::string& name, Type type, const ir::Expr& value, Where where,
+                             const clang::VarDecl* variable) {
+  if (type.isVolatileQualified()) scalar_of(type, where);
+  if (type->isPointerType()) {
+    const bool needs_cursor = facts_.compares_pointers || is_struct(element_of(type));
+    const auto* address = value.as<ir::Address>();
+    const bool is_local = address != nullptr && !address->array.type.is_pointer();
+    if (value && !facts_.moved.contains(variable) &&
+        (needs_cursor || is_local || points_to_object(value) || type->isVoidPointerType())) {
+      return new_object(Fixed{builder_.snapshot(value, name), variable}, type, where);
+    }
+    if (needs_cursor) {
+      const ir::Var position = builder_.fresh(name, ir::index_type);
+      builder_.add(ir::Declare{position, {}});
+      Place cursor = new_object(Cursor{position}, type, where);
+      if (value) write(cursor, value);
+      return cursor;
+    }
+  }
+  count_operation(where);
+  ir::Type held = type_of(type, where);
+  if (held.is_pointer() && value) held.read_only |= value.type().read_only;
+  const ir::Var var = builder_.fresh(name, held);
+  builder_.add(ir::Declare{var, value ? storable(held, rounded(type, value), where) : value});
+  return {var, {}, type, where};
+}
+
+Place Translator::new_local(const std::string& name, Type type, Where where) {
+  type = plain(type);
+  if (type.isDestructedType() != Type::DK_none) {
+    refuse("unsupported-type", where,
+           fmt::format("an object of type '{}' has a destructor to run",
+                       type.getAsString(context_.getPrintingPolicy())),
+           "create it in the caller, and pass it by reference");
+  }
+  if (type->isArrayType()) return new_array(name, type, where);
+  if (!is_struct(type)) return new_scalar(name, type, {}, where);
+  Fields fields;
+  for (const Part& it : parts_of(type, where)) {
+    std::optional<Place>& held = fields.parts.emplace_back();
+    const auto* field = llvm::dyn_cast_or_null<clang::FieldDecl>(it.declaration);
+    if (it.type->isReferenceType() || (field != nullptr && field->isBitField())) continue;
+    try {
+      held = new_local(it.name.empty() ? name : name + "_" + it.name, it.type, where);
+    } catch (const Refusal&) {
+      continue;  // The part is refused only if it is used.
+    }
+  }
+  return new_object(std::move(fields), type, where);
+}
+
+Place Translator::new_array(const std::string& name, Type type, Where where) {
+  if (type->isVariablyModifiedType()) {
+    refuse("local-array", where, "a local array must have a constant size",
+           "pass it in as a parameter");
+  }
+  const int64_t bytes = bytes_of(type);
+  if (bytes == 0 || bytes > most_local_array_bytes) {
+    refuse("local-array", where,
+           fmt::format("a local array must take from 1 to {} bytes, and '{}' takes {}",
+                       most_local_array_bytes, name, bytes),
+           "pass it in as a parameter");
+  }
+  Records records{name};
+  visit_scalars(type, where, [&](Type scalar, int64_t /*count*/) {
+    const ir::Type cells = ir::array_of(cell_of(scalar, where), 1);
+    if (records.views.contains(cells.scalar)) return;
+    const ir::Var& view = records.views[cells.scalar] = builder_.fresh(name, cells);
+    builder_.add(ir::Allocate{view, {ir::constant(ir::int_type, bytes / cells.element_bytes())}});
+  });
+  const ir::Var array = is_struct(element_of(type)) ? new_object(records, type, where).var
+                                                    : records.views.begin()->second;
+  return {array, ir::constant(ir::index_type, 0), type, where};
+}
+
+}  // namespace heddle::frontend
