@@ -43,8 +43,8 @@ __device__ void copy_async(T* to, const T* from) {
 }
 
 // The same, for a cell that may not exist.
-template <typename T>
-__device__ void copy_async_or_fill(T* to, bool exists, const T* from, T fill) {
+template <typename T, typename Fill>
+__device__ void copy_async_or_fill(T* to, bool exists, const T* from, Fill fill) {
   if (exists) return copy_async(to, from);
   *to = fill;
 }

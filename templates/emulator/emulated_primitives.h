@@ -24,8 +24,8 @@ void copy_async(T* to, const T* from) {
   ::heddle_emulator::start_copy(to, from, sizeof(T));
 }
 
-template <typename T>
-void copy_async_or_fill(T* to, bool exists, const T* from, T fill) {
+template <typename T, typename Fill>
+void copy_async_or_fill(T* to, bool exists, const T* from, Fill fill) {
   copy_async(to, exists ? from : nullptr);
   if (!exists) *to = fill;
 }

@@ -1,6 +1,8 @@
 // Checks a launch against the hardware's limits, and runs its blocks in a scrambled order.
 #include <algorithm>
+#include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <numeric>
 
 #include "block.h"
@@ -60,6 +62,12 @@ void check_limits(const Kernel& kernel, const Configuration& launch) {
   }
 }
 
+void trace_launch(const Kernel& kernel) {
+  static const char* const wish = std::getenv("HEDDLE_TRACE");
+  if (wish != nullptr && std::strcmp(wish, "2") == 0)
+    std::fprintf(stderr, "heddle: trace: launches %s\n", kernel.name);
+}
+
 Random& order_generator() {
   static Random random = [] {
     const char* seed = std::getenv("HEDDLE_EMULATOR_SEED");
@@ -100,6 +108,7 @@ void run_blocks(ThreadBody body) {
 }  // namespace
 
 void run_grid(const Kernel& kernel, ThreadBody body) {
+  trace_launch(kernel);
   check_limits(kernel, pushed);
   const std::lock_guard<std::mutex> lock(device_mutex());
   if (status_of_call(cudaErrorLaunchFailure) != cudaSuccess) return;

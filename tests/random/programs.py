@@ -1,0 +1,93 @@
+"""Builds and runs a program of nests, or exports it for a machine with a GPU."""
+
+import os
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from nest import Nest
+from outcome import Failure, Tally, first_error
+from sources import FILES, HERE, TRAPS, write_program
+
+TIME_LIMIT_S = 900
+Failures = dict[int, Failure]  # By the nest's place in its program.
+
+
+@dataclass(frozen=True)
+class Setup:
+    heddle: Path
+    arch: str  # Or "cpu".
+    is_strict: bool
+
+    def options(self) -> list[str]:
+        machine = ["--target", "cpu"] if self.arch == "cpu" else ["--arch", self.arch]
+        return machine + ["--strict-fp"] * self.is_strict
+
+
+def execute(command: Sequence[str | Path], folder: Path) -> subprocess.CompletedProcess[str]:
+    environment = {"CXX": str(HERE / "quick-c++"), **os.environ, "CC": "gcc", "HEDDLE_TRACE": "2"}
+    if "cpu" in command:  # OpenMP is gcc's, and vectorized code is what users run.
+        environment["CXX"] = os.environ.get("CXX", "g++")
+    try:
+        return subprocess.run(
+            command,
+            cwd=folder,
+            env=environment,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=TIME_LIMIT_S,
+        )
+    except subprocess.TimeoutExpired:
+        return subprocess.CompletedProcess(command, 1, "", f"error: over {TIME_LIMIT_S} s")
+
+
+def run_heddle(
+    nests: Sequence[Nest], setup: Setup, options: Sequence[str | Path], tally: Tally
+) -> Failures | str:
+    """The failures of single nests, or else why the whole program did not run."""
+    flags = [*TRAPS, *["-DHAS_DEVICE"] * (setup.arch != "cpu")]
+    flags += ["-DIS_EMULATED"] * ("--emulate" in options)
+    with tempfile.TemporaryDirectory(prefix="heddle-random-") as name:
+        folder = Path(name)
+        write_program(folder, nests, setup.is_strict)
+        command = [setup.heddle, "run", *FILES, *setup.options(), *options, "--", *flags]
+        done = execute(command, folder)
+        source = (folder / "nests.c").read_text()
+    if done.returncode != 0:
+        return first_error(done.stderr) or f"status {done.returncode}"
+    tally.count_passes(done.stderr)
+    tally.count_remarks(done.stderr, source)
+    tally.count_kernels(done.stderr)
+    return tally.count_verdicts(done.stdout, done.stderr)
+
+
+def run_nests(nests: Sequence[Nest], setup: Setup, tally: Tally) -> Failures:
+    """A program that cannot be built is halved, until the nests to blame stand alone."""
+    options = ["--remarks", "--dump-after", "all", *["--emulate"] * (setup.arch != "cpu")]
+    result = run_heddle(nests, setup, options, tally)
+    if not isinstance(result, str):
+        return result
+    if len(nests) == 1:
+        return {0: Failure("unbuilt", 0, result)}
+    half = len(nests) // 2
+    first, second = run_nests(nests[:half], setup, tally), run_nests(nests[half:], setup, tally)
+    return first | {half + at: it for at, it in second.items()}
+
+
+def export_nests(nests: Sequence[Nest], setup: Setup, folder: Path, tally: Tally) -> Failures:
+    options: list[str | Path] = ["--remarks", "--dump-after", "all", "--export", folder]
+    result = run_heddle(nests, setup, options, tally)
+    return {0: Failure("unbuilt", 0, result)} if isinstance(result, str) else result
+
+
+def run_exported(folder: Path, tally: Tally) -> Failures:
+    environment = {**os.environ, "CC": "gcc"}
+    built = subprocess.run(["make", "-C", folder], capture_output=True, text=True, env=environment)
+    if built.returncode != 0:
+        return {0: Failure("unbuilt", 0, first_error(built.stderr))}
+    done = execute([folder / "program"], folder)
+    failures = tally.count_verdicts(done.stdout, done.stderr)
+    return failures if done.returncode == 0 else {0: Failure("crash", 0, first_error(done.stderr))}
