@@ -13,6 +13,7 @@
 #include "generator/lower/pad_shared.h"
 #include "generator/lower/pipeline_copies.h"
 #include "generator/lower/slice_grids.h"
+#include "generator/lower/stage_recurrences.h"
 #include "generator/lower/stage_rows.h"
 #include "generator/lower/stride_sweeps.h"
 #include "generator/lower/tile_stencils.h"
@@ -79,6 +80,7 @@ constexpr auto gpu_passes = std::to_array<Pass>({
     {"configure-launch", configure_launch},
     // One of these lowers each kernel, as its root operation decides.
     {"stage-rows", stage_rows},
+    {"stage-recurrences", stage_recurrences},
     {"hold-rows", hold_rows},
     {"stride-sweeps", stride_sweeps},
     {"lower-reductions", lower_reductions},

@@ -201,8 +201,9 @@ class LoopCounter {
 
 Program count_loops(Program program, const PassContext& context) {
   Names names(program.host);
-  program.host.body = rewrite_stmts(program.host.body,
-                                    [&](const Stmt& stmt) { return with_test_first(stmt, names); });
+  program.host.body = rewrite_stmts(program.host.body, [&](const Stmt& stmt) {
+    return with_test_first(with_break_in_test(stmt), names);
+  });
   Function function = with_unique_names(std::move(program.host));
   function.body = LoopCounter(function, context.assume_no_overlap).convert(function.body);
   program.host = with_unique_names(std::move(function));

@@ -117,6 +117,8 @@ Cases meaning_of(const Expr& node) {
   if (!it || node.type() != index_type) return always();
   constexpr int most_bits = 30;
   const auto right = constant_value(it->right);
+  if (!right && it->op == BinaryOp::Mul && !constant_value(it->left))
+    return {{-1 - Polynomial(it->left)}, {-1 - Polynomial(it->right)}, {Polynomial(node)}};
   if (!right)
     return it->op == BinaryOp::Div || it->op == BinaryOp::Mod ? meaning_of_quotient(*it) : always();
   if (it->op == BinaryOp::ShiftRight && *right >= 0 && *right < most_bits)

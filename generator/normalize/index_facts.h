@@ -28,14 +28,16 @@ class IndexFacts {
   bool rule_out(const ir::Expr& condition) const;
   bool prove(const ir::Expr& condition) const;
 
-  // An integer as a signed index, without the choices that the facts decide.
+  // An integer as a signed index, as far as that keeps its value.
+  ir::Expr as_signed(const ir::Expr& expr) const;
+
+  // The same, without the choices that the facts decide.
   ir::Expr plain(const ir::Expr& value) const;
 
   // With variables replaced by their values.
   ir::Expr written_out(const ir::Expr& expr) const { return substitute(expr, values_); }
 
  private:
-  ir::Expr as_signed(const ir::Expr& expr) const;
   ir::Expr as_signed(const ir::Expr& expr, const ir::Binary& it) const;
   ir::Expr decided(const ir::Expr& expr) const;
   bool is_nonnegative(const ir::Expr& value) const;

@@ -119,6 +119,21 @@ bool are_alike(const Block& one, const Block& other) {
          are_same(with_numbered_names(one), with_numbered_names(other));
 }
 
+Block without_temporaries(const Block& block, bool apart) {
+  VarSet changed = stored_arrays(block);
+  const bool may_change_loads = !apart && !changed.empty();
+  changed.merge(assigned_vars(block));
+  Substitution values;
+  visit_stmts(block, [&](const Stmt& stmt) {
+    const auto* it = stmt.as<Declare>();
+    if (!it || !it->value || changed.contains(it->var.name) || uses_any(it->value, changed)) return;
+    // Values that build on one another could double in size with each.
+    if (substitute(it->value, values) != it->value) return;
+    if (!may_change_loads || !contains_expr<Load>(it->value)) values[it->var.name] = it->value;
+  });
+  return simplify(substitute(block, values));
+}
+
 Block multiplied_out(const Block& block, const Var& var) {
   return rewrite_exprs(without_formulas(block, var), [&](const Expr& node) {
     const auto* it = node.as<Binary>();

@@ -12,6 +12,10 @@ namespace heddle {
 bool are_alike(const ir::Expr& one, const ir::Expr& other);
 bool are_alike(const ir::Block& one, const ir::Block& other);
 
+// With variables replaced by their values, where the block changes nothing that those read. Unless
+// arrays are `apart`, a store through any pointer may change a load.
+ir::Block without_temporaries(const ir::Block& block, bool apart);
+
 // With every index that depends on `var` multiplied out, so that what cancels is gone.
 ir::Block multiplied_out(const ir::Block& block, const ir::Var& var);
 

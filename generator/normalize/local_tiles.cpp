@@ -177,15 +177,17 @@ struct Packing {
   Store store;
 };
 
-std::optional<Packing> packing_by(const Stmt& stmt, IndexFacts facts) {
+std::optional<Packing> packing_by(const Stmt& stmt, const Var& buffer, const IndexFacts& facts) {
   Packing packing;
-  const Stmt* inner = &stmt;
-  for (; inner->as<ForLoop>() && inner->as<ForLoop>()->body.size() == 1;
-       inner = &inner->as<ForLoop>()->body.front()) {
-    packing.loops.push_back(*inner->as<ForLoop>());
+  Block inner = {stmt};
+  while (inner.size() == 1 && inner.front().as<ForLoop>()) {
+    packing.loops.push_back(*inner.front().as<ForLoop>());
+    inner = packing.loops.back().body;
   }
-  const auto* store = inner->as<Store>();
-  if (!store || store->array.type.is_pointer() || store->subscripts.size() != 1) return {};
+  if (!std::ranges::all_of(inner, [](const Stmt& it) { return it.as<Store>(); })) return {};
+  std::erase_if(inner, [&](const Stmt& it) { return it.as<Store>()->array != buffer; });
+  const auto* store = inner.size() == 1 ? inner.front().as<Store>() : nullptr;
+  if (!store || buffer.type.is_pointer() || store->subscripts.size() != 1) return {};
   if (packing.loops.empty() || !contains_expr<Load>(store->value)) return {};
   packing.store = *store;
   packing.origin = Polynomial(store->subscripts.front());
@@ -229,24 +231,23 @@ Block unpacked(Block block, IndexFacts facts, const VarSet& changed) {
   for (size_t at = 0; at < block.size(); ++at) {
     const Stmt stmt = block[at];
     facts.learn_from(stmt);
-    const auto packing = packing_by(stmt, facts);
-    if (!packing) {
-      block[at] = map_bodies(stmt, [&](const Block& body) {
-        const auto* loop = stmt.as<ForLoop>();
-        return unpacked(body, loop ? facts.inside(*loop) : facts, changed);
-      });
-      continue;
-    }
-    const Var& buffer = packing->store.array;
+    block[at] = map_bodies(stmt, [&](const Block& body) {
+      const auto* loop = stmt.as<ForLoop>();
+      return unpacked(body, loop ? facts.inside(*loop) : facts, changed);
+    });
     const auto next = block.begin() + static_cast<ptrdiff_t>(at) + 1;
-    const Block later(next, block.end());
-    if (uses_any(packing->store.value, changed) || stored_arrays(later).contains(buffer.name))
-      continue;
-    const auto read = [&](const Expr& subscript, const IndexFacts& there) {
-      const Expr value = packed_value(*packing, subscript, there);
-      return value ? value : load(buffer, {subscript});
-    };
-    std::ranges::copy(map_cells(later, buffer, facts, read), next);
+    for (const auto& entry : stored_arrays({stmt})) {
+      const Var& buffer = entry.second;
+      const auto packing = packing_by(stmt, buffer, facts);
+      const Block later(next, block.end());
+      if (!packing || uses_any(packing->store.value, changed)) continue;
+      if (stored_arrays(later).contains(buffer.name)) continue;
+      const auto read = [&](const Expr& subscript, const IndexFacts& there) {
+        const Expr value = packed_value(*packing, subscript, there);
+        return value ? value : load(buffer, {subscript});
+      };
+      std::ranges::copy(map_cells(later, buffer, facts, read), next);
+    }
   }
   return block;
 }

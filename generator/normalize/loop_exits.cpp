@@ -102,6 +102,27 @@ Block with_test_first(const Stmt& stmt, Names& names) {
            stmt.location())};
 }
 
+Stmt with_break_in_test(const Stmt& stmt) {
+  const auto* loop = stmt.as<While>();
+  if (!loop || loop->body.empty() || evaluate(loop->condition)) return stmt;
+  const auto* branch = loop->body.front().as<IfThenElse>();
+  if (!branch || !condition_to_stay(loop->body.front()) || branch->then_body.empty()) return stmt;
+  const auto* test = branch->condition.as<Binary>();
+  if (!test || test->op < BinaryOp::Less || test->op > BinaryOp::GreaterEqual ||
+      !test->left.type().is_integer() || contains_expr<Load>(branch->condition)) {
+    return stmt;
+  }
+  const BinaryOp opposite = test->op == BinaryOp::Less        ? BinaryOp::GreaterEqual
+                            : test->op == BinaryOp::LessEqual ? BinaryOp::Greater
+                            : test->op == BinaryOp::Greater   ? BinaryOp::LessEqual
+                                                              : BinaryOp::Less;
+  return make(While{all_of({loop->condition, binary(opposite, test->left, test->right)}),
+                    {loop->body.begin() + 1, loop->body.end()},
+                    loop->next,
+                    loop->is_promised},
+              stmt.location());
+}
+
 RotatedLoop rotate_test(const While& loop) {
   constexpr size_t most_effects = 4;  // Each one can double the size of the condition.
   if (evaluate(loop.condition) != 1) return {loop};

@@ -20,6 +20,10 @@ ir::Block nest_continues(const ir::Block& body);
 // Any other statement is returned as it is.
 ir::Block with_test_first(const ir::Stmt& stmt, ir::Names& names);
 
+// `while a { if b { break } body }` becomes `while a && !b { body }`, where b orders integers and
+// reads no memory. Any other statement is returned as it is.
+ir::Stmt with_break_in_test(const ir::Stmt& stmt);
+
 struct RotatedLoop {
   ir::While loop;
   ir::Block after;

@@ -127,9 +127,9 @@ ForLoop trimmed(ForLoop loop, const IndexFacts& facts) {
   return loop;
 }
 
-std::optional<ForLoop> joined(const ForLoop& first, const ForLoop& second,
-                              const IndexFacts& facts) {
-  if (first.body.size() != second.body.size() || exits_early(first.body)) return {};
+std::optional<ForLoop> joined(const ForLoop& first, const ForLoop& second, const IndexFacts& facts,
+                              Restoration& restoration) {
+  if (exits_early(first.body) || contains_stmt<Evaluate>(first.body)) return {};
   const auto lead = lead_of(first, second);
   if (!lead || !facts.is_fixed(lead->to_expr())) return {};
   // The remainder mostly counts as the plain loop would, unless it counts its trips.
@@ -137,7 +137,12 @@ std::optional<ForLoop> joined(const ForLoop& first, const ForLoop& second,
   const Polynomial shift = counts_trips ? 0 : 0 - *lead;
   ForLoop whole = shifted(first, first.counter, shift);
   const ForLoop rest = shifted(second, first.counter, shift + *lead);
-  if (!are_alike(whole.body, rest.body)) return {};
+  const bool is_same = are_alike(whole.body, rest.body);
+  const bool apart = restoration.is_guarded;
+  if (!is_same &&
+      !are_alike(without_temporaries(whole.body, apart), without_temporaries(rest.body, apart))) {
+    return {};
+  }
 
   const Var& counter = whole.counter;
   const Expr in_either = binary(BinaryOp::Or, is_within(counter, whole.begin, whole.end),
@@ -148,8 +153,9 @@ std::optional<ForLoop> joined(const ForLoop& first, const ForLoop& second,
   }
   for (const Expr& end : {facts.plain(rest.end), maximum(whole.end, rest.end)}) {
     for (const Expr& begin : {whole.begin, minimum(whole.begin, rest.begin)}) {
-      if (facts.rule_out(differ(in_either, is_within(counter, begin, end))))
-        return ForLoop{counter, begin, end, whole.body};
+      if (!facts.rule_out(differ(in_either, is_within(counter, begin, end)))) continue;
+      restoration.needs_apart |= !is_same;
+      return ForLoop{counter, begin, end, whole.body};
     }
   }
   return {};

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "generator/normalize/index_facts.h"
+#include "generator/normalize/restoration.h"
 
 namespace heddle {
 
@@ -16,6 +17,6 @@ ir::ForLoop trimmed(ir::ForLoop loop, const IndexFacts& facts);
 //
 //   for i in 0 .. n / 4 * 4: body; for i in n / 4 * 4 .. n: body     =>     for i in 0 .. n: body
 std::optional<ir::ForLoop> joined(const ir::ForLoop& first, const ir::ForLoop& second,
-                                  const IndexFacts& facts);
+                                  const IndexFacts& facts, Restoration& restoration);
 
 }  // namespace heddle

@@ -18,23 +18,30 @@ using namespace ir;
 // Among constant bounds, a shorter loop walks a record's fields rather than a tile.
 constexpr int64_t least_constant_tile = 8;
 
+Expr with_choice(const Expr& expr, const Expr& choice, const Expr& value) {
+  if (expr == choice) return value;
+  return map_operands(expr, [&](const Expr& it) { return with_choice(it, choice, value); });
+}
+
 // The values that a bound chooses between.
-std::vector<Polynomial> options_of(const Polynomial& bound) {
-  for (const auto& term : bound.terms()) {
-    if (term.factors.size() != 1) continue;
-    const auto* extreme = term.factors.front().as<Binary>();
-    const auto* choice = term.factors.front().as<Select>();
-    if (!choice && !(extreme && (extreme->op == BinaryOp::Min || extreme->op == BinaryOp::Max)))
-      continue;
-    const auto options_with = [&](const Expr& value) {
-      return options_of(bound - Polynomial(term) + Polynomial(value) * term.coefficient);
-    };
-    std::vector<Polynomial> options = options_with(choice ? choice->if_true : extreme->left);
-    for (const Polynomial& it : options_with(choice ? choice->if_false : extreme->right))
+std::vector<Polynomial> options_of(const Expr& bound) {
+  constexpr size_t most_options = 16;
+  Expr choice;
+  visit_exprs(bound, [&](const Expr& node) {
+    const auto* it = node.as<Binary>();
+    const bool chooses =
+        node.as<Select>() || (it && (it->op == BinaryOp::Min || it->op == BinaryOp::Max));
+    if (!choice && chooses && node.type() == index_type) choice = node;
+  });
+  if (!choice) return {Polynomial(collect_terms(collect_terms(bound)))};
+  std::vector<Polynomial> options;
+  const std::vector<Expr> operands = operands_of(choice);
+  for (const Expr& value : {operands.end()[-2], operands.back()}) {
+    if (options.size() >= most_options) break;
+    for (const Polynomial& it : options_of(with_choice(bound, choice, value)))
       options.push_back(it);
-    return options;
   }
-  return {bound};
+  return options;
 }
 
 // Whether the loop was written with a step, or counts up to a quotient.
@@ -101,7 +108,7 @@ class PointFinder {
   std::optional<ForLoop> as_point_loop(const ForLoop& loop, const IndexFacts& facts) {
     if (!facts.is_fixed(loop.begin + loop.end) || exits_early(loop.body)) return {};
     if (uses(loop.begin, tile_)) {
-      for (const Polynomial& first : options_of(Polynomial(loop.begin))) {
+      for (const Polynomial& first : options_of(facts.as_signed(loop.begin))) {
         if (auto point = walking(loop, first, facts)) return point;
       }
       return {};
@@ -111,7 +118,7 @@ class PointFinder {
         !(tiles_.body.size() == 1 && &loop == tiles_.body.front().as<ForLoop>());
     if (!counts_tiles_ && !is_constant_tile && !uses(loop.end, tile_) && points_.empty()) return {};
     if (!used_vars(Block{make(loop)}).contains(tile_.name) && !steps_like_points(loop)) return {};
-    std::vector<Polynomial> sizes = options_of(Polynomial(loop.end) - Polynomial(loop.begin));
+    std::vector<Polynomial> sizes = options_of(facts.as_signed(loop.end - loop.begin));
     if (!points_.empty()) sizes = {size_};
     for (const Polynomial& size : sizes) {
       if (size.uses(tile_)) continue;
@@ -145,12 +152,9 @@ class PointFinder {
     if (used_vars(without_local_subscripts(body)).contains(tile_.name)) return {};
 
     std::vector<Expr> tests;
-    for (const Polynomial& it : options_of(Polynomial(loop.begin))) {
-      if (!it.uses(tile_)) tests.push_back(is_at_least(loop.counter, it.to_expr()));
-    }
-    for (const Polynomial& it : options_of(Polynomial(loop.end))) {
-      if (!it.uses(tile_)) tests.push_back(less(loop.counter, it.to_expr()));
-    }
+    for (const Expr& it : limits_in(loop.begin, facts))
+      tests.push_back(is_at_least(loop.counter, it));
+    for (const Expr& it : limits_in(loop.end, facts)) tests.push_back(less(loop.counter, it));
     const Expr begin = first.to_expr();
     const Expr end = (first + size).to_expr();
     const Expr in_tile = all_of({is_within(loop.counter, begin, end), all_of(tests)});
@@ -168,6 +172,17 @@ class PointFinder {
     });
     if (!tests.empty()) body = {make(IfThenElse{all_of(tests), body})};
     return ForLoop{loop.counter, begin, end, body};
+  }
+
+  // The options of a bound that may be the same for all tiles, as 8t + (n - 8t + 1) / 2 * 2 is.
+  std::vector<Expr> limits_in(const Expr& bound, const IndexFacts& facts) const {
+    std::vector<Expr> limits;
+    for (const Polynomial& option : options_of(facts.as_signed(bound))) {
+      if (!(option.slope(tile_).value_or(0) == 0)) continue;
+      const Expr limit = collect_terms(substitute(option.to_expr(), {{tile_.name, tiles_.begin}}));
+      if (std::ranges::count(limits, limit) == 0) limits.push_back(limit);
+    }
+    return limits;
   }
 
   // isl takes a product for one unknown, so it is told how the size scales the tile's bounds.

@@ -10,6 +10,7 @@
 #include "generator/normalize/sums.h"
 #include "generator/normalize/tiled_loops.h"
 #include "generator/normalize/unrolled_loops.h"
+#include "generator/normalize/versioning.h"
 #include "ir/simplify.h"
 
 namespace heddle {
@@ -30,6 +31,20 @@ bool loses_parallel_loop(const Stmt& tiles, const Stmt& merged) {
   const Stmt& points = tiles.as<ForLoop>()->body.front();
   return !judge_loop({merged}, merged).is_parallel() &&
          (judge_loop({tiles}, tiles).is_parallel() || judge_loop({tiles}, points).is_parallel());
+}
+
+// Each unsigned loop of a nest has its own test that it never wraps, and these often repeat.
+Block without_repeated_tests(const Block& block, const IndexFacts& facts) {
+  return rewrite_stmts(block, [&](const Stmt& stmt) -> Block {
+    const auto* outer = stmt.as<IfThenElse>();
+    if (!outer || !is_fallback(outer->else_body) || !facts.is_fixed(outer->condition))
+      return {stmt};
+    const Block plain = rewrite_stmts(outer->then_body, [&](const Stmt& it) {
+      const auto* inner = it.as<IfThenElse>();
+      return inner && inner->condition == outer->condition ? inner->then_body : Block{it};
+    });
+    return {make(IfThenElse{outer->condition, plain, outer->else_body}, stmt.location())};
+  });
 }
 
 class Restorer {
@@ -157,7 +172,7 @@ class Restorer {
       if (next == block.size() || !may_change(block[at]) || !may_change(block[next])) continue;
       if (restored_.empty()) return;
       const ForLoop& rest = *block[next].as<ForLoop>();
-      const auto whole = joined(*block[at].as<ForLoop>(), rest, facts);
+      const auto whole = joined(*block[at].as<ForLoop>(), rest, facts, restoration_);
       if (!whole) continue;
       const std::vector<Var> dropped = counters_in(rest);
       for (size_t depth = 0; depth < dropped.size(); ++depth) {
@@ -183,7 +198,9 @@ Program restore_loops(Program program, const PassContext& context) {
   Names names(program.host);
   Restoration restoration{names, context.strict_fp};
   Restorer restorer(restoration);
-  program.host.body = simplify(restorer.in_block(program.host.body, IndexFacts(program.host.body)));
+  const IndexFacts facts(program.host.body);
+  const Block body = simplify(without_repeated_tests(program.host.body, facts));
+  program.host.body = simplify(restorer.in_block(body, facts));
   for (const SourceLocation& loop : restorer.restored())
     context.diagnostics.remark(loop, restored_remark);
   return program;

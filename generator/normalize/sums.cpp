@@ -208,6 +208,22 @@ bool only_adds_to(const Block& block, const Var& holder) {
   return !free_vars(rest).contains(holder.name);
 }
 
+bool only_sums(const Block& block, const Var& counter, const Restoration& restoration) {
+  const VarSet inner = declared_vars(block);
+  bool result = true;
+  visit_stmts(block, [&](const Stmt& stmt) {
+    if (!result || (!stmt.as<Store>() && !stmt.as<Assign>())) return;
+    if (inner.contains(stmt.as<Store>() ? stmt.as<Store>()->array.name
+                                        : stmt.as<Assign>()->var.name))
+      return;
+    const auto update = as_sum_update(stmt);
+    result = update && !uses(update->target, counter) && only_adds_to(block, update->holder()) &&
+             !(restoration.strict_fp && update->target.type().is_float()) &&
+             (restoration.is_guarded || !update->holder().type.is_pointer());
+  });
+  return result;
+}
+
 std::optional<Pooled> with_pooled_sums(const Block& block, size_t at, bool strict_fp,
                                        Names& names) {
   const Var counter = block[at].as<ForLoop>()->counter;

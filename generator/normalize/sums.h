@@ -4,8 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "ir/names.h"
-#include "ir/uses.h"
+#include "generator/normalize/restoration.h"
 
 namespace heddle {
 
@@ -30,6 +29,10 @@ ir::Stmt adding_to(const ir::Expr& target, const std::vector<Addend>& addends,
 
 // Whether the block does nothing with the variable or array but add to it.
 bool only_adds_to(const ir::Block& block, const ir::Var& holder);
+
+// Whether all that the block changes outside itself are such sums, in cells that `counter` does not
+// choose, and they may be regrouped.
+bool only_sums(const ir::Block& block, const ir::Var& counter, const Restoration& restoration);
 
 // Where the loop at `at` keeps partial sums that are only ever added up, one of each set takes all
 // their terms. Nothing if it has none. They are variables of `block`, or the cells of a short

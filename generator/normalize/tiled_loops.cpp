@@ -46,6 +46,21 @@ bool seems_parallel(const Tiling& tiling) {
   return result && !intersect(changed, free_vars(around));
 }
 
+// Whether a perfect nest does nothing but add to fixed cells, so that any order will do.
+bool is_one_sum(const Tiling& tiling, const Restoration& restoration) {
+  const Block* block = &tiling.tiles.body;
+  while (block->size() == 1 && block->front().as<ForLoop>() &&
+         !tiling.is_point_loop(block->front()))
+    block = &block->front().as<ForLoop>()->body;
+  if (block->size() != 1 || !tiling.is_point_loop(block->front())) return false;
+  const Block& whole = tiling.tiles.body;
+
+  return !contains_stmt<Evaluate>(whole) &&
+         std::ranges::all_of(declared_vars(whole), [&](const auto& entry) {
+           return only_sums(whole, entry.second, restoration);
+         });
+}
+
 class Sinker {
  public:
   Sinker(const Tiling& tiling, Restoration& restoration)
@@ -150,19 +165,21 @@ class Sinker {
 
 std::optional<ForLoop> with_points_lifted(const Tiling& tiling, const IndexFacts& facts,
                                           Restoration& restoration) {
-  const bool keeps_order = is_strip(tiling);
-  if (!keeps_order && !(restoration.is_guarded && seems_parallel(tiling))) return {};
+  const bool is_sum = !is_strip(tiling) && is_one_sum(tiling, restoration);
+  const bool needs_no_proof = is_strip(tiling) || is_sum;
+  restoration.needs_apart |= is_sum;
+  if (!needs_no_proof && !(restoration.is_guarded && seems_parallel(tiling))) return {};
   const Var& point = tiling.points.front();
   const Block fused = rewrite_stmts(tiling.tiles.body, [&](const Stmt& stmt) -> Block {
     if (!tiling.is_point_loop(stmt)) return {stmt};
     return substitute(stmt.as<ForLoop>()->body, {{stmt.as<ForLoop>()->counter.name, point}});
   });
-  const auto body = keeps_order ? fused : with_own_cells(fused, tiling, restoration.names);
+  const auto body = needs_no_proof ? fused : with_own_cells(fused, tiling, restoration.names);
   if (!body) return {};
   const Block live = simplify(*body);
   if (used_vars(live).contains(tiling.tiles.counter.name)) return {};
   if (!assume_positive_size(tiling, facts, restoration)) return {};
-  if (!keeps_order) restoration.parallel.emplace(point.name, point);
+  if (!needs_no_proof) restoration.parallel.emplace(point.name, point);
   return tiling.over_points(live);
 }
 

@@ -143,14 +143,8 @@ std::optional<Block> from_stores(const ForLoop& loop, int64_t count) {
 
 // Each sum's addends are dealt to the copies in the order written.
 std::optional<Block> from_sums(const ForLoop& loop, int64_t count, const Restoration& restoration) {
+  if (!only_sums(loop.body, loop.counter, restoration)) return {};
   const Effects written(loop.body);
-  for (const Stmt& stmt : written.all()) {
-    const auto update = as_sum_update(stmt);
-    if (!update || uses(update->target, loop.counter)) return {};
-    if (restoration.strict_fp && update->target.type().is_float()) return {};
-    if (update->holder().type.is_pointer() && !restoration.is_guarded) return {};
-    if (!only_adds_to(loop.body, update->holder())) return {};
-  }
   const Block split = rewrite_stmts(loop.body, [&](const Stmt& stmt) -> Block {
     if (!written.is_effect(stmt)) return {stmt};
     const SumUpdate update = *as_sum_update(stmt);

@@ -99,8 +99,11 @@ class Opener {
     const Expr value = binary(it.op, a->value, b->value);
     if (it.op == BinaryOp::Add) return Bounded{value, a->low + b->low, a->high + b->high};
     if (it.op == BinaryOp::Sub) return Bounded{value, a->low - b->high, a->high - b->low};
-    require_unsigned(*a);
-    require_unsigned(*b);
+    // The extremes of indices, which do not wrap, need no tests.
+    if (it.left.type() == unsigned_type || (it.op != BinaryOp::Min && it.op != BinaryOp::Max)) {
+      require_unsigned(*a);
+      require_unsigned(*b);
+    }
     switch (it.op) {
       case BinaryOp::Mul: return product(value, *a, *b);
       case BinaryOp::Div: return Bounded{value, index(0), a->high};
@@ -218,7 +221,8 @@ class Nest {
     Opener opener(counters, changes_);
     const std::optional<Bounded> begin = opener.exactly(loop.begin);
     const std::optional<Bounded> end = opener.exactly(loop.end);
-    if (begin && end && opener.tests().empty()) {
+    const auto is_made = [&](const Expr& test) { return std::ranges::count(tests_, test) > 0; };
+    if (begin && end && std::ranges::all_of(opener.tests(), is_made)) {
       counters[loop.counter.name] = {loop.counter, begin->low, simplify(end->high - 1)};
     }
     loop.body = open(loop.body, counters);

@@ -12,5 +12,5 @@ heddle_component(schedule
           cell_variables.cpp expand_temporaries.cpp split_nest.cpp
           same_pointers.cpp schedule_scan.cpp
           simplify_program.cpp split_sweeps.cpp teams.cpp triangles.cpp updates.cpp zip_loops.cpp
-  place_untiled.cpp
+  place_untiled.cpp walk_plan.cpp
   LINKS heddle_analysis heddle_normalize)

@@ -68,9 +68,14 @@ void carry_previous_cell(FramedLoop& framed, const Var& array, Names& names) {
 
 }  // namespace
 
-FramedLoop carry_cells(const Stmt& loop, Names& names) {
+FramedLoop with_special_first_peeled(const Stmt& loop) {
   FramedLoop framed{.loop = *loop.as<ForLoop>(), .location = loop.location()};
   peel_special_first(framed);
+  return framed;
+}
+
+FramedLoop carry_cells(const Stmt& loop, Names& names) {
+  FramedLoop framed = with_special_first_peeled(loop);
   for (const auto& [name, array] : stored_arrays(framed.loop.body))
     carry_previous_cell(framed, array, names);
   return framed;

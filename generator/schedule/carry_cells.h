@@ -21,6 +21,9 @@ struct FramedLoop {
 };
 
 // A first iteration that the body singles out, as in `i > 0 ? y[i - 1] : 0`, goes before the loop.
+FramedLoop with_special_first_peeled(const ir::Stmt& loop);
+
+// Does that too.
 FramedLoop carry_cells(const ir::Stmt& loop, ir::Names& names);
 
 // Likewise for arrays of which the loop touches one cell. That is stored after it, so each
