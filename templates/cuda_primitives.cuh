@@ -120,3 +120,30 @@ __host__ __device__ uint16_t to_half(T value) {
 #endif
   return bits;
 }
+
+// The blocks of a cooperative grid: one for each multiprocessor, or none if there can be no grid.
+inline int blocks_together() {
+  int device = 0;
+  int is_possible = 0;
+  int blocks = 0;
+  (void)cudaGetDevice(&device);
+  (void)cudaDeviceGetAttribute(&is_possible, cudaDevAttrCooperativeLaunch, device);
+  (void)cudaDeviceGetAttribute(&blocks, cudaDevAttrMultiProcessorCount, device);
+  return is_possible != 0 ? blocks : 0;
+}
+
+// A process that has only a share of the device gets fewer blocks, which the kernel allows.
+template <typename... Parameters, typename... Arguments>
+void launch_together(void (*kernel)(Parameters...), int blocks, int threads, cudaStream_t stream,
+                     Arguments... arguments) {
+  [&](Parameters... values) {
+    void* addresses[] = {&values..., nullptr};
+    while (cudaLaunchCooperativeKernel(reinterpret_cast<void*>(kernel), blocks, threads, addresses,
+                                       0, stream) == cudaErrorCooperativeLaunchTooLarge &&
+           (blocks /= 2) > 0) {
+      (void)cudaGetLastError();
+    }
+  }(arguments...);
+}
+
+__device__ inline void sync_grid() { cooperative_groups::this_grid().sync(); }

@@ -6,12 +6,14 @@
 #include <isl/schedule.h>
 
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <memory>
 #include <string>
 #include <utility>
 
 #include "generator/analysis/polynomial.h"
+#include "generator/analysis/sweeps.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 #include "ir/uses.h"
@@ -121,10 +123,28 @@ isl::schedule_node steps_for(const isl::union_set& instances, const isl::union_m
   }
 }
 
+// Two of a statement's own loops that change places, by their depths as written.
+using Interchanges = std::map<size_t, std::pair<int, int>>;
+
+isl::schedule_node interchanged(const isl::schedule_node& root, const Interchanges& interchanges) {
+  return root.map_descendant_bottom_up([&](const isl::schedule_node& node) {
+    if (!node.isa<isl::schedule_node_mark>()) return node;
+    const isl::id mark = isl::manage(isl_schedule_node_mark_get_id(node.get()));
+    const auto found = interchanges.find(number_in(mark.name()));
+    if (found == interchanges.end()) return node;
+    const auto [outer, inner] = found->second;
+    const auto own = node.child(0).as<isl::schedule_node_band>().partial_schedule();
+    return isl::manage(isl_schedule_node_delete(node.child(0).release()))
+        .insert_partial_schedule(own.set_at(outer, own.at(inner)).set_at(inner, own.at(outer)))
+        .parent();
+  });
+}
+
 // Turns isl's syntax tree into IR.
 class LoopWriter {
  public:
-  LoopWriter(const AffineModel& model, Names& names) : model_(model), names_(names) {}
+  LoopWriter(const AffineModel& model, const Interchanges& made, Names& names)
+      : model_(model), made_(made), names_(names) {}
 
   Block block_of(const isl::ast_node& node) {
     if (node.isa<isl::ast_node_block>()) {
@@ -151,6 +171,9 @@ class LoopWriter {
 
   // Whether the nests under the next marks stand in a band of steps, whose loop isl may leave out.
   std::vector<size_t> outer_dimensions;
+  // Those that would bring neighbouring threads closer in memory. Skewed loops bound one another,
+  // so no later pass can make them.
+  Interchanges wanted;
 
  private:
   Block loop_of(const isl::ast_node_for& node) {
@@ -160,10 +183,9 @@ class LoopWriter {
       values_[iterator] = first;
       return block_of(node.body());
     }
-    const Stmt& written =
-        marked_ ? marked_->loops.at(number_in(iterator) -
-                                    outer_dimensions[marked_ - model_.statements.data()])
-                : model_.statements.front().loops.at(0);
+    const size_t statement = marked_ ? marked_ - model_.statements.data() : 0;
+    const int depth = marked_ ? written_depth(statement, iterator) : 0;
+    const Stmt& written = model_.statements[statement].loops.at(depth);
     ForLoop loop{
         names_.fresh(marked_ ? stem_of(written.as<ForLoop>()->counter.name) : "wave", index_type)};
     const auto test = node.cond().as<isl::ast_expr_op>();
@@ -174,7 +196,27 @@ class LoopWriter {
     values_[iterator] = step == 1 ? Expr(loop.counter) : first + loop.counter * step;
     loop.body = block_of(node.body());
     loop.binding = marked_ ? Binding::Promised : Binding::Serial;
+    depths_[loop.counter.name] = depth;
+    const auto* inner = loop.body.size() == 1 ? loop.body.front().as<ForLoop>() : nullptr;
+    if (marked_ && inner && is_better_inside(loop, *inner))
+      wanted.emplace(statement, std::pair(depth, depths_.at(inner->counter.name)));
     return {make(loop, written.location())};
+  }
+
+  int written_depth(size_t statement, const std::string& iterator) const {
+    const auto depth = static_cast<int>(number_in(iterator) - outer_dimensions[statement]);
+    const auto found = made_.find(statement);
+    if (found == made_.end()) return depth;
+    const auto [outer, inner] = found->second;
+    if (depth == outer) return inner;
+    return depth == inner ? outer : depth;
+  }
+
+  bool is_better_inside(ForLoop outer, const ForLoop& inner) const {
+    if (!depths_.contains(inner.counter.name) || contains_stmt<ForLoop>(inner.body)) return false;
+    if (!uses(inner.begin + inner.end, outer.counter)) return false;
+    outer.body = inner.body;
+    return scattered_bytes(outer, 0) < scattered_bytes(inner, 0);
   }
 
   // Keeps a minimum outermost, where the analyses look for it.
@@ -236,6 +278,9 @@ class LoopWriter {
     }
     if (type == isl_ast_expr_op_minus) return unary(UnaryOp::Negate, value);
     if (type == isl_ast_expr_op_fdiv_q) {
+      const auto divisor = static_cast<uint64_t>(*constant_value(operands[1]));
+      if (std::has_single_bit(divisor))
+        return binary(ShiftRight, value, constant(int_type, std::countr_zero(divisor)));
       return select(less(value, constant(index_type, 0)), value - operands[1] + 1, value) /
              operands[1];
     }
@@ -244,10 +289,25 @@ class LoopWriter {
   }
 
   const AffineModel& model_;
+  const Interchanges& made_;
   Names& names_;
+  std::map<std::string, int> depths_;  // As written, of the loops that are done.
   const AffineStatement* marked_ = nullptr;
   std::map<std::string, Expr> values_;  // Of isl's iterators.
 };
+
+Block loops_of(const isl::schedule_node& root, LoopWriter& writer, size_t statements) {
+  writer.outer_dimensions.resize(statements);
+  root.foreach_descendant_top_down([&](const isl::schedule_node& node) {
+    if (node.isa<isl::schedule_node_mark>()) {
+      const isl::id mark = isl::manage(isl_schedule_node_mark_get_id(node.get()));
+      writer.outer_dimensions[number_in(mark.name())] =
+          isl_schedule_node_get_schedule_depth(node.get());
+    }
+    return true;
+  });
+  return writer.block_of(isl::ast_build(root.ctx()).node_from(root.schedule()));
+}
 
 std::optional<Block> reorder(isl_ctx* context, const AffineModel& model, bool must_come_apart,
                              Names& names) {
@@ -258,17 +318,12 @@ std::optional<Block> reorder(isl_ctx* context, const AffineModel& model, bool mu
   if (must_come_apart && !comes_apart(dependences, model.statements.size())) return {};
   const isl::schedule_node root = steps_for(instances, dependences);
 
-  LoopWriter writer(model, names);
-  writer.outer_dimensions.resize(model.statements.size());
-  root.foreach_descendant_top_down([&](const isl::schedule_node& node) {
-    if (node.isa<isl::schedule_node_mark>()) {
-      const isl::id mark = isl::manage(isl_schedule_node_mark_get_id(node.get()));
-      writer.outer_dimensions[number_in(mark.name())] =
-          isl_schedule_node_get_schedule_depth(node.get());
-    }
-    return true;
-  });
-  return writer.block_of(isl::ast_build(context).node_from(root.schedule()));
+  const Interchanges none;
+  LoopWriter first(model, none, names);
+  Block loops = loops_of(root, first, model.statements.size());
+  if (first.wanted.empty()) return loops;
+  LoopWriter second(model, first.wanted, names);
+  return loops_of(interchanged(root, first.wanted), second, model.statements.size());
 }
 
 }  // namespace

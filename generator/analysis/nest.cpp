@@ -12,6 +12,27 @@ namespace heddle {
 
 using namespace ir;
 
+namespace {
+
+constexpr int most_readable_nodes = 64;
+
+int size_of(const Expr& expr) {
+  int nodes = 0;
+  visit_exprs(expr, [&](const Expr&) { ++nodes; });
+  return nodes;
+}
+
+// An operand of a minimum or maximum that only parameters decide, if there is one.
+Expr fixed_limit(const Expr& limit, BinaryOp extreme, const Domain& domain) {
+  if (domain.is_parameter(limit)) return limit;
+  const auto* it = limit.as<Binary>();
+  if (!it || it->op != extreme) return {};
+  const Expr left = fixed_limit(it->left, extreme, domain);
+  return left ? left : fixed_limit(it->right, extreme, domain);
+}
+
+}  // namespace
+
 Block Nest::to_block() const {
   Block block = body;
   for (ForLoop loop : std::views::reverse(loops)) {
@@ -73,7 +94,12 @@ std::optional<Polynomial> most_trips(const std::vector<ForLoop>& loops, size_t a
   Domain domain(region);
   for (size_t outer = 0; outer < at; ++outer) domain = domain.inside(loops[outer]);
   if (!domain.is_static(loops[at].begin) || !domain.is_static(loops[at].end)) return {};
-  return bound(Polynomial(trip_count(loops[at])), domain, Side::Upper);
+  auto most = bound(Polynomial(trip_count(loops[at])), domain, Side::Upper);
+  // The exact bound of a skewed loop fills a page, and its fixed limits are nearly as tight.
+  const Expr first = fixed_limit(loops[at].begin, BinaryOp::Max, domain);
+  const Expr end = fixed_limit(loops[at].end, BinaryOp::Min, domain);
+  if (!first || !end || (most && size_of(most->to_expr()) <= most_readable_nodes)) return most;
+  return Polynomial(end - first);
 }
 
 }  // namespace heddle

@@ -8,6 +8,7 @@
 #include "generator/lower/bind_grid.h"
 #include "generator/lower/hold_rows.h"
 #include "generator/lower/keep_float_steps.h"
+#include "generator/lower/keep_resident.h"
 #include "generator/lower/lower_reductions.h"
 #include "generator/lower/map_threads.h"
 #include "generator/lower/pad_shared.h"
@@ -68,6 +69,8 @@ constexpr auto gpu_passes = std::to_array<Pass>({
     // Merging and dots both look at the innermost loops, so the order is settled first.
     {"map-threads", map_threads},
     {"merge-loops", merge_loops},
+    // It takes nests that are still plain, and lowers its own kernels.
+    {"keep-resident", keep_resident},
     {"find-dots", find_dots},
     // What is no dot may have inner loops for a team. These settle their kernels' launches.
     {"find-sweeps", find_sweeps},

@@ -258,6 +258,11 @@ class FunctionPrinter {
       arguments.insert(arguments.begin(), {exprs_.exact(it.grid), it.kernel});
       return "heddle::launch" + layout::list("(", arguments, ")") + ";";
     }
+    if (it.is_cooperative) {
+      arguments.insert(arguments.begin(),
+                       {it.kernel, exprs_.exact(it.grid), exprs_.exact(it.block), "stream"});
+      return "heddle::launch_together" + layout::list("(", arguments, ")") + ";";
+    }
     const std::string shape = exprs_.exact(it.grid) + "," + layout::gap + exprs_.exact(it.block) +
                               "," + layout::gap + "0, stream";
     return it.kernel + "<<<" + layout::group(shape) + ">>>" + layout::list("(", arguments, ")") +

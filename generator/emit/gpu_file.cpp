@@ -27,12 +27,14 @@ std::string source_file(const std::string& more_includes, const std::string& cod
   const std::string body = code.starts_with(opening)
                                ? opening + helpers + code.substr(opening.size())
                                : in_unnamed_namespace(helpers) + code;
+  const bool has_grid = helpers.find("cooperative_groups::") != std::string::npos;
   const bool has_pool = helpers.find("std::mutex") != std::string::npos;
   return fmt::format(
-      "{}\n#include <{}>\n#include <math.h>\n#include <stddef.h>\n#include <stdint.h>\n"
+      "{}\n{}#include <{}>\n#include <math.h>\n#include <stddef.h>\n#include <stdint.h>\n"
       "#include <string.h>\n{}{}{}",
-      generated_first_line, dialect_of(target).runtime_header,
-      has_pool ? "\n#include <map>\n#include <mutex>\n" : "", more_includes, body);
+      generated_first_line, has_grid ? "#include <cooperative_groups.h>\n" : "",
+      dialect_of(target).runtime_header, has_pool ? "\n#include <map>\n#include <mutex>\n" : "",
+      more_includes, body);
 }
 
 Expr traced(const Expr& guard) {

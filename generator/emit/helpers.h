@@ -20,6 +20,7 @@ extern const std::string_view cuda_primitives, hip_primitives, runtime_primitive
 extern const std::string_view helpers;
 extern const std::string_view team_helpers;
 extern const std::string_view scan_helpers;
+extern const std::string_view step_helpers;
 }  // namespace templates
 
 }  // namespace heddle

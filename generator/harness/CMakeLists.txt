@@ -13,6 +13,7 @@ foreach(file
     emulator/async_copies.h emulator/block.h emulator/block.cpp emulator/cuda_runtime.h
     emulator/device_memory.h emulator/device_memory.cpp emulator/emulated_primitives.h
     emulator/emulator.cpp emulator/faults.h emulator/faults.cpp emulator/fiber.h emulator/grid.cpp
+    emulator/cooperative_groups.h
     emulator/hip/hip_runtime.h emulator/sanitizer_options.cpp emulator/shared_memory.ld)
   cmake_path(GET file FILENAME name)
   string(MAKE_C_IDENTIFIER ${name} name)

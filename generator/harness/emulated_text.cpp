@@ -103,10 +103,22 @@ std::string replace_launches(const std::string& text) {
   return result + text.substr(copied);
 }
 
+std::string name_cooperative_kernels(std::string text) {
+  constexpr std::string_view call = "heddle::launch_together(";
+  const std::string code = code_only(text);
+  auto bounds = launch_bounds(code);
+  for (size_t at = code.rfind(call); at != npos; at = code.substr(0, at).rfind(call)) {
+    const size_t comma = find_outside_parentheses(code, ",", at + call.size());
+    const std::string_view name = name_before(code, comma);
+    text.insert(comma, fmt::format(", {{\"{}\", {}}}", name, bounds[name]));
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string emulated_text(std::string_view kernel_text) {
-  return replace_launches(replace_primitives(kernel_text));
+  return name_cooperative_kernels(replace_launches(replace_primitives(kernel_text)));
 }
 
 }  // namespace heddle

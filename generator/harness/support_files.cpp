@@ -23,6 +23,7 @@ std::vector<SupportFile> emulator_files() {
   files.insert(files.end(), {{"async_copies.h", templates::async_copies_h},
                              {"block.h", templates::block_h},
                              {"block.cpp", templates::block_cpp},
+                             {"cooperative_groups.h", templates::cooperative_groups_h},
                              {"cuda_runtime.h", templates::cuda_runtime_h},
                              {"device_memory.h", templates::device_memory_h},
                              {"device_memory.cpp", templates::device_memory_cpp},

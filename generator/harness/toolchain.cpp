@@ -47,7 +47,10 @@ std::optional<Path> find_compiler(const Toolchain& toolchain) {
 
 Words counting_flags(Platform platform) {
   const char* wrapped = toolchain_for(platform).wrapped_launch;
-  return wrapped ? Words{"-Xlinker", std::string("--wrap=") + wrapped} : Words{};
+  if (!wrapped) return {};
+  const Words plain = {"-Xlinker", std::string("--wrap=") + wrapped};
+  if (platform != Platform::Cuda) return plain;
+  return plain + Words{"-Xlinker", "--wrap=cudaLaunchCooperativeKernel"};
 }
 
 Words program_link_flags(const Flags& flags, Platform platform) {

@@ -4,7 +4,8 @@
 //     =>  for first_block in steps of what fits:
 //           kernel<<<slice, block>>>: .. first_block + blockIdx.x ..
 //
-// Legal because blocks never wait for one another, and none asks for the grid's size along x.
+// Legal because blocks never wait for one another, and none asks for the grid's size along x. A
+// cooperative grid, whose blocks do both, is small and stays whole.
 #pragma once
 
 #include "generator/driver/pass.h"

@@ -183,6 +183,11 @@ std::string with_launches_noted(const std::string& text, const std::vector<Subje
     const llvm::StringRef gap = rest.take_until(is_letter);
     const llvm::StringRef word = rest.drop_front(gap.size()).take_while(is_letter);
     rest = rest.drop_front(gap.size() + word.size());
+    if (llvm::StringRef call = rest; word == "heddle" && call.consume_front("::launch_together(")) {
+      result += fmt::format("{}heddle_trial::launching(\"{}\"), heddle", gap.str(),
+                            call.ltrim().take_while(is_letter).str());
+      continue;
+    }
     const bool is_on_cpu = platform == Platform::Cpu;
     const bool is_launch =
         kernels.contains(word) && (is_on_cpu ? previous != "void" : rest.starts_with("<<<"));

@@ -36,12 +36,24 @@ struct Block {
   const uint3* unstarted = nullptr;
   const uint3* unstarted_end = nullptr;
   bool shared_memory_is_poisoned = false;
+  bool is_cooperative = false;
   BarrierSite barrier = {};  // Where those in `waiting` are.
   Worker* running = nullptr;
   std::vector<Worker*> waiting;
   std::vector<Worker*> released;
   std::map<unsigned, LaneGroup> groups;  // By their first thread.
   std::vector<Worker*> idle;
+};
+
+// Of a barrier for the whole grid. Those of a block count from zero.
+constexpr int grid_barrier_id = -1;
+
+// A block of a cooperative grid, while another has its turn.
+struct ParkedBlock {
+  unsigned number = 0;
+  int line = 0;                  // Of the barrier that it waits at.
+  std::vector<Worker*> waiting;  // None once it has ended.
+  std::vector<uint64_t> shared_memory;
 };
 
 // Never destroyed, nor are its workers: the user's static destructors may launch kernels.
@@ -97,34 +109,92 @@ void run_released(Block& block, Random& random) {
   }
 }
 
-void release_barrier(Block& block, size_t threads, Random& random) {
-  if (block.waiting.size() != threads) {
-    threadIdx = block.waiting.front()->thread;
-    fail("only %zu of %zu threads reach the barrier at line %d", block.waiting.size(), threads,
-         block.barrier.line);
-  }
+void release_barrier(Block& block, Random& random) {
   block.released.swap(block.waiting);
   block.waiting.clear();
   std::shuffle(block.released.begin(), block.released.end(), random);
   run_released(block, random);
 }
 
-}  // namespace
+// Until the block has ended, or waits for the grid.
+void pass_barriers(Block& block, size_t threads, Random& random) {
+  while (!block.waiting.empty()) {
+    if (block.waiting.size() != threads) {
+      threadIdx = block.waiting.front()->thread;
+      fail("only %zu of %zu threads reach the barrier at line %d", block.waiting.size(), threads,
+           block.barrier.line);
+    }
+    if (block.barrier.id == grid_barrier_id) return;
+    release_barrier(block, random);
+  }
+}
 
-void run_block(ThreadBody body, const std::vector<uint3>& threads, Random& random) {
-  Block& block = current_block();
+void start_block(Block& block, ThreadBody body, const std::vector<uint3>& threads, Random& random) {
   block.body = body;
   block.unstarted = threads.data();
   block.unstarted_end = threads.data() + threads.size();
   block.shared_memory_is_poisoned = false;
   while (block.unstarted != block.unstarted_end) resume(block, take_idle_worker(block));
   run_released(block, random);
-  while (!block.waiting.empty()) release_barrier(block, threads.size(), random);
+}
+
+void check_all_wait_together(const std::vector<ParkedBlock>& blocks, const ParkedBlock& one) {
+  for (const ParkedBlock& other : blocks) {
+    blockIdx.x = other.number;
+    if (other.waiting.empty()) fail("the block ends while others wait at line %d", one.line);
+    if (other.line == one.line) continue;
+    fail("blocks wait at different barriers, at lines %d and %d", std::min(one.line, other.line),
+         std::max(one.line, other.line));
+  }
+}
+
+}  // namespace
+
+void run_block(ThreadBody body, const std::vector<uint3>& threads, Random& random) {
+  Block& block = current_block();
+  block.is_cooperative = false;
+  start_block(block, body, threads, random);
+  pass_barriers(block, threads.size(), random);
+}
+
+void run_blocks_together(ThreadBody body, const std::vector<uint3>& threads, Random& random) {
+  Block& block = current_block();
+  block.is_cooperative = true;
+  std::vector<ParkedBlock> blocks(gridDim.x);
+  for (unsigned number = 0; number < gridDim.x; ++number) blocks[number].number = number;
+  for (;;) {
+    std::shuffle(blocks.begin(), blocks.end(), random);
+    for (ParkedBlock& it : blocks) {
+      blockIdx = {it.number, 0, 0};
+      if (it.waiting.empty()) {
+        start_block(block, body, threads, random);
+      } else {
+        block.shared_memory_is_poisoned = !it.shared_memory.empty();
+        restore_shared_memory(it.shared_memory);
+        block.waiting.swap(it.waiting);
+        release_barrier(block, random);
+      }
+      pass_barriers(block, threads.size(), random);
+      it.line = block.barrier.line;
+      it.waiting.swap(block.waiting);
+      if (block.shared_memory_is_poisoned) it.shared_memory = saved_shared_memory();
+    }
+    const auto waiter = std::find_if(blocks.begin(), blocks.end(),
+                                     [](const ParkedBlock& it) { return !it.waiting.empty(); });
+    if (waiter == blocks.end()) return;
+    check_all_wait_together(blocks, *waiter);
+  }
+}
+
+void wait_for_grid(int line) {
+  if (!current_block().is_cooperative)
+    fail("the barrier at line %d waits for a grid whose launch is not cooperative", line);
+  wait_at_barrier({grid_barrier_id, line});
 }
 
 void wait_at_barrier(BarrierSite site) {
   Block& block = current_block();
-  if (!block.waiting.empty() && block.barrier.id != site.id) {
+  if (!block.waiting.empty() && (block.barrier.id != site.id || block.barrier.line != site.line)) {
     fail("threads wait at different barriers, at lines %d and %d",
          std::min(block.barrier.line, site.line), std::max(block.barrier.line, site.line));
   }

@@ -137,10 +137,14 @@ struct BarrierSite {
   int line;
 };
 
+// The most in a cooperative grid.
+constexpr int resident_blocks = 3;
+
 struct Kernel {
   const char* name;
   unsigned most_threads = 1024;  // The arguments of its __launch_bounds__.
   unsigned least_blocks = 1;
+  bool is_cooperative = false;
 };
 
 struct ThreadBody {
@@ -156,6 +160,7 @@ bool find_allocation(uintptr_t address, uintptr_t* begin, size_t* bytes);
 
 // For kernels.
 void wait_at_barrier(BarrierSite site);
+void wait_for_grid(int line);
 uint32_t shuffle_among_lanes(uint32_t word, unsigned source, unsigned width);
 void enter_shared_memory();
 void check_vector_access(const void* address, size_t bytes, const char* what);

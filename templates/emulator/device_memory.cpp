@@ -147,6 +147,18 @@ void poison_shared_memory() {
   }
 }
 
+std::vector<uint64_t> saved_shared_memory() {
+  std::vector<uint64_t> saved((heddle_shared_end - heddle_shared_begin) / sizeof(uint64_t));
+  const auto* at = reinterpret_cast<volatile uint64_t*>(heddle_shared_begin);
+  for (uint64_t& word : saved) word = *at++;
+  return saved;
+}
+
+void restore_shared_memory(const std::vector<uint64_t>& saved) {
+  auto* at = reinterpret_cast<volatile uint64_t*>(heddle_shared_begin);
+  for (const uint64_t word : saved) *at++ = word;
+}
+
 void check_device_access(const void* address, size_t bytes, const char* what) {
   check_alignment(address, bytes, what);
   check_device_range(address, bytes, what);

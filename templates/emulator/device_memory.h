@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <mutex>
 #include <string>
+#include <vector>
 
 namespace heddle_emulator {
 
@@ -13,6 +15,10 @@ std::mutex& device_mutex();
 // Fills with all ones, which is a NaN in any float type.
 void poison(void* begin, size_t bytes);
 void poison_shared_memory();
+
+// For blocks that take turns.
+std::vector<uint64_t> saved_shared_memory();
+void restore_shared_memory(const std::vector<uint64_t>& saved);
 
 // These demand an address that is a multiple of `bytes`, and bounds that hold to the byte.
 void check_device_access(const void* address, size_t bytes, const char* what);

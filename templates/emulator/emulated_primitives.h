@@ -51,6 +51,18 @@ inline uint32_t shuffle_word(uint32_t word, int source, int width) {
 
 inline void sync_lanes(int width) { shuffle_word(0, 0, width); }
 
+inline int blocks_together() { return ::heddle_emulator::resident_blocks; }
+
+// `launch_together(name, ..` becomes `launch_together(name, {"name"}, ..`.
+template <typename... Parameters, typename... Arguments>
+void launch_together(void (*function)(Parameters...), ::heddle_emulator::Kernel kernel, int blocks,
+                     int threads, cudaStream_t stream, Arguments... arguments) {
+  kernel.is_cooperative = true;
+  ::heddle_emulator::Launch(function, kernel, blocks, threads, 0, stream)(arguments...);
+}
+
+inline void sync_grid(int line = __builtin_LINE()) { ::heddle_emulator::wait_for_grid(line); }
+
 inline void* allocate_scratch(size_t bytes, cudaStream_t /*stream*/) {
   void* cells = nullptr;
   return cudaMalloc(&cells, bytes) == cudaSuccess ? cells : nullptr;

@@ -57,6 +57,10 @@ void check_limits(const Kernel& kernel, const Configuration& launch) {
   if (threads > limit) {
     fail("%s is launched with %u threads a block, but allows %u", kernel.name, threads, limit);
   }
+  if (kernel.is_cooperative && volume(launch.grid) > resident_blocks) {
+    fail("%s is launched with %u blocks together, and only %d fit", kernel.name, launch.grid.x,
+         resident_blocks);
+  }
   if (launch.shared_bytes != 0) {
     fail("%s asks for dynamic shared memory, which is not emulated", kernel.name);
   }
@@ -91,9 +95,10 @@ uint64_t coprime_step(uint64_t count, Random& random) {
   return step;
 }
 
-void run_blocks(ThreadBody body) {
+void run_blocks(const Kernel& kernel, ThreadBody body) {
   Random& random = order_generator();
   std::vector<uint3> threads = shuffled_threads(blockDim, random);
+  if (kernel.is_cooperative) return run_blocks_together(body, threads, random);
   const uint64_t blocks = volume(gridDim);
   const uint64_t step = coprime_step(blocks, random);
   uint64_t index = random() % blocks;
@@ -116,7 +121,7 @@ void run_grid(const Kernel& kernel, ThreadBody body) {
   blockDim = pushed.block;
   {
     const RunningKernel running(kernel.name);
-    run_blocks(body);
+    run_blocks(kernel, body);
   }
   check_bytes_before_arrays(kernel.name);
 }

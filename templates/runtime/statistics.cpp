@@ -23,3 +23,16 @@ extern "C" unsigned __wrap___cudaPushCallConfiguration(dim3 grid, dim3 block, si
   heddle_counts::count_launch(uint64_t{grid.x} * grid.y * grid.z * block.x * block.y * block.z);
   return __real___cudaPushCallConfiguration(grid, block, shared_bytes, stream);
 }
+
+// A cooperative launch on a card makes no such call. Only there is this one wrapped.
+extern "C" __attribute__((weak)) cudaError_t __real_cudaLaunchCooperativeKernel(const void*, dim3,
+                                                                                dim3, void**,
+                                                                                size_t,
+                                                                                cudaStream_t);
+
+extern "C" cudaError_t __wrap_cudaLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 block,
+                                                          void** arguments, size_t shared_bytes,
+                                                          cudaStream_t stream) {
+  heddle_counts::count_launch(uint64_t{grid.x} * block.x);
+  return __real_cudaLaunchCooperativeKernel(kernel, grid, block, arguments, shared_bytes, stream);
+}

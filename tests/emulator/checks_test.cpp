@@ -166,6 +166,19 @@ TEST(Barriers, AMissingOneSpoilsTheResult) {
   EXPECT_EQ(output_of("no_second_barrier"), "wrong\n");
 }
 
+TEST(CooperativeGrid, HoldsAllBlocksAndKeepsTheirSharedMemory) {
+  EXPECT_EQ(output_of("grid_barrier"), "30 50 40\n");
+  EXPECT_NE(output_of("no_grid_barrier"), "30 50 40\n");
+}
+
+TEST(CooperativeGrid, TrapsWhatWouldHangACard) {
+  EXPECT_THAT(fault_of("one_block_leaves"), HasSubstr("ends while others wait"));
+  EXPECT_THAT(fault_of("two_grid_barriers"), HasSubstr("blocks wait at different barriers"));
+  EXPECT_THAT(fault_of("grid_barrier_apart"), HasSubstr("launch is not cooperative"));
+  EXPECT_THAT(fault_of("too_many_together"), HasSubstr("4 blocks together, and only 3 fit"));
+  EXPECT_THAT(fault_of("together_over_bounds"), HasSubstr("65 threads a block, but allows 64"));
+}
+
 TEST(Order, IsScrambledButReproducible) {
   const std::string order = output_of("order");
   std::vector<int> blocks;

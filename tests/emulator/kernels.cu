@@ -196,6 +196,27 @@ void mark_every_thread() {
   printf("%d\n", once);
 }
 
+enum class GridFault { None, NoBarrier, OneBlockLeaves, TwoBarriers };
+
+// Each block keeps its number in shared memory, and adds the next block's to it.
+__global__ void __launch_bounds__(bounded_threads) pass_round(float* x, GridFault fault) {
+  __shared__ unsigned own[1];
+  if (threadIdx.x == 0) x[blockIdx.x] = own[0] = 10 * (blockIdx.x + 1);
+  if (fault == GridFault::OneBlockLeaves && blockIdx.x == 1) return;
+  if (fault == GridFault::TwoBarriers && blockIdx.x == 1) {
+    heddle::sync_grid();
+  } else if (fault != GridFault::NoBarrier) {
+    heddle::sync_grid();
+  }
+  if (threadIdx.x == 0) x[gridDim.x + blockIdx.x] = own[0] + x[(blockIdx.x + 1) % gridDim.x];
+}
+
+void pass_round_together(GridFault fault, int blocks = 3, int threads = 8) {
+  float* x = counting(8);
+  heddle::launch_together(pass_round, blocks, threads, nullptr, x, fault);
+  printf("%g %g %g\n", x[3], x[4], x[5]);
+}
+
 float* fresh() {
   void* allocation = nullptr;
   cudaMalloc(&allocation, sizeof(float));
@@ -222,6 +243,13 @@ const struct {
        nothing<<<1, dim3(16, 1, 64)>>>();
        bounded<<<1, 64>>>();
      }},
+    {"grid_barrier", [] { pass_round_together(GridFault::None); }},
+    {"no_grid_barrier", [] { pass_round_together(GridFault::NoBarrier); }},
+    {"one_block_leaves", [] { pass_round_together(GridFault::OneBlockLeaves); }},
+    {"two_grid_barriers", [] { pass_round_together(GridFault::TwoBarriers); }},
+    {"too_many_together", [] { pass_round_together(GridFault::None, 4); }},
+    {"together_over_bounds", [] { pass_round_together(GridFault::None, 3, 65); }},
+    {"grid_barrier_apart", [] { pass_round<<<3, 8>>>(counting(8), GridFault::None); }},
     {"atomics", [] { atomics<<<1, 1>>>(); }},
     {"careful_reads", [] { read_carefully(); }},
     {"empty_grid", [] { nothing<<<0, 1>>>(); }},

@@ -1,6 +1,6 @@
 heddle_unit_test(passes
   SOURCES pad_shared_test.cpp expand_unrolled_test.cpp
-          elements_test.cpp fusion_test.cpp
+          elements_test.cpp fusion_test.cpp resident_test.cpp
           form_kernels_test.cpp nest_passes_test.cpp lowering_test.cpp reductions_test.cpp
           subscript_passes_test.cpp scans_test.cpp sweeps_test.cpp dots_test.cpp targets_test.cpp
           reorder_test.cpp split_test.cpp

@@ -30,6 +30,13 @@ TEST(Reorder, SkewsAWavefrontBehindOneGuard) {
   EXPECT_THAT(messages_of(result), Not(HasSubstr("pragma")));
 }
 
+TEST(Reorder, PutsTheSkewedLoopWithTheShorterStrideInside) {
+  const std::string text = fast_path(R"(for p in 0L .. k { for i in 1L .. m { for j in 1L .. 99L {
+      c[i * 100L + j] = c[i * 100L + j - 1L] + c[i * 100L + j + 1L] + c[i * 100L + j - 100L] +
+                        c[i * 100L + j + 100L] } } })");
+  EXPECT_THAT(text, ContainsRegex("parallel for i[^\n]*\n *parallel for p"));
+}
+
 TEST(Reorder, SolvesATriangleByColumns) {
   const std::string text = fast_path(R"(for i in 0L .. n {
       for j in 0L .. i { c[i] = 2.0f * c[i] - a[i * n + j] * c[j] }

@@ -1,0 +1,54 @@
+// A crew is the threads of a resident kernel: one block, or a cooperative grid. This shares one
+// nest of a step among them.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "generator/analysis/nest.h"
+#include "generator/target/target.h"
+#include "ir/names.h"
+
+namespace heddle {
+
+enum class Crew : uint8_t { Block, Grid };
+
+class CrewCode {
+ public:
+  CrewCode(Crew crew, const Target& target, ir::Names& names);
+
+  // Says where a thread stands, at the top of the kernel.
+  const ir::Block& prologue() const { return prologue_; }
+  // Scratch arrays with a cell for each block, which reductions have asked for.
+  const std::vector<ir::Var>& partials() const { return partials_; }
+
+  ir::Expr is_first_thread() const;
+  ir::Stmt barrier() const;
+
+  // The nest is one that step_nest.h accepts. It reduces only into variables, of which every thread
+  // has an equal copy before and after. The crew must wait before it runs this code again.
+  ir::Block share(Nest nest);
+
+ private:
+  struct Share {
+    ir::Reduce reduce;
+    ir::Var own;
+  };
+
+  std::vector<Share> take_shares(ir::Block& body, ir::Block& code);
+  ir::Var gather(const Share& share, const std::string& helper, const std::vector<ir::Expr>& more,
+                 ir::Block& code);
+  ir::Block in_pieces(const Nest& nest);
+  ir::Block in_batch(const Nest& nest, const ir::Var& first_row, const ir::Expr& place);
+  ir::Block in_strips(const Nest& nest);
+
+  Crew crew_;
+  ir::Expr warp_lanes_;
+  ir::Names& names_;
+  ir::Block prologue_;
+  ir::Var thread_, threads_, lane_, warp_, warps_;
+  std::vector<ir::Var> partials_;
+};
+
+}  // namespace heddle

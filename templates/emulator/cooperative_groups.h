@@ -1,0 +1,2 @@
+// Emitted files include this for their vendor primitives alone, which the emulator replaces.
+#pragma once
