@@ -53,16 +53,25 @@ provide_hip_compilers() {
     install_from_conda_forge "$PWD/build/tools/rocm" --no-deps rocm-device-libs=6.4.3
 }
 
-# Installs what the build needs and configures build/. The arguments go to CMake.
+provide_test_tools() {
+  provide_nvcc
+  provide_cuda_program cuobjdump cuda-cuobjdump=13.0
+  provide_hip_compilers
+  install_packages git patch dpkg-dev file locales chromium libclang-rt-19-dev
+}
+
+build=build
+
+# Installs what the build needs and configures $build. The arguments go to CMake.
 configure() {
   install_packages cmake ninja-build make g++ ccache lld python3 clang-19 libclang-19-dev \
     libclang-cpp19-dev llvm-19-dev libisl-dev libgmp-dev libfmt-dev libboost-context-dev \
     libgtest-dev libgmock-dev
   local options=()
-  if [[ ! -f build/CMakeCache.txt ]]; then
+  if [[ ! -f $build/CMakeCache.txt ]]; then
     options+=(-G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE=-O2)
     command -v ccache >/dev/null && options+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
     command -v ld.lld >/dev/null && options+=(-DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld)
   fi
-  cmake -S . -B build --log-level=WARNING "${options[@]}" "$@"
+  cmake -S . -B "$build" --log-level=WARNING "${options[@]}" "$@"
 }

@@ -9,6 +9,10 @@ namespace heddle {
 
 inline ir::Expr index_constant(int64_t value) { return ir::constant(ir::index_type, value); }
 
+inline ir::Expr at_least(const ir::Expr& value, int64_t least) {
+  return ir::binary(ir::BinaryOp::GreaterEqual, value, index_constant(least));
+}
+
 // extent / tile, rounded up.
 inline ir::Expr tiles_in(const ir::Expr& extent, const ir::Expr& tile) {
   return ir::call(ir::index_type, "heddle::tiles_in", {extent, tile});

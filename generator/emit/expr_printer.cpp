@@ -143,9 +143,11 @@ std::string ExprPrinter::converted(const Expr& expr) const {
 }
 
 std::string ExprPrinter::within(int precedence, const Expr& expr) const {
-  const Code code = print(expr);
-  return code.precedence <= precedence ? layout::group(code.text)
-                                       : "(" + layout::group(code.text) + ")";
+  return print(expr).within(precedence);
+}
+
+std::string ExprPrinter::Code::within(int loosest) const {
+  return precedence <= loosest ? layout::group(text) : "(" + layout::group(text) + ")";
 }
 
 std::string ExprPrinter::cell(const Var& array, const std::vector<Expr>& subscripts) const {
@@ -223,7 +225,7 @@ ExprPrinter::Code ExprPrinter::print_binary(const Binary& it) const {
   const Code first = print(left);
   const bool chains =
       first.precedence == precedence && !is_comparison(it.op) && precedence != Shift;
-  return {(chains ? first.text : within(loosest, left)) + " " + spelling + layout::gap +
+  return {(chains ? first.text : first.within(loosest)) + " " + spelling + layout::gap +
               within(std::min(loosest, precedence - 1), right),
           precedence};
 }

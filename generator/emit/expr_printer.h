@@ -40,6 +40,8 @@ class ExprPrinter {
   struct Code {
     std::string text;
     int precedence = 0;  // 0 binds tightest.
+
+    std::string within(int loosest) const;
   };
 
   Code print(const ir::Expr& expr) const;

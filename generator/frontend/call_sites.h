@@ -2,6 +2,7 @@
 #pragma once
 
 #include <fmt/core.h>
+#include <llvm/Support/Regex.h>
 
 #include <string>
 #include <string_view>
@@ -20,9 +21,10 @@ class CallSites {
       : written_(*definition.written),
         owner_(instance),
         reading_(reading),
-        sources_(reading.context.getSourceManager()) {
+        sources_(reading.context.getSourceManager()),
+        file_(sources_.getFileID(sources_.getExpansionLoc(written_.getBody()->getBeginLoc()))) {
     const Where name = written_.getLocation();
-    if (!is_in_main_file(written_.getBody()->getBeginLoc())) refuse(name, "it is in a header");
+    if (file_ != sources_.getMainFileID()) common_.inclusion = inclusion();
     if (written_.isConstexpr()) refuse(name, "it is constexpr");
     const std::optional<std::string> test =
         InstantiationTests(written_).picking(instance, definition.instances);
@@ -69,8 +71,7 @@ class CallSites {
     }
     const size_t gap = offset_after(transcript.tokens[first->first - 1].where);
     const size_t start = offset_of(transcript.tokens[first->first].where);
-    const llvm::StringRef between =
-        sources_.getBufferData(sources_.getMainFileID()).slice(gap, start);
+    const llvm::StringRef between = sources_.getBufferData(file_).slice(gap, start);
     CallSite site = common_;
     // A pragma must stay right before its statement, even one that only other compilers see.
     site.begin = between.trim().empty() ? start : gap;
@@ -94,8 +95,32 @@ class CallSites {
 
   bool is_cxx() const { return reading_.context.getLangOpts().CPlusPlus != 0; }
 
-  bool is_in_main_file(Where where) const {
-    return sources_.isWrittenInMainFile(sources_.getExpansionLoc(where));
+  bool is_in_file(Where where) const {
+    return sources_.getFileID(sources_.getExpansionLoc(where)) == file_;
+  }
+
+  // The text of a source file in the input's folder means the same in place of its #include.
+  Inclusion inclusion() const {
+    const Where name = written_.getLocation();
+    const auto file = reading_.locate(sources_.getLocForStartOfFile(file_)).file;
+    static const llvm::Regex source_name(R"(\.(c|cc|cpp|cxx|c\+\+)$)", llvm::Regex::IgnoreCase);
+    if (!source_name.match(file->name)) refuse(name, "it is in a header");
+
+    const auto [includer, offset] = sources_.getDecomposedIncludedLoc(file_);
+    const clang::FileID input = sources_.getMainFileID();
+    const llvm::StringRef text = sources_.getBufferData(input);
+    const size_t line = text.take_front(offset).rfind('\n') + 1;
+    static const llvm::Regex directive("^(\xEF\xBB\xBF)?([ \t]*#[ \t]*include[ \t]*\"[^\"/]*\")");
+    static const llvm::Regex pragma_once("pragma[ \t]+once");
+    llvm::SmallVector<llvm::StringRef> found;
+    if (includer != input || !directive.match(text.substr(line), &found) ||
+        sources_.getFileEntryRefForID(file_)->getDir() !=
+            sources_.getFileEntryRefForID(input)->getDir()) {
+      refuse(name, "the input does not itself include its file, from the same folder");
+    }
+    if (pragma_once.match(file->text)) refuse(name, "its file has '#pragma once'");
+    return {file, line + found[1].size(), line + found[0].size(),
+            sources_.getLineNumber(input, offset)};
   }
 
   size_t offset_of(Where token) const {
@@ -111,13 +136,13 @@ class CallSites {
   // Whether text can go between this token and the one before.
   bool is_gap_before(size_t token) const {
     const std::vector<SeenToken>& tokens = reading_.transcript.tokens;
-    return token > 0 && token < tokens.size() && is_in_main_file(tokens[token - 1].where) &&
-           is_in_main_file(tokens[token].where) &&
+    return token > 0 && token < tokens.size() && is_in_file(tokens[token - 1].where) &&
+           is_in_file(tokens[token].where) &&
            offset_after(tokens[token - 1].where) <= offset_of(tokens[token].where);
   }
 
   void add_arguments(const TranslatedFunction& translated, CallSite& site) const {
-    const Where call = sources_.getComposedLoc(sources_.getMainFileID(), site.begin);
+    const Where call = sources_.getComposedLoc(file_, site.begin);
     for (const auto& [capture, parameter] :
          llvm::zip(translated.captures, translated.function.parameters)) {
       site.arguments.push_back({capture.text, parameter.var.type, capture.source_address});
@@ -206,6 +231,7 @@ class CallSites {
   const clang::FunctionDecl& owner_;
   const Reading& reading_;
   const clang::SourceManager& sources_;
+  const clang::FileID file_;  // That holds the function's text.
   CallSite common_;
 };
 

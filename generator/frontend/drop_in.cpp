@@ -5,7 +5,9 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <map>
+#include <set>
 #include <string_view>
 #include <utility>
 
@@ -154,6 +156,34 @@ std::map<size_t, std::string> insertions(const std::vector<DropInCall>& calls,
   return texts;
 }
 
+struct Edit {
+  size_t begin = 0, end = 0;
+  std::string text;
+};
+
+// `edits` are those that the calls do not make.
+std::string rewritten(const std::string& original, Language language,
+                      const std::vector<DropInCall>& calls, std::vector<Edit> edits = {}) {
+  std::set<size_t> keywords;
+  for (const DropInCall& call : calls)
+    keywords.insert(call.site.register_keywords.begin(), call.site.register_keywords.end());
+  for (const auto& [offset, inserted] : insertions(calls, CallWriter(original, language))) {
+    const bool needs_space = !llvm::isSpace(original[offset - 1]) && inserted.front() != ' ';
+    edits.push_back({offset, offset, needs_space ? ' ' + inserted : inserted});
+  }
+  for (const size_t at : keywords)
+    edits.push_back({at, at + register_keyword.size(), std::string(register_keyword.size(), ' ')});
+  std::ranges::stable_sort(edits, {}, &Edit::begin);
+
+  std::string text;
+  size_t copied = original.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
+  for (const Edit& edit : edits) {
+    text.append(original, copied, edit.begin - copied).append(edit.text);
+    copied = edit.end;
+  }
+  return text.append(original, copied);
+}
+
 }  // namespace
 
 std::string_view line_end_of(const ir::SourceFile& source) {
@@ -162,23 +192,27 @@ std::string_view line_end_of(const ir::SourceFile& source) {
 
 std::string insert_calls(const ir::SourceFile& source, Language language,
                          const std::vector<DropInCall>& calls) {
-  std::string original = source.text;
-  for (const DropInCall& call : calls) {
-    for (const size_t offset : call.site.register_keywords) {
-      original.replace(offset, register_keyword.size(), register_keyword.size(), ' ');
-    }
+  const std::string_view line_end = line_end_of(source);
+  const auto from_line = [&](unsigned line, const std::string& name) {
+    return fmt::format("#line {} {}{}", line, string_literal(name), line_end);
+  };
+  std::vector<DropInCall> own;
+  std::map<size_t, std::vector<DropInCall>> included;
+  for (const DropInCall& call : calls)
+    (call.site.inclusion ? included[call.site.inclusion->begin] : own).push_back(call);
+
+  std::vector<Edit> edits;
+  for (const auto& [begin, its_calls] : included) {
+    const Inclusion& it = *its_calls.front().site.inclusion;
+    const auto name = std::filesystem::path(source.name)
+                          .replace_filename(std::filesystem::path(it.file->name).filename());
+    edits.push_back({begin, it.end,
+                     fmt::format("{}{}{}{}", from_line(1, name.string()),
+                                 rewritten(it.file->text, language, its_calls), line_end,
+                                 from_line(it.line, source.name))});
   }
-  const std::string head =
-      declarations(calls, language) + fmt::format("#line 1 {}\n", string_literal(source.name));
-  std::string text = llvm::join(llvm::split(head, '\n'), line_end_of(source));
-  size_t copied = original.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
-  for (const auto& [offset, inserted] : insertions(calls, CallWriter(original, language))) {
-    text.append(original, copied, offset - copied);
-    if (!llvm::isSpace(text.back()) && inserted.front() != ' ') text += ' ';
-    text += inserted;
-    copied = offset;
-  }
-  return text.append(original, copied);
+  return llvm::join(llvm::split(declarations(calls, language), '\n'), line_end) +
+         from_line(1, source.name) + rewritten(source.text, language, own, std::move(edits));
 }
 
 }  // namespace heddle

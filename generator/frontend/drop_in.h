@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -24,10 +25,19 @@ struct CallArgument {
   std::string source_address;  // Of a value that the call must not change through a pointer.
 };
 
+// A source file that the input includes, as a test driver does. Its text takes the directive's
+// place.
+struct Inclusion {
+  std::shared_ptr<const ir::SourceFile> file;
+  size_t begin = 0, end = 0;  // Of the directive, in the input.
+  unsigned line = 0;
+};
+
 struct CallSite {
-  size_t begin = 0;           // Just past a function's opening brace, or before a region.
-  std::optional<size_t> end;  // Just past a region.
-  bool needs_braces = false;  // The region is the whole body of a loop or a branch.
+  std::optional<Inclusion> inclusion;  // If the offsets are in another file than the input.
+  size_t begin = 0;                    // Just past a function's opening brace, or before a region.
+  std::optional<size_t> end;           // Just past a region.
+  bool needs_braces = false;           // The region is the whole body of a loop or a branch.
   std::vector<CallArgument> arguments;
   ir::Type returned;
   std::string returned_as;      // The C++ type to convert that to.

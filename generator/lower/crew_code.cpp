@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "generator/analysis/index_math.h"
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/sweeps.h"
 #include "generator/lower/builders.h"
@@ -25,10 +26,6 @@ Stmt strided(const ForLoop& loop, const Expr& start, const Expr& step, Block bod
 
 Block only_if(const Expr& condition, const Block& body) {
   return body.empty() ? Block{} : Block{make(IfThenElse{condition, body})};
-}
-
-Expr tiles_in(const Expr& extent, const Expr& tile) {
-  return call(index_type, "heddle::tiles_in", {extent, tile});
 }
 
 // One iteration of the innermost loop, if there is such a one.

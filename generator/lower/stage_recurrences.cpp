@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "generator/analysis/dependences.h"
+#include "generator/analysis/index_math.h"
 #include "generator/analysis/row_plan.h"
 #include "generator/analysis/sweeps.h"
 #include "generator/lower/builders.h"
@@ -280,20 +281,16 @@ class RecurrenceStager {
   std::map<TileKey, Var> tiles_;
 };
 
-Expr reaches(const Expr& value, int64_t least) {
-  return binary(BinaryOp::GreaterEqual, value, constant(index_type, least));
-}
-
 // Whether the walks are long enough to stage, and may be.
 Expr can_stage(const WalkPlan& plan, const KernelSite& site, int rows) {
   std::vector<Expr> tests = plan.tests;
   for (const RowWalk& walk : plan.walks) {
-    const Expr test = reaches(collect_terms(trip_count(walk.framed.loop)), shortest_walk);
+    const Expr test = at_least(collect_terms(trip_count(walk.framed.loop)), shortest_walk);
     if (std::ranges::count(tests, test) == 0) tests.push_back(test);
   }
   // A short inner loop over rows would leave most of each of many blocks idle.
   if (site.nest.loops.size() > 1)
-    tests.push_back(reaches(trip_count(site.nest.loops.back()), rows));
+    tests.push_back(at_least(trip_count(site.nest.loops.back()), rows));
   for (const Expr& it : site.kernel.in_place)
     tests.push_back(binary(BinaryOp::NotEqual, input_of(it), output_of(it)));
   return simplify(all_of(tests));
@@ -315,7 +312,7 @@ Block stage_in_kernel(KernelSite& site) {
   site.remark("a recurrence walks through shared tiles");
 
   const auto has_rows = [&](int64_t each) {
-    return reaches(iteration_count(site.nest), each * target.multiprocessors);
+    return at_least(iteration_count(site.nest), each * target.multiprocessors);
   };
   Block staged = {RecurrenceStager(*plan, *small, site).run("few_walks")};
   const bool is_scattered = std::ranges::any_of(plan->walks, [](const RowWalk& walk) {

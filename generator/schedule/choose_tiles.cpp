@@ -35,10 +35,6 @@ Expr tile_count(const Expr& extent, const Expr& tile) {
   return tiles_in(extent, tile);
 }
 
-Expr at_least(const Expr& value, int64_t least) {
-  return binary(BinaryOp::GreaterEqual, value, index_constant(least));
-}
-
 class TileChooser {
  public:
   explicit TileChooser(KernelSite& site) : site_(site) {}

@@ -4,27 +4,14 @@
 #include <climits>
 
 #include "generator/analysis/earliest_order.h"
+#include "generator/analysis/nest.h"
 #include "generator/schedule/place_region.h"
 #include "ir/rewrite.h"
-#include "ir/simplify.h"
 
 namespace heddle {
 namespace {
 
 using namespace ir;
-
-// Of the loops that may be long. A launch for every few iterations costs more than it gains.
-int depth_of(const Block& block, const Target& target) {
-  int depth = 0;
-  for (const Stmt& stmt : block) {
-    const auto* loop = stmt.as<ForLoop>();
-    const bool is_long =
-        loop && evaluate(simplify(trip_count(*loop))).value_or(INT_MAX) > target.warp_lanes;
-    for (const Block* body : bodies_of(stmt))
-      depth = std::max(depth, depth_of(*body, target) + (is_long ? 1 : 0));
-  }
-  return depth;
-}
 
 // How many loops deep its serial steps are. Any loop on one thread counts as too many.
 int serial_depth_of(const std::optional<Placement>& placement) {
@@ -40,7 +27,11 @@ std::optional<Placement> place_reordered(const Stmt& loop,
                                          const PlaceApart& place_apart, ScheduleContext& context) {
   // Without lanes to fill, the written order is kinder to the caches.
   const Target& target = context.pass.target;
-  if (target.warp_lanes == 1 || depth_of({loop}, target) < 2) return {};
+  // A launch for every few iterations costs more than it gains.
+  const auto is_shallow = [&](const Block& it) {
+    return long_loop_depth(it, target.warp_lanes) < 2;
+  };
+  if (target.warp_lanes == 1 || is_shallow({loop})) return {};
   const int to_beat = serial_depth_of(as_written);
   for (const Grain grain : {Grain::Fine, Grain::Coarse, Grain::Pivots}) {
     // One level of steps can only be beaten by none.
@@ -48,7 +39,7 @@ std::optional<Placement> place_reordered(const Stmt& loop,
     const auto model = model_of(loop, grain);
     const auto reordered =
         model ? in_earliest_order(*model, to_beat == 1, context.names) : std::nullopt;
-    if (!reordered || depth_of(*reordered, target) < 2) continue;
+    if (!reordered || is_shallow(*reordered)) continue;
     std::optional<Placement> placement = place_apart(*reordered);
     if (serial_depth_of(placement) >= to_beat || !placement->has_independent_work) continue;
 

@@ -1,12 +1,7 @@
-find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
-
 heddle_unit_test(cpu SOURCES passes_test.cpp LINKS heddle_cpu heddle_test_support)
 
 foreach(subject Samples Blocks Calls)
-  add_test(NAME cpu/${subject}
-           COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/programs_test.py ${subject})
-  set_tests_properties(cpu/${subject} PROPERTIES ENVIRONMENT HEDDLE=$<TARGET_FILE:heddle>
-                       SKIP_REGULAR_EXPRESSION "OK \\(skipped")
+  heddle_script_test(cpu/${subject} programs_test.py ${subject})
 endforeach()
 
 # The cases that reach the most of the CPU's own code, vectorized and in tiny workgroups.

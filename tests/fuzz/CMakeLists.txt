@@ -1,5 +1,3 @@
-find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
-
 foreach(target pragma tuning_file)
   add_test(NAME fuzz/${target}
            COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/run ${target}

@@ -1,14 +1,8 @@
-find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
-
 foreach(subject Gfx90a Gfx942 Gfx950 Gfx1100 Builds)
-  add_test(NAME hip/${subject}
-           COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/assembly_test.py ${subject})
-  set_tests_properties(hip/${subject} PROPERTIES ENVIRONMENT HEDDLE=$<TARGET_FILE:heddle>
-                       SKIP_REGULAR_EXPRESSION "OK \\(skipped")
+  heddle_script_test(hip/${subject} assembly_test.py ${subject})
 endforeach()
 
-add_test(NAME hip/Slices COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/slices_test.py)
-set_tests_properties(hip/Slices PROPERTIES ENVIRONMENT HEDDLE=$<TARGET_FILE:heddle>)
+heddle_script_test(hip/Slices slices_test.py)
 
 # All cases on all three would take too long, so these are the ones that depend most on the target.
 # HEDDLE_ALL_HIP_CASES runs the rest too.

@@ -1,16 +1,12 @@
-find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
-
-set(environment HEDDLE=$<TARGET_FILE:heddle> HEDDLE_BUILD_TYPE=$<CONFIG>
+set(environment HEDDLE_BUILD_TYPE=$<CONFIG>
                 HEDDLE_CC=${CMAKE_C_COMPILER} HEDDLE_CXX=${CMAKE_CXX_COMPILER}
                 "HEDDLE_LINKER_FLAGS=${CMAKE_EXE_LINKER_FLAGS}")
 
 # Each class of a file is a test.
 function(packaging_tests file)
   foreach(class IN LISTS ARGN)
-    add_test(NAME packaging/${class}
-             COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${file}_test.py ${class})
-    set_tests_properties(packaging/${class} PROPERTIES ENVIRONMENT "${environment}"
-                         SKIP_REGULAR_EXPRESSION "OK \\(skipped")
+    heddle_script_test(packaging/${class} ${file}_test.py ${class})
+    set_property(TEST packaging/${class} APPEND PROPERTY ENVIRONMENT ${environment})
   endforeach()
 endfunction()
 

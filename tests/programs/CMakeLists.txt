@@ -1,10 +1,7 @@
-find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
-
 add_test(NAME case_runner COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/runner_test.py)
 
-foreach(subject copies signals)
-  add_test(NAME ${subject} COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/${subject}_test.py)
-  set_tests_properties(${subject} PROPERTIES ENVIRONMENT HEDDLE=$<TARGET_FILE:heddle>)
+foreach(subject copies included signals)
+  heddle_script_test(${subject} ${subject}_test.py)
 endforeach()
 
 set(folder ${PROJECT_SOURCE_DIR}/tests/cases)

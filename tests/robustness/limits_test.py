@@ -69,6 +69,10 @@ class Limits(Workspace):
         self.assertIn("f_gpu", self.gen(calls(256)))
         self.assertIn("f_gpu", self.gen(loop(lines(300, "if (n == {k}) a[i] = {k}; else") + ";")))
 
+    def test_a_long_polynomial_does_not_double_the_work(self):
+        value = "(" * 100 + "1" + " * a[i] + 2)" * 100
+        self.assertIn("f_gpu", self.gen(loop(f"a[i] = {value};")))
+
     def test_nested_selections_do_not_double_the_code(self):
         body = "a[i] = " + "std::min(" * 40 + "a[i]" + ", 1.0f)" * 40 + ";"
         text = self.gen(loop(body, "#include <algorithm>"), name="in.cpp")

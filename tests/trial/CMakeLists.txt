@@ -1,5 +1,3 @@
-find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
-
 # The real search, on a card that only pretends to take time.
 add_library(trial_harness OBJECT ${PROJECT_SOURCE_DIR}/templates/trial/main.cpp)
 heddle_configure(trial_harness)
@@ -10,11 +8,9 @@ target_link_libraries(pretend_tune PRIVATE trial_harness ${CMAKE_DL_LIBS})
 
 function(heddle_trial_tests file)
   foreach(subject IN LISTS ARGN)
-    add_test(NAME trial/${subject}
-             COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/${file} ${subject})
-    set_tests_properties(trial/${subject} PROPERTIES
-      ENVIRONMENT "HEDDLE=$<TARGET_FILE:heddle>;PRETEND_TUNE=$<TARGET_FILE:pretend_tune>"
-      SKIP_REGULAR_EXPRESSION "OK \\(skipped")
+    heddle_script_test(trial/${subject} ${file} ${subject})
+    set_property(TEST trial/${subject} APPEND PROPERTY ENVIRONMENT
+                 PRETEND_TUNE=$<TARGET_FILE:pretend_tune>)
   endforeach()
 endfunction()
 

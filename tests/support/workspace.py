@@ -1,4 +1,4 @@
-"""What the tests of this folder share: a folder with a space in its name, and tools run there."""
+"""For tests that are scripts: a folder with a space in its name, and tools run there."""
 
 import os
 import shutil
