@@ -173,7 +173,7 @@ std::string rewritten(const std::string& original, Language language,
   }
   for (const size_t at : keywords)
     edits.push_back({at, at + register_keyword.size(), std::string(register_keyword.size(), ' ')});
-  std::ranges::stable_sort(edits, {}, &Edit::begin);
+  std::ranges::sort(edits, {}, [](const Edit& it) { return std::pair(it.begin, it.end); });
 
   std::string text;
   size_t copied = original.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;

@@ -1,6 +1,7 @@
 #include "generator/normalize/unrolled_loops.h"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 
 #include "generator/normalize/likeness.h"
@@ -23,6 +24,34 @@ int64_t common_step(const ForLoop& loop) {
     for (const auto& term : slope.terms()) step = std::gcd(step, term.coefficient);
   });
   return step;
+}
+
+// `privatize` gives each value of `s += a; s += b` a name of its own, and so the copies differ.
+Block with_updates_in_place(Block body) {
+  const VarSet assigned = assigned_vars(body);
+  std::map<std::string, size_t> last_use;
+  for (size_t at = 0; at < body.size(); ++at) {
+    for (const auto& [name, var] : free_vars({body[at]})) last_use[name] = at;
+  }
+  for (size_t at = body.size(); at-- > 0;) {
+    if (!body[at].as<Assign>()) continue;
+    const Assign update = *body[at].as<Assign>();
+    if (uses(update.value, update.var)) continue;
+    for (size_t before = at; before-- > 0;) {
+      const auto* it = body[before].as<Declare>();
+      if (it && it->value && it->var.type == update.var.type && !assigned.contains(it->var.name) &&
+          stem_of(it->var.name) == stem_of(update.var.name) && last_use[it->var.name] <= at) {
+        const Declare earlier = *it;
+        body[before] = make(Assign{update.var, earlier.value}, body[before].location());
+        for (size_t next = before + 1; next <= at; ++next)
+          body[next] = rename({body[next]}, earlier.var, update.var).front();
+        break;
+      }
+      if (free_vars({body[before]}).contains(update.var.name) || (it && it->var == update.var))
+        break;
+    }
+  }
+  return body;
 }
 
 // Writes one copy in terms of the rolled counter, which is count * counter + number.
@@ -182,7 +211,7 @@ std::optional<ForLoop> rolled_up(const ForLoop& loop, Restoration& restoration) 
   const int64_t step = common_step(loop);
   if (step < 2 || exits_early(loop.body) || contains_stmt<Evaluate>(loop.body)) return {};
   ForLoop spelled = loop;
-  spelled.body = multiplied_out(loop.body, loop.counter);
+  spelled.body = multiplied_out(with_updates_in_place(loop.body), loop.counter);
   for (int64_t count = std::min(step, most_copies); count > 1; --count) {
     if (step % count != 0) continue;
     if (const auto body = rolled_body(spelled, count, restoration)) {

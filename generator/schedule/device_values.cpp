@@ -55,7 +55,6 @@ std::optional<InScratch> keep_in_scratch(const Block& block, ScheduleContext& co
 
 Block with_fetched_header(const Stmt& stmt, Names& names) {
   Block code;
-
   const Stmt header = map_operands(stmt, [&](const Expr& operand) -> Expr {
     if (!contains_expr<Load>(operand) || !stmt.as<ForLoop>()) return fetched(operand);
     const Var bound = names.derived(stmt.as<ForLoop>()->counter, "bound", operand.type());

@@ -16,6 +16,8 @@ struct Shape {
 // one.
 constexpr Shape large = {8, 2, 2};
 constexpr Shape small = {4, 2, 1};
+// Choosing between two doubles at each update takes registers that 8 x 8 of them do not leave.
+constexpr Shape large_masked = {4, 2, 2};
 
 constexpr int lanes_along_columns = 8;
 constexpr int longest_run = 4;
@@ -56,8 +58,12 @@ int pipeline_stages(const PassContext& context) {
 DotLayout dot_layout_for(const ir::Dot& dot, const Multiplier& multiplier, TileSize size,
                          const PassContext& context) {
   const Target& target = context.target;
-  const Shape& shape = size == TileSize::Large ? large : small;
   const Tuning tuning = size == TileSize::Large ? context.tuning : Tuning{};
+  const bool is_wide =
+      size == TileSize::Large && tuning == Tuning{} && dot.accumulator.type.element_bytes() == 8;
+  const bool is_masked = dot.update.as<ir::Select>() != nullptr;
+  const Shape& large_shape = is_wide && is_masked ? large_masked : large;
+  const Shape& shape = size == TileSize::Large ? large_shape : small;
   const auto tuned = [](int setting, int otherwise) { return setting > 0 ? setting : otherwise; };
   int run = longest_run;
   for (const ir::DotOperand& operand : dot.operands)
@@ -75,8 +81,7 @@ DotLayout dot_layout_for(const ir::Dot& dot, const Multiplier& multiplier, TileS
   // Without a pipeline, other blocks must fit beside this one to hide its waits.
   const int stages = target.async_copies.exist() ? pipeline_stages(context) : unpipelined_blocks;
   // For doubles, half as many columns in two stages beat half as many steps in three.
-  if (size == TileSize::Large && tuning == Tuning{} && target.async_copies.exist() &&
-      dot.accumulator.type.element_bytes() == 8) {
+  if (is_wide && !is_masked && target.async_copies.exist()) {
     DotLayout narrow = layout;
     narrow.columns.warps = 1;
     if (!fits(layout, stages) && fits(narrow, 2)) return narrow;

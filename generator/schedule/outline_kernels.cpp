@@ -42,7 +42,10 @@ Program outline_kernels(Program program, const PassContext& /*context*/) {
                   {},   kernel->is_last_resort, kernel->is_cooperative};
     VarSet needed = free_vars(kernel->body);
     for (const Parameter& variable : variables) {
-      if (needed.erase(variable.var.name) == 0) continue;
+      // Another version of the code may have a variable of this name and another type.
+      const auto found = needed.find(variable.var.name);
+      if (found == needed.end() || found->second.type != variable.var.type) continue;
+      needed.erase(found);
       function.parameters.push_back(variable);
       launch.arguments.emplace_back(variable.var);
     }

@@ -14,7 +14,7 @@ namespace heddle {
 std::string checked_run(const std::vector<PassFunction>& passes, const std::string& ir_text,
                         const std::vector<int64_t>& values = {-2, 0, 1, 3, 4});
 
-// All four passes.
+// The passes that bring pointers, loops, variables and subscripts to their normal form.
 std::vector<PassFunction> normalization();
 
 }  // namespace heddle

@@ -110,6 +110,17 @@ TEST(ChooseTiles, CutsASumOnlyIfItMayBeRegrouped) {
   EXPECT_FALSE(is_cut("sum = sum * a[i * k + p] + b[p * n + j]", false));
 }
 
+TEST(ChooseTiles, GivesMaskedDoublesFewerAccumulators) {
+  const auto large_kernel = [](const std::string& steps) {
+    const std::string body = "let sum = 0.0 for p in 0L .. " + steps +
+                             " { sum = sum + f64(a[i * k + p]) * f64(b[p * n + j]) }"
+                             " c[i * n + j] = f32(sum)";
+    return kernel_in(run_passes({find_dots, choose_tiles}, plane(body)).text, "kernel");
+  };
+  EXPECT_THAT(large_kernel("i"), HasSubstr("workload(64, 32)"));
+  EXPECT_THAT(large_kernel("k"), Not(HasSubstr("workload(64, 32)")));
+}
+
 TEST(UnrollDots, ChoosesTheMultiplierByTheUpdate) {
   const auto multiplier_of = [](const std::string& body) { return messages_of(lowered(body)); };
   EXPECT_THAT(multiplier_of(sum_over(multiply_add)), HasSubstr("the fma multiplier"));

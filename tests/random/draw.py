@@ -15,10 +15,10 @@ LONG = (1023, 1030, 2048, 2051, 4100, 8192, 8195, 12001, 17000, 33000, 51300, 70
 ITERATIONS_A_LAUNCH = 400
 
 SETTINGS = (
-    "threads(64)",
+    "threads(128)",
     "threads(256) vector_bytes(8)",
     "tile_depth(4)",
-    "tile(32, 32) thread_tile(4, 4)",
+    "tile(64, 64) thread_tile(4, 4)",
 )
 
 

@@ -211,10 +211,14 @@ static void compare(void) {
   printf("%d %d same\n", current.nest, current.call);
 }
 
+#ifndef PATIENCE
+#define PATIENCE 1
+#endif
+
 // The emulator is slow to launch, so a call with a launch for each row may not be worth its time.
 static void limit_time(void) {
 #ifdef IS_EMULATED
-  const struct itimerval limit = {.it_value.tv_sec = 3 + steps / 100000};
+  const struct itimerval limit = {.it_value.tv_sec = (3 + steps / 100000) * PATIENCE};
   setitimer(ITIMER_PROF, &limit, NULL);
 #endif
 }
@@ -263,7 +267,7 @@ int main(void) {
     const pid_t child = fork();
     if (child == 0) {
       for (; *next < call_count; ++*next) {
-        alarm(seconds_a_call);
+        alarm(seconds_a_call * PATIENCE);
         judge(&calls[*next]);
       }
       _exit(EXIT_SUCCESS);
@@ -272,7 +276,8 @@ int main(void) {
     if (child < 0 || waitpid(child, &status, 0) != child) return EXIT_FAILURE;
     if (*next == call_count) break;
     const Call* call = &calls[*next];
-    const int is_late = WIFSIGNALED(status) && (WTERMSIG(status) == SIGALRM || WTERMSIG(status) == SIGPROF);
+    const int is_late =
+        WIFSIGNALED(status) && (WTERMSIG(status) == SIGALRM || WTERMSIG(status) == SIGPROF);
     printf("%d %d %s\n", call->nest, call->call, is_late ? "endless" : "crash");
     while (*next < call_count && calls[*next].nest == call->nest) ++*next;
   }

@@ -90,7 +90,8 @@ class Tally:
             for title, table in tables.items()
             if table
         )
-        return text + "Calls: " + ", ".join(f"{n} {it}" for it, n in self.verdicts.most_common())
+        verdicts = (+self.verdicts).most_common()
+        return text + "Calls: " + ", ".join(f"{n} {it}" for it, n in verdicts)
 
 
 def refined(verdict: str, log: str) -> str:

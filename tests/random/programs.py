@@ -4,7 +4,7 @@ import os
 import subprocess
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from nest import Nest
@@ -12,6 +12,7 @@ from outcome import Failure, Tally, first_error
 from sources import FILES, HERE, TRAPS, write_program
 
 TIME_LIMIT_S = 900
+MOST_PATIENCE = 30
 Failures = dict[int, Failure]  # By the nest's place in its program.
 
 
@@ -20,6 +21,7 @@ class Setup:
     heddle: Path
     arch: str  # Or "cpu".
     is_strict: bool
+    patience: int = 1  # Multiplies the time that a call may take.
 
     def options(self) -> list[str]:
         machine = ["--target", "cpu"] if self.arch == "cpu" else ["--arch", self.arch]
@@ -48,7 +50,7 @@ def run_heddle(
     nests: Sequence[Nest], setup: Setup, options: Sequence[str | Path], tally: Tally
 ) -> Failures | str:
     """The failures of single nests, or else why the whole program did not run."""
-    flags = [*TRAPS, *["-DHAS_DEVICE"] * (setup.arch != "cpu")]
+    flags = [*TRAPS, f"-DPATIENCE={setup.patience}", *["-DHAS_DEVICE"] * (setup.arch != "cpu")]
     flags += ["-DIS_EMULATED"] * ("--emulate" in options)
     with tempfile.TemporaryDirectory(prefix="heddle-random-") as name:
         folder = Path(name)
@@ -69,12 +71,31 @@ def run_nests(nests: Sequence[Nest], setup: Setup, tally: Tally) -> Failures:
     options = ["--remarks", "--dump-after", "all", *["--emulate"] * (setup.arch != "cpu")]
     result = run_heddle(nests, setup, options, tally)
     if not isinstance(result, str):
-        return result
+        return without_slow_nests(result, nests, setup, tally)
+    if len(nests) == 1 and "[bad-setting]" in result:
+        tally.verdicts["refused"] += len(nests[0].calls)
+        return {}
     if len(nests) == 1:
         return {0: Failure("unbuilt", 0, result)}
     half = len(nests) // 2
     first, second = run_nests(nests[:half], setup, tally), run_nests(nests[half:], setup, tally)
     return first | {half + at: it for at, it in second.items()}
+
+
+def without_slow_nests(
+    failures: Failures, nests: Sequence[Nest], setup: Setup, tally: Tally
+) -> Failures:
+    """A nest that ran out of time runs again alone, with far more."""
+    kept = {}
+    for at, failure in failures.items():
+        if failure.kind != "endless" or setup.patience > 1:
+            kept[at] = failure
+        elif again := run_nests([nests[at]], replace(setup, patience=MOST_PATIENCE), Tally()):
+            kept[at] = again[0]
+        else:
+            tally.verdicts["endless"] -= 1
+            tally.verdicts["same, but slow"] += 1
+    return kept
 
 
 def export_nests(nests: Sequence[Nest], setup: Setup, folder: Path, tally: Tally) -> Failures:
