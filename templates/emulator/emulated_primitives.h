@@ -41,7 +41,8 @@ template <typename A, typename B, typename Sum>
 Sum dot_words(uint32_t a, uint32_t b, Sum sum) {
   auto total = static_cast<uint32_t>(sum);
   for (size_t e = 0; e < sizeof a / sizeof(A); ++e)
-    total += static_cast<A>(a >> 8 * sizeof(A) * e) * static_cast<B>(b >> 8 * sizeof(B) * e);
+    total +=
+        int64_t{static_cast<A>(a >> 8 * sizeof(A) * e)} * static_cast<B>(b >> 8 * sizeof(B) * e);
   return static_cast<Sum>(total);
 }
 

@@ -11,7 +11,8 @@ set(folder ${PROJECT_SOURCE_DIR}/tests/cases)
 set(gfx942 idioms/products_of_every_shape.c idioms/dots_of_other_kinds.c idioms/convolution_padded.c
            idioms/rows_of_every_length.c idioms/running_sums_along_rows.c
            idioms/transpose_and_permute.c idioms/histogram_scatter_add.c traps/tall_outer_extent.c)
-set(gfx950 idioms/products_of_every_shape.c idioms/dots_of_other_kinds.c)
+set(gfx950 idioms/products_of_every_shape.c idioms/dots_of_other_kinds.c
+           traps/padded_integer_product.c)
 set(gfx1100 idioms/dots_of_other_kinds.c idioms/softmax_ragged_rows.c)
 foreach(arch gfx942 gfx950 gfx1100)
   if(HEDDLE_ALL_HIP_CASES)
