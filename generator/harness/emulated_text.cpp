@@ -70,23 +70,38 @@ std::string_view name_before(std::string_view code, size_t end) {
   return code.substr(begin, end - begin);
 }
 
-// From a kernel's name to the arguments of its __launch_bounds__, on one line.
-std::map<std::string_view, std::string> launch_bounds(std::string_view code) {
-  constexpr std::string_view opening = "__launch_bounds__(";
-  std::map<std::string_view, std::string> bounds;
-  for (size_t at = code.find(opening); at != npos; at = code.find(opening, at)) {
-    const size_t begin = at + opening.size();
-    at = find_outside_parentheses(code, ")", begin);
-    std::string arguments(code.substr(begin, at - begin));
-    std::ranges::replace(arguments, '\n', ' ');
-    bounds[name_before(code, find_outside_parentheses(code, "(", at + 1))] = arguments;
+// The arguments of each kernel's __launch_bounds__, on one line.
+class LaunchBounds {
+ public:
+  explicit LaunchBounds(std::string_view code) {
+    constexpr std::string_view keyword = "__global__";
+    for (size_t at = code.find(keyword); at != npos; at = code.find(keyword, at)) {
+      at = find_outside_parentheses(code, "(", at);
+      std::string arguments;
+      if (name_before(code, at) == "__launch_bounds__") {
+        const size_t end = find_outside_parentheses(code, ")", at + 1);
+        arguments = code.substr(at + 1, end - at - 1);
+        std::ranges::replace(arguments, '\n', ' ');
+        at = find_outside_parentheses(code, "(", end + 1);
+      }
+      by_place_[name_before(code, at)][at] = arguments;
+    }
   }
-  return bounds;
-}
+
+  // The regions of one function have kernels of the same names, each before its own launcher.
+  std::string for_launch(std::string_view kernel, size_t at) {
+    const std::map<size_t, std::string>& namesakes = by_place_[kernel];
+    const auto later = namesakes.upper_bound(at);
+    return later == namesakes.begin() ? "" : std::prev(later)->second;
+  }
+
+ private:
+  std::map<std::string_view, std::map<size_t, std::string>> by_place_;
+};
 
 std::string replace_launches(const std::string& text) {
   const std::string code = code_only(text);
-  auto bounds = launch_bounds(code);
+  LaunchBounds bounds(code);
   std::string result;
   size_t copied = 0;
   for (size_t open = code.find("<<<"); open != npos; open = code.find("<<<", copied)) {
@@ -94,10 +109,10 @@ std::string replace_launches(const std::string& text) {
     const size_t name_begin = name.data() - code.data();
     const size_t shape_begin = open + 3;
     const size_t close = find_outside_parentheses(code, ">>>", shape_begin);
-    result += fmt::format("{}::heddle_emulator::Launch({}, {{\"{}\", {}}}, {})",
-                          text.substr(copied, name_begin - copied),
-                          text.substr(name_begin, open - name_begin), name, bounds[name],
-                          text.substr(shape_begin, close - shape_begin));
+    result += fmt::format(
+        "{}::heddle_emulator::Launch({}, {{\"{}\", {}}}, {})",
+        text.substr(copied, name_begin - copied), text.substr(name_begin, open - name_begin), name,
+        bounds.for_launch(name, open), text.substr(shape_begin, close - shape_begin));
     copied = close + 3;
   }
   return result + text.substr(copied);
@@ -106,11 +121,11 @@ std::string replace_launches(const std::string& text) {
 std::string name_cooperative_kernels(std::string text) {
   constexpr std::string_view call = "heddle::launch_together(";
   const std::string code = code_only(text);
-  auto bounds = launch_bounds(code);
+  LaunchBounds bounds(code);
   for (size_t at = code.rfind(call); at != npos; at = code.substr(0, at).rfind(call)) {
     const size_t comma = find_outside_parentheses(code, ",", at + call.size());
     const std::string_view name = name_before(code, comma);
-    text.insert(comma, fmt::format(", {{\"{}\", {}}}", name, bounds[name]));
+    text.insert(comma, fmt::format(", {{\"{}\", {}}}", name, bounds.for_launch(name, at)));
   }
   return text;
 }

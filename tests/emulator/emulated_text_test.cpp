@@ -19,6 +19,15 @@ TEST(EmulatedText, HandsOverTheLaunchBounds) {
             kernel + "::heddle_emulator::Launch(k, {\"k\", 2 * (a + b), 3}, 1, 2)(0);");
 }
 
+TEST(EmulatedText, TellsKernelsOfOneNameApart) {
+  const std::string text = emulated_text(
+      "namespace a { __global__ void __launch_bounds__(256) k() {} void f() { k<<<1, 2>>>(); } }"
+      "namespace b { __global__ void k() {} void f() { k<<<1, 3>>>(); } }"
+      "namespace c { __global__ void __launch_bounds__(64) k() {} void f() { k<<<1, 4>>>(); } }");
+  for (const char* launch : {"256}, 1, 2)", "\", }, 1, 3)", "64}, 1, 4)"})
+    EXPECT_NE(text.find(launch), std::string::npos) << launch;
+}
+
 TEST(EmulatedText, LeavesCommentsAndLiteralsAlone) {
   const std::string text = "// k<<<1, 1>>>() isn't\n/* <<< */ f('\"', \"\\\"<<<\");";
   EXPECT_EQ(emulated_text(text), text);

@@ -22,14 +22,17 @@ class Setup:
     arch: str  # Or "cpu".
     is_strict: bool
     patience: int = 1  # Multiplies the time that a call may take.
+    c_compiler: str = "gcc"
 
     def options(self) -> list[str]:
         machine = ["--target", "cpu"] if self.arch == "cpu" else ["--arch", self.arch]
         return machine + ["--strict-fp"] * self.is_strict
 
 
-def execute(command: Sequence[str | Path], folder: Path) -> subprocess.CompletedProcess[str]:
-    environment = {"CXX": str(HERE / "quick-c++"), **os.environ, "CC": "gcc", "HEDDLE_TRACE": "2"}
+def execute(
+    command: Sequence[str | Path], folder: Path, cc: str = "gcc"
+) -> subprocess.CompletedProcess[str]:
+    environment = {"CXX": str(HERE / "quick-c++"), **os.environ, "CC": cc, "HEDDLE_TRACE": "2"}
     if "cpu" in command:  # OpenMP is gcc's, and vectorized code is what users run.
         environment["CXX"] = os.environ.get("CXX", "g++")
     try:
@@ -56,7 +59,7 @@ def run_heddle(
         folder = Path(name)
         write_program(folder, nests, setup.is_strict)
         command = [setup.heddle, "run", *FILES, *setup.options(), *options, "--", *flags]
-        done = execute(command, folder)
+        done = execute(command, folder, setup.c_compiler)
         source = (folder / "nests.c").read_text()
     if done.returncode != 0:
         return first_error(done.stderr) or f"status {done.returncode}"
@@ -71,7 +74,7 @@ def run_nests(nests: Sequence[Nest], setup: Setup, tally: Tally) -> Failures:
     options = ["--remarks", "--dump-after", "all", *["--emulate"] * (setup.arch != "cpu")]
     result = run_heddle(nests, setup, options, tally)
     if not isinstance(result, str):
-        return without_slow_nests(result, nests, setup, tally)
+        return confirmed(result, nests, setup, tally)
     if len(nests) == 1 and "[bad-setting]" in result:
         tally.verdicts["refused"] += len(nests[0].calls)
         return {}
@@ -82,19 +85,27 @@ def run_nests(nests: Sequence[Nest], setup: Setup, tally: Tally) -> Failures:
     return first | {half + at: it for at, it in second.items()}
 
 
-def without_slow_nests(
-    failures: Failures, nests: Sequence[Nest], setup: Setup, tally: Tally
-) -> Failures:
-    """A nest that ran out of time runs again alone, with far more."""
+def second_opinion(failure: Failure, setup: Setup) -> tuple[Setup, str] | None:
+    """How to try again where the judge may be at fault, and the verdict if the nest then passes."""
+    if failure.kind == "endless" and setup.patience == 1:
+        return replace(setup, patience=MOST_PATIENCE), "same, but slow"
+    # gcc narrows arithmetic whose result is narrow, and so misses that the C overflows.
+    if "signed integer overflow" in failure.message and setup.c_compiler == "gcc":
+        return replace(setup, c_compiler="clang-19"), "undecided"
+    return None
+
+
+def confirmed(failures: Failures, nests: Sequence[Nest], setup: Setup, tally: Tally) -> Failures:
     kept = {}
     for at, failure in failures.items():
-        if failure.kind != "endless" or setup.patience > 1:
+        opinion = second_opinion(failure, setup)
+        if not opinion:
             kept[at] = failure
-        elif again := run_nests([nests[at]], replace(setup, patience=MOST_PATIENCE), Tally()):
+        elif again := run_nests([nests[at]], opinion[0], Tally()):
             kept[at] = again[0]
         else:
-            tally.verdicts["endless"] -= 1
-            tally.verdicts["same, but slow"] += 1
+            tally.verdicts[failure.kind] -= 1
+            tally.verdicts[opinion[1]] += 1
     return kept
 
 
