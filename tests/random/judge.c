@@ -46,7 +46,8 @@ static uint64_t scramble(uint64_t bits) {
 }
 
 static void write_value(char* cell, const Pointer* kind, uint64_t bits) {
-  int64_t value = current.least + (int64_t)((uint32_t)bits * (current.most - current.least + 1L) >> 32);
+  const int64_t choices = current.most - current.least + 1L;
+  int64_t value = current.least + (int64_t)((uint32_t)bits * choices >> 32);
   if (kind->number == Float) {
     const double number = current.has_nans && (bits >> 32) % 61 == 0 ? NAN : value;
     if (kind->bytes == 2) *(_Float16*)cell = number;
@@ -123,6 +124,7 @@ static int has_room_to_regroup(void) {
 }
 
 static void trap_with(void (*handler)(int)) {
+  signal(SIGFPE, handler);
   signal(SIGILL, handler);
   signal(SIGTRAP, handler);
 }
