@@ -127,7 +127,7 @@ class StepWriter {
     append(code, write(loads));
     prepare_for(phase_of(nest.to_block(), false), code);
     for (const Stmt& stmt : crew_.share(nest))
-      code.push_back(Stmt(StmtNode{stmt.node().kind, location}));
+      code.emplace_back(StmtNode{stmt.node().kind, location});
     if (!reductions_out_of(nest.body).empty()) unsettled_.clear();
     append(code, write(stores));
   }

@@ -42,9 +42,8 @@ int64_t weight_of(const Var& array, const Expr& subscript, const Var& lanes) {
   const auto stride = slope ? slope->as_constant() : std::nullopt;
   if (!stride || std::abs(*stride) > widest_close_stride) return heavy_weight;
   // A kernel of its own would move narrow cells in vectors.
-  return *stride == 0
-             ? 1
-             : std::min<int64_t>(sizeof(double) / array.type.element_bytes(), heavy_weight);
+  const int64_t cells_in_word = index_type.element_bytes() / array.type.element_bytes();
+  return *stride == 0 ? 1 : std::min<int64_t>(cells_in_word, heavy_weight);
 }
 
 // Of one thread's run through a block with short loops, where its neighbours differ in `lanes`.

@@ -90,7 +90,7 @@ Expr with_cast_outside(const Expr& node) {
 }
 
 // Integers that are formulas in `var` take the place of their variables.
-Block without_formulas(Block block, const Var& var) {
+Block without_formulas(const Block& block, const Var& var) {
   const VarSet assigned = assigned_vars(block);
   Substitution formulas;
   visit_stmts(block, [&](const Stmt& stmt) {

@@ -41,7 +41,7 @@ class Included(Workspace):
     def test_runs_on_the_device_and_keeps_its_lines(self):
         said = self.execute(HEDDLE, "run", "src/driver.c", *SELECTED, "--emulate", "--stats=s")
         self.assertEqual(said, "heddle: running on the emulator\n" + OUTPUT)
-        counts = json.loads(self.read("s"))["functions"]
+        counts = json.loads(self.read("s"))
         self.assertEqual([counts[it]["launches"] for it in ("scale", "shift")], [1, 1])
 
     def test_gives_a_drop_in_that_builds(self):

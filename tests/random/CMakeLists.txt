@@ -1,5 +1,5 @@
 set(run Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/run.py --heddle $<TARGET_FILE:heddle>
         --keep ${CMAKE_CURRENT_BINARY_DIR}/failures --no-shrink -j 1)
-add_test(NAME random/gpu COMMAND ${run} --seed 1000 --nests 150 --every-pass)
+add_test(NAME random/gpu COMMAND ${run} --seed 1000 --nests 200 --every-pass)
 add_test(NAME random/cpu COMMAND ${run} --seed 2000 --nests 50 --arch cpu)
 heddle_script_test(random/runner runner_test.py)

@@ -58,8 +58,8 @@ def run_heddle(
     with tempfile.TemporaryDirectory(prefix="heddle-random-") as name:
         folder = Path(name)
         write_program(folder, nests, setup.is_strict)
-        command = [setup.heddle, "run", *FILES, *setup.options(), *options, "--", *flags]
-        done = execute(command, folder, setup.c_compiler)
+        arguments = [*FILES, *setup.options(), *options, "--", *flags]
+        done = execute([setup.heddle, "run", *arguments], folder, setup.c_compiler)
         source = (folder / "nests.c").read_text()
     if done.returncode != 0:
         return first_error(done.stderr) or f"status {done.returncode}"

@@ -59,8 +59,9 @@ class Runner(unittest.TestCase):
         failures = run_nests([nest_of("a[i1] = 0;"), nest], self.setup, Tally())
         self.assertEqual({at: it.kind for at, it in failures.items()}, {1: "wrong"})
         small, _ = shrink(nest, failures[1], self.setup)
-        self.assertEqual("".join(lines(small.body)).count("["), 2)
-        self.assertEqual(small.calls[0].sizes, {"n": 1})
+        text = "".join(lines(small.body))
+        self.assertEqual((text.count("["), text.count("for"), text.count("^ 77")), (2, 0, 1))
+        self.assertEqual(small.calls[0].places, {"a": ("a", 0), "b": ("b", 0)})
 
 
 if __name__ == "__main__":
