@@ -5,6 +5,7 @@
 #include <numeric>
 #include <optional>
 
+#include "ir/fold.h"
 #include "ir/rewrite.h"
 
 namespace heddle {
@@ -15,32 +16,13 @@ using namespace ir;
 // Beyond this a product could overflow, and a value is no place in shared memory anyway.
 constexpr int64_t largest = INT32_MAX;
 
+// Known parts are divided and shifted only where rounding down is what C does.
 std::optional<int64_t> apply(BinaryOp op, int64_t a, int64_t b) {
-  const bool divides = a >= 0 && b > 0;
-  const bool shifts = a >= 0 && b >= 0 && b < 31;
-  switch (op) {
-    case BinaryOp::Add: return a + b;
-    case BinaryOp::Sub: return a - b;
-    case BinaryOp::Mul: return a * b;
-    case BinaryOp::Div: return divides ? std::optional(a / b) : std::nullopt;
-    case BinaryOp::Mod: return divides ? std::optional(a % b) : std::nullopt;
-    case BinaryOp::Min: return std::min(a, b);
-    case BinaryOp::Max: return std::max(a, b);
-    case BinaryOp::ShiftLeft: return shifts ? std::optional(a << b) : std::nullopt;
-    case BinaryOp::ShiftRight: return shifts ? std::optional(a >> b) : std::nullopt;
-    case BinaryOp::BitAnd:
-    case BinaryOp::And: return a & b;
-    case BinaryOp::BitOr:
-    case BinaryOp::Or: return a | b;
-    case BinaryOp::BitXor: return a ^ b;
-    case BinaryOp::Less: return a < b;
-    case BinaryOp::LessEqual: return a <= b;
-    case BinaryOp::Greater: return a > b;
-    case BinaryOp::GreaterEqual: return a >= b;
-    case BinaryOp::Equal: return a == b;
-    case BinaryOp::NotEqual: return a != b;
-  }
-  return std::nullopt;
+  constexpr int widest_shift = 31;
+  const bool minds_signs = op == BinaryOp::Div || op == BinaryOp::Mod ||
+                           op == BinaryOp::ShiftLeft || op == BinaryOp::ShiftRight;
+  if (minds_signs && (a < 0 || b < 0)) return std::nullopt;
+  return fold<int64_t>(op, a, b, widest_shift);
 }
 
 // The result's grain, if the operation keeps the known parts apart from the rest.
