@@ -124,7 +124,8 @@ class PragmaRecorder : public clang::PPCallbacks {
 // Also stops Clang, which has no limits of its own, before it runs out of stack or memory.
 class TokenRecorder {
  public:
-  TokenRecorder(const clang::SourceManager& sources, Run& run) : sources_(sources), run_(run) {}
+  TokenRecorder(const clang::Preprocessor& preprocessor, Run& run)
+      : preprocessor_(preprocessor), sources_(preprocessor.getSourceManager()), run_(run) {}
 
   void operator()(const clang::Token& token) {
     if (!is_cut_off_ && !token.isAnnotation()) record(token);
@@ -139,16 +140,24 @@ class TokenRecorder {
   }
 
  private:
-  static constexpr uintptr_t most_stack_bytes = 128U << 20U;
+  // Twice what Clang gives itself. Its time to look up a name grows with the depth.
+  static constexpr uintptr_t most_stack_bytes = 16U << 20U;
   static constexpr int most_macro_tokens = 4'000'000;
 
   static uintptr_t stack_place() { return reinterpret_cast<uintptr_t>(__builtin_frame_address(0)); }
+
+  // Quicker than following a token back through all the macros that it came from.
+  Where place_in_file(Where where) const {
+    clang::PreprocessorLexer* lexer =
+        where.isMacroID() ? preprocessor_.getCurrentFileLexer() : nullptr;
+    return lexer ? static_cast<clang::Lexer*>(lexer)->getSourceLocation() : where;
+  }
 
   void record(const clang::Token& token) {
     const Where where = token.getLocation();
     if (stack_place() + most_stack_bytes < stack_start_)
       cut_off(where, "this nests too deeply to be parsed");
-    if (sources_.isInSystemHeader(where)) return;
+    if (sources_.isInSystemHeader(place_in_file(where))) return;
     if (where.isMacroID() && ++macro_tokens_ > most_macro_tokens) {
       cut_off(where,
               fmt::format("this is past the limit of {} tokens from macros", most_macro_tokens));
@@ -170,6 +179,7 @@ class TokenRecorder {
     sources_.getDiagnostics().setSuppressAllDiagnostics(true);
   }
 
+  const clang::Preprocessor& preprocessor_;
   const clang::SourceManager& sources_;
   Run& run_;
   uintptr_t stack_start_ = stack_place();
@@ -227,7 +237,7 @@ class ReadAction : public clang::ASTFrontendAction {
                                                         llvm::StringRef /*file*/) override {
     clang::Preprocessor& preprocessor = compiler.getPreprocessor();
     preprocessor.addPPCallbacks(std::make_unique<PragmaRecorder>(preprocessor, run_.transcript));
-    preprocessor.setTokenWatcher(TokenRecorder(compiler.getSourceManager(), run_));
+    preprocessor.setTokenWatcher(TokenRecorder(preprocessor, run_));
     return std::make_unique<Consumer>(preprocessor, run_);
   }
 
