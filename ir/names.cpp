@@ -7,8 +7,20 @@ namespace heddle::ir {
 std::string stem_of(std::string_view name) { return std::string(name.substr(0, name.find('.'))); }
 
 Names::Names(const Function& function) {
-  for (const Parameter& parameter : function.parameters) taken_.insert(parameter.var.name);
-  for (const auto& [name, var] : declared_vars(function.body)) taken_.insert(name);
+  for (const Parameter& parameter : function.parameters) older_->insert(parameter.var.name);
+  for (const auto& [name, var] : declared_vars(function.body)) older_->insert(name);
+}
+
+bool Names::is_taken(const std::string& name) const {
+  return older_->contains(name) || newer_.contains(name);
+}
+
+void Names::take(const std::string& name) {
+  constexpr size_t most_newer = 128;
+  newer_.insert(name);
+  if (newer_.size() < most_newer) return;
+  if (older_.use_count() > 1) older_ = std::make_shared<Set>(*older_);
+  older_->merge(newer_);
 }
 
 Var Names::fresh(std::string_view hint, const Type& type) {
@@ -20,12 +32,13 @@ Var Names::fresh(std::string_view hint, const Type& type) {
   constexpr int tried_in_turn = 32;
   int taken = 0;
   int free = 1;
-  for (; taken_.contains(numbered(free)); free += free < tried_in_turn ? 1 : free) taken = free;
+  for (; is_taken(numbered(free)); free += free < tried_in_turn ? 1 : free) taken = free;
   while (free - taken > 1) {
     const int middle = (taken + free) / 2;
-    (taken_.contains(numbered(middle)) ? taken : free) = middle;
+    (is_taken(numbered(middle)) ? taken : free) = middle;
   }
-  const std::string name = *taken_.insert(numbered(free)).first;
+  const std::string name = numbered(free);
+  take(name);
   return {name, type};
 }
 

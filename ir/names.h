@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <set>
 #include <string>
 #include <string_view>
@@ -23,7 +24,14 @@ class Names {
   Var derived(const Var& origin, std::string_view suffix, const Type& type);
 
  private:
-  std::set<std::string> taken_;
+  using Set = std::set<std::string>;
+
+  bool is_taken(const std::string& name) const;
+  void take(const std::string& name);
+
+  // Passes copy this to try something out, so copies share all but the newest names.
+  std::shared_ptr<Set> older_ = std::make_shared<Set>();
+  Set newer_;
 };
 
 }  // namespace heddle::ir

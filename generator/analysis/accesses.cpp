@@ -63,14 +63,17 @@ Domain domain_in_search(const Block& block, const Stmt& stmt, const Domain& oute
   return outer;
 }
 
-void collect(const Block& block, Place place, std::vector<Access>& accesses) {
+// Returns whether the block may exit early, so that a chain of branches is searched only once.
+bool collect(const Block& block, Place place, std::vector<Access>& accesses) {
+  bool exits = false;
   for (const Stmt& stmt : block) {
+    place.is_conditional |= exits;
+    if (!stmt.as<IfThenElse>()) exits |= exits_early({stmt});
     if (const auto* loop = stmt.as<While>()) {
       const Place repeated{domain_in_search(block, stmt, place.domain), true};
       collect(loop->condition, repeated, accesses);
       collect(loop->body, repeated.given(loop->condition, true), accesses);
       collect(loop->next, {place.domain, true}, accesses);
-      place.is_conditional |= exits_early({stmt});
       continue;
     }
     for (const Expr& operand : operands_of(stmt)) collect(operand, place, accesses);
@@ -80,13 +83,13 @@ void collect(const Block& block, Place place, std::vector<Access>& accesses) {
       const bool may_stop = place.is_conditional || exits_early(loop->body);
       collect(loop->body, {place.domain.inside(*loop), may_stop}, accesses);
     } else if (const auto* branch = stmt.as<IfThenElse>()) {
-      collect(branch->then_body, place.given(branch->condition, true), accesses);
-      collect(branch->else_body, place.given(branch->condition, false), accesses);
+      exits |= collect(branch->then_body, place.given(branch->condition, true), accesses);
+      exits |= collect(branch->else_body, place.given(branch->condition, false), accesses);
     } else {
       for (const Block* body : bodies_of(stmt)) collect(*body, {place.domain, true}, accesses);
     }
-    place.is_conditional |= exits_early({stmt});
   }
+  return exits;
 }
 
 }  // namespace

@@ -61,9 +61,10 @@ std::vector<Note> obstacles_in_variables(const Stmt& stmt, const ForLoop& loop) 
   return notes;
 }
 
-// Whether the two may agree in all coordinates.
+// Whether the two may agree in all coordinates, where `system` holds too.
 bool may_agree(const Access& first, const std::vector<Polynomial>& first_at, const Access& second,
-               const std::vector<Polynomial>& second_at, Meeting meeting) {
+               const std::vector<Polynomial>& second_at, Meeting meeting,
+               IntegerSystem system = {}) {
   // Inside the shared loops, the second has counters of its own.
   Substitution later;
   const std::vector<Var>& counters = second.domain.counters();
@@ -73,7 +74,6 @@ bool may_agree(const Access& first, const std::vector<Polynomial>& first_at, con
     return Polynomial(substitute(value.to_expr(), later));
   };
 
-  IntegerSystem system;
   for (size_t at = 0; at < first_at.size(); ++at) {
     // A coordinate that depends on data may be anything.
     if (!first.domain.is_static(first_at[at].to_expr())) continue;
@@ -89,18 +89,28 @@ bool may_agree(const Access& first, const std::vector<Polynomial>& first_at, con
   return std::move(system).may_have_solution();
 }
 
+int64_t constant_term(const Polynomial& value) {
+  const auto term =
+      std::ranges::find_if(value.terms(), [](auto& it) { return it.factors.empty(); });
+  return term == value.terms().end() ? 0 : term->coefficient;
+}
+
 // One of each kind: a[i] += x has a load and a store, and the store stands for both.
 std::vector<Access> without_repeats(const std::vector<Access>& accesses) {
   std::vector<Access> distinct;
+  std::map<int64_t, std::vector<size_t>> by_constant_term;
   for (const Access& access : accesses) {
-    const auto twin = std::ranges::find_if(distinct, [&](const Access& it) {
+    std::vector<size_t>& similar = by_constant_term[constant_term(access.index)];
+    const auto twin = std::ranges::find_if(similar, [&](size_t at) {
+      const Access& it = distinct[at];
       return it.index == access.index && it.domain.counters() == access.domain.counters() &&
              it.domain.facts() == access.domain.facts();
     });
-    if (twin == distinct.end()) {
+    if (twin == similar.end()) {
+      similar.push_back(distinct.size());
       distinct.push_back(access);
     } else if (access.is_write) {
-      *twin = access;
+      distinct[*twin] = access;
     }
   }
   return distinct;
@@ -114,11 +124,65 @@ std::vector<Note> describe_conflict(const Access& first, const Access& second, c
       {second.location, fmt::format("and a later one may {} the same cell here", verb(second))}};
 }
 
+size_t depth_of(const Var& counter, const Access& access) {
+  const std::vector<Var>& counters = access.domain.counters();
+  return static_cast<size_t>(std::ranges::find(counters, counter) - counters.begin());
+}
+
+// Accesses in the same loops whose subscripts differ by constants, as one that stands for them all.
+struct Family {
+  Access common;
+  int64_t least = 0, most = 0;  // What its members add to that one's subscript.
+};
+
+std::vector<Family> families_of(const std::vector<Access>& accesses) {
+  std::vector<Family> families;
+  for (const Access& access : accesses) {
+    const auto offset_in = [&](const Family& it) {
+      return it.common.domain.counters() == access.domain.counters()
+                 ? (access.index - it.common.index).as_constant()
+                 : std::nullopt;
+    };
+    const auto family =
+        std::ranges::find_if(families, [&](const Family& it) { return offset_in(it).has_value(); });
+    if (family == families.end()) {
+      families.push_back({access});
+      continue;
+    }
+    const int64_t offset = offset_in(*family).value_or(0);
+    family->least = std::min(family->least, offset);
+    family->most = std::max(family->most, offset);
+    family->common.is_write |= access.is_write;
+    family->common.domain = family->common.domain.shared_with(access.domain);
+  }
+  return families;
+}
+
+bool may_carry(const Family& first, const Family& second, const Var& counter) {
+  if (!first.common.is_write && !second.common.is_write) return false;
+  const Polynomial gap(Var{"'gap", index_type});
+  IntegerSystem system;
+  system.require_nonnegative(gap - (first.least - second.most));
+  system.require_nonnegative(first.most - second.least - gap);
+  return may_agree(first.common, {first.common.index + gap}, second.common, {second.common.index},
+                   {depth_of(counter, first.common), true}, std::move(system));
+}
+
+// A coarse test that spares long bodies a test of each pair. False means "not shown".
+bool families_stay_apart(const std::vector<Access>& accesses, const Var& counter) {
+  constexpr size_t least_members = 3;  // On average.
+  const std::vector<Family> families = families_of(accesses);
+  if (accesses.size() < families.size() * least_members) return false;
+  return std::ranges::none_of(families, [&](const Family& first) {
+    return std::ranges::any_of(families,
+                               [&](const Family& it) { return may_carry(first, it, counter); });
+  });
+}
+
 void judge_array(const std::vector<Access>& accesses, const Var& counter, LoopVerdict& verdict) {
   CellComparer cells(accesses);
   for (size_t a = 0; a < accesses.size(); ++a) {
-    const std::vector<Var>& counters = accesses[a].domain.counters();
-    const auto outer = static_cast<size_t>(std::ranges::find(counters, counter) - counters.begin());
+    const size_t outer = depth_of(counter, accesses[a]);
     for (size_t b = 0; b < accesses.size(); ++b) {
       if (!accesses[a].is_write && !accesses[b].is_write) continue;
       if (!cells.may_meet(a, b, {outer, true})) continue;
@@ -186,7 +250,9 @@ LoopVerdict judge_loop(const Block& region, const Stmt& loop) {
   std::erase_if(accesses, [&](const Access& access) { return !access.is_inside(it.counter); });
   LoopVerdict verdict;
   for (const auto& [name, array] : stored_arrays(it.body)) {
-    judge_array(without_repeats(accesses_to(array, accesses)), it.counter, verdict);
+    const std::vector<Access> own = accesses_to(array, accesses);
+    if (!families_stay_apart(own, it.counter))
+      judge_array(without_repeats(own), it.counter, verdict);
     if (!verdict.is_parallel()) break;
   }
   verdict.is_only_suspected = std::ranges::none_of(accesses, [&](const Access& access) {

@@ -157,7 +157,9 @@ std::optional<Polynomial> Polynomial::slope(const Var& var) const {
 }
 
 bool Polynomial::operator==(const Polynomial& other) const {
-  return (*this - other).terms_.empty();
+  return std::ranges::is_permutation(terms_, other.terms_, [](const Term& a, const Term& b) {
+    return a.coefficient == b.coefficient && a.same_factors(b);
+  });
 }
 
 Polynomial operator+(Polynomial left, const Polynomial& right) {

@@ -2,6 +2,7 @@
 #include "generator/normalize/live_ranges.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -27,8 +28,10 @@ struct Value {
   size_t leader = 0;  // Followed to its end, the earliest value of the same live range.
 };
 
-// The number of each variable's value at one point, or nothing where control cannot arrive.
-using State = std::optional<std::map<std::string, size_t>>;
+// The number of each variable's value at one point, or nothing where control cannot arrive. Each
+// branch and loop copies it, so it is flat, with a slot for each variable.
+using State = std::optional<std::vector<size_t>>;
+constexpr size_t no_value = SIZE_MAX;
 
 // Until live ranges are known, a variable is written as '#' and the number of its value.
 class Numbering {
@@ -51,17 +54,24 @@ class Numbering {
     return values_.size() - 1;
   }
 
-  size_t define(const Var& var) { return state_.value()[var.name] = add(var); }
+  size_t& value_of(const std::string& name) {
+    const size_t slot = slots_.try_emplace(name, slots_.size()).first->second;
+    std::vector<size_t>& state = state_.value();
+    state.resize(slots_.size(), no_value);
+    return state[slot];
+  }
+
+  size_t define(const Var& var) { return value_of(var.name) = add(var); }
 
   Var placeholder(size_t value) const {
     return {"#" + std::to_string(value), values_[value].origin.type};
   }
 
   Var read(const Var& var) {
-    const auto found = state_.value().find(var.name);
-    if (found == state_.value().end()) return var;
-    values_[found->second].is_read = true;
-    return placeholder(found->second);
+    const size_t value = value_of(var.name);
+    if (value == no_value) return var;
+    values_[value].is_read = true;
+    return placeholder(value);
   }
 
   Expr read(const Expr& expr) {
@@ -78,10 +88,11 @@ class Numbering {
     for (const State& other : others) {
       if (!state_) state_ = other;
       if (!state_ || !other) continue;
-      for (auto& [name, value] : *state_) {
-        const auto found = other->find(name);
-        if (found == other->end() || found->second == value) continue;
-        value = add(Var(values_[value].origin), {value, found->second});
+      for (size_t slot = 0; slot < std::min(state_->size(), other->size()); ++slot) {
+        size_t& value = (*state_)[slot];
+        const size_t arriving = (*other)[slot];
+        if (value == arriving || value == no_value || arriving == no_value) continue;
+        value = add(Var(values_[value].origin), {value, arriving});
       }
     }
   }
@@ -131,8 +142,8 @@ class Numbering {
   While number_loop(While loop) {
     std::map<std::string, size_t> carried;
     for (const auto& [name, var] : assigned_vars({make(loop)})) {
-      const auto found = state_.value().find(name);
-      if (found != state_.value().end()) carried[name] = found->second = add(var, {found->second});
+      size_t& value = value_of(name);
+      if (value != no_value) carried[name] = value = add(var, {value});
     }
     const State head = state_;
     const LoopExits outer = std::exchange(exits_, {});
@@ -141,7 +152,7 @@ class Numbering {
     join(exits_.continues);
     loop.next = number(loop.next);
     for (const auto& [name, value] : carried) {
-      if (state_) values_[value].sources.push_back(state_->at(name));
+      if (state_) values_[value].sources.push_back(value_of(name));
     }
     state_ = head;
     join(std::exchange(exits_, outer).breaks);
@@ -149,6 +160,7 @@ class Numbering {
   }
 
   std::vector<Value> values_;
+  std::map<std::string, size_t> slots_;
   State state_{std::in_place};
   LoopExits exits_;
   Block body_;

@@ -59,7 +59,11 @@ class Restorer {
       if (block[at].as<ForLoop>() && !restoration_.is_guarded) pool_sums(block, at);
       const Block plain = in_stmt(block[at], facts);
       const auto here = block.begin() + static_cast<ptrdiff_t>(at);
-      block.insert(block.erase(here), plain.begin(), plain.end());
+      if (plain.size() == 1) {
+        *here = plain.front();
+      } else {
+        block.insert(block.erase(here), plain.begin(), plain.end());
+      }
       for (const Stmt& stmt : plain) facts.learn_from(stmt);
       at += plain.size() - 1;
     }
@@ -155,7 +159,7 @@ class Restorer {
 
   // Sums are pooled only where that lets their loop roll up.
   void pool_sums(Block& block, size_t& at) {
-    if (!may_change(block[at])) return;
+    if (!may_change(block[at]) || !may_pool_sums(block[at])) return;
     Names names = restoration_.names;
     const auto pooled = with_pooled_sums(block, at, restoration_.strict_fp, names);
     if (!pooled || !rolled_up(*pooled->block[pooled->at].as<ForLoop>(), restoration_)) return;
@@ -166,11 +170,12 @@ class Restorer {
 
   // Only a loop that was restored can be followed, or led, by its remainder.
   void join_remainders(Block& block, const IndexFacts& facts) {
+    if (restored_.empty()) return;
     for (size_t at = 0; at < block.size(); ++at) {
+      if (!may_change(block[at])) continue;
       size_t next = at + 1;
       while (next < block.size() && is_formula(block[next], facts)) ++next;
-      if (next == block.size() || !may_change(block[at]) || !may_change(block[next])) continue;
-      if (restored_.empty()) return;
+      if (next == block.size() || !may_change(block[next])) continue;
       const ForLoop& rest = *block[next].as<ForLoop>();
       const auto whole = joined(*block[at].as<ForLoop>(), rest, facts, restoration_);
       if (!whole) continue;

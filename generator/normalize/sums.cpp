@@ -224,6 +224,11 @@ bool only_sums(const Block& block, const Var& counter, const Restoration& restor
   return result;
 }
 
+bool may_pool_sums(const Stmt& loop) {
+  const auto is_local = [](const auto& array) { return array.second.type.form == Form::Array; };
+  return assigned_vars({loop}).size() > 1 || std::ranges::any_of(stored_arrays({loop}), is_local);
+}
+
 std::optional<Pooled> with_pooled_sums(const Block& block, size_t at, bool strict_fp,
                                        Names& names) {
   const Var counter = block[at].as<ForLoop>()->counter;

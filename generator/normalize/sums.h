@@ -47,4 +47,7 @@ struct Pooled {
 std::optional<Pooled> with_pooled_sums(const ir::Block& block, size_t at, bool strict_fp,
                                        ir::Names& names);
 
+// A quick test for that, which looks at the loop alone.
+bool may_pool_sums(const ir::Stmt& loop);
+
 }  // namespace heddle

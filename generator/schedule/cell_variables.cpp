@@ -111,6 +111,7 @@ class Promoter {
 
  private:
   Block promote_in(Block block, Domain place) {
+    if (!contains_stmt<ForLoop, While>(block)) return block;
     const std::vector<Access> cells = updated_cells(block);
     for (const auto& [name, array] : stored_arrays(block)) {
       for (Access cell : accesses_to(array, cells)) {

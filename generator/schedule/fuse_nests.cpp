@@ -172,7 +172,7 @@ class Fuser {
     for (const Stmt& stmt : placed_.code) {
       if (const auto* it = stmt.as<Allocate>()) temporaries.emplace(it->array.name, it->array);
     }
-    for (size_t at = 0; at < sequence_.size(); ++at) {
+    for (size_t at = 0; at < sequence_.size() && !temporaries.empty(); ++at) {
       if (at >= first && at < next_ && is_one_nest(sequence_[at].schedule)) continue;
       for (const auto& [name, var] : used_vars(sequence_[at].code)) temporaries.erase(name);
     }

@@ -29,15 +29,16 @@ Expr flattened(const Expr& expr) {
 Expr tidied(const Expr& expr) { return collect_terms(rewrite_exprs(expr, flattened)); }
 
 // Lowering copies bodies, so a name can be dead in one scope and alive in its sibling.
-Block without_dead_declarations(const Block& block) {
+Block without_dead_declarations(const Block& block, VarSet& needed_outside) {
   Block kept;
   VarSet needed;
   for (const Stmt& original : std::views::reverse(block)) {
-    const Stmt stmt = map_bodies(original, without_dead_declarations);
-    if (stmt.as<Declare>() && !needed.contains(stmt.as<Declare>()->var.name)) continue;
-    needed.merge(free_vars({stmt}));
-    kept.push_back(stmt);
+    if (original.as<Declare>() && needed.erase(original.as<Declare>()->var.name) == 0) continue;
+    kept.push_back(map_bodies(
+        original, [&](const Block& body) { return without_dead_declarations(body, needed); }));
+    needed.merge(free_vars({map_bodies(original, [](const Block&) { return Block{}; })}));
   }
+  needed_outside.merge(needed);
   std::ranges::reverse(kept);
   return kept;
 }
@@ -56,7 +57,8 @@ Program simplify_program(Program program, const PassContext& /*context*/) {
     }
     return {map_operands(stmt, tidied)};
   }));
-  program.host.body = without_dead_declarations(program.host.body);
+  VarSet parameters;
+  program.host.body = without_dead_declarations(program.host.body, parameters);
   return program;
 }
 

@@ -41,6 +41,25 @@ std::string in_plane(const std::string& counter, const std::string& body) {
   return verdict_on(counter, "for i in 1L .. m { for j in 0L .. n {" + body + "} }");
 }
 
+// Stores to a[i * stride + k], for each k below `count`.
+std::string fields(int stride, int count, const std::string& more = "") {
+  std::string body = more;
+  for (int k = 0; k < count; ++k)
+    body += " a[i * " + std::to_string(stride) + "L + " + std::to_string(k) + "L] = 1L";
+  return in_line(body);
+}
+
+TEST(ManyAccesses, AreJudgedAsExactlyAsFew) {
+  EXPECT_EQ(fields(12, 12), "parallel");
+  EXPECT_EQ(fields(11, 12), "serial");
+  EXPECT_EQ(fields(-11, 12), "serial");
+  EXPECT_EQ(fields(12, 11, "a[i * 12L - 1L] = 1L"), "parallel");
+  EXPECT_EQ(fields(12, 11, "a[i * 12L - 2L] = 1L"), "serial");
+  EXPECT_EQ(fields(12, 11, "a[i * 12L + 23L] = 1L"), "parallel");
+  EXPECT_EQ(fields(12, 12, "a[b[i]] = 1L"), "serial");
+  EXPECT_EQ(fields(11, 12, "if i == 0L { a[i * 11L] = 1L }"), "serial");
+}
+
 TEST(Isl, IsTheLinkedCopyAndNotLlvms) {
   EXPECT_THAT(linked_isl_version(), StartsWith("isl-"));
   EXPECT_THAT(linked_isl_version(), HasSubstr("-GMP"));

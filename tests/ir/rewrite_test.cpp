@@ -73,5 +73,14 @@ TEST(Names, AvoidsEveryNameOfTheFunction) {
   EXPECT_EQ(names.derived(a, "vec", int_type).name, "a_vec.2");
 }
 
+TEST(Names, CopiesGoTheirOwnWays) {
+  Names names;
+  for (int count = 0; count < 500; ++count) names.fresh("v", int_type);
+  Names trial = names;
+  for (int count = 0; count < 500; ++count) trial.fresh("v", int_type);
+  EXPECT_EQ(trial.fresh("v", int_type).name, "v.1001");
+  EXPECT_EQ(names.fresh("v", int_type).name, "v.501");
+}
+
 }  // namespace
 }  // namespace heddle::ir
