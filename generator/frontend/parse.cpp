@@ -16,6 +16,11 @@
 #include "generator/frontend/loop_census.h"
 #include "generator/frontend/reading.h"
 
+#if LLVM_ADDRESS_SANITIZER_BUILD
+// Clang's libraries use memory that the inline code of their headers has poisoned.
+extern "C" const char* __asan_default_options() { return "allow_user_poisoning=0"; }
+#endif
+
 namespace heddle::frontend {
 namespace {
 

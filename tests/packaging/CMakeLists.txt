@@ -1,6 +1,6 @@
 set(environment HEDDLE_BUILD_TYPE=$<CONFIG>
                 HEDDLE_CC=${CMAKE_C_COMPILER} HEDDLE_CXX=${CMAKE_CXX_COMPILER}
-                "HEDDLE_LINKER_FLAGS=${CMAKE_EXE_LINKER_FLAGS}")
+                "HEDDLE_LINKER_FLAGS=${CMAKE_CXX_FLAGS} ${CMAKE_EXE_LINKER_FLAGS}")
 
 # Each class of a file is a test.
 function(packaging_tests file)
