@@ -13,6 +13,7 @@
 #include "generator/lower/map_threads.h"
 #include "generator/lower/pad_shared.h"
 #include "generator/lower/pipeline_copies.h"
+#include "generator/lower/separate_strides.h"
 #include "generator/lower/slice_grids.h"
 #include "generator/lower/stage_recurrences.h"
 #include "generator/lower/stage_rows.h"
@@ -102,6 +103,7 @@ constexpr auto gpu_passes = std::to_array<Pass>({
     // A kernel's parameters are the variables that it still uses after simplifying.
     {"simplify-program", simplify_program},
     {"outline-kernels", outline_kernels},
+    {"separate-strides", separate_strides},
 });
 
 void verify_after(std::string_view pass, const ir::Program& program) {
