@@ -3,7 +3,7 @@ heddle_component(harness
           object_cache.cpp
           process.cpp run_program.cpp self_contained.cpp source_tree.cpp support_files.cpp
           toolchain.cpp user_flags.cpp
-  LINKS fmt::fmt heddle_target heddle_llvm ${CMAKE_DL_LIBS})
+  LINKS fmt::fmt heddle_target heddle_llvm)
 
 foreach(file
     runtime/drop_in.h runtime/drop_in.cpp runtime/statistics.h runtime/statistics.cpp

@@ -1,21 +1,28 @@
 #include "generator/harness/toolchain.h"
 
-#include <dlfcn.h>
+#include <llvm/Support/Compiler.h>
+#include <llvm/Support/DynamicLibrary.h>
 
 #include <cstdlib>
 #include <initializer_list>
+
+#if LLVM_ADDRESS_SANITIZER_BUILD
+#include <sanitizer/lsan_interface.h>
+#endif
 
 namespace heddle {
 namespace {
 
 bool driver_finds_device(std::initializer_list<const char*> libraries, const char* start_name,
                          const char* count_name) {
+#if LLVM_ADDRESS_SANITIZER_BUILD
+  const __lsan::ScopedDisabler ignoring_leaks;  // AMD's library leaks as it is loaded.
+#endif
   for (const char* library : libraries) {
-    // LLVM's loader would unload it at exit, which loses the memory that the driver holds.
-    void* driver = dlopen(library, RTLD_LAZY);
-    if (driver == nullptr) continue;
-    auto* start = reinterpret_cast<int (*)(unsigned)>(dlsym(driver, start_name));
-    auto* count = reinterpret_cast<int (*)(int*)>(dlsym(driver, count_name));
+    auto driver = llvm::sys::DynamicLibrary::getPermanentLibrary(library);
+    if (!driver.isValid()) continue;
+    auto* start = reinterpret_cast<int (*)(unsigned)>(driver.getAddressOfSymbol(start_name));
+    auto* count = reinterpret_cast<int (*)(int*)>(driver.getAddressOfSymbol(count_name));
     int devices = 0;
     return start != nullptr && count != nullptr && start(0) == 0 && count(&devices) == 0 &&
            devices > 0;
