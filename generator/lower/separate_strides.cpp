@@ -209,7 +209,7 @@ Program separate_strides(Program program, const PassContext& /*context*/) {
     if (!stmt.as<Launch>()) return {stmt};
     Launch launch = *stmt.as<Launch>();
     for (const size_t at : repeated[launch.kernel])
-      launch.arguments.push_back(Expr(launch.arguments[at]));
+      launch.arguments.push_back(launch.arguments[at]);
     return {make(std::move(launch), stmt.location())};
   });
   return program;
