@@ -63,6 +63,11 @@ class Runner(unittest.TestCase):
         self.assertEqual((text.count("["), text.count("for"), text.count("^ 77")), (2, 0, 1))
         self.assertEqual(small.calls[0].places, {"a": ("a", 0), "b": ("b", 0)})
 
+    def test_a_size_that_the_fault_needs_is_shrunk(self):
+        nest = nest_of("a[i1] = (n ^ 77);")
+        small, _ = shrink(nest, run_nests([nest], self.setup, Tally())[0], self.setup)
+        self.assertEqual(small.calls[0].sizes, {"n": 1})
+
 
 if __name__ == "__main__":
     unittest.main()
