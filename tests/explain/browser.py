@@ -22,9 +22,9 @@ class Browser:
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
         self.unread = b""
         self.events: list[dict[str, Any]] = []
-        self.session: dict[str, str] = {}
+        self.attachment: dict[str, str] = {}
         tab = self.call("Target.createTarget", url="about:blank")
-        self.session = self.call("Target.attachToTarget", flatten=True, **tab)
+        self.attachment = self.call("Target.attachToTarget", flatten=True, **tab)
         for domain in ("Page", "Runtime", "Network", "Log"):
             self.call(f"{domain}.enable")
         self.call("Emulation.setDeviceMetricsOverride", width=width, height=height,
@@ -49,7 +49,7 @@ class Browser:
 
     def call(self, method: str, **parameters: object) -> Any:
         assert self.process.stdin
-        command = {"id": 1, "method": method, "params": parameters, **self.session}
+        command = {"id": 1, "method": method, "params": parameters, **self.attachment}
         self.process.stdin.write(json.dumps(command).encode() + b"\0")
         self.process.stdin.flush()
         while "id" not in (answer := self.receive()):
