@@ -111,6 +111,10 @@ Stmt map_bodies(const Stmt& stmt, const BlockRewriter& rewriter) {
   return Stmt(std::move(node));
 }
 
+Stmt without_bodies(const Stmt& stmt) {
+  return map_bodies(stmt, [](const Block&) { return Block{}; });
+}
+
 std::vector<Expr> operands_of(const Expr& expr) {
   std::vector<Expr> operands;
   for_operand_fields(expr.node(), [&](const Expr& operand) { operands.push_back(operand); });

@@ -27,6 +27,7 @@ using StmtVisitor = std::function<void(const Stmt&)>;
 Expr map_operands(const Expr& expr, const ExprRewriter& rewriter);
 Stmt map_operands(const Stmt& stmt, const ExprRewriter& rewriter);
 Stmt map_bodies(const Stmt& stmt, const BlockRewriter& rewriter);
+Stmt without_bodies(const Stmt& stmt);
 std::vector<Expr> operands_of(const Expr& expr);
 std::vector<Expr> operands_of(const Stmt& stmt);
 std::vector<const Block*> bodies_of(const Stmt& stmt);

@@ -138,7 +138,7 @@ bool shares_names(const Block& body, const Block& whole) {
   const auto declarations_in = [names = declared_vars(body)](const Block& block) {
     int count = 0;
     visit_stmts(block, [&](const Stmt& stmt) {
-      const Stmt head = map_bodies(stmt, [](const Block&) { return Block{}; });
+      const Stmt head = without_bodies(stmt);
       count += intersect(declared_vars({head}), names) ? 1 : 0;
     });
     return count;

@@ -138,7 +138,7 @@ class StepWriter {
     prepare_for(whole, code);
     std::vector<Phase> after = unsettled_;
     if (!whole.touched.empty()) after.pop_back();
-    const Phase header = phase_of({map_bodies(stmt, [](const Block&) { return Block{}; })}, false);
+    const Phase header = phase_of({without_bodies(stmt)}, false);
     if (!header.touched.empty()) after.push_back(header);
     code.push_back(map_bodies(stmt, [&](const Block& body) {
       unsettled_ = {header};

@@ -108,7 +108,7 @@ class TeamWriter {
 
   // A loop or branch that all threads enter. One trip's touches may precede any of the next's.
   void write_around(Stmt stmt, Block& code) {
-    prepare_for(touches_of({map_bodies(stmt, [](const Block&) { return Block{}; })}, false), code);
+    prepare_for(touches_of({without_bodies(stmt)}, false), code);
     const Touches before = unsettled_;
     Touches after = touches_of({stmt}, false);
     after.insert(after.end(), before.begin(), before.end());

@@ -32,7 +32,7 @@ bool mentions(const Block& block, const Var& var) { return free_vars(block).cont
 bool is_private_to_bodies(const Stmt& stmt, const Stmt& declaration) {
   const Var& var = *left_undefined(declaration);
   const auto* loop = stmt.as<While>();
-  if (mentions({map_bodies(stmt, [](const Block&) { return Block{}; })}, var)) return false;
+  if (mentions({without_bodies(stmt)}, var)) return false;
   if (loop && mentions(loop->next, var)) return false;
   return std::ranges::all_of(bodies_of(stmt), [&](const Block* body) {
     return writes_before_reading(*body, declaration);

@@ -36,7 +36,7 @@ Block without_dead_declarations(const Block& block, VarSet& needed_outside) {
     if (original.as<Declare>() && needed.erase(original.as<Declare>()->var.name) == 0) continue;
     kept.push_back(map_bodies(
         original, [&](const Block& body) { return without_dead_declarations(body, needed); }));
-    needed.merge(free_vars({map_bodies(original, [](const Block&) { return Block{}; })}));
+    needed.merge(free_vars({without_bodies(original)}));
   }
   needed_outside.merge(needed);
   std::ranges::reverse(kept);
