@@ -81,20 +81,20 @@ __device__ inline uint32_t shuffle_word(uint32_t word, int source, int width) {
 
 __device__ inline void sync_lanes(int width) { __syncwarp(lane_mask(width)); }
 
-__device__ inline float add_rn(float a, float b) { return __fadd_rn(a, b); }
-__device__ inline double add_rn(double a, double b) { return __dadd_rn(a, b); }
+[[maybe_unused]] __device__ inline float add_rn(float a, float b) { return __fadd_rn(a, b); }
+[[maybe_unused]] __device__ inline double add_rn(double a, double b) { return __dadd_rn(a, b); }
 
-__device__ inline float sub_rn(float a, float b) { return __fsub_rn(a, b); }
-__device__ inline double sub_rn(double a, double b) { return __dsub_rn(a, b); }
+[[maybe_unused]] __device__ inline float sub_rn(float a, float b) { return __fsub_rn(a, b); }
+[[maybe_unused]] __device__ inline double sub_rn(double a, double b) { return __dsub_rn(a, b); }
 
-__device__ inline float mul_rn(float a, float b) { return __fmul_rn(a, b); }
-__device__ inline double mul_rn(double a, double b) { return __dmul_rn(a, b); }
+[[maybe_unused]] __device__ inline float mul_rn(float a, float b) { return __fmul_rn(a, b); }
+[[maybe_unused]] __device__ inline double mul_rn(double a, double b) { return __dmul_rn(a, b); }
 
-__device__ inline float div_rn(float a, float b) { return __fdiv_rn(a, b); }
-__device__ inline double div_rn(double a, double b) { return __ddiv_rn(a, b); }
+[[maybe_unused]] __device__ inline float div_rn(float a, float b) { return __fdiv_rn(a, b); }
+[[maybe_unused]] __device__ inline double div_rn(double a, double b) { return __ddiv_rn(a, b); }
 
-__device__ inline float sqrt_rn(float a) { return __fsqrt_rn(a); }
-__device__ inline double sqrt_rn(double a) { return __dsqrt_rn(a); }
+[[maybe_unused]] __device__ inline float sqrt_rn(float a) { return __fsqrt_rn(a); }
+[[maybe_unused]] __device__ inline double sqrt_rn(double a) { return __dsqrt_rn(a); }
 
 // Half-precision cells travel as their bits.
 __host__ __device__ inline float from_half(uint16_t bits) {

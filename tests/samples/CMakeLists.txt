@@ -1,4 +1,5 @@
 heddle_script_test(samples/Text samples_test.py)
+heddle_script_test(samples/StrictBuild strict_test.py)
 
 foreach(subject Expanded ExpandedBuild)
   heddle_script_test(samples/${subject} expanded_test.py ${subject})
