@@ -25,8 +25,8 @@
 //                  ["threads" INT] flags ["grid" expr] ["block" expr] block
 //              "launch" NAME "(" expr,.. ")" flags "grid" expr "block" expr
 //   flags      ["last_resort"] ["cooperative"]
-//   binding    promised unrolled parallel blocks threads_x threads_y threads_z
-//   root       elements vectors stencil transpose dot reduction sweeps steps
+//   binding    promised seldom unrolled parallel blocks threads_x threads_y threads_z
+//   root       elements vectors stencil transpose dot reduction sweeps steps reach
 //
 // Expressions have C's operators and precedence, but convert nothing implicitly. Beside them:
 //

@@ -33,7 +33,9 @@ struct Function {
 struct Program {
   Function host;
   std::vector<Function> kernels;
-  std::vector<std::string> caveats;  // What the launcher takes on trust, for its header.
+  std::vector<std::string> caveats;  // What a caller should know, for the launcher's header.
+  // Float sums that the C kept apart were made one, so even a loop in order may be regrouped.
+  bool has_pooled_sums = false;
 };
 
 }  // namespace heddle::ir

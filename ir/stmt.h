@@ -62,6 +62,9 @@ struct Store {
 enum class Binding : uint8_t {
   Serial,
   Promised,  // Serial, but the user says that its iterations share no cell that they write.
+  // Serial, on a path so seldom taken that no plan counts it. Its only effect is to Reduce into
+  // variables, so a team that meets it may share it.
+  Seldom,
   Unrolled,  // Serial. With bounds that are not constant, it is unrolled in part.
   Parallel,  // Iterations are independent, and not yet given to threads.
   // A sweep, shared by the threads that run the code around it. Iterations share only what they
@@ -141,7 +144,9 @@ struct AsyncWait {
 
 // clang-format off
 enum class ReduceOp : uint8_t {
-  Add, Multiply, BitAnd, BitOr, BitXor, FloatMin, FloatMax,
+  Add, Multiply,
+  MultiplyNormals,  // A subnormal product becomes zero, so that the loss of its digits shows.
+  BitAnd, BitOr, BitXor, FloatMin, FloatMax,
   // One iteration's values win: those with the greatest or least first value, or simply the last.
   FirstGreatest, LastGreatest, FirstLeast, LastLeast, Last,
   // cell = cell > value ? cell : value and its likes, on floats: a NaN wins, and then loses to any.
@@ -181,7 +186,7 @@ struct Dot {
 // The operation with the most work in a kernel, which decides how the kernel is lowered.
 // clang-format off
 enum class RootOperation : uint8_t {
-  None, Elements, Vectors, Stencil, Transpose, Dot, Reduction, Sweeps, Steps,
+  None, Elements, Vectors, Stencil, Transpose, Dot, Reduction, Sweeps, Steps, Reach,
 };
 // clang-format on
 

@@ -23,14 +23,15 @@ inline constexpr Table<20> binary_ops = {"+", "-", "*", "/",  "%", "min", "max",
 inline constexpr Table<4> grid_values = {"thread", "block", "block_size", "grid_size"};
 inline constexpr Table<3> axes = {"x", "y", "z"};
 inline constexpr Table<3> memories = {"local", "shared", "scratch"};
-inline constexpr Table<9> bindings = {"serial", "promised",  "unrolled",  "parallel", "team",
-                                      "blocks", "threads_x", "threads_y", "threads_z"};
+inline constexpr Table<10> bindings = {"serial", "promised", "seldom",    "unrolled",  "parallel",
+                                       "team",   "blocks",   "threads_x", "threads_y", "threads_z"};
 inline constexpr Table<3> exits = {"break", "continue", "return"};
 inline constexpr Table<2> dot_sides = {"rows", "columns"};
-inline constexpr Table<9> roots = {"none", "elements",  "vectors", "stencil", "transpose",
-                                   "dot",  "reduction", "sweeps",  "steps"};
-inline constexpr Table<16> reduce_ops = {"add",
+inline constexpr Table<10> roots = {"none", "elements",  "vectors", "stencil", "transpose",
+                                    "dot",  "reduction", "sweeps",  "steps",   "reach"};
+inline constexpr Table<17> reduce_ops = {"add",
                                          "multiply",
+                                         "multiply_normals",
                                          "and",
                                          "or",
                                          "xor",

@@ -14,9 +14,11 @@ namespace {
 using namespace ir;
 
 // In the order of ReduceOp.
-constexpr std::array helpers = {"team_sum",      "team_product", "team_and",   "team_or",
-                                "team_xor",      "team_fmin",    "team_fmax",  "first_greatest",
-                                "last_greatest", "first_least",  "last_least", "team_max"};
+constexpr std::array helpers = {"team_sum",      "team_product", "team_normal_product",
+                                "team_and",      "team_or",      "team_xor",
+                                "team_fmin",     "team_fmax",    "first_greatest",
+                                "last_greatest", "first_least",  "last_least",
+                                "team_max"};
 
 std::string helper_for(ReduceOp op) {
   return std::string("heddle::") + helpers.at(static_cast<size_t>(op));

@@ -16,9 +16,9 @@ namespace {
 using namespace ir;
 
 // In the order of ReduceOp.
-constexpr std::array helpers = {"sum",           "product",     "and",       "or",
-                                "xor",           "fmin",        "fmax",      "first_greatest",
-                                "last_greatest", "first_least", "last_least"};
+constexpr std::array helpers = {
+    "sum",  "product", "normal_product", "and",           "or",          "xor",
+    "fmin", "fmax",    "first_greatest", "last_greatest", "first_least", "last_least"};
 
 // The iterations as a row of slots in the C's order, each one thread's work in one step.
 struct Slots {
