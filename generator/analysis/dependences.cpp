@@ -124,11 +124,6 @@ std::vector<Note> describe_conflict(const Access& first, const Access& second, c
       {second.location, fmt::format("and a later one may {} the same cell here", verb(second))}};
 }
 
-size_t depth_of(const Var& counter, const Access& access) {
-  const std::vector<Var>& counters = access.domain.counters();
-  return static_cast<size_t>(std::ranges::find(counters, counter) - counters.begin());
-}
-
 // Accesses in the same loops whose subscripts differ by constants, as one that stands for them all.
 struct Family {
   Access common;
@@ -165,7 +160,7 @@ bool may_carry(const Family& first, const Family& second, const Var& counter) {
   system.require_nonnegative(gap - (first.least - second.most));
   system.require_nonnegative(first.most - second.least - gap);
   return may_agree(first.common, {first.common.index + gap}, second.common, {second.common.index},
-                   {depth_of(counter, first.common), true}, std::move(system));
+                   carried_by(counter, first.common), std::move(system));
 }
 
 // A coarse test that spares long bodies a test of each pair. False means "not shown".
@@ -182,10 +177,10 @@ bool families_stay_apart(const std::vector<Access>& accesses, const Var& counter
 void judge_array(const std::vector<Access>& accesses, const Var& counter, LoopVerdict& verdict) {
   CellComparer cells(accesses);
   for (size_t a = 0; a < accesses.size(); ++a) {
-    const size_t outer = depth_of(counter, accesses[a]);
+    const Meeting later = carried_by(counter, accesses[a]);
     for (size_t b = 0; b < accesses.size(); ++b) {
       if (!accesses[a].is_write && !accesses[b].is_write) continue;
-      if (!cells.may_meet(a, b, {outer, true})) continue;
+      if (!cells.may_meet(a, b, later)) continue;
       verdict.obstacles = describe_conflict(accesses[a], accesses[b], counter);
       return;
     }
@@ -194,6 +189,11 @@ void judge_array(const std::vector<Access>& accesses, const Var& counter, LoopVe
 }
 
 }  // namespace
+
+Meeting carried_by(const Var& counter, const Access& access) {
+  const std::vector<Var>& counters = access.domain.counters();
+  return {static_cast<size_t>(std::ranges::find(counters, counter) - counters.begin()), true};
+}
 
 CellComparer::Offset CellComparer::offset_of(size_t access) {
   while (offsets_.size() <= access) {

@@ -20,6 +20,9 @@ struct Meeting {
   bool is_carried = false;  // The next loop holds both too, and the second is in a later iteration.
 };
 
+// In different iterations of the loop of `counter`, which is around the access.
+Meeting carried_by(const ir::Var& counter, const Access& access);
+
 // Tells whether accesses to one array, given by their places in the list, may touch the same cell.
 class CellComparer {
  public:

@@ -5,6 +5,7 @@
 
 #include "generator/analysis/accesses.h"
 #include "generator/analysis/bounds.h"
+#include "generator/analysis/certain_conflict.h"
 #include "generator/analysis/data_flow.h"
 #include "generator/schedule/contract_arrays.h"
 #include "generator/schedule/triangles.h"
@@ -136,9 +137,9 @@ std::optional<Nest> deepen(const Nest& nest, ParallelNests& found) {
     const Block region = Nest{nest.loops, {loop}}.to_block();
     LoopVerdict verdict = judge_loop(region, loop);
     if (!verdict.is_parallel()) {
-      // A pragma speaks of the loop where it stands. It does not excuse updates of one cell, which
-      // OpenMP's reduction and private clauses make legal.
-      if (!stays_in_place || candidate.binding != Binding::Promised || !verdict.is_only_suspected)
+      // A pragma speaks of the loop where it stands, and only of what its text leaves open.
+      if (!stays_in_place || candidate.binding != Binding::Promised || !verdict.is_only_suspected ||
+          has_certain_conflict(region, loop))
         continue;
       found.promises.push_back(stmt.location());
       verdict.assumptions.clear();

@@ -27,12 +27,14 @@ bool is_one_loop(const Block& region) { return region.size() == 1 && region.fron
 
 ParallelNests schedule_whole(const Block& region, ScheduleContext& context) {
   ParallelNests schedule = find_parallel_nests(region);
-  if (!schedule.nests.empty() || !is_one_loop(region)) return schedule;
+  // Atomics are right whether or not a promise is kept.
+  const bool is_proved = schedule.promises.empty() || context.is_reordered;
+  if ((!schedule.nests.empty() && is_proved) || !is_one_loop(region)) return schedule;
   const auto reductions = find_reductions(region.front(), context.pass.strict_fp, context.names);
-  if (!reductions) return {};
-  schedule = find_parallel_nests({reductions->loop});
-  schedule.scattered_floats = reductions->scattered_floats;
-  return schedule;
+  if (!reductions) return schedule;
+  ParallelNests reduced = find_parallel_nests({reductions->loop});
+  reduced.scattered_floats = reductions->scattered_floats;
+  return reduced.nests.empty() ? schedule : reduced;
 }
 
 void say_what_is_assumed(const ParallelNests& schedule, const LaunchGuard& guard,
