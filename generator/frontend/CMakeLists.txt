@@ -1,14 +1,17 @@
-set(readers parse.cpp selection.cpp pieces.cpp)
+set(readers parse.cpp selection.cpp pieces.cpp directives.cpp construct_names.cpp)
 set(translator
   byte_operations.cpp calls.cpp containers.cpp expressions.cpp extents.cpp function_accesses.cpp
   initializers.cpp library_calls.cpp operators.cpp outer_variables.cpp parameters.cpp places.cpp
-  pointers.cpp statements.cpp translator.cpp types.cpp variable_flow.cpp variables.cpp)
-set(builders block_builder.cpp forward_jumps.cpp math_library.cpp operations.cpp)
+  pointers.cpp statements.cpp translator.cpp types.cpp variable_flow.cpp variables.cpp
+  constructs.cpp liveness.cpp)
+set(builders accumulation.cpp block_builder.cpp forward_jumps.cpp math_library.cpp operations.cpp
+             teamwork.cpp)
 list(TRANSFORM translator PREPEND translator/)
 list(TRANSFORM builders PREPEND translator/)
 
 heddle_component(frontend
-  SOURCES frontend.cpp compiler_flags.cpp drop_in.cpp pragmas.cpp ${readers} ${translator} ${builders}
+  SOURCES frontend.cpp compiler_flags.cpp drop_in.cpp pragmas.cpp directive_words.cpp
+          ${readers} ${translator} ${builders}
   LINKS heddle_pass)
 
 # The headers of Clang's AST take longer to compile than any file here, so the files that include

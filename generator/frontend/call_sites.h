@@ -33,6 +33,7 @@ class CallSites {
              "two instantiations differ only in arguments that cannot be named in the template, "
              "such as lambdas or types that are declared after it");
     }
+    note_declarations(*instance.getBody(), *instance.getBody());
     common_.instantiation = *test;
     common_.may_be_in_team = reaches_pragma(*instance.getBody(), reading.transcript,
                                             [](const Pragma& it) { return it.space == "omp"; });
@@ -83,6 +84,11 @@ class CallSites {
 
  private:
   using Where = clang::SourceLocation;
+
+  struct Declared {
+    const clang::NamedDecl* decl = nullptr;
+    Where begin, end;  // Of its statement, and of its scope.
+  };
 
   [[noreturn]] void refuse(Where where, std::string_view why) const {
     throw Refusal{{Severity::Error,
@@ -184,8 +190,7 @@ class CallSites {
         return it->isParameterPack() && it->getIdentifier() == variable.getIdentifier();
       };
       return variable.getDeclContext() == &owner_ && is_before(variable.getLocation(), call) &&
-             llvm::none_of(written_.parameters(), is_its_pack) &&
-             !hides(*owner_.getBody(), variable, call);
+             llvm::none_of(written_.parameters(), is_its_pack) && !is_hidden(variable, call);
     }
     if (llvm::isa<clang::VarTemplateSpecializationDecl>(variable)) return false;
     if (variable.isStaticDataMember() && variable.getDeclContext() == owner_.getDeclContext()) {
@@ -199,32 +204,42 @@ class CallSites {
       return it->getIdentifier() == variable.getIdentifier();
     };
     return llvm::any_of(variable.redecls(), is_visible) &&
-           (is_qualified || (llvm::none_of(owner_.parameters(), is_namesake) &&
-                             !hides(*owner_.getBody(), variable, call)));
+           (is_qualified ||
+            (llvm::none_of(owner_.parameters(), is_namesake) && !is_hidden(variable, call)));
   }
 
-  // Whether `scope` has a nearer declaration of the variable's name, in force at the call.
-  bool hides(const clang::Stmt& scope, const clang::VarDecl& variable, Where call) const {
-    const auto is_nearer_namesake = [&](const clang::Decl* decl) {
-      const auto* list = llvm::dyn_cast<clang::EnumDecl>(decl);
-      const auto* named = llvm::dyn_cast<clang::NamedDecl>(decl);
-      const bool has_name =
-          list != nullptr ? !list->lookup(variable.getDeclName()).empty()
-                          : named != nullptr && named->getDeclName() == variable.getDeclName();
-      return has_name && decl->getCanonicalDecl() != variable.getCanonicalDecl() &&
-             is_before(variable.getLocation(), decl->getLocation());
+  void note_declarations(const clang::Stmt& stmt, const clang::Stmt& scope) {
+    const auto note = [&](const clang::NamedDecl* it) {
+      declared_[it->getDeclName()].push_back({it, stmt.getBeginLoc(), scope.getEndLoc()});
     };
-    return llvm::any_of(scope.children(), [&](const clang::Stmt* child) {
-      if (child == nullptr || child->getBeginLoc().isInvalid() ||
-          !is_before(child->getBeginLoc(), call)) {
-        return false;
+    if (const auto* declarations = llvm::dyn_cast<clang::DeclStmt>(&stmt)) {
+      for (const clang::Decl* decl : declarations->decls()) {
+        if (const auto* list = llvm::dyn_cast<clang::EnumDecl>(decl)) {
+          llvm::for_each(list->enumerators(), note);
+        } else if (const auto* named = llvm::dyn_cast<clang::NamedDecl>(decl)) {
+          note(named);
+        }
       }
-      if (const auto* declarations = llvm::dyn_cast<clang::DeclStmt>(child)) {
-        return llvm::any_of(declarations->decls(), is_nearer_namesake);
-      }
-      return child->getEndLoc().isValid() && !is_before(child->getEndLoc(), call) &&
-             hides(*child, variable, call);
-    });
+    }
+    const bool is_label = llvm::isa<clang::LabelStmt, clang::SwitchCase>(stmt);
+    for (const clang::Stmt* child : stmt.children()) {
+      if (child != nullptr && child->getBeginLoc().isValid() && child->getEndLoc().isValid())
+        note_declarations(*child, is_label ? scope : stmt);
+    }
+  }
+
+  // Whether the function has a nearer declaration of the variable's name, in force at the call.
+  bool is_hidden(const clang::VarDecl& variable, Where call) const {
+    const auto namesakes = declared_.find(variable.getDeclName());
+    if (namesakes == declared_.end()) return false;
+    const auto later = llvm::partition_point(
+        namesakes->second, [&](const Declared& it) { return is_before(it.begin, call); });
+    for (const Declared& it : llvm::reverse(llvm::make_range(namesakes->second.begin(), later))) {
+      if (!is_before(variable.getLocation(), it.decl->getLocation())) break;
+      if (it.decl->getCanonicalDecl() != variable.getCanonicalDecl() && !is_before(it.end, call))
+        return true;
+    }
+    return false;
   }
 
   const clang::FunctionDecl& written_;
@@ -233,6 +248,7 @@ class CallSites {
   const clang::SourceManager& sources_;
   const clang::FileID file_;  // That holds the function's text.
   CallSite common_;
+  llvm::DenseMap<clang::DeclarationName, std::vector<Declared>> declared_;  // In the text's order.
 };
 
 }  // namespace heddle::frontend

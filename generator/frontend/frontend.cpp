@@ -57,10 +57,11 @@ void add_selected(Candidate candidate, Translation& translation, Diagnostics& di
   for (frontend::Untranslated& refusal : candidate.refusals) {
     translation.host_code.push_back(
         {candidate.name, translation.inputs.size(), refusal.reason, refusal.loop});
+    const bool may_stay = translation.partial || refusal.reason.severity == Severity::Warning;
     if (refusal.loop.file) {
-      report_host_loop(std::move(refusal), translation.partial, diagnostics);
+      report_host_loop(std::move(refusal), may_stay, diagnostics);
     } else {
-      report_refusal(std::move(refusal.reason), candidate.name, translation.partial, diagnostics);
+      report_refusal(std::move(refusal.reason), candidate.name, may_stay, diagnostics);
     }
   }
   if (candidate.pieces.empty()) candidate.pieces.emplace_back();

@@ -14,6 +14,7 @@
 #include "generator/driver/encodings.h"
 #include "generator/frontend/compiler_flags.h"
 #include "generator/frontend/loop_census.h"
+#include "generator/frontend/pragma_recorder.h"
 #include "generator/frontend/reading.h"
 
 #if LLVM_ADDRESS_SANITIZER_BUILD
@@ -86,44 +87,6 @@ class ErrorCollector : public clang::DiagnosticConsumer {
 
  private:
   Run& run_;
-};
-
-// Reads ahead with a lexer of its own, since the parser already has a handler for "omp".
-class PragmaRecorder : public clang::PPCallbacks {
- public:
-  PragmaRecorder(clang::Preprocessor& preprocessor, Transcript& transcript)
-      : preprocessor_(preprocessor), transcript_(transcript) {}
-
-  void PragmaDirective(Where where, clang::PragmaIntroducerKind introducer) override {
-    const clang::SourceManager& sources = preprocessor_.getSourceManager();
-    if (introducer == clang::PIK___pragma || sources.isInSystemHeader(where)) return;
-    std::vector<Clause> clauses =
-        clauses_ahead(*static_cast<clang::Lexer*>(preprocessor_.getCurrentLexer()));
-    if (clauses.empty()) return;
-    transcript_.pragmas.push_back({clauses.front().name,
-                                   sources.getExpansionLoc(where),
-                                   {clauses.begin() + 1, clauses.end()},
-                                   transcript_.tokens.size()});
-  }
-
- private:
-  std::vector<Clause> clauses_ahead(const clang::Lexer& current) const {
-    const clang::SourceManager& sources = preprocessor_.getSourceManager();
-    const auto is_macro = [&](llvm::StringRef name) { return preprocessor_.isMacroDefined(name); };
-    clang::Lexer ahead(sources.getLocForStartOfFile(sources.getMainFileID()),
-                       preprocessor_.getLangOpts(), current.getBuffer().begin(),
-                       current.getBufferLocation(), current.getBuffer().end());
-    std::vector<Clause> clauses = read_clauses(ahead, is_macro);
-    // The text of a `_Pragma` lies in no file, so only its own lexer can say where a word is.
-    for (Clause& clause : clauses) {
-      const auto offset = clause.where.getRawEncoding() - ahead.getFileLoc().getRawEncoding();
-      clause.where = current.getSourceLocation(current.getBuffer().begin() + offset);
-    }
-    return clauses;
-  }
-
-  clang::Preprocessor& preprocessor_;
-  Transcript& transcript_;
 };
 
 // Also stops Clang, which has no limits of its own, before it runs out of stack or memory.
@@ -239,9 +202,10 @@ class ReadAction : public clang::ASTFrontendAction {
 
  protected:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
-                                                        llvm::StringRef /*file*/) override {
+                                                        llvm::StringRef file) override {
     clang::Preprocessor& preprocessor = compiler.getPreprocessor();
-    preprocessor.addPPCallbacks(std::make_unique<PragmaRecorder>(preprocessor, run_.transcript));
+    preprocessor.addPPCallbacks(std::make_unique<PragmaRecorder>(
+        preprocessor, run_.request.flags_of(file.str()), run_.transcript));
     preprocessor.setTokenWatcher(TokenRecorder(preprocessor, run_));
     return std::make_unique<Consumer>(preprocessor, run_);
   }

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <memory>
+#include <set>
+#include <tuple>
 #include <utility>
 
 #include "generator/frontend/caller_writer.h"
@@ -69,7 +71,12 @@ class PieceFinder {
 
  private:
   void add_instance(const clang::FunctionDecl& instance) {
-    const size_t earlier = found_.pieces.size();
+    of_earlier_instances_ = found_.pieces.size();
+    statements_.clear();
+    holds(definition_.blocks.empty() ? nullptr : instance.getBody(), [&](const clang::Stmt& it) {
+      if (!llvm::isa<clang::Expr>(it)) statements_.try_emplace(it.getBeginLoc(), &it);
+      return false;
+    });
     try {
       if (reading_.request.wants_launchers) {
         if (definition_.is_selected) add_launcher(instance);
@@ -77,7 +84,7 @@ class PieceFinder {
       }
       if (reading_.request.wants_calls) add_calls(instance);
     } catch (const PastLimit& past) {
-      found_.pieces.resize(earlier);
+      found_.pieces.resize(of_earlier_instances_);
       refuse({past.diagnostic});
     }
   }
@@ -90,13 +97,9 @@ class PieceFinder {
 
   // Nested loops, and instantiations, often fail for one reason.
   void refuse(Untranslated refusal) {
-    const auto is_same = [&](const Untranslated& it) {
-      const ir::SourceLocation& known = it.reason.location;
-      const ir::SourceLocation& added = refusal.reason.location;
-      return known.file == added.file && known.line == added.line && known.column == added.column &&
-             it.reason.message == refusal.reason.message;
-    };
-    if (llvm::none_of(found_.refusals, is_same)) found_.refusals.push_back(std::move(refusal));
+    const ir::SourceLocation& at = refusal.reason.location;
+    if (refused_.emplace(at.file.get(), at.line, at.column, refusal.reason.message).second)
+      found_.refusals.push_back(std::move(refusal));
   }
 
   void add_launcher(const clang::FunctionDecl& instance) {
@@ -128,12 +131,16 @@ class PieceFinder {
       return refusal;
     }
     if (regions.pieces.empty()) return refusal;
+    const bool needs_partial =
+        !reading_.is_partial && llvm::any_of(regions.host_loops, [](auto& it) {
+          return it.reason.severity == Severity::Error;
+        });
     refusal.notes.push_back({regions.pieces.front().function->location,
                              "the code that starts here can run on the device without the rest"});
     refusal.notes.push_back(
         {{},
          fmt::format("to keep host code in '{}', use --drop-in or 'heddle run'{}", found_.name,
-                     regions.host_loops.empty() ? "" : ", with --partial")});
+                     needs_partial ? ", with --partial" : "")});
     refusal.notes.push_back({{},
                              "for a launcher, mark the loop or a block with '#pragma heddle "
                              "name(NAME)' in place of the function"});
@@ -141,7 +148,7 @@ class PieceFinder {
   }
 
   void add_launcher(const clang::FunctionDecl& instance, const MarkedBlock& block) {
-    const clang::Stmt* stmt = statement_of(block, instance);
+    const clang::Stmt* stmt = statement_of(block);
     if (stmt == nullptr || (reading_.request.wants_calls && block.launcher.empty())) return;
     const ir::SourceLocation location = reading_.locate(stmt->getBeginLoc());
     try {
@@ -157,15 +164,8 @@ class PieceFinder {
   }
 
   // Null where `if constexpr` has discarded it.
-  const clang::Stmt* statement_of(const MarkedBlock& block,
-                                  const clang::FunctionDecl& instance) const {
-    const clang::SourceLocation start = reading_.transcript.tokens[block.first_token].where;
-    const clang::Stmt* marked = nullptr;
-    holds(instance.getBody(), [&](const clang::Stmt& it) {
-      if (!llvm::isa<clang::Expr>(it) && it.getBeginLoc() == start) marked = &it;
-      return marked != nullptr;
-    });
-    return marked;
+  const clang::Stmt* statement_of(const MarkedBlock& block) const {
+    return statements_.lookup(reading_.transcript.tokens[block.first_token].where);
   }
 
   void add_calls(const clang::FunctionDecl& instance) {
@@ -176,7 +176,8 @@ class PieceFinder {
       } else {
         add_blocks(instance, sites);
       }
-    } catch (const Refusal& refusal) {
+    } catch (Refusal& refusal) {
+      if (refusal.diagnostic.code == needs_team) refusal.diagnostic.severity = Severity::Warning;
       refuse({refusal.diagnostic});
     }
   }
@@ -201,7 +202,7 @@ class PieceFinder {
   void add_blocks(const clang::FunctionDecl& instance, const CallSites& sites) {
     size_t searched = 0;  // Up to this token.
     for (const MarkedBlock& block : definition_.blocks) {
-      const clang::Stmt* stmt = statement_of(block, instance);
+      const clang::Stmt* stmt = statement_of(block);
       if (stmt == nullptr || block.first_token <= searched) continue;
       searched = reading_.transcript.token_at(stmt->getEndLoc()).value_or(block.first_token);
       Regions regions = RegionSearch(instance, &sites, reading_).in_statement(*stmt);
@@ -217,7 +218,7 @@ class PieceFinder {
         return it.call_site &&
                (cross(*it.call_site, *region.call_site) || cross(*region.call_site, *it.call_site));
       };
-      if (llvm::none_of(found_.pieces, crosses)) {
+      if (llvm::none_of(llvm::ArrayRef(found_.pieces).take_front(of_earlier_instances_), crosses)) {
         add(std::move(region), "");
         continue;
       }
@@ -235,6 +236,9 @@ class PieceFinder {
   const Definition& definition_;
   const Reading& reading_;
   Candidate found_;
+  size_t of_earlier_instances_ = 0;  // How many of its pieces.
+  std::set<std::tuple<const ir::SourceFile*, int, int, std::string>> refused_;
+  llvm::DenseMap<clang::SourceLocation, const clang::Stmt*> statements_;  // Of one instance.
 };
 
 }  // namespace

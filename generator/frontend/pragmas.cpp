@@ -57,29 +57,26 @@ std::string read_clause(const Clause& clause, bool is_before_loop, Marking& mark
 
 }  // namespace
 
+void ClauseReader::add(const std::string& token, clang::SourceLocation where) {
+  if (token == "(" && !clauses.empty() && depth++ == 0) return;
+  if (token == ")" && depth > 0 && --depth == 0) return;
+  if (depth == 0) {
+    clauses.push_back({token, where});
+  } else {
+    clauses.back().arguments.push_back(token);
+  }
+}
+
 std::vector<Clause> read_clauses(clang::Lexer& lexer, IsMacro is_macro) {
   lexer.setParsingPreprocessorDirective(true);
-  std::vector<Clause> clauses;
-  int depth = 0;
+  ClauseReader reader;
   while (true) {
     clang::Token token{};
     lexer.LexFromRawLexer(token);
-    if (token.isOneOf(clang::tok::eod, clang::tok::eof)) return clauses;
+    if (token.isOneOf(clang::tok::eod, clang::tok::eof)) return std::move(reader.clauses);
     const std::string text = text_of(token, lexer.getBufferLocation() - token.getLength());
-    const bool opens = token.is(clang::tok::l_paren) && !clauses.empty();
-    const bool closes = token.is(clang::tok::r_paren) && depth > 0;
-    if (opens) ++depth;
-    if (closes) --depth;
-    if ((opens && depth == 1) || (closes && depth == 0)) continue;
-    if (depth == 0) {
-      clauses.push_back({text, token.getLocation()});
-    } else {
-      clauses.back().arguments.push_back(text);
-    }
-    const bool is_operator = depth > 0 && (text == "min" || text == "max");
-    if (token.is(clang::tok::raw_identifier) && !is_operator) {
-      clauses.back().has_macro |= is_macro(text);
-    }
+    reader.add(text, token.getLocation());
+    if (token.is(clang::tok::raw_identifier)) reader.clauses.back().has_macro |= is_macro(text);
   }
 }
 

@@ -22,7 +22,7 @@ struct Clause {
   std::string name;
   clang::SourceLocation where;
   std::vector<std::string> arguments;
-  bool has_macro = false;  // Pragmas are recorded unexpanded.
+  bool has_macro = false;  // Only the directives that the compiler obeys are expanded.
 };
 
 struct Pragma {
@@ -39,6 +39,14 @@ struct Pragma {
   bool has_any(std::initializer_list<std::string_view> names) const {
     return llvm::any_of(names, [&](std::string_view name) { return find(name) != nullptr; });
   }
+};
+
+// Sorts the tokens of a pragma into its clauses.
+struct ClauseReader {
+  std::vector<Clause> clauses;
+  int depth = 0;  // Of parentheses.
+
+  void add(const std::string& token, clang::SourceLocation where);
 };
 
 using IsMacro = llvm::function_ref<bool(llvm::StringRef name)>;

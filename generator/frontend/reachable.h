@@ -66,14 +66,15 @@ inline bool reaches(const clang::Stmt& start, StmtTest test) {
 
 inline bool reaches_pragma(const clang::Stmt& start, const Transcript& transcript,
                            llvm::function_ref<bool(const Pragma&)> test) {
-  std::vector<const Pragma*> sought;
+  std::vector<size_t> sought;
   for (const Pragma& pragma : transcript.pragmas) {
-    if (test(pragma)) sought.push_back(&pragma);
+    if (test(pragma)) sought.push_back(pragma.next_token);
   }
   return !sought.empty() && reaches(start, [&](const clang::Stmt& stmt) {
     if (&stmt != &start && !llvm::isa<clang::CompoundStmt>(stmt)) return false;
     const std::optional<TokenSpan> span = transcript.span_of(stmt);
-    return span && llvm::any_of(sought, [&](const Pragma* it) { return span->encloses(*it); });
+    const auto next = span ? llvm::upper_bound(sought, span->first) : sought.end();
+    return next != sought.end() && *next <= span->last;
   });
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "generator/frontend/mentions.h"
 #include "generator/frontend/parse.h"
 #include "generator/frontend/transcript.h"
 #include "generator/frontend/translator/translator.h"
@@ -19,8 +20,10 @@ struct Reading {
   clang::Preprocessor& preprocessor;
   const Transcript& transcript;
   Locate locate;
-  IsPromised is_promised;
+  bool is_partial = false;  // What is refused stays on the host.
+  mutable Directives directives{transcript, context};
   mutable AccessCache accesses;
+  mutable Mentions mentions{transcript};
 };
 
 // A loop or a block with a `#pragma heddle` of its own.

@@ -14,7 +14,8 @@
 namespace heddle::frontend {
 
 inline Translator translator_for(const Reading& reading) {
-  return {reading.context, reading.accesses, reading.locate, reading.is_promised};
+  return {reading.context, reading.accesses, reading.directives, reading.locate,
+          reading.is_partial};
 }
 
 struct Regions {
@@ -118,15 +119,19 @@ class RegionSearch {
     found_.pieces.push_back(std::move(piece));
   }
 
-  void leave_on_host(const clang::Stmt& stmt, const Diagnostic& reason) {
-    // Nothing may come between the statements that these directives govern.
-    const bool is_closed = llvm::any_of(transcript_.pragmas_before(stmt), [](const Pragma* it) {
-      return it->has_any({"collapse", "ordered", "tile", "sections"});
-    });
+  void leave_on_host(const clang::Stmt& stmt, Diagnostic reason) {
+    // A construct moves whole or not at all: its own threads run what is left on the host.
+    const bool is_construct = !reading_.directives.governing(&stmt).empty();
+    if (is_construct || reason.code == needs_team) reason.severity = Severity::Warning;
+    // Nothing may come between the statements that these directives govern, in any build.
+    const bool is_closed =
+        is_construct || llvm::any_of(transcript_.pragmas_before(stmt), [](const Pragma& it) {
+          return it.has_any({"collapse", "ordered", "tile", "sections"});
+        });
     const bool can_enter =
         !is_closed && (llvm::isa<clang::CompoundStmt>(stmt) || !statements_in(stmt).empty());
     if (is_loop(stmt) || (!can_enter && holds(&stmt, is_loop))) {
-      found_.host_loops.push_back({reason, reading_.locate(stmt.getBeginLoc())});
+      found_.host_loops.push_back({std::move(reason), reading_.locate(stmt.getBeginLoc())});
     }
     if (can_enter) search_inside(stmt);
   }
@@ -151,7 +156,7 @@ class RegionSearch {
            });
   }
 
-  // Goes by tokens, which also show the uses in types and in other instantiations.
+  // Goes by tokens, which also show the uses in types, in clauses and in other instantiations.
   bool is_needed_after(const clang::Stmt& stmt, const clang::Stmt& last,
                        const clang::Stmt* block) const {
     const auto* declarations = llvm::dyn_cast<clang::DeclStmt>(&stmt);
@@ -159,10 +164,8 @@ class RegionSearch {
     const std::optional<size_t> from = transcript_.token_at(last.getEndLoc());
     const std::optional<size_t> to = transcript_.token_at(block->getEndLoc());
     if (!from || !to || *to < *from) return true;
-    const auto later = llvm::ArrayRef(transcript_.tokens).slice(*from + 1, *to - *from);
     return llvm::any_of(declarations->decls(), [&](const clang::Decl* decl) {
-      const clang::IdentifierInfo* name = llvm::cast<clang::VarDecl>(decl)->getIdentifier();
-      return llvm::any_of(later, [&](const SeenToken& token) { return token.name == name; });
+      return reading_.mentions.has(llvm::cast<clang::VarDecl>(decl)->getName(), {*from + 1, *to});
     });
   }
 

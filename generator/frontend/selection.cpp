@@ -5,7 +5,7 @@
 #include <map>
 #include <utility>
 
-#include "generator/frontend/promises.h"
+#include "generator/frontend/reachable.h"
 #include "generator/frontend/reading.h"
 #include "generator/target/settings.h"
 
@@ -202,12 +202,7 @@ class Selector {
 std::vector<Candidate> select_functions(Reading reading, Diagnostics& diagnostics) {
   Selector selector(reading, diagnostics);
   const bool is_marked = selector.select();
-
-  Promises promises(reading.transcript, reading.context.getSourceManager());
-  for (const Definition& definition : selector.definitions()) {
-    for (const auto* instance : definition.instances) promises.read(*instance->getBody());
-  }
-  reading.is_promised = [&](const clang::Stmt& loop) { return promises.covers(loop); };
+  reading.is_partial = reading.request.partial || !is_marked;
 
   std::vector<Candidate> candidates;
   for (const Definition& definition : selector.definitions()) {

@@ -5,9 +5,11 @@
 #include <clang/Basic/IdentifierTable.h>
 #include <llvm/ADT/DenseMap.h>
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
+#include "generator/frontend/directive_words.h"
 #include "generator/frontend/pragmas.h"
 
 namespace heddle::frontend {
@@ -32,6 +34,7 @@ struct Transcript {
   std::vector<SeenToken> tokens;
   llvm::DenseMap<clang::SourceLocation, size_t> token_numbers{0};
   std::vector<Pragma> pragmas;
+  Obeyed obeyed;
 
   std::optional<size_t> token_at(clang::SourceLocation where) const {
     const auto found = token_numbers.find(where);
@@ -52,13 +55,11 @@ struct Transcript {
     return TokenSpan{*first, is_open ? *last + 1 : *last};
   }
 
-  std::vector<const Pragma*> pragmas_before(const clang::Stmt& stmt) const {
+  llvm::ArrayRef<Pragma> pragmas_before(const clang::Stmt& stmt) const {
     const std::optional<size_t> first = token_at(stmt.getBeginLoc());
-    std::vector<const Pragma*> found;
-    for (const Pragma& pragma : pragmas) {
-      if (pragma.next_token == first) found.push_back(&pragma);
-    }
-    return found;
+    if (!first) return {};
+    const auto found = std::ranges::equal_range(pragmas, *first, {}, &Pragma::next_token);
+    return {std::to_address(found.begin()), found.size()};
   }
 };
 

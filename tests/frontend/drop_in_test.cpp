@@ -121,6 +121,22 @@ TEST(Regions, HoldWholeMacrosOnly) {
               HasSubstr("starts or ends inside a macro"));
 }
 
+TEST(Regions, KeepTheirOwnVariablesAmongThousands) {
+  std::string source = "void host(int); void f(int n, int* a) { int i, t = 0;";
+  for (int k = 0; k < 3000; ++k) {
+    source += "for (i = 0; i < n; i++) { t = a[i]; a[i] = t * t; }";
+    source += k == 1 ? "host(t);" : "host(0);";
+  }
+  const Outcome outcome =
+      translate_files({{"in.c", source + "}"}},
+                      {.functions = {"f"}, .wants_launchers = false, .wants_calls = true});
+  ASSERT_EQ(outcome.names.size(), 3000);
+  for (size_t k = 0; k < 3000; ++k) {
+    const auto& arguments = outcome.translation.functions[k].call_site->arguments;
+    ASSERT_EQ(arguments.back().text, k <= 1 ? "&t" : "a") << k;
+  }
+}
+
 TEST(Regions, AreFoundInsideAHostLoop) {
   EXPECT_THAT(regions("while (n--) { " + loop + " host(1); }"),
               AllOf(StartsWith("in.c:1:"), HasSubstr("this loop stays on the host"),

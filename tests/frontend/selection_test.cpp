@@ -79,6 +79,21 @@ TEST(Selection, ATemplateNeedsAnInstantiation) {
       StartsWith("in.cpp:2:23: warning: 'a' is never instantiated"));
 }
 
+TEST(Selection, AdvisesPartialOnlyWhereItIsOff) {
+  const std::string source =
+      "#include <stdio.h>\nint other(void);\nvoid f(int n, int* a) { while (n--) a[n] = 0;"
+      "while (n--) putchar(n); }\nvoid g(int n) { while (n--) other(); }";
+  const auto messages = [&](const FrontendRequest& request) {
+    return translate_files({{"in.c", source}}, request).messages;
+  };
+  EXPECT_THAT(messages({.functions = {"f", "g"}}), testing::HasSubstr("pass --partial"));
+  for (const FrontendRequest& request :
+       {FrontendRequest{}, {.functions = {"f", "g"}, .partial = true}}) {
+    EXPECT_THAT(messages(request), testing::HasSubstr("stays on the host"));
+    EXPECT_THAT(messages(request), testing::Not(testing::HasSubstr("--partial")));
+  }
+}
+
 TEST(Selection, APromiseSelectsNothing) {
   const Outcome outcome = translate_files(
       {{"in.c", looping("a") + looping("b", "#pragma heddle parallel\nwhile (n < 9) n++;")}});

@@ -7,7 +7,7 @@ namespace {
 
 TEST(Statements, ForBecomesWhile) {
   expect_ir(R"(void f(int n, int* a) {
-                 #pragma omp parallel for
+                 #pragma heddle parallel
                  for (int i = 0; i < n; i++, a++) { if (*a) continue; if (i > 3) return; }
                  for (int i = 0;; ) break;
                  return; })",

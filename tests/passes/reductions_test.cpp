@@ -97,6 +97,33 @@ TEST(Promises, DoNotCoverUpdatesOfOneCell) {
   EXPECT_THAT(form("promised " + in_loop("c[0L] = c[0L] + a[i]")).text, HasSubstr("reduce add"));
 }
 
+TEST(Promises, ComeAfterAtomics) {
+  const PassResult result = form("promised " + in_loop("c[ids[i]] = c[ids[i]] + a[i]"));
+  EXPECT_THAT(result.text, HasSubstr("atomic_add"));
+  EXPECT_THAT(messages_of(result), Not(HasSubstr("[promised-parallel]")));
+}
+
+TEST(Promises, AreNotTakenAgainstACertainConflict) {
+  const auto is_taken = [](const std::string& body) {
+    const std::string messages = messages_of(form("promised " + in_loop(body)));
+    return messages.find("[promised-parallel]") != std::string::npos;
+  };
+  for (const char* body :
+       {"c[i + 3L] = c[i] * c[i]", "c[i / 2L] = a[i]", "c[i & 7L] = a[i]", "c[i] = c[n - 1L - i]",
+        "if i % 16L != 0L { c[i] = c[i - 1L] * c[i] }",
+        "for j in 0L .. s { c[i * s + j + s] = c[i * s + j] * c[i * s + j] }",
+        "for j in 0L .. i { c[i] = c[i] * c[j] + a[j] }", "for j in 0L .. ids[i] { c[j] = a[i] }",
+        "if a[i] > b[i] { for j in 0L .. s { c[ids[j]] = c[ids[j]] * a[i] + b[j] } }"}) {
+    EXPECT_FALSE(is_taken(body)) << body;
+  }
+  for (const char* body :
+       {"c[i + s] = c[i] * c[i]", "if a[i] > b[i] { c[i] = c[i - 1L] * c[i + 1L] }",
+        "for j in 0L .. ids[i] { c[i * 64L + j] = a[i] }",
+        "for j in ids[i] .. ids[i + 1L] { c[j] = c[j] * a[i] }"}) {
+    EXPECT_TRUE(is_taken(body)) << body;
+  }
+}
+
 TEST(StrictFp, ForbidsRegroupingAndAtomics) {
   for (const char* body : {"c[0L] = c[0L] + a[i]", "c[ids[i]] = c[ids[i]] + a[i]"}) {
     EXPECT_THAT(strictly(form_kernels, in_function(in_loop(body))), Not(HasSubstr("parallel")));

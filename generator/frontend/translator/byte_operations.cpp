@@ -28,14 +28,14 @@ clang::QualType typed_pointer(const clang::Expr*& pointer) {
 // Whether a size is a multiple of `unit`, a power of two, so that no wrapping can change that.
 // It looks into the variables that keep their first value.
 bool is_multiple(const clang::Expr* size, int64_t unit, const clang::ASTContext& context,
-                 AccessCache& accesses, int depth = 0) {
+                 llvm::function_ref<bool(const clang::VarDecl&)> is_written, int depth = 0) {
   constexpr int deepest = 16;
   size = size->IgnoreParens();
   if (depth > deepest || !size->getType()->isIntegerType() || size->getType()->isBooleanType())
     return false;
   if (const auto known = size->getIntegerConstantExpr(context)) return known->srem(unit) == 0;
   const auto holds = [&](const clang::Expr* it) {
-    return is_multiple(it, unit, context, accesses, depth + 1);
+    return is_multiple(it, unit, context, is_written, depth + 1);
   };
   if (const auto* cast = dyn_cast<clang::CastExpr>(size)) return holds(cast->getSubExpr());
   if (const auto* op = dyn_cast<clang::BinaryOperator>(size)) {
@@ -45,9 +45,7 @@ bool is_multiple(const clang::Expr* size, int64_t unit, const clang::ASTContext&
   const auto* name = dyn_cast<clang::DeclRefExpr>(size);
   const auto* variable = name != nullptr ? dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
   if (variable == nullptr || !variable->isLocalVarDecl() || !variable->hasInit()) return false;
-  const auto* owner = dyn_cast<clang::FunctionDecl>(variable->getDeclContext());
-  return owner != nullptr && !VariableFlow(*owner, {}, accesses).use_of(*variable).is_written &&
-         holds(variable->getInit());
+  return !is_written(*variable) && holds(variable->getInit());
 }
 
 // The neighbours of a field need not have its type.
@@ -74,8 +72,13 @@ ir::Expr Translator::count_of(const clang::CallExpr& call, const ir::Expr& bytes
   }
   const int64_t unit = bytes_of(first.type);
   std::optional<ir::Expr> count = exactly_divided(bytes, unit);
+  const auto is_written = [&](const clang::VarDecl& variable) {
+    const auto* owner = dyn_cast<clang::FunctionDecl>(variable.getDeclContext());
+    return owner == nullptr ||
+           VariableFlow(*owner, {&call}, directives_, accesses_).use_of(variable).is_written;
+  };
   if (!count && llvm::isPowerOf2_64(unit) &&
-      is_multiple(call.getArg(2), unit, context_, accesses_)) {
+      is_multiple(call.getArg(2), unit, context_, is_written)) {
     count = convert(ir::index_type, bytes) / unit;
   }
   if (!count) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "generator/frontend/translator/constant_evaluation.h"
 #include "generator/frontend/translator/forward_jumps.h"
 #include "generator/frontend/translator/operations.h"
 #include "generator/frontend/translator/translator.h"
@@ -55,9 +56,17 @@ ir::Expr Translator::call(const clang::CallExpr& call, const Wanted& wanted) {
            "a call through a pointer, or a virtual one, may reach any host function",
            "call a function that this file defines");
   }
+  const llvm::SaveAndRestore mode(is_constant_evaluated_,
+                                  is_constant_evaluated_ || callee->isImmediateFunction());
+  if (const std::optional<bool> answer = answer_of_compiler(call, is_constant_evaluated_, context_))
+    return ir::constant(type_of(call.getType(), where), *answer ? 1 : 0);
+  // Clang would give one answer throughout, where a call at run time may need both.
   if (callee->isConstexpr() && call.isPRValue() && call.getType()->isArithmeticType() &&
-      call.isCXX11ConstantExpr(context_)) {
-    return folded(call);
+      call.isCXX11ConstantExpr(context_) &&
+      (is_constant_evaluated_ || !asks_compiler(call, context_))) {
+    clang::Expr::EvalResult result;
+    if (call.EvaluateAsRValue(result, context_, is_constant_evaluated_))
+      return folded(result.Val, call.getType(), where);
   }
   Expressions arguments(call.getArgs(), call.getNumArgs());
   const clang::Expr* object = nullptr;
@@ -98,7 +107,7 @@ ir::Expr Translator::call(const clang::CallExpr& call, const Wanted& wanted) {
     if (!is_library || (callee->hasBody() && at.file == locate_(where).file)) throw;
     open_calls_.resize(depth);
     refuse("host-only-code", where,
-           fmt::format("'{}' can run only on the host", callee->getNameAsString()), ways_out);
+           fmt::format("'{}' can run only on the host", callee->getNameAsString()), ways_out());
   }
 }
 
@@ -116,7 +125,7 @@ const clang::FunctionDecl& Translator::inlinable(const clang::FunctionDecl& call
   const clang::FunctionDecl* definition = nullptr;
   if (!callee.hasBody(definition) || definition->isWeak() || definition->getBody() == nullptr) {
     refuse("unknown-call", where, fmt::format("the body of '{}' is not known in this file", name),
-           fmt::format("define it here or in a header; or {}", ways_out));
+           fmt::format("define it here or in a header; or {}", ways_out()));
   }
   if (llvm::is_contained(open_functions_, definition)) {
     refuse("unknown-call", where, fmt::format("the call to '{}' is recursive", name),
@@ -193,6 +202,7 @@ ir::Expr Translator::inline_call(const clang::Expr& call, const clang::FunctionD
 ir::Expr Translator::inline_body(const clang::FunctionDecl& callee, const Wanted& wanted,
                                  Where where) {
   const Jumps jumps = std::exchange(jumps_, {});
+  directives_.read(callee);
   fix_parameter_extents(callee);
   const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(&callee);
   const auto* method = dyn_cast<clang::CXXMethodDecl>(&callee);
@@ -209,7 +219,8 @@ ir::Expr Translator::inline_body(const clang::FunctionDecl& callee, const Wanted
   ir::Expr result;
   if (has_value && last != nullptr && last->getRetValue() != nullptr &&
       llvm::none_of(list.drop_back(), holds_return) && !isa<clang::StmtExpr>(last->getRetValue()) &&
-      llvm::none_of(list, llvm::IsaPred<clang::LabelStmt>)) {
+      llvm::none_of(list, llvm::IsaPred<clang::LabelStmt>) &&
+      directives_.governing(compound).empty() && directives_.governing(last).empty()) {
     statements(list.drop_back());
     builder_.move_to(locate_(last->getBeginLoc()));
     result = wanted.address ? address_of(place(last->getRetValue()))

@@ -168,9 +168,11 @@ ir::Expr Translator::folded(const clang::APValue& constant, Type type, Where whe
                       static_cast<int64_t>(constant.getInt().extOrTrunc(64).getZExtValue()));
 }
 
+// As C++ works out a constant expression.
 ir::Expr Translator::folded(const clang::Expr& expr) const {
   clang::Expr::EvalResult result;
-  const bool is_constant = expr.EvaluateAsRValue(result, context_) && !result.HasSideEffects;
+  const bool is_constant =
+      expr.EvaluateAsRValue(result, context_, /*InConstantContext=*/true) && !result.HasSideEffects;
   return folded(is_constant ? result.Val : clang::APValue(), expr.getType(), expr.getExprLoc());
 }
 

@@ -9,23 +9,6 @@ namespace {
 using llvm::dyn_cast;
 using llvm::isa;
 
-// The variable that an lvalue is, or is a field or a cell of.
-const clang::DeclRefExpr* variable_in(const clang::Expr* expr) {
-  expr = expr->IgnoreParens();
-  const auto* cast = dyn_cast<clang::ImplicitCastExpr>(expr);
-  if (cast != nullptr && cast->getCastKind() == clang::CK_NoOp) {
-    return variable_in(cast->getSubExpr());
-  }
-  if (const auto* member = dyn_cast<clang::MemberExpr>(expr)) {
-    return member->isArrow() ? nullptr : variable_in(member->getBase());
-  }
-  if (const auto* cell = dyn_cast<clang::ArraySubscriptExpr>(expr)) {
-    const clang::Expr* array = cell->getBase()->IgnoreParenImpCasts();
-    return array->getType()->isArrayType() ? variable_in(array) : nullptr;
-  }
-  return dyn_cast<clang::DeclRefExpr>(expr);
-}
-
 void collect_names(const clang::Stmt* stmt, llvm::DenseSet<const clang::Decl*>& names) {
   if (stmt == nullptr) return;
   if (const auto* name = dyn_cast<clang::DeclRefExpr>(stmt)) names.insert(name->getDecl());
@@ -44,19 +27,70 @@ const clang::CallExpr* as_selection(const clang::Expr* expr) {
 
 }  // namespace
 
+const clang::DeclRefExpr* variable_in(const clang::Expr* expr) {
+  expr = expr->IgnoreParens();
+  const auto* cast = dyn_cast<clang::ImplicitCastExpr>(expr);
+  if (cast != nullptr && cast->getCastKind() == clang::CK_NoOp) {
+    return variable_in(cast->getSubExpr());
+  }
+  if (const auto* member = dyn_cast<clang::MemberExpr>(expr)) {
+    return member->isArrow() ? nullptr : variable_in(member->getBase());
+  }
+  if (const auto* cell = dyn_cast<clang::ArraySubscriptExpr>(expr)) {
+    const clang::Expr* array = cell->getBase()->IgnoreParenImpCasts();
+    return array->getType()->isArrayType() ? variable_in(array) : nullptr;
+  }
+  return dyn_cast<clang::DeclRefExpr>(expr);
+}
+
+const clang::Stmt* statement_at(const Point& point) {
+  const auto element = (*point.block)[point.index].getAs<clang::CFGStmt>();
+  return element ? element->getStmt() : nullptr;
+}
+
 bool is_unevaluated(const clang::Stmt& stmt) {
   const auto* size = dyn_cast<clang::UnaryExprOrTypeTraitExpr>(&stmt);
   return size != nullptr && !size->getTypeOfArgument()->isVariablyModifiedType();
 }
 
-FunctionAccesses::FunctionAccesses(const clang::FunctionDecl& function) {
+FunctionAccesses::FunctionAccesses(const clang::FunctionDecl& function,
+                                   const Directives& directives, const Construct* around)
+    : directives_(directives), around_(around) {
   clang::CFG::BuildOptions options;
   options.setAllAlwaysAdd();
   options.PruneTriviallyFalseEdges = false;
   graph_ = clang::CFG::buildCFG(&function, function.getBody(), &function.getASTContext(), options);
-  const auto note = [&](const clang::Stmt* stmt) { in_graph_.insert(stmt); };
-  if (graph_) graph_->VisitBlockStmts(note);
+  if (graph_) llvm::for_each(*graph_, [&](const clang::CFGBlock* it) { note_points(*it); });
   scan(function.getBody());
+}
+
+void FunctionAccesses::note_points(const clang::CFGBlock& block) {
+  for (unsigned index = 0; index < block.size(); ++index) {
+    const clang::Stmt* stmt = statement_at({&block, index});
+    if (stmt == nullptr) continue;
+    points_[stmt].push_back({&block, index});
+    if (const auto* declarations = dyn_cast<clang::DeclStmt>(stmt)) {
+      for (const clang::Decl* it : declarations->decls()) declared_at_[it] = {&block, index};
+    }
+  }
+}
+
+llvm::ArrayRef<Point> FunctionAccesses::points_of(const clang::Stmt* stmt) const {
+  const auto found = points_.find(stmt);
+  if (found == points_.end()) return {};
+  return found->second;
+}
+
+std::optional<Point> FunctionAccesses::declaration_of(const clang::VarDecl& variable) const {
+  const auto found = declared_at_.find(&variable);
+  return found == declared_at_.end() ? std::nullopt : std::optional(found->second);
+}
+
+void FunctionAccesses::count(const VariableAccess& access, AccessCounts& counts) const {
+  ++counts.all;
+  if (access.effect != Effect::Read) ++counts.writes;
+  if (access.effect == Effect::Escape) ++counts.escapes;
+  if (points_of(access.at).empty()) ++counts.off_graph;
 }
 
 llvm::ArrayRef<VariableAccess> FunctionAccesses::at(const clang::Stmt* stmt) const {
@@ -86,8 +120,33 @@ void FunctionAccesses::scan(const clang::Stmt* stmt) {
   if (const auto* size = dyn_cast<clang::UnaryExprOrTypeTraitExpr>(stmt)) {
     scan_extents(size->getTypeOfArgument());
   }
+  const size_t depth = open_.size();
+  for (const Construct* construct : directives_.governing(stmt)) {
+    const Construct* it = around_;
+    while (it != nullptr && it != construct) it = it->outer;
+    if (it == nullptr) open_.push_back(construct);
+  }
   find_accesses(*stmt);
   for (const clang::Stmt* child : stmt->children()) scan(child);
+  open_.resize(depth);
+}
+
+// What an access in the open constructs does to the original, if anything.
+std::optional<Effect> FunctionAccesses::on_original(const clang::VarDecl& variable,
+                                                    Effect effect) const {
+  for (const Construct* construct : llvm::reverse(open_)) {
+    const Directive& directive = construct->directive;
+    if (const Copy* copy = construct->copy_of(variable)) {
+      if (!copy->has_value) return std::nullopt;
+      effect = Effect::Read;
+    } else if (effect == Effect::Replace &&
+               (!directive.obstacle.empty() ||
+                std::ranges::count(directive.reductions, variable.getNameAsString(),
+                                   &NamedReduction::name) > 0)) {
+      effect = Effect::Update;
+    }
+  }
+  return effect;
 }
 
 // The graph leaves out some of the extents of variable-length arrays.
@@ -132,8 +191,12 @@ void FunctionAccesses::record(const clang::Stmt& at, const clang::Expr* target, 
   if (variable == nullptr) return;
   if (effect == Effect::Replace && name != target->IgnoreParens()) effect = Effect::Update;
   explained_.insert(name);
-  by_stmt_[&at].push_back({&at, variable, effect});
-  by_variable_[variable].push_back({&at, variable, effect});
+  const std::optional<Effect> seen = on_original(*variable, effect);
+  if (!seen) return;
+  const VariableAccess access{&at, variable, *seen};
+  by_stmt_[&at].push_back(access);
+  by_variable_[variable].push_back(access);
+  count(access, counts_[variable]);
 }
 
 }  // namespace heddle::frontend

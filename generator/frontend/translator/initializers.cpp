@@ -119,6 +119,8 @@ void Translator::construct(const Place& target, const clang::CXXConstructExpr& c
     initialize(target, construction.getArg(0));
     return;
   }
+  const llvm::SaveAndRestore mode(is_constant_evaluated_,
+                                  is_constant_evaluated_ || constructor.isImmediateFunction());
   if (construction.requiresZeroInitialization()) zero(target);
   if (constructor.isTrivial()) return;
   if (target.type->isArrayType()) {

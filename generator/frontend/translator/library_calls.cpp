@@ -56,7 +56,7 @@ std::optional<ir::Expr> Translator::library_call(const clang::CallExpr& call, ll
       return convert(type_of(call.getType(), where), rounded(call.getType(), *result));
     }
     refuse("host-only-code", where, fmt::format("'{}' can run only on the host", name.str()),
-           ways_out);
+           ways_out());
   }
   if (name == "__assert_fail") {
     refuse("host-only-code", where, "'assert' cannot stop the program from the device",

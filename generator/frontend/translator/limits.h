@@ -12,6 +12,8 @@ struct Limit {
 
 namespace limits {
 
+inline constexpr int64_t local_array_bytes = 32768;
+
 inline constexpr Limit loop_depth{24, "loops inside one another"};
 inline constexpr Limit statement_depth{256, "loops, branches and switches inside one another"};
 inline constexpr Limit expression_depth{4'096, "levels in an expression"};

@@ -76,6 +76,13 @@ size_t first_goto(llvm::ArrayRef<const clang::Stmt*> list, size_t end) {
 
 void Translator::statement(const clang::Stmt* stmt) {
   if (stmt == nullptr) return;
+  const llvm::ArrayRef<const Construct*> constructs = directives_.governing(stmt);
+  if (constructs.empty()) return plain_statement(stmt);
+  builder_.move_to(locate_(stmt->getBeginLoc()));
+  governed(*stmt, constructs);
+}
+
+void Translator::plain_statement(const clang::Stmt* stmt) {
   const Where where = stmt->getBeginLoc();
   builder_.move_to(locate_(where));
   if (!isa<clang::CompoundStmt, clang::NullStmt>(stmt)) {
@@ -181,8 +188,11 @@ ir::Block Translator::body_of(const clang::Stmt* stmt) {
 }
 
 void Translator::branch(const clang::IfStmt& stmt) {
-  if (stmt.isConsteval())
-    refuse("unsupported-construct", stmt.getBeginLoc(), "'if consteval' is not supported");
+  if (stmt.isConsteval()) {
+    statement(is_constant_evaluated_ != stmt.isNegatedConsteval() ? stmt.getThen()
+                                                                  : stmt.getElse());
+    return;
+  }
   statement(stmt.getInit());
   statement(stmt.getConditionVariableDeclStmt());
   const ir::Expr test = stmt.isConstexpr() ? folded(*stmt.getCond()) : condition(stmt.getCond());
@@ -255,12 +265,13 @@ void Translator::range_loop(const clang::CXXForRangeStmt& stmt) {
             new_object(Fixed{address_of(nth(first, index))}, plain(iterator.getType()), where);
         builder_.add_all(loop_body(body));
       },
-      is_promised_ && is_promised_(stmt));
+      &stmt);
 }
 
 // `count` is evaluated once.
 void Translator::counted_loop(const ir::Expr& count,
-                              const std::function<void(const ir::Expr&)>& build, bool is_promised) {
+                              const std::function<void(const ir::Expr&)>& build,
+                              const clang::Stmt* source) {
   const ir::Var index = builder_.fresh("index", ir::index_type);
   ir::Block body = builder_.nested([&] { build(index); });
   const ir::Expr end = may_change(body, count) ? builder_.snapshot(count, "count") : count;
@@ -268,7 +279,7 @@ void Translator::counted_loop(const ir::Expr& count,
   builder_.add(ir::While{ir::less(index, end),
                          std::move(body),
                          {ir::make(ir::Assign{index, ir::Expr(index) + 1}, builder_.location())},
-                         is_promised});
+                         source != nullptr && is_promised(*source)});
 }
 
 ir::Block Translator::loop_body(Statements body) {
@@ -285,7 +296,7 @@ ir::Block Translator::loop_body(Statements body) {
 // Adds a loop that tests `condition`, then runs `head`, `body` and, also after a Continue, `tail`.
 void Translator::add_loop(const clang::Stmt& source, ir::Expr condition, const ir::Block& head,
                           const ir::Block& body, const ir::Block& tail) {
-  ir::While loop{std::move(condition), head, {}, is_promised_ && is_promised_(source)};
+  ir::While loop{std::move(condition), head, {}, is_promised(source)};
   ir::append(loop.body, body);
   if (std::ranges::all_of(tail, [](const ir::Stmt& s) { return s.as<ir::Assign>() != nullptr; })) {
     loop.next = tail;

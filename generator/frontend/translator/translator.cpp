@@ -37,7 +37,7 @@ TranslatedFunction Translator::translate(const clang::FunctionDecl& function) &&
 TranslatedFunction Translator::translate_region(const clang::FunctionDecl& owner,
                                                 Statements run) && {
   begin(owner);
-  const VariableFlow flow(owner, run, accesses_);
+  const VariableFlow flow(owner, run, directives_, accesses_);
   flow_ = &flow;
   return settle([&](Translator& attempt) {
     attempt.begin(owner);
@@ -49,7 +49,7 @@ TranslatedFunction Translator::translate_region(const clang::FunctionDecl& owner
 TranslatedFunction Translator::settle(
     const std::function<TranslatedFunction(Translator&)>& attempt) const {
   for (Facts facts;;) {
-    Translator translator(context_, accesses_, locate_, is_promised_);
+    Translator translator(context_, accesses_, directives_, locate_, is_partial_);
     translator.facts_ = facts;
     translator.flow_ = flow_;
     try {
@@ -71,6 +71,7 @@ void Translator::begin(const clang::FunctionDecl& owner) {
            "use unsigned types, and drop -fwrapv and -fno-strict-overflow");
   }
   if (facts_.compares_pointers) builder_.assume_fixed_pointers();
+  directives_.read(owner);
   open_functions_.push_back(&owner);
   builder_.move_to(locate_(where));
 }
@@ -162,6 +163,11 @@ void Translator::refuse(std::string_view code, Where where, std::string message,
                         std::string(code)};
   if (!advice.empty()) diagnostic.notes.push_back({{}, std::move(advice)});
   throw Refusal{std::move(diagnostic)};
+}
+
+std::string Translator::ways_out() const {
+  return fmt::format("move the call out of the selected function{}",
+                     is_partial_ ? "" : ", or pass --partial to leave it on the host");
 }
 
 int Translator::one_more(int count, const Limit& limit, Where where) const {

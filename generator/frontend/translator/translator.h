@@ -22,10 +22,12 @@
 #include <vector>
 
 #include "generator/driver/diagnostics.h"
+#include "generator/frontend/directives.h"
 #include "generator/frontend/translator/block_builder.h"
-#include "generator/frontend/translator/function_accesses.h"
 #include "generator/frontend/translator/limits.h"
+#include "generator/frontend/translator/liveness.h"
 #include "generator/frontend/translator/objects.h"
+#include "generator/frontend/translator/teamwork.h"
 #include "ir/program.h"
 
 namespace clang {
@@ -43,9 +45,10 @@ struct Refusal {
   Diagnostic diagnostic;
 };
 
-using Locate = std::function<ir::SourceLocation(clang::SourceLocation)>;
+// The code of a Refusal for what only OpenMP's or OpenACC's own threads can run.
+inline constexpr const char* needs_team = "needs-team";
 
-using IsPromised = std::function<bool(const clang::Stmt& loop)>;
+using Locate = std::function<ir::SourceLocation(clang::SourceLocation)>;
 
 // How the call site comes by the argument for one of the launcher's parameters.
 struct Capture {
@@ -68,12 +71,13 @@ class VariableFlow;
 
 class Translator {
  public:
-  Translator(clang::ASTContext& context, AccessCache& accesses, Locate locate,
-             IsPromised is_promised)
+  Translator(clang::ASTContext& context, AccessCache& accesses, Directives& directives,
+             Locate locate, bool is_partial)
       : context_(context),
         accesses_(accesses),
+        directives_(directives),
         locate_(std::move(locate)),
-        is_promised_(std::move(is_promised)) {}
+        is_partial_(is_partial) {}
 
   TranslatedFunction translate(const clang::FunctionDecl& function) &&;
 
@@ -126,8 +130,12 @@ class Translator {
   };
   using Level = llvm::SaveAndRestore<int>;
 
-  static constexpr const char* ways_out =
-      "move the call out of the selected function, or pass --partial to leave it on the host";
+  // What the constructs around the code say of the threads that run it.
+  struct Threads {
+    Shares* shares = nullptr;  // Of the team, if each of its threads runs the code.
+    bool are_many = false;     // An `omp parallel` has started them.
+    bool keep_order = false;   // Some iterations may count on that, so no loop is promised.
+  };
 
   // A parameter of the launcher.
   struct Input {
@@ -145,6 +153,7 @@ class Translator {
   void prepare_outer(const clang::VarDecl& variable);
   [[noreturn]] void refuse(std::string_view code, Where where, std::string message,
                            std::string advice = {}) const;
+  std::string ways_out() const;
 
   int one_more(int count, const Limit& limit, Where where) const;
   [[nodiscard]] Level deeper(int& depth, const Limit& limit, Where where) const;
@@ -222,6 +231,7 @@ class Translator {
 
   // statements.cpp
   void statement(const clang::Stmt* stmt);
+  void plain_statement(const clang::Stmt* stmt);
   void statements(Statements list);
   void statements_up_to(const clang::LabelStmt& label, Statements list);
   ir::Block block_of(const clang::Stmt* stmt);
@@ -232,7 +242,7 @@ class Translator {
   void do_loop(const clang::DoStmt& stmt);
   void range_loop(const clang::CXXForRangeStmt& stmt);
   void counted_loop(const ir::Expr& count, const std::function<void(const ir::Expr&)>& build,
-                    bool is_promised = false);
+                    const clang::Stmt* source = nullptr);
   ir::Block loop_body(Statements body);
   void add_loop(const clang::Stmt& source, ir::Expr condition, const ir::Block& head,
                 const ir::Block& body, const ir::Block& tail);
@@ -242,6 +252,15 @@ class Translator {
   void jump(const std::optional<ir::Stmt>& target, Where where);
   void return_statement(const clang::ReturnStmt& stmt);
   ir::Expr statement_expression(const clang::StmtExpr& expr);
+
+  // constructs.cpp
+  void governed(const clang::Stmt& stmt, llvm::ArrayRef<const Construct*> constructs);
+  [[noreturn]] void refuse_construct(const Construct& construct, const std::string& why) const;
+  void make_copies(const Construct& construct);
+  ir::Block work_of(const Construct& construct, llvm::ArrayRef<const Construct*> inner);
+  ir::Block as_share(const ir::Block& work, const Directive& directive, Shares& shares);
+  ir::Block with_reductions(ir::Block work, const Construct& construct);
+  bool is_promised(const clang::Stmt& loop) const;
 
   // expressions.cpp
   static const clang::Expr* unwrapped(const clang::Expr* expr);
@@ -338,8 +357,9 @@ class Translator {
 
   clang::ASTContext& context_;
   AccessCache& accesses_;
+  Directives& directives_;
   Locate locate_;
-  IsPromised is_promised_;
+  bool is_partial_;
   Facts facts_;
   const VariableFlow* flow_ = nullptr;  // Only in a region.
   BlockBuilder builder_;
@@ -352,6 +372,9 @@ class Translator {
   std::vector<const clang::FunctionDecl*> open_functions_;
   std::vector<Note> open_calls_;
   Tally tally_;
+  Threads threads_;
+  llvm::DenseSet<const clang::Stmt*> promised_;  // By the constructs that are open.
+  bool is_constant_evaluated_ = false;           // In C++'s sense, though the device works it out.
   // A Cursor cannot tell that it is null, so these two must not both happen.
   std::optional<Where> cursor_cleared_;
   bool cursor_tested_ = false;

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "generator/frontend/translator/constant_evaluation.h"
 #include "generator/frontend/translator/translator.h"
 
 namespace heddle::frontend {
@@ -93,6 +94,9 @@ const clang::APValue* Translator::known_value(const clang::VarDecl& variable) {
   const clang::VarDecl* definition = nullptr;
   const clang::Expr* initializer = variable.getAnyInitializer(definition);
   if (initializer == nullptr || initializer->isValueDependent()) return nullptr;
+  if (!is_constant_initialized(*definition) && !definition->hasGlobalStorage() &&
+      asks_compiler(*initializer, definition->getASTContext()))
+    return nullptr;
   return definition->evaluateValue();
 }
 

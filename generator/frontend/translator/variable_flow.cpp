@@ -7,22 +7,26 @@ namespace {
 
 using llvm::dyn_cast;
 
-// Where the value that a variable holds may come from.
-constexpr unsigned from_outside = 1;
-constexpr unsigned from_this_run = 2;
-constexpr unsigned from_finished_run = 4;
+Liveness& liveness_in(AccessCache& cache, const clang::FunctionDecl& owner,
+                      const Directives& directives, const Construct* around) {
+  return cache.try_emplace({&owner, around}, owner, directives, around).first->second;
+}
 
 }  // namespace
 
 VariableFlow::VariableFlow(const clang::FunctionDecl& owner, llvm::ArrayRef<const clang::Stmt*> run,
-                           AccessCache& cache)
-    : owner_(owner), function_(cache.try_emplace(&owner, owner).first->second) {
+                           const Directives& directives, AccessCache& cache)
+    : owner_(owner),
+      liveness_(liveness_in(cache, owner, directives, directives.around(run.front()))) {
   for (const clang::Stmt* stmt : run) scan(stmt);
+  find_exits();
 }
 
 void VariableFlow::scan(const clang::Stmt* stmt) {
   if (stmt == nullptr) return;
-  inside_.insert(stmt);
+  if (inside_.insert(stmt).second) {
+    for (const VariableAccess& it : function_.at(stmt)) accesses_[it.variable].push_back(it);
+  }
   if (is_unevaluated(*stmt)) return;
   if (const auto* declarations = dyn_cast<clang::DeclStmt>(stmt)) {
     declared_inside_.insert(declarations->decl_begin(), declarations->decl_end());
@@ -43,71 +47,82 @@ VariableUse VariableFlow::use_of(const clang::VarDecl& variable) const {
                 variable.getDeclContext() != &owner_ || type->isReferenceType() ||
                 type.isVolatileQualified() || type.isDestructedType() != clang::QualType::DK_none ||
                 variable.hasAttrs();  // `cleanup` is one.
-  use.is_live = function_.is_in_extent(variable);
-  bool is_used_inside = false;
-  bool is_written_inside = false;
-  for (const VariableAccess& access : function_.to(variable)) {
-    use.is_written = use.is_written || access.effect != Effect::Read;
-    if (inside_.contains(access.at)) {
-      is_used_inside = true;
-      is_written_inside = is_written_inside || access.effect != Effect::Read;
-      continue;
-    }
-    use.is_used_outside = true;
-    use.escapes = use.escapes || access.effect == Effect::Escape;
-    use.is_live = use.is_live || function_.has_handlers() || !function_.is_in_graph(access.at);
-  }
-  if (use.escapes) use.is_written = use.is_live = true;
-  use.is_read_first = function_.graph() == nullptr || function_.is_in_extent(variable);
-  if (!is_written_inside) {
-    use.is_read_first = use.is_read_first || is_used_inside;
-  } else if (function_.graph() != nullptr) {
-    follow_values(variable, use);
-  }
+  const auto found = accesses_.find(&variable);
+  const auto own =
+      found != accesses_.end() ? llvm::ArrayRef(found->second) : llvm::ArrayRef<VariableAccess>();
+  const AccessCounts total = function_.counts_of(variable);
+  AccessCounts inside;
+  for (const VariableAccess& access : own) function_.count(access, inside);
+  use.is_used_outside = total.all > inside.all || function_.is_in_clause(variable);
+  use.escapes = use.escapes || total.escapes > inside.escapes;
+  use.is_written = use.escapes || total.writes > 0;
+  use.is_live = use.escapes || function_.is_in_extent(variable) ||
+                function_.is_in_clause(variable) || total.off_graph > inside.off_graph ||
+                (use.is_used_outside && function_.has_handlers());
+  use.is_read_first = function_.graph() == nullptr || function_.is_in_extent(variable) ||
+                      (inside.writes == 0 ? inside.all > 0 : is_read_first(variable, own));
+  use.is_live = use.is_live || (inside.writes > 0 && llvm::any_of(exits_, [&](const Point& exit) {
+                                  return liveness_.is_live(variable, exit);
+                                }));
   return use;
 }
 
-void VariableFlow::follow_values(const clang::VarDecl& variable, VariableUse& use) const {
-  const clang::CFG& graph = *function_.graph();
-  std::vector<unsigned> at_start(graph.getNumBlockIDs());
-  std::vector<const clang::CFGBlock*> pending{&graph.getEntry()};
-  if (function_.has_handlers()) pending.assign(graph.begin(), graph.end());
-  for (const clang::CFGBlock* block : pending) at_start[block->getBlockID()] = from_outside;
+// The graph makes up statements of its own for declarations.
+bool VariableFlow::is_inside(const clang::Stmt* stmt) const {
+  if (stmt == nullptr) return true;
+  const auto* declaration = dyn_cast<clang::DeclStmt>(stmt);
+  return declaration != nullptr ? declared_inside_.contains(*declaration->decl_begin())
+                                : inside_.contains(stmt);
+}
+
+void VariableFlow::find_exits() {
+  std::vector<Point> pending;
+  for (const clang::Stmt* stmt : inside_) {
+    for (const Point& it : function_.points_of(stmt)) pending.push_back({it.block, it.index + 1});
+  }
+  llvm::DenseSet<const clang::CFGBlock*> entered;
   while (!pending.empty()) {
-    const clang::CFGBlock* block = pending.back();
+    const Point next = pending.back();
     pending.pop_back();
-    unsigned origins = at_start[block->getBlockID()];
-    for (const clang::CFGElement& element : *block) {
-      if (const auto stmt = element.getAs<clang::CFGStmt>()) {
-        origins = after(stmt->getStmt(), origins, variable, use);
+    if (next.index == next.block->size()) {
+      for (const clang::CFGBlock* block : next.block->succs()) {
+        if (block != nullptr && entered.insert(block).second) pending.push_back({block, 0});
       }
-    }
-    for (const clang::CFGBlock* next : block->succs()) {
-      if (next == nullptr || (origins & ~at_start[next->getBlockID()]) == 0) continue;
-      at_start[next->getBlockID()] |= origins;
-      pending.push_back(next);
+    } else if (const clang::Stmt* stmt = statement_at(next); !is_inside(stmt)) {
+      exits_.push_back(next);
+    } else if (!inside_.contains(stmt)) {
+      pending.push_back({next.block, next.index + 1});
     }
   }
 }
 
-unsigned VariableFlow::after(const clang::Stmt* stmt, unsigned origins,
-                             const clang::VarDecl& variable, VariableUse& use) const {
-  // The graph makes up statements of its own for declarations.
-  if (const auto* declaration = dyn_cast<clang::DeclStmt>(stmt)) {
-    return llvm::is_contained(declaration->decls(), &variable) ? from_outside : origins;
+// Walks back from each of the run's reads, until the variable is replaced or the run is left.
+bool VariableFlow::is_read_first(const clang::VarDecl& variable,
+                                 llvm::ArrayRef<VariableAccess> accesses) const {
+  std::vector<Point> pending;
+  for (const VariableAccess& access : accesses) {
+    if (access.effect != Effect::Replace)
+      llvm::append_range(pending, function_.points_of(access.at));
   }
-  const bool is_inside = inside_.contains(stmt);
-  if (!is_inside && (origins & from_this_run) != 0) {
-    origins = (origins & ~from_this_run) | from_finished_run;
+  llvm::DenseSet<const clang::CFGBlock*> entered;
+  while (!pending.empty()) {
+    const Point after = pending.back();
+    pending.pop_back();
+    if (after.index == 0) {
+      if (after.block->pred_empty() || function_.has_handlers()) return true;
+      for (const clang::CFGBlock* block : after.block->preds()) {
+        if (block != nullptr && entered.insert(block).second)
+          pending.push_back({block, block->size()});
+      }
+      continue;
+    }
+    const Point before{after.block, after.index - 1};
+    if (!is_inside(statement_at(before))) return true;
+    // Another read has a walk of its own.
+    const auto is_its = [&](const VariableAccess& it) { return it.variable == &variable; };
+    if (llvm::none_of(function_.at(statement_at(before)), is_its)) pending.push_back(before);
   }
-  for (const VariableAccess& access : function_.at(stmt)) {
-    if (access.variable != &variable) continue;
-    if (access.effect == Effect::Replace) return is_inside ? from_this_run : from_outside;
-    use.is_live = use.is_live || (origins & from_finished_run) != 0;
-    use.is_read_first = use.is_read_first || (is_inside && origins != from_this_run);
-    if (is_inside && access.effect != Effect::Read) origins |= from_this_run;
-  }
-  return origins;
+  return false;
 }
 
 }  // namespace heddle::frontend

@@ -3,7 +3,7 @@
 
 #include <llvm/ADT/SetVector.h>
 
-#include "generator/frontend/translator/function_accesses.h"
+#include "generator/frontend/translator/liveness.h"
 
 namespace heddle::frontend {
 
@@ -19,7 +19,7 @@ struct VariableUse {
 class VariableFlow {
  public:
   VariableFlow(const clang::FunctionDecl& owner, llvm::ArrayRef<const clang::Stmt*> run,
-               AccessCache& cache);
+               const Directives& directives, AccessCache& cache);
 
   // Those that the run names and does not declare, in the order of their first mention.
   llvm::ArrayRef<const clang::VarDecl*> outer_variables() const {
@@ -30,12 +30,15 @@ class VariableFlow {
 
  private:
   void scan(const clang::Stmt* stmt);
-  void follow_values(const clang::VarDecl& variable, VariableUse& use) const;
-  unsigned after(const clang::Stmt* stmt, unsigned origins, const clang::VarDecl& variable,
-                 VariableUse& use) const;
+  bool is_inside(const clang::Stmt* stmt) const;
+  void find_exits();
+  bool is_read_first(const clang::VarDecl& variable, llvm::ArrayRef<VariableAccess> accesses) const;
 
   const clang::FunctionDecl& owner_;
-  const FunctionAccesses& function_;
+  Liveness& liveness_;
+  const FunctionAccesses& function_ = liveness_.accesses();
+  llvm::DenseMap<const clang::VarDecl*, std::vector<VariableAccess>> accesses_;  // The run's.
+  std::vector<Point> exits_;  // Where control first stands when it has left the run.
   llvm::DenseSet<const clang::Stmt*> inside_;
   llvm::DenseSet<const clang::Decl*> declared_inside_;
   llvm::SetVector<const clang::VarDecl*> outer_variables_;

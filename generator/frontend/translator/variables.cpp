@@ -5,6 +5,7 @@
 
 #include <utility>
 
+#include "generator/frontend/translator/constant_evaluation.h"
 #include "generator/frontend/translator/operations.h"
 #include "generator/frontend/translator/translator.h"
 
@@ -12,8 +13,6 @@ namespace heddle::frontend {
 namespace {
 
 using llvm::dyn_cast;
-
-constexpr int64_t most_local_array_bytes = 32768;
 
 // C takes an extent such as a `const int` for a variable one, though its value is known.
 clang::QualType with_known_extents(clang::QualType type, const clang::ASTContext& context) {
@@ -41,9 +40,11 @@ void Translator::declare(const clang::Decl& declaration) {
   const auto* variable = dyn_cast<clang::VarDecl>(&declaration);
   if (variable == nullptr || variable->hasExternalStorage()) return;
   // Steps and extents are worth knowing as numbers. Other constants keep their names.
-  const bool is_folded = variable->isStaticLocal() ||
-                         (variable->getType()->isIntegerType() && variable->hasInit() &&
-                          !variable->hasAttrs() && !variable->getInit()->HasSideEffects(context_));
+  const bool is_folded =
+      variable->isStaticLocal() ||
+      (is_constant_initialized(*variable) && asks_compiler(*variable->getInit(), context_)) ||
+      (variable->getType()->isIntegerType() && variable->hasInit() && !variable->hasAttrs() &&
+       !variable->getInit()->HasSideEffects(context_));
   if (is_folded && known_value(*variable) != nullptr) return;
   const Where where = variable->getLocation();
   const Type type = variable->getType();
@@ -62,6 +63,8 @@ void Translator::declare(const clang::Decl& declaration) {
   if (variable->hasAttr<clang::CleanupAttr>()) {
     refuse("unsupported-construct", where, "'cleanup' is not supported");
   }
+  const llvm::SaveAndRestore mode(is_constant_evaluated_,
+                                  is_constant_evaluated_ || is_constant_initialized(*variable));
   if (type->isReferenceType()) {
     scope_.variables[variable] = pinned(place(initializer), name);
   } else if (type->isArrayType() || is_struct(type)) {
@@ -156,10 +159,10 @@ Place Translator::new_array(const std::string& name, Type type, Where where) {
            "pass it in as a parameter");
   }
   const int64_t bytes = bytes_of(type);
-  if (bytes == 0 || bytes > most_local_array_bytes) {
+  if (bytes == 0 || bytes > limits::local_array_bytes) {
     refuse("local-array", where,
            fmt::format("a local array must take from 1 to {} bytes, and '{}' takes {}",
-                       most_local_array_bytes, name, bytes),
+                       limits::local_array_bytes, name, bytes),
            "pass it in as a parameter");
   }
   Records records{name};

@@ -1,4 +1,5 @@
 // expect: parallel
+// flags: -fopenmp
 // Stores through a permutation, which only the user knows to be one.
 #include "check.h"
 

@@ -62,7 +62,7 @@ void hop(int n, int* at, float* y) {
 
 /* The promise holds only where no count passes the capacity. */
 void ragged(int rows, int capacity, const int* counts, int* cells) {
-#pragma omp parallel for
+#pragma heddle parallel
   for (int r = 0; r < rows; r++)
     for (int k = 0; k < counts[r]; k++) cells[r * capacity + k] = r;
 }
