@@ -19,12 +19,11 @@ using namespace ir;
 
 enum class Role : uint8_t { Kernel, Launcher, Host };
 
-// Whether the spelling names a type that C++ tells apart from the IR's, though their values are
-// alike.
+// Whether the spelling names a type that C++ tells apart from the IR's. A plain char may even be
+// unsigned where the file is compiled.
 bool is_retyped(const Parameter& parameter) {
-  return parameter.spelling == "_Float16" ||
-         (parameter.var.type.is_pointer() &&
-          (parameter.spelling == "char" || parameter.spelling.ends_with("long long")));
+  return parameter.spelling == "_Float16" || parameter.spelling == "char" ||
+         (parameter.var.type.is_pointer() && parameter.spelling.ends_with("long long"));
 }
 
 std::string struct_key(const Parameter& view) { return view.view_of + ".struct"; }
