@@ -68,7 +68,8 @@ function(heddle_add_golden_test name)
   endif()
 
   # Relative paths, so that the files are the same in every checkout.
-  set(command "$<TARGET_FILE:heddle::heddle>" gen -o "${arg_OUTPUT}")
+  set(command "${CMAKE_COMMAND}" -E env "CC=${CMAKE_C_COMPILER}" "CXX=${CMAKE_CXX_COMPILER}"
+              "$<TARGET_FILE:heddle::heddle>" gen -o "${arg_OUTPUT}")
   foreach(source IN LISTS sources)
     cmake_path(RELATIVE_PATH source)
     list(APPEND command "${source}")
@@ -162,19 +163,18 @@ function(_heddle_generate name kernels depends)
     set(forget_headers COMMAND "${CMAKE_COMMAND}" -E rm -f
                        "CMakeFiles/${name}_generate.dir/compiler_depend.internal")
   endif()
-  set(script "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/HeddleWriteDatabase.cmake")
+  # CMake cannot read the escape that a '%' in the build's path would need.
+  cmake_path(RELATIVE_PATH FOLDER BASE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}" OUTPUT_VARIABLE near)
   add_custom_command(
     OUTPUT "${FOLDER}/stamp"
     BYPRODUCTS "${kernels}" "${HEADER}" ${DROP_INS}
     COMMAND "${CMAKE_COMMAND}" -E make_directory ${folders}
-    COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${FOLDER}" -P "${script}"
     COMMAND heddle::heddle gen ${SOURCES} -p "${FOLDER}" -o "${kernels}" --header "${HEADER}"
-            ${drop_in_options} --depfile "${FOLDER}/stamp.d" --depfile-target "${FOLDER}/stamp"
+            ${drop_in_options} --depfile "${FOLDER}/stamp.d" --depfile-target "${near}/stamp"
             ${OPTIONS}
     ${forget_headers}
     COMMAND "${CMAKE_COMMAND}" -E touch "${FOLDER}/stamp"
-    DEPENDS "$<TARGET_FILE:heddle::heddle>" ${SOURCES} "${FOLDER}/C.cmake" "${FOLDER}/CXX.cmake"
-            ${depends}
+    DEPENDS "$<TARGET_FILE:heddle::heddle>" ${SOURCES} "${FOLDER}/compile_commands.json" ${depends}
     DEPFILE "${FOLDER}/stamp.d"
     COMMENT "Generating the kernels of ${name}"
     COMMAND_EXPAND_LISTS VERBATIM)
@@ -188,8 +188,6 @@ function(_heddle_finish_library name)
   if(awaited)
     add_dependencies(${name}_generate ${awaited})
   endif()
-  _heddle_record_flags(${name} C)
-  _heddle_record_flags(${name} CXX)
-  _heddle_flag_drop_ins(${name})
+  _heddle_record_sources(${name})
   _heddle_hide_macros(${name})
 endfunction()

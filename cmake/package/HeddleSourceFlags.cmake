@@ -1,111 +1,115 @@
-# heddle must read a source with the flags that the library would compile it with. Only CMake's
-# generation step knows them, so that records them, and HeddleWriteDatabase.cmake turns the record
-# into a compilation database for `heddle gen -p`.
+# heddle must read a source as the library would compile it, and only CMake knows how that is. So
+# the library compiles a stand-in for each source: its drop-in file, or else an empty one. CMake
+# exports the stand-ins' commands, and HeddleWriteDatabase.cmake gives them to the sources.
 
 function(_heddle_language_of source out)
-  if(source MATCHES "\\.[ch]$")
+  get_property(language SOURCE "${source}" PROPERTY LANGUAGE)
+  if(language MATCHES "^(C|CXX)$")
+    set(${out} ${language} PARENT_SCOPE)
+  elseif(source MATCHES "\\.[ch]$")
     set(${out} C PARENT_SCOPE)
   else()
     set(${out} CXX PARENT_SCOPE)
   endif()
 endfunction()
 
-# The -std flags of the target's property and of its features. Later ones win.
-function(_heddle_standard_flags name language out)
-  set(suffix_C "")
-  set(suffix_CXX ++)
-  set(all_C 90 99 11 17 23)
-  set(all_CXX 98 11 14 17 20 23 26)
-  get_target_property(chosen ${name} ${language}_STANDARD)
-  get_property(extensions TARGET ${name} PROPERTY ${language}_EXTENSIONS)
-  set(family gnu)
-  if(NOT "${extensions}" STREQUAL "" AND NOT extensions)
-    set(family c)
-  endif()
-  string(TOLOWER ${language} feature)
-  set(features "$<TARGET_PROPERTY:${name},COMPILE_FEATURES>")
-  # A feature only ever raises the standard, which is 17 by default.
-  if(chosen)
-    set(flags -std=${family}${suffix_${language}}${chosen})
-  else()
-    set(flags "")
-    set(chosen 17)
-  endif()
-  list(FIND all_${language} ${chosen} lowest)
-  list(SUBLIST all_${language} ${lowest} -1 higher)
-  list(POP_FRONT higher)
-  foreach(year IN LISTS higher)
-    set(flag -std=${family}${suffix_${language}}${year})
-    list(APPEND flags "$<$<IN_LIST:${feature}_std_${year},${features}>:${flag}>")
+# Writes sources.cmake in the library's folder, with a call for each source, and adds the rule that
+# turns it into a database.
+function(_heddle_record_sources name)
+  foreach(property FOLDER SOURCES DROP_INS)
+    get_target_property(${property} ${name} HEDDLE_${property})
   endforeach()
-  set(${out} "${flags}" PARENT_SCOPE)
-endfunction()
-
-# Writes LANGUAGE.cmake in the library's folder: a call of add_entry for each such source.
-function(_heddle_record_flags name language)
-  get_target_property(folder ${name} HEDDLE_FOLDER)
-  get_target_property(sources ${name} HEDDLE_SOURCES)
-  get_property(target_flags TARGET ${name} PROPERTY COMPILE_FLAGS)
-  _heddle_standard_flags(${name} ${language} standard)
-  set(text "set(implicit [==[${CMAKE_${language}_IMPLICIT_INCLUDE_DIRECTORIES}]==])\n")
-  string(APPEND text "set(shell_words [==[${CMAKE_${language}_FLAGS} ${target_flags}]==])\n")
-  foreach(config IN LISTS CMAKE_BUILD_TYPE CMAKE_CONFIGURATION_TYPES)
-    string(TOUPPER ${config} config)
-    string(APPEND text "if($<CONFIG:${config}>)\n  string(APPEND shell_words "
-                       "[==[ ${CMAKE_${language}_FLAGS_${config}}]==])\nendif()\n")
-  endforeach()
-  foreach(source IN LISTS sources)
-    _heddle_language_of("${source}" its_language)
-    if(NOT its_language STREQUAL language)
-      continue()
-    endif()
-    foreach(property COMPILE_DEFINITIONS INCLUDE_DIRECTORIES COMPILE_OPTIONS COMPILE_FLAGS)
-      get_property(own_${property} SOURCE "${source}" PROPERTY ${property})
-      set(${property} "$<TARGET_PROPERTY:${name},${property}>")
-    endforeach()
-    if(CMAKE_INCLUDE_CURRENT_DIR)
-      list(PREPEND INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}" "${CMAKE_CURRENT_SOURCE_DIR}")
-    endif()
-    string(APPEND text "add_entry([==[${source}]==]\n"
-           "  [==[${COMPILE_DEFINITIONS};${own_COMPILE_DEFINITIONS}]==]\n"
-           "  [==[${own_INCLUDE_DIRECTORIES};${INCLUDE_DIRECTORIES}]==]\n"
-           "  [==[${standard};${COMPILE_OPTIONS};SHELL:${own_COMPILE_FLAGS};"
-           "${own_COMPILE_OPTIONS}]==])\n")
-  endforeach()
-
-  # The text is evaluated for each enabled language, which the sources' own need not be among.
-  get_property(enabled GLOBAL PROPERTY ENABLED_LANGUAGES)
-  set(evaluated ${language})
-  if(NOT language IN_LIST enabled)
-    list(GET enabled 0 evaluated)
-  endif()
-  file(GENERATE OUTPUT "${folder}/${language}.cmake" CONTENT "${text}"
-       CONDITION "$<COMPILE_LANGUAGE:${evaluated}>" TARGET ${name})
-endfunction()
-
-# A drop-in file is compiled as its original would be, and finds the headers beside that.
-function(_heddle_flag_drop_ins name)
-  get_target_property(sources ${name} HEDDLE_SOURCES)
-  get_target_property(drop_ins ${name} HEDDLE_DROP_INS)
-  if(NOT drop_ins)
-    return()
-  endif()
-  foreach(source drop_in IN ZIP_LISTS sources drop_ins)
+  set(text "")
+  set(exported "")
+  set(number 0)
+  foreach(source stand_in IN ZIP_LISTS SOURCES DROP_INS)
     _heddle_language_of("${source}" language)
     if(NOT CMAKE_${language}_COMPILER_LOADED)
-      message(FATAL_ERROR "heddle_add_library(${name}): DROP_IN compiles ${source}, so the project "
-                          "must enable the language ${language}")
+      if(DROP_INS)
+        message(FATAL_ERROR "heddle_add_library(${name}): DROP_IN compiles ${source}, so the "
+                            "project must enable the language ${language}")
+      endif()
+      _heddle_uncompiled_source(${name} "${source}" ${language} call)
+      string(APPEND text "${call}")
+      continue()
     endif()
-    set(files "${drop_in}")
-    foreach(config IN LISTS CMAKE_CONFIGURATION_TYPES)
-      string(REPLACE "$<CONFIG>" ${config} file "${drop_in}")
-      list(APPEND files "${file}")
-    endforeach()
-    foreach(property COMPILE_DEFINITIONS INCLUDE_DIRECTORIES COMPILE_OPTIONS COMPILE_FLAGS)
-      get_property(value SOURCE "${source}" PROPERTY ${property})
+    if(NOT DROP_INS)
+      math(EXPR number "${number} + 1")
+      set(extension_C c)
+      set(extension_CXX cpp)
+      set(stand_in "${FOLDER}/flags/${number}.${extension_${language}}")
+      file(GENERATE OUTPUT "${stand_in}" CONTENT "typedef int heddle_stand_in;\n")
+      target_sources(${name} PRIVATE "${stand_in}")
+    endif()
+    _heddle_compile_alike(${name} "${source}" "${stand_in}")
+    string(APPEND text "add_like([==[${source}]==] [==[${stand_in}]==])\n")
+    set(exported "${CMAKE_BINARY_DIR}/compile_commands.json")
+  endforeach()
+  set_property(TARGET ${name} PROPERTY EXPORT_COMPILE_COMMANDS ON)
+
+  # The text is evaluated for each enabled language.
+  get_property(enabled GLOBAL PROPERTY ENABLED_LANGUAGES)
+  list(GET enabled 0 evaluated)
+  file(GENERATE OUTPUT "${FOLDER}/sources.cmake" CONTENT "${text}"
+       CONDITION "$<COMPILE_LANGUAGE:${evaluated}>" TARGET ${name})
+  add_custom_command(
+    OUTPUT "${FOLDER}/compile_commands.json"
+    COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${FOLDER}" "-DEXPORTED=${exported}"
+            -P "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/HeddleWriteDatabase.cmake"
+    DEPENDS "${FOLDER}/sources.cmake" ${exported}
+    COMMENT "" VERBATIM)
+endfunction()
+
+# The stand-in gets the source's own properties, and a drop-in file finds the headers beside that.
+function(_heddle_compile_alike name source stand_in)
+  set(files "${stand_in}")
+  foreach(config IN LISTS CMAKE_CONFIGURATION_TYPES)
+    string(REPLACE "$<CONFIG>" ${config} file "${stand_in}")
+    list(APPEND files "${file}")
+  endforeach()
+  foreach(property COMPILE_DEFINITIONS INCLUDE_DIRECTORIES COMPILE_OPTIONS COMPILE_FLAGS
+                   SKIP_PRECOMPILE_HEADERS LANGUAGE)
+    get_property(value SOURCE "${source}" PROPERTY ${property})
+    if(value)
       set_property(SOURCE ${files} PROPERTY ${property} "${value}")
-    endforeach()
+    endif()
+  endforeach()
+  set_property(SOURCE ${files} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+  get_target_property(drop_ins ${name} HEDDLE_DROP_INS)
+  if(drop_ins)
     cmake_path(GET source PARENT_PATH beside)
     set_property(SOURCE ${files} APPEND PROPERTY COMPILE_OPTIONS "-iquote${beside}")
+  endif()
+endfunction()
+
+# CMake has no command for a language that is not enabled, so one is made from the properties.
+function(_heddle_uncompiled_source name source language out)
+  set(dialect_C c)
+  set(dialect_CXX c++)
+  _heddle_host_language(host)
+  set(compiler "${CMAKE_${host}_COMPILER}")
+  if(NOT compiler)
+    set(compiler cc)
+  endif()
+  get_property(standard TARGET ${name} PROPERTY ${language}_STANDARD)
+  get_property(extensions TARGET ${name} PROPERTY ${language}_EXTENSIONS)
+  if(standard)
+    set(standard -std=${dialect_${language}}${standard})
+    if("${extensions}" STREQUAL "" OR extensions)
+      string(REPLACE =c =gnu standard ${standard})
+    endif()
+  endif()
+  foreach(property COMPILE_DEFINITIONS INCLUDE_DIRECTORIES COMPILE_OPTIONS COMPILE_FLAGS)
+    get_property(own_${property} SOURCE "${source}" PROPERTY ${property})
+    set(${property} "$<TARGET_PROPERTY:${name},${property}>")
   endforeach()
+  if(CMAKE_INCLUDE_CURRENT_DIR)
+    list(PREPEND INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}" "${CMAKE_CURRENT_SOURCE_DIR}")
+  endif()
+  string(CONCAT call "add_uncompiled([==[${source}]==] [==[${compiler}]==]\n"
+         "  [==[${COMPILE_DEFINITIONS};${own_COMPILE_DEFINITIONS}]==]\n"
+         "  [==[${own_INCLUDE_DIRECTORIES};${INCLUDE_DIRECTORIES}]==]\n"
+         "  [==[-x${dialect_${language}};SHELL:${CMAKE_${language}_FLAGS} ${COMPILE_FLAGS};"
+         "${standard};${COMPILE_OPTIONS};SHELL:${own_COMPILE_FLAGS};${own_COMPILE_OPTIONS}]==])\n")
+  set(${out} "${call}" PARENT_SCOPE)
 endfunction()

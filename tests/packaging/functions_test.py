@@ -146,6 +146,66 @@ class Libraries(Project):
         self.assertIn("heddle_fill_", symbols)
         self.assertNotIn("heddle_add_", symbols)
 
+    def test_a_source_means_what_it_does_in_a_plain_library(self):
+        self.write("system/order.h", "#define ORDER 1\n")
+        self.write("imported/order.h", "#define ORDER 3\n")
+        self.write("plain/order.h", "#define ORDER 2\n")
+        self.write("early.h", "#define EARLY 9\n")
+        self.write("fill.c", """
+            #include <order.h>
+            #ifndef EARLY
+            #define EARLY 0
+            #endif
+            #ifndef N
+            #define N 0
+            #endif
+            #ifdef __clang__
+            #define BY 5
+            #else
+            #define BY 6
+            #endif
+            void fill(int n, int* a) {
+              for (int i = 0; i < n; i++)
+                a[i] = ORDER * 10000 + EARLY * 1000 + N * 100 + BY * 10 + sizeof TEXT;
+            }""")
+        self.write("calls.c", MAIN.replace('#include "loops.cpp.h"', "void fill(int, int*);")
+                   .replace("fill_cpu(3, a) +", "fill(3, a),"))
+        self.project(f"""
+            add_definitions("-Wall -DN=4")
+            add_library(other INTERFACE IMPORTED)
+            target_include_directories(other INTERFACE imported)
+            heddle_add_library(loops SOURCES fill.c TARGET cpu)
+            heddle_add_library(dropped SOURCES fill.c TARGET cpu DROP_IN)
+            add_library(plain fill.c)
+            foreach(library loops dropped plain)
+              target_include_directories(${{library}} SYSTEM PRIVATE system)
+              target_include_directories(${{library}} PRIVATE plain)
+              target_link_libraries(${{library}} PRIVATE other)
+              target_precompile_headers(${{library}} PRIVATE early.h)
+              target_compile_definitions(${{library}} PRIVATE [[TEXT="$\\t"]])
+            endforeach()
+            foreach(library dropped plain)
+              add_executable(with_${{library}} calls.c)
+              target_link_libraries(with_${{library}} ${{library}})
+            endforeach() {PROGRAM}""", "C CXX")
+        self.configure()
+        self.build("--parallel", "2")
+        expected = self.execute("build/with_plain")
+        self.assertRegex(expected, "^294[56]3$")
+        self.assertEqual(self.execute("build/with_dropped"), expected)
+        self.assertEqual(self.execute("build/app"), expected)
+
+    def test_a_source_in_a_language_that_is_not_enabled(self):
+        self.write("fill.cpp", FILL.replace("VALUE", "VALUE + OWN + __cplusplus / 100"))
+        self.project(f"""
+            heddle_add_library(loops SOURCES fill.cpp TARGET cpu)
+            target_include_directories(loops PRIVATE "my include")
+            target_compile_definitions(loops PRIVATE OWN=10000)
+            set_target_properties(loops PROPERTIES CXX_STANDARD 20) {PROGRAM}""")
+        self.configure()
+        self.build()
+        self.assertEqual(self.execute("build/app"), "12021")
+
     def test_golden_files(self):
         self.project("""
             enable_testing()
