@@ -2,7 +2,7 @@ heddle_component(pass SOURCES diagnostics.cpp spelling.cpp LINKS heddle_ir heddl
 heddle_component(pipeline SOURCES pipeline.cpp LINKS heddle_normalize heddle_lower heddle_cpu)
 
 add_executable(heddle main.cpp options.cpp output_files.cpp compile_selected.cpp gen_command.cpp
-                      run_command.cpp drop_in_text.cpp compile_commands.cpp shared_flags.cpp
+                      run_command.cpp drop_in_text.cpp shared_flags.cpp
                       command.cpp target_files.cpp tuning_options.cpp depfile.cpp unified_diff.cpp)
 add_executable(heddle::heddle ALIAS heddle)
 heddle_configure(heddle)

@@ -1,7 +1,7 @@
 #include "generator/driver/depfile.h"
 
 #include <llvm/ADT/SmallVector.h>
-#include <llvm/ADT/StringRef.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
 
 #include <algorithm>
@@ -35,6 +35,17 @@ std::string escaped(const std::string& path) {
   return text;
 }
 
+// Make takes a target with a bare '%' for a pattern. Ninja does not know the escape, and so runs
+// the command in every build.
+std::string escaped_target(const std::string& path) {
+  return llvm::join(llvm::split(escaped(path), '%'), "\\%");
+}
+
+// Ninja would stop at an escaped '%' here. As a pattern the name matches itself, given a recipe.
+std::string empty_rule(const std::string& name) {
+  return "\n" + name + (name.find('%') == std::string::npos ? ":\n" : ":\n\t\n");
+}
+
 // Ninja and CMake drop "folder/.." from a path, which leads astray if the folder is a link.
 std::string without_detours(const std::filesystem::path& path) {
   const std::filesystem::path normal = path.lexically_normal();
@@ -45,7 +56,7 @@ std::string without_detours(const std::filesystem::path& path) {
 
 std::string depfile_text(const std::string& target, const std::vector<std::string>& sources,
                          const std::vector<std::string>& headers) {
-  std::string rule = escaped(target) + ":";
+  std::string rule = escaped_target(target) + ":";
   std::string empty_rules;
   std::set<std::string> listed;
   for (const std::vector<std::string>* paths : {&sources, &headers}) {
@@ -53,7 +64,7 @@ std::string depfile_text(const std::string& target, const std::vector<std::strin
       const auto [name, is_new] = listed.insert(escaped(without_detours(path)));
       if (!is_new) continue;
       rule += " \\\n  " + *name;
-      if (paths == &headers) empty_rules += "\n" + *name + ":\n";
+      if (paths == &headers) empty_rules += empty_rule(*name);
     }
   }
   return rule + "\n" + empty_rules;
@@ -64,7 +75,7 @@ bool is_own_depfile(std::string_view text) {
   const std::string path = R"(([^\\ ]|\\.)+)";
   const llvm::Regex continued("^  " + path + R"( \\$)");
   const llvm::Regex last("^  " + path + "$");
-  const llvm::Regex empty_rule("^(" + path + ":)?$");
+  const llvm::Regex header_rule("^(" + path + ":|\t)?$");
   llvm::SmallVector<llvm::StringRef> lines;
   llvm::StringRef(text).split(lines, '\n');
   if (!lines.front().ends_with(": \\")) return false;
@@ -72,7 +83,7 @@ bool is_own_depfile(std::string_view text) {
                                       [&](llvm::StringRef it) { return continued.match(it); });
   return line != lines.end() && last.match(*line) &&
          std::all_of(line + 1, std::cend(lines),
-                     [&](llvm::StringRef it) { return empty_rule.match(it); });
+                     [&](llvm::StringRef it) { return header_rule.match(it); });
 }
 
 }  // namespace heddle

@@ -91,7 +91,12 @@ void generate(const Options& options, Diagnostics& diagnostics) {
   }
   const std::vector<ir::Program> programs = compile_launchers(translation, options, diagnostics);
   const DropIn drop_in = compile_drop_in(translation, options, diagnostics);
-  if (programs.empty() && drop_in.regions.empty() && !diagnostics.has_errors()) {
+  // A build that wants the host's floats still needs its drop-in files.
+  const bool is_host_meant =
+      options.input.wants_calls && llvm::any_of(diagnostics.all(), [](const auto& it) {
+        return it.code == "float-environment";
+      });
+  if (programs.empty() && drop_in.regions.empty() && !is_host_meant && !diagnostics.has_errors()) {
     diagnostics.report(
         {Severity::Error, {}, "no function could be translated", {}, "nothing-to-translate"});
   }

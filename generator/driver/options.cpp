@@ -11,10 +11,10 @@
 #include <filesystem>
 #include <optional>
 
-#include "generator/driver/compile_commands.h"
 #include "generator/driver/output_files.h"
 #include "generator/driver/pipeline.h"
 #include "generator/driver/spelling.h"
+#include "generator/frontend/compile_commands.h"
 
 namespace heddle {
 namespace {
@@ -170,6 +170,16 @@ void settle_target(Options& options) {
     options.suffix = options.target->platform == Platform::Cpu ? "_cpu" : "_gpu";
 }
 
+void settle_flags(Options& options) {
+  FrontendRequest& input = options.input;
+  input.flags = with_response_files(input.flags, "", options.flag_files);
+  if (options.build_folder.empty()) return;
+  input.own_commands = commands_from_build(options.build_folder, input.files, options.flag_files);
+  // The other commands build the source themselves, with CC or CXX.
+  if (options.command == &gen_command || options.command == &explain_command) return;
+  for (auto& [file, command] : input.own_commands) command.compiler.clear();
+}
+
 const Command* command_named_in(std::span<const std::string> arguments) {
   if (arguments.empty()) return nullptr;
   const auto* found = std::ranges::find(commands, arguments[0], &Command::name);
@@ -230,15 +240,12 @@ Options parse_options(std::span<const std::string> arguments) {
   settle_target(options);
   check_dumps(options);
   options.command->settle(options);
-  if (!options.build_folder.empty()) {
-    options.input.own_flags = flags_from_build(options.build_folder, options.input.files);
-  }
+  settle_flags(options);
   return options;
 }
 
 std::vector<std::string> settings_files(const Options& options) {
-  std::vector<std::string> paths;
-  if (!options.build_folder.empty()) paths.push_back(database_in(options.build_folder));
+  std::vector<std::string> paths = options.flag_files;
   if (!options.tuning.path.empty()) paths.push_back(options.tuning.path);
   return paths;
 }

@@ -3,13 +3,13 @@
 #include <cstdint>
 #include <optional>
 #include <span>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "generator/driver/command.h"
 #include "generator/driver/tuning_options.h"
+#include "generator/driver/usage_error.h"
 #include "generator/explain/explain_options.h"
 #include "generator/frontend/frontend.h"
 #include "generator/target/target.h"
@@ -28,9 +28,10 @@ struct Options {
   const Command* command = nullptr;  // With Request::Help, null stands for all.
   std::vector<std::string> words;    // The command line, after the program's name.
   FrontendRequest input;
-  std::string build_folder;          // With a compile_commands.json; empty for none.
-  std::optional<Platform> platform;  // If the user named one.
-  const Target* target = nullptr;    // Set once the options are parsed.
+  std::string build_folder;             // With a compile_commands.json; empty for none.
+  std::vector<std::string> flag_files;  // That database, and response files.
+  std::optional<Platform> platform;     // If the user named one.
+  const Target* target = nullptr;       // Set once the options are parsed.
   std::vector<std::string> dump_after;
   bool remarks = false;
   bool strict_fp = false;
@@ -61,15 +62,10 @@ struct Options {
   TrialOptions trial;  // heddle verify, bench and tune
 };
 
-class UsageError : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
-
 // `arguments` come after the program's name. Throws UsageError.
 Options parse_options(std::span<const std::string> arguments);
 
-// The tuning file and the compilation database, where they are given.
+// The tuning file, the compilation database and response files, where they are given.
 std::vector<std::string> settings_files(const Options& options);
 
 std::string help_text(const Command* command);

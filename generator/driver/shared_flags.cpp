@@ -55,7 +55,7 @@ void check_same_headers(const InputFile& input, const Flags& own, const Flags& s
 bool may_be_added(const Flag& flag, Language language) {
   const bool is_cxx = flag.option.find("++") != std::string::npos;
   return flag.names_include_folder() || flag.option.starts_with("-O") ||
-         flag.option == "-pthread" ||
+         flag.option == "-pthread" || flag.option == "-x" ||
          (flag.option.starts_with("-std=") && is_cxx != (language == Language::Cxx));
 }
 
@@ -64,10 +64,10 @@ bool may_be_added(const Flag& flag, Language language) {
 SharedFlags share_flags(const FrontendRequest& request, const std::vector<InputFile>& inputs) {
   SharedFlags shared{.macros = std::vector<std::string>(inputs.size())};
   const auto own_flags = [&](size_t input) -> const Words& {
-    return request.own_flags.at(request.files[input]);
+    return request.own_commands.at(request.files[input]).flags;
   };
-  const auto is_like_first = [&](const auto& file) { return file.second == own_flags(0); };
-  if (llvm::all_of(request.own_flags, is_like_first)) {
+  const auto is_like_first = [&](const auto& file) { return file.second.flags == own_flags(0); };
+  if (llvm::all_of(request.own_commands, is_like_first)) {
     shared.flags = request.flags_of(request.files.front());
     return shared;
   }

@@ -10,7 +10,8 @@ list(TRANSFORM translator PREPEND translator/)
 list(TRANSFORM builders PREPEND translator/)
 
 heddle_component(frontend
-  SOURCES frontend.cpp compiler_flags.cpp drop_in.cpp pragmas.cpp directive_words.cpp
+  SOURCES frontend.cpp compile_commands.cpp compiler_flags.cpp directive_words.cpp drop_in.cpp
+          host_compiler.cpp host_macros.cpp pragmas.cpp sorted_flags.cpp
           ${readers} ${translator} ${builders}
   LINKS heddle_pass)
 
@@ -19,6 +20,6 @@ heddle_component(frontend
 set_target_properties(heddle_frontend PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${readers} PROPERTIES UNITY_GROUP readers)
 set_source_files_properties(${translator} PROPERTIES UNITY_GROUP translator)
-target_link_libraries(heddle_frontend PRIVATE heddle_clang)
+target_link_libraries(heddle_frontend PRIVATE heddle_clang heddle_harness)
 set_property(SOURCE compiler_flags.cpp PROPERTY COMPILE_DEFINITIONS
              HEDDLE_CLANG_RESOURCE_DIR="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")

@@ -1,15 +1,23 @@
 #include "generator/frontend/compiler_flags.h"
 
+#include <clang/Driver/Options.h>
+#include <clang/Driver/ToolChain.h>
+#include <fmt/core.h>
 #include <link.h>
 #include <llvm/ADT/StringRef.h>
+#include <llvm/TargetParser/Host.h>
 
 #include <cstring>
 #include <filesystem>
 #include <set>
 #include <string_view>
 
+#include "generator/frontend/sorted_flags.h"
+
 namespace heddle::frontend {
 namespace {
+
+using namespace clang::driver::options;
 
 // Clang's own headers, such as <stddef.h>, lie beside its library. That need not be where it was
 // when heddle was built.
@@ -39,9 +47,46 @@ bool is_standard_of_other_language(std::string_view flag, Language language) {
   return flag.starts_with("-std=") && names_cxx != (language == Language::Cxx);
 }
 
+Words language_flags(Language language) { return {"-x", language == Language::C ? "c" : "c++"}; }
+
+// Those among the compiler's own words first.
+Words all_flags(const Compilation& compilation) {
+  const SortedFlags own =
+      sort_flags({compilation.compiler.begin() + 1, compilation.compiler.end()}, "");
+  return own.portable + own.clang_only + compilation.flags;
+}
+
+// A cross compiler, such as aarch64-linux-gnu-gcc, is named for its target.
+Words target_flags(const std::string& compiler) {
+  const std::string target =
+      clang::driver::ToolChain::getTargetAndModeFromProgramName(compiler).TargetPrefix;
+  const llvm::Triple::ArchType machine = llvm::Triple(target).getArch();
+  if (machine == llvm::Triple::UnknownArch ||
+      machine == llvm::Triple(llvm::sys::getDefaultTargetTriple()).getArch()) {
+    return {};
+  }
+  return {"--target=" + target};
+}
+
+// Clang ignores gcc's flag, and has the same for OpenCL. gcc's limits stay doubles by their suffix.
+Words single_precision_flags(HostCompiler& host) {
+  if (host.definition_of("__clang__")) return {};
+  Words flags = {"-Xclang", "-cl-single-precision-constant"};
+  for (const char* limit : {"MAX", "MIN", "EPSILON", "DENORM_MIN", "NORM_MAX"}) {
+    const std::string name = fmt::format("__DBL_{}__", limit);
+    if (const auto text = host.definition_of(name))
+      flags.push_back(fmt::format("-D{}={}", name, *text));
+  }
+  return flags;
+}
+
 }  // namespace
 
-std::vector<Language> languages_of(const std::string& path) {
+std::vector<Language> languages_of(const std::string& path, const Words& flags) {
+  // Without the suffix -header that it may end in.
+  const std::string named = read_flags(flags).getLastArgValue(OPT_x).split('-').first.str();
+  if (named == "c") return {Language::C};
+  if (named == "c++") return {Language::Cxx};
   const std::string extension = std::filesystem::path(path).extension().string();
   const std::string lower = llvm::StringRef(extension).lower();
   // To gcc, `.C` is C++. Systems that write names in capitals give it to C.
@@ -54,21 +99,62 @@ std::vector<Language> languages_of(const std::string& path) {
   return {};
 }
 
-std::vector<std::string> clang_command(const std::string& path, Language language,
-                                       const std::vector<std::string>& flags) {
-  std::vector<std::string> command{"clang", "-x", language == Language::C ? "c" : "c++",
-                                   "-resource-dir=" + resource_folder()};
-  for (const std::string& flag : flags) {
-    // The directives are ignored, but the preprocessor must choose the code that gcc will build.
-    if (flag == "-fopenmp") command.emplace_back("-D_OPENMP=201511");
-    if (flag == "-fopenacc") command.emplace_back("-D_OPENACC=201711");
-    if (flag.starts_with("-fopenmp") || flag.starts_with("-fopenacc")) continue;
-    if (flag == "-MD" || flag == "-MMD") continue;
-    if (!is_standard_of_other_language(flag, language)) command.push_back(flag);
+Compilation compilation_of(const std::string& path, Language language,
+                           const FrontendRequest& request) {
+  const auto own = request.own_commands.find(path);
+  Words compiler = own != request.own_commands.end() ? own->second.compiler : Words{};
+  if (compiler.empty())
+    compiler = language == Language::C ? tool_named_by("CC", "cc") : tool_named_by("CXX", "c++");
+  Words flags = request.flags_of(path);
+  std::erase_if(flags, [&](const auto& it) { return is_standard_of_other_language(it, language); });
+  return {path, language, std::move(compiler), std::move(flags)};
+}
+
+Words host_command(const Compilation& compilation) {
+  const SortedFlags flags = sort_flags(compilation.flags, "");
+  return compilation.compiler + flags.portable + flags.clang_only + flags.host_only +
+         language_flags(compilation.language);
+}
+
+Words clang_command(const Compilation& compilation, HostCompiler& host) {
+  const Words words = all_flags(compilation);
+  const llvm::opt::InputArgList flags = read_flags(words);
+  Words command = Words{"clang", "-resource-dir=" + resource_folder()} +
+                  target_flags(compilation.compiler.front());
+  // The directives are ignored, but the preprocessor must choose the code that the host will build.
+  if (flags.hasFlag(OPT_fopenmp, OPT_fopenmp_EQ, OPT_fno_openmp, false))
+    command.emplace_back("-D_OPENMP=201511");
+  if (has_x87_floats(compilation)) command.emplace_back("-D__FLT_EVAL_METHOD__=2");
+  if (flags.hasArg(OPT_fopenacc)) command.emplace_back("-D_OPENACC=201711");
+  if (flags.hasFlag(OPT_fsingle_precision_constant, OPT_fno_single_precision_constant, false))
+    command = command + single_precision_flags(host);
+
+  for (const llvm::opt::Arg* flag : flags) {
+    const llvm::opt::Option option = flag->getOption();
+    const llvm::StringRef name = flag->getSpelling();
+    if (name.starts_with("-fopenmp") || name.starts_with("-fopenacc") || option.matches(OPT_MD) ||
+        option.matches(OPT_MMD) || option.matches(OPT_mfpmath_EQ)) {
+      continue;
+    }
+    if (option.matches(OPT_include)) {
+      // The driver would take a precompiled header that lies beside it.
+      command.insert(command.end(), {"-Xclang", "-include", "-Xclang", flag->getValue()});
+      continue;
+    }
+    llvm::opt::ArgStringList rendered;
+    flag->render(flags, rendered);
+    llvm::append_range(command, rendered);
   }
-  command.insert(command.end(), {"-idirafter", stand_in_folder, "-fsyntax-only", "-w",
-                                 "-Wno-everything", "-fno-caret-diagnostics", path});
-  return command;
+  return command + language_flags(compilation.language) +
+         Words{"-idirafter",      stand_in_folder,          "-fsyntax-only", "-w",
+               "-Wno-everything", "-fno-caret-diagnostics", compilation.path};
+}
+
+bool has_x87_floats(const Compilation& compilation) {
+  const Words words = all_flags(compilation);
+  const llvm::opt::InputArgList flags = read_flags(words);
+  const bool is_default = flags.hasFlag(OPT_m32, OPT_m64, false);
+  return flags.getLastArgValue(OPT_mfpmath_EQ, is_default ? "387" : "sse") != "sse";
 }
 
 std::vector<StandInHeader> stand_in_headers() {

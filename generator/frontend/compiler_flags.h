@@ -3,16 +3,33 @@
 #include <string>
 #include <vector>
 
-#include "generator/frontend/drop_in.h"
+#include "generator/frontend/frontend.h"
+#include "generator/frontend/host_compiler.h"
 
 namespace heddle::frontend {
 
-// What the file's extension may mean, likeliest first.
-std::vector<Language> languages_of(const std::string& path);
+// What the last -x or the file's extension may mean, likeliest first.
+std::vector<Language> languages_of(const std::string& path, const Words& flags);
 
-// The command line with which Clang reads `path` as the user's compiler would, and writes nothing.
-std::vector<std::string> clang_command(const std::string& path, Language language,
-                                       const std::vector<std::string>& flags);
+// How the user's compiler builds one file.
+struct Compilation {
+  std::string path;
+  Language language{};
+  Words compiler;  // May hold flags too, as in CC="gcc -m32".
+  Words flags;
+};
+
+Compilation compilation_of(const std::string& path, Language language,
+                           const FrontendRequest& request);
+
+// The command line with which the user's compiler preprocesses, but for the file.
+Words host_command(const Compilation& compilation);
+
+// The command line with which Clang reads the file as `host` would, and writes nothing. Throws
+// std::runtime_error if that cannot be asked what a flag means to it.
+Words clang_command(const Compilation& compilation, HostCompiler& host);
+
+bool has_x87_floats(const Compilation& compilation);
 
 inline constexpr const char* stand_in_folder = "/heddle-stand-ins";
 

@@ -117,6 +117,14 @@ class CallWriter {
   std::string variable_ = "heddle_result";
 };
 
+// Turns the call into one that declines.
+std::string misreading_guard(const DropInCall& call) {
+  return fmt::format(
+      "#if {0}\n#pragma message(\"{1} stays on the host: it is for another compiler or char\")\n"
+      "#define {1}(...) 0\n#endif\n",
+      call.site.misread_if, call.entry);
+}
+
 std::string declarations(const std::vector<DropInCall>& calls, Language language) {
   const std::string linkage = language == Language::Cxx ? "extern \"C\" " : "";
   std::vector<std::string> lines;
@@ -125,6 +133,7 @@ std::string declarations(const std::vector<DropInCall>& calls, Language language
   };
   for (const DropInCall& call : calls) {
     add(linkage + prototype(call, language));
+    if (!call.site.misread_if.empty()) add(misreading_guard(call));
     for (const CallArgument& argument : call.site.arguments) {
       if (argument.source_address.empty()) continue;
       add(linkage + "void heddle_watch(const void*, unsigned long);\n");

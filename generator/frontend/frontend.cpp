@@ -77,9 +77,9 @@ void add_selected(Candidate candidate, Translation& translation, Diagnostics& di
 }  // namespace
 
 std::vector<std::string> FrontendRequest::flags_of(const std::string& file) const {
-  const auto own = own_flags.find(file);
-  if (own == own_flags.end()) return flags;
-  std::vector<std::string> all = own->second;
+  const auto own = own_commands.find(file);
+  if (own == own_commands.end()) return flags;
+  std::vector<std::string> all = own->second.flags;
   all.insert(all.end(), flags.begin(), flags.end());
   return all;
 }

@@ -19,15 +19,21 @@ namespace heddle {
 
 struct Caller;
 
+// How a project's build compiles one file.
+struct BuildCommand {
+  std::vector<std::string> compiler;  // With the flags that suit no other. Empty for CC or CXX.
+  std::vector<std::string> flags;     // Each is one word.
+};
+
 struct FrontendRequest {
   std::vector<std::string> files;
   std::vector<std::string> flags;      // The user's compiler flags.
   std::vector<std::string> functions;  // Selected by name.
   bool partial = false;
   bool wants_launchers = true;
-  bool wants_calls = false;                                   // In the user's text, for drop-in.
-  std::map<std::string, std::vector<std::string>> own_flags;  // Of a file, from its build.
-  bool wants_callers = false;                                 // Beside launchers; see caller.h.
+  bool wants_calls = false;                          // In the user's text, for drop-in.
+  std::map<std::string, BuildCommand> own_commands;  // Of a file, from its build.
+  bool wants_callers = false;                        // Beside launchers; see caller.h.
 
   std::vector<std::string> flags_of(const std::string& file) const;
 };
@@ -38,6 +44,8 @@ struct InputFile {
   std::vector<std::string> headers;  // The user's own, by the paths that they were found under.
   std::vector<std::string> system_headers;
   std::vector<WrittenLoop> loops;  // Its own, and those headers'.
+  // Lines that keep the macros of its flags, such as __OPTIMIZE__, for a build with other flags.
+  std::string flag_macros;
 };
 
 // What becomes one launcher: a function, an instantiation, a marked block or a region.

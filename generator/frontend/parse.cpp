@@ -10,9 +10,11 @@
 
 #include <exception>
 #include <map>
+#include <utility>
 
 #include "generator/driver/encodings.h"
 #include "generator/frontend/compiler_flags.h"
+#include "generator/frontend/host_macros.h"
 #include "generator/frontend/loop_census.h"
 #include "generator/frontend/pragma_recorder.h"
 #include "generator/frontend/reading.h"
@@ -55,16 +57,29 @@ class Locator {
 // What the callbacks of one run of Clang share.
 struct Run {
   const FrontendRequest& request;
+  const Compilation& compilation;
+  HostMacros& host;
   Diagnostics& diagnostics;
   Locator locator;
   Transcript transcript;
   std::vector<Diagnostic> errors;  // Clang's.
   ParsedFile parsed;
+  bool needs_another_reading = false;
   std::exception_ptr failure;  // Clang's frames cannot be unwound.
 };
 
 Diagnostic invalid_source(ir::SourceLocation location, std::string message) {
   return {Severity::Error, std::move(location), std::move(message), {}, "invalid-source"};
+}
+
+Diagnostic cannot_ask_host(ir::SourceLocation location, const std::string& subject,
+                           const std::string& why) {
+  return {Severity::Error,
+          std::move(location),
+          fmt::format("'{}' depends on the host compiler, which cannot be asked", subject),
+          {{{}, llvm::StringRef(why).rtrim().str()},
+           {{}, "the host compiler is the one in CC or CXX, or in the database of -p"}},
+          "host-compiler"};
 }
 
 class ErrorCollector : public clang::DiagnosticConsumer {
@@ -87,6 +102,27 @@ class ErrorCollector : public clang::DiagnosticConsumer {
 
  private:
   Run& run_;
+};
+
+// Unlike headers, these files get no place in the source manager.
+class EmbedRecorder : public clang::PPCallbacks {
+ public:
+  explicit EmbedRecorder(std::vector<std::string>& paths) : paths_(paths) {}
+
+  void EmbedDirective(Where /*where*/, llvm::StringRef /*name*/, bool /*is_angled*/,
+                      clang::OptionalFileEntryRef file,
+                      const clang::LexEmbedParametersResult& /*parameters*/) override {
+    if (file) paths_.push_back(file->getName().str());
+  }
+
+  // It tells an empty file from another.
+  void HasEmbed(Where /*where*/, llvm::StringRef /*name*/, bool /*is_angled*/,
+                clang::OptionalFileEntryRef file) override {
+    if (file) paths_.push_back(file->getName().str());
+  }
+
+ private:
+  std::vector<std::string>& paths_;
 };
 
 // Also stops Clang, which has no limits of its own, before it runs out of stack or memory.
@@ -157,23 +193,38 @@ class TokenRecorder {
 
 class Consumer : public clang::ASTConsumer {
  public:
-  Consumer(clang::Preprocessor& preprocessor, Run& run)
-      : preprocessor_(preprocessor), sources_(preprocessor.getSourceManager()), run_(run) {}
+  Consumer(clang::Preprocessor& preprocessor, MacroWatcher& macros, Run& run)
+      : preprocessor_(preprocessor),
+        sources_(preprocessor.getSourceManager()),
+        run_(run),
+        macros_(macros) {}
 
   void HandleTranslationUnit(clang::ASTContext& context) override {
-    if (!run_.errors.empty()) return;
     try {
+      const MacroFindings findings = check_macros();
+      if (run_.needs_another_reading || !run_.errors.empty()) return;
       describe_input();
       const auto locate = [this](Where where) { return run_.locator.locate(sources_, where); };
       run_.parsed.input.loops = LoopCensus(locate).take(context);
-      run_.parsed.candidates = select_functions(
-          {run_.request, context, preprocessor_, run_.transcript, locate}, run_.diagnostics);
+      run_.parsed.candidates =
+          select_functions({run_.request, context, preprocessor_, run_.transcript, locate,
+                            has_x87_floats(run_.compilation), findings.other_compiler},
+                           run_.diagnostics);
     } catch (...) {
       run_.failure = std::current_exception();
     }
   }
 
  private:
+  MacroFindings check_macros() {
+    MacroFindings findings = compare_with_host(macros_);
+    run_.needs_another_reading = findings.needs_another_reading;
+    run_.parsed.input.flag_macros = findings.flag_macros;
+    if (const auto& it = findings.unanswered)
+      run_.errors = {cannot_ask_host(run_.locator.locate(sources_, it->where), it->macro, it->why)};
+    return findings;
+  }
+
   void describe_input() {
     InputFile& input = run_.parsed.input;
     input.source = run_.locator.file(sources_, sources_.getMainFileID());
@@ -194,6 +245,7 @@ class Consumer : public clang::ASTConsumer {
   clang::Preprocessor& preprocessor_;
   const clang::SourceManager& sources_;
   Run& run_;
+  MacroWatcher& macros_;
 };
 
 class ReadAction : public clang::ASTFrontendAction {
@@ -202,12 +254,24 @@ class ReadAction : public clang::ASTFrontendAction {
 
  protected:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
-                                                        llvm::StringRef file) override {
+                                                        llvm::StringRef /*file*/) override {
     clang::Preprocessor& preprocessor = compiler.getPreprocessor();
     preprocessor.addPPCallbacks(std::make_unique<PragmaRecorder>(
-        preprocessor, run_.request.flags_of(file.str()), run_.transcript));
-    preprocessor.setTokenWatcher(TokenRecorder(preprocessor, run_));
-    return std::make_unique<Consumer>(preprocessor, run_);
+        preprocessor, run_.compilation.compiler + run_.compilation.flags, run_.transcript));
+    preprocessor.addPPCallbacks(std::make_unique<EmbedRecorder>(run_.parsed.input.headers));
+    MacroWatcher& macros = watch_macros(preprocessor, run_.host);
+    preprocessor.setPreprocessToken(true);
+    // Only the parser's tokens are counted.
+    preprocessor.setTokenWatcher([&preprocessor, &macros,
+                                  record = TokenRecorder(preprocessor, run_),
+                                  count = 0U](const clang::Token& token) mutable {
+      if (std::exchange(count, preprocessor.getTokenCount()) != preprocessor.getTokenCount()) {
+        record(token);
+      } else {
+        show_inner_token(macros, token);
+      }
+    });
+    return std::make_unique<Consumer>(preprocessor, macros, run_);
   }
 
  private:
@@ -239,23 +303,42 @@ struct Attempt {
   std::vector<Diagnostic> errors;
 };
 
-Attempt parse_as(Language language, const std::string& path, const FrontendRequest& request,
-                 Diagnostics& diagnostics) {
-  Run run{request, diagnostics};
+void read(const Words& command, Run& run) {
   ErrorCollector collector(run);
   const auto files = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions{},
                                                                    files_with_stand_ins());
-  clang::tooling::ToolInvocation invocation(clang_command(path, language, request.flags_of(path)),
-                                            std::make_unique<ReadAction>(run), files.get());
+  clang::tooling::ToolInvocation invocation(command, std::make_unique<ReadAction>(run),
+                                            files.get());
   invocation.setDiagnosticConsumer(&collector);
   invocation.run();
   if (run.failure) std::rethrow_exception(run.failure);
-  if (run.errors.empty() && !run.parsed.input.source) {
-    run.errors.push_back(
-        invalid_source({}, fmt::format("cannot parse '{}' with these flags", path)));
+}
+
+Attempt parse_as(Language language, const std::string& path, const FrontendRequest& request,
+                 Diagnostics& diagnostics) {
+  const Compilation compilation = compilation_of(path, language, request);
+  HostCompiler compiler(host_command(compilation), path);
+  Words command;
+  try {
+    command = clang_command(compilation, compiler);
+  } catch (const std::runtime_error& error) {
+    return {.errors = {cannot_ask_host({}, path, error.what())}};
   }
-  blame_encoding(run.errors);
-  return {std::move(run.parsed), std::move(run.errors)};
+  // Each reading but the last finds another of the host's macros.
+  for (HostMacros host{compiler};;) {
+    Run run{request, compilation, host, diagnostics};
+    read(command, run);
+    if (run.needs_another_reading) continue;
+    if (run.errors.empty() && !run.parsed.input.source) {
+      run.errors.push_back(
+          invalid_source({}, fmt::format("cannot parse '{}' with these flags", path)));
+    } else if (!run.errors.empty() && !host.differing.empty()) {
+      run.errors.front().notes.push_back(
+          {{}, fmt::format("Clang reads the branches of '#if' that '{}' takes", compiler.name())});
+    }
+    blame_encoding(run.errors);
+    return {std::move(run.parsed), std::move(run.errors)};
+  }
 }
 
 }  // namespace
@@ -263,7 +346,7 @@ Attempt parse_as(Language language, const std::string& path, const FrontendReque
 ParsedFile parse(const std::string& path, const FrontendRequest& request,
                  Diagnostics& diagnostics) {
   std::vector<Diagnostic> errors;
-  for (const Language language : languages_of(path)) {
+  for (const Language language : languages_of(path, request.flags_of(path))) {
     Attempt attempt = parse_as(language, path, request, diagnostics);
     if (attempt.errors.empty()) return std::move(attempt.parsed);
     // The language that finds less fault is likelier to be the one that was meant.

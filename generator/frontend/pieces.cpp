@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "generator/frontend/caller_writer.h"
+#include "generator/frontend/float_environment.h"
 #include "generator/frontend/reading.h"
 #include "generator/frontend/region_search.h"
 #include "generator/target/settings.h"
@@ -83,10 +84,33 @@ class PieceFinder {
         for (const MarkedBlock& block : definition_.blocks) add_launcher(instance, block);
       }
       if (reading_.request.wants_calls) add_calls(instance);
+      const std::string condition = misreading_condition(instance);
+      for (Piece& piece : llvm::drop_begin(found_.pieces, of_earlier_instances_))
+        guard(piece, condition);
     } catch (const PastLimit& past) {
       found_.pieces.resize(of_earlier_instances_);
       refuse({past.diagnostic});
     }
+  }
+
+  // A drop-in file may be built by another compiler than it was read for, or on another machine.
+  std::string misreading_condition(const clang::FunctionDecl& instance) const {
+    const bool widens_char = reaches(*instance.getBody(), [&](const clang::Stmt& it) {
+      const auto* cast = llvm::dyn_cast<clang::CastExpr>(&it);
+      return cast != nullptr && cast->getType()->isArithmeticType() &&
+             !cast->getType()->isCharType() && !cast->getType()->isBooleanType() &&
+             reading_.context.hasSameUnqualifiedType(cast->getSubExpr()->getType(),
+                                                     reading_.context.CharTy);
+    });
+    const std::string& compiler = reading_.other_compiler;
+    if (!widens_char) return compiler;
+    return fmt::format("{}{}{}defined __CHAR_UNSIGNED__", compiler, compiler.empty() ? "" : " || ",
+                       reading_.context.getLangOpts().CharIsSigned != 0 ? "" : "!");
+  }
+
+  static void guard(Piece& piece, const std::string& condition) {
+    if (piece.call_site) piece.call_site->misread_if = condition;
+    for (Piece& part : piece.parts) guard(part, condition);
   }
 
   void add(Piece piece, const std::string& name) {
@@ -102,6 +126,11 @@ class PieceFinder {
       found_.refusals.push_back(std::move(refusal));
   }
 
+  void check_floats_of_launcher(const clang::Stmt& code) const {
+    if (const auto refusal = float_refusal(code, reading_, /*tests_mode=*/false))
+      throw Refusal{*refusal};
+  }
+
   void add_launcher(const clang::FunctionDecl& instance) {
     const std::string& name = definition_.launcher;
     const std::string kind = name.empty() ? kind_without_name(*definition_.written) : "";
@@ -113,6 +142,7 @@ class PieceFinder {
     }
     try {
       const TranslatedFunction whole = translator_for(reading_).translate(instance);
+      check_floats_of_launcher(*instance.getBody());
       Piece piece{.function = whole.function, .needs_name = kind};
       if (reading_.request.wants_callers) {
         piece.caller = std::make_shared<const Caller>(CallerWriter(instance).write(whole));
@@ -153,6 +183,7 @@ class PieceFinder {
     const ir::SourceLocation location = reading_.locate(stmt->getBeginLoc());
     try {
       ir::Function function = translator_for(reading_).translate_region(instance, {stmt}).function;
+      check_floats_of_launcher(*stmt);
       function.location = location;
       add({.function = std::move(function),
            .needs_name = block.launcher.empty() ? "a block" : "",
@@ -169,6 +200,19 @@ class PieceFinder {
   }
 
   void add_calls(const clang::FunctionDecl& instance) {
+    if (auto reason = float_refusal(*instance.getBody(), reading_, /*tests_mode=*/true)) {
+      reason->severity = Severity::Warning;
+      refuse({std::move(*reason)});
+      return;
+    }
+    if (reading_.context.getTypeSize(reading_.context.LongTy) != 64) {
+      refuse({{Severity::Error,
+               reading_.locate(instance.getLocation()),
+               "only a 64-bit program can call the device",
+               {},
+               "no-call-site"}});
+      return;
+    }
     try {
       const CallSites sites(definition_, instance, reading_);
       if (definition_.is_selected) {

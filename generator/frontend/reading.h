@@ -20,6 +20,9 @@ struct Reading {
   clang::Preprocessor& preprocessor;
   const Transcript& transcript;
   Locate locate;
+  bool has_x87_floats = false;
+  // If the text tells gcc from Clang: the `#if` condition for the one that was not asked.
+  std::string other_compiler;
   bool is_partial = false;  // What is refused stays on the host.
   mutable Directives directives{transcript, context};
   mutable AccessCache accesses;

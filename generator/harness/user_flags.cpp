@@ -15,7 +15,10 @@ bool only_links(const Flag& flag) {
          flag.option.starts_with("-Wl,");
 }
 
-bool also_links(const Flag& flag) { return flag.option == "-pthread" || flag.option == "-fopenmp"; }
+bool also_links(const Flag& flag) {
+  return flag.option == "-pthread" || flag.option == "-fopenmp" ||
+         flag.option.starts_with("-fopenmp=");
+}
 
 // One list of flags serves C and C++ sources, and a compiler may reject the other's standard.
 bool suits(const Flag& flag, SourceLanguage language) {

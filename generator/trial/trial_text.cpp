@@ -271,7 +271,8 @@ DropInProgram trial_program(Task task, const std::vector<Subject>& subjects,
   for (size_t at = 0; at < inputs.size(); ++at) {
     const InputFile& input = inputs[at];
     program.sources.push_back(
-        {input.source->name, shared.macros[at] + with_callers(input, at, subjects),
+        {input.source->name,
+         shared.macros[at] + input.flag_macros + with_callers(input, at, subjects),
          input.language == Language::C ? SourceLanguage::C : SourceLanguage::Cxx});
     llvm::append_range(program.headers, input.headers);
   }

@@ -41,6 +41,36 @@ TEST_F(Depfile, ListsSourcesAndHeadersOnce) {
             "\nmy\\ $$include/a\\#1.h:\n\nsystem/b.h:\n");
 }
 
+TEST_F(Depfile, ListsEmbeddedAndResponseFiles) {
+  write_file("a.c", "const char table[] = {\n#embed \"table.bin\"\n};\n");
+  write_file("table.bin", "abc");
+  write_file("outer.rsp", "@inner.rsp");
+  write_file("inner.rsp", "-DA");
+  write_file("given.rsp", "-DB");
+  write_file("compile_commands.json", R"([
+      {"directory": ".", "file": "a.c", "command": "cc @outer.rsp a.c"},
+      {"directory": ".", "file": "scale.c", "command": "cc scale.c"}])");
+  const Finished finished = heddle(
+      {"gen", "a.c", "scale.c", "-o", "a.cu", "--depfile=a.d", "-p", ".", "--", "@given.rsp"});
+  ASSERT_EQ(finished.status, 0) << finished.err;
+  for (const std::string file : {"table.bin", "outer.rsp", "inner.rsp", "given.rsp"})
+    EXPECT_THAT(read_file("a.d"), HasSubstr(file + ":"));
+}
+
+TEST_F(Depfile, HasNoPatternForMake) {
+  const auto make = [] { return execute(*llvm::sys::findProgramByName("make"), {"-s", "5%.cu"}); };
+  write_file("Makefile", "5\\%.cu:\n\t@echo stale\n-include a.d\n");
+  write_file("50%.h", "");
+  write_file("scale.c", "#include \"50%.h\"\n" + read_file("scale.c"));
+  for (int run = 0; run < 2; ++run)
+    ASSERT_EQ(heddle({"gen", "scale.c", "-o", "5%.cu", "--depfile=a.d"}).status, 0);
+  EXPECT_EQ(make().out, "");
+  fs::last_write_time("50%.h", fs::last_write_time("5%.cu") + std::chrono::seconds(1));
+  EXPECT_EQ(make().out, "stale\n");
+  fs::remove("50%.h");
+  EXPECT_EQ(make().out, "stale\n");
+}
+
 TEST_F(Depfile, HasNoPathThatMisleadsABuildTool) {
   write_file("real/deep/a.h", "#include \"../b.h\"\n");
   write_file("real/b.h", "");

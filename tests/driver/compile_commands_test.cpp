@@ -41,6 +41,32 @@ TEST_F(CompileCommands, GiveEachFileItsFlags) {
   EXPECT_EQ(finished.status, 34) << finished.err;
 }
 
+TEST_F(CompileCommands, AreReadInEachSpelling) {
+  write_file("build/k.h", "#define K 9\n");
+  write_file("build/k.rsp", "@more.rsp");
+  write_file("build/more.rsp", "-DK=9");
+  write_file("k.c", R"(
+      #if defined _OPENMP || defined __cplusplus
+      #define K 9
+      #endif
+      _Static_assert(K == 9, "");
+      void fill(int* a) { for (int i = 0; i < 9; i++) a[i] = K; })");
+  for (const std::string command :
+       {"clang -fopenmp=libomp", "clang -Xclang -fopenmp", "cc --include=k.h", "cc --include k.h",
+        "clang -Xclang -include-pch -Xclang k.pch -Xclang -include -Xclang k.h", "cc -Wp,-DK=9 -UK",
+        "cc -Wp,-MD,k.d,-D,K=9", "cc -Xpreprocessor -DK=9", "cc --define-macro K=9",
+        "cc --imacros=k.h", "cc @k.rsp", "g++", "cc -x c++", R"(cc \"-DK='\\t'\")",
+        R"(cc -DK=\"'\\\\t'\")", R"(cc -DK=\\''\\t'\\')", R"(cc -DK=\\'\\\\t\\')",
+        R"(cc -DS='\"' \"-DT=\\\"\\n\\\"\" \"-DK='\\11'\")"}) {
+    write_file("build/compile_commands.json",
+               "\xEF\xBB\xBF"
+               R"([{"directory": ".", "command": ")" +
+                   command + R"( -c ../k.c", "file": "../k.c"}])");
+    const Finished finished = heddle({"gen", "-p", "build", "k.c"});
+    EXPECT_EQ(finished.status, 0) << command << finished.err;
+  }
+}
+
 TEST_F(CompileCommands, MustNotClashUnderRun) {
   write_file("other/real.h", "typedef short real;\n");
   for (const char* flags : {R"("-I../other")", R"("-I../my include", "-fopenmp")"}) {

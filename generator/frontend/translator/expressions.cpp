@@ -210,6 +210,12 @@ ir::Expr Translator::conversion(const clang::CastExpr& cast) {
     case clang::CK_IntegralToFloating:
     case clang::CK_FloatingToIntegral:
     case clang::CK_FloatingCast: {
+      // gcc spells the limits of double so.
+      if (isa<clang::FloatingLiteral>(operand) &&
+          type->isSpecificBuiltinType(clang::BuiltinType::Double) &&
+          operand->getType()->isSpecificBuiltinType(clang::BuiltinType::LongDouble)) {
+        return folded(cast);
+      }
       const ir::Expr number = value(operand);
       // An integer beside a _Float16 goes straight to the float that C computes in.
       const bool is_operand =
