@@ -113,12 +113,14 @@ struct Span {
 };
 
 template <typename T>
-Span span(const T* array, int64_t begin, int64_t end) {
+__host__ __device__ Span span(const T* array, int64_t begin, int64_t end) {
   const auto base = reinterpret_cast<uintptr_t>(array);
   return {base + begin * sizeof(T), base + end * sizeof(T)};
 }
 
-inline bool apart(Span a, Span b) { return a.end <= b.begin || b.end <= a.begin; }
+__host__ __device__ inline bool apart(Span a, Span b) {
+  return a.end <= b.begin || b.end <= a.begin;
+}
 
 __host__ __device__ inline int64_t tiles_in(int64_t extent, int64_t tile) {
   return (extent + tile - 1) / tile;
@@ -221,18 +223,42 @@ __device__ void copy_vector_async(T* to, const T* from) {
   copy_async(reinterpret_cast<Vector<T, N>*>(to), reinterpret_cast<const Vector<T, N>*>(from));
 }
 
-// Device memory for the work that is enqueued while this lives.
+// Device memory for the work that is enqueued while this lives. Null if there are no cells.
 template <typename T>
 struct Scratch {
   Scratch(size_t count, cudaStream_t stream)
-      : cells(static_cast<T*>(allocate_scratch(count * sizeof(T), stream))), stream(stream) {}
+      : cells(count > 0 ? static_cast<T*>(allocate_scratch(count * sizeof(T), stream)) : nullptr),
+        has_failed(count > 0 && cells == nullptr),
+        stream(stream) {}
   Scratch(const Scratch&) = delete;
   ~Scratch() {
     if (cells != nullptr) free_scratch(cells, stream);
   }
   T* cells;
+  bool has_failed;
   cudaStream_t stream;
 };
+
+template <typename T>
+__device__ bool is_within(T value, double limit) {
+  return static_cast<T>(-limit) < value && value < static_cast<T>(limit);
+}
+
+template <typename T>
+__device__ bool is_finite(T value) {
+  return is_within(value, HUGE_VAL);
+}
+
+// No sum of such terms overflows.
+template <typename T>
+__device__ T shrunk(T term) {
+  return term * static_cast<T>(0x1p-64);
+}
+
+template <typename T>
+__device__ T wide_sum(T first, T shrunk_terms) {
+  return (shrunk(first) + shrunk_terms) * static_cast<T>(0x1p64);
+}
 
 // A team is the threads along x, which share a row. Teams within a warp share their block.
 inline dim3 team_for(int64_t length, int cells_a_thread, int most_threads) {
@@ -623,7 +649,8 @@ __global__ void __launch_bounds__(64) batched_gemm_part(int batch, int m, int n,
 
 // A team of threads combines the parts, in a fixed order.
 __global__ void __launch_bounds__(256) batched_gemm_combine(
-    int batch, int m, int n, float* c, int64_t p_parts, float* c_value_parts) {
+    int batch, int m, int n, int k, const float* a, const float* b, float* c, int64_t p_parts,
+    float* c_value_parts) {
   const int64_t team_number = int64_t{blockIdx.x} * blockDim.y + threadIdx.y;
   const int64_t s = team_number / n / m;
   if (s >= batch) return;
@@ -635,6 +662,27 @@ __global__ void __launch_bounds__(256) batched_gemm_combine(
     c_value_own += c_value_parts[p_part * (int64_t{batch} * m * n) + (s * m + i) * n + j];
   }
   c_value += heddle::team_sum(c_value_own);
+  if (!heddle::is_finite(c_value)) {
+    // Partial results may leave the range where the C's do not.
+    float c_value_wide = -0.0f;
+    float c_value_wide_own = -0.0f;
+    for (int64_t p = threadIdx.x; p < k; p += blockDim.x) {
+      const float a_2 = a[(s * m + i) * k + p];
+      const float b_2 = b[(s * k + p) * n + j];
+      c_value_wide_own += heddle::shrunk(a_2 * b_2);
+    }
+    c_value_wide += heddle::team_sum(c_value_wide_own);
+    c_value = heddle::wide_sum(0.0f, c_value_wide);
+    if (heddle::is_finite(c_value)) {
+      float c_value_in_order = 0.0f;
+      for (int64_t p = 0; p < k; ++p) {
+        const float a_2 = a[(s * m + i) * k + p];
+        const float b_2 = b[(s * k + p) * n + j];
+        c_value_in_order += a_2 * b_2;
+      }
+      if (heddle::is_finite(c_value_in_order)) c_value = c_value_in_order;
+    }
+  }
   if (threadIdx.x == 0u) c[(s * m + i) * n + j] = c_value;
 }
 
@@ -822,7 +870,8 @@ __global__ void __launch_bounds__(128) batched_gemm_untiled_part(
 
 // A team of threads combines the parts, in a fixed order.
 __global__ void __launch_bounds__(1024) batched_gemm_untiled_combine(
-    int batch, int m, int n, float* c, int64_t p_parts, float* c_value_parts) {
+    int batch, int m, int n, int k, const float* a, const float* b, float* c, int64_t p_parts,
+    float* c_value_parts) {
   const int64_t team_number = int64_t{blockIdx.x} * blockDim.y + threadIdx.y;
   const int64_t s = team_number / n / m;
   if (s >= batch) return;
@@ -846,6 +895,23 @@ __global__ void __launch_bounds__(1024) batched_gemm_untiled_combine(
     for (int e = 0; e < 4; ++e) c_value_own += c_value_parts_vec[e];
   }
   c_value += heddle::team_sum(c_value_own);
+  if (!heddle::is_finite(c_value)) {
+    // Partial results may leave the range where the C's do not.
+    float c_value_wide = -0.0f;
+    float c_value_wide_own = -0.0f;
+    for (int64_t p = threadIdx.x; p < k; p += blockDim.x) {
+      c_value_wide_own += heddle::shrunk(a[(s * m + i) * k + p] * b[(s * k + p) * n + j]);
+    }
+    c_value_wide += heddle::team_sum(c_value_wide_own);
+    c_value = heddle::wide_sum(0.0f, c_value_wide);
+    if (heddle::is_finite(c_value)) {
+      float c_value_in_order = 0.0f;
+      for (int64_t p = 0; p < k; ++p) {
+        c_value_in_order += a[(s * m + i) * k + p] * b[(s * k + p) * n + j];
+      }
+      if (heddle::is_finite(c_value_in_order)) c_value = c_value_in_order;
+    }
+  }
   if (threadIdx.x == 0u) c[(s * m + i) * n + j] = c_value;
 }
 
@@ -903,14 +969,15 @@ extern "C" cudaError_t batched_gemm_gpu(
           const heddle::Scratch<float> c_value_parts_scratch(int64_t{batch} * m * n *
               p_parts, stream);
           float* c_value_parts = c_value_parts_scratch.cells;
-          if (c_value_parts == nullptr) return cudaGetLastError();
+          if (c_value_parts_scratch.has_failed) return cudaGetLastError();
           const dim3 grid =
               heddle::grid_of(batch * p_parts * heddle::tiles_in(n, 32) * heddle::tiles_in(m, 32));
           batched_gemm_part<<<grid, 64,
                               0, stream>>>(batch, m, n, k, a, b, p_run, p_parts, c_value_parts);
           const dim3 team = heddle::team_for(p_parts, 8, 256);
           const dim3 grid_2 = heddle::grid_of(heddle::tiles_in(batch * (int64_t{m} * n), team.y));
-          batched_gemm_combine<<<grid_2, team, 0, stream>>>(batch, m, n, c, p_parts, c_value_parts);
+          batched_gemm_combine<<<grid_2, team,
+                                 0, stream>>>(batch, m, n, k, a, b, c, p_parts, c_value_parts);
         } else {
           const dim3 grid =
               heddle::grid_of(batch * heddle::tiles_in(n, 32) * heddle::tiles_in(m, 32));
@@ -922,7 +989,7 @@ extern "C" cudaError_t batched_gemm_gpu(
         const heddle::Scratch<float> c_value_parts_scratch(int64_t{batch} * m * n *
             p_parts, stream);
         float* c_value_parts = c_value_parts_scratch.cells;
-        if (c_value_parts == nullptr) return cudaGetLastError();
+        if (c_value_parts_scratch.has_failed) return cudaGetLastError();
         const dim3 block = heddle::block_for(128, n * p_parts);
         const dim3 grid = heddle::grid_for(block, n * p_parts, m, batch);
         batched_gemm_untiled_part<<<grid, block,
@@ -930,7 +997,8 @@ extern "C" cudaError_t batched_gemm_gpu(
         const dim3 team = heddle::team_for(p_parts, 4, 1024);
         const dim3 grid_2 = heddle::grid_of(heddle::tiles_in(batch * (int64_t{m} * n), team.y));
         batched_gemm_untiled_combine<<<grid_2, team,
-                                       0, stream>>>(batch, m, n, c, p_parts, c_value_parts);
+                                       0, stream>>>(
+                                           batch, m, n, k, a, b, c, p_parts, c_value_parts);
       } else {
         const dim3 block = heddle::block_for(128, n);
         const dim3 grid = heddle::grid_for(block, n, m, batch);

@@ -113,12 +113,14 @@ struct Span {
 };
 
 template <typename T>
-Span span(const T* array, int64_t begin, int64_t end) {
+__host__ __device__ Span span(const T* array, int64_t begin, int64_t end) {
   const auto base = reinterpret_cast<uintptr_t>(array);
   return {base + begin * sizeof(T), base + end * sizeof(T)};
 }
 
-inline bool apart(Span a, Span b) { return a.end <= b.begin || b.end <= a.begin; }
+__host__ __device__ inline bool apart(Span a, Span b) {
+  return a.end <= b.begin || b.end <= a.begin;
+}
 
 __host__ __device__ inline int64_t tiles_in(int64_t extent, int64_t tile) {
   return (extent + tile - 1) / tile;
@@ -188,18 +190,42 @@ __device__ inline int64_t digit(uint64_t number, uint64_t unit, uint64_t base = 
   return base == 0 ? number / unit : number / unit % base;
 }
 
-// Device memory for the work that is enqueued while this lives.
+// Device memory for the work that is enqueued while this lives. Null if there are no cells.
 template <typename T>
 struct Scratch {
   Scratch(size_t count, cudaStream_t stream)
-      : cells(static_cast<T*>(allocate_scratch(count * sizeof(T), stream))), stream(stream) {}
+      : cells(count > 0 ? static_cast<T*>(allocate_scratch(count * sizeof(T), stream)) : nullptr),
+        has_failed(count > 0 && cells == nullptr),
+        stream(stream) {}
   Scratch(const Scratch&) = delete;
   ~Scratch() {
     if (cells != nullptr) free_scratch(cells, stream);
   }
   T* cells;
+  bool has_failed;
   cudaStream_t stream;
 };
+
+template <typename T>
+__device__ bool is_within(T value, double limit) {
+  return static_cast<T>(-limit) < value && value < static_cast<T>(limit);
+}
+
+template <typename T>
+__device__ bool is_finite(T value) {
+  return is_within(value, HUGE_VAL);
+}
+
+// No sum of such terms overflows.
+template <typename T>
+__device__ T shrunk(T term) {
+  return term * static_cast<T>(0x1p-64);
+}
+
+template <typename T>
+__device__ T wide_sum(T first, T shrunk_terms) {
+  return (shrunk(first) + shrunk_terms) * static_cast<T>(0x1p64);
+}
 
 // A team is the threads along x, which share a row. Teams within a warp share their block.
 inline dim3 team_for(int64_t length, int cells_a_thread, int most_threads) {
@@ -604,8 +630,9 @@ __global__ void __launch_bounds__(64, 8) conv3x3_part(int batch, int inputs, int
 }
 
 // A team of threads combines the parts, in a fixed order.
-__global__ void __launch_bounds__(256) conv3x3_combine(
-    int batch, int outputs, int size, float* y, int64_t i_dr_dc_parts, float* sum_parts) {
+__global__ void __launch_bounds__(256) conv3x3_combine(int batch, int inputs, int outputs, int size,
+                                                       const float* x, const float* w, float* y,
+                                                       int64_t i_dr_dc_parts, float* sum_parts) {
   const int64_t team_number = int64_t{blockIdx.x} * blockDim.y + threadIdx.y;
   const int64_t o = team_number / (int64_t{batch} * size * size);
   if (o >= outputs) return;
@@ -618,6 +645,36 @@ __global__ void __launch_bounds__(256) conv3x3_combine(
                          o * (batch * (int64_t{size} * size)) + s_r_c];
   }
   sum += heddle::team_sum(sum_own);
+  if (!heddle::is_finite(sum)) {
+    // Partial results may leave the range where the C's do not.
+    float sum_wide = -0.0f;
+    float sum_wide_own = -0.0f;
+    for (int64_t i_dr_dc = threadIdx.x; i_dr_dc < heddle::max(int64_t{inputs}, 0) * 9;
+         i_dr_dc += blockDim.x) {
+      const float x_2 = x[((heddle::digit(s_r_c, int64_t{size} * size) * inputs +
+                            heddle::digit(i_dr_dc, 9)) * (int64_t{size} + 2) +
+                           heddle::digit(s_r_c, size, size) + heddle::digit(i_dr_dc, 3, 3)) *
+                          (int64_t{size} + 2) + heddle::digit(s_r_c, 1, size) +
+                          heddle::digit(i_dr_dc, 1, 3)];
+      const float w_2 = w[o * inputs * 9 + i_dr_dc];
+      sum_wide_own += heddle::shrunk(x_2 * w_2);
+    }
+    sum_wide += heddle::team_sum(sum_wide_own);
+    sum = heddle::wide_sum(0.0f, sum_wide);
+    if (heddle::is_finite(sum)) {
+      float sum_in_order = 0.0f;
+      for (int64_t i_dr_dc = 0; i_dr_dc < heddle::max(int64_t{inputs}, 0) * 9; ++i_dr_dc) {
+        const float x_2 = x[((heddle::digit(s_r_c, int64_t{size} * size) * inputs +
+                              heddle::digit(i_dr_dc, 9)) * (int64_t{size} + 2) +
+                             heddle::digit(s_r_c, size, size) + heddle::digit(i_dr_dc, 3, 3)) *
+                            (int64_t{size} + 2) + heddle::digit(s_r_c, 1, size) +
+                            heddle::digit(i_dr_dc, 1, 3)];
+        const float w_2 = w[o * inputs * 9 + i_dr_dc];
+        sum_in_order += x_2 * w_2;
+      }
+      if (heddle::is_finite(sum_in_order)) sum = sum_in_order;
+    }
+  }
   if (threadIdx.x == 0u) {
     y[((heddle::digit(s_r_c, int64_t{size} * size) * outputs + o) * size +
        heddle::digit(s_r_c, size, size)) * size + heddle::digit(s_r_c, 1, size)] = sum;
@@ -840,7 +897,7 @@ extern "C" cudaError_t conv3x3_gpu(int batch, int inputs, int outputs, int size,
         const heddle::Scratch<float> sum_parts_scratch(outputs * (batch * (int64_t{size} * size)) *
                                                        i_dr_dc_parts, stream);
         float* sum_parts = sum_parts_scratch.cells;
-        if (sum_parts == nullptr) return cudaGetLastError();
+        if (sum_parts_scratch.has_failed) return cudaGetLastError();
         const dim3 grid = heddle::grid_of(i_dr_dc_parts *
                                           heddle::tiles_in(batch * (int64_t{size} * size), 32) *
                                           heddle::tiles_in(outputs, 32));
@@ -850,7 +907,8 @@ extern "C" cudaError_t conv3x3_gpu(int batch, int inputs, int outputs, int size,
         const dim3 grid_2 =
             heddle::grid_of(heddle::tiles_in(outputs * (int64_t{batch} * size * size), team.y));
         conv3x3_combine<<<grid_2, team,
-                          0, stream>>>(batch, outputs, size, y, i_dr_dc_parts, sum_parts);
+                          0, stream>>>(
+                              batch, inputs, outputs, size, x, w, y, i_dr_dc_parts, sum_parts);
       } else {
         const dim3 grid = heddle::grid_of(
             heddle::tiles_in(batch * (int64_t{size} * size), 32) * heddle::tiles_in(outputs, 32));

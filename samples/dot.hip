@@ -177,18 +177,42 @@ __device__ Vector<T, N> load_shifted(const T* from) {
   return vector;
 }
 
-// Device memory for the work that is enqueued while this lives.
+// Device memory for the work that is enqueued while this lives. Null if there are no cells.
 template <typename T>
 struct Scratch {
   Scratch(size_t count, hipStream_t stream)
-      : cells(static_cast<T*>(allocate_scratch(count * sizeof(T), stream))), stream(stream) {}
+      : cells(count > 0 ? static_cast<T*>(allocate_scratch(count * sizeof(T), stream)) : nullptr),
+        has_failed(count > 0 && cells == nullptr),
+        stream(stream) {}
   Scratch(const Scratch&) = delete;
   ~Scratch() {
     if (cells != nullptr) free_scratch(cells, stream);
   }
   T* cells;
+  bool has_failed;
   hipStream_t stream;
 };
+
+template <typename T>
+__device__ bool is_within(T value, double limit) {
+  return static_cast<T>(-limit) < value && value < static_cast<T>(limit);
+}
+
+template <typename T>
+__device__ bool is_finite(T value) {
+  return is_within(value, HUGE_VAL);
+}
+
+// No sum of such terms overflows.
+template <typename T>
+__device__ T shrunk(T term) {
+  return term * static_cast<T>(0x1p-64);
+}
+
+template <typename T>
+__device__ T wide_sum(T first, T shrunk_terms) {
+  return (shrunk(first) + shrunk_terms) * static_cast<T>(0x1p64);
+}
 
 // A team is the threads along x, which share a row. Teams within a warp share their block.
 inline dim3 team_for(int64_t length, int cells_a_thread, int most_threads) {
@@ -283,6 +307,21 @@ __global__ void __launch_bounds__(1024) dot_kernel(
     if (k * stride < left) sum_own += x_held[k] * y_held[k];
   }
   sum += heddle::team_sum(sum_own);
+  if (!heddle::is_finite(sum)) {
+    // Partial results may leave the range where the C's do not.
+    float sum_wide = -0.0f;
+    float sum_wide_own = -0.0f;
+    for (int64_t i = threadIdx.x; i < n; i += blockDim.x) {
+      sum_wide_own += heddle::shrunk(x[i] * y[i]);
+    }
+    sum_wide += heddle::team_sum(sum_wide_own);
+    sum = heddle::wide_sum(0.0f, sum_wide);
+    if (heddle::is_finite(sum)) {
+      float sum_in_order = 0.0f;
+      for (int64_t i = 0; i < n; ++i) sum_in_order += x[i] * y[i];
+      if (heddle::is_finite(sum_in_order)) sum = sum_in_order;
+    }
+  }
   if (threadIdx.x == 0u) result[0] = sum;
 }
 
@@ -317,7 +356,7 @@ __global__ void __launch_bounds__(256) dot_part(int n, const float* x, const flo
 
 // A team of threads combines the parts, in a fixed order.
 __global__ void __launch_bounds__(1024) dot_combine(
-    float* result, int64_t i_parts, float* sum_parts) {
+    int n, const float* x, const float* y, float* result, int64_t i_parts, float* sum_parts) {
   float sum = 0.0f;
   float sum_own = -0.0f;
 
@@ -334,6 +373,21 @@ __global__ void __launch_bounds__(1024) dot_combine(
     for (int e = 0; e < 4; ++e) sum_own += sum_parts_vec[e];
   }
   sum += heddle::team_sum(sum_own);
+  if (!heddle::is_finite(sum)) {
+    // Partial results may leave the range where the C's do not.
+    float sum_wide = -0.0f;
+    float sum_wide_own = -0.0f;
+    for (int64_t i = threadIdx.x; i < n; i += blockDim.x) {
+      sum_wide_own += heddle::shrunk(x[i] * y[i]);
+    }
+    sum_wide += heddle::team_sum(sum_wide_own);
+    sum = heddle::wide_sum(0.0f, sum_wide);
+    if (heddle::is_finite(sum)) {
+      float sum_in_order = 0.0f;
+      for (int64_t i = 0; i < n; ++i) sum_in_order += x[i] * y[i];
+      if (heddle::is_finite(sum_in_order)) sum = sum_in_order;
+    }
+  }
   if (threadIdx.x == 0u) result[0] = sum;
 }
 
@@ -357,7 +411,7 @@ extern "C" hipError_t dot_gpu(
       const int64_t i_parts = heddle::max(heddle::tiles_in(n, i_run), 1);
       const heddle::Scratch<float> sum_parts_scratch(i_parts, stream);
       float* sum_parts = sum_parts_scratch.cells;
-      if (sum_parts == nullptr) return hipGetLastError();
+      if (sum_parts_scratch.has_failed) return hipGetLastError();
       const dim3 grid = heddle::grid_of(heddle::tiles_in(i_parts, team.y));
       const int64_t slice_blocks = heddle::slice_blocks(grid, team, 4294967295);
       for (int64_t first_block = 0; first_block < grid.x; first_block += slice_blocks) {
@@ -365,7 +419,7 @@ extern "C" hipError_t dot_gpu(
                    0, stream>>>(n, x, y, i_run, i_parts, sum_parts, first_block);
       }
       const dim3 team_2 = heddle::team_for(i_parts, 4, 1024);
-      dot_combine<<<1, team_2.x, 0, stream>>>(result, i_parts, sum_parts);
+      dot_combine<<<1, team_2.x, 0, stream>>>(n, x, y, result, i_parts, sum_parts);
     }
   } else {
     dot_serial<<<1, 1, 0, stream>>>(result);

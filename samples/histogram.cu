@@ -5,6 +5,9 @@
 #include <stdint.h>
 #include <string.h>
 
+#include <map>
+#include <mutex>
+
 namespace {
 
 namespace heddle {
@@ -15,6 +18,72 @@ constexpr int warp_lanes = 32;
 template <typename V>
 __device__ V load_aligned(const void* from) {
   return *static_cast<const V*>(from);
+}
+
+// This thread's group of `width` lanes. A group narrower than a warp is a row of the block.
+__device__ inline unsigned lane_mask(int width) {
+  return width == warp_lanes ? ~0u : ((1u << width) - 1) << (threadIdx.y * width % warp_lanes);
+}
+
+// Waits for the group, and gives the word of its lane number `source` modulo `width`.
+__device__ inline uint32_t shuffle_word(uint32_t word, int source, int width) {
+  return __shfl_sync(lane_mask(width), word, source, width);
+}
+
+__device__ inline void sync_lanes(int width) { __syncwarp(lane_mask(width)); }
+
+// For memory that is mapped in pieces, the range is all that is reserved.
+inline bool find_allocation(const void* cell, uintptr_t* begin, uintptr_t* end) {
+  static void* const query = [] {
+    void* function = nullptr;
+#if CUDART_VERSION >= 12050
+    (void)cudaGetDriverEntryPointByVersion("cuPointerGetAttributes", &function, 12000, 0);
+#else
+    (void)cudaGetDriverEntryPoint("cuPointerGetAttributes", &function, 0);
+#endif
+    return function;
+  }();
+  enum Attribute { memory_type = 2, range_start = 11, range_size = 12 };
+  constexpr unsigned device_memory = 2;
+  Attribute asked[] = {memory_type, range_start, range_size};
+  unsigned type = 0;
+  size_t bytes = 0;
+  void* answers[] = {&type, begin, &bytes};
+  const auto ask = reinterpret_cast<int (*)(unsigned, Attribute*, void**, const void*)>(query);
+  if (ask == nullptr || ask(3, asked, answers, cell) != 0) return false;
+  *end = *begin + bytes;
+  return type == device_memory && bytes > 0;
+}
+
+// Memory in stream order, from a pool for each device that keeps it between calls. Null on failure.
+inline void* allocate_scratch(size_t bytes, cudaStream_t stream) {
+  static std::mutex mutex;
+  static std::map<int, cudaMemPool_t> pools;
+  cudaMemPoolProps properties = {};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location.type = cudaMemLocationTypeDevice;
+  if (cudaGetDevice(&properties.location.id) != cudaSuccess) return nullptr;
+  const std::lock_guard<std::mutex> lock(mutex);
+  cudaMemPool_t& pool = pools[properties.location.id];
+  if (pool == nullptr) {
+    cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;  // The caller may be capturing.
+    uint64_t keep_all = UINT64_MAX;
+    (void)cudaThreadExchangeStreamCaptureMode(&mode);
+    if (cudaMemPoolCreate(&pool, &properties) == cudaSuccess) {
+      (void)cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_all);
+    }
+    (void)cudaThreadExchangeStreamCaptureMode(&mode);
+  }
+  void* cells = nullptr;
+  return pool && cudaMallocFromPoolAsync(&cells, bytes, pool, stream) == cudaSuccess ? cells
+                                                                                     : nullptr;
+}
+
+inline void free_scratch(void* cells, cudaStream_t stream) { (void)cudaFreeAsync(cells, stream); }
+
+template <typename T>
+void clear(T* cells, size_t count, cudaStream_t stream) {
+  (void)cudaMemsetAsync(cells, 0, count * sizeof(T), stream);
 }
 // Vendor primitives: end.
 
@@ -28,6 +97,37 @@ __host__ __device__ auto max(A a, B b) {
   return a < b ? b : a;
 }
 
+// The addresses from an array's first cell in use to just past its last.
+struct Span {
+  uintptr_t begin, end;
+};
+
+template <typename T>
+__host__ __device__ Span span(const T* array, int64_t begin, int64_t end) {
+  const auto base = reinterpret_cast<uintptr_t>(array);
+  return {base + begin * sizeof(T), base + end * sizeof(T)};
+}
+
+// Empty unless `first` is at most `last`.
+template <typename T>
+__host__ __device__ Span span_between(const T* array, int64_t first, int64_t last) {
+  return first <= last ? span(array, first, last + 1) : Span{0, 0};
+}
+
+// An array lies within the allocation that its pointer is in. Where that is unknown, anywhere.
+inline Span allocation_of(const void* array) {
+  Span found = {0, 0};
+  return array == nullptr || find_allocation(array, &found.begin, &found.end)
+             ? found
+             : Span{0, UINTPTR_MAX};
+}
+
+inline Span common(Span a, Span b) { return {max(a.begin, b.begin), min(a.end, b.end)}; }
+
+__host__ __device__ inline bool apart(Span a, Span b) {
+  return a.end <= b.begin || b.end <= a.begin;
+}
+
 __host__ __device__ inline int64_t tiles_in(int64_t extent, int64_t tile) {
   return (extent + tile - 1) / tile;
 }
@@ -36,6 +136,10 @@ __host__ __device__ inline int64_t tiles_in(int64_t extent, int64_t tile) {
 inline dim3 grid_of(int64_t x, int64_t y = 1, int64_t z = 1) {
   return {static_cast<unsigned>(min(x, UINT32_MAX)), static_cast<unsigned>(min(y, 65535)),
           static_cast<unsigned>(min(z, 65535))};
+}
+
+inline dim3 grid_for(dim3 block, int64_t x, int64_t y = 1, int64_t z = 1) {
+  return grid_of(tiles_in(x, block.x), tiles_in(y, block.y), z);
 }
 
 template <typename T, int N>
@@ -81,6 +185,22 @@ __device__ void atomic_add(T* cell, Amount amount) {
   }
 }
 
+// Device memory for the work that is enqueued while this lives. Null if there are no cells.
+template <typename T>
+struct Scratch {
+  Scratch(size_t count, cudaStream_t stream)
+      : cells(count > 0 ? static_cast<T*>(allocate_scratch(count * sizeof(T), stream)) : nullptr),
+        has_failed(count > 0 && cells == nullptr),
+        stream(stream) {}
+  Scratch(const Scratch&) = delete;
+  ~Scratch() {
+    if (cells != nullptr) free_scratch(cells, stream);
+  }
+  T* cells;
+  bool has_failed;
+  cudaStream_t stream;
+};
+
 // A team is the threads along x, which share a row. Teams within a warp share their block.
 inline dim3 team_for(int64_t length, int cells_a_thread, int most_threads) {
   const int64_t threads = min(tiles_in(length, cells_a_thread), most_threads);
@@ -98,13 +218,104 @@ inline int64_t run_for(int64_t length, int64_t others, int64_t wanted, int64_t g
   return max(tiles_in(tiles_in(length, parts), grain), 1) * grain;
 }
 
+__device__ inline void sync_team() {
+  if (blockDim.x <= warp_lanes) return sync_lanes(blockDim.x);
+  __syncthreads();
+}
+
+template <typename T>
+__device__ T shuffle(T value, int source, int width) {
+  uint32_t words[(sizeof(T) + 3) / 4] = {};
+  memcpy(words, &value, sizeof value);
+  for (uint32_t& word : words) word = shuffle_word(word, source, width);
+  memcpy(&value, words, sizeof value);
+  return value;
+}
+
+template <typename T, typename Combine>
+__device__ T across_lanes(T value, int width, Combine combine) {
+  for (int gap = width / 2; gap > 0; gap /= 2) {
+    value = combine(value, shuffle(value, threadIdx.x ^ gap, width));
+  }
+  return value;
+}
+
+// Waits for the team, and gives each thread the values of all, combined in a fixed order. Taking
+// `spare` in, any number of times, changes nothing.
+template <typename T, typename Combine>
+__device__ T across_team(T value, T spare, Combine combine) {
+  if (blockDim.x < warp_lanes) {
+    value = across_lanes(value, blockDim.x, combine);
+  } else {
+    value = across_lanes(value, warp_lanes, combine);
+  }
+  if (blockDim.x > warp_lanes) {
+    __shared__ T of_warp[warp_lanes];
+    const unsigned lane = threadIdx.x % warp_lanes;
+    if (lane == 0) of_warp[threadIdx.x / warp_lanes] = value;
+    __syncthreads();
+    value = lane < blockDim.x / warp_lanes ? of_warp[lane] : spare;
+    value = across_lanes(value, warp_lanes, combine);
+  }
+  sync_team();
+  return value;
+}
+
+template <typename T>
+__device__ T team_min(T value) {
+  return across_team(value, value, [](T a, T b) { return b < a ? b : a; });
+}
+
+template <typename T>
+__device__ T team_max(T value) {
+  return across_team(value, value, [](T a, T b) { return b > a ? b : a; });
+}
+
+// Waits for the block, and widens the span in `cells`, which is empty where they are zero.
+template <typename T>
+__device__ void note_span(uint64_t* cells, const T* array, int64_t first, int64_t last) {
+  const Span own = span_between(array, team_min(first), team_max(last));
+  if (threadIdx.x != 0 || own.begin == own.end) return;
+  atomicMax(reinterpret_cast<unsigned long long*>(cells), ~own.begin);
+  atomicMax(reinterpret_cast<unsigned long long*>(cells + 1), own.end);
+}
+
+__device__ inline Span noted_span(const uint64_t* cells) { return {~cells[0], cells[1]}; }
+
 }  // namespace heddle
+
+// Finds which cells are in use, where that depends on data.
+__global__ void __launch_bounds__(256) histogram_reach(
+    int n, const uint8_t* values, int* counts, uint64_t* reach) {
+  int64_t counts_first = INT64_MAX;
+  int64_t counts_last = INT64_MIN;
+  if (n > 0) {
+    for (int64_t i = int64_t{blockDim.x} * blockIdx.x + threadIdx.x; i < n;
+         i += int64_t{blockDim.x} * gridDim.x) {
+      counts_first = heddle::min(counts_first, values[i]);
+      counts_last = heddle::max(counts_last, values[i]);
+    }
+  }
+  heddle::note_span(&reach[1], counts, counts_first, counts_last);
+}
+
+// The loops as written, for when the launcher's test fails.
+__global__ void histogram_in_order(
+    int n, const uint8_t* values, int* counts, heddle::Span values_span, uint64_t* reach) {
+  if (reach != nullptr) {
+    if (heddle::apart(values_span, heddle::noted_span(&reach[1]))) return;
+    reach[0] = 1u;
+  }
+  for (int64_t i = 0; i < n; ++i) counts[values[i]] += 1;
+}
 
 // A team of threads takes each part of a long loop.
 __global__ void __launch_bounds__(256) histogram_apply(
-    int n, const uint8_t* values, int* counts, int64_t i_run, int64_t i_parts) {
+    int n, const uint8_t* values, int* counts, uint64_t* reach, int64_t i_run, int64_t i_parts) {
   constexpr int counts_cells = 256;
   constexpr int counts_copies = 32;
+
+  if (reach != nullptr && static_cast<bool>(reach[0])) return;
 
   // Clear this block's bins.
   const unsigned thread = threadIdx.y * blockDim.x + threadIdx.x;
@@ -154,12 +365,26 @@ __global__ void __launch_bounds__(256) histogram_apply(
 
 extern "C" cudaError_t histogram_gpu(
     int n, const uint8_t* values, int* counts, cudaStream_t stream) {
+  // Iterations that may share a cell must keep their order.
+  const heddle::Span values_span = heddle::span(values, 0, n);
+  const heddle::Span counts_span =
+      heddle::common(heddle::allocation_of(counts), heddle::span(counts, 0, 256));
+  const bool is_unsure = !heddle::apart(values_span, counts_span);
+  const heddle::Scratch<uint64_t> reach_scratch(is_unsure ? int64_t{3} : 0, stream);
+  uint64_t* reach = reach_scratch.cells;
+  if (reach_scratch.has_failed) return cudaGetLastError();
+  if (is_unsure) {
+    heddle::clear(reach, 3, stream);
+    const dim3 grid = heddle::grid_for(256, heddle::min(heddle::max(int64_t{n}, 1), 270336));
+    histogram_reach<<<grid, 256, 0, stream>>>(n, values, counts, reach);
+  }
+  if (is_unsure) histogram_in_order<<<1, 1, 0, stream>>>(n, values, counts, values_span, reach);
   if (n > 0) {
     const dim3 team = heddle::team_for(n, 64, 256);
     const int64_t i_run = heddle::run_for(n, 1, int64_t{540672} / team.x, 16384);
     const int64_t i_parts = heddle::max(heddle::tiles_in(n, i_run), 1);
     const dim3 grid = heddle::grid_of(heddle::tiles_in(i_parts, team.y));
-    histogram_apply<<<grid, team, 0, stream>>>(n, values, counts, i_run, i_parts);
+    histogram_apply<<<grid, team, 0, stream>>>(n, values, counts, reach, i_run, i_parts);
   }
   return cudaGetLastError();
 }

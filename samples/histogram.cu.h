@@ -11,7 +11,6 @@ extern "C" {
 #endif
 
 // Enqueues the work of histogram() on `stream`. Pointers are device pointers.
-// Assumes that counts overlaps no other array, where either of the two is written.
 cudaError_t histogram_gpu(int n, const uint8_t* values, int* counts, cudaStream_t stream);
 
 #ifdef __cplusplus

@@ -128,12 +128,14 @@ struct Span {
 };
 
 template <typename T>
-Span span(const T* array, int64_t begin, int64_t end) {
+__host__ __device__ Span span(const T* array, int64_t begin, int64_t end) {
   const auto base = reinterpret_cast<uintptr_t>(array);
   return {base + begin * sizeof(T), base + end * sizeof(T)};
 }
 
-inline bool apart(Span a, Span b) { return a.end <= b.begin || b.end <= a.begin; }
+__host__ __device__ inline bool apart(Span a, Span b) {
+  return a.end <= b.begin || b.end <= a.begin;
+}
 
 __host__ __device__ inline int64_t tiles_in(int64_t extent, int64_t tile) {
   return (extent + tile - 1) / tile;
@@ -272,16 +274,19 @@ __device__ uint32_t pack(const T* from, int64_t stride) {
   return word;
 }
 
-// Device memory for the work that is enqueued while this lives.
+// Device memory for the work that is enqueued while this lives. Null if there are no cells.
 template <typename T>
 struct Scratch {
   Scratch(size_t count, cudaStream_t stream)
-      : cells(static_cast<T*>(allocate_scratch(count * sizeof(T), stream))), stream(stream) {}
+      : cells(count > 0 ? static_cast<T*>(allocate_scratch(count * sizeof(T), stream)) : nullptr),
+        has_failed(count > 0 && cells == nullptr),
+        stream(stream) {}
   Scratch(const Scratch&) = delete;
   ~Scratch() {
     if (cells != nullptr) free_scratch(cells, stream);
   }
   T* cells;
+  bool has_failed;
   cudaStream_t stream;
 };
 
@@ -1135,7 +1140,7 @@ extern "C" cudaError_t int8_gemm_gpu(
           const int64_t p_parts = heddle::tiles_in(k, p_run);
           const heddle::Scratch<unsigned> sum_parts_scratch(int64_t{m} * n * p_parts, stream);
           unsigned* sum_parts = sum_parts_scratch.cells;
-          if (sum_parts == nullptr) return cudaGetLastError();
+          if (sum_parts_scratch.has_failed) return cudaGetLastError();
           const dim3 grid =
               heddle::grid_of(p_parts * heddle::tiles_in(n, 32) * heddle::tiles_in(m, 32));
           int8_gemm_part<<<grid, 64, 0, stream>>>(m, n, k, a, b, p_run, sum_parts);
@@ -1162,7 +1167,7 @@ extern "C" cudaError_t int8_gemm_gpu(
           const int64_t p_parts = heddle::max(heddle::tiles_in(k, p_run), 1);
           const heddle::Scratch<unsigned> sum_parts_scratch(int64_t{m} * n * p_parts, stream);
           unsigned* sum_parts = sum_parts_scratch.cells;
-          if (sum_parts == nullptr) return cudaGetLastError();
+          if (sum_parts_scratch.has_failed) return cudaGetLastError();
           const dim3 grid = heddle::grid_of(heddle::tiles_in(m * (n * p_parts), team_2.y));
           int8_gemm_untiled_part<<<grid, team_2,
                                    0, stream>>>(m, n, k, a, b, p_run, p_parts, sum_parts);

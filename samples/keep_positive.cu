@@ -92,12 +92,14 @@ struct Span {
 };
 
 template <typename T>
-Span span(const T* array, int64_t begin, int64_t end) {
+__host__ __device__ Span span(const T* array, int64_t begin, int64_t end) {
   const auto base = reinterpret_cast<uintptr_t>(array);
   return {base + begin * sizeof(T), base + end * sizeof(T)};
 }
 
-inline bool apart(Span a, Span b) { return a.end <= b.begin || b.end <= a.begin; }
+__host__ __device__ inline bool apart(Span a, Span b) {
+  return a.end <= b.begin || b.end <= a.begin;
+}
 
 __host__ __device__ inline int64_t tiles_in(int64_t extent, int64_t tile) {
   return (extent + tile - 1) / tile;
@@ -148,16 +150,19 @@ __device__ void store(T* to, const Vector<T, N>& vector) {
   store_aligned(to, vector);
 }
 
-// Device memory for the work that is enqueued while this lives.
+// Device memory for the work that is enqueued while this lives. Null if there are no cells.
 template <typename T>
 struct Scratch {
   Scratch(size_t count, cudaStream_t stream)
-      : cells(static_cast<T*>(allocate_scratch(count * sizeof(T), stream))), stream(stream) {}
+      : cells(count > 0 ? static_cast<T*>(allocate_scratch(count * sizeof(T), stream)) : nullptr),
+        has_failed(count > 0 && cells == nullptr),
+        stream(stream) {}
   Scratch(const Scratch&) = delete;
   ~Scratch() {
     if (cells != nullptr) free_scratch(cells, stream);
   }
   T* cells;
+  bool has_failed;
   cudaStream_t stream;
 };
 
@@ -504,7 +509,7 @@ extern "C" cudaError_t keep_positive_gpu(int n, const float* x, float* kept, cud
       const int64_t i_parts = heddle::max(heddle::tiles_in(n, i_run), 1);
       const heddle::Scratch<unsigned> count_starts_scratch(i_parts, stream);
       unsigned* count_starts = count_starts_scratch.cells;
-      if (count_starts == nullptr) return cudaGetLastError();
+      if (count_starts_scratch.has_failed) return cudaGetLastError();
       const dim3 grid = heddle::grid_of(heddle::tiles_in(i_parts, team_2.y));
       keep_positive_totals<<<grid, team_2, 0, stream>>>(n, x, i_run, i_parts, count_starts);
       const dim3 team_3 = heddle::team_for(i_parts, 4, 1024);

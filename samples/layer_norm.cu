@@ -113,12 +113,14 @@ struct Span {
 };
 
 template <typename T>
-Span span(const T* array, int64_t begin, int64_t end) {
+__host__ __device__ Span span(const T* array, int64_t begin, int64_t end) {
   const auto base = reinterpret_cast<uintptr_t>(array);
   return {base + begin * sizeof(T), base + end * sizeof(T)};
 }
 
-inline bool apart(Span a, Span b) { return a.end <= b.begin || b.end <= a.begin; }
+__host__ __device__ inline bool apart(Span a, Span b) {
+  return a.end <= b.begin || b.end <= a.begin;
+}
 
 __host__ __device__ inline int64_t tiles_in(int64_t extent, int64_t tile) {
   return (extent + tile - 1) / tile;
@@ -216,18 +218,42 @@ constexpr int resident([[maybe_unused]] int threads, [[maybe_unused]] int blocks
 #endif
 }
 
-// Device memory for the work that is enqueued while this lives.
+// Device memory for the work that is enqueued while this lives. Null if there are no cells.
 template <typename T>
 struct Scratch {
   Scratch(size_t count, cudaStream_t stream)
-      : cells(static_cast<T*>(allocate_scratch(count * sizeof(T), stream))), stream(stream) {}
+      : cells(count > 0 ? static_cast<T*>(allocate_scratch(count * sizeof(T), stream)) : nullptr),
+        has_failed(count > 0 && cells == nullptr),
+        stream(stream) {}
   Scratch(const Scratch&) = delete;
   ~Scratch() {
     if (cells != nullptr) free_scratch(cells, stream);
   }
   T* cells;
+  bool has_failed;
   cudaStream_t stream;
 };
+
+template <typename T>
+__device__ bool is_within(T value, double limit) {
+  return static_cast<T>(-limit) < value && value < static_cast<T>(limit);
+}
+
+template <typename T>
+__device__ bool is_finite(T value) {
+  return is_within(value, HUGE_VAL);
+}
+
+// No sum of such terms overflows.
+template <typename T>
+__device__ T shrunk(T term) {
+  return term * static_cast<T>(0x1p-64);
+}
+
+template <typename T>
+__device__ T wide_sum(T first, T shrunk_terms) {
+  return (shrunk(first) + shrunk_terms) * static_cast<T>(0x1p64);
+}
 
 // A team is the threads along x, which share a row. Teams within a warp share their block.
 inline dim3 team_for(int64_t length, int cells_a_thread, int most_threads) {
@@ -384,6 +410,22 @@ __global__ void __launch_bounds__(1024, heddle::resident(1024, 2)) layer_norm_ke
     mean_own += x_held[k];
   }
   mean += heddle::team_sum(mean_own);
+  if (!heddle::is_finite(mean)) {
+    // Partial results may leave the range where the C's do not.
+    float mean_wide = -0.0f;
+    float mean_wide_own = -0.0f;
+    for (int64_t c = threadIdx.x; c < cols; c += blockDim.x) {
+      mean_wide_own += heddle::shrunk(x[r * cols + c]);
+    }
+    mean_wide += heddle::team_sum(mean_wide_own);
+    mean = heddle::wide_sum(0.0f, mean_wide);
+    if (heddle::is_finite(mean)) {
+      float mean_in_order = 0.0f;
+      for (int64_t c = 0; c < cols; ++c) mean_in_order += x[r * cols + c];
+      if (heddle::is_finite(mean_in_order)) mean = mean_in_order;
+    }
+    heddle::sync_team();
+  }
   const float mean_2 = mean / cols;
   float variance = 0.0f;
   float variance_own = -0.0f;
@@ -438,6 +480,22 @@ __global__ void __launch_bounds__(512, 1) layer_norm_long_rows(
     for (int k = 0; k < cells; ++k) mean_own += x_held[k];
   }
   mean += heddle::team_sum(mean_own);
+  if (!heddle::is_finite(mean)) {
+    // Partial results may leave the range where the C's do not.
+    float mean_wide = -0.0f;
+    float mean_wide_own = -0.0f;
+    for (int64_t c = threadIdx.x; c < cols; c += blockDim.x) {
+      mean_wide_own += heddle::shrunk(x[r * cols + c]);
+    }
+    mean_wide += heddle::team_sum(mean_wide_own);
+    mean = heddle::wide_sum(0.0f, mean_wide);
+    if (heddle::is_finite(mean)) {
+      float mean_in_order = 0.0f;
+      for (int64_t c = 0; c < cols; ++c) mean_in_order += x[r * cols + c];
+      if (heddle::is_finite(mean_in_order)) mean = mean_in_order;
+    }
+    heddle::sync_team();
+  }
   const float mean_2 = mean / cols;
   float variance = 0.0f;
   float variance_own = -0.0f;
@@ -521,7 +579,7 @@ __global__ void __launch_bounds__(256) layer_norm_part(
 
 // A team of threads combines the parts, in a fixed order.
 __global__ void __launch_bounds__(1024) layer_norm_combine(
-    int rows, int cols, int64_t c_parts, float* mean_parts, float* mean_saved) {
+    int rows, int cols, const float* x, int64_t c_parts, float* mean_parts, float* mean_saved) {
   const int64_t r = int64_t{blockIdx.x} * blockDim.y + threadIdx.y;
   if (r >= rows) return;
   float mean = 0.0f;
@@ -540,6 +598,21 @@ __global__ void __launch_bounds__(1024) layer_norm_combine(
     for (int e = 0; e < 4; ++e) mean_own += mean_parts_vec[e];
   }
   mean += heddle::team_sum(mean_own);
+  if (!heddle::is_finite(mean)) {
+    // Partial results may leave the range where the C's do not.
+    float mean_wide = -0.0f;
+    float mean_wide_own = -0.0f;
+    for (int64_t c = threadIdx.x; c < cols; c += blockDim.x) {
+      mean_wide_own += heddle::shrunk(x[r * cols + c]);
+    }
+    mean_wide += heddle::team_sum(mean_wide_own);
+    mean = heddle::wide_sum(0.0f, mean_wide);
+    if (heddle::is_finite(mean)) {
+      float mean_in_order = 0.0f;
+      for (int64_t c = 0; c < cols; ++c) mean_in_order += x[r * cols + c];
+      if (heddle::is_finite(mean_in_order)) mean = mean_in_order;
+    }
+  }
   if (threadIdx.x == 0u) {
     const float mean_2 = mean / cols;
     mean_saved[r] = mean_2;
@@ -661,6 +734,22 @@ __global__ void __launch_bounds__(1024, 1) layer_norm_longest_rows(
     for (int e = 0; e < 4; ++e) mean_own += x_vec[e];
   }
   mean += heddle::team_sum(mean_own);
+  if (!heddle::is_finite(mean)) {
+    // Partial results may leave the range where the C's do not.
+    float mean_wide = -0.0f;
+    float mean_wide_own = -0.0f;
+    for (int64_t c = threadIdx.x; c < cols; c += blockDim.x) {
+      mean_wide_own += heddle::shrunk(x[r * cols + c]);
+    }
+    mean_wide += heddle::team_sum(mean_wide_own);
+    mean = heddle::wide_sum(0.0f, mean_wide);
+    if (heddle::is_finite(mean)) {
+      float mean_in_order = 0.0f;
+      for (int64_t c = 0; c < cols; ++c) mean_in_order += x[r * cols + c];
+      if (heddle::is_finite(mean_in_order)) mean = mean_in_order;
+    }
+    heddle::sync_team();
+  }
   const float mean_2 = mean / cols;
   float variance = 0.0f;
   float variance_own = -0.0f;
@@ -749,29 +838,29 @@ extern "C" cudaError_t layer_norm_gpu(int rows, int cols, const float* x, const 
         const int64_t c_parts = heddle::max(heddle::tiles_in(cols, c_run), 1);
         const heddle::Scratch<float> mean_parts_scratch(rows * c_parts, stream);
         float* mean_parts = mean_parts_scratch.cells;
-        if (mean_parts == nullptr) return cudaGetLastError();
+        if (mean_parts_scratch.has_failed) return cudaGetLastError();
         const dim3 grid = heddle::grid_of(heddle::tiles_in(rows * c_parts, team.y));
         layer_norm_part<<<grid, team, 0, stream>>>(rows, cols, x, c_run, c_parts, mean_parts);
         const heddle::Scratch<float> mean_saved_scratch(int64_t{rows}, stream);
         float* mean_saved = mean_saved_scratch.cells;
-        if (mean_saved == nullptr) return cudaGetLastError();
+        if (mean_saved_scratch.has_failed) return cudaGetLastError();
         const dim3 team_2 = heddle::team_for(c_parts, 4, 1024);
         const dim3 grid_2 = heddle::grid_of(heddle::tiles_in(rows, team_2.y));
         layer_norm_combine<<<grid_2, team_2,
-                             0, stream>>>(rows, cols, c_parts, mean_parts, mean_saved);
+                             0, stream>>>(rows, cols, x, c_parts, mean_parts, mean_saved);
         const dim3 team_3 = heddle::team_for(cols, 16, 256);
         const int64_t c_run_2 = heddle::run_for(cols, rows, int64_t{4325376} / team_3.x, 4096);
         const int64_t c_parts_2 = heddle::max(heddle::tiles_in(cols, c_run_2), 1);
         const heddle::Scratch<float> variance_parts_scratch(rows * c_parts_2, stream);
         float* variance_parts = variance_parts_scratch.cells;
-        if (variance_parts == nullptr) return cudaGetLastError();
+        if (variance_parts_scratch.has_failed) return cudaGetLastError();
         const dim3 grid_3 = heddle::grid_of(heddle::tiles_in(rows * c_parts_2, team_3.y));
         layer_norm_part2<<<grid_3, team_3,
                            0, stream>>>(
                                rows, cols, x, mean_saved, c_run_2, c_parts_2, variance_parts);
         const heddle::Scratch<float> scale_saved_scratch(int64_t{rows}, stream);
         float* scale_saved = scale_saved_scratch.cells;
-        if (scale_saved == nullptr) return cudaGetLastError();
+        if (scale_saved_scratch.has_failed) return cudaGetLastError();
         const dim3 team_4 = heddle::team_for(c_parts_2, 4, 1024);
         const dim3 grid_4 = heddle::grid_of(heddle::tiles_in(rows, team_4.y));
         layer_norm_combine2<<<grid_4, team_4,

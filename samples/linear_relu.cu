@@ -113,12 +113,14 @@ struct Span {
 };
 
 template <typename T>
-Span span(const T* array, int64_t begin, int64_t end) {
+__host__ __device__ Span span(const T* array, int64_t begin, int64_t end) {
   const auto base = reinterpret_cast<uintptr_t>(array);
   return {base + begin * sizeof(T), base + end * sizeof(T)};
 }
 
-inline bool apart(Span a, Span b) { return a.end <= b.begin || b.end <= a.begin; }
+__host__ __device__ inline bool apart(Span a, Span b) {
+  return a.end <= b.begin || b.end <= a.begin;
+}
 
 __host__ __device__ inline int64_t tiles_in(int64_t extent, int64_t tile) {
   return (extent + tile - 1) / tile;
@@ -246,18 +248,42 @@ constexpr int resident([[maybe_unused]] int threads, [[maybe_unused]] int blocks
 #endif
 }
 
-// Device memory for the work that is enqueued while this lives.
+// Device memory for the work that is enqueued while this lives. Null if there are no cells.
 template <typename T>
 struct Scratch {
   Scratch(size_t count, cudaStream_t stream)
-      : cells(static_cast<T*>(allocate_scratch(count * sizeof(T), stream))), stream(stream) {}
+      : cells(count > 0 ? static_cast<T*>(allocate_scratch(count * sizeof(T), stream)) : nullptr),
+        has_failed(count > 0 && cells == nullptr),
+        stream(stream) {}
   Scratch(const Scratch&) = delete;
   ~Scratch() {
     if (cells != nullptr) free_scratch(cells, stream);
   }
   T* cells;
+  bool has_failed;
   cudaStream_t stream;
 };
+
+template <typename T>
+__device__ bool is_within(T value, double limit) {
+  return static_cast<T>(-limit) < value && value < static_cast<T>(limit);
+}
+
+template <typename T>
+__device__ bool is_finite(T value) {
+  return is_within(value, HUGE_VAL);
+}
+
+// No sum of such terms overflows.
+template <typename T>
+__device__ T shrunk(T term) {
+  return term * static_cast<T>(0x1p-64);
+}
+
+template <typename T>
+__device__ T wide_sum(T first, T shrunk_terms) {
+  return (shrunk(first) + shrunk_terms) * static_cast<T>(0x1p64);
+}
 
 // A team is the threads along x, which share a row. Teams within a warp share their block.
 inline dim3 team_for(int64_t length, int cells_a_thread, int most_threads) {
@@ -644,17 +670,40 @@ __global__ void __launch_bounds__(64) linear_relu_part(int rows, int inputs, int
 
 // A team of threads combines the parts, in a fixed order.
 __global__ void __launch_bounds__(256) linear_relu_combine(
-    int rows, int outputs, const float* bias, float* y, int64_t i_parts, float* sum_parts) {
+    int rows, int inputs, int outputs, const float* x, const float* weight, const float* bias,
+    float* y, int64_t i_parts, float* sum_parts) {
   const int64_t team_number = int64_t{blockIdx.x} * blockDim.y + threadIdx.y;
   const int64_t r = team_number / outputs;
   if (r >= rows) return;
   const int64_t o = team_number % outputs;
   float sum = bias[o];
+  const float sum_start = sum;
   float sum_own = -0.0f;
   for (int64_t i_part = threadIdx.x; i_part < i_parts; i_part += blockDim.x) {
     sum_own += sum_parts[i_part * (int64_t{rows} * outputs) + r * outputs + o];
   }
   sum += heddle::team_sum(sum_own);
+  if (!heddle::is_finite(sum)) {
+    // Partial results may leave the range where the C's do not.
+    float sum_wide = -0.0f;
+    float sum_wide_own = -0.0f;
+    for (int64_t i = threadIdx.x; i < inputs; i += blockDim.x) {
+      const float x_2 = x[r * inputs + i];
+      const float weight_2 = weight[o * inputs + i];
+      sum_wide_own += heddle::shrunk(x_2 * weight_2);
+    }
+    sum_wide += heddle::team_sum(sum_wide_own);
+    sum = heddle::wide_sum(sum_start, sum_wide);
+    if (heddle::is_finite(sum)) {
+      float sum_in_order = sum_start;
+      for (int64_t i = 0; i < inputs; ++i) {
+        const float x_2 = x[r * inputs + i];
+        const float weight_2 = weight[o * inputs + i];
+        sum_in_order += x_2 * weight_2;
+      }
+      if (heddle::is_finite(sum_in_order)) sum = sum_in_order;
+    }
+  }
   if (threadIdx.x == 0u) y[r * outputs + o] = sum > 0.0f ? sum : 0.0f;
 }
 
@@ -866,6 +915,7 @@ __global__ void __launch_bounds__(256, heddle::resident(256, 8)) linear_relu_unt
   float x_held[cells];
   float weight_held[cells];
   float sum = bias[o];
+  const float sum_start = sum;
   float sum_own = -0.0f;
   const int left = static_cast<int>(heddle::max(int64_t{inputs}, 0)) - first;
 #pragma unroll
@@ -881,6 +931,23 @@ __global__ void __launch_bounds__(256, heddle::resident(256, 8)) linear_relu_unt
     sum_own += x_held[k] * weight_held[k];
   }
   sum += heddle::team_sum(sum_own);
+  if (!heddle::is_finite(sum)) {
+    // Partial results may leave the range where the C's do not.
+    float sum_wide = -0.0f;
+    float sum_wide_own = -0.0f;
+    for (int64_t i = threadIdx.x; i < inputs; i += blockDim.x) {
+      sum_wide_own += heddle::shrunk(x[r * inputs + i] * weight[o * inputs + i]);
+    }
+    sum_wide += heddle::team_sum(sum_wide_own);
+    sum = heddle::wide_sum(sum_start, sum_wide);
+    if (heddle::is_finite(sum)) {
+      float sum_in_order = sum_start;
+      for (int64_t i = 0; i < inputs; ++i) {
+        sum_in_order += x[r * inputs + i] * weight[o * inputs + i];
+      }
+      if (heddle::is_finite(sum_in_order)) sum = sum_in_order;
+    }
+  }
   if (threadIdx.x == 0u) y[r * outputs + o] = sum > 0.0f ? sum : 0.0f;
 }
 
@@ -918,12 +985,14 @@ __global__ void __launch_bounds__(256) linear_relu_untiled_part(
 
 // A team of threads combines the parts, in a fixed order.
 __global__ void __launch_bounds__(1024) linear_relu_untiled_combine(
-    int rows, int outputs, const float* bias, float* y, int64_t i_parts, float* sum_parts) {
+    int rows, int inputs, int outputs, const float* x, const float* weight, const float* bias,
+    float* y, int64_t i_parts, float* sum_parts) {
   const int64_t team_number = int64_t{blockIdx.x} * blockDim.y + threadIdx.y;
   const int64_t r = team_number / outputs;
   if (r >= rows) return;
   const int64_t o = team_number % outputs;
   float sum = bias[o];
+  const float sum_start = sum;
   float sum_own = -0.0f;
 
   // Single elements at the ends, then whole vectors, aligned to sum_parts.
@@ -939,6 +1008,23 @@ __global__ void __launch_bounds__(1024) linear_relu_untiled_combine(
     for (int e = 0; e < 4; ++e) sum_own += sum_parts_vec[e];
   }
   sum += heddle::team_sum(sum_own);
+  if (!heddle::is_finite(sum)) {
+    // Partial results may leave the range where the C's do not.
+    float sum_wide = -0.0f;
+    float sum_wide_own = -0.0f;
+    for (int64_t i = threadIdx.x; i < inputs; i += blockDim.x) {
+      sum_wide_own += heddle::shrunk(x[r * inputs + i] * weight[o * inputs + i]);
+    }
+    sum_wide += heddle::team_sum(sum_wide_own);
+    sum = heddle::wide_sum(sum_start, sum_wide);
+    if (heddle::is_finite(sum)) {
+      float sum_in_order = sum_start;
+      for (int64_t i = 0; i < inputs; ++i) {
+        sum_in_order += x[r * inputs + i] * weight[o * inputs + i];
+      }
+      if (heddle::is_finite(sum_in_order)) sum = sum_in_order;
+    }
+  }
   if (threadIdx.x == 0u) y[r * outputs + o] = sum > 0.0f ? sum : 0.0f;
 }
 
@@ -980,7 +1066,7 @@ extern "C" cudaError_t linear_relu_gpu(int rows, int inputs, int outputs, const 
           const int64_t i_parts = heddle::tiles_in(inputs, i_run);
           const heddle::Scratch<float> sum_parts_scratch(int64_t{rows} * outputs * i_parts, stream);
           float* sum_parts = sum_parts_scratch.cells;
-          if (sum_parts == nullptr) return cudaGetLastError();
+          if (sum_parts_scratch.has_failed) return cudaGetLastError();
           const dim3 grid =
               heddle::grid_of(i_parts * heddle::tiles_in(outputs, 32) * heddle::tiles_in(rows, 32));
           linear_relu_part<<<grid, 64,
@@ -988,7 +1074,8 @@ extern "C" cudaError_t linear_relu_gpu(int rows, int inputs, int outputs, const 
           const dim3 team = heddle::team_for(i_parts, 8, 256);
           const dim3 grid_2 = heddle::grid_of(heddle::tiles_in(int64_t{rows} * outputs, team.y));
           linear_relu_combine<<<grid_2, team,
-                                0, stream>>>(rows, outputs, bias, y, i_parts, sum_parts);
+                                0, stream>>>(
+                                    rows, inputs, outputs, x, weight, bias, y, i_parts, sum_parts);
         } else {
           const dim3 grid =
               heddle::grid_of(heddle::tiles_in(outputs, 32) * heddle::tiles_in(rows, 32));
@@ -1011,7 +1098,7 @@ extern "C" cudaError_t linear_relu_gpu(int rows, int inputs, int outputs, const 
         const int64_t i_parts = heddle::max(heddle::tiles_in(inputs, i_run), 1);
         const heddle::Scratch<float> sum_parts_scratch(int64_t{rows} * outputs * i_parts, stream);
         float* sum_parts = sum_parts_scratch.cells;
-        if (sum_parts == nullptr) return cudaGetLastError();
+        if (sum_parts_scratch.has_failed) return cudaGetLastError();
         const dim3 grid = heddle::grid_of(heddle::tiles_in(rows * (outputs * i_parts), team.y));
         linear_relu_untiled_part<<<grid, team,
                                    0, stream>>>(
@@ -1019,7 +1106,8 @@ extern "C" cudaError_t linear_relu_gpu(int rows, int inputs, int outputs, const 
         const dim3 team_2 = heddle::team_for(i_parts, 4, 1024);
         const dim3 grid_2 = heddle::grid_of(heddle::tiles_in(int64_t{rows} * outputs, team_2.y));
         linear_relu_untiled_combine<<<grid_2, team_2,
-                                      0, stream>>>(rows, outputs, bias, y, i_parts, sum_parts);
+                                      0, stream>>>(rows, inputs, outputs, x, weight, bias, y,
+                                                   i_parts, sum_parts);
       }
     }
   } else {

@@ -102,12 +102,14 @@ struct Span {
 };
 
 template <typename T>
-Span span(const T* array, int64_t begin, int64_t end) {
+__host__ __device__ Span span(const T* array, int64_t begin, int64_t end) {
   const auto base = reinterpret_cast<uintptr_t>(array);
   return {base + begin * sizeof(T), base + end * sizeof(T)};
 }
 
-inline bool apart(Span a, Span b) { return a.end <= b.begin || b.end <= a.begin; }
+__host__ __device__ inline bool apart(Span a, Span b) {
+  return a.end <= b.begin || b.end <= a.begin;
+}
 
 __host__ __device__ inline int64_t tiles_in(int64_t extent, int64_t tile) {
   return (extent + tile - 1) / tile;
@@ -200,18 +202,42 @@ constexpr int resident([[maybe_unused]] int threads, [[maybe_unused]] int blocks
 #endif
 }
 
-// Device memory for the work that is enqueued while this lives.
+// Device memory for the work that is enqueued while this lives. Null if there are no cells.
 template <typename T>
 struct Scratch {
   Scratch(size_t count, cudaStream_t stream)
-      : cells(static_cast<T*>(allocate_scratch(count * sizeof(T), stream))), stream(stream) {}
+      : cells(count > 0 ? static_cast<T*>(allocate_scratch(count * sizeof(T), stream)) : nullptr),
+        has_failed(count > 0 && cells == nullptr),
+        stream(stream) {}
   Scratch(const Scratch&) = delete;
   ~Scratch() {
     if (cells != nullptr) free_scratch(cells, stream);
   }
   T* cells;
+  bool has_failed;
   cudaStream_t stream;
 };
+
+template <typename T>
+__device__ bool is_within(T value, double limit) {
+  return static_cast<T>(-limit) < value && value < static_cast<T>(limit);
+}
+
+template <typename T>
+__device__ bool is_finite(T value) {
+  return is_within(value, HUGE_VAL);
+}
+
+// No sum of such terms overflows.
+template <typename T>
+__device__ T shrunk(T term) {
+  return term * static_cast<T>(0x1p-64);
+}
+
+template <typename T>
+__device__ T wide_sum(T first, T shrunk_terms) {
+  return (shrunk(first) + shrunk_terms) * static_cast<T>(0x1p64);
+}
 
 // A team is the threads along x, which share a row. Teams within a warp share their block.
 inline dim3 team_for(int64_t length, int cells_a_thread, int most_threads) {
@@ -355,6 +381,21 @@ __global__ void __launch_bounds__(256, heddle::resident(256, 8)) matvec_kernel(
     sum_own += a_held[k] * x[c];
   }
   sum += heddle::team_sum(sum_own);
+  if (!heddle::is_finite(sum)) {
+    // Partial results may leave the range where the C's do not.
+    float sum_wide = -0.0f;
+    float sum_wide_own = -0.0f;
+    for (int64_t c = threadIdx.x; c < cols; c += blockDim.x) {
+      sum_wide_own += heddle::shrunk(a[r * cols + c] * x[c]);
+    }
+    sum_wide += heddle::team_sum(sum_wide_own);
+    sum = heddle::wide_sum(0.0f, sum_wide);
+    if (heddle::is_finite(sum)) {
+      float sum_in_order = 0.0f;
+      for (int64_t c = 0; c < cols; ++c) sum_in_order += a[r * cols + c] * x[c];
+      if (heddle::is_finite(sum_in_order)) sum = sum_in_order;
+    }
+  }
   if (threadIdx.x == 0u) y[r] = sum;
 }
 
@@ -390,8 +431,9 @@ __global__ void __launch_bounds__(256) matvec_part(int rows, int cols, const flo
 }
 
 // A team of threads combines the parts, in a fixed order.
-__global__ void __launch_bounds__(1024) matvec_combine(
-    int rows, float* y, int64_t c_parts, float* sum_parts) {
+__global__ void __launch_bounds__(1024) matvec_combine(int rows, int cols, const float* a,
+                                                       const float* x, float* y, int64_t c_parts,
+                                                       float* sum_parts) {
   const int64_t r = int64_t{blockIdx.x} * blockDim.y + threadIdx.y;
   if (r >= rows) return;
   float sum = 0.0f;
@@ -410,6 +452,21 @@ __global__ void __launch_bounds__(1024) matvec_combine(
     for (int e = 0; e < 4; ++e) sum_own += sum_parts_vec[e];
   }
   sum += heddle::team_sum(sum_own);
+  if (!heddle::is_finite(sum)) {
+    // Partial results may leave the range where the C's do not.
+    float sum_wide = -0.0f;
+    float sum_wide_own = -0.0f;
+    for (int64_t c = threadIdx.x; c < cols; c += blockDim.x) {
+      sum_wide_own += heddle::shrunk(a[r * cols + c] * x[c]);
+    }
+    sum_wide += heddle::team_sum(sum_wide_own);
+    sum = heddle::wide_sum(0.0f, sum_wide);
+    if (heddle::is_finite(sum)) {
+      float sum_in_order = 0.0f;
+      for (int64_t c = 0; c < cols; ++c) sum_in_order += a[r * cols + c] * x[c];
+      if (heddle::is_finite(sum_in_order)) sum = sum_in_order;
+    }
+  }
   if (threadIdx.x == 0u) y[r] = sum;
 }
 
@@ -446,12 +503,12 @@ extern "C" cudaError_t matvec_gpu(
         const int64_t c_parts = heddle::max(heddle::tiles_in(cols, c_run), 1);
         const heddle::Scratch<float> sum_parts_scratch(rows * c_parts, stream);
         float* sum_parts = sum_parts_scratch.cells;
-        if (sum_parts == nullptr) return cudaGetLastError();
+        if (sum_parts_scratch.has_failed) return cudaGetLastError();
         const dim3 grid = heddle::grid_of(heddle::tiles_in(rows * c_parts, team.y));
         matvec_part<<<grid, team, 0, stream>>>(rows, cols, a, x, c_run, c_parts, sum_parts);
         const dim3 team_2 = heddle::team_for(c_parts, 4, 1024);
         const dim3 grid_2 = heddle::grid_of(heddle::tiles_in(rows, team_2.y));
-        matvec_combine<<<grid_2, team_2, 0, stream>>>(rows, y, c_parts, sum_parts);
+        matvec_combine<<<grid_2, team_2, 0, stream>>>(rows, cols, a, x, y, c_parts, sum_parts);
       }
     }
   } else {

@@ -113,12 +113,14 @@ struct Span {
 };
 
 template <typename T>
-Span span(const T* array, int64_t begin, int64_t end) {
+__host__ __device__ Span span(const T* array, int64_t begin, int64_t end) {
   const auto base = reinterpret_cast<uintptr_t>(array);
   return {base + begin * sizeof(T), base + end * sizeof(T)};
 }
 
-inline bool apart(Span a, Span b) { return a.end <= b.begin || b.end <= a.begin; }
+__host__ __device__ inline bool apart(Span a, Span b) {
+  return a.end <= b.begin || b.end <= a.begin;
+}
 
 __host__ __device__ inline int64_t tiles_in(int64_t extent, int64_t tile) {
   return (extent + tile - 1) / tile;
@@ -221,16 +223,19 @@ __device__ void copy_vector_async(T* to, const T* from) {
   copy_async(reinterpret_cast<Vector<T, N>*>(to), reinterpret_cast<const Vector<T, N>*>(from));
 }
 
-// Device memory for the work that is enqueued while this lives.
+// Device memory for the work that is enqueued while this lives. Null if there are no cells.
 template <typename T>
 struct Scratch {
   Scratch(size_t count, cudaStream_t stream)
-      : cells(static_cast<T*>(allocate_scratch(count * sizeof(T), stream))), stream(stream) {}
+      : cells(count > 0 ? static_cast<T*>(allocate_scratch(count * sizeof(T), stream)) : nullptr),
+        has_failed(count > 0 && cells == nullptr),
+        stream(stream) {}
   Scratch(const Scratch&) = delete;
   ~Scratch() {
     if (cells != nullptr) free_scratch(cells, stream);
   }
   T* cells;
+  bool has_failed;
   cudaStream_t stream;
 };
 
@@ -873,7 +878,7 @@ extern "C" cudaError_t min_plus_gpu(
           const int64_t p_parts = heddle::tiles_in(n, p_run);
           const heddle::Scratch<float> best_parts_scratch(int64_t{n} * n * p_parts, stream);
           float* best_parts = best_parts_scratch.cells;
-          if (best_parts == nullptr) return cudaGetLastError();
+          if (best_parts_scratch.has_failed) return cudaGetLastError();
           const dim3 grid =
               heddle::grid_of(p_parts * heddle::tiles_in(n, 32) * heddle::tiles_in(n, 32));
           min_plus_part<<<grid, 64, 0, stream>>>(n, a, b, p_run, best_parts);
@@ -889,7 +894,7 @@ extern "C" cudaError_t min_plus_gpu(
         const int64_t p_parts = heddle::max(heddle::tiles_in(n, p_run), 1);
         const heddle::Scratch<float> best_parts_scratch(int64_t{n} * n * p_parts, stream);
         float* best_parts = best_parts_scratch.cells;
-        if (best_parts == nullptr) return cudaGetLastError();
+        if (best_parts_scratch.has_failed) return cudaGetLastError();
         const dim3 block = heddle::block_for(128, n * p_parts);
         const dim3 grid = heddle::grid_for(block, n * p_parts, n);
         min_plus_untiled_part<<<grid, block, 0, stream>>>(n, a, b, p_parts, best_parts);

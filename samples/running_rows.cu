@@ -119,12 +119,14 @@ struct Span {
 };
 
 template <typename T>
-Span span(const T* array, int64_t begin, int64_t end) {
+__host__ __device__ Span span(const T* array, int64_t begin, int64_t end) {
   const auto base = reinterpret_cast<uintptr_t>(array);
   return {base + begin * sizeof(T), base + end * sizeof(T)};
 }
 
-inline bool apart(Span a, Span b) { return a.end <= b.begin || b.end <= a.begin; }
+__host__ __device__ inline bool apart(Span a, Span b) {
+  return a.end <= b.begin || b.end <= a.begin;
+}
 
 __host__ __device__ inline int64_t tiles_in(int64_t extent, int64_t tile) {
   return (extent + tile - 1) / tile;
@@ -163,6 +165,12 @@ __device__ Sections split(int64_t count, const T* output, const Inputs*... input
   const int head = (-shift & (N - 1)) + margin;
   const int64_t vectors = static_cast<uint64_t>(max(count - head - margin, 0)) / N;
   return {head, vectors, count - vectors * N};
+}
+
+// The iterations before a slot, where each single cell and each vector of N takes one, in order.
+template <int N>
+__device__ int64_t cells_before(Sections part, int64_t slot) {
+  return slot + max(min(slot - part.head, part.vectors), 0) * (N - 1);
 }
 
 template <int N, typename T>
@@ -213,18 +221,37 @@ __device__ void store(T* to, const Vector<T, N>& vector) {
   store_aligned(to, vector);
 }
 
-// Device memory for the work that is enqueued while this lives.
+// Device memory for the work that is enqueued while this lives. Null if there are no cells.
 template <typename T>
 struct Scratch {
   Scratch(size_t count, cudaStream_t stream)
-      : cells(static_cast<T*>(allocate_scratch(count * sizeof(T), stream))), stream(stream) {}
+      : cells(count > 0 ? static_cast<T*>(allocate_scratch(count * sizeof(T), stream)) : nullptr),
+        has_failed(count > 0 && cells == nullptr),
+        stream(stream) {}
   Scratch(const Scratch&) = delete;
   ~Scratch() {
     if (cells != nullptr) free_scratch(cells, stream);
   }
   T* cells;
+  bool has_failed;
   cudaStream_t stream;
 };
+
+template <typename T>
+__device__ bool is_within(T value, double limit) {
+  return static_cast<T>(-limit) < value && value < static_cast<T>(limit);
+}
+
+template <typename T>
+__device__ bool is_finite(T value) {
+  return is_within(value, HUGE_VAL);
+}
+
+// Whether the sum of some terms serves in their place. It does if the range was left before them.
+template <typename T>
+__device__ bool can_add(T sum, T terms) {
+  return is_finite(terms) || !is_finite(sum);
+}
 
 // A team is the threads along x, which share a row. Teams within a warp share their block.
 inline dim3 team_for(int64_t length, int cells_a_thread, int most_threads) {
@@ -357,6 +384,13 @@ __device__ Running<T> running_sum(T value, Identity identity) {
   return along_team<T>(value, identity, [](T a, T b) { return a + b; });
 }
 
+// The total is NaN if the values are so large that a sum of some might overflow.
+template <typename T, typename Identity>
+__device__ Running<T> running_finite_sum(T value, Identity identity) {
+  return running_sum<T>(is_within(value, sizeof(T) == 4 ? 0x1p117 : 0x1p1013) ? value : NAN,
+                        identity);
+}
+
 }  // namespace heddle
 
 // A thread for each short row. Rows pass through shared memory, to coalesce.
@@ -427,10 +461,21 @@ __global__ void __launch_bounds__(256) running_rows_kernel(
     }
 
     // Then the slot itself, after those of the threads before.
-    const auto sum_team = heddle::running_sum(sum_own, -0.0f);
+    const auto sum_team = heddle::running_finite_sum(sum_own, -0.0f);
     float sum_here = sum;
-    sum_here += sum_team.before;
-    sum += sum_team.total;
+    if (heddle::is_finite(sum_team.total)) {
+      sum_here += sum_team.before;
+      sum += sum_team.total;
+    } else {
+      // Partial results may leave the range where the C's do not.
+      const int64_t c_own = heddle::cells_before<4>(part, slot);
+      const int64_t c_next = heddle::cells_before<4>(part, step + blockDim.x);
+      for (int64_t c = heddle::cells_before<4>(part, step); c < heddle::min(c_next, cols); ++c) {
+        if (c == c_own) sum_here = sum;
+        sum += x[r * cols + c];
+      }
+      heddle::sync_team();
+    }
     if (slot >= part.head && slot < part.head + part.vectors) {
       const int64_t c = part.head + (slot - part.head) * 4;
       const auto x_vec = heddle::load_shifted<4>(&x[r * cols + c]);
@@ -452,7 +497,7 @@ __global__ void __launch_bounds__(256) running_rows_kernel(
 
 // A team of threads takes each part of a long loop.
 __global__ void __launch_bounds__(256) running_rows_totals(
-    int rows, int cols, const float* x, int64_t c_run, int64_t c_parts, float* sum_starts) {
+    int rows, int cols, const float* x, int64_t c_run, int64_t c_parts, float* sum_totals) {
   const int64_t team_number = int64_t{blockIdx.x} * blockDim.y + threadIdx.y;
   const int64_t r = team_number / c_parts;
   if (r >= rows) return;
@@ -475,53 +520,69 @@ __global__ void __launch_bounds__(256) running_rows_totals(
     for (int e = 0; e < 4; ++e) sum_part_own += x_vec[e];
   }
   sum_part += heddle::team_sum(sum_part_own);
-  if (threadIdx.x == 0u) sum_starts[r * c_parts + c_part] = sum_part;
+  if (threadIdx.x == 0u) sum_totals[r * c_parts + c_part] = sum_part;
 }
 
 // A team of threads combines the parts, in a fixed order.
 __global__ void __launch_bounds__(1024) running_rows_combine(
-    int rows, int64_t c_parts, float* sum_starts) {
+    int rows, int cols, const float* x, int64_t c_run, int64_t c_parts, float* sum_starts,
+    float* sum_totals) {
   const int64_t r = int64_t{blockIdx.x} * blockDim.y + threadIdx.y;
   if (r >= rows) return;
   float sum = 0.0f;
+  const float sum_start = sum;
 
   // Single elements at the ends, and whole vectors between, aligned to sum_starts.
-  const heddle::Sections part = heddle::split<4>(c_parts, &sum_starts[r * c_parts]);
+  const heddle::Sections part =
+      heddle::split<4>(c_parts, &sum_starts[r * c_parts], &sum_totals[r * c_parts]);
   const int64_t slots = part.edges + part.vectors;
   for (int64_t step = 0; step < slots; step += blockDim.x) {
     const int64_t slot = step + threadIdx.x;
     if (slot + blockDim.x < part.vectors) {
-      heddle::prefetch(&sum_starts[r * c_parts + (slot + blockDim.x) * 4]);
+      heddle::prefetch(&sum_totals[r * c_parts + (slot + blockDim.x) * 4]);
     }
 
     // What this thread's slot adds.
     float sum_own = -0.0f;
     if (slot >= part.head && slot < part.head + part.vectors) {
       const int64_t p = part.head + (slot - part.head) * 4;
-      const auto sum_starts_vec = heddle::load<4>(&sum_starts[r * c_parts + p]);
+      const auto sum_totals_vec = heddle::load_shifted<4>(&sum_totals[r * c_parts + p]);
 #pragma unroll
       for (int e = 0; e < 4; ++e) {
-        const float sum_part = sum_starts_vec[e];
+        const float sum_part = sum_totals_vec[e];
         sum_own += sum_part;
       }
     } else if (slot < slots) {
       const int64_t edge = slot >= part.head ? slot - part.vectors : slot;
       const int64_t p = edge < part.head ? edge : edge + part.vectors * 4;
-      const float sum_part = sum_starts[r * c_parts + p];
+      const float sum_part = sum_totals[r * c_parts + p];
       sum_own += sum_part;
     }
 
     // Then the slot itself, after those of the threads before.
-    const auto sum_team = heddle::running_sum(sum_own, -0.0f);
+    const auto sum_team = heddle::running_finite_sum(sum_own, -0.0f);
     float sum_here = sum;
-    sum_here += sum_team.before;
-    sum += sum_team.total;
+    if (heddle::is_finite(sum_team.total)) {
+      sum_here += sum_team.before;
+      sum += sum_team.total;
+    } else {
+      // Partial results may leave the range where the C's do not.
+      const int64_t p_own = heddle::cells_before<4>(part, slot);
+      const int64_t p_next = heddle::cells_before<4>(part, step + blockDim.x);
+      for (int64_t p = heddle::cells_before<4>(part, step); p < heddle::min(p_next, c_parts); ++p) {
+        if (p == p_own) sum_here = sum;
+        const float sum_part = sum_totals[r * c_parts + p];
+        sum += sum_part;
+      }
+      heddle::sync_team();
+    }
     if (slot >= part.head && slot < part.head + part.vectors) {
       const int64_t p = part.head + (slot - part.head) * 4;
-      auto sum_starts_vec = heddle::load<4>(&sum_starts[r * c_parts + p]);
+      const auto sum_totals_vec = heddle::load_shifted<4>(&sum_totals[r * c_parts + p]);
+      heddle::Vector<float, 4> sum_starts_vec;
 #pragma unroll
       for (int e = 0; e < 4; ++e) {
-        const float sum_part = sum_starts_vec[e];
+        const float sum_part = sum_totals_vec[e];
         sum_starts_vec[e] = sum_here;
         sum_here += sum_part;
       }
@@ -529,9 +590,24 @@ __global__ void __launch_bounds__(1024) running_rows_combine(
     } else if (slot < slots) {
       const int64_t edge = slot >= part.head ? slot - part.vectors : slot;
       const int64_t p = edge < part.head ? edge : edge + part.vectors * 4;
-      const float sum_part = sum_starts[r * c_parts + p];
+      const float sum_part = sum_totals[r * c_parts + p];
       sum_starts[r * c_parts + p] = sum_here;
       sum_here += sum_part;
+    }
+  }
+  heddle::sync_team();
+  if (threadIdx.x == 0u && !heddle::is_finite(sum)) {
+    // Partial results may leave the range where the C's do not.
+    sum = sum_start;
+    for (int64_t c_part = 0; c_part < c_parts; ++c_part) {
+      sum_starts[r * c_parts + c_part] = sum;
+      if (heddle::can_add(sum, sum_totals[r * c_parts + c_part])) {
+        sum += sum_totals[r * c_parts + c_part];
+      } else {
+        const int64_t c_begin = c_part * c_run;
+        const int64_t c_end = heddle::min(c_begin + c_run, cols);
+        for (int64_t c = c_begin; c < c_end; ++c) sum += x[r * cols + c];
+      }
     }
   }
 }
@@ -572,10 +648,22 @@ __global__ void __launch_bounds__(256) running_rows_part(
     }
 
     // Then the slot itself, after those of the threads before.
-    const auto sum_carry_team = heddle::running_sum(sum_carry_own, -0.0f);
+    const auto sum_carry_team = heddle::running_finite_sum(sum_carry_own, -0.0f);
     float sum_carry_here = sum_carry;
-    sum_carry_here += sum_carry_team.before;
-    sum_carry += sum_carry_team.total;
+    if (heddle::is_finite(sum_carry_team.total)) {
+      sum_carry_here += sum_carry_team.before;
+      sum_carry += sum_carry_team.total;
+    } else {
+      // Partial results may leave the range where the C's do not.
+      const int64_t c_own = c_begin + heddle::cells_before<4>(part, slot);
+      const int64_t c_next = c_begin + heddle::cells_before<4>(part, step + blockDim.x);
+      for (int64_t c = c_begin + heddle::cells_before<4>(part, step);
+           c < heddle::min(c_next, c_end); ++c) {
+        if (c == c_own) sum_carry_here = sum_carry;
+        sum_carry += x[r * cols + c];
+      }
+      heddle::sync_team();
+    }
     if (slot >= part.head && slot < part.head + part.vectors) {
       const int64_t c = c_begin + part.head + (slot - part.head) * 4;
       const auto x_vec = heddle::load_shifted<4>(&x[r * cols + c]);
@@ -630,13 +718,18 @@ extern "C" cudaError_t running_rows_gpu(
           const int64_t c_parts = heddle::max(heddle::tiles_in(cols, c_run), 1);
           const heddle::Scratch<float> sum_starts_scratch(rows * c_parts, stream);
           float* sum_starts = sum_starts_scratch.cells;
-          if (sum_starts == nullptr) return cudaGetLastError();
+          if (sum_starts_scratch.has_failed) return cudaGetLastError();
+          const heddle::Scratch<float> sum_totals_scratch(rows * c_parts, stream);
+          float* sum_totals = sum_totals_scratch.cells;
+          if (sum_totals_scratch.has_failed) return cudaGetLastError();
           const dim3 grid = heddle::grid_of(heddle::tiles_in(rows * c_parts, team_2.y));
           running_rows_totals<<<grid, team_2,
-                                0, stream>>>(rows, cols, x, c_run, c_parts, sum_starts);
+                                0, stream>>>(rows, cols, x, c_run, c_parts, sum_totals);
           const dim3 team_3 = heddle::team_for(c_parts, 4, 1024);
           const dim3 grid_2 = heddle::grid_of(heddle::tiles_in(rows, team_3.y));
-          running_rows_combine<<<grid_2, team_3, 0, stream>>>(rows, c_parts, sum_starts);
+          running_rows_combine<<<grid_2, team_3,
+                                 0, stream>>>(
+                                     rows, cols, x, c_run, c_parts, sum_starts, sum_totals);
           const dim3 grid_3 = heddle::grid_of(heddle::tiles_in(rows * c_parts, team_2.y));
           running_rows_part<<<grid_3, team_2,
                               0, stream>>>(rows, cols, x, y, c_run, c_parts, sum_starts);

@@ -92,12 +92,14 @@ struct Span {
 };
 
 template <typename T>
-Span span(const T* array, int64_t begin, int64_t end) {
+__host__ __device__ Span span(const T* array, int64_t begin, int64_t end) {
   const auto base = reinterpret_cast<uintptr_t>(array);
   return {base + begin * sizeof(T), base + end * sizeof(T)};
 }
 
-inline bool apart(Span a, Span b) { return a.end <= b.begin || b.end <= a.begin; }
+__host__ __device__ inline bool apart(Span a, Span b) {
+  return a.end <= b.begin || b.end <= a.begin;
+}
 
 __host__ __device__ inline int64_t tiles_in(int64_t extent, int64_t tile) {
   return (extent + tile - 1) / tile;
@@ -136,6 +138,12 @@ __device__ Sections split(int64_t count, const T* output, const Inputs*... input
   const int head = (-shift & (N - 1)) + margin;
   const int64_t vectors = static_cast<uint64_t>(max(count - head - margin, 0)) / N;
   return {head, vectors, count - vectors * N};
+}
+
+// The iterations before a slot, where each single cell and each vector of N takes one, in order.
+template <int N>
+__device__ int64_t cells_before(Sections part, int64_t slot) {
+  return slot + max(min(slot - part.head, part.vectors), 0) * (N - 1);
 }
 
 template <int N, typename T>
@@ -186,18 +194,37 @@ __device__ void store(T* to, const Vector<T, N>& vector) {
   store_aligned(to, vector);
 }
 
-// Device memory for the work that is enqueued while this lives.
+// Device memory for the work that is enqueued while this lives. Null if there are no cells.
 template <typename T>
 struct Scratch {
   Scratch(size_t count, cudaStream_t stream)
-      : cells(static_cast<T*>(allocate_scratch(count * sizeof(T), stream))), stream(stream) {}
+      : cells(count > 0 ? static_cast<T*>(allocate_scratch(count * sizeof(T), stream)) : nullptr),
+        has_failed(count > 0 && cells == nullptr),
+        stream(stream) {}
   Scratch(const Scratch&) = delete;
   ~Scratch() {
     if (cells != nullptr) free_scratch(cells, stream);
   }
   T* cells;
+  bool has_failed;
   cudaStream_t stream;
 };
+
+template <typename T>
+__device__ bool is_within(T value, double limit) {
+  return static_cast<T>(-limit) < value && value < static_cast<T>(limit);
+}
+
+template <typename T>
+__device__ bool is_finite(T value) {
+  return is_within(value, HUGE_VAL);
+}
+
+// Whether the sum of some terms serves in their place. It does if the range was left before them.
+template <typename T>
+__device__ bool can_add(T sum, T terms) {
+  return is_finite(terms) || !is_finite(sum);
+}
 
 // A team is the threads along x, which share a row. Teams within a warp share their block.
 inline dim3 team_for(int64_t length, int cells_a_thread, int most_threads) {
@@ -316,6 +343,13 @@ __device__ Running<T> running_sum(T value, Identity identity) {
   return along_team<T>(value, identity, [](T a, T b) { return a + b; });
 }
 
+// The total is NaN if the values are so large that a sum of some might overflow.
+template <typename T, typename Identity>
+__device__ Running<T> running_finite_sum(T value, Identity identity) {
+  return running_sum<T>(is_within(value, sizeof(T) == 4 ? 0x1p117 : 0x1p1013) ? value : NAN,
+                        identity);
+}
+
 }  // namespace heddle
 
 // A team of threads shares each inner loop.
@@ -343,10 +377,21 @@ __global__ void __launch_bounds__(256) running_sum_kernel(int n, const float* x,
     }
 
     // Then the slot itself, after those of the threads before.
-    const auto sum_team = heddle::running_sum(sum_own, -0.0f);
+    const auto sum_team = heddle::running_finite_sum(sum_own, -0.0f);
     float sum_here = sum;
-    sum_here += sum_team.before;
-    sum += sum_team.total;
+    if (heddle::is_finite(sum_team.total)) {
+      sum_here += sum_team.before;
+      sum += sum_team.total;
+    } else {
+      // Partial results may leave the range where the C's do not.
+      const int64_t i_own = heddle::cells_before<4>(part, slot);
+      const int64_t i_next = heddle::cells_before<4>(part, step + blockDim.x);
+      for (int64_t i = heddle::cells_before<4>(part, step); i < heddle::min(i_next, n); ++i) {
+        if (i == i_own) sum_here = sum;
+        sum += x[i];
+      }
+      heddle::sync_team();
+    }
     if (slot >= part.head && slot < part.head + part.vectors) {
       const int64_t i = part.head + (slot - part.head) * 4;
       const auto x_vec = heddle::load_shifted<4>(&x[i]);
@@ -368,7 +413,7 @@ __global__ void __launch_bounds__(256) running_sum_kernel(int n, const float* x,
 
 // A team of threads takes each part of a long loop.
 __global__ void __launch_bounds__(256) running_sum_totals(
-    int n, const float* x, int64_t i_run, int64_t i_parts, float* sum_starts) {
+    int n, const float* x, int64_t i_run, int64_t i_parts, float* sum_totals) {
   const int64_t i_part = int64_t{blockIdx.x} * blockDim.y + threadIdx.y;
   if (i_part >= i_parts) return;
   float sum_part = -0.0f;
@@ -389,48 +434,63 @@ __global__ void __launch_bounds__(256) running_sum_totals(
     for (int e = 0; e < 4; ++e) sum_part_own += x_vec[e];
   }
   sum_part += heddle::team_sum(sum_part_own);
-  if (threadIdx.x == 0u) sum_starts[i_part] = sum_part;
+  if (threadIdx.x == 0u) sum_totals[i_part] = sum_part;
 }
 
 // A team of threads combines the parts, in a fixed order.
-__global__ void __launch_bounds__(1024) running_sum_combine(int64_t i_parts, float* sum_starts) {
+__global__ void __launch_bounds__(1024) running_sum_combine(
+    int n, const float* x, int64_t i_run, int64_t i_parts, float* sum_starts, float* sum_totals) {
   float sum = 0.0f;
+  const float sum_start = sum;
 
   // Single elements at the ends, and whole vectors between, aligned to sum_starts.
-  const heddle::Sections part = heddle::split<4>(i_parts, sum_starts);
+  const heddle::Sections part = heddle::split<4>(i_parts, sum_starts, sum_totals);
   const int64_t slots = part.edges + part.vectors;
   for (int64_t step = 0; step < slots; step += blockDim.x) {
     const int64_t slot = step + threadIdx.x;
-    if (slot + blockDim.x < part.vectors) heddle::prefetch(&sum_starts[(slot + blockDim.x) * 4]);
+    if (slot + blockDim.x < part.vectors) heddle::prefetch(&sum_totals[(slot + blockDim.x) * 4]);
 
     // What this thread's slot adds.
     float sum_own = -0.0f;
     if (slot >= part.head && slot < part.head + part.vectors) {
       const int64_t p = part.head + (slot - part.head) * 4;
-      const auto sum_starts_vec = heddle::load<4>(&sum_starts[p]);
+      const auto sum_totals_vec = heddle::load_shifted<4>(&sum_totals[p]);
 #pragma unroll
       for (int e = 0; e < 4; ++e) {
-        const float sum_part = sum_starts_vec[e];
+        const float sum_part = sum_totals_vec[e];
         sum_own += sum_part;
       }
     } else if (slot < slots) {
       const int64_t edge = slot >= part.head ? slot - part.vectors : slot;
       const int64_t p = edge < part.head ? edge : edge + part.vectors * 4;
-      const float sum_part = sum_starts[p];
+      const float sum_part = sum_totals[p];
       sum_own += sum_part;
     }
 
     // Then the slot itself, after those of the threads before.
-    const auto sum_team = heddle::running_sum(sum_own, -0.0f);
+    const auto sum_team = heddle::running_finite_sum(sum_own, -0.0f);
     float sum_here = sum;
-    sum_here += sum_team.before;
-    sum += sum_team.total;
+    if (heddle::is_finite(sum_team.total)) {
+      sum_here += sum_team.before;
+      sum += sum_team.total;
+    } else {
+      // Partial results may leave the range where the C's do not.
+      const int64_t p_own = heddle::cells_before<4>(part, slot);
+      const int64_t p_next = heddle::cells_before<4>(part, step + blockDim.x);
+      for (int64_t p = heddle::cells_before<4>(part, step); p < heddle::min(p_next, i_parts); ++p) {
+        if (p == p_own) sum_here = sum;
+        const float sum_part = sum_totals[p];
+        sum += sum_part;
+      }
+      heddle::sync_team();
+    }
     if (slot >= part.head && slot < part.head + part.vectors) {
       const int64_t p = part.head + (slot - part.head) * 4;
-      auto sum_starts_vec = heddle::load<4>(&sum_starts[p]);
+      const auto sum_totals_vec = heddle::load_shifted<4>(&sum_totals[p]);
+      heddle::Vector<float, 4> sum_starts_vec;
 #pragma unroll
       for (int e = 0; e < 4; ++e) {
-        const float sum_part = sum_starts_vec[e];
+        const float sum_part = sum_totals_vec[e];
         sum_starts_vec[e] = sum_here;
         sum_here += sum_part;
       }
@@ -438,9 +498,24 @@ __global__ void __launch_bounds__(1024) running_sum_combine(int64_t i_parts, flo
     } else if (slot < slots) {
       const int64_t edge = slot >= part.head ? slot - part.vectors : slot;
       const int64_t p = edge < part.head ? edge : edge + part.vectors * 4;
-      const float sum_part = sum_starts[p];
+      const float sum_part = sum_totals[p];
       sum_starts[p] = sum_here;
       sum_here += sum_part;
+    }
+  }
+  heddle::sync_team();
+  if (threadIdx.x == 0u && !heddle::is_finite(sum)) {
+    // Partial results may leave the range where the C's do not.
+    sum = sum_start;
+    for (int64_t i_part = 0; i_part < i_parts; ++i_part) {
+      sum_starts[i_part] = sum;
+      if (heddle::can_add(sum, sum_totals[i_part])) {
+        sum += sum_totals[i_part];
+      } else {
+        const int64_t i_begin = i_part * i_run;
+        const int64_t i_end = heddle::min(i_begin + i_run, n);
+        for (int64_t i = i_begin; i < i_end; ++i) sum += x[i];
+      }
     }
   }
 }
@@ -475,10 +550,22 @@ __global__ void __launch_bounds__(256) running_sum_part(
     }
 
     // Then the slot itself, after those of the threads before.
-    const auto sum_carry_team = heddle::running_sum(sum_carry_own, -0.0f);
+    const auto sum_carry_team = heddle::running_finite_sum(sum_carry_own, -0.0f);
     float sum_carry_here = sum_carry;
-    sum_carry_here += sum_carry_team.before;
-    sum_carry += sum_carry_team.total;
+    if (heddle::is_finite(sum_carry_team.total)) {
+      sum_carry_here += sum_carry_team.before;
+      sum_carry += sum_carry_team.total;
+    } else {
+      // Partial results may leave the range where the C's do not.
+      const int64_t i_own = i_begin + heddle::cells_before<4>(part, slot);
+      const int64_t i_next = i_begin + heddle::cells_before<4>(part, step + blockDim.x);
+      for (int64_t i = i_begin + heddle::cells_before<4>(part, step);
+           i < heddle::min(i_next, i_end); ++i) {
+        if (i == i_own) sum_carry_here = sum_carry;
+        sum_carry += x[i];
+      }
+      heddle::sync_team();
+    }
     if (slot >= part.head && slot < part.head + part.vectors) {
       const int64_t i = i_begin + part.head + (slot - part.head) * 4;
       const auto x_vec = heddle::load_shifted<4>(&x[i]);
@@ -523,11 +610,14 @@ extern "C" cudaError_t running_sum_gpu(int n, const float* x, float* y, cudaStre
       const int64_t i_parts = heddle::max(heddle::tiles_in(n, i_run), 1);
       const heddle::Scratch<float> sum_starts_scratch(i_parts, stream);
       float* sum_starts = sum_starts_scratch.cells;
-      if (sum_starts == nullptr) return cudaGetLastError();
+      if (sum_starts_scratch.has_failed) return cudaGetLastError();
+      const heddle::Scratch<float> sum_totals_scratch(i_parts, stream);
+      float* sum_totals = sum_totals_scratch.cells;
+      if (sum_totals_scratch.has_failed) return cudaGetLastError();
       const dim3 grid = heddle::grid_of(heddle::tiles_in(i_parts, team_2.y));
-      running_sum_totals<<<grid, team_2, 0, stream>>>(n, x, i_run, i_parts, sum_starts);
+      running_sum_totals<<<grid, team_2, 0, stream>>>(n, x, i_run, i_parts, sum_totals);
       const dim3 team_3 = heddle::team_for(i_parts, 4, 1024);
-      running_sum_combine<<<1, team_3.x, 0, stream>>>(i_parts, sum_starts);
+      running_sum_combine<<<1, team_3.x, 0, stream>>>(n, x, i_run, i_parts, sum_starts, sum_totals);
       const dim3 grid_2 = heddle::grid_of(heddle::tiles_in(i_parts, team_2.y));
       running_sum_part<<<grid_2, team_2, 0, stream>>>(n, x, y, i_run, i_parts, sum_starts);
     }

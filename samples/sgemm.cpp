@@ -57,10 +57,33 @@ Span span(const T* array, int64_t begin, int64_t end) {
   return {base + begin * sizeof(T), base + end * sizeof(T)};
 }
 
-inline bool apart(Span a, Span b) { return a.end <= b.begin || b.end <= a.begin; }
+inline bool apart(Span a, Span b) {
+  return a.end <= b.begin || b.end <= a.begin;
+}
 
 inline int64_t tiles_in(int64_t extent, int64_t tile) {
   return (extent + tile - 1) / tile;
+}
+
+template <typename T>
+bool is_within(T value, double limit) {
+  return static_cast<T>(-limit) < value && value < static_cast<T>(limit);
+}
+
+template <typename T>
+bool is_finite(T value) {
+  return is_within(value, HUGE_VAL);
+}
+
+// No sum of such terms overflows.
+template <typename T>
+T shrunk(T term) {
+  return term * static_cast<T>(0x1p-64);
+}
+
+template <typename T>
+T wide_sum(T first, T shrunk_terms) {
+  return (shrunk(first) + shrunk_terms) * static_cast<T>(0x1p64);
 }
 
 template <typename T>
@@ -362,6 +385,17 @@ void sgemm_untiled_narrow(heddle::Workgroup workgroup, int n, int k, const float
         sum += heddle::fold<heddle::plus<float>>(sum_lanes);
       }
       for (int64_t p = p_rest; p < k; ++p) sum += a[i * k + p] * b[p * n + j];
+      if (!heddle::is_finite(sum)) {
+        // Partial results may leave the range where the C's do not.
+        float sum_wide = -0.0f;
+        for (int64_t p = 0; p < k; ++p) sum_wide += heddle::shrunk(a[i * k + p] * b[p * n + j]);
+        sum = heddle::wide_sum(0.0f, sum_wide);
+        if (heddle::is_finite(sum)) {
+          float sum_in_order = 0.0f;
+          for (int64_t p = 0; p < k; ++p) sum_in_order += a[i * k + p] * b[p * n + j];
+          if (heddle::is_finite(sum_in_order)) sum = sum_in_order;
+        }
+      }
       c[i * n + j] = sum;
     }
   }

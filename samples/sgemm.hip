@@ -130,12 +130,14 @@ struct Span {
 };
 
 template <typename T>
-Span span(const T* array, int64_t begin, int64_t end) {
+__host__ __device__ Span span(const T* array, int64_t begin, int64_t end) {
   const auto base = reinterpret_cast<uintptr_t>(array);
   return {base + begin * sizeof(T), base + end * sizeof(T)};
 }
 
-inline bool apart(Span a, Span b) { return a.end <= b.begin || b.end <= a.begin; }
+__host__ __device__ inline bool apart(Span a, Span b) {
+  return a.end <= b.begin || b.end <= a.begin;
+}
 
 __host__ __device__ inline int64_t tiles_in(int64_t extent, int64_t tile) {
   return (extent + tile - 1) / tile;
@@ -237,18 +239,42 @@ __device__ void store_cells(T* to, const Vector<T, N>& cells, uint64_t mask = UI
   }
 }
 
-// Device memory for the work that is enqueued while this lives.
+// Device memory for the work that is enqueued while this lives. Null if there are no cells.
 template <typename T>
 struct Scratch {
   Scratch(size_t count, hipStream_t stream)
-      : cells(static_cast<T*>(allocate_scratch(count * sizeof(T), stream))), stream(stream) {}
+      : cells(count > 0 ? static_cast<T*>(allocate_scratch(count * sizeof(T), stream)) : nullptr),
+        has_failed(count > 0 && cells == nullptr),
+        stream(stream) {}
   Scratch(const Scratch&) = delete;
   ~Scratch() {
     if (cells != nullptr) free_scratch(cells, stream);
   }
   T* cells;
+  bool has_failed;
   hipStream_t stream;
 };
+
+template <typename T>
+__device__ bool is_within(T value, double limit) {
+  return static_cast<T>(-limit) < value && value < static_cast<T>(limit);
+}
+
+template <typename T>
+__device__ bool is_finite(T value) {
+  return is_within(value, HUGE_VAL);
+}
+
+// No sum of such terms overflows.
+template <typename T>
+__device__ T shrunk(T term) {
+  return term * static_cast<T>(0x1p-64);
+}
+
+template <typename T>
+__device__ T wide_sum(T first, T shrunk_terms) {
+  return (shrunk(first) + shrunk_terms) * static_cast<T>(0x1p64);
+}
 
 // A team is the threads along x, which share a row. Teams within a warp share their block.
 inline dim3 team_for(int64_t length, int cells_a_thread, int most_threads) {
@@ -644,8 +670,9 @@ __global__ void __launch_bounds__(128) sgemm_part(int m, int n, int k, const flo
 }
 
 // A team of threads combines the parts, in a fixed order.
-__global__ void __launch_bounds__(256) sgemm_combine(
-    int m, int n, float* c, int64_t p_parts, float* sum_parts, int64_t first_block) {
+__global__ void __launch_bounds__(256) sgemm_combine(int m, int n, int k, const float* a,
+                                                     const float* b, float* c, int64_t p_parts,
+                                                     float* sum_parts, int64_t first_block) {
   const unsigned block_number = static_cast<unsigned>(first_block) + blockIdx.x;
   const int64_t team_number = int64_t{block_number} * blockDim.y + threadIdx.y;
   const int64_t i = team_number / n;
@@ -657,6 +684,27 @@ __global__ void __launch_bounds__(256) sgemm_combine(
     sum_own += sum_parts[p_part * (int64_t{m} * n) + i * n + j];
   }
   sum += heddle::team_sum(sum_own);
+  if (!heddle::is_finite(sum)) {
+    // Partial results may leave the range where the C's do not.
+    float sum_wide = -0.0f;
+    float sum_wide_own = -0.0f;
+    for (int64_t p = threadIdx.x; p < k; p += blockDim.x) {
+      const float a_2 = a[i * k + p];
+      const float b_2 = b[p * n + j];
+      sum_wide_own += heddle::shrunk(a_2 * b_2);
+    }
+    sum_wide += heddle::team_sum(sum_wide_own);
+    sum = heddle::wide_sum(0.0f, sum_wide);
+    if (heddle::is_finite(sum)) {
+      float sum_in_order = 0.0f;
+      for (int64_t p = 0; p < k; ++p) {
+        const float a_2 = a[i * k + p];
+        const float b_2 = b[p * n + j];
+        sum_in_order += a_2 * b_2;
+      }
+      if (heddle::is_finite(sum_in_order)) sum = sum_in_order;
+    }
+  }
   if (threadIdx.x == 0u) c[i * n + j] = sum;
 }
 
@@ -843,7 +891,8 @@ __global__ void __launch_bounds__(128) sgemm_untiled_part(
 
 // A team of threads combines the parts, in a fixed order.
 __global__ void __launch_bounds__(1024) sgemm_untiled_combine(
-    int m, int n, float* c, int64_t p_parts, float* sum_parts, int64_t first_block) {
+    int m, int n, int k, const float* a, const float* b, float* c, int64_t p_parts,
+    float* sum_parts, int64_t first_block) {
   const unsigned block_number = static_cast<unsigned>(first_block) + blockIdx.x;
   const int64_t team_number = int64_t{block_number} * blockDim.y + threadIdx.y;
   const int64_t i = team_number / n;
@@ -865,6 +914,21 @@ __global__ void __launch_bounds__(1024) sgemm_untiled_combine(
     for (int e = 0; e < 4; ++e) sum_own += sum_parts_vec[e];
   }
   sum += heddle::team_sum(sum_own);
+  if (!heddle::is_finite(sum)) {
+    // Partial results may leave the range where the C's do not.
+    float sum_wide = -0.0f;
+    float sum_wide_own = -0.0f;
+    for (int64_t p = threadIdx.x; p < k; p += blockDim.x) {
+      sum_wide_own += heddle::shrunk(a[i * k + p] * b[p * n + j]);
+    }
+    sum_wide += heddle::team_sum(sum_wide_own);
+    sum = heddle::wide_sum(0.0f, sum_wide);
+    if (heddle::is_finite(sum)) {
+      float sum_in_order = 0.0f;
+      for (int64_t p = 0; p < k; ++p) sum_in_order += a[i * k + p] * b[p * n + j];
+      if (heddle::is_finite(sum_in_order)) sum = sum_in_order;
+    }
+  }
   if (threadIdx.x == 0u) c[i * n + j] = sum;
 }
 
@@ -918,7 +982,7 @@ extern "C" hipError_t sgemm_gpu(
           const int64_t p_parts = heddle::tiles_in(k, p_run);
           const heddle::Scratch<float> sum_parts_scratch(int64_t{m} * n * p_parts, stream);
           float* sum_parts = sum_parts_scratch.cells;
-          if (sum_parts == nullptr) return hipGetLastError();
+          if (sum_parts_scratch.has_failed) return hipGetLastError();
           const dim3 grid =
               heddle::grid_of(p_parts * heddle::tiles_in(n, 32) * heddle::tiles_in(m, 64));
           const int64_t slice_blocks = heddle::slice_blocks(grid, 128, 4294967295);
@@ -931,7 +995,7 @@ extern "C" hipError_t sgemm_gpu(
           const int64_t slice_blocks_2 = heddle::slice_blocks(grid_2, team, 4294967295);
           for (int64_t first_block = 0; first_block < grid_2.x; first_block += slice_blocks_2) {
             sgemm_combine<<<heddle::slice_of(grid_2, first_block, slice_blocks_2), team,
-                            0, stream>>>(m, n, c, p_parts, sum_parts, first_block);
+                            0, stream>>>(m, n, k, a, b, c, p_parts, sum_parts, first_block);
           }
         } else {
           const dim3 grid = heddle::grid_of(heddle::tiles_in(n, 32) * heddle::tiles_in(m, 64));
@@ -946,7 +1010,7 @@ extern "C" hipError_t sgemm_gpu(
         const int64_t p_parts = heddle::max(heddle::tiles_in(k, p_run), 1);
         const heddle::Scratch<float> sum_parts_scratch(int64_t{m} * n * p_parts, stream);
         float* sum_parts = sum_parts_scratch.cells;
-        if (sum_parts == nullptr) return hipGetLastError();
+        if (sum_parts_scratch.has_failed) return hipGetLastError();
         const dim3 block = heddle::block_for(128, n * p_parts);
         const dim3 grid = heddle::grid_for(block, n * p_parts, m);
         const int64_t slice_blocks = heddle::slice_blocks(grid, block, 4294967295);
@@ -959,7 +1023,7 @@ extern "C" hipError_t sgemm_gpu(
         const int64_t slice_blocks_2 = heddle::slice_blocks(grid_2, team, 4294967295);
         for (int64_t first_block = 0; first_block < grid_2.x; first_block += slice_blocks_2) {
           sgemm_untiled_combine<<<heddle::slice_of(grid_2, first_block, slice_blocks_2), team,
-                                  0, stream>>>(m, n, c, p_parts, sum_parts, first_block);
+                                  0, stream>>>(m, n, k, a, b, c, p_parts, sum_parts, first_block);
         }
       } else {
         const dim3 block = heddle::block_for(128, n);

@@ -113,12 +113,14 @@ struct Span {
 };
 
 template <typename T>
-Span span(const T* array, int64_t begin, int64_t end) {
+__host__ __device__ Span span(const T* array, int64_t begin, int64_t end) {
   const auto base = reinterpret_cast<uintptr_t>(array);
   return {base + begin * sizeof(T), base + end * sizeof(T)};
 }
 
-inline bool apart(Span a, Span b) { return a.end <= b.begin || b.end <= a.begin; }
+__host__ __device__ inline bool apart(Span a, Span b) {
+  return a.end <= b.begin || b.end <= a.begin;
+}
 
 __host__ __device__ inline int64_t tiles_in(int64_t extent, int64_t tile) {
   return (extent + tile - 1) / tile;
@@ -216,16 +218,19 @@ constexpr int resident([[maybe_unused]] int threads, [[maybe_unused]] int blocks
 #endif
 }
 
-// Device memory for the work that is enqueued while this lives.
+// Device memory for the work that is enqueued while this lives. Null if there are no cells.
 template <typename T>
 struct Scratch {
   Scratch(size_t count, cudaStream_t stream)
-      : cells(static_cast<T*>(allocate_scratch(count * sizeof(T), stream))), stream(stream) {}
+      : cells(count > 0 ? static_cast<T*>(allocate_scratch(count * sizeof(T), stream)) : nullptr),
+        has_failed(count > 0 && cells == nullptr),
+        stream(stream) {}
   Scratch(const Scratch&) = delete;
   ~Scratch() {
     if (cells != nullptr) free_scratch(cells, stream);
   }
   T* cells;
+  bool has_failed;
   cudaStream_t stream;
 };
 
@@ -784,12 +789,12 @@ extern "C" cudaError_t softmax_gpu(
         const int64_t c_parts = heddle::max(heddle::tiles_in(cols, c_run), 1);
         const heddle::Scratch<float> peak_parts_scratch(rows * c_parts, stream);
         float* peak_parts = peak_parts_scratch.cells;
-        if (peak_parts == nullptr) return cudaGetLastError();
+        if (peak_parts_scratch.has_failed) return cudaGetLastError();
         const dim3 grid = heddle::grid_of(heddle::tiles_in(rows * c_parts, team.y));
         softmax_part<<<grid, team, 0, stream>>>(rows, cols, x, c_run, c_parts, peak_parts);
         const heddle::Scratch<float> peak_saved_scratch(int64_t{rows}, stream);
         float* peak_saved = peak_saved_scratch.cells;
-        if (peak_saved == nullptr) return cudaGetLastError();
+        if (peak_saved_scratch.has_failed) return cudaGetLastError();
         const dim3 team_2 = heddle::team_for(c_parts, 4, 1024);
         const dim3 grid_2 = heddle::grid_of(heddle::tiles_in(rows, team_2.y));
         softmax_combine<<<grid_2, team_2, 0, stream>>>(rows, c_parts, peak_parts, peak_saved);
@@ -798,13 +803,13 @@ extern "C" cudaError_t softmax_gpu(
         const int64_t c_parts_2 = heddle::max(heddle::tiles_in(cols, c_run_2), 1);
         const heddle::Scratch<float> total_parts_scratch(rows * c_parts_2, stream);
         float* total_parts = total_parts_scratch.cells;
-        if (total_parts == nullptr) return cudaGetLastError();
+        if (total_parts_scratch.has_failed) return cudaGetLastError();
         const dim3 grid_3 = heddle::grid_of(heddle::tiles_in(rows * c_parts_2, team_3.y));
         softmax_part2<<<grid_3, team_3,
                         0, stream>>>(rows, cols, x, peak_saved, c_run_2, c_parts_2, total_parts);
         const heddle::Scratch<float> total_saved_scratch(int64_t{rows}, stream);
         float* total_saved = total_saved_scratch.cells;
-        if (total_saved == nullptr) return cudaGetLastError();
+        if (total_saved_scratch.has_failed) return cudaGetLastError();
         const dim3 team_4 = heddle::team_for(c_parts_2, 4, 1024);
         const dim3 grid_4 = heddle::grid_of(heddle::tiles_in(rows, team_4.y));
         softmax_combine2<<<grid_4, team_4, 0, stream>>>(rows, c_parts_2, total_parts, total_saved);

@@ -147,3 +147,26 @@ void launch_together(void (*kernel)(Parameters...), int blocks, int threads, cud
 }
 
 __device__ inline void sync_grid() { cooperative_groups::this_grid().sync(); }
+
+// For memory that is mapped in pieces, the range is all that is reserved.
+inline bool find_allocation(const void* cell, uintptr_t* begin, uintptr_t* end) {
+  static void* const query = [] {
+    void* function = nullptr;
+#if CUDART_VERSION >= 12050
+    (void)cudaGetDriverEntryPointByVersion("cuPointerGetAttributes", &function, 12000, 0);
+#else
+    (void)cudaGetDriverEntryPoint("cuPointerGetAttributes", &function, 0);
+#endif
+    return function;
+  }();
+  enum Attribute { memory_type = 2, range_start = 11, range_size = 12 };
+  constexpr unsigned device_memory = 2;
+  Attribute asked[] = {memory_type, range_start, range_size};
+  unsigned type = 0;
+  size_t bytes = 0;
+  void* answers[] = {&type, begin, &bytes};
+  const auto ask = reinterpret_cast<int (*)(unsigned, Attribute*, void**, const void*)>(query);
+  if (ask == nullptr || ask(3, asked, answers, cell) != 0) return false;
+  *end = *begin + bytes;
+  return type == device_memory && bytes > 0;
+}

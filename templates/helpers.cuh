@@ -16,12 +16,30 @@ struct Span {
 };
 
 template <typename T>
-Span span(const T* array, int64_t begin, int64_t end) {
+__host__ __device__ Span span(const T* array, int64_t begin, int64_t end) {
   const auto base = reinterpret_cast<uintptr_t>(array);
   return {base + begin * sizeof(T), base + end * sizeof(T)};
 }
 
-inline bool apart(Span a, Span b) { return a.end <= b.begin || b.end <= a.begin; }
+// Empty unless `first` is at most `last`.
+template <typename T>
+__host__ __device__ Span span_between(const T* array, int64_t first, int64_t last) {
+  return first <= last ? span(array, first, last + 1) : Span{0, 0};
+}
+
+// An array lies within the allocation that its pointer is in. Where that is unknown, anywhere.
+inline Span allocation_of(const void* array) {
+  Span found = {0, 0};
+  return array == nullptr || find_allocation(array, &found.begin, &found.end)
+             ? found
+             : Span{0, UINTPTR_MAX};
+}
+
+inline Span common(Span a, Span b) { return {max(a.begin, b.begin), min(a.end, b.end)}; }
+
+__host__ __device__ inline bool apart(Span a, Span b) {
+  return a.end <= b.begin || b.end <= a.begin;
+}
 
 __host__ __device__ inline int64_t tiles_in(int64_t extent, int64_t tile) {
   return (extent + tile - 1) / tile;
@@ -93,6 +111,12 @@ __device__ Sections split_fields(int64_t count, const T* output) {
   const int head = (-(shift_of<N * unit>(output) / unit) * inverse & (N - 1)) + N;
   const int64_t vectors = static_cast<uint64_t>(max(count - head - N, 0)) / N;
   return {head, vectors, count - vectors * N};
+}
+
+// The iterations before a slot, where each single cell and each vector of N takes one, in order.
+template <int N>
+__device__ int64_t cells_before(Sections part, int64_t slot) {
+  return slot + max(min(slot - part.head, part.vectors), 0) * (N - 1);
 }
 
 template <int N, typename T>
@@ -239,6 +263,17 @@ __device__ inline int quotient(int number, Side side) {
   return static_cast<int>(uint64_t{2u * number} * side.reciprocal >> 32);
 }
 
+// The hardware's atomic add flushes subnormals, which only a very small amount can show.
+__device__ inline void atomic_add_float(float* cell, float amount) {
+  if (!(fabsf(amount) < 0x1p-100f)) return (void)atomicAdd(cell, amount);
+  auto* const word = reinterpret_cast<unsigned*>(cell);
+  for (unsigned seen = *word, held = ~seen; held != seen;) {
+    held = seen;
+    const unsigned sum = __float_as_uint(__uint_as_float(held) + amount);
+    if (sum != held) seen = atomicCAS(word, held, sum);
+  }
+}
+
 template <typename T, typename Amount>
 __device__ void atomic_add(T* cell, Amount amount) {
   if constexpr (sizeof(T) == 8 && T(0.5) == 0) {
@@ -248,16 +283,19 @@ __device__ void atomic_add(T* cell, Amount amount) {
   }
 }
 
-// Device memory for the work that is enqueued while this lives.
+// Device memory for the work that is enqueued while this lives. Null if there are no cells.
 template <typename T>
 struct Scratch {
   Scratch(size_t count, cudaStream_t stream)
-      : cells(static_cast<T*>(allocate_scratch(count * sizeof(T), stream))), stream(stream) {}
+      : cells(count > 0 ? static_cast<T*>(allocate_scratch(count * sizeof(T), stream)) : nullptr),
+        has_failed(count > 0 && cells == nullptr),
+        stream(stream) {}
   Scratch(const Scratch&) = delete;
   ~Scratch() {
     if (cells != nullptr) free_scratch(cells, stream);
   }
   T* cells;
+  bool has_failed;
   cudaStream_t stream;
 };
 

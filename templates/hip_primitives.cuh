@@ -139,3 +139,8 @@ __host__ __device__ uint16_t to_half(T value) {
   heddle::memcpy(&bits, &half, sizeof bits);
   return bits;
 }
+
+// For memory that is mapped in pieces HIP may give only one, which an array can reach beyond.
+inline bool find_allocation(const void* /*cell*/, uintptr_t* /*begin*/, uintptr_t* /*end*/) {
+  return false;
+}

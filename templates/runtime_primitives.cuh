@@ -24,6 +24,11 @@ inline void* allocate_scratch(size_t bytes, cudaStream_t stream) {
 
 inline void free_scratch(void* cells, cudaStream_t stream) { (void)cudaFreeAsync(cells, stream); }
 
+template <typename T>
+void clear(T* cells, size_t count, cudaStream_t stream) {
+  (void)cudaMemsetAsync(cells, 0, count * sizeof(T), stream);
+}
+
 // Waits for the stream, and reads one cell.
 template <typename T>
 T fetch(const T* cell, cudaStream_t stream) {

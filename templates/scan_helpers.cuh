@@ -55,6 +55,20 @@ __device__ Running<T> running_product(T value, Identity identity) {
   return along_team<T>(value, identity, [](T a, T b) { return a * b; });
 }
 
+// The total is NaN if the values are so large that a sum of some might overflow.
+template <typename T, typename Identity>
+__device__ Running<T> running_finite_sum(T value, Identity identity) {
+  return running_sum<T>(is_within(value, sizeof(T) == 4 ? 0x1p117 : 0x1p1013) ? value : NAN,
+                        identity);
+}
+
+// The total is not normal if any thread's product of some values is not.
+template <typename T, typename Identity>
+__device__ Running<T> running_normal_product(T value, Identity identity) {
+  const auto team = along_team<T>(value, identity, [](T a, T b) { return normal_product(a, b); });
+  return {team.before, team_and<int>(is_normal(team.before)) ? team.total : 0};
+}
+
 template <typename T, typename Identity>
 __device__ Running<T> running_and(T value, Identity identity) {
   return along_team<T>(value, identity, [](T a, T b) { return a & b; });

@@ -83,6 +83,11 @@ __device__ T team_product(T value) {
 }
 
 template <typename T>
+__device__ T team_normal_product(T value) {
+  return across_team(value, T{1}, [](T a, T b) { return normal_product(a, b); });
+}
+
+template <typename T>
 __device__ T team_and(T value) {
   return across_team(value, value, [](T a, T b) { return a & b; });
 }
@@ -164,4 +169,23 @@ __device__ T from_leader(bool leads, T value) {
   bits = team_or(bits);
   memcpy(&value, &bits, sizeof value);
   return value;
+}
+
+// Waits for the block, and widens the span in `cells`, which is empty where they are zero.
+template <typename T>
+__device__ void note_span(uint64_t* cells, const T* array, int64_t first, int64_t last) {
+  const Span own = span_between(array, team_min(first), team_max(last));
+  if (threadIdx.x != 0 || own.begin == own.end) return;
+  atomicMax(reinterpret_cast<unsigned long long*>(cells), ~own.begin);
+  atomicMax(reinterpret_cast<unsigned long long*>(cells + 1), own.end);
+}
+
+__device__ inline Span noted_span(const uint64_t* cells) { return {~cells[0], cells[1]}; }
+
+// A term that is left to one thread adds nothing here.
+template <typename T>
+__device__ T unless_huge(T term, int* has_huge) {
+  if (!is_huge(term)) return term;
+  *has_huge = 1;
+  return -T{};
 }

@@ -36,7 +36,7 @@ bool last_wins_ties(ReduceOp op) {
 }
 
 bool regroups_floats(const Reduce& reduce) {
-  const bool rounds = reduce.op == ReduceOp::Add || reduce.op == ReduceOp::Multiply;
+  const bool rounds = reduce.op <= ReduceOp::MultiplyNormals;
   return rounds && reduce.values.front().type().is_float();
 }
 
@@ -48,7 +48,8 @@ Type regrouping_type(const Type& type) {
 Expr identity_of(ReduceOp op, const Type& type) {
   switch (op) {
     case ReduceOp::Add: return type.is_float() ? float_constant(type, -0.0) : constant(type, 0);
-    case ReduceOp::Multiply: return constant(type, 1);
+    case ReduceOp::Multiply:
+    case ReduceOp::MultiplyNormals: return constant(type, 1);
     case ReduceOp::BitAnd: return constant(type, -1);
     case ReduceOp::FloatMin:
     case ReduceOp::FloatMax: return float_constant(type, std::numeric_limits<double>::quiet_NaN());
@@ -73,6 +74,7 @@ Expr combined(ReduceOp op, const Expr& a, const Expr& b) {
   switch (op) {
     case ReduceOp::Add: return a + b;
     case ReduceOp::Multiply: return a * b;
+    case ReduceOp::MultiplyNormals: return call(a.type(), "heddle::normal_product", {a, b});
     case ReduceOp::BitAnd: return binary(BinaryOp::BitAnd, a, b);
     case ReduceOp::BitOr: return binary(BinaryOp::BitOr, a, b);
     case ReduceOp::BitXor: return binary(BinaryOp::BitXor, a, b);
@@ -100,6 +102,10 @@ Expr outranks(ReduceOp op, const Expr& key, const Expr& holder, const Expr& wins
 Expr keeps(ReduceOp op, const Expr& held, const Expr& later) {
   const int offset = static_cast<int>(op) - static_cast<int>(ReduceOp::UnlessLess);
   return binary(static_cast<BinaryOp>(static_cast<int>(BinaryOp::Less) + offset), held, later);
+}
+
+const Var& holder_of(const Expr& cell) {
+  return cell.as<Address>() ? cell.as<Address>()->array : *cell.as<Var>();
 }
 
 Expr read_cell(const Expr& cell) {
@@ -134,9 +140,11 @@ Block in_sequence(const Reduce& reduce) {
 }
 
 Block in_sequence(const Block& block) {
-  return rewrite_stmts(with_binding(block, Binding::Team, Binding::Serial), [](const Stmt& stmt) {
-    return stmt.as<Reduce>() ? in_sequence(*stmt.as<Reduce>()) : Block{stmt};
-  });
+  const Block unshared = with_binding(block, Binding::Team, Binding::Serial);
+  return rewrite_stmts(with_binding(unshared, Binding::Seldom, Binding::Serial),
+                       [](const Stmt& stmt) {
+                         return stmt.as<Reduce>() ? in_sequence(*stmt.as<Reduce>()) : Block{stmt};
+                       });
 }
 
 std::vector<Reduce> reductions_out_of(const Block& block) {

@@ -36,6 +36,7 @@ ir::Expr outranks(ir::ReduceOp op, const ir::Expr& key, const ir::Expr& holder,
 // Of an operation that restarts at a NaN: whether the C's test keeps the held value.
 ir::Expr keeps(ir::ReduceOp op, const ir::Expr& held, const ir::Expr& later);
 
+const ir::Var& holder_of(const ir::Expr& cell);  // The variable, or the array of an Address.
 ir::Expr read_cell(const ir::Expr& cell);
 ir::Stmt write_cell(const ir::Expr& cell, const ir::Expr& value);
 ir::Block write_cells(const ir::Reduce& reduce);

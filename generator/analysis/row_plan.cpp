@@ -32,8 +32,10 @@ std::optional<RowStream> stream_at(const Access& cell, const RowPlan& plan) {
     if ((use.is_used && !exists) || may_store != use.is_stored) return {};
   }
   const bool is_written = stored_arrays(plan.nest.body).contains(cell.array.name);
-  if (is_written && covered != accesses_to(cell.array, accesses_in(plan.nest.body)).size())
-    return {};
+  // A range check reads only what is in memory by then.
+  Block usual = plan.nest.body;
+  std::erase_if(usual, is_seldom);
+  if (is_written && covered != accesses_to(cell.array, accesses_in(usual)).size()) return {};
   stream.is_broadcast =
       !plan.nest.loops.empty() && !is_written &&
       Domain(plan.nest.to_block()).inside(plan.sweep(0)).is_static(cell.subscript);

@@ -33,7 +33,8 @@ constexpr int most_tile_bytes = 16 * 1024;
 // Doubles, and most of libm, need many registers.
 bool is_heavy(const Block& body) {
   constexpr auto light = std::to_array<std::string_view>(
-      {"expf", "exp2f", "logf", "log2f", "sqrtf", "fabsf", "fmaxf", "fminf", "fmaf", "signbit"});
+      {"expf", "exp2f", "logf", "log2f", "sqrtf", "fabsf", "fmaxf", "fminf", "fmaf", "signbit",
+       "heddle::is_finite", "heddle::shrunk", "heddle::wide_sum"});
   bool found = false;
   visit_exprs(body, [&](const Expr& expr) {
     found |= expr.type().scalar == Scalar::F64;

@@ -74,6 +74,14 @@ bool holds_sweep(const Block& block) {
   return found;
 }
 
+bool is_seldom(const Stmt& stmt) {
+  bool found = false;
+  visit_stmts({stmt}, [&](const Stmt& it) {
+    found |= it.as<ForLoop>() && it.as<ForLoop>()->binding == Binding::Seldom;
+  });
+  return found && !holds_sweep({stmt});
+}
+
 const ForLoop* sweep_directly_in(const ForLoop& loop) {
   return loop.body.size() == 1 ? as_sweep(loop.body.front()) : nullptr;
 }

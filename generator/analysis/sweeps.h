@@ -13,6 +13,9 @@ namespace heddle {
 const ir::ForLoop* as_sweep(const ir::Stmt& stmt);
 bool holds_sweep(const ir::Block& block);
 
+// Whether the statement is, or holds, a Seldom loop and no sweep.
+bool is_seldom(const ir::Stmt& stmt);
+
 // The sweep that is all of another's body, if there is one.
 const ir::ForLoop* sweep_directly_in(const ir::ForLoop& loop);
 

@@ -1,7 +1,7 @@
 heddle_component(cpu
   SOURCES block_transposes.cpp choose_workloads.cpp cpu_file.cpp cpu_passes.cpp digit_tables.cpp
           fill_lanes.cpp form_workgroups.cpp loop_shapes.cpp pack_dots.cpp reduce_in_lanes.cpp
-          run_in_strips.cpp settle_updates.cpp split_updates.cpp written_spans.cpp
+          run_in_strips.cpp settle_updates.cpp split_updates.cpp walk_reach.cpp written_spans.cpp
   LINKS heddle_lower heddle_normalize heddle_emit)
 
 foreach(name prelude lanes strict_fp helpers drop_in)

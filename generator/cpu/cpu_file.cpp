@@ -24,7 +24,8 @@ std::string without(std::string text, std::string_view part) {
 
 // The GPU's integer and overlap helpers serve as they are, but for their qualifiers.
 std::string all_helpers() {
-  const std::string text = fmt::format("{}\n{}", templates::helpers, templates::cpu_helpers);
+  const std::string text = fmt::format("{}\n{}\n{}", templates::helpers, templates::range_helpers,
+                                       templates::cpu_helpers);
   return without(without(text, "__host__ "), "__device__ ");
 }
 

@@ -10,11 +10,13 @@
 #include "generator/cpu/run_in_strips.h"
 #include "generator/cpu/settle_updates.h"
 #include "generator/cpu/split_updates.h"
+#include "generator/cpu/walk_reach.h"
 #include "generator/lower/map_threads.h"
 #include "generator/schedule/find_dots.h"
 #include "generator/schedule/form_kernels.h"
 #include "generator/schedule/merge_loops.h"
 #include "generator/schedule/outline_kernels.h"
+#include "generator/schedule/postpone_huge_terms.h"
 #include "generator/schedule/promote_accumulators.h"
 #include "generator/schedule/simplify_program.h"
 #include "ir/rewrite.h"
@@ -35,7 +37,7 @@ Program drop_waits(Program program, const PassContext& /*context*/) {
     const Address& cell = *it->arguments.front().as<Address>();
     return load(cell.array, cell.subscripts);
   });
-  std::erase_if(program.caveats, [](const std::string& it) { return !it.starts_with("Assumes"); });
+  program.caveats.clear();  // All are about waits and atomics.
   return program;
 }
 
@@ -105,6 +107,9 @@ constexpr auto passes = std::to_array<Pass>({
     {"find-dots", find_large_dots},
     // This may run a loop again from its start, so it needs the bounds as they were written.
     {"settle-updates", settle_updates},
+    // Both have nothing to do for a loop that is on one thread by now.
+    {"walk-reach", walk_reach},
+    {"postpone-huge-terms", postpone_huge_terms},
     {"choose-workloads", choose_workloads},
     {"form-workgroups", form_workgroups},
     // At most one of these lowers each kernel.

@@ -13,6 +13,7 @@
 #include "generator/cpu/reduce_in_lanes.h"
 #include "generator/schedule/mark_sweeps.h"
 #include "generator/schedule/plain_reductions.h"
+#include "generator/schedule/range_checks.h"
 #include "generator/schedule/same_pointers.h"
 #include "ir/rewrite.h"
 
@@ -79,36 +80,36 @@ class LaneFiller {
 
   Block fill(const Block& block) {
     Block code;
-    for (const Stmt& stmt : block) append(code, fill(stmt));
+    for (const Stmt& stmt : block) append(code, fill(stmt, code));
     return code;
   }
 
  private:
-  Block fill(const Stmt& stmt) {
+  Block fill(const Stmt& stmt, const Block& earlier) {
     const auto* loop = stmt.as<ForLoop>();
     if (const auto* reduce = stmt.as<Reduce>()) return in_sequence(*reduce);
     if (loop && loop->binding == Binding::Team) return {stmt};
     if (loop && !is_short_loop(stmt) && !holds_long_loop(loop->body))
-      return loop->binding == Binding::Parallel ? vectorized(stmt) : from_serial(stmt);
+      return loop->binding == Binding::Parallel ? vectorized(stmt) : from_serial(stmt, earlier);
     StmtNode node = map_bodies(stmt, [&](const Block& body) { return fill(body); }).node();
     auto* outer = std::get_if<ForLoop>(&node.kind);
     if (outer && outer->binding == Binding::Parallel) outer->binding = Binding::Serial;
     return {Stmt(std::move(node))};
   }
 
-  Block from_serial(const Stmt& stmt) {
+  Block from_serial(const Stmt& stmt, const Block& earlier) {
     // A dot's own serial loops are as they should be.
     if (site_.kernel.root == RootOperation::Dot) return {stmt};
     const Stmt sweep = mark_sweeps({stmt}, site_.context.strict_fp, site_.names).front();
     if (!as_sweep(sweep) || !stays_parallel_in_place(sweep)) return in_sequence({stmt});
     if (std::ranges::none_of(reductions_out_of({sweep}), restarts_at_nan, &Reduce::op))
-      return vectorized(sweep);
+      return checked(sweep, earlier);
 
     if (writes_memory({sweep})) return in_sequence({stmt});
     Block code;
     for (const Stmt& part :
          with_plain_reductions({sweep}, site_.names).value_or(in_sequence({stmt})))
-      append(code, as_sweep(part) ? vectorized(part) : Block{part});
+      append(code, as_sweep(part) ? checked(part, {}) : Block{part});
     return code;
   }
 
@@ -120,20 +121,35 @@ class LaneFiller {
     });
   }
 
+  // A loop that gets no lanes keeps its order, and needs no check.
+  Block checked(const Stmt& sweep, const Block& earlier) {
+    if (!can_mark(sweep)) return vectorized(sweep);
+    CheckedSweep it =
+        check_range(sweep, earlier, changing_arrays({sweep}, site_.kernel.in_place), site_.names);
+    append(it.before, vectorized(it.sweep));
+    append(it.before, in_sequence(it.after));
+    return it.before;
+  }
+
+  bool can_mark(const Stmt& stmt) const {
+    const Block& body = stmt.as<ForLoop>()->body;
+    bool has_call = false;
+    visit_exprs(body, [&](const Expr& it) { has_call |= is_library_call(it); });
+    // A local array is one piece of memory for all iterations.
+    return !has_call && !contains_stmt<Allocate>(body) &&
+           shows_its_order(stmt, site_.kernel.in_place);
+  }
+
   Block vectorized(const Stmt& stmt) {
     ForLoop loop = *stmt.as<ForLoop>();
-    bool has_call = false;
-    visit_exprs(loop.body, [&](const Expr& it) { has_call |= is_library_call(it); });
-    // A local array is one piece of memory for all iterations.
-    const bool can_mark = !has_call && !contains_stmt<Allocate>(loop.body) &&
-                          shows_its_order(stmt, site_.kernel.in_place);
+    const bool is_markable = can_mark(stmt);
     const bool wants_lanes = std::ranges::any_of(reductions_out_of({stmt}), needs_lanes);
-    if (can_mark && wants_lanes) {
+    if (is_markable && wants_lanes) {
       if (auto code = reduce_in_lanes(stmt, site_)) return *code;
     }
 
     // Clang would take the mark as leave to regroup floats.
-    loop.binding = can_mark && !wants_lanes ? Binding::Parallel : Binding::Serial;
+    loop.binding = is_markable && !wants_lanes ? Binding::Parallel : Binding::Serial;
     loop.body = with_loops_unrolled(in_sequence(loop.body));
     Block code;
     if (loop.binding == Binding::Parallel && may_branch(loop.end)) {

@@ -10,9 +10,10 @@
 #include "generator/analysis/scans.h"
 #include "generator/analysis/sweeps.h"
 #include "generator/cpu/split_updates.h"
-#include "generator/lower/scatters.h"
 #include "generator/schedule/kernel_pass.h"
 #include "generator/schedule/plain_reductions.h"
+#include "generator/schedule/range_checks.h"
+#include "generator/schedule/scatters.h"
 #include "ir/rewrite.h"
 
 namespace heddle {
@@ -20,24 +21,34 @@ namespace {
 
 using namespace ir;
 
+// Its loops keep their bindings, so that a seldom one stays known.
+Block for_launcher(const Stmt& stmt) {
+  return rewrite_stmts({stmt}, [](const Stmt& it) {
+    return it.as<Reduce>() ? in_sequence(*it.as<Reduce>()) : Block{it};
+  });
+}
+
 class Settler {
  public:
   Block operator()(KernelSite& site) {
     const Block& body = site.kernel.body;
     if (holds_scan(body)) return on_one_thread(site, "each iteration needs the running value");
     if (!fits_bins(body)) return on_one_thread(site, "it adds into cells that depend on data");
-    if (std::ranges::none_of(reductions_out_of(body), restarts_at_nan, &Reduce::op))
-      return site.unchanged();
+    const std::vector<Reduce> reductions = reductions_out_of(body);
+    const bool restarts = std::ranges::any_of(reductions, restarts_at_nan, &Reduce::op);
+    if (!restarts && std::ranges::none_of(reductions, regroups_floats)) return site.unchanged();
     // The loop may have to run again, and must then find its input as it was.
     const bool may_repeat = site.kernel.in_place.empty() && !contains_stmt<Evaluate>(body);
-    const auto plain =
-        with_plain_reductions(with_binding(body, Binding::Parallel, Binding::Team), site.names);
-    if (!plain || !may_repeat) return on_one_thread(site, "a NaN would restart its search");
+    const Block sweeps = with_binding(body, Binding::Parallel, Binding::Team);
+    auto plain = std::optional(with_range_checks(sweeps, site.kernel.in_place, site.names));
+    if (restarts) plain = may_repeat ? with_plain_reductions(*plain, site.names) : std::nullopt;
+    if (!plain) return on_one_thread(site, "a NaN would restart its search");
     Block code;
     for (const Stmt& stmt : *plain) {
-      code.push_back(as_sweep(stmt)
-                         ? site.with_body(with_binding({stmt}, Binding::Team, Binding::Parallel))
-                         : stmt);
+      append(code,
+             as_sweep(stmt)
+                 ? Block{site.with_body(with_binding({stmt}, Binding::Team, Binding::Parallel))}
+                 : for_launcher(stmt));
     }
     return code;
   }

@@ -3,6 +3,7 @@
 //
 //   a scan; a scatter-add that may reach any cell     =>   one thread
 //   m = m > x[i] ? m : x[i]                           =>   as in schedule/plain_reductions.h
+//   a float sum or product                            =>   as in schedule/range_checks.h
 #pragma once
 
 #include "generator/driver/pass.h"

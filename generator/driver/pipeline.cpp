@@ -6,11 +6,13 @@
 #include "generator/lower/assign_axes.h"
 #include "generator/lower/bin_scatters.h"
 #include "generator/lower/bind_grid.h"
+#include "generator/lower/gate_kernels.h"
 #include "generator/lower/hold_rows.h"
 #include "generator/lower/keep_float_steps.h"
 #include "generator/lower/keep_resident.h"
 #include "generator/lower/lower_reductions.h"
 #include "generator/lower/map_threads.h"
+#include "generator/lower/measure_reach.h"
 #include "generator/lower/pad_shared.h"
 #include "generator/lower/pipeline_copies.h"
 #include "generator/lower/separate_strides.h"
@@ -41,6 +43,7 @@
 #include "generator/schedule/join_serial_kernels.h"
 #include "generator/schedule/merge_loops.h"
 #include "generator/schedule/outline_kernels.h"
+#include "generator/schedule/postpone_huge_terms.h"
 #include "generator/schedule/promote_accumulators.h"
 #include "generator/schedule/simplify_program.h"
 #include "ir/internal_error.h"
@@ -65,6 +68,8 @@ constexpr auto gpu_passes = std::to_array<Pass>({
     {"check-settings", check_settings},
     // Only this pass asks about dependences. Later ones rely on loops being marked parallel.
     {"form-kernels", form_kernels},
+    // It needs the loops in the C's order.
+    {"postpone-huge-terms", postpone_huge_terms},
     // A dot's accumulator must be a variable by the time that dots are sought.
     {"promote-accumulators", promote_accumulators},
     // Merging and dots both look at the innermost loops, so the order is settled first.
@@ -72,6 +77,8 @@ constexpr auto gpu_passes = std::to_array<Pass>({
     {"merge-loops", merge_loops},
     // It takes nests that are still plain, and lowers its own kernels.
     {"keep-resident", keep_resident},
+    // That pass needs each guard as one branch, and this one needs plain nests.
+    {"measure-reach", measure_reach},
     {"find-dots", find_dots},
     // What is no dot may have inner loops for a team. These settle their kernels' launches.
     {"find-sweeps", find_sweeps},
@@ -99,6 +106,7 @@ constexpr auto gpu_passes = std::to_array<Pass>({
     {"assign-axes", assign_axes},
     {"bind-grid", bind_grid},
     {"slice-grids", slice_grids},
+    {"gate-kernels", gate_kernels},
     {"keep-float-steps", keep_float_steps},
     // A kernel's parameters are the variables that it still uses after simplifying.
     {"simplify-program", simplify_program},

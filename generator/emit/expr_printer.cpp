@@ -88,6 +88,7 @@ std::string integer_text(const Type& type, int64_t value) {
     return fmt::format("uint64_t{{{}u}}", static_cast<uint64_t>(value));
   // A minus sign is no part of a literal, so the least values have none of their own type.
   if (value == std::numeric_limits<int64_t>::min()) return "INT64_MIN";
+  if (value == std::numeric_limits<int64_t>::max()) return "INT64_MAX";
   if (type == int_type && value == std::numeric_limits<int32_t>::min()) return "INT32_MIN";
   const bool needs_type = type == index_type && wrap_to(int_type, value) == value;
   return needs_type ? fmt::format("int64_t{{{}}}", value) : std::to_string(value);
@@ -124,7 +125,9 @@ std::string type_name(const Type& type) {
   }
 }
 
-bool takes_stream(const Call& call) { return call.callee == "heddle::fetch"; }
+bool takes_stream(const Call& call) {
+  return call.callee == "heddle::fetch" || call.callee == "heddle::clear";
+}
 
 // No variable has a name with a second dot.
 std::string constant_key(const IntConst& constant) {

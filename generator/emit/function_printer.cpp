@@ -293,8 +293,8 @@ class FunctionPrinter {
             ? fmt::format("const heddle::Buffer<{}> {}({});", cell_type, owner, size)
             : fmt::format("const heddle::Scratch<{}> {}({}, stream);", cell_type, owner, size));
     out_.line(fmt::format("{} {} = {}.cells;", type_name(it.array.type), name, owner));
-    out_.line(fmt::format("if ({} == nullptr) {}", name,
-                          style_.is_for_cpu ? "return 1;" : exit_text(ExitKind::Return)));
+    out_.line(style_.is_for_cpu ? "if (" + name + " == nullptr) return 1;"
+                                : "if (" + owner + ".has_failed) " + exit_text(ExitKind::Return));
   }
 
   void allocate(const Allocate& it) {

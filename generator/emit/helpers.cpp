@@ -71,8 +71,8 @@ std::string helpers_from(std::string_view source, std::string_view code) {
 std::string helpers_for(std::string_view code, const Target& target) {
   NameSet needed = helpers_named_in(code);
   const std::string all_portable =
-      fmt::format("{}\n{}\n{}\n{}", templates::helpers, templates::team_helpers,
-                  templates::scan_helpers, templates::step_helpers);
+      fmt::format("{}\n{}\n{}\n{}\n{}", templates::helpers, templates::range_helpers,
+                  templates::team_helpers, templates::scan_helpers, templates::step_helpers);
   const std::string portable = chosen_from(all_portable, needed);
   const bool is_hip = target.platform == Platform::Hip;
   const std::string all_vendor =

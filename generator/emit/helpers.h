@@ -17,7 +17,7 @@ std::string helpers_from(std::string_view source, std::string_view code);
 // In these files a blank line ends a helper, and each comes after those that it uses.
 namespace templates {
 extern const std::string_view cuda_primitives, hip_primitives, runtime_primitives, wave_check;
-extern const std::string_view helpers;
+extern const std::string_view helpers, range_helpers;
 extern const std::string_view team_helpers;
 extern const std::string_view scan_helpers;
 extern const std::string_view step_helpers;

@@ -42,8 +42,8 @@ class Spotter {
     for (const Stmt& stmt : block) {
       const auto* branch = stmt.as<IfThenElse>();
       if (const auto* kernel = stmt.as<Kernel>()) {
-        // Steps in one kernel repeat the launcher's loop beside them.
-        if (kernel->is_last_resort || kernel->root == RootOperation::Steps) continue;
+        // Steps in one kernel, and a search for subscripts, repeat loops that stand beside them.
+        if (kernel->is_last_resort || kernel->root >= RootOperation::Steps) continue;
         const bool is_parallel = any_stmt(kernel->body, is_shared_out);
         outputs_ = outputs_of(kernel->body);
         walk(kernel->body, is_parallel ? Runner::EachThread : Runner::OneThread, around);

@@ -16,6 +16,7 @@
 #include "generator/schedule/mark_scans.h"
 #include "generator/schedule/mark_sweeps.h"
 #include "generator/schedule/reorder_nest.h"
+#include "generator/schedule/scatters.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -28,7 +29,8 @@ using Sightings = std::vector<Sighting>;
 std::string operation_name(ReduceOp op) {
   switch (op) {
     case ReduceOp::Add: return "+";
-    case ReduceOp::Multiply: return "*";
+    case ReduceOp::Multiply:
+    case ReduceOp::MultiplyNormals: return "*";
     case ReduceOp::BitAnd: return "&";
     case ReduceOp::BitOr: return "|";
     case ReduceOp::BitXor: return "^";
@@ -313,10 +315,7 @@ class Judge {
       for (const Expr& cell : reduce.cells)
         add(cell, &cell == &reduce.cells.front() ? operation : "arg" + operation, false);
     }
-    visit_exprs(Block{loop}, [&](const Expr& expr) {
-      const auto* it = expr.as<Call>();
-      if (it && it->callee == "heddle::atomic_add") add(it->arguments.front(), "+", true);
-    });
+    for (const auto& [name, scatter] : scatters_in({loop})) add(scatter.array, "+", true);
   }
 
   void explain_order(const Stmt& loop, LoopReport& report) const {

@@ -27,6 +27,11 @@ Accumulator::Accumulator(Reduce reduce, Names& names) : reduce_(std::move(reduce
   }
   if (reduce_.order)
     state_.push_back(names.derived(reduce_.cells.front().as<Address>()->array, "rank", index_type));
+  if (!regroups_floats(reduce_)) return;
+  wide_.emplace(reduce_, names);
+  reduce_.op = telling_op(reduce_.op);
+  for (const Reduce& it : wide_->updates(state_.front()))
+    state_.push_back(*it.cells.front().as<Var>());
 }
 
 Expr Accumulator::has_winner() const {
@@ -61,9 +66,11 @@ Block Accumulator::append_run(const Expr& value, const Expr& history) const {
 }
 
 Block Accumulator::start() const {
-  if (!reduce_.order)
-    return {declare(state_.front(), identity_of(reduce_.op, state_.front().type))};
-  Block declarations;
+  Block declarations = wide_ ? wide_->start() : Block{};
+  if (!reduce_.order) {
+    declarations.push_back(declare(state_.front(), identity_of(reduce_.op, state_.front().type)));
+    return declarations;
+  }
   for (const Var& var : state_) {
     declarations.push_back(declare(var, var == state_.back() ? no_rank() : constant(var.type, 0)));
   }
@@ -71,12 +78,16 @@ Block Accumulator::start() const {
 }
 
 Block Accumulator::add(const Reduce& update) const {
-  if (!reduce_.order) return merge(update.values);
+  std::vector<Expr> values = update.values;
+  if (wide_) {
+    for (const Reduce& it : wide_->updates(update.values.front()))
+      values.push_back(it.values.front());
+  }
+  if (!reduce_.order) return merge(values);
   if (needs_order()) {
     const Expr& value = update.values.front();
     return append_run(value, cast(index_type, binary(BinaryOp::NotEqual, value, value)));
   }
-  std::vector<Expr> values = update.values;
   values.push_back(update.order);
   // A NaN wins no comparison in the C, so it may not become the value to beat.
   const bool may_be_nan = reduce_.op != ReduceOp::Last && values.front().type().is_float();
@@ -91,7 +102,12 @@ Block Accumulator::merge(const std::vector<Expr>& other) const {
     if (!needs_order()) return take_if(has_run, other);
     return {make(IfThenElse{has_run, append_run(other.front(), other.back())})};
   }
-  return {make(Assign{state_.front(), combined(reduce_.op, state_.front(), other.front())})};
+  Block merges = in_sequence(Reduce{reduce_.op, {state_.front()}, {other.front()}});
+  if (!wide_) return merges;
+  auto value = other.begin();
+  for (const Reduce& it : wide_->updates(state_.front()))
+    append(merges, in_sequence(Reduce{it.op, it.cells, {*++value}}));
+  return merges;
 }
 
 Block Accumulator::finish() const {
@@ -109,8 +125,13 @@ Block Accumulator::finish() const {
     return {make(IfThenElse{all_of({has_winner(), wins}), stores})};
   }
 
-  return {make(IfThenElse{differs_from_identity(reduce_.op, total),
-                          in_sequence(Reduce{reduce_.op, reduce_.cells, {total}})})};
+  const ReduceOp op = reduce_.op == ReduceOp::MultiplyNormals ? ReduceOp::Multiply : reduce_.op;
+  const Stmt plainly = make(IfThenElse{differs_from_identity(op, total),
+                                       in_sequence(Reduce{op, reduce_.cells, {total}})});
+  if (!wide_) return {plainly};
+  return {make(IfThenElse{stayed_in_range(op, total),
+                          {plainly},
+                          {write_cell(reduce_.cells.front(), wide_->result(old))}})};
 }
 
 }  // namespace heddle

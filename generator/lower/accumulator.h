@@ -1,13 +1,15 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
+#include "generator/schedule/wide_form.h"
 #include "ir/names.h"
 
 namespace heddle {
 
 // One thread's share of a reduction: a variable for each cell and, where one iteration wins, one
-// for that iteration's rank.
+// for that iteration's rank. A float sum or product has those of its wide form too.
 class Accumulator {
  public:
   Accumulator(ir::Reduce reduce, ir::Names& names);
@@ -33,6 +35,7 @@ class Accumulator {
   ir::Block take_if(const ir::Expr& is_candidate, const std::vector<ir::Expr>& values) const;
 
   ir::Reduce reduce_;
+  std::optional<WideForm> wide_;
   std::vector<ir::Var> state_;
 };
 

@@ -7,8 +7,8 @@
 
 #include "generator/analysis/reduce_ops.h"
 #include "generator/lower/builders.h"
-#include "generator/lower/scatters.h"
 #include "generator/schedule/kernel_pass.h"
+#include "generator/schedule/scatters.h"
 #include "ir/rewrite.h"
 
 namespace heddle {
@@ -18,10 +18,6 @@ using namespace ir;
 
 // For all arrays together, in each bank. Six such blocks still share an H100's multiprocessor.
 constexpr int bin_bytes_a_bank = 1024;
-
-Stmt atomic_add(const Expr& cell, const Expr& amount) {
-  return make(Evaluate{call(void_type, "heddle::atomic_add", {cell, amount})});
-}
 
 class Bins {
  public:

@@ -2,12 +2,15 @@
 
 #include <optional>
 
+#include "generator/analysis/bindings.h"
 #include "generator/analysis/index_math.h"
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/sweeps.h"
 #include "generator/lower/builders.h"
 #include "generator/lower/step_nest.h"
 #include "generator/lower/team_code.h"
+#include "generator/schedule/range_checks.h"
+#include "generator/schedule/same_pointers.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -87,8 +90,29 @@ Stmt CrewCode::barrier() const {
   return make(Evaluate{call(void_type, "heddle::sync_grid", {})});
 }
 
-Block CrewCode::share(Nest nest) {
+Block CrewCode::share(const Nest& nest, const std::vector<Expr>& in_place) {
   if (strip_of(nest)) return in_strips(nest);
+  if (!contains_stmt<Reduce>(nest.body)) return share_unchecked(nest);
+  const Block sweep = with_binding(nest.to_block(), Binding::Parallel, Binding::Team);
+  const CheckedSweep checked =
+      check_range(sweep.front(), {}, changing_arrays(sweep, in_place), names_);
+  Block code = checked.before;
+  append(code,
+         share_unchecked(nest_of(with_binding({checked.sweep}, Binding::Team, Binding::Parallel))));
+  for (const Stmt& check : checked.after) {
+    IfThenElse branch = *check.as<IfThenElse>();
+    branch.then_body = rewrite_stmts(branch.then_body, [&](const Stmt& stmt) {
+      const auto* loop = stmt.as<ForLoop>();
+      return loop && loop->binding == Binding::Seldom ? share_unchecked({{*loop}, loop->body})
+                                                      : Block{stmt};
+    });
+    if (is_seldom(check)) branch.then_body.push_back(barrier());
+    code.push_back(make(branch));
+  }
+  return code;
+}
+
+Block CrewCode::share_unchecked(Nest nest) {
   Block code;
   const std::vector<Share> shares = take_shares(nest.body, code);
   append(code, nest.loops.size() > 1
@@ -221,7 +245,9 @@ Block CrewCode::in_strips(const Nest& nest) {
   if (!strip.head.empty()) body.push_back(make(Barrier{}));
   append(body, strip.lets);
 
-  ForLoop sweep = *as_sweep(strip.sweep);
+  const CheckedSweep checked = check_range(strip.sweep, strip.lets, {}, names_);
+  append(body, checked.before);
+  ForLoop sweep = *as_sweep(checked.sweep);
   const std::vector<Share> shares = take_shares(sweep.body, body);
   body.push_back(
       strided(sweep, team_thread() / width, team_size() / width, sweep.body, Binding::Unrolled));
@@ -230,6 +256,7 @@ Block CrewCode::in_strips(const Nest& nest) {
     const Var all = gather(it, "heddle::across_strip", {width}, body);
     append(tail, in_sequence(Reduce{it.reduce.op, it.reduce.cells, {all}}));
   }
+  append(tail, in_sequence(checked.after));
   append(tail, strip.tail);
   append(body, only_if(leads, tail));
 

@@ -28,7 +28,8 @@ class CrewCode {
 
   // The nest is one that step_nest.h accepts. It reduces only into variables, of which every thread
   // has an equal copy before and after. The crew must wait before it runs this code again.
-  ir::Block share(Nest nest);
+  // `in_place` is its kernel's.
+  ir::Block share(const Nest& nest, const std::vector<ir::Expr>& in_place);
 
  private:
   struct Share {
@@ -36,6 +37,7 @@ class CrewCode {
     ir::Var own;
   };
 
+  ir::Block share_unchecked(Nest nest);
   std::vector<Share> take_shares(ir::Block& body, ir::Block& code);
   ir::Var gather(const Share& share, const std::string& helper, const std::vector<ir::Expr>& more,
                  ir::Block& code);

@@ -102,7 +102,7 @@ class Keeper {
     if (std::ranges::any_of(declared_vars(region), is_pointer)) return {};
     context_.scratch.merge(scratch_in(steps.allocations));
     LaunchGuard guard = guard_for(region, {.is_sliced = true}, context_);
-    if (!guard.obstacles.empty() || !guard.trusted.empty()) return {};
+    if (!guard.obstacles.empty() || guard.asks_allocations) return {};
     return guard;
   }
 

@@ -13,7 +13,8 @@ using namespace ir;
 
 Block slice(KernelSite& site) {
   const Expr grid = site.kernel.grid;
-  if (evaluate(grid) || site.kernel.is_cooperative) return site.unchanged();
+  const bool is_small = site.kernel.is_cooperative || site.kernel.root == RootOperation::Reach;
+  if (evaluate(grid) || is_small) return site.unchanged();
   const Var first = site.names.fresh("first_block", index_type);
   const Var blocks = site.names.fresh("slice_blocks", index_type);
   const Var number = site.names.fresh("block_number", unsigned_type);

@@ -59,7 +59,7 @@ class StepWriter {
         append(code, write(*later));
         ++at;
       } else if (const auto* kernel = stmt.as<Kernel>()) {
-        write_nest(nest_of(kernel->body), stmt.location(), code);
+        write_nest(*kernel, stmt.location(), code);
       } else if (contains_stmt<Kernel>(alone) ||
                  (writes_memory(alone) && intersect(changed_locals(alone), free_vars(alone)))) {
         write_around(stmt, code);
@@ -110,7 +110,8 @@ class StepWriter {
   }
 
   // A cell that the nest reduces into is a variable for the while.
-  void write_nest(Nest nest, const SourceLocation& location, Block& code) {
+  void write_nest(const Kernel& kernel, const SourceLocation& location, Block& code) {
+    Nest nest = nest_of(kernel.body);
     Block loads;
     Block stores;
     for (const Reduce& reduce : reductions_out_of(nest.body)) {
@@ -126,7 +127,7 @@ class StepWriter {
     }
     append(code, write(loads));
     prepare_for(phase_of(nest.to_block(), false), code);
-    for (const Stmt& stmt : crew_.share(nest))
+    for (const Stmt& stmt : crew_.share(nest, kernel.in_place))
       code.emplace_back(StmtNode{stmt.node().kind, location});
     if (!reductions_out_of(nest.body).empty()) unsettled_.clear();
     append(code, write(stores));

@@ -47,13 +47,21 @@ std::optional<Nest> as_one_sweep(const Stmt& stmt) {
   return holds_sweep(nest.loops.back().body) ? std::nullopt : std::optional(nest);
 }
 
+Block one_by_one(ForLoop loop) {
+  loop.begin = loop.begin + team_thread();
+  loop.step = cast(loop.counter.type, team_size());
+  return {make(loop)};
+}
+
 class TeamWriter {
  public:
   TeamWriter(const Spreading& spreading, KernelSite& site) : spreading_(spreading), site_(site) {}
 
   Block write_body(const Block& body) {
+    writes_ = touches_of(body, false);
+    std::erase_if(writes_, [](const Touch& it) { return !it.is_write; });
     const auto tail = std::ranges::find_if(body.rbegin(), body.rend(), [](const Stmt& it) {
-                        return holds_sweep({it});
+                        return holds_sweep({it}) || is_seldom(it);
                       }).base();
     Block code = write({body.begin(), tail});
     if (tail != body.end()) on_first_thread(in_sequence({tail, body.end()}), code);
@@ -87,20 +95,20 @@ class TeamWriter {
     code.push_back(make(IfThenElse{is_first_thread(), body}));
   }
 
-  void write_sweep(const Stmt& stmt, Nest nest, Block& code) {
+  void write_sweep(const Stmt& stmt, Nest nest, const Spreading& spreading, Block& code) {
     prepare_for(touches_of({stmt}, false), code);
     ForLoop innermost = nest.loops.back();
     nest.loops.pop_back();
-    const Expr rank = spreading_.rank ? spreading_.rank : innermost.counter;
+    const Expr rank = spreading.rank ? spreading.rank : innermost.counter;
     std::vector<TeamReduction> reductions;
     for (const Reduce& reduce : reductions_out_of({stmt}))
       reductions.emplace_back(reduce, rank.type(), site_.names);
     for (const TeamReduction& reduction : reductions) {
       append(code, reduction.start());
-      innermost.body = reduction.update_in(innermost.body, rank, spreading_.is_in_order);
+      innermost.body = reduction.update_in(innermost.body, rank, spreading.is_in_order);
     }
     innermost.body = in_sequence(innermost.body);
-    nest.body = spreading_.spread(innermost);
+    nest.body = spreading.spread(innermost);
     append(code, in_sequence(nest.to_block()));
     for (const TeamReduction& reduction : reductions) append(code, reduction.combine(site_.names));
     if (!reductions.empty()) unsettled_.clear();
@@ -120,6 +128,20 @@ class TeamWriter {
     unsettled_ = after;
   }
 
+  // The team waits inside such a branch, so that the usual path need not.
+  void write_seldom(const Stmt& stmt, Block& code) {
+    prepare_for(touches_of({without_bodies(stmt)}, false), code);
+    const Touches before = unsettled_;
+    code.push_back(map_bodies(stmt, [&](const Block& body) {
+      if (body.empty()) return body;
+      unsettled_ = before;
+      Block inner = write(body);
+      prepare_for(writes_, inner);
+      return inner;
+    }));
+    unsettled_ = before;
+  }
+
   Block write(const Block& block) {
     Block code;
     for (const Stmt& stmt : block) {
@@ -130,8 +152,13 @@ class TeamWriter {
         prepare_for(touches_of(alone, false), code);
         append(code, walk_scan(*as_sweep(stmt), site_));
       } else if (const auto sweep = as_one_sweep(stmt)) {
-        write_sweep(stmt, *sweep, code);
-      } else if (holds_sweep(alone) || (writes_memory(alone) && !is_self_contained)) {
+        write_sweep(stmt, *sweep, spreading_, code);
+      } else if (stmt.as<ForLoop>() && stmt.as<ForLoop>()->binding == Binding::Seldom) {
+        write_sweep(stmt, {{*stmt.as<ForLoop>()}}, {.spread = one_by_one}, code);
+      } else if (stmt.as<IfThenElse>() && is_seldom(stmt)) {
+        write_seldom(stmt, code);
+      } else if (holds_sweep(alone) || is_seldom(stmt) ||
+                 (writes_memory(alone) && !is_self_contained)) {
         write_around(stmt, code);
       } else if (writes_memory(alone)) {
         on_first_thread(in_sequence(alone), code);
@@ -145,6 +172,7 @@ class TeamWriter {
 
   const Spreading& spreading_;
   KernelSite& site_;
+  Touches writes_;     // All of the body's.
   Touches unsettled_;  // Since the team last waited.
 };
 

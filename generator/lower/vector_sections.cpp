@@ -37,6 +37,10 @@ Expr VectorSections::head() const { return part("head"); }
 Expr VectorSections::edges() const { return part("edges"); }
 Expr VectorSections::vectors() const { return part("vectors"); }
 
+Expr VectorSections::iterations_in(const Expr& slots) const {
+  return call(index_type, "heddle::cells_before", {part_, slots}, {int_constant(plan_.lanes)});
+}
+
 Stmt VectorSections::split() const {
   const auto start_of = [&](const VectorStream& stream) {
     return address(stream.array,

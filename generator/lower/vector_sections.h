@@ -26,6 +26,8 @@ class VectorSections {
   ir::Expr head() const;  // The edges() that may come before the vectors.
   ir::Expr edges() const;
   ir::Expr vectors() const;
+  // The iterations in so many of the edges() and vectors(), in the C's order.
+  ir::Expr iterations_in(const ir::Expr& slots) const;
 
   // The body for one of the edges(), and for one of the vectors().
   ir::Block edge(const ir::Expr& number) const;

@@ -1,13 +1,17 @@
 #include "generator/lower/walk_scan.h"
 
 #include <array>
+#include <functional>
 #include <string>
 
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/scans.h"
+#include "generator/analysis/term_sizes.h"
 #include "generator/lower/builders.h"
 #include "generator/lower/team_code.h"
 #include "generator/lower/vector_sections.h"
+#include "generator/schedule/plain_reductions.h"
+#include "generator/schedule/wide_form.h"
 #include "ir/rewrite.h"
 
 namespace heddle {
@@ -26,6 +30,7 @@ struct Slots {
   Expr count;
   Block work;  // For one slot, which may lie past the last.
   Block prefetches;
+  std::function<Expr(const Expr&)> iterations_before = std::identity();  // Of a slot.
 };
 
 // A store that is no vector's, as at a running count, leaves the loads free to be.
@@ -75,7 +80,24 @@ Slots slots_of(const ForLoop& scan, const Var& slot, KernelSite& site) {
           {make(IfThenElse{is_vector,
                            sections.vector(slot - sections.head()),
                            {make(IfThenElse{less(slot, count), single})}})},
-          prefetches_for(scan, sections, slot)};
+          prefetches_for(scan, sections, slot),
+          [sections](const Expr& at) { return sections.iterations_in(at); }};
+}
+
+// Each thread runs one step's updates of a running value as the C does, and keeps its own start.
+Block in_order(const ForLoop& scan, const Reduce& reduce, const Var& here, const Slots& slots,
+               const Var& step, const Var& slot, Names& names) {
+  ForLoop updates = *only_updates_of(make(scan), reduce).front().as<ForLoop>();
+  const Var own = names.derived(scan.counter, "own", index_type);
+  const Var next = names.derived(scan.counter, "next", index_type);
+  updates.body.insert(updates.body.begin(),
+                      make(IfThenElse{binary(BinaryOp::Equal, scan.counter, own),
+                                      {make(Assign{here, reduce.cells.front()})}}));
+  updates.begin = scan.begin + slots.iterations_before(step);
+  updates.end = minimum(next, scan.end);
+  return {comment(range_comment), declare(own, scan.begin + slots.iterations_before(slot)),
+          declare(next, scan.begin + slots.iterations_before(step + team_size())), make(updates),
+          make(Evaluate{call(void_type, "heddle::sync_team", {})})};
 }
 
 }  // namespace
@@ -97,15 +119,24 @@ Block walk_scan(const ForLoop& scan, KernelSite& site) {
     const Var team = names.derived(var, "team", record_named("auto"));
     const Var here = names.derived(var, "here", var.type);
     const Expr identity = identity_of(reduce.op, type);
-    const std::string helper = helpers.at(static_cast<size_t>(reduce.op));
+    const bool is_checked = may_leave_range(scan.body, reduce);
+    const ReduceOp op = is_checked ? telling_op(reduce.op) : reduce.op;
+    const std::string helper =
+        is_checked && op == ReduceOp::Add ? "finite_sum" : helpers.at(static_cast<size_t>(op));
     body.push_back(declare(own, identity));
     tally = rewrite_reduces(tally, reduce, [&](const Reduce& it) -> Block {
-      return {make(Reduce{it.op, {own}, it.values})};
+      return {make(Reduce{op, {own}, it.values})};
     });
+    const Expr total = field(type, team, "total");
+    const Block take_in = {make(Reduce{reduce.op, {here}, {field(type, team, "before")}}),
+                           make(Reduce{reduce.op, {var}, {total}})};
+    append(passing, {declare(team, call(team.type, "heddle::running_" + helper, {own, identity})),
+                     declare(here, var)});
     append(passing,
-           {declare(team, call(team.type, "heddle::running_" + helper, {own, identity})),
-            declare(here, var), make(Reduce{reduce.op, {here}, {field(type, team, "before")}}),
-            make(Reduce{reduce.op, {var}, {field(type, team, "total")}})});
+           is_checked
+               ? Block{make(IfThenElse{stayed_in_range(op, total), take_in,
+                                       in_order(scan, reduce, here, slots, step, slot, names)})}
+               : take_in);
     slots.work = rename(slots.work, var, here);
   }
   append(body, tally);

@@ -4,6 +4,8 @@
 //           y[i] = s                    sums = running_sum(own); here = s + sums.before
 //                                       for the thread's vector: here += x[i]; y[i] = here
 //                                       s += sums.total
+//
+// A step in which a partial result of floats leaves the range works out its starts in order.
 #pragma once
 
 #include "generator/schedule/kernel_pass.h"

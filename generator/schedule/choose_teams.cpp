@@ -9,6 +9,7 @@
 #include "generator/analysis/row_storage.h"
 #include "generator/analysis/scans.h"
 #include "generator/schedule/plain_reductions.h"
+#include "generator/schedule/range_checks.h"
 #include "generator/schedule/recompute_stores.h"
 #include "generator/schedule/split_sweeps.h"
 #include "generator/schedule/teams.h"
@@ -124,7 +125,10 @@ class TeamChooser {
 
   KernelSite& site_;
   const Target& target_ = site_.context.target;
-  const Nest nest_{site_.nest.loops, *with_plain_reductions(site_.nest.body, site_.names)};
+  const Nest nest_{
+      site_.nest.loops,
+      *with_plain_reductions(with_range_checks(site_.nest.body, site_.kernel.in_place, site_.names),
+                             site_.names)};
 };
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "generator/schedule/check_settings.h"
 #include "generator/schedule/dot_layout.h"
 #include "generator/schedule/dot_parts.h"
+#include "generator/schedule/range_checks.h"
 #include "generator/schedule/teams.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -111,6 +112,13 @@ class TileChooser {
     return make(it, site_.location);
   }
 
+  Stmt as_sweep(const Reduce& reduce) const {
+    Block body;
+    for (const DotOperand& it : dot_.operands) body.push_back(make(Declare{it.value, it.cell}));
+    body.push_back(make(reduce));
+    return make(ForLoop{dot_.counter, dot_.begin, dot_.end, body, Binding::Team});
+  }
+
   Block in_parts(const Reduce& reduce) const {
     Names& names = site_.names;
     const Type& type = reduce.values.front().type();
@@ -129,11 +137,13 @@ class TileChooser {
         make(Declare{parts, tile_count(steps(), run)}),
         make(Allocate{partials, {results * parts}, Memory::Scratch})};
 
+    const CheckedSweep checked = check_range(as_sweep(reduce), parts_.before, {}, names);
+    const ReduceOp checked_op = reductions_out_of({checked.sweep}).front().op;
     Dot cut = dot_;
     cut.accumulator = partial;
     cut.begin = dot_.begin + part * Expr(run);
     cut.end = minimum(cut.begin + run, dot_.end);
-    cut.update = combined(reduce.op, partial, reduce.values.front());
+    cut.update = combined(checked_op, partial, reduce.values.front());
     Nest nest{site_.nest.loops,
               {make(Declare{partial, identity_of(reduce.op, type)}), make(cut),
                make(Store{partials, {slot}, partial})}};
@@ -142,8 +152,10 @@ class TileChooser {
     code.push_back(kernel(nest, TileSize::Small, "part"));
 
     nest = {site_.nest.loops, parts_.before};
-    const Stmt take_in = make(Reduce{reduce.op, reduce.cells, {load(partials, {slot})}});
+    append(nest.body, checked.before);
+    const Stmt take_in = make(Reduce{checked_op, reduce.cells, {load(partials, {slot})}});
     nest.body.push_back(make(ForLoop{part, index_constant(0), parts, {take_in}, Binding::Team}));
+    append(nest.body, checked.after);
     append(nest.body, parts_.after);
     const Var team = declare_team(code, parts, partials_a_thread, most_streaming_threads, names);
     Kernel combine = streaming_kernel(site_, nest, team);

@@ -4,6 +4,8 @@
 //           y[i] = s                  team part: t = starts[part]; starts[part] = s
 //                                                reduce add s, t
 //                                     parallel part: the scan over the part, from starts[part]
+//
+// If a part's sum of floats leaves the range, the second kernel takes that part's terms in order.
 #pragma once
 
 #include "generator/schedule/cut_sweep.h"
@@ -11,9 +13,9 @@
 namespace heddle {
 
 struct CutScan {
-  CutSweep cut;      // Its body is the last kernel's.
-  ir::Block tally;   // The first kernel's body.
-  ir::ForLoop pass;  // The scan over the parts.
+  CutSweep cut;     // Its body is the last kernel's.
+  ir::Block tally;  // The first kernel's body.
+  ir::Block pass;   // The scan over the parts.
 };
 
 // `nest` is as in cut_for_teams, and its body is the scan.

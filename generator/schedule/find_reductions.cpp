@@ -5,6 +5,7 @@
 #include "generator/analysis/axis_facts.h"
 #include "generator/analysis/cells.h"
 #include "generator/analysis/reduce_ops.h"
+#include "generator/schedule/scatters.h"
 #include "generator/schedule/updates.h"
 #include "ir/node_count.h"
 #include "ir/rewrite.h"
@@ -115,28 +116,28 @@ class Rewriter {
     Block result;
     for (const Stmt& stmt : block) {
       const auto update = rewritten(stmt);
-      result.push_back(update ? *update
-                              : map_bodies(stmt, [&](const Block& it) { return rewrite(it); }));
+      append(result, update
+                         ? *update
+                         : Block{map_bodies(stmt, [&](const Block& it) { return rewrite(it); })});
     }
     return result;
   }
 
  private:
-  std::optional<Stmt> rewritten(const Stmt& stmt) const {
+  std::optional<Block> rewritten(const Stmt& stmt) const {
     const auto reduce = as_update(stmt, order_);
     if (!reduce) return {};
     if (strict_fp_ && regroups_floats(*reduce)) return {};
     const auto is_fixed = [&](const Expr& cell) {
       return fixed.contains(array_of_cell(cell).name);
     };
-    if (std::ranges::all_of(reduce->cells, is_fixed)) return make(*reduce, stmt.location());
+    if (std::ranges::all_of(reduce->cells, is_fixed)) return in_steps(*reduce, stmt);
 
     const Var& array = array_of_cell(reduce->cells.front());
     const bool has_atomic = reduce->op == ReduceOp::Add && array.type.element_bytes() >= 4;
     if (!has_atomic || !scattered.contains(array.name)) return {};
     const Expr amount = simplify(cast(array.type.element(), reduce->values.front()));
-    return make(Evaluate{call(void_type, "heddle::atomic_add", {reduce->cells.front(), amount})},
-                stmt.location());
+    return Block{atomic_add(reduce->cells.front(), amount, stmt.location())};
   }
 
   Expr order_;

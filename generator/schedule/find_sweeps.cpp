@@ -12,6 +12,7 @@
 #include "generator/schedule/mark_sweeps.h"
 #include "generator/schedule/place_region.h"
 #include "generator/schedule/plain_reductions.h"
+#include "generator/schedule/range_checks.h"
 #include "generator/schedule/same_pointers.h"
 #include "generator/schedule/split_sweeps.h"
 #include "ir/rewrite.h"
@@ -152,11 +153,11 @@ class SweepFinder {
     Block original = {site_.with_body(whole.to_block())};
     const auto plain = with_plain_reductions(nest.body, site_.names);
     if (!plain) return original;
-    nest.body = *plain;
-    if (!can_split(nest)) return original;
+    if (!can_split({nest.loops, *plain})) return original;
 
     const int64_t few = column_threads(site_.context.target) / 2;
-    std::vector<Expr> tests = exclude_in_place(nest.body);
+    std::vector<Expr> tests = exclude_in_place(*plain);
+    nest.body = with_range_checks(*plain, site_.kernel.in_place, site_.names);
     tests.push_back(less(iteration_count(nest), constant(index_type, few)));
     tests.push_back(binary(BinaryOp::Greater, main_sweep(nest).work,
                            constant(index_type, longest_whole_column)));

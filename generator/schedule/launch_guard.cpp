@@ -7,6 +7,7 @@
 
 #include "generator/analysis/bounds.h"
 #include "generator/analysis/data_flow.h"
+#include "generator/schedule/index_forms.h"
 #include "generator/schedule/same_pointers.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -16,17 +17,34 @@ namespace {
 
 using namespace ir;
 
+constexpr const char* allocation_helper = "heddle::allocation_of";
+constexpr const char* common_helper = "heddle::common";
+
+const Type span_type = record_named("heddle::Span");
+
 // The cells from the first to the last that any access may touch.
 Expr span_of(const std::vector<Access>& accesses) {
+  if (accesses.empty()) return {};
   std::vector<PlacedValue> indices;
   indices.reserve(accesses.size());
   for (const Access& access : accesses) indices.push_back({access.index, access.domain});
   const auto first = bound(indices, Side::Lower);
   const auto last = bound(indices, Side::Upper);
   if (!first || !last) return {};
-  return call(record_named("heddle::Span"), "heddle::span",
+  return call(span_type, "heddle::span",
               {accesses.front().array, simplify(without_traps(first->to_expr())),
                simplify(without_traps((*last + 1).to_expr()))});
+}
+
+// Data might make it negative, so its span also has as many cells before the array.
+bool has_signed_remainder(const Access& access) {
+  bool found = false;
+  visit_exprs(access.subscript, [&](const Expr& node) {
+    const auto* it = node.as<Binary>();
+    found |= it && it->op == BinaryOp::Mod && node.type().is_signed() &&
+             !bound(Polynomial(it->left), access.domain, Side::Lower);
+  });
+  return found;
 }
 
 class GuardBuilder {
@@ -83,15 +101,26 @@ class GuardBuilder {
   Expr span_variable(const Var& array) {
     const auto [known, is_new] = spans_.try_emplace(array.name);
     if (!is_new) return known->second;
-    const std::vector<Access> accesses = accesses_to(array, accesses_);
-    if (const Expr span = span_of(accesses)) {
-      const Var variable = context_.names.derived(array, "span", span.type());
-      guard_.setup.push_back(make(Declare{variable, with_named_ends(array, span)}));
+    if (const Expr span = span_for(array)) {
+      const Var variable = context_.names.derived(array, "span", span_type);
+      guard_.setup.push_back(make(Declare{variable, span}));
       known->second = variable;
-    } else {
-      explain_unknown_span(accesses);
     }
     return known->second;
+  }
+
+  Expr span_for(const Var& array) {
+    const std::vector<Access> accesses = accesses_to(array, accesses_);
+    Expr span = span_of(accesses);
+    const std::vector<Access> formed = span ? accesses : accesses_by_form(array, region_, false);
+    if (!span) span = span_of(formed);
+    if (span && std::ranges::none_of(formed, has_signed_remainder))
+      return with_named_ends(array, span);
+    if (!span && !only_data_hides_span(accesses)) return {};
+    guard_.asks_allocations = true;
+    const Expr whole = call(span_type, allocation_helper, {array});
+    if (!span) span = span_of(accesses_by_form(array, region_, true));
+    return span ? call(span_type, common_helper, {whole, with_named_ends(array, span)}) : whole;
   }
 
   // Ends that depend on a pitch's sign are too long to read inside the call.
@@ -110,24 +139,20 @@ class GuardBuilder {
     return call(span.type(), it.callee, it.arguments);
   }
 
-  void explain_unknown_span(const std::vector<Access>& accesses) {
+  // Otherwise the guard gets an obstacle.
+  bool only_data_hides_span(const std::vector<Access>& accesses) {
     const VarSet loaded = loaded_vars(region_);
-    const Access* by_data = nullptr;
     for (const Access& access : accesses) {
-      if (span_of({access})) continue;
-      if (depends_on_data(access.subscript, loaded)) {
-        if (!by_data) by_data = &access;
-        continue;
-      }
+      if (span_of({access}) || depends_on_data(access.subscript, loaded)) continue;
       const std::string name = stem_of(access.array.name);
       guard_.obstacles = {
           {access.location, fmt::format("the range of this subscript of '{}' is unknown, so the "
                                         "launcher cannot test whether arrays overlap",
                                         name)},
           {{}, fmt::format("if '{}' overlaps no other array, declare it 'restrict'", name)}};
-      return;
+      return false;
     }
-    if (by_data) guard_.trusted.push_back(*by_data);
+    return true;
   }
 
   const Block& region_;
@@ -144,6 +169,13 @@ class GuardBuilder {
 LaunchGuard guard_for(const Block& region, const ParallelNests& schedule,
                       ScheduleContext& context) {
   return GuardBuilder(region, schedule, context).build();
+}
+
+std::optional<LooseSpan> as_loose_span(const Expr& span) {
+  const auto* it = span.as<Call>();
+  if (it && it->callee == allocation_helper) return LooseSpan{*it->arguments.front().as<Var>()};
+  if (!it || it->callee != common_helper) return {};
+  return LooseSpan{as_loose_span(it->arguments.front())->array, it->arguments.back()};
 }
 
 }  // namespace heddle

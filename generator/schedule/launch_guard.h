@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "generator/analysis/accesses.h"
@@ -24,13 +25,20 @@ struct LaunchGuard {
   ir::Block setup;                   // Declares the span of each array.
   std::vector<ir::Expr> conditions;  // On sizes and on overlap. All must hold.
   std::vector<ir::Expr> in_place;    // As in Kernel.
-  // Arrays whose reach depends on data, so that their overlap is taken on trust.
-  std::vector<Access> trusted;
+  // Data decides an array's reach, so its span is its whole allocation. See measure_reach.h.
+  bool asks_allocations = false;
   // Why there can be no guard, if there cannot.
   std::vector<Note> obstacles;
 };
 
 LaunchGuard guard_for(const ir::Block& region, const ParallelNests& schedule,
                       ScheduleContext& context);
+
+// A span that is as wide as its array's allocation, or as the form of its subscripts allows.
+struct LooseSpan {
+  ir::Var array;
+  ir::Expr by_form;  // The second, if there is one.
+};
+std::optional<LooseSpan> as_loose_span(const ir::Expr& span);
 
 }  // namespace heddle

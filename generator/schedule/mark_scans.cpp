@@ -51,13 +51,15 @@ class UpdateRewriter {
       if (block[at].as<Assign>() && !own_.contains(block[at].as<Assign>()->var.name))
         gather_update(block, at, assigned_);
     }
-    for (Stmt& stmt : block) {
+    Block result;
+    for (const Stmt& stmt : block) {
       const auto update = as_running_update(stmt);
-      stmt = update && agrees(*update)
-                 ? make(*update, stmt.location())
-                 : map_bodies(stmt, [&](const Block& body) { return rewrite(body); });
+      append(result,
+             update && agrees(*update)
+                 ? in_steps(*update, stmt)
+                 : Block{map_bodies(stmt, [&](const Block& body) { return rewrite(body); })});
     }
-    return block;
+    return result;
   }
 
  private:

@@ -8,14 +8,6 @@ namespace heddle {
 
 using namespace ir;
 
-namespace {
-
-const Var& holder_of(const Expr& cell) {
-  return cell.as<Address>() ? cell.as<Address>()->array : *cell.as<Var>();
-}
-
-}  // namespace
-
 Partial::Partial(Reduce reduce, Names& names) : reduce_(std::move(reduce)) {
   for (size_t at = 0; at < reduce_.cells.size(); ++at)
     vars_.push_back(names.derived(holder_of(reduce_.cells[at]), "part", reduce_.values[at].type()));

@@ -37,22 +37,7 @@ ParallelNests schedule_whole(const Block& region, ScheduleContext& context) {
   return reduced.nests.empty() ? schedule : reduced;
 }
 
-void say_what_is_assumed(const ParallelNests& schedule, const LaunchGuard& guard,
-                         Placement& placement) {
-  for (const Access& access : guard.trusted) {
-    const std::string name = stem_of(access.array.name);
-    placement.caveats.push_back(fmt::format(
-        "Assumes that {} overlaps no other array, where either of the two is written.", name));
-    placement.messages.push_back(
-        {Severity::Warning,
-         access.location,
-         fmt::format(
-             "the cells of '{}' in use depend on data, so it is assumed to overlap no other "
-             "array, where either of the two is written",
-             name),
-         {{{}, fmt::format("declare '{}' 'restrict' to confirm that", name)}},
-         "assumed-no-overlap"});
-  }
+void say_what_is_assumed(const ParallelNests& schedule, Placement& placement) {
   for (const SourceLocation& loop : schedule.promises) {
     placement.messages.push_back(
         {Severity::Notice,
@@ -63,7 +48,7 @@ void say_what_is_assumed(const ParallelNests& schedule, const LaunchGuard& guard
   }
   for (const auto& [name, array] : schedule.scattered_floats) {
     placement.caveats.push_back(fmt::format(
-        "Adds into {} with atomics, which vary in order and may flush subnormals.", stem_of(name)));
+        "Adds into {} with atomics, whose order, and so rounding, may vary.", stem_of(name)));
   }
 }
 
@@ -117,7 +102,7 @@ Placement place_guarded(const Block& region, const ParallelNests& schedule,
       .schedule = schedule};
   for (const Nest& nest : schedule.nests)
     placement.has_independent_work |= !contains_stmt<Reduce>(nest.body);
-  say_what_is_assumed(schedule, guard, placement);
+  say_what_is_assumed(schedule, placement);
   return placement;
 }
 

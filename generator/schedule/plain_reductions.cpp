@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "generator/analysis/accesses.h"
+#include "generator/analysis/bindings.h"
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/sweeps.h"
 #include "generator/schedule/partial.h"
@@ -106,13 +107,22 @@ class SweepRewriter {
 
 }  // namespace
 
-Block only_updates_of(const Stmt& sweep, const Reduce& reduce) {
+Stmt with_only(const Stmt& sweep, const Reduce& reduce) {
   const VarSet own = declared_vars({sweep});
-  return simplify(in_sequence(rewrite_stmts({sweep}, [&](const Stmt& stmt) -> Block {
-    const auto* other = stmt.as<Reduce>();
-    const bool is_other = other && other->cells != reduce.cells && !uses_any(other->cells[0], own);
-    return is_other || (bodies_of(stmt).empty() && writes_memory({stmt})) ? Block{} : Block{stmt};
-  })));
+  Block code = rewrite_stmts({sweep}, [&](const Stmt& stmt) -> Block {
+    const auto* it = stmt.as<Reduce>();
+    if (it && it->cells == reduce.cells) return {stmt};
+    if (it) return uses_any(it->cells.front(), own) ? in_sequence(*it) : Block{};
+    return bodies_of(stmt).empty() && writes_memory({stmt}) ? Block{} : Block{stmt};
+  });
+  for (const Binding shared : {Binding::Team, Binding::Seldom})
+    code = with_binding(code, shared, Binding::Serial);
+  const Block plainer = simplify(code);
+  return (plainer.size() == 1 && plainer.front().as<ForLoop>() ? plainer : code).front();
+}
+
+Block only_updates_of(const Stmt& sweep, const Reduce& reduce) {
+  return in_sequence({with_only(sweep, reduce)});
 }
 
 std::optional<Block> with_plain_reductions(const Block& body, Names& names) {

@@ -17,7 +17,9 @@ namespace heddle {
 // least one iteration.
 std::optional<ir::Block> with_plain_reductions(const ir::Block& body, ir::Names& names);
 
-// The sweep with no effect but on the cell of `reduce`, as one thread would run it.
+// The sweep as a serial loop, with no effect but each Reduce into the cell of `reduce`.
+ir::Stmt with_only(const ir::Stmt& sweep, const ir::Reduce& reduce);
+// The same, as one thread would run it.
 ir::Block only_updates_of(const ir::Stmt& sweep, const ir::Reduce& reduce);
 
 }  // namespace heddle

@@ -168,7 +168,7 @@ class Splitter {
     const CutScan scan = cut_scan({nest_.loops, {rest.front()}}, site_);
     append(launcher_, scan.cut.setup);
     launch_parts(scan.cut, phases_.with_inputs(scan.tally), "totals");
-    waiting_.push_back(make(scan.pass));
+    append(waiting_, scan.pass);
     rest.front() = scan.cut.nest.to_block().front();
     run_waiting(rest);
     launch_parts(scan.cut, phases_.with_inputs(scan.cut.nest.body));

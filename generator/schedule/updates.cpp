@@ -6,6 +6,7 @@
 #include "generator/analysis/reduce_ops.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
+#include "ir/uses.h"
 
 namespace heddle {
 namespace {
@@ -55,6 +56,20 @@ Expr other_operands(const Expr& expr, ReduceOp op, const Expr& cell) {
   if (is_cell(it->right)) return left;
   const Expr rest = other_operands(it->right, op, cell);
   return rest ? binary(it->op, left, rest) : rest;
+}
+
+// The same as an operand for each step, in order. False if `expr` is no such chain.
+bool add_steps(const Expr& expr, const Expr& cell, std::vector<Expr>& steps) {
+  if (expr == cell) return true;
+  const auto* it = expr.as<Binary>();
+  if (!it) return false;
+  if (add_steps(it->left, cell, steps)) {
+    steps.push_back(it->op == BinaryOp::Sub ? unary(UnaryOp::Negate, it->right) : it->right);
+    return true;
+  }
+  if (!add_steps(it->right, cell, steps)) return false;
+  steps.push_back(it->left);
+  return true;
 }
 
 // flag &= test, or flag |= test.
@@ -164,6 +179,20 @@ std::optional<Reduce> as_update(const Stmt& stmt, const Expr& order) {
   if (auto reduce = as_arithmetic(*store)) return reduce;
   if (auto reduce = as_choice(*store, order)) return reduce;
   return Reduce{ReduceOp::Last, {address_of(*store)}, {store->value}, order};
+}
+
+Block in_steps(const Reduce& update, const Stmt& stmt) {
+  const Expr cell = read_cell(update.cells.front());
+  std::vector<Expr> steps;
+  // A term that reads the cell is left whole, for the caller to find.
+  if (!regroups_floats(update) || uses(update.values.front(), holder_of(update.cells.front())) ||
+      !add_steps(operands_of(stmt).back(), cell, steps)) {
+    return {make(update, stmt.location())};
+  }
+  Block block;
+  for (const Expr& it : steps)
+    block.push_back(make(Reduce{update.op, update.cells, {it}}, stmt.location()));
+  return block;
 }
 
 }  // namespace heddle

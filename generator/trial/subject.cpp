@@ -96,7 +96,6 @@ std::optional<Subject> subject_for(const Piece& piece, const Translation& transl
       .piece = piece, .compiled = *compiled, .traits = traits_of(compiled->normal.host)};
   subject.traits.has_promise = has_said("promised-parallel");
   describe_arguments(subject, !options.assume_no_overlap && !subject.traits.has_promise &&
-                                  !has_said("assumed-no-overlap") &&
                                   !calls_std_copy(translation.inputs[piece.input]));
   return subject;
 }

@@ -149,3 +149,14 @@ void launch(const Grid& grid, Kernel kernel, Arguments... arguments) {
     kernel(own, arguments...);
   }
 }
+
+// A term that is left to one thread adds nothing here.
+template <typename T>
+T unless_huge(T term, int* has_huge) {
+  if (!is_huge(term)) return term;
+#ifdef _OPENMP
+#  pragma omp atomic write
+#endif
+  *has_huge = 1;
+  return -T{};
+}

@@ -227,3 +227,14 @@ inline float atomicAdd(float* cell, float value) {
 inline double atomicAdd(double* cell, double value) {
   return heddle_emulator::exchange(cell, *cell + value);
 }
+
+inline unsigned long long atomicMax(unsigned long long* cell, unsigned long long value) {
+  return heddle_emulator::exchange(cell, *cell < value ? value : *cell);
+}
+
+inline unsigned atomicCAS(unsigned* cell, unsigned expected, unsigned value) {
+  return heddle_emulator::exchange(cell, *cell == expected ? value : *cell);
+}
+
+inline unsigned __float_as_uint(float value) { return __builtin_bit_cast(unsigned, value); }
+inline float __uint_as_float(unsigned bits) { return __builtin_bit_cast(float, bits); }

@@ -71,6 +71,19 @@ inline void* allocate_scratch(size_t bytes, cudaStream_t /*stream*/) {
 
 inline void free_scratch(void* cells, cudaStream_t /*stream*/) { cudaFree(cells); }
 
+inline bool find_allocation(const void* cell, uintptr_t* begin, uintptr_t* end) {
+  size_t bytes = 0;
+  const bool found =
+      ::heddle_emulator::find_allocation(reinterpret_cast<uintptr_t>(cell), begin, &bytes);
+  *end = *begin + bytes;
+  return found;
+}
+
+template <typename T>
+void clear(T* cells, size_t count, cudaStream_t /*stream*/) {
+  memset(cells, 0, count * sizeof(T));
+}
+
 template <typename T>
 T fetch(const T* cell, cudaStream_t /*stream*/) {
   T value = {};

@@ -116,14 +116,7 @@ TEST(FormKernels, AReturnOnTheDeviceTakesTheRestOfTheFunctionWithIt) {
   EXPECT_THAT(text, Not(HasSubstr("parallel")));
 }
 
-TEST(FormKernels, SaysAloudThatAGatheredArrayIsTakenOnTrust) {
-  const PassResult result = form("for i in 0L .. n { c[i] = a[ids[i]] }");
-  EXPECT_THAT(result.text, HasSubstr("parallel for i"));
-  EXPECT_THAT(messages_of(result), HasSubstr("warning: the cells of 'a' in use depend on data"));
-  EXPECT_EQ(result.program.caveats.size(), 1);
-}
-
-TEST(FormKernels, TakesNothingElseOnTrust) {
+TEST(FormKernels, KeepsOrderWhereNeitherFormNorDataBoundsASubscript) {
   const PassResult result = form("for i in 0L .. n { c[i] = a[i ^ s] }");
   EXPECT_THAT(result.text, Not(HasSubstr("parallel")));
   EXPECT_THAT(messages_of(result), HasSubstr("declare it 'restrict'"));

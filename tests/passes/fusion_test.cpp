@@ -60,7 +60,7 @@ TEST(Fusion, KeepsDependencesBetweenIterations) {
   EXPECT_FALSE(fuses(first + "c[3L] = 0.0f for j in 0L .. n { d[j] = c[j] }"));
 }
 
-TEST(Fusion, TakesNoMoreOnTrustThanEachNestDid) {
+TEST(Fusion, LeavesAloneANestWhoseReachDependsOnData) {
   EXPECT_FALSE(fuses("for i in 0L .. n { c[i] = a[ids[i]] } for j in 0L .. n { d[j] = c[j] }"));
 }
 

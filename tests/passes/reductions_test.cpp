@@ -22,7 +22,9 @@ std::string strictly(PassFunction pass, const std::string& text) {
 }
 
 TEST(Reductions, AreFoundInAnySpelling) {
-  EXPECT_THAT(formed("c[0L] = a[i] + c[0L] - b[i]"), HasSubstr("add (&c[0L]) with (a[i] - b[i])"));
+  EXPECT_THAT(
+      formed("c[0L] = a[i] + c[0L] - b[i]"),
+      testing::ContainsRegex(R"(with \(a\[i\]\)\s+reduce add \(&c\[0L\]\) with \(-b\[i\]\))"));
   EXPECT_THAT(formed("c[s] = c[s] * a[i]"), HasSubstr("reduce multiply"));
   EXPECT_THAT(formed("c[0L] = fminf(a[i], c[0L])"), HasSubstr("reduce fmin"));
   EXPECT_THAT(formed("c[0L] = c[0L] < a[i] ? a[i] : c[0L]"), HasSubstr("reduce first_greatest"));
@@ -47,7 +49,7 @@ TEST(Reductions, LookAlikesKeepTheirOrder) {
 
 TEST(Reductions, AScatterAddUsesAtomicsAndSaysSo) {
   const PassResult result = form(in_loop("c[ids[i]] = c[ids[i]] + a[i]"));
-  EXPECT_THAT(result.text, HasSubstr("heddle::atomic_add(&c[ids[i]], a[i])"));
+  EXPECT_THAT(result.text, HasSubstr("heddle::atomic_add_float(&c[ids[i]], a[i])"));
   EXPECT_THAT(result.program.caveats, testing::Contains(HasSubstr("atomics")));
 }
 

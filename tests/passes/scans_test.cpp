@@ -96,7 +96,7 @@ TEST(Scans, WorkInPlaceOnlyIfTheyLoadBeforeTheyStore) {
               Not(HasSubstr("a == c")));
 }
 
-TEST(Scans, ThatCompactTakeNothingOnTrust) {
+TEST(Scans, ThatCompactAreGuardedForEveryIteration) {
   const PassResult result =
       run_pass(form_kernels, whole("if a[i] > 0.0f { c[count] = a[i] count = count + 1L }"));
   EXPECT_THAT(result.text, HasSubstr("heddle::span(c, 0L, n - 1L)"));
@@ -109,8 +109,8 @@ TEST(Scans, GetTeamsAlongRowsButNotDownColumns) {
         in_function("for r in 0L .. m { let sum = 0.0f for i in 0L .. n { sum = sum + a[" + cell +
                     "] c[" + cell + "] = sum } }"));
   };
-  EXPECT_THAT(along("r * n + i"), HasSubstr("heddle::running_sum"));
-  EXPECT_THAT(along("i * m + r"), Not(HasSubstr("heddle::running_sum")));
+  EXPECT_THAT(along("r * n + i"), HasSubstr("heddle::running_"));
+  EXPECT_THAT(along("i * m + r"), Not(HasSubstr("heddle::running_")));
 }
 
 }  // namespace

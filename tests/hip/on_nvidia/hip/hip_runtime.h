@@ -19,6 +19,7 @@
 #define hipFree cudaFree
 #define hipFreeAsync cudaFreeAsync
 #define hipMallocFromPoolAsync cudaMallocFromPoolAsync
+#define hipMemsetAsync cudaMemsetAsync
 #define hipMemcpy cudaMemcpy
 #define hipMemcpyAsync cudaMemcpyAsync
 #define hipMemcpyDefault cudaMemcpyDefault

@@ -16,6 +16,10 @@ struct ScatterAdd {
 };
 std::optional<ScatterAdd> as_scatter_add(const ir::Stmt& stmt);
 
+// `cell` is an Address.
+ir::Stmt atomic_add(const ir::Expr& cell, const ir::Expr& amount,
+                    const ir::SourceLocation& location = {});
+
 // As a load and a store, for a cell that no other thread touches.
 ir::Stmt without_atomic(const ScatterAdd& add, const ir::SourceLocation& location = {});
 

@@ -1,4 +1,4 @@
-#include "generator/lower/scatters.h"
+#include "generator/schedule/scatters.h"
 
 #include <algorithm>
 
@@ -10,11 +10,19 @@ namespace heddle {
 
 using namespace ir;
 
+constexpr const char* any_helper = "heddle::atomic_add";
+constexpr const char* float_helper = "heddle::atomic_add_float";
+
 std::optional<ScatterAdd> as_scatter_add(const Stmt& stmt) {
   const Call* it = stmt.as<Evaluate>() ? stmt.as<Evaluate>()->call.as<Call>() : nullptr;
-  if (!it || it->callee != "heddle::atomic_add") return {};
+  if (!it || (it->callee != any_helper && it->callee != float_helper)) return {};
   const Address& cell = *it->arguments.front().as<Address>();
   return ScatterAdd{cell.array, cell.subscripts.front(), it->arguments.back()};
+}
+
+Stmt atomic_add(const Expr& cell, const Expr& amount, const SourceLocation& location) {
+  const char* helper = cell.type().scalar == Scalar::F32 ? float_helper : any_helper;
+  return make(Evaluate{call(void_type, helper, {cell, amount})}, location);
 }
 
 Stmt without_atomic(const ScatterAdd& add, const SourceLocation& location) {

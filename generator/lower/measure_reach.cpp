@@ -1,0 +1,154 @@
+#include "generator/lower/measure_reach.h"
+
+#include <algorithm>
+
+#include "generator/analysis/bindings.h"
+#include "generator/analysis/bounds.h"
+#include "generator/analysis/index_math.h"
+#include "generator/analysis/reduce_ops.h"
+#include "generator/lower/builders.h"
+#include "generator/schedule/flatten_loops.h"
+#include "generator/schedule/reach.h"
+#include "ir/rewrite.h"
+#include "ir/simplify.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+constexpr int measuring_threads = 256;
+constexpr int cells_a_span = 2;
+
+Expr negation(const Expr& test) { return unary(UnaryOp::Not, test); }
+
+class Measurer {
+ public:
+  Measurer(const LooseGuard& guard, const Target& target, Names& names)
+      : guard_(guard), target_(target), names_(names) {}
+
+  Block run() {
+    const Var fits = names_.fresh("may_be_apart", bool_type);
+    const Expr may_be_apart = constant_value(guard_.exact) ? guard_.exact : fits;
+    const Var is_unsure = names_.fresh("is_unsure", bool_type);
+    Block code = {declare(fits, guard_.exact),
+                  declare(is_unsure, all_of({may_be_apart, negation(guard_.loose)}))};
+    code.push_back(
+        make(Allocate{reach_, {select(is_unsure, cells_, index_constant(0))}, Memory::Scratch}));
+    const Expr has_run =
+        all_of({cast(bool_type, reach_), cast(bool_type, load(reach_, {index_constant(0)}))});
+    append(code,
+           {make(IfThenElse{is_unsure, measuring()}),
+            make(IfThenElse{binary(BinaryOp::Or, is_unsure, negation(may_be_apart)),
+                            {in_order_unless_apart()}}),
+            make(IfThenElse{may_be_apart, {make(IfThenElse{negation(has_run), guard_.kernels})}})});
+    return simplify(code);
+  }
+
+ private:
+  Expr cells_of(const MeasuredArray& array) const {
+    return address(reach_, {index_constant(1 + (&array - guard_.arrays.data()) * cells_a_span)});
+  }
+
+  Stmt in_order_unless_apart() const {
+    Substitution measured;
+    for (const MeasuredArray& it : guard_.arrays)
+      measured[it.span.name] = call(it.span.type, "heddle::noted_span", {cells_of(it)});
+    const Block verdict = {
+        make(IfThenElse{substitute(guard_.loose, measured), {make(Exit{ExitKind::Return})}}),
+        make(Store{reach_, {index_constant(0)}, constant(reach_.type.element(), 1)})};
+    return map_bodies(guard_.otherwise.front(), [&](Block body) {
+      body.insert(body.begin(), make(IfThenElse{cast(bool_type, reach_), verdict}));
+      return body;
+    });
+  }
+
+  Block measuring() {
+    Block body = guard_.start;
+    append(body, shared_out(*guard_.walk));
+    for (const MeasuredArray& it : guard_.arrays) {
+      body.push_back(make(Evaluate{call(void_type, "heddle::note_span",
+                                        {cells_of(it), it.loose.array, it.first, it.last})}));
+    }
+    const Expr most = index_constant(int64_t{target_.multiprocessors} * target_.resident_threads);
+    const Expr threads = int_constant(measuring_threads);
+    const Var grid = names_.fresh("grid", record_named("dim3"));
+    const Expr wanted = is_sized_ ? minimum(trips_, most) : most;
+    return {make(Evaluate{call(void_type, "heddle::clear", {reach_, cells_})}),
+            declare(grid, call(grid.type, "heddle::grid_for", {threads, wanted})),
+            make(Kernel{.label = "reach",
+                        .summary = "Finds which cells are in use, where that depends on data.",
+                        .body = body,
+                        .root = RootOperation::Reach,
+                        .threads = measuring_threads,
+                        .grid = grid,
+                        .block = threads},
+                 guard_.otherwise.front().location())};
+  }
+
+  // The threads of the grid stride along each outermost loop, and those inside that can join it.
+  Block shared_out(const Block& walk) {
+    Block code;
+    for (const Stmt& stmt : walk) {
+      const Nest nest = nest_of({stmt});
+      if (const auto* note = stmt.as<Reduce>()) {
+        const BinaryOp extreme = seeks_greatest(note->op) ? BinaryOp::Max : BinaryOp::Min;
+        code.push_back(
+            write_cell(note->cells[0], binary(extreme, note->cells[0], note->values[0])));
+      } else if (nest.loops.empty()) {
+        code.push_back(map_bodies(stmt, [&](const Block& body) { return shared_out(body); }));
+      } else {
+        code.push_back(make(strided(nest), stmt.location()));
+      }
+    }
+    return code;
+  }
+
+  ForLoop strided(Nest nest) {
+    while (!nest.is_rectangular()) {
+      nest.body = Nest{{nest.loops.back()}, nest.body}.to_block();
+      nest.loops.pop_back();
+    }
+    const FlatLoop flat(nest.loops, true, names_);
+    ForLoop loop = flat.loop();
+    is_sized_ &= Domain(*guard_.walk).is_parameter(trip_count(loop));
+    trips_ = maximum(without_traps(trip_count(loop)), trips_);
+    const Expr block = cast(index_type, grid_query(GridValue::BlockSize, 0));
+    loop.begin = loop.begin + (block * grid_query(GridValue::BlockIndex, 0) +
+                               grid_query(GridValue::ThreadIndex, 0));
+    loop.step = block * grid_query(GridValue::GridSize, 0);
+    loop.binding = Binding::Serial;
+    loop.body =
+        shared_out(with_binding(flat.rewritten(nest.body), Binding::Parallel, Binding::Serial));
+    return loop;
+  }
+
+  const LooseGuard& guard_;
+  const Target& target_;
+  Names& names_;
+  // Whether in_order has run, and then each array's span. Null where the launcher can tell.
+  const Var reach_ = names_.fresh("reach", pointer_to(Scalar::U64));
+  const Expr cells_ = index_constant(1 + std::ssize(guard_.arrays) * cells_a_span);
+  Expr trips_ = index_constant(1);
+  bool is_sized_ = true;
+};
+
+}  // namespace
+
+Program measure_reach(Program program, const PassContext& context) {
+  return rewrite_loose_guards(std::move(program), [&](const LooseGuard& guard, Names& names) {
+    // Other code in place of the kernels has guards of its own.
+    const bool is_last = guard.otherwise.size() == 1 && guard.otherwise.front().as<Kernel>();
+    if (is_last) {
+      context.diagnostics.remark(
+          guard.otherwise.front().location(),
+          guard.walk ? "arrays in one allocation are tested for overlap on the device"
+                     : "no test on the device: arrays in one allocation keep the loops' order");
+    }
+    if (is_last && guard.walk) return Measurer(guard, context.target, names).run();
+    return Block{make(
+        IfThenElse{simplify(all_of({guard.exact, guard.loose})), guard.kernels, guard.otherwise})};
+  });
+}
+
+}  // namespace heddle
