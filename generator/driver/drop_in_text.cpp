@@ -7,6 +7,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <utility>
 
 #include "generator/cpu/written_spans.h"
@@ -79,14 +80,14 @@ class RegionCompiler {
         .footprint = footprint ? *footprint : footprint_without_hulls(compiled->normal.host)};
     region.entry = entry_for(region, options_);
     drop_in_.calls[whole.input].push_back({region.entry, *piece.call_site});
-    const auto is_same = [&](const DropInRegion& other) { return other.entry == region.entry; };
-    if (llvm::none_of(drop_in_.regions, is_same)) drop_in_.regions.push_back(std::move(region));
+    if (entries_.insert(region.entry).second) drop_in_.regions.push_back(std::move(region));
   }
 
   const Translation& translation_;
   const Options& options_;
   Diagnostics& diagnostics_;
   DropIn drop_in_;
+  std::set<std::string> entries_;
 };
 
 }  // namespace

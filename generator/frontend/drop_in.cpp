@@ -128,8 +128,9 @@ std::string misreading_guard(const DropInCall& call) {
 std::string declarations(const std::vector<DropInCall>& calls, Language language) {
   const std::string linkage = language == Language::Cxx ? "extern \"C\" " : "";
   std::vector<std::string> lines;
+  std::set<std::string> seen;
   const auto add = [&](const std::string& line) {
-    if (!llvm::is_contained(lines, line)) lines.push_back(line);
+    if (seen.insert(line).second) lines.push_back(line);
   };
   for (const DropInCall& call : calls) {
     add(linkage + prototype(call, language));
@@ -140,7 +141,7 @@ std::string declarations(const std::vector<DropInCall>& calls, Language language
     }
     if (!call.site.may_be_in_team) continue;
     add("#ifdef _OPENMP\n" + linkage +
-        "int heddle_in_team(void) __asm__(\"omp_in_parallel\");\n"
+        "int heddle_in_team(void) __asm__(\"omp_get_level\");\n"
         "#else\n#define heddle_in_team() 0\n#endif\n");
   }
   return fmt::format("{}", fmt::join(lines, ""));

@@ -161,7 +161,8 @@ class TokenRecorder {
     const Where where = token.getLocation();
     if (stack_place() + most_stack_bytes < stack_start_)
       cut_off(where, "this nests too deeply to be parsed");
-    if (sources_.isInSystemHeader(place_in_file(where))) return;
+    if (sources_.isInSystemHeader(place_in_file(where)) && !run_.transcript.ends_in_directive())
+      return;
     if (where.isMacroID() && ++macro_tokens_ > most_macro_tokens) {
       cut_off(where,
               fmt::format("this is past the limit of {} tokens from macros", most_macro_tokens));

@@ -1,4 +1,5 @@
-// Adds the pragmas outside system headers to a Transcript, as the preprocessor meets them.
+// Adds pragmas to a Transcript, as the preprocessor meets them. Of those in system headers, only
+// the directives that the compiler obeys count.
 #pragma once
 
 #include <clang/Lex/Preprocessor.h>
@@ -23,13 +24,17 @@ class PragmaRecorder : public clang::PPCallbacks {
   void PragmaDirective(clang::SourceLocation where,
                        clang::PragmaIntroducerKind introducer) override {
     const clang::SourceManager& sources = preprocessor_.getSourceManager();
-    if (introducer == clang::PIK___pragma || sources.isInSystemHeader(where)) return;
+    if (introducer == clang::PIK___pragma) return;
     std::vector<Clause> clauses =
         clauses_ahead(*static_cast<clang::Lexer*>(preprocessor_.getCurrentLexer()));
     if (clauses.empty()) return;
     const std::string space = clauses.front().name;
     clauses.erase(clauses.begin());
-    if (transcript_.obeyed.has(space)) clauses = expanded_clauses();
+    if (transcript_.obeyed.has(space)) {
+      clauses = expanded_clauses();
+    } else if (sources.isInSystemHeader(where)) {
+      return;
+    }
     transcript_.pragmas.push_back(
         {space, sources.getExpansionLoc(where), std::move(clauses), transcript_.tokens.size()});
   }

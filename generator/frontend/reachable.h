@@ -4,6 +4,7 @@
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/StmtCXX.h>
 #include <clang/Basic/Builtins.h>
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/SmallPtrSet.h>
 
 #include <vector>
@@ -66,15 +67,14 @@ inline bool reaches(const clang::Stmt& start, StmtTest test) {
 
 inline bool reaches_pragma(const clang::Stmt& start, const Transcript& transcript,
                            llvm::function_ref<bool(const Pragma&)> test) {
-  std::vector<size_t> sought;
+  llvm::DenseSet<clang::SourceLocation> after;
   for (const Pragma& pragma : transcript.pragmas) {
-    if (test(pragma)) sought.push_back(pragma.next_token);
+    if (test(pragma) && pragma.next_token < transcript.tokens.size())
+      after.insert(transcript.tokens[pragma.next_token].where);
   }
-  return !sought.empty() && reaches(start, [&](const clang::Stmt& stmt) {
-    if (&stmt != &start && !llvm::isa<clang::CompoundStmt>(stmt)) return false;
-    const std::optional<TokenSpan> span = transcript.span_of(stmt);
-    const auto next = span ? llvm::upper_bound(sought, span->first) : sought.end();
-    return next != sought.end() && *next <= span->last;
+  return !after.empty() && reaches(start, [&](const clang::Stmt& stmt) {
+    return (llvm::isa<clang::CompoundStmt>(stmt) && after.contains(stmt.getEndLoc())) ||
+           after.contains(stmt.getBeginLoc());
   });
 }
 

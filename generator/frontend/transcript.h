@@ -29,12 +29,17 @@ struct TokenSpan {
   }
 };
 
-// System headers are left out, and macros are expanded.
+// Macros are expanded. Of a system header there are only the directives, each with its next token.
 struct Transcript {
   std::vector<SeenToken> tokens;
   llvm::DenseMap<clang::SourceLocation, size_t> token_numbers{0};
   std::vector<Pragma> pragmas;
   Obeyed obeyed;
+
+  bool ends_in_directive() const {
+    return !pragmas.empty() && pragmas.back().next_token == tokens.size() &&
+           obeyed.has(pragmas.back().space);
+  }
 
   std::optional<size_t> token_at(clang::SourceLocation where) const {
     const auto found = token_numbers.find(where);

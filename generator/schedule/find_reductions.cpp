@@ -41,14 +41,24 @@ bool is_scattered(const std::vector<Access>& accesses) {
 }
 
 // A cell that each iteration sets before it reads it is a temporary, whose last value is kept.
-Block with_temporary(const Block& body, const Var& array, Names& names) {
-  const auto first = std::ranges::find_if(
-      body, [&](const Stmt& it) { return used_vars({it}).contains(array.name); });
-  const Store* store = first->as<Store>();
-  if (!store || store->array != array || uses(store->value, array)) return body;
-  const Var value = names.derived(array, "value", array.type.element());
-  Block result = with_cell_in_variable(body, {array, store->subscripts}, value);
-  result.push_back(make(Store{array, store->subscripts, value}, first->location()));
+Block with_temporaries(const Block& body, const Var& array, Names& names) {
+  Block result = body;
+  Block last_values;
+  for (const Stmt& stmt : body) {
+    const Store* store = stmt.as<Store>();
+    if (!store || store->array != array) continue;
+    const Load cell{array, store->subscripts};
+    const Var probe{"'cell", array.type.element()};
+    const Block probed = redirect_cell(result, cell, probe);
+    const auto first = std::ranges::find_if(
+        probed, [&](const Stmt& it) { return free_vars({it}).contains(probe.name); });
+    const Assign* set = first != probed.end() ? first->as<Assign>() : nullptr;
+    if (!set || uses(set->value, probe)) continue;
+    const Var value = names.derived(array, "value", probe.type);
+    result = with_cell_in_variable(result, cell, value);
+    last_values.push_back(make(Store{array, store->subscripts, value}, stmt.location()));
+  }
+  append(result, last_values);
   return result;
 }
 
@@ -179,7 +189,7 @@ std::optional<Reductions> find_reductions(const Stmt& loop, bool strict_fp, Name
     if (own.empty() || uses(it.begin + it.end, array)) continue;
     if (has_fixed_cells(own)) {
       rewriter.fixed.emplace(name, array);
-      it.body = with_temporary(it.body, array, names);
+      it.body = with_temporaries(it.body, array, names);
     } else if (is_scattered(own)) {
       rewriter.scattered.emplace(name, array);
     }
@@ -204,7 +214,7 @@ std::optional<Stmt> find_reductions_into(const Stmt& loop, const VarSet& cells, 
                                          Names& names) {
   ForLoop it = *loop.as<ForLoop>();
   if (exits_early(it.body) || uses_any(it.begin + it.end, cells)) return {};
-  for (const auto& [name, cell] : cells) it.body = with_temporary(it.body, cell, names);
+  for (const auto& [name, cell] : cells) it.body = with_temporaries(it.body, cell, names);
   Rewriter rewriter(it, strict_fp);
   rewriter.fixed = cells;
   it.body = rewriter.rewrite(with_plain_updates(it.body, cells));

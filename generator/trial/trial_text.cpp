@@ -224,8 +224,13 @@ std::string kernel_text(Task task, const std::vector<Subject>& subjects,
          TableWriter(options).write(task, subjects);
 }
 
+// OpenMP's clauses keep their meaning, but its teams have one thread. The CPU's kernels need more.
+std::string on_one_thread(const std::string& code) {
+  return fmt::format("heddle_trial_teams(0);\n{{\n{}}}\nheddle_trial_teams(1);\n", code);
+}
+
 // The callers stand in the user's own file, where they can reach what is static.
-std::string with_callers(const InputFile& input, size_t number,
+std::string with_callers(Task task, const InputFile& input, size_t number,
                          const std::vector<Subject>& subjects) {
   std::string text =
       fmt::format("#define main heddle_trial_main_{}\n{}\n\n{}{}", number,
@@ -234,9 +239,10 @@ std::string with_callers(const InputFile& input, size_t number,
   for (size_t at = 0; at < subjects.size(); ++at) {
     const Piece& piece = subjects[at].piece;
     if (piece.input != number) continue;
-    text += fmt::format("\n{}{}void {}(void) {{\n{}}}\n", piece.caller->declarations,
-                        input.language == Language::Cxx ? "extern \"C\" " : "", original_of(at),
-                        piece.caller->body);
+    text +=
+        fmt::format("\n{}{}void {}(void) {{\n{}}}\n", piece.caller->declarations,
+                    input.language == Language::Cxx ? "extern \"C\" " : "", original_of(at),
+                    task == Task::Verify ? on_one_thread(piece.caller->body) : piece.caller->body);
   }
   return text;
 }
@@ -247,8 +253,7 @@ Words flags_for(Task task, const Words& own, bool has_cxx) {
   if (has_cxx) flags.emplace_back("-fno-access-control");
   if (task == Task::Bench) return flags + Words{"-O2"} + own;
   // Unoptimised and on one thread, the C does each operation as written, in the rounding mode set.
-  flags = flags + own +
-          Words{"-O0", "-fno-fast-math", "-fno-openmp", "-fsanitize-undefined-trap-on-error"};
+  flags = flags + own + Words{"-O0", "-fno-fast-math", "-fsanitize-undefined-trap-on-error"};
   flags.emplace_back("-fsanitize=signed-integer-overflow,integer-divide-by-zero,shift,bounds");
   flags.emplace_back("-fsanitize=float-cast-overflow,return,unreachable");
   for (const char* name : {"memset", "memmove", "memcpy"})
@@ -272,7 +277,7 @@ DropInProgram trial_program(Task task, const std::vector<Subject>& subjects,
     const InputFile& input = inputs[at];
     program.sources.push_back(
         {input.source->name,
-         shared.macros[at] + input.flag_macros + with_callers(input, at, subjects),
+         shared.macros[at] + input.flag_macros + with_callers(task, input, at, subjects),
          input.language == Language::C ? SourceLanguage::C : SourceLanguage::Cxx});
     llvm::append_range(program.headers, input.headers);
   }

@@ -11,6 +11,11 @@ void heddle_trial_constant(int, const void*, unsigned long); /* It keeps its own
 unsigned long heddle_trial_length(int, int); /* Of a container, by its data and size, or -1. */
 int heddle_trial_begin(void);
 void heddle_trial_end(void);
+#ifdef _OPENMP
+void heddle_trial_teams(int) __asm__("omp_set_max_active_levels");
+#else
+#define heddle_trial_teams(levels) (void)0
+#endif
 #ifdef __cplusplus
 }
 #endif

@@ -157,6 +157,14 @@ TEST(Constructs, AreRefusedIfTheTeamMatters) {
               HasSubstr("[needs-team]"));
 }
 
+TEST(Constructs, CountInSystemHeaders) {
+  const Outcome outcome = translate_files(
+      {{"all.h", "#pragma GCC system_header\nvoid all(int* a) {\n#pragma omp parallel\n++*a; }"},
+       {"in.c", "#include \"all.h\"\nvoid f(int* a) { all(a); }"}},
+      {.flags = obeyed, .functions = {"f"}});
+  EXPECT_THAT(outcome.messages, HasSubstr("[needs-team]"));
+}
+
 TEST(Constructs, StayOnTheHostUnderDropIn) {
   const Outcome outcome = translate_files(
       {{"in.c",

@@ -125,7 +125,7 @@ TEST(Regions, KeepTheirOwnVariablesAmongThousands) {
   std::string source = "void host(int); void f(int n, int* a) { int i, t = 0;";
   for (int k = 0; k < 3000; ++k) {
     source += "for (i = 0; i < n; i++) { t = a[i]; a[i] = t * t; }";
-    source += k == 1 ? "host(t);" : "host(0);";
+    source += k == 1 ? "host(t);\n" : "host(0);\n";
   }
   const Outcome outcome =
       translate_files({{"in.c", source + "}"}},

@@ -104,7 +104,9 @@ ir::Expr Translator::call(const clang::CallExpr& call, const Wanted& wanted) {
     // Only a fault in the user's own code is worth pointing at.
     const ir::SourceLocation& at = refusal.diagnostic.location;
     const bool is_library = is_standard(*callee) || is_in_system_header(*callee);
-    if (!is_library || (callee->hasBody() && at.file == locate_(where).file)) throw;
+    if (!is_library || refusal.diagnostic.code == needs_team ||
+        (callee->hasBody() && at.file == locate_(where).file))
+      throw;
     open_calls_.resize(depth);
     refuse("host-only-code", where,
            fmt::format("'{}' can run only on the host", callee->getNameAsString()), ways_out());

@@ -30,6 +30,18 @@ void mirrored(int rows, int n, const int* restrict x, int* restrict y, int* rest
   }
 }
 
+#pragma heddle
+void few_cells(int n, const int* restrict x, int* restrict y, int* restrict work) {
+#pragma omp parallel for
+  for (int i = 1; i < n; i++) {
+    int* t = work + 3 * thread;
+    t[0] = x[i - 1], t[1] = x[i];
+    t[2] = t[0] * t[1];
+    t[0] += t[2];
+    y[i] = t[2] - t[0];
+  }
+}
+
 int main(void) {
   enum { n = 600 };
   int x[n], y[n], work[20];
@@ -38,5 +50,6 @@ int main(void) {
   TRY(bins_by_thread(n, x, y));
   TRY(running(n, x, y));
   TRY(mirrored(30, 20, x, y, work));
+  TRY(few_cells(n, x, y, work + 17));
   SHOW_INT(int, "work", work, 20);
 }
