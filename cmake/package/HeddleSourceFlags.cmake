@@ -74,7 +74,9 @@ function(_heddle_compile_alike name source stand_in)
       set_property(SOURCE ${files} PROPERTY ${property} "${value}")
     endif()
   endforeach()
-  set_property(SOURCE ${files} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+  # Each needs a command of its own, which names no file that the build has yet to write.
+  set_source_files_properties(${files} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+                                                  CXX_SCAN_FOR_MODULES OFF)
   get_target_property(drop_ins ${name} HEDDLE_DROP_INS)
   if(drop_ins)
     cmake_path(GET source PARENT_PATH beside)
