@@ -9,9 +9,15 @@
 
 namespace heddle::frontend {
 
+// Whether code must follow a rounding mode that is set at run time.
+enum class ModeUse : uint8_t {
+  Tested,  // A drop-in call leaves any other mode to the host.
+  ByFlags,
+  Required,
+};
+
 // Null if the device computes `expr` alike.
-inline const char* unlike_on_device(const clang::Expr& expr, const Reading& reading,
-                                    bool tests_mode) {
+inline const char* unlike_on_device(const clang::Expr& expr, const Reading& reading, ModeUse mode) {
   const auto is_float = [](const clang::Stmt* it) {
     const auto* value = llvm::dyn_cast_or_null<clang::Expr>(it);
     return value != nullptr && !value->getType().isNull() && value->getType()->isRealFloatingType();
@@ -38,18 +44,17 @@ inline const char* unlike_on_device(const clang::Expr& expr, const Reading& read
   if (expr.getType()->isFloat16Type() && !language.CPlusPlus &&
       language.getFloat16ExcessPrecision() == clang::LangOptions::FPP_None)
     return "under -fexcess-precision=16 this rounds to _Float16, and the device keeps a float";
-  if (options.getRoundingMath() && !tests_mode)
+  if (mode == ModeUse::Required || (mode == ModeUse::ByFlags && options.getRoundingMath()))
     return "under -frounding-math this must follow the rounding mode, which a launcher cannot";
   return nullptr;
 }
 
-// A drop-in call tests the rounding mode as it runs, and a launcher does not.
 inline std::optional<Diagnostic> float_refusal(const clang::Stmt& code, const Reading& reading,
-                                               bool tests_mode) {
+                                               ModeUse mode) {
   std::optional<Diagnostic> refusal;
   reaches(code, [&](const clang::Stmt& stmt) {
     const auto* expr = llvm::dyn_cast<clang::Expr>(&stmt);
-    if (const char* why = expr != nullptr ? unlike_on_device(*expr, reading, tests_mode) : nullptr)
+    if (const char* why = expr != nullptr ? unlike_on_device(*expr, reading, mode) : nullptr)
       refusal = {Severity::Error, reading.locate(expr->getExprLoc()), why, {}, "float-environment"};
     return refusal.has_value();
   });

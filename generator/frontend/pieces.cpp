@@ -9,6 +9,7 @@
 
 #include "generator/frontend/caller_writer.h"
 #include "generator/frontend/float_environment.h"
+#include "generator/frontend/gcc_options.h"
 #include "generator/frontend/reading.h"
 #include "generator/frontend/region_search.h"
 #include "generator/target/settings.h"
@@ -126,9 +127,23 @@ class PieceFinder {
       found_.refusals.push_back(std::move(refusal));
   }
 
-  void check_floats_of_launcher(const clang::Stmt& code) const {
-    if (const auto refusal = float_refusal(code, reading_, /*tests_mode=*/false))
-      throw Refusal{*refusal};
+  void check_launcher(const clang::FunctionDecl& instance, const clang::Stmt& code) const {
+    check_wrapping(instance, code);
+    const ModeUse mode = find_gcc_option(instance, code, "-frounding-math", reading_) != nullptr
+                             ? ModeUse::Required
+                             : ModeUse::ByFlags;
+    if (const auto refusal = float_refusal(code, reading_, mode)) throw Refusal{*refusal};
+  }
+
+  void check_wrapping(const clang::FunctionDecl& instance, const clang::Stmt& code) const {
+    if (const clang::FunctionDecl* function =
+            find_gcc_option(instance, code, "-fwrapv", reading_)) {
+      throw Refusal{{Severity::Error,
+                     reading_.locate(function->getLocation()),
+                     "signed arithmetic cannot be made to wrap on the device",
+                     {{{}, "use unsigned types, and drop the option 'wrapv'"}},
+                     "signed-wrap"}};
+    }
   }
 
   void add_launcher(const clang::FunctionDecl& instance) {
@@ -142,7 +157,7 @@ class PieceFinder {
     }
     try {
       const TranslatedFunction whole = translator_for(reading_).translate(instance);
-      check_floats_of_launcher(*instance.getBody());
+      check_launcher(instance, *instance.getBody());
       Piece piece{.function = whole.function, .needs_name = kind};
       if (reading_.request.wants_callers) {
         piece.caller = std::make_shared<const Caller>(CallerWriter(instance).write(whole));
@@ -183,7 +198,7 @@ class PieceFinder {
     const ir::SourceLocation location = reading_.locate(stmt->getBeginLoc());
     try {
       ir::Function function = translator_for(reading_).translate_region(instance, {stmt}).function;
-      check_floats_of_launcher(*stmt);
+      check_launcher(instance, *stmt);
       function.location = location;
       add({.function = std::move(function),
            .needs_name = block.launcher.empty() ? "a block" : "",
@@ -200,7 +215,7 @@ class PieceFinder {
   }
 
   void add_calls(const clang::FunctionDecl& instance) {
-    if (auto reason = float_refusal(*instance.getBody(), reading_, /*tests_mode=*/true)) {
+    if (auto reason = float_refusal(*instance.getBody(), reading_, ModeUse::Tested)) {
       reason->severity = Severity::Warning;
       refuse({std::move(*reason)});
       return;
@@ -214,6 +229,7 @@ class PieceFinder {
       return;
     }
     try {
+      check_wrapping(instance, *instance.getBody());
       const CallSites sites(definition_, instance, reading_);
       if (definition_.is_selected) {
         add_function(instance, sites);

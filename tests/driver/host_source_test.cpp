@@ -147,6 +147,17 @@ TEST_F(HostFlags, ChangeConstantsAndTypes) {
       {"-fsingle-precision-constant", "-funsigned-char", "-fshort-enums", "-fshort-wchar"});
 }
 
+TEST_F(HostFlags, MayStandInAPragma) {
+  const std::string next =
+      "#pragma GCC push_options\n#pragma GCC optimize(\"wrapv\")\n"
+      "static int next(int i) { return i + 1; }\n#pragma GCC pop_options";
+  write_fill(next, "next(i)");
+  EXPECT_THAT(heddle({"gen", "fill.c"}).err,
+              AllOf(HasSubstr("fill.c:3:"), HasSubstr("[signed-wrap]")));
+  write_fill(next, "i + 1");
+  EXPECT_EQ(heddle({"gen", "fill.c"}).status, 0);
+}
+
 TEST_F(HostFlags, MayStandInTheCompilersVariable) {
   write_fill("", "'\\xe9' + 1000");
   EXPECT_EQ(with_compiler("gcc -funsigned-char", {"gen", "fill.c"}).out,
@@ -183,6 +194,8 @@ TEST_F(FloatEnvironment, RefusesLaunchersThatComputeWithFloats) {
            {"", "-frounding-math"},
            {"", "-ffp-model=strict"},
            {"", "-mfpmath=387"},
+           {"#pragma GCC optimize \"O2,rounding-math\"", "-O0"},
+           {"void fill(int, int*) __attribute__((optimize(\"-frounding-math\")));", "-O0"},
            {"#pragma STDC FENV_ACCESS ON", "-O0"},
            {"#pragma STDC FENV_ROUND FE_UPWARD", "-O0"}}) {
     write_fill(pragma, "i / 3.0f");
