@@ -121,7 +121,7 @@ std::optional<Nest> with_loop_outside(const Nest& nest, const ForLoop& candidate
 }
 
 // The nest with one more parallel loop.
-std::optional<Nest> deepen(const Nest& nest, ParallelNests& found) {
+std::optional<Nest> deepen(const Nest& nest, bool are_promises_proved, ParallelNests& found) {
   for (const Stmt& stmt : candidates_in(nest.body)) {
     const ForLoop& candidate = *stmt.as<ForLoop>();
     const bool stays_in_place =
@@ -139,7 +139,7 @@ std::optional<Nest> deepen(const Nest& nest, ParallelNests& found) {
     if (!verdict.is_parallel()) {
       // A pragma speaks of the loop where it stands, and only of what its text leaves open.
       if (!stays_in_place || candidate.binding != Binding::Promised || !verdict.is_only_suspected ||
-          has_certain_conflict(region, loop))
+          (!are_promises_proved && has_certain_conflict(region, loop)))
         continue;
       found.promises.push_back(stmt.location());
       verdict.assumptions.clear();
@@ -169,9 +169,9 @@ std::optional<Nest> without_local_array(const Nest& nest, ParallelNests& found) 
   return {};
 }
 
-Nest deepest_nest(Nest nest, ParallelNests& found) {
+Nest deepest_nest(Nest nest, bool are_promises_proved, ParallelNests& found) {
   while (true) {
-    auto better = deepen(nest, found);
+    auto better = deepen(nest, are_promises_proved, found);
     if (!better) better = without_local_array(nest, found);
     if (!better) return nest;
     nest = std::move(*better);
@@ -179,15 +179,15 @@ Nest deepest_nest(Nest nest, ParallelNests& found) {
 }
 
 // Parallel loops may always be distributed. That is done where a part then gains a loop.
-std::vector<Nest> deepest_nests(Nest nest, ParallelNests& found) {
-  nest = deepest_nest(std::move(nest), found);
+std::vector<Nest> deepest_nests(Nest nest, bool are_promises_proved, ParallelNests& found) {
+  nest = deepest_nest(std::move(nest), are_promises_proved, found);
   const std::vector<Block> parts = independent_parts(nest.body);
   if (nest.loops.empty() || parts.size() == 1 || ranking_counter(nest.body)) return {nest};
 
   std::vector<Nest> nests;
   const auto is_shallow = [&](const Nest& it) { return it.loops.size() == nest.loops.size(); };
   for (const Block& part : parts) {
-    for (Nest& next : deepest_nests({nest.loops, part}, found)) {
+    for (Nest& next : deepest_nests({nest.loops, part}, are_promises_proved, found)) {
       if (!nests.empty() && is_shallow(nests.back()) && is_shallow(next)) {
         append(nests.back().body, next.body);
       } else {
@@ -207,16 +207,16 @@ void ParallelNests::add(const ParallelNests& later) {
   scattered_floats.insert(later.scattered_floats.begin(), later.scattered_floats.end());
 }
 
-ParallelNests find_parallel_nests(const Block& region) {
+ParallelNests find_parallel_nests(const Block& region, bool are_promises_proved) {
   ParallelNests found;
-  found.nests = deepest_nests({.body = region}, found);
+  found.nests = deepest_nests({.body = region}, are_promises_proved, found);
   if (found.proofs.empty()) found.nests.clear();
   return found;
 }
 
 ParallelNests find_undivided_nest(const Block& region) {
   ParallelNests found;
-  Nest nest = deepest_nest({.body = region}, found);
+  Nest nest = deepest_nest({.body = region}, /*are_promises_proved=*/false, found);
   if (!nest.loops.empty()) found.nests.push_back(std::move(nest));
   return found;
 }

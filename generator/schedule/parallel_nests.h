@@ -36,8 +36,9 @@ struct ParallelNests {
   void add(const ParallelNests& later);
 };
 
-// `region` assigns no variable from outside it, and is left only at its end.
-ParallelNests find_parallel_nests(const ir::Block& region);
+// `region` assigns no variable from outside it, and is left only at its end. A promise is not
+// taken against a certain conflict, unless the launcher's guard rules that out.
+ParallelNests find_parallel_nests(const ir::Block& region, bool are_promises_proved = false);
 
 // The same without distribution: one nest, or none.
 ParallelNests find_undivided_nest(const ir::Block& region);

@@ -26,7 +26,7 @@ std::optional<Stmt> first_loop_in(const Block& region) {
 bool is_one_loop(const Block& region) { return region.size() == 1 && region.front().as<ForLoop>(); }
 
 ParallelNests schedule_whole(const Block& region, ScheduleContext& context) {
-  ParallelNests schedule = find_parallel_nests(region);
+  ParallelNests schedule = find_parallel_nests(region, context.is_reordered);
   // Atomics are right whether or not a promise is kept.
   const bool is_proved = schedule.promises.empty() || context.is_reordered;
   if ((!schedule.nests.empty() && is_proved) || !is_one_loop(region)) return schedule;

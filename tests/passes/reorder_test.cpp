@@ -37,6 +37,16 @@ TEST(Reorder, PutsTheSkewedLoopWithTheShorterStrideInside) {
   EXPECT_THAT(text, ContainsRegex("parallel for i[^\n]*\n *parallel for p"));
 }
 
+// Rows longer than the pitch would share cells, but the guard rules those out.
+TEST(Reorder, SkewsAllLoopsOverRowsOfAFixedPitch) {
+  const std::string text = fast_path(R"(for p in 0L .. k { for i in 1L .. n - 1L {
+      for j in 1L .. n - 1L {
+        c[i * 500L + j] = c[i * 500L + j - 501L] + c[i * 500L + j - 499L] + c[i * 500L + j - 1L] +
+                          c[i * 500L + j + 1L] + c[i * 500L + j + 499L] + c[i * 500L + j + 501L]
+      } } })");
+  EXPECT_THAT(text, ContainsRegex("parallel for i[^\n]*\n *parallel for p"));
+}
+
 TEST(Reorder, SolvesATriangleByColumns) {
   const std::string text = fast_path(R"(for i in 0L .. n {
       for j in 0L .. i { c[i] = 2.0f * c[i] - a[i * n + j] * c[j] }
