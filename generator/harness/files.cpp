@@ -1,5 +1,9 @@
 #include "generator/harness/files.h"
 
+#include <fmt/core.h>
+#include <llvm/ADT/SmallString.h>
+#include <llvm/Support/Path.h>
+
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
@@ -31,8 +35,14 @@ void write_file(const Path& file, std::string_view text) {
 }
 
 TemporaryFolder::TemporaryFolder() {
-  std::string name = absolute(std::filesystem::temp_directory_path() / "heddle-XXXXXX").string();
-  if (mkdtemp(name.data()) == nullptr) fail("create", name);
+  llvm::SmallString<128> parent;
+  llvm::sys::path::system_temp_directory(/*erasedOnReboot=*/true, parent);
+  std::string name = absolute(Path(parent.str().str()) / "heddle-XXXXXX").string();
+  if (mkdtemp(name.data()) == nullptr) {
+    throw HarnessError(fmt::format(
+        "cannot make a temporary folder in '{}': {}; set TMPDIR to a folder that can be written",
+        parent.str().str(), std::strerror(errno)));
+  }
   path_ = name;
 }
 

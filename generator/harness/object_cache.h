@@ -8,8 +8,8 @@
 
 namespace heddle {
 
-// Returns the object made from `inputs` by an earlier run. Failing that, calls `build`, which must
-// write `fresh`, and returns that. A cache that cannot be used only costs time.
+// Puts at `fresh` the object that an earlier run made from `inputs`, or else calls `build` to write
+// it. Returns `fresh`. A cache that is damaged or cannot be used only costs time.
 Path cached_object(std::string_view inputs, const Path& fresh, const std::function<void()>& build);
 
 }  // namespace heddle

@@ -1,14 +1,16 @@
 #include "generator/harness/process.h"
 
+#include <llvm/Support/Errno.h>
 #include <llvm/Support/Program.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <csignal>
 #include <cstdlib>
+#include <cstring>
 #include <iterator>
-#include <map>
 #include <sstream>
 
 #include "generator/harness/run_program.h"
@@ -32,32 +34,52 @@ Words environment_with(const Words& settings) {
   return all;
 }
 
-pid_t foreground_child = 0;
+std::atomic<pid_t> running_child = 0;
+std::atomic<int> deferred_signal = 0;
 
-// The terminal sends its signals to the program as well, but `kill` names only us.
-void pass_on(int signal, siginfo_t* origin, void* /*context*/) {
-  if (origin->si_code == SI_USER) kill(foreground_child, signal);
+// The terminal sends its signals to the child as well, but `kill` names only us.
+void defer(int signal, siginfo_t* origin, void* /*context*/) {
+  deferred_signal = signal;
+  if (const pid_t child = running_child; child != 0 && origin->si_code == SI_USER)
+    kill(child, signal);
 }
 
-// We outlive a signal, to clean up.
-int wait_through_interrupts(pid_t child) {
-  foreground_child = child;
-  struct sigaction passing = {};
-  passing.sa_sigaction = pass_on;
-  passing.sa_flags = SA_SIGINFO;
-  std::map<int, struct sigaction> earlier = {{SIGINT, {}}, {SIGQUIT, {}}, {SIGTERM, {}}};
-  for (auto& [signal, action] : earlier) sigaction(signal, &passing, &action);
+// Returns the exit status, or 128 + N after signal N. ExecuteAndWait would not say which.
+int execute(const Words& command, const Words& settings,
+            llvm::ArrayRef<std::optional<llvm::StringRef>> streams, const std::string& purpose) {
+  const Words environment = environment_with(settings);
+  std::string problem;
+  bool failed = false;
+  const pid_t child =
+      llvm::sys::ExecuteNoWait(command.front(), as_references(command), as_references(environment),
+                               streams, /*MemoryLimit=*/0, &problem, &failed)
+          .Pid;
+  if (failed) throw HarnessError("cannot " + purpose + ": " + problem);
+  running_child = child;
+  if (deferred_signal != 0) kill(child, deferred_signal);
   int status = 0;
-  pid_t ended = 0;
-  do {
-    ended = waitpid(child, &status, 0);
-  } while (ended < 0 && errno == EINTR);
-  for (const auto& [signal, action] : earlier) sigaction(signal, &action, nullptr);
-  if (ended < 0) throw HarnessError("cannot learn how the program ended");
+  const pid_t ended = llvm::sys::RetryAfterSignal(-1, waitpid, child, &status, 0);
+  running_child = 0;
+  if (ended < 0) throw HarnessError("cannot learn how '" + command.front() + "' ended");
   return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
 }  // namespace
+
+DeferredSignals::DeferredSignals() {
+  struct sigaction deferring = {};
+  deferring.sa_sigaction = defer;
+  deferring.sa_flags = SA_SIGINFO | SA_RESTART;
+  for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE}) {
+    sigaction(signal, nullptr, &earlier_[signal]);
+    if (earlier_[signal].sa_handler != SIG_IGN) sigaction(signal, &deferring, nullptr);
+  }
+}
+
+DeferredSignals::~DeferredSignals() {
+  for (const auto& [signal, action] : earlier_) sigaction(signal, &action, nullptr);
+  if (const int signal = deferred_signal.exchange(0)) std::raise(signal);
+}
 
 Words operator+(Words words, const Words& more) {
   words.insert(words.end(), more.begin(), more.end());
@@ -82,26 +104,22 @@ std::string run_tool(const Words& command, const std::string& purpose, const Pat
   if (!tool) throw HarnessError("cannot " + purpose + ": '" + command.front() + "' was not found");
   const std::string log = scratch / "tool.log";
   write_file(log, "");
-  std::string problem;
+  Words words = command;
+  words.front() = *tool;
+  // What an interrupted tool leaves behind then goes with the folder.
   const int status =
-      llvm::sys::ExecuteAndWait(tool->string(), as_references(command), std::nullopt,
-                                {llvm::StringRef(""), llvm::StringRef(log), llvm::StringRef(log)},
-                                /*SecondsToWait=*/0, /*MemoryLimit=*/0, &problem);
+      execute(words, {"TMPDIR=" + scratch.string()},
+              {llvm::StringRef(""), llvm::StringRef(log), llvm::StringRef(log)}, purpose);
   std::string output = read_file(log);
-  if (status != 0) throw HarnessError("cannot " + purpose + ":\n" + output + problem);
+  if (status > 128) output += std::string("the tool was ended: ") + strsignal(status - 128);
+  if (status != 0 || deferred_signal != 0) throw HarnessError("cannot " + purpose + ":\n" + output);
   return output;
 }
 
-// ExecuteAndWait would not say which signal ended the program.
 int run_in_foreground(const Words& command, const Words& settings) {
-  const Words environment = environment_with(settings);
-  std::string problem;
-  bool failed = false;
-  const llvm::sys::ProcessInfo child =
-      llvm::sys::ExecuteNoWait(command.front(), as_references(command), as_references(environment),
-                               {}, /*MemoryLimit=*/0, &problem, &failed);
-  if (failed) throw HarnessError("cannot start the program: " + problem);
-  return wait_through_interrupts(child.Pid);
+  const int status = execute(command, settings, {}, "start the program");
+  deferred_signal = 0;  // It was for the program.
+  return status;
 }
 
 }  // namespace heddle

@@ -1,6 +1,8 @@
 // Starts compilers and the user's program, with no shell.
 #pragma once
 
+#include <csignal>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,6 +10,19 @@
 #include "generator/harness/files.h"
 
 namespace heddle {
+
+// While it lives, a signal that would end heddle goes to the tool or program that is running. A
+// tool's then ends heddle as this is destroyed, so what was made after it is cleaned up first.
+class DeferredSignals {
+ public:
+  DeferredSignals();
+  DeferredSignals(const DeferredSignals&) = delete;
+  DeferredSignals& operator=(const DeferredSignals&) = delete;
+  ~DeferredSignals();
+
+ private:
+  std::map<int, struct sigaction> earlier_;
+};
 
 // A program and its arguments, or a run of arguments.
 using Words = std::vector<std::string>;

@@ -35,6 +35,7 @@ int build_and_run(const DropInProgram& program, const RunOptions& options, std::
   const Path stats = options.stats_file.empty() ? Path() : absolute(Path(options.stats_file));
   if (!stats.empty()) write_file(stats, "");
 
+  const DeferredSignals signals;
   const TemporaryFolder folder;
   const Path executable = build_for_this_machine(program, options.emulate, folder.path(), log);
   const int status =

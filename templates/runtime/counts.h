@@ -94,6 +94,8 @@ __attribute__((destructor)) static void write_file() {
   if (out == nullptr || std::fputs(as_json(all.functions).c_str(), out) < 0 ||
       std::fclose(out) != 0) {
     std::perror(("heddle: error: cannot write " + all.file).c_str());
+    std::fflush(nullptr);
+    _exit(EXIT_FAILURE);
   }
 }
 

@@ -187,6 +187,20 @@ TEST_F(ObjectCache, BuildsOnceForTheSameInputs) {
   EXPECT_EQ(object_for("a"), "build 1");
 }
 
+TEST_F(ObjectCache, ReplacesADamagedEntry) {
+  const ScopedVariable cache("XDG_CACHE_HOME", scratch.path() / "cache");
+  object_for("a");
+  const Path entry = *std::filesystem::directory_iterator(scratch.path() / "cache/heddle");
+  const std::string whole = read_file(entry);
+  for (const std::string& damaged :
+       {whole.substr(0, whole.size() - 1), std::string(), "x" + whole.substr(1)}) {
+    write_file(entry, damaged);
+    const std::string next = "build " + std::to_string(builds + 1);
+    EXPECT_EQ(object_for("a"), next);
+    EXPECT_EQ(object_for("a"), next);
+  }
+}
+
 TEST_F(ObjectCache, IsOptional) {
   write_file(scratch.path() / "file", "");
   const ScopedVariable cache("XDG_CACHE_HOME", scratch.path() / "file");

@@ -32,6 +32,22 @@ class Device(Workspace):
             "the copy from the device failed: unspecified launch failure"})
 
 
+class Run(Workspace):
+    def setUp(self):
+        super().setUp()
+        self.write("main.c", SOURCE + "int main(void) { float a[2] = {0}; scale(2, a); }\n")
+
+    def test_statistics_that_cannot_be_written_are_an_error(self):
+        said = self.execute(HEDDLE, "run", "--target=cpu", "main.c", "--stats=/dev/full",
+                            fails=True)
+        self.assertIn("error: cannot write /dev/full: No space left on device", said)
+
+    def test_a_missing_temporary_folder_is_named(self):
+        self.environment["TMPDIR"] = "no such folder"
+        self.assertIn("cannot make a temporary folder in 'no such folder': No such file or "
+                      "directory; set TMPDIR", self.execute(HEDDLE, "run", "main.c", fails=True))
+
+
 def cap_file_sizes():
     """Writing past 1,000 bytes then kills the process."""
     resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
