@@ -13,6 +13,7 @@
 #include "generator/lower/lower_reductions.h"
 #include "generator/lower/map_threads.h"
 #include "generator/lower/measure_reach.h"
+#include "generator/lower/move_local_arrays.h"
 #include "generator/lower/pad_shared.h"
 #include "generator/lower/pipeline_copies.h"
 #include "generator/lower/separate_strides.h"
@@ -106,6 +107,7 @@ constexpr auto gpu_passes = std::to_array<Pass>({
     {"assign-axes", assign_axes},
     {"bind-grid", bind_grid},
     {"slice-grids", slice_grids},
+    {"move-local-arrays", move_local_arrays},
     {"gate-kernels", gate_kernels},
     {"keep-float-steps", keep_float_steps},
     // A kernel's parameters are the variables that it still uses after simplifying.

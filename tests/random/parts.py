@@ -37,6 +37,7 @@ class Parts:
             (self.recurrence, (0.5, 5, 1)),
             (self.search, (2, 3, 1)),
             (self.scratch_row, (0.5, 5, 5)),
+            (self.large_locals, (0, 1, 0.3)),
             (self.cell_sums, (3, 3, 2)),
             (self.scatter, (5, 0.5, 0)),
             (self.compaction, (1, 0.3, 0)),
@@ -186,6 +187,16 @@ class Parts:
             body = [Block(f"if ({cell} {order} {best})", (f"{best} = {cell};", f"{where} = {i};"))]
         after = self.store(scope, f"({self.values.type}){where}")
         return [*before, *self.loops.around(scope, [counter], body), after]
+
+    def large_locals(self, scope: Scope) -> Body:
+        """Two arrays that are too large together for a thread's local memory."""
+        a, b, k = (self.values.name("local") for _ in range(3))
+        size = f"[17000 / sizeof({self.values.type})]"
+        code = (f"{self.values.type} {a}{size}, {b}{size}; "
+                f"{a}[0] = {self.term(scope)}; {b}[0] = {self.term(scope)}; "
+                f"for (int {k} = 1; {k} < 40; {k}++) "
+                f"{{ {a}[{k}] = {b}[{k} - 1]; {b}[{k}] = {a}[{k} / 2]; }}")
+        return [code, self.store(scope, f"({a}[39] - {b}[{self.rng.randrange(40)}])")]
 
     def scratch_row(self, scope: Scope) -> Body:
         """Fills a row, then reads it. One that is a parameter serves all the loops around."""
