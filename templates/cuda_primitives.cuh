@@ -57,6 +57,9 @@ __device__ void wait_copies() {
 // Adds the products of the A's in `a` and as many bytes from the low end of `b`. It wraps around.
 template <typename A, typename B, typename Sum>
 __device__ Sum dot_words(uint32_t a, uint32_t b, Sum sum) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 610
+#error "This file needs sm_61 or later. Give nvcc the card's -arch, such as -arch=native."
+#endif
   constexpr int kind = 4 * (sizeof(A) == 2) + 2 * (A(-1) > 0) + (B(-1) > 0);
   if constexpr (kind == 0) asm("dp4a.s32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
   if constexpr (kind == 1) asm("dp4a.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
@@ -146,7 +149,12 @@ void launch_together(void (*kernel)(Parameters...), int blocks, int threads, cud
   }(arguments...);
 }
 
-__device__ inline void sync_grid() { cooperative_groups::this_grid().sync(); }
+__device__ inline void sync_grid() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600
+#error "This file needs sm_60 or later. Give nvcc the card's -arch, such as -arch=native."
+#endif
+  cooperative_groups::this_grid().sync();
+}
 
 // For memory that is mapped in pieces, the range is all that is reserved.
 inline bool find_allocation(const void* cell, uintptr_t* begin, uintptr_t* end) {

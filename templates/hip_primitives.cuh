@@ -58,23 +58,33 @@ __device__ void wait_copies() {
   asm volatile("s_waitcnt vmcnt(0)" ::: "memory");
 }
 
-// Adds the products of the A's in `a` and the B's in `b`. It wraps around.
+// Adds the products of the A's in `a` and the B's in `b`. It wraps around. The file may be built
+// for a card that lacks the instruction for these widths and signs.
 template <typename A, typename B, typename Sum>
 __device__ Sum dot_words(uint32_t a, uint32_t b, Sum sum) {
-  constexpr bool is_signed = A(-1) < 0;
-#if !defined(__HIP_DEVICE_COMPILE__) || __has_builtin(__builtin_amdgcn_sudot4)
-  return __builtin_amdgcn_sudot4(is_signed, a, B(-1) < 0, b, sum, false);
-#else
-  typedef A Pair __attribute__((ext_vector_type(2)));
-  if constexpr (sizeof(A) == 1) {
-    return is_signed ? __builtin_amdgcn_sdot4(a, b, sum, false)
-                     : __builtin_amdgcn_udot4(a, b, sum, false);
-  } else if constexpr (is_signed) {
-    return __builtin_amdgcn_sdot2(__builtin_bit_cast(Pair, a), __builtin_bit_cast(Pair, b), sum, 0);
-  } else {
-    return __builtin_amdgcn_udot2(__builtin_bit_cast(Pair, a), __builtin_bit_cast(Pair, b), sum, 0);
-  }
+#ifdef __HIP_DEVICE_COMPILE__
+  [[maybe_unused]] constexpr int kind = 4 * (sizeof(A) == 2) + 2 * (A(-1) > 0) + (B(-1) > 0);
+  using Pair [[maybe_unused]] = A __attribute__((ext_vector_type(4 / sizeof(A))));
+#if __has_builtin(__builtin_amdgcn_sudot4)
+  if constexpr (kind < 4) return __builtin_amdgcn_sudot4(A(-1) < 0, a, B(-1) < 0, b, sum, false);
 #endif
+#if __has_builtin(__builtin_amdgcn_sdot4)
+  if constexpr (kind == 0) return __builtin_amdgcn_sdot4(a, b, sum, false);
+#endif
+#if __has_builtin(__builtin_amdgcn_udot4)
+  if constexpr (kind == 3) return __builtin_amdgcn_udot4(a, b, sum, false);
+#endif
+#if __has_builtin(__builtin_amdgcn_sdot2)
+  if constexpr (kind == 4)
+    return __builtin_amdgcn_sdot2(__builtin_bit_cast(Pair, a), __builtin_bit_cast(Pair, b), sum, 0);
+  if constexpr (kind == 7)
+    return __builtin_amdgcn_udot2(__builtin_bit_cast(Pair, a), __builtin_bit_cast(Pair, b), sum, 0);
+#endif
+#endif
+  auto total = static_cast<uint32_t>(sum);
+  for (unsigned shift = 0; shift < 32; shift += 8 * sizeof(A))
+    total += uint32_t(static_cast<A>(a >> shift)) * uint32_t(static_cast<B>(b >> shift));
+  return static_cast<Sum>(total);
 }
 
 // Gives the word of lane number `source` modulo `width`, in this thread's group of `width` lanes.

@@ -1,41 +1,69 @@
-// Memory in stream order, from a pool for each device that keeps it between calls. Null on failure.
-inline void* allocate_scratch(size_t bytes, cudaStream_t stream) {
-  static std::mutex mutex;
-  static std::map<int, cudaMemPool_t> pools;
+inline bool is_healthy() { return cudaPeekAtLastError() == cudaSuccess; }
+
+// The pool keeps its memory between calls. Null on failure.
+inline cudaMemPool_t create_pool(int device) {
   cudaMemPoolProps properties = {};
   properties.allocType = cudaMemAllocationTypePinned;
   properties.location.type = cudaMemLocationTypeDevice;
-  if (cudaGetDevice(&properties.location.id) != cudaSuccess) return nullptr;
+  properties.location.id = device;
+  cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;  // The caller may be capturing.
+  uint64_t keep_all = UINT64_MAX;
+  cudaMemPool_t pool = nullptr;
+  (void)cudaThreadExchangeStreamCaptureMode(&mode);
+  const bool exists = cudaMemPoolCreate(&pool, &properties) == cudaSuccess;
+  if (exists) (void)cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_all);
+  (void)cudaThreadExchangeStreamCaptureMode(&mode);
+  (void)cudaGetLastError();
+  return exists ? pool : nullptr;
+}
+
+// ROCm creates no pool while any stream is capturing. Until then the device's own serves.
+inline cudaMemPool_t pool_of(int device) {
+  static std::mutex mutex;
+  static auto* const pools = new std::map<int, cudaMemPool_t>;  // Outlives global destructors.
   const std::lock_guard<std::mutex> lock(mutex);
-  cudaMemPool_t& pool = pools[properties.location.id];
-  if (pool == nullptr) {
-    cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;  // The caller may be capturing.
-    uint64_t keep_all = UINT64_MAX;
-    (void)cudaThreadExchangeStreamCaptureMode(&mode);
-    if (cudaMemPoolCreate(&pool, &properties) == cudaSuccess) {
-      (void)cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_all);
-    }
-    (void)cudaThreadExchangeStreamCaptureMode(&mode);
-  }
+  cudaMemPool_t& own = (*pools)[device];
+  if (own == nullptr) own = create_pool(device);
+  cudaMemPool_t pool = own;
+  return pool || cudaDeviceGetDefaultMemPool(&pool, device) == cudaSuccess ? pool : nullptr;
+}
+
+// Also gives the current device.
+inline bool has_pools(int* device) {
+  int has = 0;
+  if (cudaGetDevice(device) != cudaSuccess) return false;
+  (void)cudaDeviceGetAttribute(&has, cudaDevAttrMemoryPoolsSupported, *device);
+  return has != 0;
+}
+
+// Memory in stream order, where the device has that. Null on failure.
+inline void* allocate_scratch(size_t bytes, cudaStream_t stream) {
   void* cells = nullptr;
+  int device = 0;
+  if (!has_pools(&device))
+    return is_healthy() && cudaMalloc(&cells, bytes) == cudaSuccess ? cells : nullptr;
+  const cudaMemPool_t pool = pool_of(device);
   return pool && cudaMallocFromPoolAsync(&cells, bytes, pool, stream) == cudaSuccess ? cells
                                                                                      : nullptr;
 }
 
-inline void free_scratch(void* cells, cudaStream_t stream) { (void)cudaFreeAsync(cells, stream); }
+inline void free_scratch(void* cells, cudaStream_t stream) {
+  if (int device = 0; has_pools(&device)) return (void)cudaFreeAsync(cells, stream);
+  (void)cudaStreamSynchronize(stream);
+  (void)cudaFree(cells);
+}
 
 template <typename T>
 void clear(T* cells, size_t count, cudaStream_t stream) {
   (void)cudaMemsetAsync(cells, 0, count * sizeof(T), stream);
 }
 
-// Waits for the stream, and reads one cell.
+// Waits for the stream, and reads one cell. No call follows one that failed, to erase its error.
 template <typename T>
 T fetch(const T* cell, cudaStream_t stream) {
   T value = {};
-  (void)cudaMemcpyAsync(&value, cell, sizeof value, cudaMemcpyDeviceToHost, stream);
-  (void)cudaStreamSynchronize(stream);
+  if (is_healthy())
+    (void)cudaMemcpyAsync(&value, cell, sizeof value, cudaMemcpyDeviceToHost, stream);
+  if (is_healthy()) (void)cudaStreamSynchronize(stream);
   return value;
 }
-
-inline bool is_healthy() { return cudaPeekAtLastError() == cudaSuccess; }

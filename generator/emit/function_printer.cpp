@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "generator/emit/checked_calls.h"
 #include "generator/emit/expr_printer.h"
 #include "ir/internal_error.h"
 #include "ir/names.h"
@@ -115,6 +116,9 @@ class FunctionPrinter {
     out_.open(head + parameters(true));
     views();
     named_constants();
+    if (role_ == Role::Launcher && !style_.is_for_cpu)
+      out_.line("(void)" +
+                runtime_name("GetLastError();  // An earlier call's error is not this one's."));
     statements(function_.body);
     if (role_ == Role::Launcher) out_.line(exit_text(ExitKind::Return));
     out_.close();
@@ -406,7 +410,8 @@ void print_kernel(const Function& kernel, const PrintStyle& style, CodeWriter& o
 
 void print_launcher(const Function& host, const std::string& head, const PrintStyle& style,
                     CodeWriter& out) {
-  FunctionPrinter(host, Role::Launcher, style, out).definition(head);
+  FunctionPrinter(style.is_for_cpu ? host : with_checked_calls(host), Role::Launcher, style, out)
+      .definition(head);
 }
 
 void print_launcher_declaration(const Function& host, const std::string& head,

@@ -8,8 +8,11 @@ namespace heddle {
 std::string respelled(std::string_view support_code, Platform platform) {
   std::string text(support_code);
   if (platform != Platform::Hip) return text;
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 2> names = {
-      {{"<cuda_runtime", "<hip/hip_runtime"}, {"cuda", "hip"}}};
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 4> names = {
+      {{"<cuda_runtime", "<hip/hip_runtime"},
+       {"cudaDevAttr", "hipDeviceAttribute"},
+       {"cudaErrorCudartUnloading", "hipErrorDeinitialized"},
+       {"cuda", "hip"}}};
   for (const auto& [from, to] : names) {
     for (size_t at = text.find(from); at != std::string::npos; at = text.find(from, at))
       text.replace(at, from.size(), to);

@@ -27,6 +27,13 @@ SHORTS = """void shorts(int n, const short* a, const short* b, int* c) {
 }
 """
 
+MIXED = """void mixed(int n, const unsigned char* a, const signed char* b, int* c) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      for (int p = 0; p < n; p++) c[i * n + j] += a[i * n + p] * b[j * n + p];
+}
+"""
+
 
 def attempt(*command, folder=None):
     return subprocess.run([str(it) for it in command], capture_output=True, text=True, cwd=folder)
@@ -53,7 +60,7 @@ def clang(arch):
     require(shutil.which("clang++-22") and Path(LIBRARIES, "ocml.bc").exists(), "ROCm for Clang 22")
     return ["clang++-22", "-x", "hip", f"--offload-arch={arch}", *FLAGS, "--rocm-path=/usr",
             f"--rocm-device-lib-path={LIBRARIES}", "-include", HERE / "old_headers.h",
-            f"-D__AMDGCN_WAVEFRONT_SIZE={32 if arch == 'gfx1100' else 64}"]
+            f"-D__AMDGCN_WAVEFRONT_SIZE={32 if arch.startswith('gfx1') else 64}"]
 
 
 def assembly_of(sources, arch, compiler, options=()):
@@ -172,6 +179,24 @@ class Builds(unittest.TestCase):
                 done = attempt(*compiler, "-c", "k.hip", folder=folder)
                 self.assertNotEqual(done.returncode, 0)
                 self.assertIn(f"This card's waves have {lanes} lanes", done.stderr)
+
+    def test_another_card_uses_only_dots_of_the_right_widths_and_signs(self):
+        """Where gfx1030 has no instruction, the operands fold to 2 * 255 * -1."""
+        kinds = {"int8_t, int8_t": "v_dot4c?_i32_i8", "uint8_t, uint8_t": "v_dot4_u32_u8",
+                 "int16_t, int16_t": "v_dot2c?_i32_i16",
+                 "int8_t, uint8_t": "0xfffffe02", "uint8_t, int8_t": "0xfffffe02"}
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "mixed.c").write_text(MIXED)
+            text = run(HEDDLE, "gen", "mixed.c", "--arch", "gfx1100", folder=folder)
+            text = text.partition("}  // namespace heddle")[0] + "}}\n" + "".join(
+                f'extern "C" __global__ void kind{at}(int* to) {{\n'
+                f"  *to = heddle::dot_words<{kind}>(0xffff, 0xffff, 0); }}\n"
+                for at, kind in enumerate(kinds))
+            Path(folder, "k.hip").write_text(text)
+            assembly = run(*clang("gfx1030"), "-w", "--cuda-device-only", "-S", "k.hip", "-o-",
+                           folder=folder)
+        for at, wanted in enumerate(kinds.values()):
+            self.assertRegex(re.search(rf"(?ms)^kind{at}:.*?s_endpgm", assembly)[0], wanted)
 
     def test_strict_floats_stay_apart_whatever_the_flags(self):
         text = (SAMPLES / "saxpy.c").read_text()

@@ -1,4 +1,4 @@
-// HIP's names and gfx1100's builtins, in terms of CUDA's. Only tests use this; see ../hipcc.
+// HIP's names and builtins, in terms of CUDA's. Only tests use this; see ../hipcc.
 #pragma once
 
 #include <cuda_fp16.h>
@@ -13,7 +13,14 @@
 #define hipGetLastError cudaGetLastError
 #define hipPeekAtLastError cudaPeekAtLastError
 #define hipGetErrorString cudaGetErrorString
+#define hipErrorInitializationError cudaErrorInitializationError
+#define hipErrorDeinitialized cudaErrorCudartUnloading
 #define hipGetDevice cudaGetDevice
+#define hipSetDevice cudaSetDevice
+#define hipDeviceGetAttribute cudaDeviceGetAttribute
+#define hipDeviceAttributeConcurrentManagedAccess cudaDevAttrConcurrentManagedAccess
+#define hipDeviceAttributeMemoryPoolsSupported cudaDevAttrMemoryPoolsSupported
+#define hipDeviceGetDefaultMemPool cudaDeviceGetDefaultMemPool
 #define hipStreamSynchronize cudaStreamSynchronize
 #define hipMalloc cudaMalloc
 #define hipFree cudaFree
@@ -51,13 +58,3 @@ __device__ inline unsigned team_lanes(unsigned width) {
 #define __shfl(word, source, width) __shfl_sync(team_lanes(width), word, source, width)
 #define __builtin_amdgcn_wave_barrier() __syncwarp(team_lanes(blockDim.x))
 #define __builtin_amdgcn_fence(order, scope)
-
-__device__ inline int __builtin_amdgcn_sudot4(bool a_is_signed, uint32_t a, bool b_is_signed,
-                                              uint32_t b, uint32_t sum, bool /*clamps*/) {
-  for (int shift = 0; shift < 32; shift += 8) {
-    const int left = a_is_signed ? static_cast<int8_t>(a >> shift) : a >> shift & 255;
-    const int right = b_is_signed ? static_cast<int8_t>(b >> shift) : b >> shift & 255;
-    sum += left * right;
-  }
-  return static_cast<int>(sum);
-}

@@ -1,0 +1,61 @@
+#include "generator/emit/checked_calls.h"
+
+#include <algorithm>
+
+#include "generator/emit/expr_printer.h"
+#include "ir/rewrite.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+// Its bodies aside, but for the steps of a While.
+bool calls_runtime(const Stmt& stmt) {
+  bool found = stmt.as<Launch>() != nullptr;
+  if (const auto* loop = stmt.as<While>()) found = std::ranges::any_of(loop->next, calls_runtime);
+  for (const Expr& operand : operands_of(stmt)) {
+    visit_exprs(operand, [&](const Expr& expr) {
+      found |= expr.as<Call>() && takes_stream(*expr.as<Call>());
+    });
+  }
+  return found;
+}
+
+bool allocates_scratch(const Stmt& stmt) {
+  return stmt.as<Allocate>() && stmt.as<Allocate>()->memory == Memory::Scratch;
+}
+
+// `is_last` says that the launcher returns straight after the block.
+Block checked(const Block& block, bool is_last) {
+  const Expr has_failed = unary(UnaryOp::Not, call(bool_type, "heddle::is_healthy", {}));
+  const Stmt check = make(IfThenElse{has_failed, {make(Exit{ExitKind::Return})}});
+  Block result;
+  for (const Stmt& stmt : block) {
+    const bool ends_launcher =
+        is_last && &stmt == &block.back() && std::ranges::none_of(block, allocates_scratch);
+    const bool calls = calls_runtime(stmt);
+    const auto checked_body = [&](const Block& body) {
+      Block inner = checked(body, ends_launcher && stmt.as<IfThenElse>());
+      if (calls && !inner.empty()) inner.insert(inner.begin(), check);
+      return inner;
+    };
+    if (const auto* loop = stmt.as<While>()) {
+      result.push_back(
+          make(While{loop->condition, checked_body(loop->body), loop->next}, stmt.location()));
+    } else {
+      result.push_back(map_bodies(stmt, checked_body));
+    }
+    if (calls && !ends_launcher) result.push_back(check);
+  }
+  return result;
+}
+
+}  // namespace
+
+Function with_checked_calls(Function launcher) {
+  launcher.body = checked(launcher.body, true);
+  return launcher;
+}
+
+}  // namespace heddle
