@@ -221,6 +221,8 @@ __global__ void bias_relu_in_order(
 
 extern "C" cudaError_t bias_relu_gpu(
     int rows, int cols, const float* x, const float* bias, float* y, cudaStream_t stream) {
+  (void)cudaGetLastError();  // An earlier call's error is not this one's.
+
   // Iterations that may share a cell must keep their order.
   const heddle::Span x_span = heddle::span(x, 0, int64_t{cols} * rows);
   const heddle::Span y_span = heddle::span(y, 0, int64_t{cols} * rows);

@@ -178,6 +178,8 @@ __global__ void blend_in_order(
 
 extern "C" cudaError_t blend_gpu(
     int n, int weight, const uint8_t* a, const uint8_t* b, uint8_t* out, cudaStream_t stream) {
+  (void)cudaGetLastError();  // An earlier call's error is not this one's.
+
   // Iterations that may share a cell must keep their order.
   const heddle::Span a_span = heddle::span(a, 0, n);
   const heddle::Span out_span = heddle::span(out, 0, n);

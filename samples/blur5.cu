@@ -9,6 +9,10 @@ namespace {
 
 namespace heddle {
 
+// Vendor primitives: begin.
+inline bool is_healthy() { return cudaPeekAtLastError() == cudaSuccess; }
+// Vendor primitives: end.
+
 template <typename A, typename B>
 __host__ __device__ auto min(A a, B b) {
   return b < a ? b : a;
@@ -103,6 +107,8 @@ __global__ void blur5_in_order(int n, const float* in, float* out) {
 }  // namespace
 
 extern "C" cudaError_t blur5_gpu(int n, const float* in, float* out, cudaStream_t stream) {
+  (void)cudaGetLastError();  // An earlier call's error is not this one's.
+
   // Iterations that may share a cell must keep their order.
   const heddle::Span in_span = heddle::span(in, 1, int64_t{n} * n - 1);
   const heddle::Span out_span = heddle::span(out, int64_t{n} + 1, int64_t{n} * n - n - 1);
@@ -114,6 +120,7 @@ extern "C" cudaError_t blur5_gpu(int n, const float* in, float* out, cudaStream_
         const dim3 grid =
             heddle::grid_for(block, int64_t{n} - 2, heddle::tiles_in(int64_t{n} - 2, 6) - y_slab);
         blur5_kernel<<<grid, block, 0, stream>>>(n, in, out, y_slab);
+        if (!heddle::is_healthy()) return cudaGetLastError();
       }
     }
   } else {

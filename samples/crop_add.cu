@@ -210,6 +210,8 @@ __global__ void crop_add_in_order(int height, int width, const uint8_t* a, int a
 extern "C" cudaError_t crop_add_gpu(int height, int width, const uint8_t* a, int a_pitch,
                                     const uint8_t* b, int b_pitch, uint8_t* out, int out_pitch,
                                     cudaStream_t stream) {
+  (void)cudaGetLastError();  // An earlier call's error is not this one's.
+
   // Iterations that may share a cell must keep their order.
   const int64_t a_begin = heddle::min(0, int64_t{a_pitch} * height - a_pitch);
   const int64_t a_end = heddle::max(0, int64_t{a_pitch} * height - a_pitch) + width;

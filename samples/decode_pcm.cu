@@ -172,6 +172,8 @@ __global__ void decode_pcm_in_order(int n, float gain, const int16_t* samples, f
 
 extern "C" cudaError_t decode_pcm_gpu(
     int n, float gain, const int16_t* samples, float* out, cudaStream_t stream) {
+  (void)cudaGetLastError();  // An earlier call's error is not this one's.
+
   // Iterations that may share a cell must keep their order.
   const heddle::Span samples_span = heddle::span(samples, 0, n);
   const heddle::Span out_span = heddle::span(out, 0, n);

@@ -9,6 +9,10 @@ namespace {
 
 namespace heddle {
 
+// Vendor primitives: begin.
+inline bool is_healthy() { return cudaPeekAtLastError() == cudaSuccess; }
+// Vendor primitives: end.
+
 template <typename A, typename B>
 __host__ __device__ auto min(A a, B b) {
   return b < a ? b : a;
@@ -128,6 +132,8 @@ __global__ void diffuse7_in_order(int n, const float* in, float* out) {
 }  // namespace
 
 extern "C" cudaError_t diffuse7_gpu(int n, const float* in, float* out, cudaStream_t stream) {
+  (void)cudaGetLastError();  // An earlier call's error is not this one's.
+
   // Iterations that may share a cell must keep their order.
   const heddle::Span in_span = heddle::span(in, int64_t{n} + 1, int64_t{n} * n * n - n - 1);
   const heddle::Span out_span =
@@ -142,6 +148,7 @@ extern "C" cudaError_t diffuse7_gpu(int n, const float* in, float* out, cudaStre
                                              heddle::tiles_in(int64_t{n} - 2, 5) - y_slab,
                                              heddle::tiles_in(int64_t{n} - 2, 2) - z_slab);
           diffuse7_kernel<<<grid, block, 0, stream>>>(n, in, out, z_slab, y_slab);
+          if (!heddle::is_healthy()) return cudaGetLastError();
         }
       }
     }

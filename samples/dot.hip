@@ -48,31 +48,60 @@ __device__ inline void sync_lanes(int /*width*/) {
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
 }
 
-// Memory in stream order, from a pool for each device that keeps it between calls. Null on failure.
-inline void* allocate_scratch(size_t bytes, hipStream_t stream) {
-  static std::mutex mutex;
-  static std::map<int, hipMemPool_t> pools;
+inline bool is_healthy() { return hipPeekAtLastError() == hipSuccess; }
+
+// The pool keeps its memory between calls. Null on failure.
+inline hipMemPool_t create_pool(int device) {
   hipMemPoolProps properties = {};
   properties.allocType = hipMemAllocationTypePinned;
   properties.location.type = hipMemLocationTypeDevice;
-  if (hipGetDevice(&properties.location.id) != hipSuccess) return nullptr;
+  properties.location.id = device;
+  hipStreamCaptureMode mode = hipStreamCaptureModeRelaxed;  // The caller may be capturing.
+  uint64_t keep_all = UINT64_MAX;
+  hipMemPool_t pool = nullptr;
+  (void)hipThreadExchangeStreamCaptureMode(&mode);
+  const bool exists = hipMemPoolCreate(&pool, &properties) == hipSuccess;
+  if (exists) (void)hipMemPoolSetAttribute(pool, hipMemPoolAttrReleaseThreshold, &keep_all);
+  (void)hipThreadExchangeStreamCaptureMode(&mode);
+  (void)hipGetLastError();
+  return exists ? pool : nullptr;
+}
+
+// ROCm creates no pool while any stream is capturing. Until then the device's own serves.
+inline hipMemPool_t pool_of(int device) {
+  static std::mutex mutex;
+  static auto* const pools = new std::map<int, hipMemPool_t>;  // Outlives global destructors.
   const std::lock_guard<std::mutex> lock(mutex);
-  hipMemPool_t& pool = pools[properties.location.id];
-  if (pool == nullptr) {
-    hipStreamCaptureMode mode = hipStreamCaptureModeRelaxed;  // The caller may be capturing.
-    uint64_t keep_all = UINT64_MAX;
-    (void)hipThreadExchangeStreamCaptureMode(&mode);
-    if (hipMemPoolCreate(&pool, &properties) == hipSuccess) {
-      (void)hipMemPoolSetAttribute(pool, hipMemPoolAttrReleaseThreshold, &keep_all);
-    }
-    (void)hipThreadExchangeStreamCaptureMode(&mode);
-  }
+  hipMemPool_t& own = (*pools)[device];
+  if (own == nullptr) own = create_pool(device);
+  hipMemPool_t pool = own;
+  return pool || hipDeviceGetDefaultMemPool(&pool, device) == hipSuccess ? pool : nullptr;
+}
+
+// Also gives the current device.
+inline bool has_pools(int* device) {
+  int has = 0;
+  if (hipGetDevice(device) != hipSuccess) return false;
+  (void)hipDeviceGetAttribute(&has, hipDeviceAttributeMemoryPoolsSupported, *device);
+  return has != 0;
+}
+
+// Memory in stream order, where the device has that. Null on failure.
+inline void* allocate_scratch(size_t bytes, hipStream_t stream) {
   void* cells = nullptr;
+  int device = 0;
+  if (!has_pools(&device))
+    return is_healthy() && hipMalloc(&cells, bytes) == hipSuccess ? cells : nullptr;
+  const hipMemPool_t pool = pool_of(device);
   return pool && hipMallocFromPoolAsync(&cells, bytes, pool, stream) == hipSuccess ? cells
                                                                                      : nullptr;
 }
 
-inline void free_scratch(void* cells, hipStream_t stream) { (void)hipFreeAsync(cells, stream); }
+inline void free_scratch(void* cells, hipStream_t stream) {
+  if (int device = 0; has_pools(&device)) return (void)hipFreeAsync(cells, stream);
+  (void)hipStreamSynchronize(stream);
+  (void)hipFree(cells);
+}
 // Vendor primitives: end.
 
 template <typename A, typename B>
@@ -401,6 +430,7 @@ __global__ void dot_serial(float* result) {
 
 extern "C" hipError_t dot_gpu(
     int n, const float* x, const float* y, float* result, hipStream_t stream) {
+  (void)hipGetLastError();  // An earlier call's error is not this one's.
   if (n > 0) {
     if (n <= 4096) {
       const dim3 team = heddle::team_for(n, 4, 1024);
@@ -417,9 +447,11 @@ extern "C" hipError_t dot_gpu(
       for (int64_t first_block = 0; first_block < grid.x; first_block += slice_blocks) {
         dot_part<<<heddle::slice_of(grid, first_block, slice_blocks), team,
                    0, stream>>>(n, x, y, i_run, i_parts, sum_parts, first_block);
+        if (!heddle::is_healthy()) return hipGetLastError();
       }
       const dim3 team_2 = heddle::team_for(i_parts, 4, 1024);
       dot_combine<<<1, team_2.x, 0, stream>>>(n, x, y, result, i_parts, sum_parts);
+      if (!heddle::is_healthy()) return hipGetLastError();
     }
   } else {
     dot_serial<<<1, 1, 0, stream>>>(result);

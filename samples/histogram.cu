@@ -55,31 +55,60 @@ inline bool find_allocation(const void* cell, uintptr_t* begin, uintptr_t* end) 
   return type == device_memory && bytes > 0;
 }
 
-// Memory in stream order, from a pool for each device that keeps it between calls. Null on failure.
-inline void* allocate_scratch(size_t bytes, cudaStream_t stream) {
-  static std::mutex mutex;
-  static std::map<int, cudaMemPool_t> pools;
+inline bool is_healthy() { return cudaPeekAtLastError() == cudaSuccess; }
+
+// The pool keeps its memory between calls. Null on failure.
+inline cudaMemPool_t create_pool(int device) {
   cudaMemPoolProps properties = {};
   properties.allocType = cudaMemAllocationTypePinned;
   properties.location.type = cudaMemLocationTypeDevice;
-  if (cudaGetDevice(&properties.location.id) != cudaSuccess) return nullptr;
+  properties.location.id = device;
+  cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;  // The caller may be capturing.
+  uint64_t keep_all = UINT64_MAX;
+  cudaMemPool_t pool = nullptr;
+  (void)cudaThreadExchangeStreamCaptureMode(&mode);
+  const bool exists = cudaMemPoolCreate(&pool, &properties) == cudaSuccess;
+  if (exists) (void)cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_all);
+  (void)cudaThreadExchangeStreamCaptureMode(&mode);
+  (void)cudaGetLastError();
+  return exists ? pool : nullptr;
+}
+
+// ROCm creates no pool while any stream is capturing. Until then the device's own serves.
+inline cudaMemPool_t pool_of(int device) {
+  static std::mutex mutex;
+  static auto* const pools = new std::map<int, cudaMemPool_t>;  // Outlives global destructors.
   const std::lock_guard<std::mutex> lock(mutex);
-  cudaMemPool_t& pool = pools[properties.location.id];
-  if (pool == nullptr) {
-    cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;  // The caller may be capturing.
-    uint64_t keep_all = UINT64_MAX;
-    (void)cudaThreadExchangeStreamCaptureMode(&mode);
-    if (cudaMemPoolCreate(&pool, &properties) == cudaSuccess) {
-      (void)cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_all);
-    }
-    (void)cudaThreadExchangeStreamCaptureMode(&mode);
-  }
+  cudaMemPool_t& own = (*pools)[device];
+  if (own == nullptr) own = create_pool(device);
+  cudaMemPool_t pool = own;
+  return pool || cudaDeviceGetDefaultMemPool(&pool, device) == cudaSuccess ? pool : nullptr;
+}
+
+// Also gives the current device.
+inline bool has_pools(int* device) {
+  int has = 0;
+  if (cudaGetDevice(device) != cudaSuccess) return false;
+  (void)cudaDeviceGetAttribute(&has, cudaDevAttrMemoryPoolsSupported, *device);
+  return has != 0;
+}
+
+// Memory in stream order, where the device has that. Null on failure.
+inline void* allocate_scratch(size_t bytes, cudaStream_t stream) {
   void* cells = nullptr;
+  int device = 0;
+  if (!has_pools(&device))
+    return is_healthy() && cudaMalloc(&cells, bytes) == cudaSuccess ? cells : nullptr;
+  const cudaMemPool_t pool = pool_of(device);
   return pool && cudaMallocFromPoolAsync(&cells, bytes, pool, stream) == cudaSuccess ? cells
                                                                                      : nullptr;
 }
 
-inline void free_scratch(void* cells, cudaStream_t stream) { (void)cudaFreeAsync(cells, stream); }
+inline void free_scratch(void* cells, cudaStream_t stream) {
+  if (int device = 0; has_pools(&device)) return (void)cudaFreeAsync(cells, stream);
+  (void)cudaStreamSynchronize(stream);
+  (void)cudaFree(cells);
+}
 
 template <typename T>
 void clear(T* cells, size_t count, cudaStream_t stream) {
@@ -365,6 +394,8 @@ __global__ void __launch_bounds__(256) histogram_apply(
 
 extern "C" cudaError_t histogram_gpu(
     int n, const uint8_t* values, int* counts, cudaStream_t stream) {
+  (void)cudaGetLastError();  // An earlier call's error is not this one's.
+
   // Iterations that may share a cell must keep their order.
   const heddle::Span values_span = heddle::span(values, 0, n);
   const heddle::Span counts_span =
@@ -375,16 +406,22 @@ extern "C" cudaError_t histogram_gpu(
   if (reach_scratch.has_failed) return cudaGetLastError();
   if (is_unsure) {
     heddle::clear(reach, 3, stream);
+    if (!heddle::is_healthy()) return cudaGetLastError();
     const dim3 grid = heddle::grid_for(256, heddle::min(heddle::max(int64_t{n}, 1), 270336));
     histogram_reach<<<grid, 256, 0, stream>>>(n, values, counts, reach);
+    if (!heddle::is_healthy()) return cudaGetLastError();
   }
-  if (is_unsure) histogram_in_order<<<1, 1, 0, stream>>>(n, values, counts, values_span, reach);
+  if (is_unsure) {
+    histogram_in_order<<<1, 1, 0, stream>>>(n, values, counts, values_span, reach);
+    if (!heddle::is_healthy()) return cudaGetLastError();
+  }
   if (n > 0) {
     const dim3 team = heddle::team_for(n, 64, 256);
     const int64_t i_run = heddle::run_for(n, 1, int64_t{540672} / team.x, 16384);
     const int64_t i_parts = heddle::max(heddle::tiles_in(n, i_run), 1);
     const dim3 grid = heddle::grid_of(heddle::tiles_in(i_parts, team.y));
     histogram_apply<<<grid, team, 0, stream>>>(n, values, counts, reach, i_run, i_parts);
+    if (!heddle::is_healthy()) return cudaGetLastError();
   }
   return cudaGetLastError();
 }

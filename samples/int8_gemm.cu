@@ -61,6 +61,9 @@ __device__ void wait_copies() {
 // Adds the products of the A's in `a` and as many bytes from the low end of `b`. It wraps around.
 template <typename A, typename B, typename Sum>
 __device__ Sum dot_words(uint32_t a, uint32_t b, Sum sum) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 610
+#error "This file needs sm_61 or later. Give nvcc the card's -arch, such as -arch=native."
+#endif
   constexpr int kind = 4 * (sizeof(A) == 2) + 2 * (A(-1) > 0) + (B(-1) > 0);
   if constexpr (kind == 0) asm("dp4a.s32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
   if constexpr (kind == 1) asm("dp4a.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
@@ -85,31 +88,60 @@ __device__ inline uint32_t shuffle_word(uint32_t word, int source, int width) {
 
 __device__ inline void sync_lanes(int width) { __syncwarp(lane_mask(width)); }
 
-// Memory in stream order, from a pool for each device that keeps it between calls. Null on failure.
-inline void* allocate_scratch(size_t bytes, cudaStream_t stream) {
-  static std::mutex mutex;
-  static std::map<int, cudaMemPool_t> pools;
+inline bool is_healthy() { return cudaPeekAtLastError() == cudaSuccess; }
+
+// The pool keeps its memory between calls. Null on failure.
+inline cudaMemPool_t create_pool(int device) {
   cudaMemPoolProps properties = {};
   properties.allocType = cudaMemAllocationTypePinned;
   properties.location.type = cudaMemLocationTypeDevice;
-  if (cudaGetDevice(&properties.location.id) != cudaSuccess) return nullptr;
+  properties.location.id = device;
+  cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;  // The caller may be capturing.
+  uint64_t keep_all = UINT64_MAX;
+  cudaMemPool_t pool = nullptr;
+  (void)cudaThreadExchangeStreamCaptureMode(&mode);
+  const bool exists = cudaMemPoolCreate(&pool, &properties) == cudaSuccess;
+  if (exists) (void)cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_all);
+  (void)cudaThreadExchangeStreamCaptureMode(&mode);
+  (void)cudaGetLastError();
+  return exists ? pool : nullptr;
+}
+
+// ROCm creates no pool while any stream is capturing. Until then the device's own serves.
+inline cudaMemPool_t pool_of(int device) {
+  static std::mutex mutex;
+  static auto* const pools = new std::map<int, cudaMemPool_t>;  // Outlives global destructors.
   const std::lock_guard<std::mutex> lock(mutex);
-  cudaMemPool_t& pool = pools[properties.location.id];
-  if (pool == nullptr) {
-    cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;  // The caller may be capturing.
-    uint64_t keep_all = UINT64_MAX;
-    (void)cudaThreadExchangeStreamCaptureMode(&mode);
-    if (cudaMemPoolCreate(&pool, &properties) == cudaSuccess) {
-      (void)cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_all);
-    }
-    (void)cudaThreadExchangeStreamCaptureMode(&mode);
-  }
+  cudaMemPool_t& own = (*pools)[device];
+  if (own == nullptr) own = create_pool(device);
+  cudaMemPool_t pool = own;
+  return pool || cudaDeviceGetDefaultMemPool(&pool, device) == cudaSuccess ? pool : nullptr;
+}
+
+// Also gives the current device.
+inline bool has_pools(int* device) {
+  int has = 0;
+  if (cudaGetDevice(device) != cudaSuccess) return false;
+  (void)cudaDeviceGetAttribute(&has, cudaDevAttrMemoryPoolsSupported, *device);
+  return has != 0;
+}
+
+// Memory in stream order, where the device has that. Null on failure.
+inline void* allocate_scratch(size_t bytes, cudaStream_t stream) {
   void* cells = nullptr;
+  int device = 0;
+  if (!has_pools(&device))
+    return is_healthy() && cudaMalloc(&cells, bytes) == cudaSuccess ? cells : nullptr;
+  const cudaMemPool_t pool = pool_of(device);
   return pool && cudaMallocFromPoolAsync(&cells, bytes, pool, stream) == cudaSuccess ? cells
                                                                                      : nullptr;
 }
 
-inline void free_scratch(void* cells, cudaStream_t stream) { (void)cudaFreeAsync(cells, stream); }
+inline void free_scratch(void* cells, cudaStream_t stream) {
+  if (int device = 0; has_pools(&device)) return (void)cudaFreeAsync(cells, stream);
+  (void)cudaStreamSynchronize(stream);
+  (void)cudaFree(cells);
+}
 // Vendor primitives: end.
 
 template <typename A, typename B>
@@ -1124,6 +1156,8 @@ __global__ void int8_gemm_in_order(int m, int n, int k, const int8_t* a, const i
 
 extern "C" cudaError_t int8_gemm_gpu(
     int m, int n, int k, const int8_t* a, const int8_t* b, int* c, cudaStream_t stream) {
+  (void)cudaGetLastError();  // An earlier call's error is not this one's.
+
   // Iterations that may share a cell must keep their order.
   const heddle::Span a_span = heddle::span(a, 0, int64_t{k} * m);
   const heddle::Span c_span = heddle::span(c, 0, int64_t{n} * m);
@@ -1144,9 +1178,11 @@ extern "C" cudaError_t int8_gemm_gpu(
           const dim3 grid =
               heddle::grid_of(p_parts * heddle::tiles_in(n, 32) * heddle::tiles_in(m, 32));
           int8_gemm_part<<<grid, 64, 0, stream>>>(m, n, k, a, b, p_run, sum_parts);
+          if (!heddle::is_healthy()) return cudaGetLastError();
           const dim3 team = heddle::team_for(p_parts, 8, 256);
           const dim3 grid_2 = heddle::grid_of(heddle::tiles_in(int64_t{m} * n, team.y));
           int8_gemm_combine<<<grid_2, team, 0, stream>>>(m, n, c, p_parts, sum_parts);
+          if (!heddle::is_healthy()) return cudaGetLastError();
         } else {
           const dim3 grid = heddle::grid_of(heddle::tiles_in(n, 32) * heddle::tiles_in(m, 32));
           int8_gemm_small_tiles<<<grid, 64, 0, stream>>>(m, n, k, a, b, c);
@@ -1171,9 +1207,11 @@ extern "C" cudaError_t int8_gemm_gpu(
           const dim3 grid = heddle::grid_of(heddle::tiles_in(m * (n * p_parts), team_2.y));
           int8_gemm_untiled_part<<<grid, team_2,
                                    0, stream>>>(m, n, k, a, b, p_run, p_parts, sum_parts);
+          if (!heddle::is_healthy()) return cudaGetLastError();
           const dim3 team_3 = heddle::team_for(p_parts, 4, 1024);
           const dim3 grid_2 = heddle::grid_of(heddle::tiles_in(int64_t{m} * n, team_3.y));
           int8_gemm_untiled_combine<<<grid_2, team_3, 0, stream>>>(m, n, c, p_parts, sum_parts);
+          if (!heddle::is_healthy()) return cudaGetLastError();
         }
       }
     }

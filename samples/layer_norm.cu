@@ -70,31 +70,60 @@ __device__ inline uint32_t shuffle_word(uint32_t word, int source, int width) {
 
 __device__ inline void sync_lanes(int width) { __syncwarp(lane_mask(width)); }
 
-// Memory in stream order, from a pool for each device that keeps it between calls. Null on failure.
-inline void* allocate_scratch(size_t bytes, cudaStream_t stream) {
-  static std::mutex mutex;
-  static std::map<int, cudaMemPool_t> pools;
+inline bool is_healthy() { return cudaPeekAtLastError() == cudaSuccess; }
+
+// The pool keeps its memory between calls. Null on failure.
+inline cudaMemPool_t create_pool(int device) {
   cudaMemPoolProps properties = {};
   properties.allocType = cudaMemAllocationTypePinned;
   properties.location.type = cudaMemLocationTypeDevice;
-  if (cudaGetDevice(&properties.location.id) != cudaSuccess) return nullptr;
+  properties.location.id = device;
+  cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;  // The caller may be capturing.
+  uint64_t keep_all = UINT64_MAX;
+  cudaMemPool_t pool = nullptr;
+  (void)cudaThreadExchangeStreamCaptureMode(&mode);
+  const bool exists = cudaMemPoolCreate(&pool, &properties) == cudaSuccess;
+  if (exists) (void)cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_all);
+  (void)cudaThreadExchangeStreamCaptureMode(&mode);
+  (void)cudaGetLastError();
+  return exists ? pool : nullptr;
+}
+
+// ROCm creates no pool while any stream is capturing. Until then the device's own serves.
+inline cudaMemPool_t pool_of(int device) {
+  static std::mutex mutex;
+  static auto* const pools = new std::map<int, cudaMemPool_t>;  // Outlives global destructors.
   const std::lock_guard<std::mutex> lock(mutex);
-  cudaMemPool_t& pool = pools[properties.location.id];
-  if (pool == nullptr) {
-    cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;  // The caller may be capturing.
-    uint64_t keep_all = UINT64_MAX;
-    (void)cudaThreadExchangeStreamCaptureMode(&mode);
-    if (cudaMemPoolCreate(&pool, &properties) == cudaSuccess) {
-      (void)cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_all);
-    }
-    (void)cudaThreadExchangeStreamCaptureMode(&mode);
-  }
+  cudaMemPool_t& own = (*pools)[device];
+  if (own == nullptr) own = create_pool(device);
+  cudaMemPool_t pool = own;
+  return pool || cudaDeviceGetDefaultMemPool(&pool, device) == cudaSuccess ? pool : nullptr;
+}
+
+// Also gives the current device.
+inline bool has_pools(int* device) {
+  int has = 0;
+  if (cudaGetDevice(device) != cudaSuccess) return false;
+  (void)cudaDeviceGetAttribute(&has, cudaDevAttrMemoryPoolsSupported, *device);
+  return has != 0;
+}
+
+// Memory in stream order, where the device has that. Null on failure.
+inline void* allocate_scratch(size_t bytes, cudaStream_t stream) {
   void* cells = nullptr;
+  int device = 0;
+  if (!has_pools(&device))
+    return is_healthy() && cudaMalloc(&cells, bytes) == cudaSuccess ? cells : nullptr;
+  const cudaMemPool_t pool = pool_of(device);
   return pool && cudaMallocFromPoolAsync(&cells, bytes, pool, stream) == cudaSuccess ? cells
                                                                                      : nullptr;
 }
 
-inline void free_scratch(void* cells, cudaStream_t stream) { (void)cudaFreeAsync(cells, stream); }
+inline void free_scratch(void* cells, cudaStream_t stream) {
+  if (int device = 0; has_pools(&device)) return (void)cudaFreeAsync(cells, stream);
+  (void)cudaStreamSynchronize(stream);
+  (void)cudaFree(cells);
+}
 // Vendor primitives: end.
 
 template <typename A, typename B>
@@ -812,6 +841,8 @@ __global__ void layer_norm_in_order(
 
 extern "C" cudaError_t layer_norm_gpu(int rows, int cols, const float* x, const float* gain,
                                       const float* bias, float* y, cudaStream_t stream) {
+  (void)cudaGetLastError();  // An earlier call's error is not this one's.
+
   // Iterations that may share a cell must keep their order.
   const heddle::Span x_span = heddle::span(x, 0, int64_t{cols} * rows);
   const heddle::Span y_span = heddle::span(y, 0, int64_t{cols} * rows);
@@ -841,6 +872,7 @@ extern "C" cudaError_t layer_norm_gpu(int rows, int cols, const float* x, const 
         if (mean_parts_scratch.has_failed) return cudaGetLastError();
         const dim3 grid = heddle::grid_of(heddle::tiles_in(rows * c_parts, team.y));
         layer_norm_part<<<grid, team, 0, stream>>>(rows, cols, x, c_run, c_parts, mean_parts);
+        if (!heddle::is_healthy()) return cudaGetLastError();
         const heddle::Scratch<float> mean_saved_scratch(int64_t{rows}, stream);
         float* mean_saved = mean_saved_scratch.cells;
         if (mean_saved_scratch.has_failed) return cudaGetLastError();
@@ -848,6 +880,7 @@ extern "C" cudaError_t layer_norm_gpu(int rows, int cols, const float* x, const 
         const dim3 grid_2 = heddle::grid_of(heddle::tiles_in(rows, team_2.y));
         layer_norm_combine<<<grid_2, team_2,
                              0, stream>>>(rows, cols, x, c_parts, mean_parts, mean_saved);
+        if (!heddle::is_healthy()) return cudaGetLastError();
         const dim3 team_3 = heddle::team_for(cols, 16, 256);
         const int64_t c_run_2 = heddle::run_for(cols, rows, int64_t{4325376} / team_3.x, 4096);
         const int64_t c_parts_2 = heddle::max(heddle::tiles_in(cols, c_run_2), 1);
@@ -858,6 +891,7 @@ extern "C" cudaError_t layer_norm_gpu(int rows, int cols, const float* x, const 
         layer_norm_part2<<<grid_3, team_3,
                            0, stream>>>(
                                rows, cols, x, mean_saved, c_run_2, c_parts_2, variance_parts);
+        if (!heddle::is_healthy()) return cudaGetLastError();
         const heddle::Scratch<float> scale_saved_scratch(int64_t{rows}, stream);
         float* scale_saved = scale_saved_scratch.cells;
         if (scale_saved_scratch.has_failed) return cudaGetLastError();
@@ -865,6 +899,7 @@ extern "C" cudaError_t layer_norm_gpu(int rows, int cols, const float* x, const 
         const dim3 grid_4 = heddle::grid_of(heddle::tiles_in(rows, team_4.y));
         layer_norm_combine2<<<grid_4, team_4,
                               0, stream>>>(rows, cols, c_parts_2, variance_parts, scale_saved);
+        if (!heddle::is_healthy()) return cudaGetLastError();
         const dim3 team_5 = heddle::team_for(cols, 16, 256);
         const int64_t c_run_3 = heddle::run_for(cols, rows, int64_t{4325376} / team_5.x, 4096);
         const int64_t c_parts_3 = heddle::max(heddle::tiles_in(cols, c_run_3), 1);
@@ -872,6 +907,7 @@ extern "C" cudaError_t layer_norm_gpu(int rows, int cols, const float* x, const 
         layer_norm_apply<<<grid_5, team_5,
                            0, stream>>>(rows, cols, x, gain, bias, y, mean_saved, scale_saved,
                                         c_run_3, c_parts_3);
+        if (!heddle::is_healthy()) return cudaGetLastError();
       } else {
         const dim3 team = heddle::team_for(1024, 1, 1024);
         const dim3 grid = heddle::grid_of(rows);

@@ -76,31 +76,60 @@ __device__ inline uint32_t shuffle_word(uint32_t word, int source, int width) {
 
 __device__ inline void sync_lanes(int width) { __syncwarp(lane_mask(width)); }
 
-// Memory in stream order, from a pool for each device that keeps it between calls. Null on failure.
-inline void* allocate_scratch(size_t bytes, cudaStream_t stream) {
-  static std::mutex mutex;
-  static std::map<int, cudaMemPool_t> pools;
+inline bool is_healthy() { return cudaPeekAtLastError() == cudaSuccess; }
+
+// The pool keeps its memory between calls. Null on failure.
+inline cudaMemPool_t create_pool(int device) {
   cudaMemPoolProps properties = {};
   properties.allocType = cudaMemAllocationTypePinned;
   properties.location.type = cudaMemLocationTypeDevice;
-  if (cudaGetDevice(&properties.location.id) != cudaSuccess) return nullptr;
+  properties.location.id = device;
+  cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;  // The caller may be capturing.
+  uint64_t keep_all = UINT64_MAX;
+  cudaMemPool_t pool = nullptr;
+  (void)cudaThreadExchangeStreamCaptureMode(&mode);
+  const bool exists = cudaMemPoolCreate(&pool, &properties) == cudaSuccess;
+  if (exists) (void)cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_all);
+  (void)cudaThreadExchangeStreamCaptureMode(&mode);
+  (void)cudaGetLastError();
+  return exists ? pool : nullptr;
+}
+
+// ROCm creates no pool while any stream is capturing. Until then the device's own serves.
+inline cudaMemPool_t pool_of(int device) {
+  static std::mutex mutex;
+  static auto* const pools = new std::map<int, cudaMemPool_t>;  // Outlives global destructors.
   const std::lock_guard<std::mutex> lock(mutex);
-  cudaMemPool_t& pool = pools[properties.location.id];
-  if (pool == nullptr) {
-    cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;  // The caller may be capturing.
-    uint64_t keep_all = UINT64_MAX;
-    (void)cudaThreadExchangeStreamCaptureMode(&mode);
-    if (cudaMemPoolCreate(&pool, &properties) == cudaSuccess) {
-      (void)cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_all);
-    }
-    (void)cudaThreadExchangeStreamCaptureMode(&mode);
-  }
+  cudaMemPool_t& own = (*pools)[device];
+  if (own == nullptr) own = create_pool(device);
+  cudaMemPool_t pool = own;
+  return pool || cudaDeviceGetDefaultMemPool(&pool, device) == cudaSuccess ? pool : nullptr;
+}
+
+// Also gives the current device.
+inline bool has_pools(int* device) {
+  int has = 0;
+  if (cudaGetDevice(device) != cudaSuccess) return false;
+  (void)cudaDeviceGetAttribute(&has, cudaDevAttrMemoryPoolsSupported, *device);
+  return has != 0;
+}
+
+// Memory in stream order, where the device has that. Null on failure.
+inline void* allocate_scratch(size_t bytes, cudaStream_t stream) {
   void* cells = nullptr;
+  int device = 0;
+  if (!has_pools(&device))
+    return is_healthy() && cudaMalloc(&cells, bytes) == cudaSuccess ? cells : nullptr;
+  const cudaMemPool_t pool = pool_of(device);
   return pool && cudaMallocFromPoolAsync(&cells, bytes, pool, stream) == cudaSuccess ? cells
                                                                                      : nullptr;
 }
 
-inline void free_scratch(void* cells, cudaStream_t stream) { (void)cudaFreeAsync(cells, stream); }
+inline void free_scratch(void* cells, cudaStream_t stream) {
+  if (int device = 0; has_pools(&device)) return (void)cudaFreeAsync(cells, stream);
+  (void)cudaStreamSynchronize(stream);
+  (void)cudaFree(cells);
+}
 // Vendor primitives: end.
 
 template <typename A, typename B>
@@ -698,6 +727,8 @@ __global__ void running_rows_in_order(int rows, int cols, const float* x, float*
 
 extern "C" cudaError_t running_rows_gpu(
     int rows, int cols, const float* x, float* y, cudaStream_t stream) {
+  (void)cudaGetLastError();  // An earlier call's error is not this one's.
+
   // Iterations that may share a cell must keep their order.
   const heddle::Span x_span = heddle::span(x, 0, int64_t{cols} * rows);
   const heddle::Span y_span = heddle::span(y, 0, int64_t{cols} * rows);
@@ -725,14 +756,17 @@ extern "C" cudaError_t running_rows_gpu(
           const dim3 grid = heddle::grid_of(heddle::tiles_in(rows * c_parts, team_2.y));
           running_rows_totals<<<grid, team_2,
                                 0, stream>>>(rows, cols, x, c_run, c_parts, sum_totals);
+          if (!heddle::is_healthy()) return cudaGetLastError();
           const dim3 team_3 = heddle::team_for(c_parts, 4, 1024);
           const dim3 grid_2 = heddle::grid_of(heddle::tiles_in(rows, team_3.y));
           running_rows_combine<<<grid_2, team_3,
                                  0, stream>>>(
                                      rows, cols, x, c_run, c_parts, sum_starts, sum_totals);
+          if (!heddle::is_healthy()) return cudaGetLastError();
           const dim3 grid_3 = heddle::grid_of(heddle::tiles_in(rows * c_parts, team_2.y));
           running_rows_part<<<grid_3, team_2,
                               0, stream>>>(rows, cols, x, y, c_run, c_parts, sum_starts);
+          if (!heddle::is_healthy()) return cudaGetLastError();
         }
       }
     }

@@ -175,6 +175,8 @@ __global__ void saxpy_in_order(int n, float a, const float* x, float* y) {
 }  // namespace
 
 extern "C" cudaError_t saxpy_gpu(int n, float a, const float* x, float* y, cudaStream_t stream) {
+  (void)cudaGetLastError();  // An earlier call's error is not this one's.
+
   // Iterations that may share a cell must keep their order.
   const heddle::Span x_span = heddle::span(x, 0, n);
   const heddle::Span y_span = heddle::span(y, 0, n);

@@ -45,6 +45,8 @@ __device__ void store_aligned(void* to, const V& value) {
 #endif
   *static_cast<V*>(to) = value;
 }
+
+inline bool is_healthy() { return hipPeekAtLastError() == hipSuccess; }
 // Vendor primitives: end.
 
 template <typename A, typename B>
@@ -207,6 +209,8 @@ __global__ void saxpy_in_order(int n, float a, const float* x, float* y) {
 }  // namespace
 
 extern "C" hipError_t saxpy_gpu(int n, float a, const float* x, float* y, hipStream_t stream) {
+  (void)hipGetLastError();  // An earlier call's error is not this one's.
+
   // Iterations that may share a cell must keep their order.
   const heddle::Span x_span = heddle::span(x, 0, n);
   const heddle::Span y_span = heddle::span(y, 0, n);
@@ -217,6 +221,7 @@ extern "C" hipError_t saxpy_gpu(int n, float a, const float* x, float* y, hipStr
       for (int64_t first_block = 0; first_block < grid.x; first_block += slice_blocks) {
         saxpy_kernel<<<heddle::slice_of(grid, first_block, slice_blocks), 128,
                        0, stream>>>(n, a, x, y, first_block);
+        if (!heddle::is_healthy()) return hipGetLastError();
       }
     }
   } else {

@@ -87,31 +87,60 @@ __device__ inline void sync_lanes(int /*width*/) {
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
 }
 
-// Memory in stream order, from a pool for each device that keeps it between calls. Null on failure.
-inline void* allocate_scratch(size_t bytes, hipStream_t stream) {
-  static std::mutex mutex;
-  static std::map<int, hipMemPool_t> pools;
+inline bool is_healthy() { return hipPeekAtLastError() == hipSuccess; }
+
+// The pool keeps its memory between calls. Null on failure.
+inline hipMemPool_t create_pool(int device) {
   hipMemPoolProps properties = {};
   properties.allocType = hipMemAllocationTypePinned;
   properties.location.type = hipMemLocationTypeDevice;
-  if (hipGetDevice(&properties.location.id) != hipSuccess) return nullptr;
+  properties.location.id = device;
+  hipStreamCaptureMode mode = hipStreamCaptureModeRelaxed;  // The caller may be capturing.
+  uint64_t keep_all = UINT64_MAX;
+  hipMemPool_t pool = nullptr;
+  (void)hipThreadExchangeStreamCaptureMode(&mode);
+  const bool exists = hipMemPoolCreate(&pool, &properties) == hipSuccess;
+  if (exists) (void)hipMemPoolSetAttribute(pool, hipMemPoolAttrReleaseThreshold, &keep_all);
+  (void)hipThreadExchangeStreamCaptureMode(&mode);
+  (void)hipGetLastError();
+  return exists ? pool : nullptr;
+}
+
+// ROCm creates no pool while any stream is capturing. Until then the device's own serves.
+inline hipMemPool_t pool_of(int device) {
+  static std::mutex mutex;
+  static auto* const pools = new std::map<int, hipMemPool_t>;  // Outlives global destructors.
   const std::lock_guard<std::mutex> lock(mutex);
-  hipMemPool_t& pool = pools[properties.location.id];
-  if (pool == nullptr) {
-    hipStreamCaptureMode mode = hipStreamCaptureModeRelaxed;  // The caller may be capturing.
-    uint64_t keep_all = UINT64_MAX;
-    (void)hipThreadExchangeStreamCaptureMode(&mode);
-    if (hipMemPoolCreate(&pool, &properties) == hipSuccess) {
-      (void)hipMemPoolSetAttribute(pool, hipMemPoolAttrReleaseThreshold, &keep_all);
-    }
-    (void)hipThreadExchangeStreamCaptureMode(&mode);
-  }
+  hipMemPool_t& own = (*pools)[device];
+  if (own == nullptr) own = create_pool(device);
+  hipMemPool_t pool = own;
+  return pool || hipDeviceGetDefaultMemPool(&pool, device) == hipSuccess ? pool : nullptr;
+}
+
+// Also gives the current device.
+inline bool has_pools(int* device) {
+  int has = 0;
+  if (hipGetDevice(device) != hipSuccess) return false;
+  (void)hipDeviceGetAttribute(&has, hipDeviceAttributeMemoryPoolsSupported, *device);
+  return has != 0;
+}
+
+// Memory in stream order, where the device has that. Null on failure.
+inline void* allocate_scratch(size_t bytes, hipStream_t stream) {
   void* cells = nullptr;
+  int device = 0;
+  if (!has_pools(&device))
+    return is_healthy() && hipMalloc(&cells, bytes) == hipSuccess ? cells : nullptr;
+  const hipMemPool_t pool = pool_of(device);
   return pool && hipMallocFromPoolAsync(&cells, bytes, pool, stream) == hipSuccess ? cells
                                                                                      : nullptr;
 }
 
-inline void free_scratch(void* cells, hipStream_t stream) { (void)hipFreeAsync(cells, stream); }
+inline void free_scratch(void* cells, hipStream_t stream) {
+  if (int device = 0; has_pools(&device)) return (void)hipFreeAsync(cells, stream);
+  (void)hipStreamSynchronize(stream);
+  (void)hipFree(cells);
+}
 // Vendor primitives: end.
 
 template <typename A, typename B>
@@ -962,6 +991,8 @@ __global__ void sgemm_in_order(int m, int n, int k, const float* a, const float*
 
 extern "C" hipError_t sgemm_gpu(
     int m, int n, int k, const float* a, const float* b, float* c, hipStream_t stream) {
+  (void)hipGetLastError();  // An earlier call's error is not this one's.
+
   // Iterations that may share a cell must keep their order.
   const heddle::Span a_span = heddle::span(a, 0, int64_t{k} * m);
   const heddle::Span c_span = heddle::span(c, 0, int64_t{n} * m);
@@ -975,6 +1006,7 @@ extern "C" hipError_t sgemm_gpu(
           for (int64_t first_block = 0; first_block < grid.x; first_block += slice_blocks) {
             sgemm_kernel<<<heddle::slice_of(grid, first_block, slice_blocks), 256,
                            0, stream>>>(m, n, k, a, b, c, first_block);
+            if (!heddle::is_healthy()) return hipGetLastError();
           }
         } else if (k > 1024 && heddle::tiles_in(m, 64) * heddle::tiles_in(n, 32) < 1216) {
           const int64_t p_run =
@@ -989,6 +1021,7 @@ extern "C" hipError_t sgemm_gpu(
           for (int64_t first_block = 0; first_block < grid.x; first_block += slice_blocks) {
             sgemm_part<<<heddle::slice_of(grid, first_block, slice_blocks), 128,
                          0, stream>>>(m, n, k, a, b, p_run, sum_parts, first_block);
+            if (!heddle::is_healthy()) return hipGetLastError();
           }
           const dim3 team = heddle::team_for(p_parts, 8, 256);
           const dim3 grid_2 = heddle::grid_of(heddle::tiles_in(int64_t{m} * n, team.y));
@@ -996,6 +1029,7 @@ extern "C" hipError_t sgemm_gpu(
           for (int64_t first_block = 0; first_block < grid_2.x; first_block += slice_blocks_2) {
             sgemm_combine<<<heddle::slice_of(grid_2, first_block, slice_blocks_2), team,
                             0, stream>>>(m, n, k, a, b, c, p_parts, sum_parts, first_block);
+            if (!heddle::is_healthy()) return hipGetLastError();
           }
         } else {
           const dim3 grid = heddle::grid_of(heddle::tiles_in(n, 32) * heddle::tiles_in(m, 64));
@@ -1003,6 +1037,7 @@ extern "C" hipError_t sgemm_gpu(
           for (int64_t first_block = 0; first_block < grid.x; first_block += slice_blocks) {
             sgemm_small_tiles<<<heddle::slice_of(grid, first_block, slice_blocks), 128,
                                 0, stream>>>(m, n, k, a, b, c, first_block);
+            if (!heddle::is_healthy()) return hipGetLastError();
           }
         }
       } else if (int64_t{m} * n < 155648 && k > 128) {
@@ -1017,6 +1052,7 @@ extern "C" hipError_t sgemm_gpu(
         for (int64_t first_block = 0; first_block < grid.x; first_block += slice_blocks) {
           sgemm_untiled_part<<<heddle::slice_of(grid, first_block, slice_blocks), block,
                                0, stream>>>(m, n, k, a, b, p_parts, sum_parts, first_block);
+          if (!heddle::is_healthy()) return hipGetLastError();
         }
         const dim3 team = heddle::team_for(p_parts, 4, 1024);
         const dim3 grid_2 = heddle::grid_of(heddle::tiles_in(int64_t{m} * n, team.y));
@@ -1024,6 +1060,7 @@ extern "C" hipError_t sgemm_gpu(
         for (int64_t first_block = 0; first_block < grid_2.x; first_block += slice_blocks_2) {
           sgemm_untiled_combine<<<heddle::slice_of(grid_2, first_block, slice_blocks_2), team,
                                   0, stream>>>(m, n, k, a, b, c, p_parts, sum_parts, first_block);
+          if (!heddle::is_healthy()) return hipGetLastError();
         }
       } else {
         const dim3 block = heddle::block_for(128, n);
@@ -1032,6 +1069,7 @@ extern "C" hipError_t sgemm_gpu(
         for (int64_t first_block = 0; first_block < grid.x; first_block += slice_blocks) {
           sgemm_untiled<<<heddle::slice_of(grid, first_block, slice_blocks), block,
                           0, stream>>>(m, n, k, a, b, c, first_block);
+          if (!heddle::is_healthy()) return hipGetLastError();
         }
       }
     }

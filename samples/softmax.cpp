@@ -5,7 +5,14 @@
 #include <stdlib.h>
 #include <string.h>
 #ifdef _OPENMP
+#  include <fenv.h>
 #  include <omp.h>
+#  include <pthread.h>
+
+// GCC's OpenMP library keeps idle threads, and a forked child would wait for them for ever.
+__attribute__((constructor(101))) static void heddle_end_idle_threads_at_forks() {
+  pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
+}
 #endif
 
 // HEDDLE_VECTORIZE heads a loop whose iterations share no cell that they write.
@@ -140,6 +147,8 @@ template <typename Kernel, typename... Arguments>
 void launch(const Grid& grid, Kernel kernel, Arguments... arguments) {
   if (grid.workgroups == 1) return kernel({grid.x, grid.y, grid.z}, arguments...);
 #ifdef _OPENMP
+  fenv_t callers_mode;  // A thread rounds as it did when it started, unless it is told.
+  fegetenv(&callers_mode);
 #  pragma omp parallel for schedule(dynamic) num_threads(grid.threads)
 #endif
   for (int64_t number = 0; number < grid.workgroups; ++number) {
@@ -154,8 +163,14 @@ void launch(const Grid& grid, Kernel kernel, Arguments... arguments) {
     }
 #ifdef _OPENMP
     own.thread = omp_get_thread_num();
+    fenv_t own_mode;
+    fegetenv(&own_mode);
+    fesetenv(&callers_mode);
 #endif
     kernel(own, arguments...);
+#ifdef _OPENMP
+    fesetenv(&own_mode);
+#endif
   }
 }
 

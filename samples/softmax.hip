@@ -61,31 +61,60 @@ __device__ inline void sync_lanes(int /*width*/) {
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
 }
 
-// Memory in stream order, from a pool for each device that keeps it between calls. Null on failure.
-inline void* allocate_scratch(size_t bytes, hipStream_t stream) {
-  static std::mutex mutex;
-  static std::map<int, hipMemPool_t> pools;
+inline bool is_healthy() { return hipPeekAtLastError() == hipSuccess; }
+
+// The pool keeps its memory between calls. Null on failure.
+inline hipMemPool_t create_pool(int device) {
   hipMemPoolProps properties = {};
   properties.allocType = hipMemAllocationTypePinned;
   properties.location.type = hipMemLocationTypeDevice;
-  if (hipGetDevice(&properties.location.id) != hipSuccess) return nullptr;
+  properties.location.id = device;
+  hipStreamCaptureMode mode = hipStreamCaptureModeRelaxed;  // The caller may be capturing.
+  uint64_t keep_all = UINT64_MAX;
+  hipMemPool_t pool = nullptr;
+  (void)hipThreadExchangeStreamCaptureMode(&mode);
+  const bool exists = hipMemPoolCreate(&pool, &properties) == hipSuccess;
+  if (exists) (void)hipMemPoolSetAttribute(pool, hipMemPoolAttrReleaseThreshold, &keep_all);
+  (void)hipThreadExchangeStreamCaptureMode(&mode);
+  (void)hipGetLastError();
+  return exists ? pool : nullptr;
+}
+
+// ROCm creates no pool while any stream is capturing. Until then the device's own serves.
+inline hipMemPool_t pool_of(int device) {
+  static std::mutex mutex;
+  static auto* const pools = new std::map<int, hipMemPool_t>;  // Outlives global destructors.
   const std::lock_guard<std::mutex> lock(mutex);
-  hipMemPool_t& pool = pools[properties.location.id];
-  if (pool == nullptr) {
-    hipStreamCaptureMode mode = hipStreamCaptureModeRelaxed;  // The caller may be capturing.
-    uint64_t keep_all = UINT64_MAX;
-    (void)hipThreadExchangeStreamCaptureMode(&mode);
-    if (hipMemPoolCreate(&pool, &properties) == hipSuccess) {
-      (void)hipMemPoolSetAttribute(pool, hipMemPoolAttrReleaseThreshold, &keep_all);
-    }
-    (void)hipThreadExchangeStreamCaptureMode(&mode);
-  }
+  hipMemPool_t& own = (*pools)[device];
+  if (own == nullptr) own = create_pool(device);
+  hipMemPool_t pool = own;
+  return pool || hipDeviceGetDefaultMemPool(&pool, device) == hipSuccess ? pool : nullptr;
+}
+
+// Also gives the current device.
+inline bool has_pools(int* device) {
+  int has = 0;
+  if (hipGetDevice(device) != hipSuccess) return false;
+  (void)hipDeviceGetAttribute(&has, hipDeviceAttributeMemoryPoolsSupported, *device);
+  return has != 0;
+}
+
+// Memory in stream order, where the device has that. Null on failure.
+inline void* allocate_scratch(size_t bytes, hipStream_t stream) {
   void* cells = nullptr;
+  int device = 0;
+  if (!has_pools(&device))
+    return is_healthy() && hipMalloc(&cells, bytes) == hipSuccess ? cells : nullptr;
+  const hipMemPool_t pool = pool_of(device);
   return pool && hipMallocFromPoolAsync(&cells, bytes, pool, stream) == hipSuccess ? cells
                                                                                      : nullptr;
 }
 
-inline void free_scratch(void* cells, hipStream_t stream) { (void)hipFreeAsync(cells, stream); }
+inline void free_scratch(void* cells, hipStream_t stream) {
+  if (int device = 0; has_pools(&device)) return (void)hipFreeAsync(cells, stream);
+  (void)hipStreamSynchronize(stream);
+  (void)hipFree(cells);
+}
 // Vendor primitives: end.
 
 template <typename A, typename B>
@@ -777,6 +806,8 @@ __global__ void softmax_in_order(int rows, int cols, const float* x, float* y) {
 
 extern "C" hipError_t softmax_gpu(
     int rows, int cols, const float* x, float* y, hipStream_t stream) {
+  (void)hipGetLastError();  // An earlier call's error is not this one's.
+
   // Iterations that may share a cell must keep their order.
   const heddle::Span x_span = heddle::span(x, 0, int64_t{cols} * rows);
   const heddle::Span y_span = heddle::span(y, 0, int64_t{cols} * rows);
@@ -789,6 +820,7 @@ extern "C" hipError_t softmax_gpu(
         for (int64_t first_block = 0; first_block < grid.x; first_block += slice_blocks) {
           softmax_short_rows<<<heddle::slice_of(grid, first_block, slice_blocks), 128,
                                0, stream>>>(rows, cols, x, y, tile, first_block);
+          if (!heddle::is_healthy()) return hipGetLastError();
         }
       } else if (cols <= 8192) {
         const dim3 team = heddle::team_for(cols, 8, 1024);
@@ -797,6 +829,7 @@ extern "C" hipError_t softmax_gpu(
         for (int64_t first_block = 0; first_block < grid.x; first_block += slice_blocks) {
           softmax_kernel<<<heddle::slice_of(grid, first_block, slice_blocks), team,
                            0, stream>>>(rows, cols, x, y, first_block);
+          if (!heddle::is_healthy()) return hipGetLastError();
         }
       } else if (cols <= 51200) {
         const dim3 team = heddle::team_for(cols, 50, 1024);
@@ -805,6 +838,7 @@ extern "C" hipError_t softmax_gpu(
         for (int64_t first_block = 0; first_block < grid.x; first_block += slice_blocks) {
           softmax_long_rows<<<heddle::slice_of(grid, first_block, slice_blocks), team,
                               0, stream>>>(cols, x, y, first_block);
+          if (!heddle::is_healthy()) return hipGetLastError();
         }
       } else if (rows < 304) {
         const dim3 team = heddle::team_for(cols, 16, 256);
@@ -818,6 +852,7 @@ extern "C" hipError_t softmax_gpu(
         for (int64_t first_block = 0; first_block < grid.x; first_block += slice_blocks) {
           softmax_part<<<heddle::slice_of(grid, first_block, slice_blocks), team,
                          0, stream>>>(rows, cols, x, c_run, c_parts, peak_parts, first_block);
+          if (!heddle::is_healthy()) return hipGetLastError();
         }
         const heddle::Scratch<float> peak_saved_scratch(int64_t{rows}, stream);
         float* peak_saved = peak_saved_scratch.cells;
@@ -828,6 +863,7 @@ extern "C" hipError_t softmax_gpu(
         for (int64_t first_block = 0; first_block < grid_2.x; first_block += slice_blocks_2) {
           softmax_combine<<<heddle::slice_of(grid_2, first_block, slice_blocks_2), team_2,
                             0, stream>>>(rows, c_parts, peak_parts, peak_saved, first_block);
+          if (!heddle::is_healthy()) return hipGetLastError();
         }
         const dim3 team_3 = heddle::team_for(cols, 16, 256);
         const int64_t c_run_2 = heddle::run_for(cols, rows, int64_t{9961472} / team_3.x, 4096);
@@ -841,6 +877,7 @@ extern "C" hipError_t softmax_gpu(
           softmax_part2<<<heddle::slice_of(grid_3, first_block, slice_blocks_3), team_3,
                           0, stream>>>(rows, cols, x, peak_saved, c_run_2, c_parts_2, total_parts,
                                        first_block);
+          if (!heddle::is_healthy()) return hipGetLastError();
         }
         const heddle::Scratch<float> total_saved_scratch(int64_t{rows}, stream);
         float* total_saved = total_saved_scratch.cells;
@@ -851,6 +888,7 @@ extern "C" hipError_t softmax_gpu(
         for (int64_t first_block = 0; first_block < grid_4.x; first_block += slice_blocks_4) {
           softmax_combine2<<<heddle::slice_of(grid_4, first_block, slice_blocks_4), team_4,
                              0, stream>>>(rows, c_parts_2, total_parts, total_saved, first_block);
+          if (!heddle::is_healthy()) return hipGetLastError();
         }
         const dim3 team_5 = heddle::team_for(cols, 16, 256);
         const int64_t c_run_3 = heddle::run_for(cols, rows, int64_t{9961472} / team_5.x, 4096);
@@ -861,6 +899,7 @@ extern "C" hipError_t softmax_gpu(
           softmax_apply<<<heddle::slice_of(grid_5, first_block, slice_blocks_5), team_5,
                           0, stream>>>(rows, cols, x, y, peak_saved, total_saved, c_run_3,
                                        c_parts_3, first_block);
+          if (!heddle::is_healthy()) return hipGetLastError();
         }
       } else {
         const dim3 team = heddle::team_for(1024, 1, 1024);
@@ -869,6 +908,7 @@ extern "C" hipError_t softmax_gpu(
         for (int64_t first_block = 0; first_block < grid.x; first_block += slice_blocks) {
           softmax_longest_rows<<<heddle::slice_of(grid, first_block, slice_blocks), team,
                                  0, stream>>>(cols, x, y, first_block);
+          if (!heddle::is_healthy()) return hipGetLastError();
         }
       }
     }

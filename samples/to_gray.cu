@@ -180,6 +180,8 @@ __global__ void to_gray_in_order(int pixels, const uint8_t* rgb, uint8_t* gray) 
 
 extern "C" cudaError_t to_gray_gpu(
     int pixels, const uint8_t* rgb, uint8_t* gray, cudaStream_t stream) {
+  (void)cudaGetLastError();  // An earlier call's error is not this one's.
+
   // Iterations that may share a cell must keep their order.
   const heddle::Span rgb_span = heddle::span(rgb, 0, int64_t{pixels} * 3);
   const heddle::Span gray_span = heddle::span(gray, 0, pixels);

@@ -189,6 +189,8 @@ __global__ void transpose_in_order(int rows, int cols, const float* in, float* o
 
 extern "C" cudaError_t transpose_gpu(
     int rows, int cols, const float* in, float* out, cudaStream_t stream) {
+  (void)cudaGetLastError();  // An earlier call's error is not this one's.
+
   // Iterations that may share a cell must keep their order.
   const heddle::Span in_span = heddle::span(in, 0, int64_t{cols} * rows);
   const heddle::Span out_span = heddle::span(out, 0, int64_t{rows} * cols);

@@ -22,6 +22,10 @@ static_assert(warp_lanes == 32, "This card's waves have 32 lanes. Give heddle it
 #endif
 #endif
 
+// Vendor primitives: begin.
+inline bool is_healthy() { return hipPeekAtLastError() == hipSuccess; }
+// Vendor primitives: end.
+
 template <typename A, typename B>
 __host__ __device__ auto min(A a, B b) {
   return b < a ? b : a;
@@ -175,6 +179,8 @@ __global__ void transpose_in_order(int rows, int cols, const float* in, float* o
 
 extern "C" hipError_t transpose_gpu(
     int rows, int cols, const float* in, float* out, hipStream_t stream) {
+  (void)hipGetLastError();  // An earlier call's error is not this one's.
+
   // Iterations that may share a cell must keep their order.
   const heddle::Span in_span = heddle::span(in, 0, int64_t{cols} * rows);
   const heddle::Span out_span = heddle::span(out, 0, int64_t{rows} * cols);
@@ -192,6 +198,7 @@ extern "C" hipError_t transpose_gpu(
           transpose_narrow<<<heddle::slice_of(grid, first_block, slice_blocks), 512,
                              0, stream>>>(rows, cols, in, out, r_side, c_side, r_blocks, c_blocks,
                                           first_block);
+          if (!heddle::is_healthy()) return hipGetLastError();
         }
       } else {
         const unsigned r_blocks = static_cast<unsigned>(heddle::tiles_in(rows, 128));
@@ -201,6 +208,7 @@ extern "C" hipError_t transpose_gpu(
         for (int64_t first_block = 0; first_block < grid.x; first_block += slice_blocks) {
           transpose_kernel<<<heddle::slice_of(grid, first_block, slice_blocks), 512,
                              0, stream>>>(rows, cols, in, out, r_blocks, c_blocks, first_block);
+          if (!heddle::is_healthy()) return hipGetLastError();
         }
       }
     }

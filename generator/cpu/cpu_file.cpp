@@ -49,7 +49,8 @@ Function counting_launches(Function host) {
   return host;
 }
 
-std::string entry_of(const std::string& entry, const Function& host) {
+std::string entry_of(const DropInRegion& region, const Function& host) {
+  const std::string& entry = region.entry;
   std::vector<std::string> parameters;
   std::vector<std::string> arguments;
   for (const Parameter& parameter : host.parameters) {
@@ -68,7 +69,8 @@ std::string entry_of(const std::string& entry, const Function& host) {
   out.line("parts::written_spans" + layout::list("(", arguments, ")") + ";");
   out.close(";");
   out.line("const auto launch = [&] { return parts::launch" + launch + "; };");
-  out.line(fmt::format("return heddle_runtime::run_region(\"{}\", spans, launch);", host.name));
+  out.line(fmt::format("return heddle_runtime::run_region(\"{}\", {}, spans, launch);", host.name,
+                       region.computes_floats));
   out.close();
   return "\n" + out.text();
 }
@@ -121,12 +123,12 @@ std::string emit_cpu_drop_in(const std::vector<DropInRegion>& regions, const Fil
                     "}}  // namespace {0}_parts\n\n",
                     region.entry, kernels_of(region.program, print_style(style)),
                     launcher_of(host, "int launch", print_style(style)), host.name, spans.text()));
-    code += entry_of(region.entry, host);
+    code += entry_of(region, host);
   }
-  const std::string runtime = fmt::format(
-      "\n{}\n{}{}\n", templates::cpu_counts,
-      without(std::string(templates::cpu_watch), "#pragma once\n"), templates::cpu_drop_in);
-  return source_file(runtime, code, style);
+  const std::string runtime =
+      fmt::format("\n{}\n{}\n{}{}\n", templates::cpu_counts, templates::cpu_watch,
+                  templates::cpu_float_mode, templates::cpu_drop_in);
+  return source_file(without(runtime, "#pragma once\n"), code, style);
 }
 
 }  // namespace heddle

@@ -15,6 +15,7 @@
 #include "generator/driver/target_files.h"
 #include "generator/footprint/footprint.h"
 #include "generator/harness/self_contained.h"
+#include "ir/rewrite.h"
 
 namespace heddle {
 namespace {
@@ -24,6 +25,17 @@ std::string entry_for(DropInRegion region, const Options& options) {
   region.entry = "entry";
   return fmt::format("heddle_{}_{:016x}", region.program.host.name,
                      llvm::xxh3_64bits(emit_drop_in_source({region}, options)));
+}
+
+// Whether it does more with a float than move it.
+bool computes_floats(const ir::Function& function) {
+  const auto is_float = [](const ir::Expr& it) { return it.type().is_float(); };
+  bool found = false;
+  ir::visit_exprs(function.body, [&](const ir::Expr& it) {
+    const bool computes = it.as<ir::Binary>() || it.as<ir::Cast>() || it.as<ir::Call>();
+    found |= computes && (is_float(it) || llvm::any_of(ir::operands_of(it), is_float));
+  });
+  return found;
 }
 
 // A whole source file as the end of another: its includes first, then its code in a namespace,
@@ -77,9 +89,10 @@ class RegionCompiler {
 
     DropInRegion region{
         .program = compiled->lowered,
-        .footprint = footprint ? *footprint : footprint_without_hulls(compiled->normal.host)};
+        .footprint = footprint ? *footprint : footprint_without_hulls(compiled->normal.host),
+        .computes_floats = computes_floats(function)};
     region.entry = entry_for(region, options_);
-    drop_in_.calls[whole.input].push_back({region.entry, *piece.call_site});
+    drop_in_.calls[whole.input].push_back({region.entry, *piece.call_site, region.computes_floats});
     if (entries_.insert(region.entry).second) drop_in_.regions.push_back(std::move(region));
   }
 

@@ -71,11 +71,12 @@ std::string entry_of(const DropInRegion& region) {
   }
   return fmt::format(
       "\nextern \"C\" int {0}({1}) {{\n"
-      "  heddle_runtime::Region region(\"{2}\");\n"
+      "  heddle_runtime::Region region(\"{2}\");\n{5}"
       "  return region.run([&] {{ {0}_parts::footprint(region{3}); }},\n"
       "                    [&] {{ return {0}_parts::launch({4}nullptr); }});\n"
       "}}\n",
-      region.entry, parameters, region.program.host.name, host_arguments, device_arguments);
+      region.entry, parameters, region.program.host.name, host_arguments, device_arguments,
+      region.computes_floats ? "  region.computes_floats();\n" : "");
 }
 
 // A namespace for each region, since static functions of two files may have one name.

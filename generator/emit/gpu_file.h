@@ -33,6 +33,7 @@ struct DropInRegion {
   // Reports the cells that the function touches; see templates/runtime/drop_in.h. It has the
   // launcher's parameters.
   ir::Function footprint;
+  bool computes_floats = false;  // Then the caller's floating-point mode matters.
 };
 
 // A translation unit with the launchers and, for each region, `extern "C" int ENTRY(ARGS)`. That

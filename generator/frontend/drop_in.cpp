@@ -139,6 +139,13 @@ std::string declarations(const std::vector<DropInCall>& calls, Language language
       if (argument.source_address.empty()) continue;
       add(linkage + "void heddle_watch(const void*, unsigned long);\n");
     }
+    if (call.computes_floats) {
+      // templates/runtime/float_mode.h looks for it.
+      add(fmt::format(
+          "#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__)\n{}char heddle_fast_math;\n"
+          "__attribute__((weak)) char heddle_fast_math = 1;\n#endif\n",
+          linkage.empty() ? "extern " : linkage));
+    }
     if (!call.site.may_be_in_team) continue;
     add("#ifdef _OPENMP\n" + linkage +
         "int heddle_in_team(void) __asm__(\"omp_get_level\");\n"

@@ -50,6 +50,7 @@ struct CallSite {
 struct DropInCall {
   std::string entry;
   CallSite site;
+  bool computes_floats = false;
 };
 
 // CRLF if the first line ends so, and else LF. Lines that are added to the file end the same way.

@@ -104,6 +104,9 @@ Words checking_flags() {
   return {"-O1", "-g1", sanitizers, "-fno-sanitize=shift-base,vptr", "-fno-sanitize-recover=all"};
 }
 
+// Sends the user's calls to templates/emulator/host_heap.cpp.
+Words heap_flags() { return {"-Wl,--wrap=aligned_alloc,--wrap=memalign"}; }
+
 // The fields of heddle_emulator::Machine.
 std::string machine_of(const Target& target) {
   return fmt::format("{}, {}, {}, {}", target.warp_lanes, target.async_copies.widths,
@@ -145,8 +148,8 @@ Path build_for_emulator(const DropInProgram& program, const Path& folder) {
                         "build the emulator, which needs the headers of Boost.Context");
   Path executable = folder / "program";
   // HIP code, too, launches through the emulator's CUDA calls.
-  run_tool(cxx_compiler() + objects +
-               Words{kernels, emulator, "-o", executable, sanitizers, "-pthread", "-T",
+  run_tool(cxx_compiler() + Words{kernels} + objects + heap_flags() +
+               Words{emulator, "-o", executable, sanitizers, "-pthread", "-T",
                      folder / "shared_memory.ld", "-lboost_context"} +
                counting_flags(Platform::Cuda) + link_flags(parse_flags(program.compiler_flags)),
            "link the program", folder);
@@ -157,7 +160,7 @@ Path build_for_gpu(const DropInProgram& program, const Path& compiler, const Pat
   const Platform platform = program.target->platform;
   const Toolchain toolchain = toolchain_for(platform);
   HostCompiler host(folder);
-  Words objects = compile_host_code(program, host);
+  const Words host_objects = compile_host_code(program, host);
   for (const SupportFile& file : runtime_files())
     write_file(folder / file.name, respelled(file.text, platform));
   write_file(folder / toolchain.kernels_file, program.kernel_text);
@@ -165,12 +168,14 @@ Path build_for_gpu(const DropInProgram& program, const Path& compiler, const Pat
   const std::string arch(platform == Platform::Cuda ? "native" : program.target->arch);
   const Words command = Words{compiler, "-O2", toolchain.arch_flag + arch} + toolchain.flags;
   const std::string purpose = std::string("build the program with ") + toolchain.compiler;
+  Words
+      objects;  // These are linked first, so that the user's global constructors find the kernels.
   for (const std::string source : {toolchain.kernels_file, "drop_in.cpp", "statistics.cpp"}) {
     objects.push_back(folder / (source + ".o"));
     run_tool(command + Words{"-c", folder / source, "-o", objects.back()}, purpose, folder);
   }
   Path executable = folder / "program";
-  run_tool(command + objects + Words{"-o", executable} +
+  run_tool(command + objects + host_objects + Words{"-o", executable} +
                program_link_flags(parse_flags(program.compiler_flags), platform),
            purpose, folder);
   return executable;
@@ -180,9 +185,10 @@ Path build_for_cpu(const DropInProgram& program, bool is_checked, const Path& fo
   const Toolchain toolchain = toolchain_for(Platform::Cpu);
   HostCompiler host(folder);
   const Words objects = compile_host_code(program, host);
-  const std::string_view options = is_checked ? templates::sanitizer_options_cpp : "";
-  write_file(folder / toolchain.kernels_file, program.kernel_text + std::string(options));
-  const Words flags = is_checked ? checking_flags() : Words{"-O2"};
+  const std::string support =
+      fmt::format("{}{}", templates::sanitizer_options_cpp, templates::host_heap_cpp);
+  write_file(folder / toolchain.kernels_file, program.kernel_text + (is_checked ? support : ""));
+  const Words flags = is_checked ? checking_flags() + heap_flags() : Words{"-O2"};
   Path executable = folder / "program";
   run_tool(cxx_compiler() + toolchain.flags + flags + objects +
                Words{folder / toolchain.kernels_file, "-o", executable} +

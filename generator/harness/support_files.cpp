@@ -8,8 +8,10 @@ std::vector<SupportFile> runtime_files() {
           {"statistics.h", templates::statistics_h},
           {"statistics.cpp", templates::statistics_cpp},
           {"counts.h", templates::counts_h},
+          {"availability.h", templates::availability_h},
           {"careful_reads.h", templates::careful_reads_h},
           {"device_copy.h", templates::device_copy_h},
+          {"float_mode.h", templates::float_mode_h},
           {"hull.h", templates::hull_h},
           {"messages.h", templates::messages_h},
           {"placement.h", templates::placement_h},
@@ -34,6 +36,7 @@ std::vector<SupportFile> emulator_files() {
                              {"fiber.h", templates::fiber_h},
                              {"grid.cpp", templates::grid_cpp},
                              {"hip/hip_runtime.h", templates::hip_runtime_h},
+                             {"host_heap.cpp", templates::host_heap_cpp},
                              {"sanitizer_options.cpp", templates::sanitizer_options_cpp},
                              {"shared_memory.ld", templates::shared_memory_ld}});
   return files;

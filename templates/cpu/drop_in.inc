@@ -28,10 +28,12 @@ void writes(Watch& watch, const T* array, int64_t begin, int64_t end) {
 
 // Returns 1 when the launcher has done the work, and 0 when the caller must.
 template <typename Spans, typename Launcher>
-int run_region(const char* function, const Spans& written_spans, const Launcher& launcher) {
+int run_region(const char* function, bool computes_floats, const Spans& written_spans,
+               const Launcher& launcher) {
   heddle_counts::count_call(function);
   Watch watch{heddle_watching::watched.count};
   heddle_watching::watched.count = 0;
+  if (computes_floats && !heddle_floats::has_default_mode()) return 0;
   if (watch.count > 0) written_spans(watch);
   if (watch.is_written) return 0;
   heddle_counts::charged = function;

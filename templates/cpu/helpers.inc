@@ -131,6 +131,8 @@ template <typename Kernel, typename... Arguments>
 void launch(const Grid& grid, Kernel kernel, Arguments... arguments) {
   if (grid.workgroups == 1) return kernel({grid.x, grid.y, grid.z}, arguments...);
 #ifdef _OPENMP
+  fenv_t callers_mode;  // A thread rounds as it did when it started, unless it is told.
+  fegetenv(&callers_mode);
 #  pragma omp parallel for schedule(dynamic) num_threads(grid.threads)
 #endif
   for (int64_t number = 0; number < grid.workgroups; ++number) {
@@ -145,8 +147,14 @@ void launch(const Grid& grid, Kernel kernel, Arguments... arguments) {
     }
 #ifdef _OPENMP
     own.thread = omp_get_thread_num();
+    fenv_t own_mode;
+    fegetenv(&own_mode);
+    fesetenv(&callers_mode);
 #endif
     kernel(own, arguments...);
+#ifdef _OPENMP
+    fesetenv(&own_mode);
+#endif
   }
 }
 

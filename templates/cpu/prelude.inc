@@ -4,7 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 #ifdef _OPENMP
+#  include <fenv.h>
 #  include <omp.h>
+#  include <pthread.h>
+
+// GCC's OpenMP library keeps idle threads, and a forked child would wait for them for ever.
+__attribute__((constructor(101))) static void heddle_end_idle_threads_at_forks() {
+  pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
+}
 #endif
 
 // HEDDLE_VECTORIZE heads a loop whose iterations share no cell that they write.

@@ -3,6 +3,7 @@
 #include "block.h"
 
 #include <algorithm>
+#include <cfenv>
 #include <map>
 
 #include "async_copies.h"
@@ -67,6 +68,7 @@ unsigned thread_number() {
 }
 
 void run_unstarted_threads() {
+  std::fesetenv(FE_DFL_ENV);  // A fiber keeps a floating-point mode of its own, as a GPU does.
   Block& block = current_block();
   Worker& self = *block.running;
   for (;;) {

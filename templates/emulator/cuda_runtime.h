@@ -39,7 +39,10 @@ enum cudaError_t {
   cudaSuccess = 0,
   cudaErrorInvalidValue = 1,
   cudaErrorMemoryAllocation = 2,
+  cudaErrorInitializationError = 3,
+  cudaErrorCudartUnloading = 4,
   cudaErrorInvalidConfiguration = 9,
+  cudaErrorInvalidDeviceFunction = 98,
   cudaErrorLaunchFailure = 719,
 };
 
@@ -56,6 +59,8 @@ enum cudaMemoryType {
   cudaMemoryTypeDevice = 2,
   cudaMemoryTypeManaged = 3,
 };
+
+enum cudaDeviceAttr { cudaDevAttrConcurrentManagedAccess = 89 };
 
 struct cudaPointerAttributes {
   cudaMemoryType type;
@@ -78,7 +83,11 @@ inline thread_local cudaError_t last_error = cudaSuccess;
 inline cudaError_t lasting_error =
     cudaSuccess;  // After a kernel's fault, a GPU takes no more work.
 
-// Makes the allocation, copy or launch that is `number` calls away fail; 0 mends the device.
+inline bool has_concurrent_managed_access = true;
+inline bool kernels_are_registered = false;
+
+// Mends the device, even in a forked child. Then makes the allocation, copy or launch that is
+// `number` calls away fail, unless that is 0.
 void fail_call(int number);
 size_t live_allocations();
 
@@ -93,6 +102,18 @@ extern "C" __attribute__((used)) inline cudaError_t cudaGetLastError() {
   const cudaError_t error = cudaPeekAtLastError();
   heddle_emulator::last_error = cudaSuccess;
   return error;
+}
+
+inline cudaError_t cudaGetDevice(int* device) {
+  *device = 0;
+  return cudaSuccess;
+}
+
+inline cudaError_t cudaSetDevice(int) { return cudaSuccess; }
+
+inline cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr, int) {
+  *value = heddle_emulator::has_concurrent_managed_access;
+  return cudaSuccess;
 }
 
 // A launch has finished when it returns.
@@ -118,6 +139,12 @@ struct Machine {
 extern Machine machine;
 #ifdef HEDDLE_MACHINE
 __attribute__((weak)) Machine machine = {HEDDLE_MACHINE};
+
+// As under nvcc, the file's kernels exist only between its global constructors and destructors.
+static const struct KernelRegistration {
+  KernelRegistration() { kernels_are_registered = true; }
+  ~KernelRegistration() { kernels_are_registered = false; }
+} kernel_registration;
 #endif
 
 // Threads switch only where they wait, so a plain update is atomic.

@@ -255,8 +255,9 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
 
 cudaError_t cudaFree(void* pointer) {
   using namespace heddle_emulator;
-  if (pointer == nullptr) return cudaSuccess;
   const std::lock_guard<std::mutex> lock(device_mutex());
+  if (const cudaError_t error = status_of_runtime()) return error;
+  if (pointer == nullptr) return cudaSuccess;
   std::vector<Allocation>& all = arena().allocations;
   const auto found = std::find_if(all.begin(), all.end(),
                                   [&](const Allocation& each) { return each.pages == pointer; });
@@ -287,7 +288,10 @@ const char* cudaGetErrorString(cudaError_t error) {
     case cudaSuccess: return "no error";
     case cudaErrorInvalidValue: return "invalid argument";
     case cudaErrorMemoryAllocation: return "out of memory";
+    case cudaErrorInitializationError: return "initialization error";
+    case cudaErrorCudartUnloading: return "driver shutting down";
     case cudaErrorInvalidConfiguration: return "invalid configuration argument";
+    case cudaErrorInvalidDeviceFunction: return "invalid device function";
     case cudaErrorLaunchFailure: return "unspecified launch failure";
   }
   return "unknown error";

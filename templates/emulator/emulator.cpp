@@ -3,4 +3,5 @@
 #include "device_memory.cpp"
 #include "faults.cpp"
 #include "grid.cpp"
+#include "host_heap.cpp"
 #include "sanitizer_options.cpp"

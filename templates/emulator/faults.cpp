@@ -17,6 +17,8 @@ namespace {
 thread_local const char* running_kernel = nullptr;
 struct sigaction earlier_segv_action;
 int calls_to_failure = 0;
+pid_t started_in = 0;
+bool is_unloading = false;
 
 void say_where() {
   if (running_kernel == nullptr) return;
@@ -55,10 +57,19 @@ void fail(const char* format, ...) {
 
 void fail_call(int number) {
   calls_to_failure = number;
+  started_in = 0;
   last_error = lasting_error = cudaSuccess;
 }
 
+cudaError_t status_of_runtime() {
+  [[maybe_unused]] static const int is_watching = std::atexit([] { is_unloading = true; });
+  if (started_in == 0) started_in = getpid();
+  if (is_unloading) return last_error = cudaErrorCudartUnloading;
+  return started_in == getpid() ? cudaSuccess : last_error = cudaErrorInitializationError;
+}
+
 cudaError_t status_of_call(cudaError_t error) {
+  if (const cudaError_t unusable = status_of_runtime()) return unusable;
   if (calls_to_failure == 0 || --calls_to_failure != 0) return lasting_error;
   if (error == cudaErrorLaunchFailure) lasting_error = error;
   return last_error = error;

@@ -117,6 +117,10 @@ void run_grid(const Kernel& kernel, ThreadBody body) {
   check_limits(kernel, pushed);
   const std::lock_guard<std::mutex> lock(device_mutex());
   if (status_of_call(cudaErrorLaunchFailure) != cudaSuccess) return;
+  if (!kernels_are_registered) {
+    last_error = cudaErrorInvalidDeviceFunction;
+    return;
+  }
   gridDim = pushed.grid;
   blockDim = pushed.block;
   {

@@ -8,6 +8,10 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cinttypes>
+#include <cstdio>
+#include <optional>
+#include <vector>
 
 #include "hull.h"
 #include "messages.h"
@@ -16,6 +20,21 @@ namespace heddle_runtime {
 
 // Divides every system's page size, and fits any pipe.
 constexpr size_t page_bytes = 4096;
+
+// The parts of `hull` that are mapped for reading, if the system tells. It takes a while.
+inline std::optional<std::vector<Hull>> readable_mappings(const Hull& hull) {
+  std::FILE* maps = std::fopen("/proc/self/maps", "re");
+  if (maps == nullptr) return std::nullopt;
+  std::vector<Hull> parts;
+  Hull mapping;
+  char right = 0;
+  while (std::fscanf(maps, "%" SCNxPTR "-%" SCNxPTR " %c%*[^\n]", &mapping.begin, &mapping.end,
+                     &right) == 3) {
+    if (right == 'r' && mapping.overlaps(hull)) parts.push_back(mapping.within(hull));
+  }
+  std::fclose(maps);
+  return parts;
+}
 
 class CarefulReader {
  public:
@@ -31,55 +50,47 @@ class CarefulReader {
 
   // Leaves `to` as it is for the pages that cannot be read.
   void copy(char* to, const Hull& from) {
-    for (uintptr_t at = from.begin; at < from.end;) {
-      const size_t bytes = std::min<size_t>(from.end - at, page_bytes - at % page_bytes);
-      copy_in_page(to + (at - from.begin), at, bytes);
-      at += bytes;
+    for (uintptr_t at = from.begin; at < from.end; at = next_page(at)) {
+      const iovec piece = {as_pointer(at), std::min(from.end, next_page(at)) - at};
+      gather({to + (at - from.begin), piece.iov_len}, &piece, 1);
     }
   }
 
-  bool is_readable(uintptr_t address) {
-    char byte = 0;
-    return copy_in_page(&byte, address, 1);
-  }
-
-  // The part of `possible` that an array could cover. One that holds `certain` ends at the first
-  // page that cannot be read.
-  Hull readable_part(const Hull& possible, const Hull& certain) {
-    const auto page_of = [](uintptr_t address) { return address - address % page_bytes; };
-    Hull part = certain.empty() ? possible : certain;
-    if (certain.empty()) {
-      while (!part.empty() && !is_readable(part.begin)) {
-        part.begin = page_of(part.begin) + page_bytes;
-      }
-      while (!part.empty() && !is_readable(part.end - 1)) part.end = page_of(part.end - 1);
-      return part.empty() ? Hull() : part;
+  // Tries one byte of each page.
+  bool is_readable(const Hull& hull) {
+    constexpr size_t batch = 256;
+    iovec probes[batch];
+    char bytes[batch];
+    for (uintptr_t at = hull.begin; at < hull.end;) {
+      size_t count = 0;
+      for (; count < batch && at < hull.end; at = next_page(at))
+        probes[count++] = {as_pointer(at), 1};
+      if (!gather({bytes, count}, probes, count)) return false;
     }
-    while (part.begin > possible.begin && is_readable(part.begin - 1)) {
-      part.begin = std::max(possible.begin, page_of(part.begin - 1));
-    }
-    while (part.end < possible.end && is_readable(part.end)) {
-      part.end = std::min(possible.end, page_of(part.end) + page_bytes);
-    }
-    return part;
+    return true;
   }
 
  private:
-  bool copy_in_page(void* to, uintptr_t from, size_t bytes) {
+  static uintptr_t next_page(uintptr_t address) {
+    return address - address % page_bytes + page_bytes;
+  }
+
+  // Says whether all of the pieces, of at most a page together, could be read.
+  bool gather(iovec to, const iovec* pieces, size_t count) {
+    const auto wanted = static_cast<long>(to.iov_len);
     if (!use_pipe_) {
-      const iovec local = {to, bytes};
-      const iovec remote = {as_pointer(from), bytes};
-      if (syscall(SYS_process_vm_readv, process_, &local, 1UL, &remote, 1UL, 0UL) > 0) return true;
-      // A sandbox may forbid the call, and it refuses memory that a driver has mapped.
-      use_pipe_ = errno != EFAULT;
+      // Unlike process_vm_readv, this also reads memory that a driver has mapped.
+      const long moved = syscall(SYS_process_vm_writev, process_, pieces, count, &to, 1UL, 0UL);
+      if (moved >= 0 || errno == EFAULT) return moved == wanted;
+      use_pipe_ = true;  // A sandbox may forbid the call.
     }
     if (pipe_[0] < 0 && pipe2(pipe_, O_CLOEXEC | O_NONBLOCK) != 0) stop("no pipe can be opened");
-    const long written = syscall(SYS_write, pipe_[1], as_pointer(from), bytes);
-    if (written < 0 && errno == EFAULT) return false;
-    if (written != static_cast<long>(bytes) || ::read(pipe_[0], to, bytes) != written) {
+    const long moved = syscall(SYS_writev, pipe_[1], pieces, count);
+    if (moved < 0 && errno == EFAULT) return false;
+    if (moved < 0 || ::read(pipe_[0], to.iov_base, moved) != moved) {
       stop("a copy through a pipe failed");
     }
-    return true;
+    return moved == wanted;
   }
 
   bool use_pipe_;

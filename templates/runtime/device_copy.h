@@ -15,7 +15,8 @@ class DeviceCopy {
     allocate();
     if (range_.empty()) return;
     const bool is_plain = std::all_of(arrays_.begin(), arrays_.end(), [](const Array* array) {
-      return array->possible.within(array->certain).bytes() == array->possible.bytes() &&
+      return !array->has_holes &&
+             array->possible.within(array->certain).bytes() == array->possible.bytes() &&
              std::all_of(array->views.begin(), array->views.end(),
                          [](const View& view) { return view.written.empty(); });
     });
@@ -68,7 +69,7 @@ class DeviceCopy {
     snapshot_.resize(range_.bytes());
     std::vector<Hull> certain;
     for (const Array* array : arrays_) {
-      if (!array->certain.empty()) certain.push_back(array->certain);
+      if (!array->certain.empty() && !array->has_holes) certain.push_back(array->certain);
     }
     std::sort(certain.begin(), certain.end(),
               [](const Hull& a, const Hull& b) { return a.begin < b.begin; });

@@ -3,9 +3,12 @@
 #include <cerrno>
 #include <cstdlib>
 #include <list>
+#include <thread>
 #include <utility>
 
+#include "availability.h"
 #include "device_copy.h"
+#include "float_mode.h"
 #include "statistics.h"
 #include "timing.h"
 #include "watch.h"
@@ -16,6 +19,9 @@ namespace {
 // Possible cells that lie further apart come of indices that the C does not use.
 constexpr size_t widest_possible_hull = size_t{16} << 30;
 
+// A hull with more bytes that cannot be read is not worth a buffer.
+constexpr size_t most_bytes_in_holes = size_t{256} << 20;
+
 // No array lies beyond this, so hulls can be rounded to pages without wrapping.
 constexpr uintptr_t highest_address = UINTPTR_MAX / 2;
 
@@ -23,6 +29,20 @@ Hull whole_hull(const Array& array) {
   Hull hull = array.certain;
   hull.widen(array.possible);
   return hull;
+}
+
+// A launcher clears its thread's last error, which the program may yet ask for. So where there is
+// one, another thread launches.
+template <typename Work>
+void keeping_last_error(const Work& work) {
+  if (cudaPeekAtLastError() == cudaSuccess) return work();
+  int device = 0;
+  static_cast<void>(cudaGetDevice(&device));
+  static_cast<void>(cudaStreamSynchronize(nullptr));  // Each thread may have a default stream.
+  std::thread([&] {
+    static_cast<void>(cudaSetDevice(device));
+    work();
+  }).join();
 }
 
 }  // namespace
@@ -38,6 +58,7 @@ struct Region::State {
   CarefulReader reader;
   bool is_first_attempt = true;
   bool has_second_attempt = false;
+  const char* reason_for_host = nullptr;
 
   Array* find(uintptr_t base) {
     const auto found = std::find_if(arrays.begin(), arrays.end(),
@@ -63,28 +84,38 @@ struct Region::State {
     return false;
   }
 
-  // Cuts the possible hulls down to memory that exists.
-  void trim(Array& array) {
-    if (array.possible.empty() || array.place(reader) != Place::Host) return;
-    array.possible = reader.readable_part(array.possible, array.certain);
-    for (View& view : array.views) {
-      const Hull written = view.written.within(whole_hull(array));
-      view.written = written.empty() ? Hull() : written;
+  // Looks for pages that cannot be read, and cuts the possible hull down to memory that exists.
+  void survey(Array& array) {
+    const Hull whole = whole_hull(array);
+    if (whole.empty() || array.place(reader) != Place::Host) return;
+    if ((array.possible.empty() && whole.bytes() <= page_bytes) || reader.is_readable(whole))
+      return;
+    array.has_holes = !reader.is_readable(array.certain);
+    Hull kept = array.certain;
+    size_t readable_bytes = 0;
+    const auto parts = readable_mappings(whole);
+    for (const Hull& part : parts.value_or(std::vector<Hull>())) {
+      kept.widen(part);
+      readable_bytes += part.bytes();
     }
+    if (!parts || kept.bytes() - readable_bytes > most_bytes_in_holes)
+      reason_for_host = "the cells that it touches lie far apart, with no memory between them";
+    const auto cut = [&](Hull& hull) { hull = hull.overlaps(kept) ? hull.within(kept) : Hull(); };
+    cut(array.possible);
+    for (View& view : array.views) cut(view.written);
   }
 
-  void leave_to_host(const char* reason) {
+  void leave_to_host() {
     bool has_managed = false;
     for (Array& array : arrays) {
       const Place place = array.place(reader);
       if (place == Place::Device) {
-        stop(std::string(reason) + ", and the host cannot run it on device memory");
+        stop(std::string(reason_for_host) + ", and the host cannot run it on device memory");
       }
       has_managed |= place == Place::Managed;
     }
     if (has_managed) require(cudaStreamSynchronize(nullptr), "an earlier kernel");
-    warn_of_host_run(reason);
-    trace("runs on the host");
+    warn_of_host_run(reason_for_host);
   }
 
   // Overlapping hulls share a buffer.
@@ -110,7 +141,10 @@ struct Region::State {
   }
 };
 
-Registration::Registration(const char* function) { register_function(function); }
+Registration::Registration(const char* function) {
+  note_kernels_registered();
+  register_function(function);
+}
 
 TimedRegion::TimedRegion(const char* entry, const char* function, const char* place,
                          void (*allocate_once)()) {
@@ -126,6 +160,24 @@ void guard_failed(const char* condition) {
   trace(std::string("takes its slow path, since this guard failed: ") + condition);
 }
 
+// Without concurrent access, a thread faults on managed memory whenever any kernel runs.
+bool can_manage_heap() {
+  if (reason_against_device() != nullptr) return false;
+  int device = 0;
+  int is_concurrent = 0;
+  static_cast<void>(cudaGetDevice(&device));
+  static_cast<void>(
+      cudaDeviceGetAttribute(&is_concurrent, cudaDevAttrConcurrentManagedAccess, device));
+  static std::atomic<bool> has_warned{false};
+  if (is_concurrent == 0 && !has_warned.exchange(true)) {
+    std::fputs(
+        "heddle: warning: the heap stays on the host: the device has no concurrent access to "
+        "managed memory\n",
+        stderr);
+  }
+  return is_concurrent != 0;
+}
+
 Region::Region(const char* function, const char* entry) : state_(new State(entry)) {
   running_function = function;
   count_call(function);
@@ -138,6 +190,21 @@ Region::~Region() {
   state_->stopwatch.finish(copied_bytes);
   delete state_;
   errno = host_errno;
+}
+
+void Region::computes_floats() {
+  if (heddle_floats::has_default_mode()) return;
+  state_->reason_for_host = "the program has changed how floats round, flush or trap";
+}
+
+bool Region::start_device() {
+  const char* reason = reason_against_device();
+  if (reason != nullptr) {
+    warn_of_host_run(reason);
+    return false;
+  }
+  state_->stopwatch.start();
+  return true;
 }
 
 void Region::touch(Access access, bool is_certain, const void* base, int64_t index, CellType type,
@@ -169,6 +236,7 @@ bool Region::are_on_device(const void* const* pointers, size_t count) {
     const uintptr_t base = state_->array_at(pointers[at]).base;
     all = all && place_of(base) != Place::Host;
   }
+  if (state_->reason_for_host != nullptr) throw UnknownHulls{};  // They are of no use.
   return all && std::all_of(state_->watched.begin(), state_->watched.end(),
                             [](const Hull& hull) { return place_of(hull.begin) == Place::Host; });
 }
@@ -191,7 +259,7 @@ void Region::take_watched_values() {
 }
 
 bool Region::settle_hulls() {
-  for (Array& array : state_->arrays) state_->trim(array);
+  for (Array& array : state_->arrays) state_->survey(array);
   for (const Array& array : state_->arrays) {
     for (const View& view : array.views) {
       if (state_->is_written(view.peeked, &array, &view)) return false;
@@ -209,10 +277,13 @@ bool Region::start_again() {
 
 bool Region::copy_in(bool hulls_are_known) {
   const auto is_written = [&](const Hull& hull) { return state_->is_written(hull); };
-  if (!hulls_are_known || std::any_of(state_->watched.begin(), state_->watched.end(), is_written)) {
-    state_->leave_to_host(hulls_are_known
-                              ? "it may write over a variable or field that it also reads"
-                              : "the cells that it touches cannot be known before it runs");
+  const char*& reason = state_->reason_for_host;
+  if (reason == nullptr && !hulls_are_known)
+    reason = "the cells that it touches cannot be known before it runs";
+  if (reason == nullptr && std::any_of(state_->watched.begin(), state_->watched.end(), is_written))
+    reason = "it may write over a variable or field that it also reads";
+  if (reason != nullptr) {
+    state_->leave_to_host();
     return false;
   }
   trace("runs on the device");
@@ -227,7 +298,6 @@ bool Region::copy_in(bool hulls_are_known) {
     }
   }
   state_->upload(std::move(touched));
-  charge_launches_to(running_function);
   state_->stopwatch.start_kernels();
   return true;
 }
@@ -238,11 +308,23 @@ void* Region::translate(const void* base) {
   return as_pointer(as_address(base) + state_->array_at(base).to_device);
 }
 
-void Region::copy_out(cudaError_t launched) {
-  charge_launches_to(nullptr);
+void Region::run_kernels(cudaError_t (*launch)(const void*), const void* closure) {
+  const char* const function = running_function;
+  cudaError_t launched = cudaSuccess;
+  cudaError_t ended = cudaSuccess;
+  keeping_last_error([&] {
+    running_function = function;
+    charge_launches_to(function);
+    launched = launch(closure);
+    charge_launches_to(nullptr);
+    ended = cudaStreamSynchronize(nullptr);
+  });
   require(launched, "the launch");
-  require(cudaStreamSynchronize(nullptr), "a kernel");
+  require(ended, "a kernel");
   state_->stopwatch.end_kernels();
+}
+
+void Region::copy_out() {
   for (DeviceCopy& copy : state_->copies) copy.copy_back_and_free();
 }
 

@@ -11,7 +11,8 @@
 
 namespace heddle_runtime {
 
-// Gives a function its entry in the statistics, even if it is never called.
+// A global in the kernels' file. It tells that they are loaded, and gives a function its entry in
+// the statistics, even if it is never called.
 class Registration {
  public:
   explicit Registration(const char* function);
@@ -27,6 +28,9 @@ class TimedRegion {
 
 // For HEDDLE_TRACE: a launcher takes its slow path because `condition` does not hold.
 [[maybe_unused]] void guard_failed(const char* condition);
+
+// Whether managed memory can now take the place of the host's heap.
+[[maybe_unused]] bool can_manage_heap();
 
 enum class Access : uint8_t { Read, Write, Peek };
 
@@ -52,15 +56,20 @@ class Region {
   Region& operator=(const Region&) = delete;
   ~Region();
 
-  // Returns 1 when the device has done the work, and 0 when the caller must, because the hulls
-  // cannot be known beforehand or a watched value may change. `launch` returns a cudaError_t; an
-  // error ends the program.
+  // Says, before run, that the result depends on the thread's floating-point mode.
+  [[maybe_unused]] void computes_floats();
+
+  // Returns 1 when the device has done the work, and 0 when the caller must; a warning then says
+  // why. `launch` returns a cudaError_t; an error ends the program.
   template <typename Footprint, typename Launch>
   int run(const Footprint& footprint, const Launch& launch) {
     take_watched_values();
+    if (!start_device()) return 0;
     const bool known = find_hulls(footprint) || (start_again() && find_hulls(footprint));
     if (!copy_in(known)) return 0;
-    copy_out(launch());
+    run_kernels([](const void* it) -> cudaError_t { return (*static_cast<const Launch*>(it))(); },
+                &launch);
+    copy_out();
     return 1;
   }
 
@@ -91,11 +100,13 @@ class Region {
   }
 
   void take_watched_values();
+  bool start_device();
   bool settle_hulls();
   bool start_again();
   bool copy_in(bool hulls_are_known);
   [[maybe_unused]] void* translate(const void* base);
-  void copy_out(cudaError_t launched);
+  void run_kernels(cudaError_t (*launch)(const void*), const void* closure);
+  void copy_out();
 
   State* state_;
 };

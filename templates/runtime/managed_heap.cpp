@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
 #include <map>
 #include <mutex>
@@ -22,6 +23,10 @@ void* __libc_realloc(void* pointer, size_t bytes);
 __attribute__((weak)) void __interceptor_free(void* pointer);
 __attribute__((weak)) void* __interceptor_realloc(void* pointer, size_t bytes);
 }
+
+namespace heddle_runtime {
+bool can_manage_heap();
+}  // namespace heddle_runtime
 
 namespace {
 
@@ -44,6 +49,12 @@ Heap* heap = nullptr;
 Heap* started_heap() { return __atomic_load_n(&heap, __ATOMIC_ACQUIRE); }
 
 void* allocate(size_t bytes, size_t alignment = managed_alignment) {
+  if (!heddle_runtime::can_manage_heap()) {
+    void* cells = nullptr;
+    if (const int error = posix_memalign(&cells, std::max(alignment, sizeof cells), bytes))
+      errno = error;
+    return cells;
+  }
   static Heap* const all = new Heap;
   __atomic_store_n(&heap, all, __ATOMIC_RELEASE);
   const size_t slack = alignment > managed_alignment ? alignment - managed_alignment : 0;
@@ -51,7 +62,7 @@ void* allocate(size_t bytes, size_t alignment = managed_alignment) {
   if (bytes > PTRDIFF_MAX - slack ||
       cudaMallocManaged(&allocation, std::max<size_t>(bytes + slack, 1), visible_to_all_streams) !=
           0) {
-    static_cast<void>(cudaGetLastError());  // The next launcher must not take it for its own.
+    static_cast<void>(cudaGetLastError());  // The program must not take it for its own.
     errno = ENOMEM;
     return nullptr;
   }
@@ -85,7 +96,7 @@ extern "C" {
 void free(void* cells) noexcept {
   if (const std::optional<Block> block = find_block(cells, true)) {
     const int kept = errno;
-    static_cast<void>(cudaFree(block->allocation));
+    if (heddle_runtime::can_manage_heap()) static_cast<void>(cudaFree(block->allocation));
     errno = kept;
     return;
   }
@@ -117,14 +128,19 @@ void* heddle_managed_realloc(void* cells, size_t bytes) {
   return cells == nullptr ? allocate(bytes) : realloc(cells, bytes);
 }
 
-void* heddle_managed_aligned_alloc(size_t alignment, size_t bytes) {
-  if (is_power_of_two(alignment)) return allocate(bytes, alignment);
+void* heddle_managed_memalign(size_t alignment, size_t bytes) {
+  size_t power = 1;
+  while (power != 0 && power < alignment) power *= 2;
+  if (power != 0) return allocate(bytes, power);
   errno = EINVAL;
   return nullptr;
 }
 
-void* heddle_managed_memalign(size_t alignment, size_t bytes) {
-  return heddle_managed_aligned_alloc(alignment, bytes);
+void* heddle_managed_aligned_alloc(size_t alignment, size_t bytes) {
+  if (is_power_of_two(alignment) || !__GLIBC_PREREQ(2, 38))
+    return heddle_managed_memalign(alignment, bytes);
+  errno = EINVAL;
+  return nullptr;
 }
 
 int heddle_managed_posix_memalign(void** cells, size_t alignment, size_t bytes) {

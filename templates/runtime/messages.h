@@ -28,8 +28,9 @@ inline void trace(const std::string& message) {
   std::fprintf(stderr, "heddle: trace: '%s' %s\n", running_function, message.c_str());
 }
 
-// Once for each function.
+// Once for each function, and in the trace each time.
 inline void warn_of_host_run(const char* reason) {
+  trace("runs on the host");
   static std::mutex mutex;
   // Never destroyed, since the user's static destructors may call regions.
   static auto* const warned = new std::set<std::string>;

@@ -36,7 +36,8 @@ class Array {
     if (!certain.empty()) return *(place_ = place_of(certain.begin));
     const Place at_base = place_of(base);
     if (at_base != Place::Host) return *(place_ = at_base);
-    return possible.empty() || reader.is_readable(base) ? Place::Host : place_of(possible.begin);
+    return possible.empty() || reader.is_readable({base, base + 1}) ? Place::Host
+                                                                    : place_of(possible.begin);
   }
 
   // A cell that does not exist gives zeros: the C does not read it, so any value serves.
@@ -54,6 +55,7 @@ class Array {
   uintptr_t base;
   Hull certain;   // Of the cells that the C touches.
   Hull possible;  // Of those that it may touch, under conditions that the host cannot foresee.
+  bool has_holes = false;  // Whether some pages within `certain` cannot be read.
   std::vector<View> views;
   uintptr_t to_device = 0;  // Added to a host address, modulo 2^64.
 

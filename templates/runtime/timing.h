@@ -40,7 +40,10 @@ class Stopwatch {
     for (RegionTimes& region : timings().regions) {
       if (region.entry == entry) region_ = &region;
     }
-    // Starting the device, and the program's own earlier work on it, are not this region's cost.
+  }
+
+  // Starting the device, and the program's own earlier work on it, are not this region's cost.
+  void start() {
     if (region_ != nullptr) static_cast<void>(cudaStreamSynchronize(nullptr));
     start_ = Clock::now();
   }
@@ -73,7 +76,7 @@ class Stopwatch {
   using Milliseconds = std::chrono::duration<double, std::milli>;
 
   RegionTimes* region_ = nullptr;
-  Clock::time_point start_, kernels_start_;
+  Clock::time_point start_ = Clock::now(), kernels_start_;
   Milliseconds kernels_{0};
 };
 
