@@ -162,7 +162,16 @@ IndexFacts::IndexFacts(const Block& code)
     : assigned_(std::make_shared<const VarSet>(assigned_vars(code))) {}
 
 IndexFacts IndexFacts::inside(const ForLoop& loop) const {
-  return given(is_at_least(loop.counter, loop.begin)).given(less(loop.counter, loop.end));
+  return beside(loop)
+      .given(is_at_least(loop.counter, loop.begin))
+      .given(less(loop.counter, loop.end));
+}
+
+IndexFacts IndexFacts::beside(const ForLoop& loop) const {
+  IndexFacts more = *this;
+  more.small_values_.learn_from(loop);
+  more.small_values_.learn_from({loop.counter, written_out(loop.begin), written_out(loop.end)});
+  return more;
 }
 
 IndexFacts IndexFacts::given(const Expr& condition) const {
@@ -179,6 +188,19 @@ void IndexFacts::learn_from(const Stmt& stmt) {
   int nodes = 0;
   visit_exprs(value, [&](const Expr&) { ++nodes; });
   if (nodes <= most_nodes) values_[it->var.name] = value;
+}
+
+void IndexFacts::learn_assignments(const Block& code) {
+  VarSet assigned = assigned_vars(code);
+  assigned.insert(assigned_->begin(), assigned_->end());
+  assigned_ = std::make_shared<const VarSet>(std::move(assigned));
+}
+
+bool IndexFacts::is_small(const Var& var) const {
+  if (small_values_.has(var)) return true;
+  if (!values_.contains(var.name)) return false;
+  const Expr value = as_signed(values_.at(var.name));
+  return small_values_.has(Polynomial(value)) && is_nonnegative(value);
 }
 
 bool IndexFacts::is_fixed(const Expr& expr) const {

@@ -1,12 +1,13 @@
 // What is known of integers at one place in a function, and what follows from that. Unlike a
 // Domain, it sees through minima, masks, quotients and variables that keep their first value.
 //
-// An unsigned 64-bit variable in a bound is taken to be below 2^63, as in trip_count.h.
+// An unsigned 64-bit variable is taken to be below 2^63; see Restoration::assume_signed_bounds.
 #pragma once
 
 #include <memory>
 #include <vector>
 
+#include "generator/normalize/small_values.h"
 #include "ir/rewrite.h"
 #include "ir/uses.h"
 
@@ -18,8 +19,16 @@ class IndexFacts {
   explicit IndexFacts(const ir::Block& code);
 
   IndexFacts inside(const ir::ForLoop& loop) const;
+  // Where the loop's counter is in use, whether or not the loop runs.
+  IndexFacts beside(const ir::ForLoop& loop) const;
   IndexFacts given(const ir::Expr& condition) const;
   void learn_from(const ir::Stmt& stmt);
+  // A rewrite has made this code, which may assign variables that are new.
+  void learn_assignments(const ir::Block& code);
+
+  const SmallValues& small_values() const { return small_values_; }
+  bool is_small(const ir::Var& var) const;
+  void take_for_small(const ir::Var& var) { small_values_.add(var); }
 
   // Whether the value is the same wherever its variables are in scope.
   bool is_fixed(const ir::Expr& expr) const;
@@ -43,6 +52,7 @@ class IndexFacts {
   bool is_nonnegative(const ir::Expr& value) const;
 
   std::shared_ptr<const ir::VarSet> assigned_;
+  SmallValues small_values_;
   ir::Substitution values_;
   std::vector<ir::Expr> conditions_;
 };

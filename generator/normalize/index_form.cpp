@@ -33,11 +33,17 @@ bool is_unsigned_distance(const Binary& it) {
   return it.op == BinaryOp::Sub && larger && larger->op == BinaryOp::Max && !fits_index(it.left);
 }
 
+// (x << 8) >> 8 drops bits on purpose, as C++20 and the compilers of C allow.
+bool extends_sign(const Binary& it) {
+  const auto* left = it.left.as<Binary>();
+  return it.op == BinaryOp::ShiftRight && left && left->op == BinaryOp::ShiftLeft;
+}
+
 Expr widen(const Expr& expr, Use use);
 
 Expr widen_binary(const Binary& it, Use use) {
   const Type& type = it.left.type();
-  if (is_unsigned_distance(it)) return {};
+  if (is_unsigned_distance(it) || extends_sign(it)) return {};
   switch (it.op) {
     case BinaryOp::Add:
     case BinaryOp::Sub:

@@ -13,10 +13,14 @@ namespace {
 
 using namespace ir;
 
+// Subscripts and bounds are small, so any order of their terms will do.
 template <typename Tree>
 bool have_like_operands(const Tree& one, const Tree& other) {
-  return std::ranges::equal(operands_of(one), operands_of(other),
-                            [](const Expr& a, const Expr& b) { return are_alike(a, b); });
+  return std::ranges::equal(
+      operands_of(one), operands_of(other), [&](const Expr& a, const Expr& b) {
+        const bool are_indices = is_index_in(one, a) && b.type() == index_type;
+        return (are_indices && Polynomial(a) == Polynomial(b)) || are_alike(a, b);
+      });
 }
 
 // What a statement declares, assigns or stores to. Null if nothing.
@@ -30,10 +34,13 @@ const Var* target_of(const Stmt& stmt) {
 
 bool have_like_heads(const Stmt& one, const Stmt& other) {
   if (one.node().kind.index() != other.node().kind.index()) return false;
+  if (const auto* it = one.as<ForLoop>(); it && it->binding != other.as<ForLoop>()->binding)
+    return false;
+  if (const auto* it = one.as<While>()) return it->is_promised == other.as<While>()->is_promised;
   if (const Var* target = target_of(one))
     return *target == *target_of(other) && target->type == target_of(other)->type;
   if (const auto* it = one.as<Exit>()) return it->kind == other.as<Exit>()->kind;
-  return one.as<IfThenElse>() || one.as<While>() || one.as<Comment>();
+  return one.as<IfThenElse>() || one.as<Comment>();
 }
 
 bool are_same(const Block& one, const Block& other) {
@@ -76,7 +83,7 @@ Block with_numbered_names(const Block& block) {
 }
 
 // i32(a) + b is i32(a + b), since the first does not overflow.
-Expr with_cast_outside(const Expr& node) {
+Expr with_cast_outside(const Expr& node, const SmallValues& small) {
   const auto* it = node.as<Binary>();
   if (!it || it->op > BinaryOp::Mul || !node.type().is_signed()) return node;
   const auto is_narrowed = [](const Expr& side) {
@@ -86,7 +93,26 @@ Expr with_cast_outside(const Expr& node) {
   const auto wide = [&](const Expr& side) {
     return is_narrowed(side) ? side.as<Cast>()->operand : as_index(side);
   };
-  return cast(node.type(), Polynomial(binary(it->op, wide(it->left), wide(it->right))).to_expr());
+  const Polynomial value(binary(it->op, wide(it->left), wide(it->right)));
+  return small.has(value) ? cast(node.type(), value.to_expr()) : node;
+}
+
+// Null where a value is best left as it is.
+Expr multiplied_out(const Expr& node, const Var& var, const SmallValues& small) {
+  const auto* it = node.as<Binary>();
+  if (!it || !counts_with(node, var)) return {};
+  if (node.type() == index_type) return small.spelled(Polynomial(node));
+  if (it->left.type() != index_type) return with_cast_outside(node, small);
+  if (!is_comparison(it->op) || !counts_with(it->right, var)) return {};
+  return small.compared(it->op, Polynomial(it->left - it->right));
+}
+
+template <typename Tree>
+Tree with_indices_multiplied_out(const Tree& tree, const Var& var) {
+  return map_operands(tree, [&](const Expr& it) {
+    return is_index_in(tree, it) && it.as<Binary>() && uses(it, var) ? Polynomial(it).to_expr()
+                                                                     : it;
+  });
 }
 
 // Integers that are formulas in `var` take the place of their variables.
@@ -107,7 +133,6 @@ Block without_formulas(const Block& block, const Var& var) {
 
 bool are_alike(const Expr& one, const Expr& other) {
   if (one.type() != other.type()) return false;
-  if (one.type() == index_type && Polynomial(one) == Polynomial(other)) return true;
   if (!have_like_operands(one, other)) return false;
   const std::vector<Expr> operands = operands_of(other);
   auto next = operands.begin();
@@ -134,14 +159,38 @@ Block without_temporaries(const Block& block, bool apart) {
   return simplify(substitute(block, values));
 }
 
-Block multiplied_out(const Block& block, const Var& var) {
-  return rewrite_exprs(without_formulas(block, var), [&](const Expr& node) {
-    const auto* it = node.as<Binary>();
-    if (!it || !uses(node, var)) return node;
-    if (node.type() == index_type) return Polynomial(node).to_expr();
-    if (it->left.type() != index_type || !uses(it->right, var)) return with_cast_outside(node);
-    return binary(it->op, Polynomial(it->left - it->right).to_expr(), constant(index_type, 0));
+bool is_index_in(const Expr& whole, const Expr& operand) {
+  return whole.as<Load>() && operand.type() == index_type;
+}
+
+bool is_index_in(const Stmt& whole, const Expr& operand) {
+  const auto* store = whole.as<Store>();
+  return operand.type() == index_type &&
+         (whole.as<ForLoop>() || (store && std::ranges::count(store->subscripts, operand) > 0));
+}
+
+bool counts_with(const Expr& expr, const Var& var) {
+  if (expr.as<Load>()) return false;
+  return expr == Expr(var) || std::ranges::any_of(operands_of(expr), [&](const Expr& it) {
+           return counts_with(it, var);
+         });
+}
+
+SmallValues small_values_in(const ForLoop& loop, const IndexFacts& facts) {
+  SmallValues small = facts.beside(loop).small_values();
+  visit_stmts(loop.body, [&](const Stmt& stmt) {
+    if (stmt.as<ForLoop>()) small.learn_from(*stmt.as<ForLoop>());
   });
+  return small;
+}
+
+Block multiplied_out(const Block& block, const Var& var, const SmallValues& small) {
+  const Block values = rewrite_exprs(without_formulas(block, var), [&](const Expr& node) {
+    const Expr value = multiplied_out(node, var, small);
+    return value ? value : with_indices_multiplied_out(node, var);
+  });
+  return rewrite_stmts(
+      values, [&](const Stmt& stmt) -> Block { return {with_indices_multiplied_out(stmt, var)}; });
 }
 
 std::optional<Polynomial> exact_quotient(const Polynomial& value, const Polynomial& divisor) {

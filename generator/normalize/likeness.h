@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "generator/analysis/polynomial.h"
+#include "generator/normalize/index_facts.h"
 #include "ir/stmt.h"
 
 namespace heddle {
@@ -16,8 +17,19 @@ bool are_alike(const ir::Block& one, const ir::Block& other);
 // arrays are `apart`, a store through any pointer may change a load.
 ir::Block without_temporaries(const ir::Block& block, bool apart);
 
-// With every index that depends on `var` multiplied out, so that what cancels is gone.
-ir::Block multiplied_out(const ir::Block& block, const ir::Var& var);
+// Whether the operand is a subscript or a bound, whose terms may be put in any order.
+bool is_index_in(const ir::Expr& whole, const ir::Expr& operand);
+bool is_index_in(const ir::Stmt& whole, const ir::Expr& operand);
+
+// Whether the value depends on `var` other than through the cells that it loads.
+bool counts_with(const ir::Expr& expr, const ir::Var& var);
+
+// Those of the loop's body.
+SmallValues small_values_in(const ir::ForLoop& loop, const IndexFacts& facts);
+
+// With every index that depends on `var` multiplied out, so that what cancels is gone. So are other
+// integers and their comparisons, where that cannot overflow.
+ir::Block multiplied_out(const ir::Block& block, const ir::Var& var, const SmallValues& small);
 
 // Nothing unless `divisor` is one term, which divides every term of `value`.
 std::optional<Polynomial> exact_quotient(const Polynomial& value, const Polynomial& divisor);

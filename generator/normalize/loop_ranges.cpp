@@ -45,6 +45,7 @@ std::vector<Polynomial> limits_in(const ForLoop& loop, const IndexFacts& facts) 
   visit_exprs(loop.body, [&](const Expr& expr) {
     const auto it = threshold_of(expr, loop.counter);
     if (!it || !facts.is_fixed(expr) || uses_any(it->limit.to_expr(), inner)) return;
+    if (!facts.small_values().is_safe(it->limit)) return;
     // The C may not reach a division, which could then be by zero.
     bool may_trap = false;
     visit_exprs(expr, [&](const Expr& node) {
@@ -90,11 +91,12 @@ std::optional<Polynomial> lead_of(const ForLoop& first, const ForLoop& second) {
 }
 
 // The same loop, with a counter that is greater by `amount`.
-ForLoop shifted(const ForLoop& loop, const Var& counter, const Polynomial& amount) {
+ForLoop shifted(const ForLoop& loop, const Var& counter, const Polynomial& amount,
+                const SmallValues& small) {
   const Expr old_value = (Polynomial(counter) - amount).to_expr();
   const Block body = substitute(loop.body, {{loop.counter.name, old_value}});
   return {counter, (Polynomial(loop.begin) + amount).to_expr(),
-          (Polynomial(loop.end) + amount).to_expr(), multiplied_out(body, counter)};
+          (Polynomial(loop.end) + amount).to_expr(), multiplied_out(body, counter, small)};
 }
 
 }  // namespace
@@ -135,13 +137,16 @@ std::optional<ForLoop> joined(const ForLoop& first, const ForLoop& second, const
   // The remainder mostly counts as the plain loop would, unless it counts its trips.
   const bool counts_trips = counter_name(second.counter) != stem_of(second.counter.name);
   const Polynomial shift = counts_trips ? 0 : 0 - *lead;
-  ForLoop whole = shifted(first, first.counter, shift);
-  const ForLoop rest = shifted(second, first.counter, shift + *lead);
+  const SmallValues small = small_values_in(second, facts.beside(first));
+  ForLoop whole = shifted(first, first.counter, shift, small_values_in(first, facts));
+  const ForLoop rest = shifted(second, first.counter, shift + *lead, small);
   const bool is_same = are_alike(whole.body, rest.body);
   const bool apart = restoration.is_guarded;
-  if (!is_same &&
-      !are_alike(without_temporaries(whole.body, apart), without_temporaries(rest.body, apart))) {
-    return {};
+  if (!is_same) {
+    const Block inlined = without_temporaries(whole.body, apart);
+    if (!are_alike(inlined, without_temporaries(rest.body, apart))) return {};
+    // The second may load or divide only under a condition, where the first always does.
+    if (contains_stmt<IfThenElse>(inlined) || contains_expr<Select>(inlined)) whole.body = inlined;
   }
 
   const Var& counter = whole.counter;
@@ -154,6 +159,10 @@ std::optional<ForLoop> joined(const ForLoop& first, const ForLoop& second, const
   for (const Expr& end : {facts.plain(rest.end), maximum(whole.end, rest.end)}) {
     for (const Expr& begin : {whole.begin, minimum(whole.begin, rest.begin)}) {
       if (!facts.rule_out(differ(in_either, is_within(counter, begin, end)))) continue;
+      if (!restoration.assume_signed_bounds(first, facts.beside(first)) ||
+          !restoration.assume_signed_bounds(second, facts.beside(first))) {
+        return {};
+      }
       restoration.needs_apart |= !is_same;
       return ForLoop{counter, begin, end, whole.body};
     }

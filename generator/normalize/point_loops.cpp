@@ -74,7 +74,7 @@ class PointFinder {
     if (points_.empty()) return {};
     // Those that use only local arrays are known by how they step through them.
     body = search(body, facts_.inside(tiles_));
-    const IndexFacts facts = facts_.given(is_positive(size_));
+    const IndexFacts facts = facts_.beside(tiles_).given(is_positive(size_));
     return Tiling{{tiles_.counter, tiles_.begin, facts.plain(tiles_.end), body},
                   points_,
                   first_,
@@ -148,13 +148,23 @@ class PointFinder {
     const Polynomial size = first.slope(tile_).value_or(0);
     if (size.as_constant().value_or(2) < 2 || uses_any(first.to_expr(), inner_)) return {};
     if (!points_.empty() && !(first == first_)) return {};
-    Block body = multiplied_out(loop.body, tile_);
+    const SmallValues small = small_values_in(loop, facts);
+    Block body = multiplied_out(loop.body, tile_, small);
     if (used_vars(without_local_subscripts(body)).contains(tile_.name)) return {};
 
     std::vector<Expr> tests;
-    for (const Expr& it : limits_in(loop.begin, facts))
-      tests.push_back(is_at_least(loop.counter, it));
-    for (const Expr& it : limits_in(loop.end, facts)) tests.push_back(less(loop.counter, it));
+    const auto add_tests = [&](BinaryOp op, const Expr& bound) {
+      for (const Expr& it : limits_in(bound, facts)) {
+        const Polynomial limit(it);
+        // Without its test, the proof below fails if the limit matters.
+        const Expr test = small.is_safe(limit)
+                              ? binary(op, loop.counter, it)
+                              : small.compared(op, Polynomial(loop.counter) - limit);
+        if (test) tests.push_back(test);
+      }
+    };
+    add_tests(BinaryOp::GreaterEqual, loop.begin);
+    add_tests(BinaryOp::Less, loop.end);
     const Expr begin = first.to_expr();
     const Expr end = (first + size).to_expr();
     const Expr in_tile = all_of({is_within(loop.counter, begin, end), all_of(tests)});

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "generator/normalize/index_facts.h"
 #include "ir/names.h"
 #include "ir/uses.h"
 
@@ -16,7 +17,17 @@ struct Restoration {
 
   ir::VarSet parallel;                // Counters of loops that must carry no dependence.
   std::vector<ir::Expr> assumptions;  // About sizes, for the guard.
+  ir::VarSet regrouped;               // Variables and arrays whose sums have another order now.
   bool needs_apart = false;           // No array may be another, even where those loops allow it.
+
+  // Whether the guard can see to the condition, if it is not proved.
+  bool assume(const ir::Expr& condition, const IndexFacts& facts);
+
+  // The same for what `facts` take for granted of the unsigned variables in this loop's bounds.
+  bool assume_signed_bounds(const ir::ForLoop& loop, const IndexFacts& facts);
+
+  // Behind a guard, the variables in the bounds of a loop over tiles are small too.
+  IndexFacts with_small_bounds(const ir::ForLoop& tiles, const IndexFacts& facts);
 };
 
 }  // namespace heddle

@@ -11,6 +11,7 @@
 #include "generator/normalize/tiled_loops.h"
 #include "generator/normalize/unrolled_loops.h"
 #include "generator/normalize/versioning.h"
+#include "generator/normalize/wrapping_sums.h"
 #include "ir/simplify.h"
 
 namespace heddle {
@@ -56,7 +57,8 @@ class Restorer {
   Block in_block(Block block, const IndexFacts& outer) {
     IndexFacts facts = outer;
     for (size_t at = 0; at < block.size(); ++at) {
-      if (block[at].as<ForLoop>() && !restoration_.is_guarded) pool_sums(block, at);
+      if (block[at].as<ForLoop>() && !restoration_.is_guarded) pool_sums(block, at, facts);
+      const size_t steps = restored_.size();
       const Block plain = in_stmt(block[at], facts);
       const auto here = block.begin() + static_cast<ptrdiff_t>(at);
       if (plain.size() == 1) {
@@ -64,6 +66,7 @@ class Restorer {
       } else {
         block.insert(block.erase(here), plain.begin(), plain.end());
       }
+      if (restored_.size() > steps) facts.learn_assignments(plain);
       for (const Stmt& stmt : plain) facts.learn_from(stmt);
       at += plain.size() - 1;
     }
@@ -82,15 +85,22 @@ class Restorer {
   void mark(const Var& counter) { restoration_.parallel.emplace(counter.name, counter); }
 
   Block in_stmt(const Stmt& stmt, const IndexFacts& facts) {
-    if (const auto step = first_step(stmt, facts, false)) return in_block(*step, facts);
+    if (const auto step = first_step(stmt, facts, false)) return after_step(*step, facts);
     const size_t before = restored_.size();
     const Stmt inner = map_bodies(stmt, [&](const Block& body) {
       return in_block(body, stmt.as<ForLoop>() ? facts.inside(*stmt.as<ForLoop>()) : facts);
     });
-    if (restored_.size() > before || restoration_.is_guarded) {
-      if (const auto step = first_step(inner, facts, true)) return in_block(*step, facts);
+    if (may_change(stmt) && (restored_.size() > before || restoration_.is_guarded)) {
+      IndexFacts later = facts;
+      later.learn_assignments({inner});
+      if (const auto step = first_step(inner, later, true)) return after_step(*step, later);
     }
     return {restoration_.is_guarded ? inner : with_count_written_out(inner, facts)};
+  }
+
+  Block after_step(const Block& code, IndexFacts facts) {
+    facts.learn_assignments(code);
+    return in_block(code, facts);
   }
 
   // A nest is later restored without the declarations before it, among them its count of tiles.
@@ -106,18 +116,34 @@ class Restorer {
   // Tiles sink only once the loops that they pass are plain.
   std::optional<Block> first_step(const Stmt& stmt, const IndexFacts& facts, bool may_sink) {
     if (!may_change(stmt)) return {};
-    std::optional<Block> step = attempt([&] { return rolled(stmt); });
-    if (const auto tiling = step ? std::nullopt : tiling_of(*stmt.as<ForLoop>(), facts)) {
-      step = attempt([&] { return lifted(stmt, *tiling, facts); });
-      if (!step && may_sink)
-        step = attempt([&] { return with_tiles_sunk(*tiling, facts, restoration_); });
-      if (step && (is_marked(tiling->tiles.counter) ||
-                   std::ranges::any_of(tiling->points, [&](auto& it) { return is_marked(it); }))) {
-        mark(tiling->points.front());
-      }
-    }
+    std::optional<Block> step = attempt([&] { return rolled(stmt, facts); });
+    if (!step && contains_stmt<ForLoop>(stmt.as<ForLoop>()->body))
+      step = attempt([&] { return untiled(stmt, facts, may_sink); });
     if (step) restored_.push_back(stmt.location());
     return step;
+  }
+
+  std::optional<Block> untiled(const Stmt& stmt, const IndexFacts& outer, bool may_sink) {
+    const IndexFacts facts = restoration_.with_small_bounds(*stmt.as<ForLoop>(), outer);
+    const auto tiling = tiling_of(*stmt.as<ForLoop>(), facts);
+    if (!tiling || !assume_signed_bounds(stmt, *tiling)) return {};
+    std::optional<Block> step = attempt([&] { return lifted(stmt, *tiling, facts); });
+    if (!step && may_sink) step = with_tiles_sunk(*tiling, facts, restoration_);
+    if (step && (is_marked(tiling->tiles.counter) ||
+                 std::ranges::any_of(tiling->points, [&](auto& it) { return is_marked(it); }))) {
+      mark(tiling->points.front());
+    }
+    return step;
+  }
+
+  bool assume_signed_bounds(const Stmt& tiles, const Tiling& tiling) {
+    bool holds = restoration_.assume_signed_bounds(*tiles.as<ForLoop>(), tiling.facts);
+    visit_stmts({tiles}, [&](const Stmt& stmt) {
+      if (!tiling.is_point_loop(stmt)) return;
+      const ForLoop& points = *stmt.as<ForLoop>();
+      holds &= restoration_.assume_signed_bounds(points, tiling.facts.beside(points));
+    });
+    return holds;
   }
 
   // A step that fails leaves nothing to be shown.
@@ -128,13 +154,14 @@ class Restorer {
     if (!result) {
       restoration_.parallel = before.parallel;
       restoration_.assumptions = before.assumptions;
+      restoration_.regrouped = before.regrouped;
       restoration_.needs_apart = before.needs_apart;
     }
     return result;
   }
 
-  std::optional<Block> rolled(const Stmt& stmt) {
-    const auto loop = rolled_up(*stmt.as<ForLoop>(), restoration_);
+  std::optional<Block> rolled(const Stmt& stmt, const IndexFacts& facts) {
+    const auto loop = rolled_up(*stmt.as<ForLoop>(), facts, restoration_);
     if (!loop) return {};
     const VarSet kept = declared_vars({make(*loop)});
     for (const Var& counter : counters_in(*stmt.as<ForLoop>())) {
@@ -158,12 +185,15 @@ class Restorer {
   }
 
   // Sums are pooled only where that lets their loop roll up.
-  void pool_sums(Block& block, size_t& at) {
+  void pool_sums(Block& block, size_t& at, IndexFacts& facts) {
     if (!may_change(block[at]) || !may_pool_sums(block[at])) return;
     Names names = restoration_.names;
-    const auto pooled = with_pooled_sums(block, at, restoration_.strict_fp, names);
-    if (!pooled || !rolled_up(*pooled->block[pooled->at].as<ForLoop>(), restoration_)) return;
+    auto pooled = with_pooled_sums(block, at, restoration_.strict_fp, names);
+    if (!pooled || !rolled_up(*pooled->block[pooled->at].as<ForLoop>(), facts, restoration_))
+      return;
     restoration_.names = names;
+    restoration_.regrouped.merge(pooled->holders);
+    facts.learn_assignments(pooled->block);
     block = pooled->block;
     at = pooled->at;
   }
@@ -205,7 +235,8 @@ Program restore_loops(Program program, const PassContext& context) {
   Restorer restorer(restoration);
   const IndexFacts facts(program.host.body);
   const Block body = simplify(without_repeated_tests(program.host.body, facts));
-  program.host.body = simplify(restorer.in_block(body, facts));
+  const Block plain = restorer.in_block(body, facts);
+  program.host.body = simplify(with_wrapping_sums(plain, restoration.regrouped));
   for (const SourceLocation& loop : restorer.restored())
     context.diagnostics.remark(loop, restored_remark);
   return program;
@@ -213,7 +244,7 @@ Program restore_loops(Program program, const PassContext& context) {
 
 std::optional<Block> restored_nest(const Stmt& loop, Restoration& restoration) {
   const IndexFacts facts({loop});
-  Block nest = {loop};
+  Block nest = without_wrapping_sums({loop}, restoration.regrouped);
   if (contains_stmt<Allocate>(nest)) {
     nest = without_packing(nest, facts);
     restoration.needs_apart = true;
@@ -221,7 +252,7 @@ std::optional<Block> restored_nest(const Stmt& loop, Restoration& restoration) {
   Restorer restorer(restoration);
   nest = restorer.in_block(nest, facts);
   if (restorer.restored().empty()) return {};
-  return simplify(nest);
+  return simplify(with_wrapping_sums(nest, restoration.regrouped));
 }
 
 }  // namespace heddle

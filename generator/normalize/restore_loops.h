@@ -8,7 +8,7 @@
 //   s = a + b                                          s = a
 //
 // The pass takes only steps that keep every store in its place among the loads, so it needs no
-// guard. It regroups sums in variables where that is allowed.
+// guard. It regroups sums in variables where that is allowed, and signed ones then wrap.
 #pragma once
 
 #include <optional>

@@ -4,6 +4,8 @@
 
 #include "generator/normalize/exact_cast.h"
 #include "generator/normalize/loop_exits.h"
+#include "generator/normalize/ranges.h"
+#include "generator/normalize/small_values.h"
 #include "generator/normalize/versioning.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -45,9 +47,18 @@ std::optional<Stride> stride_of(const Expr& condition, const Stmt& last) {
 // With a bound and a step in the lower part of the type, their sum stays inside it.
 Expr never_wraps(const Stride& stride) {
   const Type& type = stride.counter.type;
-  const Expr limit = constant(type, int64_t{1} << (type == unsigned_type ? 31 : 61));
+  const Expr limit = constant(type, type == unsigned_type ? int64_t{1} << 31 : small_limit);
   return simplify(all_of({less(stride.counter, limit), less(stride.bound, limit),
                           less(cast(type, stride.step), limit)}));
+}
+
+// A step of 64 bits may be as large as its type allows, and leave no room for rounding up.
+Expr steps_in(const Expr& distance, const Expr& step, const Stride& stride) {
+  Expr usual = (distance + step - 1) / step;
+  if (stride.counter.type != index_type || Ranges().of(stride.step).high < small_limit)
+    return usual;
+  return select(less(stride.step, constant(index_type, small_limit)), usual,
+                minimum(distance, (distance - 1) / step + 1));
 }
 
 Block counted(const Stride& stride, const Block& body, const Stmt& loop, Names& names) {
@@ -72,7 +83,7 @@ Block counted(const Stride& stride, const Block& body, const Stmt& loop, Names& 
   append(iteration, substitute(body, {{user.name, own}}));
   const Binding binding = loop.as<While>()->is_promised ? Binding::Promised : Binding::Serial;
   return {make(Declare{begin, user}, location),
-          make(Declare{trips, simplify((distance + step - 1) / step)}, location),
+          make(Declare{trips, simplify(steps_in(distance, step, stride))}, location),
           make(ForLoop{trip, constant(index_type, 0), trips, iteration, binding}, location),
           make(Assign{user, value_at(trips)}, location)};
 }

@@ -15,25 +15,30 @@ using namespace ir;
 
 constexpr int64_t most_partial_sums = 32;
 
-void collect_addends(const Expr& sum, bool is_negated, std::vector<Addend>& addends) {
-  const auto* it = sum.as<Binary>();
-  if (!it || (it->op != BinaryOp::Add && it->op != BinaryOp::Sub)) {
-    addends.push_back({sum, is_negated});
-    return;
-  }
-  collect_addends(it->left, is_negated, addends);
-  collect_addends(it->right, is_negated != (it->op == BinaryOp::Sub), addends);
+const Binary* as_sum(const Expr& expr) {
+  const auto* it = expr.as<Binary>();
+  return it && (it->op == BinaryOp::Add || it->op == BinaryOp::Sub) ? it : nullptr;
 }
 
-std::vector<Addend> addends_of(const Expr& sum) {
-  std::vector<Addend> addends;
-  collect_addends(sum, false, addends);
-  return addends;
+// Finds `update.target` in the sum, and lists what is added to it in the C's order.
+bool collect_addends(const Expr& sum, SumUpdate& update) {
+  if (are_alike(sum, update.target)) {
+    update.target = sum;
+    return true;
+  }
+  const auto* it = as_sum(sum);
+  if (it && collect_addends(it->left, update)) {
+    update.addends.push_back({it->right, it->op == BinaryOp::Sub});
+    return true;
+  }
+  if (!it || it->op != BinaryOp::Add || !collect_addends(it->right, update)) return false;
+  update.addends.push_back({it->left});
+  return true;
 }
 
 bool has_addend(const Expr& sum, const Var& var) {
-  return std::ranges::any_of(
-      addends_of(sum), [&](const Addend& it) { return !it.is_negated && it.value == Expr(var); });
+  SumUpdate update{var};
+  return collect_addends(sum, update);
 }
 
 int count_reads(const Block& block, const Var& var) {
@@ -95,6 +100,19 @@ void drop_copy(Block& block, size_t at, const Var& kept) {
   block.erase(block.begin() + static_cast<ptrdiff_t>(at));
 }
 
+// The arrays from which a sum takes its terms.
+VarSet sources_of(const Var& sum, const Stmt& loop) {
+  const VarSet outer = holders_in({loop});
+  VarSet sources = used_vars(simplify(rewrite_stmts({loop}, [&](const Stmt& stmt) {
+    const Expr target = target_of_update(stmt);
+    const bool is_other =
+        target && target != Expr(sum) && outer.contains(SumUpdate{target}.holder().name);
+    return is_other ? Block{} : Block{stmt};
+  })));
+  std::erase_if(sources, [](const auto& it) { return it.second.type.is_value(); });
+  return sources;
+}
+
 bool pool(Block& block, size_t loop, const Var& kept, const Var& other) {
   size_t sum = loop;
   const auto only_adds = [&](const Stmt& it) {
@@ -102,6 +120,8 @@ bool pool(Block& block, size_t loop, const Var& kept, const Var& other) {
   };
   while (sum < block.size() && only_adds(block[sum])) ++sum;
   if (sum == loop || sum == block.size() || !adds_up(block, sum, kept, other)) return false;
+  // Sums of different things are no copies, and the terms of one could swamp those of the other.
+  if (sources_of(kept, block[loop]) != sources_of(other, block[loop])) return false;
   for (size_t at = loop; at < sum; ++at) block[at] = rename({block[at]}, other, kept).front();
   // A sum that starts at +0 is never -0, so adding +0 to it changes nothing.
   if (is_zero_before(block, loop, kept) && is_zero_before(block, loop, other)) {
@@ -176,28 +196,47 @@ const Var& SumUpdate::holder() const {
   return target.as<Var>() ? *target.as<Var>() : target.as<Load>()->array;
 }
 
+int64_t Addend::count_terms() const {
+  const auto parts = halves();
+  return parts ? parts->first.count_terms() + parts->second.count_terms() : 1;
+}
+
+std::optional<std::pair<Addend, Addend>> Addend::halves() const {
+  const auto* it = as_sum(value);
+  if (!it) return {};
+  return {{{it->left, is_negated}, {it->right, is_negated != (it->op == BinaryOp::Sub)}}};
+}
+
+Expr target_of_update(const Stmt& stmt) {
+  if (const auto* it = stmt.as<Store>()) return load(it->array, it->subscripts);
+  return stmt.as<Assign>() ? Expr(stmt.as<Assign>()->var) : Expr();
+}
+
 std::optional<SumUpdate> as_sum_update(const Stmt& stmt) {
-  const auto* assign = stmt.as<Assign>();
-  const auto* store = stmt.as<Store>();
-  if (!assign && !store) return {};
-  SumUpdate update{assign ? Expr(assign->var) : load(store->array, store->subscripts),
-                   addends_of(assign ? assign->value : store->value)};
-  const auto own = std::ranges::find_if(update.addends, [&](const Addend& it) {
-    return !it.is_negated && are_alike(it.value, update.target);
-  });
-  if (own == update.addends.end() || count_reads({stmt}, update.holder()) != 1) return {};
-  update.target = own->value;
-  update.addends.erase(own);
+  SumUpdate update{target_of_update(stmt)};
+  if (!update.target || !collect_addends(operands_of(stmt).back(), update)) return {};
+  if (count_reads({stmt}, update.holder()) != 1) return {};
   return update;
+}
+
+Stmt setting(const Expr& target, const Expr& value, const SourceLocation& location) {
+  if (const auto* cell = target.as<Load>())
+    return make(Store{cell->array, cell->subscripts, value}, location);
+  return make(Assign{*target.as<Var>(), value}, location);
 }
 
 Stmt adding_to(const Expr& target, const std::vector<Addend>& addends,
                const SourceLocation& location) {
   Expr sum = target;
   for (const Addend& it : addends) sum = it.is_negated ? sum - it.value : sum + it.value;
-  if (const auto* cell = target.as<Load>())
-    return make(Store{cell->array, cell->subscripts, sum}, location);
-  return make(Assign{*target.as<Var>(), sum}, location);
+  return setting(target, sum, location);
+}
+
+VarSet holders_in(const Block& block) {
+  VarSet holders = stored_arrays(block);
+  holders.merge(assigned_vars(block));
+  for (const auto& [name, var] : declared_vars(block)) holders.erase(name);
+  return holders;
 }
 
 bool only_adds_to(const Block& block, const Var& holder) {
@@ -259,6 +298,7 @@ std::optional<Pooled> with_pooled_sums(const Block& block, size_t at, bool stric
   for (size_t gap = 1; gap < sums.size(); ++gap) {
     for (size_t kept = 0; kept + gap < sums.size(); ++kept) {
       if (!pool(result.block, result.at, sums[kept], sums[kept + gap])) continue;
+      result.holders.emplace(sums[kept].name, sums[kept]);
       sums.erase(sums.begin() + static_cast<ptrdiff_t>(kept + gap));
       gap = 0;
       break;

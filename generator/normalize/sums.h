@@ -2,15 +2,20 @@
 #pragma once
 
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "generator/normalize/restoration.h"
 
 namespace heddle {
 
+// It may be a sum itself, which the C works out first.
 struct Addend {
   ir::Expr value;
   bool is_negated = false;
+
+  std::optional<std::pair<Addend, Addend>> halves() const;  // Nothing for a single term.
+  int64_t count_terms() const;
 };
 
 // A statement that adds to a variable or a cell, which its addends do not read.
@@ -22,6 +27,13 @@ struct SumUpdate {
 };
 
 std::optional<SumUpdate> as_sum_update(const ir::Stmt& stmt);
+
+// The variable that an Assign sets, or a Load of a Store's cell. Null for any other statement.
+ir::Expr target_of_update(const ir::Stmt& stmt);
+ir::Stmt setting(const ir::Expr& target, const ir::Expr& value, const ir::SourceLocation& location);
+
+// The variables and arrays from outside the block that it changes.
+ir::VarSet holders_in(const ir::Block& block);
 
 // Sets a variable or a cell to itself plus `addends`.
 ir::Stmt adding_to(const ir::Expr& target, const std::vector<Addend>& addends,
@@ -43,6 +55,7 @@ bool only_sums(const ir::Block& block, const ir::Var& counter, const Restoration
 struct Pooled {
   ir::Block block;
   size_t at = 0;
+  ir::VarSet holders;  // Those that took the terms.
 };
 std::optional<Pooled> with_pooled_sums(const ir::Block& block, size_t at, bool strict_fp,
                                        ir::Names& names);

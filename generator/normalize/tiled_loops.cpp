@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "generator/normalize/invariance.h"
 #include "generator/normalize/likeness.h"
 #include "generator/normalize/local_tiles.h"
 #include "generator/normalize/sums.h"
@@ -12,16 +13,9 @@ namespace {
 
 using namespace ir;
 
-// Whether the guard can see to the condition, if it is not proved.
-bool assume(const Expr& condition, const IndexFacts& facts, Restoration& restoration) {
-  if (facts.prove(condition)) return true;
-  restoration.assumptions.push_back(simplify(condition));
-  return restoration.is_guarded;
-}
-
 bool assume_positive_size(const Tiling& tiling, const IndexFacts& facts, Restoration& restoration) {
-  return assume(binary(BinaryOp::Greater, tiling.size.to_expr(), constant(index_type, 0)), facts,
-                restoration);
+  return restoration.assume(
+      binary(BinaryOp::Greater, tiling.size.to_expr(), constant(index_type, 0)), facts);
 }
 
 bool is_strip(const Tiling& tiling) {
@@ -67,6 +61,10 @@ class Sinker {
       : tiling_(tiling), restoration_(restoration) {
     changed_.merge(assigned_vars(tiling.tiles.body));
     changed_.emplace(tile_.name, tile_);
+    visit_stmts(tiling.tiles.body, [&](const Stmt& stmt) {
+      const auto* it = stmt.as<Declare>();
+      if (it && it->value && !is_invariant(it->value)) changed_.emplace(it->var.name, it->var);
+    });
   }
 
   std::optional<Block> into(const Block& block) {
@@ -77,7 +75,10 @@ class Sinker {
     ForLoop loop = *inner->as<ForLoop>();
     const Block before(block.begin(), inner);
     const Block after(inner + 1, block.end());
-    if (block.size() > 1 && !assume_some_tile()) return {};
+    if (exits_early(before)) return {};
+    const bool has_bounds_to_work_out =
+        !tiling_.is_point_loop(*inner) && !is_speculable(loop.begin + loop.end);
+    if ((block.size() > 1 || has_bounds_to_work_out) && !assume_some_tile()) return {};
     if (tiling_.is_point_loop(*inner)) {
       if (used_vars(loop.body).contains(tile_.name) || !only_carries(before, loop.body, after))
         return {};
@@ -103,7 +104,7 @@ class Sinker {
   bool assume_some_tile() {
     restoration_.needs_apart = true;
     const ForLoop& tiles = tiling_.tiles;
-    return assume(binary(BinaryOp::Greater, tiles.end, tiles.begin), tiling_.facts, restoration_);
+    return restoration_.assume(binary(BinaryOp::Greater, tiles.end, tiles.begin), tiling_.facts);
   }
 
   bool is_invariant(const Expr& value) const { return !uses_any(value, changed_); }
@@ -120,13 +121,13 @@ class Sinker {
       if (const auto* it = stmt.as<IfThenElse>(); it && constant_value(it->condition))
         return constant_value(it->condition) == 1 ? it->then_body : it->else_body;
       const auto* it = stmt.as<Declare>();
-      const bool is_constant = it && it->value && is_invariant(it->value) && is_invariant(it->var);
+      const bool is_constant = it && it->value && is_invariant(it->var);
       return is_constant ? Block{} : Block{stmt};
     });
   }
 
   // Whether all that happens between two tiles' points is that a sum passes through its home.
-  bool only_carries(const Block& before, const Block& points, const Block& after) const {
+  bool only_carries(const Block& before, const Block& points, const Block& after) {
     const Block start = varying_part(before);
     if (start.empty() && after.empty()) return true;
     if (start.size() != 1 || after.size() != 1) return false;
@@ -143,6 +144,8 @@ class Sinker {
       return are_alike(sum->value, home);
 
     const auto update = as_sum_update(after.front());
+    restoration_.regrouped.merge(holders_in(after));
+    restoration_.regrouped.emplace(sum->var.name, sum->var);
     return update && update->addends.size() == 1 && sum->value == constant(sum->var.type, 0) &&
            is_multiple_of(update->addends.front().value, sum->var) &&
            only_adds_to(points, sum->var) && !(restoration_.strict_fp && home.type().is_float());
@@ -158,6 +161,7 @@ class Sinker {
   const Tiling& tiling_;
   Restoration& restoration_;
   const Var tile_ = tiling_.tiles.counter;
+  // All that may differ from one tile to the next.
   VarSet changed_ = stored_arrays(tiling_.tiles.body);
 };
 
@@ -168,6 +172,7 @@ std::optional<ForLoop> with_points_lifted(const Tiling& tiling, const IndexFacts
   const bool is_sum = !is_strip(tiling) && is_one_sum(tiling, restoration);
   const bool needs_no_proof = is_strip(tiling) || is_sum;
   restoration.needs_apart |= is_sum;
+  if (is_sum) restoration.regrouped.merge(holders_in(tiling.tiles.body));
   if (!needs_no_proof && !(restoration.is_guarded && seems_parallel(tiling))) return {};
   const Var& point = tiling.points.front();
   const Block fused = rewrite_stmts(tiling.tiles.body, [&](const Stmt& stmt) -> Block {

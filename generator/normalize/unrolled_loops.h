@@ -9,7 +9,7 @@
 //
 // Copies that follow one another keep their order. Interleaved ones are told apart by what their
 // stores need, and the rolled loop must then be parallel. Copies that only add to sums are
-// regrouped.
+// regrouped, and each keeps its own term whole.
 #pragma once
 
 #include <optional>
@@ -18,6 +18,7 @@
 
 namespace heddle {
 
-std::optional<ir::ForLoop> rolled_up(const ir::ForLoop& loop, Restoration& restoration);
+std::optional<ir::ForLoop> rolled_up(const ir::ForLoop& loop, const IndexFacts& facts,
+                                     Restoration& restoration);
 
 }  // namespace heddle

@@ -41,5 +41,25 @@ TEST(RestoreLoops, LeavesAnUpdateWhoseValueIsUsedAfterTheNext) {
               HasSubstr("t * 2L + 1L"));
 }
 
+TEST(RestoreLoops, KeepsEachTermOfASumWholeAndLetsTheSumWrap) {
+  EXPECT_THAT(restored(R"(let s = m
+      for t in 0L .. n { s = s + ((x[t * 2L] - y[t * 2L]) + (x[t * 2L + 1L] - y[t * 2L + 1L])) }
+      x[0L] = s)"),
+              HasSubstr("s = i64(u64(s) + u64(x[t.2] - y[t.2]))"));
+}
+
+TEST(RestoreLoops, LeavesASumWhoseCopiesShareADifference) {
+  EXPECT_THAT(restored(R"(let s = m
+      for t in 0L .. n { s = s + (x[t * 2L] - (y[t * 2L] - x[t * 2L + 1L]) - y[t * 2L + 1L]) }
+      x[0L] = s)"),
+              HasSubstr("t * 2L + 1L"));
+}
+
+TEST(RestoreLoops, ComparesACellWithTheCounterAsWritten) {
+  EXPECT_THAT(restored(R"(for t in 0L .. n { y[t * 2L] = i64(x[t * 2L] < t * 2L)
+                                             y[t * 2L + 1L] = i64(x[t * 2L + 1L] < t * 2L + 1L) })"),
+              HasSubstr("y[t.2] = i64(x[t.2] < t.2)"));
+}
+
 }  // namespace
 }  // namespace heddle

@@ -82,6 +82,10 @@ TEST(WidenSubscripts, SubstitutesOnlyWhatCannotChange) {
   EXPECT_THAT(widened("let old = n; n = n + 1; y[i64(old)] = n"), HasSubstr("y[i64(old)]"));
 }
 
+TEST(WidenSubscripts, LeavesShiftsThatExtendASign) {
+  expect_subscript("((n << 24) >> 24) + i", "i64(n << 24 >> 24) + i");
+}
+
 TEST(WidenSubscripts, DoesNotGrowExponentially) {
   std::string body = "for v0 in 0 .. n {";
   for (int link = 1; link <= 40; ++link) {

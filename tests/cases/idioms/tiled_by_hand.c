@@ -56,6 +56,14 @@ void smooth(int m, int n, const float* from, float* to) {
           to[i * n + j] = from[i * n + j - 1] + from[i * n + j + 1] - from[(i + 1) * n + j];
 }
 
+#pragma heddle
+void part_of_rows(size_t first, size_t end, long begin, long stop, long n, float* x) {
+  for (size_t ii = first; ii < end; ii += 8)
+    for (long jj = begin; jj < stop; jj += 8)
+      for (size_t i = ii; i < MIN(ii + 8, end); i++)
+        for (long j = 0; j < MIN(8, stop - jj); j++) x[i * n + jj + j] *= 2;
+}
+
 int main(void) {
   const int shapes[][4] = {{0, 3, 2, 4}, {3, 2, 0, 4}, {1, 1, 1, 1}, {16, 32, 8, 8}, {37, 45, 19, 7}};
   for (int s = 0; s < 5; s++) {
@@ -72,6 +80,7 @@ int main(void) {
     turn(m, n, c, d);
     SHOW_F32("turn", d, m * n);
     smooth(m, n, c, d);
+    part_of_rows(1, m, 2, n, n, d);
     SHOW_F32("smooth", d, m * n);
     free(a), free(b), free(c), free(d);
   }
