@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "generator/analysis/data_flow.h"
 #include "generator/analysis/polynomial.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -26,7 +27,21 @@ Expr flattened(const Expr& expr) {
   return inner->op == BinaryOp::Sub ? flattened(sum->left + inner->left) - inner->right : expr;
 }
 
-Expr tidied(const Expr& expr) { return collect_terms(rewrite_exprs(expr, flattened)); }
+// Whether the value, or an operand at any depth, has 64 bits that come from memory.
+bool has_wide_data(const Expr& expr, const VarSet& loaded) {
+  bool found = false;
+  visit_exprs(expr, [&](const Expr& it) {
+    const bool is_data = it.as<Load>() || (it.as<Var>() && loaded.contains(it.as<Var>()->name));
+    found |= is_data && it.type() == index_type;
+  });
+  return found;
+}
+
+// Such data may be so large that only the C's own grouping stays in range.
+Expr tidied(const Expr& expr, const VarSet& loaded) {
+  if (!has_wide_data(expr, loaded)) return collect_terms(rewrite_exprs(expr, flattened));
+  return map_operands(expr, [&](const Expr& it) { return tidied(it, loaded); });
+}
 
 // Lowering copies bodies, so a name can be dead in one scope and alive in its sibling.
 Block without_dead_declarations(const Block& block, VarSet& needed_outside) {
@@ -46,7 +61,8 @@ Block without_dead_declarations(const Block& block, VarSet& needed_outside) {
 }  // namespace
 
 Program simplify_program(Program program, const PassContext& /*context*/) {
-  program.host.body = simplify(rewrite_stmts(program.host.body, [](const Stmt& stmt) -> Block {
+  const VarSet loaded = loaded_vars(program.host.body);
+  program.host.body = simplify(rewrite_stmts(program.host.body, [&](const Stmt& stmt) -> Block {
     const auto* outer = stmt.as<IfThenElse>();
     if (outer && outer->else_body.empty() && outer->then_body.size() == 1) {
       const auto* inner = outer->then_body.front().as<IfThenElse>();
@@ -55,7 +71,7 @@ Program simplify_program(Program program, const PassContext& /*context*/) {
         return {make(IfThenElse{both, inner->then_body}, stmt.location())};
       }
     }
-    return {map_operands(stmt, tidied)};
+    return {map_operands(stmt, [&](const Expr& it) { return tidied(it, loaded); })};
   }));
   VarSet parameters;
   program.host.body = without_dead_declarations(program.host.body, parameters);
