@@ -3,6 +3,7 @@
 import math
 import random
 
+from hand_forms import HandForms
 from nest import Call, Nest, Pointer
 from parts import LOCAL_CELLS, Parts
 from values import EXTENTS, Values
@@ -13,6 +14,7 @@ SHORT = (1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 24, 31, 32, 33, 40, 41, 63, 64, 65)
 MIDDLING = (70, 100, 128, 129, 200, 255, 257, 300, 513)
 LONG = (1023, 1030, 2048, 2051, 4100, 8192, 8195, 12001, 17000, 33000, 51300, 70001)
 ITERATIONS_A_LAUNCH = 400
+HAND_FORMS = 8  # One nest in so many ends with such a form.
 
 SETTINGS = (
     "threads(128)",
@@ -97,9 +99,12 @@ def draw_nest(seed: int, work: int) -> Nest:
     is_restrict = values.chance(0.15)
     may_overlap = not is_restrict and not values.depends_on_data
     budgets = [2_000, 2_000, 6_000, 10_000, work // 3, work * (30 if values.chance(0.02) else 1)]
+    pragma = rng.choice(SETTINGS) if values.chance(0.15) else ""
+    if seed % HAND_FORMS == 0 and (forms := HandForms(parts.loops)).has_room():
+        body += tuple(forms.draw())
     return Nest(
         seed=seed,
-        pragma=rng.choice(SETTINGS) if values.chance(0.15) else "",
+        pragma=pragma,
         size_type=values.size_type,
         is_restrict=is_restrict,
         pointers=draw_pointers(values),

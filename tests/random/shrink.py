@@ -56,7 +56,8 @@ def simpler_bodies(body: Body) -> Iterator[Body]:
 def declares_all(nest: Nest) -> bool:
     text = "\n".join(lines(nest.body))
     local = r"((?:[ivp]|local)\d+)\b"
-    declared = set(re.findall(rf"(?:int|\d\d_t|size_t|unsigned|float|double|16)\*? {local}", text))
+    kind = r"(?:int|\d\d_t|size_t|unsigned|float|double|16|_Bool)"
+    declared = set(re.findall(rf"{kind}\*? {local}", text))
     return bool(nest.used_pointers()) and declared >= set(re.findall(rf"\b{local}", text))
 
 
