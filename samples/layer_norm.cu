@@ -850,7 +850,7 @@ extern "C" cudaError_t layer_norm_gpu(int rows, int cols, const float* x, const 
   const heddle::Span bias_span = heddle::span(bias, 0, cols);
   if ((heddle::apart(x_span, y_span) || x == y) && heddle::apart(gain_span, y_span) &&
       heddle::apart(bias_span, y_span)) {
-    if (rows > 0) {
+    if (rows > 0 && cols > 0) {
       if (cols <= 40) {
         const heddle::RowTile tile = heddle::row_tile(cols, 2048);
         const dim3 grid = heddle::grid_of(heddle::tiles_in(rows, tile.rows));

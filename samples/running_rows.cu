@@ -733,7 +733,7 @@ extern "C" cudaError_t running_rows_gpu(
   const heddle::Span x_span = heddle::span(x, 0, int64_t{cols} * rows);
   const heddle::Span y_span = heddle::span(y, 0, int64_t{cols} * rows);
   if (heddle::apart(x_span, y_span) || x == y) {
-    if (rows > 0) {
+    if (rows > 0 && cols > 0) {
       if (cols <= 40) {
         const heddle::RowTile tile = heddle::row_tile(cols, 2048);
         const dim3 grid = heddle::grid_of(heddle::tiles_in(rows, tile.rows));

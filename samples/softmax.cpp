@@ -246,7 +246,7 @@ extern "C" int softmax_cpu(int rows, int cols, const float* x, float* y) {
   const heddle::Span x_span = heddle::span(x, 0, int64_t{cols} * rows);
   const heddle::Span y_span = heddle::span(y, 0, int64_t{cols} * rows);
   if (heddle::apart(x_span, y_span) || x == y) {
-    if (rows > 0) {
+    if (rows > 0 && cols > 0) {
       const heddle::Grid grid =
           heddle::share_out(heddle::for_each_thread(2), 71.0 * cols, heddle::axis(0, rows, 1));
       heddle::launch(grid, softmax_kernel, cols, x, y);

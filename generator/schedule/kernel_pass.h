@@ -24,7 +24,8 @@ struct KernelSite {
   void remark(std::string message) const;
 };
 
-// `kernel` around the nest, behind the test that none of its loops is empty.
+// `kernel` around the nest, behind the test that it would change something: that the loops
+// around one of its effects have trips, whether or not they are parallel.
 ir::Stmt if_it_has_work(const Nest& nest, ir::Kernel kernel, const ir::SourceLocation& location);
 
 // Launcher code that runs one of two variants, and only that one where the test is decided.
