@@ -6,6 +6,7 @@
 #pragma once
 
 #include <clang/AST/DeclCXX.h>
+#include <clang/AST/Mangle.h>
 #include <clang/AST/QualTypeNames.h>
 #include <clang/AST/RecordLayout.h>
 #include <fmt/format.h>
@@ -106,7 +107,7 @@ class CallerWriter {
     const std::string name = function_.getNameAsString();
     // An inline definition alone emits no code.
     if (function_.isInlined() && function_.isExternallyVisible()) {
-      caller_.declarations = fmt::format("extern __typeof__({0}) {0};\n", name);
+      caller_.declarations += fmt::format("extern __typeof__({0}) {0};\n", name);
     }
     // A parameter may have the function's name.
     add("__typeof__(&{0}) const heddle_function = {0};", name);
@@ -126,6 +127,7 @@ class CallerWriter {
 
   void bind(const Capture& capture) {
     const Outer& origin = capture.origin;
+    if (origin.root != nullptr && origin.root->hasGlobalStorage()) provide(*origin.root);
     CallerArgument argument = layout_of(origin.type);
     llvm::SmallVector<llvm::StringRef> pointers;
     llvm::StringRef(origin.guard).split(pointers, " && ", -1, /*KeepEmpty=*/false);
@@ -156,8 +158,61 @@ class CallerWriter {
     } else if (is_constant && origin.type->isPointerType()) {
       caller_.obstacle = fmt::format("the constant '{}' cannot be pointed at other data", text);
     }
-    const char* verb = is_constant ? "constant" : capture.is_copy ? "set" : "hold";
-    add("heddle_trial_{0}({1}, &({2}), sizeof({2}));", verb, next_argument(), text);
+    // The text of a private array is a pointer to its first cell.
+    const std::string place =
+        origin.is_untyped && origin.type->isConstantArrayType()
+            ? fmt::format("{}, {}", text, context_.getTypeSizeInChars(origin.type).getQuantity())
+            : fmt::format("&({0}), sizeof({0})", text);
+    const char* verb = capture.is_copy ? "set" : "hold";
+    if (const auto stand_in = stand_ins_.find(origin.root);
+        is_constant && stand_in != stand_ins_.end()) {
+      add("if (heddle_trial_lies_in(&({0}), {1}, sizeof {1}))", name_of_global(*origin.root),
+          stand_in->second);
+      add("  heddle_trial_{}({}, {});\n  else", verb, next_argument(), place);
+    }
+    add("heddle_trial_{}({}, {});", is_constant ? "constant" : verb, next_argument(), place);
+  }
+
+  std::string name_of_global(const clang::VarDecl& variable) const {
+    std::string name = is_cxx() ? "::" : "";
+    llvm::raw_string_ostream stream(name);
+    variable.getNameForDiagnostic(stream, policy_, /*Qualified=*/is_cxx());
+    return name;
+  }
+
+  // Sees to it that the caller can name the global, and the linker find it.
+  void provide(const clang::VarDecl& global) {
+    if (!provided_.insert(&global).second) return;
+    const clang::VarDecl& latest = *global.getMostRecentDecl();
+    if (llvm::all_of(global.redecls(), [](const auto* it) { return it->isLocalExternDecl(); }))
+      declare_again(latest);
+    if (global.hasDefinition() == clang::VarDecl::DeclarationOnly &&
+        global.getAnyInitializer() == nullptr && global.getTLSKind() == clang::VarDecl::TLS_None &&
+        !latest.getType()->isIncompleteType()) {
+      define_weakly(global, latest.getType());
+    }
+  }
+
+  void declare_again(const clang::VarDecl& global) {
+    std::string text =
+        fmt::format("extern {} {};", spelled(global.getType()), global.getName().str());
+    for (const auto* scope = global.getDeclContext(); scope != nullptr;
+         scope = scope->getParent()) {
+      if (const auto* it = llvm::dyn_cast<clang::NamespaceDecl>(scope))
+        text = fmt::format("namespace {} {{ {} }}", it->getName().str(), text);
+    }
+    caller_.declarations += text + "\n";
+  }
+
+  // Writable bytes stand in for a global that no file defines, even a constant one.
+  void define_weakly(const clang::VarDecl& global, Type type) {
+    const std::string symbol = clang::ASTNameGenerator(context_).getName(&global);
+    const std::string bytes = stand_ins_[&global] = "heddle_stand_in_" + llvm::toHex(symbol);
+    caller_.declarations += fmt::format(
+        "#ifndef {0}\n#define {0} {0}\nchar {0}[{1}] __attribute__((weak, aligned({2})));\n"
+        "__asm__(\".weak {3}\\n.set {3}, {0}\");\n#endif\n",
+        bytes, context_.getTypeSizeInChars(type).getQuantity(),
+        context_.getDeclAlign(&global).getQuantity(), symbol);
   }
 
   void bind_computed(const Outer& origin, CallerArgument& argument) {
@@ -263,6 +318,8 @@ class CallerWriter {
   clang::PrintingPolicy policy_;
   Caller caller_;
   std::set<std::string> bound_;
+  std::set<const clang::VarDecl*> provided_;
+  std::map<const clang::VarDecl*, std::string> stand_ins_;
   std::map<std::string, Container> containers_;
 };
 

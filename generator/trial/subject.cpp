@@ -102,6 +102,14 @@ std::optional<Subject> subject_for(const Piece& piece, const Translation& transl
 
 }  // namespace
 
+heddle_trial::Scalar scalar_of(const CallerField& field) {
+  constexpr int first = static_cast<int>(ir::Scalar::Bool);
+  static_assert(static_cast<int>(ir::Scalar::F64) - first ==
+                static_cast<int>(heddle_trial::Scalar::F64));
+  return field.is_half ? heddle_trial::Scalar::F16
+                       : static_cast<heddle_trial::Scalar>(static_cast<int>(field.scalar) - first);
+}
+
 std::vector<Subject> find_subjects(const Translation& translation, const Options& options,
                                    Diagnostics& diagnostics) {
   std::vector<Subject> subjects;

@@ -11,6 +11,8 @@
 
 namespace heddle {
 
+heddle_trial::Scalar scalar_of(const CallerField& field);
+
 // One of a launcher's arguments: a parameter, or the views of an array of structs.
 struct SubjectArgument {
   std::string name;

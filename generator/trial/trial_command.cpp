@@ -9,7 +9,7 @@
 #include "generator/driver/target_files.h"
 #include "generator/harness/toolchain.h"
 #include "generator/trial/trial_text.h"
-#include "templates/trial/request.h"
+#include "templates/trial/pins.h"
 
 namespace heddle {
 namespace {
@@ -36,10 +36,9 @@ void check_pins(Task task, const std::vector<Subject>& subjects, const Options& 
   for (const Subject& subject : subjects) {
     functions.push_back({subject.name()});
     for (const SubjectArgument& it : subject.arguments) {
-      const std::vector<CallerField>& fields = it.layout.fields;
-      const bool holds_floats =
-          fields.size() == 1 && (fields[0].is_half || ir::Type{fields[0].scalar}.is_float());
-      functions.back().add(it.name, it.role, holds_floats);
+      heddle_trial::Signature::Entry entry = {it.name, it.role};
+      for (const CallerField& field : it.layout.fields) entry.scalars.push_back(scalar_of(field));
+      functions.back().parameters.push_back(entry);
     }
   }
   // An exported program can still be given its sizes.

@@ -38,6 +38,7 @@ std::string joined_templates(std::initializer_list<std::string_view> names) {
                   {"main.cpp", trial_main_cpp},
                   {"memory.h", trial_memory_h},
                   {"original.h", trial_original_h},
+                  {"pins.h", trial_pins_h},
                   {"plan.h", trial_plan_h},
                   {"probe.h", trial_probe_h},
                   {"probe_calls.h", trial_probe_calls_h},

@@ -5,6 +5,7 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include <array>
 #include <regex>
 #include <set>
 #include <string_view>
@@ -24,6 +25,9 @@ namespace {
 
 using heddle_trial::Task;
 using Texts = std::vector<std::string>;
+
+// The harness has versions of these that trap where they are misused.
+constexpr std::array checked_functions = {"memset", "memmove", "memcpy"};
 
 std::string line_marker(std::string_view file) {
   return fmt::format("#line 1 {}\n", string_literal(file));
@@ -73,19 +77,11 @@ class TableWriter {
                        list_of_texts(it.flags + Words{"-O2", "-shared"} + position_independent));
   }
 
-  static int number_of(const CallerField& field) {
-    constexpr int first = static_cast<int>(ir::Scalar::Bool);
-    static_assert(static_cast<int>(ir::Scalar::F64) - first ==
-                  static_cast<int>(heddle_trial::Scalar::F64));
-    return field.is_half ? static_cast<int>(heddle_trial::Scalar::F16)
-                         : static_cast<int>(field.scalar) - first;
-  }
-
   std::string row_of(const SubjectArgument& it) {
     Texts fields;
     for (const CallerField& field : it.layout.fields) {
       fields.push_back(fmt::format("{{{}, {}, {}, Scalar({}), {}}}", string_literal(field.name),
-                                   field.offset, field.count, number_of(field),
+                                   field.offset, field.count, static_cast<int>(scalar_of(field)),
                                    llvm::is_contained(it.steering, field.scalar)));
     }
     return fmt::format("{{{}, Role({}), {}, {}, {}, {}, {}, {}, {}}}", string_literal(it.name),
@@ -232,10 +228,15 @@ std::string on_one_thread(const std::string& code) {
 // The callers stand in the user's own file, where they can reach what is static.
 std::string with_callers(Task task, const InputFile& input, size_t number,
                          const std::vector<Subject>& subjects) {
-  std::string text =
-      fmt::format("#define main heddle_trial_main_{}\n{}\n\n{}{}", number,
-                  insert_calls(*input.source, input.language, {}), line_marker("heddle's callers"),
-                  templates::trial_caller_support_h);
+  std::string text;
+  // Headers may undefine a macro, but not a symbol's name.
+  for (const char* name : checked_functions) {
+    if (task != Task::Bench)
+      text += fmt::format("#pragma redefine_extname {0} heddle_trial_{0}\n", name);
+  }
+  text += fmt::format("#define main heddle_trial_main_{}\n{}\n\n{}{}", number,
+                      insert_calls(*input.source, input.language, {}),
+                      line_marker("heddle's callers"), templates::trial_caller_support_h);
   for (size_t at = 0; at < subjects.size(); ++at) {
     const Piece& piece = subjects[at].piece;
     if (piece.input != number) continue;
@@ -256,8 +257,7 @@ Words flags_for(Task task, const Words& own, bool has_cxx) {
   flags = flags + own + Words{"-O0", "-fno-fast-math", "-fsanitize-undefined-trap-on-error"};
   flags.emplace_back("-fsanitize=signed-integer-overflow,integer-divide-by-zero,shift,bounds");
   flags.emplace_back("-fsanitize=float-cast-overflow,return,unreachable");
-  for (const char* name : {"memset", "memmove", "memcpy"})
-    flags.push_back(fmt::format("-D{0}=heddle_trial_{0}", name));
+  for (const char* name : checked_functions) flags.push_back(fmt::format("-fno-builtin-{}", name));
   return flags;
 }
 

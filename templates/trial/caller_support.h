@@ -7,7 +7,8 @@ void heddle_trial_point(const void*); /* Points a pointer at such zeros. */
 /* Each takes an argument's number, and the address and size of the variable that it stands for. */
 void heddle_trial_set(int, const void*, unsigned long);
 void heddle_trial_hold(int, const void*, unsigned long); /* It is copied in, and out at the end. */
-void heddle_trial_constant(int, const void*, unsigned long); /* It keeps its own values. */
+void heddle_trial_constant(int, const void*, unsigned long);       /* It keeps its own values. */
+int heddle_trial_lies_in(const void*, const void*, unsigned long); /* A cell, in some bytes. */
 unsigned long heddle_trial_length(int, int); /* Of a container, by its data and size, or -1. */
 int heddle_trial_begin(void);
 void heddle_trial_end(void);

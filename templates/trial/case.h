@@ -7,7 +7,7 @@
 #include <thread>
 #include <vector>
 
-#include "cells.h"
+#include "pins.h"
 
 namespace heddle_trial {
 
@@ -69,12 +69,15 @@ struct Case {
   bool has_buffer(size_t at) const { return arguments[at].overlaps < 0 && !arguments[at].is_null; }
 };
 
+// NaN if it divides by zero.
 inline Number value_of(const std::string& formula, const Problem& problem, const Case& it) {
-  return Formula::value(formula, [&](const std::string& name) {
-    size_t at = 0;
-    while (problem[at].name != name) ++at;
-    return it[at].value;
-  });
+  return Formula::value(formula,
+                        [&](const std::string& name) {
+                          size_t at = 0;
+                          while (problem[at].name != name) ++at;
+                          return it[at].value;
+                        })
+      .value_or(NAN);
 }
 
 inline Number pinned_value(const Problem& problem, const Case& it, size_t at) {
@@ -87,8 +90,19 @@ inline Number pinned_value(const Problem& problem, const Case& it, size_t at) {
   return low + std::max<Number>(end - low, 0) * fraction_of(scrambled(it.seed + at));
 }
 
-// Gives the scalars and shifts what the user or the C has fixed. Returns the name of a scalar
-// whose type cannot hold its value, or null.
+// Whether all that the user says of an array has a value in this case.
+inline bool has_sound_pins(const Problem& problem, const Case& it, size_t at) {
+  const auto value = [&](const std::string& formula) { return value_of(formula, problem, it); };
+  const auto counts_cells = [&](const Pin* pin) {
+    return pin == nullptr || is_cell_count(value(pin->value));
+  };
+  const Pin* range = problem.pin("--range", at);
+  return counts_cells(problem.pin("--shift", at)) && counts_cells(problem.pin("--size", at)) &&
+         (range == nullptr || std::isfinite(value(range->value) + value(range->end)));
+}
+
+// Gives the scalars and shifts what the user or the C has fixed. Returns the name of a parameter
+// for which that gives no value, or one that it cannot take, or else null.
 inline const char* apply_pins(const Problem& problem, Case& it) {
   const char* misfit = nullptr;
   // A formula may name a scalar that a later round settles.
@@ -97,7 +111,11 @@ inline const char* apply_pins(const Problem& problem, Case& it) {
     for (size_t at = 0; at < problem.count(); ++at) {
       if (problem.is_array(at)) {
         const Pin* shift = problem.pin("--shift", at);
-        if (shift != nullptr) it[at].shift = std::llround(value_of(shift->value, problem, it));
+        if (!has_sound_pins(problem, it, at)) {
+          misfit = problem[at].name;
+        } else if (shift != nullptr) {
+          it[at].shift = std::llround(value_of(shift->value, problem, it));
+        }
         continue;
       }
       const Scalar scalar = problem.scalar(at);
@@ -105,9 +123,7 @@ inline const char* apply_pins(const Problem& problem, Case& it) {
       const Number value =
           home.is_constant ? load(scalar, home.address) : pinned_value(problem, it, at);
       it[at].value = is_float(scalar) ? value : std::floor(value);
-      const bool fits =
-          is_float(scalar) || (least_of(scalar) <= value && it[at].value <= greatest_of(scalar));
-      if (!fits) misfit = problem[at].name;
+      if (!home.is_constant && !can_hold(scalar, value)) misfit = problem[at].name;
     }
   }
   return misfit;

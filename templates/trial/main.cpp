@@ -19,9 +19,11 @@ Request request_from(const std::vector<std::string>& command) {
   if (request.command.empty()) request.command = for_shell(command);
   std::vector<Signature> functions;
   for (const Subject& subject : trial.subjects) {
-    functions.push_back({subject.name});
+    functions.push_back({subject.name, {}});
     for (const Parameter& it : subject.parameters) {
-      functions.back().add(it.name, it.role, it.fields.count == 1 && is_float(it.fields[0].scalar));
+      Signature::Entry entry = {it.name, it.role, {}};
+      for (const Field& field : it.fields) entry.scalars.push_back(field.scalar);
+      functions.back().parameters.push_back(entry);
     }
   }
   check_request(request, functions, trial.task != Task::Verify);

@@ -220,6 +220,10 @@ void heddle_trial_constant(int at, const char* variable, unsigned long bytes) {
   OriginalCall::current->keep_constant(at, variable, static_cast<int64_t>(bytes));
 }
 
+int heddle_trial_lies_in(const void* cell, const void* first, unsigned long bytes) {
+  return reinterpret_cast<uintptr_t>(cell) - reinterpret_cast<uintptr_t>(first) < bytes ? 1 : 0;
+}
+
 unsigned long heddle_trial_length(int data, int size) {
   return OriginalCall::current->length(data, size);
 }

@@ -1,4 +1,4 @@
-// The options of verify, bench and tune. heddle checks them with this too, before it builds.
+// The options of verify, bench and tune. heddle reads them with this too, before it builds.
 #pragma once
 
 #include <algorithm>
@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <functional>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -27,11 +28,12 @@ class Formula {
  public:
   using Lookup = std::function<Number(const std::string& name)>;
 
-  static Number value(const std::string& text, const Lookup& lookup) {
+  // Nothing if it divides by zero.
+  static std::optional<Number> value(const std::string& text, const Lookup& lookup) {
     Formula formula(text, lookup);
     const Number result = formula.sum();
     if (!formula.takes('\0')) formula.fail();
-    return result;
+    return formula.divides_by_zero_ ? std::nullopt : std::optional(result);
   }
 
  private:
@@ -61,7 +63,9 @@ class Formula {
     for (Number result = factor();;) {
       const bool multiplies = takes('*');
       if (!multiplies && !takes('/')) return result;
-      result = multiplies ? result * factor() : result / factor();
+      const Number next = factor();
+      divides_by_zero_ = divides_by_zero_ || (!multiplies && next == 0);
+      result = multiplies ? result * next : result / next;
     }
   }
 
@@ -79,7 +83,7 @@ class Formula {
     }
     char* end = nullptr;
     const Number number = std::strtold(start, &end);
-    if (end == start) fail();
+    if (end == start || !std::isfinite(number)) fail();
     at_ = end;
     return number;
   }
@@ -87,6 +91,7 @@ class Formula {
   const std::string& text_;
   const char* at_;
   const Lookup& lookup_;
+  bool divides_by_zero_ = false;
 };
 
 // What the user says of one parameter: `--range ids=0:n`.
@@ -167,21 +172,6 @@ inline Request read_request(const std::vector<std::string>& words) {
   return request;
 }
 
-// As much of a function as its pins are checked against.
-struct Signature {
-  std::string name;
-  std::vector<std::string> scalars;
-  std::vector<std::string> sizes;  // Those of the scalars that decide what is touched.
-  std::vector<std::string> arrays;
-  std::vector<std::string> reals;  // Those of the scalars that are floats.
-
-  void add(const std::string& parameter, Role role, bool holds_floats) {
-    if (role != Role::Array && holds_floats) reals.push_back(parameter);
-    (role == Role::Array ? arrays : scalars).push_back(parameter);
-    if (role == Role::Size || role == Role::Stride) sizes.push_back(parameter);
-  }
-};
-
 inline bool has(const std::vector<std::string>& names, const std::string& name) {
   return std::find(names.begin(), names.end(), name) != names.end();
 }
@@ -205,56 +195,6 @@ inline std::string for_shell(std::vector<std::string> words) {
     word = quoted + "'";
   }
   return joined(words, " ");
-}
-
-inline void check_pin(const Pin& pin, const std::vector<Signature>& functions) {
-  const bool takes_scalars = pin.option == "--arg" || pin.option == "--range";
-  std::vector<std::string> choices;
-  for (const Signature& function : functions) {
-    std::vector<std::string> names = takes_scalars ? function.scalars : std::vector<std::string>();
-    if (pin.option != "--arg")
-      names.insert(names.end(), function.arrays.begin(), function.arrays.end());
-    for (const std::string& name : names) {
-      if (!has(choices, name)) choices.push_back(name);
-    }
-    if (!has(names, pin.name)) continue;
-    bool is_fixed = true;
-    const auto lookup = [&](const std::string& name) -> Number {
-      is_fixed = false;
-      if (name != pin.name && has(function.scalars, name)) return 1;
-      throw BadRequest("'" + name + "' is no other scalar parameter of '" + function.name + "'");
-    };
-    const Number low = Formula::value(pin.value, lookup);
-    // A quotient is rounded down, as in C.
-    if (pin.option != "--range" && !has(function.reals, pin.name) && is_fixed &&
-        low != std::floor(low) && pin.value.find('/') == std::string::npos) {
-      throw BadRequest("'" + pin.option + " " + pin.name + "' needs a whole number, not '" +
-                       pin.value + "'");
-    }
-    if (pin.option == "--range" && Formula::value(pin.end, lookup) <= low && is_fixed)
-      throw BadRequest("the range of '" + pin.name + "' is empty");
-  }
-  if (has(choices, pin.name)) return;
-  throw BadRequest(
-      "'" + pin.option + "' cannot set '" + pin.name + "'; " +
-      (choices.empty() ? "it has nothing to set here" : "choose from " + joined(choices)));
-}
-
-// A time means nothing without its sizes, so bench and tune need them all.
-inline void check_request(const Request& request, const std::vector<Signature>& functions,
-                          bool needs_sizes) {
-  for (const Pin& pin : request.pins) check_pin(pin, functions);
-  const std::string chosen = request.only_case.substr(0, request.only_case.find(':'));
-  bool is_known = request.only_case.empty();
-  for (const Signature& function : functions) {
-    is_known = is_known || function.name == chosen;
-    std::string missing;
-    for (const std::string& size : function.sizes) {
-      if (needs_sizes && request.find("--arg", size) == nullptr) missing += " --arg " + size + "=N";
-    }
-    if (!missing.empty()) throw BadRequest("'" + function.name + "' needs its sizes:" + missing);
-  }
-  if (!is_known) throw BadRequest("'--case' names '" + chosen + "', which is not selected");
 }
 
 }  // namespace heddle_trial

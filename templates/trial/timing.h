@@ -50,7 +50,7 @@ inline Case given_case(const Problem& problem) {
     if (!problem.is_array(at)) it[at].value = is_float(problem.scalar(at)) ? 0.5 : 1;
   }
   if (const char* misfit = apply_pins(problem, it)) {
-    throw BadRequest(formatted("the type of '%s' cannot hold its value", misfit));
+    throw BadRequest(formatted("the options give '%s' no value that it can take", misfit));
   }
   return it;
 }

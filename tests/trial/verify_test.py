@@ -121,7 +121,7 @@ class Inputs(HeddleCase):
     def test_statics_structs_globals_and_results(self):
         text = self.heddle("verify", HERE / "programs" / "shapes.c")
         for name in ("total", "fill_table", "scale", "gather", "last_quotient", "hop", "ragged",
-                     "shares", "inner", "from_thread"):
+                     "shares", "inner", "stepping", "from_thread"):
             self.assertRegex(text, rf"(?m)^{name}: matches the C in \d\d+ cases")
         self.assertRegex(text, r"last_quotient: .*\n  skipped, since the C is undefined: \d+")
         self.assertRegex(text, r"ragged: .*\n(  never.*\n)?  skipped, since the C is undefined")
@@ -129,6 +129,10 @@ class Inputs(HeddleCase):
     def test_members_containers_and_templates(self):
         text = self.heddle("verify", HERE / "programs" / "objects.cpp")
         self.assertEqual(re.findall(r"(\w+): matches the C", text), ["apply", "clamp", "clamp_2"])
+
+    def test_private_arrays_undefined_globals_and_cstring(self):
+        text = self.heddle("verify", HERE / "programs" / "outsiders.cpp")
+        self.assertEqual(re.findall(r"(\w+): matches the C", text), ["filter", "tail"])
 
     def test_it_asks_by_name_for_what_it_cannot_infer(self):
         source = self.write("look.c", "int table[10];\n"
@@ -150,10 +154,26 @@ class Inputs(HeddleCase):
                                 ("--arg=n=4k", "neither a number nor a formula"),
                                 ("--arg=n=2.5", "'--arg n' needs a whole number, not '2.5'"),
                                 ("--shift=x=0.5", "'--shift x' needs a whole number"),
+                                ("--arg=n=5000000000", "its type in 'saxpy' cannot hold"),
+                                ("--arg=n=-2147483649", "cannot hold"),
+                                ("--arg=a=1e39", "cannot hold"),
+                                ("--range=n=0:2*2147483648", "cannot hold"),
+                                ("--arg=n=1/0", "'--arg n' divides by zero in '1/0'"),
+                                ("--arg=a=n/(2-2)", "divides by zero"),
+                                ("--range=x=0:0/0", "divides by zero"),
+                                ("--size=x=-1", "'--size x' cannot be -1 cells"),
+                                ("--shift=x=1e30", "'--shift x' cannot be"),
                                 ("--arg=n=m", "'m' is no other scalar parameter"),
                                 ("--range=x=4", "takes NAME=LOW:END"),
                                 ("--case=dot:1", "not selected")):
             self.assertIn(message, self.heddle("verify", SAMPLES / "saxpy.c", option, status=2))
+
+    def test_pins_are_followed_through_one_another(self):
+        for pins, message in ((("a=1e6", "n=a*a"), "'--arg n' gives 1000000000000, which"),
+                              (("n=0", "a=1/n"), "divides by zero"),
+                              (("n=a", "a=n"), "goes round in a circle")):
+            options = [f"--arg={it}" for it in pins]
+            self.assertIn(message, self.heddle("verify", SAMPLES / "saxpy.c", *options, status=2))
 
     def test_a_marked_loop_cannot_be_called(self):
         source = self.write("a.c", "void f(int n, float* a) {\n#pragma heddle name(g)\n"
