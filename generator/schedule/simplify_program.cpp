@@ -43,6 +43,15 @@ Expr tidied(const Expr& expr, const VarSet& loaded) {
   return map_operands(expr, [&](const Expr& it) { return tidied(it, loaded); });
 }
 
+void add_conjuncts(const Expr& condition, std::vector<Expr>& all) {
+  if (const auto* it = condition.as<Binary>(); it && it->op == BinaryOp::And) {
+    add_conjuncts(it->left, all);
+    add_conjuncts(it->right, all);
+  } else if (std::ranges::count(all, condition) == 0) {
+    all.push_back(condition);
+  }
+}
+
 // Lowering copies bodies, so a name can be dead in one scope and alive in its sibling.
 Block without_dead_declarations(const Block& block, VarSet& needed_outside) {
   Block kept;
@@ -67,8 +76,9 @@ Program simplify_program(Program program, const PassContext& /*context*/) {
     if (outer && outer->else_body.empty() && outer->then_body.size() == 1) {
       const auto* inner = outer->then_body.front().as<IfThenElse>();
       if (inner && inner->else_body.empty()) {
-        const Expr both = collect_terms(all_of({outer->condition, inner->condition}));
-        return {make(IfThenElse{both, inner->then_body}, stmt.location())};
+        std::vector<Expr> tests;
+        add_conjuncts(collect_terms(all_of({outer->condition, inner->condition})), tests);
+        return {make(IfThenElse{all_of(tests), inner->then_body}, stmt.location())};
       }
     }
     return {map_operands(stmt, [&](const Expr& it) { return tidied(it, loaded); })};

@@ -52,6 +52,18 @@ TEST(FormKernels, BringsAParallelLoopOutOfASerialOne) {
   EXPECT_THAT(text, Not(HasSubstr("parallel for i")));
 }
 
+TEST(FormKernels, LaunchesOnlyIfWhatMovedInsideTheThreadsRuns) {
+  const auto launcher = [](const std::string& steps) {
+    return form("for p in 0L .. k { " + steps + " }").text;
+  };
+  EXPECT_THAT(launcher("for i in 0L .. n { c[i] = a[p] }"), HasSubstr("if n > 0L && k > 0L {"));
+  EXPECT_THAT(launcher("if s > 3L { for i in 0L .. n { c[i] = a[p] } }"),
+              HasSubstr("if n > 0L && k > 0L && s > 3L {"));
+  // The first store needs no step.
+  EXPECT_THAT(form("for i in 0L .. n { c[i] = 0.0f for p in 0L .. k { c[i] = a[p] } }").text,
+              HasSubstr("if n > 0L {"));
+}
+
 TEST(FormKernels, FusesLoopsThatShareAnAxis) {
   const std::string text = form(R"(for i in 0L .. n {
       for j in 0L .. n { c[i * n + j] = 0.0f }

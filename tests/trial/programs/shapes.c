@@ -78,13 +78,6 @@ void shares(int n, const float* weight, float* below) {
 /* Undefined for n < 2, and where the arrays overlap. */
 void inner(int n, const int* from, int* to) { memcpy(to, from + 1, (n - 2) * sizeof *to); }
 
-/* Without steps, its other sizes cost the C nothing, however large they are. */
-void stepping(int steps, int rows, int columns, int pitch, float* y) {
-  for (int t = 0; t < steps; t++)
-    for (int r = 0; r < rows; r++)
-      for (int c = 0; c < columns; c++) y[(long)r * pitch + c] += t;
-}
-
 void from_thread(void* argument) {
   struct Rain* rain = argument;
   for (size_t i = 0; i < rain->count; i++) rain->depth[i] += curve[i % 256];
