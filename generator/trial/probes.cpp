@@ -107,6 +107,8 @@ Block survey_of(const Program& lowered, const Var& probe) {
     const auto* helper = expr.as<Call>();
     const auto* cell = expr.as<Load>();
     if (helper && helper->callee == "heddle::is_healthy") return constant(bool_type, 1);
+    if (helper && helper->callee == "heddle::allocation_of")
+      return call(expr.type(), "heddle_trial::room_around<heddle::Span>", helper->arguments);
     if (!(helper && takes_stream(*helper)) && !(cell && cell->array.type.is_pointer())) return expr;
     return call(expr.type(), fmt::format("heddle_trial::unforeseeable<{}>", type_name(expr.type())),
                 {probe});

@@ -93,8 +93,6 @@ class Probe {
     Span read, written, peeked;
   };
 
-  static constexpr int room_bits = 44;  // Of the addresses around each array.
-
   bool peeks_at_written() const {
     for (const auto& uses : uses_) {
       for (const Use& use : uses) {

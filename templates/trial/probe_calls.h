@@ -139,4 +139,15 @@ int launch_by(void* other, Arguments values) {
                    values);
 }
 
+// A probe's arrays have made-up addresses, each with a room of its own.
+constexpr int room_bits = 44;
+
+// What stands for the array's allocation.
+template <typename Span>
+Span room_around(const void* array) {
+  constexpr uintptr_t half = uintptr_t{1} << (room_bits - 1);
+  const uintptr_t middle = (reinterpret_cast<uintptr_t>(array) + half) >> room_bits << room_bits;
+  return array == nullptr ? Span{0, 0} : Span{middle - half, middle + half};
+}
+
 }  // namespace heddle_trial
