@@ -140,11 +140,9 @@ Block in_sequence(const Reduce& reduce) {
 }
 
 Block in_sequence(const Block& block) {
-  const Block unshared = with_binding(block, Binding::Team, Binding::Serial);
-  return rewrite_stmts(with_binding(unshared, Binding::Seldom, Binding::Serial),
-                       [](const Stmt& stmt) {
-                         return stmt.as<Reduce>() ? in_sequence(*stmt.as<Reduce>()) : Block{stmt};
-                       });
+  return rewrite_stmts(with_binding(block, Binding::Team, Binding::Serial), [](const Stmt& stmt) {
+    return stmt.as<Reduce>() ? in_sequence(*stmt.as<Reduce>()) : Block{stmt};
+  });
 }
 
 std::vector<Reduce> reductions_out_of(const Block& block) {

@@ -82,6 +82,12 @@ bool is_seldom(const Stmt& stmt) {
   return found && !holds_sweep({stmt});
 }
 
+const ForLoop* as_seldom_sweep(const Stmt& stmt) {
+  const auto* loop = stmt.as<ForLoop>();
+  return loop && loop->binding == Binding::Seldom && contains_stmt<Reduce>(loop->body) ? loop
+                                                                                       : nullptr;
+}
+
 const ForLoop* sweep_directly_in(const ForLoop& loop) {
   return loop.body.size() == 1 ? as_sweep(loop.body.front()) : nullptr;
 }

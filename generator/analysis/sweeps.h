@@ -16,6 +16,9 @@ bool holds_sweep(const ir::Block& block);
 // Whether the statement is, or holds, a Seldom loop and no sweep.
 bool is_seldom(const ir::Stmt& stmt);
 
+// The statement as a Seldom loop that threads may share, if it is one.
+const ir::ForLoop* as_seldom_sweep(const ir::Stmt& stmt);
+
 // The sweep that is all of another's body, if there is one.
 const ir::ForLoop* sweep_directly_in(const ir::ForLoop& loop);
 

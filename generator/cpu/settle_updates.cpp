@@ -21,13 +21,6 @@ namespace {
 
 using namespace ir;
 
-// Its loops keep their bindings, so that a seldom one stays known.
-Block for_launcher(const Stmt& stmt) {
-  return rewrite_stmts({stmt}, [](const Stmt& it) {
-    return it.as<Reduce>() ? in_sequence(*it.as<Reduce>()) : Block{it};
-  });
-}
-
 class Settler {
  public:
   Block operator()(KernelSite& site) {
@@ -48,7 +41,7 @@ class Settler {
       append(code,
              as_sweep(stmt)
                  ? Block{site.with_body(with_binding({stmt}, Binding::Team, Binding::Parallel))}
-                 : for_launcher(stmt));
+                 : in_sequence({stmt}));
     }
     return code;
   }

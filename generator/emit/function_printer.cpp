@@ -85,6 +85,8 @@ bool fits_stack(const Allocate& scratch) {
 // The line before a loop that tells the compiler about its binding, if there is one.
 std::string gpu_loop_hint(const ForLoop& loop) {
   if (loop.binding > Binding::Unrolled) throw InternalError("an unbound loop reached the printer");
+  // Unrolled, it would take registers from the usual path.
+  if (loop.binding == Binding::Seldom) return "#pragma unroll 1";
   if (loop.binding != Binding::Unrolled) return {};
   return evaluate(loop.begin) && evaluate(loop.end) ? "#pragma unroll" : "#pragma unroll 8";
 }

@@ -102,9 +102,8 @@ Block CrewCode::share(const Nest& nest, const std::vector<Expr>& in_place) {
   for (const Stmt& check : checked.after) {
     IfThenElse branch = *check.as<IfThenElse>();
     branch.then_body = rewrite_stmts(branch.then_body, [&](const Stmt& stmt) {
-      const auto* loop = stmt.as<ForLoop>();
-      return loop && loop->binding == Binding::Seldom ? share_unchecked({{*loop}, loop->body})
-                                                      : Block{stmt};
+      const ForLoop* loop = as_seldom_sweep(stmt);
+      return loop ? share_unchecked({{*loop}, loop->body}) : Block{stmt};
     });
     if (is_seldom(check)) branch.then_body.push_back(barrier());
     code.push_back(make(branch));

@@ -18,9 +18,36 @@ namespace {
 using namespace ir;
 
 constexpr int measuring_threads = 256;
+constexpr int lanes_a_row = 8;  // That share an inner loop, as along a sparse row.
 constexpr int cells_a_span = 2;
 
 Expr negation(const Expr& test) { return unary(UnaryOp::Not, test); }
+
+Block replace_outer_loops(const Block& block, const std::function<Stmt(const Nest&)>& rewriter) {
+  Block code;
+  for (const Stmt& stmt : block) {
+    const Nest nest = nest_of({stmt});
+    code.push_back(nest.loops.empty() ? map_bodies(stmt,
+                                                   [&](const Block& body) {
+                                                     return replace_outer_loops(body, rewriter);
+                                                   })
+                                      : rewriter(nest));
+  }
+  return code;
+}
+
+Stmt strided(ForLoop loop, const Expr& start, const Expr& step) {
+  loop.begin = loop.begin + start;
+  loop.step = step;
+  return with_binding({make(loop)}, Binding::Parallel, Binding::Serial).front();
+}
+
+Block as_extreme(const Stmt& stmt) {
+  const auto* note = stmt.as<Reduce>();
+  if (!note) return {stmt};
+  const BinaryOp extreme = seeks_greatest(note->op) ? BinaryOp::Max : BinaryOp::Min;
+  return {write_cell(note->cells[0], binary(extreme, note->cells[0], note->values[0]))};
+}
 
 class Measurer {
  public:
@@ -65,7 +92,7 @@ class Measurer {
 
   Block measuring() {
     Block body = guard_.start;
-    append(body, shared_out(*guard_.walk));
+    append(body, rewrite_stmts(shared_out(*guard_.walk), as_extreme));
     for (const MeasuredArray& it : guard_.arrays) {
       body.push_back(make(Evaluate{call(void_type, "heddle::note_span",
                                         {cells_of(it), it.loose.array, it.first, it.last})}));
@@ -73,7 +100,7 @@ class Measurer {
     const Expr most = index_constant(int64_t{target_.multiprocessors} * target_.resident_threads);
     const Expr threads = int_constant(measuring_threads);
     const Var grid = names_.fresh("grid", record_named("dim3"));
-    const Expr wanted = is_sized_ ? minimum(trips_, most) : most;
+    const Expr wanted = is_sized_ ? minimum(threads_, most) : most;
     return {make(Evaluate{call(void_type, "heddle::clear", {reach_, cells_})}),
             declare(grid, call(grid.type, "heddle::grid_for", {threads, wanted})),
             make(Kernel{.label = "reach",
@@ -88,39 +115,24 @@ class Measurer {
 
   // The threads of the grid stride along each outermost loop, and those inside that can join it.
   Block shared_out(const Block& walk) {
-    Block code;
-    for (const Stmt& stmt : walk) {
-      const Nest nest = nest_of({stmt});
-      if (const auto* note = stmt.as<Reduce>()) {
-        const BinaryOp extreme = seeks_greatest(note->op) ? BinaryOp::Max : BinaryOp::Min;
-        code.push_back(
-            write_cell(note->cells[0], binary(extreme, note->cells[0], note->values[0])));
-      } else if (nest.loops.empty()) {
-        code.push_back(map_bodies(stmt, [&](const Block& body) { return shared_out(body); }));
-      } else {
-        code.push_back(make(strided(nest), stmt.location()));
+    return replace_outer_loops(walk, [&](Nest nest) {
+      while (!nest.is_rectangular()) {
+        nest.body = Nest{{nest.loops.back()}, nest.body}.to_block();
+        nest.loops.pop_back();
       }
-    }
-    return code;
-  }
-
-  ForLoop strided(Nest nest) {
-    while (!nest.is_rectangular()) {
-      nest.body = Nest{{nest.loops.back()}, nest.body}.to_block();
-      nest.loops.pop_back();
-    }
-    const FlatLoop flat(nest.loops, true, names_);
-    ForLoop loop = flat.loop();
-    is_sized_ &= Domain(*guard_.walk).is_parameter(trip_count(loop));
-    trips_ = maximum(without_traps(trip_count(loop)), trips_);
-    const Expr block = cast(index_type, grid_query(GridValue::BlockSize, 0));
-    loop.begin = loop.begin + (block * grid_query(GridValue::BlockIndex, 0) +
-                               grid_query(GridValue::ThreadIndex, 0));
-    loop.step = block * grid_query(GridValue::GridSize, 0);
-    loop.binding = Binding::Serial;
-    loop.body =
-        shared_out(with_binding(flat.rewritten(nest.body), Binding::Parallel, Binding::Serial));
-    return loop;
+      const FlatLoop flat(nest.loops, true, names_);
+      ForLoop loop = flat.loop();
+      const Expr block = cast(index_type, grid_query(GridValue::BlockSize, 0));
+      const Expr thread =
+          block * grid_query(GridValue::BlockIndex, 0) + grid_query(GridValue::ThreadIndex, 0);
+      const Expr lanes = index_constant(contains_stmt<ForLoop>(nest.body) ? lanes_a_row : 1);
+      is_sized_ &= Domain(*guard_.walk).is_parameter(trip_count(loop));
+      threads_ = maximum(without_traps(trip_count(loop)) * lanes, threads_);
+      loop.body = replace_outer_loops(flat.rewritten(nest.body), [&](const Nest& rows) {
+        return strided(*rows.to_block().front().as<ForLoop>(), thread % lanes, lanes);
+      });
+      return strided(loop, thread / lanes, block * grid_query(GridValue::GridSize, 0) / lanes);
+    });
   }
 
   const LooseGuard& guard_;
@@ -129,7 +141,7 @@ class Measurer {
   // Whether in_order has run, and then each array's span. Null where the launcher can tell.
   const Var reach_ = names_.fresh("reach", pointer_to(Scalar::U64));
   const Expr cells_ = index_constant(1 + std::ssize(guard_.arrays) * cells_a_span);
-  Expr trips_ = index_constant(1);
+  Expr threads_ = index_constant(1);
   bool is_sized_ = true;
 };
 

@@ -6,6 +6,7 @@
 #include "generator/lower/launch_teams.h"
 #include "generator/lower/team_code.h"
 #include "generator/lower/vector_sections.h"
+#include "generator/schedule/teams.h"
 
 namespace heddle {
 namespace {
@@ -14,7 +15,10 @@ using namespace ir;
 
 class Strider {
  public:
-  explicit Strider(KernelSite& site) : site_(site) {}
+  Strider(KernelSite& site, const Block& launcher)
+      : site_(site),
+        threads_(has_multiprocessor_ ? site.kernel.threads
+                                     : fixed_threads_in(site.kernel.block, launcher)) {}
 
   Block run() {
     const Spreading spreading{.spread = [&](const ForLoop& sweep) { return spread(sweep); }};
@@ -23,8 +27,8 @@ class Strider {
 
  private:
   ForLoop strided(const Var& counter, const Expr& begin, const Expr& end, Block body) const {
-    const Expr step =
-        has_multiprocessor_ ? named_constant("threads", site_.kernel.threads) : team_size();
+    // To unroll a loop whose step is no constant, nvcc first divides.
+    const Expr step = threads_ ? named_constant("threads", *threads_) : team_size();
     return {counter,         begin + team_thread(), end,
             std::move(body), Binding::Serial,       cast(index_type, step)};
   }
@@ -57,15 +61,17 @@ class Strider {
   KernelSite& site_;
   // Such a team is as large as can be, and needs several loads of each thread in flight.
   const bool has_multiprocessor_ = site_.kernel.resident_blocks == 1;
+  const std::optional<int64_t> threads_;
   int done_ = 0;
 };
 
 }  // namespace
 
 Program stride_sweeps(Program program, const PassContext& context) {
-  return rewrite_kernels(std::move(program), context, [](KernelSite& site) {
+  const Block launcher = program.host.body;
+  return rewrite_kernels(std::move(program), context, [&](KernelSite& site) {
     const bool strides = site.kernel.root == RootOperation::Sweeps && site.kernel.workload.empty();
-    return strides ? Strider(site).run() : site.unchanged();
+    return strides ? Strider(site, launcher).run() : site.unchanged();
   });
 }
 

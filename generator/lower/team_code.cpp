@@ -47,12 +47,6 @@ std::optional<Nest> as_one_sweep(const Stmt& stmt) {
   return holds_sweep(nest.loops.back().body) ? std::nullopt : std::optional(nest);
 }
 
-Block one_by_one(ForLoop loop) {
-  loop.begin = loop.begin + team_thread();
-  loop.step = cast(loop.counter.type, team_size());
-  return {make(loop)};
-}
-
 class TeamWriter {
  public:
   TeamWriter(const Spreading& spreading, KernelSite& site) : spreading_(spreading), site_(site) {}
@@ -128,6 +122,14 @@ class TeamWriter {
     unsettled_ = after;
   }
 
+  Block one_by_one(ForLoop loop) const {
+    loop.begin = loop.begin + team_thread();
+    loop.step = cast(loop.counter.type, team_size());
+    // A lone team has registers to spare, and all of a long array to read.
+    if (site_.nest.loops.empty()) loop.binding = Binding::Serial;
+    return {make(loop)};
+  }
+
   // The team waits inside such a branch, so that the usual path need not.
   void write_seldom(const Stmt& stmt, Block& code) {
     prepare_for(touches_of({without_bodies(stmt)}, false), code);
@@ -153,8 +155,9 @@ class TeamWriter {
         append(code, walk_scan(*as_sweep(stmt), site_));
       } else if (const auto sweep = as_one_sweep(stmt)) {
         write_sweep(stmt, *sweep, spreading_, code);
-      } else if (stmt.as<ForLoop>() && stmt.as<ForLoop>()->binding == Binding::Seldom) {
-        write_sweep(stmt, {{*stmt.as<ForLoop>()}}, {.spread = one_by_one}, code);
+      } else if (const ForLoop* seldom = as_seldom_sweep(stmt)) {
+        write_sweep(stmt, {{*seldom}},
+                    {.spread = [&](const ForLoop& it) { return one_by_one(it); }}, code);
       } else if (stmt.as<IfThenElse>() && is_seldom(stmt)) {
         write_seldom(stmt, code);
       } else if (holds_sweep(alone) || is_seldom(stmt) ||

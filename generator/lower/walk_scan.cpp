@@ -93,6 +93,7 @@ Block in_order(const ForLoop& scan, const Reduce& reduce, const Var& here, const
   updates.body.insert(updates.body.begin(),
                       make(IfThenElse{binary(BinaryOp::Equal, scan.counter, own),
                                       {make(Assign{here, reduce.cells.front()})}}));
+  updates.binding = Binding::Seldom;
   updates.begin = scan.begin + slots.iterations_before(step);
   updates.end = minimum(next, scan.end);
   return {comment(range_comment), declare(own, scan.begin + slots.iterations_before(slot)),

@@ -115,8 +115,7 @@ Stmt with_only(const Stmt& sweep, const Reduce& reduce) {
     if (it) return uses_any(it->cells.front(), own) ? in_sequence(*it) : Block{};
     return bodies_of(stmt).empty() && writes_memory({stmt}) ? Block{} : Block{stmt};
   });
-  for (const Binding shared : {Binding::Team, Binding::Seldom})
-    code = with_binding(code, shared, Binding::Serial);
+  code = with_binding(code, Binding::Team, Binding::Serial);
   const Block plainer = simplify(code);
   return (plainer.size() == 1 && plainer.front().as<ForLoop>() ? plainer : code).front();
 }

@@ -42,13 +42,19 @@ Block statements_of(const std::vector<Reduce>& updates) {
   return block;
 }
 
+Stmt seldom(const Stmt& stmt) {
+  ForLoop loop = *stmt.as<ForLoop>();
+  loop.binding = Binding::Seldom;
+  return make(loop);
+}
+
 class RangeChecker {
  public:
   RangeChecker(CheckedSweep& checked, const Reduce& reduce, const VarSet& unsteady, Names& names)
       : checked_(checked),
         reduce_(reduce),
         names_(names),
-        terms_(with_only(checked.sweep, reduce)),
+        terms_(seldom(with_only(checked.sweep, reduce))),
         can_repeat_(!intersect(free_vars({terms_}), unsteady)),
         wide_(reduce, names) {}
 
@@ -109,8 +115,6 @@ class RangeChecker {
     if (!can_repeat_) return {from_wide};
     Stmt widely = terms_;
     replace_updates(widely, [&](const Expr& term) { return statements_of(wide_.updates(term)); });
-    ForLoop shared = *widely.as<ForLoop>();
-    shared.binding = Binding::Seldom;
 
     // Sums that were unrolled by hand are one by now, so even this order may not be the C's.
     const Var ordered = names_.derived(result, "in_order", result.type);
@@ -119,7 +123,7 @@ class RangeChecker {
       return in_sequence(Reduce{reduce_.op, {ordered}, {term}});
     });
     Block code = wide_.start();
-    append(code, {make(shared), from_wide,
+    append(code, {widely, from_wide,
                   make(IfThenElse{stayed_in_range(reduce_.op, result),
                                   {make(Declare{ordered, start}), in_order,
                                    make(IfThenElse{stayed_in_range(reduce_.op, ordered),

@@ -103,28 +103,20 @@ Block at_ends_only(const Stmt& stmt) {
   return {make(IfThenElse{less(loop->begin, loop->end), body})};
 }
 
-// Nothing if one of the outermost loops must keep its order.
-std::optional<Block> with_outer_loops_parallel(const Block& walk) {
-  Block result;
-  bool failed = false;
-  for (const Stmt& stmt : walk) {
-    if (stmt.as<While>() || stmt.as<Exit>()) return {};
-    if (!stmt.as<ForLoop>()) {
-      result.push_back(map_bodies(stmt, [&](const Block& body) {
-        const auto inner = with_outer_loops_parallel(body);
-        failed |= !inner;
-        return inner.value_or(body);
-      }));
-      continue;
-    }
-    ForLoop loop = *stmt.as<ForLoop>();
-    if (!carries_nothing(loop)) return {};
-    loop.binding = Binding::Parallel;
-    if (loop.body.size() == 1 && loop.body.front().as<ForLoop>())
-      loop.body = with_outer_loops_parallel(loop.body).value_or(loop.body);
-    result.push_back(make(loop, stmt.location()));
-  }
-  return failed ? std::nullopt : std::optional(result);
+Block parallel_if_free(const Stmt& stmt) {
+  if (!stmt.as<ForLoop>() || !carries_nothing(*stmt.as<ForLoop>())) return {stmt};
+  ForLoop loop = *stmt.as<ForLoop>();
+  loop.binding = Binding::Parallel;
+  return {make(loop, stmt.location())};
+}
+
+bool are_outer_loops_parallel(const Block& walk) {
+  return std::ranges::all_of(walk, [](const Stmt& stmt) {
+    if (const auto* loop = stmt.as<ForLoop>()) return loop->binding == Binding::Parallel;
+    return !stmt.as<While>() && !stmt.as<Exit>() &&
+           std::ranges::all_of(bodies_of(stmt),
+                               [](const Block* it) { return are_outer_loops_parallel(*it); });
+  });
 }
 
 std::optional<Block> walk_of(const LooseGuard& guard, Names& names) {
@@ -132,7 +124,9 @@ std::optional<Block> walk_of(const LooseGuard& guard, Names& names) {
   if (!notes.can_all_be_placed(guard.kernels)) return {};
   const auto walk = look_ahead(guard.kernels, [&](const Stmt& it) { return notes.of(it); }, names);
   if (!walk) return {};
-  return with_outer_loops_parallel(simplify(rewrite_stmts(*walk, at_ends_only)));
+  const Block shared =
+      rewrite_stmts(simplify(rewrite_stmts(*walk, at_ends_only)), parallel_if_free);
+  return are_outer_loops_parallel(shared) ? std::optional(shared) : std::nullopt;
 }
 
 void add_conditions(const Expr& all, std::vector<Expr>& conditions) {

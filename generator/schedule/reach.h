@@ -24,8 +24,9 @@ struct LooseGuard {
   ir::Block kernels, otherwise;
   std::vector<MeasuredArray> arrays;
   ir::Block start;  // Declares each first and last.
-  // Reduces into those, with no other effect. Each outermost loop is Parallel. It may run where
-  // `exact` holds. Nothing if the subscripts cannot be had much sooner than by running in order.
+  // Reduces into those, with no other effect. Loops are Parallel where they can be, and the
+  // outermost all are. It may run where `exact` holds. Nothing if the subscripts cannot be had much
+  // sooner than by running in order.
   std::optional<ir::Block> walk;
 };
 

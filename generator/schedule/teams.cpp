@@ -1,11 +1,16 @@
 #include "generator/schedule/teams.h"
 
+#include "ir/rewrite.h"
+
 namespace heddle {
 
 using namespace ir;
 
 // Where data decides a sweep's length, as in a sparse row, a team still reads a whole sector.
 constexpr int guessed_threads = 8;
+constexpr int guessed_teams = 16;  // In a block.
+
+constexpr const char* fixed_shape = "dim3";
 
 Var declare_team(Block& launcher, const Expr& length, int cells, int most_threads, Names& names) {
   Var team = names.fresh("team", record_named("dim3"));
@@ -16,9 +21,23 @@ Var declare_team(Block& launcher, const Expr& length, int cells, int most_thread
 }
 
 Var declare_streaming_team(Block& launcher, const MainSweep& sweep, Names& names) {
-  if (!sweep.length)
-    return declare_team(launcher, constant(int_type, guessed_threads), 1, guessed_threads, names);
-  return declare_team(launcher, sweep.length, sweep.cells, most_streaming_threads, names);
+  if (sweep.length)
+    return declare_team(launcher, sweep.length, sweep.cells, most_streaming_threads, names);
+  Var team = names.fresh("team", record_named("dim3"));
+  launcher.push_back(make(Declare{
+      team, call(team.type, fixed_shape,
+                 {constant(int_type, guessed_threads), constant(int_type, guessed_teams)})}));
+  return team;
+}
+
+std::optional<int64_t> fixed_threads_in(const Expr& team, const Block& launcher) {
+  std::optional<int64_t> threads;
+  visit_stmts(launcher, [&](const Stmt& stmt) {
+    const auto* it = stmt.as<Declare>();
+    const Call* shape = it && Expr(it->var) == team ? it->value.as<Call>() : nullptr;
+    if (shape && shape->callee == fixed_shape) threads = constant_value(shape->arguments.front());
+  });
+  return threads;
 }
 
 Expr threads_in(const Var& team) { return field(unsigned_type, team, "x"); }

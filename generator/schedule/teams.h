@@ -16,6 +16,8 @@ ir::Var declare_team(ir::Block& launcher, const ir::Expr& length, int cells, int
 ir::Var declare_streaming_team(ir::Block& launcher, const MainSweep& sweep, ir::Names& names);
 
 ir::Expr threads_in(const ir::Var& team);
+// Nothing if they depend on the arguments.
+std::optional<int64_t> fixed_threads_in(const ir::Expr& team, const ir::Block& launcher);
 
 // A kernel like the site's, whose teams stride along the sweeps of `nest`.
 ir::Kernel streaming_kernel(const KernelSite& site, const Nest& nest, const ir::Var& team);
