@@ -62,8 +62,8 @@ struct Store {
 enum class Binding : uint8_t {
   Serial,
   Promised,  // Serial, but the user says that its iterations share no cell that they write.
-  // Serial, on a path so seldom taken that no plan counts it. Its only effect is to Reduce into
-  // variables, so a team that meets it may share it.
+  // Serial, on a path so seldom taken that no plan counts it. If it holds a Reduce, which is into a
+  // variable and its only effect, a team that meets it may share it.
   Seldom,
   Unrolled,  // Serial. With bounds that are not constant, it is unrolled in part.
   Parallel,  // Iterations are independent, and not yet given to threads.

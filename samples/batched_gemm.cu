@@ -695,6 +695,7 @@ __global__ void __launch_bounds__(256) batched_gemm_combine(
     // Partial results may leave the range where the C's do not.
     float c_value_wide = -0.0f;
     float c_value_wide_own = -0.0f;
+#pragma unroll 1
     for (int64_t p = threadIdx.x; p < k; p += blockDim.x) {
       const float a_2 = a[(s * m + i) * k + p];
       const float b_2 = b[(s * k + p) * n + j];
@@ -704,6 +705,7 @@ __global__ void __launch_bounds__(256) batched_gemm_combine(
     c_value = heddle::wide_sum(0.0f, c_value_wide);
     if (heddle::is_finite(c_value)) {
       float c_value_in_order = 0.0f;
+#pragma unroll 1
       for (int64_t p = 0; p < k; ++p) {
         const float a_2 = a[(s * m + i) * k + p];
         const float b_2 = b[(s * k + p) * n + j];
@@ -928,6 +930,7 @@ __global__ void __launch_bounds__(1024) batched_gemm_untiled_combine(
     // Partial results may leave the range where the C's do not.
     float c_value_wide = -0.0f;
     float c_value_wide_own = -0.0f;
+#pragma unroll 1
     for (int64_t p = threadIdx.x; p < k; p += blockDim.x) {
       c_value_wide_own += heddle::shrunk(a[(s * m + i) * k + p] * b[(s * k + p) * n + j]);
     }
@@ -935,6 +938,7 @@ __global__ void __launch_bounds__(1024) batched_gemm_untiled_combine(
     c_value = heddle::wide_sum(0.0f, c_value_wide);
     if (heddle::is_finite(c_value)) {
       float c_value_in_order = 0.0f;
+#pragma unroll 1
       for (int64_t p = 0; p < k; ++p) {
         c_value_in_order += a[(s * m + i) * k + p] * b[(s * k + p) * n + j];
       }

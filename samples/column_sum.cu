@@ -307,6 +307,7 @@ __global__ void __launch_bounds__(1024) column_sum_combine(
     // Partial results may leave the range where the C's do not.
     float sum_wide = -0.0f;
     float sum_wide_own = -0.0f;
+#pragma unroll 1
     for (int64_t r = threadIdx.x; r < rows; r += blockDim.x) {
       sum_wide_own += heddle::shrunk(x[r * cols + c]);
     }
@@ -314,10 +315,11 @@ __global__ void __launch_bounds__(1024) column_sum_combine(
     sum = heddle::wide_sum(0.0f, sum_wide);
     if (heddle::is_finite(sum)) {
       float sum_in_order = 0.0f;
+#pragma unroll 1
       for (int64_t r = 0; r < rows; ++r) sum_in_order += x[r * cols + c];
       if (heddle::is_finite(sum_in_order)) sum = sum_in_order;
+      heddle::sync_team();
     }
-    heddle::sync_team();
   }
   if (threadIdx.x == 0u) sums[c] = sum;
 }

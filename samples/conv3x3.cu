@@ -678,6 +678,7 @@ __global__ void __launch_bounds__(256) conv3x3_combine(int batch, int inputs, in
     // Partial results may leave the range where the C's do not.
     float sum_wide = -0.0f;
     float sum_wide_own = -0.0f;
+#pragma unroll 1
     for (int64_t i_dr_dc = threadIdx.x; i_dr_dc < heddle::max(int64_t{inputs}, 0) * 9;
          i_dr_dc += blockDim.x) {
       const float x_2 = x[((heddle::digit(s_r_c, int64_t{size} * size) * inputs +
@@ -692,6 +693,7 @@ __global__ void __launch_bounds__(256) conv3x3_combine(int batch, int inputs, in
     sum = heddle::wide_sum(0.0f, sum_wide);
     if (heddle::is_finite(sum)) {
       float sum_in_order = 0.0f;
+#pragma unroll 1
       for (int64_t i_dr_dc = 0; i_dr_dc < heddle::max(int64_t{inputs}, 0) * 9; ++i_dr_dc) {
         const float x_2 = x[((heddle::digit(s_r_c, int64_t{size} * size) * inputs +
                               heddle::digit(i_dr_dc, 9)) * (int64_t{size} + 2) +

@@ -192,28 +192,28 @@ void dot_serial(float* sum) {
 
 // Each workgroup leaves partial results, for the launcher to combine.
 void dot_kernel(heddle::Workgroup workgroup, const float* __restrict x, const float* __restrict y,
-                float* __restrict sum_part_parts) {
+                float* __restrict sum_terms_parts) {
   constexpr int lanes = 32;
 
-  float sum_part_part = -0.0f;
+  float sum_terms_part = -0.0f;
 
   // Whole blocks, with a partial result in each lane, and then the rest.
   const int64_t i_rest = workgroup.x.end - (workgroup.x.end - workgroup.x.begin) % lanes;
   if (workgroup.x.begin < i_rest) {
-    float sum_part_part_lanes[lanes];
+    float sum_terms_part_lanes[lanes];
     HEDDLE_LANES(32)
-    for (int lane = 0; lane < lanes; ++lane) sum_part_part_lanes[lane] = -0.0f;
+    for (int lane = 0; lane < lanes; ++lane) sum_terms_part_lanes[lane] = -0.0f;
     for (int64_t i_first = workgroup.x.begin; i_first < i_rest; i_first += lanes) {
       HEDDLE_LANES(32)
       for (int lane = 0; lane < lanes; ++lane) {
         const int64_t i = i_first + lane;
-        sum_part_part_lanes[lane] += x[i] * y[i];
+        sum_terms_part_lanes[lane] += x[i] * y[i];
       }
     }
-    sum_part_part += heddle::fold<heddle::plus<float>>(sum_part_part_lanes);
+    sum_terms_part += heddle::fold<heddle::plus<float>>(sum_terms_part_lanes);
   }
-  for (int64_t i = i_rest; i < workgroup.x.end; ++i) sum_part_part += x[i] * y[i];
-  sum_part_parts[workgroup.number] = sum_part_part;
+  for (int64_t i = i_rest; i < workgroup.x.end; ++i) sum_terms_part += x[i] * y[i];
+  sum_terms_parts[workgroup.number] = sum_terms_part;
 }
 
 // One thread, in the order written.
@@ -229,18 +229,18 @@ extern "C" int dot_cpu(int n, const float* x, const float* y, float* result) {
   float sum[1] = {};
   dot_serial(sum);
   if (n > 0) {
-    float sum_part = -0.0f;
+    float sum_terms = -0.0f;
     const heddle::Grid grid = heddle::share_out(most_parts, 3.0, heddle::axis(0, n, 64));
-    float sum_part_parts[most_parts] = {};
-    heddle::launch(grid, dot_kernel, x, y, sum_part_parts);
+    float sum_terms_parts[most_parts] = {};
+    heddle::launch(grid, dot_kernel, x, y, sum_terms_parts);
 
     // Combine the workgroups' results, in order.
-    for (int64_t part = 0; part < grid.workgroups; ++part) sum_part += sum_part_parts[part];
-    if (heddle::is_finite(sum_part) &&
-        (sum_part != -0.0f || !(copysign(1.0, static_cast<double>(sum_part)) < 0.0))) {
-      sum[0] += sum_part;
+    for (int64_t part = 0; part < grid.workgroups; ++part) sum_terms += sum_terms_parts[part];
+    if (heddle::is_finite(sum_terms) &&
+        (sum_terms != -0.0f || !(copysign(1.0, static_cast<double>(sum_terms)) < 0.0))) {
+      sum[0] += sum_terms;
     }
-    if (!heddle::is_finite(sum_part)) {
+    if (!heddle::is_finite(sum_terms)) {
       // Partial results may leave the range where the C's do not.
       const float sum_start = sum[0];
       float sum_value;

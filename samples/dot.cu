@@ -330,6 +330,7 @@ __global__ void __launch_bounds__(1024, heddle::resident(1024, 2)) dot_kernel(
     sum = heddle::wide_sum(0.0f, sum_wide);
     if (heddle::is_finite(sum)) {
       float sum_in_order = 0.0f;
+#pragma unroll 1
       for (int64_t i = 0; i < n; ++i) sum_in_order += x[i] * y[i];
       if (heddle::is_finite(sum_in_order)) sum = sum_in_order;
     }
@@ -394,6 +395,7 @@ __global__ void __launch_bounds__(1024) dot_combine(
     sum = heddle::wide_sum(0.0f, sum_wide);
     if (heddle::is_finite(sum)) {
       float sum_in_order = 0.0f;
+#pragma unroll 1
       for (int64_t i = 0; i < n; ++i) sum_in_order += x[i] * y[i];
       if (heddle::is_finite(sum_in_order)) sum = sum_in_order;
     }

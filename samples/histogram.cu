@@ -328,13 +328,11 @@ __global__ void __launch_bounds__(256) histogram_reach(
   heddle::note_span(&reach[1], counts, counts_first, counts_last);
 }
 
-// The loops as written, for when the launcher's test fails.
-__global__ void histogram_in_order(
+// The loops as written, in place of the other kernels, if those cells overlap.
+__global__ void histogram_overlapping(
     int n, const uint8_t* values, int* counts, heddle::Span values_span, uint64_t* reach) {
-  if (reach != nullptr) {
-    if (heddle::apart(values_span, heddle::noted_span(&reach[1]))) return;
-    reach[0] = 1u;
-  }
+  if (heddle::apart(values_span, heddle::noted_span(&reach[1]))) return;
+  reach[0] = 1u;
   for (int64_t i = 0; i < n; ++i) counts[values[i]] += 1;
 }
 
@@ -400,6 +398,8 @@ extern "C" cudaError_t histogram_gpu(
   const heddle::Span values_span = heddle::span(values, 0, n);
   const heddle::Span counts_span =
       heddle::common(heddle::allocation_of(counts), heddle::span(counts, 0, 256));
+
+  // The device tests arrays that may lie in one allocation.
   const bool is_unsure = !heddle::apart(values_span, counts_span);
   const heddle::Scratch<uint64_t> reach_scratch(is_unsure ? int64_t{3} : 0, stream);
   uint64_t* reach = reach_scratch.cells;
@@ -410,9 +410,7 @@ extern "C" cudaError_t histogram_gpu(
     const dim3 grid = heddle::grid_for(256, heddle::min(heddle::max(int64_t{n}, 1), 270336));
     histogram_reach<<<grid, 256, 0, stream>>>(n, values, counts, reach);
     if (!heddle::is_healthy()) return cudaGetLastError();
-  }
-  if (is_unsure) {
-    histogram_in_order<<<1, 1, 0, stream>>>(n, values, counts, values_span, reach);
+    histogram_overlapping<<<1, 1, 0, stream>>>(n, values, counts, values_span, reach);
     if (!heddle::is_healthy()) return cudaGetLastError();
   }
   if (n > 0) {

@@ -443,6 +443,7 @@ __global__ void __launch_bounds__(1024, heddle::resident(1024, 2)) layer_norm_ke
     // Partial results may leave the range where the C's do not.
     float mean_wide = -0.0f;
     float mean_wide_own = -0.0f;
+#pragma unroll 1
     for (int64_t c = threadIdx.x; c < cols; c += blockDim.x) {
       mean_wide_own += heddle::shrunk(x[r * cols + c]);
     }
@@ -450,10 +451,11 @@ __global__ void __launch_bounds__(1024, heddle::resident(1024, 2)) layer_norm_ke
     mean = heddle::wide_sum(0.0f, mean_wide);
     if (heddle::is_finite(mean)) {
       float mean_in_order = 0.0f;
+#pragma unroll 1
       for (int64_t c = 0; c < cols; ++c) mean_in_order += x[r * cols + c];
       if (heddle::is_finite(mean_in_order)) mean = mean_in_order;
+      heddle::sync_team();
     }
-    heddle::sync_team();
   }
   const float mean_2 = mean / cols;
   float variance = 0.0f;
@@ -513,6 +515,7 @@ __global__ void __launch_bounds__(512, 1) layer_norm_long_rows(
     // Partial results may leave the range where the C's do not.
     float mean_wide = -0.0f;
     float mean_wide_own = -0.0f;
+#pragma unroll 1
     for (int64_t c = threadIdx.x; c < cols; c += blockDim.x) {
       mean_wide_own += heddle::shrunk(x[r * cols + c]);
     }
@@ -520,10 +523,11 @@ __global__ void __launch_bounds__(512, 1) layer_norm_long_rows(
     mean = heddle::wide_sum(0.0f, mean_wide);
     if (heddle::is_finite(mean)) {
       float mean_in_order = 0.0f;
+#pragma unroll 1
       for (int64_t c = 0; c < cols; ++c) mean_in_order += x[r * cols + c];
       if (heddle::is_finite(mean_in_order)) mean = mean_in_order;
+      heddle::sync_team();
     }
-    heddle::sync_team();
   }
   const float mean_2 = mean / cols;
   float variance = 0.0f;
@@ -631,6 +635,7 @@ __global__ void __launch_bounds__(1024) layer_norm_combine(
     // Partial results may leave the range where the C's do not.
     float mean_wide = -0.0f;
     float mean_wide_own = -0.0f;
+#pragma unroll 1
     for (int64_t c = threadIdx.x; c < cols; c += blockDim.x) {
       mean_wide_own += heddle::shrunk(x[r * cols + c]);
     }
@@ -638,6 +643,7 @@ __global__ void __launch_bounds__(1024) layer_norm_combine(
     mean = heddle::wide_sum(0.0f, mean_wide);
     if (heddle::is_finite(mean)) {
       float mean_in_order = 0.0f;
+#pragma unroll 1
       for (int64_t c = 0; c < cols; ++c) mean_in_order += x[r * cols + c];
       if (heddle::is_finite(mean_in_order)) mean = mean_in_order;
     }
@@ -767,6 +773,7 @@ __global__ void __launch_bounds__(1024, 1) layer_norm_longest_rows(
     // Partial results may leave the range where the C's do not.
     float mean_wide = -0.0f;
     float mean_wide_own = -0.0f;
+#pragma unroll 1
     for (int64_t c = threadIdx.x; c < cols; c += blockDim.x) {
       mean_wide_own += heddle::shrunk(x[r * cols + c]);
     }
@@ -774,10 +781,11 @@ __global__ void __launch_bounds__(1024, 1) layer_norm_longest_rows(
     mean = heddle::wide_sum(0.0f, mean_wide);
     if (heddle::is_finite(mean)) {
       float mean_in_order = 0.0f;
+#pragma unroll 1
       for (int64_t c = 0; c < cols; ++c) mean_in_order += x[r * cols + c];
       if (heddle::is_finite(mean_in_order)) mean = mean_in_order;
+      heddle::sync_team();
     }
-    heddle::sync_team();
   }
   const float mean_2 = mean / cols;
   float variance = 0.0f;

@@ -716,6 +716,7 @@ __global__ void __launch_bounds__(256) linear_relu_combine(
     // Partial results may leave the range where the C's do not.
     float sum_wide = -0.0f;
     float sum_wide_own = -0.0f;
+#pragma unroll 1
     for (int64_t i = threadIdx.x; i < inputs; i += blockDim.x) {
       const float x_2 = x[r * inputs + i];
       const float weight_2 = weight[o * inputs + i];
@@ -725,6 +726,7 @@ __global__ void __launch_bounds__(256) linear_relu_combine(
     sum = heddle::wide_sum(sum_start, sum_wide);
     if (heddle::is_finite(sum)) {
       float sum_in_order = sum_start;
+#pragma unroll 1
       for (int64_t i = 0; i < inputs; ++i) {
         const float x_2 = x[r * inputs + i];
         const float weight_2 = weight[o * inputs + i];
@@ -964,6 +966,7 @@ __global__ void __launch_bounds__(256, heddle::resident(256, 8)) linear_relu_unt
     // Partial results may leave the range where the C's do not.
     float sum_wide = -0.0f;
     float sum_wide_own = -0.0f;
+#pragma unroll 1
     for (int64_t i = threadIdx.x; i < inputs; i += blockDim.x) {
       sum_wide_own += heddle::shrunk(x[r * inputs + i] * weight[o * inputs + i]);
     }
@@ -971,6 +974,7 @@ __global__ void __launch_bounds__(256, heddle::resident(256, 8)) linear_relu_unt
     sum = heddle::wide_sum(sum_start, sum_wide);
     if (heddle::is_finite(sum)) {
       float sum_in_order = sum_start;
+#pragma unroll 1
       for (int64_t i = 0; i < inputs; ++i) {
         sum_in_order += x[r * inputs + i] * weight[o * inputs + i];
       }
@@ -1041,6 +1045,7 @@ __global__ void __launch_bounds__(1024) linear_relu_untiled_combine(
     // Partial results may leave the range where the C's do not.
     float sum_wide = -0.0f;
     float sum_wide_own = -0.0f;
+#pragma unroll 1
     for (int64_t i = threadIdx.x; i < inputs; i += blockDim.x) {
       sum_wide_own += heddle::shrunk(x[r * inputs + i] * weight[o * inputs + i]);
     }
@@ -1048,6 +1053,7 @@ __global__ void __launch_bounds__(1024) linear_relu_untiled_combine(
     sum = heddle::wide_sum(sum_start, sum_wide);
     if (heddle::is_finite(sum)) {
       float sum_in_order = sum_start;
+#pragma unroll 1
       for (int64_t i = 0; i < inputs; ++i) {
         sum_in_order += x[r * inputs + i] * weight[o * inputs + i];
       }

@@ -414,6 +414,7 @@ __global__ void __launch_bounds__(256, heddle::resident(256, 8)) matvec_kernel(
     // Partial results may leave the range where the C's do not.
     float sum_wide = -0.0f;
     float sum_wide_own = -0.0f;
+#pragma unroll 1
     for (int64_t c = threadIdx.x; c < cols; c += blockDim.x) {
       sum_wide_own += heddle::shrunk(a[r * cols + c] * x[c]);
     }
@@ -421,6 +422,7 @@ __global__ void __launch_bounds__(256, heddle::resident(256, 8)) matvec_kernel(
     sum = heddle::wide_sum(0.0f, sum_wide);
     if (heddle::is_finite(sum)) {
       float sum_in_order = 0.0f;
+#pragma unroll 1
       for (int64_t c = 0; c < cols; ++c) sum_in_order += a[r * cols + c] * x[c];
       if (heddle::is_finite(sum_in_order)) sum = sum_in_order;
     }
@@ -485,6 +487,7 @@ __global__ void __launch_bounds__(1024) matvec_combine(int rows, int cols, const
     // Partial results may leave the range where the C's do not.
     float sum_wide = -0.0f;
     float sum_wide_own = -0.0f;
+#pragma unroll 1
     for (int64_t c = threadIdx.x; c < cols; c += blockDim.x) {
       sum_wide_own += heddle::shrunk(a[r * cols + c] * x[c]);
     }
@@ -492,6 +495,7 @@ __global__ void __launch_bounds__(1024) matvec_combine(int rows, int cols, const
     sum = heddle::wide_sum(0.0f, sum_wide);
     if (heddle::is_finite(sum)) {
       float sum_in_order = 0.0f;
+#pragma unroll 1
       for (int64_t c = 0; c < cols; ++c) sum_in_order += a[r * cols + c] * x[c];
       if (heddle::is_finite(sum_in_order)) sum = sum_in_order;
     }

@@ -499,6 +499,7 @@ __global__ void __launch_bounds__(256) running_rows_kernel(
       // Partial results may leave the range where the C's do not.
       const int64_t c_own = heddle::cells_before<4>(part, slot);
       const int64_t c_next = heddle::cells_before<4>(part, step + blockDim.x);
+#pragma unroll 1
       for (int64_t c = heddle::cells_before<4>(part, step); c < heddle::min(c_next, cols); ++c) {
         if (c == c_own) sum_here = sum;
         sum += x[r * cols + c];
@@ -598,6 +599,7 @@ __global__ void __launch_bounds__(1024) running_rows_combine(
       // Partial results may leave the range where the C's do not.
       const int64_t p_own = heddle::cells_before<4>(part, slot);
       const int64_t p_next = heddle::cells_before<4>(part, step + blockDim.x);
+#pragma unroll 1
       for (int64_t p = heddle::cells_before<4>(part, step); p < heddle::min(p_next, c_parts); ++p) {
         if (p == p_own) sum_here = sum;
         const float sum_part = sum_totals[r * c_parts + p];
@@ -686,6 +688,7 @@ __global__ void __launch_bounds__(256) running_rows_part(
       // Partial results may leave the range where the C's do not.
       const int64_t c_own = c_begin + heddle::cells_before<4>(part, slot);
       const int64_t c_next = c_begin + heddle::cells_before<4>(part, step + blockDim.x);
+#pragma unroll 1
       for (int64_t c = c_begin + heddle::cells_before<4>(part, step);
            c < heddle::min(c_next, c_end); ++c) {
         if (c == c_own) sum_carry_here = sum_carry;

@@ -415,6 +415,7 @@ __global__ void __launch_bounds__(256) running_sum_kernel(int n, const float* x,
       // Partial results may leave the range where the C's do not.
       const int64_t i_own = heddle::cells_before<4>(part, slot);
       const int64_t i_next = heddle::cells_before<4>(part, step + blockDim.x);
+#pragma unroll 1
       for (int64_t i = heddle::cells_before<4>(part, step); i < heddle::min(i_next, n); ++i) {
         if (i == i_own) sum_here = sum;
         sum += x[i];
@@ -506,6 +507,7 @@ __global__ void __launch_bounds__(1024) running_sum_combine(
       // Partial results may leave the range where the C's do not.
       const int64_t p_own = heddle::cells_before<4>(part, slot);
       const int64_t p_next = heddle::cells_before<4>(part, step + blockDim.x);
+#pragma unroll 1
       for (int64_t p = heddle::cells_before<4>(part, step); p < heddle::min(p_next, i_parts); ++p) {
         if (p == p_own) sum_here = sum;
         const float sum_part = sum_totals[p];
@@ -588,6 +590,7 @@ __global__ void __launch_bounds__(256) running_sum_part(
       // Partial results may leave the range where the C's do not.
       const int64_t i_own = i_begin + heddle::cells_before<4>(part, slot);
       const int64_t i_next = i_begin + heddle::cells_before<4>(part, step + blockDim.x);
+#pragma unroll 1
       for (int64_t i = i_begin + heddle::cells_before<4>(part, step);
            i < heddle::min(i_next, i_end); ++i) {
         if (i == i_own) sum_carry_here = sum_carry;

@@ -717,6 +717,7 @@ __global__ void __launch_bounds__(256) sgemm_combine(int m, int n, int k, const 
     // Partial results may leave the range where the C's do not.
     float sum_wide = -0.0f;
     float sum_wide_own = -0.0f;
+#pragma unroll 1
     for (int64_t p = threadIdx.x; p < k; p += blockDim.x) {
       const float a_2 = a[i * k + p];
       const float b_2 = b[p * n + j];
@@ -726,6 +727,7 @@ __global__ void __launch_bounds__(256) sgemm_combine(int m, int n, int k, const 
     sum = heddle::wide_sum(0.0f, sum_wide);
     if (heddle::is_finite(sum)) {
       float sum_in_order = 0.0f;
+#pragma unroll 1
       for (int64_t p = 0; p < k; ++p) {
         const float a_2 = a[i * k + p];
         const float b_2 = b[p * n + j];
@@ -947,6 +949,7 @@ __global__ void __launch_bounds__(1024) sgemm_untiled_combine(
     // Partial results may leave the range where the C's do not.
     float sum_wide = -0.0f;
     float sum_wide_own = -0.0f;
+#pragma unroll 1
     for (int64_t p = threadIdx.x; p < k; p += blockDim.x) {
       sum_wide_own += heddle::shrunk(a[i * k + p] * b[p * n + j]);
     }
@@ -954,6 +957,7 @@ __global__ void __launch_bounds__(1024) sgemm_untiled_combine(
     sum = heddle::wide_sum(0.0f, sum_wide);
     if (heddle::is_finite(sum)) {
       float sum_in_order = 0.0f;
+#pragma unroll 1
       for (int64_t p = 0; p < k; ++p) sum_in_order += a[i * k + p] * b[p * n + j];
       if (heddle::is_finite(sum_in_order)) sum = sum_in_order;
     }

@@ -12,6 +12,7 @@
 #include "generator/cpu/split_updates.h"
 #include "generator/cpu/walk_reach.h"
 #include "generator/lower/map_threads.h"
+#include "generator/schedule/check_pooled_sums.h"
 #include "generator/schedule/find_dots.h"
 #include "generator/schedule/form_kernels.h"
 #include "generator/schedule/merge_loops.h"
@@ -110,6 +111,7 @@ constexpr auto passes = std::to_array<Pass>({
     // Both have nothing to do for a loop that is on one thread by now.
     {"walk-reach", walk_reach},
     {"postpone-huge-terms", postpone_huge_terms},
+    {"check-pooled-sums", check_pooled_sums},
     {"choose-workloads", choose_workloads},
     {"form-workgroups", form_workgroups},
     // At most one of these lowers each kernel.

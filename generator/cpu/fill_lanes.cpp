@@ -88,7 +88,7 @@ class LaneFiller {
   Block fill(const Stmt& stmt, const Block& earlier) {
     const auto* loop = stmt.as<ForLoop>();
     if (const auto* reduce = stmt.as<Reduce>()) return in_sequence(*reduce);
-    if (loop && loop->binding == Binding::Team) return {stmt};
+    if (loop && (loop->binding == Binding::Team || loop->binding == Binding::Seldom)) return {stmt};
     if (loop && !is_short_loop(stmt) && !holds_long_loop(loop->body))
       return loop->binding == Binding::Parallel ? vectorized(stmt) : from_serial(stmt, earlier);
     StmtNode node = map_bodies(stmt, [&](const Block& body) { return fill(body); }).node();

@@ -22,8 +22,9 @@ int64_t copies_in(const Block& block) {
   int64_t most = 1;
   for (const Stmt& stmt : block) {
     int64_t trips = 1;
-    if (const auto* loop = stmt.as<ForLoop>())
-      trips = evaluate(trip_count(*loop)).value_or(most_short_copies);
+    const auto* loop = stmt.as<ForLoop>();
+    if (loop && loop->binding == Binding::Seldom) continue;
+    if (loop) trips = evaluate(trip_count(*loop)).value_or(most_short_copies);
     if (trips > most_short_trips || stmt.as<While>() || stmt.as<Dot>())
       return most_short_copies + 1;
     for (const Block* body : bodies_of(stmt))
@@ -40,7 +41,7 @@ bool holds_long_loop(const Block& block) { return copies_in(block) > most_short_
 
 Block with_loops_unrolled(const Block& block) {
   return rewrite_stmts(block, [](const Stmt& stmt) -> Block {
-    if (!stmt.as<ForLoop>()) return {stmt};
+    if (!stmt.as<ForLoop>() || stmt.as<ForLoop>()->binding == Binding::Seldom) return {stmt};
     ForLoop loop = *stmt.as<ForLoop>();
     loop.binding = Binding::Unrolled;
     return {make(loop, stmt.location())};

@@ -32,6 +32,7 @@
 #include "generator/normalize/restore_loops.h"
 #include "generator/normalize/select_values.h"
 #include "generator/normalize/widen_subscripts.h"
+#include "generator/schedule/check_pooled_sums.h"
 #include "generator/schedule/check_settings.h"
 #include "generator/schedule/choose_teams.h"
 #include "generator/schedule/choose_tiles.h"
@@ -86,6 +87,7 @@ constexpr auto gpu_passes = std::to_array<Pass>({
     {"join-serial-kernels", join_serial_kernels},
     {"choose-teams", choose_teams},
     {"choose-tiles", choose_tiles},
+    {"check-pooled-sums", check_pooled_sums},
     // These ask how a kernel would be lowered, so dots and sweeps must be known.
     {"expand-short-loops", expand_short_loops},
     {"flatten-rows", flatten_rows},

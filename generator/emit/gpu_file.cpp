@@ -54,6 +54,12 @@ Block with_traced_guards(const Block& body) {
   });
 }
 
+Expr with_copies_known(const Expr& expr) {
+  const auto* it = expr.as<Call>();
+  if (!it || it->callee != "heddle::allocation_of") return expr;
+  return call(expr.type(), "heddle_runtime::copy_of", {it->arguments.front(), expr});
+}
+
 std::string entry_of(const DropInRegion& region) {
   std::string parameters;
   std::string host_arguments;
@@ -136,7 +142,8 @@ std::string emit_gpu_drop_in(const std::vector<DropInRegion>& regions, const Fil
   std::string code;
   for (DropInRegion region : regions) {
     region.program.host = with_plain_parameters(region.program.host);
-    region.program.host.body = with_traced_guards(region.program.host.body);
+    region.program.host.body =
+        with_traced_guards(rewrite_exprs(region.program.host.body, with_copies_known));
     region.footprint = with_plain_parameters(region.footprint);
     code += in_unnamed_namespace(parts_of(region, printing)) + entry_of(region);
   }

@@ -18,8 +18,9 @@ namespace {
 using namespace ir;
 
 // These take an address, and touch nothing.
-constexpr auto address_tests = std::to_array<std::string_view>(
-    {"heddle::split", "heddle::split_fields", "heddle::is_aligned", "heddle::shift_of"});
+constexpr auto address_tests =
+    std::to_array<std::string_view>({"heddle::split", "heddle::split_fields", "heddle::is_aligned",
+                                     "heddle::shift_of", "heddle::note_span"});
 
 // What one lane moves through a pointer. Sizes are in cells.
 struct Move {

@@ -8,6 +8,7 @@
 #include "generator/analysis/reduce_ops.h"
 #include "generator/lower/builders.h"
 #include "generator/schedule/flatten_loops.h"
+#include "generator/schedule/kernel_pass.h"
 #include "generator/schedule/reach.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -55,21 +56,17 @@ class Measurer {
       : guard_(guard), target_(target), names_(names) {}
 
   Block run() {
-    const Var fits = names_.fresh("may_be_apart", bool_type);
-    const Expr may_be_apart = constant_value(guard_.exact) ? guard_.exact : fits;
     const Var is_unsure = names_.fresh("is_unsure", bool_type);
-    Block code = {declare(fits, guard_.exact),
-                  declare(is_unsure, all_of({may_be_apart, negation(guard_.loose)}))};
-    code.push_back(
-        make(Allocate{reach_, {select(is_unsure, cells_, index_constant(0))}, Memory::Scratch}));
     const Expr has_run =
         all_of({cast(bool_type, reach_), cast(bool_type, load(reach_, {index_constant(0)}))});
-    append(code,
-           {make(IfThenElse{is_unsure, measuring()}),
-            make(IfThenElse{binary(BinaryOp::Or, is_unsure, negation(may_be_apart)),
-                            {in_order_unless_apart()}}),
-            make(IfThenElse{may_be_apart, {make(IfThenElse{negation(has_run), guard_.kernels})}})});
-    return simplify(code);
+    Block test = measuring();
+    test.push_back(in_order_unless_apart());
+    const Block code = {
+        comment("The device tests arrays that may lie in one allocation."),
+        declare(is_unsure, negation(guard_.loose)),
+        make(Allocate{reach_, {select(is_unsure, cells_, index_constant(0))}, Memory::Scratch}),
+        make(IfThenElse{is_unsure, test}), make(IfThenElse{negation(has_run), guard_.kernels})};
+    return either(guard_.exact, code, guard_.otherwise);
   }
 
  private:
@@ -81,13 +78,14 @@ class Measurer {
     Substitution measured;
     for (const MeasuredArray& it : guard_.arrays)
       measured[it.span.name] = call(it.span.type, "heddle::noted_span", {cells_of(it)});
-    const Block verdict = {
-        make(IfThenElse{substitute(guard_.loose, measured), {make(Exit{ExitKind::Return})}}),
-        make(Store{reach_, {index_constant(0)}, constant(reach_.type.element(), 1)})};
-    return map_bodies(guard_.otherwise.front(), [&](Block body) {
-      body.insert(body.begin(), make(IfThenElse{cast(bool_type, reach_), verdict}));
-      return body;
-    });
+    Kernel kernel = *guard_.otherwise.front().as<Kernel>();
+    kernel.label = "overlapping";
+    kernel.summary = "The loops as written, in place of the other kernels, if those cells overlap.";
+    kernel.body.insert(
+        kernel.body.begin(),
+        {make(IfThenElse{substitute(guard_.loose, measured), {make(Exit{ExitKind::Return})}}),
+         make(Store{reach_, {index_constant(0)}, constant(reach_.type.element(), 1)})});
+    return make(kernel, guard_.otherwise.front().location());
   }
 
   Block measuring() {
@@ -138,7 +136,8 @@ class Measurer {
   const LooseGuard& guard_;
   const Target& target_;
   Names& names_;
-  // Whether in_order has run, and then each array's span. Null where the launcher can tell.
+  // Whether the loops have run in order, and then each array's span. Null where the launcher can
+  // tell.
   const Var reach_ = names_.fresh("reach", pointer_to(Scalar::U64));
   const Expr cells_ = index_constant(1 + std::ssize(guard_.arrays) * cells_a_span);
   Expr threads_ = index_constant(1);

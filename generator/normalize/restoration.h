@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "generator/normalize/index_facts.h"
@@ -19,6 +20,11 @@ struct Restoration {
   std::vector<ir::Expr> assumptions;  // About sizes, for the guard.
   ir::VarSet regrouped;               // Variables and arrays whose sums have another order now.
   bool needs_apart = false;           // No array may be another, even where those loops allow it.
+
+  bool regroups_floats() const {
+    return std::ranges::any_of(regrouped,
+                               [](const auto& it) { return it.second.type.element().is_float(); });
+  }
 
   // Whether the guard can see to the condition, if it is not proved.
   bool assume(const ir::Expr& condition, const IndexFacts& facts);

@@ -237,6 +237,7 @@ Program restore_loops(Program program, const PassContext& context) {
   const Block body = simplify(without_repeated_tests(program.host.body, facts));
   const Block plain = restorer.in_block(body, facts);
   program.host.body = simplify(with_wrapping_sums(plain, restoration.regrouped));
+  program.has_pooled_sums |= restoration.regroups_floats();
   for (const SourceLocation& loop : restorer.restored())
     context.diagnostics.remark(loop, restored_remark);
   return program;

@@ -1,5 +1,5 @@
 heddle_component(schedule
-  SOURCES carry_cells.cpp check_settings.cpp choose_teams.cpp
+  SOURCES carry_cells.cpp check_pooled_sums.cpp check_settings.cpp choose_teams.cpp
           choose_tiles.cpp configure_launch.cpp contract_arrays.cpp
           cut_scan.cpp cut_sweep.cpp device_values.cpp dot_layout.cpp dot_parts.cpp dot_terms.cpp
           expand_short_loops.cpp find_dots.cpp find_reductions.cpp find_sweeps.cpp fission.cpp

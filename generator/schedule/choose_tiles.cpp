@@ -112,13 +112,6 @@ class TileChooser {
     return make(it, site_.location);
   }
 
-  Stmt as_sweep(const Reduce& reduce) const {
-    Block body;
-    for (const DotOperand& it : dot_.operands) body.push_back(make(Declare{it.value, it.cell}));
-    body.push_back(make(reduce));
-    return make(ForLoop{dot_.counter, dot_.begin, dot_.end, body, Binding::Team});
-  }
-
   Block in_parts(const Reduce& reduce) const {
     Names& names = site_.names;
     const Type& type = reduce.values.front().type();
@@ -137,7 +130,7 @@ class TileChooser {
         make(Declare{parts, tile_count(steps(), run)}),
         make(Allocate{partials, {results * parts}, Memory::Scratch})};
 
-    const CheckedSweep checked = check_range(as_sweep(reduce), parts_.before, {}, names);
+    const CheckedSweep checked = check_range(sweep_of(dot_, reduce), parts_.before, {}, names);
     const ReduceOp checked_op = reductions_out_of({checked.sweep}).front().op;
     Dot cut = dot_;
     cut.accumulator = partial;

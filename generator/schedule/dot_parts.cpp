@@ -14,6 +14,13 @@ DotParts parts_around_dot(const Block& body) {
   return {{body.begin(), at}, *at->as<Dot>(), {at + 1, body.end()}, at->location()};
 }
 
+Stmt sweep_of(const Dot& dot, const Reduce& update) {
+  Block body;
+  for (const DotOperand& it : dot.operands) body.push_back(make(Declare{it.value, it.cell}));
+  body.push_back(make(update));
+  return make(ForLoop{dot.counter, dot.begin, dot.end, body, Binding::Team});
+}
+
 Expr widest_bound(const Expr& bound, BinaryOp widest, const Var& counter, const Expr& first,
                   const Expr& last) {
   if (!uses(bound, counter)) return bound;

@@ -234,6 +234,7 @@ Program form_kernels(Program program, const PassContext& context) {
   const Placement placement =
       *Scheduler(program.host, context).place(program.host.body, {.ends_function = true});
   program.host.body = simplify(with_binding(placement.code, Binding::Promised, Binding::Serial));
+  program.has_pooled_sums |= placement.has_pooled_sums;
   for (const Diagnostic& message : placement.messages) context.diagnostics.report(message);
   for (const std::string& caveat : placement.caveats) {
     if (std::ranges::count(program.caveats, caveat) == 0) program.caveats.push_back(caveat);

@@ -8,9 +8,9 @@ namespace heddle {
 
 using namespace ir;
 
-Partial::Partial(Reduce reduce, Names& names) : reduce_(std::move(reduce)) {
+Partial::Partial(Reduce reduce, Names& names, const char* suffix) : reduce_(std::move(reduce)) {
   for (size_t at = 0; at < reduce_.cells.size(); ++at)
-    vars_.push_back(names.derived(holder_of(reduce_.cells[at]), "part", reduce_.values[at].type()));
+    vars_.push_back(names.derived(holder_of(reduce_.cells[at]), suffix, reduce_.values[at].type()));
   if (is_contest(reduce_.op) && last_wins_ties(reduce_.op))
     vars_.push_back(names.derived(holder_of(reduce_.cells.front()), "found", bool_type));
 }

@@ -11,7 +11,7 @@ namespace heddle {
 class Partial {
  public:
   // `reduce` does not restart at a NaN.
-  Partial(ir::Reduce reduce, ir::Names& names);
+  Partial(ir::Reduce reduce, ir::Names& names, const char* suffix = "part");
 
   const std::vector<ir::Var>& vars() const { return vars_; }
 

@@ -45,6 +45,7 @@ std::optional<Placement> place_untiled(const Stmt& loop, ScheduleContext& contex
 
   context.names = trial.names;
   Placement placement = place_guarded({loop}, schedule, guard);
+  placement.has_pooled_sums = restoration.regroups_floats();
   // Fusion would start again from the nest as written.
   placement.region.clear();
   placement.schedule = {};

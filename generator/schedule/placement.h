@@ -13,6 +13,7 @@ struct Placement {
   ir::Block code;
   bool is_parallel = false;
   bool has_independent_work = false;  // A parallel kernel that is no reduction.
+  bool has_pooled_sums = false;       // As in Program.
   int serial_depth = 0;               // Of the launcher's loops around its kernels.
   std::vector<Diagnostic> messages;
   std::vector<std::string> caveats;

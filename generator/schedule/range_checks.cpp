@@ -90,7 +90,7 @@ class RangeChecker {
   // The C may leave the cell alone, but not if a term took the partial result out of range.
   void check_in_memory() {
     const Expr& cell = reduce_.cells.front();
-    const Partial partial(reduce_, names_);
+    const Partial partial(reduce_, names_, "terms");
     append(checked_.before, partial.start());
     checked_.sweep = partial.redirect({checked_.sweep}).front();
     const Var& part = partial.vars().front();

@@ -48,6 +48,8 @@ void keeping_last_error(const Work& work) {
 }  // namespace
 
 struct Region::State {
+  static inline thread_local const State* launching = nullptr;
+
   explicit State(const char* entry) : stopwatch(entry) {}
 
   int host_errno = errno;
@@ -308,6 +310,20 @@ void* Region::translate(const void* base) {
   return as_pointer(as_address(base) + state_->array_at(base).to_device);
 }
 
+// Two arrays' pointers may be equal on the device by chance, and then both count.
+bool Region::find_copy(const void* on_device, uintptr_t* begin, uintptr_t* end) {
+  Hull all;
+  for (const Array& array : State::launching->arrays) {
+    if (array.base + array.to_device != as_address(on_device)) continue;
+    if (array.to_device == 0) return false;
+    const Hull hull = whole_hull(array);
+    if (!hull.empty()) all.widen({hull.begin + array.to_device, hull.end + array.to_device});
+  }
+  *begin = all.empty() ? 0 : all.begin;
+  *end = all.empty() ? 0 : all.end;
+  return true;
+}
+
 void Region::run_kernels(cudaError_t (*launch)(const void*), const void* closure) {
   const char* const function = running_function;
   cudaError_t launched = cudaSuccess;
@@ -315,6 +331,7 @@ void Region::run_kernels(cudaError_t (*launch)(const void*), const void* closure
   keeping_last_error([&] {
     running_function = function;
     charge_launches_to(function);
+    State::launching = state_;
     launched = launch(closure);
     charge_launches_to(nullptr);
     ended = cudaStreamSynchronize(nullptr);

@@ -85,6 +85,7 @@ class Region {
   [[maybe_unused]] bool are_on_device(const void* const* pointers, size_t count);
   [[maybe_unused]] void mark_as_field(const void* base, CellType type);
   [[maybe_unused]] bool is_first_attempt();
+  [[maybe_unused]] static bool find_copy(const void* on_device, uintptr_t* begin, uintptr_t* end);
 
  private:
   struct State;
@@ -110,6 +111,14 @@ class Region {
 
   State* state_;
 };
+
+// For a launcher: the bytes of an array's copy, or `otherwise` if it is used where it lies. The
+// pointer to a copy may lie outside its buffer, and so in any allocation.
+template <typename Span>
+Span copy_of(const void* on_device, Span otherwise) {
+  Span copy = {};
+  return Region::find_copy(on_device, &copy.begin, &copy.end) ? copy : otherwise;
+}
 
 // Names all of a region's pointers. If none is to host memory, there is no need for hulls.
 template <typename... Ts>

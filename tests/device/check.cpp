@@ -23,6 +23,7 @@ void products(int, int, const int8_t*, const int8_t*, int*);
 void total(size_t, const uint8_t*, double*);
 void running(size_t, const uint8_t*, uint8_t*);
 void keep(size_t, const uint8_t*, uint8_t*);
+void pick(size_t, const uint8_t*, uint8_t*);
 void tally(size_t, const uint8_t*, uint64_t*);
 }
 
@@ -75,6 +76,7 @@ std::vector<Call> calls_over(long rows, long columns, int batches) {
           CALL(running, n, n, in),
           CALL(keep, n, n, in),
           CALL(tally, 256 * 8, n, in),
+          CALL(pick, n / 2, n / 2, in),
           CALL(brighten, n, n, in),
           CALL(shade, n, rows, columns - 3, columns, in),
           CALL(smooth, n, rows, columns, in),
@@ -88,8 +90,10 @@ class Arrays {
  public:
   explicit Arrays(size_t bytes) : in_(bytes), wanted_(bytes + slack), got_(bytes + slack) {
     succeeds(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-    succeeds(cudaMalloc(&device_in_, bytes));
-    succeeds(cudaMalloc(&device_out_, bytes + slack));
+    // In one allocation, only the device can tell that a gather's arrays lie apart.
+    const size_t gap = (bytes / slack + 1) * slack;
+    succeeds(cudaMalloc(&device_in_, gap + bytes + slack));
+    device_out_ = static_cast<char*>(device_in_) + gap;
   }
 
   void draw(uint64_t seed) {

@@ -64,3 +64,7 @@ void keep(size_t n, const uint8_t* restrict in, uint8_t* restrict out) {
 void tally(size_t n, const uint8_t* restrict in, uint64_t* restrict bins) {
   for (size_t i = 0; i < n; i++) bins[in[i]]++;
 }
+
+void pick(size_t n, const uint8_t* in, uint8_t* out) {
+  for (size_t i = 0; i < n; i++) out[i] = in[i + in[i]];
+}

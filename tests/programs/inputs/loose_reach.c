@@ -37,6 +37,13 @@ void by_byte(int n, const unsigned char* codes, const int* x, int* y) {
   for (int i = 0; i < n; i++) y[i] = x[codes[4 * i]] + 1;
 }
 
+// The promise is broken, so that the result shows whether the loop kept its order.
+#pragma heddle
+void last_writer(int n, const int* to, const int* x, int* y) {
+#pragma heddle parallel
+  for (int i = 0; i < n; i++) y[to[i] / 1000] = x[to[i]];
+}
+
 #ifdef ON_DEVICE
 int cudaMalloc(void** memory, size_t bytes);
 int cudaMemcpy(void* to, const void* from, size_t bytes, int kind);
@@ -61,6 +68,7 @@ static void try_call(const char* name, int used, int overlap) {
   if (!strcmp(name, "edges")) edges(n, ids + 109, ids, x, y);
   if (!strcmp(name, "moved")) moved(n, ids, x, y);
   if (!strcmp(name, "by_byte")) by_byte(n, (unsigned char*)ids, x, y);
+  if (!strcmp(name, "last_writer")) last_writer(n, ids, x, y);
   cudaMemcpy(all, memory, sizeof all, either_way);
   unsigned digest = 0;
   for (int i = 0; i < cells; i++) digest = digest * 31 + all[i];
@@ -74,5 +82,6 @@ int main(void) {
     try_call("edges", n - 1, overlap);
     try_call("moved", n, overlap);
     try_call("by_byte", n, overlap);
+    try_call("last_writer", n, overlap);
   }
 }
