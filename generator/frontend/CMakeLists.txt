@@ -1,4 +1,5 @@
-set(readers parse.cpp selection.cpp pieces.cpp directives.cpp construct_names.cpp)
+set(readers parse.cpp selection.cpp pieces.cpp directives.cpp construct_names.cpp
+            status_steps.cpp)
 set(translator
   byte_operations.cpp calls.cpp containers.cpp expressions.cpp extents.cpp function_accesses.cpp
   initializers.cpp library_calls.cpp operators.cpp outer_variables.cpp parameters.cpp places.cpp
@@ -11,7 +12,7 @@ list(TRANSFORM builders PREPEND translator/)
 
 heddle_component(frontend
   SOURCES frontend.cpp compile_commands.cpp compiler_flags.cpp directive_words.cpp drop_in.cpp
-          host_compiler.cpp host_macros.cpp pragmas.cpp sorted_flags.cpp
+          host_compiler.cpp host_macros.cpp pragmas.cpp sorted_flags.cpp status_flow.cpp
           ${readers} ${translator} ${builders}
   LINKS heddle_pass)
 

@@ -58,6 +58,7 @@ class CallSites {
           InstantiationTests(written_).spelled(owner_.getReturnType().getUnqualifiedType());
       if (site.returned_as.empty()) refuse(brace, "the type that it returns has no name");
     }
+    add_waits(*owner_.getBody(), site);
     add_arguments(translated, site);
     return site;
   }
@@ -78,6 +79,7 @@ class CallSites {
     site.begin = between.trim().empty() ? start : gap;
     site.end = offset_after(transcript.tokens[last->last].where);
     site.needs_braces = !is_in_block;
+    for (const clang::Stmt* stmt : run) add_waits(*stmt, site);
     add_arguments(translated, site);
     return site;
   }
@@ -147,11 +149,26 @@ class CallSites {
            offset_after(tokens[token - 1].where) <= offset_of(tokens[token].where);
   }
 
+  // Deferred work may as well end before the call as at a directive inside it.
+  void add_waits(const clang::Stmt& code, CallSite& site) const {
+    const Transcript& transcript = reading_.transcript;
+    for (const std::string_view wait : {"omp taskwait", "acc wait"}) {
+      const auto needs_it = [&](const Pragma& it) {
+        return wait.starts_with(it.space + ' ') && may_wait(it, transcript.obeyed);
+      };
+      if (!llvm::is_contained(site.waits, wait) && reaches_pragma(code, transcript, needs_it))
+        site.waits.emplace_back(wait);
+    }
+  }
+
   void add_arguments(const TranslatedFunction& translated, CallSite& site) const {
     const Where call = sources_.getComposedLoc(file_, site.begin);
     for (const auto& [capture, parameter] :
          llvm::zip(translated.captures, translated.function.parameters)) {
       site.arguments.push_back({capture.text, parameter.var.type, capture.source_address});
+      for (const std::string& read : capture.doubtful_reads) {
+        if (!llvm::is_contained(site.doubtful_reads, read)) site.doubtful_reads.push_back(read);
+      }
       if (capture.root == nullptr || capture.root->getIdentifier() == nullptr) continue;
       const clang::VarDecl& root = *capture.root;
       if (!can_name(root, call, capture.text.find("::") != std::string::npos)) {

@@ -266,6 +266,19 @@ std::optional<Directive> directive_of(const Pragma& pragma, const Obeyed& obeyed
   return DirectiveReader(simd).read();
 }
 
+bool may_wait(const Pragma& pragma, const Obeyed& obeyed) {
+  if (pragma.clauses.empty()) return false;
+  // A construct without `async` may wait for the queues too.
+  if (pragma.space == "acc") {
+    return obeyed.openacc &&
+           is_among(pragma.clauses.front().name, {"wait", "parallel", "kernels", "serial", "data"});
+  }
+  return pragma.space == "omp" && obeyed.openmp &&
+         (pragma.has_any({"depend"}) ||
+          is_among(pragma.clauses.front().name,
+                   {"taskwait", "barrier", "for", "single", "sections"}));
+}
+
 std::vector<std::string> names_in(const Clause& clause) { return list_of(clause).after_colon; }
 
 }  // namespace heddle::frontend

@@ -66,6 +66,9 @@ struct Directive {
 // Nothing if the pragma is not obeyed, or has no bearing on code that runs in order.
 std::optional<Directive> directive_of(const Pragma& pragma, const Obeyed& obeyed);
 
+// Whether it may wait for a task or a queue that earlier code has started.
+bool may_wait(const Pragma& pragma, const Obeyed& obeyed);
+
 // The variables in the clause's list.
 std::vector<std::string> names_in(const Clause& clause);
 

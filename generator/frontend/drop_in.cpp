@@ -80,7 +80,7 @@ class CallWriter {
   std::pair<std::string, std::string> around(const std::vector<DropInCall>& calls) const {
     const CallSite& site = calls.front().site;
     if (site.instantiation.empty()) {
-      const std::string test = fmt::format("if (!({})) {{ ", is_done(calls.front()));
+      const std::string test = picked(site, fmt::format("if (!({})) {{ ", is_done(calls.front())));
       return site.needs_braces ? std::pair{"{ " + test, " } }"} : std::pair{test, " }"};
     }
     std::string tests = fmt::format("{{ bool {} = false; ", variable_);
@@ -92,8 +92,19 @@ class CallWriter {
 
  private:
   static std::string picked(const CallSite& site, const std::string& statement) {
-    if (site.instantiation.empty()) return statement;
-    return fmt::format("if constexpr ({}) {{ {} }}", site.instantiation, statement);
+    if (site.instantiation.empty()) return waits_of(site) + statement;
+    return fmt::format("if constexpr ({}) {{ {}{} }}", site.instantiation, waits_of(site),
+                       statement);
+  }
+
+  // Inside a team the call is not made, and the original does its own waiting.
+  static std::string waits_of(const CallSite& site) {
+    std::string text;
+    for (const std::string& wait : site.waits) {
+      text += fmt::format("{}{{ _Pragma(\"{}\") }} ",
+                          site.may_be_in_team ? "if (!heddle_in_team()) " : "", wait);
+    }
+    return text;
   }
 
   std::string is_done(const DropInCall& call) const {
@@ -109,8 +120,11 @@ class CallWriter {
     }
     if (call.site.returned != ir::void_type) arguments.push_back("&" + variable_);
     steps.push_back(fmt::format("{}({})", call.entry, fmt::join(arguments, ", ")));
+    std::string tests = call.site.may_be_in_team ? "!heddle_in_team() && " : "";
+    for (const std::string& read : call.site.doubtful_reads)
+      tests += fmt::format("heddle_can_read((const void*){0}, sizeof *{0}) && ", read);
     const std::string text = fmt::format("{}", fmt::join(steps, ", "));
-    return call.site.may_be_in_team ? fmt::format("!heddle_in_team() && ({})", text) : text;
+    return tests.empty() ? text : fmt::format("{}({})", tests, text);
   }
 
   Language language_;
@@ -146,6 +160,8 @@ std::string declarations(const std::vector<DropInCall>& calls, Language language
           "__attribute__((weak)) char heddle_fast_math = 1;\n#endif\n",
           linkage.empty() ? "extern " : linkage));
     }
+    if (!call.site.doubtful_reads.empty())
+      add(linkage + "int heddle_can_read(const void*, unsigned long);\n");
     if (!call.site.may_be_in_team) continue;
     add("#ifdef _OPENMP\n" + linkage +
         "int heddle_in_team(void) __asm__(\"omp_get_level\");\n"

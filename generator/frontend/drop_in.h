@@ -43,6 +43,10 @@ struct CallSite {
   std::string returned_as;      // The C++ type to convert that to.
   std::string instantiation;    // In a template, the constant that holds where this call is right.
   bool may_be_in_team = false;  // OpenMP's threads share out the work, so none may do all of it.
+  std::vector<std::string>
+      waits;  // The directives that end the deferred work that it may wait for.
+  // Pointers to what the arguments read, and the program may not. Each may rely on those before.
+  std::vector<std::string> doubtful_reads;
   std::string misread_if;  // The `#if` condition, if any, under which the source means otherwise.
   std::vector<size_t> register_keywords;  // To erase, so that the call can take an address.
 };

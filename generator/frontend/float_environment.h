@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "generator/frontend/half_rounding.h"
 #include "generator/frontend/reachable.h"
 #include "generator/frontend/reading.h"
 
@@ -16,8 +17,7 @@ enum class ModeUse : uint8_t {
   Required,
 };
 
-// Null if the device computes `expr` alike.
-inline const char* unlike_on_device(const clang::Expr& expr, const Reading& reading, ModeUse mode) {
+inline bool operates_on_floats(const clang::Expr& expr) {
   const auto is_float = [](const clang::Stmt* it) {
     const auto* value = llvm::dyn_cast_or_null<clang::Expr>(it);
     return value != nullptr && !value->getType().isNull() && value->getType()->isRealFloatingType();
@@ -29,8 +29,20 @@ inline const char* unlike_on_device(const clang::Expr& expr, const Reading& read
   const bool operates =
       llvm::isa<clang::CastExpr, clang::BinaryOperator, clang::UnaryOperator, clang::CallExpr>(
           expr);
-  if (only_moves || !operates || !(is_float(&expr) || llvm::any_of(expr.children(), is_float)))
-    return nullptr;
+  return !only_moves && operates && (is_float(&expr) || llvm::any_of(expr.children(), is_float));
+}
+
+inline bool is_signgam(const clang::Expr& expr) {
+  const auto* name = llvm::dyn_cast<clang::DeclRefExpr>(&expr);
+  const auto* variable =
+      name != nullptr ? llvm::dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
+  return variable != nullptr && variable->isExternC() && variable->getName() == "signgam";
+}
+
+// Null if the device computes `expr` alike.
+inline const char* unlike_on_device(const clang::Expr& expr, const Reading& reading, ModeUse mode) {
+  if (mode != ModeUse::Tested && is_signgam(expr)) return "on the device, lgamma does not set this";
+  if (!operates_on_floats(expr)) return nullptr;
 
   const clang::LangOptions& language = reading.context.getLangOpts();
   const clang::FPOptions options = expr.getFPFeaturesInEffect(language);
@@ -44,6 +56,9 @@ inline const char* unlike_on_device(const clang::Expr& expr, const Reading& read
   if (expr.getType()->isFloat16Type() && !language.CPlusPlus &&
       language.getFloat16ExcessPrecision() == clang::LangOptions::FPP_None)
     return "under -fexcess-precision=16 this rounds to _Float16, and the device keeps a float";
+  if (rounds_halves_otherwise(expr, reading))
+    return "the host compiler rounds this to _Float16 at other steps than the device; cast each "
+           "step";
   if (mode == ModeUse::Required || (mode == ModeUse::ByFlags && options.getRoundingMath()))
     return "under -frounding-math this must follow the rounding mode, which a launcher cannot";
   return nullptr;

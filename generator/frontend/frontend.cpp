@@ -92,6 +92,7 @@ Translation translate(const FrontendRequest& request, Diagnostics& diagnostics) 
   }
   if (!diagnostics.has_errors()) report_unknown_names(request.functions, files, diagnostics);
   if (diagnostics.has_errors()) return {};
+  frontend::keep_read_status_on_host(files);
 
   const bool any_marked =
       any_candidate(files, [](const Candidate& candidate) { return candidate.is_marked; });

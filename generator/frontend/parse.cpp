@@ -207,10 +207,10 @@ class Consumer : public clang::ASTConsumer {
       describe_input();
       const auto locate = [this](Where where) { return run_.locator.locate(sources_, where); };
       run_.parsed.input.loops = LoopCensus(locate).take(context);
-      run_.parsed.candidates =
-          select_functions({run_.request, context, preprocessor_, run_.transcript, locate,
-                            has_x87_floats(run_.compilation), findings.other_compiler},
-                           run_.diagnostics);
+      select_functions(
+          {run_.request, context, preprocessor_, run_.transcript, locate, run_.host.compiler,
+           has_x87_floats(run_.compilation), findings.other_compiler},
+          run_.parsed, run_.diagnostics);
     } catch (...) {
       run_.failure = std::current_exception();
     }

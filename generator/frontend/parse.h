@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "generator/frontend/frontend.h"
+#include "generator/frontend/status_flow.h"
 
 namespace heddle::frontend {
 
@@ -18,6 +19,7 @@ struct Candidate {
   std::vector<std::string> aliases;  // What --function may call it.
   bool is_marked = false;
   bool is_wanted = true;  // If not, it has only its aliases, for a hint.
+  unsigned body = 0;      // Where that starts, in Clang's encoding. Instantiations share it.
   std::vector<Piece> pieces;
   std::vector<Untranslated> refusals;
   std::vector<Diagnostic> warnings;
@@ -26,6 +28,7 @@ struct Candidate {
 struct ParsedFile {
   InputFile input;
   std::vector<Candidate> candidates;
+  std::vector<Routine> routines;  // Only under drop-in.
 };
 
 // Reports Clang's errors and faulty pragmas. Refusals stay with their candidates.

@@ -129,6 +129,7 @@ class PieceFinder {
 
   void check_launcher(const clang::FunctionDecl& instance, const clang::Stmt& code) const {
     check_wrapping(instance, code);
+    check_byte_order(code, reading_);
     const ModeUse mode = find_gcc_option(instance, code, "-frounding-math", reading_) != nullptr
                              ? ModeUse::Required
                              : ModeUse::ByFlags;
@@ -245,6 +246,7 @@ class PieceFinder {
   void add_function(const clang::FunctionDecl& instance, const CallSites& sites) {
     try {
       TranslatedFunction whole = translator_for(reading_).translate(instance);
+      check_byte_order(*instance.getBody(), reading_);
       Piece piece{.call_site = sites.at_start(whole)};
       piece.function = std::move(whole.function);
       if (sites.may_have_parts()) {

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "generator/frontend/host_compiler.h"
 #include "generator/frontend/mentions.h"
 #include "generator/frontend/parse.h"
 #include "generator/frontend/transcript.h"
@@ -20,6 +21,7 @@ struct Reading {
   clang::Preprocessor& preprocessor;
   const Transcript& transcript;
   Locate locate;
+  HostCompiler& host;
   bool has_x87_floats = false;
   // If the text tells gcc from Clang: the `#if` condition for the one that was not asked.
   std::string other_compiler;
@@ -47,7 +49,7 @@ struct Definition {
 };
 
 // selection.cpp. Reports faulty pragmas.
-std::vector<Candidate> select_functions(Reading reading, Diagnostics& diagnostics);
+void select_functions(Reading reading, ParsedFile& parsed, Diagnostics& diagnostics);
 
 // pieces.cpp
 Candidate translate_definition(const Definition& definition, const Reading& reading);

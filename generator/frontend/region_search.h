@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "generator/frontend/byte_order.h"
 #include "generator/frontend/call_sites.h"
 #include "ir/rewrite.h"
 
@@ -105,6 +106,7 @@ class RegionSearch {
 
   void add_region(Run run, const clang::Stmt* block) {
     TranslatedFunction translated = translator_for(reading_).translate_region(owner_, run);
+    for (const clang::Stmt* stmt : run) check_byte_order(*stmt, reading_);
     const ir::Block& body = translated.function.body;
     if (!ir::contains_stmt<ir::While>(body) && !ir::contains_stmt<ir::ForLoop>(body)) return;
     Piece piece;

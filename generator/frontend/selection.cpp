@@ -79,9 +79,9 @@ std::vector<std::string> aliases_of(const clang::FunctionDecl& function) {
 
 class Selector {
  public:
-  Selector(const Reading& reading, Diagnostics& diagnostics)
+  Selector(const std::vector<const clang::FunctionDecl*>& functions, const Reading& reading,
+           Diagnostics& diagnostics)
       : reading_(reading), transcript_(reading.transcript), diagnostics_(diagnostics) {
-    const auto functions = FunctionCollector().collect(reading.context);
     for (const clang::FunctionDecl* function : functions) {
       if (function->isTemplateInstantiation()) continue;
       if (const auto name = transcript_.token_at(function->getLocation())) {
@@ -199,12 +199,14 @@ class Selector {
 
 }  // namespace
 
-std::vector<Candidate> select_functions(Reading reading, Diagnostics& diagnostics) {
-  Selector selector(reading, diagnostics);
+void select_functions(Reading reading, ParsedFile& parsed, Diagnostics& diagnostics) {
+  const auto functions = FunctionCollector().collect(reading.context);
+  if (reading.request.wants_calls) parsed.routines = routines_of(functions, reading);
+  Selector selector(functions, reading, diagnostics);
   const bool is_marked = selector.select();
   reading.is_partial = reading.request.partial || !is_marked;
 
-  std::vector<Candidate> candidates;
+  std::vector<Candidate>& candidates = parsed.candidates;
   for (const Definition& definition : selector.definitions()) {
     if (!Selector::is_wanted(definition)) {
       candidates.push_back({.aliases = aliases_of(*definition.written), .is_wanted = false});
@@ -213,8 +215,8 @@ std::vector<Candidate> select_functions(Reading reading, Diagnostics& diagnostic
     candidates.push_back(translate_definition(definition, reading));
     candidates.back().aliases = aliases_of(*definition.written);
     candidates.back().is_marked = is_marked;
+    candidates.back().body = definition.written->getBody()->getBeginLoc().getRawEncoding();
   }
-  return candidates;
 }
 
 }  // namespace heddle::frontend

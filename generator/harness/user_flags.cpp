@@ -16,7 +16,7 @@ bool only_links(const Flag& flag) {
 }
 
 bool also_links(const Flag& flag) {
-  return flag.option == "-pthread" || flag.option == "-fopenmp" ||
+  return flag.option == "-pthread" || flag.option == "-fopenmp" || flag.option == "-fopenacc" ||
          flag.option.starts_with("-fopenmp=");
 }
 

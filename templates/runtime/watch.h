@@ -1,7 +1,11 @@
 // The one part of the runtime that a program's self-contained files share.
 #pragma once
 
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <cerrno>
 #include <cstddef>
 
 namespace heddle_watching {
@@ -20,7 +24,27 @@ struct Watched {
 
 inline thread_local Watched watched;
 
+// The cheapest call that reads memory: Linux fetches a set of signals before it refuses the action.
+inline bool is_readable(size_t address) {
+  const size_t word = std::max<size_t>(address - address % 8, 8);
+  const int before = errno;
+  const bool faults = syscall(SYS_rt_sigprocmask, -1L, word, 0L, 8L) != 0 && errno == EFAULT;
+  errno = before;
+  return !faults;
+}
+
 }  // namespace heddle_watching
+
+// Whether a call may fetch a field, which the program itself might never reach. It reads nothing
+// through a null pointer.
+// NOLINTNEXTLINE(misc-definitions-in-headers): it is weak.
+extern "C" __attribute__((weak)) int heddle_can_read(const void* address, unsigned long bytes) {
+  using heddle_watching::is_readable;
+  constexpr size_t page_bytes = 4096;
+  const auto first = reinterpret_cast<size_t>(address);
+  const bool is_on_one_page = first % page_bytes + bytes <= page_bytes;
+  return first == 0 || (is_readable(first) && (is_on_one_page || is_readable(first + bytes - 1)));
+}
 
 // Tells this thread's next region that a value which it takes by value lives at `address`.
 // NOLINTNEXTLINE(misc-definitions-in-headers): it is weak.

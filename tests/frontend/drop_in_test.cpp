@@ -144,5 +144,61 @@ TEST(Regions, AreFoundInsideAHostLoop) {
   EXPECT_THAT(regions("do { host(1); } while (0); " + loop), Not(HasSubstr("warning")));
 }
 
+TEST(Regions, ComeAfterTheWaitsThatTheyHold) {
+  const auto waits = [](const std::string& pragma, const std::string& flag) {
+    const Outcome outcome = translate_files(
+        {{"in.c", "void f(int n, int* a) {\n#pragma " + pragma + "\n" + loop + "}"}},
+        {.flags = {flag}, .wants_launchers = false, .wants_calls = true});
+    return outcome.translation.functions.at(0).call_site.value().waits;
+  };
+  using Waits = std::vector<std::string>;
+  EXPECT_EQ(waits("omp barrier", "-fopenmp"), Waits{"omp taskwait"});
+  EXPECT_EQ(waits("acc wait(1)", "-fopenacc"), Waits{"acc wait"});
+  EXPECT_EQ(waits("acc parallel loop async(1)", "-fopenacc"), Waits{"acc wait"});
+  EXPECT_EQ(waits("omp parallel for", "-fopenmp"), Waits{});
+  EXPECT_EQ(waits("omp taskwait", "-fopenacc"), Waits{});
+}
+
+// The messages for a loop in one input, and `caller` in another.
+std::string status_messages(const std::string& caller, const std::string& flag = "-O2") {
+  const std::string headers = "#include <errno.h>\n#include <fenv.h>\n#include <math.h>\n";
+  return translate_files(
+             {{"f.c",
+               headers + "void f(float* x) { for (int i = 0; i < 9; i++) x[i] = logf(x[i]); }"},
+              {"g.c", headers + "void f(float*); int g(float* x) { " + caller + " }"}},
+             {.flags = {flag}, .wants_launchers = false, .wants_calls = true})
+      .messages;
+}
+
+TEST(Status, KeepsALoopOnTheHostIfAnyInputReadsIt) {
+  for (const char* caller : {"f(x); return errno;", "while (!errno) f(x); return 0;",
+                             "int* e = &errno; *e = 0; f(x); return *e;",
+                             "f(x); if (*x) errno = 0; return errno == EDOM;",
+                             "f(x); return fetestexcept(FE_INVALID);"}) {
+    EXPECT_THAT(status_messages(caller), AllOf(StartsWith("f.c:4:55: warning"), HasSubstr("g.c:4:"),
+                                               HasSubstr("[float-environment]")))
+        << caller;
+  }
+}
+
+TEST(Status, CostsNothingWhereItIsNotRead) {
+  for (const char* caller : {"f(x); errno = 0; return errno;", "int e = errno; f(x); return e;",
+                             "f(x); return errno == EINTR;", "f(x); return signgam;",
+                             "f(x); feclearexcept(FE_INVALID); return fetestexcept(FE_INVALID);"}) {
+    EXPECT_EQ(status_messages(caller), "") << caller;
+  }
+  EXPECT_EQ(status_messages("f(x); return errno;", "-fno-math-errno"), "");
+}
+
+TEST(Halves, AreRefusedWhereTheHostRoundsOtherwise) {
+  const auto messages = [](const std::string& value) {
+    return translate_files({{"in.c", "void f(_Float16* x) { *x = " + value + "; }"}},
+                           {.flags = {"-D__AVX512FP16__"}, .functions = {"f"}})
+        .messages;
+  };
+  EXPECT_THAT(messages("*x * *x / *x"), HasSubstr("[float-environment]"));
+  EXPECT_EQ(messages("(_Float16)(*x * *x) / 3"), "");
+}
+
 }  // namespace
 }  // namespace heddle

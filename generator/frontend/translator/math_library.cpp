@@ -94,6 +94,14 @@ bool is_math_function(std::string_view name) {
          is_among(classifiers, name);
 }
 
+bool may_set_errno(std::string_view name) {
+  constexpr std::array never{"asinh"sv, "atan"sv,  "cbrt"sv, "ceil"sv, "copysign"sv, "erf"sv,
+                             "fabs"sv,  "floor"sv, "fma"sv,  "fmax"sv, "fmin"sv,     "nearbyint"sv,
+                             "rint"sv,  "round"sv, "tanh"sv, "trunc"sv};
+  const LibmFunction* function = find_libm_function(name);
+  return function != nullptr && !is_among(never, function->name);
+}
+
 std::optional<ir::Expr> math_call(std::string_view name, const std::vector<ir::Expr>& arguments) {
   if (std::ranges::any_of(arguments, [](const ir::Expr& e) { return !e.type().is_value(); })) {
     return std::nullopt;

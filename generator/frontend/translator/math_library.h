@@ -12,6 +12,8 @@ namespace heddle::frontend {
 // `name` is the library's own, with no "std::" or "__builtin_".
 bool is_math_function(std::string_view name);
 
+bool may_set_errno(std::string_view name);
+
 // The types of the arguments choose among C++'s overloads. Gives nothing if they fit none.
 std::optional<ir::Expr> math_call(std::string_view name, const std::vector<ir::Expr>& arguments);
 

@@ -67,6 +67,18 @@ struct Outer {
   bool is_computed = false;  // `text` is no lvalue.
   bool is_untyped = false;   // `text` sees a struct as bytes, since its members are private.
   bool points_to_many = false;
+  std::vector<std::string> reads;  // Addresses behind pointers, which `text` and `guard` read.
+
+  std::string guarded(const std::string& value) const {
+    return guard.empty() ? value : "(" + guard + " ? " + value + " : 0)";
+  }
+
+  // Of a text that reads this one's value.
+  std::vector<std::string> reads_for_value() const {
+    std::vector<std::string> all = reads;
+    if (!guard.empty() && !is_computed) all.push_back(guarded("&" + text));
+    return all;
+  }
 
   using Key = std::pair<const clang::VarDecl*, std::string>;
   Key key() const { return {root, text}; }

@@ -20,6 +20,7 @@ Outer target_of(const Outer& pointer) {
   target.type = pointer.type->getPointeeType();
   target.text = fmt::format("(*{}{})", pointer.is_untyped ? "(char*)" : "", pointer.text);
   target.guard += (pointer.guard.empty() ? "" : " && ") + pointer.text;
+  target.reads = pointer.reads_for_value();
   target.pointer = pointer.text;
   target.is_indirect = true;
   target.is_computed = false;
@@ -62,6 +63,7 @@ ir::Expr Translator::outer_this(Type pointer, Where where) {
 
 Place Translator::outer_place(Outer outer, Where where) {
   if (library_kind(outer.type) == Library::Iterator) {
+    outer.reads = outer.reads_for_value();
     outer.type = plain(outer.type);
     outer.text += ".base()";
     outer.is_computed = outer.points_to_many = true;
@@ -88,6 +90,7 @@ Place Translator::outer_part(const Outer& whole, const Part& part, size_t index,
   const Library kind = library_kind(whole.type);
   const bool is_data = kind != Library::None && index == 0;
   if (!is_data && !part.name.empty()) outer.name += (outer.name.empty() ? "" : "_") + part.name;
+  if (kind != Library::None || part.type->isReferenceType()) outer.reads = whole.reads_for_value();
   if (kind != Library::None) {
     if (whole.is_untyped) {
       const Type container = whole.type.getCanonicalType();
@@ -210,7 +213,8 @@ ir::Expr Translator::outer_is_set(const Outer& target) {
                    .text = fmt::format("!!({})", target.guard),
                    .path = target.path,
                    .is_indirect = true,
-                   .is_computed = true};
+                   .is_computed = true,
+                   .reads = target.reads};
   return input_for(test, ir::bool_type, /*is_copy=*/true);
 }
 

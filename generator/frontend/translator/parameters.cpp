@@ -27,10 +27,6 @@ auto rank_of(const Outer& outer) {
                     group == 3 ? root->getQualifiedNameAsString() : "", outer.path);
 }
 
-std::string guarded(const Outer& outer, const std::string& text) {
-  return outer.guard.empty() ? text : fmt::format("({} ? {} : 0)", outer.guard, text);
-}
-
 // Whether C lets a pointer to one type reach a value of the other.
 bool may_alias(const ir::Type& pointer, const ir::Type& value) {
   return pointer.element_bytes() == 1 || (pointer.element_bytes() == value.element_bytes() &&
@@ -161,10 +157,10 @@ bool Translator::is_reachable(const Outer& outer) const {
 
 Capture Translator::capture_of(const Input& input) const {
   const Outer& origin = input.origin;
-  const std::string address = guarded(origin, "&" + origin.text);
+  const std::string address = origin.guarded("&" + origin.text);
   if (!input.is_copy) {
-    const std::string text = origin.type->isArrayType() ? guarded(origin, origin.text) : address;
-    return {text, {}, origin.root, origin};
+    const std::string text = origin.type->isArrayType() ? origin.guarded(origin.text) : address;
+    return {text, {}, origin.root, origin, /*is_copy=*/false, origin.reads};
   }
   std::string text = origin.text;
   if (const auto* enumeration = origin.type->getAs<clang::EnumType>()) {
@@ -173,7 +169,8 @@ Capture Translator::capture_of(const Input& input) const {
   }
   const bool is_constant = !origin.is_indirect && origin.type.isConstQualified();
   const bool may_change = !origin.is_computed && !is_constant && is_reachable(origin);
-  return {guarded(origin, text), may_change ? address : "", origin.root, origin, /*is_copy=*/true};
+  return {origin.guarded(text), may_change ? address : "", origin.root, origin,
+          /*is_copy=*/true,     origin.reads_for_value()};
 }
 
 }  // namespace heddle::frontend

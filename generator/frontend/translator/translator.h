@@ -59,6 +59,7 @@ struct Capture {
   const clang::VarDecl* root = nullptr;  // Null for `this`.
   Outer origin;
   bool is_copy = false;  // The parameter has the value of `origin`, not its address.
+  std::vector<std::string> doubtful_reads;  // See CallSite.
 };
 
 struct TranslatedFunction {
