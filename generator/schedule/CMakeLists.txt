@@ -12,6 +12,6 @@ heddle_component(schedule
           cell_variables.cpp expand_temporaries.cpp split_nest.cpp
           same_pointers.cpp schedule_scan.cpp
           simplify_program.cpp split_sweeps.cpp teams.cpp triangles.cpp updates.cpp zip_loops.cpp
-          index_forms.cpp look_ahead.cpp place_untiled.cpp postpone_huge_terms.cpp range_checks.cpp
+          index_forms.cpp replay.cpp place_untiled.cpp postpone_huge_terms.cpp range_checks.cpp
           reach.cpp scatters.cpp walk_plan.cpp wide_form.cpp
   LINKS heddle_analysis heddle_normalize)

@@ -5,8 +5,7 @@
 #include "generator/analysis/index_math.h"
 #include "generator/analysis/term_sizes.h"
 #include "generator/schedule/kernel_pass.h"
-#include "generator/schedule/look_ahead.h"
-#include "generator/schedule/same_pointers.h"
+#include "generator/schedule/replay.h"
 #include "generator/schedule/scatters.h"
 #include "ir/rewrite.h"
 
@@ -42,28 +41,29 @@ class Postponer {
   Postponer(KernelSite& site, const VarSet& arrays) : site_(site), arrays_(arrays) {}
 
   Block run() const {
-    const auto adds = look_ahead(
-        site_.unchanged(),
-        [&](const Stmt& stmt) {
-          const auto add = as_scatter_add(stmt);
-          return add && arrays_.contains(add->array.name) ? Block{stmt} : Block{};
-        },
-        site_.names);
+    const auto after = adds_at(Moment::After);
+    const auto adds = after ? after : adds_at(Moment::Before);
     if (!adds) return site_.unchanged();
     const Stmt plain =
         site_.with_body(rewrite_adds(site_.kernel.body, arrays_, [&](const ScatterAdd& add) {
           return Block{atomic_add(address(add.array, {add.subscript}), unless_huge(add.amount))};
         }));
     Block code = {make(Allocate{flag_, {index_constant(1)}, Memory::Scratch}), cleared()};
-    const VarSet changed = changing_arrays(site_.kernel.body, site_.kernel.in_place);
-    append(code, intersect(free_vars(*adds), changed)
-                     ? Block{searching(*adds), in_order(*adds), plain}
-                     : Block{plain, in_order(*adds)});
+    append(code,
+           after ? Block{plain, in_order(*adds)} : Block{searching(*adds), in_order(*adds), plain});
     site_.remark("terms near the end of the range are added in order");
     return code;
   }
 
  private:
+  std::optional<Block> adds_at(Moment moment) const {
+    const auto take_adds = [&](const Stmt& stmt) {
+      const auto add = as_scatter_add(stmt);
+      return add && arrays_.contains(add->array.name) ? Block{stmt} : Block{};
+    };
+    return replay(site_.unchanged(), moment, take_adds, site_.names);
+  }
+
   Stmt cleared() const {
     if (site_.context.target.platform == Platform::Cpu)
       return make(Store{flag_, {index_constant(0)}, constant(int_type, 0)});

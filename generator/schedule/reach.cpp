@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <map>
 
+#include "generator/analysis/conjuncts.h"
 #include "generator/analysis/data_flow.h"
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/sweeps.h"
-#include "generator/schedule/look_ahead.h"
+#include "generator/schedule/replay.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -122,18 +123,12 @@ bool are_outer_loops_parallel(const Block& walk) {
 std::optional<Block> walk_of(const LooseGuard& guard, Names& names) {
   const SubscriptNotes notes(guard.arrays);
   if (!notes.can_all_be_placed(guard.kernels)) return {};
-  const auto walk = look_ahead(guard.kernels, [&](const Stmt& it) { return notes.of(it); }, names);
+  const auto walk =
+      replay(guard.kernels, Moment::Before, [&](const Stmt& it) { return notes.of(it); }, names);
   if (!walk) return {};
   const Block shared =
       rewrite_stmts(simplify(rewrite_stmts(*walk, at_ends_only)), parallel_if_free);
   return are_outer_loops_parallel(shared) ? std::optional(shared) : std::nullopt;
-}
-
-void add_conditions(const Expr& all, std::vector<Expr>& conditions) {
-  const auto* both = all.as<Binary>();
-  if (!both || both->op != BinaryOp::And) return conditions.push_back(all);
-  add_conditions(both->left, conditions);
-  add_conditions(both->right, conditions);
 }
 
 }  // namespace
@@ -155,7 +150,7 @@ Program rewrite_loose_guards(Program program,
     if (!branch || !uses_any(branch->condition, spans) || !contains_stmt<Kernel>(branch->then_body))
       return {stmt};
     std::vector<Expr> exact;
-    add_conditions(branch->condition, exact);
+    add_conjuncts(branch->condition, exact);
     const auto loose =
         std::ranges::stable_partition(exact, [&](const Expr& it) { return !uses_any(it, spans); });
     LooseGuard guard{all_of({exact.begin(), loose.begin()}), all_of({loose.begin(), loose.end()}),

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "generator/analysis/conjuncts.h"
 #include "generator/analysis/data_flow.h"
 #include "generator/analysis/polynomial.h"
 #include "ir/rewrite.h"
@@ -41,15 +42,6 @@ bool has_wide_data(const Expr& expr, const VarSet& loaded) {
 Expr tidied(const Expr& expr, const VarSet& loaded) {
   if (!has_wide_data(expr, loaded)) return collect_terms(rewrite_exprs(expr, flattened));
   return map_operands(expr, [&](const Expr& it) { return tidied(it, loaded); });
-}
-
-void add_conjuncts(const Expr& condition, std::vector<Expr>& all) {
-  if (const auto* it = condition.as<Binary>(); it && it->op == BinaryOp::And) {
-    add_conjuncts(it->left, all);
-    add_conjuncts(it->right, all);
-  } else if (std::ranges::count(all, condition) == 0) {
-    all.push_back(condition);
-  }
 }
 
 // Lowering copies bodies, so a name can be dead in one scope and alive in its sibling.

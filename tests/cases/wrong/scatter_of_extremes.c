@@ -16,6 +16,14 @@ void into_bins(int n, const unsigned char* bin, double* x, double* y) {
   }
 }
 
+#pragma heddle
+void wrap_and_deposit(int n, int* to, const float* x, float* y) {
+  for (int i = 0; i < n; i++) {
+    if (to[i] < 0) to[i] += 20;
+    y[to[i]] += x[i];
+  }
+}
+
 enum { n = 3001, far = 19000 };
 static int to[n];
 static float x[n], y[far + 2];
@@ -38,6 +46,10 @@ int main(void) {
   y[far] = 0x1.8p-126f, x[5] = -0x1p-126f;
   deposit(n, 1, to, x, y);
   SHOW_BITS(float, "subnormal sum", y + far, 1);
+
+  for (int i = 0; i < n; i++) to[i] = i % 3 ? 7 : -13, x[i] = i % 2 ? -3e38f : 3e38f;
+  wrap_and_deposit(n, to, x, y);
+  SHOW_BITS(float, "wrapped", y + 7, 1);
 
   static unsigned char bin[n];
   static double u[n], sums[3];

@@ -1,4 +1,4 @@
-#include "generator/schedule/look_ahead.h"
+#include "generator/schedule/replay.h"
 
 #include <algorithm>
 
@@ -15,20 +15,24 @@ namespace {
 
 using namespace ir;
 
-constexpr const char* unforeseen = "'unforeseen";
+constexpr const char* unknown = "'unknown";
 
-class Previewer {
+class Replayer {
  public:
-  Previewer(const NoteTaker& take_notes, Names& names) : take_notes_(take_notes), names_(names) {}
+  Replayer(Moment moment, const NoteTaker& take_notes, Names& names)
+      : is_after_(moment == Moment::After), take_notes_(take_notes), names_(names) {}
 
-  Block preview(const Block& block) {
+  Block replayed(const Block& block) {
     Block code;
-    for (const Stmt& stmt : block) append(code, preview(stmt));
+    for (size_t done = 0; done < block.size(); ++done) {
+      const Block own = replayed(block[is_after_ ? block.size() - 1 - done : done]);
+      code.insert(is_after_ ? code.begin() : code.end(), own.begin(), own.end());
+    }
     return code;
   }
 
  private:
-  Block preview(const Stmt& stmt) {
+  Block replayed(const Stmt& stmt) {
     const auto* kernel = stmt.as<Kernel>();
     // Such code only repeats a part of a kernel beside it.
     if (kernel ? kernel->is_last_resort : is_seldom(stmt) && !contains_stmt<Kernel>({stmt}))
@@ -36,19 +40,21 @@ class Previewer {
     if (kernel) {
       in_place_.insert(in_place_.end(), kernel->in_place.begin(), kernel->in_place.end());
       Nest nest = nest_of(kernel->body);
-      if (!nest.loops.empty()) nest.body = forward_stores(nest.body, {}, names_);
-      return preview(nest.to_block());
+      if (!nest.loops.empty() && !is_after_) nest.body = forward_stores(nest.body, {}, names_);
+      return replayed(nest.to_block());
     }
     const auto* loop = stmt.as<ForLoop>();
     // Only in a serial loop can a load see a store that stands after it.
-    if (stmt.as<While>() || (loop && loop->binding < Binding::Parallel)) mind_stores_of(stmt);
-    Block code = rewrite_exprs(take_notes_(stmt), [&](const Expr& it) { return foreseen(it); });
-    StmtNode node = map_operands(stmt, [&](const Expr& operand) {
-                      return rewrite_exprs(operand, [&](const Expr& it) { return foreseen(it); });
-                    }).node();
+    if (loop ? loop->binding < Binding::Parallel : is_after_ || stmt.as<While>())
+      mind_stores_of(stmt);
+    Block code = rewrite_exprs(take_notes_(stmt), [&](const Expr& it) { return if_in_memory(it); });
+    StmtNode node =
+        map_operands(stmt, [&](const Expr& operand) {
+          return rewrite_exprs(operand, [&](const Expr& it) { return if_in_memory(it); });
+        }).node();
     if (auto* serial = std::get_if<ForLoop>(&node.kind)) serial->binding = Binding::Serial;
     const Stmt own =
-        map_bodies(Stmt(std::move(node)), [&](const Block& body) { return preview(body); });
+        map_bodies(Stmt(std::move(node)), [&](const Block& body) { return replayed(body); });
     if (bodies_of(stmt).empty()) mind_stores_of(stmt);
     const auto* reduce = own.as<Reduce>();
     if (reduce && reduce->cells.front().as<Var>()) {
@@ -77,27 +83,29 @@ class Previewer {
     return arrays;
   }
 
-  Expr foreseen(const Expr& expr) const {
+  Expr if_in_memory(const Expr& expr) const {
     const auto* cell = expr.as<Load>();
-    return cell && stored_.contains(cell->array.name) ? call(expr.type(), unforeseen, {}) : expr;
+    return cell && stored_.contains(cell->array.name) ? call(expr.type(), unknown, {}) : expr;
   }
 
+  const bool is_after_;
   const NoteTaker& take_notes_;
   Names& names_;
   std::vector<Expr> in_place_;
-  VarSet stored_;
+  VarSet stored_;  // Between the statement in hand and the moment.
 };
 
 }  // namespace
 
-std::optional<Block> look_ahead(const Block& code, const NoteTaker& take_notes, Names& names) {
-  Block notes =
-      slice_for(Previewer(take_notes, names).preview(code), [](const Stmt&) { return false; });
-  bool is_foreseen = !contains_stmt<Dot>(notes);
+std::optional<Block> replay(const Block& code, Moment moment, const NoteTaker& take_notes,
+                            Names& names) {
+  Block notes = slice_for(Replayer(moment, take_notes, names).replayed(code),
+                          [](const Stmt&) { return false; });
+  bool is_known = !contains_stmt<Dot>(notes);
   visit_exprs(notes, [&](const Expr& it) {
-    is_foreseen &= !it.as<Call>() || it.as<Call>()->callee != unforeseen;
+    is_known &= !it.as<Call>() || it.as<Call>()->callee != unknown;
   });
-  return is_foreseen ? std::optional(notes) : std::nullopt;
+  return is_known ? std::optional(notes) : std::nullopt;
 }
 
 }  // namespace heddle
