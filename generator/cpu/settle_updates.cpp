@@ -58,12 +58,7 @@ class Settler {
     }
     site.kernel.label = "serial";
     site.kernel.summary = "One thread, in order.";
-    const Block serial =
-        with_binding(in_sequence(site.kernel.body), Binding::Parallel, Binding::Serial);
-    return {site.with_body(rewrite_stmts(serial, [](const Stmt& stmt) -> Block {
-      const auto add = as_scatter_add(stmt);
-      return {add ? without_atomic(*add, stmt.location()) : stmt};
-    }))};
+    return {site.with_body(heddle::on_one_thread(site.kernel.body))};
   }
 
   std::set<std::pair<int, int>> warned_;  // A guard's branches may each hold the loop.

@@ -6,16 +6,6 @@ namespace heddle {
 
 using namespace ir;
 
-namespace {
-
-Expr is_far_from_limits(const Var& var) {
-  const Expr is_low = less(var, constant(var.type, small_limit));
-  return var.type.is_signed() ? all_of({less(constant(var.type, -small_limit), var), is_low})
-                              : is_low;
-}
-
-}  // namespace
-
 bool Restoration::assume(const Expr& condition, const IndexFacts& facts) {
   if (facts.prove(condition)) return true;
   assumptions.push_back(simplify(condition));

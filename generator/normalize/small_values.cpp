@@ -33,6 +33,12 @@ bool hides(const Expr& bound, const Var& var) {
 
 }  // namespace
 
+Expr is_far_from_limits(const Expr& value) {
+  const Expr is_low = less(value, constant(value.type(), small_limit));
+  if (!value.type().is_signed()) return is_low;
+  return all_of({less(constant(value.type(), -small_limit), value), is_low});
+}
+
 void SmallValues::learn_from(const ForLoop& loop) {
   add(loop.counter);
   VarSet wide = used_vars(loop.begin + loop.end);

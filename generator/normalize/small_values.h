@@ -10,6 +10,8 @@ namespace heddle {
 // What a guard holds a value to, so that it may count as small.
 inline constexpr int64_t small_limit = int64_t{1} << 61;
 
+ir::Expr is_far_from_limits(const ir::Expr& value);  // The test for that.
+
 class SmallValues {
  public:
   // Its counter is small, and so is a variable that alone decides how often it runs.

@@ -52,13 +52,27 @@ Expr never_wraps(const Stride& stride) {
                           less(cast(type, stride.step), limit)}));
 }
 
-// A step of 64 bits may be as large as its type allows, and leave no room for rounding up.
-Expr steps_in(const Expr& distance, const Expr& step, const Stride& stride) {
-  Expr usual = (distance + step - 1) / step;
-  if (stride.counter.type != index_type || Ranges().of(stride.step).high < small_limit)
-    return usual;
-  return select(less(stride.step, constant(index_type, small_limit)), usual,
-                minimum(distance, (distance - 1) / step + 1));
+Expr trips_from(const Expr& first, const Stride& stride) {
+  const Expr bound = cast(index_type, stride.bound);
+  const Expr& low = stride.rises ? first : bound;
+  const Expr& high = stride.rises ? bound : first;
+  const Expr step = maximum(stride.step, constant(index_type, 1));
+  const Expr zero = constant(index_type, 0);
+  const int64_t extra = stride.includes_bound ? 1 : 0;
+  Expr usual = (maximum(high - low + extra, zero) + step - 1) / step;
+  if (stride.counter.type != index_type) return usual;
+
+  // Values of 64 bits may be so large that only an unsigned distance holds them.
+  const Range small{1 - small_limit, small_limit - 1};
+  std::vector<Expr> tests = {is_far_from_limits(first)};
+  if (!small.contains(Ranges().of(bound))) tests.push_back(is_far_from_limits(bound));
+  if (!small.contains(Ranges().of(stride.step)))
+    tests.push_back(less(stride.step, constant(index_type, small_limit)));
+  const Type wrapping{Scalar::U64};
+  const Expr later_trips =
+      (cast(wrapping, high) - cast(wrapping, low) - (1 - extra)) / cast(wrapping, step);
+  const Expr runs = binary(stride.includes_bound ? BinaryOp::LessEqual : BinaryOp::Less, low, high);
+  return select(all_of(tests), usual, select(runs, cast(index_type, later_trips) + 1, zero));
 }
 
 Block counted(const Stride& stride, const Block& body, const Stmt& loop, Names& names) {
@@ -69,10 +83,6 @@ Block counted(const Stride& stride, const Block& body, const Stmt& loop, Names& 
   const Var own = names.fresh(user.name, user.type);
 
   const Expr first = cast(index_type, begin);
-  const Expr bound = cast(index_type, stride.bound);
-  const Expr step = maximum(stride.step, constant(index_type, 1));
-  const Expr gap = stride.rises ? bound - first : first - bound;
-  const Expr distance = maximum(stride.includes_bound ? gap + 1 : gap, constant(index_type, 0));
   const auto value_at = [&](const Expr& position) {
     const Expr moved = position * stride.step;
     return exact_cast(user.type, simplify(stride.rises ? first + moved : first - moved));
@@ -83,7 +93,7 @@ Block counted(const Stride& stride, const Block& body, const Stmt& loop, Names& 
   append(iteration, substitute(body, {{user.name, own}}));
   const Binding binding = loop.as<While>()->is_promised ? Binding::Promised : Binding::Serial;
   return {make(Declare{begin, user}, location),
-          make(Declare{trips, simplify(steps_in(distance, step, stride))}, location),
+          make(Declare{trips, simplify(trips_from(first, stride))}, location),
           make(ForLoop{trip, constant(index_type, 0), trips, iteration, binding}, location),
           make(Assign{user, value_at(trips)}, location)};
 }

@@ -43,7 +43,7 @@ class Postponer {
   Block run() const {
     const auto after = adds_at(Moment::After);
     const auto adds = after ? after : adds_at(Moment::Before);
-    if (!adds) return site_.unchanged();
+    if (!adds) return serial();
     const Stmt plain =
         site_.with_body(rewrite_adds(site_.kernel.body, arrays_, [&](const ScatterAdd& add) {
           return Block{atomic_add(address(add.array, {add.subscript}), unless_huge(add.amount))};
@@ -62,6 +62,19 @@ class Postponer {
       return add && arrays_.contains(add->array.name) ? Block{stmt} : Block{};
     };
     return replay(site_.unchanged(), moment, take_adds, site_.names);
+  }
+
+  Block serial() const {
+    site_.context.diagnostics.report(
+        {Severity::Warning,
+         site_.location,
+         "this loop runs on one thread",
+         {{site_.location,
+           "its terms pass through cells that it overwrites, so atomics could not be kept from "
+           "overflowing; use a local array for those"}},
+         "one-thread"});
+    return {make(Kernel{"serial", "One thread, in order.", on_one_thread(site_.kernel.body)},
+                 site_.location)};
   }
 
   Stmt cleared() const {

@@ -6,6 +6,7 @@
 //                                                x[i]
 //
 // If the kernel overwrites its terms, a kernel before it looks for huge ones, and they go first.
+// If they can be had neither before nor after it, it runs on one thread.
 #pragma once
 
 #include "generator/driver/pass.h"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "generator/analysis/bindings.h"
 #include "generator/analysis/reduce_ops.h"
 #include "ir/rewrite.h"
 #include "ir/uses.h"
@@ -30,6 +31,14 @@ Stmt without_atomic(const ScatterAdd& add, const SourceLocation& location) {
   const Type type = regrouping_type(cell.type());
   const Expr sum = cast(type, cell) + cast(type, add.amount);
   return make(Store{add.array, {add.subscript}, cast(cell.type(), sum)}, location);
+}
+
+Block on_one_thread(const Block& body) {
+  const Block serial = with_binding(in_sequence(body), Binding::Parallel, Binding::Serial);
+  return rewrite_stmts(serial, [](const Stmt& stmt) -> Block {
+    const auto add = as_scatter_add(stmt);
+    return {add ? without_atomic(*add, stmt.location()) : stmt};
+  });
 }
 
 std::map<std::string, Scatter> scatters_in(const Block& body) {

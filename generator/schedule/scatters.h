@@ -23,6 +23,9 @@ ir::Stmt atomic_add(const ir::Expr& cell, const ir::Expr& amount,
 // As a load and a store, for a cell that no other thread touches.
 ir::Stmt without_atomic(const ScatterAdd& add, const ir::SourceLocation& location = {});
 
+// The body of a kernel, for one thread.
+ir::Block on_one_thread(const ir::Block& body);
+
 // All the adds into one array.
 struct Scatter {
   ir::Var array;

@@ -47,5 +47,18 @@ TEST(RangeChecks, SpareAScatterOfSmallTerms) {
   EXPECT_THAT(scatter("a[i]"), HasSubstr("kernel \"huge_terms\""));
 }
 
+TEST(RangeChecks, KeepAScatterParallelIfItsTermsCanBeHadBeforeOrAfter) {
+  const auto said = [](const std::string& body) {
+    return messages_of(run_passes({form_kernels, postpone_huge_terms},
+                                  in_function("for i in 0L .. n {" + body + "}")));
+  };
+  const std::string add = " c[ids[i]] = c[ids[i]] + ";
+  const std::string fill = " for j in 0L .. m { d[i * m + j] = a[j] }";
+  EXPECT_THAT(said("let old = d[i] if a[i] > 0.0f { d[i] = a[i] }" + add + "old * d[i]"),
+              Not(HasSubstr("one thread")));
+  EXPECT_THAT(said(fill + add + "d[i * m]"), Not(HasSubstr("one thread")));
+  EXPECT_THAT(said(fill + add + "d[i * m]" + fill), HasSubstr("one thread"));
+}
+
 }  // namespace
 }  // namespace heddle

@@ -51,7 +51,8 @@ TEST(Reach, IsMeasuredWithoutTheLoopsAndLoadsThatDoNotDecideIt) {
 }
 
 TEST(Reach, IsNotMeasuredFromCellsThatTheKernelFirstChanges) {
-  const std::string text = guarded("if b[i] > 0.0f { d[i] = b[i] } c[i] = a[i64(d[i])]");
+  const std::string text =
+      guarded("for j in 0L .. m { d[i * m + j] = b[j] } c[i] = a[i64(d[i * m])]");
   EXPECT_THAT(text, HasSubstr("heddle::allocation_of(a)"));
   EXPECT_THAT(text, Not(HasSubstr("\"reach\"")));
 }
