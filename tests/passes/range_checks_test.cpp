@@ -57,7 +57,8 @@ TEST(RangeChecks, KeepAScatterParallelIfItsTermsCanBeHadBeforeOrAfter) {
   EXPECT_THAT(said("let old = d[i] if a[i] > 0.0f { d[i] = a[i] }" + add + "old * d[i]"),
               Not(HasSubstr("one thread")));
   EXPECT_THAT(said(fill + add + "d[i * m]"), Not(HasSubstr("one thread")));
-  EXPECT_THAT(said(fill + add + "d[i * m]" + fill), HasSubstr("one thread"));
+  EXPECT_THAT(said("for j in 0L .. m { d[i] = d[i] * a[j]" + add + "d[i] }"),
+              HasSubstr("one thread"));
 }
 
 }  // namespace

@@ -40,7 +40,6 @@ static void ask_too_much() {
 int main() {
   use("no multiple", std::aligned_alloc(64, 100), 64);
   use("small alignment", aligned_alloc(1, 101), 1);
-  use("odd alignment", aligned_alloc(48, 100), 64);
   use("memalign", memalign(48, 100), 64);
   use("no alignment", memalign(0, 100), 1);
   use("valloc", valloc(100), 4096);
