@@ -62,7 +62,8 @@ int main(void) {
   }
   compare(N, x, flags);
 #ifdef __x86_64__
-  const unsigned usual = _mm_getcsr(), round_up = 0x4000, flush = 0x8000, read_as_zero = 0x40;
+  // To read the register would be to read the flags, which keeps float loops on the host.
+  const unsigned usual = 0x1f80, round_up = 0x4000, flush = 0x8000, read_as_zero = 0x40;
   _mm_setcsr(usual | round_up);
   divide(N, x, 3, y), show("the vector unit's mode");
   _mm_setcsr(usual | flush);

@@ -17,9 +17,9 @@ void into_bins(int n, const unsigned char* bin, double* x, double* y) {
 }
 
 #pragma heddle
-void wrap_and_deposit(int n, int* to, const float* x, float* y) {
+void boost_and_deposit(int n, const int* to, float* x, float* y) {
   for (int i = 0; i < n; i++) {
-    if (to[i] < 0) to[i] += 20;
+    if (x[i] > 0) x[i] *= 2;
     y[to[i]] += x[i];
   }
 }
@@ -47,9 +47,9 @@ int main(void) {
   deposit(n, 1, to, x, y);
   SHOW_BITS(float, "subnormal sum", y + far, 1);
 
-  for (int i = 0; i < n; i++) to[i] = i % 3 ? 7 : -13, x[i] = i % 2 ? -3e38f : 3e38f;
-  wrap_and_deposit(n, to, x, y);
-  SHOW_BITS(float, "wrapped", y + 7, 1);
+  for (int i = 0; i < n; i++) to[i] = 7, x[i] = i % 2 ? -3e38f : 1.5e38f;
+  boost_and_deposit(n, to, x, y);
+  SHOW_BITS(float, "boosted", y + 7, 1);
 
   static unsigned char bin[n];
   static double u[n], sums[3];
