@@ -22,9 +22,11 @@ class Samples(HeddleCase):
         for source in sources:
             self.assertRegex(text, rf"(?m)^{source.stem}: matches the C in \d\d+ cases")
         missed = ", ".join(re.findall("never reached: (.*)", text)).split(", ")
-        # A float cannot overlap a short, and a large n costs min_plus too much on the emulator.
+        # Arrays of different types are never laid over each other, and a large n costs min_plus
+        # too much on the emulator.
         self.assertEqual([it for it in missed if not it.startswith("min_plus")],
-                         ["decode_pcm_in_order (a fallback)"])
+                         ["decode_pcm_in_order (a fallback)", "histogram_reach",
+                          "histogram_overlapping"])
 
 
 class Planting(HeddleCase):
