@@ -6,9 +6,13 @@ function(heddle_configure target)
                          $<$<BOOL:${HEDDLE_WARNINGS_AS_ERRORS}>:-Werror>)
 endfunction()
 
-# heddle_component(NAME SOURCES file... [LINKS target...]) adds the static library heddle_NAME.
+# heddle_component(NAME [SOURCES file...] [LINKS target...]) adds the static library heddle_NAME,
+# by default from all sources in this folder and below.
 function(heddle_component name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINKS")
+  if(NOT arg_SOURCES)
+    file(GLOB_RECURSE arg_SOURCES CONFIGURE_DEPENDS *.cpp)
+  endif()
   add_library(heddle_${name} STATIC ${arg_SOURCES})
   heddle_configure(heddle_${name})
   target_link_libraries(heddle_${name} PUBLIC ${arg_LINKS})

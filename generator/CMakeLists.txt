@@ -1,4 +1,4 @@
-foreach(stage target driver frontend analysis normalize schedule lower emit cpu footprint harness
-              explain trial)
-  add_subdirectory(${stage})
+foreach(folder target support frontend analysis normalize parallelize gpu emit cpu footprint
+               tools/harness tools/driver tools/explain tools/trial)
+  add_subdirectory(${folder})
 endforeach()

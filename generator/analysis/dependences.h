@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "generator/analysis/shape.h"
-#include "generator/driver/diagnostics.h"
+#include "generator/support/diagnostics.h"
 #include "ir/stmt.h"
 
 namespace heddle {

@@ -11,7 +11,7 @@
 #include <optional>
 
 #include "generator/analysis/nest.h"
-#include "generator/driver/pass.h"
+#include "generator/support/pass.h"
 
 namespace heddle {
 

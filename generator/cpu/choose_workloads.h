@@ -8,7 +8,7 @@
 //   Elements    no inner loops
 #pragma once
 
-#include "generator/driver/pass.h"
+#include "generator/support/pass.h"
 
 namespace heddle {
 

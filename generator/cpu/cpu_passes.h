@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "generator/driver/pass.h"
+#include "generator/support/pass.h"
 
 namespace heddle {
 

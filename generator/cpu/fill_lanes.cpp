@@ -11,10 +11,10 @@
 #include "generator/analysis/sweeps.h"
 #include "generator/cpu/loop_shapes.h"
 #include "generator/cpu/reduce_in_lanes.h"
-#include "generator/schedule/mark_sweeps.h"
-#include "generator/schedule/plain_reductions.h"
-#include "generator/schedule/range_checks.h"
-#include "generator/schedule/same_pointers.h"
+#include "generator/parallelize/nests/same_pointers.h"
+#include "generator/parallelize/reductions/mark_sweeps.h"
+#include "generator/parallelize/reductions/plain_reductions.h"
+#include "generator/parallelize/reductions/range_checks.h"
 #include "ir/rewrite.h"
 
 namespace heddle {

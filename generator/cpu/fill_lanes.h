@@ -6,7 +6,7 @@
 // Short loops inside those are unrolled, and the loops around them become serial.
 #pragma once
 
-#include "generator/driver/pass.h"
+#include "generator/support/pass.h"
 
 namespace heddle {
 

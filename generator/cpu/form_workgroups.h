@@ -4,7 +4,7 @@
 //                                     kernel on grid: parallel i in the workgroup's share: ..
 #pragma once
 
-#include "generator/driver/pass.h"
+#include "generator/support/pass.h"
 
 namespace heddle {
 

@@ -6,7 +6,7 @@
 
 #include <string>
 
-#include "generator/schedule/kernel_pass.h"
+#include "generator/parallelize/nests/kernel_pass.h"
 
 namespace heddle {
 

@@ -9,7 +9,7 @@
 #include "generator/analysis/index_math.h"
 #include "generator/cpu/digit_tables.h"
 #include "generator/cpu/loop_shapes.h"
-#include "generator/schedule/dot_parts.h"
+#include "generator/parallelize/dots/dot_parts.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 

@@ -10,7 +10,7 @@
 #include "generator/analysis/sweeps.h"
 #include "generator/cpu/loop_shapes.h"
 #include "generator/emit/expr_printer.h"
-#include "generator/schedule/plain_reductions.h"
+#include "generator/parallelize/reductions/plain_reductions.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 

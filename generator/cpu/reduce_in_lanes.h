@@ -11,7 +11,7 @@
 
 #include <optional>
 
-#include "generator/schedule/kernel_pass.h"
+#include "generator/parallelize/nests/kernel_pass.h"
 
 namespace heddle {
 

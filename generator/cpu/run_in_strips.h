@@ -10,7 +10,7 @@
 #pragma once
 
 #include "generator/analysis/nest.h"
-#include "generator/driver/pass.h"
+#include "generator/support/pass.h"
 
 namespace heddle {
 

@@ -10,10 +10,10 @@
 #include "generator/analysis/scans.h"
 #include "generator/analysis/sweeps.h"
 #include "generator/cpu/split_updates.h"
-#include "generator/schedule/kernel_pass.h"
-#include "generator/schedule/plain_reductions.h"
-#include "generator/schedule/range_checks.h"
-#include "generator/schedule/scatters.h"
+#include "generator/parallelize/nests/kernel_pass.h"
+#include "generator/parallelize/reductions/plain_reductions.h"
+#include "generator/parallelize/reductions/range_checks.h"
+#include "generator/parallelize/reductions/scatters.h"
 #include "ir/rewrite.h"
 
 namespace heddle {

@@ -6,7 +6,7 @@
 //   a float sum or product                            =>   as in schedule/range_checks.h
 #pragma once
 
-#include "generator/driver/pass.h"
+#include "generator/support/pass.h"
 
 namespace heddle {
 

@@ -8,8 +8,8 @@
 #include "generator/analysis/reduce_ops.h"
 #include "generator/cpu/form_workgroups.h"
 #include "generator/cpu/loop_shapes.h"
-#include "generator/schedule/partial.h"
-#include "generator/schedule/scatters.h"
+#include "generator/parallelize/reductions/partial.h"
+#include "generator/parallelize/reductions/scatters.h"
 #include "ir/internal_error.h"
 #include "ir/rewrite.h"
 

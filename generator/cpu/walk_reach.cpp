@@ -5,7 +5,7 @@
 
 #include "generator/analysis/bindings.h"
 #include "generator/analysis/reduce_ops.h"
-#include "generator/schedule/reach.h"
+#include "generator/parallelize/guards/reach.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 

@@ -5,7 +5,7 @@
 //                                                if apart(span(x, least, greatest), y): kernel
 #pragma once
 
-#include "generator/driver/pass.h"
+#include "generator/support/pass.h"
 
 namespace heddle {
 

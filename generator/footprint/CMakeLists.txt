@@ -1,4 +1,1 @@
-heddle_component(footprint
-  SOURCES footprint.cpp reports.cpp merge_reports.cpp slice.cpp shorten_loops.cpp
-          foresight.cpp possible_cells.cpp speculation.cpp
-  LINKS heddle_pass)
+heddle_component(footprint LINKS heddle_support)

@@ -6,7 +6,7 @@
 
 #include <optional>
 
-#include "generator/driver/diagnostics.h"
+#include "generator/support/diagnostics.h"
 #include "ir/program.h"
 
 namespace heddle {

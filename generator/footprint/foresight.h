@@ -4,7 +4,7 @@
 #include <optional>
 #include <set>
 
-#include "generator/driver/diagnostics.h"
+#include "generator/support/diagnostics.h"
 #include "ir/program.h"
 #include "ir/uses.h"
 

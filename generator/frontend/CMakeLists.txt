@@ -5,22 +5,15 @@ set(translator
   initializers.cpp library_calls.cpp operators.cpp outer_variables.cpp parameters.cpp places.cpp
   pointers.cpp statements.cpp translator.cpp types.cpp variable_flow.cpp variables.cpp
   constructs.cpp liveness.cpp)
-set(builders accumulation.cpp block_builder.cpp forward_jumps.cpp math_library.cpp operations.cpp
-             teamwork.cpp)
 list(TRANSFORM translator PREPEND translator/)
-list(TRANSFORM builders PREPEND translator/)
 
-heddle_component(frontend
-  SOURCES frontend.cpp compile_commands.cpp compiler_flags.cpp directive_words.cpp drop_in.cpp
-          host_compiler.cpp host_macros.cpp pragmas.cpp sorted_flags.cpp status_flow.cpp
-          ${readers} ${translator} ${builders}
-  LINKS heddle_pass)
+heddle_component(frontend LINKS heddle_support)
 
 # The headers of Clang's AST take longer to compile than any file here, so the files that include
 # them are compiled as two units.
 set_target_properties(heddle_frontend PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${readers} PROPERTIES UNITY_GROUP readers)
 set_source_files_properties(${translator} PROPERTIES UNITY_GROUP translator)
-target_link_libraries(heddle_frontend PRIVATE heddle_clang heddle_harness)
-set_property(SOURCE compiler_flags.cpp PROPERTY COMPILE_DEFINITIONS
+target_link_libraries(heddle_frontend PRIVATE heddle_clang)
+set_property(SOURCE host/compiler_flags.cpp PROPERTY COMPILE_DEFINITIONS
              HEDDLE_CLANG_RESOURCE_DIR="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")

@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "generator/frontend/transcript.h"
+#include "generator/frontend/host/transcript.h"
 
 namespace heddle::frontend {
 

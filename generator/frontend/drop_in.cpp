@@ -11,7 +11,7 @@
 #include <string_view>
 #include <utility>
 
-#include "generator/driver/encodings.h"
+#include "generator/support/encodings.h"
 #include "generator/target/string_literal.h"
 
 namespace heddle {

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <utility>
 
-#include "generator/driver/spelling.h"
 #include "generator/frontend/parse.h"
+#include "generator/support/spelling.h"
 
 namespace heddle {
 namespace {

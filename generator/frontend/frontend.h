@@ -9,9 +9,9 @@
 #include <string>
 #include <vector>
 
-#include "generator/driver/diagnostics.h"
 #include "generator/frontend/drop_in.h"
 #include "generator/frontend/written_loop.h"
+#include "generator/support/diagnostics.h"
 #include "generator/target/tuning.h"
 #include "ir/program.h"
 

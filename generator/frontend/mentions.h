@@ -5,7 +5,7 @@
 
 #include <set>
 
-#include "generator/frontend/transcript.h"
+#include "generator/frontend/host/transcript.h"
 
 namespace heddle::frontend {
 

@@ -12,12 +12,12 @@
 #include <map>
 #include <utility>
 
-#include "generator/driver/encodings.h"
-#include "generator/frontend/compiler_flags.h"
-#include "generator/frontend/host_macros.h"
+#include "generator/frontend/host/compiler_flags.h"
+#include "generator/frontend/host/host_macros.h"
 #include "generator/frontend/loop_census.h"
 #include "generator/frontend/pragma_recorder.h"
 #include "generator/frontend/reading.h"
+#include "generator/support/encodings.h"
 
 #if LLVM_ADDRESS_SANITIZER_BUILD
 // Clang's libraries use memory that the inline code of their headers has poisoned.

@@ -9,7 +9,7 @@
 
 #include "generator/frontend/caller_writer.h"
 #include "generator/frontend/float_environment.h"
-#include "generator/frontend/gcc_options.h"
+#include "generator/frontend/host/gcc_options.h"
 #include "generator/frontend/reading.h"
 #include "generator/frontend/region_search.h"
 #include "generator/target/settings.h"

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "generator/frontend/directive_words.h"
-#include "generator/frontend/transcript.h"
+#include "generator/frontend/host/transcript.h"
 
 namespace heddle::frontend {
 

@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "generator/frontend/host_compiler.h"
+#include "generator/frontend/host/host_compiler.h"
+#include "generator/frontend/host/transcript.h"
 #include "generator/frontend/mentions.h"
 #include "generator/frontend/parse.h"
-#include "generator/frontend/transcript.h"
 #include "generator/frontend/translator/translator.h"
 
 namespace heddle::frontend {

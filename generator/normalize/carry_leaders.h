@@ -6,7 +6,7 @@
 // The loop must store nothing, and make the test in every iteration.
 #pragma once
 
-#include "generator/driver/pass.h"
+#include "generator/support/pass.h"
 
 namespace heddle {
 

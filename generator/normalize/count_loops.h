@@ -14,7 +14,7 @@
 // counter (see exact_cast.h). For a step that is not constant, see strided_loops.h.
 #pragma once
 
-#include "generator/driver/pass.h"
+#include "generator/support/pass.h"
 
 namespace heddle {
 

@@ -11,7 +11,7 @@
 // integer that every iteration moves by the same amount is computed from the loop's counter.
 #pragma once
 
-#include "generator/driver/pass.h"
+#include "generator/support/pass.h"
 
 namespace heddle {
 

@@ -10,7 +10,7 @@
 // pointers that were moved within what may be different arrays.
 #pragma once
 
-#include "generator/driver/pass.h"
+#include "generator/support/pass.h"
 
 namespace heddle {
 

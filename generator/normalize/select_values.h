@@ -6,7 +6,7 @@
 // The variable must be set only by such statements, in the block that declares it, from no load.
 #pragma once
 
-#include "generator/driver/pass.h"
+#include "generator/support/pass.h"
 
 namespace heddle {
 

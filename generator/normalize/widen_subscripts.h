@@ -12,7 +12,7 @@
 // Afterwards every counter has index_type, names are unique, and no variable is dead.
 #pragma once
 
-#include "generator/driver/pass.h"
+#include "generator/support/pass.h"
 
 namespace heddle {
 

@@ -1,1 +1,1 @@
-heddle_component(target SOURCES target.cpp respell.cpp string_literal.cpp LINKS fmt::fmt heddle_llvm)
+heddle_component(target LINKS fmt::fmt heddle_llvm)

@@ -1,4 +1,4 @@
-#include "generator/analysis/address_model.h"
+#include "generator/analysis/lanes/address_model.h"
 
 #include <gtest/gtest.h>
 

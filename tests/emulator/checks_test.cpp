@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <sstream>
 
-#include "generator/harness/build.h"
-#include "generator/harness/process.h"
+#include "generator/support/process.h"
+#include "generator/tools/harness/build.h"
 #include "tests/harness/captured_run.h"
 
 namespace heddle {

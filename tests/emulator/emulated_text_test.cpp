@@ -1,8 +1,8 @@
-#include "generator/harness/emulated_text.h"
+#include "generator/tools/harness/emulated_text.h"
 
 #include <gtest/gtest.h>
 
-#include "generator/harness/run_program.h"
+#include "generator/tools/harness/run_program.h"
 
 namespace heddle {
 namespace {

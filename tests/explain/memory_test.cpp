@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "generator/analysis/address_model.h"
-#include "generator/explain/kernel_memory.h"
+#include "generator/analysis/lanes/address_model.h"
+#include "generator/tools/explain/kernel_memory.h"
 #include "ir/parse.h"
 
 namespace heddle::explain {

@@ -3,10 +3,10 @@
 
 #include <csignal>
 
-#include "generator/harness/build.h"
-#include "generator/harness/process.h"
-#include "generator/harness/self_contained.h"
-#include "generator/harness/toolchain.h"
+#include "generator/support/process.h"
+#include "generator/tools/harness/build.h"
+#include "generator/tools/harness/self_contained.h"
+#include "generator/tools/harness/toolchain.h"
 #include "tests/harness/captured_run.h"
 
 namespace heddle {

@@ -1,4 +1,4 @@
-#include "generator/harness/run_program.h"
+#include "generator/tools/harness/run_program.h"
 
 #include <gmock/gmock.h>
 
@@ -6,10 +6,10 @@
 #include <cstdlib>
 #include <sstream>
 
-#include "generator/harness/build.h"
-#include "generator/harness/object_cache.h"
-#include "generator/harness/process.h"
-#include "generator/harness/toolchain.h"
+#include "generator/support/process.h"
+#include "generator/tools/harness/build.h"
+#include "generator/tools/harness/object_cache.h"
+#include "generator/tools/harness/toolchain.h"
 #include "tests/harness/captured_run.h"
 
 namespace heddle {

@@ -1,4 +1,4 @@
-#include "generator/normalize/restore_loops.h"
+#include "generator/normalize/restore/restore_loops.h"
 
 #include <gmock/gmock.h>
 

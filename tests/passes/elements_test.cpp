@@ -1,15 +1,15 @@
 // Lowering of kernels with no inner loop: fields, masks, stencils and short rows. The programs in
 // tests/cases check what they compute.
-#include "generator/lower/assign_axes.h"
-#include "generator/lower/bind_grid.h"
-#include "generator/lower/map_threads.h"
-#include "generator/lower/tile_stencils.h"
-#include "generator/lower/tile_transposes.h"
-#include "generator/lower/vectorize.h"
-#include "generator/schedule/configure_launch.h"
-#include "generator/schedule/expand_short_loops.h"
-#include "generator/schedule/flatten_rows.h"
-#include "generator/schedule/merge_loops.h"
+#include "generator/gpu/lower/assign_axes.h"
+#include "generator/gpu/lower/bind_grid.h"
+#include "generator/gpu/plan/configure_launch.h"
+#include "generator/gpu/plan/expand_short_loops.h"
+#include "generator/gpu/plan/flatten_rows.h"
+#include "generator/gpu/tile/tile_stencils.h"
+#include "generator/gpu/tile/tile_transposes.h"
+#include "generator/gpu/tile/vectorize.h"
+#include "generator/parallelize/nests/map_threads.h"
+#include "generator/parallelize/nests/merge_loops.h"
 #include "tests/passes/pass_testing.h"
 
 namespace heddle {

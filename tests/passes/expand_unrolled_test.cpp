@@ -1,4 +1,4 @@
-#include "generator/lower/expand_unrolled.h"
+#include "generator/gpu/lower/expand_unrolled.h"
 
 #include "tests/passes/pass_testing.h"
 

@@ -1,4 +1,4 @@
-#include "generator/schedule/form_kernels.h"
+#include "generator/parallelize/form_kernels.h"
 
 #include "tests/passes/pass_testing.h"
 

@@ -1,6 +1,6 @@
-#include "generator/schedule/find_dots.h"
-#include "generator/schedule/form_kernels.h"
-#include "generator/schedule/promote_accumulators.h"
+#include "generator/parallelize/dots/find_dots.h"
+#include "generator/parallelize/form_kernels.h"
+#include "generator/parallelize/nests/promote_accumulators.h"
 #include "tests/passes/pass_testing.h"
 
 namespace heddle {

@@ -1,12 +1,12 @@
 // The launch configuration, and the passes that lower a kernel as it decides. The programs in
 // tests/cases check what the lowered kernels compute.
-#include "generator/lower/assign_axes.h"
-#include "generator/lower/bind_grid.h"
-#include "generator/lower/pad_shared.h"
-#include "generator/lower/tile_transposes.h"
-#include "generator/lower/vectorize.h"
-#include "generator/schedule/configure_launch.h"
-#include "generator/schedule/outline_kernels.h"
+#include "generator/gpu/lower/assign_axes.h"
+#include "generator/gpu/lower/bind_grid.h"
+#include "generator/gpu/plan/configure_launch.h"
+#include "generator/gpu/tile/pad_shared.h"
+#include "generator/gpu/tile/tile_transposes.h"
+#include "generator/gpu/tile/vectorize.h"
+#include "generator/parallelize/nests/outline_kernels.h"
 #include "tests/passes/pass_testing.h"
 
 namespace heddle {

@@ -1,7 +1,7 @@
 // The passes that reshape a kernel's loops before it is lowered.
-#include "generator/lower/map_threads.h"
-#include "generator/schedule/merge_loops.h"
-#include "generator/schedule/promote_accumulators.h"
+#include "generator/parallelize/nests/map_threads.h"
+#include "generator/parallelize/nests/merge_loops.h"
+#include "generator/parallelize/nests/promote_accumulators.h"
 #include "tests/passes/pass_testing.h"
 
 namespace heddle {

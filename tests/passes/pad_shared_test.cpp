@@ -1,5 +1,5 @@
 // What the address model makes of a kernel's text, as the remark of pad-shared tells it.
-#include "generator/lower/pad_shared.h"
+#include "generator/gpu/tile/pad_shared.h"
 
 #include "tests/passes/pass_testing.h"
 

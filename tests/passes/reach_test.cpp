@@ -1,7 +1,7 @@
 // How a guard learns the span of an array whose subscripts depend on data.
-#include "generator/lower/gate_kernels.h"
-#include "generator/lower/measure_reach.h"
-#include "generator/schedule/form_kernels.h"
+#include "generator/gpu/lower/gate_kernels.h"
+#include "generator/gpu/lower/measure_reach.h"
+#include "generator/parallelize/form_kernels.h"
 #include "tests/passes/pass_testing.h"
 
 namespace heddle {

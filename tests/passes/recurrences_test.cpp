@@ -1,6 +1,6 @@
 // Recurrences through shared tiles: which walks are staged, and when the launcher chooses them.
-#include "generator/lower/stage_recurrences.h"
-#include "generator/schedule/configure_launch.h"
+#include "generator/gpu/plan/configure_launch.h"
+#include "generator/gpu/tile/stage_recurrences.h"
 #include "tests/passes/pass_testing.h"
 
 namespace heddle {

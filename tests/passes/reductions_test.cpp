@@ -1,8 +1,8 @@
 // What form_kernels does with loops whose iterations share cells, and how that is lowered.
-#include "generator/lower/keep_float_steps.h"
-#include "generator/lower/lower_reductions.h"
-#include "generator/schedule/configure_launch.h"
-#include "generator/schedule/form_kernels.h"
+#include "generator/gpu/lower/keep_float_steps.h"
+#include "generator/gpu/plan/configure_launch.h"
+#include "generator/gpu/reduce/lower_reductions.h"
+#include "generator/parallelize/form_kernels.h"
 #include "ir/parse.h"
 #include "ir/text.h"
 #include "tests/passes/pass_testing.h"

@@ -1,5 +1,5 @@
 // Nests with no parallel loop as written, and the orders that they are given.
-#include "generator/schedule/form_kernels.h"
+#include "generator/parallelize/form_kernels.h"
 #include "tests/passes/pass_testing.h"
 
 namespace heddle {

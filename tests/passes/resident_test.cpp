@@ -1,7 +1,7 @@
 // Loops of small steps in one kernel: where its threads wait, and when the launcher may choose it.
-#include "generator/lower/keep_resident.h"
-#include "generator/schedule/form_kernels.h"
-#include "generator/schedule/promote_accumulators.h"
+#include "generator/gpu/resident/keep_resident.h"
+#include "generator/parallelize/form_kernels.h"
+#include "generator/parallelize/nests/promote_accumulators.h"
 #include "tests/passes/pass_testing.h"
 
 namespace heddle {

@@ -1,8 +1,8 @@
 // Which loops are scans, and what becomes of them.
-#include "generator/lower/stride_sweeps.h"
-#include "generator/schedule/choose_teams.h"
-#include "generator/schedule/find_sweeps.h"
-#include "generator/schedule/form_kernels.h"
+#include "generator/gpu/plan/choose_teams.h"
+#include "generator/gpu/plan/find_sweeps.h"
+#include "generator/gpu/reduce/stride_sweeps.h"
+#include "generator/parallelize/form_kernels.h"
 #include "ir/parse.h"
 #include "ir/text.h"
 #include "tests/passes/pass_testing.h"

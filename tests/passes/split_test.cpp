@@ -1,6 +1,6 @@
 // Nests that are split by their stores, and the cells and triangles that go with that.
-#include "generator/schedule/form_kernels.h"
-#include "generator/schedule/promote_accumulators.h"
+#include "generator/parallelize/form_kernels.h"
+#include "generator/parallelize/nests/promote_accumulators.h"
 #include "tests/passes/pass_testing.h"
 
 namespace heddle {

@@ -1,6 +1,6 @@
-#include "generator/lower/bind_grid.h"
-#include "generator/lower/separate_strides.h"
-#include "generator/schedule/outline_kernels.h"
+#include "generator/gpu/lower/bind_grid.h"
+#include "generator/gpu/lower/separate_strides.h"
+#include "generator/parallelize/nests/outline_kernels.h"
 #include "tests/passes/pass_testing.h"
 
 namespace heddle {

@@ -1,3 +1,3 @@
 heddle_component(test_support
   SOURCES run_pass.cpp interpreter.cpp
-  LINKS heddle_ir heddle_pass heddle_target)
+  LINKS heddle_support)

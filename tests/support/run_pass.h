@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "generator/driver/pass.h"
+#include "generator/support/pass.h"
 
 namespace heddle {
 

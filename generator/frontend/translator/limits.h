@@ -1,7 +1,7 @@
 // How much one function or region may hold, once its calls are inlined.
 #pragma once
 
-#include "generator/driver/diagnostics.h"
+#include "generator/support/diagnostics.h"
 
 namespace heddle::frontend {
 

@@ -21,13 +21,13 @@
 #include <utility>
 #include <vector>
 
-#include "generator/driver/diagnostics.h"
 #include "generator/frontend/directives.h"
 #include "generator/frontend/translator/block_builder.h"
 #include "generator/frontend/translator/limits.h"
 #include "generator/frontend/translator/liveness.h"
 #include "generator/frontend/translator/objects.h"
 #include "generator/frontend/translator/teamwork.h"
+#include "generator/support/diagnostics.h"
 #include "ir/program.h"
 
 namespace clang {

@@ -1,0 +1,1 @@
+heddle_component(gpu LINKS heddle_parallelize)

@@ -1,0 +1,180 @@
+#include "generator/gpu/plan/find_sweeps.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "generator/analysis/reduce_ops.h"
+#include "generator/analysis/scans.h"
+#include "generator/analysis/sweeps.h"
+#include "generator/parallelize/nests/same_pointers.h"
+#include "generator/parallelize/place_region.h"
+#include "generator/parallelize/reductions/cut_sweep.h"
+#include "generator/parallelize/reductions/inline_row_temporaries.h"
+#include "generator/parallelize/reductions/mark_scans.h"
+#include "generator/parallelize/reductions/mark_sweeps.h"
+#include "generator/parallelize/reductions/plain_reductions.h"
+#include "generator/parallelize/reductions/range_checks.h"
+#include "generator/parallelize/reductions/split_sweeps.h"
+#include "ir/rewrite.h"
+#include "ir/simplify.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+// A thread ends a shorter column sooner than two more kernels start.
+constexpr int64_t longest_whole_column = 128;
+
+// Whether, in place, each load of the input still sees what was there before the kernel.
+bool reads_input_first(const Block& block, const Var& input, const Var& output) {
+  bool has_stored = false;
+  for (const Stmt& stmt : block) {
+    const bool loads = used_vars({stmt}).contains(input.name);
+    const bool stores = stored_arrays({stmt}).contains(output.name);
+    const bool repeats = stmt.as<While>() || (stmt.as<ForLoop>() && !as_sweep(stmt));
+    if (loads && (has_stored || (stores && repeats))) return false;
+    for (const Block* body : bodies_of(stmt)) {
+      if (!reads_input_first(*body, input, output)) return false;
+    }
+    has_stored |= stores;
+  }
+  return true;
+}
+
+bool survives(const Expr& in_place, const Block& body) {
+  bool stays_parallel = true;
+  visit_stmts(as_if(in_place, body), [&](const Stmt& stmt) {
+    if (const ForLoop* sweep = as_sweep(stmt))
+      stays_parallel &= is_scan(*sweep) ? is_sound_scan(*sweep) : is_surely_parallel(stmt);
+  });
+  return stays_parallel && reads_input_first(body, input_of(in_place), output_of(in_place));
+}
+
+// Each thread of a team tests a loop's condition, and none may store before all have.
+bool tests_written_memory(const Block& body) {
+  bool found = false;
+  visit_stmts(body, [&](const Stmt& stmt) {
+    found |= stmt.as<While>() && contains_expr<Load>(stmt.as<While>()->condition) &&
+             writes_memory({stmt}) && holds_sweep({stmt});
+  });
+  return found;
+}
+
+// The parallel loops as sweeps of one team. The order of the loops now ranks the iterations.
+Block as_sweeps(Nest nest) {
+  for (ForLoop& loop : nest.loops) loop.binding = Binding::Team;
+  return rewrite_stmts(nest.to_block(), [](const Stmt& stmt) -> Block {
+    if (!stmt.as<Reduce>() || !stmt.as<Reduce>()->order) return {stmt};
+    Reduce reduce = *stmt.as<Reduce>();
+    reduce.order = constant(index_type, 0);
+    return {make(reduce, stmt.location())};
+  });
+}
+
+class SweepFinder {
+ public:
+  explicit SweepFinder(KernelSite& site) : site_(site) {}
+
+  Block run() {
+    const Nest& nest = site_.nest;
+    if (nest.loops.empty() && holds_scan(nest.body)) return on_teams(nest);
+    if (nest.loops.empty() || contains_stmt<Dot>(nest.body)) return site_.unchanged();
+    if (contains_stmt<Reduce, Evaluate>(nest.body))
+      return on_teams({{}, choose_sweeps(marked(as_sweeps(nest)), 0).body});
+    const Block body = marked(inline_row_temporaries(nest.body));
+    if (const auto scans = with_scans(body)) return on_teams({nest.loops, *scans});
+    if (!holds_sweep(body) || tests_written_memory(body)) return site_.unchanged();
+    const SweepChoice rows = choose_sweeps(body, 1);
+    if (!coalesces_better(rows)) {
+      site_.remark("no team of threads: a thread for each iteration coalesces at least as well");
+      return in_parts({nest.loops, rows.body});
+    }
+    if (rows.has_serial_work) return declining("another inner loop must keep its order");
+    return on_teams({nest.loops, rows.body});
+  }
+
+ private:
+  Block marked(const Block& body) const {
+    return mark_sweeps(body, site_.context.strict_fp, site_.names);
+  }
+
+  bool coalesces_better(const SweepChoice& rows) const {
+    ForLoop innermost = site_.nest.loops.back();
+    innermost.body = site_.nest.body;
+    return rows.scattered_bytes < scattered_bytes(innermost, 0);
+  }
+
+  // The marked body with its scans too, if it has any and teams should run it.
+  std::optional<Block> with_scans(const Block& marked) const {
+    const Block body = mark_scans(marked, site_.context.strict_fp, site_.names);
+    if (!holds_scan(body) || tests_written_memory(body)) return {};
+    const SweepChoice rows = choose_sweeps(body, 1);
+    if (rows.has_serial_work || !coalesces_better(rows)) return {};
+    return rows.body;
+  }
+
+  Block declining(const std::string& why) const {
+    site_.remark("no team of threads: " + why);
+    return site_.unchanged();
+  }
+
+  // The tests that no arrays are one which must not be, for `body`.
+  std::vector<Expr> exclude_in_place(const Block& body) {
+    std::vector<Expr> tests;
+    std::erase_if(site_.kernel.in_place, [&](const Expr& in_place) {
+      if (survives(in_place, body)) return false;
+      tests.push_back(binary(BinaryOp::NotEqual, input_of(in_place), output_of(in_place)));
+      return true;
+    });
+    return tests;
+  }
+
+  Block on_teams(const Nest& nest) {
+    Names trial_names = site_.names;
+    const auto plain = with_plain_reductions(nest.body, trial_names);
+    if (!plain) return declining("a loop that meets a NaN could not run again");
+    const Block original = holds_scan(site_.kernel.body) ? in_order(in_sequence(site_.kernel.body))
+                                                         : site_.unchanged();
+    const std::vector<Expr> tests = exclude_in_place(*plain);
+    site_.kernel.root = RootOperation::Sweeps;
+    site_.remark("a team of threads shares loop '" +
+                 stem_of(main_sweep(nest).loops.back().counter.name) + "'");
+    Block teams = {site_.with_body(nest.to_block())};
+    return tests.empty() ? teams : Block{make(IfThenElse{all_of(tests), teams, original})};
+  }
+
+  Block in_parts(Nest nest) {
+    Nest whole = site_.nest;
+    for (Stmt& stmt : whole.body) {
+      if (stmt.as<ForLoop>())
+        stmt = make(with_loads_in_flight(*stmt.as<ForLoop>()), stmt.location());
+    }
+    Block original = {site_.with_body(whole.to_block())};
+    const auto plain = with_plain_reductions(nest.body, site_.names);
+    if (!plain) return original;
+    if (!can_split({nest.loops, *plain})) return original;
+
+    const int64_t few = column_threads(site_.context.target) / 2;
+    std::vector<Expr> tests = exclude_in_place(*plain);
+    nest.body = with_range_checks(*plain, site_.kernel.in_place, site_.names);
+    tests.push_back(less(iteration_count(nest), constant(index_type, few)));
+    tests.push_back(binary(BinaryOp::Greater, main_sweep(nest).work,
+                           constant(index_type, longest_whole_column)));
+    const Expr pays = simplify(all_of(tests));
+    if (constant_value(pays) == 0) return original;
+    site_.remark("with few threads, the inner loops are cut into parts");
+    return {make(IfThenElse{pays, split_sweeps(nest, Walk::Columns, site_), original})};
+  }
+
+  KernelSite& site_;
+};
+
+}  // namespace
+
+Program find_sweeps(Program program, const PassContext& context) {
+  return rewrite_kernels(std::move(program), context,
+                         [](KernelSite& site) { return SweepFinder(site).run(); });
+}
+
+}  // namespace heddle

@@ -1,0 +1,117 @@
+#include "generator/gpu/plan/row_storage.h"
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+
+#include "ir/rewrite.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+constexpr int word_bytes = 4;
+
+// Registers of a thread beside its cells: addresses, bounds, results and the arithmetic's own.
+constexpr int light_reserve = 28;
+constexpr int heavy_reserve = 56;
+// Of a thread that holds a long row. More would leave too few threads to hide the arithmetic's
+// latency, and with fewer the threads' reserves would take too large a share.
+constexpr int long_row_registers = 128;
+// More threads hold fewer each, since not every compiler unrolls a longer loop.
+constexpr int long_row_words = 50 * 1024;
+// With every thread of a multiprocessor resident, this many words each keep memory busy.
+constexpr int words_in_flight = 8;
+// Past this a row that is read once gains nothing over a team that strides along it.
+constexpr int most_threads_for_one_pass = 256;
+
+constexpr int most_tile_cells = 2048;
+constexpr int least_tile_cells = 512;
+constexpr int most_tile_bytes = 16 * 1024;
+
+// Doubles, and most of libm, need many registers.
+bool is_heavy(const Block& body) {
+  constexpr auto light = std::to_array<std::string_view>(
+      {"expf", "exp2f", "logf", "log2f", "sqrtf", "fabsf", "fmaxf", "fminf", "fmaf", "signbit",
+       "heddle::is_finite", "heddle::shrunk", "heddle::wide_sum"});
+  bool found = false;
+  visit_exprs(body, [&](const Expr& expr) {
+    found |= expr.type().scalar == Scalar::F64;
+    found |= expr.as<Call>() && std::ranges::count(light, expr.as<Call>()->callee) == 0;
+  });
+  return found;
+}
+
+// The most registers that one iteration's cells take when a sweep starts.
+int held_words(const RowPlan& plan) {
+  int most = 1;
+  for (size_t number = 0; number < plan.sweeps.size(); ++number) {
+    int words = 0;
+    for (const RowStream& stream : plan.streams) {
+      const bool has_values = stream.first_use() < number || stream.uses[number].is_loaded;
+      if (is_held(stream) && has_values && number <= stream.last_use())
+        words += std::max(1, stream.array.type.element_bytes() / word_bytes);
+    }
+    most = std::max(most, words);
+  }
+  return most;
+}
+
+}  // namespace
+
+bool is_reused(const RowStream& stream) {
+  return !stream.is_broadcast && stream.first_use() != stream.last_use();
+}
+
+bool is_held(const RowStream& stream) {
+  return is_reused(stream) || (!stream.is_broadcast && stream.uses[stream.first_use()].is_loaded);
+}
+
+std::vector<Holding> holdings_for(const RowPlan& plan, const Target& target) {
+  const bool reuses = std::ranges::any_of(plan.streams, is_reused);
+  const bool has_wide_cells = std::ranges::any_of(plan.streams, [](const RowStream& stream) {
+    return is_held(stream) && stream.array.type.element_bytes() >= word_bytes;
+  });
+  if (!reuses && !has_wide_cells) return {};
+
+  const int words = held_words(plan);
+  const bool is_light = !is_heavy(plan.nest.body);
+  const int blocks =
+      is_light && words <= 2 ? std::max(1, target.resident_threads / target.block_threads) : 1;
+  const bool is_alone = plan.nest.loops.empty();
+  std::vector<Holding> holdings = {
+      {std::max(1, 2 * words_in_flight / blocks / words),
+       reuses || is_alone ? target.block_threads : most_threads_for_one_pass, blocks}};
+  if (holdings.front().threads < target.block_threads)
+    holdings.front().resident_blocks *= target.block_threads / holdings.front().threads;
+  const int spare = long_row_registers - (is_light ? light_reserve : heavy_reserve);
+  const int threads = std::min(target.registers / long_row_registers, target.block_threads);
+  const Holding longest{std::min(spare, long_row_words / threads) / words, threads};
+  if (reuses && longest.capacity() > holdings.front().capacity()) holdings.push_back(longest);
+  return holdings;
+}
+
+std::vector<RowStream> staged_streams(const RowPlan& plan) {
+  if (plan.nest.loops.empty() || !plan.nest.is_rectangular()) return {};
+  const ForLoop& sweep = plan.sweep(0);
+  Domain domain(plan.nest.to_block());
+  if (!domain.is_parameter(sweep.begin + sweep.end)) return {};
+  for (const ForLoop& loop : plan.nest.loops) domain = domain.inside(loop);
+  std::vector<RowStream> streams = plan.streams;
+  std::erase_if(streams, [&](const RowStream& stream) {
+    return !domain.inside(sweep).is_static(stream.subscript) ||
+           !uses(stream.subscript, plan.nest.loops.back().counter);
+  });
+  return streams;
+}
+
+int tile_cells_for(const std::vector<RowStream>& streams) {
+  int bytes = 0;
+  for (const RowStream& stream : streams) bytes += stream.array.type.element_bytes();
+  int cells = most_tile_cells;
+  while (cells * bytes > most_tile_bytes) cells /= 2;
+  return bytes > 0 && cells >= least_tile_cells ? cells : 0;
+}
+
+}  // namespace heddle

@@ -1,0 +1,107 @@
+#include "generator/gpu/plan/stencil_plan.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "generator/analysis/axis_facts.h"
+#include "generator/analysis/certain_cells.h"
+#include "ir/rewrite.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+constexpr int rows_a_thread = 4;
+constexpr int planes_a_thread = 2;
+// A stencil that loads no more than this has registers for more rows.
+constexpr int small_stencil_bytes = 36;
+constexpr int small_stencil_rows = 6;
+constexpr int small_stencil_rows_a_plane = 5;
+
+// Left to itself, the compiler may save registers on a tile of planes by waiting between its loads.
+constexpr int plane_registers = 64;
+constexpr int unspilled_stencil_bytes = 32;
+
+// A warp's load of narrower cells is too small to keep memory busy. They are left to vectors.
+constexpr int least_cell_bytes = 4;
+
+bool is_at(const Access& access, const Var& array, const Polynomial& index) {
+  return access.array == array && access.index == index;
+}
+
+bool shares_loads_along(const Var& counter, const std::vector<Access>& loads) {
+  for (const Access& load : loads) {
+    const Polynomial step = load.index.slope(counter).value_or(0);
+    for (int distance = 1; distance < rows_a_thread && step != 0; ++distance) {
+      const Polynomial later = load.index + step * distance;
+      const auto is_same = [&](const Access& it) { return is_at(it, load.array, later); };
+      if (std::ranges::any_of(loads, is_same)) return true;
+    }
+  }
+  return false;
+}
+
+int distinct_bytes(const std::vector<Access>& loads) {
+  int bytes = 0;
+  for (auto load = loads.begin(); load != loads.end(); ++load) {
+    const auto is_same = [&](const Access& it) { return is_at(it, load->array, load->index); };
+    if (std::none_of(loads.begin(), load, is_same)) bytes += load->array.type.element_bytes();
+  }
+  return bytes;
+}
+
+// Stores wait until the whole tile is computed. So each must be certain, no load of its array may
+// follow, and cells that may be one must keep their order.
+std::optional<std::vector<Access>> delayed_stores(const std::vector<Access>& accesses,
+                                                  const Nest& nest) {
+  std::vector<Access> stores;
+  for (const Access& access : accesses) {
+    const std::vector<Access> earlier = accesses_to(access.array, stores);
+    if (!access.is_write) {
+      if (earlier.empty()) continue;
+      return {};
+    }
+    if (!access.domain.is_static(access.subscript) || !always_stores(nest.body, access)) return {};
+    const auto same = std::ranges::find(earlier, access.index, &Access::index);
+    if (same == earlier.end()) {
+      stores.push_back(access);
+    } else if (earlier.size() > 1) {
+      return {};
+    }
+  }
+  return stores;
+}
+
+}  // namespace
+
+StencilPlan plan_stencil(const Nest& nest) {
+  if (nest.loops.size() < 2 || !nest.is_rectangular() || exits_early(nest.body)) return {};
+  if (contains_stmt<ForLoop, While, Reduce, Dot, Evaluate>(nest.body)) return {};
+  const std::vector<Access> accesses = accesses_in(nest.to_block());
+  std::vector<Access> loads;
+  for (const Access& access : accesses) {
+    if (access.is_write || access.array.type.element_bytes() < least_cell_bytes) continue;
+    if (stride_along(access, nest.loops.back().counter) == 1) loads.push_back(access);
+  }
+
+  std::vector<int> tile(nest.loops.size(), 1);
+  std::vector<int> sizes = {planes_a_thread, rows_a_thread};
+  for (size_t at = nest.loops.size() - 1; at-- > 0 && !sizes.empty();) {
+    if (!shares_loads_along(nest.loops[at].counter, loads)) continue;
+    tile[at] = sizes.back();
+    sizes.pop_back();
+  }
+  if (std::ranges::max(tile) == 1) return {};
+  const bool has_planes = sizes.empty();
+  const bool is_small = distinct_bytes(loads) <= small_stencil_bytes;
+  if (is_small) {
+    *std::ranges::max_element(tile) = has_planes ? small_stencil_rows_a_plane : small_stencil_rows;
+  }
+  const auto stores = delayed_stores(accesses, nest);
+  if (!stores || stores->empty()) return {};
+  const bool fits = distinct_bytes(loads) <= unspilled_stencil_bytes && stores->size() == 1;
+  return {tile, *stores, has_planes && fits ? plane_registers : 0};
+}
+
+}  // namespace heddle

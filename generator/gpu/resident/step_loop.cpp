@@ -1,0 +1,270 @@
+#include "generator/gpu/resident/step_loop.h"
+
+#include <algorithm>
+
+#include "generator/analysis/reduce_ops.h"
+#include "generator/gpu/resident/step_nest.h"
+#include "generator/gpu/tile/builders.h"
+#include "generator/normalize/versioning.h"
+#include "generator/parallelize/nests/kernel_pass.h"
+#include "ir/rewrite.h"
+#include "ir/simplify.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+const Type tally_type = record_named("heddle::Tally");
+
+bool calls(const Expr& expr, const std::string& helper) {
+  return expr.as<Call>() && expr.as<Call>()->callee == helper;
+}
+
+// Fit to join the block around it, where its names may be taken.
+Block inlined(Block body, Names& names) {
+  for (const Stmt& stmt : Block(body)) {
+    if (!stmt.as<Declare>() && !stmt.as<Allocate>()) continue;
+    for (const auto& [name, var] : declared_vars({stmt}))
+      body = rename(body, var, names.fresh(stem_of(name), var.type));
+  }
+  return body;
+}
+
+VarSet outer_assigned_vars(const Block& block) {
+  VarSet vars = assigned_vars(block);
+  for (const auto& [name, var] : declared_vars(block)) vars.erase(name);
+  return vars;
+}
+
+// The block changes copies of `vars` instead, and `back` assigns those to the originals.
+Block on_copies(Block block, const VarSet& vars, Names& names, Block& back) {
+  for (const auto& [name, var] : vars) {
+    const Var copy = names.derived(var, "now", var.type);
+    block = rename(block, var, copy);
+    block.insert(block.begin(), make(Declare{copy, var}));
+    back.push_back(make(Assign{var, copy}));
+  }
+  return block;
+}
+
+Block in_variable(const Block& block, const Var& cell, const Var& var) {
+  const Block read = rewrite_exprs(block, [&](const Expr& expr) {
+    const bool is_cell = (expr.as<Load>() && expr.as<Load>()->array == cell) ||
+                         (expr.as<Address>() && expr.as<Address>()->array == cell);
+    return is_cell ? Expr(var) : expr;
+  });
+  return rewrite_stmts(read, [&](const Stmt& stmt) -> Block {
+    if (const auto* it = stmt.as<Store>(); it && it->array == cell)
+      return {make(Assign{var, it->value}, stmt.location())};
+    if (const auto* it = stmt.as<Allocate>(); it && it->array == cell)
+      return {declare(var, constant(var.type, 0))};
+    return {stmt};
+  });
+}
+
+// Joins a declaration and the assignment straight after it.
+Block with_first_values(const Block& block) {
+  Block joined;
+  for (const Stmt& stmt : block) {
+    const auto* assign = stmt.as<Assign>();
+    const auto* last = joined.empty() ? nullptr : joined.back().as<Declare>();
+    if (assign && last && last->var == assign->var && !uses(assign->value, assign->var)) {
+      joined.back() = make(Declare{assign->var, assign->value}, stmt.location());
+    } else {
+      joined.push_back(map_bodies(stmt, with_first_values));
+    }
+  }
+  return joined;
+}
+
+// A thread's own test of its one loop is enough, unless a cell would be touched for nothing.
+bool only_tests_for_work(const IfThenElse& branch) {
+  const auto* kernel = branch.then_body.size() == 1 ? branch.then_body[0].as<Kernel>() : nullptr;
+  if (!kernel || !branch.else_body.empty()) return false;
+  const Nest nest = nest_of(kernel->body);
+  if (nest.loops.size() != 1 || !reductions_out_of(kernel->body).empty()) return false;
+  const Stmt tested = if_it_has_work(nest, *kernel, {});
+  return tested.as<IfThenElse>() && tested.as<IfThenElse>()->condition == branch.condition;
+}
+
+}  // namespace
+
+bool is_guard(const Stmt& stmt) {
+  const auto* branch = stmt.as<IfThenElse>();
+  if (!branch) return false;
+  bool falls_back = false;
+  visit_stmts(branch->else_body, [&](const Stmt& it) {
+    falls_back |= it.as<Kernel>() && it.as<Kernel>()->is_last_resort;
+  });
+  return (falls_back && !stmt.location().file) || is_fallback(branch->else_body);
+}
+
+StepLoop::StepLoop(const Stmt& loop, const VarSet& cells, const PassContext& context, Names& names)
+    : context_(context), is_sound_(names.fresh("is_sound", bool_type)) {
+  fast_ = fast_path({loop}, names);
+  if (!refusal_.empty()) return;
+  Block unused;
+  const Block flat = flattened(names);
+  on_device_.code = simplify(on_copies(flat, outer_assigned_vars(flat), names, unused));
+  take_scratch(cells, names);
+  check_launcher_code();
+  check_reductions();
+}
+
+void StepLoop::refuse(const std::string& why) {
+  if (refusal_.empty()) refusal_ = why;
+}
+
+Block StepLoop::fast_path(const Block& block, Names& names) {
+  Block fast;
+  for (const Stmt& stmt : block) {
+    if (stmt.as<While>() || stmt.as<Exit>()) refuse("its steps cannot be counted beforehand");
+    if (stmt.as<Comment>() || !refusal_.empty()) continue;
+    if (stmt.as<Kernel>()) {
+      fast.push_back(prepared(stmt, names));
+    } else if (is_guard(stmt)) {
+      const IfThenElse& guard = *stmt.as<IfThenElse>();
+      fast.push_back(make(IfThenElse{guard.condition,
+                                     fast_path(guard.then_body, names),
+                                     {make(Assign{is_sound_, constant(bool_type, 0)})}}));
+    } else {
+      fast.push_back(map_bodies(stmt, [&](const Block& body) { return fast_path(body, names); }));
+    }
+  }
+  return fast;
+}
+
+Stmt StepLoop::prepared(const Stmt& kernel, Names& names) {
+  const Nest nest = with_strips(nest_of(kernel.as<Kernel>()->body), context_.strict_fp, names);
+  refuse(why_no_step(nest));
+  return map_bodies(kernel, [&](const Block&) { return nest.to_block(); });
+}
+
+bool StepLoop::notes_failure(const Stmt& stmt) const {
+  const auto* branch = stmt.as<IfThenElse>();
+  const auto* note =
+      branch && branch->else_body.size() == 1 ? branch->else_body.front().as<Assign>() : nullptr;
+  return note && note->var == is_sound_;
+}
+
+Block StepLoop::flattened(Names& names) const {
+  return rewrite_stmts(fast_, [&](const Stmt& stmt) -> Block {
+    const auto* branch = stmt.as<IfThenElse>();
+    if (notes_failure(stmt) || (branch && only_tests_for_work(*branch)))
+      return inlined(branch->then_body, names);
+    const auto* kernel = stmt.as<Kernel>();
+    if (kernel && nest_of(kernel->body).loops.empty()) return inlined(kernel->body, names);
+    return {stmt};
+  });
+}
+
+// Every thread keeps its own copy of a cell that no nest stores to.
+void StepLoop::take_scratch(const VarSet& cells, Names& names) {
+  Block& code = on_device_.code;
+  VarSet changed = stored_arrays(in_sequence(code));
+  visit_stmts(code, [&](const Stmt& stmt) {
+    if (!stmt.as<Kernel>()) return;
+    for (const auto& [name, array] : stored_arrays({stmt})) changed.erase(name);
+  });
+  const VarSet inner = declared_vars(code);
+  const std::vector<Expr> first = {constant(index_type, 0)};
+  for (const auto& [name, cell] : changed) {
+    if (!cells.contains(name)) continue;
+    const bool outlives = !inner.contains(name);
+    const Var var = outlives ? names.derived(cell, "now", cell.type.element())
+                             : names.fresh(stem_of(name), cell.type.element());
+    code = in_variable(code, cell, var);
+    if (!outlives) continue;
+    code.insert(code.begin(), declare(var, load(cell, first)));
+    code.push_back(make(Store{cell, first, var}));
+  }
+
+  const Domain launcher(code);
+  code = rewrite_stmts(with_first_values(code), [&](const Stmt& stmt) -> Block {
+    const auto* it = stmt.as<Allocate>();
+    if (!it || it->memory != Memory::Scratch) return {stmt};
+    if (!launcher.is_parameter(it->extents.front()) ||
+        declared_vars(on_device_.allocations).contains(it->array.name)) {
+      refuse("its scratch memory differs from step to step");
+    }
+    on_device_.allocations.push_back(stmt);
+    return {};
+  });
+}
+
+// The rehearsal must take the kernel's way, and the device may round otherwise than the host.
+void StepLoop::check_launcher_code() {
+  const Block launcher = rewrite_stmts(
+      fast_, [](const Stmt& stmt) { return stmt.as<Kernel>() ? Block{} : Block{stmt}; });
+  visit_exprs(launcher, [&](const Expr& expr) {
+    const auto is_worked_out = [&](const Expr& it) {
+      return it.type().is_float() && !it.as<FloatConst>() &&
+             (!it.as<Var>() || !Domain(launcher).is_parameter(it));
+    };
+    if (!expr.type().is_float() && std::ranges::any_of(operands_of(expr), is_worked_out))
+      refuse("floats steer its steps");
+    if (calls(expr, "heddle::fetch")) refuse("values from the device steer its steps");
+  });
+  visit_exprs(on_device_.code, [&](const Expr& expr) {
+    if (calls(expr, "heddle::abs") || calls(expr, "heddle::span"))
+      refuse("a step has a test that only the launcher can make");
+  });
+}
+
+// A crew loads and stores a reduction's cell whenever the nest runs, so the C must do so too.
+void StepLoop::check_reductions() {
+  visit_stmts(on_device_.code, [&](const Stmt& stmt) {
+    if (!stmt.as<Kernel>()) return;
+    const Nest nest = nest_of(stmt.as<Kernel>()->body);
+    for (const Reduce& reduce : reductions_out_of({stmt})) {
+      const auto is_sure = [&](const Stmt& it) {
+        return it.as<Reduce>() && it.as<Reduce>()->cells == reduce.cells;
+      };
+      if (reduce.cells.front().as<Var>()) continue;
+      if (!nest.is_rectangular() || std::ranges::none_of(nest.body, is_sure))
+        refuse("a reduction may leave its cell alone");
+    }
+  });
+}
+
+Rehearsal StepLoop::rehearsal(const std::optional<LaunchGuard>& apart, Names& names) const {
+  Rehearsal result{.tally = names.fresh("tally", tally_type)};
+  const auto tallied = [&](const Stmt& stmt) -> Block {
+    if (stmt.as<Allocate>() && stmt.as<Allocate>()->memory == Memory::Scratch) return {};
+    if (const auto* kernel = stmt.as<Kernel>()) {
+      const Expr work = work_of(nest_of(kernel->body));
+      return {make(
+          Assign{result.tally, call(tally_type, "heddle::with_launch", {result.tally, work})})};
+    }
+    if (!apart || !notes_failure(stmt)) return {stmt};
+    return {map_operands(stmt, [](const Expr& test) {
+      return rewrite_exprs(test, [](const Expr& it) {
+        return calls(it, "heddle::apart") ? constant(bool_type, 1) : it;
+      });
+    })};
+  };
+  Block walk = simplify(rewrite_stmts(fast_, tallied));
+
+  VarSet carried = outer_assigned_vars(walk);
+  const bool has_guards = carried.erase(is_sound_.name) > 0;
+  carried.erase(result.tally.name);
+  // Where all steps are alike, one tells the average.
+  if (const auto* loop = walk.size() == 1 ? walk.front().as<ForLoop>() : nullptr;
+      loop && carried.empty() && !used_vars(loop->body).contains(loop->counter.name)) {
+    walk = {make(IfThenElse{less(loop->begin, loop->end), loop->body})};
+  }
+
+  Block& code = result.code;
+  code = {comment("Small steps run in one kernel. First size them up, and test their guards.")};
+  if (apart) append(code, apart->setup);
+  if (has_guards || (apart && !apart->conditions.empty())) {
+    code.push_back(declare(is_sound_, all_of(apart ? apart->conditions : std::vector<Expr>{})));
+    result.is_sound = is_sound_;
+  }
+  code.push_back(declare(result.tally, call(tally_type, "heddle::Tally", {})));
+  append(code, on_copies(walk, carried, names, result.catching_up));
+  return result;
+}
+
+}  // namespace heddle

@@ -1,0 +1,96 @@
+#include "generator/gpu/tile/pad_shared.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <string>
+#include <tuple>
+
+#include "generator/analysis/lanes/address_model.h"
+#include "generator/gpu/tile/operand_copies.h"
+#include "generator/parallelize/nests/kernel_pass.h"
+#include "ir/rewrite.h"
+#include "ir/simplify.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+// The passes that size tiles leave room for this many.
+constexpr int most_padding_units = 2;
+
+struct Cost {
+  size_t unevaluated = 0;
+  int extra_turns = 0;  // Summed over the accesses, each at its worst.
+
+  bool operator<(const Cost& other) const {
+    return std::tie(unevaluated, extra_turns) < std::tie(other.unevaluated, other.extra_turns);
+  }
+};
+
+Cost cost_of(const Allocate& allocate, int padding, const std::vector<SharedAccess>& accesses,
+             const Target& target) {
+  std::vector<int64_t> extents;
+  extents.reserve(allocate.extents.size());
+  for (const Expr& extent : allocate.extents) extents.push_back(*evaluate(extent));
+  extents.back() += padding;
+  Cost cost;
+  for (const SharedAccess& access : accesses) {
+    const auto degree =
+        conflict_degree(access, extents, allocate.array.type.element_bytes(), target);
+    cost.unevaluated += degree ? 0 : 1;
+    cost.extra_turns += degree.value_or(1) - 1;
+  }
+  return cost;
+}
+
+std::string verdict(const Cost& cost, size_t accesses) {
+  std::string turns = fmt::format("bank conflicts cost {} extra turns", cost.extra_turns);
+  if (cost.unevaluated == 0) return turns;
+  return fmt::format("{} of its {} accesses could not be evaluated at compile time{}",
+                     cost.unevaluated, accesses,
+                     cost.unevaluated == accesses ? "" : "; in the others " + turns);
+}
+
+// Such a tile can have no gaps.
+bool is_filled_in_a_row(const Var& tile, const KernelSite& site) {
+  if (!site.context.target.async_copies.land_in_a_row) return false;
+  bool found = false;
+  visit_stmts(site.kernel.body, [&](const Stmt& stmt) {
+    found |= starts_a_copy(stmt) && used_vars(Block{stmt}).contains(tile.name);
+  });
+  return found;
+}
+
+Allocate pad(Allocate allocate, const KernelSite& site) {
+  const Target& target = site.context.target;
+  const std::vector<SharedAccess> accesses = shared_accesses(site.kernel, allocate.array, target);
+  int unit = std::max(1, target.bank_bytes / allocate.array.type.element_bytes());
+  for (const SharedAccess& access : accesses) unit = std::max(unit, access.cells);
+
+  const int most_units = is_filled_in_a_row(allocate.array, site) ? 0 : most_padding_units;
+  int best = 0;
+  Cost least = cost_of(allocate, 0, accesses, target);
+  for (int units = 1; units <= most_units && least.extra_turns > 0; ++units) {
+    const Cost cost = cost_of(allocate, units * unit, accesses, target);
+    if (cost < least) std::tie(best, least) = std::pair(units * unit, cost);
+  }
+  site.remark(fmt::format("rows of '{}' are padded by {}; {}", stem_of(allocate.array.name), best,
+                          verdict(least, accesses.size())));
+  allocate.extents.back() = simplify(allocate.extents.back() + best);
+  return allocate;
+}
+
+}  // namespace
+
+Program pad_shared(Program program, const PassContext& context) {
+  return rewrite_kernels(std::move(program), context, [](KernelSite& site) -> Block {
+    return {site.with_body(rewrite_stmts(site.kernel.body, [&](const Stmt& stmt) -> Block {
+      const auto* allocate = stmt.as<Allocate>();
+      return {allocate && allocate->memory == Memory::Shared ? make(pad(*allocate, site)) : stmt};
+    }))};
+  });
+}
+
+}  // namespace heddle

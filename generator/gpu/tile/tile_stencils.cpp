@@ -1,0 +1,109 @@
+#include "generator/gpu/tile/tile_stencils.h"
+
+#include <fmt/core.h>
+
+#include <ranges>
+
+#include "generator/analysis/index_math.h"
+#include "generator/gpu/plan/stencil_plan.h"
+#include "generator/gpu/tile/builders.h"
+#include "generator/gpu/tile/launch_in_slabs.h"
+#include "ir/rewrite.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+// One side of a thread's tile.
+struct Side {
+  ForLoop loop;
+  Expr extent;
+  Var tile, first, local;
+
+  Side(const ForLoop& parallel, int size, Names& names)
+      : loop(parallel),
+        extent(named_constant("tile_" + stem_of(loop.counter.name), size)),
+        tile(names.derived(loop.counter, "tile", index_type)),
+        first(names.derived(loop.counter, "first", index_type)),
+        local(names.derived(loop.counter, "local", int_type)) {}
+
+  ForLoop over_tiles() const {
+    const Expr count = tiles_in(trip_count(loop), int_constant(*constant_value(extent)));
+    return {tile, constant(index_type, 0), count, {}, Binding::Parallel};
+  }
+};
+
+Block over_tile(const std::vector<Side>& sides, Block body) {
+  for (const Side& side : std::views::reverse(sides)) {
+    body.insert(body.begin(), declare(side.loop.counter, side.first + Expr(side.local)));
+    body = {unrolled(side.local, side.extent, body)};
+  }
+  return body;
+}
+
+Block cut_tile(const std::vector<Side>& sides, const Block& body) {
+  std::vector<Expr> inside;
+  inside.reserve(sides.size());
+  for (const Side& side : sides) inside.push_back(less(side.loop.counter, side.loop.end));
+  return over_tile(sides, {make(IfThenElse{all_of(inside), body})});
+}
+
+Block whole_tile(const std::vector<Side>& sides, const StencilPlan& plan, KernelSite& site) {
+  std::vector<Expr> extents;
+  std::vector<Expr> place;
+  for (const Side& side : sides) {
+    extents.push_back(side.extent);
+    place.emplace_back(side.local);
+  }
+  Block section = {comment("Nothing is stored yet, so a cell that rows share is loaded once.")};
+  Block compute = site.nest.body;
+  Block stores;
+  for (const Access& cell : plan.stores) {
+    const Var registers = site.names.derived(
+        cell.array, "regs", array_of(cell.array.type.scalar, static_cast<int>(sides.size())));
+    section.push_back(make(Allocate{registers, extents}));
+    compute = rewrite_stmts(compute, [&](const Stmt& stmt) -> Block {
+      const auto* it = stmt.as<Store>();
+      const bool is_cell =
+          it && it->array == cell.array && Polynomial(it->subscripts.front()) == cell.index;
+      return {is_cell ? make(Store{registers, place, it->value}, stmt.location()) : stmt};
+    });
+    stores.push_back(make(Store{cell.array, {cell.subscript}, load(registers, place)}));
+  }
+  append(section, over_tile(sides, compute));
+  append(section, over_tile(sides, stores));
+  return section;
+}
+
+Block tile_kernel(KernelSite& site) {
+  if (site.kernel.root != RootOperation::Stencil) return site.unchanged();
+  const StencilPlan plan = plan_stencil(site.nest);
+  Nest nest{site.nest.loops};
+  std::vector<Side> sides;
+  std::vector<Expr> fits;
+  std::string shape;
+  for (size_t at = 0; at < nest.loops.size(); ++at) {
+    if (plan.tile[at] == 1) continue;
+    const Side& side = sides.emplace_back(nest.loops[at], plan.tile[at], site.names);
+    nest.loops[at] = side.over_tiles();
+    nest.body.push_back(declare(side.first, side.loop.begin + side.tile * side.extent));
+    fits.push_back(binary(BinaryOp::LessEqual, side.first + side.extent, side.loop.end));
+    shape += fmt::format("{}{} along {}", shape.empty() ? "" : " by ", plan.tile[at],
+                         stem_of(side.loop.counter.name));
+  }
+  nest.body.push_back(make(
+      IfThenElse{all_of(fits), whole_tile(sides, plan, site), cut_tile(sides, site.nest.body)}));
+  site.kernel.summary = fmt::format("A thread computes {}, with neighbouring threads along {}.",
+                                    shape, stem_of(nest.loops.back().counter.name));
+  site.remark("a thread reuses loads over " + shape);
+  return launch_in_slabs(nest, site);
+}
+
+}  // namespace
+
+Program tile_stencils(Program program, const PassContext& context) {
+  return rewrite_kernels(std::move(program), context, tile_kernel);
+}
+
+}  // namespace heddle

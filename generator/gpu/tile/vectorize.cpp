@@ -1,0 +1,52 @@
+#include "generator/gpu/tile/vectorize.h"
+
+#include <fmt/core.h>
+
+#include "generator/gpu/tile/builders.h"
+#include "generator/gpu/tile/staged_stores.h"
+#include "generator/gpu/tile/vector_sections.h"
+#include "generator/parallelize/nests/kernel_pass.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+// Head and remainder each have fewer cells than two vectors.
+constexpr int edge_vectors = 4;
+
+Block vectorize_kernel(KernelSite& site) {
+  if (site.kernel.root != RootOperation::Vectors) return site.unchanged();
+  Nest nest = site.nest;
+  const Var thread = site.names.fresh("thread", index_type);
+  const VectorSections sections(nest, plan_vectors(nest, site.context.target, site.context.tuning),
+                                site.names);
+  const int lanes = sections.plan().lanes;
+  const std::string anchor = sections.anchor_name();
+  const StagedStores staged = stage_stores(sections, thread, site);
+  nest.body = staged.before;
+  append(nest.body, {sections.split(),
+                     comment("Head and remainder: single elements, around the aligned vectors of " +
+                             anchor + "."),
+                     make(IfThenElse{less(thread, sections.edges()), sections.edge(thread)}),
+                     comment("Body: whole vectors."),
+                     make(IfThenElse{less(thread, sections.vectors()),
+                                     sections.vector(thread, staged.detours)})});
+  append(nest.body, staged.after);
+  const Expr threads = maximum(trip_count(nest.loops.back()) / lanes,
+                               constant(index_type, int64_t{edge_vectors} * lanes));
+  nest.loops.back() = {thread, constant(index_type, 0), threads, {}, Binding::ThreadsX};
+  site.kernel.summary = fmt::format(
+      "{} element{} a thread. Stores are aligned to {}{}.", lanes, lanes == 1 ? "" : "s", anchor,
+      sections.plan().streams.size() > 1 ? "; other data may start anywhere" : "");
+  site.remark(sections.remark());
+  return {site.with_body(nest.to_block())};
+}
+
+}  // namespace
+
+Program vectorize(Program program, const PassContext& context) {
+  return rewrite_kernels(std::move(program), context, vectorize_kernel);
+}
+
+}  // namespace heddle

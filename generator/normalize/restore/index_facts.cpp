@@ -1,0 +1,292 @@
+#include "generator/normalize/restore/index_facts.h"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "generator/analysis/integer_system.h"
+#include "ir/simplify.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+// A disjunction. In each case, none of the values is negative.
+using Cases = std::vector<std::vector<Polynomial>>;
+
+// Past these, a condition or a value is left unknown.
+constexpr size_t most_cases = 64;
+constexpr int most_nodes = 128;
+
+Cases always() { return Cases(1); }
+
+Cases any_of(Cases some, const Cases& others) {
+  some.insert(some.end(), others.begin(), others.end());
+  return some;
+}
+
+Cases both_of(const Cases& some, const Cases& others) {
+  if (some.size() * others.size() > most_cases) return some;
+  Cases product;
+  for (const auto& one : some) {
+    for (const auto& other : others) {
+      product.push_back(one);
+      product.back().insert(product.back().end(), other.begin(), other.end());
+    }
+  }
+  return product;
+}
+
+Cases is_zero(const Polynomial& value) { return {{value, 0 - value}}; }
+
+Cases cases_of_comparison(const Binary& it, bool holds) {
+  const Polynomial gap = Polynomial(it.right) - Polynomial(it.left);
+  const Cases below = {{gap - 1}};
+  const Cases above = {{-1 - gap}};
+  switch (it.op) {
+    case BinaryOp::Less: return holds ? below : Cases{{0 - gap}};
+    case BinaryOp::LessEqual: return holds ? Cases{{gap}} : above;
+    case BinaryOp::Greater: return holds ? above : Cases{{gap}};
+    case BinaryOp::GreaterEqual: return holds ? Cases{{0 - gap}} : below;
+    default: return (it.op == BinaryOp::Equal) == holds ? is_zero(gap) : any_of(below, above);
+  }
+}
+
+// They include every case in which the condition has this value, and may include more.
+Cases cases_of(const Expr& condition, bool holds) {
+  if (const auto value = constant_value(condition))
+    return (*value != 0) == holds ? always() : Cases{};
+  if (const auto* negation = condition.as<Unary>()) return cases_of(negation->operand, !holds);
+  const auto* it = condition.as<Binary>();
+  if (!it) return always();
+  if (it->op != BinaryOp::And && it->op != BinaryOp::Or)
+    return it->left.type().is_signed() ? cases_of_comparison(*it, holds) : always();
+  const Cases left = cases_of(it->left, holds);
+  const Cases right = cases_of(it->right, holds);
+  return (it->op == BinaryOp::And) == holds ? both_of(left, right) : any_of(left, right);
+}
+
+// A minimum, a maximum or a selection of integers, as a selection. Null for anything else.
+Expr as_choice(const Expr& expr) {
+  if (expr.type() != index_type) return {};
+  if (expr.as<Select>()) return expr;
+  const auto* it = expr.as<Binary>();
+  if (!it || (it->op != BinaryOp::Min && it->op != BinaryOp::Max)) return {};
+  const BinaryOp test = it->op == BinaryOp::Min ? BinaryOp::LessEqual : BinaryOp::GreaterEqual;
+  return select(binary(test, it->left, it->right), it->left, it->right);
+}
+
+Cases rounded_down(const Expr& value, int64_t divisor, const Expr& quotient) {
+  const Polynomial rest = Polynomial(value) - Polynomial(quotient) * divisor;
+  return {{rest, divisor - 1 - rest}};
+}
+
+Cases meaning_of_mask(const Expr& node, const Expr& value, int64_t mask) {
+  const auto period = static_cast<uint64_t>(mask < 0 ? -mask : mask + 1);
+  if (!std::has_single_bit(period)) return always();
+  const auto size = static_cast<int64_t>(period);
+  const Expr quotient =
+      binary(BinaryOp::ShiftRight, value, constant(index_type, std::countr_zero(period)));
+  const Polynomial high = Polynomial(quotient) * size;
+  return both_of(rounded_down(value, size, quotient),
+                 is_zero(Polynomial(node) - (mask < 0 ? high : Polynomial(value) - high)));
+}
+
+Cases meaning_of_quotient(const Binary& it) {
+  const Polynomial dividend(it.left);
+  const Polynomial divisor(it.right);
+  const Polynomial quotient(it.left / it.right);
+  const Polynomial rest = dividend - quotient * divisor;
+  return {{0 - divisor},
+          {dividend, quotient, rest, divisor - 1 - rest},
+          {-1 - dividend, 0 - quotient, 0 - rest, divisor - 1 + rest}};
+}
+
+// What ties a factor of a polynomial to its operands. IntegerSystem knows constant divisors.
+Cases meaning_of(const Expr& node) {
+  if (const Expr choice = as_choice(node)) {
+    const Select& it = *choice.as<Select>();
+    const auto is = [&](const Expr& value) {
+      return is_zero(Polynomial(node) - Polynomial(value));
+    };
+    return any_of(both_of(cases_of(it.condition, true), is(it.if_true)),
+                  both_of(cases_of(it.condition, false), is(it.if_false)));
+  }
+  const auto* it = node.as<Binary>();
+  if (!it || node.type() != index_type) return always();
+  constexpr int most_bits = 30;
+  const auto right = constant_value(it->right);
+  if (!right && it->op == BinaryOp::Mul && !constant_value(it->left))
+    return {{-1 - Polynomial(it->left)}, {-1 - Polynomial(it->right)}, {Polynomial(node)}};
+  if (!right)
+    return it->op == BinaryOp::Div || it->op == BinaryOp::Mod ? meaning_of_quotient(*it) : always();
+  if (it->op == BinaryOp::ShiftRight && *right >= 0 && *right < most_bits)
+    return rounded_down(it->left, int64_t{1} << *right, node);
+  if (it->op == BinaryOp::BitAnd && *right > -(1 << most_bits) && *right < (1 << most_bits))
+    return meaning_of_mask(node, it->left, *right);
+  return always();
+}
+
+bool is_unsigned_variable(const Expr& node) {
+  const auto* widened = node.as<Cast>();
+  return widened && node.type() == index_type && widened->operand.as<Var>() &&
+         !widened->operand.type().is_signed();
+}
+
+bool may_all_hold(const std::vector<Expr>& conditions) {
+  IntegerSystem system;
+  std::vector<Expr> known;
+  for (const Expr& condition : conditions) {
+    system.require_any(cases_of(condition, true));
+    visit_exprs(condition, [&](const Expr& node) {
+      if (std::ranges::find(known, node) != known.end()) return;
+      const Cases meaning =
+          is_unsigned_variable(node) ? Cases{{Polynomial(node)}} : meaning_of(node);
+      if (meaning == always()) return;
+      known.push_back(node);
+      system.require_any(meaning);
+    });
+  }
+  return std::move(system).may_have_solution();
+}
+
+// Whether the values of this type are those of as_signed, at least modulo 2^64.
+bool is_opened(const Type& type) {
+  return type.is_signed() || (type.is_integer() && type.scalar == Scalar::U64);
+}
+
+}  // namespace
+
+IndexFacts::IndexFacts(const Block& code)
+    : assigned_(std::make_shared<const VarSet>(assigned_vars(code))) {}
+
+IndexFacts IndexFacts::inside(const ForLoop& loop) const {
+  return beside(loop)
+      .given(is_at_least(loop.counter, loop.begin))
+      .given(less(loop.counter, loop.end));
+}
+
+IndexFacts IndexFacts::beside(const ForLoop& loop) const {
+  IndexFacts more = *this;
+  more.small_values_.learn_from(loop);
+  more.small_values_.learn_from({loop.counter, written_out(loop.begin), written_out(loop.end)});
+  return more;
+}
+
+IndexFacts IndexFacts::given(const Expr& condition) const {
+  IndexFacts more = *this;
+  if (is_fixed(condition)) more.conditions_.push_back(condition);
+  return more;
+}
+
+void IndexFacts::learn_from(const Stmt& stmt) {
+  const auto* it = stmt.as<Declare>();
+  if (!it || !it->value || !it->var.type.is_integer()) return;
+  if (!is_fixed(it->var) || !is_fixed(it->value)) return;
+  const Expr value = written_out(it->value);
+  int nodes = 0;
+  visit_exprs(value, [&](const Expr&) { ++nodes; });
+  if (nodes <= most_nodes) values_[it->var.name] = value;
+}
+
+void IndexFacts::learn_assignments(const Block& code) {
+  VarSet assigned = assigned_vars(code);
+  assigned.insert(assigned_->begin(), assigned_->end());
+  assigned_ = std::make_shared<const VarSet>(std::move(assigned));
+}
+
+bool IndexFacts::is_small(const Var& var) const {
+  if (small_values_.has(var)) return true;
+  if (!values_.contains(var.name)) return false;
+  const Expr value = as_signed(values_.at(var.name));
+  return small_values_.has(Polynomial(value)) && is_nonnegative(value);
+}
+
+bool IndexFacts::is_fixed(const Expr& expr) const {
+  return !contains_expr<Load>(expr) && !uses_any(expr, *assigned_);
+}
+
+bool IndexFacts::rule_out(const Expr& condition) const {
+  if (!is_fixed(condition)) return false;
+  // Each condition is opened with the help of those before it.
+  IndexFacts opened = *this;
+  opened.conditions_.clear();
+  for (const Expr& fact : given(condition).conditions_)
+    opened.conditions_.push_back(opened.as_signed(written_out(fact)));
+  return !may_all_hold(opened.conditions_);
+}
+
+bool IndexFacts::prove(const Expr& condition) const {
+  return rule_out(unary(UnaryOp::Not, condition));
+}
+
+Expr IndexFacts::plain(const Expr& value) const {
+  return collect_terms(
+      rewrite_exprs(as_signed(value), [&](const Expr& it) { return decided(it); }));
+}
+
+Expr IndexFacts::decided(const Expr& expr) const {
+  const Expr choice = as_choice(expr);
+  if (!choice) return expr;
+  const Select& it = *choice.as<Select>();
+  const auto always_gives = [&](const Expr& value) {
+    return prove(binary(BinaryOp::Equal, expr, value));
+  };
+  if (always_gives(it.if_true)) return it.if_true;
+  return always_gives(it.if_false) ? it.if_false : expr;
+}
+
+bool IndexFacts::is_nonnegative(const Expr& value) const {
+  return is_unsigned_variable(value) || constant_value(value).value_or(-1) >= 0 ||
+         prove(is_at_least(value, constant(index_type, 0)));
+}
+
+// An integer comes out with index_type, and a condition as a condition.
+Expr IndexFacts::as_signed(const Expr& expr) const {
+  const auto opened = [&](const Expr& operand) { return as_signed(operand); };
+  const Type& type = expr.type();
+  if (const auto* it = expr.as<Binary>(); it && (is_opened(it->left.type()) || type.is_bool()))
+    return as_signed(expr, *it);
+  if (type.is_bool()) return expr.as<Unary>() ? map_operands(expr, opened) : expr;
+  if (const auto* it = expr.as<Select>())
+    return select(opened(it->condition), opened(it->if_true), opened(it->if_false));
+  if (const auto* it = expr.as<Cast>(); it && it->operand.type().is_integer()) {
+    if (type.element_bytes() == index_type.element_bytes() ||
+        holds_all_values(type, it->operand.type())) {
+      return opened(it->operand);
+    }
+  }
+  return simplify(cast(index_type, expr));
+}
+
+Expr IndexFacts::as_signed(const Expr& expr, const Binary& it) const {
+  Expr unopened = expr.type().is_bool() ? expr : cast(index_type, expr);
+  if (!it.left.type().is_integer() && it.op != BinaryOp::And && it.op != BinaryOp::Or)
+    return unopened;
+  const Expr left = as_signed(it.left);
+  const Expr right = as_signed(it.right);
+  if (it.op == BinaryOp::ShiftLeft) {
+    const int64_t bits = constant_value(right).value_or(-1);
+    return bits >= 0 && bits < 31 ? left * (int64_t{1} << bits) : unopened;
+  }
+  const bool is_modular = it.op <= BinaryOp::Mul || it.op == BinaryOp::BitAnd;
+  const bool needs_signs = it.left.type().scalar == Scalar::U64 && !is_modular;
+  if (needs_signs && !(is_nonnegative(left) && is_nonnegative(right))) return unopened;
+  return binary(it.op, left, right);
+}
+
+Expr is_at_least(const Expr& value, const Expr& least) {
+  return binary(BinaryOp::GreaterEqual, value, least);
+}
+
+Expr is_within(const Expr& value, const Expr& begin, const Expr& end) {
+  return all_of({is_at_least(value, begin), less(value, end)});
+}
+
+Expr differ(const Expr& one, const Expr& other) {
+  return binary(BinaryOp::Or, all_of({one, unary(UnaryOp::Not, other)}),
+                all_of({other, unary(UnaryOp::Not, one)}));
+}
+
+}  // namespace heddle

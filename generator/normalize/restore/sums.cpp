@@ -1,0 +1,311 @@
+#include "generator/normalize/restore/sums.h"
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+
+#include "generator/normalize/restore/likeness.h"
+#include "ir/rewrite.h"
+#include "ir/simplify.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+constexpr int64_t most_partial_sums = 32;
+
+const Binary* as_sum(const Expr& expr) {
+  const auto* it = expr.as<Binary>();
+  return it && (it->op == BinaryOp::Add || it->op == BinaryOp::Sub) ? it : nullptr;
+}
+
+// Finds `update.target` in the sum, and lists what is added to it in the C's order.
+bool collect_addends(const Expr& sum, SumUpdate& update) {
+  if (are_alike(sum, update.target)) {
+    update.target = sum;
+    return true;
+  }
+  const auto* it = as_sum(sum);
+  if (it && collect_addends(it->left, update)) {
+    update.addends.push_back({it->right, it->op == BinaryOp::Sub});
+    return true;
+  }
+  if (!it || it->op != BinaryOp::Add || !collect_addends(it->right, update)) return false;
+  update.addends.push_back({it->left});
+  return true;
+}
+
+bool has_addend(const Expr& sum, const Var& var) {
+  SumUpdate update{var};
+  return collect_addends(sum, update);
+}
+
+int count_reads(const Block& block, const Var& var) {
+  int count = 0;
+  visit_exprs(block, [&](const Expr& it) {
+    count += it == Expr(var) || (it.as<Load>() && it.as<Load>()->array == var) ? 1 : 0;
+  });
+  return count;
+}
+
+Block part_of(const Block& block, size_t begin, size_t end) {
+  return {block.begin() + static_cast<ptrdiff_t>(begin),
+          block.begin() + static_cast<ptrdiff_t>(end)};
+}
+
+bool is_zero_before(const Block& block, size_t at, const Var& var) {
+  while (at-- > 0) {
+    const bool declares = block[at].as<Declare>() && block[at].as<Declare>()->var == var;
+    if (!declares && !assigned_vars({block[at]}).contains(var.name)) continue;
+    if (!bodies_of(block[at]).empty() || operands_of(block[at]).empty()) return false;
+    return operands_of(block[at]).front() == constant(var.type, 0);
+  }
+  return false;
+}
+
+Expr without_addend(const Expr& expr, const Var& var) {
+  return rewrite_exprs(expr, [&](const Expr& node) {
+    const auto* it = node.as<Binary>();
+    if (!it || it->op != BinaryOp::Add) return node;
+    if (it->right == Expr(var)) return it->left;
+    return it->left == Expr(var) ? it->right : node;
+  });
+}
+
+// Whether the statement reads each of the two once, in one sum, and their values end there.
+bool adds_up(const Block& block, size_t at, const Var& kept, const Var& other) {
+  const Stmt& stmt = block[at];
+  bool has_sum = false;
+  visit_exprs(Block{stmt},
+              [&](const Expr& it) { has_sum |= has_addend(it, kept) && has_addend(it, other); });
+  const Block later = part_of(block, at + 1, block.size());
+  return has_sum && bodies_of(stmt).empty() &&
+         std::ranges::all_of(VarSet{{kept.name, kept}, {other.name, other}},
+                             [&](const auto& entry) {
+                               return count_reads({stmt}, entry.second) == 1 &&
+                                      (assigned_vars({stmt}).contains(entry.first) ||
+                                       !used_vars(later).contains(entry.first));
+                             });
+}
+
+// `s = a`, which is all that is left of a sum, lets `a` stand for `s` from there on.
+void drop_copy(Block& block, size_t at, const Var& kept) {
+  const auto* declare = block[at].as<Declare>();
+  const auto* assign = block[at].as<Assign>();
+  const bool is_copy = (declare && declare->value == Expr(kept)) ||
+                       (assign && assign->var == kept && assign->value == Expr(kept));
+  if (!is_copy) return;
+  if (declare) block = rename(block, Var(declare->var), kept);
+  block.erase(block.begin() + static_cast<ptrdiff_t>(at));
+}
+
+// The arrays from which a sum takes its terms.
+VarSet sources_of(const Var& sum, const Stmt& loop) {
+  const VarSet outer = holders_in({loop});
+  VarSet sources = used_vars(simplify(rewrite_stmts({loop}, [&](const Stmt& stmt) {
+    const Expr target = target_of_update(stmt);
+    const bool is_other =
+        target && target != Expr(sum) && outer.contains(SumUpdate{target}.holder().name);
+    return is_other ? Block{} : Block{stmt};
+  })));
+  std::erase_if(sources, [](const auto& it) { return it.second.type.is_value(); });
+  return sources;
+}
+
+bool pool(Block& block, size_t loop, const Var& kept, const Var& other) {
+  size_t sum = loop;
+  const auto only_adds = [&](const Stmt& it) {
+    return only_adds_to({it}, kept) && only_adds_to({it}, other) && !exits_early({it});
+  };
+  while (sum < block.size() && only_adds(block[sum])) ++sum;
+  if (sum == loop || sum == block.size() || !adds_up(block, sum, kept, other)) return false;
+  // Sums of different things are no copies, and the terms of one could swamp those of the other.
+  if (sources_of(kept, block[loop]) != sources_of(other, block[loop])) return false;
+  for (size_t at = loop; at < sum; ++at) block[at] = rename({block[at]}, other, kept).front();
+  // A sum that starts at +0 is never -0, so adding +0 to it changes nothing.
+  if (is_zero_before(block, loop, kept) && is_zero_before(block, loop, other)) {
+    block[sum] =
+        map_operands(block[sum], [&](const Expr& it) { return without_addend(it, other); });
+    drop_copy(block, sum, kept);
+  }
+  return true;
+}
+
+// Writes out the short loops whose counters choose a cell of `array`.
+Block with_fixed_cells(const Block& block, const Var& array, Names& names) {
+  return rewrite_stmts(block, [&](const Stmt& stmt) -> Block {
+    const auto* loop = stmt.as<ForLoop>();
+    if (!loop || exits_early(loop->body)) return {stmt};
+    bool chooses = false;
+    visit_cells(loop->body, [&](const Var& it, const Expr& subscript) {
+      chooses |= it == array && uses(subscript, loop->counter);
+    });
+    const auto begin = evaluate(loop->begin);
+    const auto end = evaluate(loop->end);
+    if (!chooses || !begin || !end || *begin < 0 || *end > most_partial_sums) return {stmt};
+    Block copies;
+    std::optional<SumUpdate> total;
+    for (int64_t value = *begin; value < *end; ++value) {
+      Block copy = substitute(loop->body, {{loop->counter.name, constant(index_type, value)}});
+      for (const auto& [name, var] : declared_vars(copy))
+        copy = rename(copy, var, names.fresh(name, var.type));
+      append(copies, copy);
+      const auto update = copy.size() == 1 ? as_sum_update(copy.front()) : std::nullopt;
+      if (!update || !update->target.as<Var>()) continue;
+      if (!total) total = SumUpdate{update->target};
+      total->addends.insert(total->addends.end(), update->addends.begin(), update->addends.end());
+    }
+    return total ? Block{adding_to(total->target, total->addends, stmt.location())} : copies;
+  });
+}
+
+// Nothing unless every subscript of the array is, or can be made, a constant.
+std::optional<Block> with_cells_as_variables(const Block& block, const Allocate& allocation,
+                                             Names& names) {
+  const Var& array = allocation.array;
+  const int64_t size = evaluate(allocation.extents.front()).value_or(0);
+  if (allocation.extents.size() != 1 || size < 2 || size > most_partial_sums) return {};
+  std::vector<Var> cells;
+  while (std::ssize(cells) < size) cells.push_back(names.fresh(array.name, array.type.element()));
+  const auto variable_for = [&](const auto* access) -> const Var* {
+    if (!access || access->array != array) return nullptr;
+    const int64_t cell = evaluate(access->subscripts.front()).value_or(-1);
+    return cell >= 0 && cell < size ? &cells[cell] : nullptr;
+  };
+  Block result = rewrite_exprs(with_fixed_cells(block, array, names), [&](const Expr& expr) {
+    const Var* cell = variable_for(expr.as<Load>());
+    return cell ? Expr(*cell) : expr;
+  });
+  result = rewrite_stmts(result, [&](const Stmt& stmt) -> Block {
+    if (const Var* cell = variable_for(stmt.as<Store>()))
+      return {make(Assign{*cell, stmt.as<Store>()->value}, stmt.location())};
+    if (!stmt.as<Allocate>() || stmt.as<Allocate>()->array != array) return {stmt};
+    Block declarations;
+    for (const Var& cell : cells)
+      declarations.push_back(make(Declare{cell, constant(cell.type, 0)}, stmt.location()));
+    return declarations;
+  });
+  if (used_vars(result).contains(array.name)) return {};
+  return result;
+}
+
+}  // namespace
+
+const Var& SumUpdate::holder() const {
+  return target.as<Var>() ? *target.as<Var>() : target.as<Load>()->array;
+}
+
+int64_t Addend::count_terms() const {
+  const auto parts = halves();
+  return parts ? parts->first.count_terms() + parts->second.count_terms() : 1;
+}
+
+std::optional<std::pair<Addend, Addend>> Addend::halves() const {
+  const auto* it = as_sum(value);
+  if (!it) return {};
+  return {{{it->left, is_negated}, {it->right, is_negated != (it->op == BinaryOp::Sub)}}};
+}
+
+Expr target_of_update(const Stmt& stmt) {
+  if (const auto* it = stmt.as<Store>()) return load(it->array, it->subscripts);
+  return stmt.as<Assign>() ? Expr(stmt.as<Assign>()->var) : Expr();
+}
+
+std::optional<SumUpdate> as_sum_update(const Stmt& stmt) {
+  SumUpdate update{target_of_update(stmt)};
+  if (!update.target || !collect_addends(operands_of(stmt).back(), update)) return {};
+  if (count_reads({stmt}, update.holder()) != 1) return {};
+  return update;
+}
+
+Stmt setting(const Expr& target, const Expr& value, const SourceLocation& location) {
+  if (const auto* cell = target.as<Load>())
+    return make(Store{cell->array, cell->subscripts, value}, location);
+  return make(Assign{*target.as<Var>(), value}, location);
+}
+
+Stmt adding_to(const Expr& target, const std::vector<Addend>& addends,
+               const SourceLocation& location) {
+  Expr sum = target;
+  for (const Addend& it : addends) sum = it.is_negated ? sum - it.value : sum + it.value;
+  return setting(target, sum, location);
+}
+
+VarSet holders_in(const Block& block) {
+  VarSet holders = stored_arrays(block);
+  holders.merge(assigned_vars(block));
+  for (const auto& [name, var] : declared_vars(block)) holders.erase(name);
+  return holders;
+}
+
+bool only_adds_to(const Block& block, const Var& holder) {
+  const Block rest = rewrite_stmts(block, [&](const Stmt& stmt) {
+    const auto update = as_sum_update(stmt);
+    return update && update->holder() == holder ? Block{} : Block{stmt};
+  });
+  return !free_vars(rest).contains(holder.name);
+}
+
+bool only_sums(const Block& block, const Var& counter, const Restoration& restoration) {
+  const VarSet inner = declared_vars(block);
+  bool result = true;
+  visit_stmts(block, [&](const Stmt& stmt) {
+    if (!result || (!stmt.as<Store>() && !stmt.as<Assign>())) return;
+    if (inner.contains(stmt.as<Store>() ? stmt.as<Store>()->array.name
+                                        : stmt.as<Assign>()->var.name))
+      return;
+    const auto update = as_sum_update(stmt);
+    result = update && !uses(update->target, counter) && only_adds_to(block, update->holder()) &&
+             !(restoration.strict_fp && update->target.type().is_float()) &&
+             (restoration.is_guarded || !update->holder().type.is_pointer());
+  });
+  return result;
+}
+
+bool may_pool_sums(const Stmt& loop) {
+  const auto is_local = [](const auto& array) { return array.second.type.form == Form::Array; };
+  return assigned_vars({loop}).size() > 1 || std::ranges::any_of(stored_arrays({loop}), is_local);
+}
+
+std::optional<Pooled> with_pooled_sums(const Block& block, size_t at, bool strict_fp,
+                                       Names& names) {
+  const Var counter = block[at].as<ForLoop>()->counter;
+  Pooled result{block, at};
+  for (const Stmt& stmt : part_of(block, 0, at)) {
+    const auto* it = stmt.as<Allocate>();
+    if (!it || !stored_arrays({block[at]}).contains(it->array.name)) continue;
+    if (!only_adds_to({block[at]}, it->array)) continue;
+    result.block = with_cells_as_variables(result.block, *it, names).value_or(result.block);
+  }
+  result.at =
+      std::ranges::find_if(result.block,
+                           [&](const Stmt& it) {
+                             return it.as<ForLoop>() && it.as<ForLoop>()->counter == counter;
+                           }) -
+      result.block.begin();
+  if (result.at == result.block.size()) return {};
+
+  const VarSet own = declared_vars(part_of(result.block, 0, result.at));
+  std::vector<Var> sums;
+  visit_stmts({result.block[result.at]}, [&](const Stmt& stmt) {
+    const auto* it = stmt.as<Assign>();
+    if (!it || !own.contains(it->var.name) || (strict_fp && it->var.type.is_float())) return;
+    if (std::ranges::count(sums, it->var) == 0 && as_sum_update(stmt)) sums.push_back(it->var);
+  });
+  const size_t count = sums.size();
+  // Neighbours come first, since a tree of additions mostly pairs them.
+  for (size_t gap = 1; gap < sums.size(); ++gap) {
+    for (size_t kept = 0; kept + gap < sums.size(); ++kept) {
+      if (!pool(result.block, result.at, sums[kept], sums[kept + gap])) continue;
+      result.holders.emplace(sums[kept].name, sums[kept]);
+      sums.erase(sums.begin() + static_cast<ptrdiff_t>(kept + gap));
+      gap = 0;
+      break;
+    }
+  }
+  if (sums.size() == count) return {};
+  return result;
+}
+
+}  // namespace heddle

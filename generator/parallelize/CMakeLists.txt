@@ -1,0 +1,1 @@
+heddle_component(parallelize LINKS heddle_normalize)

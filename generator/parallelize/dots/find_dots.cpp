@@ -1,0 +1,122 @@
+#include "generator/parallelize/dots/find_dots.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "generator/analysis/sweeps.h"
+#include "generator/parallelize/dots/make_dot.h"
+#include "generator/parallelize/nests/kernel_pass.h"
+#include "ir/rewrite.h"
+#include "ir/simplify.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+// Each one after the first costs a matrix of scratch memory.
+constexpr int most_products = 4;
+
+bool is_loop(const Stmt& stmt) { return stmt.as<ForLoop>() != nullptr; }
+
+// Nothing if what is left needs one of the variables.
+std::optional<Block> without_updates(const Stmt& loop, const VarSet& vars) {
+  Block rest = simplify(rewrite_stmts({loop}, [&](const Stmt& stmt) {
+    const bool is_update = stmt.as<Assign>() && vars.contains(stmt.as<Assign>()->var.name);
+    return is_update ? Block{} : Block{stmt};
+  }));
+  return intersect(used_vars(rest), vars) ? std::nullopt : std::optional(rest);
+}
+
+struct Peeled {
+  Stmt allocation;
+  Nest first, rest;
+};
+
+// Takes one accumulator of the body's first loop into a nest of its own, which leaves its values in
+// scratch memory.
+std::optional<Peeled> peel_product(const Nest& nest, Names& names) {
+  const auto at = std::ranges::find_if(nest.body, is_loop);
+  const Block head(nest.body.begin(), at + 1);
+  VarSet carried = carried_vars(*at->as<ForLoop>());
+  if (carried.empty() || !nest.is_rectangular() || writes_memory(head) || exits_early(head))
+    return {};
+  const Var accumulator = carried.begin()->second;
+  carried.erase(carried.begin());
+  const auto alone = without_updates(*at, carried);
+  const auto others = without_updates(*at, {{accumulator.name, accumulator}});
+  if (!accumulator.type.is_value() || !alone || !others) return {};
+  const Var saved = names.derived(accumulator, "saved", pointer_to(accumulator.type.scalar));
+  const Var value = names.fresh(accumulator.name, accumulator.type);
+  const Expr slot = iteration_number(nest);
+  Peeled peeled{make(Allocate{saved, {iteration_count(nest)}, Memory::Scratch}),
+                {nest.loops, {nest.body.begin(), at}},
+                {nest.loops, {nest.body.begin(), at}}};
+  append(peeled.first.body, *alone);
+  peeled.first.body.push_back(make(Store{saved, {slot}, accumulator}));
+  peeled.first.body = simplify(peeled.first.body);
+
+  // The value is loaded only where it is used, so that it does not live across another sum.
+  Block later = rename({at + 1, nest.body.end()}, accumulator, value);
+  const auto use = std::ranges::find_if(
+      later, [&](const Stmt& it) { return free_vars({it}).contains(value.name); });
+  later.insert(use, make(Declare{value, load(saved, {slot})}));
+  append(peeled.rest.body, *others);
+  append(peeled.rest.body, later);
+  peeled.rest.body = simplify(peeled.rest.body);
+  return peeled;
+}
+
+struct Products {
+  Block code;
+  Expr applies;
+};
+
+std::variant<Products, Refusal> products_in(const Nest& nest, int count, DotTest pays,
+                                            KernelSite& site) {
+  const auto made = make_dot(nest, site.names);
+  if (const auto* dot = std::get_if<DotNest>(&made)) {
+    return Products{{site.with_body(dot->nest.to_block())},
+                    all_of({dot->condition, pays ? pays(dot->nest) : dot->has_reuse})};
+  }
+  const bool has_loop = std::ranges::any_of(nest.body, is_loop);
+  const auto peeled =
+      has_loop && count < most_products ? peel_product(nest, site.names) : std::nullopt;
+  if (!peeled) return std::get<Refusal>(made);
+  const auto first = products_in(peeled->first, most_products, pays, site);
+  const auto rest = products_in(peeled->rest, count + 1, pays, site);
+  if (std::get_if<Refusal>(&first) || std::get_if<Refusal>(&rest)) return std::get<Refusal>(made);
+  Products all{{peeled->allocation},
+               all_of({std::get<0>(first).applies, std::get<0>(rest).applies})};
+  append(all.code, std::get<0>(first).code);
+  append(all.code, std::get<0>(rest).code);
+  return all;
+}
+
+Block find_in_kernel(KernelSite& site, DotTest pays) {
+  const Nest& nest = site.nest;
+  const bool has_loop = std::ranges::any_of(nest.body, is_loop);
+  if (nest.loops.size() < 2 || !has_loop || contains_stmt<Reduce>(nest.body))
+    return site.unchanged();
+  const auto found = products_in(nest, 1, pays, site);
+  if (const auto* why = std::get_if<Refusal>(&found)) {
+    site.remark(std::string("not a dot: ") + *why);
+    return site.unchanged();
+  }
+  site.kernel.label = "untiled";
+  const auto& products = std::get<Products>(found);
+  return either(products.applies, products.code, site.unchanged());
+}
+
+}  // namespace
+
+Program find_dots(Program program, const PassContext& context) {
+  return find_dots_where(std::move(program), context, nullptr);
+}
+
+Program find_dots_where(Program program, const PassContext& context, DotTest pays) {
+  return rewrite_kernels(std::move(program), context,
+                         [&](KernelSite& site) { return find_in_kernel(site, pays); });
+}
+
+}  // namespace heddle

@@ -1,0 +1,245 @@
+#include "generator/parallelize/form_kernels.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "generator/analysis/bindings.h"
+#include "generator/analysis/data_flow.h"
+#include "generator/normalize/versioning.h"
+#include "generator/parallelize/fuse_nests.h"
+#include "generator/parallelize/guards/device_values.h"
+#include "generator/parallelize/place_region.h"
+#include "generator/parallelize/place_untiled.h"
+#include "generator/parallelize/reorder_nest.h"
+#include "generator/parallelize/split_nest.h"
+#include "ir/rewrite.h"
+#include "ir/simplify.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+// Statements [first, last] of a block.
+struct Run {
+  size_t first, last;
+  bool operator==(const Run&) const = default;
+};
+
+Block slice(const Block& block, Run run) {
+  return {block.begin() + static_cast<ptrdiff_t>(run.first),
+          block.begin() + static_cast<ptrdiff_t>(run.last) + 1};
+}
+
+bool touches_memory(const Block& block) {
+  return contains_expr<Load>(block) || contains_stmt<Store, Allocate>(block);
+}
+
+// Variables and local arrays to which the block gives a value.
+VarSet defined_vars(const Block& block) {
+  VarSet defined = changed_locals(block);
+  defined.merge(declared_vars(block));
+  return defined;
+}
+
+bool is_self_contained(const Block& block) {
+  return !intersect(defined_vars(block), free_vars(block)) && !exits_early(block);
+}
+
+// Grows a run until no value that it computes is needed outside it.
+Run close_over_values(const Block& block, Run run) {
+  for (Run before{1, 0}; before != run;) {
+    before = run;
+    const VarSet defined = defined_vars(slice(block, run));
+    for (size_t at = 0; at < block.size() && !defined.empty(); ++at) {
+      if (at < run.first && intersect(defined, declared_vars({block[at]}))) run.first = at;
+      if (at > run.last && intersect(defined, free_vars({block[at]}))) run.last = at;
+    }
+    if (exits_early(slice(block, run))) run.last = block.size() - 1;
+  }
+  return run;
+}
+
+// Runs that overlap are one. So are neighbours without loops, which saves a launch.
+bool joins(const Block& block, Run earlier, Run later) {
+  if (later.first <= earlier.last) return true;
+  return later.first == earlier.last + 1 &&
+         !contains_stmt<ForLoop, While>(slice(block, {earlier.first, later.last}));
+}
+
+// The runs around the statements that could not be placed alone.
+std::vector<Run> runs_in(const Block& block, const std::vector<std::optional<Placement>>& alone) {
+  std::vector<Run> runs;
+  for (size_t at = 0; at < block.size(); ++at) {
+    if (alone[at] || (!runs.empty() && at <= runs.back().last)) continue;
+    Run run = close_over_values(block, {at, at});
+    while (!runs.empty() && joins(block, runs.back(), run)) {
+      run = close_over_values(block, {std::min(runs.back().first, run.first), run.last});
+      runs.pop_back();
+    }
+    runs.push_back(run);
+  }
+  return runs;
+}
+
+// Where a block stands.
+struct Setting {
+  bool ends_function = false;
+  bool may_wait = false;    // The launcher may fetch what a loop or branch depends on.
+  bool is_retried = false;  // The block's own values are in scratch already.
+};
+
+class Scheduler {
+ public:
+  Scheduler(const Function& function, const PassContext& context)
+      : context_{context, function.parameters, Names(function)} {}
+
+  // For loops that are reordered already.
+  Scheduler(const ScheduleContext& outer, const PassContext& apart)
+      : context_{apart, outer.parameters, outer.names, outer.scratch, true} {}
+
+  // Nothing if a value or an exit would have to pass from the device to the code around `block`.
+  std::optional<Placement> place(const Block& block, Setting setting) {
+    const auto sequence = place_each(block, setting);
+    if (!sequence) return {};
+    return fuse_nests(*sequence, context_);
+  }
+
+ private:
+  using Sequence = std::vector<Placement>;
+
+  std::optional<Sequence> place_each(const Block& block, Setting setting) {
+    std::vector<std::optional<Placement>> alone;
+    alone.reserve(block.size());
+    for (const Stmt& stmt : block) alone.push_back(place_alone(stmt, setting.may_wait));
+
+    Sequence sequence;
+    size_t at = 0;
+    for (const Run run : runs_in(block, alone)) {
+      for (; at < run.first; ++at) sequence.push_back(*alone[at]);
+      const auto together = place_run(slice(block, run), setting);
+      if (!together) return {};
+      sequence.insert(sequence.end(), together->begin(), together->end());
+      at = run.last + 1;
+    }
+    for (; at < block.size(); ++at) sequence.push_back(*alone[at]);
+    return sequence;
+  }
+
+  std::optional<Sequence> place_run(const Block& run, Setting setting) {
+    const bool is_region = is_self_contained(run);
+    const bool fits_one_kernel = is_region || setting.ends_function;
+    if (!fits_one_kernel && !setting.may_wait) return {};
+    if (contains_stmt<ForLoop>(run)) {
+      if (is_region && run.size() > 1) {
+        if (auto placement = place_in_parallel(run, context_)) return Sequence{*placement};
+      }
+      if (!setting.is_retried) {
+        if (auto sequence = place_through_scratch(run, setting)) return sequence;
+      }
+    }
+    if (!fits_one_kernel) return {};
+    return Sequence{place_on_one_thread(run, context_)};
+  }
+
+  std::optional<Sequence> place_through_scratch(const Block& run, Setting setting) {
+    const auto moved = keep_in_scratch(run, context_);
+    if (!moved) return {};
+    auto sequence = place_each(moved->code, {setting.ends_function, true, true});
+    if (!sequence || std::ranges::none_of(*sequence, &Placement::is_parallel)) return {};
+    sequence->insert(sequence->begin(), Placement{moved->allocations});
+    return sequence;
+  }
+
+  std::optional<Placement> place_alone(const Stmt& stmt, bool may_wait) {
+    if (!touches_memory({stmt})) return Placement{{stmt}};
+    if (!stmt.as<ForLoop>() || !is_self_contained({stmt})) return place_serially(stmt, may_wait);
+    if (auto plain = place_untiled(stmt, context_)) return plain;
+    const auto parallel = place_in_parallel({stmt}, context_);
+    const auto place_whole = [&] { return parallel ? parallel : place_serially(stmt, may_wait); };
+    auto split = place_split(stmt, parallel, place_whole, context_);
+    return split ? split : place_whole();
+  }
+
+  std::optional<Placement> place_serially(const Stmt& stmt, bool may_wait) {
+    if (bodies_of(stmt).empty() || (stmt.as<While>() && touches_memory(stmt.as<While>()->next)))
+      return {};
+    if (std::ranges::none_of(operands_of(stmt), contains_expr<Load, Expr>))
+      return place_in_steps(stmt, may_wait);
+    return may_wait ? place_after_waiting(stmt) : std::nullopt;
+  }
+
+  std::optional<Placement> place_in_steps(const Stmt& stmt, bool may_wait) {
+    std::optional<Placement> as_written = place_inside(stmt, may_wait);
+    if (context_.is_reordered || !stmt.as<ForLoop>() || !is_self_contained({stmt}))
+      return as_written;
+    const auto place_apart = [&](const Block& block) {
+      PassContext apart = context_.pass;
+      apart.assume_no_overlap = true;
+      Scheduler inner(context_, apart);
+      auto placement = inner.place(block, {});
+      context_.names = inner.context_.names;
+      return placement;
+    };
+    auto reordered = place_reordered(stmt, as_written, place_apart, context_);
+    return reordered ? reordered : as_written;
+  }
+
+  std::optional<Placement> place_after_waiting(const Stmt& stmt) {
+    const auto is_local = [](const auto& entry) { return entry.second.type.form == Form::Array; };
+    for (const Expr& operand : operands_of(stmt)) {
+      if (std::ranges::any_of(used_vars(operand), is_local)) return {};
+    }
+    const Block fetching = with_fetched_header(stmt, context_.names);
+    const auto rest = place_alone(fetching.back(), true);
+    if (!rest) return {};
+    Placement placement{Block(fetching.begin(), fetching.end() - 1)};
+    placement.add(*rest);
+    placement.caveats.emplace_back(
+        "Waits for the stream to read values that steer it, so it cannot be captured in a graph.");
+    return placement;
+  }
+
+  // Keeps a loop or branch in the launcher, if that lets something inside it run in parallel.
+  std::optional<Placement> place_inside(const Stmt& stmt, bool may_wait) {
+    Placement inner;
+    bool failed = false;
+    Stmt placed = map_bodies(stmt, [&](const Block& body) {
+      auto placement = place(body, {.may_wait = may_wait});
+      if (placement && is_fallback(body))
+        std::erase_if(placement->messages,
+                      [](const Diagnostic& it) { return it.code == "one-thread"; });
+      failed |= !placement;
+      if (placement) inner.add(*placement);
+      return placement ? placement->code : body;
+    });
+    if (failed || !inner.is_parallel) return {};
+    if (!stmt.as<IfThenElse>()) {
+      // A launch for each short sum of a doubly serial nest costs more than it gains.
+      if (++inner.serial_depth > 1 && !inner.has_independent_work) return {};
+      inner.messages.push_back({Severity::Remark, stmt.location(),
+                                "this loop stays in the launcher", obstacles_in({stmt}, context_)});
+    }
+    if (may_wait && stmt.as<While>()) placed = stopping_on_failure(placed);
+    inner.code = {placed};
+    return inner;
+  }
+
+  ScheduleContext context_;
+};
+
+}  // namespace
+
+Program form_kernels(Program program, const PassContext& context) {
+  const Placement placement =
+      *Scheduler(program.host, context).place(program.host.body, {.ends_function = true});
+  program.host.body = simplify(with_binding(placement.code, Binding::Promised, Binding::Serial));
+  program.has_pooled_sums |= placement.has_pooled_sums;
+  for (const Diagnostic& message : placement.messages) context.diagnostics.report(message);
+  for (const std::string& caveat : placement.caveats) {
+    if (std::ranges::count(program.caveats, caveat) == 0) program.caveats.push_back(caveat);
+  }
+  return program;
+}
+
+}  // namespace heddle

@@ -1,0 +1,181 @@
+#include "generator/parallelize/guards/launch_guard.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "generator/analysis/bounds.h"
+#include "generator/analysis/data_flow.h"
+#include "generator/parallelize/guards/index_forms.h"
+#include "generator/parallelize/nests/same_pointers.h"
+#include "ir/rewrite.h"
+#include "ir/simplify.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+constexpr const char* allocation_helper = "heddle::allocation_of";
+constexpr const char* common_helper = "heddle::common";
+
+const Type span_type = record_named("heddle::Span");
+
+// The cells from the first to the last that any access may touch.
+Expr span_of(const std::vector<Access>& accesses) {
+  if (accesses.empty()) return {};
+  std::vector<PlacedValue> indices;
+  indices.reserve(accesses.size());
+  for (const Access& access : accesses) indices.push_back({access.index, access.domain});
+  const auto first = bound(indices, Side::Lower);
+  const auto last = bound(indices, Side::Upper);
+  if (!first || !last) return {};
+  return call(span_type, "heddle::span",
+              {accesses.front().array, simplify(without_traps(first->to_expr())),
+               simplify(without_traps((*last + 1).to_expr()))});
+}
+
+// Data might make it negative, so its span also has as many cells before the array.
+bool has_signed_remainder(const Access& access) {
+  bool found = false;
+  visit_exprs(access.subscript, [&](const Expr& node) {
+    const auto* it = node.as<Binary>();
+    found |= it && it->op == BinaryOp::Mod && node.type().is_signed() &&
+             !bound(Polynomial(it->left), access.domain, Side::Lower);
+  });
+  return found;
+}
+
+class GuardBuilder {
+ public:
+  GuardBuilder(const Block& region, const ParallelNests& schedule, ScheduleContext& context)
+      : region_(region), schedule_(schedule), context_(context) {}
+
+  LaunchGuard build() && {
+    for (const ParallelProof& proof : schedule_.proofs) {
+      if (proof.is_promised && context_.is_reordered) continue;
+      for (const Expr& assumption : proof.assumptions) require(assumption);
+    }
+    std::vector<Var> arrays;
+    for (const Access& access : accesses_) {
+      if (std::ranges::find(arrays, access.array) == arrays.end()) arrays.push_back(access.array);
+    }
+    for (auto second = arrays.begin(); second != arrays.end(); ++second) {
+      for (auto first = arrays.begin(); first != second; ++first) keep_apart(*first, *second);
+    }
+    return std::move(guard_);
+  }
+
+ private:
+  void require(const Expr& condition) {
+    if (std::ranges::find(guard_.conditions, condition) != guard_.conditions.end()) return;
+    guard_.conditions.push_back(condition);
+  }
+
+  bool are_known_apart(const Var& a, const Var& b) const {
+    if (context_.pass.assume_no_overlap) return true;
+    if (context_.scratch.contains(a.name) || context_.scratch.contains(b.name)) return true;
+    const std::vector<Parameter>& parameters = context_.parameters;
+    const auto first = std::ranges::find(parameters, a, &Parameter::var);
+    const auto second = std::ranges::find(parameters, b, &Parameter::var);
+    // A pointer variable may hold any parameter's value, so `restrict` says nothing about it.
+    if (first == parameters.end() || second == parameters.end()) return false;
+    return first->is_restrict || second->is_restrict ||
+           (!first->view_of.empty() && first->view_of == second->view_of);
+  }
+
+  void keep_apart(Var input, Var output) {
+    if (!written_.contains(output.name)) std::swap(input, output);
+    if (!written_.contains(output.name) || are_known_apart(input, output)) return;
+    const Expr input_span = span_variable(input);
+    const Expr output_span = span_variable(output);
+    if (!input_span || !output_span) return;
+    const Expr apart = call(bool_type, "heddle::apart", {input_span, output_span});
+    const auto in_place =
+        written_.contains(input.name) ? std::nullopt : in_place_condition(schedule_, input, output);
+    if (in_place) guard_.in_place.push_back(*in_place);
+    require(in_place ? binary(BinaryOp::Or, apart, *in_place) : apart);
+  }
+
+  Expr span_variable(const Var& array) {
+    const auto [known, is_new] = spans_.try_emplace(array.name);
+    if (!is_new) return known->second;
+    if (const Expr span = span_for(array)) {
+      const Var variable = context_.names.derived(array, "span", span_type);
+      guard_.setup.push_back(make(Declare{variable, span}));
+      known->second = variable;
+    }
+    return known->second;
+  }
+
+  Expr span_for(const Var& array) {
+    const std::vector<Access> accesses = accesses_to(array, accesses_);
+    Expr span = span_of(accesses);
+    const std::vector<Access> formed = span ? accesses : accesses_by_form(array, region_, false);
+    if (!span) span = span_of(formed);
+    if (span && std::ranges::none_of(formed, has_signed_remainder))
+      return with_named_ends(array, span);
+    if (!span && !only_data_hides_span(accesses)) return {};
+    guard_.asks_allocations = true;
+    const Expr whole = call(span_type, allocation_helper, {array});
+    if (!span) span = span_of(accesses_by_form(array, region_, true));
+    return span ? call(span_type, common_helper, {whole, with_named_ends(array, span)}) : whole;
+  }
+
+  // Ends that depend on a pitch's sign are too long to read inside the call.
+  Expr with_named_ends(const Var& array, const Expr& span) {
+    Call it = *span.as<Call>();
+    bool is_long = false;
+    visit_exprs(span, [&](const Expr& node) {
+      const auto* choice = node.as<Binary>();
+      is_long |= choice && (choice->op == BinaryOp::Min || choice->op == BinaryOp::Max);
+    });
+    for (size_t at = 1; is_long && at < it.arguments.size(); ++at) {
+      const Var end = context_.names.derived(array, at == 1 ? "begin" : "end", index_type);
+      guard_.setup.push_back(make(Declare{end, it.arguments[at]}));
+      it.arguments[at] = end;
+    }
+    return call(span.type(), it.callee, it.arguments);
+  }
+
+  // Otherwise the guard gets an obstacle.
+  bool only_data_hides_span(const std::vector<Access>& accesses) {
+    const VarSet loaded = loaded_vars(region_);
+    for (const Access& access : accesses) {
+      if (span_of({access}) || depends_on_data(access.subscript, loaded)) continue;
+      const std::string name = stem_of(access.array.name);
+      guard_.obstacles = {
+          {access.location, fmt::format("the range of this subscript of '{}' is unknown, so the "
+                                        "launcher cannot test whether arrays overlap",
+                                        name)},
+          {{}, fmt::format("if '{}' overlaps no other array, declare it 'restrict'", name)}};
+      return false;
+    }
+    return true;
+  }
+
+  const Block& region_;
+  const ParallelNests& schedule_;
+  ScheduleContext& context_;
+  const std::vector<Access> accesses_ = accesses_in(region_);
+  const VarSet written_ = stored_arrays(region_);
+  std::map<std::string, Expr> spans_;
+  LaunchGuard guard_;
+};
+
+}  // namespace
+
+LaunchGuard guard_for(const Block& region, const ParallelNests& schedule,
+                      ScheduleContext& context) {
+  return GuardBuilder(region, schedule, context).build();
+}
+
+std::optional<LooseSpan> as_loose_span(const Expr& span) {
+  const auto* it = span.as<Call>();
+  if (it && it->callee == allocation_helper) return LooseSpan{*it->arguments.front().as<Var>()};
+  if (!it || it->callee != common_helper) return {};
+  return LooseSpan{as_loose_span(it->arguments.front())->array, it->arguments.back()};
+}
+
+}  // namespace heddle

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "generator/analysis/accesses.h"
+#include "generator/parallelize/nests/parallel_nests.h"
+#include "generator/support/pass.h"
+#include "ir/names.h"
+
+namespace heddle {
+
+// What scheduling knows of the whole function.
+struct ScheduleContext {
+  const PassContext& pass;
+  std::vector<ir::Parameter> parameters;
+  ir::Names names;
+  ir::VarSet scratch;  // Arrays that the launcher allocates, which overlap nothing.
+  // The loops are reordered already, behind a guard under which their promises are proved.
+  bool is_reordered = false;
+};
+
+// The test that a launcher makes before it trusts a region's parallel schedule.
+struct LaunchGuard {
+  ir::Block setup;                   // Declares the span of each array.
+  std::vector<ir::Expr> conditions;  // On sizes and on overlap. All must hold.
+  std::vector<ir::Expr> in_place;    // As in Kernel.
+  // Data decides an array's reach, so its span is its whole allocation. See measure_reach.h.
+  bool asks_allocations = false;
+  // Why there can be no guard, if there cannot.
+  std::vector<Note> obstacles;
+};
+
+LaunchGuard guard_for(const ir::Block& region, const ParallelNests& schedule,
+                      ScheduleContext& context);
+
+// A span that is as wide as its array's allocation, or as the form of its subscripts allows.
+struct LooseSpan {
+  ir::Var array;
+  ir::Expr by_form;  // The second, if there is one.
+};
+std::optional<LooseSpan> as_loose_span(const ir::Expr& span);
+
+}  // namespace heddle

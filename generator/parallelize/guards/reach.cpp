@@ -1,0 +1,174 @@
+#include "generator/parallelize/guards/reach.h"
+
+#include <algorithm>
+#include <map>
+
+#include "generator/analysis/conjuncts.h"
+#include "generator/analysis/data_flow.h"
+#include "generator/analysis/reduce_ops.h"
+#include "generator/analysis/sweeps.h"
+#include "generator/parallelize/guards/replay.h"
+#include "ir/rewrite.h"
+#include "ir/simplify.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+class SubscriptNotes {
+ public:
+  explicit SubscriptNotes(const std::vector<MeasuredArray>& arrays) : arrays_(arrays) {}
+
+  Block of(const Stmt& stmt) const {
+    Block notes;
+    for (const Expr& operand : operands_of(stmt)) append(notes, of(operand));
+    if (const auto* it = stmt.as<Store>()) append(notes, of_cell(it->array, it->subscripts));
+    return notes;
+  }
+
+  // Those that a While evaluates again have no place before it, nor in its `next`.
+  bool can_all_be_placed(const Block& code) const {
+    bool can = true;
+    visit_stmts(code, [&](const Stmt& stmt) {
+      const auto* loop = stmt.as<While>();
+      if (!loop) return;
+      can &= of(stmt).empty();
+      for (const Stmt& step : loop->next) can &= of(step).empty();
+    });
+    return can;
+  }
+
+ private:
+  Block of(const Expr& expr) const {
+    const auto* choice = expr.as<Select>();
+    const auto* logic = expr.as<Binary>();
+    if (choice) return branching(choice->condition, of(choice->if_true), of(choice->if_false));
+    if (logic && logic->op == BinaryOp::And) return branching(logic->left, of(logic->right), {});
+    if (logic && logic->op == BinaryOp::Or) return branching(logic->left, {}, of(logic->right));
+    Block notes;
+    for (const Expr& operand : operands_of(expr)) append(notes, of(operand));
+    if (const auto* it = expr.as<Load>()) append(notes, of_cell(it->array, it->subscripts));
+    if (const auto* it = expr.as<Address>()) append(notes, of_cell(it->array, it->subscripts));
+    return notes;
+  }
+
+  Block branching(const Expr& test, const Block& if_true, const Block& if_false) const {
+    Block notes = of(test);
+    if (!if_true.empty()) {
+      notes.push_back(make(IfThenElse{test, if_true, if_false}));
+    } else if (!if_false.empty()) {
+      notes.push_back(make(IfThenElse{unary(UnaryOp::Not, test), if_false}));
+    }
+    return notes;
+  }
+
+  Block of_cell(const Var& array, const std::vector<Expr>& subscripts) const {
+    const auto it = std::ranges::find_if(arrays_, [&](auto& a) { return a.loose.array == array; });
+    if (it == arrays_.end()) return {};
+    return {make(Reduce{ReduceOp::FirstLeast, {it->first}, subscripts}),
+            make(Reduce{ReduceOp::FirstGreatest, {it->last}, subscripts})};
+  }
+
+  const std::vector<MeasuredArray>& arrays_;
+};
+
+bool carries_nothing(const ForLoop& loop) {
+  const Block rest = rewrite_stmts(
+      loop.body, [](const Stmt& it) { return it.as<Reduce>() ? Block{} : Block{it}; });
+  return !intersect(changed_locals(rest), free_vars(rest)) && !exits_early(rest);
+}
+
+// A subscript that is linear in a counter is most extreme at the loop's ends.
+Block at_ends_only(const Stmt& stmt) {
+  const auto* loop = stmt.as<ForLoop>();
+  if (!loop || !carries_nothing(*loop)) return {stmt};
+  const Block body = rewrite_stmts(loop->body, [&](const Stmt& it) -> Block {
+    if (!it.as<Reduce>()) return {it};
+    Reduce note = *it.as<Reduce>();
+    Expr& subscript = note.values.front();
+    const auto slope = Polynomial(subscript).slope(loop->counter);
+    if (!slope) return {it};
+    const Expr early = substitute(subscript, {{loop->counter.name, loop->begin}});
+    const Expr late = substitute(subscript, {{loop->counter.name, loop->end - 1}});
+    const bool is_last = seeks_greatest(note.op);
+    if (const auto step = slope->as_constant()) {
+      subscript = (*step > 0) == is_last ? late : early;
+    } else {
+      subscript = is_last ? maximum(early, late) : minimum(early, late);
+    }
+    subscript = collect_terms(subscript);
+    return {make(note)};
+  });
+  if (used_vars(body).contains(loop->counter.name)) return {stmt};
+  return {make(IfThenElse{less(loop->begin, loop->end), body})};
+}
+
+Block parallel_if_free(const Stmt& stmt) {
+  if (!stmt.as<ForLoop>() || !carries_nothing(*stmt.as<ForLoop>())) return {stmt};
+  ForLoop loop = *stmt.as<ForLoop>();
+  loop.binding = Binding::Parallel;
+  return {make(loop, stmt.location())};
+}
+
+bool are_outer_loops_parallel(const Block& walk) {
+  return std::ranges::all_of(walk, [](const Stmt& stmt) {
+    if (const auto* loop = stmt.as<ForLoop>()) return loop->binding == Binding::Parallel;
+    return !stmt.as<While>() && !stmt.as<Exit>() &&
+           std::ranges::all_of(bodies_of(stmt),
+                               [](const Block* it) { return are_outer_loops_parallel(*it); });
+  });
+}
+
+std::optional<Block> walk_of(const LooseGuard& guard, Names& names) {
+  const SubscriptNotes notes(guard.arrays);
+  if (!notes.can_all_be_placed(guard.kernels)) return {};
+  const auto walk =
+      replay(guard.kernels, Moment::Before, [&](const Stmt& it) { return notes.of(it); }, names);
+  if (!walk) return {};
+  const Block shared =
+      rewrite_stmts(simplify(rewrite_stmts(*walk, at_ends_only)), parallel_if_free);
+  return are_outer_loops_parallel(shared) ? std::optional(shared) : std::nullopt;
+}
+
+}  // namespace
+
+Program rewrite_loose_guards(Program program,
+                             const std::function<Block(const LooseGuard&, Names&)>& rewriter) {
+  Names names(program.host);
+  VarSet spans;
+  std::map<std::string, LooseSpan> loose_spans;
+  visit_stmts(program.host.body, [&](const Stmt& stmt) {
+    const auto* it = stmt.as<Declare>();
+    const auto loose = it ? as_loose_span(it->value) : std::nullopt;
+    if (!loose) return;
+    spans.emplace(it->var.name, it->var);
+    loose_spans.emplace(it->var.name, *loose);
+  });
+  program.host.body = rewrite_stmts(program.host.body, [&](const Stmt& stmt) -> Block {
+    const auto* branch = stmt.as<IfThenElse>();
+    if (!branch || !uses_any(branch->condition, spans) || !contains_stmt<Kernel>(branch->then_body))
+      return {stmt};
+    std::vector<Expr> exact;
+    add_conjuncts(branch->condition, exact);
+    const auto loose =
+        std::ranges::stable_partition(exact, [&](const Expr& it) { return !uses_any(it, spans); });
+    LooseGuard guard{all_of({exact.begin(), loose.begin()}), all_of({loose.begin(), loose.end()}),
+                     branch->then_body, branch->else_body};
+    for (const auto& [name, span] : used_vars(guard.loose)) {
+      if (!spans.contains(name)) continue;
+      const Var& array = loose_spans.at(name).array;
+      const MeasuredArray it{span, loose_spans.at(name), names.derived(array, "first", index_type),
+                             names.derived(array, "last", index_type)};
+      guard.arrays.push_back(it);
+      append(guard.start,
+             {make(Declare{it.first, identity_of(ReduceOp::FirstLeast, index_type)}),
+              make(Declare{it.last, identity_of(ReduceOp::FirstGreatest, index_type)})});
+    }
+    guard.walk = walk_of(guard, names);
+    return rewriter(guard, names);
+  });
+  return program;
+}
+
+}  // namespace heddle

@@ -1,0 +1,143 @@
+#include "generator/parallelize/guards/replay.h"
+
+#include <algorithm>
+
+#include "generator/analysis/accesses.h"
+#include "generator/analysis/cells.h"
+#include "generator/analysis/data_flow.h"
+#include "generator/analysis/nest.h"
+#include "generator/analysis/reduce_ops.h"
+#include "generator/analysis/sweeps.h"
+#include "generator/parallelize/nests/same_pointers.h"
+#include "ir/rewrite.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+constexpr const char* unknown = "'unknown";
+
+// For each cell that the iteration may store, is sure to touch, and plainly tells from the others.
+// A store stays beside each assignment, since an input may be that array in place.
+Block with_cells_in_variables(Block body, Names& names) {
+  const std::vector<Access> all = accesses_in(body);
+  for (auto cell = all.begin(); cell != all.end(); ++cell) {
+    const std::vector<Access> own = accesses_to(cell->array, all);
+    const auto is_here = [&](const Access& it) {
+      return it.array == cell->array && it.index == cell->index;
+    };
+    const auto is_plain = [&](const Access& it) {
+      return it.domain.is_parameter(it.subscript) && (it.index - cell->index).as_constant();
+    };
+    const auto is_sure = [&](const Access& it) {
+      return is_here(it) && !it.is_conditional && it.domain.counters().empty();
+    };
+    const auto stores = [&](const Access& it) { return is_here(it) && it.is_write; };
+    if (std::ranges::find_if(all, is_sure) != cell || !std::ranges::all_of(own, is_plain) ||
+        std::ranges::none_of(own, stores))
+      continue;
+    const Expr initial = load(cell->array, {cell->subscript});
+    const Var value = names.derived(cell->array, "value", initial.type());
+    body = rewrite_stmts(redirect_cell(body, *initial.as<Load>(), value),
+                         [&](const Stmt& stmt) -> Block {
+                           if (!stmt.as<Assign>() || stmt.as<Assign>()->var != value) return {stmt};
+                           return {stmt, make(Store{cell->array, {cell->subscript}, value})};
+                         });
+    body.insert(body.begin(), make(Declare{value, initial}));
+  }
+  return body;
+}
+
+class Replayer {
+ public:
+  Replayer(Moment moment, const NoteTaker& take_notes, Names& names)
+      : is_after_(moment == Moment::After), take_notes_(take_notes), names_(names) {}
+
+  Block replayed(const Block& block) {
+    Block code;
+    for (size_t done = 0; done < block.size(); ++done) {
+      const Block own = replayed(block[is_after_ ? block.size() - 1 - done : done]);
+      code.insert(is_after_ ? code.begin() : code.end(), own.begin(), own.end());
+    }
+    return code;
+  }
+
+ private:
+  Block replayed(const Stmt& stmt) {
+    const auto* kernel = stmt.as<Kernel>();
+    // Such code only repeats a part of a kernel beside it.
+    if (kernel ? kernel->is_last_resort : is_seldom(stmt) && !contains_stmt<Kernel>({stmt}))
+      return {};
+    if (kernel) {
+      in_place_.insert(in_place_.end(), kernel->in_place.begin(), kernel->in_place.end());
+      Nest nest = nest_of(kernel->body);
+      if (!nest.loops.empty() && !is_after_) nest.body = with_cells_in_variables(nest.body, names_);
+      return replayed(nest.to_block());
+    }
+    const auto* loop = stmt.as<ForLoop>();
+    // Only in a serial loop can a load see a store that stands after it.
+    if (loop ? loop->binding < Binding::Parallel : is_after_ || stmt.as<While>())
+      mind_stores_of(stmt);
+    Block code = rewrite_exprs(take_notes_(stmt), [&](const Expr& it) { return if_in_memory(it); });
+    StmtNode node =
+        map_operands(stmt, [&](const Expr& operand) {
+          return rewrite_exprs(operand, [&](const Expr& it) { return if_in_memory(it); });
+        }).node();
+    if (auto* serial = std::get_if<ForLoop>(&node.kind)) serial->binding = Binding::Serial;
+    const Stmt own =
+        map_bodies(Stmt(std::move(node)), [&](const Block& body) { return replayed(body); });
+    if (bodies_of(stmt).empty()) mind_stores_of(stmt);
+    const auto* reduce = own.as<Reduce>();
+    if (reduce && reduce->cells.front().as<Var>()) {
+      append(code, in_sequence(*reduce));
+    } else if (!reduce && !own.as<Evaluate>() && !own.as<Comment>()) {
+      code.push_back(own);
+    }
+    return code;
+  }
+
+  void mind_stores_of(const Stmt& stmt) {
+    Block stores = in_sequence({stmt});
+    visit_stmts({stmt}, [&](const Stmt& it) {
+      if (const auto* effect = it.as<Evaluate>()) stored_.merge(addressed_by(effect->call));
+    });
+    for (const auto& [name, array] : changing_arrays(stores, in_place_)) {
+      if (array.type.is_pointer()) stored_.emplace(name, array);
+    }
+  }
+
+  static VarSet addressed_by(const Expr& call) {
+    VarSet arrays;
+    visit_exprs(call, [&](const Expr& it) {
+      if (const auto* cell = it.as<Address>()) arrays.emplace(cell->array.name, cell->array);
+    });
+    return arrays;
+  }
+
+  Expr if_in_memory(const Expr& expr) const {
+    const auto* cell = expr.as<Load>();
+    return cell && stored_.contains(cell->array.name) ? call(expr.type(), unknown, {}) : expr;
+  }
+
+  const bool is_after_;
+  const NoteTaker& take_notes_;
+  Names& names_;
+  std::vector<Expr> in_place_;
+  VarSet stored_;  // Between the statement in hand and the moment.
+};
+
+}  // namespace
+
+std::optional<Block> replay(const Block& code, Moment moment, const NoteTaker& take_notes,
+                            Names& names) {
+  Block notes = slice_for(Replayer(moment, take_notes, names).replayed(code),
+                          [](const Stmt&) { return false; });
+  bool is_known = !contains_stmt<Dot>(notes);
+  visit_exprs(notes, [&](const Expr& it) {
+    is_known &= !it.as<Call>() || it.as<Call>()->callee != unknown;
+  });
+  return is_known ? std::optional(notes) : std::nullopt;
+}
+
+}  // namespace heddle

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+
+#include "generator/analysis/nest.h"
+#include "generator/support/pass.h"
+#include "ir/names.h"
+
+namespace heddle {
+
+// One kernel, as a pass meets it.
+struct KernelSite {
+  ir::Kernel kernel;
+  Nest nest;  // Of the kernel's body.
+  ir::SourceLocation location;
+  ir::Names& names;
+  const PassContext& context;
+
+  // The kernel as a statement, around `body`.
+  ir::Stmt with_body(ir::Block body) const;
+  ir::Block unchanged() const { return {with_body(kernel.body)}; }
+  // For one of the kernels that take this one's place.
+  std::string label_for(const std::string& role) const;
+  void remark(std::string message) const;
+};
+
+// `kernel` around the nest, behind the test that it would change something: that the loops
+// around one of its effects have trips, whether or not they are parallel.
+ir::Stmt if_it_has_work(const Nest& nest, ir::Kernel kernel, const ir::SourceLocation& location);
+
+// Launcher code that runs one of two variants, and only that one where the test is decided.
+ir::Block either(const ir::Expr& test, ir::Block chosen, ir::Block otherwise);
+
+// Replaces each kernel in the launcher by the statements that `rewriter` gives for it.
+ir::Program rewrite_kernels(ir::Program program, const PassContext& context,
+                            const std::function<ir::Block(KernelSite&)>& rewriter);
+
+}  // namespace heddle

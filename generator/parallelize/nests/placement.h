@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "generator/parallelize/nests/parallel_nests.h"
+#include "generator/support/diagnostics.h"
+
+namespace heddle {
+
+// Launcher code, and what the user is told if it is the code that is kept.
+struct Placement {
+  ir::Block code;
+  bool is_parallel = false;
+  bool has_independent_work = false;  // A parallel kernel that is no reduction.
+  bool has_pooled_sums = false;       // As in Program.
+  int serial_depth = 0;               // Of the launcher's loops around its kernels.
+  std::vector<Diagnostic> messages;
+  std::vector<std::string> caveats;
+
+  // Set where the code is nothing but this region's parallel kernels and their guard.
+  ir::Block region;
+  ParallelNests schedule;
+
+  void add(const Placement& more);
+};
+
+}  // namespace heddle

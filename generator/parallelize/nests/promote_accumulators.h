@@ -1,0 +1,12 @@
+// Keeps each cell that a thread updates in a loop in a variable (see cell_variables.h). Where the
+// thread has work only if that loop runs, and the launcher knows whether it does, the launch
+// depends on that.
+#pragma once
+
+#include "generator/support/pass.h"
+
+namespace heddle {
+
+ir::Program promote_accumulators(ir::Program program, const PassContext& context);
+
+}  // namespace heddle

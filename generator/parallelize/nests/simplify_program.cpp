@@ -1,0 +1,83 @@
+#include "generator/parallelize/nests/simplify_program.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "generator/analysis/conjuncts.h"
+#include "generator/analysis/data_flow.h"
+#include "generator/analysis/polynomial.h"
+#include "ir/rewrite.h"
+#include "ir/simplify.h"
+#include "ir/uses.h"
+
+namespace heddle {
+
+namespace {
+
+using namespace ir;
+
+// i + (a + b) as i + a + b, which needs no brackets.
+Expr flattened(const Expr& expr) {
+  const auto* sum = expr.as<Binary>();
+  if (!sum || sum->op != BinaryOp::Add || expr.type() != index_type) return expr;
+  const auto* inner =
+      (sum->right.as<Cast>() ? sum->right.as<Cast>()->operand : sum->right).as<Binary>();
+  if (!inner || !inner->left.type().is_signed()) return expr;
+  if (inner->op == BinaryOp::Add)
+    return flattened(flattened(sum->left + inner->left) + inner->right);
+  return inner->op == BinaryOp::Sub ? flattened(sum->left + inner->left) - inner->right : expr;
+}
+
+// Whether the value, or an operand at any depth, has 64 bits that come from memory.
+bool has_wide_data(const Expr& expr, const VarSet& loaded) {
+  bool found = false;
+  visit_exprs(expr, [&](const Expr& it) {
+    const bool is_data = it.as<Load>() || (it.as<Var>() && loaded.contains(it.as<Var>()->name));
+    found |= is_data && it.type() == index_type;
+  });
+  return found;
+}
+
+// Such data may be so large that only the C's own grouping stays in range.
+Expr tidied(const Expr& expr, const VarSet& loaded) {
+  if (!has_wide_data(expr, loaded)) return collect_terms(rewrite_exprs(expr, flattened));
+  return map_operands(expr, [&](const Expr& it) { return tidied(it, loaded); });
+}
+
+// Lowering copies bodies, so a name can be dead in one scope and alive in its sibling.
+Block without_dead_declarations(const Block& block, VarSet& needed_outside) {
+  Block kept;
+  VarSet needed;
+  for (const Stmt& original : std::views::reverse(block)) {
+    if (original.as<Declare>() && needed.erase(original.as<Declare>()->var.name) == 0) continue;
+    kept.push_back(map_bodies(
+        original, [&](const Block& body) { return without_dead_declarations(body, needed); }));
+    needed.merge(free_vars({without_bodies(original)}));
+  }
+  needed_outside.merge(needed);
+  std::ranges::reverse(kept);
+  return kept;
+}
+
+}  // namespace
+
+Program simplify_program(Program program, const PassContext& /*context*/) {
+  const VarSet loaded = loaded_vars(program.host.body);
+  program.host.body = simplify(rewrite_stmts(program.host.body, [&](const Stmt& stmt) -> Block {
+    const auto* outer = stmt.as<IfThenElse>();
+    if (outer && outer->else_body.empty() && outer->then_body.size() == 1) {
+      const auto* inner = outer->then_body.front().as<IfThenElse>();
+      if (inner && inner->else_body.empty()) {
+        std::vector<Expr> tests;
+        add_conjuncts(collect_terms(all_of({outer->condition, inner->condition})), tests);
+        return {make(IfThenElse{all_of(tests), inner->then_body}, stmt.location())};
+      }
+    }
+    return {map_operands(stmt, [&](const Expr& it) { return tidied(it, loaded); })};
+  }));
+  VarSet parameters;
+  program.host.body = without_dead_declarations(program.host.body, parameters);
+  return program;
+}
+
+}  // namespace heddle

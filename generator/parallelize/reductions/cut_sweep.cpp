@@ -1,0 +1,144 @@
+#include "generator/parallelize/reductions/cut_sweep.h"
+
+#include <algorithm>
+
+#include "generator/analysis/bounds.h"
+#include "generator/analysis/index_math.h"
+#include "generator/analysis/reduce_ops.h"
+#include "generator/analysis/sweeps.h"
+#include "generator/parallelize/reductions/teams.h"
+#include "ir/rewrite.h"
+#include "ir/simplify.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+// Many short parts even out the end of a kernel. Each block of a scatter has bins to clear, though.
+constexpr int streaming_waves = 16;
+constexpr int scattering_waves = 2;
+
+struct Runs {
+  Var run, parts;
+};
+
+// `wanted` parts in all, of which `others` come from other loops. A run is a multiple of `grain`.
+Runs declare_runs(Block& setup, const Var& counter, const Expr& length, const Expr& others,
+                  const Expr& wanted, int64_t grain, Names& names) {
+  Runs runs{names.derived(counter, "run", index_type), names.derived(counter, "parts", index_type)};
+  const Expr run = call(index_type, "heddle::run_for",
+                        {length, simplify(others), wanted, index_constant(grain)});
+  setup.push_back(make(Declare{runs.run, run}));
+  setup.push_back(
+      make(Declare{runs.parts, maximum(tiles_in(length, runs.run), index_constant(1))}));
+  return runs;
+}
+
+// Declares the bounds of one part of the loop, and gives the loop those.
+Block narrow_to_part(ForLoop& loop, const Expr& part, const Expr& run, Names& names) {
+  const Var begin = names.derived(loop.counter, "begin", index_type);
+  const Var end = names.derived(loop.counter, "end", index_type);
+  Block bounds = {make(Declare{begin, loop.begin + part * run}),
+                  make(Declare{end, minimum(begin + Expr(run), loop.end)})};
+  loop.begin = begin;
+  loop.end = end;
+  return bounds;
+}
+
+// The sweep, and those directly inside it that may be cut as well.
+Nest levels_of(const Nest& nest) {
+  Nest levels{{*as_sweep(nest.body.front())}};
+  const Domain launcher(nest.to_block());
+  while (const ForLoop* inner = sweep_directly_in(levels.loops.back())) {
+    if (has_contest(nest.body) || !launcher.is_parameter(inner->begin + inner->end)) break;
+    levels.loops.push_back(*inner);
+  }
+  levels.body = levels.loops.back().body;
+  return levels;
+}
+
+}  // namespace
+
+CutSweep cut_for_teams(const Nest& nest, KernelSite& site) {
+  const Target& target = site.context.target;
+  const MainSweep spread = main_sweep(nest);
+  CutSweep cut;
+  const Var team = declare_streaming_team(cut.setup, spread, site.names);
+  const int waves = contains_stmt<Evaluate>(nest.body) ? scattering_waves : streaming_waves;
+  const Expr wanted =
+      index_constant(int64_t{waves} * target.multiprocessors * target.resident_threads) /
+      threads_in(team);
+
+  Nest levels = levels_of(nest);
+  std::vector<Expr> lengths;
+  lengths.reserve(levels.loops.size());
+  for (const ForLoop& loop : levels.loops) lengths.push_back(most_trips_in(nest, loop));
+  Nest parts;
+  Block bounds;
+  for (size_t at = levels.loops.size(); at-- > 0;) {
+    ForLoop& loop = levels.loops[at];
+    Expr others = iteration_count(nest) * iteration_count(parts);
+    for (size_t outer = 0; outer < at; ++outer) others = others * lengths[outer];
+    const int grain = holds_sweep(loop.body) ? 1 : spread.cells * most_streaming_threads;
+    const Runs runs =
+        declare_runs(cut.setup, loop.counter, lengths[at], others, wanted, grain, site.names);
+    const Var part = site.names.derived(loop.counter, "part", index_type);
+    parts.loops.insert(parts.loops.begin(),
+                       {part, index_constant(0), runs.parts, {}, Binding::Parallel});
+    if (at > 0) loop.begin = without_traps(loop.begin);
+    if (at > 0) loop.end = without_traps(loop.end);
+    const Block own = narrow_to_part(loop, part, runs.run, site.names);
+    bounds.insert(bounds.begin(), own.begin(), own.end());
+  }
+  cut.nest = {nest.loops, bounds};
+  cut.nest.loops.insert(cut.nest.loops.end(), parts.loops.begin(), parts.loops.end());
+  append(cut.nest.body, levels.to_block());
+  cut.parts = iteration_count(parts);
+  cut.part = iteration_number(parts);
+  cut.team = team;
+  return cut;
+}
+
+CutSweep cut_for_threads(const Nest& nest, KernelSite& site) {
+  ForLoop loop = *as_sweep(nest.body.front());
+  const int grain = contains_stmt<ForLoop, While>(loop.body) ? 1 : main_sweep(nest).cells;
+  CutSweep cut;
+  const Runs runs =
+      declare_runs(cut.setup, loop.counter, most_trips_in(nest, loop), iteration_count(nest),
+                   index_constant(column_threads(site.context.target)), grain, site.names);
+  const Var part = site.names.derived(loop.counter, "part", index_type);
+  const Var slot = site.names.fresh("slot", index_type);
+  const ForLoop& column = nest.loops.back();
+  const Expr columns = trip_count(column);
+  cut.nest = {nest.loops};
+  cut.nest.loops.back() = {slot, index_constant(0), columns * runs.parts, {}, Binding::Parallel};
+  cut.counters = {make(Declare{part, slot / columns}),
+                  make(Declare{column.counter, column.begin + slot % columns})};
+  if (has_contest(nest.body)) {
+    cut.nest.body = narrow_to_part(loop, part, runs.run, site.names);
+  } else {
+    // Parts take turns, so that neighbouring threads read on from one row into the next.
+    const Var turn = site.names.fresh("turn", index_type);
+    const Expr iteration = loop.begin + part + turn * Expr(runs.parts);
+    loop.body.insert(loop.body.begin(), make(Declare{loop.counter, iteration}));
+    loop = {turn, index_constant(0), tiles_in(trip_count(loop) - part, runs.parts), loop.body};
+  }
+  loop.binding = Binding::Serial;
+  cut.nest.body.push_back(make(with_loads_in_flight(loop)));
+  cut.parts = runs.parts;
+  cut.part = part;
+  return cut;
+}
+
+int64_t column_threads(const Target& target) {
+  return int64_t{target.multiprocessors} * target.resident_threads / 2;
+}
+
+ForLoop with_loads_in_flight(ForLoop loop) {
+  const bool only_loads = !contains_stmt<ForLoop, While>(loop.body) && !writes_memory(loop.body);
+  if (only_loads && !evaluate(trip_count(loop))) loop.binding = Binding::Unrolled;
+  return loop;
+}
+
+}  // namespace heddle

@@ -1,0 +1,112 @@
+#include "generator/parallelize/reductions/mark_sweeps.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "generator/analysis/axis_facts.h"
+#include "generator/analysis/bindings.h"
+#include "generator/analysis/bounds.h"
+#include "generator/analysis/cells.h"
+#include "generator/analysis/reduce_ops.h"
+#include "generator/analysis/sweeps.h"
+#include "generator/parallelize/nests/merge_loops.h"
+#include "generator/parallelize/reductions/find_reductions.h"
+#include "ir/rewrite.h"
+#include "ir/simplify.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+// Updates are recognised on cells, so each variable is one for the while.
+std::optional<Stmt> with_reduced_vars(const Stmt& loop, bool strict_fp, Names& names) {
+  const VarSet carried = carried_vars(*loop.as<ForLoop>());
+  if (carried.empty()) return loop;
+  Block code = {loop};
+  VarSet cells;
+  for (const auto& [name, var] : carried) {
+    if (!var.type.is_value()) return {};
+    code = through_cell(code, var, cells[name] = {name, pointer_to(var.type.scalar)});
+  }
+  const auto reduced = find_reductions_into(code.front(), cells, strict_fp, names);
+  if (!reduced) return {};
+  return rewrite_stmts({*reduced},
+                       [&](const Stmt& stmt) -> Block {
+                         const auto* reduce = stmt.as<Reduce>();
+                         if (!reduce || !uses_any(reduce->cells.front(), cells)) return {stmt};
+                         Reduce into_vars{reduce->op, {}, reduce->values};
+                         for (const Expr& cell : reduce->cells)
+                           into_vars.cells.emplace_back(carried.at(cell.as<Address>()->array.name));
+                         return {make(into_vars, stmt.location())};
+                       })
+      .front();
+}
+
+Stmt marked(const Stmt& loop, bool strict_fp, Names& names) {
+  const auto reduced = with_reduced_vars(loop, strict_fp, names);
+  if (!reduced || !is_surely_parallel(*reduced)) return loop;
+  ForLoop sweep = *reduced->as<ForLoop>();
+  sweep.binding = Binding::Team;
+  return make(sweep, loop.location());
+}
+
+ForLoop merged(ForLoop sweep) {
+  while (const ForLoop* inner = sweep_directly_in(sweep)) {
+    Nest nest{{sweep, *inner}, inner->body};
+    if (!runs_on_from_row_to_row(nest)) break;
+    // No launcher has found these loops non-empty, and two negative counts would multiply.
+    const Expr rows = maximum(trip_count(sweep), constant(index_type, 0));
+    merge_pair(nest, 0, 1, rows);
+    nest.loops.back().end = without_traps(nest.loops.back().end);
+    sweep = *nest.to_block().front().as<ForLoop>();
+  }
+  return sweep;
+}
+
+SweepChoice choose_in_sweep(const Stmt& stmt, int depth) {
+  ForLoop sweep = merged(*as_sweep(stmt));
+  SweepChoice inner = choose_sweeps(sweep.body, depth + 1);
+  const int64_t own_bytes = scattered_bytes(sweep, depth);
+  // Sweeps directly inside one another can all be cut into parts, so there a tie goes inwards.
+  const bool is_better = inner.scattered_bytes < own_bytes + (sweep_directly_in(sweep) ? 1 : 0);
+  const bool goes_in = holds_sweep(inner.body) && !inner.has_serial_work && is_better;
+  sweep.body = goes_in ? inner.body : with_binding(sweep.body, Binding::Team, Binding::Serial);
+  return {{make(sweep, stmt.location())}, goes_in ? inner.scattered_bytes : own_bytes};
+}
+
+}  // namespace
+
+Block mark_sweeps(const Block& body, bool strict_fp, Names& names) {
+  Block result;
+  for (const Stmt& stmt : body) {
+    const bool is_candidate = stmt.as<ForLoop>() && !as_sweep(stmt) && !is_too_short_to_share(stmt);
+    result.push_back(
+        map_bodies(is_candidate ? marked(stmt, strict_fp, names) : stmt,
+                   [&](const Block& inner) { return mark_sweeps(inner, strict_fp, names); }));
+  }
+  return result;
+}
+
+SweepChoice choose_sweeps(const Block& body, int depth) {
+  SweepChoice all;
+  const auto add = [&](const SweepChoice& part) {
+    all.scattered_bytes += part.scattered_bytes;
+    all.has_serial_work |= part.has_serial_work;
+    return part.body;
+  };
+  for (const Stmt& stmt : body) {
+    if (as_sweep(stmt)) {
+      append(all.body, add(choose_in_sweep(stmt, depth)));
+      continue;
+    }
+    const bool is_loop = stmt.as<ForLoop>() || stmt.as<While>();
+    all.has_serial_work |= is_loop && !is_too_short_to_share(stmt) && !holds_sweep({stmt});
+    all.body.push_back(map_bodies(stmt, [&](const Block& inner) {
+      return add(choose_sweeps(inner, depth + (is_loop ? 1 : 0)));
+    }));
+  }
+  return all;
+}
+
+}  // namespace heddle

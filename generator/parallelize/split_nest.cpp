@@ -1,0 +1,183 @@
+#include "generator/parallelize/split_nest.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include "generator/analysis/store_order.h"
+#include "generator/parallelize/fusion_cost.h"
+#include "generator/parallelize/nests/cell_variables.h"
+#include "generator/parallelize/nests/expand_temporaries.h"
+#include "generator/parallelize/place_region.h"
+#include "ir/rewrite.h"
+#include "ir/simplify.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+// A loop this short is written out or kept in registers, and is no reason to split.
+constexpr int64_t short_trips = 8;
+
+int serial_depth_of(const ParallelNests& schedule) {
+  int depth = 0;
+  for (const Nest& nest : schedule.nests)
+    depth = std::max(depth, long_loop_depth(nest.body, short_trips));
+  return depth;
+}
+
+struct Part {
+  StoreGroup stores;
+  Block code;
+  ParallelNests schedule;
+};
+
+Part part_for(const Block& nest, const StoreGroup& stores, ScheduleContext& context) {
+  const Block code = with_only(nest, stores);
+  return {stores, code, schedule_region(code, context)};
+}
+
+// Variables that a loop works out for the code after it.
+VarSet loop_results(const Block& block) {
+  VarSet results;
+  visit_stmts(block, [&](const Stmt& stmt) {
+    if (!stmt.as<ForLoop>()) return;
+    const VarSet outer = free_vars({stmt});
+    for (const auto& entry : assigned_vars({stmt})) {
+      if (outer.contains(entry.first)) results.insert(entry);
+    }
+  });
+  return results;
+}
+
+// Parts that would repeat a loop's work belong together, as do those that lose nothing by it.
+bool is_better_joined(const Part& earlier, const Part& later, const Part& joined,
+                      const ScheduleContext& context) {
+  ParallelNests apart = earlier.schedule;
+  apart.add(later.schedule);
+  if (joined.schedule.nests.size() != 1) return false;
+  if (serial_depth_of(joined.schedule) > serial_depth_of(apart)) return false;
+  return intersect(loop_results(earlier.code), loop_results(later.code)) ||
+         !loses_by_fusion(apart.nests, joined.schedule.nests.front(), context);
+}
+
+struct Split {
+  Expansion expansion;
+  ParallelNests schedule{.is_sliced = true};
+  Names names;
+};
+
+// Nothing unless every part is parallel, with fewer than `to_beat` serial loops.
+std::optional<Split> split(const Expansion& expansion, int to_beat, ScheduleContext context) {
+  const auto order = order_stores(expansion.nest);
+  if (!order || (order->groups.size() < 2 && expansion.allocations.empty())) return {};
+  std::vector<Part> alone;
+  for (const StoreGroup& stores : order->groups) {
+    alone.push_back(part_for(expansion.nest, stores, context));
+    const ParallelNests& schedule = alone.back().schedule;
+    if (schedule.nests.empty() || serial_depth_of(schedule) >= to_beat) return {};
+  }
+
+  std::vector<Part> parts;
+  for (Part& next : alone) {
+    if (!parts.empty()) {
+      StoreGroup both = parts.back().stores;
+      both.insert(next.stores.begin(), next.stores.end());
+      Part joined = part_for(expansion.nest, both, context);
+      if (is_better_joined(parts.back(), next, joined, context)) {
+        parts.back() = std::move(joined);
+        continue;
+      }
+    }
+    parts.push_back(std::move(next));
+  }
+
+  Split found{expansion};
+  found.schedule.proofs.push_back({expansion.nest, expansion.nest.front(), order->assumptions});
+  for (const Part& part : parts) found.schedule.add(part.schedule);
+  for (const Stmt& copy : expansion.last_values) found.schedule.add(find_parallel_nests({copy}));
+  found.names = context.names;
+  return found;
+}
+
+// Tries the stores as they are, then with temporaries expanded, then with updated cells among
+// those.
+std::optional<Split> shallowest_split(const Stmt& loop, int to_beat,
+                                      const ScheduleContext& context) {
+  std::optional<Split> best = split({.nest = {loop}}, to_beat, context);
+  for (const bool holds_cells : {false, true}) {
+    if (best) to_beat = serial_depth_of(best->schedule);
+    if (best && to_beat <= 1) break;
+    ScheduleContext trial = context;
+    CellVariables held{{loop}};
+    if (holds_cells) {
+      held = with_cells_in_variables({loop}, {.place = Domain({loop}), .has_guard = true},
+                                     trial.names);
+      if (held.arrays.empty() || held.block.size() != 1) break;
+    }
+    Expansion expansion = expand_temporaries(held.block, short_trips, trial.names);
+    std::ranges::copy(held.assumed, std::back_inserter(expansion.conditions));
+    const auto fails = [](const Expr& condition) { return evaluate(condition) == 0; };
+    if (expansion.allocations.empty() || std::ranges::any_of(expansion.conditions, fails)) continue;
+    if (auto better = split(expansion, to_beat, trial)) best = std::move(better);
+  }
+  return best;
+}
+
+bool works_in_place(const Placement& placement) {
+  bool found = false;
+  visit_stmts(placement.code, [&](const Stmt& it) {
+    found |= it.as<Kernel>() && !it.as<Kernel>()->in_place.empty();
+  });
+  return found;
+}
+
+}  // namespace
+
+std::optional<Placement> place_split(const Stmt& loop, const std::optional<Placement>& parallel,
+                                     const std::function<std::optional<Placement>()>& place_whole,
+                                     ScheduleContext& context) {
+  // Without lanes to fill, the written order is kinder to the caches.
+  if (context.pass.target.warp_lanes == 1 || context.is_reordered) return {};
+  const int to_beat =
+      parallel ? serial_depth_of(parallel->schedule) : long_loop_depth({loop}, short_trips);
+  // Threads can share one serial loop.
+  if (to_beat < (parallel ? 2 : 1)) return {};
+  const auto found = shallowest_split(loop, to_beat, context);
+  if (!found) return {};
+  // A loop in the launcher may leave more work for threads than one parallel loop has.
+  const auto is_narrow = [](const Nest& it) {
+    return it.loops.size() < 2 && long_loop_depth(it.body, short_trips) > 1;
+  };
+  if (!parallel && std::ranges::any_of(found->schedule.nests, is_narrow)) return {};
+
+  ScheduleContext trial = context;
+  trial.names = found->names;
+  LaunchGuard guard = guard_for({loop}, found->schedule, trial);
+  if (!guard.obstacles.empty()) return {};
+  context.names = trial.names;
+  const Expansion& expansion = found->expansion;
+  for (const Expr& condition : expansion.conditions) {
+    if (std::ranges::count(guard.conditions, condition) == 0) guard.conditions.push_back(condition);
+  }
+
+  Placement placement = place_guarded({loop}, found->schedule, guard);
+  const bool needs_whole = !expansion.conditions.empty() || (parallel && works_in_place(*parallel));
+  const auto whole = needs_whole ? place_whole() : std::nullopt;
+  Block kernels = expansion.allocations;
+  append(kernels, kernels_of({loop}, found->schedule, guard));
+  placement.code = behind_guard(guard, kernels, whole ? whole->code : in_order({loop}));
+  if (whole)
+    placement.caveats.insert(placement.caveats.end(), whole->caveats.begin(), whole->caveats.end());
+  placement.schedule = {};
+  placement.region.clear();
+  placement.messages.push_back(
+      {Severity::Remark, loop.location(),
+       fmt::format("the nest is split into {} by its stores", found->schedule.nests.size())});
+  return placement;
+}
+
+}  // namespace heddle

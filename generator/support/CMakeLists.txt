@@ -1,0 +1,1 @@
+heddle_component(support LINKS heddle_ir heddle_target heddle_llvm)

@@ -1,0 +1,277 @@
+#include "generator/tools/explain/launches.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "generator/tools/explain/plain_text.h"
+#include "ir/names.h"
+#include "ir/rewrite.h"
+#include "ir/simplify.h"
+#include "ir/uses.h"
+
+namespace heddle::explain {
+namespace {
+
+using namespace ir;
+
+BinaryOp opposite(BinaryOp comparison) {
+  switch (comparison) {
+    case BinaryOp::Less: return BinaryOp::GreaterEqual;
+    case BinaryOp::LessEqual: return BinaryOp::Greater;
+    case BinaryOp::Greater: return BinaryOp::LessEqual;
+    case BinaryOp::GreaterEqual: return BinaryOp::Less;
+    case BinaryOp::Equal: return BinaryOp::NotEqual;
+    default: return BinaryOp::Equal;
+  }
+}
+
+const Call* as_helper(const Expr& expr, std::string_view name) {
+  const auto* it = expr.as<Call>();
+  return it && it->callee == fmt::format("heddle::{}", name) ? it : nullptr;
+}
+
+bool falls_back(const Block& block) {
+  bool found = false;
+  visit_stmts(block,
+              [&](const Stmt& it) { found |= it.as<Launch>() && it.as<Launch>()->is_last_resort; });
+  return found;
+}
+
+// A target that limits its grids takes a large one in slices, which changes nothing else.
+bool walks_slices(const Stmt& stmt) {
+  const auto* loop = stmt.as<ForLoop>();
+  const auto* launch = loop && loop->body.size() == 1 ? loop->body.front().as<Launch>() : nullptr;
+  return launch && as_helper(launch->grid, "slice_of");
+}
+
+struct Condition {
+  Expr test;
+  bool holds = true;
+  std::string repetition;  // In place of a test, for a loop of the launcher.
+};
+
+// The way from the launcher's start to a statement.
+struct Path {
+  std::vector<Condition> guard, when;
+};
+
+// Whether `stronger` implies `weaker`, as m >= 64 does m > 0.
+bool implies(const Condition& stronger, const Condition& weaker) {
+  const auto* a = stronger.test.as<Binary>();
+  const auto* b = weaker.test.as<Binary>();
+  if (!a || !b || a->left != b->left || !a->left.type().is_signed()) return false;
+  // The values that pass are those with direction * value > bound.
+  const auto as_bound = [](const Binary& it, bool holds) -> std::optional<std::pair<int, int64_t>> {
+    const auto value = constant_value(it.right);
+    if (!value || wrap_to(int_type, *value) != *value) return {};
+    switch (holds || !is_comparison(it.op) ? it.op : opposite(it.op)) {
+      case BinaryOp::Greater: return {{1, *value}};
+      case BinaryOp::GreaterEqual: return {{1, *value - 1}};
+      case BinaryOp::Less: return {{-1, -*value}};
+      case BinaryOp::LessEqual: return {{-1, -*value - 1}};
+      default: return {};
+    }
+  };
+  const auto first = as_bound(*a, stronger.holds);
+  const auto second = as_bound(*b, weaker.holds);
+  return first && second && first->first == second->first && first->second >= second->second;
+}
+
+class LaunchFinder {
+ public:
+  explicit LaunchFinder(const Function& launcher) : assigned_(assigned_vars(launcher.body)) {}
+
+  void walk(const Block& block, Path path) {
+    for (const Stmt& stmt : block) {
+      if (const auto* declare = stmt.as<Declare>()) {
+        if (declare->value && !stmt.location().file && !assigned_.contains(declare->var.name))
+          own_[declare->var.name] = declare->value;
+      } else if (const auto* launch = stmt.as<Launch>()) {
+        found[launch->kernel] = describe(*launch, path);
+      } else if (const auto* branch = stmt.as<IfThenElse>()) {
+        walk_branch(stmt, path);
+        const bool leaves = !branch->then_body.empty() && branch->then_body.back().as<Exit>();
+        if (leaves) require({branch->condition, false}, path.when);
+      } else {
+        Path inside = path;
+        if ((stmt.as<ForLoop>() || stmt.as<While>()) && !walks_slices(stmt))
+          inside.when.push_back({.repetition = repetition(stmt)});
+        for (const Block* body : bodies_of(stmt)) walk(*body, inside);
+      }
+    }
+  }
+
+  std::map<std::string, LaunchReport> found;
+
+ private:
+  void walk_branch(const Stmt& stmt, const Path& path) {
+    const IfThenElse& branch = *stmt.as<IfThenElse>();
+    const bool is_guard = !stmt.location().file && falls_back(branch.else_body);
+    for (const bool holds : {true, false}) {
+      Path inside = path;
+      require({branch.condition, holds}, is_guard ? inside.guard : inside.when);
+      walk(holds ? branch.then_body : branch.else_body, inside);
+    }
+  }
+
+  static std::string repetition(const Stmt& stmt) {
+    const auto* loop = stmt.as<ForLoop>();
+    if (!loop) return fmt::format("in each trip of the loop at line {}", stmt.location().line);
+    return fmt::format("for each {} in [{}, {}){}", stem_of(loop->counter.name),
+                       plain_text(loop->begin), plain_text(loop->end),
+                       loop->step ? ", in steps of " + plain_text(loop->step) : "");
+  }
+
+  Expr resolved(const Expr& expr) const {
+    const auto value = expr.as<Var>() ? own_.find(expr.as<Var>()->name) : own_.end();
+    return value == own_.end() ? expr : value->second;
+  }
+
+  // The operands of a chain of which all must be so or, if not `all`, any.
+  static std::vector<Condition> operands(const Condition& it, bool all) {
+    if (const auto* negated = it.test.as<Unary>(); negated && negated->op == UnaryOp::Not)
+      return operands({negated->operand, !it.holds}, all);
+    const auto* both = it.test.as<Binary>();
+    if (!both || both->op != (all == it.holds ? BinaryOp::And : BinaryOp::Or)) return {it};
+    std::vector<Condition> found = operands({both->left, it.holds}, all);
+    llvm::append_range(found, operands({both->right, it.holds}, all));
+    return found;
+  }
+
+  void require(const Condition& condition, std::vector<Condition>& list) const {
+    for (const Condition& it : operands(condition, true)) {
+      if (!uses_any(it.test, assigned_) && !contains_expr<Address>(it.test))
+        std::erase_if(list, [&](const Condition& earlier) { return implies(it, earlier); });
+      list.push_back(it);
+    }
+  }
+
+  std::vector<std::string> in_words(const std::vector<Condition>& conditions,
+                                    std::vector<Expr>& named) const {
+    std::vector<std::string> texts;
+    for (const Condition& it : conditions) {
+      const std::string text = it.test ? in_words(it, false) : it.repetition;
+      if (!llvm::is_contained(texts, text)) texts.push_back(text);
+      if (it.test) named.push_back(it.test);
+    }
+    return texts;
+  }
+
+  std::string in_words(const Condition& condition, bool is_operand) const {
+    for (const bool all : {true, false}) {
+      const std::vector<Condition> parts = operands(condition, all);
+      if (parts.size() == 1) continue;
+      std::vector<std::string> words;
+      words.reserve(parts.size());
+      for (const Condition& it : parts) words.push_back(in_words(it, true));
+      const std::string text = fmt::to_string(fmt::join(words, all ? " and " : " or "));
+      return is_operand ? "(" + text + ")" : text;
+    }
+    const Condition plain = operands(condition, true).front();
+    const Expr& test = plain.test;
+    const bool holds = plain.holds;
+    if (const Call* apart = as_helper(test, "apart")) {
+      return fmt::format("{} {} {}", array_of(apart->arguments[0]),
+                         holds ? "does not overlap" : "overlaps", array_of(apart->arguments[1]));
+    }
+    if (holds) return plain_text(test);
+    const auto* it = test.as<Binary>();
+    const bool flips = it && is_comparison(it->op) && !it->left.type().is_float();
+    return plain_text(flips ? binary(opposite(it->op), it->left, it->right)
+                            : unary(UnaryOp::Not, test));
+  }
+
+  std::string array_of(const Expr& span) const {
+    const Expr value = resolved(span);
+    return plain_text(as_helper(value, "span") ? value.as<Call>()->arguments.front() : span);
+  }
+
+  // The extents of the grid, in blocks.
+  static std::vector<Expr> extents_of(const Expr& grid) {
+    if (const Call* it = as_helper(grid, "grid_of")) return it->arguments;
+    const Call* it = as_helper(grid, "grid_for");
+    if (!it) return {grid};
+    const Expr& block = it->arguments.front();
+    std::vector<Expr> extents(it->arguments.begin() + 1, it->arguments.end());
+    for (size_t axis = 0; axis < std::min<size_t>(extents.size(), 2); ++axis) {
+      const Expr side = block.as<Var>() ? field(int_type, block, axis == 0 ? "x" : "y") : block;
+      extents[axis] = call(index_type, "heddle::tiles_in", {extents[axis], side});
+    }
+    return extents;
+  }
+
+  static std::string workgroups(const Call& shares) {
+    std::vector<std::string> axes;
+    for (const Expr& argument : shares.arguments) {
+      const Call* axis = as_helper(argument, "axis");
+      if (!axis) continue;
+      axes.push_back(
+          fmt::format("[{}, {})", plain_text(axis->arguments[0]), plain_text(axis->arguments[1])));
+      if (evaluate(axis->arguments[2]) != 1)
+        axes.back() += " in multiples of " + plain_text(axis->arguments[2]);
+    }
+    return fmt::format("workgroups that share {}", fmt::join(axes, ", and "));
+  }
+
+  static std::string definition(const Expr& value) {
+    if (const Call* it = as_helper(value, "block_for")) {
+      return fmt::format("{} threads, in rows just wide enough for {}",
+                         plain_text(it->arguments[0]), plain_text(it->arguments[1]));
+    }
+    if (const Call* it = as_helper(value, "team_for")) {
+      return fmt::format("a row of up to {} threads, about {}; short rows share a block",
+                         plain_text(it->arguments[2]),
+                         plain_text(binary(BinaryOp::Div, it->arguments[0], it->arguments[1])));
+    }
+    return plain_text(value);
+  }
+
+  void define_names_in(const Expr& expr, LaunchReport& report, VarSet& defined) const {
+    for (const auto& [name, var] : used_vars(expr)) {
+      const auto value = own_.find(name);
+      if (value == own_.end() || as_helper(value->second, "span")) continue;
+      if (!defined.emplace(name, var).second) continue;
+      define_names_in(value->second, report, defined);
+      report.definitions.emplace_back(stem_of(name), definition(value->second));
+    }
+  }
+
+  LaunchReport describe(const Launch& launch, const Path& path) const {
+    std::vector<Expr> named;
+    LaunchReport report{in_words(path.guard, named), in_words(path.when, named)};
+    if (const Call* shares = as_helper(resolved(launch.grid), "share_out")) {
+      report.grid = workgroups(*shares);
+    } else if (launch.grid) {
+      const Call* slice = as_helper(launch.grid, "slice_of");
+      for (const Expr& extent : extents_of(resolved(slice ? slice->arguments[0] : launch.grid))) {
+        report.grid += (report.grid.empty() ? "" : " by ") + plain_text(extent);
+        named.push_back(extent);
+      }
+    }
+    if (launch.block) {
+      report.block = plain_text(launch.block);
+      report.is_shaped_at_run_time = !evaluate(launch.block);
+      named.push_back(launch.block);
+    }
+    VarSet defined;
+    for (const Expr& it : named) define_names_in(it, report, defined);
+    return report;
+  }
+
+  VarSet assigned_;
+  std::map<std::string, Expr> own_;  // The values that the passes named.
+};
+
+}  // namespace
+
+std::map<std::string, LaunchReport> launches_of(const Function& launcher) {
+  LaunchFinder finder(launcher);
+  finder.walk(launcher.body, {});
+  return std::move(finder.found);
+}
+
+}  // namespace heddle::explain

@@ -1,0 +1,103 @@
+#include "generator/tools/explain/loop_sightings.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "generator/normalize/versioning.h"
+#include "ir/rewrite.h"
+
+namespace heddle::explain {
+namespace {
+
+using namespace ir;
+
+bool is_shared_out(const Stmt& stmt) {
+  const auto* loop = stmt.as<ForLoop>();
+  return loop && loop->binding > Binding::Unrolled;
+}
+
+template <typename Test>
+bool any_stmt(const Block& block, Test test) {
+  bool found = false;
+  visit_stmts(block, [&](const Stmt& stmt) { found = found || test(stmt); });
+  return found;
+}
+
+// Reductions and atomics name their cells by address.
+VarSet outputs_of(const Block& body) {
+  VarSet outputs = stored_arrays(body);
+  visit_exprs(body, [&](const Expr& expr) {
+    if (const auto* it = expr.as<Address>()) outputs.emplace(it->array.name, it->array);
+  });
+  return outputs;
+}
+
+class Spotter {
+ public:
+  explicit Spotter(const std::vector<Expr>& guards) : guards_(guards) {}
+
+  // `in_order` is who runs a serial loop here.
+  void walk(const Block& block, Runner in_order, const std::vector<std::string>& around) {
+    if (is_fallback(block)) return;
+    for (const Stmt& stmt : block) {
+      const auto* branch = stmt.as<IfThenElse>();
+      if (const auto* kernel = stmt.as<Kernel>()) {
+        // Steps in one kernel, and a search for subscripts, repeat loops that stand beside them.
+        if (kernel->is_last_resort || kernel->root >= RootOperation::Steps) continue;
+        const bool is_parallel = any_stmt(kernel->body, is_shared_out);
+        outputs_ = outputs_of(kernel->body);
+        walk(kernel->body, is_parallel ? Runner::EachThread : Runner::OneThread, around);
+        outputs_.clear();
+      } else if (branch && !stmt.location().file &&
+                 std::ranges::count(guards_, branch->condition)) {
+        walk(branch->then_body, in_order, around);
+      } else {
+        std::vector<std::string> inside = around;
+        if (stmt.as<ForLoop>() || stmt.as<While>() || stmt.as<Dot>())
+          found.push_back({stmt, runner_of(stmt, in_order), around, outputs_});
+        if (stmt.as<ForLoop>()) inside.push_back(stmt.as<ForLoop>()->counter.name);
+        for (const Block* body : bodies_of(stmt)) walk(*body, in_order, inside);
+      }
+    }
+  }
+
+  std::vector<Sighting> found;
+
+ private:
+  static Runner runner_of(const Stmt& stmt, Runner in_order) {
+    if (stmt.as<Dot>()) return Runner::Tiles;
+    if (!is_shared_out(stmt)) return in_order;
+    return stmt.as<ForLoop>()->binding == Binding::Team ? Runner::Team : Runner::Threads;
+  }
+
+  const std::vector<Expr>& guards_;
+  VarSet outputs_;
+};
+
+}  // namespace
+
+std::string Sighting::counter() const {
+  if (const auto* it = loop.as<ForLoop>()) return it->counter.name;
+  return loop.as<Dot>() ? loop.as<Dot>()->counter.name : "";
+}
+
+std::vector<Expr> guards_in(const Block& formed) {
+  std::vector<Expr> guards;
+  visit_stmts(formed, [&](const Stmt& stmt) {
+    const auto* branch = stmt.as<IfThenElse>();
+    if (!branch || stmt.location().file) return;
+    const bool falls_back = any_stmt(branch->else_body, [](const Stmt& it) {
+      return it.as<Kernel>() && it.as<Kernel>()->is_last_resort;
+    });
+    if (falls_back) guards.push_back(branch->condition);
+  });
+  return guards;
+}
+
+std::vector<Sighting> sightings_in(const Block& block, const std::vector<Expr>& guards) {
+  Spotter spotter(guards);
+  spotter.walk(block, Runner::Launcher, {});
+  return std::move(spotter.found);
+}
+
+}  // namespace heddle::explain

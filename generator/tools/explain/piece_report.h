@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "generator/tools/driver/options.h"
+#include "generator/tools/explain/report.h"
+
+namespace heddle::explain {
+
+struct PieceReport {
+  std::vector<LoopReport> loops;
+  std::optional<LauncherReport> launcher;  // Nothing if a pass refuses, or none is wanted.
+  std::vector<Diagnostic> messages;
+  bool is_refused = false;
+};
+
+// Compiles a piece as `heddle gen --partial` does, and watches.
+PieceReport report_on(const Piece& piece, const Options& options, bool wants_launcher);
+
+}  // namespace heddle::explain

@@ -1,0 +1,70 @@
+#include "generator/tools/explain/plain_text.h"
+
+#include <set>
+
+#include "generator/emit/code_writer.h"
+#include "generator/emit/expr_printer.h"
+#include "ir/names.h"
+#include "ir/rewrite.h"
+
+namespace heddle::explain {
+namespace {
+
+using namespace ir;
+
+// Namesakes share one spelling, which is the user's.
+Var under_stem(const Var& var) { return {stem_of(var.name), var.type}; }
+
+Expr plain(const Expr& expr) {
+  const Type& type = expr.type();
+  if (const auto* it = expr.as<Cast>()) {
+    const bool is_count = type.is_integer() && it->operand.as<Call>() &&
+                          it->operand.as<Call>()->callee == "ceil" &&
+                          it->operand.type().is_integer();
+    return is_count || holds_all_values(type, it->operand.type()) ? it->operand : expr;
+  }
+  if (const auto* it = expr.as<IntConst>(); it && type.is_integer()) {
+    if (!it->name.empty()) return Var{it->name, type};
+    return wrap_to(int_type, it->value) == it->value ? constant(int_type, it->value) : expr;
+  }
+  if (const auto* it = expr.as<Call>()) {
+    if (it->callee == "heddle::tiles_in")
+      return call(type, "ceil", {binary(BinaryOp::Div, it->arguments[0], it->arguments[1])});
+    if (it->callee == "heddle::fetch" && it->arguments[0].as<Address>()) {
+      const Address& cell = *it->arguments[0].as<Address>();
+      return load(cell.array, cell.subscripts);
+    }
+  }
+  if (const auto* it = expr.as<Load>()) return load(under_stem(it->array), it->subscripts);
+  if (const auto* it = expr.as<Address>()) return address(under_stem(it->array), it->subscripts);
+  return expr.as<Var>() ? Expr(under_stem(*expr.as<Var>())) : expr;
+}
+
+// Takes out the marks for CodeWriter, and the helpers' namespace.
+std::string unmarked(const std::string& marked) {
+  std::string text;
+  for (const char it : marked) {
+    if (it == layout::gap[0] || it == layout::hang[0]) text += ' ';
+    if (static_cast<unsigned char>(it) >= ' ') text += it;
+    if (const std::string_view scope = "heddle::"; text.ends_with(scope))
+      text.resize(text.size() - scope.size());
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string plain_text(const Expr& expr) {
+  const Expr shown = rewrite_exprs(expr, plain);
+  std::set<std::string> names;
+  visit_exprs(shown, [&](const Expr& it) {
+    if (it.as<Var>()) names.insert(it.as<Var>()->name);
+    if (it.as<Load>()) names.insert(it.as<Load>()->array.name);
+    if (it.as<Address>()) names.insert(it.as<Address>()->array.name);
+  });
+  Identifiers identifiers({});
+  for (const std::string& name : names) identifiers.declare(name);
+  return unmarked(ExprPrinter(identifiers, {}).exact(shown));
+}
+
+}  // namespace heddle::explain
