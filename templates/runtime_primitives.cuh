@@ -1,5 +1,23 @@
 inline bool is_healthy() { return cudaPeekAtLastError() == cudaSuccess; }
 
+// At least 1. Each thread remembers the answer for the device that it used last.
+template <int Attribute>
+int64_t size_of_card() {
+  thread_local int known_device = -1;
+  thread_local int size = 1;
+  const auto attribute = static_cast<decltype(cudaDevAttrMultiProcessorCount)>(Attribute);
+  int device = 0;
+  if (cudaGetDevice(&device) == cudaSuccess && device != known_device)
+    known_device = cudaDeviceGetAttribute(&size, attribute, device) == cudaSuccess ? device : -1;
+  return size > 1 ? size : 1;
+}
+
+inline int64_t multiprocessors() { return size_of_card<cudaDevAttrMultiProcessorCount>(); }
+
+inline int64_t card_threads() {
+  return multiprocessors() * size_of_card<cudaDevAttrMaxThreadsPerMultiProcessor>();
+}
+
 // The pool keeps its memory between calls. Null on failure.
 inline cudaMemPool_t create_pool(int device) {
   cudaMemPoolProps properties = {};

@@ -8,8 +8,9 @@ namespace heddle {
 std::string respelled(std::string_view support_code, Platform platform) {
   std::string text(support_code);
   if (platform != Platform::Hip) return text;
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 4> names = {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 5> names = {
       {{"<cuda_runtime", "<hip/hip_runtime"},
+       {"MultiProcessorCount", "MultiprocessorCount"},
        {"cudaDevAttr", "hipDeviceAttribute"},
        {"cudaErrorCudartUnloading", "hipErrorDeinitialized"},
        {"cuda", "hip"}}};

@@ -60,7 +60,12 @@ enum cudaMemoryType {
   cudaMemoryTypeManaged = 3,
 };
 
-enum cudaDeviceAttr { cudaDevAttrConcurrentManagedAccess = 89 };
+enum cudaDeviceAttr {
+  cudaDevAttrMultiProcessorCount = 16,
+  cudaDevAttrMaxThreadsPerMultiProcessor = 39,
+  cudaDevAttrConcurrentManagedAccess = 89,
+  cudaDevAttrCooperativeLaunch = 95,
+};
 
 struct cudaPointerAttributes {
   cudaMemoryType type;
@@ -111,8 +116,14 @@ inline cudaError_t cudaGetDevice(int* device) {
 
 inline cudaError_t cudaSetDevice(int) { return cudaSuccess; }
 
-inline cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr, int) {
-  *value = heddle_emulator::has_concurrent_managed_access;
+// The sizes are a large card's, so that a launcher chooses here as it would there.
+inline cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int) {
+  switch (attribute) {
+    case cudaDevAttrMultiProcessorCount: *value = 132; break;
+    case cudaDevAttrMaxThreadsPerMultiProcessor: *value = 2048; break;
+    case cudaDevAttrCooperativeLaunch: *value = 1; break;
+    default: *value = heddle_emulator::has_concurrent_managed_access;
+  }
   return cudaSuccess;
 }
 

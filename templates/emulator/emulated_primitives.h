@@ -52,6 +52,18 @@ inline uint32_t shuffle_word(uint32_t word, int source, int width) {
 
 inline void sync_lanes(int width) { shuffle_word(0, 0, width); }
 
+inline int64_t size_of_card(cudaDeviceAttr attribute) {
+  int size = 0;
+  cudaDeviceGetAttribute(&size, attribute, 0);
+  return size;
+}
+
+inline int64_t multiprocessors() { return size_of_card(cudaDevAttrMultiProcessorCount); }
+
+inline int64_t card_threads() {
+  return multiprocessors() * size_of_card(cudaDevAttrMaxThreadsPerMultiProcessor);
+}
+
 inline int blocks_together() { return ::heddle_emulator::resident_blocks; }
 
 // `launch_together(name, ..` becomes `launch_together(name, {"name"}, ..`.

@@ -79,6 +79,8 @@ cudaError_t cudaGetDevice(int* device) {
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int) {
   *value = attribute == cudaDevAttrMemoryPoolsSupported && has_pools;
+  if (attribute == cudaDevAttrMultiProcessorCount) *value = 100;
+  if (attribute == cudaDevAttrMaxThreadsPerMultiProcessor) *value = 2048;
   return answer();
 }
 

@@ -38,7 +38,8 @@ int main(void) { static float a[9]; _mm_setcsr(_mm_getcsr() | 0x8040); halve(9, 
 """
 
 HIP_NAMES = {"<cuda_runtime": "<hip/hip_runtime", "cudaDeviceAttr ": "hipDeviceAttribute_t ",
-             "cudaDevAttr": "hipDeviceAttribute", "cuda": "hip"}
+             "MultiProcessorCount": "MultiprocessorCount", "cudaDevAttr": "hipDeviceAttribute",
+             "cuda": "hip"}
 
 
 class MockRuntime(Workspace):

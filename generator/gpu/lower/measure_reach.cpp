@@ -10,6 +10,7 @@
 #include "generator/parallelize/guards/reach.h"
 #include "generator/parallelize/nests/flatten_loops.h"
 #include "generator/parallelize/nests/kernel_pass.h"
+#include "generator/target/card.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -52,8 +53,7 @@ Block as_extreme(const Stmt& stmt) {
 
 class Measurer {
  public:
-  Measurer(const LooseGuard& guard, const Target& target, Names& names)
-      : guard_(guard), target_(target), names_(names) {}
+  Measurer(const LooseGuard& guard, Names& names) : guard_(guard), names_(names) {}
 
   Block run() {
     const Var is_unsure = names_.fresh("is_unsure", bool_type);
@@ -95,7 +95,7 @@ class Measurer {
       body.push_back(make(Evaluate{call(void_type, "heddle::note_span",
                                         {cells_of(it), it.loose.array, it.first, it.last})}));
     }
-    const Expr most = index_constant(int64_t{target_.multiprocessors} * target_.resident_threads);
+    const Expr most = card_threads();
     const Expr threads = int_constant(measuring_threads);
     const Var grid = names_.fresh("grid", record_named("dim3"));
     const Expr wanted = is_sized_ ? minimum(threads_, most) : most;
@@ -134,7 +134,6 @@ class Measurer {
   }
 
   const LooseGuard& guard_;
-  const Target& target_;
   Names& names_;
   // Whether the loops have run in order, and then each array's span. Null where the launcher can
   // tell.
@@ -156,7 +155,7 @@ Program measure_reach(Program program, const PassContext& context) {
           guard.walk ? "arrays in one allocation are tested for overlap on the device"
                      : "no test on the device: arrays in one allocation keep the loops' order");
     }
-    if (is_last && guard.walk) return Measurer(guard, context.target, names).run();
+    if (is_last && guard.walk) return Measurer(guard, names).run();
     return Block{make(
         IfThenElse{simplify(all_of({guard.exact, guard.loose})), guard.kernels, guard.otherwise})};
   });

@@ -9,6 +9,7 @@
 
 #include "generator/emit/expr_printer.h"
 #include "generator/footprint/footprint.h"
+#include "generator/target/card.h"
 #include "generator/tools/trial/count_work.h"
 #include "ir/names.h"
 #include "ir/rewrite.h"
@@ -193,7 +194,7 @@ std::vector<Function> probes_for(const Subject& subject) {
   return probes;
 }
 
-std::set<int64_t> thresholds_in(const Function& launcher) {
+std::set<int64_t> thresholds_in(const Function& launcher, const Target& target) {
   constexpr int64_t least = 8;  // Sizes below this are tried anyway.
   constexpr int64_t most = int64_t{1} << 30;
   std::set<int64_t> thresholds;
@@ -201,7 +202,7 @@ std::set<int64_t> thresholds_in(const Function& launcher) {
     const auto* test = expr.as<Binary>();
     if (test == nullptr || !is_comparison(test->op)) return;
     for (const Expr& side : {test->left, test->right}) {
-      const int64_t value = constant_value(side).value_or(0);
+      const int64_t value = evaluate(on_card_of(target, side)).value_or(0);
       if (value >= least && value <= most) thresholds.insert(value);
     }
   });

@@ -5,6 +5,7 @@
 #include <set>
 #include <vector>
 
+#include "generator/target/target.h"
 #include "generator/tools/trial/subject.h"
 
 namespace heddle {
@@ -14,6 +15,6 @@ namespace heddle {
 std::vector<ir::Function> probes_for(const Subject& subject);
 
 // The constants that a launcher compares sizes with.
-std::set<int64_t> thresholds_in(const ir::Function& launcher);
+std::set<int64_t> thresholds_in(const ir::Function& launcher, const Target& target);
 
 }  // namespace heddle

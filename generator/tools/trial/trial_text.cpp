@@ -94,7 +94,7 @@ class TableWriter {
     Texts arguments, kernels, thresholds, candidates;
     for (const SubjectArgument& it : subject.arguments) arguments.push_back(row_of(it));
     for (const ir::Function& it : subject.compiled.lowered.kernels) kernels.push_back(it.name);
-    for (const int64_t it : thresholds_in(subject.compiled.lowered.host))
+    for (const int64_t it : thresholds_in(subject.compiled.lowered.host, *options_.target))
       thresholds.push_back(std::to_string(it));
     for (const TuningCandidate& it : subject.candidates) {
       candidates.push_back(fmt::format("{{{}, {}, {}}}", string_literal(to_text(it.tuning)),

@@ -6,5 +6,10 @@
 using hipError_t = cudaError_t;
 using hipStream_t = cudaStream_t;
 constexpr hipError_t hipSuccess = cudaSuccess;
+constexpr auto hipDeviceAttributeMultiprocessorCount = cudaDevAttrMultiProcessorCount;
+constexpr auto hipDeviceAttributeMaxThreadsPerMultiProcessor =
+    cudaDevAttrMaxThreadsPerMultiProcessor;
+constexpr auto hipGetDevice = cudaGetDevice;
+constexpr auto hipDeviceGetAttribute = cudaDeviceGetAttribute;
 
 extern "C" __attribute__((used)) inline hipError_t hipGetLastError() { return cudaGetLastError(); }
