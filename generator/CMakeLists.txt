@@ -1,4 +1,5 @@
 foreach(folder target support frontend analysis normalize parallelize gpu emit cpu footprint
-               tools/harness tools/driver tools/explain tools/trial)
+               tools/options tools/output tools/harness tools/compile tools/explain tools/trial
+               tools/cli)
   add_subdirectory(${folder})
 endforeach()

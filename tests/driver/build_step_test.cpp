@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "generator/tools/driver/unified_diff.h"
+#include "generator/tools/output/unified_diff.h"
 #include "tests/driver/command_line.h"
 
 namespace heddle {

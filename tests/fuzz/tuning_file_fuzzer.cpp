@@ -2,7 +2,7 @@
 #include <cstdint>
 #include <string>
 
-#include "generator/tools/trial/tuning_file.h"
+#include "generator/tools/options/tuning_file.h"
 #include "tests/fuzz/properties.h"
 
 namespace heddle {

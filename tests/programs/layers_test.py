@@ -29,7 +29,14 @@ BELOW = {
     "emit": ["support"],
     "cpu": ["parallelize", "emit"],
     "footprint": ["support"],
-    "tools": ["frontend", "gpu/lower", "cpu", "footprint"],
+    "tools/options": ["frontend"],
+    "tools/output": ["frontend", "emit"],
+    "tools/harness": ["support"],
+    "tools/compile": ["tools/options", "tools/output", "tools/harness", "gpu/lower", "cpu",
+                      "footprint"],
+    "tools/explain": ["tools/compile"],
+    "tools/trial": ["tools/compile"],
+    "tools/cli": ["tools/explain", "tools/trial"],
 }
 MOST_SOURCES = 26
 

@@ -1,5 +1,5 @@
 // What holds after every pass, for every sample and on every platform.
-#include "generator/tools/driver/pipeline.h"
+#include "generator/tools/compile/pipeline.h"
 
 #include <gtest/gtest.h>
 

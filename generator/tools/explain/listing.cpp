@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "generator/tools/driver/target_files.h"
+#include "generator/tools/compile/target_files.h"
 #include "ir/names.h"
 #include "ir/rewrite.h"
 

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "generator/analysis/accesses.h"
-#include "generator/tools/driver/options.h"
+#include "generator/tools/options/options.h"
 #include "generator/tools/explain/report.h"
 #include "ir/program.h"
 

@@ -12,7 +12,7 @@
 #include "generator/gpu/plan/find_sweeps.h"
 #include "generator/parallelize/form_kernels.h"
 #include "generator/parallelize/nests/promote_accumulators.h"
-#include "generator/tools/driver/compile_selected.h"
+#include "generator/tools/compile/compile_selected.h"
 #include "generator/tools/explain/kernel_memory.h"
 #include "generator/tools/explain/launches.h"
 #include "generator/tools/explain/listing.h"

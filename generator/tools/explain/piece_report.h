@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "generator/tools/driver/options.h"
+#include "generator/tools/options/options.h"
 #include "generator/tools/explain/report.h"
 
 namespace heddle::explain {

@@ -2,7 +2,7 @@
 // does; as --drop-in does, for the functions that it refuses; and with the rest selected.
 #pragma once
 
-#include "generator/tools/driver/options.h"
+#include "generator/tools/options/options.h"
 #include "generator/tools/explain/report.h"
 
 namespace heddle::explain {

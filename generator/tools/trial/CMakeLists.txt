@@ -1,11 +1,4 @@
-# The commands use the driver's options, so they are part of the program itself.
-add_library(heddle_trial OBJECT
-  bench_command.cpp candidates.cpp count_work.cpp parameter_uses.cpp probes.cpp subject.cpp
-  trial_command.cpp trial_templates.cpp trial_text.cpp tune_command.cpp tuning_file.cpp
-  verify_command.cpp)
-heddle_configure(heddle_trial)
-target_link_libraries(heddle_trial PUBLIC heddle_ir heddle_llvm)
-target_link_libraries(heddle PRIVATE heddle_trial)
+heddle_component(trial LINKS heddle_compile)
 
 foreach(file
     bench.h caller_support.h case.h cells.h cpu_clock.h cpu_device.h draw.h gpu_clock.h gpu_device.h

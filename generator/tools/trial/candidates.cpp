@@ -12,8 +12,8 @@
 
 #include "generator/analysis/lanes/address_model.h"
 #include "generator/gpu/tile/pad_shared.h"
-#include "generator/tools/driver/compile_selected.h"
-#include "generator/tools/driver/target_files.h"
+#include "generator/tools/compile/compile_selected.h"
+#include "generator/tools/compile/target_files.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 

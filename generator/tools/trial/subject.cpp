@@ -7,7 +7,7 @@
 #include <optional>
 #include <utility>
 
-#include "generator/tools/driver/compile_selected.h"
+#include "generator/tools/compile/compile_selected.h"
 #include "generator/tools/trial/parameter_uses.h"
 #include "ir/names.h"
 
@@ -71,7 +71,7 @@ Diagnostic cannot_call(const Piece& piece, const Options& options, bool partial)
   return {
       partial ? Severity::Warning : Severity::Error,
       piece.function->location,
-      fmt::format("'heddle {}' cannot call '{}': {}", options.command->name, piece.function->name,
+      fmt::format("'heddle {}' cannot call '{}': {}", options.words.front(), piece.function->name,
                   piece.caller ? piece.caller->obstacle : "only a part of it is selected"),
       {{{},
         "select a plain function that holds the loops, or use 'heddle run' on the whole program"}},
@@ -128,7 +128,7 @@ std::vector<Subject> find_subjects(const Translation& translation, const Options
   } else if (subjects.empty() && !diagnostics.has_errors()) {
     diagnostics.report({Severity::Error,
                         {},
-                        fmt::format("there is no whole function to {}", options.command->name),
+                        fmt::format("there is no whole function to {}", options.words.front()),
                         {{{}, "'heddle run' runs a program whose functions hold host code too"}},
                         "nothing-to-translate"});
   }

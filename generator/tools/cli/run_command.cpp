@@ -1,0 +1,157 @@
+#include <fmt/core.h>
+
+#include <array>
+#include <iostream>
+#include <set>
+#include <string>
+#include <utility>
+
+#include "generator/target/string_literal.h"
+#include "generator/tools/cli/command.h"
+#include "generator/tools/compile/compile_selected.h"
+#include "generator/tools/compile/drop_in_text.h"
+#include "generator/tools/output/output_files.h"
+#include "generator/tools/compile/shared_flags.h"
+#include "generator/tools/compile/target_files.h"
+#include "generator/tools/harness/managed_heap.h"
+#include "generator/tools/harness/run_program.h"
+#include "ir/rewrite.h"
+
+namespace heddle {
+namespace {
+
+// Statistics are kept by name, so later namesakes of a function become NAME_2, NAME_3 and so on.
+void rename_namesakes(std::vector<std::string>& names) {
+  std::set<std::string> taken;
+  std::vector<std::string*> namesakes;
+  for (std::string& name : names) {
+    if (!taken.insert(name).second) namesakes.push_back(&name);
+  }
+  for (std::string* name : namesakes) {
+    const std::string stem = *name;
+    for (int number = 2; !taken.insert(*name).second; ++number) {
+      *name = fmt::format("{}_{}", stem, number);
+    }
+  }
+}
+
+// A function that stays on the host has no region to enter it in the statistics.
+std::string registrations(const std::vector<std::string>& names) {
+  std::string text;
+  for (const std::string& name : names) {
+    text += fmt::format("static const heddle_runtime::Registration selected_{0}(\"{0}\");\n", name);
+  }
+  return text;
+}
+
+bool needs_scratch(const ir::Function& launcher) {
+  bool found = false;
+  ir::visit_stmts(launcher.body, [&](const ir::Stmt& it) {
+    found |= it.as<ir::Allocate>() && it.as<ir::Allocate>()->memory == ir::Memory::Scratch;
+  });
+  return found;
+}
+
+constexpr const char* open_scratch_pool = R"(static void heddle_open_scratch_pool() {
+  if (void* cells = heddle::allocate_scratch(1, nullptr)) heddle::free_scratch(cells, nullptr);
+}
+)";
+
+std::string timed_regions(const std::vector<DropInRegion>& regions) {
+  bool uses_pool = false;
+  std::string text;
+  for (const DropInRegion& region : regions) {
+    const ir::Function& host = region.program.host;
+    const ir::SourceLocation& at = host.location;
+    const bool has_scratch = needs_scratch(host);
+    text += fmt::format(
+        "static const heddle_runtime::TimedRegion timed_{0}(\"{0}\", \"{1}\", {2}{3});\n",
+        region.entry, host.name,
+        string_literal(at.file ? fmt::format("{}:{}", at.file->name, at.line) : ""),
+        has_scratch ? ", heddle_open_scratch_pool" : "");
+    uses_pool |= has_scratch;
+  }
+  return uses_pool ? open_scratch_pool + text : text;
+}
+
+// Nothing if it reports an error.
+std::optional<DropInProgram> make_drop_in(const Options& options, Diagnostics& diagnostics) {
+  Translation translation = translate(options.input, diagnostics);
+  if (diagnostics.has_errors()) return std::nullopt;
+  if (!options.stats_file.empty())
+    check_is_no_input(options.stats_file, translation.inputs, options.settings_files());
+  if (translation.selected.empty())
+    diagnostics.report(nothing_selected(translation, Severity::Warning));
+  rename_namesakes(translation.selected);
+  const DropIn drop_in = compile_drop_in(translation, options, diagnostics);
+  if (diagnostics.has_errors()) return std::nullopt;
+
+  const SharedFlags shared = share_flags(options.input, translation.inputs);
+  DropInProgram program{.compiler_flags = shared.flags,
+                        .kernel_text = emit_drop_in_source(drop_in.regions, options) +
+                                       registrations(translation.selected),
+                        .target = options.target};
+  for (size_t i = 0; i < translation.inputs.size(); ++i) {
+    const InputFile& input = translation.inputs[i];
+    program.sources.push_back(
+        {input.source->name,
+         shared.macros[i] + insert_calls(*input.source, input.language, drop_in.calls[i]),
+         input.language == Language::C ? SourceLanguage::C : SourceLanguage::Cxx});
+    program.headers.insert(program.headers.end(), input.headers.begin(), input.headers.end());
+  }
+  if (options.time) program.kernel_text += timed_regions(drop_in.regions);
+  if (options.managed_heap) give_managed_heap(program);
+  return program;
+}
+
+RunOptions run_options(const Options& options) {
+  return {.arguments = options.program_arguments,
+          .emulate = options.emulate,
+          .stats_file = options.stats_file,
+          .export_folder = options.export_folder};
+}
+
+using Value = const std::string&;
+
+constexpr auto own_options = std::to_array<Option>({
+    {"--emulate", "", "use the emulator even where there is a GPU",
+     [](Options& o, Value) { o.emulate = true; }},
+    {"--stats", "FILE", "write each function's calls and launches as JSON",
+     [](Options& o, Value path) { o.stats_file = path; }},
+    {"--time", "", "report each region's calls, kernel time and copy time",
+     [](Options& o, Value) { o.time = true; }},
+    {"--managed-heap", "", "give the program's malloc family managed memory",
+     [](Options& o, Value) { o.managed_heap = true; }},
+    {"--export", "DIR", "run nothing; write the sources and a Makefile to DIR",
+     [](Options& o, Value path) { o.export_folder = path; }},
+});
+
+void settle(Options& options) {
+  if (!options.export_folder.empty() && (options.emulate || !options.stats_file.empty())) {
+    throw UsageError("'--export' runs nothing, so it cannot go with '--emulate' or '--stats'");
+  }
+  if ((options.time || options.managed_heap) && options.target->platform == Platform::Cpu) {
+    throw UsageError(
+        "the CPU target copies nothing, so it takes neither '--time' nor '--managed-heap'");
+  }
+  options.input.wants_launchers = false;
+  options.input.wants_calls = true;
+}
+
+int run(const Options& options, Diagnostics& diagnostics) {
+  const std::optional<DropInProgram> program = make_drop_in(options, diagnostics);
+  if (!show_diagnostics(diagnostics, options) || !program) return exit_refused;
+  return run_program(*program, run_options(options), std::cerr);
+}
+
+}  // namespace
+
+const Command run_command = {
+    "run",
+    "builds the program with the selected functions on the device, and runs it",
+    "heddle run solver.c timer.c -- -DN=500 --- input.txt",
+    own_options,
+    settle,
+    run};
+
+}  // namespace heddle

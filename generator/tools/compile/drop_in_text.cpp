@@ -1,0 +1,137 @@
+#include "generator/tools/compile/drop_in_text.h"
+
+#include <fmt/core.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/xxhash.h>
+
+#include <filesystem>
+#include <optional>
+#include <set>
+#include <utility>
+
+#include "generator/cpu/written_spans.h"
+#include "generator/footprint/footprint.h"
+#include "generator/tools/compile/compile_selected.h"
+#include "generator/tools/compile/target_files.h"
+#include "generator/tools/harness/self_contained.h"
+#include "ir/rewrite.h"
+
+namespace heddle {
+namespace {
+
+// Named after its own code, so that an edit elsewhere leaves the name alone.
+std::string entry_for(DropInRegion region, const Options& options) {
+  region.entry = "entry";
+  return fmt::format("heddle_{}_{:016x}", region.program.host.name,
+                     llvm::xxh3_64bits(emit_drop_in_source({region}, options)));
+}
+
+// Whether it does more with a float than move it.
+bool computes_floats(const ir::Function& function) {
+  const auto is_float = [](const ir::Expr& it) { return it.type().is_float(); };
+  bool found = false;
+  ir::visit_exprs(function.body, [&](const ir::Expr& it) {
+    const bool computes = it.as<ir::Binary>() || it.as<ir::Cast>() || it.as<ir::Call>();
+    found |= computes && (is_float(it) || llvm::any_of(ir::operands_of(it), is_float));
+  });
+  return found;
+}
+
+// A whole source file as the end of another: its includes first, then its code in a namespace,
+// where its helpers do not clash with the other's. Launchers have C linkage, and so keep their
+// names.
+std::string as_appendix(const std::string& source) {
+  std::string includes;
+  std::string code;
+  for (const llvm::StringRef line : llvm::split(source, '\n')) {
+    if (line == llvm::StringRef(generated_first_line) || (line.empty() && code.empty())) continue;
+    (line.starts_with("#include") ? includes : code) += line.str() + '\n';
+  }
+  return fmt::format("\n{}\nnamespace heddle_launchers {{\n\n{}}}  // namespace heddle_launchers\n",
+                     includes, code);
+}
+
+class RegionCompiler {
+ public:
+  RegionCompiler(const Translation& translation, const Options& options, Diagnostics& diagnostics)
+      : translation_(translation), options_(options), diagnostics_(diagnostics) {}
+
+  DropIn compile() && {
+    drop_in_.calls.resize(translation_.inputs.size());
+    for (const Piece& piece : translation_.functions) {
+      if (piece.call_site) add(piece, piece);
+    }
+    return std::move(drop_in_);
+  }
+
+ private:
+  // The CPU works on the arrays where they lie.
+  std::optional<ir::Function> footprint_for(const ir::Function& normal, Diagnostics& said) const {
+    if (options_.target->platform == Platform::Cpu) return written_spans(normal);
+    return footprint_of(normal, said);
+  }
+
+  // `piece` is `whole`, or one of its parts.
+  void add(const Piece& piece, const Piece& whole) {
+    ir::Function function = *piece.function;
+    function.name = translation_.selected[whole.owner];
+    Diagnostics said;
+    const auto compiled =
+        compile_selected(function, whole.tuning, options_, translation_.partial, said);
+    const auto footprint = compiled ? footprint_for(compiled->normal.host, said) : std::nullopt;
+    if (!footprint && !piece.parts.empty()) {
+      for (const Piece& part : piece.parts) add(part, whole);
+      return;
+    }
+    for (const Diagnostic& diagnostic : said.all()) diagnostics_.report(diagnostic);
+    if (!compiled) return;
+
+    DropInRegion region{
+        .program = compiled->lowered,
+        .footprint = footprint ? *footprint : footprint_without_hulls(compiled->normal.host),
+        .computes_floats = computes_floats(function)};
+    region.entry = entry_for(region, options_);
+    drop_in_.calls[whole.input].push_back({region.entry, *piece.call_site, region.computes_floats});
+    if (entries_.insert(region.entry).second) drop_in_.regions.push_back(std::move(region));
+  }
+
+  const Translation& translation_;
+  const Options& options_;
+  Diagnostics& diagnostics_;
+  DropIn drop_in_;
+  std::set<std::string> entries_;
+};
+
+}  // namespace
+
+DropIn compile_drop_in(const Translation& translation, const Options& options,
+                       Diagnostics& diagnostics) {
+  return RegionCompiler(translation, options, diagnostics).compile();
+}
+
+std::string drop_in_file(const DropIn& drop_in, const std::vector<ir::Program>& launchers,
+                         const Options& options) {
+  const Platform platform = options.target->platform;
+  std::string text = self_contained(emit_drop_in_source(drop_in.regions, options), platform);
+  if (platform == Platform::Cuda) {
+    text.insert(text.find('\n') + 1,
+                "#ifdef __NVCC_DIAG_PRAGMA_SUPPORT__\n"
+                "#pragma nv_diag_suppress 177  // A file may need only part of the runtime.\n"
+                "#endif\n");
+  }
+  text += "\n// Another file may hold the same code, and so the same entry.\n";
+  for (const DropInRegion& region : drop_in.regions) {
+    text += fmt::format("#pragma weak {}\n", region.entry);
+  }
+  return launchers.empty() ? text : text + as_appendix(emit_source(launchers, options));
+}
+
+std::string drop_in_user_file(const InputFile& input, const std::vector<DropInCall>& calls) {
+  const ir::SourceFile without_folder{std::filesystem::path(input.source->name).filename().string(),
+                                      input.source->text};
+  return fmt::format("{}{}{}", generated_first_line, line_end_of(without_folder),
+                     insert_calls(without_folder, input.language, calls));
+}
+
+}  // namespace heddle

@@ -1,0 +1,28 @@
+// The texts of a drop-in program, which `heddle run` builds and `heddle gen --drop-in` writes.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "generator/emit/gpu_file.h"
+#include "generator/tools/options/options.h"
+
+namespace heddle {
+
+struct DropIn {
+  std::vector<DropInRegion> regions;
+  std::vector<std::vector<DropInCall>> calls;  // For each input.
+};
+
+// Compiles the pieces that have a call site. Entries with one name have the same code.
+DropIn compile_drop_in(const Translation& translation, const Options& options,
+                       Diagnostics& diagnostics);
+
+// The regions and the public launchers, in a file that needs only the target's compiler.
+std::string drop_in_file(const DropIn& drop_in, const std::vector<ir::Program>& launchers,
+                         const Options& options);
+
+// The user's file with its calls.
+std::string drop_in_user_file(const InputFile& input, const std::vector<DropInCall>& calls);
+
+}  // namespace heddle

@@ -1,0 +1,153 @@
+#include "generator/tools/compile/pipeline.h"
+
+#include <array>
+
+#include "generator/cpu/cpu_passes.h"
+#include "generator/gpu/lower/assign_axes.h"
+#include "generator/gpu/lower/bind_grid.h"
+#include "generator/gpu/lower/gate_kernels.h"
+#include "generator/gpu/lower/keep_float_steps.h"
+#include "generator/gpu/lower/measure_reach.h"
+#include "generator/gpu/lower/move_local_arrays.h"
+#include "generator/gpu/lower/separate_strides.h"
+#include "generator/gpu/lower/slice_grids.h"
+#include "generator/gpu/plan/check_settings.h"
+#include "generator/gpu/plan/choose_teams.h"
+#include "generator/gpu/plan/choose_tiles.h"
+#include "generator/gpu/plan/configure_launch.h"
+#include "generator/gpu/plan/expand_short_loops.h"
+#include "generator/gpu/plan/find_sweeps.h"
+#include "generator/gpu/plan/flatten_rows.h"
+#include "generator/gpu/plan/join_serial_kernels.h"
+#include "generator/gpu/reduce/hold_rows.h"
+#include "generator/gpu/reduce/lower_reductions.h"
+#include "generator/gpu/reduce/stride_sweeps.h"
+#include "generator/gpu/resident/keep_resident.h"
+#include "generator/gpu/tile/bin_scatters.h"
+#include "generator/gpu/tile/pad_shared.h"
+#include "generator/gpu/tile/pipeline_copies.h"
+#include "generator/gpu/tile/stage_recurrences.h"
+#include "generator/gpu/tile/stage_rows.h"
+#include "generator/gpu/tile/tile_stencils.h"
+#include "generator/gpu/tile/tile_transposes.h"
+#include "generator/gpu/tile/unroll_dots.h"
+#include "generator/gpu/tile/vectorize.h"
+#include "generator/normalize/carry_leaders.h"
+#include "generator/normalize/count_loops.h"
+#include "generator/normalize/privatize.h"
+#include "generator/normalize/resolve_pointers.h"
+#include "generator/normalize/restore/restore_loops.h"
+#include "generator/normalize/select_values.h"
+#include "generator/normalize/widen_subscripts.h"
+#include "generator/parallelize/dots/check_pooled_sums.h"
+#include "generator/parallelize/dots/find_dots.h"
+#include "generator/parallelize/form_kernels.h"
+#include "generator/parallelize/nests/map_threads.h"
+#include "generator/parallelize/nests/merge_loops.h"
+#include "generator/parallelize/nests/outline_kernels.h"
+#include "generator/parallelize/nests/promote_accumulators.h"
+#include "generator/parallelize/nests/simplify_program.h"
+#include "generator/parallelize/reductions/postpone_huge_terms.h"
+#include "ir/internal_error.h"
+#include "ir/verify.h"
+
+namespace heddle {
+namespace {
+
+// However the loops were spelled, these bring them to one normal form.
+constexpr auto normalizing_passes = std::to_array<Pass>({
+    // Pointers go first, so that a loop that walks one has an offset to count.
+    {"resolve-pointers", resolve_pointers},
+    {"count-loops", count_loops},
+    {"privatize", privatize},
+    {"select-values", select_values},
+    {"widen-subscripts", widen_subscripts},
+    {"restore-loops", restore_loops},
+    {"carry-leaders", carry_leaders},
+});
+
+constexpr auto gpu_passes = std::to_array<Pass>({
+    {"check-settings", check_settings},
+    // Only this pass asks about dependences. Later ones rely on loops being marked parallel.
+    {"form-kernels", form_kernels},
+    // It needs the loops in the C's order.
+    {"postpone-huge-terms", postpone_huge_terms},
+    // A dot's accumulator must be a variable by the time that dots are sought.
+    {"promote-accumulators", promote_accumulators},
+    // Merging and dots both look at the innermost loops, so the order is settled first.
+    {"map-threads", map_threads},
+    {"merge-loops", merge_loops},
+    // It takes nests that are still plain, and lowers its own kernels.
+    {"keep-resident", keep_resident},
+    // That pass needs each guard as one branch, and this one needs plain nests.
+    {"measure-reach", measure_reach},
+    {"find-dots", find_dots},
+    // What is no dot may have inner loops for a team. These settle their kernels' launches.
+    {"find-sweeps", find_sweeps},
+    {"join-serial-kernels", join_serial_kernels},
+    {"choose-teams", choose_teams},
+    {"choose-tiles", choose_tiles},
+    {"check-pooled-sums", check_pooled_sums},
+    // These ask how a kernel would be lowered, so dots and sweeps must be known.
+    {"expand-short-loops", expand_short_loops},
+    {"flatten-rows", flatten_rows},
+    {"configure-launch", configure_launch},
+    // One of these lowers each kernel, as its root operation decides.
+    {"stage-rows", stage_rows},
+    {"stage-recurrences", stage_recurrences},
+    {"hold-rows", hold_rows},
+    {"stride-sweeps", stride_sweeps},
+    {"lower-reductions", lower_reductions},
+    {"vectorize", vectorize},
+    {"tile-stencils", tile_stencils},
+    {"tile-transposes", tile_transposes},
+    {"unroll-dots", unroll_dots},
+    {"bin-scatters", bin_scatters},
+    // Padding comes first, since it decides whether the stages fit.
+    {"pad-shared", pad_shared},
+    {"pipeline-copies", pipeline_copies},
+    {"assign-axes", assign_axes},
+    {"bind-grid", bind_grid},
+    {"slice-grids", slice_grids},
+    {"move-local-arrays", move_local_arrays},
+    {"gate-kernels", gate_kernels},
+    {"keep-float-steps", keep_float_steps},
+    // A kernel's parameters are the variables that it still uses after simplifying.
+    {"simplify-program", simplify_program},
+    {"outline-kernels", outline_kernels},
+    {"separate-strides", separate_strides},
+});
+
+void verify_after(std::string_view pass, const ir::Program& program) {
+  try {
+    ir::verify(program);
+  } catch (const ir::InternalError& error) {
+    throw ir::InternalError("after " + std::string(pass) + ": " + error.what());
+  }
+}
+
+}  // namespace
+
+std::vector<Pass> passes_for(Platform platform) {
+  std::vector<Pass> passes(normalizing_passes.begin(), normalizing_passes.end());
+  const std::span<const Pass> own = platform == Platform::Cpu ? cpu_passes() : gpu_passes;
+  passes.insert(passes.end(), own.begin(), own.end());
+  return passes;
+}
+
+std::optional<Compiled> compile(ir::Function function, const PassContext& context,
+                                const PassObserver& after_each) {
+  const bool had_errors = context.diagnostics.has_errors();
+  Compiled compiled{.lowered = {std::move(function)}};
+  verify_after("the front end", compiled.lowered);
+  for (const Pass& pass : passes_for(context.target.platform)) {
+    compiled.lowered = pass.run(std::move(compiled.lowered), context);
+    if (!had_errors && context.diagnostics.has_errors()) return std::nullopt;
+    if (after_each) after_each(pass.name, compiled.lowered);
+    verify_after(pass.name, compiled.lowered);
+    if (pass.name == normalizing_passes.back().name) compiled.normal = compiled.lowered;
+  }
+  return compiled;
+}
+
+}  // namespace heddle

@@ -1,0 +1,1 @@
+heddle_component(options LINKS heddle_frontend)

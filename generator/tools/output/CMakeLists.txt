@@ -1,0 +1,1 @@
+heddle_component(output LINKS heddle_frontend heddle_emit)
