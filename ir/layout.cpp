@@ -28,6 +28,10 @@ Expr extent_in(const Digits& digits, int axis, Expr extent) {
 
 }  // namespace
 
+Expr Swizzle::moved(const Expr& line, const Expr& place) const {
+  return orders == 1 ? place : binary(BinaryOp::BitXor, place, line % orders * chunk);
+}
+
 Digits Layout::threads() const {
   Digits digits = lanes;
   digits.insert(digits.end(), warps.begin(), warps.end());
@@ -46,6 +50,11 @@ Layout& Layout::then(Digits Layout::* unit, int axis, int64_t extent) {
 
 Expr Layout::extent(int axis) const {
   return extent_in(threads(), axis, count_along(registers, axis));
+}
+
+Digits digits_along(Digits digits, int axis) {
+  std::erase_if(digits, [&](const Digit& digit) { return digit.axis != axis; });
+  return digits;
 }
 
 Expr count_of(const Digits& digits) {

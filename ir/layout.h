@@ -18,15 +18,28 @@ inline constexpr int no_axis = -1;
 struct Digit {
   int axis = no_axis;
   Expr extent, stride;  // Ints: literal, named, or chosen by the launcher.
+  Expr reciprocal;      // Of an extent that the launcher chooses, so that threads need not divide.
   bool operator==(const Digit&) const = default;
 };
 
 using Digits = std::vector<Digit>;  // The fastest first.
 
+// Reorders each line of a tile, which is what the slowest digit of its offsets counts: chunk c of
+// line l lies at c xor (l % orders). That parts the banks where padding cannot.
+struct Swizzle {
+  int chunk = 1;  // In cells.
+  int orders = 1;
+  bool operator==(const Swizzle&) const = default;
+
+  // Where the cell at this place of a line would be without the swizzle, and the reverse.
+  Expr moved(const Expr& line, const Expr& place) const;
+};
+
 // Where it makes no difference which threads form a warp, `lanes` cover the whole block.
 struct Layout {
   Digits registers, lanes, warps;
   Digits offsets;
+  Swizzle swizzle;
   bool operator==(const Layout&) const = default;
 
   Digits threads() const;  // Lanes, then warps.
@@ -38,6 +51,8 @@ struct Layout {
   // The points along an axis that the registers of all threads cover.
   Expr extent(int axis) const;
 };
+
+Digits digits_along(Digits digits, int axis);
 
 // How many numbers the digits can write, and how many of those differ along an axis.
 Expr count_of(const Digits& digits);

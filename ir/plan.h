@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "ir/layout.h"
@@ -10,7 +11,24 @@
 namespace heddle::ir {
 
 // The way between an array's cells and the code that uses them.
-enum class Route : uint8_t { InPlace, Registers, Shared };
+// Bins are a shared tile that a block adds into, and then adds to the array.
+enum class Route : uint8_t { InPlace, Registers, Shared, Bins };
+
+// What a block does where its tile passes the end of a parallel loop.
+enum class Edge : uint8_t {
+  Skip,
+  Repeat,    // It takes the last iteration again, and so needs no value to pad with.
+  MoveBack,  // The whole tile moves back. The loop must be at least that long.
+};
+
+// The smallest piece of a product of tiles: one or more steps of a Dot, for one accumulator.
+struct Atom {
+  std::string_view name;
+  // In terms of the Dot's accumulator and operands. With several steps, an operand stands for a
+  // word that holds its cells of those steps, the first in the lowest bits.
+  Expr update;
+  int steps = 1;
+};
 
 // The cells of one array that a subscript walks, or those of a few neighbouring subscripts.
 struct Stream {
@@ -30,6 +48,13 @@ struct Stream {
   bool is_masked = false;     // The C may leave some of the cells alone.
   bool reads_memory = false;  // Loads stay single, since their cells may not exist.
 
+  // Of a shared tile.
+  Var tile;
+  int capacity = 0;       // Its cells, where the launcher chooses its shape.
+  bool is_async = false;  // Single cells are copied into it without passing through registers.
+  int first_thread = 0;   // The threads before this one move none of its cells.
+  int looks_back = 0;     // Iterations also load what up to this many before them stored.
+
   bool is_plain() const { return stride == 1 && fields == 1; }
   int cells(int lanes) const { return (lanes - 1) * stride + fields; }
 };
@@ -43,6 +68,8 @@ struct Plan {
   std::vector<Stream> streams;   // Arrays with none are used in place.
   std::optional<size_t> anchor;  // The stream to whose alignment the innermost loop is split.
   int stages = 1;                // Shared tiles of each stream that are in flight.
+  Edge edge = Edge::Skip;
+  Atom atom;  // Of a Dot.
 };
 
 }  // namespace heddle::ir
