@@ -67,6 +67,8 @@ enum cudaDeviceAttr {
   cudaDevAttrCooperativeLaunch = 95,
 };
 
+enum cudaFuncAttribute { cudaFuncAttributeMaxDynamicSharedMemorySize = 8 };
+
 struct cudaPointerAttributes {
   cudaMemoryType type;
 };
@@ -178,11 +180,30 @@ struct BarrierSite {
 // The most in a cooperative grid.
 constexpr int resident_blocks = 3;
 
+// The most that any architecture gives a block, and what it gives unless a kernel has opted in.
+constexpr size_t most_shared_bytes = size_t{227} << 10;
+constexpr size_t usual_shared_bytes = size_t{48} << 10;
+
+// `extern __shared__ T name[]` becomes `T (*name) = DynamicShared()`.
+struct DynamicShared {
+  DynamicShared();
+
+  template <typename T>
+  operator T*() const {
+    return static_cast<T*>(begin);
+  }
+
+  void* begin;
+};
+
+using Entry = void (*)();
+
 struct Kernel {
   const char* name;
   unsigned most_threads = 1024;  // The arguments of its __launch_bounds__.
   unsigned least_blocks = 1;
   bool is_cooperative = false;
+  Entry entry = nullptr;
 };
 
 struct ThreadBody {
@@ -207,6 +228,7 @@ void commit_copy_group();
 void wait_for_copy_groups(int most_pending);
 
 // For Launch.
+cudaError_t allow_shared_bytes(Entry entry, size_t bytes);
 void check_pointer_argument(const Kernel& kernel, int position, const void* pointer);
 void run_grid(const Kernel& kernel, ThreadBody body);
 
@@ -217,6 +239,7 @@ class Launch {
   Launch(void (*function)(Parameters...), Kernel kernel, dim3 grid, dim3 block,
          size_t shared_bytes = 0, cudaStream_t stream = nullptr)
       : function_(function), kernel_(kernel) {
+    kernel_.entry = reinterpret_cast<Entry>(function);
     __cudaPushCallConfiguration(grid, block, shared_bytes, stream);
   }
 
@@ -242,6 +265,12 @@ class Launch {
 };
 
 }  // namespace heddle_emulator
+
+template <typename Function>
+cudaError_t cudaFuncSetAttribute(Function* kernel, cudaFuncAttribute, int bytes) {
+  using namespace heddle_emulator;
+  return allow_shared_bytes(reinterpret_cast<Entry>(kernel), bytes);
+}
 
 inline int atomicAdd(int* cell, int value) {
   const unsigned sum = static_cast<unsigned>(*cell) + static_cast<unsigned>(value);

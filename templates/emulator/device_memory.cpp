@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <cstring>
+#include <iterator>
+#include <utility>
 #include <vector>
 
 #include "cuda_runtime.h"
@@ -36,6 +38,23 @@ struct Arena {
   std::vector<Allocation> allocations;  // By address.
 };
 
+// A launch's bytes have red zones on both sides.
+struct alignas(1024) {
+  char red_zone[1024];
+  char cells[most_shared_bytes + 1024];
+} dynamic_shared;
+size_t dynamic_bytes = 0;
+
+// Going through these crosses ASan's red zones, so it must not become a call of memset or memcpy.
+template <typename Visit>
+void for_shared_words(const Visit& visit) {
+  const auto walk = [&](char* at, const char* end) {
+    for (; at < end; at += sizeof(uint64_t)) visit(*reinterpret_cast<volatile uint64_t*>(at));
+  };
+  walk(heddle_shared_begin, heddle_shared_end);
+  walk(dynamic_shared.cells, dynamic_shared.cells + dynamic_bytes);
+}
+
 uintptr_t as_integer(const void* address) { return reinterpret_cast<uintptr_t>(address); }
 
 bool within(const void* address, const char* begin, const char* end) {
@@ -60,7 +79,8 @@ bool is_device(const void* address) {
 }
 
 bool is_shared(const void* address) {
-  return within(address, heddle_shared_red_zone, heddle_shared_end);
+  return within(address, heddle_shared_red_zone, heddle_shared_end) ||
+         within(address, dynamic_shared.red_zone, std::end(dynamic_shared.cells));
 }
 
 Allocation* allocation_near(const void* address) {
@@ -141,22 +161,29 @@ void poison(void* begin, size_t bytes) { std::memset(begin, 0xff, bytes); }
 
 void poison_shared_memory() {
   __asan_poison_memory_region(heddle_shared_red_zone, heddle_shared_begin - heddle_shared_red_zone);
-  // This crosses ASan's red zones, so it must not become a call of memset.
-  for (char* at = heddle_shared_begin; at < heddle_shared_end; at += sizeof(uint64_t)) {
-    *reinterpret_cast<volatile uint64_t*>(at) = UINT64_MAX;
-  }
+  for_shared_words([](volatile uint64_t& word) { word = UINT64_MAX; });
 }
 
+void size_dynamic_shared_memory(size_t bytes) {
+  static bool has_red_zones = false;
+  if (std::exchange(has_red_zones, true) && bytes == dynamic_bytes) return;
+  dynamic_bytes = bytes;
+  __asan_poison_memory_region(&dynamic_shared, sizeof dynamic_shared);
+  __asan_unpoison_memory_region(dynamic_shared.cells, bytes);
+}
+
+DynamicShared::DynamicShared() : begin(dynamic_shared.cells) { enter_shared_memory(); }
+
 std::vector<uint64_t> saved_shared_memory() {
-  std::vector<uint64_t> saved((heddle_shared_end - heddle_shared_begin) / sizeof(uint64_t));
-  const auto* at = reinterpret_cast<volatile uint64_t*>(heddle_shared_begin);
-  for (uint64_t& word : saved) word = *at++;
+  std::vector<uint64_t> saved;
+  saved.reserve((heddle_shared_end - heddle_shared_begin + dynamic_bytes) / sizeof(uint64_t) + 1);
+  for_shared_words([&](volatile uint64_t& word) { saved.push_back(uint64_t{word}); });
   return saved;
 }
 
 void restore_shared_memory(const std::vector<uint64_t>& saved) {
-  auto* at = reinterpret_cast<volatile uint64_t*>(heddle_shared_begin);
-  for (const uint64_t word : saved) *at++ = word;
+  const uint64_t* next = saved.data();
+  if (!saved.empty()) for_shared_words([&](volatile uint64_t& word) { word = *next++; });
 }
 
 void check_device_access(const void* address, size_t bytes, const char* what) {

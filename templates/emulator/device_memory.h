@@ -16,6 +16,9 @@ std::mutex& device_mutex();
 void poison(void* begin, size_t bytes);
 void poison_shared_memory();
 
+// For the blocks of the next launch.
+void size_dynamic_shared_memory(size_t bytes);
+
 // For blocks that take turns.
 std::vector<uint64_t> saved_shared_memory();
 void restore_shared_memory(const std::vector<uint64_t>& saved);

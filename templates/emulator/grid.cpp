@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <map>
 #include <numeric>
 
 #include "block.h"
@@ -27,6 +28,12 @@ struct Configuration {
 };
 
 thread_local Configuration pushed;
+
+// The dynamic shared memory that a kernel may have. Needs the device's mutex.
+size_t& allowed_shared_bytes(Entry entry) {
+  static auto* const allowed = new std::map<Entry, size_t>;
+  return allowed->try_emplace(entry, usual_shared_bytes).first->second;
+}
 
 uint64_t volume(dim3 shape) { return uint64_t{shape.x} * shape.y * shape.z; }
 
@@ -61,8 +68,9 @@ void check_limits(const Kernel& kernel, const Configuration& launch) {
     fail("%s is launched with %u blocks together, and only %d fit", kernel.name, launch.grid.x,
          resident_blocks);
   }
-  if (launch.shared_bytes != 0) {
-    fail("%s asks for dynamic shared memory, which is not emulated", kernel.name);
+  if (launch.shared_bytes != 0 && launch.shared_bytes > allowed_shared_bytes(kernel.entry)) {
+    fail("%s is launched with %zu bytes of dynamic shared memory, but allows %zu", kernel.name,
+         launch.shared_bytes, allowed_shared_bytes(kernel.entry));
   }
 }
 
@@ -112,10 +120,17 @@ void run_blocks(const Kernel& kernel, ThreadBody body) {
 
 }  // namespace
 
+cudaError_t allow_shared_bytes(Entry entry, size_t bytes) {
+  if (bytes > most_shared_bytes) return last_error = cudaErrorInvalidValue;
+  const std::lock_guard<std::mutex> lock(device_mutex());
+  allowed_shared_bytes(entry) = bytes;
+  return cudaSuccess;
+}
+
 void run_grid(const Kernel& kernel, ThreadBody body) {
   trace_launch(kernel);
-  check_limits(kernel, pushed);
   const std::lock_guard<std::mutex> lock(device_mutex());
+  check_limits(kernel, pushed);
   if (status_of_call(cudaErrorLaunchFailure) != cudaSuccess) return;
   if (!kernels_are_registered) {
     last_error = cudaErrorInvalidDeviceFunction;
@@ -123,6 +138,7 @@ void run_grid(const Kernel& kernel, ThreadBody body) {
   }
   gridDim = pushed.grid;
   blockDim = pushed.block;
+  size_dynamic_shared_memory(pushed.shared_bytes);
   {
     const RunningKernel running(kernel.name);
     run_blocks(kernel, body);

@@ -1,4 +1,5 @@
-/* Puts all __shared__ arrays between two symbols, after a red zone for the first of them. */
+/* Puts all __shared__ arrays between two symbols, after a red zone for the first of them.
+   Dynamic shared memory lies apart, in device_memory.cpp. */
 SECTIONS {
   .heddle.shared : ALIGN(256) {
     heddle_shared_red_zone = .;

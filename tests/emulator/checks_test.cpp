@@ -63,7 +63,6 @@ TEST(Launch, TrapsShapesOutsideTheLimits) {
   EXPECT_THAT(fault_of("deep_block"), HasSubstr("a block of (1, 1, 65)"));
   EXPECT_THAT(fault_of("large_block"), HasSubstr("1056 threads a block, but allows 1024"));
   EXPECT_THAT(fault_of("over_bounds"), HasSubstr("65 threads a block, but allows 64"));
-  EXPECT_THAT(fault_of("dynamic_shared"), HasSubstr("dynamic shared memory"));
 }
 
 TEST(Waves, HaveSixtyFourLanes) {
@@ -149,6 +148,21 @@ TEST(SharedMemory, TrapsAccessesOutside) {
 
 TEST(SharedMemory, IsPoisonedForEachBlock) {
   EXPECT_EQ(output_of("shared_leftover"), "-nan\n-nan\n");
+}
+
+TEST(DynamicSharedMemory, IsEachBlocksOwnAndStartsPoisoned) {
+  EXPECT_EQ(output_of("dynamic_together"), "1 2 3 ");
+  EXPECT_EQ(output_of("dynamic_fresh"), "1 -nan ");
+}
+
+TEST(DynamicSharedMemory, EndsWhereTheLaunchSays) {
+  EXPECT_THAT(fault_of("dynamic_before"), HasSubstr("invalid load of 4 bytes in shared memory"));
+  EXPECT_THAT(fault_of("dynamic_after"), HasSubstr("invalid load of 4 bytes in shared memory"));
+}
+
+TEST(DynamicSharedMemory, IsLargeOnlyForAKernelThatOptsIn) {
+  EXPECT_THAT(fault_of("dynamic_unasked"), HasSubstr("49153 bytes of dynamic shared memory"));
+  EXPECT_EQ(output_of("dynamic_asked"), "1 1 ");
 }
 
 TEST(Barriers, HoldAllThreads) {

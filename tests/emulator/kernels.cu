@@ -217,6 +217,29 @@ void pass_round_together(GridFault fault, int blocks = 3, int threads = 8) {
   printf("%g %g %g\n", x[3], x[4], x[5]);
 }
 
+// Each block fills its rows with its number, and reads one cell after the others have had a turn.
+__global__ void keep_rows(float* x, int rows, int cell) {
+  extern __shared__ __align__(16) float tile[][2];
+  for (int row = threadIdx.x; row < rows; row += blockDim.x) tile[row][1] = blockIdx.x + 1;
+  if (gridDim.x > 1) heddle::sync_grid();
+  __syncthreads();
+  if (threadIdx.x == 0) x[blockIdx.x] = (&tile[0][0])[cell];
+}
+
+void keep_rows_in(size_t bytes, int cell, int blocks = 1) {
+  float* x = counting(3);
+  const heddle_emulator::Kernel kernel = {"keep_rows", 8, 1, blocks > 1};
+  heddle_emulator::Launch(keep_rows, kernel, blocks, 8, bytes)(x, bytes / 8, cell);
+  for (int block = 0; block < blocks; ++block) printf("%g ", x[block]);
+}
+
+void keep_many_rows() {
+  const auto most = cudaFuncAttributeMaxDynamicSharedMemorySize;
+  printf("%d ", cudaFuncSetAttribute(keep_rows, most, 1 << 20));
+  cudaFuncSetAttribute(keep_rows, most, 200000);
+  keep_rows_in(200000, 49999);
+}
+
 float* fresh() {
   void* allocation = nullptr;
   cudaMalloc(&allocation, sizeof(float));
@@ -259,7 +282,12 @@ const struct {
     {"deep_block", [] { nothing<<<1, dim3(1, 1, 65)>>>(); }},
     {"large_block", [] { nothing<<<1, dim3(33, 32)>>>(); }},
     {"over_bounds", [] { bounded<<<1, 65>>>(); }},
-    {"dynamic_shared", [] { nothing<<<1, 1, 16>>>(); }},
+    {"dynamic_together", [] { keep_rows_in(24, 5, 3); }},
+    {"dynamic_fresh", [] { keep_rows_in(24, 1), keep_rows_in(4, 0); }},
+    {"dynamic_before", [] { keep_rows_in(24, -1); }},
+    {"dynamic_after", [] { keep_rows_in(64, 7), keep_rows_in(28, 7); }},
+    {"dynamic_unasked", [] { nothing<<<1, 1, 49153>>>(); }},
+    {"dynamic_asked", keep_many_rows},
     {"host_pointer", [] { show<<<1, 1>>>(host, 0); }},
     {"load_after", [] { show<<<1, 1>>>(counting(5), 5); }},
     {"load_before", [] { show<<<1, 1>>>(counting(5, 2), -1); }},

@@ -130,10 +130,26 @@ std::string name_cooperative_kernels(std::string text) {
   return text;
 }
 
+std::string point_at_dynamic_shared(std::string text) {
+  constexpr std::string_view keywords = "extern __shared__";
+  const std::string code = code_only(text);
+  for (size_t at = code.rfind(keywords); at != npos; at = code.substr(0, at).rfind(keywords)) {
+    const size_t extent = find_outside_parentheses(code, "[]", at);
+    const std::string_view name = name_before(code, extent);
+    const size_t begin = name.data() - code.data();
+    text.insert(find_outside_parentheses(code, ";", extent),
+                " = ::heddle_emulator::DynamicShared()");
+    text.replace(begin, extent + 2 - begin, fmt::format("(*{})", name));
+    text.erase(at, keywords.size());
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string emulated_text(std::string_view kernel_text) {
-  return name_cooperative_kernels(replace_launches(replace_primitives(kernel_text)));
+  return name_cooperative_kernels(
+      replace_launches(point_at_dynamic_shared(replace_primitives(kernel_text))));
 }
 
 }  // namespace heddle
