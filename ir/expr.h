@@ -95,11 +95,15 @@ struct Select {
   bool operator==(const Select&) const = default;
 };
 
-// Calls libm ("sqrtf") or a helper from templates/ ("heddle::load").
+enum class Intrinsic : uint16_t;  // Listed in intrinsics.h, with signatures and effects.
+
+// Calls an intrinsic: a function of libm, or a helper from templates/.
 struct Call {
   std::string callee;
   std::vector<Expr> arguments;
   std::vector<Expr> template_arguments;
+  std::vector<Type> type_arguments;  // Printed before the other template arguments.
+  Intrinsic intrinsic{};
   bool operator==(const Call&) const = default;
 };
 

@@ -8,6 +8,7 @@ std::string stem_of(std::string_view name) { return std::string(name.substr(0, n
 
 Names::Names(const Function& function) {
   for (const Parameter& parameter : function.parameters) older_->insert(parameter.var.name);
+  for (const ConstantTable& table : function.tables) older_->insert(table.array.name);
   for (const auto& [name, var] : declared_vars(function.body)) older_->insert(name);
 }
 

@@ -17,7 +17,9 @@ class Parser {
 
   Program program() {
     Program result;
-    while (tokens_.accept("caveat")) result.caveats.push_back(string());
+    while (tokens_.accept("caveat"))
+      result.caveats.push_back(
+          {tokens_.expect_one<CaveatKind>(words::caveats, "a caveat"), string()});
     tokens_.expect("func");
     result.host = function();
     while (tokens_.accept("kernel")) result.kernels.push_back(function());
@@ -33,6 +35,9 @@ class Parser {
   Expr optional_expr(std::string_view keyword) {
     return tokens_.accept(keyword) ? read_.expr() : Expr();
   }
+  std::vector<Expr> optional_list(std::string_view keyword) {
+    return tokens_.accept(keyword) ? read_.exprs("(", ")") : std::vector<Expr>();
+  }
   Expr expr_after(std::string_view keyword) {
     tokens_.expect(keyword);
     return read_.expr();
@@ -44,7 +49,7 @@ class Parser {
   Function function() {
     Function result{.location = tokens_.peek().location};
     result.name = tokens_.take_name();
-    visible_.clear();
+    visible_ = tables_;
     tokens_.expect("(");
     while (!tokens_.accept(")")) {
       if (!result.parameters.empty()) tokens_.expect(",");
@@ -58,6 +63,15 @@ class Parser {
     }
     if (tokens_.accept("threads")) result.threads = static_cast<int>(read_.integer());
     if (tokens_.accept("resident")) result.resident_blocks = static_cast<int>(read_.integer());
+    result.template_parameters = optional_list("template");
+    result.launch_bounds = optional_list("bounds");
+    result.expected = optional_list("expect");
+    while (tokens_.accept("table")) {
+      std::string name = tokens_.take_name();
+      tokens_.expect(":");
+      tables_.push_back(declared(std::move(name), pointer_to(read_.type().scalar, true)));
+      result.tables.push_back({tables_.back(), read_.exprs("[", "]")});
+    }
     result.summary = optional_string();
     result.body = block();
     return result;
@@ -173,7 +187,12 @@ class Parser {
   }
 
   IfThenElse branch() {
-    IfThenElse it{read_.expr(), block()};
+    BranchRole role = BranchRole::Plain;
+    if (tokens_.accept("[")) {
+      role = tokens_.expect_one<BranchRole>(words::roles, "a role");
+      tokens_.expect("]");
+    }
+    IfThenElse it{read_.expr(), block(), {}, role};
     if (tokens_.accept("else")) it.else_body = tokens_.at("if") ? Block{statement()} : block();
     return it;
   }
@@ -205,11 +224,12 @@ class Parser {
     }
     if (tokens_.accept("threads")) it.threads = static_cast<int>(read_.integer());
     if (tokens_.accept("resident")) it.resident_blocks = static_cast<int>(read_.integer());
-    if (tokens_.accept("in_place")) it.in_place = read_.exprs("(", ")");
+    it.in_place = optional_list("in_place");
     it.is_last_resort = tokens_.accept("last_resort");
     it.is_cooperative = tokens_.accept("cooperative");
     it.grid = optional_expr("grid");
     it.block = optional_expr("block");
+    it.shared_bytes = optional_expr("shared_bytes");
     it.body = block();
     return it;
   }
@@ -217,15 +237,17 @@ class Parser {
   Launch launch() {
     Launch it{tokens_.take_name()};
     it.arguments = read_.exprs("(", ")");
+    it.template_arguments = optional_list("template");
     it.is_last_resort = tokens_.accept("last_resort");
     it.is_cooperative = tokens_.accept("cooperative");
     it.grid = expr_after("grid");
     it.block = expr_after("block");
+    it.shared_bytes = optional_expr("shared_bytes");
     return it;
   }
 
   Tokens tokens_;
-  std::vector<Var> visible_;
+  std::vector<Var> visible_, tables_;
   ExprParser read_;
 };
 

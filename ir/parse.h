@@ -4,26 +4,30 @@
 //     for i in 0L .. i64(n) { y[i] = y[i] + a * x[i] }
 //   }
 //
-//   program    {"caveat" STRING} "func" function {"kernel" function}
-//   function   NAME "(" parameter,.. ")" ["threads" INT] [STRING] block
+//   program    {"caveat" KIND STRING} "func" function {"kernel" function}
+//   function   NAME "(" parameter,.. ")" ["threads" INT] ["resident" INT]
+//                  {("template" | "bounds" | "expect") "(" expr,.. ")"}
+//                  {"table" NAME ":" scalar "[" expr,.. "]"} [STRING] block
 //   parameter  NAME ":" type ["restrict"] [STRING] ["view" STRING]
 //   type       scalar | "*" ["const"] scalar | f32x4 | "array" scalar INT | "record" STRING
-//   scalar     void bool i8 u8 i16 u16 i32 u32 i64 u64 f32 f64
+//   scalar     void bool i8 u8 i16 u16 i32 u32 i64 u64 f16 bf16 f32 f64
 //   block      "{" {statement [";"]} "}"
 //   statement  "let" NAME [":" type] ["=" expr]
 //              NAME ["[" expr,.. "]"] "=" expr
 //              ("local" | "shared" | "scratch") NAME ":" scalar "[" expr,.. "]"
 //              [binding] "for" NAME "in" expr ".." expr ["step" expr] block
 //              "while" ["promised"] expr block ["next" block]
-//              "if" expr block ["else" (block | if statement)]
+//              "if" ["[" role "]"] expr block ["else" (block | if statement)]
 //              "break" | "continue" | "return" | "eval" expr | "comment" STRING | "barrier"
 //              "async_copy" to "," from | "async_commit" | "async_wait" expr
 //              "reduce" OP "(" cell,.. ")" "with" "(" value,.. ")" ["order" expr]
 //              "dot" NAME "for" NAME "in" expr ".." expr
 //                  {("rows" | "columns") NAME "=" expr} "{" update "}"
 //              "kernel" label [summary] ["root" root] ["workload" "(" INT,.. ")"]
-//                  ["threads" INT] flags ["grid" expr] ["block" expr] block
-//              "launch" NAME "(" expr,.. ")" flags "grid" expr "block" expr
+//                  ["threads" INT] flags ["grid" expr] ["block" expr] ["shared_bytes" expr] block
+//              "launch" NAME "(" expr,.. ")" ["template" "(" expr,.. ")"] flags
+//                  "grid" expr "block" expr ["shared_bytes" expr]
+//   role       guard no_wrap has_work variant
 //   flags      ["last_resort"] ["cooperative"]
 //   binding    promised seldom unrolled parallel blocks threads_x threads_y threads_z
 //   root       elements vectors stencil transpose dot reduction sweeps steps reach

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -19,6 +21,12 @@ struct Parameter {
   std::string view_of;
 };
 
+// Constant data, which a launcher and its kernels read through a read-only pointer.
+struct ConstantTable {
+  Var array;
+  std::vector<Expr> values;
+};
+
 struct Function {
   std::string name;
   std::vector<Parameter> parameters;
@@ -27,13 +35,29 @@ struct Function {
   std::string summary;      // Of a kernel: the comment above it.
   int threads = 0;          // Of a kernel: the most in a block.
   int resident_blocks = 0;  // As in Kernel.
+  std::shared_ptr<const Plan> plan;
+  std::vector<Remark> remarks;
+  // Of a kernel that stands for several: the named constants to which each launch gives values, and
+  // `threads` and `resident_blocks` in terms of them.
+  std::vector<Expr> template_parameters, launch_bounds;
+  std::vector<ConstantTable> tables;  // Of a launcher. Its kernels see them too.
+  std::vector<Expr> expected;         // Of a launcher: conditions on the arguments that matter.
+};
+
+enum class CaveatKind : uint8_t { WaitsForStream, UnorderedAtomics };
+
+// What a caller should know, for the launcher's header.
+struct Caveat {
+  CaveatKind kind{};
+  std::string text;
+  bool operator==(const Caveat&) const = default;
 };
 
 // One of the user's functions on its way to a launcher and its kernels.
 struct Program {
   Function host;
   std::vector<Function> kernels;
-  std::vector<std::string> caveats;  // What a caller should know, for the launcher's header.
+  std::vector<Caveat> caveats;
   // Float sums that the C kept apart were made one, so even a loop in order may be regrouped.
   bool has_pooled_sums = false;
 };

@@ -95,10 +95,23 @@ struct While {
   bool is_promised = false;  // As in Binding::Promised.
 };
 
+// Why a branch is there.
+enum class BranchRole : uint8_t {
+  Plain,    // The source's own, or one inside a kernel.
+  Guard,    // Tests what the kernels assume. The other side keeps the order of the source.
+  NoWrap,   // Tests that unsigned arithmetic does not wrap. The other side is the loop as written.
+  HasWork,  // Skips a launch that would change nothing.
+  Variant,  // Either side would do, and the test picks the faster.
+};
+
 struct IfThenElse {
   Expr condition;
   Block then_body;
   Block else_body;
+  BranchRole role = BranchRole::Plain;
+
+  // Whether the other side is there only to be right, so that its speed does not count.
+  bool has_fallback() const { return role == BranchRole::Guard || role == BranchRole::NoWrap; }
 };
 
 enum class ExitKind : uint8_t { Break, Continue, Return };
@@ -190,6 +203,16 @@ enum class RootOperation : uint8_t {
 };
 // clang-format on
 
+struct Plan;  // In plan.h.
+
+// What a pass did to a kernel, or declined to do.
+struct Remark {
+  std::string pass;
+  std::string text;
+  bool is_applied = true;
+  bool operator==(const Remark&) const = default;
+};
+
 // Work for the device, still in its place in the launcher, whose variables it reads but never
 // assigns. A Return in it ends the thread. With no parallel loop it runs on one thread.
 struct Kernel {
@@ -208,6 +231,9 @@ struct Kernel {
   std::vector<Expr> in_place;
   bool is_last_resort = false;  // It runs where a guard fails.
   bool is_cooperative = false;  // Its blocks all run at once, and may wait for one another.
+  Expr shared_bytes;  // If set, a block has so much shared memory whose size the launch decides.
+  std::shared_ptr<const Plan> plan;
+  std::vector<Remark> remarks;  // On this kernel, and on those that it came from.
 };
 
 // Enqueues one of the program's kernels. `grid` and `block` are integers or dim3 records.
@@ -216,6 +242,8 @@ struct Launch {
   Expr grid, block;
   std::vector<Expr> arguments;
   bool is_last_resort = false, is_cooperative = false;  // As in Kernel.
+  Expr shared_bytes;
+  std::vector<Expr> template_arguments;  // A constant for each of the kernel's parameters.
 };
 
 struct StmtNode {

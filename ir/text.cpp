@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 
+#include "ir/plan.h"
 #include "ir/text_tokens.h"
 #include "ir/text_words.h"
 
@@ -146,6 +147,37 @@ std::string range_text(const Var& counter, const Expr& begin, const Expr& end) {
   return fmt::format("for {} in {} .. {}", name_text(counter.name), to_text(begin), to_text(end));
 }
 
+std::string listed(const std::string& keyword, const std::vector<Expr>& exprs) {
+  return exprs.empty() ? "" : " " + keyword + "(" + exprs_text(exprs) + ")";
+}
+
+std::string layout_text(const Layout& layout) {
+  const auto digit_text = [](const Digit& it) {
+    return fmt::format("{} by {} on {}", to_text(it.extent), to_text(it.stride), it.axis);
+  };
+  const auto unit = [&](const std::string& name, const Digits& digits) {
+    return digits.empty() ? "" : " " + name + "(" + list_text(digits, digit_text) + ")";
+  };
+  return unit("registers", layout.registers) + unit("lanes", layout.lanes) +
+         unit("warps", layout.warps) + unit("offsets", layout.offsets);
+}
+
+// Lines that the parser skips, since they name counters that are declared further on.
+std::string plan_text(const Plan* plan, const std::string& indent) {
+  if (!plan) return {};
+  constexpr words::Table<3> routes = {"in_place", "registers", "shared"};
+  std::string text = fmt::format("# plan{}{} stages {}\n{}",
+                                 listed("axes", {plan->axes.begin(), plan->axes.end()}),
+                                 layout_text(plan->layout), plan->stages, indent);
+  for (const Stream& it : plan->streams) {
+    const bool is_anchor = plan->anchor && &it == &plan->streams[*plan->anchor];
+    text += fmt::format("#   {}{} {} at {} width {}{}{}\n{}", it.array.name,
+                        clause("from", it.subscript), word(routes, it.route), it.at, it.width,
+                        is_anchor ? " anchor" : "", layout_text(it.layout), indent);
+  }
+  return text;
+}
+
 struct StmtPrinter {
   const std::string& indent;
 
@@ -174,7 +206,9 @@ struct StmtPrinter {
            braced(it.body, indent) + (it.next.empty() ? "" : " next" + braced(it.next, indent));
   }
   std::string operator()(const IfThenElse& it) const {
-    const std::string text = "if " + to_text(it.condition) + braced(it.then_body, indent);
+    const std::string text =
+        "if " + (it.role == BranchRole::Plain ? "" : "[" + word(words::roles, it.role) + "] ") +
+        to_text(it.condition) + braced(it.then_body, indent);
     if (it.else_body.empty()) return text;
     const auto* chained = it.else_body.size() == 1 ? it.else_body[0].as<IfThenElse>() : nullptr;
     return text + " else" + (chained ? " " + (*this)(*chained) : braced(it.else_body, indent));
@@ -209,7 +243,8 @@ struct StmtPrinter {
     return text + " { " + to_text(it.update) + " }";
   }
   std::string operator()(const Kernel& it) const {
-    std::string text = "kernel " + in_quotes(it.label) + remark(it.summary);
+    std::string text =
+        plan_text(it.plan.get(), indent) + "kernel " + in_quotes(it.label) + remark(it.summary);
     if (it.root != RootOperation::None) text += " root " + word(words::roots, it.root);
     if (!it.workload.empty()) {
       const auto number = [](int64_t size) { return std::to_string(size); };
@@ -217,19 +252,18 @@ struct StmtPrinter {
     }
     if (it.threads != 1) text += fmt::format(" threads {}", it.threads);
     if (it.resident_blocks != 0) text += fmt::format(" resident {}", it.resident_blocks);
-    if (!it.in_place.empty()) text += " in_place(" + exprs_text(it.in_place) + ")";
-    return text + launch_text(it) + braced(it.body, indent);
+    return text + listed("in_place", it.in_place) + launch_text(it) + braced(it.body, indent);
   }
   std::string operator()(const Launch& it) const {
-    return fmt::format("launch {}({}){}", name_text(it.kernel), exprs_text(it.arguments),
-                       launch_text(it));
+    return fmt::format("launch {}({}){}{}", name_text(it.kernel), exprs_text(it.arguments),
+                       listed("template", it.template_arguments), launch_text(it));
   }
 
   template <typename KernelOrLaunch>
   static std::string launch_text(const KernelOrLaunch& it) {
     return std::string(it.is_last_resort ? " last_resort" : "") +
            (it.is_cooperative ? " cooperative" : "") + clause("grid", it.grid) +
-           clause("block", it.block);
+           clause("block", it.block) + clause("shared_bytes", it.shared_bytes);
   }
 };
 
@@ -252,10 +286,17 @@ std::string parameter_text(const Parameter& parameter) {
 }
 
 std::string function_text(const Function& function) {
+  std::string clauses = listed("template", function.template_parameters) +
+                        listed("bounds", function.launch_bounds) +
+                        listed("expect", function.expected);
+  for (const ConstantTable& it : function.tables) {
+    clauses += fmt::format(" table {}: {}[{}]", name_text(it.array.name),
+                           to_text(it.array.type.element()), exprs_text(it.values));
+  }
   return fmt::format(
-      "{}({}){}{}{}\n", name_text(function.name), list_text(function.parameters, parameter_text),
+      "{}({}){}{}{}{}\n", name_text(function.name), list_text(function.parameters, parameter_text),
       count_text("threads", function.threads) + count_text("resident", function.resident_blocks),
-      remark(function.summary), braced(function.body, ""));
+      clauses, remark(function.summary), braced(function.body, ""));
 }
 
 }  // namespace
@@ -282,9 +323,11 @@ std::string to_text(const Function& function) { return "func " + function_text(f
 
 std::string to_text(const Program& program) {
   std::string text;
-  for (const std::string& caveat : program.caveats) text += "caveat " + in_quotes(caveat) + "\n";
+  for (const Caveat& it : program.caveats)
+    text += "caveat " + word(words::caveats, it.kind) + remark(it.text) + "\n";
   text += to_text(program.host);
-  for (const Function& kernel : program.kernels) text += "\nkernel " + function_text(kernel);
+  for (const Function& kernel : program.kernels)
+    text += "\n" + plan_text(kernel.plan.get(), "") + "kernel " + function_text(kernel);
   return text;
 }
 

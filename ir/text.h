@@ -7,7 +7,7 @@
 
 namespace heddle::ir {
 
-// Source locations are the only thing left out.
+// Source locations and remarks are left out, and plans are not read back.
 std::string to_text(const Program& program);
 std::string to_text(const Function& function);
 std::string to_text(const Block& block);

@@ -13,10 +13,10 @@ namespace heddle::ir::words {
 template <size_t Size>
 using Table = std::array<std::string_view, Size>;
 
-inline constexpr Table<12> scalars = {"void", "bool", "i8",  "u8",  "i16", "u16",
-                                      "i32",  "u32",  "i64", "u64", "f32", "f64"};
-inline constexpr Table<12> suffixes = {"_void", "_bool", "_i8", "_u8", "_i16", "_u16",
-                                       "",      "U",     "L",   "UL",  "f",    ""};
+inline constexpr Table<14> scalars = {"void", "bool", "i8",  "u8",  "i16",  "u16", "i32",
+                                      "u32",  "i64",  "u64", "f16", "bf16", "f32", "f64"};
+inline constexpr Table<14> suffixes = {"_void", "_bool", "_i8", "_u8",  "_i16",  "_u16", "",
+                                       "U",     "L",     "UL",  "_f16", "_bf16", "f",    ""};
 inline constexpr Table<3> unary_ops = {"-", "!", "~"};
 inline constexpr Table<20> binary_ops = {"+", "-", "*", "/",  "%", "min", "max", "<<", ">>", "&",
                                          "|", "^", "<", "<=", ">", ">=",  "==",  "!=", "&&", "||"};
@@ -25,6 +25,8 @@ inline constexpr Table<3> axes = {"x", "y", "z"};
 inline constexpr Table<3> memories = {"local", "shared", "scratch"};
 inline constexpr Table<10> bindings = {"serial", "promised", "seldom",    "unrolled",  "parallel",
                                        "team",   "blocks",   "threads_x", "threads_y", "threads_z"};
+inline constexpr Table<5> roles = {"plain", "guard", "no_wrap", "has_work", "variant"};
+inline constexpr Table<2> caveats = {"waits", "unordered_atomics"};
 inline constexpr Table<3> exits = {"break", "continue", "return"};
 inline constexpr Table<2> dot_sides = {"rows", "columns"};
 inline constexpr Table<10> roots = {"none", "elements",  "vectors", "stencil", "transpose",

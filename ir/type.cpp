@@ -16,7 +16,9 @@ int Type::element_bytes() const {
     case Scalar::I8:
     case Scalar::U8: return 1;
     case Scalar::I16:
-    case Scalar::U16: return 2;
+    case Scalar::U16:
+    case Scalar::F16:
+    case Scalar::BF16: return 2;
     case Scalar::I32:
     case Scalar::U32:
     case Scalar::F32: return 4;

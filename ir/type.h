@@ -5,14 +5,19 @@
 
 namespace heddle::ir {
 
-enum class Scalar : uint8_t { Void, Bool, I8, U8, I16, U16, I32, U32, I64, U64, F32, F64 };
+// F16 and BF16 are only stored and converted: arithmetic on them is done in F32.
+// clang-format off
+enum class Scalar : uint8_t {
+  Void, Bool, I8, U8, I16, U16, I32, U32, I64, U64, F16, BF16, F32, F64,
+};
+// clang-format on
 
 enum class Form : uint8_t {
   Value,
   Pointer,  // To a flat run of scalars in the caller's memory.
   Vector,   // `size` scalars that move as one; its lanes are loaded and stored like cells.
   Array,    // Made by Allocate, with `size` dimensions.
-  Record,   // A helper's struct, known only by name.
+  Record,   // A helper's struct; see records.h.
 };
 
 struct Type {
@@ -28,6 +33,7 @@ struct Type {
   bool is_pointer() const { return form == Form::Pointer; }
   bool is_bool() const { return is_value() && scalar == Scalar::Bool; }
   bool is_float() const { return is_value() && scalar >= Scalar::F32; }
+  bool is_half() const { return is_value() && (scalar == Scalar::F16 || scalar == Scalar::BF16); }
   bool is_integer() const { return is_value() && scalar >= Scalar::I8 && scalar <= Scalar::U64; }
   bool is_signed() const;  // Only integers are.
   Type element() const { return {scalar}; }

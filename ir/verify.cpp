@@ -33,6 +33,11 @@ class Verifier {
 
   void run() {
     for (const Parameter& parameter : function_.parameters) declare(parameter.var);
+    for (const ConstantTable& table : program_.host.tables) {
+      declare(table.array, "it is a table");
+      for (const Expr& value : table.values) check_value(value, table.array.type.element());
+    }
+    for (const Expr& condition : function_.expected) check_value(condition, bool_type);
     check_block(function_.body);
   }
 
@@ -287,6 +292,8 @@ class Verifier {
     const auto kernel = std::ranges::find(program_.kernels, it.kernel, &Function::name);
     require(kernel != program_.kernels.end(), "no kernel has this name");
     require(kernel->parameters.size() == it.arguments.size(), "wrong number of arguments");
+    require(kernel->template_parameters.size() == it.template_arguments.size(),
+            "wrong number of template arguments");
     for (size_t index = 0; index < it.arguments.size(); ++index) {
       check_value(it.arguments[index], kernel->parameters[index].var.type);
     }

@@ -98,7 +98,7 @@ std::string emit_cpu_header(const std::vector<Program>& programs, const FileStyl
     out.comment(fmt::format(
         "Does the work of {}() on the CPU. Returns 0, or 1 if memory ran out before the end.",
         program.host.name));
-    for (const std::string& caveat : program.caveats) out.comment(caveat);
+    for (const Caveat& caveat : program.caveats) out.comment(caveat.text);
     print_launcher_declaration(program.host, "int " + program.host.name + style.suffix,
                                print_style(style), out);
     out.blank_line();

@@ -37,7 +37,7 @@ constexpr auto operators = std::to_array<Operator>({
 // In the order of Scalar.
 constexpr std::array scalar_names = {
     "void", "bool", "int8_t", "uint8_t", "int16_t", "uint16_t", "int", "unsigned", "int64_t",
-    "uint64_t", "float", "double",
+    "uint64_t", "uint16_t", "uint16_t", "float", "double",
 };
 // clang-format on
 

@@ -121,7 +121,7 @@ std::string emit_gpu_header(const std::vector<Program>& programs, const FileStyl
   for (const Program& program : programs) {
     out.comment(fmt::format("Enqueues the work of {}() on `stream`. Pointers are device pointers.",
                             program.host.name));
-    for (const std::string& caveat : program.caveats) out.comment(caveat);
+    for (const Caveat& caveat : program.caveats) out.comment(caveat.text);
     print_launcher_declaration(
         program.host,
         fmt::format("{}Error_t {}{}", printing.dialect.prefix, program.host.name, style.suffix),

@@ -15,7 +15,9 @@ inline constexpr std::string_view fallback_comment = "Unsigned arithmetic may wr
 inline ir::Stmt versioned(const ir::Expr& never_wraps, ir::Block plain, ir::Block original) {
   const ir::SourceLocation location = original.front().location();
   original.insert(original.begin(), ir::make(ir::Comment{std::string(fallback_comment)}));
-  return ir::make(ir::IfThenElse{never_wraps, std::move(plain), std::move(original)}, location);
+  return ir::make(
+      ir::IfThenElse{never_wraps, std::move(plain), std::move(original), ir::BranchRole::NoWrap},
+      location);
 }
 
 // Whether a branch is such an original, whose speed is not worth a warning.

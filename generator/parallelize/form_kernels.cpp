@@ -195,8 +195,9 @@ class Scheduler {
     if (!rest) return {};
     Placement placement{Block(fetching.begin(), fetching.end() - 1)};
     placement.add(*rest);
-    placement.caveats.emplace_back(
-        "Waits for the stream to read values that steer it, so it cannot be captured in a graph.");
+    placement.caveats.push_back({CaveatKind::WaitsForStream,
+                                 "Waits for the stream to read values that steer it, so it cannot "
+                                 "be captured in a graph."});
     return placement;
   }
 
@@ -236,7 +237,7 @@ Program form_kernels(Program program, const PassContext& context) {
   program.host.body = simplify(with_binding(placement.code, Binding::Promised, Binding::Serial));
   program.has_pooled_sums |= placement.has_pooled_sums;
   for (const Diagnostic& message : placement.messages) context.diagnostics.report(message);
-  for (const std::string& caveat : placement.caveats) {
+  for (const Caveat& caveat : placement.caveats) {
     if (std::ranges::count(program.caveats, caveat) == 0) program.caveats.push_back(caveat);
   }
   return program;

@@ -47,8 +47,10 @@ void say_what_is_assumed(const ParallelNests& schedule, Placement& placement) {
          "promised-parallel"});
   }
   for (const auto& [name, array] : schedule.scattered_floats) {
-    placement.caveats.push_back(fmt::format(
-        "Adds into {} with atomics, whose order, and so rounding, may vary.", stem_of(name)));
+    placement.caveats.push_back(
+        {CaveatKind::UnorderedAtomics,
+         fmt::format("Adds into {} with atomics, whose order, and so rounding, may vary.",
+                     stem_of(name))});
   }
 }
 
@@ -80,7 +82,7 @@ Block behind_guard(const LaunchGuard& guard, const Block& kernels, const Block& 
   if (guard.conditions.empty()) return kernels;
   Block code = {make(Comment{"Iterations that may share a cell must keep their order."})};
   append(code, guard.setup);
-  code.push_back(make(IfThenElse{all_of(guard.conditions), kernels, otherwise}));
+  code.push_back(make(IfThenElse{all_of(guard.conditions), kernels, otherwise, BranchRole::Guard}));
   return code;
 }
 

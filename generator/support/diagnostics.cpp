@@ -94,6 +94,10 @@ void Diagnostics::remark(const ir::SourceLocation& location, std::string message
   report({Severity::Remark, location, std::move(message)});
 }
 
+void Diagnostics::decline(const ir::SourceLocation& location, std::string message) {
+  report({Severity::Remark, location, std::move(message), {}, {}, true});
+}
+
 bool Diagnostics::has_errors() const {
   return std::ranges::any_of(
       all_, [](const Diagnostic& diagnostic) { return diagnostic.severity == Severity::Error; });

@@ -26,7 +26,8 @@ struct Diagnostic {
   ir::SourceLocation location;
   std::string message;
   std::vector<Note> notes;
-  std::string code;  // Stable, and explained in docs/diagnostics.md. Remarks have none.
+  std::string code;          // Stable, and explained in docs/diagnostics.md. Remarks have none.
+  bool is_declined = false;  // Of a remark: it says what was not done.
 };
 
 // As a compiler prints it: "file:line:column: error: ..", the source line and a caret.
@@ -36,6 +37,7 @@ class Diagnostics {
  public:
   void report(Diagnostic diagnostic);
   void remark(const ir::SourceLocation& location, std::string message);
+  void decline(const ir::SourceLocation& location, std::string message);
 
   const std::vector<Diagnostic>& all() const { return all_; }
   bool has_errors() const;

@@ -16,6 +16,7 @@ struct PassContext {
   bool strict_fp = false;  // No float operation may be regrouped, fused or made atomic.
   bool assume_no_overlap = false;
   Tuning tuning;
+  std::string_view pass;  // The name of the one that runs, for its remarks.
 };
 
 using PassFunction = ir::Program (*)(ir::Program, const PassContext&);

@@ -147,7 +147,8 @@ TEST(Helpers, AreEmittedOnlyWhereUsed) {
 }
 
 TEST(Header, RepeatsWhatIsTakenOnTrust) {
-  const ir::Program program = ir::parse_program(R"(caveat "Assumes much." func f(n: i32) {})");
+  const ir::Program program =
+      ir::parse_program(R"(caveat waits "Assumes much." func f(n: i32) {})");
   EXPECT_THAT(emit_gpu_header({program}, {"_gpu"}, default_target()),
               HasSubstr("// Assumes much.\ncudaError_t f_gpu(int n, cudaStream_t stream);"));
 }

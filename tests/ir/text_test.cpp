@@ -16,7 +16,7 @@ namespace {
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-constexpr std::string_view every_node = R"(caveat "x and \"y\" do not overlap"
+constexpr std::string_view every_node = R"(caveat waits "x and \"y\" do not overlap"
 func f(n: u64 "size_t", x: *const f32 restrict, y: *f32, in: *i8 "char") {
   let p: *const f32 = y
   let i.2: i32

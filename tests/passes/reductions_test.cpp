@@ -50,7 +50,8 @@ TEST(Reductions, LookAlikesKeepTheirOrder) {
 TEST(Reductions, AScatterAddUsesAtomicsAndSaysSo) {
   const PassResult result = form(in_loop("c[ids[i]] = c[ids[i]] + a[i]"));
   EXPECT_THAT(result.text, HasSubstr("heddle::atomic_add_float(&c[ids[i]], a[i])"));
-  EXPECT_THAT(result.program.caveats, testing::Contains(HasSubstr("atomics")));
+  EXPECT_THAT(result.program.caveats, testing::Contains(testing::Field(
+                                          &ir::Caveat::kind, ir::CaveatKind::UnorderedAtomics)));
 }
 
 TEST(Reductions, RegularSumsAreSlicedAndNeedNoAtomics) {
@@ -85,7 +86,8 @@ TEST(DeviceValues, AreFetchedWhereTheySteerANestAndTheHeaderSaysSo) {
   const PassResult result = form("if a[0L] > 0.0f { return }" + in_loop("c[i] = 0.0f"));
   EXPECT_THAT(result.text, HasSubstr("heddle::fetch(&a[0L])"));
   EXPECT_THAT(result.text, HasSubstr("parallel for i"));
-  EXPECT_THAT(result.program.caveats, testing::Contains(HasSubstr("Waits")));
+  EXPECT_THAT(result.program.caveats,
+              testing::Contains(testing::Field(&ir::Caveat::kind, ir::CaveatKind::WaitsForStream)));
 }
 
 TEST(Promises, StandInForAMissingProofAndAreSaidAloud) {

@@ -69,7 +69,7 @@ void configure(KernelSite& site) {
     site.kernel.resident_blocks = resident_blocks_for(nest.body, threads, target);
     return;
   }
-  if (!tiles.refusal.empty()) site.remark("no shared tile: " + tiles.refusal);
+  if (!tiles.refusal.empty()) site.decline("no shared tile: " + tiles.refusal);
   const StencilPlan stencil = plan_stencil(nest);
   if (!stencil.tile.empty()) {
     const int threads = tuned(stencil_threads);
@@ -87,7 +87,7 @@ void configure(KernelSite& site) {
     set(RootOperation::Vectors, {int64_t{threads} * vectors.lanes}, threads);
     return;
   }
-  site.remark("not vectorized: " + vectors.refusal);
+  site.decline("not vectorized: " + vectors.refusal);
   const int threads =
       tuned(contains_stmt<ForLoop, While>(nest.body) ? streaming_threads : brief_threads);
   set(RootOperation::Elements, {threads}, threads);

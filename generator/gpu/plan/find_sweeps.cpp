@@ -87,7 +87,7 @@ class SweepFinder {
     if (!holds_sweep(body) || tests_written_memory(body)) return site_.unchanged();
     const SweepChoice rows = choose_sweeps(body, 1);
     if (!coalesces_better(rows)) {
-      site_.remark("no team of threads: a thread for each iteration coalesces at least as well");
+      site_.decline("no team of threads: a thread for each iteration coalesces at least as well");
       return in_parts({nest.loops, rows.body});
     }
     if (rows.has_serial_work) return declining("another inner loop must keep its order");
@@ -115,7 +115,7 @@ class SweepFinder {
   }
 
   Block declining(const std::string& why) const {
-    site_.remark("no team of threads: " + why);
+    site_.decline("no team of threads: " + why);
     return site_.unchanged();
   }
 

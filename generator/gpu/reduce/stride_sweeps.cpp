@@ -38,7 +38,7 @@ class Strider {
     nest.loops.push_back(sweep);
     VectorPlan plan = plan_vectors(nest, site_.context.target);
     if (!plan.refusal.empty()) {
-      site_.remark("not vectorized: " + plan.refusal);
+      site_.decline("not vectorized: " + plan.refusal);
       return {make(strided(sweep.counter, sweep.begin, sweep.end, sweep.body))};
     }
     const VectorSections sections(nest, std::move(plan), site_.names);

@@ -60,7 +60,7 @@ Slots slots_of(const ForLoop& scan, const Var& slot, KernelSite& site) {
   nest.loops.push_back(scan);
   VectorPlan plan = plan_for(nest, site.context.target);
   if (!plan.refusal.empty()) {
-    site.remark("not vectorized: " + plan.refusal);
+    site.decline("not vectorized: " + plan.refusal);
     Block cell = {declare(scan.counter, scan.begin + slot)};
     append(cell, scan.body);
     return {{}, trip_count(scan), {make(IfThenElse{less(slot, trip_count(scan)), cell})}};

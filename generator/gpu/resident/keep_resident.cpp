@@ -79,7 +79,7 @@ class Keeper {
     Names names = context_.names;
     const StepLoop steps(loop, cells_, context_.pass, names);
     if (!steps.refusal().empty()) {
-      diagnostics.remark(loop.location(), "no resident kernel: " + steps.refusal());
+      diagnostics.decline(loop.location(), "no resident kernel: " + steps.refusal());
       return {};
     }
     context_.names = names;

@@ -178,7 +178,7 @@ Block pipeline_in(const Block& block, KernelSite& site) {
     return block;
   const int64_t count = std::min<int64_t>(pipeline_stages(site.context), room / stage_bytes);
   if (count < 2) {
-    site.remark("not pipelined: the stages would not fit in shared memory");
+    site.decline("not pipelined: the stages would not fit in shared memory");
     return block;
   }
   const Expr stages = named_constant("stages", count);

@@ -304,7 +304,7 @@ Block stage_in_kernel(KernelSite& site) {
   const auto small = shape_for(*plan, true, target);
   const auto large = shape_for(*plan, false, target);
   if (!small || !large) {
-    site.remark("no shared tiles for the recurrence: it walks too many arrays");
+    site.decline("no shared tiles for the recurrence: it walks too many arrays");
     return site.unchanged();
   }
   Expr is_staged = can_stage(*plan, site, small->rows);

@@ -100,7 +100,7 @@ Block find_in_kernel(KernelSite& site, DotTest pays) {
     return site.unchanged();
   const auto found = products_in(nest, 1, pays, site);
   if (const auto* why = std::get_if<Refusal>(&found)) {
-    site.remark(std::string("not a dot: ") + *why);
+    site.decline(std::string("not a dot: ") + *why);
     return site.unchanged();
   }
   site.kernel.label = "untiled";

@@ -80,6 +80,10 @@ std::string KernelSite::label_for(const std::string& role) const {
   return kernel.label == "kernel" ? role : kernel.label + "_" + role;
 }
 
+void KernelSite::decline(std::string message) const {
+  context.diagnostics.decline(location, std::move(message));
+}
+
 void KernelSite::remark(std::string message) const {
   context.diagnostics.remark(location, std::move(message));
 }
@@ -90,12 +94,13 @@ Stmt if_it_has_work(const Nest& nest, Kernel kernel, const SourceLocation& locat
       nest.loops.empty() ? constant(bool_type, 1) : WorkFinder(kernel.body).condition();
   Stmt launch = make(std::move(kernel), location);
   if (constant_value(condition) == 1) return launch;
-  return make(IfThenElse{condition, {launch}});
+  return make(IfThenElse{condition, {launch}, {}, BranchRole::HasWork});
 }
 
 Block either(const Expr& test, Block chosen, Block otherwise) {
   if (const auto decided = evaluate(test)) return *decided != 0 ? chosen : otherwise;
-  return {make(IfThenElse{simplify(test), std::move(chosen), std::move(otherwise)})};
+  return {make(
+      IfThenElse{simplify(test), std::move(chosen), std::move(otherwise), BranchRole::Variant})};
 }
 
 Program rewrite_kernels(Program program, const PassContext& context,

@@ -21,7 +21,9 @@ struct KernelSite {
   ir::Block unchanged() const { return {with_body(kernel.body)}; }
   // For one of the kernels that take this one's place.
   std::string label_for(const std::string& role) const;
+  // Say what was done to the kernel, and what was not.
   void remark(std::string message) const;
+  void decline(std::string message) const;
 };
 
 // `kernel` around the nest, behind the test that it would change something: that the loops

@@ -37,9 +37,16 @@ Program outline_kernels(Program program, const PassContext& /*context*/) {
                       stmt.location(),
                       kernel->summary,
                       kernel->threads,
-                      kernel->resident_blocks};
-    Launch launch{name, kernel->grid,           kernel->block,
-                  {},   kernel->is_last_resort, kernel->is_cooperative};
+                      kernel->resident_blocks,
+                      kernel->plan,
+                      kernel->remarks};
+    Launch launch{name,
+                  kernel->grid,
+                  kernel->block,
+                  {},
+                  kernel->is_last_resort,
+                  kernel->is_cooperative,
+                  kernel->shared_bytes};
     VarSet needed = free_vars(kernel->body);
     for (const Parameter& variable : variables) {
       // Another version of the code may have a variable of this name and another type.

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "generator/parallelize/nests/parallel_nests.h"
 #include "generator/support/diagnostics.h"
+#include "ir/program.h"
 
 namespace heddle {
 
@@ -16,7 +16,7 @@ struct Placement {
   bool has_pooled_sums = false;       // As in Program.
   int serial_depth = 0;               // Of the launcher's loops around its kernels.
   std::vector<Diagnostic> messages;
-  std::vector<std::string> caveats;
+  std::vector<ir::Caveat> caveats;
 
   // Set where the code is nothing but this region's parallel kernels and their guard.
   ir::Block region;

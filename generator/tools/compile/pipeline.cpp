@@ -141,7 +141,9 @@ std::optional<Compiled> compile(ir::Function function, const PassContext& contex
   Compiled compiled{.lowered = {std::move(function)}};
   verify_after("the front end", compiled.lowered);
   for (const Pass& pass : passes_for(context.target.platform)) {
-    compiled.lowered = pass.run(std::move(compiled.lowered), context);
+    PassContext own = context;
+    own.pass = pass.name;
+    compiled.lowered = pass.run(std::move(compiled.lowered), own);
     if (!had_errors && context.diagnostics.has_errors()) return std::nullopt;
     if (after_each) after_each(pass.name, compiled.lowered);
     verify_after(pass.name, compiled.lowered);

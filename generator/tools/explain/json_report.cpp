@@ -71,6 +71,7 @@ class JsonWriter {
 
   void write(std::integral auto number) { json_.value(number); }
   void write(std::string_view text) { json_.value(valid(text)); }
+  void write(const ir::Caveat& caveat) { write(caveat.text); }
   void write(Verdict verdict) { write(name_of(verdict)); }
 
   void write(const Target& target) {

@@ -12,6 +12,7 @@
 #include "generator/frontend/frontend.h"
 #include "generator/support/diagnostics.h"
 #include "generator/target/target.h"
+#include "ir/program.h"
 
 namespace heddle::explain {
 
@@ -129,7 +130,7 @@ struct LauncherReport {
   std::string name;
   ir::SourceLocation location;
   Route route{};
-  std::vector<std::string> caveats;
+  std::vector<ir::Caveat> caveats;
   std::vector<KernelReport> kernels;
   std::vector<ListingLine> listing;
 };

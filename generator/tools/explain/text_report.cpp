@@ -67,7 +67,7 @@ class TextWriter {
     line("\nLauncher {}{}: {}", launcher.name,
          launcher.location.file ? ", from " + place_text(launcher.location) : "",
          describe(launcher.route));
-    for (const std::string& caveat : launcher.caveats) line("  {}", caveat);
+    for (const ir::Caveat& caveat : launcher.caveats) line("  {}", caveat.text);
     for (const KernelReport& kernel : launcher.kernels) write(kernel);
   }
 
