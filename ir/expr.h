@@ -99,7 +99,7 @@ enum class Intrinsic : uint16_t;  // Listed in intrinsics.h, with signatures and
 
 // Calls an intrinsic: a function of libm, or a helper from templates/.
 struct Call {
-  std::string callee;
+  std::string callee;  // Of Intrinsic::Named.
   std::vector<Expr> arguments;
   std::vector<Expr> template_arguments;
   std::vector<Type> type_arguments;  // Printed before the other template arguments.
@@ -161,6 +161,7 @@ Expr unary(UnaryOp op, Expr operand);
 Expr binary(BinaryOp op, Expr left, Expr right);
 Expr cast(const Type& type, Expr operand);  // Returns an operand that already has the type.
 Expr select(Expr condition, Expr if_true, Expr if_false);
+// Of a Routine, or a hook of a tool. Other calls are made in intrinsics.h.
 Expr call(const Type& type, std::string callee, std::vector<Expr> arguments,
           std::vector<Expr> template_arguments = {});
 Expr load(const Var& array, std::vector<Expr> subscripts, SourceLocation location = {});

@@ -237,7 +237,6 @@ class Parser {
   Launch launch() {
     Launch it{tokens_.take_name()};
     it.arguments = read_.exprs("(", ")");
-    it.template_arguments = optional_list("template");
     it.is_last_resort = tokens_.accept("last_resort");
     it.is_cooperative = tokens_.accept("cooperative");
     it.grid = expr_after("grid");

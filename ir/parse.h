@@ -25,7 +25,7 @@
 //                  {("rows" | "columns") NAME "=" expr} "{" update "}"
 //              "kernel" label [summary] ["root" root] ["workload" "(" INT,.. ")"]
 //                  ["threads" INT] flags ["grid" expr] ["block" expr] ["shared_bytes" expr] block
-//              "launch" NAME "(" expr,.. ")" ["template" "(" expr,.. ")"] flags
+//              "launch" NAME "(" expr,.. ")" flags
 //                  "grid" expr "block" expr ["shared_bytes" expr]
 //   role       guard no_wrap has_work variant
 //   flags      ["last_resort"] ["cooperative"]

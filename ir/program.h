@@ -37,8 +37,9 @@ struct Function {
   int resident_blocks = 0;  // As in Kernel.
   std::shared_ptr<const Plan> plan;
   std::vector<Remark> remarks;
-  // Of a kernel that stands for several: the named constants to which each launch gives values, and
-  // `threads` and `resident_blocks` in terms of them.
+  // Of a kernel that is an instance of a template: the template's name, the named constants in
+  // which its instances differ, and `threads` and `resident_blocks` in terms of those.
+  std::string template_name;
   std::vector<Expr> template_parameters, launch_bounds;
   std::vector<ConstantTable> tables;  // Of a launcher. Its kernels see them too.
   std::vector<Expr> expected;         // Of a launcher: conditions on the arguments that matter.

@@ -243,7 +243,6 @@ struct Launch {
   std::vector<Expr> arguments;
   bool is_last_resort = false, is_cooperative = false;  // As in Kernel.
   Expr shared_bytes;
-  std::vector<Expr> template_arguments;  // A constant for each of the kernel's parameters.
 };
 
 struct StmtNode {

@@ -255,8 +255,8 @@ struct StmtPrinter {
     return text + listed("in_place", it.in_place) + launch_text(it) + braced(it.body, indent);
   }
   std::string operator()(const Launch& it) const {
-    return fmt::format("launch {}({}){}{}", name_text(it.kernel), exprs_text(it.arguments),
-                       listed("template", it.template_arguments), launch_text(it));
+    return fmt::format("launch {}({}){}", name_text(it.kernel), exprs_text(it.arguments),
+                       launch_text(it));
   }
 
   template <typename KernelOrLaunch>

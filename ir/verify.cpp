@@ -292,8 +292,6 @@ class Verifier {
     const auto kernel = std::ranges::find(program_.kernels, it.kernel, &Function::name);
     require(kernel != program_.kernels.end(), "no kernel has this name");
     require(kernel->parameters.size() == it.arguments.size(), "wrong number of arguments");
-    require(kernel->template_parameters.size() == it.template_arguments.size(),
-            "wrong number of template arguments");
     for (size_t index = 0; index < it.arguments.size(); ++index) {
       check_value(it.arguments[index], kernel->parameters[index].var.type);
     }
