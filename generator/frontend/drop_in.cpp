@@ -29,7 +29,9 @@ std::string_view builtin_name(const ir::Type& type, Language language) {
     case ir::Scalar::I8: return "signed char";
     case ir::Scalar::U8: return "unsigned char";
     case ir::Scalar::I16: return "short";
-    case ir::Scalar::U16: return "unsigned short";
+    case ir::Scalar::U16:
+    case ir::Scalar::F16:
+    case ir::Scalar::BF16: return "unsigned short";
     case ir::Scalar::I32: return "int";
     case ir::Scalar::U32: return "unsigned";
     case ir::Scalar::I64: return "long";

@@ -103,11 +103,13 @@ std::optional<Subject> subject_for(const Piece& piece, const Translation& transl
 }  // namespace
 
 heddle_trial::Scalar scalar_of(const CallerField& field) {
+  if (field.is_half) return heddle_trial::Scalar::F16;
+  if (field.scalar == ir::Scalar::F32) return heddle_trial::Scalar::F32;
+  if (field.scalar == ir::Scalar::F64) return heddle_trial::Scalar::F64;
   constexpr int first = static_cast<int>(ir::Scalar::Bool);
-  static_assert(static_cast<int>(ir::Scalar::F64) - first ==
-                static_cast<int>(heddle_trial::Scalar::F64));
-  return field.is_half ? heddle_trial::Scalar::F16
-                       : static_cast<heddle_trial::Scalar>(static_cast<int>(field.scalar) - first);
+  static_assert(static_cast<int>(ir::Scalar::U64) - first ==
+                static_cast<int>(heddle_trial::Scalar::U64));
+  return static_cast<heddle_trial::Scalar>(static_cast<int>(field.scalar) - first);
 }
 
 std::vector<Subject> find_subjects(const Translation& translation, const Options& options,
