@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "generator/cpu/cpu_templates.h"
 #include "generator/emit/function_printer.h"
 #include "generator/emit/helpers.h"
+#include "generator/support/template_files.h"
 #include "ir/rewrite.h"
 
 namespace heddle {
@@ -25,16 +25,17 @@ std::string without(std::string text, std::string_view part) {
 // The GPU's integer and overlap helpers serve as they are, but for their qualifiers.
 std::string all_helpers() {
   const std::string text = fmt::format("{}\n{}\n{}", templates::helpers, templates::range_helpers,
-                                       templates::cpu_helpers);
+                                       template_text("cpu/helpers.inc"));
   return without(without(text, "__host__ "), "__device__ ");
 }
 
 // `runtime` goes before the pragmas, which should not reach the headers that it includes.
 std::string source_file(std::string_view runtime, const std::string& code, const FileStyle& style) {
   const bool has_lanes = code.find("HEDDLE_LANES") != std::string::npos;
-  return fmt::format("{}\n{}{}{}{}{}{}", generated_first_line, runtime, templates::cpu_prelude,
-                     has_lanes ? templates::cpu_lanes : "",
-                     style.strict_fp ? templates::cpu_strict_fp : "",
+  return fmt::format("{}\n{}{}{}{}{}{}", generated_first_line, runtime,
+                     template_text("cpu/prelude.inc"),
+                     has_lanes ? template_text("cpu/lanes.inc") : "",
+                     style.strict_fp ? template_text("cpu/strict_fp.inc") : "",
                      in_unnamed_namespace(cpu_helpers_for(code)), code);
 }
 
@@ -125,9 +126,9 @@ std::string emit_cpu_drop_in(const std::vector<DropInRegion>& regions, const Fil
                     launcher_of(host, "int launch", print_style(style)), host.name, spans.text()));
     code += entry_of(region, host);
   }
-  const std::string runtime =
-      fmt::format("\n{}\n{}\n{}{}\n", templates::cpu_counts, templates::cpu_watch,
-                  templates::cpu_float_mode, templates::cpu_drop_in);
+  const std::string runtime = fmt::format(
+      "\n{}\n{}\n{}{}\n", template_text("runtime/counts.h"), template_text("runtime/watch.h"),
+      template_text("runtime/float_mode.h"), template_text("cpu/drop_in.inc"));
   return source_file(without(runtime, "#pragma once\n"), code, style);
 }
 

@@ -30,7 +30,7 @@ std::string emit_gpu_header(const std::vector<ir::Program>& programs, const File
 struct DropInRegion {
   std::string entry;  // The private function that the user's file calls. Its name is unique.
   ir::Program program;
-  // Reports the cells that the function touches; see templates/runtime/drop_in.h. It has the
+  // Reports the cells that the function touches; see templates/runtime/heddle_drop_in.h. It has the
   // launcher's parameters.
   ir::Function footprint;
   bool computes_floats = false;  // Then the caller's floating-point mode matters.

@@ -31,6 +31,8 @@ struct CallerArgument {
 struct Caller {
   std::string obstacle;  // Why there can be no call. The rest is then unset.
   std::vector<CallerArgument> arguments;
+  // It calls std::copy, which is undefined on some arrays that overlap, and nothing traps that.
+  bool needs_arrays_apart = false;
   // Both go after the text of the user's file, and rely on templates/trial/caller_support.h.
   std::string declarations;
   std::string body;  // Of a function with no parameters.

@@ -45,6 +45,7 @@ class CallerWriter {
       last_view = parameter.view_of;
     }
     if (!caller_.obstacle.empty()) return {caller_.obstacle};
+    caller_.needs_arrays_apart = translated.copies_ranges;
     fill_containers();
     add_call(call);
     for (const auto& [text, container] : containers_) add("heddle_trial_clear({});", text);

@@ -23,12 +23,10 @@ Block inner_loops(const Nest& nest) {
   return loops;
 }
 
-// Asks the passes that will decide it.
-bool becomes_dot(const Nest& nest, const ScheduleContext& context) {
-  Diagnostics unheard;
-  const PassContext trial{context.pass.target, unheard, context.pass.strict_fp};
-  const Program program{{.body = {make(Kernel{.body = nest.to_block()})}}};
-  return contains_stmt<Dot>(find_dots(promote_accumulators(program, trial), trial).host.body);
+bool becomes_dot(Nest nest) {
+  Names names(Function{.body = nest.to_block()});
+  nest.body = accumulators_of(nest, {}, names).block;
+  return holds_dots(nest, names);
 }
 
 bool is_coalesced(const Access& access, const Var& counter) {
@@ -86,7 +84,7 @@ bool loses_by_fusion(const std::vector<Nest>& parts, const Nest& fused,
   size_t most_inner = 0;
   Scattered scattered;
   for (const Nest& part : parts) {
-    if (becomes_dot(part, context) && !becomes_dot(fused, context)) return true;
+    if (becomes_dot(part) && !becomes_dot(fused)) return true;
     most_parallel = std::max(most_parallel, part.loops.size());
     most_inner = std::max(most_inner, inner_loops(part).size());
     const auto [stores, loads] = least_scattered(part);

@@ -86,6 +86,7 @@ ir::Expr Translator::selection(const clang::CallExpr& call, llvm::StringRef name
 // The library would call memmove, but std::copy is defined only where going forward is right.
 ir::Expr Translator::copy_range(const clang::CallExpr& call) {
   const Where where = call.getExprLoc();
+  copies_ranges_ = true;
   const Type from = plain(call.getArg(0)->getType());
   const Type to = plain(call.getArg(2)->getType());
   const std::vector<ir::Expr> it = values_in_order({call.getArgs(), call.getNumArgs()});

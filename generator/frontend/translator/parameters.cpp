@@ -49,7 +49,8 @@ TranslatedFunction Translator::finish(ir::Block body) {
   });
   TranslatedFunction translated{.function = {.name = name_of(*open_functions_.front()),
                                              .body = std::move(body),
-                                             .location = builder_.location()}};
+                                             .location = builder_.location()},
+                                .copies_ranges = copies_ranges_};
   if (open_functions_.front()->getIdentifier() != nullptr) {
     translated.function.name = open_functions_.front()->getNameAsString();
   }

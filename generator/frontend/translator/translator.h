@@ -66,6 +66,7 @@ struct TranslatedFunction {
   ir::Function function;
   std::vector<Capture> captures;  // One for each parameter but the result's.
   ir::Type returned;
+  bool copies_ranges = false;  // With std::copy.
 };
 
 class VariableFlow;
@@ -379,6 +380,7 @@ class Translator {
   // A Cursor cannot tell that it is null, so these two must not both happen.
   std::optional<Where> cursor_cleared_;
   bool cursor_tested_ = false;
+  bool copies_ranges_ = false;
 };
 
 }  // namespace heddle::frontend

@@ -67,48 +67,55 @@ std::optional<Peeled> peel_product(const Nest& nest, Names& names) {
   return peeled;
 }
 
-struct Products {
-  Block code;
-  Expr applies;
+struct Product {
+  DotNest dot;
+  Block allocations;
 };
 
-std::variant<Products, Refusal> products_in(const Nest& nest, int count, DotTest pays,
-                                            KernelSite& site) {
-  const auto made = make_dot(nest, site.names);
-  if (const auto* dot = std::get_if<DotNest>(&made)) {
-    return Products{{site.with_body(dot->nest.to_block())},
-                    all_of({dot->condition, pays ? pays(dot->nest) : dot->has_reuse})};
-  }
+using Products = std::vector<Product>;
+
+bool may_hold_products(const Nest& nest) {
+  return nest.loops.size() >= 2 && std::ranges::any_of(nest.body, is_loop) &&
+         !contains_stmt<Reduce>(nest.body);
+}
+
+std::variant<Products, Refusal> products_in(const Nest& nest, int count, Names& names) {
+  const auto made = make_dot(nest, names);
+  if (const auto* dot = std::get_if<DotNest>(&made)) return Products{{*dot}};
   const bool has_loop = std::ranges::any_of(nest.body, is_loop);
-  const auto peeled =
-      has_loop && count < most_products ? peel_product(nest, site.names) : std::nullopt;
+  const auto peeled = has_loop && count < most_products ? peel_product(nest, names) : std::nullopt;
   if (!peeled) return std::get<Refusal>(made);
-  const auto first = products_in(peeled->first, most_products, pays, site);
-  const auto rest = products_in(peeled->rest, count + 1, pays, site);
+  const auto first = products_in(peeled->first, most_products, names);
+  auto rest = products_in(peeled->rest, count + 1, names);
   if (std::get_if<Refusal>(&first) || std::get_if<Refusal>(&rest)) return std::get<Refusal>(made);
-  Products all{{peeled->allocation},
-               all_of({std::get<0>(first).applies, std::get<0>(rest).applies})};
-  append(all.code, std::get<0>(first).code);
-  append(all.code, std::get<0>(rest).code);
-  return all;
+  Products& all = std::get<Products>(rest);
+  all.insert(all.begin(), {std::get<Products>(first).front().dot, {peeled->allocation}});
+  return rest;
 }
 
 Block find_in_kernel(KernelSite& site, DotTest pays) {
-  const Nest& nest = site.nest;
-  const bool has_loop = std::ranges::any_of(nest.body, is_loop);
-  if (nest.loops.size() < 2 || !has_loop || contains_stmt<Reduce>(nest.body))
-    return site.unchanged();
-  const auto found = products_in(nest, 1, pays, site);
+  if (!may_hold_products(site.nest)) return site.unchanged();
+  const auto found = products_in(site.nest, 1, site.names);
   if (const auto* why = std::get_if<Refusal>(&found)) {
     site.decline(std::string("not a dot: ") + *why);
     return site.unchanged();
   }
+  Block code;
+  std::vector<Expr> tests;
+  for (const auto& [dot, allocations] : std::get<Products>(found)) {
+    append(code, allocations);
+    code.push_back(site.with_body(dot.nest.to_block()));
+    tests.push_back(all_of({dot.condition, pays ? pays(dot.nest) : dot.has_reuse}));
+  }
   site.kernel.label = "untiled";
-  const auto& products = std::get<Products>(found);
-  return either(products.applies, products.code, site.unchanged());
+  return either(all_of(tests), code, site.unchanged());
 }
 
 }  // namespace
+
+bool holds_dots(const Nest& nest, Names names) {
+  return may_hold_products(nest) && std::holds_alternative<Products>(products_in(nest, 1, names));
+}
 
 Program find_dots(Program program, const PassContext& context) {
   return find_dots_where(std::move(program), context, nullptr);

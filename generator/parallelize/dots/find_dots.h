@@ -11,8 +11,12 @@
 
 #include "generator/analysis/nest.h"
 #include "generator/support/pass.h"
+#include "ir/names.h"
 
 namespace heddle {
+
+// Whether the nest, whose accumulators are variables, consists of contractions.
+bool holds_dots(const Nest& nest, ir::Names names);
 
 ir::Program find_dots(ir::Program program, const PassContext& context);
 

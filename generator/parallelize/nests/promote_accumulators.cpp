@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "generator/analysis/bounds.h"
-#include "generator/parallelize/nests/cell_variables.h"
 #include "generator/parallelize/nests/kernel_pass.h"
 
 namespace heddle {
@@ -28,12 +27,8 @@ Block gates_in(Block body, const Domain& launcher) {
 Block promote_in_kernel(KernelSite& site) {
   Nest& nest = site.nest;
   if (nest.loops.empty()) return site.unchanged();
-  CellContext context{Domain(site.kernel.body), site.kernel.in_place};
-  const Block gates = gates_in(nest.body, context.place);
-  for (const Stmt& gate : gates) context.offered.push_back(test_to_enter(gate));
-  for (const ForLoop& loop : nest.loops) context.place = context.place.inside(loop);
-
-  const CellVariables promoted = with_cells_in_variables(nest.body, context, site.names);
+  const Block gates = gates_in(nest.body, Domain(site.kernel.body));
+  const CellVariables promoted = accumulators_of(nest, site.kernel.in_place, site.names);
   for (const auto& [name, array] : promoted.arrays)
     site.remark("a cell of '" + stem_of(name) + "' is kept in a register");
   std::vector<Expr> has_work;
@@ -48,6 +43,14 @@ Block promote_in_kernel(KernelSite& site) {
 }
 
 }  // namespace
+
+CellVariables accumulators_of(const Nest& nest, const std::vector<Expr>& in_place, Names& names) {
+  CellContext context{Domain(nest.to_block()), in_place};
+  for (const Stmt& gate : gates_in(nest.body, context.place))
+    context.offered.push_back(test_to_enter(gate));
+  for (const ForLoop& loop : nest.loops) context.place = context.place.inside(loop);
+  return with_cells_in_variables(nest.body, context, names);
+}
 
 Program promote_accumulators(Program program, const PassContext& context) {
   return rewrite_kernels(std::move(program), context, promote_in_kernel);

@@ -3,9 +3,14 @@
 // depends on that.
 #pragma once
 
+#include "generator/analysis/nest.h"
+#include "generator/parallelize/nests/cell_variables.h"
 #include "generator/support/pass.h"
 
 namespace heddle {
+
+CellVariables accumulators_of(const Nest& nest, const std::vector<ir::Expr>& in_place,
+                              ir::Names& names);
 
 ir::Program promote_accumulators(ir::Program program, const PassContext& context);
 

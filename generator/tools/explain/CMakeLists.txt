@@ -1,6 +1,1 @@
 heddle_component(explain LINKS heddle_compile)
-heddle_embed(heddle_explain generator/tools/explain/report.h explain_page explain/page.html)
-heddle_embed(heddle_explain generator/tools/explain/report.h explain_style explain/page.css)
-heddle_embed(heddle_explain generator/tools/explain/report.h explain_banks explain/banks.js)
-heddle_embed(heddle_explain generator/tools/explain/report.h explain_details explain/details.js)
-heddle_embed(heddle_explain generator/tools/explain/report.h explain_script explain/page.js)

@@ -9,6 +9,7 @@
 #include <memory>
 
 #include "generator/analysis/lanes/address_model.h"
+#include "generator/support/template_files.h"
 #include "generator/tools/explain/report.h"
 
 namespace heddle::explain {
@@ -262,14 +263,14 @@ std::string as_json(const Report& report) { return json_text(report, false) + '\
 std::string as_html(const Report& report) {
   const std::string data = inert(json_text(report, true));
   const auto parts = std::to_array<std::pair<llvm::StringRef, std::string_view>>({
-      {"/*STYLE*/", templates::explain_style},
+      {"/*STYLE*/", template_text("explain/page.css")},
       {"/*REPORT*/", data},
-      {"/*BANKS*/", templates::explain_banks},
-      {"/*DETAILS*/", templates::explain_details},
-      {"/*SCRIPT*/", templates::explain_script},
+      {"/*BANKS*/", template_text("explain/banks.js")},
+      {"/*DETAILS*/", template_text("explain/details.js")},
+      {"/*SCRIPT*/", template_text("explain/page.js")},
   });
   std::string page;
-  llvm::StringRef rest = templates::explain_page;
+  llvm::StringRef rest = template_text("explain/page.html");
   for (const auto& [slot, text] : parts) {
     const auto [before, after] = rest.split(slot);
     page.append(before).append(text);

@@ -6,11 +6,10 @@
 #include <utility>
 
 #include "generator/support/process.h"
-#include "generator/target/respell.h"
+#include "generator/support/template_files.h"
 #include "generator/tools/harness/emulated_text.h"
 #include "generator/tools/harness/object_cache.h"
 #include "generator/tools/harness/source_tree.h"
-#include "generator/tools/harness/support_files.h"
 #include "generator/tools/harness/toolchain.h"
 
 namespace heddle {
@@ -36,8 +35,8 @@ void mirror_sources(const DropInProgram& program, const SourceTree& tree, const 
   }
 }
 
-void write_support(const std::vector<SupportFile>& files, const Path& folder) {
-  for (const SupportFile& file : files) write_file(folder / file.name, file.text);
+void write_support(const std::vector<TemplateFile>& files, const Path& folder) {
+  for (const TemplateFile& file : files) write_file(folder / file.name, file.text);
 }
 
 // The host's C++ compiler, at work in one folder.
@@ -50,12 +49,12 @@ class HostCompiler {
   bool is_clang() { return version().find("clang") != std::string::npos; }
 
   // Compiles `main` after `preludes`, unless an earlier run did. It may include any of `files`.
-  Path fixed_object(const std::vector<SupportFile>& files, const std::string& main,
+  Path fixed_object(const std::vector<TemplateFile>& files, const std::string& main,
                     const Words& preludes, const std::string& purpose) {
     Words command = cxx_compiler() + Words{"-std=c++17", "-O2", "-fPIE"};
     std::string inputs = version();
     for (const std::string& word : command + preludes) inputs += word + '\0';
-    for (const SupportFile& file : files) inputs.append(file.text) += '\0';
+    for (const TemplateFile& file : files) inputs.append(file.text) += '\0';
     const Path object = folder_ / (main + ".o");
     return cached_object(inputs, object, [&] {
       write_support(files, folder_);
@@ -140,11 +139,13 @@ Path emulated_kernels_object(const DropInProgram& program, HostCompiler& host) {
 Path build_for_emulator(const DropInProgram& program, const Path& folder) {
   HostCompiler host(folder);
   const Words objects = compile_host_code(program, host);
-  write_support(emulator_files(), folder);
+  std::vector<TemplateFile> files = templates_in("emulator/");
+  for (const TemplateFile& file : templates_in("runtime/")) files.push_back(file);
+  write_support(files, folder);
   const Path kernels = emulated_kernels_object(program, host);
   // The runtime joins the emulator's unit, which saves parsing the library headers again.
   const Path emulator =
-      host.fixed_object(emulator_files(), "emulator.cpp", {"drop_in.cpp", "statistics.cpp"},
+      host.fixed_object(files, "emulator.cpp", {"drop_in.cpp", "statistics.cpp"},
                         "build the emulator, which needs the headers of Boost.Context");
   Path executable = folder / "program";
   // HIP code, too, launches through the emulator's CUDA calls.
@@ -161,16 +162,16 @@ Path build_for_gpu(const DropInProgram& program, const Path& compiler, const Pat
   const Toolchain toolchain = toolchain_for(platform);
   HostCompiler host(folder);
   const Words host_objects = compile_host_code(program, host);
-  for (const SupportFile& file : runtime_files())
-    write_file(folder / file.name, respelled(file.text, platform));
-  write_file(folder / toolchain.kernels_file, program.kernel_text);
+  const DeviceSources device = device_sources(program.kernel_text, platform);
+  for (const auto& [name, text] : device.files) write_file(folder / name, text);
   // CUDA code suits any card. HIP code suits only waves of the width that it was made for.
   const std::string arch(platform == Platform::Cuda ? "native" : program.target->arch);
-  const Words command = Words{compiler, "-O2", toolchain.arch_flag + arch} + toolchain.flags;
+  const Words command =
+      Words{compiler, optimizing_flag, toolchain.arch_flag + arch} + toolchain.flags;
   const std::string purpose = std::string("build the program with ") + toolchain.compiler;
-  Words
-      objects;  // These are linked first, so that the user's global constructors find the kernels.
-  for (const std::string source : {toolchain.kernels_file, "drop_in.cpp", "statistics.cpp"}) {
+  // These are linked first, so that the user's global constructors find the kernels.
+  Words objects;
+  for (const std::string& source : device.units) {
     objects.push_back(folder / (source + ".o"));
     run_tool(command + Words{"-c", folder / source, "-o", objects.back()}, purpose, folder);
   }
@@ -185,10 +186,10 @@ Path build_for_cpu(const DropInProgram& program, bool is_checked, const Path& fo
   const Toolchain toolchain = toolchain_for(Platform::Cpu);
   HostCompiler host(folder);
   const Words objects = compile_host_code(program, host);
-  const std::string support =
-      fmt::format("{}{}", templates::sanitizer_options_cpp, templates::host_heap_cpp);
+  const std::string support = fmt::format("{}{}", template_text("emulator/sanitizer_options.cpp"),
+                                          template_text("emulator/host_heap.cpp"));
   write_file(folder / toolchain.kernels_file, program.kernel_text + (is_checked ? support : ""));
-  const Words flags = is_checked ? checking_flags() + heap_flags() : Words{"-O2"};
+  const Words flags = is_checked ? checking_flags() + heap_flags() : Words{optimizing_flag};
   Path executable = folder / "program";
   run_tool(cxx_compiler() + toolchain.flags + flags + objects +
                Words{folder / toolchain.kernels_file, "-o", executable} +

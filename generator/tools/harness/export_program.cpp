@@ -5,11 +5,9 @@
 #include <set>
 #include <sstream>
 
-#include "generator/target/respell.h"
 #include "generator/target/string_literal.h"
 #include "generator/tools/harness/makefile.h"
 #include "generator/tools/harness/source_tree.h"
-#include "generator/tools/harness/support_files.h"
 #include "generator/tools/harness/toolchain.h"
 
 namespace heddle {
@@ -67,12 +65,9 @@ std::map<Path, std::string> exported_files(const DropInProgram& program, const S
     const Path place = exported_place(tree, header);
     if (files.emplace(place, read_file(header)).second) inputs.headers.push_back(place);
   }
-  const Toolchain toolchain = toolchain_for(program.target->platform);
-  if (toolchain.has_device()) {
-    for (const SupportFile& file : runtime_files())
-      files[Path("heddle") / file.name] = respelled(file.text, program.target->platform);
-  }
-  files[Path("heddle") / toolchain.kernels_file] = program.kernel_text;
+  const DeviceSources device = device_sources(program.kernel_text, program.target->platform);
+  for (const auto& [name, text] : device.files) files[Path("heddle") / name] = text;
+  inputs.units = device.units;
   inputs.has_support = !program.support_text.empty();
   if (inputs.has_support) files["heddle/support.cpp"] = program.support_text;
   files["Makefile"] = makefile_text(inputs);

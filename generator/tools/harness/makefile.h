@@ -14,6 +14,7 @@ struct MakefileInputs {
   std::vector<UserSource> sources;
   std::vector<Path> headers;
   Flags flags;
+  Words units;               // In heddle/, for the target's compiler.
   bool has_support = false;  // In heddle/support.cpp.
   const Target* target = nullptr;
 };

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "generator/support/template_files.h"
 #include "generator/target/respell.h"
-#include "generator/tools/harness/support_files.h"
 
 namespace heddle {
 
@@ -18,7 +18,8 @@ void give_managed_heap(DropInProgram& program) {
     program.compiler_flags.push_back(fmt::format("-fno-builtin-{}", name));
   }
   for (UserSource& source : program.sources) source.text.insert(0, renames);
-  program.support_text += respelled(templates::managed_heap_cpp, program.target->platform);
+  program.support_text +=
+      respelled(template_text("runtime/managed_heap.cpp"), program.target->platform);
 }
 
 }  // namespace heddle

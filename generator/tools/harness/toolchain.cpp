@@ -6,6 +6,9 @@
 #include <cstdlib>
 #include <initializer_list>
 
+#include "generator/support/template_files.h"
+#include "generator/target/respell.h"
+
 #if LLVM_ADDRESS_SANITIZER_BUILD
 #include <sanitizer/lsan_interface.h>
 #endif
@@ -35,14 +38,32 @@ bool driver_finds_device(std::initializer_list<const char*> libraries, const cha
 Toolchain toolchain_for(Platform platform) {
   switch (platform) {
     case Platform::Cuda:
-      return {"NVCC",   "nvcc",         "/usr/local/cuda/bin/nvcc",   "kernels.cu",
-              "-arch=", {"-std=c++17"}, "__cudaPushCallConfiguration"};
+      return {"NVCC",
+              "nvcc",
+              "/usr/local/cuda/bin/nvcc",
+              "kernels.cu",
+              "-arch=",
+              {"-std=c++17"},
+              "__cudaPushCallConfiguration",
+              {"-shared", "-Xcompiler", "-fPIC"}};
     case Platform::Hip:
       return {"HIPCC",           "hipcc",        "/opt/rocm/bin/hipcc",       "kernels.hip",
               "--offload-arch=", {"-std=c++17"}, "__hipPushCallConfiguration"};
     case Platform::Cpu: break;
   }
   return {"CXX", "c++", "/usr/bin/c++", "kernels.cpp", "", {"-std=c++17", "-fopenmp"}, nullptr};
+}
+
+DeviceSources device_sources(const std::string& kernel_text, Platform platform) {
+  const Toolchain toolchain = toolchain_for(platform);
+  DeviceSources sources{{{toolchain.kernels_file, kernel_text}}, {toolchain.kernels_file}};
+  if (!toolchain.has_device()) return sources;
+  for (const auto& [name, text] : templates_in("runtime/")) {
+    if (name == "managed_heap.cpp") continue;  // It is the host compiler's, where it is wanted.
+    sources.files.emplace(name, respelled(text, platform));
+    if (name.ends_with(".cpp")) sources.units.emplace_back(name);
+  }
+  return sources;
 }
 
 std::optional<Path> find_compiler(const Toolchain& toolchain) {

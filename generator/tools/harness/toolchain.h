@@ -1,6 +1,7 @@
 // The compiler of a target's generated code, and whether this machine can run what it builds.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 
@@ -17,11 +18,24 @@ struct Toolchain {
   std::string arch_flag;       // An architecture's name follows. Empty for the CPU.
   Words flags;                 // To compile and to link.
   const char* wrapped_launch;  // The runtime counts launches by this call; see statistics.cpp.
+  Words library_flags = {"-shared", "-fPIC"};
 
   bool has_device() const { return !arch_flag.empty(); }
 };
 
 Toolchain toolchain_for(Platform platform);
+
+// For generated code, wherever it is built.
+inline constexpr const char* optimizing_flag = "-O2";
+
+// The generated code and the runtime, by file name, and those of them that are compiled, in the
+// order in which they are linked.
+struct DeviceSources {
+  std::map<std::string, std::string> files;
+  Words units;
+};
+
+DeviceSources device_sources(const std::string& kernel_text, Platform platform);
 
 std::optional<Path> find_compiler(const Toolchain& toolchain);
 

@@ -62,11 +62,6 @@ void describe_arguments(Subject& subject, bool may_overlap) {
   }
 }
 
-// It is undefined on some arrays that overlap, and nothing traps that.
-bool calls_std_copy(const InputFile& input) {
-  return input.source->text.find("std::copy") != std::string::npos;
-}
-
 Diagnostic cannot_call(const Piece& piece, const Options& options, bool partial) {
   return {
       partial ? Severity::Warning : Severity::Error,
@@ -96,7 +91,7 @@ std::optional<Subject> subject_for(const Piece& piece, const Translation& transl
       .piece = piece, .compiled = *compiled, .traits = traits_of(compiled->normal.host)};
   subject.traits.has_promise = has_said("promised-parallel");
   describe_arguments(subject, !options.assume_no_overlap && !subject.traits.has_promise &&
-                                  !calls_std_copy(translation.inputs[piece.input]));
+                                  !piece.caller->needs_arrays_apart);
   return subject;
 }
 

@@ -1,5 +1,4 @@
 #include "generator/tools/trial/trial_text.h"
-#include "generator/target/string_literal.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
@@ -13,12 +12,13 @@
 #include "generator/cpu/cpu_file.h"
 #include "generator/emit/function_printer.h"
 #include "generator/emit/helpers.h"
+#include "generator/support/template_files.h"
 #include "generator/target/respell.h"
+#include "generator/target/string_literal.h"
 #include "generator/tools/compile/shared_flags.h"
 #include "generator/tools/compile/target_files.h"
 #include "generator/tools/harness/toolchain.h"
 #include "generator/tools/trial/probes.h"
-#include "generator/tools/trial/trial_templates.h"
 
 namespace heddle {
 namespace {
@@ -69,12 +69,10 @@ class TableWriter {
 
   std::string compiler() {
     const Toolchain it = toolchain_for(options_.target->platform);
-    const Words position_independent =
-        options_.target->platform == Platform::Cuda ? Words{"-Xcompiler", "-fPIC"} : Words{"-fPIC"};
     return fmt::format("{{{}, {}, {}, {}, {}, {}}}", string_literal(it.variable),
                        string_literal(it.compiler), string_literal(it.usual_place),
                        string_literal(it.kernels_file), string_literal(it.arch_flag),
-                       list_of_texts(it.flags + Words{"-O2", "-shared"} + position_independent));
+                       list_of_texts(it.flags + Words{optimizing_flag} + it.library_flags));
   }
 
   std::string row_of(const SubjectArgument& it) {
@@ -196,9 +194,11 @@ std::string with_launches_noted(const std::string& text, const std::vector<Subje
 }
 
 std::string machine_text(Task task, Platform platform) {
-  const std::string file = fmt::format("{}_{}.h", platform == Platform::Cpu ? "cpu" : "gpu",
+  const std::string file = fmt::format("trial/{}_{}.h", platform == Platform::Cpu ? "cpu" : "gpu",
                                        task == Task::Verify ? "device" : "clock");
-  std::string text = joined_templates({"probe_calls.h", file});
+  std::set<std::string> seen;
+  std::string text = with_includes("trial/probe_calls.h", seen);
+  text += with_includes(file, seen);
   if (platform != Platform::Hip) return text;
   // The emulator has all of its runtime under CUDA's names only.
   return fmt::format("#ifdef HEDDLE_EMULATOR\n{}#else\n{}#endif\n", text,
@@ -236,7 +236,7 @@ std::string with_callers(Task task, const InputFile& input, size_t number,
   }
   text += fmt::format("#define main heddle_trial_main_{}\n{}\n\n{}{}", number,
                       insert_calls(*input.source, input.language, {}),
-                      line_marker("heddle's callers"), templates::trial_caller_support_h);
+                      line_marker("heddle's callers"), template_text("trial/caller_support.h"));
   for (size_t at = 0; at < subjects.size(); ++at) {
     const Piece& piece = subjects[at].piece;
     if (piece.input != number) continue;
@@ -269,10 +269,11 @@ DropInProgram trial_program(Task task, const std::vector<Subject>& subjects,
   const SharedFlags shared = share_flags(options.input, inputs);
   const bool has_cxx =
       llvm::any_of(inputs, [](const InputFile& it) { return it.language == Language::Cxx; });
+  std::set<std::string> seen;
   DropInProgram program{.compiler_flags = flags_for(task, shared.flags, has_cxx),
                         .kernel_text = kernel_text(task, subjects, emitted, options),
                         .target = options.target,
-                        .support_text = joined_templates({"main.cpp"})};
+                        .support_text = with_includes("trial/main.cpp", seen)};
   for (size_t at = 0; at < inputs.size(); ++at) {
     const InputFile& input = inputs[at];
     program.sources.push_back(
