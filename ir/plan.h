@@ -1,8 +1,8 @@
 // What was decided about one kernel. Lowering obeys it, `explain` prints it and `tune` varies it.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
-#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -37,7 +37,8 @@ struct Stream {
   Route route = Route::InPlace;
   // The axis in each tile of which the cells are moved. With none, they move once for the block.
   int at = no_axis;
-  int width = 1;  // Cells in one load or store.
+  int width = 1;           // Cells in one load or store.
+  bool is_anchor = false;  // The loop `at` is split so that this stream's vectors are aligned.
   // Of a shared tile: which threads move which cells, and where those lie.
   Layout layout;
 
@@ -65,11 +66,15 @@ struct Plan {
   std::vector<Var> axes;
   // One block's tile of those loops. What is left of a parallel loop goes to the grid.
   Layout layout;
-  std::vector<Stream> streams;   // Arrays with none are used in place.
-  std::optional<size_t> anchor;  // The stream to whose alignment the innermost loop is split.
-  int stages = 1;                // Shared tiles of each stream that are in flight.
+  std::vector<Stream> streams;  // Arrays with none are used in place.
+  int stages = 1;               // Shared tiles of each stream that are in flight.
   Edge edge = Edge::Skip;
   Atom atom;  // Of a Dot.
+
+  int axis_of(const Var& counter) const {
+    const auto found = std::ranges::find(axes, counter);
+    return found == axes.end() ? no_axis : static_cast<int>(found - axes.begin());
+  }
 };
 
 }  // namespace heddle::ir

@@ -1,3 +1,3 @@
 heddle_unit_test(ir
-  SOURCES text_test.cpp verify_test.cpp simplify_test.cpp rewrite_test.cpp
+  SOURCES layout_test.cpp text_test.cpp verify_test.cpp simplify_test.cpp rewrite_test.cpp
   LINKS heddle_ir)

@@ -1,12 +1,14 @@
-// The launch configuration, and the passes that lower a kernel as it decides. The programs in
-// tests/cases check what the lowered kernels compute.
+// The plans of plain nests, and the passes that obey them.
 #include "generator/gpu/lower/assign_axes.h"
 #include "generator/gpu/lower/bind_grid.h"
-#include "generator/gpu/plan/configure_launch.h"
+#include "generator/gpu/plan/plan_nests.h"
 #include "generator/gpu/tile/pad_shared.h"
 #include "generator/gpu/tile/tile_transposes.h"
 #include "generator/gpu/tile/vectorize.h"
 #include "generator/parallelize/nests/outline_kernels.h"
+#include "ir/plan.h"
+#include "ir/rewrite.h"
+#include "ir/simplify.h"
 #include "tests/passes/pass_testing.h"
 
 namespace heddle {
@@ -22,16 +24,33 @@ std::string plane(const std::string& body) {
 
 std::string transpose() { return plane("c[i * n + j] = a[j * m + i]"); }
 
-TEST(ConfigureLaunch, TakesTheWorkloadFromTheRootOperation) {
-  const auto launch = [](const std::string& text) { return run_pass(configure_launch, text).text; };
-  EXPECT_THAT(launch(transpose()), HasSubstr("root transpose workload(128, 32) threads 512"));
-  EXPECT_THAT(launch(plane("c[i * s + j] = a[j]")), HasSubstr("root vectors workload(512, 1)"));
-  EXPECT_THAT(launch(line("c[s * i] = a[i]")), HasSubstr("root elements workload(256)"));
-  EXPECT_THAT(launch(in_kernel("c[0L] = 0.0f")), Not(HasSubstr("root")));
+ir::Kernel planned(const std::string& text) {
+  ir::Kernel last;
+  ir::visit_stmts(run_pass(plan_nests, text).program.host.body, [&](const ir::Stmt& it) {
+    if (it.as<ir::Kernel>()) last = *it.as<ir::Kernel>();
+  });
+  return last;
+}
+
+TEST(PlanNests, GivesTheInnermostLoopToRegistersAndThenLanes) {
+  const ir::Kernel kernel = planned(plane("c[i * s + j] = a[j]"));
+  const ir::Layout& layout = kernel.plan->layout;
+  const int axis = kernel.plan->axis_of({"j"});
+  const auto cells = ir::evaluate(ir::count_along(layout.registers, axis));
+  EXPECT_EQ(cells, default_target().vector_bytes / sizeof(float));
+  EXPECT_EQ(ir::evaluate(ir::coordinate_of(layout.lanes, ir::constant(ir::int_type, 1), axis)),
+            cells);
+  EXPECT_EQ(ir::evaluate(ir::count_of(layout.threads())), kernel.threads);
+  for (const ir::Stream& it : kernel.plan->streams) EXPECT_EQ(it.is_anchor, it.array.name == "c");
+}
+
+TEST(PlanNests, LeavesStridedCellsInPlace) {
+  EXPECT_TRUE(planned(line("c[s * i] = a[i]")).plan->streams.empty());
+  EXPECT_FALSE(planned(in_kernel("c[0L] = 0.0f")).plan);
 }
 
 PassResult vectorized(const std::string& text) {
-  return run_passes({configure_launch, vectorize}, text);
+  return run_checked({plan_nests, vectorize}, text);
 }
 
 TEST(Vectorize, AlignsTheStoreAndShiftsTheRest) {
@@ -69,7 +88,7 @@ TEST(Vectorize, SaysWhyItDeclines) {
 }
 
 TEST(TileTransposes, LoadsAndStoresOnEitherSideOfABarrier) {
-  const std::string text = run_passes({configure_launch, tile_transposes}, transpose()).text;
+  const std::string text = run_passes({plan_nests, tile_transposes}, transpose()).text;
   const size_t barrier = text.rfind("barrier");
   EXPECT_LT(text.find("a_tile[j_local, i_local] = a[j * m + i]"), barrier);
   EXPECT_NE(text.find("c[i * n + j] = a_tile[j_local, i_local]", barrier), std::string::npos);
@@ -77,21 +96,19 @@ TEST(TileTransposes, LoadsAndStoresOnEitherSideOfABarrier) {
 
 TEST(TileTransposes, LeavesAGuardedLoadWhereItIs) {
   const std::string guarded = plane("c[i * n + j] = j < s ? a[j * m + i] : 0.0f");
-  EXPECT_THAT(run_passes({configure_launch, tile_transposes}, guarded).text,
-              Not(HasSubstr("shared")));
+  EXPECT_THAT(run_passes({plan_nests, tile_transposes}, guarded).text, Not(HasSubstr("shared")));
 }
 
 TEST(PadShared, RemovesTheConflictsOfATurnedTile) {
-  const PassResult result =
-      run_passes({configure_launch, tile_transposes, pad_shared}, transpose());
+  const PassResult result = run_passes({plan_nests, tile_transposes, pad_shared}, transpose());
   EXPECT_THAT(result.text, HasSubstr("$tile_i(32) + 1]"));
   EXPECT_THAT(messages_of(result), HasSubstr("cost 0 extra turns"));
 }
 
 TEST(BindGrid, StridesAlongYAndSizesXForTheLongestRow) {
-  const std::string text = run_passes({configure_launch, assign_axes, bind_grid, outline_kernels},
-                                      in_kernel("parallel for i in 0L .. m { parallel for j in 0L "
-                                                ".. i { c[i * s + s * j] = 0.0f } }"))
+  const std::string text = run_checked({plan_nests, assign_axes, bind_grid, outline_kernels},
+                                       in_kernel("parallel for i in 0L .. m { parallel for j in 0L "
+                                                 ".. i { c[i * s + s * j] = 0.0f } }"))
                                .text;
   EXPECT_THAT(text, HasSubstr("heddle::grid_for(block, m - 1L, m)"));
   EXPECT_THAT(text, HasSubstr("step i64(@grid_size.y * @block_size.y)"));

@@ -5,10 +5,12 @@
 
 #include <string>
 
+#include "tests/passes/emulated_run.h"
 #include "tests/support/run_pass.h"
 
 namespace heddle {
 
+using testing::ContainsRegex;
 using testing::HasSubstr;
 using testing::Not;
 

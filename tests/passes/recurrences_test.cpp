@@ -1,5 +1,5 @@
 // Recurrences through shared tiles: which walks are staged, and when the launcher chooses them.
-#include "generator/gpu/plan/configure_launch.h"
+#include "generator/gpu/plan/plan_nests.h"
 #include "generator/gpu/tile/stage_recurrences.h"
 #include "tests/passes/pass_testing.h"
 
@@ -9,7 +9,7 @@ namespace {
 using testing::ContainsRegex;
 
 std::string staged(const std::string& walk) {
-  return run_passes({configure_launch, stage_recurrences},
+  return run_passes({plan_nests, stage_recurrences},
                     in_kernel("parallel for i in 0L .. m { for j in 2L .. n {" + walk + "} }"))
       .text;
 }
@@ -38,7 +38,7 @@ TEST(StageRecurrences, LoadsNoEarlierCellThatTheCMaySkip) {
 TEST(StageRecurrences, LeavesRowsOfDifferentLengths) {
   const std::string body =
       "parallel for i in 0L .. m { for j in 1L .. i { c[i * n + j] = c[i * n + j - 1L] * a[j] } }";
-  EXPECT_THAT(run_passes({configure_launch, stage_recurrences}, in_kernel(body)).text,
+  EXPECT_THAT(run_passes({plan_nests, stage_recurrences}, in_kernel(body)).text,
               Not(HasSubstr("walks")));
 }
 

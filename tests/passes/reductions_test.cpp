@@ -1,6 +1,6 @@
 // What form_kernels does with loops whose iterations share cells, and how that is lowered.
 #include "generator/gpu/lower/keep_float_steps.h"
-#include "generator/gpu/plan/configure_launch.h"
+#include "generator/gpu/plan/plan_nests.h"
 #include "generator/gpu/reduce/lower_reductions.h"
 #include "generator/parallelize/form_kernels.h"
 #include "ir/parse.h"
@@ -65,7 +65,7 @@ TEST(Reductions, RegularSumsAreSlicedAndNeedNoAtomics) {
 }
 
 TEST(Reductions, AreLoweredToTwoKernels) {
-  const std::string text = run_passes({form_kernels, configure_launch, lower_reductions},
+  const std::string text = run_passes({form_kernels, plan_nests, lower_reductions},
                                       in_function(in_loop("c[0L] = c[0L] + a[i]")))
                                .text;
   EXPECT_THAT(text, Not(HasSubstr("reduce ")));

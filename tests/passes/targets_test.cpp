@@ -4,7 +4,7 @@
 #include "generator/gpu/lower/slice_grids.h"
 #include "generator/gpu/plan/check_settings.h"
 #include "generator/gpu/plan/choose_tiles.h"
-#include "generator/gpu/plan/configure_launch.h"
+#include "generator/gpu/plan/plan_nests.h"
 #include "generator/gpu/tile/pad_shared.h"
 #include "generator/gpu/tile/pipeline_copies.h"
 #include "generator/gpu/tile/tile_transposes.h"
@@ -32,8 +32,8 @@ const std::string transpose = in_kernel(
 
 PassResult lowered(const std::string& text, const char* arch, const Tuning& tuning = {}) {
   return run_passes(
-      {check_settings, find_dots, choose_tiles, configure_launch, vectorize, tile_transposes,
-       unroll_dots, pad_shared, pipeline_copies, assign_axes, bind_grid, slice_grids},
+      {check_settings, find_dots, choose_tiles, plan_nests, vectorize, tile_transposes, unroll_dots,
+       pad_shared, pipeline_copies, assign_axes, bind_grid, slice_grids},
       text, *find_target(arch), tuning);
 }
 

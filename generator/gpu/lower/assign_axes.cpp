@@ -11,11 +11,13 @@ Block assign_in_kernel(KernelSite& site) {
   Nest& nest = site.nest;
   if (nest.loops.empty()) return site.unchanged();
   auto loop = nest.loops.rbegin();
-  if (site.kernel.root == RootOperation::Elements) {
+  const auto* inner = nest.body.empty() ? nullptr : nest.body.front().as<ForLoop>();
+  if (!inner || inner->binding != Binding::ThreadsX) {
     loop->binding = Binding::ThreadsX;
     nest.body = {make(IfThenElse{less(loop->counter, loop->end), nest.body})};
-    site.kernel.summary = "One iteration a thread, with neighbouring threads along " +
-                          stem_of(loop->counter.name) + ".";
+    if (site.kernel.summary.empty())
+      site.kernel.summary = "One iteration a thread, with neighbouring threads along " +
+                            stem_of(loop->counter.name) + ".";
     ++loop;
   }
   if (loop != nest.loops.rend()) (loop++)->binding = Binding::ThreadsY;

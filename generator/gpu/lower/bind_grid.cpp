@@ -1,12 +1,14 @@
 #include "generator/gpu/lower/bind_grid.h"
 
 #include <algorithm>
-#include <iterator>
+#include <span>
 #include <utility>
 
 #include "generator/analysis/bounds.h"
 #include "generator/gpu/tile/builders.h"
 #include "generator/parallelize/nests/kernel_pass.h"
+#include "generator/parallelize/nests/unfold.h"
+#include "ir/plan.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -14,6 +16,8 @@ namespace heddle {
 namespace {
 
 using namespace ir;
+
+constexpr int most_blocks_along_y_or_z = 65535;
 
 const Type dim3_type = record_named("dim3");
 
@@ -32,24 +36,6 @@ Nest grid_loops_of(const Block& body) {
     nest.body = std::exchange(nest.loops.back().body, {});
   }
   return nest;
-}
-
-// Declares the counters of loops that share one index, the innermost changing fastest.
-Block unfold(Expr index, const std::vector<ForLoop>& loops, const std::vector<Expr>& counts) {
-  Block counters;
-  for (size_t at = loops.size(); at-- > 0;) {
-    const ForLoop& loop = loops[at];
-    const Expr trip = cast(index_type, at == 0 ? index : index % counts[at]);
-    counters.push_back(declare(loop.counter, loop.begin + (loop.step ? trip * loop.step : trip)));
-    if (at > 0) index = index / counts[at];
-  }
-  return counters;
-}
-
-Expr product_of(const std::vector<Expr>& factors) {
-  Expr product = constant(index_type, 1);
-  for (const Expr& factor : factors) product = product * factor;
-  return simplify(product);
 }
 
 Block launched_on(const Expr& shape, const Block& body, KernelSite& site) {
@@ -89,54 +75,86 @@ Expr thread_along(int axis, const Type& type) {
          grid_query(GridValue::ThreadIndex, axis);
 }
 
-void stride(ForLoop& loop, const Expr& start, const Expr& step) {
+// The launcher's loop over the pieces of an axis that the grid can hold. Returns the first index.
+Var add_slab(Nest& slabs, const char* name, const Expr& count, const Expr& size, Names& names) {
+  Var first = names.fresh(name, index_type);
+  slabs.loops.push_back({first, constant(index_type, 0), count, {}, Binding::Serial, size});
+  return first;
+}
+
+ForLoop striding(ForLoop loop, const Expr& start, const Expr& step) {
   loop.begin = loop.begin + start;
   loop.step = cast(index_type, step);
   loop.binding = Binding::Serial;
+  return loop;
 }
 
-Block bind_threads(Nest nest, KernelSite& site) {
-  std::vector<Expr> extents;  // Along x, y and z.
-  for (size_t at = nest.loops.size(); at-- > 0 && nest.loops[at].binding != Binding::Serial;) {
-    extents.push_back(without_traps(most_trips(nest.loops, at, site.kernel.body)->to_expr()));
-  }
+// Out of a loop that strides, the compiler would hoist every address of a thread's tile, which
+// doubles its registers.
+bool holds_outer_tile(const Kernel& kernel, const Nest& nest) {
+  const int inner = kernel.plan ? kernel.plan->axis_of(nest.loops.back().counter) : no_axis;
+  return inner != no_axis && std::ranges::any_of(kernel.plan->layout.registers,
+                                                 [&](const Digit& it) { return it.axis < inner; });
+}
 
-  const ForLoop x = nest.loops.back();
-  nest.loops.pop_back();
-  nest.body.insert(nest.body.begin(), declare(x.counter, x.begin + thread_along(0, index_type)));
-  if (extents.size() > 1) {
-    stride(nest.loops.back(), thread_along(1, unsigned_type),
-           grid_query(GridValue::GridSize, 1) * grid_query(GridValue::BlockSize, 1));
-  }
-  if (extents.size() > 3) {
-    const std::vector<ForLoop> sharing(nest.loops.begin(), nest.loops.end() - 1);
-    std::vector<Expr> counts;
-    std::ranges::transform(sharing, std::back_inserter(counts), trip_count);
-    const Var plane = site.names.fresh("plane", index_type);
-    Block body = unfold(plane, sharing, counts);
-    append(body, Nest{{nest.loops.back()}, nest.body}.to_block());
-    nest = {{{plane, constant(index_type, 0), product_of(counts)}}, body};
-    extents = {extents[0], extents[1], without_traps(product_of(counts))};
-    stride(nest.loops.back(), grid_query(GridValue::BlockIndex, 2),
-           grid_query(GridValue::GridSize, 2));
-  } else if (extents.size() == 3) {
-    stride(nest.loops.end()[-2], grid_query(GridValue::BlockIndex, 2),
-           grid_query(GridValue::GridSize, 2));
-  }
-
+Block bind_threads(const Nest& nest, KernelSite& site) {
+  const std::span<const ForLoop> loops = nest.loops;
+  const auto most_trips_of = [&](size_t at) {
+    return without_traps(most_trips(nest.loops, at, site.kernel.body)->to_expr());
+  };
   const Expr threads = int_constant(site.kernel.threads);
-  if (extents.size() == 1) {
+  const Expr width = most_trips_of(loops.size() - 1);
+  Block body = {declare(loops.back().counter, loops.back().begin + thread_along(0, index_type))};
+  append(body, nest.body);
+  if (loops.size() == 1) {
     site.kernel.block = threads;
-    return launched_on(call(dim3_type, "heddle::grid_for", {threads, extents.front()}),
-                       nest.to_block(), site);
+    return launched_on(call(dim3_type, "heddle::grid_for", {threads, width}), body, site);
   }
+
   const Var block = site.names.fresh("block", dim3_type);
   site.kernel.block = block;
-  Block launcher = {
-      declare(block, call(dim3_type, "heddle::block_for", {threads, extents.front()}))};
-  extents.insert(extents.begin(), block);
-  append(launcher,
-         launched_on(call(dim3_type, "heddle::grid_for", extents), nest.to_block(), site));
+  const size_t serial = std::ranges::count(loops, Binding::Serial, &ForLoop::binding);
+  const ForLoop& y = loops[loops.size() - 2];
+  const std::span<const ForLoop> z = loops.subspan(serial, loops.size() - 2 - serial);
+  std::vector<Expr> extents = {block, width, most_trips_of(loops.size() - 2)};
+  if (!z.empty()) {
+    extents.push_back(z.size() == 1 ? most_trips_of(serial)
+                                    : without_traps(product_of(trip_counts(z))));
+  }
+  const Expr row = thread_along(1, unsigned_type);
+  const Expr plane = grid_query(GridValue::BlockIndex, 2);
+  Nest slabs;
+  if (holds_outer_tile(site.kernel, nest)) {
+    const Expr most = named_constant("most_blocks", most_blocks_along_y_or_z);
+    Block head;
+    if (!z.empty()) {
+      const Var first = add_slab(slabs, "z_slab", extents[3], cast(index_type, most), site.names);
+      head = unfold(first + plane, z);
+      extents[3] = extents[3] - Expr(first);
+    }
+    const Expr height = cast(index_type, field(unsigned_type, block, "y")) * most;
+    const Var first = add_slab(slabs, "y_slab", extents[2], height, site.names);
+    extents[2] = extents[2] - Expr(first);
+    append(head, {declare(y.counter, y.begin + Expr(first) + row),
+                  make(IfThenElse{binary(BinaryOp::GreaterEqual, y.counter, y.end),
+                                  {make(Exit{ExitKind::Return})}})});
+    body.insert(body.begin(), head.begin(), head.end());
+  } else {
+    const Expr rows = grid_query(GridValue::GridSize, 1) * grid_query(GridValue::BlockSize, 1);
+    Nest outer{{loops.begin(), loops.end() - 2}, Nest{{striding(y, row, rows)}, body}.to_block()};
+    if (z.size() > 1) {
+      const Var flat = site.names.fresh("plane", index_type);
+      const Block counters = unfold(flat, z);
+      outer.body.insert(outer.body.begin(), counters.begin(), counters.end());
+      outer.loops = {{flat, constant(index_type, 0), product_of(trip_counts(z))}};
+    }
+    if (!z.empty())
+      outer.loops.back() = striding(outer.loops.back(), plane, grid_query(GridValue::GridSize, 2));
+    body = outer.to_block();
+  }
+  slabs.body = launched_on(call(dim3_type, "heddle::grid_for", extents), body, site);
+  Block launcher = {declare(block, call(dim3_type, "heddle::block_for", {threads, width}))};
+  append(launcher, slabs.to_block());
   return launcher;
 }
 

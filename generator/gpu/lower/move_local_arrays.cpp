@@ -9,6 +9,7 @@
 
 #include "generator/gpu/tile/builders.h"
 #include "generator/parallelize/nests/kernel_pass.h"
+#include "generator/parallelize/nests/unfold.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -104,11 +105,11 @@ Block as_part_of(const std::array<Expr, 3>& extents, const Var& first, const Blo
                  Names& names) {
   Block result;
   std::vector<Var> places;
-  Expr rest = first + wide(GridValue::BlockIndex, 0);
-  for (const Expr& extent : extents) {
-    places.push_back(names.fresh(std::string("block_") + "xyz"[places.size()], unsigned_type));
-    result.push_back(declare(places.back(), cast(unsigned_type, rest % extent)));
-    rest = rest / extent;
+  const std::vector<Expr> digits = digits_of(first + wide(GridValue::BlockIndex, 0),
+                                             std::array{extents[2], extents[1], extents[0]});
+  for (const char* name : {"block_x", "block_y", "block_z"}) {
+    places.push_back(names.fresh(name, unsigned_type));
+    result.push_back(declare(places.back(), digits[digits.size() - places.size()]));
   }
   append(result, rewrite_exprs(body, [&](const Expr& expr) -> Expr {
            const auto* it = expr.as<GridQuery>();

@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include "generator/gpu/plan/stencil_plan.h"
-#include "generator/gpu/plan/vector_plan.h"
-#include "generator/parallelize/nests/kernel_pass.h"
+#include "generator/analysis/accesses.h"
+#include "generator/target/thresholds/elements.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -12,9 +11,6 @@ namespace heddle {
 namespace {
 
 using namespace ir;
-
-// Enough for a 7 x 7 window, with a statement or two around it.
-constexpr size_t most_statements = 64;
 
 Block copy_for(const ForLoop& loop, int64_t value, Names& names) {
   Block copy = substitute(loop.body, {{loop.counter.name, constant(loop.counter.type, value)}});
@@ -47,34 +43,21 @@ Block expanded(const Stmt& stmt, const std::vector<Access>& accesses, Names& nam
   if (!begin || !end || loop->body.empty()) return {stmt};
   Block copies;
   for (int64_t value = *begin; value < *end; ++value) {
-    if (copies.size() + loop->body.size() > most_statements) return {stmt};
+    if (copies.size() + loop->body.size() > thresholds::most_expanded_statements) return {stmt};
     append(copies, copy_for(*loop, value, names));
   }
   return copies;
 }
 
-Block expand_in_kernel(KernelSite& site) {
-  if (site.kernel.root != RootOperation::None) return site.unchanged();
-  Nest nest = site.nest;
-  if (nest.loops.empty() || !contains_stmt<ForLoop>(nest.body)) return site.unchanged();
-  if (contains_stmt<Dot, Reduce, Allocate>(nest.body)) return site.unchanged();
-  const std::vector<Access> accesses = accesses_in(nest.body);
-  Names names = site.names;
-  nest.body =
-      rewrite_stmts(nest.body, [&](const Stmt& stmt) { return expanded(stmt, accesses, names); });
-  if (plan_stencil(nest).tile.empty() &&
-      !plan_vectors(nest, site.context.target).stores_vectors()) {
-    return site.unchanged();
-  }
-  site.names = names;
-  site.remark("short loops are written out");
-  return {site.with_body(nest.to_block())};
-}
-
 }  // namespace
 
-Program expand_short_loops(Program program, const PassContext& context) {
-  return rewrite_kernels(std::move(program), context, expand_in_kernel);
+std::optional<Nest> with_short_loops_expanded(Nest nest, Names& names) {
+  if (!contains_stmt<ForLoop>(nest.body) || contains_stmt<Dot, Reduce, Allocate>(nest.body))
+    return {};
+  const std::vector<Access> accesses = accesses_in(nest.body);
+  nest.body =
+      rewrite_stmts(nest.body, [&](const Stmt& stmt) { return expanded(stmt, accesses, names); });
+  return nest;
 }
 
 }  // namespace heddle

@@ -1,18 +1,28 @@
-// Gives a nest a second kernel for short rows, which walks several loops as one.
+// Walks several loops of a nest as one, which keeps threads busy on short rows.
 //
 //   parallel r < m, c < n: y[r * n + c] = b[c]
-//     =>  if n is small and m * n < 2^32: parallel cell < m * n: c = cell % n; y[cell] = b[c]
-//         else: as before
+//     =>  parallel cell < m * n: c = cell % n; y[cell] = b[c]
 //
 // Accesses that run on from row to row follow the new counter, and so still move as vectors. The
-// rest get their counters back by division, in 32 bits since the launcher has found that safe.
-// The loops must have fixed bounds, and the launcher has already found them non-empty.
+// rest get their counters back by division. The launcher has already found the loops non-empty.
 #pragma once
 
-#include "generator/support/pass.h"
+#include <optional>
+
+#include "generator/analysis/nest.h"
+#include "ir/names.h"
 
 namespace heddle {
 
-ir::Program flatten_rows(ir::Program program, const PassContext& context);
+struct FlatNest {
+  Nest nest;
+  ir::Expr fits;  // For the launcher: the division is in 32 bits.
+};
+
+// Whether every store runs on from one row of the innermost loop to the next.
+bool stores_run_on(const Nest& nest);
+
+// Joins the loops that the stores run through or, if there is just one, all. Bounds must be fixed.
+std::optional<FlatNest> flattened(const Nest& nest, ir::Names& names);
 
 }  // namespace heddle

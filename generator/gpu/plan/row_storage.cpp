@@ -1,9 +1,8 @@
 #include "generator/gpu/plan/row_storage.h"
 
 #include <algorithm>
-#include <array>
-#include <string_view>
 
+#include "generator/gpu/plan/registers.h"
 #include "ir/rewrite.h"
 
 namespace heddle {
@@ -13,9 +12,6 @@ using namespace ir;
 
 constexpr int word_bytes = 4;
 
-// Registers of a thread beside its cells: addresses, bounds, results and the arithmetic's own.
-constexpr int light_reserve = 28;
-constexpr int heavy_reserve = 56;
 // Of a thread that holds a long row. More would leave too few threads to hide the arithmetic's
 // latency, and with fewer the threads' reserves would take too large a share.
 constexpr int long_row_registers = 128;
@@ -29,19 +25,6 @@ constexpr int most_threads_for_one_pass = 256;
 constexpr int most_tile_cells = 2048;
 constexpr int least_tile_cells = 512;
 constexpr int most_tile_bytes = 16 * 1024;
-
-// Doubles, and most of libm, need many registers.
-bool is_heavy(const Block& body) {
-  constexpr auto light = std::to_array<std::string_view>(
-      {"expf", "exp2f", "logf", "log2f", "sqrtf", "fabsf", "fmaxf", "fminf", "fmaf", "signbit",
-       "heddle::is_finite", "heddle::shrunk", "heddle::wide_sum"});
-  bool found = false;
-  visit_exprs(body, [&](const Expr& expr) {
-    found |= expr.type().scalar == Scalar::F64;
-    found |= expr.as<Call>() && std::ranges::count(light, expr.as<Call>()->callee) == 0;
-  });
-  return found;
-}
 
 // The most registers that one iteration's cells take when a sweep starts.
 int held_words(const RowPlan& plan) {
@@ -85,7 +68,7 @@ std::vector<Holding> holdings_for(const RowPlan& plan, const Target& target) {
        reuses || is_alone ? target.block_threads : most_threads_for_one_pass, blocks}};
   if (holdings.front().threads < target.block_threads)
     holdings.front().resident_blocks *= target.block_threads / holdings.front().threads;
-  const int spare = long_row_registers - (is_light ? light_reserve : heavy_reserve);
+  const int spare = long_row_registers - reserved_registers(plan.nest.body);
   const int threads = std::min(target.registers / long_row_registers, target.block_threads);
   const Holding longest{std::min(spare, long_row_words / threads) / words, threads};
   if (reuses && longest.capacity() > holdings.front().capacity()) holdings.push_back(longest);

@@ -5,26 +5,14 @@
 
 #include "generator/analysis/axis_facts.h"
 #include "generator/analysis/certain_cells.h"
+#include "generator/gpu/plan/registers.h"
+#include "generator/target/thresholds/elements.h"
 #include "ir/rewrite.h"
 
 namespace heddle {
 namespace {
 
 using namespace ir;
-
-constexpr int rows_a_thread = 4;
-constexpr int planes_a_thread = 2;
-// A stencil that loads no more than this has registers for more rows.
-constexpr int small_stencil_bytes = 36;
-constexpr int small_stencil_rows = 6;
-constexpr int small_stencil_rows_a_plane = 5;
-
-// Left to itself, the compiler may save registers on a tile of planes by waiting between its loads.
-constexpr int plane_registers = 64;
-constexpr int unspilled_stencil_bytes = 32;
-
-// A warp's load of narrower cells is too small to keep memory busy. They are left to vectors.
-constexpr int least_cell_bytes = 4;
 
 bool is_at(const Access& access, const Var& array, const Polynomial& index) {
   return access.array == array && access.index == index;
@@ -33,7 +21,7 @@ bool is_at(const Access& access, const Var& array, const Polynomial& index) {
 bool shares_loads_along(const Var& counter, const std::vector<Access>& loads) {
   for (const Access& load : loads) {
     const Polynomial step = load.index.slope(counter).value_or(0);
-    for (int distance = 1; distance < rows_a_thread && step != 0; ++distance) {
+    for (int distance = 1; distance < thresholds::stencil_rows && step != 0; ++distance) {
       const Polynomial later = load.index + step * distance;
       const auto is_same = [&](const Access& it) { return is_at(it, load.array, later); };
       if (std::ranges::any_of(loads, is_same)) return true;
@@ -75,18 +63,19 @@ std::optional<std::vector<Access>> delayed_stores(const std::vector<Access>& acc
 
 }  // namespace
 
-StencilPlan plan_stencil(const Nest& nest) {
+std::optional<StencilPlan> plan_stencil(const Nest& nest) {
   if (nest.loops.size() < 2 || !nest.is_rectangular() || exits_early(nest.body)) return {};
   if (contains_stmt<ForLoop, While, Reduce, Dot, Evaluate>(nest.body)) return {};
   const std::vector<Access> accesses = accesses_in(nest.to_block());
   std::vector<Access> loads;
   for (const Access& access : accesses) {
-    if (access.is_write || access.array.type.element_bytes() < least_cell_bytes) continue;
+    if (access.is_write || access.array.type.element_bytes() < thresholds::least_stencil_cell_bytes)
+      continue;
     if (stride_along(access, nest.loops.back().counter) == 1) loads.push_back(access);
   }
 
   std::vector<int> tile(nest.loops.size(), 1);
-  std::vector<int> sizes = {planes_a_thread, rows_a_thread};
+  std::vector<int> sizes = {thresholds::stencil_planes, thresholds::stencil_rows};
   for (size_t at = nest.loops.size() - 1; at-- > 0 && !sizes.empty();) {
     if (!shares_loads_along(nest.loops[at].counter, loads)) continue;
     tile[at] = sizes.back();
@@ -94,14 +83,25 @@ StencilPlan plan_stencil(const Nest& nest) {
   }
   if (std::ranges::max(tile) == 1) return {};
   const bool has_planes = sizes.empty();
-  const bool is_small = distinct_bytes(loads) <= small_stencil_bytes;
+  const bool is_small = distinct_bytes(loads) <= thresholds::small_stencil_bytes;
   if (is_small) {
-    *std::ranges::max_element(tile) = has_planes ? small_stencil_rows_a_plane : small_stencil_rows;
+    *std::ranges::max_element(tile) =
+        has_planes ? thresholds::small_stencil_rows_a_plane : thresholds::small_stencil_rows;
   }
   const auto stores = delayed_stores(accesses, nest);
   if (!stores || stores->empty()) return {};
-  const bool fits = distinct_bytes(loads) <= unspilled_stencil_bytes && stores->size() == 1;
-  return {tile, *stores, has_planes && fits ? plane_registers : 0};
+  const bool fits =
+      distinct_bytes(loads) <= thresholds::unspilled_stencil_bytes && stores->size() == 1;
+  StencilPlan plan{tile};
+  for (const Access& it : *stores) {
+    plan.stores.push_back({.array = it.array,
+                           .subscript = it.subscript,
+                           .route = Route::Registers,
+                           .is_stored = true});
+  }
+  if (has_planes && fits && !has_long_operation(nest.body))
+    plan.registers = thresholds::plane_registers;
+  return plan;
 }
 
 }  // namespace heddle

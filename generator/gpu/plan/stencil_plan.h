@@ -1,19 +1,20 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
-#include "generator/analysis/accesses.h"
 #include "generator/analysis/nest.h"
+#include "ir/plan.h"
 
 namespace heddle {
 
-// How many neighbouring rows and planes one thread computes, where they read the same cells.
+// The part of a plan that gives one thread several rows and planes, which read the same cells.
 struct StencilPlan {
-  std::vector<int> tile;       // For each loop of the nest. Empty where nothing is shared.
-  std::vector<Access> stores;  // One for each cell that an iteration writes, in order.
-  int registers = 0;           // If set, so many a thread hold all of a tile's loads at once.
+  std::vector<int> tile;           // For each loop of the nest.
+  std::vector<ir::Stream> stores;  // One for each cell that an iteration writes, in order.
+  int registers = 0;               // If set, so many a thread hold all of a tile's loads at once.
 };
 
-StencilPlan plan_stencil(const Nest& nest);
+std::optional<StencilPlan> plan_stencil(const Nest& nest);
 
 }  // namespace heddle

@@ -5,8 +5,10 @@
 #include <tuple>
 
 #include "generator/analysis/axis_facts.h"
+#include "generator/target/thresholds/elements.h"
 #include "ir/names.h"
 #include "ir/rewrite.h"
+#include "ir/simplify.h"
 
 namespace heddle {
 namespace {
@@ -14,22 +16,21 @@ namespace {
 using namespace ir;
 
 constexpr int mask_bits = 64;
-// The more lanes, the further apart the single stores of neighbouring threads lie.
-constexpr int most_masked_lanes = 8;
 
 int power_of_two_in(int number) { return number & -number; }
 
 // The fewest iterations after which the widest stream has moved on by whole vectors.
-int lanes_for(const VectorPlan& plan, const std::vector<Access>& accesses, const Var& counter) {
+int lanes_for(const VectorPlan& plan, const std::vector<Access>& accesses, const Var& counter,
+              int vector_bytes) {
   int widest = 1;
   for (const Access& access : accesses) {
     if (motion_along(access, counter) != Motion::Contiguous) continue;
     widest = std::max(widest, access.array.type.element_bytes());
   }
-  for (const VectorStream& stream : plan.streams) {
+  for (const Stream& stream : plan.streams) {
     widest = std::max(widest, power_of_two_in(stream.stride) * stream.array.type.element_bytes());
   }
-  return std::max(1, plan.vector_bytes / widest);
+  return std::max(1, vector_bytes / widest);
 }
 
 // Lanes spread the single accesses of neighbouring threads further apart. The cache makes up for
@@ -37,14 +38,14 @@ int lanes_for(const VectorPlan& plan, const std::vector<Access>& accesses, const
 bool can_stay_single(const Access& access, const Var& counter, const VectorPlan& plan) {
   const Motion motion = motion_along(access, counter);
   if (motion == Motion::Contiguous || motion == Motion::Still) return true;
-  return !access.is_write && std::ranges::any_of(plan.streams, [&](const VectorStream& it) {
+  return !access.is_write && std::ranges::any_of(plan.streams, [&](const Stream& it) {
     if (motion != Motion::Strided) return it.is_stored;
     return stride_along(access, counter) == it.stride && access.is_conditional;
   });
 }
 
 size_t anchor_of(const VectorPlan& plan, const Nest& nest) {
-  const auto anchor = std::ranges::max_element(plan.streams, {}, [&](const VectorStream& stream) {
+  const auto anchor = std::ranges::max_element(plan.streams, {}, [&](const Stream& stream) {
     const auto moves = [&](const ForLoop& loop) { return uses(stream.subscript, loop.counter); };
     return std::tuple(stream.is_stored, std::ranges::count_if(nest.loops, moves),
                       stream.stride * stream.array.type.element_bytes());
@@ -54,10 +55,22 @@ size_t anchor_of(const VectorPlan& plan, const Nest& nest) {
 
 }  // namespace
 
-int VectorPlan::width_of(const VectorStream& stream) const {
-  return std::min({power_of_two_in(lanes * stream.stride),
-                   vector_bytes / stream.array.type.element_bytes(),
-                   static_cast<int>(std::bit_ceil<unsigned>(stream.cells(lanes)))});
+const Stream& VectorPlan::anchor() const {
+  return *std::ranges::find_if(streams, &Stream::is_anchor);
+}
+
+void VectorPlan::add_to(Plan& plan, int axis) const {
+  plan.layout.then(&Layout::registers, axis, lanes);
+  for (const Stream& stream : streams) plan.streams.emplace_back(stream).at = axis;
+}
+
+VectorPlan vectors_in(const Plan& plan, const Var& counter) {
+  const int axis = plan.axis_of(counter);
+  VectorPlan vectors{.streams = plan.streams};
+  std::erase_if(vectors.streams, [&](const Stream& it) { return it.at != axis; });
+  if (std::ranges::none_of(vectors.streams, &Stream::is_anchor)) return {};
+  vectors.lanes = static_cast<int>(*evaluate(count_along(plan.layout.registers, axis)));
+  return vectors;
 }
 
 VectorPlan plan_vectors(const Nest& nest, const Target& target, const Tuning& tuning) {
@@ -66,30 +79,36 @@ VectorPlan plan_vectors(const Nest& nest, const Target& target, const Tuning& tu
   const Var& counter = nest.loops.back().counter;
   const std::vector<Access> accesses = accesses_in(nest.to_block());
 
-  VectorPlan plan{.vector_bytes =
-                      tuning.vector_bytes > 0 ? tuning.vector_bytes : target.vector_bytes};
+  VectorPlan plan;
+  int vector_bytes = tuning.vector_bytes > 0 ? tuning.vector_bytes : target.vector_bytes;
   VarSet seen;
   for (const Access& access : accesses) {
-    plan.vector_bytes = std::max(plan.vector_bytes, access.array.type.element_bytes());
+    vector_bytes = std::max(vector_bytes, access.array.type.element_bytes());
     if (!seen.emplace(access.array.name, access.array).second) continue;
-    for (VectorStream& stream : streams_of(accesses_to(access.array, accesses), nest)) {
+    for (Stream& stream : streams_of(accesses_to(access.array, accesses), nest)) {
       plan.streams.push_back(std::move(stream));
     }
   }
   for (const Access& access : accesses) {
-    const bool is_held = std::ranges::any_of(plan.streams, [&](const VectorStream& it) {
-      return it.field_of(access.array, access.index).has_value();
+    const bool is_held = std::ranges::any_of(plan.streams, [&](const Stream& it) {
+      return field_of(it, access.array, access.index).has_value();
     });
     if (is_held || can_stay_single(access, counter, plan)) continue;
     return {.refusal = "'" + stem_of(access.array.name) + "' is not contiguous"};
   }
   if (plan.streams.empty()) return {.refusal = "no array is used in every iteration"};
-  plan.anchor = anchor_of(plan, nest);
-  plan.lanes = lanes_for(plan, accesses, counter);
-  for (const VectorStream& stream : plan.streams) {
+  plan.streams[anchor_of(plan, nest)].is_anchor = true;
+  plan.lanes = lanes_for(plan, accesses, counter, vector_bytes);
+  for (const Stream& stream : plan.streams) {
     if (!stream.is_masked) continue;
     if (stream.fields > mask_bits) return {.refusal = "a store is too wide"};
-    while (plan.lanes > most_masked_lanes || stream.cells(plan.lanes) > mask_bits) plan.lanes /= 2;
+    while (plan.lanes > thresholds::most_masked_lanes || stream.cells(plan.lanes) > mask_bits)
+      plan.lanes /= 2;
+  }
+  for (Stream& stream : plan.streams) {
+    stream.width = std::min({power_of_two_in(plan.lanes * stream.stride),
+                             vector_bytes / stream.array.type.element_bytes(),
+                             static_cast<int>(std::bit_ceil<unsigned>(stream.cells(plan.lanes)))});
   }
   return plan;
 }

@@ -9,21 +9,24 @@
 
 namespace heddle {
 
-// Which accesses of a nest's innermost loop move as vectors. The others stay single cells.
+// The part of a plan that moves one loop's accesses as vectors. The others stay single cells.
 struct VectorPlan {
   int lanes = 1;  // Iterations that a thread runs at once.
-  int vector_bytes = 0;
-  std::vector<VectorStream> streams;
-  size_t anchor = 0;    // The stream to whose alignment the loop is split.
-  std::string refusal;  // Why there is no plan.
+  // One is the anchor. All threads of a row have the same shift in each stream's width.
+  std::vector<ir::Stream> streams;
+  std::string refusal;  // Why there are none.
 
-  bool stores_vectors() const { return refusal.empty() && streams[anchor].is_stored; }
+  const ir::Stream& anchor() const;
+  bool stores_vectors() const { return !streams.empty() && anchor().is_stored; }
 
-  // The cells in one of a stream's loads or stores. All threads of a row have the same shift in it.
-  int width_of(const VectorStream& stream) const;
+  // Gives the lanes to a thread's registers, as the first digit of the axis.
+  void add_to(ir::Plan& plan, int axis) const;
 };
 
 // The anchor is the widest stored stream or, with none, the loaded one that the most loops move.
 VectorPlan plan_vectors(const Nest& nest, const Target& target, const Tuning& tuning = {});
+
+// What add_to() stored for the loop of `counter`. It has no streams where nothing was.
+VectorPlan vectors_in(const ir::Plan& plan, const ir::Var& counter);
 
 }  // namespace heddle

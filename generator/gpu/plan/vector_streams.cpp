@@ -4,17 +4,12 @@
 
 #include "generator/analysis/axis_facts.h"
 #include "generator/analysis/certain_cells.h"
+#include "generator/target/thresholds/elements.h"
 
 namespace heddle {
 namespace {
 
 using namespace ir;
-
-// Past these, the registers would hold too much, or mostly cells that nothing uses.
-constexpr int64_t longest_stride = 16;
-constexpr int64_t most_field_bytes = 128;
-constexpr int64_t widest_gap = 4;
-constexpr size_t most_accesses = 256;
 
 // Accesses at constant distances from one another, in the order of the text.
 struct Group {
@@ -32,7 +27,7 @@ struct Group {
 
   bool is_near(const Access& access) const {
     if (!(access.index - accesses.front().index).as_constant()) return false;
-    const int64_t gap = std::max<int64_t>(stride, widest_gap);
+    const int64_t gap = std::max<int64_t>(stride, thresholds::widest_field_gap);
     const int64_t offset = offset_of(access);
     const auto [first, last] = ends();
     return offset >= offset_of(*first) - gap && offset <= offset_of(*last) + gap;
@@ -63,7 +58,7 @@ std::vector<Group> groups_of(const std::vector<Access>& accesses, const Var& cou
   std::vector<Group> groups;
   for (const Access& access : accesses) {
     const int64_t stride = stride_along(access, counter).value_or(0);
-    if (stride < 1 || stride > longest_stride) continue;
+    if (stride < 1 || stride > thresholds::longest_vector_stride) continue;
     const auto near =
         std::ranges::find_if(groups, [&](const Group& it) { return it.is_near(access); });
     if (near == groups.end()) {
@@ -75,7 +70,7 @@ std::vector<Group> groups_of(const std::vector<Access>& accesses, const Var& cou
   return groups;
 }
 
-std::optional<VectorStream> stream_of(Group group, const Block& body) {
+std::optional<Stream> stream_of(Group group, const Block& body) {
   const auto exists = [&](const Access& it) { return always_touches(body, it); };
   const bool is_stored = std::ranges::any_of(group.accesses, &Access::is_write);
   if (!is_stored) std::erase_if(group.accesses, [&](const Access& it) { return !exists(it); });
@@ -84,10 +79,12 @@ std::optional<VectorStream> stream_of(Group group, const Block& body) {
   const auto [first, last] = group.ends();
   const int fields = static_cast<int>(group.offset_of(*last) - group.offset_of(*first)) + 1;
   const int used = group.count_cells([](const Access&) { return true; });
-  if (fields * first->array.type.element_bytes() > most_field_bytes) return {};
-  if (used * widest_gap < group.stride) return {};
+  if (fields * first->array.type.element_bytes() > thresholds::most_field_bytes) return {};
+  if (used * thresholds::widest_field_gap < group.stride) return {};
 
-  VectorStream stream{first->array, first->subscript, group.stride, fields};
+  Stream stream{first->array, first->subscript, Route::Registers};
+  stream.stride = group.stride;
+  stream.fields = fields;
   const bool is_needed = group.needs_old_values();
   stream.is_loaded = is_needed && exists(*first) && exists(*last);
   stream.reads_memory = is_needed && !stream.is_loaded;
@@ -99,13 +96,13 @@ std::optional<VectorStream> stream_of(Group group, const Block& body) {
 
 // Two streams may share cells at run time. So the stores must come stream by stream, and a load
 // after a store must find its value in the registers of the only stream that is stored.
-bool keeps_order(const std::vector<VectorStream>& streams, const std::vector<Access>& accesses) {
+bool keeps_order(const std::vector<Stream>& streams, const std::vector<Access>& accesses) {
   if (std::ranges::none_of(accesses, &Access::is_write)) return true;
-  const bool stores_one = std::ranges::count_if(streams, &VectorStream::is_stored) == 1;
+  const bool stores_one = std::ranges::count_if(streams, &Stream::is_stored) == 1;
   std::optional<size_t> last_stored;
   for (const Access& access : accesses) {
-    const auto holds = [&](const VectorStream& it) {
-      return it.field_of(access.array, access.index).has_value();
+    const auto holds = [&](const Stream& it) {
+      return field_of(it, access.array, access.index).has_value();
     };
     if (std::ranges::count_if(streams, holds) > 1) return false;
     if (!access.is_write && !last_stored) continue;
@@ -119,19 +116,19 @@ bool keeps_order(const std::vector<VectorStream>& streams, const std::vector<Acc
 
 }  // namespace
 
-std::optional<int> VectorStream::field_of(const Var& other, const Polynomial& index) const {
-  if (other != array) return {};
-  const int64_t field = (index - Polynomial(subscript)).as_constant().value_or(-1);
-  return field >= 0 && field < fields ? std::optional<int>(field) : std::nullopt;
+std::optional<int> field_of(const Stream& stream, const Var& array, const Polynomial& index) {
+  if (array != stream.array) return {};
+  const int64_t field = (index - Polynomial(stream.subscript)).as_constant().value_or(-1);
+  return field >= 0 && field < stream.fields ? std::optional<int>(field) : std::nullopt;
 }
 
-std::vector<VectorStream> streams_of(const std::vector<Access>& accesses, const Nest& nest) {
-  if (accesses.size() > most_accesses) return {};
-  std::vector<VectorStream> streams;
+std::vector<Stream> streams_of(const std::vector<Access>& accesses, const Nest& nest) {
+  if (accesses.size() > thresholds::most_vector_accesses) return {};
+  std::vector<Stream> streams;
   for (const Group& group : groups_of(accesses, nest.loops.back().counter)) {
     if (auto stream = stream_of(group, nest.body)) streams.push_back(std::move(*stream));
   }
-  return keeps_order(streams, accesses) ? streams : std::vector<VectorStream>();
+  return keeps_order(streams, accesses) ? streams : std::vector<Stream>();
 }
 
 }  // namespace heddle

@@ -12,28 +12,15 @@
 
 #include "generator/analysis/accesses.h"
 #include "generator/analysis/nest.h"
+#include "ir/plan.h"
 
 namespace heddle {
 
-// Neighbouring cells of one array that a thread holds in registers while it runs the body.
-struct VectorStream {
-  ir::Var array;
-  ir::Expr subscript;  // Of an iteration's first field.
-  int stride = 1;      // Cells from one iteration to the next.
-  int fields = 1;      // Cells from an iteration's first to its last.
-  bool is_loaded = false;
-  bool is_stored = false;
-  bool is_masked = false;     // The C may leave some of the cells alone.
-  bool reads_memory = false;  // Loads stay single, since their cells may not exist.
-
-  bool is_plain() const { return stride == 1 && fields == 1; }
-  int cells(int lanes) const { return (lanes - 1) * stride + fields; }
-
-  // Which field a cell is, if it is one.
-  std::optional<int> field_of(const ir::Var& other, const Polynomial& index) const;
-};
+// Which of the stream's fields a cell is, if it is one.
+std::optional<int> field_of(const ir::Stream& stream, const ir::Var& array,
+                            const Polynomial& index);
 
 // `accesses` are all those of the nest to one array.
-std::vector<VectorStream> streams_of(const std::vector<Access>& accesses, const Nest& nest);
+std::vector<ir::Stream> streams_of(const std::vector<Access>& accesses, const Nest& nest);
 
 }  // namespace heddle

@@ -47,7 +47,7 @@ Block prefetches_for(const ForLoop& scan, const VectorSections& sections, const 
   const Expr ahead = slot + team_size();
   const Substitution there = {{scan.counter.name, scan.begin + ahead * sections.plan().lanes}};
   Block prefetches;
-  for (const VectorStream& stream : sections.plan().streams) {
+  for (const Stream& stream : sections.plan().streams) {
     if (!stream.is_loaded) continue;
     const Expr cell = address(stream.array, {substitute(stream.subscript, there)});
     prefetches.push_back(make(Evaluate{call(void_type, "heddle::prefetch", {cell})}));

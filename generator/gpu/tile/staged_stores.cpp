@@ -12,17 +12,17 @@ using namespace ir;
 // With fewer, a warp's store still fills half of each line that it touches, which is enough.
 constexpr int least_pieces = 3;
 
-bool is_scattered(const VectorStream& stream, const VectorPlan& plan) {
-  const auto is_rival = [&](const VectorStream& it) {
+bool is_scattered(const Stream& stream, const VectorPlan& plan) {
+  const auto is_rival = [&](const Stream& it) {
     return &it != &stream && it.is_stored && it.array == stream.array;
   };
   return stream.is_stored && !stream.is_masked && std::ranges::none_of(plan.streams, is_rival) &&
-         stream.cells(plan.lanes) >= least_pieces * plan.width_of(stream);
+         stream.cells(plan.lanes) >= least_pieces * stream.width;
 }
 
-Stmt drain(const VectorSections& sections, const VectorStream& stream, const Var& tile,
+Stmt drain(const VectorSections& sections, const Stream& stream, const Var& tile,
            const Expr& first_thread, const Var& local, KernelSite& site) {
-  const int width = sections.plan().width_of(stream);
+  const int width = stream.width;
   const int cells = stream.cells(sections.plan().lanes);
   const Var pass = site.names.fresh("pass", int_type);
   const Var offset = site.names.fresh("offset", int_type);
@@ -50,7 +50,7 @@ StagedStores stage_stores(const VectorSections& sections, const Var& thread, Ker
        make(Barrier{})}};
   int room = site.context.target.static_shared_bytes / 2;
   for (size_t at = 0; at < plan.streams.size(); ++at) {
-    const VectorStream& stream = plan.streams[at];
+    const Stream& stream = plan.streams[at];
     const int cells = stream.cells(plan.lanes);
     const int bytes = site.kernel.threads * cells * stream.array.type.element_bytes();
     if (!is_scattered(stream, plan) || bytes > room) continue;

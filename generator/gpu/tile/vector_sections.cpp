@@ -17,7 +17,7 @@ VectorSections::VectorSections(const Nest& nest, VectorPlan plan, Names& names)
       body_(nest.body),
       part_(names.fresh("part", record_named("heddle::Sections"))),
       lane_(names.fresh("e", int_type)) {
-  for (const VectorStream& stream : plan_.streams) {
+  for (const Stream& stream : plan_.streams) {
     const int cells = stream.cells(plan_.lanes);
     vectors_.push_back(
         names.derived(stream.array, "vec", vector_of(stream.array.type.scalar, cells)));
@@ -42,16 +42,16 @@ Expr VectorSections::iterations_in(const Expr& slots) const {
 }
 
 Stmt VectorSections::split() const {
-  const auto start_of = [&](const VectorStream& stream) {
+  const auto start_of = [&](const Stream& stream) {
     return address(stream.array,
                    {substitute(stream.subscript, {{loop_.counter.name, loop_.begin}})});
   };
   std::vector<Expr> arguments = {trip_count(loop_), start_of(anchor())};
-  if (!std::ranges::all_of(plan_.streams, &VectorStream::is_plain)) {
+  if (!std::ranges::all_of(plan_.streams, &Stream::is_plain)) {
     return declare(part_, call(part_.type, "heddle::split_fields", arguments,
                                {int_constant(plan_.lanes), int_constant(anchor().stride)}));
   }
-  for (const VectorStream& stream : plan_.streams) {
+  for (const Stream& stream : plan_.streams) {
     if (stream.is_loaded && &stream != &anchor()) arguments.push_back(start_of(stream));
   }
   return declare(part_, call(part_.type, "heddle::split", arguments, {int_constant(plan_.lanes)}));
@@ -65,28 +65,26 @@ Block VectorSections::edge(const Expr& number) const {
 }
 
 Expr VectorSections::loaded(size_t stream) const {
-  const VectorStream& it = plan_.streams[stream];
+  const Stream& it = plan_.streams[stream];
   std::vector<Expr> sizes = {int_constant(it.cells(plan_.lanes))};
-  if (plan_.width_of(it) != it.cells(plan_.lanes))
-    sizes.push_back(int_constant(plan_.width_of(it)));
-  const bool is_aligned = stream == plan_.anchor && it.is_plain();
+  if (it.width != it.cells(plan_.lanes)) sizes.push_back(int_constant(it.width));
+  const bool is_aligned = it.is_anchor && it.is_plain();
   return call(vectors_[stream].type, is_aligned ? "heddle::load" : "heddle::load_shifted",
               {address(it.array, {it.subscript})}, sizes);
 }
 
 Expr VectorSections::stored(size_t stream, const Detours& detours) const {
-  const VectorStream& it = plan_.streams[stream];
+  const Stream& it = plan_.streams[stream];
   std::vector<Expr> arguments = {address(it.array, {it.subscript}), vectors_[stream]};
   if (detours.contains(stream)) arguments.front() = detours.at(stream);
   if (it.is_plain() && !it.is_masked) {
-    return call(void_type, stream == plan_.anchor ? "heddle::store" : "heddle::store_shifted",
-                arguments);
+    return call(void_type, it.is_anchor ? "heddle::store" : "heddle::store_shifted", arguments);
   }
   if (it.is_masked) arguments.emplace_back(masks_[stream]);
-  return call(void_type, "heddle::store_cells", arguments, {int_constant(plan_.width_of(it))});
+  return call(void_type, "heddle::store_cells", arguments, {int_constant(it.width)});
 }
 
-Expr VectorSections::first_cell(const VectorStream& stream) const {
+Expr VectorSections::first_cell(const Stream& stream) const {
   return substitute(stream.subscript, {{loop_.counter.name, loop_.begin + part("head")}});
 }
 
@@ -94,7 +92,7 @@ Block VectorSections::vector(const Expr& number, const Detours& detours) const {
   Block section = {declare(loop_.counter, loop_.begin + part("head") + number * plan_.lanes)};
   Block stores;
   for (size_t at = 0; at < plan_.streams.size(); ++at) {
-    const VectorStream& stream = plan_.streams[at];
+    const Stream& stream = plan_.streams[at];
     section.push_back(make(Declare{vectors_[at], stream.is_loaded ? loaded(at) : Expr()}));
     if (stream.is_masked) section.push_back(declare(masks_[at], constant(masks_[at].type, 0)));
     if (stream.is_stored) stores.push_back(make(Evaluate{stored(at, detours)}));
@@ -107,8 +105,8 @@ Block VectorSections::vector(const Expr& number, const Detours& detours) const {
 std::optional<VectorSections::Slot> VectorSections::slot_of(
     const Var& array, const std::vector<Expr>& subscripts) const {
   for (size_t at = 0; at < plan_.streams.size(); ++at) {
-    const VectorStream& stream = plan_.streams[at];
-    if (const auto field = stream.field_of(array, Polynomial(subscripts.front()))) {
+    const Stream& stream = plan_.streams[at];
+    if (const auto field = field_of(stream, array, Polynomial(subscripts.front()))) {
       return Slot{at, simplify(int_constant(stream.stride) * Expr(lane_) + *field)};
     }
   }

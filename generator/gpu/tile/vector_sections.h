@@ -34,7 +34,7 @@ class VectorSections {
   ir::Block vector(const ir::Expr& number, const Detours& detours = {}) const;
 
   // The subscript at which the first of the vectors() starts.
-  ir::Expr first_cell(const VectorStream& stream) const;
+  ir::Expr first_cell(const ir::Stream& stream) const;
 
  private:
   // Where the registers hold a cell.
@@ -43,7 +43,7 @@ class VectorSections {
     ir::Expr lane;
   };
 
-  const VectorStream& anchor() const { return plan_.streams[plan_.anchor]; }
+  const ir::Stream& anchor() const { return plan_.anchor(); }
   ir::Expr part(const char* name) const;
   ir::Expr loaded(size_t stream) const;
   ir::Expr stored(size_t stream, const Detours& detours) const;

@@ -16,11 +16,12 @@ using namespace ir;
 constexpr int edge_vectors = 4;
 
 Block vectorize_kernel(KernelSite& site) {
-  if (site.kernel.root != RootOperation::Vectors) return site.unchanged();
   Nest nest = site.nest;
+  if (nest.loops.empty() || !site.kernel.plan) return site.unchanged();
+  VectorPlan vectors = vectors_in(*site.kernel.plan, nest.loops.back().counter);
+  if (vectors.streams.empty()) return site.unchanged();
   const Var thread = site.names.fresh("thread", index_type);
-  const VectorSections sections(nest, plan_vectors(nest, site.context.target, site.context.tuning),
-                                site.names);
+  const VectorSections sections(nest, std::move(vectors), site.names);
   const int lanes = sections.plan().lanes;
   const std::string anchor = sections.anchor_name();
   const StagedStores staged = stage_stores(sections, thread, site);

@@ -14,11 +14,9 @@
 #include "generator/gpu/plan/check_settings.h"
 #include "generator/gpu/plan/choose_teams.h"
 #include "generator/gpu/plan/choose_tiles.h"
-#include "generator/gpu/plan/configure_launch.h"
-#include "generator/gpu/plan/expand_short_loops.h"
 #include "generator/gpu/plan/find_sweeps.h"
-#include "generator/gpu/plan/flatten_rows.h"
 #include "generator/gpu/plan/join_serial_kernels.h"
+#include "generator/gpu/plan/plan_nests.h"
 #include "generator/gpu/reduce/hold_rows.h"
 #include "generator/gpu/reduce/lower_reductions.h"
 #include "generator/gpu/reduce/stride_sweeps.h"
@@ -28,7 +26,7 @@
 #include "generator/gpu/tile/pipeline_copies.h"
 #include "generator/gpu/tile/stage_recurrences.h"
 #include "generator/gpu/tile/stage_rows.h"
-#include "generator/gpu/tile/tile_stencils.h"
+#include "generator/gpu/tile/tile_registers.h"
 #include "generator/gpu/tile/tile_transposes.h"
 #include "generator/gpu/tile/unroll_dots.h"
 #include "generator/gpu/tile/vectorize.h"
@@ -88,10 +86,7 @@ constexpr auto gpu_passes = std::to_array<Pass>({
     {"choose-teams", choose_teams},
     {"choose-tiles", choose_tiles},
     {"check-pooled-sums", check_pooled_sums},
-    // These ask how a kernel would be lowered, so dots and sweeps must be known.
-    {"expand-short-loops", expand_short_loops},
-    {"flatten-rows", flatten_rows},
-    {"configure-launch", configure_launch},
+    {"plan-nests", plan_nests},
     // One of these lowers each kernel, as its root operation decides.
     {"stage-rows", stage_rows},
     {"stage-recurrences", stage_recurrences},
@@ -99,9 +94,9 @@ constexpr auto gpu_passes = std::to_array<Pass>({
     {"stride-sweeps", stride_sweeps},
     {"lower-reductions", lower_reductions},
     {"vectorize", vectorize},
-    {"tile-stencils", tile_stencils},
     {"tile-transposes", tile_transposes},
     {"unroll-dots", unroll_dots},
+    {"tile-registers", tile_registers},
     {"bin-scatters", bin_scatters},
     // Padding comes first, since it decides whether the stages fit.
     {"pad-shared", pad_shared},

@@ -1,14 +1,15 @@
-#include "generator/gpu/tile/tile_stencils.h"
+#include "generator/gpu/tile/tile_registers.h"
 
 #include <fmt/core.h>
 
 #include <ranges>
 
 #include "generator/analysis/index_math.h"
-#include "generator/gpu/plan/stencil_plan.h"
 #include "generator/gpu/tile/builders.h"
-#include "generator/gpu/tile/launch_in_slabs.h"
+#include "generator/parallelize/nests/kernel_pass.h"
+#include "ir/plan.h"
 #include "ir/rewrite.h"
+#include "ir/simplify.h"
 
 namespace heddle {
 namespace {
@@ -21,7 +22,7 @@ struct Side {
   Expr extent;
   Var tile, first, local;
 
-  Side(const ForLoop& parallel, int size, Names& names)
+  Side(const ForLoop& parallel, int64_t size, Names& names)
       : loop(parallel),
         extent(named_constant("tile_" + stem_of(loop.counter.name), size)),
         tile(names.derived(loop.counter, "tile", index_type)),
@@ -49,7 +50,7 @@ Block cut_tile(const std::vector<Side>& sides, const Block& body) {
   return over_tile(sides, {make(IfThenElse{all_of(inside), body})});
 }
 
-Block whole_tile(const std::vector<Side>& sides, const StencilPlan& plan, KernelSite& site) {
+Block whole_tile(const std::vector<Side>& sides, KernelSite& site) {
   std::vector<Expr> extents;
   std::vector<Expr> place;
   for (const Side& side : sides) {
@@ -59,14 +60,14 @@ Block whole_tile(const std::vector<Side>& sides, const StencilPlan& plan, Kernel
   Block section = {comment("Nothing is stored yet, so a cell that rows share is loaded once.")};
   Block compute = site.nest.body;
   Block stores;
-  for (const Access& cell : plan.stores) {
+  for (const Stream& cell : site.kernel.plan->streams) {
     const Var registers = site.names.derived(
         cell.array, "regs", array_of(cell.array.type.scalar, static_cast<int>(sides.size())));
     section.push_back(make(Allocate{registers, extents}));
     compute = rewrite_stmts(compute, [&](const Stmt& stmt) -> Block {
       const auto* it = stmt.as<Store>();
-      const bool is_cell =
-          it && it->array == cell.array && Polynomial(it->subscripts.front()) == cell.index;
+      const bool is_cell = it && it->array == cell.array &&
+                           Polynomial(it->subscripts.front()) == Polynomial(cell.subscript);
       return {is_cell ? make(Store{registers, place, it->value}, stmt.location()) : stmt};
     });
     stores.push_back(make(Store{cell.array, {cell.subscript}, load(registers, place)}));
@@ -77,32 +78,35 @@ Block whole_tile(const std::vector<Side>& sides, const StencilPlan& plan, Kernel
 }
 
 Block tile_kernel(KernelSite& site) {
-  if (site.kernel.root != RootOperation::Stencil) return site.unchanged();
-  const StencilPlan plan = plan_stencil(site.nest);
+  if (!site.kernel.plan || site.kernel.block) return site.unchanged();
+  const Plan& plan = *site.kernel.plan;
   Nest nest{site.nest.loops};
   std::vector<Side> sides;
   std::vector<Expr> fits;
   std::string shape;
-  for (size_t at = 0; at < nest.loops.size(); ++at) {
-    if (plan.tile[at] == 1) continue;
-    const Side& side = sides.emplace_back(nest.loops[at], plan.tile[at], site.names);
+  for (size_t at = 0; at + 1 < nest.loops.size(); ++at) {
+    const int64_t size =
+        *evaluate(count_along(plan.layout.registers, plan.axis_of(nest.loops[at].counter)));
+    if (size == 1) continue;
+    const Side& side = sides.emplace_back(nest.loops[at], size, site.names);
     nest.loops[at] = side.over_tiles();
     nest.body.push_back(declare(side.first, side.loop.begin + side.tile * side.extent));
     fits.push_back(binary(BinaryOp::LessEqual, side.first + side.extent, side.loop.end));
-    shape += fmt::format("{}{} along {}", shape.empty() ? "" : " by ", plan.tile[at],
+    shape += fmt::format("{}{} along {}", shape.empty() ? "" : " by ", size,
                          stem_of(side.loop.counter.name));
   }
-  nest.body.push_back(make(
-      IfThenElse{all_of(fits), whole_tile(sides, plan, site), cut_tile(sides, site.nest.body)}));
+  if (sides.empty()) return site.unchanged();
+  nest.body.push_back(
+      make(IfThenElse{all_of(fits), whole_tile(sides, site), cut_tile(sides, site.nest.body)}));
   site.kernel.summary = fmt::format("A thread computes {}, with neighbouring threads along {}.",
                                     shape, stem_of(nest.loops.back().counter.name));
   site.remark("a thread reuses loads over " + shape);
-  return launch_in_slabs(nest, site);
+  return {site.with_body(nest.to_block())};
 }
 
 }  // namespace
 
-Program tile_stencils(Program program, const PassContext& context) {
+Program tile_registers(Program program, const PassContext& context) {
   return rewrite_kernels(std::move(program), context, tile_kernel);
 }
 

@@ -1,7 +1,9 @@
-// Reuse in registers: a thread computes several rows, and planes, that read the same cells.
+// Gives a thread the several iterations of outer loops that the plan puts in its registers, as for
+// the rows and planes of a stencil. Stores that are routed through registers wait for the tile's
+// end.
 //
 //   parallel i, j: y[i][j] = f(x[i - 1][j], x[i + 1][j])
-//     =>  parallel i_tile, threads j:
+//     =>  parallel i_tile, j:
 //           if the tile is whole:
 //             unrolled i: y_regs[i] = f(x[i - 1][j], x[i + 1][j])
 //             unrolled i: y[i][j] = y_regs[i]
@@ -16,6 +18,6 @@
 
 namespace heddle {
 
-ir::Program tile_stencils(ir::Program program, const PassContext& context);
+ir::Program tile_registers(ir::Program program, const PassContext& context);
 
 }  // namespace heddle

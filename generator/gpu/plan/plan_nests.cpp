@@ -1,0 +1,174 @@
+#include "generator/gpu/plan/plan_nests.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "generator/analysis/index_math.h"
+#include "generator/gpu/plan/check_settings.h"
+#include "generator/gpu/plan/expand_short_loops.h"
+#include "generator/gpu/plan/flatten_rows.h"
+#include "generator/gpu/plan/registers.h"
+#include "generator/gpu/plan/stencil_plan.h"
+#include "generator/gpu/plan/tile_plan.h"
+#include "generator/gpu/plan/vector_plan.h"
+#include "generator/parallelize/nests/kernel_pass.h"
+#include "generator/target/thresholds/elements.h"
+#include "ir/rewrite.h"
+#include "ir/simplify.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+constexpr int transposing_threads = 512;
+constexpr int reducing_threads = 256;
+
+// A tile's cells are numbered within what heddle::quotient can divide.
+constexpr int most_tile_cells = 16384;
+
+std::string why_impossible(const TilePlan& tiles, int threads, const Target& target) {
+  const int cells = tiles.along_stores * tiles.along_loads;
+  const int longer = std::max(tiles.along_stores, tiles.along_loads);
+  if (tiles.shared_bytes > target.static_shared_bytes) {
+    return fmt::format("the tiles take {} bytes of shared memory, and a block may have {}",
+                       tiles.shared_bytes, target.static_shared_bytes);
+  }
+  if (cells > most_tile_cells)
+    return fmt::format("a tile may have {} cells, not {}", most_tile_cells, cells);
+  if (threads >= longer && threads <= cells) return {};
+  return fmt::format("a tile of {} x {} takes {} to {} threads, not {}", tiles.along_loads,
+                     tiles.along_stores, longer, cells, threads);
+}
+
+// One way to run a nest.
+struct Candidate {
+  Nest nest;
+  RootOperation root{};
+  Plan plan;
+  int threads = 0;
+  int resident_blocks = 0;
+  Expr is_idle;  // When most of its threads would have nothing to do. Null if never.
+  std::vector<std::string> declined;  // Why it is no better one.
+  std::string impossible;             // The limit that the tuning settings break.
+
+  int inner_axis() const { return static_cast<int>(nest.loops.size()) - 1; }
+};
+
+int threads_or(int usual, const PassContext& context) {
+  return context.tuning.threads > 0 ? context.tuning.threads : usual;
+}
+
+// Neighbouring threads take neighbouring pieces of the innermost loop.
+bool along_rows(Candidate& it, RootOperation root, int threads) {
+  it.root = root;
+  it.threads = threads;
+  it.plan.layout.then(&Layout::lanes, it.inner_axis(), threads);
+  return true;
+}
+
+bool as_reduction(Candidate& it) {
+  return contains_stmt<Reduce>(it.nest.body) &&
+         along_rows(it, RootOperation::Reduction, reducing_threads);
+}
+
+bool as_transpose(Candidate& it, const PassContext& context) {
+  const TilePlan tiles = plan_tiles(it.nest, context.target, context.tuning);
+  if (!tiles.refusal.empty()) it.declined.push_back("no shared tile: " + tiles.refusal);
+  if (tiles.loads.empty()) return false;
+  const int cells = tiles.along_stores * tiles.along_loads;
+  it.root = RootOperation::Transpose;
+  it.threads = threads_or(std::min(transposing_threads, cells), context);
+  it.impossible = why_impossible(tiles, it.threads, context.target);
+  it.resident_blocks = resident_blocks_for(it.nest.body, it.threads, context.target);
+  if (it.nest.loops.size() > 2) {
+    it.is_idle = less(trip_count(it.nest.loops.back()) * trip_count(it.nest.loops[tiles.load_loop]),
+                      index_constant(cells / 2));
+  }
+  return true;
+}
+
+bool as_stencil(Candidate& it, const PassContext& context) {
+  const auto stencil = plan_stencil(it.nest);
+  if (!stencil) return false;
+  for (int axis = it.inner_axis(); axis-- > 0;)
+    it.plan.layout.then(&Layout::registers, axis, stencil->tile[axis]);
+  it.plan.streams = stencil->stores;
+  along_rows(it, RootOperation::Stencil, threads_or(thresholds::stencil_block, context));
+  if (stencil->registers > 0)
+    it.resident_blocks = resident_blocks_at(stencil->registers, it.threads, context.target);
+  return true;
+}
+
+bool as_vectors(Candidate& it, const PassContext& context) {
+  const VectorPlan vectors = plan_vectors(it.nest, context.target, context.tuning);
+  if (!vectors.stores_vectors()) {
+    it.declined.push_back("not vectorized: " +
+                          (vectors.streams.empty() ? vectors.refusal : "no store would gain"));
+    return false;
+  }
+  vectors.add_to(it.plan, it.inner_axis());
+  const int short_row = stores_run_on(it.nest)
+                            ? thresholds::flat_row_cells_times_lanes / vectors.lanes
+                            : thresholds::flat_pitched_row_cells;
+  it.is_idle = less(trip_count(it.nest.loops.back()), named_constant("short_row_cells", short_row));
+  return along_rows(it, RootOperation::Vectors, threads_or(thresholds::streaming_block, context));
+}
+
+Candidate candidate_for(const Nest& nest, const PassContext& context) {
+  Candidate it{nest};
+  for (const ForLoop& loop : nest.loops) it.plan.axes.push_back(loop.counter);
+  if (as_reduction(it) || as_transpose(it, context) || as_stencil(it, context) ||
+      as_vectors(it, context))
+    return it;
+  const bool is_brief = !contains_stmt<ForLoop, While>(nest.body);
+  along_rows(it, RootOperation::Elements,
+             threads_or(is_brief ? thresholds::brief_block : thresholds::streaming_block, context));
+  return it;
+}
+
+Block planned(const Candidate& it, KernelSite site) {
+  for (const std::string& why : it.declined) site.remark(why);
+  if (!it.impossible.empty()) refuse_settings(site.location, it.impossible, site.context);
+  site.kernel.root = it.root;
+  site.kernel.plan = std::make_shared<Plan>(it.plan);
+  site.kernel.threads = it.threads;
+  site.kernel.resident_blocks = it.resident_blocks;
+  return {site.with_body(it.nest.to_block())};
+}
+
+Block plan_kernel(KernelSite& site) {
+  if (site.nest.loops.empty() || site.kernel.root != RootOperation::None) return site.unchanged();
+  Candidate best = candidate_for(site.nest, site.context);
+  Names names = site.names;
+  if (const auto nest = with_short_loops_expanded(site.nest, names)) {
+    if (Candidate other = candidate_for(*nest, site.context);
+        other.root != RootOperation::Elements) {
+      best = std::move(other);
+      site.names = names;
+      site.remark("short loops are written out");
+    }
+  }
+  const auto flat = best.is_idle ? flattened(best.nest, site.names) : std::nullopt;
+  const Expr is_flat = flat ? simplify(all_of({best.is_idle, flat->fits})) : constant(bool_type, 0);
+  if (evaluate(is_flat) == 0) return planned(best, site);
+  site.remark("short rows are walked as one loop");
+  const Candidate walk = candidate_for(flat->nest, site.context);
+  if (evaluate(is_flat)) return planned(walk, site);
+  KernelSite variant = site;
+  variant.kernel.label = site.label_for("short_rows");
+  const Block chosen = planned(walk, variant);
+  return either(is_flat, chosen, planned(best, site));
+}
+
+}  // namespace
+
+Program plan_nests(Program program, const PassContext& context) {
+  program = rewrite_kernels(std::move(program), context, plan_kernel);
+  remark_unused_settings(program, context);
+  return program;
+}
+
+}  // namespace heddle

@@ -1,0 +1,14 @@
+// Plans the kernels that have no plan yet: nests whose iterations share nothing but reductions.
+//
+// By falling work: a reduction, loads that cross the stores, a stencil, whole vectors, and single
+// elements. A thread's short loops are written out where that earns a better plan, and a nest whose
+// rows may be too short for its plan gets a flat variant.
+#pragma once
+
+#include "generator/support/pass.h"
+
+namespace heddle {
+
+ir::Program plan_nests(ir::Program program, const PassContext& context);
+
+}  // namespace heddle

@@ -1,0 +1,51 @@
+// For nests whose iterations share nothing. Shares are of copy speed, on an H100.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace heddle::thresholds {
+
+// Small blocks free their place soonest when one of their warps is held up by the ends of a row.
+// One vector a thread beats two.
+inline constexpr int streaming_block = 128;
+// Blocks of 128 threads that each move one cell end faster than they can be started.
+inline constexpr int brief_block = 256;
+
+// Past these, a thread's vectors would hold too much, or mostly cells that nothing uses.
+inline constexpr int64_t longest_vector_stride = 16;
+inline constexpr int64_t most_field_bytes = 128;
+inline constexpr int64_t widest_field_gap = 4;
+inline constexpr size_t most_vector_accesses = 256;
+// The more lanes, the further apart the single stores of neighbouring threads lie. Bytes under a
+// random condition reach 64% with 8, and 17% with 16.
+inline constexpr int most_masked_lanes = 8;
+
+// Short loops are written out up to this: a 7 x 7 window, with a statement or two around it.
+inline constexpr size_t most_expanded_statements = 64;
+
+// Shorter rows are walked as one loop, which keeps 99% where a row of 3 floats had 18%. Its
+// division costs the same for any cell, so narrow cells leave that walk sooner. In 32 bits the
+// division gains up to seven points.
+inline constexpr int flat_row_cells_times_lanes = 16384;
+// Where the stores skip from row to row, the flat walk moves single cells, and wins only over rows
+// that are mostly head and remainder.
+inline constexpr int flat_pitched_row_cells = 128;
+
+// A stencil uses single loads, and a thread takes several rows and planes. Subscripts in 32 bits
+// did not speed up the fastest one.
+inline constexpr int stencil_block = 256;
+inline constexpr int stencil_rows = 4;
+inline constexpr int stencil_planes = 2;
+// A warp's load of narrower cells is too small to keep memory busy. They are left to vectors.
+inline constexpr int least_stencil_cell_bytes = 4;
+// A stencil that loads no more than this has registers for more rows.
+inline constexpr int small_stencil_bytes = 36;
+inline constexpr int small_stencil_rows = 6;
+inline constexpr int small_stencil_rows_a_plane = 5;
+// Left to itself, the compiler saves registers on a tile of planes by waiting between its loads:
+// 72%, and 83% when it is granted these. Stencils that load more would spill.
+inline constexpr int plane_registers = 64;
+inline constexpr int unspilled_stencil_bytes = 32;
+
+}  // namespace heddle::thresholds
