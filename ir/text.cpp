@@ -165,15 +165,14 @@ std::string layout_text(const Layout& layout) {
 // Lines that the parser skips, since they name counters that are declared further on.
 std::string plan_text(const Plan* plan, const std::string& indent) {
   if (!plan) return {};
-  constexpr words::Table<3> routes = {"in_place", "registers", "shared"};
+  constexpr words::Table<4> routes = {"in_place", "registers", "shared", "bins"};
   std::string text = fmt::format("# plan{}{} stages {}\n{}",
                                  listed("axes", {plan->axes.begin(), plan->axes.end()}),
                                  layout_text(plan->layout), plan->stages, indent);
   for (const Stream& it : plan->streams) {
-    const bool is_anchor = plan->anchor && &it == &plan->streams[*plan->anchor];
     text += fmt::format("#   {}{} {} at {} width {}{}{}\n{}", it.array.name,
                         clause("from", it.subscript), word(routes, it.route), it.at, it.width,
-                        is_anchor ? " anchor" : "", layout_text(it.layout), indent);
+                        it.is_anchor ? " anchor" : "", layout_text(it.layout), indent);
   }
   return text;
 }

@@ -10,16 +10,13 @@
 #include "generator/analysis/bounds.h"
 #include "generator/analysis/data_flow.h"
 #include "generator/analysis/shape.h"
+#include "generator/target/thresholds/budgets.h"
 #include "ir/rewrite.h"
 
 namespace heddle {
 namespace {
 
 using namespace ir;
-
-// Each pivot makes three statements of one.
-constexpr size_t most_pivots = 2;
-constexpr size_t most_statements = 24;
 
 // Writes out each integer that only counters and parameters decide, so that it ties no statements
 // together.
@@ -60,7 +57,7 @@ class ModelBuilder {
   std::optional<AffineModel> build() && {
     find_coordinates();
     add_statements(region_, {});
-    if (model_.statements.size() > most_statements) return {};
+    if (model_.statements.size() > thresholds::most_reordered_statements) return {};
     if (grain_ == Grain::Pivots && !has_pivot_) return {};
     for (const auto& [name, counters, times] : orders_) {
       std::vector<std::string> padded = times;
@@ -206,7 +203,7 @@ class ModelBuilder {
           if (!is_inner(coordinates_[store][at]) || is_inner(coordinates_[load][at])) continue;
           const auto text =
               text_of(coordinates_[store][at] - coordinates_[load][at], place.counters);
-          if (text && pivots.size() < most_pivots) pivots.insert(*text);
+          if (text && pivots.size() < thresholds::most_pivots) pivots.insert(*text);
         }
       }
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "generator/target/thresholds/budgets.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -11,7 +12,6 @@ namespace {
 using namespace ir;
 
 constexpr const char* absolute_helper = "heddle::abs";
-constexpr size_t most_limits = 3;  // For one side of one counter; each multiplies the work.
 
 // Values that a factor is known to lie between. Any one of each list would do.
 struct Limits {
@@ -147,8 +147,10 @@ Limits limits_of_counter(size_t depth, const Domain& domain) {
         std::any_of(counters.begin() + static_cast<ptrdiff_t>(depth) + 1, counters.end(),
                     [&](const Var& it) { return fact.uses(it); });
     if (has_inner) continue;
-    if (sign == 1 && limits.lower.size() < most_limits) limits.lower.push_back(counter - fact);
-    if (sign == -1 && limits.upper.size() < most_limits) limits.upper.push_back(counter + fact);
+    if (sign == 1 && limits.lower.size() < thresholds::most_limits)
+      limits.lower.push_back(counter - fact);
+    if (sign == -1 && limits.upper.size() < thresholds::most_limits)
+      limits.upper.push_back(counter + fact);
   }
   return limits;
 }

@@ -5,15 +5,13 @@
 #include <iterator>
 
 #include "generator/analysis/dependences.h"
+#include "generator/target/thresholds/budgets.h"
 #include "ir/rewrite.h"
 
 namespace heddle {
 namespace {
 
 using namespace ir;
-
-// A chain of `!=` tests doubles the places at every link.
-constexpr size_t most_places = 8;
 
 // Masks and shifts as remainders and quotients, which the solver knows.
 Block with_divisions(const Block& block) {
@@ -51,7 +49,7 @@ std::vector<Domain> places_where(const Expr& condition, bool holds, const Domain
     if (holds != goes_on) places = places_where(it->left, holds, domain);
     for (const Domain& place : places_where(it->left, goes_on, domain))
       std::ranges::copy(places_where(it->right, holds, place), std::back_inserter(places));
-    return places.size() <= most_places ? places : std::vector<Domain>();
+    return places.size() <= thresholds::most_conflict_places ? places : std::vector<Domain>();
   }
   if (!is_comparison(it->op) || !it->left.type().is_signed() || !domain.is_static(condition))
     return {};
@@ -70,13 +68,9 @@ class SureAccesses {
   }
 
  private:
-  // Each pair is a question for isl, and each branch may be walked several times.
-  static constexpr size_t most_accesses = 256;
-  static constexpr int most_statements = 4096;
-
   void add(const Block& block, const Domain& domain) {
     for (const Stmt& stmt : block) {
-      if (++statements_ > most_statements) return;
+      if (++statements_ > thresholds::most_conflict_statements) return;
       if (const auto* it = stmt.as<ForLoop>()) {
         if (!domain.is_static(it->begin) || exits_early(it->body)) continue;
         const Expr end = domain.is_static(it->end) ? it->end : it->begin + 1;
@@ -115,7 +109,7 @@ class SureAccesses {
 
   void add(const Var& array, const Expr& subscript, bool is_write, const Domain& domain) {
     const auto is_known = [&](const Polynomial& fact) { return is_exact(fact, domain); };
-    if (array.type.is_pointer() && accesses_.size() < most_accesses &&
+    if (array.type.is_pointer() && accesses_.size() < thresholds::most_conflict_accesses &&
         domain.is_static(subscript) && std::ranges::all_of(domain.facts(), is_known))
       accesses_.push_back({array, subscript, Polynomial(subscript), is_write, false, domain});
   }

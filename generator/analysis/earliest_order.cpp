@@ -14,6 +14,7 @@
 
 #include "generator/analysis/polynomial.h"
 #include "generator/analysis/sweeps.h"
+#include "generator/target/thresholds/budgets.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 #include "ir/uses.h"
@@ -22,9 +23,6 @@ namespace heddle {
 namespace {
 
 using namespace ir;
-
-// In isl's own operations, so that the answer is the same on every machine.
-constexpr unsigned long operation_budget = 1'500'000;
 
 // The schedule or its loops are of a form that is not worth having.
 struct Unfit {};
@@ -334,7 +332,7 @@ std::optional<Block> in_earliest_order(const AffineModel& model, bool must_come_
   if (model.statements.empty() || !std::ranges::all_of(model.statements, has_loop)) return {};
   if (must_come_apart && model.statements.size() == 1) return {};
   const std::unique_ptr<isl_ctx, decltype(&isl_ctx_free)> context(isl_ctx_alloc(), isl_ctx_free);
-  isl_ctx_set_max_operations(context.get(), operation_budget);
+  isl_ctx_set_max_operations(context.get(), thresholds::reordering_operations);
   isl_options_set_on_error(context.get(), ISL_ON_ERROR_CONTINUE);
   isl_options_set_schedule_outer_coincidence(context.get(), 1);
   isl_options_set_schedule_serialize_sccs(context.get(), 1);

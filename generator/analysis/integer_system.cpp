@@ -12,13 +12,12 @@
 #include <algorithm>
 #include <memory>
 
+#include "generator/target/thresholds/budgets.h"
+
 namespace heddle {
 namespace {
 
 using namespace ir;
-
-// Counted in isl's own operations, so that the answer is the same on every machine.
-constexpr unsigned long operation_budget = 200'000;
 
 // A quotient by more stays a free unknown, so that no coefficient overflows.
 constexpr int64_t largest_divisor = int64_t{1} << 48U;
@@ -114,7 +113,7 @@ bool IntegerSystem::may_have_solution() && {
   const std::unique_ptr<isl_ctx, decltype(&isl_ctx_free)> owner(isl_ctx_alloc(), isl_ctx_free);
   isl_ctx* context = owner.get();
   isl_options_set_on_error(context, ISL_ON_ERROR_CONTINUE);
-  isl_ctx_set_max_operations(context, operation_budget);
+  isl_ctx_set_max_operations(context, thresholds::dependence_operations);
 
   // Out of budget, each call frees its arguments and returns null.
   const auto space = [&] { return isl_space_set_alloc(context, 0, unknowns_.size()); };

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "generator/analysis/bounds.h"
+#include "generator/target/thresholds/budgets.h"
 #include "ir/node_count.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -14,8 +15,6 @@ namespace heddle {
 using namespace ir;
 
 namespace {
-
-constexpr int most_readable_nodes = 64;
 
 // An operand of a minimum or maximum that only parameters decide, if there is one.
 Expr fixed_limit(const Expr& limit, BinaryOp extreme, const Domain& domain) {
@@ -93,7 +92,8 @@ std::optional<Polynomial> most_trips(const std::vector<ForLoop>& loops, size_t a
   // The exact bound of a skewed loop fills a page, and its fixed limits are nearly as tight.
   const Expr first = fixed_limit(loops[at].begin, BinaryOp::Max, domain);
   const Expr end = fixed_limit(loops[at].end, BinaryOp::Min, domain);
-  if (!first || !end || (most && node_count(most->to_expr()) <= most_readable_nodes)) return most;
+  if (!first || !end || (most && node_count(most->to_expr()) <= thresholds::most_readable_nodes))
+    return most;
   return Polynomial(end - first);
 }
 

@@ -4,6 +4,7 @@
 #include <iterator>
 #include <utility>
 
+#include "generator/target/thresholds/budgets.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 #include "ir/uses.h"
@@ -13,9 +14,6 @@ namespace {
 
 using namespace ir;
 
-// Past these, an expression stays one factor: terms cannot multiply without end, and coefficients
-// cannot overflow.
-constexpr size_t most_terms = 64;
 constexpr double largest_coefficient = 0x1p48;
 
 double magnitude(const Polynomial& polynomial) {
@@ -34,7 +32,7 @@ std::optional<Polynomial> expand_binary(const Binary& it) {
     if (magnitude(left) + magnitude(right) > largest_coefficient) return {};
     return it.op == BinaryOp::Add ? left + right : left - right;
   }
-  if (left.terms().size() * right.terms().size() > most_terms) return {};
+  if (left.terms().size() * right.terms().size() > thresholds::most_polynomial_terms) return {};
   if (magnitude(left) * magnitude(right) > largest_coefficient) return {};
   return left * right;
 }

@@ -6,15 +6,13 @@
 
 #include "generator/analysis/data_flow.h"
 #include "generator/analysis/dependences.h"
+#include "generator/target/thresholds/budgets.h"
 #include "ir/rewrite.h"
 
 namespace heddle {
 namespace {
 
 using namespace ir;
-
-// Each pair of accesses is a question for isl.
-constexpr size_t most_stores = 16;
 
 bool is_pointer_store(const Stmt& stmt) {
   return stmt.as<Store>() && stmt.as<Store>()->array.type.is_pointer();
@@ -125,7 +123,7 @@ class StoreGraph {
 std::optional<StoreOrder> order_stores(const Block& nest) {
   size_t stores = 0;
   visit_stmts(nest, [&](const Stmt& stmt) { stores += is_pointer_store(stmt) ? 1 : 0; });
-  if (stores > most_stores || !is_regular(nest)) return {};
+  if (stores > thresholds::most_split_stores || !is_regular(nest)) return {};
   return StoreGraph(nest, stores).order();
 }
 

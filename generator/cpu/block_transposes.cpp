@@ -5,6 +5,7 @@
 #include "generator/analysis/axis_facts.h"
 #include "generator/analysis/index_math.h"
 #include "generator/cpu/loop_shapes.h"
+#include "generator/target/thresholds/cpu.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -12,15 +13,6 @@ namespace heddle {
 namespace {
 
 using namespace ir;
-
-// Long along the stores, which gain most from long runs.
-constexpr int64_t tile_rows = 256;
-constexpr int64_t tile_columns = 128;
-// With fewer rows or columns, the loops as they are keep every line in cache until it is used up.
-constexpr int64_t least_extent = 16;
-// Rows are too short for the hardware to see them coming.
-constexpr int64_t rows_ahead = 8;
-constexpr size_t most_tiles = 4;
 
 std::vector<Access> crossing_loads(const Nest& nest, size_t load_loop) {
   const VarSet written = stored_arrays(nest.body);
@@ -30,12 +22,15 @@ std::vector<Access> crossing_loads(const Nest& nest, size_t load_loop) {
     const bool crosses =
         motion_along(access, nest.loops[load_loop].counter) == Motion::Contiguous &&
         motion_along(access, innermost) == Motion::Strided &&
-        std::abs(stride_along(access, innermost).value_or(least_extent)) >= least_extent;
+        std::abs(
+            stride_along(access, innermost).value_or(thresholds::cpu::least_transposed_extent)) >=
+            thresholds::cpu::least_transposed_extent;
     const auto is_same = [&](const Access& it) {
       return it.array == access.array && it.subscript == access.subscript;
     };
     if (crosses && !access.is_conditional && !written.contains(access.array.name) &&
-        std::ranges::none_of(loads, is_same) && loads.size() < most_tiles) {
+        std::ranges::none_of(loads, is_same) &&
+        loads.size() < thresholds::cpu::most_transposed_tiles) {
       loads.push_back(access);
     }
   }
@@ -44,7 +39,7 @@ std::vector<Access> crossing_loads(const Nest& nest, size_t load_loop) {
 
 // Asks for the cells that `access` will touch along `run`, some iterations of `rows` from now.
 Stmt prefetch(const Access& access, const Tile& rows, const Tile& run) {
-  const Expr ahead = rows.loop.counter + rows_ahead;
+  const Expr ahead = rows.loop.counter + thresholds::cpu::rows_ahead;
   const Expr first = substitute(
       access.subscript, {{rows.loop.counter.name, ahead}, {run.loop.counter.name, run.first}});
   const Expr request =
@@ -56,16 +51,20 @@ Block block_in_kernel(KernelSite& site) {
   if (site.kernel.root != RootOperation::Transpose) return site.unchanged();
   const Nest& nest = site.nest;
   const size_t load_loop = nest.loops.size() - 2;
-  const Tile along_loads(nest.loops[load_loop], named_extent("tile_columns", tile_columns),
+  const Tile along_loads(nest.loops[load_loop],
+                         named_extent("tile_columns", thresholds::cpu::transpose_columns),
                          site.names);
-  const Tile along_stores(nest.loops.back(), named_extent("tile_rows", tile_rows), site.names);
+  const Tile along_stores(nest.loops.back(),
+                          named_extent("tile_rows", thresholds::cpu::transpose_rows), site.names);
 
   ThreadMemory memory(site);
   Block fill_row;
   Block body = nest.body;
   for (const Access& access : crossing_loads(nest, load_loop)) {
-    const int64_t pitch = tile_columns + cache_line_bytes / access.array.type.element_bytes();
-    const Var tile = memory.add(access.array, "tile", access.array.type.scalar, tile_rows * pitch);
+    const int64_t pitch =
+        thresholds::cpu::transpose_columns + cache_line_bytes / access.array.type.element_bytes();
+    const Var tile = memory.add(access.array, "tile", access.array.type.scalar,
+                                thresholds::cpu::transpose_rows * pitch);
     const Expr place = along_stores.offset() * pitch + along_loads.offset();
     const Expr cell = load(access.array, {access.subscript});
     fill_row.push_back(prefetch(access, along_stores, along_loads));
@@ -88,7 +87,8 @@ Block block_in_kernel(KernelSite& site) {
       {make(Comment{"Fill the tile along the loads."}), along_stores.inside(fill_row),
        make(Comment{"Empty it along the stores."}), along_loads.inside(drain_row)})});
   const auto is_long = [](const Tile& tile) {
-    return binary(BinaryOp::GreaterEqual, trip_count(tile.loop), index_constant(least_extent));
+    return binary(BinaryOp::GreaterEqual, trip_count(tile.loop),
+                  index_constant(thresholds::cpu::least_transposed_extent));
   };
   const auto boundary = nest.loops.end() - 2;
   const Block either_way = either(all_of({is_long(along_loads), is_long(along_stores)}), {tiled},

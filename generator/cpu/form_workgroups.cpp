@@ -6,6 +6,8 @@
 #include "generator/analysis/bounds.h"
 #include "generator/analysis/index_math.h"
 #include "generator/cpu/loop_shapes.h"
+#include "generator/target/thresholds/cpu.h"
+#include "ir/plan.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -13,12 +15,6 @@ namespace heddle {
 namespace {
 
 using namespace ir;
-
-constexpr int64_t guessed_trips = 32;
-constexpr int64_t library_call_work = 64;
-// Workgroups for each thread: more where they may take different times.
-constexpr int64_t even_workgroups = 2;
-constexpr int64_t uneven_workgroups = 8;
 
 constexpr std::array axis_names = {"x", "y", "z"};
 
@@ -48,7 +44,8 @@ class WorkEstimate {
   Polynomial of_loop(const ForLoop& loop) {
     is_even_ &= launcher_.is_parameter(loop.begin + loop.end);
     loops_.push_back(loop);
-    const Polynomial trips = most_trips(loops_, loops_.size() - 1, kernel_).value_or(guessed_trips);
+    const Polynomial trips =
+        most_trips(loops_, loops_.size() - 1, kernel_).value_or(thresholds::cpu::guessed_trips);
     const Polynomial each = of(loop.body);
     loops_.pop_back();
     return each == 0 ? trips : trips * each;
@@ -58,13 +55,13 @@ class WorkEstimate {
     int64_t own = stmt.as<Store>() || stmt.as<Reduce>() || stmt.as<Evaluate>() ? 1 : 0;
     for (const Expr& operand : operands_of(stmt)) {
       visit_exprs(operand, [&](const Expr& node) {
-        own += is_library_call(node) ? library_call_work : node.as<Load>() ? 1 : 0;
+        own += is_library_call(node) ? thresholds::cpu::library_call_work : node.as<Load>() ? 1 : 0;
       });
     }
     Polynomial work = own;
     for (const Block* body : bodies_of(stmt)) work = work + of(*body);
     is_even_ &= !stmt.as<While>();
-    return stmt.as<While>() ? (work + 1) * guessed_trips : work;
+    return stmt.as<While>() ? (work + 1) * thresholds::cpu::guessed_trips : work;
   }
 
   std::vector<ForLoop> loops_;
@@ -95,8 +92,7 @@ Block form_in_kernel(KernelSite& site) {
   kernel.grid = kernel.block = constant(int_type, 1);
   const Domain launcher(kernel.body);
   const auto workload_of = [&](size_t at) {
-    const size_t depth = nest.loops.size() - 1 - at;
-    return depth < kernel.workload.size() ? kernel.workload[depth] : 1;
+    return *evaluate(kernel.plan->layout.extent(kernel.plan->axis_of(nest.loops[at].counter)));
   };
   // An inner loop that is one workload at most keeps its constant bounds.
   const auto can_share = [&](size_t at) {
@@ -113,7 +109,8 @@ Block form_in_kernel(KernelSite& site) {
   WorkEstimate estimate({nest.loops.begin(), boundary}, kernel.body);
   const Expr work =
       as_double(estimate.of(Nest{{boundary, nest.loops.end()}, nest.body}.to_block()));
-  const Expr each = index_constant(estimate.is_even() ? even_workgroups : uneven_workgroups);
+  const Expr each = index_constant(estimate.is_even() ? thresholds::cpu::even_workgroups
+                                                      : thresholds::cpu::uneven_workgroups);
   std::vector<Expr> arguments = {leaves_partial_results(nest.body)
                                      ? named_extent("most_parts", most_partial_results)
                                      : call(index_type, "heddle::for_each_thread", {each}),

@@ -6,6 +6,7 @@
 
 #include "generator/analysis/index_math.h"
 #include "generator/emit/expr_printer.h"
+#include "generator/target/thresholds/cpu.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -14,9 +15,6 @@ namespace {
 
 using namespace ir;
 
-constexpr int64_t most_short_trips = 9;
-constexpr int64_t most_short_copies = 32;
-
 // How many copies of its innermost code unrolling would make. Too many, for a loop that cannot be.
 int64_t copies_in(const Block& block) {
   int64_t most = 1;
@@ -24,20 +22,22 @@ int64_t copies_in(const Block& block) {
     int64_t trips = 1;
     const auto* loop = stmt.as<ForLoop>();
     if (loop && loop->binding == Binding::Seldom) continue;
-    if (loop) trips = evaluate(trip_count(*loop)).value_or(most_short_copies);
-    if (trips > most_short_trips || stmt.as<While>() || stmt.as<Dot>())
-      return most_short_copies + 1;
+    if (loop) trips = evaluate(trip_count(*loop)).value_or(thresholds::cpu::most_short_copies);
+    if (trips > thresholds::cpu::most_short_trips || stmt.as<While>() || stmt.as<Dot>())
+      return thresholds::cpu::most_short_copies + 1;
     for (const Block* body : bodies_of(stmt))
       most = std::max(most, std::max<int64_t>(trips, 1) * copies_in(*body));
   }
-  return std::min(most, most_short_copies + 1);
+  return std::min(most, thresholds::cpu::most_short_copies + 1);
 }
 
 }  // namespace
 
 bool is_short_loop(const Stmt& stmt) { return stmt.as<ForLoop>() && !holds_long_loop({stmt}); }
 
-bool holds_long_loop(const Block& block) { return copies_in(block) > most_short_copies; }
+bool holds_long_loop(const Block& block) {
+  return copies_in(block) > thresholds::cpu::most_short_copies;
+}
 
 Block with_loops_unrolled(const Block& block) {
   return rewrite_stmts(block, [](const Stmt& stmt) -> Block {

@@ -10,6 +10,7 @@
 #include "generator/cpu/digit_tables.h"
 #include "generator/cpu/loop_shapes.h"
 #include "generator/parallelize/dots/dot_parts.h"
+#include "generator/target/thresholds/cpu.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -17,18 +18,6 @@ namespace heddle {
 namespace {
 
 using namespace ir;
-
-// With 16 vector registers: twelve accumulators, two of columns and one of a row.
-constexpr int tile_vectors = 2;
-constexpr int most_tile_rows = 6;
-// A panel of columns stays in the first-level cache, and a block of rows in the second.
-constexpr int block_steps = 256;
-constexpr int block_row_bytes = 960;
-constexpr int block_columns = 512;
-
-constexpr int64_t least_rows = 4;
-constexpr int64_t least_columns = 8;
-constexpr int64_t least_steps = 8;
 
 // Whether the value can be worked out from any operand, also one that a mask hides.
 bool is_harmless(const Expr& value) {
@@ -89,14 +78,16 @@ class DotPacker {
         parts_(parts_around_dot(site.nest.body)),
         dot_(with_folded_operands(parts_.dot)),
         cell_bytes_(std::max(dot_.accumulator.type.element_bytes(), 4)),
-        width_(tile_vectors * site.context.target.vector_bytes / cell_bytes_),
-        height_(dot_.operands.size() > 2 ? most_tile_rows - 2 : most_tile_rows),
-        rows_(site.nest.loops.end()[-2], named_extent("block_rows", block_row_bytes / cell_bytes_),
-              names_),
-        columns_(site.nest.loops.back(), named_extent("block_columns", block_columns), names_),
+        width_(thresholds::cpu::tile_vectors * site.context.target.vector_bytes / cell_bytes_),
+        height_(dot_.operands.size() > 2 ? thresholds::cpu::most_tile_rows - 2
+                                         : thresholds::cpu::most_tile_rows),
+        rows_(site.nest.loops.end()[-2],
+              named_extent("block_rows", thresholds::cpu::block_row_bytes / cell_bytes_), names_),
+        columns_(site.nest.loops.back(),
+                 named_extent("block_columns", thresholds::cpu::block_columns), names_),
         steps_({dot_.counter, corner_bound(dot_.begin, BinaryOp::Min, rows_, columns_),
                 corner_bound(dot_.end, BinaryOp::Max, rows_, columns_)},
-               named_extent("block_steps", block_steps), names_),
+               named_extent("block_steps", thresholds::cpu::block_steps), names_),
         tile_rows_(rows_.range(), named_extent("tile_rows", height_), names_, "tile"),
         tile_columns_(columns_.range(), named_extent("tile_columns", width_), names_, "tile"),
         rows_padded_(names_.derived(rows_.loop.counter, "padded", index_type)),
@@ -105,7 +96,7 @@ class DotPacker {
 
   Block run() {
     // A line more than a power of two, so that a tile's rows fall in different cache sets.
-    pitch_ = named_extent("sums_pitch", block_columns + width_);
+    pitch_ = named_extent("sums_pitch", thresholds::cpu::block_columns + width_);
     sums_ = memory_.add(dot_.accumulator, "block", dot_.accumulator.type.scalar,
                         *evaluate(rows_.extent * pitch_));
     Block each_step_block = {make(Comment{"Pack the operands."})};
@@ -142,7 +133,7 @@ class DotPacker {
 
   // Panels are a step longer than they need be, so that they start in different cache sets.
   Expr panel_place(const Expr& first_column) const {
-    return first_column * named_extent("panel_steps", block_steps + 1) +
+    return first_column * named_extent("panel_steps", thresholds::cpu::block_steps + 1) +
            steps_.offset() * tile_columns_.extent;
   }
 
@@ -177,7 +168,7 @@ class DotPacker {
     const bool is_row = operand.side == DotSide::Rows;
     const Tile& side = is_row ? rows_ : columns_;
     const Var array = memory_.add(operand.value, "packed", operand.value.type.scalar,
-                                  *evaluate(side.extent) * (block_steps + 1));
+                                  *evaluate(side.extent) * (thresholds::cpu::block_steps + 1));
     packed_.push_back(array);
     const auto copy_to = [&](const Expr& place) -> Block {
       return {make(Store{array, {place}, operand.cell}, parts_.location)};
@@ -293,9 +284,9 @@ Expr repays_packing(const Nest& nest) {
     if (!launcher.is_parameter(loop.begin + loop.end)) return;
     tests.push_back(at_most(trips, Polynomial(without_traps(trip_count(loop)))));
   };
-  require(nest.loops.end()[-2], least_rows);
-  require(nest.loops.back(), least_columns);
-  require({dot.counter, dot.begin, dot.end}, least_steps);
+  require(nest.loops.end()[-2], thresholds::cpu::least_dot_rows);
+  require(nest.loops.back(), thresholds::cpu::least_dot_columns);
+  require({dot.counter, dot.begin, dot.end}, thresholds::cpu::least_dot_steps);
   return all_of(tests);
 }
 

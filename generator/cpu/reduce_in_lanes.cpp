@@ -11,6 +11,7 @@
 #include "generator/cpu/loop_shapes.h"
 #include "generator/emit/expr_printer.h"
 #include "generator/parallelize/reductions/plain_reductions.h"
+#include "generator/target/thresholds/cpu.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -18,13 +19,6 @@ namespace heddle {
 namespace {
 
 using namespace ir;
-
-// Four vectors of partial results hide the latency of an addition.
-constexpr int vectors_in_flight = 4;
-constexpr int fewest_lanes = 8;
-constexpr int most_lanes = 32;
-// Finding the best of the lanes by their places takes as long as so many blocks in order.
-constexpr int fewest_placed_blocks = 8;
 
 // Whether evaluating it can do no harm where the C does not.
 bool is_plain(const Expr& value) {
@@ -172,8 +166,10 @@ class Lanes {
 int lane_count(const std::vector<Lanes>& all, const Target& target) {
   int bytes = 0;
   for (const Lanes& lanes : all) bytes += lanes.bytes();
-  const unsigned fitting = vectors_in_flight * target.vector_bytes / std::max(bytes, 1);
-  return std::clamp(static_cast<int>(std::bit_ceil(fitting)), fewest_lanes, most_lanes);
+  const unsigned fitting =
+      thresholds::cpu::vectors_in_flight * target.vector_bytes / std::max(bytes, 1);
+  return std::clamp(static_cast<int>(std::bit_ceil(fitting)), thresholds::cpu::fewest_lanes,
+                    thresholds::cpu::most_lanes);
 }
 
 }  // namespace
@@ -186,7 +182,8 @@ std::optional<Block> reduce_in_lanes(const Stmt& stmt, KernelSite& site) {
   const Expr count = named_constant("lanes", lane_count(all, site.context.target));
   const bool has_places = std::ranges::any_of(all, &Lanes::has_places);
   const Expr trips = trip_count(loop);
-  const Expr is_short = less(trips, count * (has_places ? fewest_placed_blocks : 1));
+  const Expr is_short =
+      less(trips, count * (has_places ? thresholds::cpu::fewest_placed_blocks : 1));
   if (evaluate(is_short) == 1) return {};
 
   const Var lane = site.names.fresh("lane", int_type);

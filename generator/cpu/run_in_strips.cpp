@@ -7,6 +7,7 @@
 #include "generator/analysis/accesses.h"
 #include "generator/analysis/cells.h"
 #include "generator/cpu/loop_shapes.h"
+#include "generator/target/thresholds/cpu.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -14,12 +15,6 @@ namespace heddle {
 namespace {
 
 using namespace ir;
-
-// Half of a small first-level cache, for all of a strip's arrays.
-constexpr int strip_bytes = 16 * 1024;
-constexpr int narrowest_strip = 64;
-constexpr int least_trips = 8;
-constexpr int64_t widest_close_stride = 4;
 
 // Variables that may differ between iterations of the loop over `counter`, and that counter.
 VarSet varying_vars(const Var& counter, const Block& body) {
@@ -50,8 +45,9 @@ class Stripper {
   int width() const {
     int bytes = 0;
     for (const auto& [name, var] : varying_) bytes += var.type.element_bytes();
-    return std::max(narrowest_strip,
-                    static_cast<int>(std::bit_floor<unsigned>(2 * strip_bytes / bytes)));
+    return std::max(
+        thresholds::cpu::narrowest_strip,
+        static_cast<int>(std::bit_floor<unsigned>(2 * thresholds::cpu::strip_bytes / bytes)));
   }
 
   // Whether the statement is the same for the whole strip, but for what its bodies hold. A cell
@@ -108,7 +104,7 @@ int cost_along(const Access& access, const Var& counter, VarSet unknown) {
   const auto step = access.index.slope(counter);
   const auto stride =
       step && !uses_any(access.subscript, unknown) ? step->as_constant() : std::nullopt;
-  if (!stride || std::abs(*stride) > widest_close_stride) return 4;
+  if (!stride || std::abs(*stride) > thresholds::cpu::widest_close_stride) return 4;
   return std::abs(*stride) > 1 ? 1 : 0;
 }
 
@@ -141,7 +137,8 @@ Block strip_in_kernel(KernelSite& site) {
 bool is_better_in_strips(const Nest& nest) {
   const ForLoop& innermost = nest.loops.back();
   if (!holds_long_loop(nest.body) ||
-      evaluate(trip_count(innermost)).value_or(least_trips) < least_trips) {
+      evaluate(trip_count(innermost)).value_or(thresholds::cpu::least_strip_trips) <
+          thresholds::cpu::least_strip_trips) {
     return false;
   }
   Names names(Function{.body = nest.to_block()});

@@ -10,6 +10,7 @@
 #include "generator/cpu/loop_shapes.h"
 #include "generator/parallelize/reductions/partial.h"
 #include "generator/parallelize/reductions/scatters.h"
+#include "generator/target/thresholds/cpu.h"
 #include "ir/internal_error.h"
 #include "ir/rewrite.h"
 
@@ -17,9 +18,6 @@ namespace heddle {
 namespace {
 
 using namespace ir;
-
-// More would crowd the first-level cache, and cost a small input more than its own work.
-constexpr int most_bins = 4096;
 
 class Splitter {
  public:
@@ -104,7 +102,7 @@ class Splitter {
 bool fits_bins(const Block& body) {
   return std::ranges::all_of(scatters_in(body), [](const auto& entry) {
     const Range& reach = entry.second.reach;
-    return reach.low <= reach.high && reach.high - reach.low < most_bins;
+    return reach.low <= reach.high && reach.high - reach.low < thresholds::cpu::most_bins;
   });
 }
 

@@ -10,15 +10,13 @@
 #include "generator/parallelize/nests/forward_stores.h"
 #include "generator/parallelize/nests/zip_loops.h"
 #include "generator/parallelize/place_region.h"
+#include "generator/target/thresholds/placement.h"
 #include "ir/rewrite.h"
 
 namespace heddle {
 namespace {
 
 using namespace ir;
-
-// The guard tests each pair of arrays, so it grows with the square of this.
-constexpr size_t most_nests = 8;
 
 using Parts = std::vector<Placement>;
 
@@ -136,7 +134,7 @@ class Fuser {
     const size_t first = next_;
     Parts parts = {sequence_[next_++]};
     std::optional<Fusion> fusion;
-    while (is_one_nest(parts.front().schedule) && parts.size() < most_nests) {
+    while (is_one_nest(parts.front().schedule) && parts.size() < thresholds::most_fused_nests) {
       const Block region = region_of(parts);
       const size_t at = next_that_must_follow(region);
       if (at == sequence_.size() || !is_one_nest(sequence_[at].schedule)) break;

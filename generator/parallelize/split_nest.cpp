@@ -11,6 +11,7 @@
 #include "generator/parallelize/nests/cell_variables.h"
 #include "generator/parallelize/nests/expand_temporaries.h"
 #include "generator/parallelize/place_region.h"
+#include "generator/target/thresholds/placement.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -19,13 +20,10 @@ namespace {
 
 using namespace ir;
 
-// A loop this short is written out or kept in registers, and is no reason to split.
-constexpr int64_t short_trips = 8;
-
 int serial_depth_of(const ParallelNests& schedule) {
   int depth = 0;
   for (const Nest& nest : schedule.nests)
-    depth = std::max(depth, long_loop_depth(nest.body, short_trips));
+    depth = std::max(depth, long_loop_depth(nest.body, thresholds::unsplit_trips));
   return depth;
 }
 
@@ -118,7 +116,7 @@ std::optional<Split> shallowest_split(const Stmt& loop, int to_beat,
                                      trial.names);
       if (held.arrays.empty() || held.block.size() != 1) break;
     }
-    Expansion expansion = expand_temporaries(held.block, short_trips, trial.names);
+    Expansion expansion = expand_temporaries(held.block, thresholds::unsplit_trips, trial.names);
     std::ranges::copy(held.assumed, std::back_inserter(expansion.conditions));
     const auto fails = [](const Expr& condition) { return evaluate(condition) == 0; };
     if (expansion.allocations.empty() || std::ranges::any_of(expansion.conditions, fails)) continue;
@@ -142,15 +140,15 @@ std::optional<Placement> place_split(const Stmt& loop, const std::optional<Place
                                      ScheduleContext& context) {
   // Without lanes to fill, the written order is kinder to the caches.
   if (context.pass.target.warp_lanes == 1 || context.is_reordered) return {};
-  const int to_beat =
-      parallel ? serial_depth_of(parallel->schedule) : long_loop_depth({loop}, short_trips);
+  const int to_beat = parallel ? serial_depth_of(parallel->schedule)
+                               : long_loop_depth({loop}, thresholds::unsplit_trips);
   // Threads can share one serial loop.
   if (to_beat < (parallel ? 2 : 1)) return {};
   const auto found = shallowest_split(loop, to_beat, context);
   if (!found) return {};
   // A loop in the launcher may leave more work for threads than one parallel loop has.
   const auto is_narrow = [](const Nest& it) {
-    return it.loops.size() < 2 && long_loop_depth(it.body, short_trips) > 1;
+    return it.loops.size() < 2 && long_loop_depth(it.body, thresholds::unsplit_trips) > 1;
   };
   if (!parallel && std::ranges::any_of(found->schedule.nests, is_narrow)) return {};
 

@@ -11,6 +11,7 @@
 #include "generator/parallelize/nests/flatten_loops.h"
 #include "generator/parallelize/nests/kernel_pass.h"
 #include "generator/target/card.h"
+#include "generator/target/thresholds/placement.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -19,8 +20,6 @@ namespace {
 
 using namespace ir;
 
-constexpr int measuring_threads = 256;
-constexpr int lanes_a_row = 8;  // That share an inner loop, as along a sparse row.
 constexpr int cells_a_span = 2;
 
 Expr negation(const Expr& test) { return unary(UnaryOp::Not, test); }
@@ -96,7 +95,7 @@ class Measurer {
                                         {cells_of(it), it.loose.array, it.first, it.last})}));
     }
     const Expr most = card_threads();
-    const Expr threads = int_constant(measuring_threads);
+    const Expr threads = int_constant(thresholds::measuring_threads);
     const Var grid = names_.fresh("grid", record_named("dim3"));
     const Expr wanted = is_sized_ ? minimum(threads_, most) : most;
     return {make(Evaluate{call(void_type, "heddle::clear", {reach_, cells_})}),
@@ -105,7 +104,7 @@ class Measurer {
                         .summary = "Finds which cells are in use, where that depends on data.",
                         .body = body,
                         .root = RootOperation::Reach,
-                        .threads = measuring_threads,
+                        .threads = thresholds::measuring_threads,
                         .grid = grid,
                         .block = threads},
                  guard_.otherwise.front().location())};
@@ -123,7 +122,8 @@ class Measurer {
       const Expr block = cast(index_type, grid_query(GridValue::BlockSize, 0));
       const Expr thread =
           block * grid_query(GridValue::BlockIndex, 0) + grid_query(GridValue::ThreadIndex, 0);
-      const Expr lanes = index_constant(contains_stmt<ForLoop>(nest.body) ? lanes_a_row : 1);
+      const Expr lanes =
+          index_constant(contains_stmt<ForLoop>(nest.body) ? thresholds::measuring_lanes_a_row : 1);
       is_sized_ &= Domain(*guard_.walk).is_parameter(trip_count(loop));
       threads_ = maximum(without_traps(trip_count(loop)) * lanes, threads_);
       loop.body = replace_outer_loops(flat.rewritten(nest.body), [&](const Nest& rows) {

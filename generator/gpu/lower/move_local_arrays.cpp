@@ -10,6 +10,7 @@
 #include "generator/gpu/tile/builders.h"
 #include "generator/parallelize/nests/kernel_pass.h"
 #include "generator/parallelize/nests/unfold.h"
+#include "generator/target/thresholds/placement.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -17,10 +18,6 @@ namespace heddle {
 namespace {
 
 using namespace ir;
-
-constexpr int64_t most_local_bytes = 32 << 10;  // For a thread. Above this, arrays move,
-constexpr int64_t kept_local_bytes = 4 << 10;   // until so little is left.
-constexpr int64_t scratch_bytes = 1 << 30;
 
 const Type dim3_type = record_named("dim3");
 
@@ -51,11 +48,11 @@ std::vector<LocalArray> arrays_to_move(const Block& body) {
         {it->array, evaluate(it->extents.front()).value(), pointed_into.contains(it->array.name)});
     bytes += arrays.back().bytes();
   });
-  if (bytes <= most_local_bytes) return {};
+  if (bytes <= thresholds::most_local_bytes) return {};
   std::ranges::stable_sort(arrays, std::greater(), &LocalArray::bytes);
   std::vector<LocalArray> moved;
   for (const LocalArray& it : arrays) {
-    if (bytes <= kept_local_bytes) break;
+    if (bytes <= thresholds::kept_local_bytes) break;
     bytes -= it.bytes();
     // Copies of one body declare the same array, and never at once.
     if (std::ranges::count(moved, it.array, &LocalArray::array) == 0) moved.push_back(it);
@@ -149,7 +146,8 @@ Block move_arrays(KernelSite& site) {
     launcher.push_back(declare(whole, std::exchange(kernel.grid, whole)));
   }
   const Expr all_blocks = volume_of(kernel.grid);
-  const int64_t most_blocks = std::max<int64_t>(scratch_bytes / (bytes * kernel.threads), 1);
+  const int64_t most_blocks =
+      std::max<int64_t>(thresholds::moved_local_bytes / (bytes * kernel.threads), 1);
   const Var blocks = site.names.fresh("blocks_at_once", index_type);
   launcher.push_back(declare(blocks, minimum(all_blocks, constant(index_type, most_blocks))));
   for (LocalArray& it : arrays) {

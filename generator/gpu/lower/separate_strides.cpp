@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "generator/analysis/polynomial.h"
+#include "generator/target/thresholds/placement.h"
 #include "ir/names.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -17,11 +18,6 @@ namespace heddle {
 namespace {
 
 using namespace ir;
-
-// A kernel's parameters are limited to 4 KiB.
-constexpr size_t most_names_in_a_loop = 8;
-// nvcc may write out a loop of so many trips unasked.
-constexpr int64_t most_short_trips = 64;
 
 // The terms of a value that change in a loop. Nothing if it takes no even steps, as a gather.
 using Motion = std::optional<Polynomial>;
@@ -52,7 +48,7 @@ class Walk {
     std::vector<Motion>& seen = motions_[array.name];
     const Motion motion = motion_of(subscript);
     const auto rank = static_cast<size_t>(std::ranges::find(seen, motion) - seen.begin());
-    if (rank == seen.size() && rank + 1 < most_names_in_a_loop) seen.push_back(motion);
+    if (rank == seen.size() && rank + 1 < thresholds::most_stride_names) seen.push_back(motion);
     return rank;
   }
 
@@ -135,7 +131,8 @@ class Separator {
     const auto* loop = original.as<ForLoop>();
     const auto trips = loop ? evaluate(loop->end - loop->begin) : std::nullopt;
     const bool is_written_out = trips && loop->binding == Binding::Unrolled;
-    const bool joins = is_written_out || (walk && trips && *trips <= most_short_trips);
+    const bool joins =
+        is_written_out || (walk && trips && *trips <= thresholds::most_trips_nvcc_unrolls);
     std::optional<Walk> own;
     Walk* inner = repeats(original) && !joins ? &own.emplace(original) : walk;
     if (loop && !is_written_out) inner->add_counter(loop->counter);

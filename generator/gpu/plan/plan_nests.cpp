@@ -130,7 +130,7 @@ Candidate candidate_for(const Nest& nest, const PassContext& context) {
 }
 
 Block planned(const Candidate& it, KernelSite site) {
-  for (const std::string& why : it.declined) site.remark(why);
+  for (const std::string& why : it.declined) site.decline(why);
   if (!it.impossible.empty()) refuse_settings(site.location, it.impossible, site.context);
   site.kernel.root = it.root;
   site.kernel.plan = std::make_shared<Plan>(it.plan);

@@ -6,6 +6,7 @@
 
 #include "generator/analysis/index_math.h"
 #include "generator/normalize/ranges.h"
+#include "generator/target/thresholds/budgets.h"
 #include "ir/node_count.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -15,8 +16,6 @@ namespace {
 
 using namespace ir;
 
-// Each clamp doubles a value's text.
-constexpr int most_value_nodes = 128;
 constexpr Wide most_values_by_type = 1 << 16;
 constexpr int64_t most_cells = int64_t{1} << 40;  // More than any device has.
 
@@ -54,7 +53,7 @@ Block written_out(const Block& block, Substitution values) {
     const Expr& value = declare ? declare->value : assign->value;
     forget({{var.name, var}}, values);
     if (value && var.type.is_integer() && !uses(value, var) &&
-        node_count(value) <= most_value_nodes)
+        node_count(value) <= thresholds::most_value_nodes)
       values[var.name] = value;
   }
   return result;

@@ -10,6 +10,7 @@
 #include "generator/analysis/cells.h"
 #include "generator/analysis/data_flow.h"
 #include "generator/analysis/nest.h"
+#include "generator/target/thresholds/placement.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -17,9 +18,6 @@ namespace heddle {
 namespace {
 
 using namespace ir;
-
-// The pool keeps this memory, and a program that fitted the card before must still fit.
-constexpr int64_t most_scratch_bytes = int64_t{1} << 30;
 
 Expr value_of(const Polynomial& value) { return simplify(without_traps(value.to_expr())); }
 
@@ -143,7 +141,7 @@ class Expander {
         expand_refilled(array, *refilled);
     }
     result_.nest = expand_locals(result_.nest, {}, long_loop_depth(nest, short_trips_));
-    if (bytes_ != 0) require(at_most(bytes_, most_scratch_bytes));
+    if (bytes_ != 0) require(at_most(bytes_, thresholds::most_expanded_bytes));
     return std::move(result_);
   }
 

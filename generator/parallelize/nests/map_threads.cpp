@@ -4,6 +4,7 @@
 
 #include "generator/analysis/axis_facts.h"
 #include "generator/parallelize/nests/kernel_pass.h"
+#include "generator/target/thresholds/placement.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -11,10 +12,6 @@ namespace heddle {
 namespace {
 
 using namespace ir;
-
-// A scattered load can be mended by a shared tile or a cache; a scattered store cannot.
-constexpr int64_t store_weight = 4;
-constexpr int64_t inner_loop_weight = 16;
 
 struct Traffic {
   int64_t forward = 0, backward = 0;
@@ -25,8 +22,8 @@ Traffic traffic_along(const Nest& nest, const Var& counter) {
   for (const Access& access : accesses_in(nest.to_block())) {
     const bool is_repeated = access.domain.counters().size() > nest.loops.size();
     const int64_t weight = access.array.type.element_bytes() *
-                           (access.is_write ? store_weight : 1) *
-                           (is_repeated ? inner_loop_weight : 1);
+                           (access.is_write ? thresholds::store_weight : 1) *
+                           (is_repeated ? thresholds::inner_access_weight : 1);
     const Motion motion = motion_along(access, counter);
     if (motion == Motion::Contiguous) traffic.forward += weight;
     if (motion == Motion::Reversed) traffic.backward += weight;

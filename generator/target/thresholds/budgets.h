@@ -1,0 +1,39 @@
+// What bounds the time of an analysis. Past a budget the answer is the cautious one.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace heddle::thresholds {
+
+// Counted in isl's own operations, so that the answer is the same on every machine.
+inline constexpr unsigned long dependence_operations = 200'000;
+
+// In isl's own operations, so that the answer is the same on every machine.
+inline constexpr unsigned long reordering_operations = 1'500'000;
+
+// Each pivot makes three statements of one.
+inline constexpr size_t most_pivots = 2;
+inline constexpr size_t most_reordered_statements = 24;
+
+// Each pair of accesses is a question for isl.
+inline constexpr size_t most_split_stores = 16;
+
+inline constexpr size_t most_limits = 3;  // For one side of one counter; each multiplies the work.
+
+// Past these, an expression stays one factor: terms cannot multiply without end, and coefficients
+// cannot overflow.
+inline constexpr size_t most_polynomial_terms = 64;
+
+inline constexpr int most_readable_nodes = 64;
+
+// A chain of `!=` tests doubles the places at every link.
+inline constexpr size_t most_conflict_places = 8;
+// Each pair is a question for isl, and each branch may be walked several times.
+inline constexpr size_t most_conflict_accesses = 256;
+inline constexpr int most_conflict_statements = 4096;
+
+// Each clamp doubles a value's text.
+inline constexpr int most_value_nodes = 128;
+
+}  // namespace heddle::thresholds

@@ -1,0 +1,34 @@
+// For deciding which loops make a kernel, and what memory it may take.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace heddle::thresholds {
+
+// The guard tests each pair of arrays, so it grows with the square of this.
+inline constexpr size_t most_fused_nests = 8;
+
+// A loop this short is written out or kept in registers, and is no reason to split.
+inline constexpr int64_t unsplit_trips = 8;
+
+// A scattered load can be mended by a shared tile or a cache; a scattered store cannot.
+inline constexpr int64_t store_weight = 4;
+inline constexpr int64_t inner_access_weight = 16;
+
+// The pool keeps this memory, and a program that fitted the card before must still fit.
+inline constexpr int64_t most_expanded_bytes = int64_t{1} << 30;
+
+inline constexpr int64_t most_local_bytes = 32 << 10;  // For a thread. Above this, arrays move,
+inline constexpr int64_t kept_local_bytes = 4 << 10;   // until so little is left.
+inline constexpr int64_t moved_local_bytes = 1 << 30;
+
+inline constexpr int measuring_threads = 256;
+inline constexpr int measuring_lanes_a_row = 8;  // That share an inner loop, as along a sparse row.
+
+// A kernel's parameters are limited to 4 KiB.
+inline constexpr size_t most_stride_names = 8;
+// nvcc may write out a loop of so many trips unasked.
+inline constexpr int64_t most_trips_nvcc_unrolls = 64;
+
+}  // namespace heddle::thresholds
