@@ -104,7 +104,8 @@ Block bind_threads(const Nest& nest, KernelSite& site) {
   };
   const Expr threads = int_constant(site.kernel.threads);
   const Expr width = most_trips_of(loops.size() - 1);
-  Block body = {declare(loops.back().counter, loops.back().begin + thread_along(0, index_type))};
+  const ForLoop& x = loops.back();
+  Block body = {declare(x.counter, x.begin + thread_along(0, index_type))};
   append(body, nest.body);
   if (loops.size() == 1) {
     site.kernel.block = threads;
@@ -126,19 +127,22 @@ Block bind_threads(const Nest& nest, KernelSite& site) {
   Nest slabs;
   if (holds_outer_tile(site.kernel, nest)) {
     const Expr most = named_constant("most_blocks", most_blocks_along_y_or_z);
-    Block head;
+    Block planes;
     if (!z.empty()) {
       const Var first = add_slab(slabs, "z_slab", extents[3], cast(index_type, most), site.names);
-      head = unfold(first + plane, z);
+      planes = unfold(first + plane, z);
       extents[3] = extents[3] - Expr(first);
     }
     const Expr height = cast(index_type, field(unsigned_type, block, "y")) * most;
     const Var first = add_slab(slabs, "y_slab", extents[2], height, site.names);
     extents[2] = extents[2] - Expr(first);
-    append(head, {declare(y.counter, y.begin + Expr(first) + row),
-                  make(IfThenElse{binary(BinaryOp::GreaterEqual, y.counter, y.end),
-                                  {make(Exit{ExitKind::Return})}})});
-    body.insert(body.begin(), head.begin(), head.end());
+    // With no loop to finish, the threads past either end can leave.
+    const Expr is_outside = binary(BinaryOp::Or, binary(BinaryOp::GreaterEqual, x.counter, x.end),
+                                   binary(BinaryOp::GreaterEqual, y.counter, y.end));
+    body = {body.front(), declare(y.counter, y.begin + Expr(first) + row)};
+    append(body, planes);
+    body.push_back(make(IfThenElse{is_outside, {make(Exit{ExitKind::Return})}}));
+    append(body, nest.body.front().as<IfThenElse>()->then_body);
   } else {
     const Expr rows = grid_query(GridValue::GridSize, 1) * grid_query(GridValue::BlockSize, 1);
     Nest outer{{loops.begin(), loops.end() - 2}, Nest{{striding(y, row, rows)}, body}.to_block()};
