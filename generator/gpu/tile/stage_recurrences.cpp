@@ -104,7 +104,6 @@ class RecurrenceStager {
         "A thread walks each of {} rows through shared tiles, which the other warps move.",
         shape_.rows);
     kernel.body = nest.to_block();
-    kernel.workload.front() = shape_.rows;
     kernel.threads = walkers_ + movers;
     kernel.in_place.clear();
     return make(kernel, site_.location);
