@@ -35,7 +35,7 @@ class Arguments {
   }
 
  private:
-  static constexpr size_t cells = size_t{1} << 19, margin = 4096;
+  static constexpr size_t cells = size_t{1} << 18, margin = 16384;
 
   template <typename Cell>
   Cell* new_array() {
