@@ -69,7 +69,9 @@ struct Plan {
   std::vector<Stream> streams;  // Arrays with none are used in place.
   int stages = 1;               // Shared tiles of each stream that are in flight.
   Edge edge = Edge::Skip;
-  Atom atom;  // Of a Dot.
+  std::vector<int> reversed;  // Axes that are walked from their ends, which are still cached.
+  Expr peels;  // If set, whether warps whose points all exist have loops that test none.
+  Atom atom;   // Of a Dot.
 
   int axis_of(const Var& counter) const {
     const auto found = std::ranges::find(axes, counter);

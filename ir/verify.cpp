@@ -237,9 +237,8 @@ class Verifier {
     check_on_device();
     require(!it.cells.empty() && it.cells.size() == it.values.size(),
             "a reduction needs a value for each cell");
-    require(static_cast<bool>(it.order) ==
-                (it.op >= ReduceOp::FirstGreatest && it.cells.front().as<Address>()),
-            "a reduction into memory has an order exactly if one iteration wins");
+    require(!it.order || it.op >= ReduceOp::FirstGreatest,
+            "a reduction has an order only if one iteration wins");
     for (const Expr& cell : it.cells) {
       require(cell.as<Var>() || (cell.as<Address>() && !cell.type().read_only),
               "a reduction's cells must be variables or writable addresses");

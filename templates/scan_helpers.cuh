@@ -26,8 +26,9 @@ __device__ Running<T> along_warp(T value, T nothing, int width, Combine combine)
 }
 
 // Combines in a fixed order, with the earlier value on the left.
-template <typename T, typename Combine>
-__device__ Running<T> along_team(T value, T nothing, Combine combine) {
+template <typename T, typename Combine, typename Identity>
+__device__ Running<T> along_team(T value, Combine combine, Identity identity) {
+  const auto nothing = static_cast<T>(identity);
   if (blockDim.x < warp_lanes) return along_warp(value, nothing, blockDim.x, combine);
   const Running<T> lanes = along_warp(value, nothing, warp_lanes, combine);
   if (blockDim.x == warp_lanes) return lanes;
@@ -45,71 +46,17 @@ __device__ Running<T> along_team(T value, T nothing, Combine combine) {
   return team;
 }
 
-template <typename T, typename Identity>
-__device__ Running<T> running_sum(T value, Identity identity) {
-  return along_team<T>(value, identity, [](T a, T b) { return a + b; });
-}
-
-template <typename T, typename Identity>
-__device__ Running<T> running_product(T value, Identity identity) {
-  return along_team<T>(value, identity, [](T a, T b) { return a * b; });
-}
-
 // The total is NaN if the values are so large that a sum of some might overflow.
 template <typename T, typename Identity>
 __device__ Running<T> running_finite_sum(T value, Identity identity) {
-  return running_sum<T>(is_within(value, sizeof(T) == 4 ? 0x1p117 : 0x1p1013) ? value : NAN,
-                        identity);
+  return along_team<T>(is_within(value, sizeof(T) == 4 ? 0x1p117 : 0x1p1013) ? value : NAN, Sum(),
+                       identity);
 }
 
 // The total is not normal if any thread's product of some values is not.
 template <typename T, typename Identity>
 __device__ Running<T> running_normal_product(T value, Identity identity) {
-  const auto team = along_team<T>(value, identity, [](T a, T b) { return normal_product(a, b); });
-  return {team.before, team_and<int>(is_normal(team.before)) ? team.total : 0};
-}
-
-template <typename T, typename Identity>
-__device__ Running<T> running_and(T value, Identity identity) {
-  return along_team<T>(value, identity, [](T a, T b) { return a & b; });
-}
-
-template <typename T, typename Identity>
-__device__ Running<T> running_or(T value, Identity identity) {
-  return along_team<T>(value, identity, [](T a, T b) { return a | b; });
-}
-
-template <typename T, typename Identity>
-__device__ Running<T> running_xor(T value, Identity identity) {
-  return along_team<T>(value, identity, [](T a, T b) { return a ^ b; });
-}
-
-template <typename T, typename Identity>
-__device__ Running<T> running_fmin(T value, Identity identity) {
-  return along_team<T>(value, identity, [](T a, T b) { return fmin(a, b); });
-}
-
-template <typename T, typename Identity>
-__device__ Running<T> running_fmax(T value, Identity identity) {
-  return along_team<T>(value, identity, [](T a, T b) { return fmax(a, b); });
-}
-
-template <typename T, typename Identity>
-__device__ Running<T> running_first_greatest(T value, Identity identity) {
-  return along_team<T>(value, identity, [](T a, T b) { return b > a ? b : a; });
-}
-
-template <typename T, typename Identity>
-__device__ Running<T> running_last_greatest(T value, Identity identity) {
-  return along_team<T>(value, identity, [](T a, T b) { return b >= a ? b : a; });
-}
-
-template <typename T, typename Identity>
-__device__ Running<T> running_first_least(T value, Identity identity) {
-  return along_team<T>(value, identity, [](T a, T b) { return b < a ? b : a; });
-}
-
-template <typename T, typename Identity>
-__device__ Running<T> running_last_least(T value, Identity identity) {
-  return along_team<T>(value, identity, [](T a, T b) { return b <= a ? b : a; });
+  const auto team = along_team(value, NormalProduct(), identity);
+  const int are_normal = across_team<int>(is_normal(team.before), BitAnd(), 1);
+  return {team.before, are_normal ? team.total : 0};
 }

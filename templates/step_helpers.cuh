@@ -18,41 +18,6 @@ inline int threads_for(Tally tally, int most) {
   return threads;
 }
 
-struct Sum {
-  template <typename T>
-  __device__ T operator()(T a, T b) const {
-    return a + b;
-  }
-};
-
-struct Least {
-  template <typename T>
-  __device__ T operator()(T a, T b) const {
-    return b < a ? b : a;
-  }
-};
-
-struct Greatest {
-  template <typename T>
-  __device__ T operator()(T a, T b) const {
-    return b > a ? b : a;
-  }
-};
-
-struct FloatLeast {
-  template <typename T>
-  __device__ T operator()(T a, T b) const {
-    return fmin(a, b);
-  }
-};
-
-struct FloatGreatest {
-  template <typename T>
-  __device__ T operator()(T a, T b) const {
-    return fmax(a, b);
-  }
-};
-
 // Waits for the block, and gives each thread the values of all, combined in a fixed order.
 template <typename T, typename Combine>
 __device__ T across_block(T value, Combine combine) {

@@ -15,6 +15,13 @@ inline int64_t run_for(int64_t length, int64_t others, int64_t wanted, int64_t g
   return max(tiles_in(tiles_in(length, parts), grain), 1) * grain;
 }
 
+// Where each part also reads a result of every other, it has eight iterations for each of those.
+inline int64_t long_run_for(int64_t length, int64_t others, int64_t wanted, int64_t grain) {
+  int64_t run = run_for(length, others, wanted, grain);
+  while (run < 8 * (length / run)) run += grain;
+  return run;
+}
+
 // Rows in a tile of shared memory, at an odd pitch.
 struct RowTile {
   int length, padding, rows;
@@ -53,8 +60,8 @@ __device__ T across_lanes(T value, int width, Combine combine) {
 
 // Waits for the team, and gives each thread the values of all, combined in a fixed order. Taking
 // `spare` in, any number of times, changes nothing.
-template <typename T, typename Combine>
-__device__ T across_team(T value, T spare, Combine combine) {
+template <typename T, typename Combine, typename Spare>
+__device__ T across_team(T value, Combine combine, Spare spare) {
   if (blockDim.x < warp_lanes) {
     value = across_lanes(value, blockDim.x, combine);
   } else {
@@ -65,64 +72,99 @@ __device__ T across_team(T value, T spare, Combine combine) {
     const unsigned lane = threadIdx.x % warp_lanes;
     if (lane == 0) of_warp[threadIdx.x / warp_lanes] = value;
     __syncthreads();
-    value = lane < blockDim.x / warp_lanes ? of_warp[lane] : spare;
+    value = lane < blockDim.x / warp_lanes ? of_warp[lane] : static_cast<T>(spare);
     value = across_lanes(value, warp_lanes, combine);
   }
   sync_team();
   return value;
 }
 
-template <typename T>
-__device__ T team_sum(T value) {
-  return across_team(value, -T{}, [](T a, T b) { return a + b; });
-}
+// These combine an earlier value with a later one.
+struct Sum {
+  template <typename T>
+  __device__ T operator()(T a, T b) const {
+    return a + b;
+  }
+};
 
-template <typename T>
-__device__ T team_product(T value) {
-  return across_team(value, T{1}, [](T a, T b) { return a * b; });
-}
+struct Product {
+  template <typename T>
+  __device__ T operator()(T a, T b) const {
+    return a * b;
+  }
+};
 
-template <typename T>
-__device__ T team_normal_product(T value) {
-  return across_team(value, T{1}, [](T a, T b) { return normal_product(a, b); });
-}
+struct NormalProduct {
+  template <typename T>
+  __device__ T operator()(T a, T b) const {
+    return normal_product(a, b);
+  }
+};
 
-template <typename T>
-__device__ T team_and(T value) {
-  return across_team(value, value, [](T a, T b) { return a & b; });
-}
+struct BitAnd {
+  template <typename T>
+  __device__ T operator()(T a, T b) const {
+    return a & b;
+  }
+};
 
-template <typename T>
-__device__ T team_or(T value) {
-  return across_team(value, value, [](T a, T b) { return a | b; });
-}
+struct BitOr {
+  template <typename T>
+  __device__ T operator()(T a, T b) const {
+    return a | b;
+  }
+};
 
-template <typename T>
-__device__ T team_xor(T value) {
-  return across_team(value, T{}, [](T a, T b) { return a ^ b; });
-}
+struct BitXor {
+  template <typename T>
+  __device__ T operator()(T a, T b) const {
+    return a ^ b;
+  }
+};
 
-template <typename T>
-__device__ T team_min(T value) {
-  return across_team(value, value, [](T a, T b) { return b < a ? b : a; });
-}
+struct FloatLeast {
+  template <typename T>
+  __device__ T operator()(T a, T b) const {
+    return fmin(a, b);
+  }
+};
 
-template <typename T>
-__device__ T team_max(T value) {
-  return across_team(value, value, [](T a, T b) { return b > a ? b : a; });
-}
+struct FloatGreatest {
+  template <typename T>
+  __device__ T operator()(T a, T b) const {
+    return fmax(a, b);
+  }
+};
 
-template <typename T>
-__device__ T team_fmin(T value) {
-  return across_team(value, value, [](T a, T b) { return fmin(a, b); });
-}
+struct Greatest {
+  template <typename T>
+  __device__ T operator()(T a, T b) const {
+    return b > a ? b : a;
+  }
+};
 
-template <typename T>
-__device__ T team_fmax(T value) {
-  return across_team(value, value, [](T a, T b) { return fmax(a, b); });
-}
+struct LastGreatest {
+  template <typename T>
+  __device__ T operator()(T a, T b) const {
+    return b >= a ? b : a;
+  }
+};
 
-// A contest's best value, and the iteration that had it. That settles ties, and so a zero's sign.
+struct Least {
+  template <typename T>
+  __device__ T operator()(T a, T b) const {
+    return b < a ? b : a;
+  }
+};
+
+struct LastLeast {
+  template <typename T>
+  __device__ T operator()(T a, T b) const {
+    return b <= a ? b : a;
+  }
+};
+
+// A selection's best value, and the iteration that had it. That settles ties, and so a zero's sign.
 template <typename Key, typename Rank>
 struct Leader {
   Key key;
@@ -132,33 +174,37 @@ struct Leader {
 template <typename Key, typename Rank>
 __device__ Leader<Key, Rank> first_greatest(Key key, Rank rank) {
   const Leader<Key, Rank> own = {key, rank};
-  return across_team(own, own, [](auto a, auto b) {
+  const auto better = [](auto a, auto b) {
     return b.key > a.key || (b.key == a.key && b.rank < a.rank) ? b : a;
-  });
+  };
+  return across_team(own, better, own);
 }
 
 template <typename Key, typename Rank>
 __device__ Leader<Key, Rank> last_greatest(Key key, Rank rank) {
   const Leader<Key, Rank> own = {key, rank};
-  return across_team(own, own, [](auto a, auto b) {
+  const auto better = [](auto a, auto b) {
     return b.key > a.key || (b.key == a.key && b.rank > a.rank) ? b : a;
-  });
+  };
+  return across_team(own, better, own);
 }
 
 template <typename Key, typename Rank>
 __device__ Leader<Key, Rank> first_least(Key key, Rank rank) {
   const Leader<Key, Rank> own = {key, rank};
-  return across_team(own, own, [](auto a, auto b) {
+  const auto better = [](auto a, auto b) {
     return b.key < a.key || (b.key == a.key && b.rank < a.rank) ? b : a;
-  });
+  };
+  return across_team(own, better, own);
 }
 
 template <typename Key, typename Rank>
 __device__ Leader<Key, Rank> last_least(Key key, Rank rank) {
   const Leader<Key, Rank> own = {key, rank};
-  return across_team(own, own, [](auto a, auto b) {
+  const auto better = [](auto a, auto b) {
     return b.key < a.key || (b.key == a.key && b.rank > a.rank) ? b : a;
-  });
+  };
+  return across_team(own, better, own);
 }
 
 // Gives each thread the value of the one that leads. If several do, their values are equal.
@@ -166,7 +212,7 @@ template <typename T>
 __device__ T from_leader(bool leads, T value) {
   uint64_t bits = 0;
   if (leads) memcpy(&bits, &value, sizeof value);
-  bits = team_or(bits);
+  bits = across_team(bits, BitOr(), 0);
   memcpy(&value, &bits, sizeof value);
   return value;
 }
@@ -174,7 +220,8 @@ __device__ T from_leader(bool leads, T value) {
 // Waits for the block, and widens the span in `cells`, which is empty where they are zero.
 template <typename T>
 __device__ void note_span(uint64_t* cells, const T* array, int64_t first, int64_t last) {
-  const Span own = span_between(array, team_min(first), team_max(last));
+  const Span own =
+      span_between(array, across_team(first, Least(), first), across_team(last, Greatest(), last));
   if (threadIdx.x != 0 || own.begin == own.end) return;
   atomicMax(reinterpret_cast<unsigned long long*>(cells), ~own.begin);
   atomicMax(reinterpret_cast<unsigned long long*>(cells + 1), own.end);

@@ -96,6 +96,24 @@ VarSet loaded_vars(const Block& block) {
   return loaded;
 }
 
+Block with_value_forwarded(Block block, const Var& var) {
+  const auto at = std::ranges::find_if(
+      block, [&](const Stmt& it) { return it.as<Declare>() && it.as<Declare>()->var == var; });
+  if (block.end() - at < 2 || !at->as<Declare>()->value || !bodies_of(at[1]).empty()) return block;
+  int reads = 0;
+  visit_exprs({at[1]}, [&](const Expr& it) { reads += it == Expr(var) ? 1 : 0; });
+  Stmt next = substitute({at[1]}, {{var.name, at->as<Declare>()->value}}).front();
+  const auto* assign = next.as<Assign>();
+  const bool is_replaced = assign && assign->var == var;
+  if (reads != 1 || assigned_vars({at[1]}).contains(var.name) != is_replaced ||
+      (!is_replaced && free_vars({at + 2, block.end()}).contains(var.name))) {
+    return block;
+  }
+  at[1] = is_replaced ? make(Declare{var, assign->value}, next.location()) : next;
+  block.erase(at);
+  return with_value_forwarded(block, var);
+}
+
 std::vector<Block> independent_parts(const Block& block) {
   std::map<std::string, size_t> last_use;
   for (size_t at = 0; at < block.size(); ++at) {

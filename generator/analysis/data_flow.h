@@ -17,6 +17,10 @@ bool depends_on_data(const ir::Expr& expr, const ir::VarSet& loaded);
 // The block with only the chosen stores through pointers, and the code that they need.
 ir::Block slice_for(const ir::Block& block, const std::function<bool(const ir::Stmt&)>& is_chosen);
 
+// Where the block declares `var` and only the next statement reads that value, once, has it work
+// the value out itself.
+ir::Block with_value_forwarded(ir::Block block, const ir::Var& var);
+
 // Cuts a block wherever no variable is alive.
 std::vector<ir::Block> independent_parts(const ir::Block& block);
 

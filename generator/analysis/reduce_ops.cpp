@@ -27,12 +27,28 @@ bool is_contest(ReduceOp op) { return op >= ReduceOp::FirstGreatest; }
 
 bool restarts_at_nan(ReduceOp op) { return op >= ReduceOp::UnlessLess; }
 
+ReduceOp without_restart(ReduceOp op) {
+  switch (op) {
+    case ReduceOp::UnlessLess: return ReduceOp::LastLeast;
+    case ReduceOp::UnlessLessEqual: return ReduceOp::FirstLeast;
+    case ReduceOp::UnlessGreater: return ReduceOp::LastGreatest;
+    case ReduceOp::UnlessGreaterEqual: return ReduceOp::FirstGreatest;
+    default: return op;
+  }
+}
+
 bool seeks_greatest(ReduceOp op) {
   return op == ReduceOp::FirstGreatest || op == ReduceOp::LastGreatest;
 }
 
 bool last_wins_ties(ReduceOp op) {
   return op != ReduceOp::FirstGreatest && op != ReduceOp::FirstLeast;
+}
+
+bool ties_matter(const Reduce& reduce) {
+  if (!is_contest(reduce.op)) return false;
+  if (reduce.op >= ReduceOp::Last || reduce.cells.size() > 1) return true;
+  return reduce.values.front().type().is_float() && !reduce.order.as<IntConst>();
 }
 
 bool regroups_floats(const Reduce& reduce) {

@@ -12,8 +12,14 @@ namespace heddle {
 bool is_contest(ir::ReduceOp op);
 // Whether a NaN wins and then loses to any value, so that iterations cannot be regrouped.
 bool restarts_at_nan(ir::ReduceOp op);
+// The selection that such an operation is where it meets no NaN. Any other stays.
+ir::ReduceOp without_restart(ir::ReduceOp op);
 bool seeks_greatest(ir::ReduceOp op);
 bool last_wins_ties(ir::ReduceOp op);
+
+// Whether it can show which of several iterations with equal keys wins. In a sweep the loops rank
+// the iterations, unless a constant `order` ranks them all alike.
+bool ties_matter(const ir::Reduce& reduce);
 
 // Whether taking its values in another order would round differently.
 bool regroups_floats(const ir::Reduce& reduce);

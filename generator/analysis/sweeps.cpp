@@ -7,6 +7,7 @@
 #include "generator/analysis/bounds.h"
 #include "generator/analysis/dependences.h"
 #include "generator/analysis/scans.h"
+#include "generator/target/thresholds/teams.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -15,13 +16,10 @@ namespace {
 
 using namespace ir;
 
-constexpr int64_t most_short_trips = 4;
 constexpr int64_t inner_loop_weight = 16;
 constexpr size_t deepest_weighed = 8;
 // Neighbours this close still share sectors.
 constexpr int64_t widest_close_stride = 4;
-// Enough in flight to hide memory's latency.
-constexpr int bytes_a_thread = 64;
 
 // Variables that may differ from thread to thread in a way that no slope shows.
 VarSet unforeseen_vars(const ForLoop& loop) {
@@ -56,8 +54,7 @@ int cells_for(const ForLoop& sweep) {
     if (uses(access.subscript, sweep.counter))
       widest = std::max(widest, access.array.type.element_bytes());
   }
-  // A scan's steps follow one another, so more threads with fewer steps end a row sooner.
-  const int bytes = is_scan(sweep) ? bytes_a_thread / 2 : bytes_a_thread;
+  const int bytes = is_scan(sweep) ? thresholds::scan_bytes : thresholds::sweep_bytes;
   return bytes / (widest > 0 ? widest : int_type.element_bytes());
 }
 
@@ -94,7 +91,7 @@ const ForLoop* sweep_directly_in(const ForLoop& loop) {
 
 bool is_too_short_to_share(const Stmt& stmt) {
   const auto trips = stmt.as<ForLoop>() ? evaluate(trip_count(*stmt.as<ForLoop>())) : std::nullopt;
-  return trips && *trips <= most_short_trips;
+  return trips && *trips <= thresholds::most_unshared_trips;
 }
 
 VarSet carried_vars(const ForLoop& loop) {
@@ -153,6 +150,16 @@ Expr most_trips_in(const Nest& nest, const ForLoop& loop) {
   std::vector<ForLoop> loops = nest.loops;
   loops.push_back(loop);
   return most_trips_of(loops, nest.loops.size(), nest);
+}
+
+bool can_split(const Nest& nest) {
+  return nest.is_rectangular() && !exits_early(nest.body) &&
+         std::ranges::all_of(nest.body, [&](const Stmt& stmt) {
+           if (as_sweep(stmt)) return static_cast<bool>(most_trips_in(nest, *as_sweep(stmt)));
+           const auto* declare = stmt.as<Declare>();
+           return !holds_sweep({stmt}) && !stmt.as<Allocate>() &&
+                  (!declare || declare->var.type.is_value());
+         });
 }
 
 Expr iteration_count(const Nest& nest) {

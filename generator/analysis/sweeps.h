@@ -51,6 +51,9 @@ MainSweep main_sweep(const Nest& nest);
 // The most trips of a loop at the top of the nest's body, for the launcher. Empty if unknown.
 ir::Expr most_trips_in(const Nest& nest, const ir::ForLoop& loop);
 
+// The nest is rectangular, and the launcher knows the most trips of the sweeps atop its body.
+bool can_split(const Nest& nest);
+
 // How often the body of a rectangular nest runs, and which of those runs this is.
 ir::Expr iteration_count(const Nest& nest);
 ir::Expr iteration_number(const Nest& nest);

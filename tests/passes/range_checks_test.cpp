@@ -1,6 +1,6 @@
 // Which regrouped sums pay for a check of their range. tests/cases/wrong has their results.
-#include "generator/gpu/plan/choose_teams.h"
-#include "generator/gpu/plan/find_sweeps.h"
+#include "generator/gpu/plan/teams/choose_teams.h"
+#include "generator/gpu/plan/teams/find_sweeps.h"
 #include "generator/parallelize/form_kernels.h"
 #include "generator/parallelize/reductions/postpone_huge_terms.h"
 #include "tests/passes/pass_testing.h"

@@ -1,7 +1,5 @@
-// What form_kernels does with loops whose iterations share cells, and how that is lowered.
+// What form_kernels does with loops whose iterations share cells.
 #include "generator/gpu/lower/keep_float_steps.h"
-#include "generator/gpu/plan/plan_nests.h"
-#include "generator/gpu/reduce/lower_reductions.h"
 #include "generator/parallelize/form_kernels.h"
 #include "ir/parse.h"
 #include "ir/text.h"
@@ -62,15 +60,6 @@ TEST(Reductions, RegularSumsAreSlicedAndNeedNoAtomics) {
   EXPECT_THAT(text, HasSubstr("parallel for j"));
   EXPECT_THAT(text, Not(HasSubstr("atomic")));
   EXPECT_THAT(text, Not(HasSubstr("a == c")));
-}
-
-TEST(Reductions, AreLoweredToTwoKernels) {
-  const std::string text = run_passes({form_kernels, plan_nests, lower_reductions},
-                                      in_function(in_loop("c[0L] = c[0L] + a[i]")))
-                               .text;
-  EXPECT_THAT(text, Not(HasSubstr("reduce ")));
-  EXPECT_LT(text.find("c_part_all[block] = c_part"), text.find("kernel \"finish\""));
-  EXPECT_THAT(text, HasSubstr("c[0L] = c[0L] + c_part"));
 }
 
 TEST(DeviceValues, PassThroughScratchWithoutAWait) {

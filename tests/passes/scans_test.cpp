@@ -1,10 +1,11 @@
 // Which loops are scans, and what becomes of them.
-#include "generator/gpu/plan/choose_teams.h"
-#include "generator/gpu/plan/find_sweeps.h"
-#include "generator/gpu/reduce/stride_sweeps.h"
+#include "generator/gpu/plan/teams/choose_teams.h"
+#include "generator/gpu/plan/teams/find_sweeps.h"
+#include "generator/gpu/reduce/lower_teams.h"
 #include "generator/parallelize/form_kernels.h"
 #include "ir/parse.h"
 #include "ir/text.h"
+#include "tests/passes/emulated_run.h"
 #include "tests/passes/pass_testing.h"
 
 namespace heddle {
@@ -19,12 +20,12 @@ std::string swept(const std::string& function) {
 }
 
 std::string lowered(const std::string& function) {
-  return run_passes({form_kernels, find_sweeps, choose_teams, stride_sweeps}, function).text;
+  return run_checked({form_kernels, find_sweeps, choose_teams, lower_teams}, function,
+                     {{3, 50}, {1, 20001}})
+      .text;
 }
 
-bool is_shared(const std::string& body) {
-  return count_of(lowered(whole(body)), "heddle::running_") > 0;
-}
+bool is_shared(const std::string& body) { return count_of(swept(whole(body)), "team for") > 0; }
 
 TEST(Scans, AreFoundInAnySpelling) {
   for (const char* body : {

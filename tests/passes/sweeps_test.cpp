@@ -1,14 +1,14 @@
 // Which inner loops get a team of threads, and what the team then does.
-#include "generator/gpu/plan/choose_teams.h"
-#include "generator/gpu/plan/find_sweeps.h"
-#include "generator/gpu/plan/join_serial_kernels.h"
-#include "generator/gpu/reduce/hold_rows.h"
-#include "generator/gpu/reduce/stride_sweeps.h"
+#include "generator/gpu/plan/teams/choose_teams.h"
+#include "generator/gpu/plan/teams/find_sweeps.h"
+#include "generator/gpu/plan/teams/join_serial_kernels.h"
+#include "generator/gpu/reduce/lower_teams.h"
 #include "generator/gpu/tile/bin_scatters.h"
 #include "generator/gpu/tile/stage_rows.h"
 #include "generator/parallelize/form_kernels.h"
 #include "ir/parse.h"
 #include "ir/text.h"
+#include "tests/passes/emulated_run.h"
 #include "tests/passes/pass_testing.h"
 
 namespace heddle {
@@ -20,10 +20,13 @@ std::string found(const std::string& code) {
   return run_passes({form_kernels, find_sweeps}, in_function(code)).text;
 }
 
-std::string lowered(const std::string& code) {
-  return run_passes({form_kernels, find_sweeps, join_serial_kernels, choose_teams, stage_rows,
-                     hold_rows, stride_sweeps, bin_scatters},
-                    in_function(code))
+// Rows for a few lanes, and for several warps.
+const Sizes brief_rows = {{5, 45}, {2, 2100}};
+
+std::string lowered(const std::string& code, const Sizes& sizes = brief_rows) {
+  return run_checked({form_kernels, find_sweeps, join_serial_kernels, choose_teams, stage_rows,
+                      lower_teams, bin_scatters},
+                     in_function(code), sizes)
       .text;
 }
 
@@ -31,7 +34,7 @@ const std::string row_sum =
     in_rows("let sum = 0.0f for j in 0L .. n { sum = sum + a[i * n + j] } c[i] = sum");
 
 const std::string normalise = in_rows(R"(let sum = 0.0f
-    for j in 0L .. n { c[i * n + j] = expf(a[i * n + j]) sum = sum + c[i * n + j] }
+    for j in 0L .. n { c[i * n + j] = fabsf(a[i * n + j]) sum = sum + c[i * n + j] }
     for j.2 in 0L .. n { c[i * n + j.2] = c[i * n + j.2] / sum })");
 
 TEST(FindSweeps, GivesARowATeam) {
@@ -54,8 +57,8 @@ TEST(FindSweeps, LeavesARecurrenceToItsThread) {
 
 TEST(FindSweeps, CutsColumnsIntoPartsWhenTheyAreFew) {
   const std::string text =
-      found(in_rows("let sum = 0.0f for j in 0L .. n { sum = sum + a[j * m + i] } c[i] = sum"));
-  EXPECT_THAT(kernel_in(text, "part"), HasSubstr("let i = 0L + slot % m"));
+      lowered(in_rows("let sum = 0.0f for j in 0L .. n { sum = sum + a[j * m + i] } c[i] = sum"));
+  EXPECT_THAT(kernel_in(text, "part"), HasSubstr("slot % m"));
   EXPECT_THAT(kernel_in(text, "combine"), HasSubstr("c[i] = sum"));
   EXPECT_THAT(kernel_in(text, "kernel"), Not(HasSubstr("team for")));
 }
@@ -84,13 +87,14 @@ TEST(FindSweeps, WorksALocalRowOutAgainUnlessAnotherIterationReadsIt) {
   EXPECT_THAT(with_use("e[n - 1L - j.2]"), Not(HasSubstr("team for")));
 }
 
-TEST(HoldRows, LoadsEachCellOnceAndStoresItsLastValue) {
-  const std::string kernel = kernel_in(lowered(normalise), "kernel");
-  EXPECT_EQ(count_of(kernel, "a[i * n + j]"), 1) << kernel;
-  EXPECT_EQ(count_of(kernel, "c[i * n + j]"), 1) << kernel;
+TEST(HeldRows, LoadsEachCellOnceAndStoresItsLastValue) {
+  const std::string kernel = kernel_in(lowered(normalise, {{2, 9000}}), "kernel");
+  // Each has a loop for whole warps, and one for the last.
+  EXPECT_EQ(count_of(kernel, " a["), 2) << kernel;
+  EXPECT_EQ(count_of(kernel, " c["), 2) << kernel;
 }
 
-TEST(HoldRows, LeavesInMemoryWhatOnlySomeIterationsStore) {
+TEST(HeldRows, LeavesInMemoryWhatOnlySomeIterationsStore) {
   const std::string text = lowered(in_rows(R"(let sum = 0.0f
       for j in 0L .. n { sum = sum + a[i * n + j] }
       for j.2 in 0L .. n { if a[i * n + j.2] > sum { c[i * n + j.2] = sum } })"));
@@ -100,13 +104,48 @@ TEST(HoldRows, LeavesInMemoryWhatOnlySomeIterationsStore) {
 }
 
 TEST(LongRows, NeverStoreWhatIsOverwritten) {
-  const std::string text = lowered(normalise);
-  EXPECT_THAT(kernel_in(text, "part"), Not(HasSubstr("&c[")));
-  EXPECT_THAT(kernel_in(text, "apply"), HasSubstr("expf"));
+  const std::string text = lowered(normalise, {{2, 60001}});
+  EXPECT_THAT(kernel_in(text, "sum_part"), Not(HasSubstr("&c[")));
+  EXPECT_THAT(kernel_in(text, "c_part"), HasSubstr("fabsf"));
   EXPECT_EQ(count_of(kernel_in(text, "longest_rows"), "heddle::store"), 1);
 }
 
-TEST(TeamCode, WaitsBeforeReadingAnotherThreadsCell) {
+TEST(LongRows, CombinePartsInTheNextKernelUnlessTheResultIsChecked) {
+  const auto centred = [](const std::string& term) {
+    return lowered(in_rows("let sum = 0.0f for j in 0L .. n { sum = sum + " + term + R"( }
+                            for j.2 in 0L .. n { c[i * n + j.2] = a[i * n + j.2] - sum })"),
+                   {{2, 60001}});
+  };
+  EXPECT_THAT(centred("a[i * n + j] * a[i * n + j]"), Not(HasSubstr("_combine")));
+  EXPECT_THAT(kernel_in(centred("a[i * n + j]"), "sum_combine"), HasSubstr("sum_saved["));
+}
+
+TEST(Teams, RankTheirMaximaOnlyWhereTheSignOfAZeroCanShow) {
+  const auto is_ranked = [](const std::string& use) {
+    const std::string code = in_rows(R"(let top = -9.0f
+        for j in 0L .. n { if a[i * n + j] > top { top = a[i * n + j] } } )" +
+                                     use);
+    const PassResult result = run_passes(
+        {form_kernels, find_sweeps, choose_teams, stage_rows, lower_teams}, in_function(code));
+    return count_of(result.text, "top_rank") > 0;
+  };
+  for (const char* use :
+       {"c[i] = expf(b[i] - top)", "let gap = top * b[i] c[i] = fabsf(-gap / 2.0f)",
+        "if top > b[i] { c[i] = f32(i32(top)) }"})
+    EXPECT_FALSE(is_ranked(use)) << use;
+  for (const char* use :
+       {"c[i] = top", "c[i] = b[i] - top", "c[i] = expf(1.0f / top)", "c[i] = copysignf(1.0f, top)",
+        "let x = 0.0f let y = 0.0f for q in 0L .. 3L { y = x x = top } c[i] = y"})
+    EXPECT_TRUE(is_ranked(use)) << use;
+}
+
+TEST(FindSweeps, GivesThreadsRunsOfAReductionThatTeamsCannotShare) {
+  const std::string text = lowered(R"(for i in 0L .. n {
+      c[0L] = c[0L] > d[i] ? c[0L] : d[i]  d[i] = 0.0f })");
+  EXPECT_THAT(text, HasSubstr("parallel for i_part"));
+}
+
+TEST(Teams, WaitsBeforeReadingAnotherThreadsCell) {
   const std::string text = lowered(in_rows(R"(let sum = 0.0f
       for j in 0L .. n { c[i * n + j] = a[i * n + j] }
       for j.2 in 1L .. n { sum = sum + c[i * n + j.2 - 1L] } d[i] = sum)"));

@@ -25,15 +25,15 @@ VECTOR_KERNELS = {
     "crop_add_kernel": (LOAD, STORE),
     "decode_pcm_kernel": (STORE,),  # The eight bytes that it loads fill one vector of floats.
     "dot_part": (LOAD,),
-    "histogram_apply": (LOAD,),
-    "layer_norm_apply": (LOAD, STORE),
+    "histogram_part": (LOAD,),
+    "layer_norm_y_part": (LOAD, STORE),
     "matvec_part": (LOAD,),
     "running_rows_kernel": (LOAD, STORE),
     "running_sum_part": (LOAD, STORE),
     "running_sum_totals": (LOAD,),
     "saxpy_kernel": (LOAD, STORE),
-    "softmax_apply": (LOAD, STORE),
-    "softmax_part*": (LOAD,),
+    "softmax_y_part": (LOAD, STORE),
+    "softmax_*_part": (LOAD,),
     "to_gray_kernel": (LOAD, STORE),
 }
 

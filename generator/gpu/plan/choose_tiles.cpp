@@ -6,9 +6,9 @@
 #include "generator/analysis/reduce_ops.h"
 #include "generator/gpu/plan/check_settings.h"
 #include "generator/gpu/plan/dot_layout.h"
+#include "generator/gpu/plan/teams/team_plan.h"
 #include "generator/parallelize/dots/dot_parts.h"
 #include "generator/parallelize/reductions/range_checks.h"
-#include "generator/parallelize/reductions/teams.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -150,11 +150,7 @@ class TileChooser {
     nest.body.push_back(make(ForLoop{part, index_constant(0), parts, {take_in}, Binding::Team}));
     append(nest.body, checked.after);
     append(nest.body, parts_.after);
-    const Var team = declare_team(code, parts, partials_a_thread, most_streaming_threads, names);
-    Kernel combine = streaming_kernel(site_, nest, team);
-    combine.label = "combine";
-    combine.summary = "A team of threads combines the parts, in a fixed order.";
-    code.push_back(make(combine, site_.location));
+    append(code, combine_parts(nest, "combine", partials_a_thread, site_));
     return code;
   }
 

@@ -24,7 +24,6 @@ namespace {
 using namespace ir;
 
 constexpr int transposing_threads = 512;
-constexpr int reducing_threads = 256;
 
 // A tile's cells are numbered within what heddle::quotient can divide.
 constexpr int most_tile_cells = 16384;
@@ -67,11 +66,6 @@ bool along_rows(Candidate& it, RootOperation root, int threads) {
   it.threads = threads;
   it.plan.layout.then(&Layout::lanes, it.inner_axis(), threads);
   return true;
-}
-
-bool as_reduction(Candidate& it) {
-  return contains_stmt<Reduce>(it.nest.body) &&
-         along_rows(it, RootOperation::Reduction, reducing_threads);
 }
 
 bool as_transpose(Candidate& it, const PassContext& context) {
@@ -120,9 +114,7 @@ bool as_vectors(Candidate& it, const PassContext& context) {
 Candidate candidate_for(const Nest& nest, const PassContext& context) {
   Candidate it{nest};
   for (const ForLoop& loop : nest.loops) it.plan.axes.push_back(loop.counter);
-  if (as_reduction(it) || as_transpose(it, context) || as_stencil(it, context) ||
-      as_vectors(it, context))
-    return it;
+  if (as_transpose(it, context) || as_stencil(it, context) || as_vectors(it, context)) return it;
   const bool is_brief = !contains_stmt<ForLoop, While>(nest.body);
   along_rows(it, RootOperation::Elements,
              threads_or(is_brief ? thresholds::brief_block : thresholds::streaming_block, context));

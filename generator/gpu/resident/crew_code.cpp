@@ -6,11 +6,13 @@
 #include "generator/analysis/index_math.h"
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/sweeps.h"
-#include "generator/gpu/reduce/team_code.h"
+#include "generator/gpu/reduce/group_code.h"
+#include "generator/gpu/reduce/reduce_over.h"
 #include "generator/gpu/resident/step_nest.h"
 #include "generator/gpu/tile/builders.h"
 #include "generator/parallelize/nests/same_pointers.h"
 #include "generator/parallelize/reductions/range_checks.h"
+#include "generator/target/thresholds/steps.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -18,8 +20,6 @@ namespace heddle {
 namespace {
 
 using namespace ir;
-
-constexpr int batch_rows = 4;
 
 Stmt strided(const ForLoop& loop, const Expr& start, const Expr& step, Block body,
              Binding binding = Binding::Serial) {
@@ -54,7 +54,7 @@ int batch_for(const Nest& nest) {
       uses_any(subscript, declared_vars(before))) {
     return 1;
   }
-  return batch_rows;
+  return thresholds::batch_rows;
 }
 
 }  // namespace
@@ -112,49 +112,18 @@ Block CrewCode::share(const Nest& nest, const std::vector<Expr>& in_place) {
 }
 
 Block CrewCode::share_unchecked(Nest nest) {
-  Block code;
-  const std::vector<Share> shares = take_shares(nest.body, code);
-  append(code, nest.loops.size() > 1
-                   ? in_pieces(nest)
-                   : Block{strided(nest.loops.front(), thread_, threads_, nest.body)});
-  for (const Share& it : shares) {
-    const bool is_grid = crew_ == Crew::Grid;
-    if (is_grid) {
-      partials_.push_back(names_.derived(*it.reduce.cells.front().as<Var>(), "parts",
-                                         pointer_to(it.own.type.scalar)));
-    }
-    const Var all = is_grid
-                        ? gather(it, "heddle::across_grid",
-                                 {identity_of(it.reduce.op, it.own.type), partials_.back()}, code)
-                        : gather(it, "heddle::across_block", {}, code);
-    append(code, in_sequence(Reduce{it.reduce.op, it.reduce.cells, {all}}));
-  }
-  return code;
-}
-
-// Has `body` reduce into variables of the thread's own, which `code` declares.
-std::vector<CrewCode::Share> CrewCode::take_shares(Block& body, Block& code) {
-  std::vector<Share> shares;
-  for (const Reduce& reduce : reductions_out_of(body)) {
-    const Var own =
-        names_.derived(*reduce.cells.front().as<Var>(), "own", reduce.values.front().type());
-    code.push_back(declare(own, identity_of(reduce.op, own.type)));
-    body = rewrite_reduces(body, reduce, [&](const Reduce& it) {
-      return in_sequence(Reduce{it.op, {own}, it.values});
-    });
-    shares.push_back({reduce, own});
-  }
-  return shares;
-}
-
-Var CrewCode::gather(const Share& share, const std::string& helper, const std::vector<Expr>& more,
-                     Block& code) {
-  const std::string combiner = combiner_for(share.reduce);
-  std::vector<Expr> arguments = {share.own, call(record_named(combiner), combiner, {})};
-  arguments.insert(arguments.end(), more.begin(), more.end());
-  Var all = names_.derived(*share.reduce.cells.front().as<Var>(), "all", share.own.type);
-  code.push_back(declare(all, call(all.type, helper, arguments)));
-  return all;
+  const Group group{[&](const Var& value, const Expr& combiner, const Expr& spare) {
+    if (crew_ == Crew::Block) return call(value.type, "heddle::across_block", {value, combiner});
+    partials_.push_back(names_.derived(value, "parts", pointer_to(value.type.scalar)));
+    return call(value.type, "heddle::across_grid", {value, combiner, spare, partials_.back()});
+  }};
+  SharedLoop loop = reduce_over(group, nest.body, {}, names_);
+  nest.body = loop.body;
+  append(loop.before, nest.loops.size() > 1
+                          ? in_pieces(nest)
+                          : Block{strided(nest.loops.front(), thread_, threads_, nest.body)});
+  append(loop.before, loop.after);
+  return loop.before;
 }
 
 // A piece is a warp's worth of one row, or of a batch of rows. A block's warps take pieces from
@@ -246,16 +215,16 @@ Block CrewCode::in_strips(const Nest& nest) {
 
   const CheckedSweep checked = check_range(strip.sweep, strip.lets, {}, names_);
   append(body, checked.before);
-  ForLoop sweep = *as_sweep(checked.sweep);
-  const std::vector<Share> shares = take_shares(sweep.body, body);
+  const Group group{[&](const Var& value, const Expr& combiner, const Expr& /*spare*/) {
+    return call(value.type, "heddle::across_strip", {value, combiner, width});
+  }};
+  const ForLoop& sweep = *as_sweep(checked.sweep);
+  const SharedLoop shared = reduce_over(group, sweep.body, body, names_);
+  append(body, shared.before);
   body.push_back(
-      strided(sweep, team_thread() / width, team_size() / width, sweep.body, Binding::Unrolled));
-  Block tail;
-  for (const Share& it : shares) {
-    const Var all = gather(it, "heddle::across_strip", {width}, body);
-    append(tail, in_sequence(Reduce{it.reduce.op, it.reduce.cells, {all}}));
-  }
-  append(tail, in_sequence(checked.after));
+      strided(sweep, team_thread() / width, team_size() / width, shared.body, Binding::Unrolled));
+  append(body, shared.after);
+  Block tail = in_sequence(checked.after);
   append(tail, strip.tail);
   append(body, only_if(leads, tail));
 

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <vector>
 
 #include "generator/analysis/nest.h"
@@ -32,15 +31,7 @@ class CrewCode {
   ir::Block share(const Nest& nest, const std::vector<ir::Expr>& in_place);
 
  private:
-  struct Share {
-    ir::Reduce reduce;
-    ir::Var own;
-  };
-
   ir::Block share_unchecked(Nest nest);
-  std::vector<Share> take_shares(ir::Block& body, ir::Block& code);
-  ir::Var gather(const Share& share, const std::string& helper, const std::vector<ir::Expr>& more,
-                 ir::Block& code);
   ir::Block in_pieces(const Nest& nest);
   ir::Block in_batch(const Nest& nest, const ir::Var& first_row, const ir::Expr& place);
   ir::Block in_strips(const Nest& nest);

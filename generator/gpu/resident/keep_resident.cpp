@@ -7,6 +7,8 @@
 #include "generator/gpu/resident/step_loop.h"
 #include "generator/gpu/tile/builders.h"
 #include "generator/parallelize/guards/launch_guard.h"
+#include "generator/target/card.h"
+#include "generator/target/thresholds/steps.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -14,14 +16,6 @@ namespace heddle {
 namespace {
 
 using namespace ir;
-
-// The work of an average launch, for each thread, that a crew does sooner than the next choice.
-constexpr int64_t most_block_work = 24;
-constexpr int64_t most_grid_work = 128;
-// More warps take longer to combine their sums than they save.
-constexpr int most_reducing_threads = 512;
-// So few steps are not worth two more kernels.
-constexpr int64_t most_few_steps = 4;
 
 VarSet scratch_in(const Block& block) {
   VarSet scratch;
@@ -74,7 +68,8 @@ class Keeper {
 
  private:
   std::optional<Block> keep(const Stmt& loop) {
-    if (evaluate(trip_count(*loop.as<ForLoop>())).value_or(INT64_MAX) <= most_few_steps) return {};
+    if (evaluate(trip_count(*loop.as<ForLoop>())).value_or(INT64_MAX) <= thresholds::most_few_steps)
+      return {};
     Diagnostics& diagnostics = context_.pass.diagnostics;
     Names names = context_.names;
     const StepLoop steps(loop, cells_, context_.pass, names);
@@ -111,7 +106,8 @@ class Keeper {
     const bool is_grid = crew == Crew::Grid;
     const StepCode lowered = step_code(steps.on_device(), crew, are_apart, target_, context_.names);
     const bool reduces = contains_stmt<Reduce>(steps.on_device().code);
-    const int threads = reduces && !is_grid ? most_reducing_threads : target_.block_threads;
+    const int threads =
+        reduces && !is_grid ? thresholds::most_reducing_threads : target_.block_threads;
     const Expr blocks = call(int_type, "heddle::blocks_together", {});
     Kernel kernel{.label = is_grid ? "grid_steps" : "block_steps",
                   .summary = is_grid ? "All steps in one launch, whose blocks wait for one another."
@@ -120,18 +116,21 @@ class Keeper {
                   .root = RootOperation::Steps,
                   .threads = threads,
                   .grid = is_grid ? blocks : int_constant(1),
-                  .block = is_grid ? int_constant(threads)
-                                   : call(int_type, "heddle::threads_for",
-                                          {rehearsal.tally, int_constant(threads)}),
+                  .block = is_grid
+                               ? named_constant("grid_threads", threads)
+                               : call(int_type, "heddle::threads_for",
+                                      {rehearsal.tally, named_constant("most_threads", threads)}),
                   .is_cooperative = is_grid};
 
-    const int64_t most_work =
-        target_.block_threads *
-        (is_grid ? most_grid_work * target_.multiprocessors : most_block_work);
+    const Expr most_work =
+        is_grid ? card_multiprocessors() *
+                      named_constant("most_grid_work",
+                                     target_.block_threads * thresholds::most_grid_work)
+                : named_constant("most_block_work",
+                                 target_.block_threads * thresholds::most_block_work);
     std::vector<Expr> tests = lowered.assumptions;
     if (rehearsal.is_sound) tests.insert(tests.begin(), rehearsal.is_sound);
-    tests.push_back(call(bool_type, "heddle::averages_at_most",
-                         {rehearsal.tally, constant(index_type, most_work)}));
+    tests.push_back(call(bool_type, "heddle::averages_at_most", {rehearsal.tally, most_work}));
     if (is_grid) tests.push_back(binary(BinaryOp::Greater, blocks, int_constant(0)));
 
     Block launch = steps.on_device().allocations;

@@ -4,10 +4,10 @@
 #include <optional>
 
 #include "generator/analysis/accesses.h"
-#include "generator/analysis/data_flow.h"
 #include "generator/analysis/dependences.h"
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/sweeps.h"
+#include "generator/gpu/reduce/group_code.h"
 #include "generator/gpu/tile/builders.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -60,11 +60,11 @@ class StepWriter {
         ++at;
       } else if (const auto* kernel = stmt.as<Kernel>()) {
         write_nest(*kernel, stmt.location(), code);
-      } else if (contains_stmt<Kernel>(alone) ||
-                 (writes_memory(alone) && intersect(changed_locals(alone), free_vars(alone)))) {
+      } else if (contains_stmt<Kernel>(alone) || stores_and_assigns(stmt)) {
         write_around(stmt, code);
       } else if (writes_memory(alone)) {
-        on_first_thread(stmt, code);
+        prepare_for(phase_of(alone, true), code);
+        append_under(crew_.is_first_thread(), alone, code);
       } else {
         prepare_for(phase_of(alone, false), code);
         code.push_back(stmt);
@@ -95,18 +95,6 @@ class StepWriter {
     }
     assumptions_ = std::move(assumptions);
     return Block{make(Declare{value, store->value}, stmt.location()), reader.front(), late};
-  }
-
-  void on_first_thread(const Stmt& stmt, Block& code) {
-    prepare_for(phase_of({stmt}, true), code);
-    const auto* last = code.empty() ? nullptr : code.back().as<IfThenElse>();
-    Block body;
-    if (last && last->condition == crew_.is_first_thread()) {
-      body = last->then_body;
-      code.pop_back();
-    }
-    body.push_back(stmt);
-    code.push_back(make(IfThenElse{crew_.is_first_thread(), body}));
   }
 
   // A cell that the nest reduces into is a variable for the while.

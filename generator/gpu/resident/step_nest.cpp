@@ -8,6 +8,7 @@
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/sweeps.h"
 #include "generator/parallelize/reductions/mark_sweeps.h"
+#include "generator/target/thresholds/steps.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -16,19 +17,13 @@ namespace {
 
 using namespace ir;
 
-// Of a loop that one thread runs. A longer one would keep the whole crew waiting.
-constexpr int64_t most_serial_trips = 32;
 // Neighbours this close still share sectors.
 constexpr int64_t widest_close_stride = 4;
-// Of a scattered access, or of a call.
-constexpr int64_t heavy_weight = 4;
-// Fewer iterations leave lanes, or with strips whole blocks, idle.
-constexpr int64_t fewest_counted = 32;
 
 bool is_long_loop(const Stmt& stmt) {
   const auto* loop = stmt.as<ForLoop>();
   return stmt.as<While>() ||
-         (loop && evaluate(trip_count(*loop)).value_or(INT64_MAX) > most_serial_trips);
+         (loop && evaluate(trip_count(*loop)).value_or(INT64_MAX) > thresholds::most_serial_trips);
 }
 
 bool has_long_loop(const Block& block) {
@@ -40,10 +35,10 @@ bool has_long_loop(const Block& block) {
 int64_t weight_of(const Var& array, const Expr& subscript, const Var& lanes) {
   const auto slope = Polynomial(subscript).slope(lanes);
   const auto stride = slope ? slope->as_constant() : std::nullopt;
-  if (!stride || std::abs(*stride) > widest_close_stride) return heavy_weight;
+  if (!stride || std::abs(*stride) > widest_close_stride) return thresholds::heavy_step_weight;
   // A kernel of its own would move narrow cells in vectors.
   const int64_t cells_in_word = index_type.element_bytes() / array.type.element_bytes();
-  return *stride == 0 ? 1 : std::min<int64_t>(cells_in_word, heavy_weight);
+  return *stride == 0 ? 1 : std::min<int64_t>(cells_in_word, thresholds::heavy_step_weight);
 }
 
 // Of one thread's run through a block with short loops, where its neighbours differ in `lanes`.
@@ -55,7 +50,8 @@ int64_t weight_of(const Block& block, const Var& lanes) {
     const bool costs = expr.as<Call>() || (cell && cell->array.type.is_pointer());
     if (!costs || std::ranges::count(seen, expr) > 0) return;
     seen.push_back(expr);
-    weight += cell ? weight_of(cell->array, cell->subscripts.front(), lanes) : heavy_weight;
+    weight += cell ? weight_of(cell->array, cell->subscripts.front(), lanes)
+                   : thresholds::heavy_step_weight;
   };
   for (const Stmt& stmt : block) {
     for (const Expr& operand : operands_of(stmt)) visit_exprs(operand, count);
@@ -68,12 +64,9 @@ int64_t weight_of(const Block& block, const Var& lanes) {
   return std::max<int64_t>(weight, 1);
 }
 
+// Only a team ranks its iterations.
 bool can_combine_all(const Block& block) {
-  bool can = true;
-  visit_stmts(block, [&](const Stmt& stmt) {
-    can &= !stmt.as<Reduce>() || !combiner_for(*stmt.as<Reduce>()).empty();
-  });
-  return can;
+  return std::ranges::none_of(reductions_out_of(block), ties_matter);
 }
 
 bool is_sound(const Strip& strip, const Nest& nest) {
@@ -106,20 +99,6 @@ Nest with_strips(const Nest& nest, bool strict_fp, Names& names) {
   return strip && !holds_sweep(as_sweep(*loop)->body) && is_sound(*strip, marked) ? marked : nest;
 }
 
-std::string combiner_for(const Reduce& reduce) {
-  const bool is_plain_contest = reduce.cells.size() == 1 && reduce.values[0].type().is_integer();
-  switch (reduce.op) {
-    case ReduceOp::Add: return "heddle::Sum";
-    case ReduceOp::FloatMin: return "heddle::FloatLeast";
-    case ReduceOp::FloatMax: return "heddle::FloatGreatest";
-    case ReduceOp::FirstGreatest:
-    case ReduceOp::LastGreatest: return is_plain_contest ? "heddle::Greatest" : "";
-    case ReduceOp::FirstLeast:
-    case ReduceOp::LastLeast: return is_plain_contest ? "heddle::Least" : "";
-    default: return {};
-  }
-}
-
 std::string why_no_step(const Nest& nest) {
   if (contains_stmt<Evaluate>(nest.body)) return "a step adds with atomics";
   if (exits_early(nest.body)) return "a step may end early";
@@ -142,7 +121,8 @@ Expr work_of(const Nest& nest) {
   const size_t last = nest.loops.size() - 1;
   const Var& lanes = nest.loops[last].counter;
   const Expr width = extent_of(nest, last);
-  const Expr full_width = maximum(width, constant(index_type, fewest_counted));
+  const Expr full_width =
+      maximum(width, constant(index_type, thresholds::fewest_counted_iterations));
   if (const auto strip = strip_of(nest)) {
     const ForLoop& sweep = *as_sweep(strip->sweep);
     const Expr trips = maximum(most_trips_in(nest, sweep), constant(index_type, 1));

@@ -24,9 +24,6 @@ Nest with_strips(const Nest& nest, bool strict_fp, ir::Names& names);
 // Of a nest that with_strips has marked.
 std::optional<Strip> strip_of(const Nest& nest);
 
-// The helper that combines two values as `reduce` does. Empty if their order would matter.
-std::string combiner_for(const ir::Reduce& reduce);
-
 // Empty if a crew can run the nest, which may have no parallel loop.
 std::string why_no_step(const Nest& nest);
 

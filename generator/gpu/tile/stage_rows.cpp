@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "generator/analysis/reduce_ops.h"
-#include "generator/gpu/plan/row_storage.h"
+#include "generator/gpu/plan/teams/row_storage.h"
 #include "generator/gpu/tile/builders.h"
 #include "generator/parallelize/nests/kernel_pass.h"
 #include "ir/rewrite.h"

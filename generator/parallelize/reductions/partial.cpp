@@ -1,46 +1,100 @@
 #include "generator/parallelize/reductions/partial.h"
 
+#include <limits>
+#include <ranges>
 #include <utility>
 
 #include "generator/analysis/reduce_ops.h"
+#include "ir/simplify.h"
+#include "ir/uses.h"
 
 namespace heddle {
 
 using namespace ir;
 
+namespace {
+
+// The flags of a reduction that restarts at a NaN.
+const Expr has_run = constant({Scalar::U32}, 1);
+const Expr has_met_nan = constant({Scalar::U32}, 3);
+
+}  // namespace
+
 Partial::Partial(Reduce reduce, Names& names, const char* suffix) : reduce_(std::move(reduce)) {
+  const Var& holder = holder_of(reduce_.cells.front());
   for (size_t at = 0; at < reduce_.cells.size(); ++at)
     vars_.push_back(names.derived(holder_of(reduce_.cells[at]), suffix, reduce_.values[at].type()));
-  if (is_contest(reduce_.op) && last_wins_ties(reduce_.op))
-    vars_.push_back(names.derived(holder_of(reduce_.cells.front()), "found", bool_type));
+  if (restarts_at_nan(reduce_.op)) {
+    vars_.push_back(names.derived(holder, "flag", unsigned_type));
+  } else if (reduce_.op == ReduceOp::Last || (vars_.size() > 1 && last_wins_ties(reduce_.op))) {
+    vars_.push_back(names.derived(holder, "found", bool_type));
+  }
 }
 
 Block Partial::start() const {
   Block declarations;
   for (const Var& var : vars_) {
     const bool is_key = var == vars_.front();
-    declarations.push_back(
-        make(Declare{var, is_key ? identity_of(reduce_.op, var.type) : constant(var.type, 0)}));
+    declarations.push_back(make(Declare{
+        var, is_key ? identity_of(without_restart(reduce_.op), var.type) : constant(var.type, 0)}));
   }
   return declarations;
 }
 
-Block Partial::redirect(const Block& block) const {
+Block Partial::redirect(const Block& block, std::optional<ReduceOp> op) const {
   return rewrite_reduces(block, reduce_, [&](const Reduce& update) -> Block {
-    Reduce own{update.op, {vars_.begin(), vars_.end()}, update.values};
-    if (has_flag()) own.values.push_back(constant(bool_type, 1));
+    const Expr& key = update.values.front();
+    if (restarts_at_nan(update.op)) {
+      const Expr flag = select(binary(BinaryOp::NotEqual, key, key), has_met_nan, has_run);
+      return {make(Reduce{update.op, {vars_.front()}, {key}}),
+              make(Reduce{ReduceOp::BitOr, {vars_.back()}, {flag}})};
+    }
+    Reduce own{op.value_or(update.op), {vars_.begin(), vars_.end()}, update.values};
+    if (update.cells.front().as<Var>()) own.order = update.order;
+    if (has_flags()) own.values.push_back(constant(bool_type, 1));
     return {make(own)};
   });
 }
 
+Block Partial::around(const Block& block, std::optional<ReduceOp> op) const {
+  Block code = start();
+  append(code, redirect(block, op));
+  return code;
+}
+
 Block Partial::take_in(const std::vector<Expr>& values) const {
-  Reduce update{reduce_.op, reduce_.cells, values};
+  Reduce update{reduce_.op, reduce_.cells, values, reduce_.order};
   update.values.resize(reduce_.cells.size());
-  if (has_flag()) return {make(IfThenElse{values.back(), {make(update)}})};
+  if (restarts_at_nan(update.op)) {
+    const Expr nan =
+        float_constant(values.front().type(), std::numeric_limits<double>::quiet_NaN());
+    return {
+        make(IfThenElse{binary(BinaryOp::Equal, values.back(), has_met_nan),
+                        {make(Reduce{update.op, update.cells, {nan}})}}),
+        make(IfThenElse{binary(BinaryOp::GreaterEqual, values.back(), has_run), {make(update)}})};
+  }
+  if (has_flags()) return {make(IfThenElse{values.back(), {make(update)}})};
   if (reduce_.cells.front().as<Var>()) return {make(update)};
   return {make(IfThenElse{differs_from_identity(reduce_.op, values.front()), {make(update)}})};
 }
 
 Block Partial::take_in() const { return take_in({vars_.begin(), vars_.end()}); }
+
+Expr constant_in(const Expr& cell, const Block& earlier) {
+  const Var* var = cell.as<Var>();
+  for (const Stmt& stmt : std::views::reverse(earlier)) {
+    if (!var) break;
+    const auto* declare = stmt.as<Declare>();
+    const bool sets =
+        (declare && declare->var == *var) || assigned_vars({stmt}).contains(var->name);
+    if (!sets) continue;
+    const Expr value = declare             ? declare->value
+                       : stmt.as<Assign>() ? stmt.as<Assign>()->value
+                                           : Expr();
+    const Expr plain = value ? simplify(value) : value;
+    return plain.as<FloatConst>() || plain.as<IntConst>() ? plain : Expr();
+  }
+  return {};
+}
 
 }  // namespace heddle

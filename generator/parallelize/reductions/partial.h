@@ -1,16 +1,16 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "ir/names.h"
 
 namespace heddle {
 
-// A reduction over some of the iterations, into variables of its own. Taking the partials of
-// consecutive runs in, in order, gives what the whole would.
+// A reduction over some of the iterations, into variables of its own: a thread's, a part's or a
+// step's. Taking the partials of consecutive runs in, in order, gives what the whole would.
 class Partial {
  public:
-  // `reduce` does not restart at a NaN.
   Partial(ir::Reduce reduce, ir::Names& names, const char* suffix = "part");
 
   const std::vector<ir::Var>& vars() const { return vars_; }
@@ -18,8 +18,9 @@ class Partial {
   // Declares the variables, as if no iteration had run.
   ir::Block start() const;
 
-  // The block with its updates of the original cells going to the variables.
-  ir::Block redirect(const ir::Block& block) const;
+  // The block with its updates of the original cells going to the variables, by `op` if it is set.
+  ir::Block redirect(const ir::Block& block, std::optional<ir::ReduceOp> op = {}) const;
+  ir::Block around(const ir::Block& block, std::optional<ir::ReduceOp> op = {}) const;  // Both.
 
   // Takes values that the variables ended with into the original cells. A cell in memory is left
   // alone where they would change nothing, since the C may not have touched it either.
@@ -27,11 +28,15 @@ class Partial {
   ir::Block take_in() const;
 
  private:
-  bool has_flag() const { return vars_.size() > reduce_.cells.size(); }
+  bool has_flags() const { return vars_.size() > reduce_.cells.size(); }
 
   ir::Reduce reduce_;
-  // One for each cell and, where an iteration can win with the identity, a flag that one has.
+  // One for each cell and, where the values do not show it, one that says whether an iteration has
+  // won, and whether a NaN has wiped out all before it.
   std::vector<ir::Var> vars_;
 };
+
+// The constant that `earlier` leaves in the cell, if it does.
+ir::Expr constant_in(const ir::Expr& cell, const ir::Block& earlier);
 
 }  // namespace heddle

@@ -15,15 +15,6 @@ namespace {
 
 using namespace ir;
 
-ReduceOp contest_without_nan(ReduceOp op) {
-  switch (op) {
-    case ReduceOp::UnlessLess: return ReduceOp::LastLeast;
-    case ReduceOp::UnlessLessEqual: return ReduceOp::FirstLeast;
-    case ReduceOp::UnlessGreater: return ReduceOp::LastGreatest;
-    default: return ReduceOp::FirstGreatest;
-  }
-}
-
 // Whether what `again` loads is as it was: of a written array, only a cell's one final value.
 bool sees_same_values(const Block& again, const ForLoop& sweep) {
   const std::vector<Access> accesses = accesses_in(sweep.body);
@@ -35,75 +26,32 @@ bool sees_same_values(const Block& again, const ForLoop& sweep) {
   });
 }
 
-// Whether the first iteration is sure to update the cell.
-bool surely_updates(const ForLoop& sweep, const Reduce& reduce) {
-  return std::ranges::any_of(sweep.body, [&](const Stmt& stmt) {
-    return stmt.as<Reduce>() && stmt.as<Reduce>()->cells == reduce.cells;
-  });
-}
-
-class SweepRewriter {
- public:
-  SweepRewriter(const Stmt& sweep, Names& names) : sweep_(sweep), names_(names) {}
-
-  std::optional<Block> run() {
-    for (Reduce reduce : reductions_out_of({sweep_})) {
-      if (restarts_at_nan(reduce.op)) {
-        if (!restart(reduce)) return {};
-      } else if (reduce.cells.front().as<Address>()) {
-        const Partial partial(reduce, names_);
-        append(before_, partial.start());
-        sweep_ = partial.redirect({sweep_}).front();
-        append(after_, in_sequence(partial.take_in()));
-      }
-    }
-    before_.push_back(sweep_);
-    append(before_, after_);
-    return before_;
-  }
-
- private:
-  const ForLoop& loop() const { return *sweep_.as<ForLoop>(); }
-
-  bool restart(Reduce& reduce) {
-    const Expr cell = reduce.cells.front();
-    if (cell.as<Address>()) {
-      if (!surely_updates(loop(), reduce)) return false;
-      const Var value = names_.derived(cell.as<Address>()->array, "value", read_cell(cell).type());
-      before_.push_back(make(Declare{value, read_cell(cell)}));
-      sweep_ = rewrite_reduces({sweep_}, reduce, [&](const Reduce& it) -> Block {
-                 return {make(Reduce{it.op, {value}, it.values})};
-               }).front();
-      reduce.cells = {value};
-    }
-    const Block again = only_updates_of(sweep_, reduce);
-    if (!sees_same_values(again, loop())) return false;
-    repeat_after_nan(reduce, again);
-    if (cell.as<Address>()) after_.push_back(write_cell(cell, reduce.cells.front()));
-    return true;
-  }
-
-  // A NaN wipes out all that came before it, so the loop can run again from any value.
-  void repeat_after_nan(const Reduce& reduce, const Block& again) {
+// A NaN wipes out all that came before it, so the loop can run again from any value.
+std::optional<Block> repeated_after_nan(Stmt sweep, Names& names) {
+  Block before;
+  Block after;
+  for (const Reduce& reduce : reductions_out_of({sweep})) {
+    if (!restarts_at_nan(reduce.op)) continue;
+    const Block again = only_updates_of(sweep, reduce);
+    if (!sees_same_values(again, *as_sweep(sweep))) return {};
     const Var held = *reduce.cells.front().as<Var>();
-    const Var has_nan = names_.derived(held, "nan", unsigned_type);
+    const Var has_nan = names.derived(held, "nan", unsigned_type);
     const auto is_nan = [](const Expr& it) {
       return cast(unsigned_type, binary(BinaryOp::NotEqual, it, it));
     };
-    before_.push_back(make(Declare{has_nan, is_nan(held)}));
-    sweep_ = rewrite_reduces({sweep_}, reduce, [&](const Reduce& it) -> Block {
-               return {make(Reduce{contest_without_nan(it.op), it.cells, it.values}),
-                       make(Reduce{ReduceOp::BitOr, {has_nan}, {is_nan(it.values.front())}})};
-             }).front();
+    before.push_back(make(Declare{has_nan, is_nan(held)}));
+    sweep = rewrite_reduces({sweep}, reduce, [&](const Reduce& it) -> Block {
+              return {make(Reduce{without_restart(it.op), it.cells, it.values}),
+                      make(Reduce{ReduceOp::BitOr, {has_nan}, {is_nan(it.values.front())}})};
+            }).front();
     const Expr must_repeat = binary(BinaryOp::NotEqual, has_nan, constant(unsigned_type, 0));
-    append(after_, {make(Comment{"The C's test lets a NaN win and then lose to any value."}),
-                    make(IfThenElse{must_repeat, again})});
+    append(after, {make(Comment{"The C's test lets a NaN win and then lose to any value."}),
+                   make(IfThenElse{must_repeat, again})});
   }
-
-  Stmt sweep_;
-  Names& names_;
-  Block before_, after_;
-};
+  before.push_back(sweep);
+  append(before, after);
+  return before;
+}
 
 }  // namespace
 
@@ -124,11 +72,29 @@ Block only_updates_of(const Stmt& sweep, const Reduce& reduce) {
   return in_sequence({with_only(sweep, reduce)});
 }
 
+Block with_results_in_variables(const Block& body, Names& names) {
+  Block result;
+  for (Stmt stmt : body) {
+    Block after;
+    for (const Reduce& reduce :
+         as_sweep(stmt) ? reductions_out_of({stmt}) : std::vector<Reduce>{}) {
+      if (reduce.cells.front().as<Var>()) continue;
+      const Partial partial(reduce, names, "terms");
+      append(result, partial.start());
+      stmt = partial.redirect({stmt}).front();
+      append(after, in_sequence(partial.take_in()));
+    }
+    result.push_back(stmt);
+    append(result, after);
+  }
+  return result;
+}
+
 std::optional<Block> with_plain_reductions(const Block& body, Names& names) {
   Block result;
   bool failed = false;
-  for (const Stmt& stmt : body) {
-    const auto code = as_sweep(stmt) ? SweepRewriter(stmt, names).run() : Block{stmt};
+  for (const Stmt& stmt : with_results_in_variables(body, names)) {
+    const auto code = as_sweep(stmt) ? repeated_after_nan(stmt, names) : Block{stmt};
     if (!code) return {};
     for (const Stmt& part : *code) {
       result.push_back(map_bodies(part, [&](const Block& inner) {

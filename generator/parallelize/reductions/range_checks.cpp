@@ -1,7 +1,6 @@
 #include "generator/parallelize/reductions/range_checks.h"
 
 #include <algorithm>
-#include <ranges>
 
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/scans.h"
@@ -18,23 +17,6 @@ namespace heddle {
 namespace {
 
 using namespace ir;
-
-// The constant that `earlier` leaves in the cell, if it does.
-Expr constant_in(const Expr& cell, const Block& earlier) {
-  const Var* var = cell.as<Var>();
-  for (const Stmt& stmt : std::views::reverse(earlier)) {
-    if (!var) break;
-    const auto* declare = stmt.as<Declare>();
-    const bool sets =
-        (declare && declare->var == *var) || assigned_vars({stmt}).contains(var->name);
-    if (!sets) continue;
-    const Expr value = declare             ? declare->value
-                       : stmt.as<Assign>() ? stmt.as<Assign>()->value
-                                           : Expr();
-    return value && simplify(value).as<FloatConst>() ? simplify(value) : Expr();
-  }
-  return {};
-}
 
 Block statements_of(const std::vector<Reduce>& updates) {
   Block block;

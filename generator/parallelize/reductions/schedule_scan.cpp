@@ -6,7 +6,6 @@
 #include "generator/analysis/scans.h"
 #include "generator/analysis/sweeps.h"
 #include "generator/parallelize/reductions/mark_scans.h"
-#include "generator/parallelize/reductions/split_sweeps.h"
 #include "ir/rewrite.h"
 
 namespace heddle {

@@ -12,14 +12,12 @@
 #include "generator/gpu/lower/separate_strides.h"
 #include "generator/gpu/lower/slice_grids.h"
 #include "generator/gpu/plan/check_settings.h"
-#include "generator/gpu/plan/choose_teams.h"
 #include "generator/gpu/plan/choose_tiles.h"
-#include "generator/gpu/plan/find_sweeps.h"
-#include "generator/gpu/plan/join_serial_kernels.h"
 #include "generator/gpu/plan/plan_nests.h"
-#include "generator/gpu/reduce/hold_rows.h"
-#include "generator/gpu/reduce/lower_reductions.h"
-#include "generator/gpu/reduce/stride_sweeps.h"
+#include "generator/gpu/plan/teams/choose_teams.h"
+#include "generator/gpu/plan/teams/find_sweeps.h"
+#include "generator/gpu/plan/teams/join_serial_kernels.h"
+#include "generator/gpu/reduce/lower_teams.h"
 #include "generator/gpu/resident/keep_resident.h"
 #include "generator/gpu/tile/bin_scatters.h"
 #include "generator/gpu/tile/pad_shared.h"
@@ -90,9 +88,7 @@ constexpr auto gpu_passes = std::to_array<Pass>({
     // One of these lowers each kernel, as its root operation decides.
     {"stage-rows", stage_rows},
     {"stage-recurrences", stage_recurrences},
-    {"hold-rows", hold_rows},
-    {"stride-sweeps", stride_sweeps},
-    {"lower-reductions", lower_reductions},
+    {"lower-teams", lower_teams},
     {"vectorize", vectorize},
     {"tile-transposes", tile_transposes},
     {"unroll-dots", unroll_dots},

@@ -9,7 +9,7 @@
 #include "generator/cpu/fill_lanes.h"
 #include "generator/cpu/settle_updates.h"
 #include "generator/footprint/footprint.h"
-#include "generator/gpu/plan/find_sweeps.h"
+#include "generator/gpu/plan/teams/find_sweeps.h"
 #include "generator/parallelize/form_kernels.h"
 #include "generator/parallelize/nests/promote_accumulators.h"
 #include "generator/tools/compile/compile_selected.h"

@@ -1,8 +1,9 @@
-#include "generator/gpu/plan/row_storage.h"
+#include "generator/gpu/plan/teams/row_storage.h"
 
 #include <algorithm>
 
 #include "generator/gpu/plan/registers.h"
+#include "generator/target/thresholds/teams.h"
 #include "ir/rewrite.h"
 
 namespace heddle {
@@ -11,16 +12,6 @@ namespace {
 using namespace ir;
 
 constexpr int word_bytes = 4;
-
-// Of a thread that holds a long row. More would leave too few threads to hide the arithmetic's
-// latency, and with fewer the threads' reserves would take too large a share.
-constexpr int long_row_registers = 128;
-// More threads hold fewer each, since not every compiler unrolls a longer loop.
-constexpr int long_row_words = 50 * 1024;
-// With every thread of a multiprocessor resident, this many words each keep memory busy.
-constexpr int words_in_flight = 8;
-// Past this a row that is read once gains nothing over a team that strides along it.
-constexpr int most_threads_for_one_pass = 256;
 
 constexpr int most_tile_cells = 2048;
 constexpr int least_tile_cells = 512;
@@ -64,13 +55,14 @@ std::vector<Holding> holdings_for(const RowPlan& plan, const Target& target) {
       is_light && words <= 2 ? std::max(1, target.resident_threads / target.block_threads) : 1;
   const bool is_alone = plan.nest.loops.empty();
   std::vector<Holding> holdings = {
-      {std::max(1, 2 * words_in_flight / blocks / words),
-       reuses || is_alone ? target.block_threads : most_threads_for_one_pass, blocks}};
+      {std::max(1, 2 * thresholds::words_in_flight / blocks / words),
+       reuses || is_alone ? target.block_threads : thresholds::most_threads_for_one_pass, blocks}};
   if (holdings.front().threads < target.block_threads)
     holdings.front().resident_blocks *= target.block_threads / holdings.front().threads;
-  const int spare = long_row_registers - reserved_registers(plan.nest.body);
-  const int threads = std::min(target.registers / long_row_registers, target.block_threads);
-  const Holding longest{std::min(spare, long_row_words / threads) / words, threads};
+  const int spare = thresholds::long_row_registers - reserved_registers(plan.nest.body);
+  const int threads =
+      std::min(target.registers / thresholds::long_row_registers, target.block_threads);
+  const Holding longest{std::min(spare, thresholds::long_row_words / threads) / words, threads};
   if (reuses && longest.capacity() > holdings.front().capacity()) holdings.push_back(longest);
   return holdings;
 }

@@ -1,20 +1,23 @@
-#include "generator/gpu/plan/find_sweeps.h"
+#include "generator/gpu/plan/teams/find_sweeps.h"
 
 #include <algorithm>
 #include <optional>
 
+#include "generator/analysis/bindings.h"
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/scans.h"
 #include "generator/analysis/sweeps.h"
+#include "generator/gpu/plan/teams/cut_sweep.h"
+#include "generator/gpu/plan/teams/split_sweeps.h"
 #include "generator/parallelize/nests/same_pointers.h"
 #include "generator/parallelize/place_region.h"
-#include "generator/parallelize/reductions/cut_sweep.h"
+#include "generator/parallelize/reductions/free_ties.h"
 #include "generator/parallelize/reductions/inline_row_temporaries.h"
 #include "generator/parallelize/reductions/mark_scans.h"
 #include "generator/parallelize/reductions/mark_sweeps.h"
 #include "generator/parallelize/reductions/plain_reductions.h"
 #include "generator/parallelize/reductions/range_checks.h"
-#include "generator/parallelize/reductions/split_sweeps.h"
+#include "generator/target/thresholds/teams.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -22,9 +25,6 @@ namespace heddle {
 namespace {
 
 using namespace ir;
-
-// A thread ends a shorter column sooner than two more kernels start.
-constexpr int64_t longest_whole_column = 128;
 
 // Whether, in place, each load of the input still sees what was there before the kernel.
 bool reads_input_first(const Block& block, const Var& input, const Var& output) {
@@ -67,9 +67,19 @@ Block as_sweeps(Nest nest) {
   return rewrite_stmts(nest.to_block(), [](const Stmt& stmt) -> Block {
     if (!stmt.as<Reduce>() || !stmt.as<Reduce>()->order) return {stmt};
     Reduce reduce = *stmt.as<Reduce>();
-    reduce.order = constant(index_type, 0);
+    reduce.order = {};
     return {make(reduce, stmt.location())};
   });
+}
+
+// The kernel with each iteration on one thread. Of a reduction, a thread takes many.
+Block without_teams(KernelSite& site) {
+  if (holds_scan(site.kernel.body)) return in_order(in_sequence(site.kernel.body));
+  if (!contains_stmt<Reduce>(site.nest.body)) return site.unchanged();
+  ForLoop sweep = *as_sweep(as_sweeps(site.nest).front());
+  sweep.body = with_binding(sweep.body, Binding::Team, Binding::Serial);
+  const Block checked = with_range_checks({make(sweep)}, site.kernel.in_place, site.names);
+  return split_sweeps({{}, with_results_in_variables(checked, site.names)}, {Walk::Columns}, site);
 }
 
 class SweepFinder {
@@ -116,7 +126,7 @@ class SweepFinder {
 
   Block declining(const std::string& why) const {
     site_.decline("no team of threads: " + why);
-    return site_.unchanged();
+    return without_teams(site_);
   }
 
   // The tests that no arrays are one which must not be, for `body`.
@@ -134,14 +144,14 @@ class SweepFinder {
     Names trial_names = site_.names;
     const auto plain = with_plain_reductions(nest.body, trial_names);
     if (!plain) return declining("a loop that meets a NaN could not run again");
-    const Block original = holds_scan(site_.kernel.body) ? in_order(in_sequence(site_.kernel.body))
-                                                         : site_.unchanged();
+    KernelSite original = site_;
     const std::vector<Expr> tests = exclude_in_place(*plain);
     site_.kernel.root = RootOperation::Sweeps;
     site_.remark("a team of threads shares loop '" +
                  stem_of(main_sweep(nest).loops.back().counter.name) + "'");
     Block teams = {site_.with_body(nest.to_block())};
-    return tests.empty() ? teams : Block{make(IfThenElse{all_of(tests), teams, original})};
+    if (tests.empty()) return teams;
+    return {make(IfThenElse{all_of(tests), teams, without_teams(original)})};
   }
 
   Block in_parts(Nest nest) {
@@ -155,16 +165,15 @@ class SweepFinder {
     if (!plain) return original;
     if (!can_split({nest.loops, *plain})) return original;
 
-    const int64_t few = column_threads(site_.context.target) / 2;
     std::vector<Expr> tests = exclude_in_place(*plain);
-    nest.body = with_range_checks(*plain, site_.kernel.in_place, site_.names);
-    tests.push_back(less(iteration_count(nest), constant(index_type, few)));
-    tests.push_back(binary(BinaryOp::Greater, main_sweep(nest).work,
-                           constant(index_type, longest_whole_column)));
+    nest.body = with_free_ties(with_range_checks(*plain, site_.kernel.in_place, site_.names));
+    tests.push_back(less(iteration_count(nest), column_threads() / 2));
+    tests.push_back(less(named_constant("longest_whole_column", thresholds::longest_whole_column),
+                         main_sweep(nest).work));
     const Expr pays = simplify(all_of(tests));
     if (constant_value(pays) == 0) return original;
     site_.remark("with few threads, the inner loops are cut into parts");
-    return {make(IfThenElse{pays, split_sweeps(nest, Walk::Columns, site_), original})};
+    return either(pays, split_sweeps(nest, {Walk::Columns}, site_), original);
   }
 
   KernelSite& site_;

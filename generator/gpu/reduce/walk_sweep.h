@@ -1,7 +1,8 @@
-// Lowers a scan: its team walks along it, and each thread takes one vector or cell of each step.
+// Spreads a sweep of any length: the threads of a team stride along it, in vectors where its plan
+// has them. In a scan each thread takes one vector or cell of each step, in the C's order.
 //
 //   team i: reduce add s, x[i]   =>   for each step: own = the sum over the thread's vector
-//           y[i] = s                    sums = running_sum(own); here = s + sums.before
+//           y[i] = s                    sums = along_team(own); here = s + sums.before
 //                                       for the thread's vector: here += x[i]; y[i] = here
 //                                       s += sums.total
 //
@@ -12,6 +13,6 @@
 
 namespace heddle {
 
-ir::Block walk_scan(const ir::ForLoop& scan, KernelSite& site);
+ir::Block walk_sweep(const ir::ForLoop& sweep, KernelSite& site);
 
 }  // namespace heddle

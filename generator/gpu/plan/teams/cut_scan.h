@@ -8,7 +8,7 @@
 // If a part's sum of floats leaves the range, the second kernel takes that part's terms in order.
 #pragma once
 
-#include "generator/parallelize/reductions/cut_sweep.h"
+#include "generator/gpu/plan/teams/cut_sweep.h"
 
 namespace heddle {
 
@@ -18,7 +18,7 @@ struct CutScan {
   ir::Block pass;   // The scan over the parts.
 };
 
-// `nest` is as in cut_for_teams, and its body is the scan.
-CutScan cut_scan(const Nest& nest, KernelSite& site);
+// `nest` is as in cut_sweep, and its body is the scan.
+CutScan cut_scan(const Nest& nest, const Cutting& cutting, KernelSite& site);
 
 }  // namespace heddle

@@ -3,9 +3,6 @@
 //   a few cells     a thread for each row, which reaches it through a shared tile
 //   up to a block   a team for each row, which holds it in registers
 //   any             the grid in parts, or a team that strides along each row
-//
-// Kernel::workload tells lowering which: the cells of the tile, the cells that each thread holds,
-// or nothing.
 #pragma once
 
 #include "generator/support/pass.h"

@@ -1,14 +1,16 @@
-#include "generator/parallelize/reductions/recompute_stores.h"
+#include "generator/gpu/plan/teams/recompute_stores.h"
 
 #include <algorithm>
 #include <optional>
 
 #include "generator/analysis/accesses.h"
 #include "generator/analysis/cells.h"
+#include "generator/analysis/data_flow.h"
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/row_plan.h"
 #include "generator/analysis/scans.h"
 #include "generator/analysis/sweeps.h"
+#include "generator/target/thresholds/teams.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -16,9 +18,6 @@ namespace heddle {
 namespace {
 
 using namespace ir;
-
-// A store and a load are saved, which pays for reading this many arrays once more.
-constexpr size_t most_inputs = 2;
 
 // The sweep's body as far as it gives the stream's cell a value, in `value`.
 Block computing(const ForLoop& sweep, const RowStream& stream, bool is_loaded, const Var& value) {
@@ -62,12 +61,15 @@ std::optional<Nest> recomputed(const RowPlan& plan, const RowStream& stream, Nam
   const auto is_input = [&](const RowStream& it) {
     return !it.is_broadcast && used_vars(again).contains(it.array.name);
   };
-  if (std::cmp_greater(std::ranges::count_if(plan.streams, is_input), most_inputs)) return {};
+  if (std::cmp_greater(std::ranges::count_if(plan.streams, is_input),
+                       thresholds::most_recomputed_inputs))
+    return {};
 
   again = with_fresh_names(again, value, names);
   append(again, redirect_stream(later.body, stream, value));
   again.push_back(make(Store{stream.array, {stream.subscript}, value}));
-  later.body = again;
+  earlier.body = with_value_forwarded(earlier.body, value);
+  later.body = with_value_forwarded(again, value);
   nest.body[from] = make(earlier, nest.body[from].location());
   nest.body[to] = make(later, nest.body[to].location());
   return nest;

@@ -1,4 +1,4 @@
-#include "generator/gpu/plan/join_serial_kernels.h"
+#include "generator/gpu/plan/teams/join_serial_kernels.h"
 
 #include <algorithm>
 
@@ -44,10 +44,7 @@ Block through_variable(const Block& block, const Var& array) {
   Block result = rewrite_stmts(reads_done, [&](const Stmt& stmt) -> Block {
     if (const auto* store = stmt.as<Store>(); store && store->array == array)
       return {make(Assign{var, store->value}, stmt.location())};
-    if (!stmt.as<Reduce>() || !stmt.as<Reduce>()->cells.front().as<Var>()) return {stmt};
-    Reduce reduce = *stmt.as<Reduce>();
-    reduce.order = {};
-    return {make(reduce, stmt.location())};
+    return {stmt};
   });
   const auto first = std::ranges::find_if(
       result, [&](const Stmt& it) { return free_vars({it}).contains(var.name); });

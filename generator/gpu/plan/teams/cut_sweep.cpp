@@ -1,4 +1,4 @@
-#include "generator/parallelize/reductions/cut_sweep.h"
+#include "generator/gpu/plan/teams/cut_sweep.h"
 
 #include <algorithm>
 
@@ -6,7 +6,9 @@
 #include "generator/analysis/index_math.h"
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/sweeps.h"
-#include "generator/parallelize/reductions/teams.h"
+#include "generator/parallelize/nests/unfold.h"
+#include "generator/target/card.h"
+#include "generator/target/thresholds/teams.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -15,20 +17,16 @@ namespace {
 
 using namespace ir;
 
-// Many short parts even out the end of a kernel. Each block of a scatter has bins to clear, though.
-constexpr int streaming_waves = 16;
-constexpr int scattering_waves = 2;
-
 struct Runs {
   Var run, parts;
 };
 
 // `wanted` parts in all, of which `others` come from other loops. A run is a multiple of `grain`.
 Runs declare_runs(Block& setup, const Var& counter, const Expr& length, const Expr& others,
-                  const Expr& wanted, int64_t grain, Names& names) {
+                  const Expr& wanted, const Expr& grain, bool is_combined_again, Names& names) {
   Runs runs{names.derived(counter, "run", index_type), names.derived(counter, "parts", index_type)};
-  const Expr run = call(index_type, "heddle::run_for",
-                        {length, simplify(others), wanted, index_constant(grain)});
+  const Expr run = call(index_type, is_combined_again ? "heddle::long_run_for" : "heddle::run_for",
+                        {length, simplify(others), wanted, grain});
   setup.push_back(make(Declare{runs.run, run}));
   setup.push_back(
       make(Declare{runs.parts, maximum(tiles_in(length, runs.run), index_constant(1))}));
@@ -58,17 +56,17 @@ Nest levels_of(const Nest& nest) {
   return levels;
 }
 
-}  // namespace
-
-CutSweep cut_for_teams(const Nest& nest, KernelSite& site) {
-  const Target& target = site.context.target;
+CutSweep cut_for_teams(const Nest& nest, const Cutting& cutting, KernelSite& site) {
   const MainSweep spread = main_sweep(nest);
   CutSweep cut;
-  const Var team = declare_streaming_team(cut.setup, spread, site.names);
-  const int waves = contains_stmt<Evaluate>(nest.body) ? scattering_waves : streaming_waves;
+  cut.team = declare_streaming_team(cut.setup, spread, cutting.longer_than, site);
+  const int waves = contains_stmt<Evaluate>(nest.body) ? thresholds::scattering_waves
+                    : cutting.combines_again           ? thresholds::combining_waves
+                                                       : thresholds::streaming_waves;
   const Expr wanted =
-      index_constant(int64_t{waves} * target.multiprocessors * target.resident_threads) /
-      threads_in(team);
+      card_threads() * named_constant("waves", waves) / cut.team->launched_threads();
+  const Expr stride = named_constant("stride_cells", spread.cells) *
+                      named_constant("stride_threads", thresholds::streaming_team);
 
   Nest levels = levels_of(nest);
   std::vector<Expr> lengths;
@@ -80,9 +78,9 @@ CutSweep cut_for_teams(const Nest& nest, KernelSite& site) {
     ForLoop& loop = levels.loops[at];
     Expr others = iteration_count(nest) * iteration_count(parts);
     for (size_t outer = 0; outer < at; ++outer) others = others * lengths[outer];
-    const int grain = holds_sweep(loop.body) ? 1 : spread.cells * most_streaming_threads;
-    const Runs runs =
-        declare_runs(cut.setup, loop.counter, lengths[at], others, wanted, grain, site.names);
+    const Runs runs = declare_runs(cut.setup, loop.counter, lengths[at], others, wanted,
+                                   holds_sweep(loop.body) ? index_constant(1) : stride,
+                                   cutting.combines_again, site.names);
     const Var part = site.names.derived(loop.counter, "part", index_type);
     parts.loops.insert(parts.loops.begin(),
                        {part, index_constant(0), runs.parts, {}, Binding::Parallel});
@@ -96,7 +94,6 @@ CutSweep cut_for_teams(const Nest& nest, KernelSite& site) {
   append(cut.nest.body, levels.to_block());
   cut.parts = iteration_count(parts);
   cut.part = iteration_number(parts);
-  cut.team = team;
   return cut;
 }
 
@@ -106,15 +103,18 @@ CutSweep cut_for_threads(const Nest& nest, KernelSite& site) {
   CutSweep cut;
   const Runs runs =
       declare_runs(cut.setup, loop.counter, most_trips_in(nest, loop), iteration_count(nest),
-                   index_constant(column_threads(site.context.target)), grain, site.names);
+                   column_threads(), named_constant("stride_cells", grain), false, site.names);
   const Var part = site.names.derived(loop.counter, "part", index_type);
-  const Var slot = site.names.fresh("slot", index_type);
-  const ForLoop& column = nest.loops.back();
-  const Expr columns = trip_count(column);
   cut.nest = {nest.loops};
-  cut.nest.loops.back() = {slot, index_constant(0), columns * runs.parts, {}, Binding::Parallel};
-  cut.counters = {make(Declare{part, slot / columns}),
-                  make(Declare{column.counter, column.begin + slot % columns})};
+  if (nest.loops.empty()) {
+    cut.nest.loops = {{part, index_constant(0), runs.parts, {}, Binding::Parallel}};
+  } else {
+    const Var slot = site.names.fresh("slot", index_type);
+    const std::vector<ForLoop> loops = {{part, index_constant(0), runs.parts}, nest.loops.back()};
+    cut.nest.loops.back() = {
+        slot, index_constant(0), product_of(trip_counts(loops)), {}, Binding::Parallel};
+    cut.counters = unfold(slot, loops);
+  }
   if (has_contest(nest.body)) {
     cut.nest.body = narrow_to_part(loop, part, runs.run, site.names);
   } else {
@@ -131,8 +131,15 @@ CutSweep cut_for_threads(const Nest& nest, KernelSite& site) {
   return cut;
 }
 
-int64_t column_threads(const Target& target) {
-  return int64_t{target.multiprocessors} * target.resident_threads / 2;
+}  // namespace
+
+CutSweep cut_sweep(const Nest& nest, const Cutting& cutting, KernelSite& site) {
+  return cutting.walk == Walk::Rows ? cut_for_teams(nest, cutting, site)
+                                    : cut_for_threads(nest, site);
+}
+
+Expr column_threads() {
+  return card_threads() / named_constant("column_share", thresholds::column_share);
 }
 
 ForLoop with_loads_in_flight(ForLoop loop) {

@@ -1,9 +1,10 @@
-#include "generator/parallelize/reductions/cut_scan.h"
+#include "generator/gpu/plan/teams/cut_scan.h"
 
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/scans.h"
 #include "generator/analysis/sweeps.h"
 #include "generator/analysis/term_sizes.h"
+#include "generator/parallelize/reductions/partial.h"
 #include "generator/parallelize/reductions/plain_reductions.h"
 #include "generator/parallelize/reductions/wide_form.h"
 #include "ir/rewrite.h"
@@ -32,9 +33,9 @@ Block in_order(const CutSweep& cut, const Block& tally, const Reduce& reduce, co
 
 }  // namespace
 
-CutScan cut_scan(const Nest& nest, KernelSite& site) {
+CutScan cut_scan(const Nest& nest, const Cutting& cutting, KernelSite& site) {
   Names& names = site.names;
-  CutScan scan{cut_for_teams(nest, site)};
+  CutScan scan{cut_sweep(nest, cutting, site)};
   CutSweep& cut = scan.cut;
   Block& body = cut.nest.body;
   const Block tally = tally_of(body);
@@ -58,11 +59,9 @@ CutScan cut_scan(const Nest& nest, KernelSite& site) {
     const Var starts = for_each_part(var, "starts", type);
     const Var totals = is_checked ? for_each_part(var, "totals", type) : starts;
 
-    const Var total = names.derived(var, "part", type);
-    scan.tally = rewrite_reduces(scan.tally, reduce, [&](const Reduce& it) -> Block {
-      return {make(Reduce{op, {total}, it.values})};
-    });
-    scan.tally.insert(scan.tally.begin(), make(Declare{total, identity_of(reduce.op, type)}));
+    const Partial partial(reduce, names);
+    const Var& total = partial.vars().front();
+    scan.tally = partial.around(scan.tally, op);
     scan.tally.push_back(make(Store{totals, {first + cut.part}, total}));
 
     append(pass.body, {make(Declare{total, load(totals, {passed})}),

@@ -1,0 +1,153 @@
+#include "generator/gpu/plan/teams/team_plan.h"
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include "generator/analysis/reduce_ops.h"
+#include "generator/analysis/scans.h"
+#include "generator/gpu/plan/teams/row_storage.h"
+#include "generator/gpu/plan/vector_plan.h"
+#include "generator/target/thresholds/teams.h"
+#include "ir/rewrite.h"
+#include "ir/simplify.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+// A store of a scan that is no vector's, as at a running count, leaves the loads free to be.
+VectorPlan vectors_of(const ForLoop& sweep, std::vector<ForLoop> loops, const Target& target) {
+  loops.push_back(sweep);
+  if (!is_scan(sweep)) return plan_vectors({loops, in_sequence(sweep.body)}, target);
+  VectorPlan plan = plan_vectors({loops, sweep.body}, target);
+  const Block updates = tally_of(sweep.body);
+  if (plan.refusal.empty() || intersect(used_vars(updates), stored_arrays(sweep.body))) return plan;
+  return plan_vectors({loops, updates}, target);
+}
+
+Block with_own_counters(const Block& block, std::vector<ForLoop>& sweeps, Names& names) {
+  Block code;
+  for (Stmt stmt : block) {
+    const ForLoop* sweep = as_sweep(stmt);
+    if (!sweep || (holds_sweep(sweep->body) && !is_scan(*sweep))) {
+      stmt =
+          map_bodies(stmt, [&](const Block& it) { return with_own_counters(it, sweeps, names); });
+    } else {
+      const Var counter = sweep->counter;
+      if (std::ranges::count(sweeps, counter, &ForLoop::counter) > 0)
+        stmt = rename({stmt}, counter, names.fresh(stem_of(counter.name), counter.type)).front();
+      sweeps.push_back(*as_sweep(stmt));
+    }
+    code.push_back(stmt);
+  }
+  return code;
+}
+
+}  // namespace
+
+Expr Team::launched_threads() const {
+  return cast(index_type, shape.type().is_integer() ? shape : field(unsigned_type, shape, "x"));
+}
+
+Team declare_team(Block& launcher, const char* name, const Expr& length, const Expr& cells,
+                  const Expr& most_threads, Names& names) {
+  const Var shape = names.fresh(name, record_named("dim3"));
+  launcher.push_back(
+      make(Declare{shape, call(shape.type, "heddle::team_for", {length, cells, most_threads})}));
+  return {shape, static_cast<int>(*evaluate(most_threads))};
+}
+
+Team declare_streaming_team(Block& launcher, const MainSweep& sweep, int64_t longer_than,
+                            KernelSite& site) {
+  if (sweep.length) {
+    Team team =
+        declare_team(launcher, "team", sweep.length, named_constant("stride_cells", sweep.cells),
+                     named_constant("stride_threads", thresholds::streaming_team), site.names);
+    team.fills_a_block = longer_than >= int64_t{sweep.cells} * site.context.target.warp_lanes;
+    return team;
+  }
+  const Expr threads = named_constant("threads", thresholds::guessed_team);
+  const Expr teams = named_constant("teams", thresholds::guessed_teams_a_block);
+  const Var shape = site.names.fresh("team", record_named("dim3"));
+  launcher.push_back(make(Declare{shape, call(shape.type, "dim3", {threads, teams})}));
+  return {shape, thresholds::streaming_team, false, threads};
+}
+
+TeamKernel::TeamKernel(const KernelSite& site, Nest whole, const Team& team)
+    : nest(std::move(whole)), kernel(site.kernel) {
+  nest.body = with_own_counters(nest.body, sweeps, site.names);
+  kernel.body = nest.to_block();
+  kernel.root = RootOperation::Sweeps;
+  kernel.threads = team.most_threads;
+  kernel.block = nest.loops.empty() ? cast(unsigned_type, team.launched_threads()) : team.shape;
+  for (const ForLoop& loop : nest.loops) plan.axes.push_back(loop.counter);
+  for (const ForLoop& sweep : sweeps) plan.axes.push_back(sweep.counter);
+  const int axis = static_cast<int>(nest.loops.size());
+  plan.layout.lanes = {{axis, team.threads, constant(int_type, 1)}};
+  if (!nest.loops.empty() && !team.fills_a_block)
+    plan.layout.then(&Layout::lanes, axis - 1, grid_query(GridValue::BlockSize, 1));
+}
+
+void TeamKernel::stride_in_vectors(const KernelSite& site, size_t skipped) {
+  const Digits threads = std::exchange(plan.layout.lanes, {});
+  for (size_t at = skipped; at < sweeps.size(); ++at) {
+    const VectorPlan vectors = vectors_of(sweeps[at], nest.loops, site.context.target);
+    if (vectors.refusal.empty()) {
+      vectors.add_to(plan, plan.axis_of(sweeps[at].counter));
+    } else {
+      site.decline("not vectorized: " + vectors.refusal);
+    }
+  }
+  for (const Digit& digit : threads) plan.layout.then(&Layout::lanes, digit.axis, digit.extent);
+}
+
+void TeamKernel::hold(const RowPlan& rows, int cells, const Expr& is_long, const Target& target) {
+  Digit& lane = plan.layout.lanes.front();
+  const Expr threads = cast(int_type, lane.extent);
+  const Expr lanes = constant(int_type, target.warp_lanes);
+  const Expr count = named_constant("cells", cells);
+  lane.extent = is_long ? select(is_long, lanes, minimum(threads, lanes)) : minimum(threads, lanes);
+  plan.layout.registers = {{lane.axis, count, lane.extent}};
+  plan.layout.warps = {{lane.axis, threads / lane.extent, lanes * count}};
+  plan.peels = is_long;
+
+  for (size_t number = 0; number < sweeps.size(); ++number) {
+    const Substitution own = {{rows.sweep(0).counter.name, sweeps[number].counter}};
+    for (const RowStream& row : rows.streams) {
+      const StreamUse& use = row.uses[number];
+      const bool is_batched = is_long && row.is_broadcast && use.is_loaded;
+      if (!is_batched && !(is_held(row) && use.is_used)) continue;
+      Stream& stream =
+          plan.streams.emplace_back(row.array, substitute(row.subscript, own), Route::Registers,
+                                    plan.axis_of(sweeps[number].counter));
+      stream.is_loaded = use.is_loaded && (is_batched || row.first_use() == number);
+      stream.is_stored = row.last_store() == number;
+      if (!is_batched) continue;
+      const int batch = evaluate(is_long) == 1 ? thresholds::batch_cells : 1;
+      stream.layout.registers = {{stream.at, named_constant("batch", batch), lane.extent}};
+    }
+  }
+}
+
+Stmt TeamKernel::named(const std::string& role, std::string summary, const KernelSite& site) {
+  if (!role.empty()) kernel.label = site.label_for(role);
+  kernel.summary = std::move(summary);
+  kernel.plan = std::make_shared<Plan>(plan);
+  return make(kernel, site.location);
+}
+
+Block combine_parts(const Nest& nest, const std::string& role, int parts_a_thread,
+                    KernelSite& site) {
+  Block code;
+  const Team team = declare_team(
+      code, "combiners", main_sweep(nest).length, named_constant("parts_a_thread", parts_a_thread),
+      named_constant("most_combiners", site.context.target.block_threads), site.names);
+  TeamKernel kernel(site, nest, team);
+  kernel.stride_in_vectors(site);
+  code.push_back(kernel.named(role, "A team combines the parts' results, in a fixed order.", site));
+  return code;
+}
+
+}  // namespace heddle

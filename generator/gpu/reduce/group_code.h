@@ -1,0 +1,38 @@
+// For code that all threads of a group run with equal values, while only the first one stores.
+#pragma once
+
+#include "generator/analysis/data_flow.h"
+#include "generator/analysis/sweeps.h"
+#include "ir/uses.h"
+
+namespace heddle {
+
+// This thread's place in its team, and the team's size.
+inline ir::Expr team_thread() { return ir::grid_query(ir::GridValue::ThreadIndex, 0); }
+inline ir::Expr team_size() { return ir::grid_query(ir::GridValue::BlockSize, 0); }
+
+inline ir::Stmt sync_team() {
+  return ir::make(ir::Evaluate{ir::call(ir::void_type, "heddle::sync_team", {})});
+}
+
+// Whether all threads must enter a statement that stores, for the variables that it changes too.
+inline bool stores_and_assigns(const ir::Stmt& stmt) {
+  return writes_memory({stmt}) &&
+         (ir::intersect(changed_locals({stmt}), ir::free_vars({stmt})) || ir::exits_early({stmt}));
+}
+
+inline bool is_under(const ir::Expr& test, const ir::Stmt& stmt) {
+  return stmt.as<ir::IfThenElse>() && stmt.as<ir::IfThenElse>()->condition == test;
+}
+
+// Appends `block` under the test, in the branch that `code` ends with if that has the same one.
+inline void append_under(const ir::Expr& test, ir::Block block, ir::Block& code) {
+  if (!code.empty() && is_under(test, code.back())) {
+    const ir::Block& earlier = code.back().as<ir::IfThenElse>()->then_body;
+    block.insert(block.begin(), earlier.begin(), earlier.end());
+    code.pop_back();
+  }
+  code.push_back(ir::make(ir::IfThenElse{test, block}));
+}
+
+}  // namespace heddle

@@ -1,0 +1,120 @@
+#include "generator/gpu/reduce/reduce_over.h"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <string>
+
+#include "generator/analysis/reduce_ops.h"
+#include "generator/gpu/tile/builders.h"
+#include "generator/parallelize/reductions/partial.h"
+#include "ir/rewrite.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+// Both in the order of ReduceOp, the second from its first selection.
+constexpr std::array combiners = {
+    "heddle::Sum",      "heddle::Product",      "heddle::NormalProduct", "heddle::BitAnd",
+    "heddle::BitOr",    "heddle::BitXor",       "heddle::FloatLeast",    "heddle::FloatGreatest",
+    "heddle::Greatest", "heddle::LastGreatest", "heddle::Least",         "heddle::LastLeast",
+    "heddle::Greatest"};
+constexpr std::array elections = {"heddle::first_greatest", "heddle::last_greatest",
+                                  "heddle::first_least", "heddle::last_least"};
+
+// Whether every thread may start from the result's value, since to take that in again does nothing.
+bool may_start_from(const Reduce& reduce, const Block& earlier) {
+  const Expr& cell = reduce.cells.front();
+  if (is_contest(reduce.op)) return true;
+  const Expr start = constant_in(cell, earlier);
+  if (!start || cell.type() != reduce.values.front().type()) return false;
+  return start == identity_of(reduce.op, cell.type()) ||
+         (reduce.op == ReduceOp::Add && start == constant(cell.type(), 0));
+}
+
+void combine_values(const Group& group, const Reduce& reduce, const Block& earlier, Names& names,
+                    SharedLoop& loop) {
+  const Var& result = *reduce.cells.front().as<Var>();
+  const auto across = [&](const Var& own) {
+    return group.across(own, combiner_for(reduce.op),
+                        is_contest(reduce.op) ? own : identity_of(reduce.op, own.type));
+  };
+  if (is_contest(reduce.op)) {
+    loop.body = rewrite_reduces(loop.body, reduce, [&](const Reduce& it) -> Block {
+      const Expr& key = it.values.front();
+      return {make(Assign{result, select(beats(it.op, key, result, false), key, result)})};
+    });
+  }
+  if (may_start_from(reduce, earlier))
+    return loop.after.push_back(make(Assign{result, across(result)}));
+  const Partial partial(reduce, names, "own");
+  append(loop.before, partial.start());
+  loop.body = partial.redirect(loop.body);
+  append(loop.after, in_sequence(partial.take_in({across(partial.vars().front())})));
+}
+
+// Each thread notes the rank of its winner, which settles ties between threads.
+void elect_leader(const Group& group, const Reduce& reduce, Names& names, SharedLoop& loop) {
+  const Var& key = *reduce.cells.front().as<Var>();
+  const Var rank = names.derived(key, "rank", group.rank.type());
+  // Before every iteration. Ranks of 32 bits count from zero.
+  loop.before.push_back(declare(
+      rank, constant(rank.type, rank.type == int_type ? -1 : std::numeric_limits<int64_t>::min())));
+  loop.body = rewrite_reduces(loop.body, reduce, [&](Reduce it) -> Block {
+    const BinaryOp by_rank = last_wins_ties(it.op) ? BinaryOp::GreaterEqual : BinaryOp::Less;
+    const Expr wins = outranks(it.op, it.values.front(), key, binary(by_rank, group.rank, rank));
+    it.cells.emplace_back(rank);
+    it.values.push_back(group.rank);
+    return group.is_in_order ? in_sequence(it) : Block{make(IfThenElse{wins, write_cells(it)})};
+  });
+
+  const bool has_key = reduce.op != ReduceOp::Last;
+  const Var leader = names.derived(key, "leader", has_key ? record_named("auto") : rank.type);
+  if (has_key) {
+    const int number = static_cast<int>(reduce.op) - static_cast<int>(ReduceOp::FirstGreatest);
+    append(loop.after, {declare(leader, call(leader.type, elections.at(number), {key, rank})),
+                        make(Assign{key, field(key.type, leader, "key")})});
+  } else {
+    loop.after.push_back(declare(leader, group.across(rank, combiner_for(reduce.op), rank)));
+  }
+  const Expr leads =
+      binary(BinaryOp::Equal, rank, has_key ? field(rank.type, leader, "rank") : Expr(leader));
+  for (size_t at = has_key ? 1 : 0; at < reduce.cells.size(); ++at) {
+    const Expr& cell = reduce.cells[at];
+    loop.after.push_back(write_cell(cell, call(cell.type(), "heddle::from_leader", {leads, cell})));
+  }
+}
+
+}  // namespace
+
+Expr combiner_for(ReduceOp op) {
+  const std::string name = combiners.at(static_cast<size_t>(op));
+  return call(record_named(name), name, {});
+}
+
+bool combines_group(const Stmt& stmt) {
+  bool found = false;
+  visit_exprs({without_bodies(stmt)}, [&](const Expr& expr) {
+    const auto* it = expr.as<Call>();
+    found |= it && (std::ranges::count(combiners, it->callee) > 0 ||
+                    std::ranges::count(elections, it->callee) > 0);
+  });
+  return found;
+}
+
+SharedLoop reduce_over(const Group& group, const Block& body, const Block& earlier, Names& names) {
+  SharedLoop loop{.body = body};
+  for (const Reduce& reduce : reductions_out_of(body)) {
+    if (ties_matter(reduce)) {
+      elect_leader(group, reduce, names, loop);
+    } else {
+      combine_values(group, reduce, earlier, names, loop);
+    }
+  }
+  loop.body = in_sequence(loop.body);
+  return loop;
+}
+
+}  // namespace heddle

@@ -1,0 +1,62 @@
+// How threads share rows, columns and whole arrays. Per cents are of copy speed, on an H100.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace heddle::thresholds {
+
+// Rows in registers. Their loads are single, and a loop leaves at its first cell past the end,
+// since a test around each cell costs a register for every few.
+
+// With every thread of a multiprocessor resident, this many words each keep memory busy.
+inline constexpr int words_in_flight = 8;
+// Past this a row that is read once gains nothing over a team that strides along it.
+inline constexpr int most_threads_for_one_pass = 256;
+// Of a thread that holds a long row. More would leave too few threads to hide the arithmetic's
+// latency, and with fewer the threads' reserves would take too large a share.
+inline constexpr int long_row_registers = 128;
+// More threads hold fewer each, since not every compiler unrolls a longer loop.
+inline constexpr int long_row_words = 50 * 1024;
+// Cells that all rows share, which a thread of a long row loads at once. It has few neighbours to
+// hide their latency behind.
+inline constexpr int batch_cells = 5;
+
+// Teams that stride along their sweeps.
+
+inline constexpr int streaming_team = 256;
+// Of a sweep, for each thread: enough in flight to hide memory's latency. A scan's steps follow one
+// another, so there more threads with fewer steps end a row sooner. It prefetches its next step,
+// which gave rows of 1000 floats 99% in place of 85%, and a whole array 65% in place of 56%.
+inline constexpr int sweep_bytes = 64;
+inline constexpr int scan_bytes = 32;
+// Of each thread of a team that has a multiprocessor to itself.
+inline constexpr int vectors_in_flight = 8;
+// Where data decides a sweep's length, as in a sparse row, a team still reads a whole sector.
+inline constexpr int guessed_team = 8;
+inline constexpr int guessed_teams_a_block = 16;
+// One thread ends a loop this short sooner than a team could pass its values around.
+inline constexpr int64_t most_unshared_trips = 4;
+// A store and a load are saved, which pays for reading this many arrays once more.
+inline constexpr size_t most_recomputed_inputs = 2;
+
+// Sweeps that are cut into parts for the whole card.
+
+// One team ends this many of its strides sooner than a second kernel starts.
+inline constexpr int strides_worth_a_launch = 4;
+// A scan in parts reads its input twice, so whole rows win once they fill a third of the card.
+inline constexpr int scan_share = 3;
+// Many short parts even out the end of a kernel. Parts are longer where each block first combines
+// the results of an earlier sweep, and longest where it has bins to clear.
+inline constexpr int streaming_waves = 16;
+inline constexpr int combining_waves = 8;
+inline constexpr int scattering_waves = 2;
+// Few teams combine the parts' results, so each should be quick about it.
+inline constexpr int parts_a_thread = 4;
+// A thread ends a shorter column sooner than two more kernels start.
+inline constexpr int longest_whole_column = 128;
+// One in so many of the card's threads keeps memory busy down columns, and those all fit at once.
+// Columns are cut where they would occupy under half of them.
+inline constexpr int column_share = 2;
+
+}  // namespace heddle::thresholds
