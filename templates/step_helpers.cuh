@@ -1,20 +1,20 @@
 // The launches that a loop would make. Work is counted in accesses to memory.
-struct Tally {
-  int64_t launches, work, most_work;
+struct Launches {
+  int64_t count, work, most_work;
 };
 
-inline Tally with_launch(Tally tally, int64_t work) {
-  return {tally.launches + 1, tally.work + work, max(tally.most_work, work)};
+inline Launches with_launch(Launches all, int64_t work) {
+  return {all.count + 1, all.work + work, max(all.most_work, work)};
 }
 
-inline bool averages_at_most(Tally tally, int64_t work) {
-  return tally.launches > 0 && tally.most_work <= INT32_MAX && tally.work / tally.launches <= work;
+inline bool averages_at_most(Launches all, int64_t work) {
+  return all.count > 0 && all.most_work <= INT32_MAX && all.work / all.count <= work;
 }
 
 // For one block that runs all steps: a power of two.
-inline int threads_for(Tally tally, int most) {
+inline int threads_for(Launches all, int most) {
   int threads = warp_lanes;
-  while (threads < most && threads * 8 < tally.most_work) threads *= 2;
+  while (threads < most && threads * 8 < all.most_work) threads *= 2;
   return threads;
 }
 

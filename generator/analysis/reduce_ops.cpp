@@ -23,7 +23,7 @@ Expr extreme_of(const Type& type, bool is_greatest) {
 
 }  // namespace
 
-bool is_contest(ReduceOp op) { return op >= ReduceOp::FirstGreatest; }
+bool is_selection(ReduceOp op) { return op >= ReduceOp::FirstGreatest; }
 
 bool restarts_at_nan(ReduceOp op) { return op >= ReduceOp::UnlessLess; }
 
@@ -46,7 +46,7 @@ bool last_wins_ties(ReduceOp op) {
 }
 
 bool ties_matter(const Reduce& reduce) {
-  if (!is_contest(reduce.op)) return false;
+  if (!is_selection(reduce.op)) return false;
   if (reduce.op >= ReduceOp::Last || reduce.cells.size() > 1) return true;
   return reduce.values.front().type().is_float() && !reduce.order.as<IntConst>();
 }
@@ -148,7 +148,7 @@ Block in_sequence(const Reduce& reduce) {
   if (reduce.op == ReduceOp::Last) return write_cells(reduce);
   if (restarts_at_nan(reduce.op))
     return {write_cell(cell, select(keeps(reduce.op, old, value), old, value))};
-  if (!is_contest(reduce.op))
+  if (!is_selection(reduce.op))
     return {
         write_cell(cell, cast(old.type(), combined(reduce.op, cast(value.type(), old), value)))};
   const Expr wins = beats(reduce.op, value, old, last_wins_ties(reduce.op));
@@ -172,8 +172,8 @@ std::vector<Reduce> reductions_out_of(const Block& block) {
   return found;
 }
 
-bool has_contest(const Block& block) {
-  return std::ranges::any_of(reductions_out_of(block), is_contest, &Reduce::op);
+bool has_selection(const Block& block) {
+  return std::ranges::any_of(reductions_out_of(block), is_selection, &Reduce::op);
 }
 
 Block rewrite_reduces(const Block& block, const Reduce& like,

@@ -9,7 +9,7 @@
 namespace heddle {
 
 // Whether one iteration's values win.
-bool is_contest(ir::ReduceOp op);
+bool is_selection(ir::ReduceOp op);
 // Whether a NaN wins and then loses to any value, so that iterations cannot be regrouped.
 bool restarts_at_nan(ir::ReduceOp op);
 // The selection that such an operation is where it meets no NaN. Any other stays.
@@ -26,7 +26,7 @@ bool regroups_floats(const ir::Reduce& reduce);
 // Integers are combined unsigned, since a regrouped sum may overflow where the C's does not.
 ir::Type regrouping_type(const ir::Type& type);
 
-// The value that changes nothing. In a contest, that is the one which beats no other.
+// The value that changes nothing. In a selection, that is the one which beats no other.
 ir::Expr identity_of(ir::ReduceOp op, const ir::Type& type);
 // False only where taking `value` in is sure to change nothing.
 ir::Expr differs_from_identity(ir::ReduceOp op, const ir::Expr& value);
@@ -55,8 +55,8 @@ ir::Block in_sequence(const ir::Block& block);
 // The first Reduce into each set of cells that outlives the block.
 std::vector<ir::Reduce> reductions_out_of(const ir::Block& block);
 
-// Whether one of those is a contest.
-bool has_contest(const ir::Block& block);
+// Whether one of those is a selection.
+bool has_selection(const ir::Block& block);
 
 // Replaces each Reduce into the cells of `like`.
 ir::Block rewrite_reduces(const ir::Block& block, const ir::Reduce& like,

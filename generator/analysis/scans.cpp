@@ -107,7 +107,7 @@ bool holds_scan(const Block& block) {
   return found;
 }
 
-Block tally_of(const Block& block) { return Slicer().slice(block); }
+Block aggregate_of(const Block& block) { return Slicer().slice(block); }
 
 std::vector<CountedStore> counted_stores(const ForLoop& loop) {
   std::vector<CountedStore> found;

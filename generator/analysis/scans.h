@@ -13,8 +13,9 @@ namespace heddle {
 bool is_scan(const ir::ForLoop& loop);
 bool holds_scan(const ir::Block& block);
 
-// The block's Reduce statements and what they need, with no store. Its loops carry no other value.
-ir::Block tally_of(const ir::Block& block);
+// What the block adds to its running values: its Reduce statements and what they need, with no
+// store. Its loops carry no other value.
+ir::Block aggregate_of(const ir::Block& block);
 
 // The only access to an array, at a count that grows by one beside it: out[count++] = x[i].
 struct CountedStore {

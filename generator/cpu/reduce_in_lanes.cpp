@@ -28,7 +28,7 @@ bool is_plain(const Expr& value) {
 
 // Whether it matters which of several iterations with one value wins, beyond the sign of a zero.
 bool needs_places(const Stmt& loop, const Reduce& reduce) {
-  if (!is_contest(reduce.op)) return false;
+  if (!is_selection(reduce.op)) return false;
   bool needs = reduce.op == ReduceOp::Last || writes_memory({loop});
   visit_stmts({loop}, [&](const Stmt& stmt) {
     const auto* it = stmt.as<Reduce>();
@@ -41,7 +41,7 @@ bool needs_places(const Stmt& loop, const Reduce& reduce) {
 // The helper that combines two partial results, if there is one.
 std::string combiner_of(ReduceOp op, const Type& type) {
   const std::string name = type_name(type);
-  if (is_contest(op))
+  if (is_selection(op))
     return fmt::format("heddle::{0}<{1}, {1}>", seeks_greatest(op) ? "max" : "min", name);
   if (op == ReduceOp::FloatMin) return "heddle::lesser<" + name + ">";
   if (op == ReduceOp::FloatMax) return "heddle::greater<" + name + ">";
@@ -94,7 +94,7 @@ class Lanes {
     const auto may_select = [&](const Expr& it) {
       return it == key || it == place || is_plain(it);
     };
-    if (!is_contest(reduce.op) || reduce.op == ReduceOp::Last ||
+    if (!is_selection(reduce.op) || reduce.op == ReduceOp::Last ||
         !std::ranges::all_of(reduce.values, may_select)) {
       return in_sequence(reduce);
     }
@@ -121,7 +121,7 @@ class Lanes {
       return {make(each_lane)};
     }
     const Expr all = call(type, "heddle::fold<" + combiner + ">", {arrays_.front()});
-    if (!is_contest(reduce_.op)) return take_in_values({all});
+    if (!is_selection(reduce_.op)) return take_in_values({all});
 
     // Zeros differ in sign, and the lanes' first value does not show whether an iteration had it.
     const Var best = names_.derived(*reduce_.cells.front().as<Var>(), "best", type);

@@ -4,7 +4,7 @@
 //                                   sum += the sum of the lanes
 //                                   for the rest of c: sum += x[c]
 //
-// Lanes depend on the loop's bounds alone, never on alignment or on the vectors' width. A contest
+// Lanes depend on the loop's bounds alone, never on alignment or on the vectors' width. A selection
 // decides ties as the C does: by the place of each lane's winner or, where only the sign of a zero
 // is at stake, by running again in order when a zero wins.
 #pragma once

@@ -139,7 +139,7 @@ static void matrices(int rows, int cols) {
 }
 
 /* Rows of plain data, of zeros of both signs above or below the rest, of -inf, and with a NaN. */
-static void contests(int cols) {
+static void selections(int cols) {
   float *x = cells(10 * cols), *y = cells(50);
   FOR(c, 0, 2 * cols) {
     const float zero = next() % 2 ? 0.0f : -0.0f;
@@ -163,7 +163,7 @@ int main(int argc, char** argv) {
   products(247, 531, 17), products(13, 33, 517), products(240, 512, 8), products(3, 50, 40);
   products(40, 7, 70);
   matrices(263, 141), matrices(5, 4201), matrices(300, 3);
-  contests(5), contests(32), contests(191), contests(20011);
+  selections(5), selections(32), selections(191), selections(20011);
 
   float *a = cells(263 * 263), *b = cells(263 * 263), *c = cells(263 * 263);
   triangles(263, a, b, c);

@@ -25,7 +25,7 @@ struct Part {
 const Part spoiled{false};
 
 // A test that holds, or fails, only where a plain value is to take the cell's place.
-struct Contest {
+struct Selection {
   Expr cell;
   Expr rival;
   bool wins_if = true;
@@ -71,7 +71,7 @@ class Follower {
     }
     if (const auto* it = stmt.as<IfThenElse>()) return allows_branch(*it);
     const auto* loop = stmt.as<While>();
-    if (loop == nullptr) return stmt.as<Exit>() == nullptr || !contest_;
+    if (loop == nullptr) return stmt.as<Exit>() == nullptr || !selection_;
     for (Parts before;;) {
       before = parts_;
       if (!(it_.may_be_read || is_plain(loop->condition)) || !allows(loop->body) ||
@@ -85,7 +85,7 @@ class Follower {
   bool allows_write(const Var& var, const Expr& cell, const Expr& value) {
     const bool is_variable = cell.as<Var>() != nullptr;
     if (is_variable && var.type.is_pointer()) return is_plain(value);
-    const Part part = contest_ ? outcome(value, *contest_, is_won_) : part_of(value);
+    const Part part = selection_ ? outcome(value, *selection_, is_won_) : part_of(value);
     if (targets_.contains(var.name)) {
       const bool settles =
           is_logical() && constant_value(value) == (it_.op == BinaryOp::Or ? 1 : 0);
@@ -97,15 +97,15 @@ class Follower {
     }
     const bool follows = it_.followers.contains(var.name);
     return it_.may_be_read ||
-           (is_plain(value) && (contest_ ? is_won_ && follows : !follows || !is_extreme()));
+           (is_plain(value) && (selection_ ? is_won_ && follows : !follows || !is_extreme()));
   }
 
   bool allows_branch(const IfThenElse& branch) {
-    const std::optional<Contest> outer = contest_;
+    const std::optional<Selection> outer = selection_;
     const bool was_won = is_won_;
-    const std::optional<Contest> own = contest_in(branch.condition);
+    const std::optional<Selection> own = selection_in(branch.condition);
     if (!own && !it_.may_be_read && !is_plain(branch.condition)) return false;
-    if (own) contest_ = own;
+    if (own) selection_ = own;
     Parts other = parts_;
     for (const bool holds : {true, false}) {
       if (own) is_won_ = own->wins_if == holds;
@@ -113,7 +113,7 @@ class Follower {
       if (holds) std::swap(other, parts_);
     }
     join(other);
-    contest_ = outer;
+    selection_ = outer;
     is_won_ = was_won;
     return true;
   }
@@ -182,42 +182,44 @@ class Follower {
   }
 
   Part part_of_choice(const Select& choice) const {
-    const std::optional<Contest> contest = contest_in(choice.condition);
-    if (!contest && !is_plain(choice.condition)) return spoiled;
+    const std::optional<Selection> selection = selection_in(choice.condition);
+    if (!selection && !is_plain(choice.condition)) return spoiled;
     const auto arm = [&](const Expr& value, bool holds) {
-      return contest ? outcome(value, *contest, contest->wins_if == holds) : part_of(value);
+      return selection ? outcome(value, *selection, selection->wins_if == holds) : part_of(value);
     };
     const Part first = arm(choice.if_true, true);
     return first == arm(choice.if_false, false) ? first : spoiled;
   }
 
-  // Of a value that is chosen by the contest. A rival that is worked out twice may not look alike.
-  Part outcome(const Expr& value, const Contest& contest, bool is_won) const {
+  // Of a value that is chosen by the selection. A rival that is worked out twice may not look
+  // alike.
+  Part outcome(const Expr& value, const Selection& selection, bool is_won) const {
     const Part part = part_of(value);
     if (!part.is_plain) return part;
     const Expr winner = without_casts(value);
-    bool is_other = contest.rival && winner != contest.rival && used_vars(winner).empty();
+    bool is_other = selection.rival && winner != selection.rival && used_vars(winner).empty();
     for (const Expr& operand : operands_of(winner))
       visit_exprs(operand,
-                  [&](const Expr& it) { is_other |= contest.rival && it == contest.rival; });
-    return is_won && !is_other ? Part{false, contest.cell} : spoiled;
+                  [&](const Expr& it) { is_other |= selection.rival && it == selection.rival; });
+    return is_won && !is_other ? Part{false, selection.cell} : spoiled;
   }
 
-  std::optional<Contest> contest_in(const Expr& test) const {
+  std::optional<Selection> selection_in(const Expr& test) const {
     if (!is_logical() && !is_extreme()) return std::nullopt;
     if (const auto* it = test.as<Unary>()) {
-      std::optional<Contest> contest = contest_in(it->operand);
-      if (contest) contest->wins_if = !contest->wins_if;
-      return contest;
+      std::optional<Selection> selection = selection_in(it->operand);
+      if (selection) selection->wins_if = !selection->wins_if;
+      return selection;
     }
     const auto* it = test.as<Binary>();
     if (it != nullptr && it->op == BinaryOp::And && is_plain(it->left) != is_plain(it->right)) {
-      const std::optional<Contest> contest = contest_in(is_plain(it->left) ? it->right : it->left);
-      return contest && contest->wins_if ? contest : std::nullopt;
+      const std::optional<Selection> selection =
+          selection_in(is_plain(it->left) ? it->right : it->left);
+      return selection && selection->wins_if ? selection : std::nullopt;
     }
     if (is_logical()) {
       const Expr cell = part_of(test).cell;
-      return cell ? std::optional(Contest{cell, {}, it_.op == BinaryOp::And}) : std::nullopt;
+      return cell ? std::optional(Selection{cell, {}, it_.op == BinaryOp::And}) : std::nullopt;
     }
     if (it == nullptr || !is_comparison(it->op) || it->op == BinaryOp::Equal ||
         it->op == BinaryOp::NotEqual)
@@ -226,17 +228,17 @@ class Follower {
     const Part right = part_of(it->right);
     if (left.is_plain == right.is_plain || (!left.cell && !right.cell)) return std::nullopt;
     const bool is_less = it->op == BinaryOp::Less || it->op == BinaryOp::LessEqual;
-    return Contest{left.is_plain ? right.cell : left.cell,
-                   without_casts(left.is_plain ? it->left : it->right),
-                   (is_less == left.is_plain) == (it_.op == BinaryOp::Min)};
+    return Selection{left.is_plain ? right.cell : left.cell,
+                     without_casts(left.is_plain ? it->left : it->right),
+                     (is_less == left.is_plain) == (it_.op == BinaryOp::Min)};
   }
 
   const Accumulator& it_;
   VarSet temporaries_;
   VarSet targets_;  // With the pointers into it.
   Parts parts_;
-  std::optional<Contest> contest_;  // That the statement is under,
-  bool is_won_ = false;             // and on which side.
+  std::optional<Selection> selection_;  // That the statement is under,
+  bool is_won_ = false;                 // and on which side.
 };
 
 }  // namespace

@@ -177,7 +177,7 @@ class TeamJudge {
                    (is_extreme ? is_comparison(two->op) : two->op == BinaryOp::NotEqual)));
       for (const Expr& operand : operands_of(it)) holds &= keeps || !uses_any(operand, uneven_);
     });
-    // Only a contest may decide whether it runs.
+    // Only a selection may decide whether it runs.
     const auto* branch = stmt.as<IfThenElse>();
     if (branch == nullptr || !uses_any(branch->condition, uneven_)) return holds;
     return holds && (uses_any(branch->condition, written_by({stmt})) || op == BinaryOp::Or);

@@ -1,6 +1,10 @@
 // For code that all threads of a group run with equal values, while only the first one stores.
 #pragma once
 
+#include <algorithm>
+#include <vector>
+
+#include "generator/analysis/accesses.h"
 #include "generator/analysis/data_flow.h"
 #include "generator/analysis/sweeps.h"
 #include "ir/uses.h"
@@ -19,6 +23,17 @@ inline ir::Stmt sync_team() {
 inline bool stores_and_assigns(const ir::Stmt& stmt) {
   return writes_memory({stmt}) &&
          (ir::intersect(changed_locals({stmt}), ir::free_vars({stmt})) || ir::exits_early({stmt}));
+}
+
+// Whether one of the blocks stores to an array that may be one which the other touches.
+template <typename Test>
+bool share_an_array(const ir::Block& some, const ir::Block& others, const Test& may_be_one) {
+  const std::vector<Access> accesses = accesses_in(others);
+  return std::ranges::any_of(accesses_in(some), [&](const Access& a) {
+    return std::ranges::any_of(accesses, [&](const Access& b) {
+      return (a.is_write || b.is_write) && may_be_one(a.array, b.array);
+    });
+  });
 }
 
 inline bool is_under(const ir::Expr& test, const ir::Stmt& stmt) {

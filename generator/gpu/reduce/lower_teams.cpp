@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <optional>
 
-#include "generator/analysis/accesses.h"
 #include "generator/analysis/bounds.h"
 #include "generator/analysis/index_math.h"
 #include "generator/analysis/reduce_ops.h"
@@ -29,7 +28,7 @@ using namespace ir;
 std::optional<Nest> as_one_sweep(const Stmt& stmt) {
   if (!as_sweep(stmt)) return {};
   Nest nest{{*as_sweep(stmt)}};
-  const bool keeps_order = has_contest({stmt});
+  const bool keeps_order = has_selection({stmt});
   while (!keeps_order && sweep_directly_in(nest.loops.back()))
     nest.loops.push_back(*sweep_directly_in(nest.loops.back()));
   nest.body = nest.loops.back().body;
@@ -115,11 +114,8 @@ class TeamWriter {
   }
 
   bool may_meet(const Block& some, const Block& others) const {
-    const std::vector<Access> accesses = accesses_in(others);
-    return std::ranges::any_of(accesses_in(some), [&](const Access& a) {
-      return std::ranges::any_of(accesses, [&](const Access& b) {
-        return (a.is_write || b.is_write) && may_be_one(a.array, b.array, site_.kernel.in_place);
-      });
+    return share_an_array(some, others, [&](const Var& a, const Var& b) {
+      return may_be_one(a, b, site_.kernel.in_place);
     });
   }
 

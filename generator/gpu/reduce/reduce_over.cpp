@@ -27,7 +27,7 @@ constexpr std::array elections = {"heddle::first_greatest", "heddle::last_greate
 // Whether every thread may start from the result's value, since to take that in again does nothing.
 bool may_start_from(const Reduce& reduce, const Block& earlier) {
   const Expr& cell = reduce.cells.front();
-  if (is_contest(reduce.op)) return true;
+  if (is_selection(reduce.op)) return true;
   const Expr start = constant_in(cell, earlier);
   if (!start || cell.type() != reduce.values.front().type()) return false;
   return start == identity_of(reduce.op, cell.type()) ||
@@ -39,9 +39,9 @@ void combine_values(const Group& group, const Reduce& reduce, const Block& earli
   const Var& result = *reduce.cells.front().as<Var>();
   const auto across = [&](const Var& own) {
     return group.across(own, combiner_for(reduce.op),
-                        is_contest(reduce.op) ? own : identity_of(reduce.op, own.type));
+                        is_selection(reduce.op) ? own : identity_of(reduce.op, own.type));
   };
-  if (is_contest(reduce.op)) {
+  if (is_selection(reduce.op)) {
     loop.body = rewrite_reduces(loop.body, reduce, [&](const Reduce& it) -> Block {
       const Expr& key = it.values.front();
       return {make(Assign{result, select(beats(it.op, key, result, false), key, result)})};

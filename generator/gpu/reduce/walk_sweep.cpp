@@ -61,7 +61,7 @@ class Walker {
     Block body = {declare(slot, step + team_thread())};
     if (sections_) body.push_back(prefetches(slot + team_size()));
     body.push_back(comment("What this thread's slot adds."));
-    Block updates = tally_of(work);
+    Block updates = aggregate_of(work);
     Block passing = {comment("Then the slot itself, after those of the threads before.")};
     for (const Reduce& reduce : reductions_out_of(sweep_.body)) {
       const Var& var = *reduce.cells.front().as<Var>();

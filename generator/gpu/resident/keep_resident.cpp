@@ -84,9 +84,9 @@ class Keeper {
     const Rehearsal rehearsal = steps.rehearsal(apart, context_.names);
     Block choice = {loop};
     if (target_.has_grid_barrier)
-      choice = on_crew(Crew::Grid, steps, rehearsal, apart.has_value(), choice);
+      choice = on_group(Residents::Grid, steps, rehearsal, apart.has_value(), choice);
     Block code = rehearsal.code;
-    append(code, on_crew(Crew::Block, steps, rehearsal, apart.has_value(), choice));
+    append(code, on_group(Residents::Block, steps, rehearsal, apart.has_value(), choice));
     return code;
   }
 
@@ -101,26 +101,27 @@ class Keeper {
     return guard;
   }
 
-  Block on_crew(Crew crew, const StepLoop& steps, const Rehearsal& rehearsal, bool are_apart,
-                const Block& otherwise) {
-    const bool is_grid = crew == Crew::Grid;
-    const StepCode lowered = step_code(steps.on_device(), crew, are_apart, target_, context_.names);
+  Block on_group(Residents residents, const StepLoop& steps, const Rehearsal& rehearsal,
+                 bool are_apart, const Block& otherwise) {
+    const bool is_grid = residents == Residents::Grid;
+    const StepCode lowered =
+        step_code(steps.on_device(), residents, are_apart, target_, context_.names);
     const bool reduces = contains_stmt<Reduce>(steps.on_device().code);
     const int threads =
         reduces && !is_grid ? thresholds::most_reducing_threads : target_.block_threads;
     const Expr blocks = call(int_type, "heddle::blocks_together", {});
-    Kernel kernel{.label = is_grid ? "grid_steps" : "block_steps",
-                  .summary = is_grid ? "All steps in one launch, whose blocks wait for one another."
-                                     : "All steps in one block.",
-                  .body = lowered.body,
-                  .root = RootOperation::Steps,
-                  .threads = threads,
-                  .grid = is_grid ? blocks : int_constant(1),
-                  .block = is_grid
-                               ? named_constant("grid_threads", threads)
-                               : call(int_type, "heddle::threads_for",
-                                      {rehearsal.tally, named_constant("most_threads", threads)}),
-                  .is_cooperative = is_grid};
+    Kernel kernel{
+        .label = is_grid ? "grid_steps" : "block_steps",
+        .summary = is_grid ? "All steps in one launch, whose blocks wait for one another."
+                           : "All steps in one block.",
+        .body = lowered.body,
+        .root = RootOperation::Steps,
+        .threads = threads,
+        .grid = is_grid ? blocks : int_constant(1),
+        .block = is_grid ? named_constant("grid_threads", threads)
+                         : call(int_type, "heddle::threads_for",
+                                {rehearsal.launches, named_constant("most_threads", threads)}),
+        .is_cooperative = is_grid};
 
     const Expr most_work =
         is_grid ? card_multiprocessors() *
@@ -130,7 +131,7 @@ class Keeper {
                                  target_.block_threads * thresholds::most_block_work);
     std::vector<Expr> tests = lowered.assumptions;
     if (rehearsal.is_sound) tests.insert(tests.begin(), rehearsal.is_sound);
-    tests.push_back(call(bool_type, "heddle::averages_at_most", {rehearsal.tally, most_work}));
+    tests.push_back(call(bool_type, "heddle::averages_at_most", {rehearsal.launches, most_work}));
     if (is_grid) tests.push_back(binary(BinaryOp::Greater, blocks, int_constant(0)));
 
     Block launch = steps.on_device().allocations;

@@ -1,6 +1,6 @@
 // Runs a launcher's loop of small steps in one kernel, with barriers in place of launches.
 //
-//   for t:                              tally the work of all steps, and test their guards
+//   for t:                              add up the work of all steps, and test their guards
 //     launch: parallel i: b[i] = ..  => if it is small:  one block:  for t: ..; wait; ..; wait
 //     launch: parallel i: a[i] = ..     if it is larger: a cooperative grid, likewise
 //                                       otherwise:       the loop of launches

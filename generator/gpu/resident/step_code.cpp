@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <optional>
 
-#include "generator/analysis/accesses.h"
 #include "generator/analysis/dependences.h"
+#include "generator/analysis/polynomial.h"
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/sweeps.h"
 #include "generator/gpu/reduce/group_code.h"
 #include "generator/gpu/tile/builders.h"
+#include "generator/gpu/tile/separate_hazards.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -17,60 +18,55 @@ namespace {
 
 using namespace ir;
 
-// Code that has run, or is about to, since the crew last waited.
-struct Phase {
-  Block code;
-  bool is_first_threads = false;
-  VarSet touched, written;
-};
-
-Phase phase_of(const Block& block, bool is_first_threads) {
-  Phase phase{in_sequence(block), is_first_threads};
-  for (const Access& access : accesses_in(phase.code)) {
-    phase.touched.emplace(access.array.name, access.array);
-    if (access.is_write) phase.written.emplace(access.array.name, access.array);
-  }
-  return phase;
-}
-
 class StepWriter {
  public:
-  StepWriter(const Block& steps, Crew crew, bool are_apart, const Target& target, Names& names)
+  StepWriter(const Block& steps, Residents residents, bool are_apart, const Target& target,
+             Names& names)
       : steps_(steps),
-        is_grid_(crew == Crew::Grid),
+        is_grid_(residents == Residents::Grid),
         are_apart_(are_apart),
         names_(names),
-        crew_(crew, target, names) {}
+        group_(residents, target, names) {}
 
   StepCode run() && {
-    Block body = crew_.prologue();
-    append(body, write(steps_));
-    return {simplify(body), crew_.partials(), std::move(assumptions_)};
+    Block body = group_.prologue();
+    append(body, shared(with_waits(arranged(steps_))));
+    return {simplify(body), group_.partials(), std::move(assumptions_)};
   }
 
  private:
-  Block write(const Block& block) {
+  // Leaves each nest a Kernel, which reduces into variables alone.
+  Block arranged(const Block& block) {
     Block code;
     for (size_t at = 0; at < block.size(); ++at) {
       const Stmt& stmt = block[at];
-      const Block alone = {stmt};
       if (const auto later =
               at + 1 < block.size() ? stored_later(stmt, block[at + 1]) : std::nullopt) {
-        append(code, write(*later));
+        append(code, arranged(*later));
         ++at;
-      } else if (const auto* kernel = stmt.as<Kernel>()) {
-        write_nest(*kernel, stmt.location(), code);
-      } else if (contains_stmt<Kernel>(alone) || stores_and_assigns(stmt)) {
-        write_around(stmt, code);
-      } else if (writes_memory(alone)) {
-        prepare_for(phase_of(alone, true), code);
-        append_under(crew_.is_first_thread(), alone, code);
+      } else if (stmt.as<Kernel>()) {
+        append(code, with_results_in_variables(stmt));
+      } else if (contains_stmt<Kernel>({stmt}) || stores_and_assigns(stmt)) {
+        code.push_back(entered_by_all(stmt));
       } else {
-        prepare_for(phase_of(alone, false), code);
-        code.push_back(stmt);
+        code.push_back(writes_memory({stmt}) ? make(IfThenElse{group_.is_first_thread(), {stmt}})
+                                             : stmt);
       }
     }
     return code;
+  }
+
+  // A loop waits after each trip, so only statements of one trip need be compared.
+  Stmt entered_by_all(const Stmt& stmt) {
+    return map_bodies(stmt, [&](const Block& body) {
+      if (!stmt.as<ForLoop>()) return arranged(body);
+      Block trip = {without_bodies(stmt)};
+      append(trip, arranged(body));
+      trip = with_waits(trip);
+      trip.erase(trip.begin());
+      trip.push_back(group_.barrier());
+      return trip;
+    });
   }
 
   // Where a nest reads the cell that was stored just before it, every thread works the value out
@@ -98,71 +94,84 @@ class StepWriter {
   }
 
   // A cell that the nest reduces into is a variable for the while.
-  void write_nest(const Kernel& kernel, const SourceLocation& location, Block& code) {
-    Nest nest = nest_of(kernel.body);
-    Block loads;
+  Block with_results_in_variables(Stmt nest) {
+    Block code;
     Block stores;
-    for (const Reduce& reduce : reductions_out_of(nest.body)) {
+    for (const Reduce& reduce : reductions_out_of({nest})) {
       const Expr& cell = reduce.cells.front();
       if (!cell.as<Address>()) continue;
-      const Var& array = cell.as<Address>()->array;
-      const Var value = names_.derived(array, "value", array.type.element());
-      loads.push_back(declare(value, read_cell(cell)));
+      const Var value = names_.derived(holder_of(cell), "value", read_cell(cell).type());
+      code.push_back(declare(value, read_cell(cell)));
       stores.push_back(write_cell(cell, value));
-      nest.body = rewrite_reduces(nest.body, reduce, [&](const Reduce& it) {
-        return Block{make(Reduce{it.op, {value}, it.values})};
-      });
+      nest = rewrite_reduces({nest}, reduce, [&](const Reduce& it) {
+               return Block{make(Reduce{it.op, {value}, it.values})};
+             }).front();
     }
-    append(code, write(loads));
-    prepare_for(phase_of(nest.to_block(), false), code);
-    for (const Stmt& stmt : crew_.share(nest, kernel.in_place))
-      code.emplace_back(StmtNode{stmt.node().kind, location});
-    if (!reductions_out_of(nest.body).empty()) unsettled_.clear();
-    append(code, write(stores));
+    code.push_back(nest);
+    append(code, arranged(stores));
+    return code;
   }
 
-  // A loop or branch that all threads enter.
-  void write_around(const Stmt& stmt, Block& code) {
-    const Phase whole = phase_of({stmt}, false);
-    prepare_for(whole, code);
-    std::vector<Phase> after = unsettled_;
-    if (!whole.touched.empty()) after.pop_back();
-    const Phase header = phase_of({without_bodies(stmt)}, false);
-    if (!header.touched.empty()) after.push_back(header);
-    code.push_back(map_bodies(stmt, [&](const Block& body) {
-      unsettled_ = {header};
-      Block inner = write(body);
-      if (stmt.as<ForLoop>()) {
-        inner.push_back(crew_.barrier());
-      } else if (std::ranges::any_of(unsettled_, [](auto& it) { return !it.touched.empty(); })) {
-        after.push_back(whole);
-      }
-      return inner;
+  bool is_wait(const Stmt& stmt) const {
+    return stmt.as<Barrier>() ||
+           (stmt.as<Evaluate>() && is_grid_ &&
+            stmt.as<Evaluate>()->call == group_.barrier().as<Evaluate>()->call);
+  }
+
+  bool is_firsts(const Stmt& stmt) const { return is_under(group_.is_first_thread(), stmt); }
+
+  // What one thread would run in its place.
+  Block in_order(const Stmt& stmt) const {
+    return in_sequence(rewrite_stmts({stmt}, [&](const Stmt& it) -> Block {
+      if (it.as<Kernel>() || is_firsts(it)) return *bodies_of(it).front();
+      return is_wait(it) ? Block{} : Block{it};
     }));
-    unsettled_ = std::move(after);
   }
 
-  void prepare_for(const Phase& next, Block& code) {
-    if (next.touched.empty()) return;
-    std::vector<Expr> assumptions = assumptions_;
-    if (std::ranges::any_of(unsettled_,
-                            [&](auto& it) { return may_meet(it, next, assumptions); })) {
-      code.push_back(crew_.barrier());
-      unsettled_.clear();
-    } else {
+  Block with_waits(const Block& code) {
+    const auto is_open = [&](const Stmt& it) {
+      return !it.as<ForLoop>() && !it.as<Kernel>() && !is_firsts(it) &&
+             (writes_memory({it}) || contains_stmt<Kernel>({it}));
+    };
+    const auto conflict = [&](const Block& earlier, const Stmt& later) {
+      std::vector<Expr> assumptions = assumptions_;
+      if (std::ranges::any_of(earlier,
+                              [&](const Stmt& it) { return may_meet(it, later, assumptions); }))
+        return true;
       assumptions_ = std::move(assumptions);
-    }
-    unsettled_.push_back(next);
+      return false;
+    };
+    const auto settles = [&](const Stmt& it) {
+      return is_wait(it) || (it.as<Kernel>() && !reductions_out_of({it}).empty());
+    };
+    return separate_hazards(code, {is_open, conflict, {group_.barrier()}, settles});
   }
 
-  bool may_meet(const Phase& earlier, const Phase& later, std::vector<Expr>& assumptions) {
-    if (earlier.touched.empty() || (earlier.is_first_threads && later.is_first_threads))
-      return false;
-    if (!are_apart_) return !earlier.written.empty() || !later.written.empty();
-    if (!intersect(earlier.written, later.touched) && !intersect(later.written, earlier.touched))
-      return false;
+  bool may_meet(const Stmt& earlier, const Stmt& later, std::vector<Expr>& assumptions) {
+    if (is_firsts(earlier) && is_firsts(later)) return false;
+    const auto* loop = earlier.as<ForLoop>();
+    const bool has_waited = loop && !loop->body.empty() && is_wait(loop->body.back());
+    const Block before = in_order(has_waited ? without_bodies(earlier) : earlier);
+    const Block after = in_order(later);
     // A block's barrier costs too little to be worth a proof.
-    return !is_grid_ || !touch_other_cells(earlier.code, later.code, assumptions);
+    return share_an_array(before, after,
+                          [&](const Var& a, const Var& b) { return !are_apart_ || a == b; }) &&
+           !(is_grid_ && are_apart_ && touch_other_cells(before, after, assumptions));
+  }
+
+  Block shared(const Block& block) {
+    Block code;
+    for (const Stmt& stmt : block) {
+      if (const auto* kernel = stmt.as<Kernel>()) {
+        for (const Stmt& it : group_.share(nest_of(kernel->body), kernel->in_place))
+          code.emplace_back(StmtNode{it.node().kind, stmt.location()});
+      } else if (is_firsts(stmt)) {
+        append_under(group_.is_first_thread(), *bodies_of(stmt).front(), code);
+      } else {
+        code.push_back(map_bodies(stmt, [&](const Block& body) { return shared(body); }));
+      }
+    }
+    return code;
   }
 
   // Judges the two as iterations of one loop, in any one step.
@@ -193,16 +202,15 @@ class StepWriter {
   const Block& steps_;
   const bool is_grid_, are_apart_;
   Names& names_;
-  CrewCode crew_;
-  std::vector<Phase> unsettled_;
+  ResidentGroup group_;
   std::vector<Expr> assumptions_;
 };
 
 }  // namespace
 
-StepCode step_code(const DeviceSteps& steps, Crew crew, bool are_apart, const Target& target,
-                   Names& names) {
-  return StepWriter(steps.code, crew, are_apart, target, names).run();
+StepCode step_code(const DeviceSteps& steps, Residents residents, bool are_apart,
+                   const Target& target, Names& names) {
+  return StepWriter(steps.code, residents, are_apart, target, names).run();
 }
 
 }  // namespace heddle

@@ -15,7 +15,7 @@ namespace {
 
 using namespace ir;
 
-const Type tally_type = record_named("heddle::Tally");
+const Type launches_type = record_named("heddle::Launches");
 
 bool calls(const Expr& expr, const std::string& helper) {
   return expr.as<Call>() && expr.as<Call>()->callee == helper;
@@ -212,7 +212,7 @@ void StepLoop::check_launcher_code() {
   });
 }
 
-// A crew loads and stores a reduction's cell whenever the nest runs, so the C must do so too.
+// A group loads and stores a reduction's cell whenever the nest runs, so the C must do so too.
 void StepLoop::check_reductions() {
   visit_stmts(on_device_.code, [&](const Stmt& stmt) {
     if (!stmt.as<Kernel>()) return;
@@ -229,13 +229,13 @@ void StepLoop::check_reductions() {
 }
 
 Rehearsal StepLoop::rehearsal(const std::optional<LaunchGuard>& apart, Names& names) const {
-  Rehearsal result{.tally = names.fresh("tally", tally_type)};
+  Rehearsal result{.launches = names.fresh("launches", launches_type)};
   const auto tallied = [&](const Stmt& stmt) -> Block {
     if (stmt.as<Allocate>() && stmt.as<Allocate>()->memory == Memory::Scratch) return {};
     if (const auto* kernel = stmt.as<Kernel>()) {
       const Expr work = work_of(nest_of(kernel->body));
-      return {make(
-          Assign{result.tally, call(tally_type, "heddle::with_launch", {result.tally, work})})};
+      return {make(Assign{result.launches,
+                          call(launches_type, "heddle::with_launch", {result.launches, work})})};
     }
     if (!apart || !notes_failure(stmt)) return {stmt};
     return {map_operands(stmt, [](const Expr& test) {
@@ -248,7 +248,7 @@ Rehearsal StepLoop::rehearsal(const std::optional<LaunchGuard>& apart, Names& na
 
   VarSet carried = outer_assigned_vars(walk);
   const bool has_guards = carried.erase(is_sound_.name) > 0;
-  carried.erase(result.tally.name);
+  carried.erase(result.launches.name);
   // Where all steps are alike, one tells the average.
   if (const auto* loop = walk.size() == 1 ? walk.front().as<ForLoop>() : nullptr;
       loop && carried.empty() && !used_vars(loop->body).contains(loop->counter.name)) {
@@ -262,7 +262,7 @@ Rehearsal StepLoop::rehearsal(const std::optional<LaunchGuard>& apart, Names& na
     code.push_back(declare(is_sound_, all_of(apart ? apart->conditions : std::vector<Expr>{})));
     result.is_sound = is_sound_;
   }
-  code.push_back(declare(result.tally, call(tally_type, "heddle::Tally", {})));
+  code.push_back(declare(result.launches, call(launches_type, "heddle::Launches", {})));
   append(code, on_copies(walk, carried, names, result.catching_up));
   return result;
 }

@@ -12,8 +12,8 @@ namespace heddle {
 // Whether a statement of the launcher is a test whose other branch is for rare arguments.
 bool is_guard(const ir::Stmt& stmt);
 
-// The steps as they are where every guard holds. Each Kernel in them is a nest that crew_code.h can
-// share out, and the code around those is that of one thread.
+// The steps as they are where every guard holds. Each Kernel in them is a nest that
+// resident_group.h can share out, and the code around those is that of one thread.
 struct DeviceSteps {
   ir::Block allocations;  // Scratch arrays, which the launcher now makes once.
   ir::Block code;
@@ -22,7 +22,7 @@ struct DeviceSteps {
 // A walk through the steps that launches nothing.
 struct Rehearsal {
   ir::Block code;
-  ir::Var tally;          // A heddle::Tally of the launches.
+  ir::Var launches;       // A heddle::Launches.
   ir::Expr is_sound;      // Whether every guard held. Empty if there is none.
   ir::Block catching_up;  // Gives the launcher's variables the values that the loop leaves.
 };

@@ -24,7 +24,7 @@ Nest with_strips(const Nest& nest, bool strict_fp, ir::Names& names);
 // Of a nest that with_strips has marked.
 std::optional<Strip> strip_of(const Nest& nest);
 
-// Empty if a crew can run the nest, which may have no parallel loop.
+// Empty if a group can run the nest, which may have no parallel loop.
 std::string why_no_step(const Nest& nest);
 
 // For the launcher: about how many coalesced accesses would take as long as the nest.

@@ -26,6 +26,7 @@ class Separator {
     Block code;
     for (const Stmt& stmt : block) {
       if (hazards_.settles(stmt)) {
+        meet(stmt, code);
         unsettled_.clear();
         code.push_back(stmt);
       } else if (bodies_of(stmt).empty() || !hazards_.is_open(stmt)) {

@@ -109,7 +109,7 @@ std::optional<Reduce> as_reduction(const Dot& dot) {
   const std::vector<Expr> first = {constant(index_type, 0)};
   const Expr value = substitute(dot.update, {{cell.name, load(cell, first)}});
   auto reduce = as_update(make(Store{cell, first, value}), dot.counter);
-  if (!reduce || is_contest(reduce->op) || uses(reduce->values.front(), cell)) return {};
+  if (!reduce || is_selection(reduce->op) || uses(reduce->values.front(), cell)) return {};
   if (reduce->values.front().type().element_bytes() != cell.type.element_bytes()) return {};
   reduce->cells = {dot.accumulator};
   return reduce;

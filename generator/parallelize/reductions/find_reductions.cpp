@@ -101,7 +101,7 @@ Block with_updates_in_place(Block block, const VarSet& arrays) {
   return block;
 }
 
-// Makes `if (a && x > top)` two tests, so that the second can be a contest.
+// Makes `if (a && x > top)` two tests, so that the second can be a selection.
 Block with_last_tests_apart(const Block& body, const VarSet& arrays) {
   return rewrite_stmts(body, [&](const Stmt& stmt) -> Block {
     const auto* branch = stmt.as<IfThenElse>();

@@ -72,7 +72,7 @@ Block with_free_ties(const Block& body) {
     if (!stmt.as<Reduce>()) return {stmt};
     Reduce reduce = *stmt.as<Reduce>();
     const Var* result = reduce.cells.front().as<Var>();
-    const bool has_key = is_contest(reduce.op) && reduce.op < ReduceOp::Last;
+    const bool has_key = is_selection(reduce.op) && reduce.op < ReduceOp::Last;
     if (has_key && result && reduce.cells.size() == 1 && !ZeroTracer().shows(*result, body))
       reduce.order = constant(index_type, 0);
     return {make(reduce, stmt.location())};

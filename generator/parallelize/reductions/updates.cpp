@@ -105,8 +105,8 @@ std::optional<Reduce> as_arithmetic(const Store& store) {
   return Reduce{*op, {address_of(store)}, {operand}};
 }
 
-// The contest in which `key` is stored when `test` has the value `holds`.
-std::optional<ReduceOp> contest_of(const Expr& test, bool holds, const Store& key) {
+// The selection in which `key` is stored when `test` has the value `holds`.
+std::optional<ReduceOp> selection_of(const Expr& test, bool holds, const Store& key) {
   const auto* it = test.as<Binary>();
   if (!it || it->op < BinaryOp::Less || it->op > BinaryOp::GreaterEqual) return {};
 
@@ -135,7 +135,7 @@ std::optional<Reduce> as_choice(const Store& store, const Expr& order) {
   if (!holds && !is_widened(it->if_true, cell)) return {};
   const Store taken{store.array, store.subscripts,
                     simplify(cast(cell.type(), holds ? it->if_true : it->if_false))};
-  const auto op = contest_of(it->condition, holds, taken);
+  const auto op = selection_of(it->condition, holds, taken);
   if (!op) return {};
   return Reduce{*op, {address_of(store)}, {taken.value}, order};
 }
@@ -154,7 +154,7 @@ bool is_safe_for_losers(const Expr& value, const Expr& test) {
 }
 
 // if value > cell: cell = value, with other cells that record the winner.
-std::optional<Reduce> as_contest(const IfThenElse& branch, const Expr& order) {
+std::optional<Reduce> as_selection(const IfThenElse& branch, const Expr& order) {
   if (!branch.else_body.empty()) return {};
   Reduce reduce{.op = ReduceOp::Last, .order = order};
   for (const Stmt& stmt : branch.then_body) {
@@ -162,7 +162,7 @@ std::optional<Reduce> as_contest(const IfThenElse& branch, const Expr& order) {
     if (!store || std::ranges::count(reduce.cells, address_of(*store)) > 0) return {};
     if (!is_safe_for_losers(store->value, branch.condition)) return {};
     const auto op =
-        reduce.op == ReduceOp::Last ? contest_of(branch.condition, true, *store) : std::nullopt;
+        reduce.op == ReduceOp::Last ? selection_of(branch.condition, true, *store) : std::nullopt;
     reduce.op = op.value_or(reduce.op);
     reduce.cells.insert(op ? reduce.cells.begin() : reduce.cells.end(), address_of(*store));
     reduce.values.insert(op ? reduce.values.begin() : reduce.values.end(), store->value);
@@ -173,7 +173,7 @@ std::optional<Reduce> as_contest(const IfThenElse& branch, const Expr& order) {
 }  // namespace
 
 std::optional<Reduce> as_update(const Stmt& stmt, const Expr& order) {
-  if (const auto* branch = stmt.as<IfThenElse>()) return as_contest(*branch, order);
+  if (const auto* branch = stmt.as<IfThenElse>()) return as_selection(*branch, order);
   const auto* store = stmt.as<Store>();
   if (!store) return {};
   if (auto reduce = as_arithmetic(*store)) return reduce;

@@ -6,7 +6,7 @@
 #include "check.h"
 
 #pragma heddle
-void contests(int n, const float* x, float* best, int* where) {
+void selections(int n, const float* x, float* best, int* where) {
   float first_top = x[0], last_low = INFINITY;
   int first_at = -1, last_at = -1, last_negative = -1;
   for (int i = 1; i < n; i++) {
@@ -56,7 +56,7 @@ int main(void) {
         int pick = (int)(check_random(s + mode, i) * 5);
         x[i] = pick == 0 ? NAN : pick == 1 ? -0.0f : pick == 2 ? 0.0f : (mode - 1) * (float)pick;
       }
-      contests(n, x, best, where);
+      selections(n, x, best, where);
       SHOW_BITS(float, "best", best, 2);
       SHOW_INT(int, "where", where, 3);
     }

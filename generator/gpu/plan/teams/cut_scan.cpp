@@ -16,10 +16,10 @@ using namespace ir;
 namespace {
 
 // The pass over the parts again, for one running value. `starts` and `total` are one part's.
-Block in_order(const CutSweep& cut, const Block& tally, const Reduce& reduce, const Expr& start,
+Block in_order(const CutSweep& cut, const Block& aggregate, const Reduce& reduce, const Expr& start,
                const Load& starts, const Expr& total) {
   const Expr& var = reduce.cells.front();
-  Block terms = tally;
+  Block terms = aggregate;
   terms.back() = with_only(terms.back(), reduce);
   const std::string test = reduce.op == ReduceOp::Add ? "heddle::can_add" : "heddle::can_multiply";
   ForLoop parts = cut.nest.loops.back();
@@ -38,8 +38,8 @@ CutScan cut_scan(const Nest& nest, const Cutting& cutting, KernelSite& site) {
   CutScan scan{cut_sweep(nest, cutting, site)};
   CutSweep& cut = scan.cut;
   Block& body = cut.nest.body;
-  const Block tally = tally_of(body);
-  scan.tally = tally;
+  const Block aggregate = aggregate_of(body);
+  scan.aggregate = aggregate;
   ForLoop pass{names.fresh("p", index_type), constant(index_type, 0), cut.parts, {}, Binding::Team};
   const Expr first = iteration_number(nest) * cut.parts;
   const Expr passed = first + Expr(pass.counter);
@@ -61,8 +61,8 @@ CutScan cut_scan(const Nest& nest, const Cutting& cutting, KernelSite& site) {
 
     const Partial partial(reduce, names);
     const Var& total = partial.vars().front();
-    scan.tally = partial.around(scan.tally, op);
-    scan.tally.push_back(make(Store{totals, {first + cut.part}, total}));
+    scan.aggregate = partial.around(scan.aggregate, op);
+    scan.aggregate.push_back(make(Store{totals, {first + cut.part}, total}));
 
     append(pass.body, {make(Declare{total, load(totals, {passed})}),
                        make(Store{starts, {passed}, cast(type, var)}),
@@ -72,7 +72,7 @@ CutScan cut_scan(const Nest& nest, const Cutting& cutting, KernelSite& site) {
       scan.pass.push_back(make(Declare{start, var}));
       checks.push_back(
           make(IfThenElse{unary(UnaryOp::Not, stayed_in_range(op, var)),
-                          in_order(cut, tally, reduce, start, {starts, {first + cut.part}},
+                          in_order(cut, aggregate, reduce, start, {starts, {first + cut.part}},
                                    load(totals, {first + cut.part}))}));
     }
 

@@ -13,9 +13,9 @@
 namespace heddle {
 
 struct CutScan {
-  CutSweep cut;     // Its body is the last kernel's.
-  ir::Block tally;  // The first kernel's body.
-  ir::Block pass;   // The scan over the parts.
+  CutSweep cut;         // Its body is the last kernel's.
+  ir::Block aggregate;  // The first kernel's body.
+  ir::Block pass;       // The scan over the parts.
 };
 
 // `nest` is as in cut_sweep, and its body is the scan.

@@ -49,7 +49,7 @@ Nest levels_of(const Nest& nest) {
   Nest levels{{*as_sweep(nest.body.front())}};
   const Domain launcher(nest.to_block());
   while (const ForLoop* inner = sweep_directly_in(levels.loops.back())) {
-    if (has_contest(nest.body) || !launcher.is_parameter(inner->begin + inner->end)) break;
+    if (has_selection(nest.body) || !launcher.is_parameter(inner->begin + inner->end)) break;
     levels.loops.push_back(*inner);
   }
   levels.body = levels.loops.back().body;
@@ -115,7 +115,7 @@ CutSweep cut_for_threads(const Nest& nest, KernelSite& site) {
         slot, index_constant(0), product_of(trip_counts(loops)), {}, Binding::Parallel};
     cut.counters = unfold(slot, loops);
   }
-  if (has_contest(nest.body)) {
+  if (has_selection(nest.body)) {
     cut.nest.body = narrow_to_part(loop, part, runs.run, site.names);
   } else {
     // Parts take turns, so that neighbouring threads read on from one row into the next.

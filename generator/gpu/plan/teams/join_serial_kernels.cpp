@@ -57,7 +57,7 @@ Block through_variable(const Block& block, const Var& array) {
   return result;
 }
 
-// Scratch arrays of one cell that only `joined` uses, and whose contests have no cell elsewhere.
+// Scratch arrays of one cell that only `joined` uses, and whose selections have no cell elsewhere.
 VarSet private_cells(const Block& rest, const Block& joined) {
   VarSet cells;
   const VarSet used = used_vars(joined);

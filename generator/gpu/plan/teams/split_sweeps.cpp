@@ -77,7 +77,7 @@ class Splitter {
         continue;
       }
       const Block rest(at, nest_.body.end());
-      if (!may_overtake(is_scan(*sweep) ? tally_of({*at}) : Block{*at})) run_waiting(rest);
+      if (!may_overtake(is_scan(*sweep) ? aggregate_of({*at}) : Block{*at})) run_waiting(rest);
       if (sweeps_in(nest_.body).size() > 1) subject_ = subject_of(*at) + "_";
       if (is_scan(*sweep)) {
         run_scan(rest);
@@ -197,7 +197,7 @@ class Splitter {
   void run_scan(Block rest) {
     const CutScan scan = cut_scan({nest_.loops, {rest.front()}}, cutting_, site_);
     append(launcher_, scan.cut.setup);
-    launch_parts(scan.cut, scan.tally, "totals");
+    launch_parts(scan.cut, scan.aggregate, "totals");
     append(waiting_, scan.pass);
     rest.front() = scan.cut.nest.to_block().front();
     run_waiting(rest);

@@ -22,7 +22,7 @@ VectorPlan vectors_of(const ForLoop& sweep, std::vector<ForLoop> loops, const Ta
   loops.push_back(sweep);
   if (!is_scan(sweep)) return plan_vectors({loops, in_sequence(sweep.body)}, target);
   VectorPlan plan = plan_vectors({loops, sweep.body}, target);
-  const Block updates = tally_of(sweep.body);
+  const Block updates = aggregate_of(sweep.body);
   if (plan.refusal.empty() || intersect(used_vars(updates), stored_arrays(sweep.body))) return plan;
   return plan_vectors({loops, updates}, target);
 }

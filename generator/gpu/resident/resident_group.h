@@ -1,4 +1,4 @@
-// A crew is the threads of a resident kernel: one block, or a cooperative grid. This shares one
+// The threads of a resident kernel are one block, or a cooperative grid. This shares one
 // nest of a step among them.
 #pragma once
 
@@ -11,11 +11,11 @@
 
 namespace heddle {
 
-enum class Crew : uint8_t { Block, Grid };
+enum class Residents : uint8_t { Block, Grid };
 
-class CrewCode {
+class ResidentGroup {
  public:
-  CrewCode(Crew crew, const Target& target, ir::Names& names);
+  ResidentGroup(Residents residents, const Target& target, ir::Names& names);
 
   // Says where a thread stands, at the top of the kernel.
   const ir::Block& prologue() const { return prologue_; }
@@ -26,7 +26,7 @@ class CrewCode {
   ir::Stmt barrier() const;
 
   // The nest is one that step_nest.h accepts. It reduces only into variables, of which every thread
-  // has an equal copy before and after. The crew must wait before it runs this code again.
+  // has an equal copy before and after. The group must wait before it runs this code again.
   // `in_place` is its kernel's.
   ir::Block share(const Nest& nest, const std::vector<ir::Expr>& in_place);
 
@@ -36,7 +36,7 @@ class CrewCode {
   ir::Block in_batch(const Nest& nest, const ir::Var& first_row, const ir::Expr& place);
   ir::Block in_strips(const Nest& nest);
 
-  Crew crew_;
+  Residents residents_;
   ir::Expr warp_lanes_;
   ir::Names& names_;
   ir::Block prologue_;

@@ -1,4 +1,4 @@
-#include "generator/gpu/resident/crew_code.h"
+#include "generator/gpu/resident/resident_group.h"
 
 #include <optional>
 
@@ -59,8 +59,10 @@ int batch_for(const Nest& nest) {
 
 }  // namespace
 
-CrewCode::CrewCode(Crew crew, const Target& target, Names& names)
-    : crew_(crew), warp_lanes_(constant(unsigned_type, target.warp_lanes)), names_(names) {
+ResidentGroup::ResidentGroup(Residents residents, const Target& target, Names& names)
+    : residents_(residents),
+      warp_lanes_(constant(unsigned_type, target.warp_lanes)),
+      names_(names) {
   const auto named = [&](const char* name, const Expr& value, const Type& type = unsigned_type) {
     Var var = names.fresh(name, type);
     prologue_.push_back(declare(var, value));
@@ -68,7 +70,7 @@ CrewCode::CrewCode(Crew crew, const Target& target, Names& names)
   };
   const Expr block = grid_query(GridValue::BlockIndex, 0);
   const Expr blocks = grid_query(GridValue::GridSize, 0);
-  const bool is_grid = crew == Crew::Grid;
+  const bool is_grid = residents == Residents::Grid;
   lane_ = named("lane", team_thread() % warp_lanes_);
   // Neighbouring warps of a short loop are in different blocks, so that no cache serves them all.
   thread_ =
@@ -81,16 +83,16 @@ CrewCode::CrewCode(Crew crew, const Target& target, Names& names)
   warps_ = named("warps", threads_ / warp_lanes_, int_type);
 }
 
-Expr CrewCode::is_first_thread() const {
+Expr ResidentGroup::is_first_thread() const {
   return binary(BinaryOp::Equal, thread_, constant(unsigned_type, 0));
 }
 
-Stmt CrewCode::barrier() const {
-  if (crew_ == Crew::Block) return make(Barrier{});
+Stmt ResidentGroup::barrier() const {
+  if (residents_ == Residents::Block) return make(Barrier{});
   return make(Evaluate{call(void_type, "heddle::sync_grid", {})});
 }
 
-Block CrewCode::share(const Nest& nest, const std::vector<Expr>& in_place) {
+Block ResidentGroup::share(const Nest& nest, const std::vector<Expr>& in_place) {
   if (strip_of(nest)) return in_strips(nest);
   if (!contains_stmt<Reduce>(nest.body)) return share_unchecked(nest);
   const Block sweep = with_binding(nest.to_block(), Binding::Parallel, Binding::Team);
@@ -111,9 +113,10 @@ Block CrewCode::share(const Nest& nest, const std::vector<Expr>& in_place) {
   return code;
 }
 
-Block CrewCode::share_unchecked(Nest nest) {
+Block ResidentGroup::share_unchecked(Nest nest) {
   const Group group{[&](const Var& value, const Expr& combiner, const Expr& spare) {
-    if (crew_ == Crew::Block) return call(value.type, "heddle::across_block", {value, combiner});
+    if (residents_ == Residents::Block)
+      return call(value.type, "heddle::across_block", {value, combiner});
     partials_.push_back(names_.derived(value, "parts", pointer_to(value.type.scalar)));
     return call(value.type, "heddle::across_grid", {value, combiner, spare, partials_.back()});
   }};
@@ -129,7 +132,7 @@ Block CrewCode::share_unchecked(Nest nest) {
 // A piece is a warp's worth of one row, or of a batch of rows. A block's warps take pieces from
 // neighbouring rows, which share the cells of a stencil. The launcher has found that pieces can be
 // counted in 32 bits.
-Block CrewCode::in_pieces(const Nest& nest) {
+Block ResidentGroup::in_pieces(const Nest& nest) {
   const size_t last = nest.loops.size() - 1;
   const int batch = batch_for(nest);
   const Domain launcher(nest.to_block());
@@ -168,7 +171,7 @@ Block CrewCode::in_pieces(const Nest& nest) {
 }
 
 // A compiler keeps a load behind any store that might be to its cell, so the loads are put first.
-Block CrewCode::in_batch(const Nest& nest, const Var& first_row, const Expr& place) {
+Block ResidentGroup::in_batch(const Nest& nest, const Var& first_row, const Expr& place) {
   const ForLoop& rows = nest.loops.end()[-2];
   const ForLoop& row = nest.loops.back();
   const Store& store = *nest.body.back().as<Store>();
@@ -200,7 +203,7 @@ Block CrewCode::in_batch(const Nest& nest, const Var& first_row, const Expr& pla
 }
 
 // Threads past the loop's end repeat its last iteration, and store nothing.
-Block CrewCode::in_strips(const Nest& nest) {
+Block ResidentGroup::in_strips(const Nest& nest) {
   const ForLoop& loop = nest.loops.front();
   const Strip strip = *strip_of(nest);
   const Var width = names_.fresh("width", unsigned_type);
@@ -230,7 +233,7 @@ Block CrewCode::in_strips(const Nest& nest) {
 
   ForLoop strips = loop;
   strips.counter = first;
-  const bool is_grid = crew_ == Crew::Grid;
+  const bool is_grid = residents_ == Residents::Grid;
   const Expr start =
       is_grid ? grid_query(GridValue::BlockIndex, 0) * width : constant(unsigned_type, 0);
   const Expr step = is_grid ? grid_query(GridValue::GridSize, 0) * width : Expr(width);

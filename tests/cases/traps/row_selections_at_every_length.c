@@ -5,7 +5,7 @@
 #include "check.h"
 
 #pragma heddle
-void contests(int rows, int cols, const float* x, float* best, int* at) {
+void selections(int rows, int cols, const float* x, float* best, int* at) {
   for (int r = 0; r < rows; r++) {
     float first_high = -INFINITY, last_low = best[r];
     int high_at = -1, low_at = -1, last_zero = -1;
@@ -76,7 +76,7 @@ int main(void) {
     }
     float best[rows] = {0, -INFINITY, NAN, 1, -3, 0}, high[rows] = {NAN, NAN, 9, 9, -0.0f, 0}, low[rows];
     int at[3 * rows];
-    contests(rows, cols, x, best, at);
+    selections(rows, cols, x, best, at);
     show("best", best, rows);
     SHOW_INT(int, "at", at, 3 * rows);
     macro_rows(rows, cols, x, high, low);
