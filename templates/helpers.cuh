@@ -244,23 +244,12 @@ constexpr int resident([[maybe_unused]] int threads, [[maybe_unused]] int blocks
 #endif
 }
 
-// One side of a tile whose shape is chosen at run time. `pitch` is its step in shared memory.
-struct Side {
-  int cells, pitch;
-  unsigned reciprocal;
-};
+// What quotient() takes in place of the divisor.
+inline unsigned reciprocal(int divisor) { return (1u << 31) / max(divisor, 1) + 1; }
 
-// The narrow side spans its whole loop, and the other takes what is left of `area`. An odd pitch
-// avoids bank conflicts, and may take an eighth more room.
-inline Side side_for(int area, int64_t narrow, bool is_narrow) {
-  const int width = static_cast<int>(narrow);
-  const int cells = is_narrow ? width : min(area / width, (area + area / 8) / (width | 1)) / 8 * 8;
-  return {cells, is_narrow ? 1 : width | 1, (1u << 31) / cells + 1};
-}
-
-// number / side.cells, for a number within the tile.
-__device__ inline int quotient(int number, Side side) {
-  return static_cast<int>(uint64_t{2u * number} * side.reciprocal >> 32);
+// number / divisor, for a number within a shared tile.
+__device__ inline int quotient(int number, unsigned inverse) {
+  return static_cast<int>(uint64_t{2u * number} * inverse >> 32);
 }
 
 // The hardware's atomic add flushes subnormals, which only a very small amount can show.

@@ -22,20 +22,6 @@ inline int64_t long_run_for(int64_t length, int64_t others, int64_t wanted, int6
   return run;
 }
 
-// Rows in a tile of shared memory, at an odd pitch.
-struct RowTile {
-  int length, padding, rows;
-  unsigned reciprocal;
-};
-
-inline RowTile row_tile(int64_t length, int cells) {
-  const int used = static_cast<int>(max(length, 0));
-  return {used, ~used & 1, cells / (used | 1), (1u << 20) / max(used, 1) + 1};
-}
-
-// The row that holds a tile's nth cell, padding aside.
-__device__ inline int row_of(int cell, RowTile tile) { return cell * tile.reciprocal >> 20; }
-
 __device__ inline void sync_team() {
   if (blockDim.x <= warp_lanes) return sync_lanes(blockDim.x);
   __syncthreads();

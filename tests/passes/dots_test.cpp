@@ -1,10 +1,18 @@
 // Contractions: which nests are dots, and how those are tiled, copied and multiplied.
+#include <algorithm>
+
+#include "generator/gpu/lower/bind_grid.h"
 #include "generator/gpu/plan/choose_tiles.h"
+#include "generator/gpu/tile/coalesce_async_copies.h"
 #include "generator/gpu/tile/pad_shared.h"
 #include "generator/gpu/tile/pipeline_copies.h"
+#include "generator/gpu/tile/place_barriers.h"
 #include "generator/gpu/tile/unroll_dots.h"
 #include "generator/parallelize/dots/find_dots.h"
 #include "ir/parse.h"
+#include "ir/plan.h"
+#include "ir/rewrite.h"
+#include "ir/simplify.h"
 #include "ir/text.h"
 #include "tests/passes/pass_testing.h"
 
@@ -25,7 +33,8 @@ const std::string multiply_add = "sum = sum + a[i * k + p] * b[p * n + j]";
 PassResult found(const std::string& body) { return run_pass(find_dots, plane(body)); }
 
 PassResult lowered(const std::string& body, const Target& target = default_target()) {
-  return run_passes({find_dots, choose_tiles, unroll_dots, pad_shared, pipeline_copies},
+  return run_passes({find_dots, choose_tiles, unroll_dots, coalesce_async_copies, pad_shared,
+                     pipeline_copies, bind_grid, place_barriers},
                     plane(body), target);
 }
 
@@ -111,14 +120,31 @@ TEST(ChooseTiles, CutsASumOnlyIfItMayBeRegrouped) {
 }
 
 TEST(ChooseTiles, GivesMaskedDoublesFewerAccumulators) {
-  const auto large_kernel = [](const std::string& steps) {
+  const auto most_accumulators = [](const std::string& steps) {
     const std::string body = "let sum = 0.0 for p in 0L .. " + steps +
                              " { sum = sum + f64(a[i * k + p]) * f64(b[p * n + j]) }"
                              " c[i * n + j] = f32(sum)";
-    return kernel_in(run_passes({find_dots, choose_tiles}, plane(body)).text, "kernel");
+    int64_t most = 0;
+    const PassResult result = run_passes({find_dots, choose_tiles}, plane(body));
+    ir::visit_stmts(result.program.host.body, [&](const ir::Stmt& stmt) {
+      const auto* it = stmt.as<ir::Kernel>();
+      if (!it || it->root != ir::RootOperation::Dot) return;
+      const int rows = it->plan->axis_of({"i"});
+      most = std::max(most, *ir::evaluate(ir::count_along(it->plan->layout.registers, rows)));
+    });
+    return most;
   };
-  EXPECT_THAT(large_kernel("i"), HasSubstr("workload(64, 32)"));
-  EXPECT_THAT(large_kernel("k"), Not(HasSubstr("workload(64, 32)")));
+  EXPECT_LT(most_accumulators("i"), most_accumulators("k"));
+}
+
+TEST(UnrollDots, LeavesFillsToTheNextPassAndKeepsTheResult) {
+  const PassResult result =
+      run_checked({find_dots, choose_tiles, unroll_dots}, plane(sum_over(multiply_add)),
+                  {{33, 40, 37}, {3, 4, 1100}});
+  const std::string text = kernel_in(result.text, "kernel");
+  EXPECT_THAT(text, HasSubstr("team for step"));
+  EXPECT_THAT(text, Not(HasSubstr("async")));
+  EXPECT_THAT(text, Not(HasSubstr("barrier")));
 }
 
 TEST(UnrollDots, ChoosesTheMultiplierByTheUpdate) {
@@ -141,16 +167,16 @@ TEST(OperandTiles, CopyVectorsOnlyOfCellsThatStayNeighbours) {
 }
 
 TEST(OperandTiles, ArePaddedOnlyWhereItHelps) {
-  const std::string text = large_kernel(sum_over(multiply_add));
-  EXPECT_THAT(text, HasSubstr("a_tile: f32[$stages(3), $tile_depth(16), $tile_rows(64) + 4]"));
-  EXPECT_THAT(text, HasSubstr("b_tile: f32[$stages(3), $tile_depth(16), $tile_columns(128)]"));
+  const std::string remarks = messages_of(lowered(sum_over(multiply_add)));
+  EXPECT_THAT(remarks, Not(HasSubstr("'a_tile' are padded by 0")));
+  EXPECT_THAT(remarks, Not(testing::ContainsRegex("'b_tile' are padded by [1-9]")));
 }
 
 TEST(PipelineCopies, LeavesOneBarrierATile) {
   const std::string text = large_kernel(sum_over(multiply_add, "64L"));
   const std::string loop = text.substr(text.find("for tile in"));
   EXPECT_EQ(count_of(loop, "barrier"), 1);
-  EXPECT_THAT(loop, HasSubstr("async_wait $stages(3) - 2"));
+  EXPECT_THAT(loop, testing::ContainsRegex("async_wait .stages\\([0-9]\\) - 2"));
 }
 
 TEST(PipelineCopies, ATargetWithoutAsyncCopiesKeepsPlainLoads) {
@@ -162,7 +188,7 @@ TEST(PipelineCopies, ATargetWithoutAsyncCopiesKeepsPlainLoads) {
 
 TEST(PipelineCopies, GivesTextThatReadsBack) {
   const std::string text = lowered(sum_over(multiply_add)).text;
-  EXPECT_THAT(text, HasSubstr("routine start_copies(tile: i64, fill: i32)"));
+  EXPECT_THAT(text, HasSubstr("routine fill_stage("));
   EXPECT_EQ(canonical(text), text);
 }
 

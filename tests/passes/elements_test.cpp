@@ -3,7 +3,6 @@
 #include "generator/gpu/lower/bind_grid.h"
 #include "generator/gpu/plan/plan_nests.h"
 #include "generator/gpu/tile/tile_registers.h"
-#include "generator/gpu/tile/tile_transposes.h"
 #include "generator/gpu/tile/vectorize.h"
 #include "generator/parallelize/nests/map_threads.h"
 #include "generator/parallelize/nests/merge_loops.h"
@@ -151,25 +150,6 @@ TEST(MergeLoops, MergesTheOuterLoopsOfAPermutation) {
       run_pass(merge_loops, cube("c[(p * m + i) * n + j] = a[(j * k + p) * m + i]"));
   EXPECT_THAT(result.text, HasSubstr("parallel for i in 0L .. k * m"));
   EXPECT_EQ(count_of(result.text, "parallel for"), 2);
-}
-
-TEST(TileTransposes, ShapesASecondTileInTheLauncher) {
-  const std::string text =
-      run_passes({plan_nests, tile_transposes}, plane("c[i * n + j] = a[j * m + i]")).text;
-  EXPECT_THAT(text, HasSubstr("if n < 128L || m < 48L"));
-  EXPECT_LT(text.find("heddle::side_for"), text.find("kernel \"narrow\""));
-  EXPECT_EQ(count_of(text, "barrier"), 2);
-}
-
-TEST(TileTransposes, RationsRegistersOnlyForALightBody) {
-  const auto configured = [](const std::string& value) {
-    return run_pass(plan_nests, plane("c[i * n + j] = " + value))
-        .program.host.body.front()
-        .as<ir::Kernel>()
-        ->resident_blocks;
-  };
-  EXPECT_EQ(configured("a[j * m + i]"), 4);
-  EXPECT_EQ(configured("powf(a[j * m + i], 1.5f)"), 0);
 }
 
 }  // namespace

@@ -2,8 +2,6 @@
 #include "generator/gpu/lower/assign_axes.h"
 #include "generator/gpu/lower/bind_grid.h"
 #include "generator/gpu/plan/plan_nests.h"
-#include "generator/gpu/tile/pad_shared.h"
-#include "generator/gpu/tile/tile_transposes.h"
 #include "generator/gpu/tile/vectorize.h"
 #include "generator/parallelize/nests/outline_kernels.h"
 #include "ir/plan.h"
@@ -21,8 +19,6 @@ std::string line(const std::string& body) {
 std::string plane(const std::string& body) {
   return in_kernel("parallel for i in 0L .. m { parallel for j in 0L .. n {" + body + "} }");
 }
-
-std::string transpose() { return plane("c[i * n + j] = a[j * m + i]"); }
 
 ir::Kernel planned(const std::string& text) {
   ir::Kernel last;
@@ -85,24 +81,6 @@ TEST(Vectorize, SaysWhyItDeclines) {
   EXPECT_THAT(messages_of(vectorized(line("c[i] = a[s * i]"))), HasSubstr("'a' is not contiguous"));
   EXPECT_THAT(messages_of(vectorized(line("c[i] = a[i] c[i + s] = c[i]"))),
               HasSubstr("no store would gain"));
-}
-
-TEST(TileTransposes, LoadsAndStoresOnEitherSideOfABarrier) {
-  const std::string text = run_passes({plan_nests, tile_transposes}, transpose()).text;
-  const size_t barrier = text.rfind("barrier");
-  EXPECT_LT(text.find("a_tile[j_local, i_local] = a[j * m + i]"), barrier);
-  EXPECT_NE(text.find("c[i * n + j] = a_tile[j_local, i_local]", barrier), std::string::npos);
-}
-
-TEST(TileTransposes, LeavesAGuardedLoadWhereItIs) {
-  const std::string guarded = plane("c[i * n + j] = j < s ? a[j * m + i] : 0.0f");
-  EXPECT_THAT(run_passes({plan_nests, tile_transposes}, guarded).text, Not(HasSubstr("shared")));
-}
-
-TEST(PadShared, RemovesTheConflictsOfATurnedTile) {
-  const PassResult result = run_passes({plan_nests, tile_transposes, pad_shared}, transpose());
-  EXPECT_THAT(result.text, HasSubstr("$tile_i(32) + 1]"));
-  EXPECT_THAT(messages_of(result), HasSubstr("cost 0 extra turns"));
 }
 
 TEST(BindGrid, StridesAlongYAndSizesXForTheLongestRow) {

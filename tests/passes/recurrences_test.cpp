@@ -1,5 +1,6 @@
 // Recurrences through shared tiles: which walks are staged, and when the launcher chooses them.
 #include "generator/gpu/plan/plan_nests.h"
+#include "generator/gpu/plan/plan_walks.h"
 #include "generator/gpu/tile/stage_recurrences.h"
 #include "tests/passes/pass_testing.h"
 
@@ -9,8 +10,8 @@ namespace {
 using testing::ContainsRegex;
 
 std::string staged(const std::string& walk) {
-  return run_passes({plan_nests, stage_recurrences},
-                    in_kernel("parallel for i in 0L .. m { for j in 2L .. n {" + walk + "} }"))
+  return run_checked({plan_nests, plan_walks, stage_recurrences},
+                     in_kernel("parallel for i in 0L .. m { for j in 2L .. n {" + walk + "} }"))
       .text;
 }
 
@@ -18,7 +19,6 @@ TEST(StageRecurrences, KeepsEarlierCellsInVariables) {
   const std::string text = staged("c[i * n + j] = c[i * n + j - 2L] * a[i * n + j]");
   for (const char* label : {"few_walks", "many_walks"}) {
     EXPECT_THAT(kernel_in(text, label), ContainsRegex("c_back2[.0-9]* \\* a_tile"));
-    EXPECT_EQ(count_of(kernel_in(text, label), "barrier"), 1);
   }
   EXPECT_THAT(kernel_in(text, "kernel"), Not(HasSubstr("_tile")));
 }
@@ -38,8 +38,7 @@ TEST(StageRecurrences, LoadsNoEarlierCellThatTheCMaySkip) {
 TEST(StageRecurrences, LeavesRowsOfDifferentLengths) {
   const std::string body =
       "parallel for i in 0L .. m { for j in 1L .. i { c[i * n + j] = c[i * n + j - 1L] * a[j] } }";
-  EXPECT_THAT(run_passes({plan_nests, stage_recurrences}, in_kernel(body)).text,
-              Not(HasSubstr("walks")));
+  EXPECT_THAT(run_passes({plan_nests, plan_walks}, in_kernel(body)).text, Not(HasSubstr("walks")));
 }
 
 }  // namespace

@@ -1,10 +1,11 @@
 // Which inner loops get a team of threads, and what the team then does.
+#include "generator/gpu/plan/plan_bins.h"
 #include "generator/gpu/plan/teams/choose_teams.h"
 #include "generator/gpu/plan/teams/find_sweeps.h"
 #include "generator/gpu/plan/teams/join_serial_kernels.h"
 #include "generator/gpu/reduce/lower_teams.h"
 #include "generator/gpu/tile/bin_scatters.h"
-#include "generator/gpu/tile/stage_rows.h"
+#include "generator/gpu/tile/stage_tiles.h"
 #include "generator/parallelize/form_kernels.h"
 #include "ir/parse.h"
 #include "ir/text.h"
@@ -24,8 +25,8 @@ std::string found(const std::string& code) {
 const Sizes brief_rows = {{5, 45}, {2, 2100}};
 
 std::string lowered(const std::string& code, const Sizes& sizes = brief_rows) {
-  return run_checked({form_kernels, find_sweeps, join_serial_kernels, choose_teams, stage_rows,
-                      lower_teams, bin_scatters},
+  return run_checked({form_kernels, find_sweeps, join_serial_kernels, choose_teams, plan_bins,
+                      stage_tiles, lower_teams, bin_scatters},
                      in_function(code), sizes)
       .text;
 }

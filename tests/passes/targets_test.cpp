@@ -5,9 +5,10 @@
 #include "generator/gpu/plan/check_settings.h"
 #include "generator/gpu/plan/choose_tiles.h"
 #include "generator/gpu/plan/plan_nests.h"
+#include "generator/gpu/tile/coalesce_async_copies.h"
 #include "generator/gpu/tile/pad_shared.h"
 #include "generator/gpu/tile/pipeline_copies.h"
-#include "generator/gpu/tile/tile_transposes.h"
+#include "generator/gpu/tile/stage_tiles.h"
 #include "generator/gpu/tile/unroll_dots.h"
 #include "generator/gpu/tile/vectorize.h"
 #include "generator/parallelize/dots/find_dots.h"
@@ -31,10 +32,10 @@ const std::string transpose = in_kernel(
     "parallel for i in 0L .. m { parallel for j in 0L .. n { c[i * n + j] = a[j * m + i] } }");
 
 PassResult lowered(const std::string& text, const char* arch, const Tuning& tuning = {}) {
-  return run_passes(
-      {check_settings, find_dots, choose_tiles, plan_nests, vectorize, tile_transposes, unroll_dots,
-       pad_shared, pipeline_copies, assign_axes, bind_grid, slice_grids},
-      text, *find_target(arch), tuning);
+  return run_passes({check_settings, find_dots, choose_tiles, plan_nests, stage_tiles, unroll_dots,
+                     coalesce_async_copies, vectorize, pad_shared, pipeline_copies, assign_axes,
+                     bind_grid, slice_grids},
+                    text, *find_target(arch), tuning);
 }
 
 std::string main_kernel(const std::string& text, const char* arch, const Tuning& tuning = {}) {
@@ -44,8 +45,7 @@ std::string main_kernel(const std::string& text, const char* arch, const Tuning&
 TEST(CopiesInARow, SwizzleAnOperandAlongTheSumAndPadNothing) {
   const PassResult result = lowered(product, "gfx942");
   const std::string text = kernel_in(result.text, "kernel");
-  EXPECT_THAT(text, HasSubstr("a_tile: f32[$stages(2), $tile_rows(128) / 4, $tile_depth(8) * 4]"));
-  EXPECT_THAT(text, HasSubstr("b_tile: f32[$stages(2), $tile_depth(8), $tile_columns(128)]"));
+  EXPECT_THAT(messages_of(result), Not(testing::ContainsRegex("padded by [1-9]")));
   EXPECT_THAT(text, HasSubstr("^"));
   EXPECT_EQ(count_of(messages_of(result), "padded by"),
             count_of(messages_of(result), "bank conflicts cost 0"));
@@ -93,7 +93,7 @@ TEST(Settings, ShapeADot) {
                                         .thread_columns = 4,
                                         .tile_depth = 8,
                                         .stages = 4});
-  EXPECT_THAT(text, HasSubstr("b_tile: f32[$stages(4), $tile_depth(8), $tile_columns(64)]"));
+  EXPECT_THAT(text, HasSubstr(": f32[$stages(4), $tile_depth(8), $tile_columns(64)]"));
   EXPECT_THAT(text, HasSubstr("f32[$thread_rows(16), $thread_columns(4)]"));
   EXPECT_THAT(main_kernel(product, "sm_90", {.stages = 1}), Not(HasSubstr("$stages")));
 }

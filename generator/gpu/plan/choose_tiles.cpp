@@ -1,14 +1,21 @@
 #include "generator/gpu/plan/choose_tiles.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <memory>
 
 #include "generator/analysis/index_math.h"
 #include "generator/analysis/reduce_ops.h"
 #include "generator/gpu/plan/check_settings.h"
-#include "generator/gpu/plan/dot_layout.h"
+#include "generator/gpu/plan/dot_plan.h"
+#include "generator/gpu/plan/shared_tiles.h"
 #include "generator/gpu/plan/teams/team_plan.h"
 #include "generator/parallelize/dots/dot_parts.h"
+#include "generator/parallelize/dots/multipliers.h"
 #include "generator/parallelize/reductions/range_checks.h"
+#include "generator/target/card.h"
+#include "generator/target/thresholds/dots.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -16,17 +23,7 @@ namespace heddle {
 namespace {
 
 using namespace ir;
-
-// A large tile is about this much faster than as many small ones, in tenths.
-constexpr int64_t small_speed_tenths = 6;
-// Small blocks for each multiprocessor that a sum is cut for, if there are fewer than half as many.
-constexpr int64_t small_blocks_wanted = 8;
-// A shorter sum ends sooner than a second kernel starts.
-constexpr int64_t longest_whole_sum = 1024;
-constexpr int64_t least_tiles_in_a_part = 8;
-constexpr int partials_a_thread = 8;
-// For a small tile that works addresses out as it copies, which ptxas would otherwise spill.
-constexpr int uneven_registers = 128;
+using namespace thresholds;
 
 // A constant where it can be, so that variants which cannot run are left out.
 Expr tile_count(const Expr& extent, const Expr& tile) {
@@ -40,54 +37,88 @@ class TileChooser {
  public:
   explicit TileChooser(KernelSite& site) : site_(site) {}
 
-  Block run() const {
-    if (site_.context.tuning != Tuning{}) {
-      if (const std::string why = why_impossible(dot_, multiplier_, site_.context); !why.empty()) {
-        refuse_settings(site_.location, why, site_.context);
+  Block run() {
+    const PassContext& context = site_.context;
+    if (context.tuning != Tuning{}) {
+      if (const std::string why = why_tiles_are_impossible(site_.nest, context); !why.empty()) {
+        refuse_settings(site_.location, why, context);
         return site_.unchanged();
       }
     }
-    const Block small = {kernel(site_.nest, TileSize::Small, "small_tiles")};
     const auto reduce = as_reduction(dot_);
     const bool is_fixed = Domain(site_.kernel.body).is_parameter(dot_.begin + dot_.end);
-    const bool may_cut =
-        reduce && is_fixed && !(site_.context.strict_fp && regroups_floats(*reduce));
-    return either(fills_large_tiles(), {kernel(site_.nest, TileSize::Large, "kernel")},
-                  may_cut ? either(is_worth_cutting(), in_parts(*reduce), small) : small);
+    const bool may_cut = reduce && is_fixed && !(context.strict_fp && regroups_floats(*reduce));
+    Block code;
+    small_blocks_ = named("small_blocks", blocks_of(TileSize::Small), code);
+    const Expr is_large = named("has_large_tiles", fills_large_tiles(), code);
+    const Expr is_cut = may_cut ? decided({unary(UnaryOp::Not, is_large), is_worth_cutting()})
+                                : constant(bool_type, 0);
+    const Block cut = evaluate(is_cut) == 0 ? Block() : in_parts(*reduce);
+    Block whole;
+    if (shared_cut_)
+      whole = {make(Declare{run_, steps()}), make(Declare{partials_, constant(partials_.type, 0)})};
+    const Nest nest = shared_cut_ ? whole_or_in_parts(false, index_constant(1)) : site_.nest;
+    const Stmt large = kernel(nest, TileSize::Large, "kernel");
+    append(whole, either(is_large, {large}, {kernel(nest, TileSize::Small, "small_tiles")}));
+    append(code, either(is_cut, cut, whole));
+    return code;
   }
 
  private:
-  DotLayout layout(TileSize size) const {
-    return dot_layout_for(dot_, multiplier_, size, site_.context);
-  }
-
-  Expr rows() const { return trip_count(site_.nest.loops.end()[-2]); }
-  Expr columns() const { return trip_count(site_.nest.loops.back()); }
+  int rows_axis() const { return static_cast<int>(site_.nest.loops.size()) - 2; }
+  Expr trips(int axis) const { return trip_count(site_.nest.loops[axis]); }
   Expr steps() const { return collect_terms(dot_.end - dot_.begin); }
 
+  Expr extent(TileSize size, int axis) const {
+    const bool is_large = size == TileSize::Large;
+    return named_constant(fmt::format("{}_{}", is_large ? "large" : "small",
+                                      axis == rows_axis() ? "rows" : "columns"),
+                          *evaluate((is_large ? large_ : small_).layout.extent(axis)));
+  }
+
   Expr blocks_of(TileSize size) const {
-    const Nest batch{{site_.nest.loops.begin(), site_.nest.loops.end() - 2}};
-    return iteration_count(batch) *
-           tile_count(rows(), index_constant(layout(size).rows.per_block())) *
-           tile_count(columns(), index_constant(layout(size).columns.per_block()));
+    Expr blocks = iteration_count({{site_.nest.loops.begin(), site_.nest.loops.end() - 2}});
+    for (const int axis : {rows_axis(), rows_axis() + 1})
+      blocks = blocks * tile_count(trips(axis), extent(size, axis));
+    return blocks;
   }
 
   Expr fills_large_tiles() const {
-    const DotLayout large = layout(TileSize::Large);
-    const int64_t blocks = site_.context.target.multiprocessors * small_speed_tenths / 10;
-    return all_of({at_least(rows(), large.rows.per_block()),
-                   at_least(columns(), large.columns.per_block()),
-                   at_least(blocks_of(TileSize::Large), blocks)});
+    const auto is_at_least = [](const Expr& count, const Expr& least) {
+      return binary(BinaryOp::GreaterEqual, count, cast(index_type, least));
+    };
+    std::vector<Expr> tests;
+    for (const int axis : {rows_axis(), rows_axis() + 1})
+      tests.push_back(is_at_least(trips(axis), extent(TileSize::Large, axis)));
+    const Expr share = named_constant("least_busy_tenths", small_tile_speed_tenths);
+    tests.push_back(is_at_least(blocks_of(TileSize::Large), card_multiprocessors() * share / 10));
+    return decided(tests);
   }
 
-  int64_t wanted_blocks() const {
-    return small_blocks_wanted * site_.context.target.multiprocessors;
+  static Expr wanted_blocks() {
+    return card_multiprocessors() * named_constant("blocks_wanted", small_blocks_wanted);
   }
 
   Expr is_worth_cutting() const {
-    return all_of(
-        {binary(BinaryOp::Greater, steps(), index_constant(longest_whole_sum * multiplier_.steps)),
-         less(blocks_of(TileSize::Small), index_constant(wanted_blocks() / 2))});
+    const Expr longest = named_constant("longest_whole_sum", longest_whole_sum * small_.atom.steps);
+    return decided({binary(BinaryOp::Greater, steps(), cast(index_type, longest)),
+                    less(small_blocks_, wanted_blocks() / 2)});
+  }
+
+  // All the tests, without those that constant extents decide on a large card.
+  Expr decided(std::vector<Expr> tests) const {
+    for (Expr& test : tests) {
+      const auto holds = evaluate(on_card_of(site_.context.target, test));
+      if (holds) test = constant(bool_type, *holds);
+    }
+    return simplify(all_of(tests));
+  }
+
+  Expr named(const char* name, const Expr& value, Block& code) const {
+    if (evaluate(value)) return value;
+    const Var var = site_.names.fresh(name, value.type());
+    code.push_back(make(Declare{var, value}));
+    return var;
   }
 
   bool has_uneven_operand() const {
@@ -98,67 +129,116 @@ class TileChooser {
   }
 
   Stmt kernel(const Nest& nest, TileSize size, const char* label) const {
-    Kernel it = site_.kernel;
+    KernelSite site = site_;
+    site.nest = nest;
+    Plan plan = plan_results(nest, size, site.context);
+    const int axis = plan.axis_of(nest.loops.back().counter);
+    Kernel& it = site.kernel;
     it.label = label;
-    it.body = nest.to_block();
     it.root = RootOperation::Dot;
-    it.workload = {layout(size).columns.per_block(), layout(size).rows.per_block()};
-    it.workload.resize(nest.loops.size(), 1);
-    it.threads = layout(size).threads();
+    it.threads = static_cast<int>(*evaluate(count_of(plan.layout.threads())));
+    it.summary =
+        fmt::format("A {} x {} tile of results a block, and {} x {} of them a thread.",
+                    *evaluate(plan.layout.extent(axis - 1)), *evaluate(plan.layout.extent(axis)),
+                    *evaluate(count_along(plan.layout.registers, axis - 1)),
+                    *evaluate(count_along(plan.layout.registers, axis)));
     if (size == TileSize::Small && has_uneven_operand())
-      it.resident_blocks = site_.context.target.registers / uneven_registers / it.threads;
+      it.resident_blocks = site.context.target.registers / uneven_dot_registers / it.threads;
     // Left to itself, ptxas spills an update's temporaries to fit one more block.
-    if (size == TileSize::Large && multiplier_.name == "scalar") it.resident_blocks = 1;
-    return make(it, site_.location);
+    if (size == TileSize::Large && plan.atom.update == dot_.update) it.resident_blocks = 1;
+    plan_operands(plan, site);
+    site.remark(fmt::format("the sum over '{}' is a dot, with the {} multiplier",
+                            stem_of(dot_.counter.name), plan.atom.name));
+    it.plan = std::make_shared<Plan>(plan);
+    return site.with_body(nest.to_block());
   }
 
-  Block in_parts(const Reduce& reduce) const {
+  // The nest for each of `count` parts of the sum, whose results go to scratch memory.
+  Nest in_each_part(const Dot& cut, const Expr& identity, const Expr& count) const {
+    Nest nest{site_.nest.loops,
+              {make(Declare{cut.accumulator, identity}), make(cut),
+               make(Store{partials_, {slot_}, cut.accumulator})}};
+    nest.loops.insert(nest.loops.begin(), {part_, index_constant(0), count, {}, Binding::Parallel});
+    return nest;
+  }
+
+  // Whether a part differs from the whole only in its bounds, its start and one store of a row.
+  bool is_like_whole(const Dot& cut) const {
+    const Var& sum = dot_.accumulator;
+    const auto* start = parts_.before.size() == 1 ? parts_.before.front().as<Declare>() : nullptr;
+    const auto* store = parts_.after.size() == 1 ? parts_.after.front().as<Store>() : nullptr;
+    return start && start->value && store && store->array.type.is_pointer() &&
+           store->value.type() == sum.type && cut.accumulator.type == sum.type &&
+           substitute(cut.update, {{cut.accumulator.name, sum}}) == dot_.update &&
+           !contains_expr<Load>(store->subscripts.front()) &&
+           !uses(store->subscripts.front(), sum) &&
+           Polynomial(store->subscripts.front()).slope(site_.nest.loops.back().counter) ==
+               Polynomial(1);
+  }
+
+  // That nest and the whole as one, in which a constant chooses. All variants then share a
+  // template.
+  Nest whole_or_in_parts(bool is_cut, const Expr& count) const {
+    const Expr in_parts({bool_type, IntConst{is_cut, "in_parts"}});
+    const Declare& start = *parts_.before.front().as<Declare>();
+    Dot dot = dot_;
+    dot.begin = select(in_parts, shared_cut_->begin, dot.begin);
+    dot.end = select(in_parts, shared_cut_->end, dot.end);
+    Nest nest = in_each_part(dot, select(in_parts, identity_, start.value), count);
+    nest.body.back() = make(IfThenElse{in_parts, {nest.body.back()}, parts_.after});
+    return nest;
+  }
+
+  Block in_parts(const Reduce& reduce) {
     Names& names = site_.names;
     const Type& type = reduce.values.front().type();
-    const Var run = names.derived(dot_.counter, "run", index_type);
     const Var parts = names.derived(dot_.counter, "parts", index_type);
-    const Var part = names.derived(dot_.counter, "part", index_type);
-    const Var partial = names.derived(dot_.accumulator, "part", type);
-    const Var partials = names.derived(dot_.accumulator, "parts", pointer_to(type.scalar));
     const Expr results = iteration_count(site_.nest);
-    const Expr slot = collect_terms(part * results + iteration_number(site_.nest));
-    const int64_t grain = least_tiles_in_a_part * layout(TileSize::Small).depth * multiplier_.steps;
-    Block code = {
-        make(Declare{run, call(index_type, "heddle::run_for",
-                               {steps(), blocks_of(TileSize::Small),
-                                index_constant(wanted_blocks()), index_constant(grain)})}),
-        make(Declare{parts, tile_count(steps(), run)}),
-        make(Allocate{partials, {results * parts}, Memory::Scratch})};
-
+    run_ = names.derived(dot_.counter, "run", index_type);
+    part_ = names.derived(dot_.counter, "part", index_type);
+    partials_ = names.derived(dot_.accumulator, "parts", pointer_to(type.scalar));
+    slot_ = collect_terms(part_ * results + iteration_number(site_.nest));
+    identity_ = identity_of(reduce.op, type);
+    const int64_t depth = *evaluate(small_.layout.extent(rows_axis() + 2));
+    const Expr grain =
+        named_constant("shortest_part", least_tiles_in_a_part * depth * small_.atom.steps);
+    Block code = {make(Declare{run_, call(index_type, "heddle::run_for",
+                                          {steps(), small_blocks_, wanted_blocks(),
+                                           cast(index_type, grain)})}),
+                  make(Declare{parts, tile_count(steps(), run_)}),
+                  make(Allocate{partials_, {results * parts}, Memory::Scratch})};
     const CheckedSweep checked = check_range(sweep_of(dot_, reduce), parts_.before, {}, names);
     const ReduceOp checked_op = reductions_out_of({checked.sweep}).front().op;
     Dot cut = dot_;
-    cut.accumulator = partial;
-    cut.begin = dot_.begin + part * Expr(run);
-    cut.end = minimum(cut.begin + run, dot_.end);
-    cut.update = combined(checked_op, partial, reduce.values.front());
-    Nest nest{site_.nest.loops,
-              {make(Declare{partial, identity_of(reduce.op, type)}), make(cut),
-               make(Store{partials, {slot}, partial})}};
-    nest.loops.insert(nest.loops.end() - 2,
-                      {part, index_constant(0), parts, {}, Binding::Parallel});
+    cut.accumulator = names.derived(dot_.accumulator, "part", type);
+    cut.begin = dot_.begin + part_ * Expr(run_);
+    cut.end = minimum(cut.begin + run_, dot_.end);
+    cut.update = combined(checked_op, cut.accumulator, reduce.values.front());
+    if (is_like_whole(cut)) shared_cut_ = cut;
+    Nest nest = shared_cut_ ? whole_or_in_parts(true, parts) : in_each_part(cut, identity_, parts);
     code.push_back(kernel(nest, TileSize::Small, "part"));
 
     nest = {site_.nest.loops, parts_.before};
     append(nest.body, checked.before);
-    const Stmt take_in = make(Reduce{checked_op, reduce.cells, {load(partials, {slot})}});
-    nest.body.push_back(make(ForLoop{part, index_constant(0), parts, {take_in}, Binding::Team}));
+    const Stmt take_in = make(Reduce{checked_op, reduce.cells, {load(partials_, {slot_})}});
+    nest.body.push_back(make(ForLoop{part_, index_constant(0), parts, {take_in}, Binding::Team}));
     append(nest.body, checked.after);
     append(nest.body, parts_.after);
-    append(code, combine_parts(nest, "combine", partials_a_thread, site_));
+    append(code, combine_parts(nest, "combine", dot_partials_a_thread, site_));
     return code;
   }
 
   KernelSite& site_;
   const DotParts parts_ = parts_around_dot(site_.nest.body);
   const Dot& dot_ = parts_.dot;
-  const Multiplier multiplier_ =
-      multiplier_for(dot_, site_.context.strict_fp, site_.context.target.dots);
+  const Plan large_ = plan_results(site_.nest, TileSize::Large, site_.context);
+  const Plan small_ = plan_results(site_.nest, TileSize::Small, site_.context);
+  Expr small_blocks_;
+
+  // Of a sum in parts.
+  Var run_, part_, partials_;
+  Expr slot_, identity_;
+  std::optional<Dot> shared_cut_;  // Its Dot, if the whole sum's kernels take that too.
 };
 
 }  // namespace

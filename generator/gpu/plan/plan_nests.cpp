@@ -1,7 +1,5 @@
 #include "generator/gpu/plan/plan_nests.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <memory>
 
@@ -10,8 +8,9 @@
 #include "generator/gpu/plan/expand_short_loops.h"
 #include "generator/gpu/plan/flatten_rows.h"
 #include "generator/gpu/plan/registers.h"
+#include "generator/gpu/plan/shared_tiles.h"
 #include "generator/gpu/plan/stencil_plan.h"
-#include "generator/gpu/plan/tile_plan.h"
+#include "generator/gpu/plan/transpose_plan.h"
 #include "generator/gpu/plan/vector_plan.h"
 #include "generator/parallelize/nests/kernel_pass.h"
 #include "generator/target/thresholds/elements.h"
@@ -23,25 +22,6 @@ namespace {
 
 using namespace ir;
 
-constexpr int transposing_threads = 512;
-
-// A tile's cells are numbered within what heddle::quotient can divide.
-constexpr int most_tile_cells = 16384;
-
-std::string why_impossible(const TilePlan& tiles, int threads, const Target& target) {
-  const int cells = tiles.along_stores * tiles.along_loads;
-  const int longer = std::max(tiles.along_stores, tiles.along_loads);
-  if (tiles.shared_bytes > target.static_shared_bytes) {
-    return fmt::format("the tiles take {} bytes of shared memory, and a block may have {}",
-                       tiles.shared_bytes, target.static_shared_bytes);
-  }
-  if (cells > most_tile_cells)
-    return fmt::format("a tile may have {} cells, not {}", most_tile_cells, cells);
-  if (threads >= longer && threads <= cells) return {};
-  return fmt::format("a tile of {} x {} takes {} to {} threads, not {}", tiles.along_loads,
-                     tiles.along_stores, longer, cells, threads);
-}
-
 // One way to run a nest.
 struct Candidate {
   Nest nest;
@@ -51,7 +31,7 @@ struct Candidate {
   int resident_blocks = 0;
   Expr is_idle;  // When most of its threads would have nothing to do. Null if never.
   std::vector<std::string> declined;  // Why it is no better one.
-  std::string impossible;             // The limit that the tuning settings break.
+  TransposePlan tiles;
 
   int inner_axis() const { return static_cast<int>(nest.loops.size()) - 1; }
 };
@@ -69,16 +49,15 @@ bool along_rows(Candidate& it, RootOperation root, int threads) {
 }
 
 bool as_transpose(Candidate& it, const PassContext& context) {
-  const TilePlan tiles = plan_tiles(it.nest, context.target, context.tuning);
+  const TransposePlan& tiles = it.tiles = plan_transposes(it.nest, context);
   if (!tiles.refusal.empty()) it.declined.push_back("no shared tile: " + tiles.refusal);
-  if (tiles.loads.empty()) return false;
+  if (tiles.streams.empty()) return false;
   const int cells = tiles.along_stores * tiles.along_loads;
   it.root = RootOperation::Transpose;
-  it.threads = threads_or(std::min(transposing_threads, cells), context);
-  it.impossible = why_impossible(tiles, it.threads, context.target);
+  it.threads = tiles.threads;
   it.resident_blocks = resident_blocks_for(it.nest.body, it.threads, context.target);
   if (it.nest.loops.size() > 2) {
-    it.is_idle = less(trip_count(it.nest.loops.back()) * trip_count(it.nest.loops[tiles.load_loop]),
+    it.is_idle = less(trip_count(it.nest.loops.back()) * trip_count(it.nest.loops[tiles.load_axis]),
                       index_constant(cells / 2));
   }
   return true;
@@ -123,11 +102,16 @@ Candidate candidate_for(const Nest& nest, const PassContext& context) {
 
 Block planned(const Candidate& it, KernelSite site) {
   for (const std::string& why : it.declined) site.decline(why);
-  if (!it.impossible.empty()) refuse_settings(site.location, it.impossible, site.context);
+  if (!it.tiles.impossible.empty()) {
+    refuse_settings(site.location, it.tiles.impossible, site.context);
+    return site.unchanged();
+  }
+  site.nest = it.nest;
   site.kernel.root = it.root;
-  site.kernel.plan = std::make_shared<Plan>(it.plan);
   site.kernel.threads = it.threads;
   site.kernel.resident_blocks = it.resident_blocks;
+  if (!it.tiles.streams.empty()) return with_transposing_tiles(it.tiles, site);
+  site.kernel.plan = std::make_shared<Plan>(with_staged_stores(it.plan, site));
   return {site.with_body(it.nest.to_block())};
 }
 

@@ -1,49 +1,30 @@
 #include "generator/gpu/tile/bin_scatters.h"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <bit>
-
 #include "generator/analysis/reduce_ops.h"
 #include "generator/gpu/tile/builders.h"
-#include "generator/parallelize/nests/kernel_pass.h"
+#include "generator/gpu/tile/stage.h"
 #include "generator/parallelize/reductions/scatters.h"
 #include "ir/rewrite.h"
+#include "ir/simplify.h"
 
 namespace heddle {
 namespace {
 
 using namespace ir;
 
-// For all arrays together, in each bank. Six such blocks still share an H100's multiprocessor.
-constexpr int bin_bytes_a_bank = 1024;
-
 class Bins {
  public:
-  Bins(const Scatter& scatter, int bytes, Expr thread, KernelSite& site)
-      : array_(scatter.array),
-        type_(regrouping_type(array_.type.element())),
-        bins_(site.names.derived(array_, "bins", array_of(type_.scalar, 2))),
+  Bins(Stream stream, const Range& reach, Expr thread, Names& names)
+      : stream_(std::move(stream)),
+        covers_all_(Range{0, *evaluate(count_) - 1}.contains(reach)),
         thread_(std::move(thread)),
-        names_(site.names) {
-    const int cells = bytes / type_.element_bytes();
-    const int count = static_cast<int>(std::clamp<Wide>(scatter.reach.high + 1, 1, cells));
-    const int copies = std::min<int>(site.context.target.shared_banks,
-                                     static_cast<int>(std::bit_floor<unsigned>(cells / count)));
-    covers_all_ = Range{0, count - 1}.contains(scatter.reach);
-    count_ = named_constant(stem_of(array_.name) + "_cells", count);
-    copies_ = named_constant(stem_of(array_.name) + "_copies", copies);
-    site.remark(
-        fmt::format("each block has bins for {} cells of '{}'", count, stem_of(array_.name)));
-  }
+        names_(names) {}
 
   Block clear() const {
     const Var cell = names_.fresh("cell", int_type);
     const Stmt store =
         make(Store{bins_, {cell / copies_, cell % copies_}, identity_of(ReduceOp::Add, type_)});
-    return {make(Allocate{bins_, {count_, copies_}, Memory::Shared}),
-            shared_by_block(cell, count_ * copies_, {store})};
+    return {allocate_tile(stream_), shared_by_block(cell, count_ * copies_, {store})};
   }
 
   Block redirect(const Block& body) const {
@@ -83,34 +64,35 @@ class Bins {
                         cast(int_type, threads)});
   }
 
-  Var array_;
-  Type type_;
-  Var bins_;
-  Expr thread_, count_, copies_;
-  bool covers_all_ = false;
+  const Stream stream_;
+  const Var& array_ = stream_.array;
+  const Var& bins_ = stream_.tile;
+  const Type type_ = bins_.type.element();
+  const Expr copies_ = stream_.layout.offsets.front().extent;
+  const Expr count_ = stream_.layout.offsets.back().extent;
+  const bool covers_all_;
+  const Expr thread_;
   Names& names_;
 };
 
 Block bin_in_kernel(KernelSite& site) {
-  if (site.kernel.root != RootOperation::Sweeps) return site.unchanged();
+  const std::vector<Stream> streams = streams_by(Route::Bins, site.kernel);
+  if (streams.empty()) return site.unchanged();
   const auto scatters = scatters_in(site.kernel.body);
-  if (scatters.empty()) return site.unchanged();
-
   const Var thread = site.names.fresh("thread", unsigned_type);
   Block clear = {
       comment("Clear this block's bins."),
       declare(thread, grid_query(GridValue::ThreadIndex, 1) * grid_query(GridValue::BlockSize, 0) +
                           grid_query(GridValue::ThreadIndex, 0))};
   Block work = site.kernel.body;
-  Block flush = {make(Barrier{}), comment("Add the bins to their cells.")};
-  for (const auto& [name, scatter] : scatters) {
-    const int bin_bytes = bin_bytes_a_bank * site.context.target.shared_banks;
-    const Bins bins(scatter, bin_bytes / static_cast<int>(scatters.size()), thread, site);
+  Block flush = {comment("Add the bins to their cells.")};
+  for (const Stream& stream : streams) {
+    const Bins bins(stream, scatters.at(stream.array.name).reach, thread, site.names);
     append(clear, bins.clear());
     work = bins.redirect(work);
     flush.push_back(bins.flush());
   }
-  append(clear, {make(Barrier{}), comment("Add into the bins.")});
+  clear.push_back(comment("Add into the bins."));
   append(clear, work);
   append(clear, flush);
   return {site.with_body(clear)};

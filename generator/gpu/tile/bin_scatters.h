@@ -1,8 +1,7 @@
 // Gives each block its own bins, in shared memory, for an array that it adds into with atomics.
 //
-//   atomic_add(&counts[v], 1)  =>  clear the bins; barrier
+//   atomic_add(&counts[v], 1)  =>  clear the bins
 //                                  atomic_add(&bins[v][lane], 1)
-//                                  barrier
 //                                  each bin that changed: atomic_add(&counts[bin], its sum)
 //
 // Bins that are few have a copy for each bank. Where the subscript's range is unknown or too wide,

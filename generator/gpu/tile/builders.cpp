@@ -18,15 +18,6 @@ Stmt unrolled(const Var& counter, const Expr& count, Block body) {
   return make(ForLoop{counter, int_constant(0), count, std::move(body), Binding::Unrolled});
 }
 
-Stmt copy_to_tile(const Var& tile, std::vector<Expr> place, const Expr& cell,
-                  const Target& target) {
-  const AsyncCopies& copies = target.async_copies;
-  if (copies.land_in_a_row || !copies.take(cell.type().element_bytes()))
-    return make(Store{tile, std::move(place), cell});
-  const Load& from = *cell.as<Load>();
-  return make(AsyncCopy{address(tile, std::move(place)), address(from.array, from.subscripts)});
-}
-
 Var declare_thread(Block& block, Names& names) {
   Var thread = names.fresh("thread", int_type);
   block.push_back(declare(thread, grid_query(GridValue::ThreadIndex, 0)));

@@ -3,10 +3,8 @@
 
 #include <cstdint>
 #include <string>
-#include <vector>
 
 #include "generator/analysis/nest.h"
-#include "generator/target/target.h"
 #include "ir/names.h"
 
 namespace heddle {
@@ -15,10 +13,6 @@ ir::Expr int_constant(int64_t value);
 ir::Stmt declare(const ir::Var& var, const ir::Expr& value);
 ir::Stmt comment(std::string text);
 ir::Stmt unrolled(const ir::Var& counter, const ir::Expr& count, ir::Block body);
-
-// Fills a place of a shared tile from a Load: asynchronously, if each lane may have any place.
-ir::Stmt copy_to_tile(const ir::Var& tile, std::vector<ir::Expr> place, const ir::Expr& cell,
-                      const Target& target);
 
 // Declares an int that numbers the threads of a block.
 ir::Var declare_thread(ir::Block& block, ir::Names& names);

@@ -7,8 +7,9 @@
 #include <tuple>
 
 #include "generator/analysis/lanes/address_model.h"
-#include "generator/gpu/tile/operand_copies.h"
 #include "generator/parallelize/nests/kernel_pass.h"
+#include "generator/target/thresholds/shared_tiles.h"
+#include "ir/plan.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -16,9 +17,6 @@ namespace heddle {
 namespace {
 
 using namespace ir;
-
-// The passes that size tiles leave room for this many.
-constexpr int most_padding_units = 2;
 
 struct Cost {
   size_t unevaluated = 0;
@@ -55,12 +53,11 @@ std::string verdict(const Cost& cost, size_t accesses) {
 
 // Such a tile can have no gaps.
 bool is_filled_in_a_row(const Var& tile, const KernelSite& site) {
-  if (!site.context.target.async_copies.land_in_a_row) return false;
-  bool found = false;
-  visit_stmts(site.kernel.body, [&](const Stmt& stmt) {
-    found |= starts_a_copy(stmt) && used_vars(Block{stmt}).contains(tile.name);
-  });
-  return found;
+  const auto is_async = [&](const Stream& it) {
+    return it.tile == tile && (it.is_async || (it.is_loaded && it.width > 1));
+  };
+  return site.context.target.async_copies.land_in_a_row && site.kernel.plan &&
+         std::ranges::any_of(site.kernel.plan->streams, is_async);
 }
 
 Allocate pad(Allocate allocate, const KernelSite& site) {
@@ -69,7 +66,8 @@ Allocate pad(Allocate allocate, const KernelSite& site) {
   int unit = std::max(1, target.bank_bytes / allocate.array.type.element_bytes());
   for (const SharedAccess& access : accesses) unit = std::max(unit, access.cells);
 
-  const int most_units = is_filled_in_a_row(allocate.array, site) ? 0 : most_padding_units;
+  const int most_units =
+      is_filled_in_a_row(allocate.array, site) ? 0 : thresholds::most_padding_units;
   int best = 0;
   Cost least = cost_of(allocate, 0, accesses, target);
   for (int units = 1; units <= most_units && least.extra_turns > 0; ++units) {

@@ -1,13 +1,14 @@
 #include "generator/gpu/tile/pipeline_copies.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <optional>
-#include <utility>
 
 #include "generator/analysis/cells.h"
-#include "generator/gpu/plan/dot_layout.h"
 #include "generator/gpu/tile/builders.h"
-#include "generator/parallelize/nests/kernel_pass.h"
+#include "generator/gpu/tile/stage.h"
+#include "generator/gpu/tile/tile_effects.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -15,33 +16,6 @@ namespace heddle {
 namespace {
 
 using namespace ir;
-
-struct Phases {
-  Block copy, work;
-};
-
-std::optional<Phases> phases_of(const Stmt& stmt) {
-  const auto* loop = stmt.as<ForLoop>();
-  if (!loop || loop->binding != Binding::Serial) return {};
-  const Block& body = loop->body;
-  const auto commit =
-      std::ranges::find_if(body, [](const Stmt& it) { return it.as<AsyncCommit>(); });
-  if (body.end() - commit < 4 || !commit[1].as<AsyncWait>() || !commit[2].as<Barrier>() ||
-      !body.back().as<Barrier>()) {
-    return {};
-  }
-  Phases phases{{body.begin(), commit}, {commit + 3, body.end() - 1}};
-  const auto changes = [](const Block& block) {
-    VarSet changed = assigned_vars(block);
-    changed.merge(declared_vars(block));
-    return changed;
-  };
-  VarSet changed_by_work = changes(phases.work);
-  changed_by_work.merge(stored_arrays(phases.work));
-  if (intersect(changes(phases.copy), free_vars(phases.work))) return {};
-  if (intersect(changed_by_work, free_vars(phases.copy))) return {};
-  return phases;
-}
 
 Var staged(const Var& tile) { return {tile.name, array_of(tile.type.scalar, tile.type.size + 1)}; }
 
@@ -62,6 +36,10 @@ Block in_stage(const Block& block, const VarSet& tiles, const Expr& stage) {
   });
 }
 
+struct Phases {
+  Block fill, work, drain;
+};
+
 // Work that is an unrolled loop, each step of which first loads registers from the tiles.
 struct Steps {
   ForLoop loop;
@@ -69,144 +47,175 @@ struct Steps {
   VarSet registers;
 };
 
-std::optional<Steps> steps_of(const Block& work, const VarSet& tiles) {
-  const auto* loop =
-      work.size() == 2 && work.front().as<Comment>() ? work.back().as<ForLoop>() : nullptr;
-  if (!loop || loop->binding != Binding::Unrolled || evaluate(loop->begin) != 0) return {};
-  if (evaluate(loop->end).value_or(1) % 2 != 0) return {};
-  Steps steps{*loop};
-  for (const Stmt& stmt : loop->body) {
-    if (const auto* it = stmt.as<Allocate>()) {
-      steps.registers.emplace(it->array.name, it->array);
-      steps.allocations.push_back(
-          make(Allocate{staged(it->array), with_first(int_constant(2), it->extents)}));
-    } else if (!intersect(used_vars({stmt}), tiles)) {
-      steps.rest.push_back(stmt);
-    } else if (steps.rest.empty()) {
-      steps.loads.push_back(stmt);
-    } else {
-      return {};
-    }
-  }
-  return steps;
-}
-
-class Pipeline {
+class Pipeliner {
  public:
-  Pipeline(const ForLoop& loop, const VarSet& tiles, Expr stages, Names& names)
-      : loop_(loop), tiles_(tiles), stages_(std::move(stages)), names_(names) {}
+  explicit Pipeliner(KernelSite& site) : site_(site) {
+    for (const Stream& it : streams_by(Route::Shared, site.kernel)) tiles_[it.tile.name] = it.tile;
+  }
 
-  Block build(const Phases& phases, const Steps& steps) const {
-    const Var fill = names_.fresh("fill", int_type);
-    const Block copy = {
-        make(IfThenElse{less(loop_.counter, loop_.end), in_stage(phases.copy, tiles_, fill)}),
-        make(AsyncCommit{})};
-    const Stmt routine = make(Routine{"start_copies", {loop_.counter, fill}, copy});
-    const auto start_copies = [](const Expr& iteration, const Expr& stage) {
-      return make(Evaluate{call(void_type, "start_copies", {iteration, stage})});
-    };
-    Block code = {routine, unrolled(fill, stages_ - 1, {start_copies(loop_.begin + fill, fill)}),
-                  declare(stage_, zero_)};
-    append(code, steps.allocations);
-    append(code, await());
-    append(code, loads(steps, zero_, zero_));
-
-    ForLoop steady = loop_;
-    steady.body = {
-        comment("Refill the stage that all threads have finished with, and multiply the next."),
-        start_copies(loop_.counter + (stages_ - 1),
-                     select(is_stage(zero_), stages_ - 1, stage_ - 1)),
-        rotated(steps)};
-    code.push_back(make(steady));
+  // Only straight inside the loops over blocks. Code outside a pipeline uses the first stage.
+  Block run(const Block& block) {
+    const auto* blocks = block.size() == 1 ? block.front().as<ForLoop>() : nullptr;
+    if (blocks && blocks->binding == Binding::Blocks)
+      return {map_bodies(block.front(), [&](const Block& body) { return run(body); })};
+    Block code;
+    for (const Stmt& stmt : block) {
+      if (const auto* it = stmt.as<Allocate>(); it && tiles_.contains(it->array.name)) {
+        code.push_back(
+            make(Allocate{staged(it->array), with_first(stages_, it->extents), it->memory}));
+      } else if (const auto phases = phases_of(stmt)) {
+        append(code, pipelined(*stmt.as<ForLoop>(), *phases));
+      } else {
+        append(code, in_stage({stmt}, tiles_, zero_));
+      }
+    }
+    if (pipelines_ == 0) return block;
+    site_.remark(fmt::format("copies are pipelined in {} stages", *evaluate(stages_)));
     return code;
   }
 
  private:
-  Expr is_stage(const Expr& value) const { return binary(BinaryOp::Equal, stage_, value); }
-  Block await() const { return {make(AsyncWait{stages_ - 2}), make(Barrier{})}; }
+  // What the block changes around it, but for the tiles.
+  VarSet changes_of(const Block& block) const {
+    VarSet changed = assigned_vars(block);
+    changed.merge(stored_arrays(block));
+    const VarSet outer = free_vars(block);
+    std::erase_if(changed,
+                  [&](auto& it) { return !outer.contains(it.first) || tiles_.contains(it.first); });
+    for (const Stmt& stmt : block) {
+      if (const auto* it = stmt.as<Declare>()) changed[it->var.name] = it->var;
+    }
+    return changed;
+  }
 
-  Block loads(const Steps& steps, const Expr& step, const Expr& set) const {
+  std::optional<Phases> phases_of(const Stmt& stmt) const {
+    const auto* loop = stmt.as<ForLoop>();
+    if (!loop || loop->binding != Binding::Serial || exits_early(loop->body)) return {};
+    // A fill may move its own pointers on, but carries no value.
+    const auto fills = [&](const Stmt& it) {
+      const TileEffects effects = uses_.effects_of({it});
+      return effects.read.empty() && effects.stored.empty() &&
+             std::ranges::all_of(assigned_vars({it}),
+                                 [](const auto& var) { return var.second.type.is_pointer(); });
+    };
+    Phases phases{.work = loop->body};
+    Block& work = phases.work;
+    phases.fill = {work.begin(), std::ranges::find_if_not(work, fills)};
+    work.erase(work.begin(), work.begin() + std::ssize(phases.fill));
+    for (; work.size() > 1; work.pop_back()) {
+      const TileEffects last = uses_.effects_of({work.back()});
+      if (last.targets.empty() || !last.written.empty() || !assigned_vars({work.back()}).empty())
+        break;
+      phases.drain.insert(phases.drain.begin(), work.back());
+    }
+    Block moves = phases.fill;
+    append(moves, phases.drain);
+    if (work.empty() || !intersect(used_vars(moves), tiles_) ||
+        intersect(changes_of(moves), free_vars(work)) ||
+        intersect(changes_of(work), free_vars(moves)))
+      return {};
+    return phases;
+  }
+
+  std::optional<Steps> steps_of(const Phases& phases) const {
+    const auto* loop = phases.work.size() == 1 ? phases.work.front().as<ForLoop>() : nullptr;
+    if (!loop || loop->binding != Binding::Unrolled || evaluate(loop->begin) != 0) return {};
+    if (evaluate(loop->end).value_or(1) % 2 != 0 || !uses_.effects_of(loop->body).written.empty())
+      return {};
+    Steps steps{*loop};
+    for (const Stmt& stmt : loop->body) {
+      if (const auto* it = stmt.as<Allocate>()) {
+        steps.registers.emplace(it->array.name, it->array);
+        steps.allocations.push_back(
+            make(Allocate{staged(it->array), with_first(int_constant(2), it->extents)}));
+      } else if (!intersect(used_vars({stmt}), tiles_)) {
+        steps.rest.push_back(stmt);
+      } else if (steps.rest.empty()) {
+        steps.loads.push_back(stmt);
+      } else {
+        return {};
+      }
+    }
+    const auto is_register = [&](const auto& it) { return steps.registers.contains(it.first); };
+    if (!std::ranges::all_of(changes_of(steps.loads), is_register)) return {};
+    return steps;
+  }
+
+  // The first fills stand before the loop, since folding them into it cost two points of cuBLAS's
+  // speed. A routine keeps their text single.
+  Block pipelined(const ForLoop& loop, const Phases& phases) {
+    const Var stage = site_.names.fresh("stage", int_type);
+    const Var free = site_.names.fresh("into", int_type);
+    const auto is_stage = [&](const Expr& it) { return binary(BinaryOp::Equal, stage, it); };
+    const Expr last = select(is_stage(zero_), stages_ - 1, stage - 1);
+    const Stmt turn = make(Assign{stage, select(is_stage(stages_ - 1), zero_, stage + 1)});
+    const auto trips = [&](const Expr& count) { return loop.step ? loop.step * count : count; };
+    const Expr is_inside = less(loop.counter, loop.end);
+    Block code;
+    ForLoop steady = loop;
+    steady.body = {comment("Reuse the stage that all threads have finished with.")};
+    if (!phases.drain.empty()) {
+      steady.end = loop.end + trips(int_constant(1));
+      const Block drain =
+          substitute(phases.drain, {{loop.counter.name, loop.counter - trips(int_constant(1))}});
+      steady.body.push_back(make(IfThenElse{binary(BinaryOp::Greater, loop.counter, loop.begin),
+                                            in_stage(drain, tiles_, last)}));
+    }
+    const std::string name =
+        ++pipelines_ == 1 ? "fill_stage" : fmt::format("fill_stage_{}", pipelines_);
+    if (!phases.fill.empty()) {
+      const auto fill = [&](const Expr& iteration, const Expr& into) {
+        return make(Evaluate{call(void_type, name, {iteration, into})});
+      };
+      const Stmt copies = make(IfThenElse{is_inside, in_stage(phases.fill, tiles_, free)});
+      code = {make(Routine{name, {loop.counter, free}, {copies}}),
+              unrolled(free, stages_ - 1, {fill(loop.begin + trips(free), free)})};
+      steady.body.push_back(fill(loop.counter + trips(stages_ - 1), last));
+    }
+    code.push_back(declare(stage, zero_));
+    if (const auto steps = phases.drain.empty() ? steps_of(phases) : std::nullopt) {
+      append(code, steps->allocations);
+      append(code, loads(*steps, stage, zero_));
+      steady.body.push_back(rotated(*steps, stage, turn));
+    } else {
+      const Block work = in_stage(phases.work, tiles_, stage);
+      append(steady.body, phases.drain.empty() ? work : Block{make(IfThenElse{is_inside, work})});
+      steady.body.push_back(turn);
+    }
+    code.push_back(make(steady));
+    return code;
+  }
+
+  Block loads(const Steps& steps, const Var& stage, const Expr& step) const {
     const Block own = substitute(steps.loads, {{steps.loop.counter.name, step}});
-    return in_stage(in_stage(own, tiles_, stage_), steps.registers, set);
+    return in_stage(in_stage(own, tiles_, stage), steps.registers, simplify(step % 2));
   }
 
   // Each step loads the registers of the next, which after the last lie in the next stage.
-  Stmt rotated(const Steps& steps) const {
+  Stmt rotated(const Steps& steps, const Var& stage, const Stmt& turn) const {
     ForLoop loop = steps.loop;
-    const Var next = names_.fresh("next", int_type);
-    Block turn = await();
-    turn.push_back(make(Assign{stage_, select(is_stage(stages_ - 1), zero_, stage_ + 1)}));
+    const Var next = site_.names.fresh("next", int_type);
     loop.body = {declare(next, (loop.counter + 1) % loop.end),
-                 make(IfThenElse{binary(BinaryOp::Equal, next, zero_), turn})};
-    append(loop.body, loads(steps, next, next % 2));
+                 make(IfThenElse{binary(BinaryOp::Equal, next, zero_), {turn}})};
+    append(loop.body, loads(steps, stage, next));
     append(loop.body, in_stage(steps.rest, steps.registers, loop.counter % 2));
     return make(loop);
   }
 
-  const ForLoop& loop_;
-  const VarSet& tiles_;
-  const Expr stages_;
-  Names& names_;
+  KernelSite& site_;
+  const TileUses uses_{site_.kernel.body};
+  const Expr stages_ = named_constant("stages", site_.kernel.plan->stages);
   const Expr zero_ = int_constant(0);
-  const Var stage_ = names_.fresh("stage", int_type);
+  VarSet tiles_;
+  int pipelines_ = 0;
 };
-
-// The tiles must be allocated in `block` itself, and not used before the loop. Code after it
-// must pass a barrier before it fills them again.
-Block pipeline_in(const Block& block, KernelSite& site) {
-  const auto loop =
-      std::ranges::find_if(block, [](const Stmt& it) { return phases_of(it).has_value(); });
-  if (loop == block.end() || pipeline_stages(site.context) == 1) return block;
-  const Phases phases = *phases_of(*loop);
-  VarSet tiles;
-  int64_t stage_bytes = 0;
-  int64_t room = site.context.target.static_shared_bytes;
-  for (const Stmt& stmt : Block(block.begin(), loop)) {
-    const auto* it = stmt.as<Allocate>();
-    if (!it || it->memory != Memory::Shared) continue;
-    int64_t bytes = it->array.type.element_bytes();
-    for (const Expr& extent : it->extents) bytes *= *evaluate(extent);
-    if (used_vars(phases.copy).contains(it->array.name)) {
-      tiles.emplace(it->array.name, it->array);
-      stage_bytes += bytes;
-    } else {
-      room -= bytes;
-    }
-  }
-  const auto steps = steps_of(phases.work, tiles);
-  if (!steps || tiles.empty() || intersect(tiles, used_vars(Block(block.begin(), loop))))
-    return block;
-  const int64_t count = std::min<int64_t>(pipeline_stages(site.context), room / stage_bytes);
-  if (count < 2) {
-    site.decline("not pipelined: the stages would not fit in shared memory");
-    return block;
-  }
-  const Expr stages = named_constant("stages", count);
-  Block result(block.begin(), loop);
-  for (Stmt& stmt : result) {
-    const auto* it = stmt.as<Allocate>();
-    if (it && tiles.contains(it->array.name))
-      stmt = make(Allocate{staged(it->array), with_first(stages, it->extents), Memory::Shared});
-  }
-  append(result, Pipeline(*loop->as<ForLoop>(), tiles, stages, site.names).build(phases, *steps));
-  append(result, in_stage(Block(loop + 1, block.end()), tiles, int_constant(0)));
-  site.remark("copies are pipelined in " + std::to_string(count) + " stages");
-  return result;
-}
-
-// Only straight inside the loops over blocks, where the pipeline runs once for each block.
-Block pipeline_below_blocks(const Block& block, KernelSite& site) {
-  const auto* loop = block.size() == 1 ? block.front().as<ForLoop>() : nullptr;
-  if (!loop || loop->binding != Binding::Blocks) return pipeline_in(block, site);
-  return {map_bodies(block.front(),
-                     [&](const Block& body) { return pipeline_below_blocks(body, site); })};
-}
 
 }  // namespace
 
 Program pipeline_copies(Program program, const PassContext& context) {
   return rewrite_kernels(std::move(program), context, [](KernelSite& site) -> Block {
-    return {site.with_body(pipeline_below_blocks(site.kernel.body, site))};
+    if (!site.kernel.plan || site.kernel.plan->stages == 1) return site.unchanged();
+    return {site.with_body(Pipeliner(site).run(site.kernel.body))};
   });
 }
 

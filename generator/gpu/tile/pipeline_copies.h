@@ -1,14 +1,15 @@
-// Keeps several tiles in flight, so that copies overlap the work on earlier tiles, and has each
-// step of the work load the registers of the next.
+// Keeps the plan's stages of shared tiles in flight, so that copies overlap the work on earlier
+// tiles. The tiles get a dimension for the stage, and a variable turns through them.
 //
-//   for t < n:                       copy(0); commit; copy(1); commit; wait 1; barrier; load(0)
-//     copy(t); commit; wait 0        for t < n:
-//     barrier                  =>      copy(t + 2) into the stage last worked on; commit
-//     for s: load(s); use(s)           for s: if s is the last: wait 1; barrier; next stage
-//     barrier                                 load(s + 1); use(s)
+//   for t < n:          fill(0); fill(1); stage = 0
+//     fill(t)           for t <= n:
+//     work(t)      =>     drain(t - 1); fill(t + 2), both in the stage last worked on
+//     drain(t)            work(t); next stage
 //
-// The one barrier shows both that the next tile has landed and that all loads from this one are
-// over. Copying may share nothing with the work but the tiles, which get a dimension for the stage.
+// A fill reads no tile, and a drain writes none and has each thread take the cells that it would
+// fill. They may share nothing with the work but the tiles. Where the work's steps each begin by
+// loading registers from the tiles, each loads those of the next instead, across the turn too. That
+// is worth four points of cuBLAS's speed.
 #pragma once
 
 #include "generator/support/pass.h"

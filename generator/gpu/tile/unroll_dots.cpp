@@ -1,200 +1,208 @@
 #include "generator/gpu/tile/unroll_dots.h"
 
-#include <fmt/core.h>
+#include <limits>
 
-#include <algorithm>
-
+#include "generator/analysis/index_math.h"
 #include "generator/gpu/tile/builders.h"
-#include "generator/gpu/tile/result_tile.h"
+#include "generator/gpu/tile/multiply_tiles.h"
+#include "generator/gpu/tile/store_results.h"
 #include "generator/parallelize/dots/dot_parts.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
+#include "ir/uses.h"
 
 namespace heddle {
 namespace {
 
 using namespace ir;
 
-DotLayout chosen_layout(const Dot& dot, const Multiplier& multiplier, const KernelSite& site) {
-  const DotLayout large = dot_layout_for(dot, multiplier, TileSize::Large, site.context);
-  const std::vector<int64_t>& workload = site.kernel.workload;
-  const bool is_large =
-      workload[0] == large.columns.per_block() && workload[1] == large.rows.per_block();
-  return is_large ? large : dot_layout_for(dot, multiplier, TileSize::Small, site.context);
-}
-
 class DotUnroller {
  public:
   explicit DotUnroller(KernelSite& site) : site_(site) {}
 
   Block run() {
-    Block body;
-    Block sources = find_own_steps();
-    for (const DotOperand& operand : dot_.operands) {
-      const Direction& along = results_.along(operand.side);
-      tiles_.push_back(make_operand_tile(operand, along.axis, along.range, walk_, site_));
-      body.push_back(tiles_.back().allocation);
-      append(sources, tiles_.back().setup);
-    }
-    append(body, results_.place(walk_.thread));
-    body.push_back(comment(rows_.range.moves_back()
-                               ? "Where this thread's copies start."
-                               : "Where this thread's copies start. Past an edge they repeat the "
-                                 "last row or column."));
-    append(body, sources);
-    body.push_back(comment("Whole tiles of the sum pass through shared memory."));
-    append(body, results_.start(parts_.before));
+    Nest nest{site_.nest.loops, stage_.declarations()};
+    Block& body = nest.body;
+    for (ForLoop& loop : nest.loops) loop.binding = Binding::Blocks;
+    body.push_back(comment("At an edge the tile moves back, or repeats its last row or column."));
+    // Blocks that run together follow the rows, which is the faster order for misaligned operands.
+    nest.loops.back() = open_window(rows_, "row", body);
+    nest.loops.end()[-2] = open_window(columns_, "column", body);
+    append(body, find_own_steps());
+    body.push_back(comment("This thread's results."));
+    append(body, product_.declarations(stage_.thread()));
+    append(body, start());
     append(body, whole_tiles());
     append(body, last_tile());
-    if (multiplier_.steps > 1) append(body, last_steps());
-    append(body, results_.finish(parts_.before, parts_.after));
-
-    // Blocks that run together follow the rows, which is the faster order for misaligned operands.
-    Nest nest{site_.nest.loops, body};
-    for (ForLoop& loop : nest.loops) loop = on_blocks(loop, int_constant(1), site_.names);
-    nest.loops.end()[-2] = columns_.blocks;
-    nest.loops.back() = rows_.blocks;
-    site_.kernel.summary = fmt::format(
-        "A {} x {} tile of results a block, and {} x {} of them a thread.", rows_.axis.per_block(),
-        columns_.axis.per_block(), rows_.axis.per_thread(), columns_.axis.per_thread());
-    site_.remark(fmt::format("the sum over '{}' is a dot, with the {} multiplier",
-                             stem_of(dot_.counter.name), multiplier_.name));
+    if (steps_ > 1) append(body, last_steps());
+    append(body, finish());
     return {site_.with_body(nest.to_block())};
   }
 
  private:
+  const ForLoop& loop_of(const Slots& side) const { return site_.nest.loops[side.axis]; }
+  const Window& window_of(const Slots& side) const { return windows_.at(side.axis); }
+
+  // Gives the loop over blocks. Either edge reads only cells which the C reads, and needs no value
+  // to pad with, so it is right for any update.
+  ForLoop open_window(const Slots& side, const std::string& noun, Block& code) {
+    const ForLoop& loop = loop_of(side);
+    const Expr extent =
+        named_constant("tile_" + noun + "s", *evaluate(plan_.layout.extent(side.axis)));
+    ForLoop blocks = on_blocks(loop, extent, names_);
+    const Var& own = own_firsts_[side.axis] = blocks.counter;
+    const Var first = names_.derived(loop.counter, "tile", index_type);
+    const Var last = names_.fresh("last_" + noun, int_type);
+    append(code,
+           {declare(first, select(moves_back_, minimum(own, loop.end - extent), own)),
+            declare(last, select(moves_back_,
+                                 named_constant("no_edge", std::numeric_limits<int32_t>::max()),
+                                 cast(int_type, minimum(loop.end - 1 - own, extent))))});
+    windows_[side.axis] = {loop.counter, names_.fresh(noun, int_type), first, extent, {}, last};
+    return blocks;
+  }
+
   // Where a bound moves with the rows or columns, the block takes the steps of all its corners.
   Block find_own_steps() {
     Block code;
     for (const bool is_end : {false, true}) {
       Expr& bound = is_end ? dot_.end : dot_.begin;
       Expr widest = bound;
-      for (const BlockRange& range : {rows_.range, columns_.range}) {
-        widest = widest_bound(widest, is_end ? BinaryOp::Max : BinaryOp::Min, range.loop.counter,
-                              range.first, range.iteration_at(range.extent - 1));
+      for (const auto& [axis, it] : windows_) {
+        widest = widest_bound(widest, is_end ? BinaryOp::Max : BinaryOp::Min, it.counter, it.first,
+                              it.iteration_at(it.count - 1));
       }
-      if (widest == bound) continue;
-      const Var own = site_.names.derived(dot_.counter, is_end ? "end" : "begin", index_type);
+      if (widest == bound && !contains_expr<Select>(bound)) continue;
+      const Var own = names_.derived(dot_.counter, is_end ? "end" : "begin", index_type);
       code.push_back(declare(own, widest));
       bound = own;
     }
     return code;
   }
 
-  // One update of every accumulator. `fill` loads an operand's registers.
-  template <typename Fill>
-  Block one_step(bool is_hot, const Fill& fill) const {
-    Block step;
-    Substitution values = {{dot_.accumulator.name, results_.accumulator()}};
-    for (size_t at = 0; at < dot_.operands.size(); ++at) {
-      const DotOperand& operand = dot_.operands[at];
-      const Direction& along = results_.along(operand.side);
-      const Var registers = site_.names.derived(
-          operand.value, "regs", array_of(tile_cell(operand, multiplier_).scalar, 1));
-      step.push_back(make(Allocate{registers, {along.per_thread}}));
-      step.push_back(fill(at, along, registers));
-      values[operand.value.name] = load(registers, {along.slot});
+  // Each result starts as one near it that is this block's, which no other block writes.
+  Block start() const {
+    const auto own_iteration = [&](const Slots& side) {
+      const Window& it = window_of(side);
+      return declare(it.counter,
+                     maximum(it.iteration_at(side.coordinate()), own_firsts_.at(side.axis)));
+    };
+    Block body = {own_iteration(columns_)};
+    append(body, parts_.before);
+    const auto* only = body.back().as<Declare>();
+    if (only && only->var == dot_.accumulator) {
+      body.back() =
+          product_.set_accumulator(only->value ? only->value : constant(only->var.type, 0));
+    } else {
+      body.push_back(product_.set_accumulator(dot_.accumulator));
     }
-    const Stmt one = results_.set_accumulator(substitute(multiplier_.update, values));
-    if (!is_hot) {
-      step.push_back(rows_.each_slot({columns_.each_slot({one})}));
-      return step;
-    }
-    const Expr is_even = binary(BinaryOp::Equal, rows_.slot % 2, int_constant(0));
-    const Stmt update = unrolled(
-        turn_, columns_.per_thread,
-        {declare(columns_.slot, select(is_even, turn_, columns_.per_thread - 1 - turn_)), one});
-    append(step, {comment("To and fro, so that each update shares an operand with the one before."),
-                  rows_.each_slot({update})});
-    return step;
+    return simplify(Block{rows_.each({own_iteration(rows_), columns_.each(body)})});
   }
 
-  Block step_from_tiles(bool is_hot) const {
-    return one_step(is_hot, [&](size_t at, const Direction& along, const Var& registers) {
-      if (const auto& swizzle = tiles_[at].swizzle) {
-        return along.each_slot(swizzle->load_own(registers, tiles_[at].tile, step_, along.start,
-                                                 along.slot, site_.names));
-      }
-      const Expr to = address(registers, {int_constant(0)});
-      const Expr from = address(tiles_[at].tile, {step_, along.start});
-      return make(Evaluate{call(void_type, "heddle::load_runs", {to, from},
-                                {int_constant(along.axis.run), int_constant(along.axis.repetitions),
-                                 int_constant(along.period())})});
-    });
+  // The operand's cells of `count` steps, as one word.
+  Expr word_of(const DotOperand& operand, int count) const {
+    const Load& cell = *operand.cell.as<Load>();
+    const Polynomial stride = *Polynomial(cell.subscripts.front()).slope(dot_.counter);
+    return call(unsigned_type, "heddle::pack",
+                {address(cell.array, cell.subscripts), stride.to_expr()}, {int_constant(count)});
   }
 
-  Block copy_and_wait(Block OperandTile::* copies) const {
+  // The first `count` updates of the sum's tile with this number.
+  Block one_tile(const Expr& number, const Expr& count) const {
+    Windows windows = windows_;
+    windows[sum_axis_] = {.counter = dot_.counter,
+                          .local = names_.fresh("step", int_type),
+                          .first = dot_.begin + number * depth_ * steps_,
+                          .count = count,
+                          .steps = steps_};
     Block code;
-    for (const OperandTile& tile : tiles_) append(code, tile.*copies);
-    if (site_.context.target.async_copies.exist())
-      append(code, {make(AsyncCommit{}), make(AsyncWait{int_constant(0)})});
-    code.push_back(make(Barrier{}));
+    for (size_t at = 0; at < dot_.operands.size(); ++at) {
+      const DotOperand& it = dot_.operands[at];
+      append(code, stage_.compute(plan_.streams[at], windows,
+                                  steps_ > 1 ? word_of(it, steps_) : it.cell));
+    }
+    code.push_back(product_.multiply(count));
     return code;
   }
 
-  Expr updates() const { return collect_terms(dot_.end - dot_.begin) / multiplier_.steps; }
+  Expr updates() const { return collect_terms(dot_.end - dot_.begin) / steps_; }
 
   Block whole_tiles() const {
-    Block body = copy_and_wait(&OperandTile::copy);
-    append(body, {comment("Multiply the tiles."),
-                  unrolled(step_, walk_.depth, step_from_tiles(true)), make(Barrier{})});
-    return {declare(walk_.tiles, updates() / walk_.depth),
-            make(ForLoop{walk_.tile, constant(index_type, 0), walk_.tiles, body})};
+    const Var tile = names_.fresh("tile", index_type);
+    return {comment("Whole tiles of the sum pass through shared memory."),
+            declare(tiles_, updates() / depth_),
+            make(ForLoop{tile, index_constant(0), tiles_, one_tile(tile, depth_)})};
   }
 
   Block last_tile() const {
-    if (const auto known = evaluate(updates() % walk_.depth); known && *known <= 0) return {};
-    Block body = {make(Barrier{})};
-    append(body, copy_and_wait(&OperandTile::last_copy));
-    body.push_back(make(ForLoop{step_, int_constant(0), walk_.left_over, step_from_tiles(false)}));
+    if (const auto known = evaluate(updates() % depth_); known && *known <= 0) return {};
+    const Var left_over = names_.fresh("left_over", int_type);
     return {comment("The last tile has fewer steps. Nothing is padded."),
-            declare(walk_.left_over, updates() % walk_.depth),
-            make(IfThenElse{binary(BinaryOp::Greater, walk_.left_over, int_constant(0)), body})};
+            declare(left_over, updates() % depth_),
+            make(IfThenElse{binary(BinaryOp::Greater, left_over, int_constant(0)),
+                            one_tile(tiles_, left_over)})};
   }
 
   // A word that holds one cell, and zeros, takes fewer registers than the update as written.
   Block last_steps() const {
-    const Block multiply =
-        one_step(false, [&](size_t at, const Direction& along, const Var& registers) {
-          const Load& cell = *dot_.operands[at].cell.as<Load>();
-          const Expr word = call(unsigned_type, "heddle::pack",
-                                 {address(cell.array, cell.subscripts), constant(index_type, 0)},
-                                 {int_constant(1)});
-          return along.each_slot(simplify(
-              Block{declare(along.range.loop.counter, along.range.iteration_at(along.place())),
-                    make(Store{registers, {along.slot}, word})}));
-        });
-    const Expr done = maximum(updates(), constant(index_type, 0)) * multiplier_.steps;
+    const Block update = product_.update([&](size_t at, const Var& registers) {
+      const Slots& side = product_.along(dot_.operands[at].side);
+      const Window& it = window_of(side);
+      return side.each({declare(it.counter, it.iteration_at(side.coordinate())),
+                        make(Store{registers, {side.slot}, word_of(dot_.operands[at], 1)})});
+    });
+    const Expr done = maximum(updates(), index_constant(0)) * steps_;
     return {comment("The steps that fill no word come straight from global memory."),
-            make(ForLoop{dot_.counter, dot_.begin + done, dot_.end, multiply})};
+            make(ForLoop{dot_.counter, dot_.begin + done, dot_.end, update})};
+  }
+
+  Block finish() const {
+    const Var& accumulator = dot_.accumulator;
+    Block body;
+    for (const Stmt& stmt : parts_.before) {
+      if (stmt.as<Declare>() && stmt.as<Declare>()->var != accumulator) body.push_back(stmt);
+    }
+    if (assigned_vars(parts_.after).contains(accumulator.name)) {
+      body.push_back(declare(accumulator, product_.accumulator()));
+      append(body, parts_.after);
+    } else {
+      append(body, substitute(parts_.after, {{accumulator.name, product_.accumulator()}}));
+    }
+    std::vector<Expr> is_new;
+    std::vector<Expr> is_inside;
+    for (const auto& [axis, it] : windows_) {
+      is_new.push_back(binary(BinaryOp::GreaterEqual, it.counter, own_firsts_.at(axis)));
+      is_inside.push_back(less(it.counter, site_.nest.loops[axis].end));
+    }
+    const Expr is_own = select(moves_back_, all_of(is_new), all_of(is_inside));
+    Block code = {comment("Store the results that are this block's.")};
+    append(code, simplify(Block{store_results(product_, windows_, is_own, body, site_)}));
+    return code;
   }
 
   KernelSite& site_;
+  Names& names_ = site_.names;
+  const Plan& plan_ = *site_.kernel.plan;
   const DotParts parts_ = parts_around_dot(site_.nest.body);
   Dot dot_ = parts_.dot;
-  const Multiplier multiplier_ =
-      multiplier_for(dot_, site_.context.strict_fp, site_.context.target.dots);
-  const DotLayout layout_ = chosen_layout(dot_, multiplier_, site_);
-  const ResultTile results_{dot_.accumulator, layout_, site_};
-  const Direction& rows_ = results_.along(DotSide::Rows);
-  const Direction& columns_ = results_.along(DotSide::Columns);
-  const TileWalk walk_{dot_,
-                       multiplier_,
-                       named_constant("tile_depth", layout_.depth),
-                       site_.names.fresh("thread", int_type),
-                       site_.names.fresh("tile", index_type),
-                       site_.names.fresh("tiles", index_type),
-                       site_.names.fresh("left_over", int_type)};
-  const Var step_ = site_.names.fresh("step", int_type);
-  const Var turn_ = site_.names.fresh("turn", int_type);
-  std::vector<OperandTile> tiles_;  // One for each operand.
+  const int sum_axis_ = plan_.axis_of(dot_.counter);
+  const int steps_ = plan_.atom.steps;
+  const Expr depth_ = plan_.layout.extent(sum_axis_);
+  const Expr moves_back_{{bool_type, IntConst{plan_.edge == Edge::MoveBack, "moves_back"}}};
+  const Stage stage_{site_};
+  const TileProduct product_{dot_, plan_, names_};
+  const Slots& rows_ = product_.along(DotSide::Rows);
+  const Slots& columns_ = product_.along(DotSide::Columns);
+  const Var tiles_ = names_.fresh("tiles", index_type);
+  Windows windows_;
+  std::map<int, Var> own_firsts_;  // The first iterations whose results are this block's to store.
 };
 
 }  // namespace
 
 Program unroll_dots(Program program, const PassContext& context) {
   return rewrite_kernels(std::move(program), context, [](KernelSite& site) {
-    return site.kernel.root == RootOperation::Dot ? DotUnroller(site).run() : site.unchanged();
+    return contains_stmt<Dot>(site.nest.body) ? DotUnroller(site).run() : site.unchanged();
   });
 }
 

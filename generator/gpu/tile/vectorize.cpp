@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "generator/gpu/tile/builders.h"
-#include "generator/gpu/tile/staged_stores.h"
+#include "generator/gpu/tile/stage.h"
 #include "generator/gpu/tile/vector_sections.h"
 #include "generator/parallelize/nests/kernel_pass.h"
 
@@ -14,6 +14,36 @@ using namespace ir;
 
 // Head and remainder each have fewer cells than two vectors.
 constexpr int edge_vectors = 4;
+
+struct StagedStores {
+  Block before, after;  // Around the sections.
+  VectorSections::Detours detours;
+};
+
+// Threads store their vectors in the stream's tile, and the block copies that out in order.
+StagedStores stage_stores(const VectorSections& sections, const Var& thread, KernelSite& site) {
+  const Stage stage(site, "local");
+  if (stage.streams().empty()) return {};
+  StagedStores staged{
+      stage.declarations(),
+      {comment("Store the block's vectors, with neighbouring threads side by side.")}};
+  const VectorPlan& plan = sections.plan();
+  for (size_t at = 0; at < plan.streams.size(); ++at) {
+    const Stream& it = plan.streams[at];
+    if (it.route != Route::Shared) continue;
+    const int cells = it.cells(plan.lanes);
+    const Window window{site.names.fresh("cell", index_type), site.names.fresh("offset", int_type),
+                        (thread - Expr(stage.thread())) * cells, count_of(it.layout.offsets),
+                        sections.vectors() * cells};
+    const Expr piece = call(vector_of(it.tile.type.scalar, it.width), "heddle::load",
+                            {address(it.tile, {window.local})}, {int_constant(it.width)});
+    const Expr to = address(it.array, {sections.first_cell(it) + Expr(window.counter)});
+    const Stmt store = make(Evaluate{call(void_type, "heddle::store_shifted", {to, piece})});
+    staged.detours[at] = address(it.tile, {stage.thread() * cells});
+    append(staged.after, stage.for_points(it.layout, {{it.at, window}}, {store}));
+  }
+  return staged;
+}
 
 Block vectorize_kernel(KernelSite& site) {
   Nest nest = site.nest;

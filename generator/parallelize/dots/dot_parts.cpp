@@ -15,9 +15,9 @@ DotParts parts_around_dot(const Block& body) {
 }
 
 Stmt sweep_of(const Dot& dot, const Reduce& update) {
-  Block body;
-  for (const DotOperand& it : dot.operands) body.push_back(make(Declare{it.value, it.cell}));
-  body.push_back(make(update));
+  Substitution cells;
+  for (const DotOperand& it : dot.operands) cells[it.value.name] = it.cell;
+  const Block body = substitute({make(update)}, cells);
   return make(ForLoop{dot.counter, dot.begin, dot.end, body, Binding::Team});
 }
 

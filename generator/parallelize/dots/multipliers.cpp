@@ -92,16 +92,12 @@ constexpr std::array table = {
 
 }  // namespace
 
-Multiplier multiplier_for(const Dot& dot, bool strict_fp, const DotInstructions& dots) {
+Atom multiplier_for(const Dot& dot, bool strict_fp, const DotInstructions& dots) {
   for (const auto& [name, steps, fuses, build] : table) {
     if (fuses && strict_fp) continue;
     if (const Expr update = build(dot, dots)) return {name, update, steps};
   }
   throw InternalError("no multiplier fits a dot");
-}
-
-Type tile_cell(const DotOperand& operand, const Multiplier& multiplier) {
-  return multiplier.steps > 1 ? unsigned_type : operand.value.type;
 }
 
 std::optional<Reduce> as_reduction(const Dot& dot) {

@@ -13,19 +13,22 @@
 #include "generator/gpu/lower/slice_grids.h"
 #include "generator/gpu/plan/check_settings.h"
 #include "generator/gpu/plan/choose_tiles.h"
+#include "generator/gpu/plan/plan_bins.h"
 #include "generator/gpu/plan/plan_nests.h"
+#include "generator/gpu/plan/plan_walks.h"
 #include "generator/gpu/plan/teams/choose_teams.h"
 #include "generator/gpu/plan/teams/find_sweeps.h"
 #include "generator/gpu/plan/teams/join_serial_kernels.h"
 #include "generator/gpu/reduce/lower_teams.h"
 #include "generator/gpu/resident/keep_resident.h"
 #include "generator/gpu/tile/bin_scatters.h"
+#include "generator/gpu/tile/coalesce_async_copies.h"
 #include "generator/gpu/tile/pad_shared.h"
 #include "generator/gpu/tile/pipeline_copies.h"
+#include "generator/gpu/tile/place_barriers.h"
 #include "generator/gpu/tile/stage_recurrences.h"
-#include "generator/gpu/tile/stage_rows.h"
+#include "generator/gpu/tile/stage_tiles.h"
 #include "generator/gpu/tile/tile_registers.h"
-#include "generator/gpu/tile/tile_transposes.h"
 #include "generator/gpu/tile/unroll_dots.h"
 #include "generator/gpu/tile/vectorize.h"
 #include "generator/normalize/carry_leaders.h"
@@ -85,20 +88,24 @@ constexpr auto gpu_passes = std::to_array<Pass>({
     {"choose-tiles", choose_tiles},
     {"check-pooled-sums", check_pooled_sums},
     {"plan-nests", plan_nests},
-    // One of these lowers each kernel, as its root operation decides.
-    {"stage-rows", stage_rows},
+    {"plan-walks", plan_walks},
+    {"plan-bins", plan_bins},
+    // The rest obey each kernel's plan. These three leave the fills of shared tiles to the fourth.
+    {"stage-tiles", stage_tiles},
     {"stage-recurrences", stage_recurrences},
+    {"unroll-dots", unroll_dots},
+    {"coalesce-async-copies", coalesce_async_copies},
     {"lower-teams", lower_teams},
     {"vectorize", vectorize},
-    {"tile-transposes", tile_transposes},
-    {"unroll-dots", unroll_dots},
     {"tile-registers", tile_registers},
     {"bin-scatters", bin_scatters},
-    // Padding comes first, since it decides whether the stages fit.
+    // The address model follows no routine, so padding comes first.
     {"pad-shared", pad_shared},
     {"pipeline-copies", pipeline_copies},
     {"assign-axes", assign_axes},
     {"bind-grid", bind_grid},
+    // The loops that are left are those that threads run.
+    {"place-barriers", place_barriers},
     {"slice-grids", slice_grids},
     {"move-local-arrays", move_local_arrays},
     {"gate-kernels", gate_kernels},

@@ -5,6 +5,7 @@
 
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/scans.h"
+#include "generator/gpu/plan/short_rows.h"
 #include "generator/gpu/plan/teams/recompute_stores.h"
 #include "generator/gpu/plan/teams/row_storage.h"
 #include "generator/gpu/plan/teams/split_sweeps.h"
@@ -21,12 +22,6 @@ namespace heddle {
 namespace {
 
 using namespace ir;
-
-constexpr int staging_threads = 128;
-
-Expr is_at_most(const Expr& length, int64_t limit) {
-  return simplify(binary(BinaryOp::LessEqual, length, constant(length.type(), limit)));
-}
 
 Expr named_flag(bool is_long) {
   return Expr(ExprNode{bool_type, IntConst{is_long ? 1 : 0, "is_long"}});
@@ -50,10 +45,7 @@ class TeamChooser {
                                                   : split();
     for (size_t at = holdings.size(); at-- > 0;)
       code = held_or(*rows, holdings[at], holdings.size() > 1 ? named_flag(at > 0) : Expr(), code);
-    const auto as_written = plan_rows(site_.nest);
-    const int cells = as_written ? tile_cells_for(staged_streams(*as_written)) : 0;
-    if (cells == 0) return code;
-    return either(is_at_most(as_written->length, longest_staged_row), staged(cells), code);
+    return or_short_rows(site_, code);
   }
 
  private:
@@ -123,15 +115,6 @@ class TeamChooser {
     return either(
         binary(BinaryOp::LessEqual, rows.length, cast(rows.length.type(), cells * threads)), code,
         otherwise);
-  }
-
-  Block staged(int cells) const {
-    Kernel kernel = site_.kernel;
-    kernel.label = site_.label_for("short_rows");
-    kernel.summary = "A thread for each short row. Rows pass through shared memory, to coalesce.";
-    kernel.workload = {cells};
-    kernel.threads = staging_threads;
-    return {make(kernel, site_.location)};
   }
 
   KernelSite& site_;

@@ -13,10 +13,6 @@ using namespace ir;
 
 constexpr int word_bytes = 4;
 
-constexpr int most_tile_cells = 2048;
-constexpr int least_tile_cells = 512;
-constexpr int most_tile_bytes = 16 * 1024;
-
 // The most registers that one iteration's cells take when a sweep starts.
 int held_words(const RowPlan& plan) {
   int most = 1;
@@ -65,28 +61,6 @@ std::vector<Holding> holdings_for(const RowPlan& plan, const Target& target) {
   const Holding longest{std::min(spare, thresholds::long_row_words / threads) / words, threads};
   if (reuses && longest.capacity() > holdings.front().capacity()) holdings.push_back(longest);
   return holdings;
-}
-
-std::vector<RowStream> staged_streams(const RowPlan& plan) {
-  if (plan.nest.loops.empty() || !plan.nest.is_rectangular()) return {};
-  const ForLoop& sweep = plan.sweep(0);
-  Domain domain(plan.nest.to_block());
-  if (!domain.is_parameter(sweep.begin + sweep.end)) return {};
-  for (const ForLoop& loop : plan.nest.loops) domain = domain.inside(loop);
-  std::vector<RowStream> streams = plan.streams;
-  std::erase_if(streams, [&](const RowStream& stream) {
-    return !domain.inside(sweep).is_static(stream.subscript) ||
-           !uses(stream.subscript, plan.nest.loops.back().counter);
-  });
-  return streams;
-}
-
-int tile_cells_for(const std::vector<RowStream>& streams) {
-  int bytes = 0;
-  for (const RowStream& stream : streams) bytes += stream.array.type.element_bytes();
-  int cells = most_tile_cells;
-  while (cells * bytes > most_tile_bytes) cells /= 2;
-  return bytes > 0 && cells >= least_tile_cells ? cells : 0;
 }
 
 }  // namespace heddle

@@ -1,4 +1,4 @@
-// How much of a row fits on the chip: in a team's registers, or with other rows in a shared tile.
+// How much of a row fits in a team's registers.
 #pragma once
 
 #include <vector>
@@ -22,14 +22,5 @@ struct Holding {
 
 // By rising capacity. None where striding along the row is as good.
 std::vector<Holding> holdings_for(const RowPlan& plan, const Target& target);
-
-// The streams that short rows would pass through shared tiles. None if the nest cannot be tiled.
-std::vector<RowStream> staged_streams(const RowPlan& plan);
-
-// The cells of each tile, or 0 if they would be too few.
-int tile_cells_for(const std::vector<RowStream>& streams);
-
-// Past this, a team for each row is faster than a tile.
-inline constexpr int longest_staged_row = 40;
 
 }  // namespace heddle

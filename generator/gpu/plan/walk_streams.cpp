@@ -1,8 +1,10 @@
-#include "generator/gpu/plan/walk_plan.h"
+#include "generator/gpu/plan/walk_streams.h"
 
 #include <algorithm>
 
 #include "generator/analysis/axis_facts.h"
+#include "generator/parallelize/nests/carry_cells.h"
+#include "generator/target/thresholds/shared_tiles.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -10,6 +12,7 @@ namespace heddle {
 namespace {
 
 using namespace ir;
+using thresholds::furthest_look_back;
 
 bool is_dense(Motion motion) { return motion == Motion::Contiguous || motion == Motion::Reversed; }
 
@@ -46,19 +49,17 @@ class StreamFinder {
   }
 
   WalkStream stream_of(const Access& access) const {
-    return {.array = access.array,
-            .subscript = access.subscript,
-            .follows_steps =
-                is_dense(motion_along(access, step_)) || !is_dense(motion_along(access, row_))};
+    return {{access.array, access.subscript},
+            is_dense(motion_along(access, step_)) || !is_dense(motion_along(access, row_))};
   }
 
   void add_read(const Access& access) {
     const bool is_known = std::ranges::any_of(streams_, [&](const WalkStream& it) {
-      return it.array == access.array && Polynomial(it.subscript) == access.index;
+      return it.cells.array == access.array && Polynomial(it.cells.subscript) == access.index;
     });
     if (is_known || !is_regular(access)) return;
     streams_.push_back(stream_of(access));
-    streams_.back().is_loaded = true;
+    streams_.back().cells.is_loaded = true;
   }
 
   // An array with any other access than those of a step's own cell and its neighbours' stays put.
@@ -67,12 +68,12 @@ class StreamFinder {
         accesses, [&](const Access& it) { return it.is_write && is_regular(it); });
     if (store == accesses.end()) return;
     const Polynomial slope = *store->index.slope(step_);
-    WalkStream stream = stream_of(*store);
+    auto [stream, follows_steps] = stream_of(*store);
     stream.is_stored = true;
-    int64_t furthest = 0;
+    int furthest = 0;
     std::vector<Access> ahead;
     for (auto it = accesses.begin(); it != accesses.end(); ++it) {
-      int64_t back = -furthest_look_back;
+      int back = -furthest_look_back;
       while (back <= furthest_look_back && !(it->index == store->index - slope * back)) ++back;
       if (back > furthest_look_back || (it->is_write && back != 0)) return;
       if (back < 0 && it->is_conditional) return;
@@ -83,7 +84,7 @@ class StreamFinder {
     }
     // The cells before the first step's are loaded ahead of the walk, so the C must read them too.
     if (furthest > stream.looks_back) return;
-    streams_.push_back(stream);
+    streams_.push_back({stream, follows_steps});
     for (const Access& access : ahead) add_read(access);
     const Expr moves =
         simplify(binary(BinaryOp::NotEqual, slope.to_expr(), constant(index_type, 0)));
@@ -97,40 +98,49 @@ class StreamFinder {
 };
 
 // Loads alone that coalesce already are kept in flight by unrolling.
-bool gains(const RowWalk& walk) {
-  const Block& body = walk.framed.loop.body;
-  const auto looks_back = [](const WalkStream& it) { return it.looks_back > 0; };
-  const bool is_recurrence = intersect(assigned_vars(body), free_vars(body)) ||
-                             std::ranges::any_of(walk.streams, looks_back);
-  return is_recurrence &&
-         std::ranges::any_of(
-             walk.streams, [](const WalkStream& it) { return it.is_stored || it.follows_steps; }) &&
-         walk.framed.loop.binding != Binding::Unrolled;
+bool gains(const ForLoop& loop, const std::vector<WalkStream>& streams) {
+  const auto looks_back = [](const WalkStream& it) { return it.cells.looks_back > 0; };
+  const auto is_slow = [](const WalkStream& it) { return it.cells.is_stored || it.follows_steps; };
+  const bool is_recurrence = intersect(assigned_vars(loop.body), free_vars(loop.body)) ||
+                             std::ranges::any_of(streams, looks_back);
+  return is_recurrence && std::ranges::any_of(streams, is_slow) &&
+         loop.binding != Binding::Unrolled;
 }
 
 }  // namespace
 
-std::optional<WalkPlan> plan_walks(const Nest& nest) {
+std::optional<Walks> find_walks(const Nest& nest, Names& names) {
   if (nest.loops.empty() || !nest.is_rectangular() || exits_early(nest.body)) return {};
   if (contains_stmt<While, Reduce, Evaluate, Dot>(nest.body)) return {};
   const Domain launcher(nest.to_block());
-  WalkPlan plan;
+  Walks walks{{nest.loops}};
+  bool has_gain = false;
   for (const Stmt& stmt : nest.body) {
-    const auto* loop = stmt.as<ForLoop>();
-    if (contains_stmt<ForLoop>(loop ? loop->body : Block{stmt})) return {};
-    if (!loop) continue;
-    if (loop->step || exits_early(loop->body) || !launcher.is_parameter(loop->begin + loop->end))
+    const auto* written = stmt.as<ForLoop>();
+    if (contains_stmt<ForLoop>(written ? written->body : Block{stmt})) return {};
+    if (!written) {
+      walks.nest.body.push_back(stmt);
+      continue;
+    }
+    if (written->step || exits_early(written->body) ||
+        !launcher.is_parameter(written->begin + written->end))
       return {};
-    RowWalk walk{with_special_first_peeled(stmt)};
-    walk.streams = StreamFinder(nest, walk.framed.loop, plan.tests).run();
-    plan.walks.push_back(std::move(walk));
+    const FramedLoop framed = with_special_first_peeled(stmt);
+    append(walks.nest.body, framed.before);
+    // An axis is known by its counter, which loops in turn may share.
+    const Var& counter = framed.loop.counter;
+    const bool is_taken = std::ranges::count(walks.loops, counter, &ForLoop::counter) > 0;
+    append(walks.nest.body, rename({make(framed.loop, framed.location)}, counter,
+                                   is_taken ? names.fresh(counter.name, counter.type) : counter));
+    const ForLoop& loop = walks.loops.emplace_back(*walks.nest.body.back().as<ForLoop>());
+    const std::vector<WalkStream> streams = StreamFinder(nest, loop, walks.tests).run();
+    has_gain |= gains(loop, streams);
+    for (const WalkStream& it : streams) {
+      walks.streams.emplace_back(it).cells.at =
+          static_cast<int>(nest.loops.size() + walks.loops.size()) - 1;
+    }
   }
-  if (std::ranges::none_of(plan.walks, gains)) return {};
-  return plan;
-}
-
-Expr earlier_subscript(const WalkStream& stream, const ForLoop& loop, int64_t back) {
-  return substitute(stream.subscript, {{loop.counter.name, loop.counter - back}});
+  return has_gain ? std::optional(walks) : std::nullopt;
 }
 
 }  // namespace heddle

@@ -1,0 +1,123 @@
+#include "generator/gpu/tile/tile_loops.h"
+
+#include <algorithm>
+#include <ranges>
+#include <utility>
+
+#include "generator/gpu/tile/builders.h"
+#include "ir/rewrite.h"
+#include "ir/simplify.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+// How far all threads together reach along the digit's axis.
+Expr reach_of(const Digit& digit) {
+  const auto* it = digit.extent.as<Binary>();
+  if (it && it->op == BinaryOp::Div && it->right == digit.stride) return it->left;
+  return simplify(digit.extent * digit.stride);
+}
+
+// Where the launcher shapes the tile, its points are numbered row by row. Without passes in the
+// layout's registers, its rows must be whole.
+Block in_flat_order(const Nest& points, const Layout& layout, const Threads& threads,
+                    Names& names) {
+  const ForLoop& slow = points.loops.front();
+  const ForLoop& fast = points.loops.back();
+  const Digit& row = layout.lanes.front();
+  const Var point = names.fresh("point", int_type);
+  Block body = {declare(slow.counter, call(int_type, "heddle::quotient", {point, row.reciprocal})),
+                declare(fast.counter, point - slow.counter * cast(int_type, row.extent))};
+  if (!layout.registers.empty()) {
+    const Var pass = names.fresh("pass", int_type);
+    const Expr is_inside = all_of({less(slow.counter, slow.end), less(fast.counter, fast.end)});
+    body.insert(body.begin(), declare(point, pass * threads.count + threads.number));
+    body.push_back(make(IfThenElse{is_inside, points.body}));
+    return {unrolled(pass, count_of(layout.registers), body)};
+  }
+  // Where rows run on in memory, the row then cancels out of the subscript.
+  const Expr column = cast(index_type, point) - slow.counter * cast(index_type, row.extent);
+  append(body, rewrite_exprs(points.body, [&](const Expr& it) {
+           if (it == cast(index_type, fast.counter)) return column;
+           return it.type() == index_type ? collect_terms(it) : it;
+         }));
+  return {make(
+      ForLoop{point, threads.number, slow.end * fast.end, body, Binding::Serial, threads.count})};
+}
+
+// One of the loops may end early, and so it counts slowest.
+Block in_part(const Nest& points, const Threads& threads, Names& names) {
+  const bool is_turned = evaluate(points.loops.front().end).has_value();
+  const ForLoop& slow = is_turned ? points.loops.back() : points.loops.front();
+  const ForLoop& fast = is_turned ? points.loops.front() : points.loops.back();
+  if (points.loops.size() == 1) {
+    return {make(ForLoop{slow.counter, threads.number, slow.end, points.body, Binding::Serial,
+                         threads.count})};
+  }
+  const Var point = names.fresh("point", int_type);
+  const Block body = substitute(
+      points.body, {{slow.counter.name, point / fast.end}, {fast.counter.name, point % fast.end}});
+  return {make(
+      ForLoop{point, threads.number, slow.end * fast.end, body, Binding::Serial, threads.count})};
+}
+
+}  // namespace
+
+Threads threads_from(int first, const Expr& thread, const Kernel& kernel) {
+  const Expr all = named_constant("threads", kernel.threads);
+  if (first == 0) return {thread, all};
+  const Expr others = named_constant("first_mover", first);
+  return {thread - others, all - others};
+}
+
+Nest points_in(const Stmt& stmt) {
+  Nest nest{.body = {stmt}};
+  while (nest.body.size() == 1) {
+    const auto* loop = nest.body.front().as<ForLoop>();
+    if (!loop || loop->binding != Binding::Team) break;
+    nest.loops.push_back(*loop);
+    nest.body = std::exchange(nest.loops.back().body, {});
+  }
+  return nest;
+}
+
+bool is_fixed(const Nest& points, const Layout& layout) {
+  return !layout.lanes.front().reciprocal &&
+         std::ranges::all_of(points.loops,
+                             [](const ForLoop& it) { return evaluate(it.end).has_value(); });
+}
+
+std::vector<Expr> first_point(const Layout& layout, const Threads& threads) {
+  std::vector<Expr> point;
+  for (const Digit& digit : std::views::reverse(layout.lanes))
+    point.push_back(coordinate_of(layout.lanes, threads.number, digit.axis));
+  return point;
+}
+
+Block in_passes(const Nest& points, const Layout& layout) {
+  Block body = points.body;
+  auto digit = layout.lanes.begin();
+  for (const ForLoop& loop : std::views::reverse(points.loops)) {
+    const Expr reach = reach_of(*digit++);
+    if (reach == loop.end) {
+      body = substitute(body, {{loop.counter.name, loop.begin}});
+    } else {
+      body = {make(ForLoop{loop.counter, loop.begin, loop.end, body, Binding::Unrolled, reach})};
+    }
+  }
+  return body;
+}
+
+Block on_threads(const Nest& points, const Layout& layout, const Threads& threads, Names& names) {
+  if (layout.lanes.front().reciprocal) return in_flat_order(points, layout, threads, names);
+  if (!is_fixed(points, layout)) return in_part(points, threads, names);
+  const std::vector<Expr> first = first_point(layout, threads);
+  Substitution point;
+  for (size_t at = 0; at < first.size(); ++at)
+    point[points.loops[at].counter.name] = first[at] + points.loops[at].counter;
+  return in_passes({points.loops, substitute(points.body, point)}, layout);
+}
+
+}  // namespace heddle
