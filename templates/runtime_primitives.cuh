@@ -76,6 +76,14 @@ void clear(T* cells, size_t count, cudaStream_t stream) {
   (void)cudaMemsetAsync(cells, 0, count * sizeof(T), stream);
 }
 
+// Where kernels find one of this file's tables.
+template <typename T, size_t Cells>
+const T* device_address(const T (&table)[Cells]) {
+  void* address = nullptr;
+  (void)cudaGetSymbolAddress(&address, table);
+  return static_cast<const T*>(address);
+}
+
 // Waits for the stream, and reads one cell. No call follows one that failed, to erase its error.
 template <typename T>
 T fetch(const T* cell, cudaStream_t stream) {

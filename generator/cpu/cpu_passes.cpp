@@ -17,6 +17,7 @@
 #include "generator/parallelize/nests/map_threads.h"
 #include "generator/parallelize/nests/merge_loops.h"
 #include "generator/parallelize/nests/outline_kernels.h"
+#include "generator/parallelize/nests/place_tables.h"
 #include "generator/parallelize/nests/promote_accumulators.h"
 #include "generator/parallelize/nests/simplify_program.h"
 #include "generator/parallelize/reductions/postpone_huge_terms.h"
@@ -124,6 +125,7 @@ constexpr auto passes = std::to_array<Pass>({
     {"suit-compilers", suit_compilers},
     {"simplify-program", simplify_program},
     {"outline-kernels", outline_with_restrict},
+    {"place-tables", place_tables},
 });
 
 }  // namespace

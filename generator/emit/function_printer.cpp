@@ -7,6 +7,7 @@
 
 #include "generator/emit/checked_calls.h"
 #include "generator/emit/expr_printer.h"
+#include "generator/emit/table_printer.h"
 #include "ir/internal_error.h"
 #include "ir/names.h"
 #include "ir/rewrite.h"
@@ -115,7 +116,9 @@ class FunctionPrinter {
 
   void definition(const std::string& head) {
     attribute_to(function_.location);
+    file_level_tables();
     out_.open(head + parameters(true));
+    own_tables();
     views();
     named_constants();
     if (role_ == Role::Launcher && !style_.is_for_cpu)
@@ -172,6 +175,23 @@ class FunctionPrinter {
 
   bool is_view(const Parameter& parameter) const {
     return role_ == Role::Launcher && !parameter.view_of.empty();
+  }
+
+  // These are named first, so that no variable hides them.
+  void file_level_tables() {
+    VarSet tables = free_vars(function_.body);
+    for (const Parameter& it : function_.parameters) tables.erase(it.var.name);
+    for (const ConstantTable& it : function_.tables) {
+      if (holds_table(function_, it)) tables.erase(it.array.name);
+    }
+    for (const auto& [name, table] : tables) identifiers_.declare(name);
+  }
+
+  void own_tables() {
+    for (const ConstantTable& it : function_.tables) {
+      if (holds_table(function_, it))
+        print_table(it, "static ", identifiers_.declare(it.array.name), out_);
+    }
   }
 
   void views() {
@@ -428,6 +448,13 @@ void print_host_function(const Function& function, const std::string& head, cons
 
 std::string kernels_of(const Program& program, const PrintStyle& style) {
   CodeWriter out;
+  for (const ConstantTable& it : program.host.tables) {
+    if (holds_table(program.host, it)) continue;
+    // Not __constant__, which serves the lanes of a warp in turn where they read different cells.
+    print_table(it, style.is_for_cpu ? "" : "__device__ ", Identifiers({}).declare(it.array.name),
+                out);
+    out.blank_line();
+  }
   for (const Function& kernel : program.kernels) {
     print_kernel(kernel, style, out);
     out.blank_line();

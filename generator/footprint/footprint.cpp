@@ -13,6 +13,7 @@
 #include "ir/names.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
+#include "ir/tables.h"
 
 namespace heddle {
 namespace {
@@ -80,7 +81,7 @@ Function with_preamble(const Function& normal, const Var& region, const Block& b
   }
   result.body.push_back(make(IfThenElse{call(bool_type, "heddle_runtime::all_on_device", arguments),
                                         {make(Exit{ExitKind::Return})}}));
-  append(result.body, body);
+  append(result.body, naming_tables(normal, region, body));
   return result;
 }
 
@@ -100,10 +101,15 @@ Diagnostic stays_on_host(const Function& function, const Note& value) {
 
 }  // namespace
 
-std::optional<Function> footprint_of(const Function& normal, Diagnostics& diagnostics) {
+std::optional<Function> footprint_of(const Function& normal, Diagnostics& diagnostics,
+                                     TableReads reads) {
   Names names(normal);
   const Var region = fresh_region(names);
-  const Block sliced = slice_with_fewest_peeks(report_accesses(normal.body, region));
+  const Block reported = rewrite_stmts(report_accesses(normal.body, region), [&](const Stmt& it) {
+    const auto report = reads == TableReads::Unreported ? as_report(it) : std::nullopt;
+    return report && table_of(normal, *report->pointer.as<Var>()) ? Block{} : Block{it};
+  });
+  const Block sliced = slice_with_fewest_peeks(reported);
   const Foresight foresight(normal, sliced);
   const auto widened = with_possible_cells(sliced, foresight, region, names);
   if (const auto* value = std::get_if<Note>(&widened)) {

@@ -4,12 +4,16 @@
 //   for i in [0, n): y[i] += a * x[i]    =>    if 0 < n: read x[0], x[n - 1]; write y[0], y[n - 1]
 #pragma once
 
+#include <cstdint>
 #include <optional>
 
 #include "generator/support/diagnostics.h"
 #include "ir/program.h"
 
 namespace heddle {
+
+// No table is copied, so its reads matter only to one who checks their subscripts.
+enum class TableReads : uint8_t { Unreported, Reported };
 
 // Takes a serial function in normal form. The result has the same parameters after a leading
 // `heddle_runtime::Region&`, to which it reports cells through heddle_runtime::read, write and
@@ -18,7 +22,8 @@ namespace heddle {
 // cannot foresee are reported as possible.
 //
 // Warns and returns nothing when such a value decides an address or a number of trips.
-std::optional<ir::Function> footprint_of(const ir::Function& normal, Diagnostics& diagnostics);
+std::optional<ir::Function> footprint_of(const ir::Function& normal, Diagnostics& diagnostics,
+                                         TableReads reads = TableReads::Unreported);
 
 // Serves where footprint_of() returns nothing. The region then runs on the device if all its
 // arrays are there, on the host if none is, and otherwise stops the program.

@@ -159,6 +159,17 @@ Expr possible_peek(const Load& cell, const Var& region) {
               {region, cell.array, cell.subscripts[0]});
 }
 
+Block naming_tables(const Function& function, const Var& region, Block body) {
+  const VarSet used = used_vars(body);
+  for (const auto& [table, values] : function.tables) {
+    if (!used.contains(table.name)) continue;
+    const Expr cells = constant(int_type, std::ssize(values));
+    body.insert(body.begin(),
+                make(Evaluate{call(void_type, "heddle_runtime::table", {region, table, cells})}));
+  }
+  return body;
+}
+
 Stmt give_up(const Var& region) {
   return make(Evaluate{call(void_type, "heddle_runtime::give_up", {region})});
 }

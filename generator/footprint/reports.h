@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "ir/stmt.h"
+#include "ir/program.h"
 #include "ir/uses.h"
 
 namespace heddle::footprint {
@@ -43,5 +43,8 @@ ir::Stmt give_up(const ir::Var& region);
 
 // Turns the loads from the caller's memory into calls of the runtime.
 ir::Block loads_to_peeks(const ir::Block& body, const ir::Var& region);
+
+// `body`, after it has told the runtime which of its arrays are the function's constant tables.
+ir::Block naming_tables(const ir::Function& function, const ir::Var& region, ir::Block body);
 
 }  // namespace heddle::footprint

@@ -4,7 +4,7 @@ set(translator
   byte_operations.cpp calls.cpp containers.cpp expressions.cpp extents.cpp function_accesses.cpp
   initializers.cpp library_calls.cpp operators.cpp outer_variables.cpp parameters.cpp places.cpp
   pointers.cpp statements.cpp translator.cpp types.cpp variable_flow.cpp variables.cpp
-  constructs.cpp liveness.cpp)
+  constructs.cpp liveness.cpp tables.cpp)
 list(TRANSFORM translator PREPEND translator/)
 
 heddle_component(frontend LINKS heddle_support)

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
+#include "ir/tables.h"
+
 namespace heddle {
 
 using namespace ir;
 
 Overlaps::Overlaps(const Function& function, bool assume_none)
-    : parameters_(function.parameters), pointees_(function), assume_none_(assume_none) {}
+    : parameters_(inputs_of(function)), pointees_(function), assume_none_(assume_none) {}
 
 bool Overlaps::may_meet(const Var& one, const Var& other) const {
   const Pointee first = pointees_.of(one);

@@ -4,6 +4,7 @@
 
 #include "ir/names.h"
 #include "ir/rewrite.h"
+#include "ir/tables.h"
 #include "ir/uses.h"
 
 namespace heddle {
@@ -57,7 +58,7 @@ Stmt map_reads(const Stmt& stmt, const VarRewriter& rewriter) {
 }
 
 Function with_unique_names(Function function) {
-  Names names(Function{.parameters = function.parameters});
+  Names names(Function{.parameters = inputs_of(function)});
   VarSet latest;
   function.body = renumber(function.body, names, latest);
   return function;

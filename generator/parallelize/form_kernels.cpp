@@ -14,6 +14,7 @@
 #include "generator/parallelize/split_nest.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
+#include "ir/tables.h"
 
 namespace heddle {
 namespace {
@@ -92,7 +93,7 @@ struct Setting {
 class Scheduler {
  public:
   Scheduler(const Function& function, const PassContext& context)
-      : context_{context, function.parameters, Names(function)} {}
+      : context_{context, inputs_of(function), Names(function)} {}
 
   // For loops that are reordered already.
   Scheduler(const ScheduleContext& outer, const PassContext& apart)

@@ -13,6 +13,7 @@
 #include "faults.h"
 
 extern "C" char heddle_shared_red_zone[], heddle_shared_begin[], heddle_shared_end[];
+extern "C" char etext[], data_start[];  // Constants lie between.
 
 namespace heddle_emulator {
 namespace {
@@ -78,6 +79,12 @@ bool is_device(const void* address) {
   return within(address, arena().begin, arena().begin + arena_bytes);
 }
 
+// A `__device__ const` table is one of the program's constants, whose bounds ASan knows.
+bool is_table(const void* address, size_t bytes = 0) {
+  return within(address, etext, data_start) &&
+         !__asan_region_is_poisoned(const_cast<void*>(address), bytes);
+}
+
 bool is_shared(const void* address) {
   return within(address, heddle_shared_red_zone, heddle_shared_end) ||
          within(address, dynamic_shared.red_zone, std::end(dynamic_shared.cells));
@@ -137,6 +144,7 @@ void check_alignment(const void* address, size_t bytes, const char* what) {
 }
 
 void check_device_range(const void* address, size_t bytes, const char* what) {
+  if (is_table(address, bytes)) return;
   const Allocation* near = allocation_holding(address);
   if (near == nullptr || bytes > as_integer(near->end) - as_integer(address)) {
     fail_bounds(address, bytes, what);
@@ -209,7 +217,7 @@ void check_vector_access(const void* address, size_t bytes, const char* what) {
 }
 
 void check_pointer_argument(const Kernel& kernel, int position, const void* pointer) {
-  if (pointer == nullptr || is_device(pointer)) return;
+  if (pointer == nullptr || is_device(pointer) || is_table(pointer)) return;
   fail("argument %d of %s is a host pointer", position, kernel.name);
 }
 

@@ -97,6 +97,11 @@ void clear(T* cells, size_t count, cudaStream_t /*stream*/) {
 }
 
 template <typename T>
+const T* device_address(const T* table) {
+  return table;
+}
+
+template <typename T>
 T fetch(const T* cell, cudaStream_t /*stream*/) {
   T value = {};
   cudaMemcpy(&value, cell, sizeof value, cudaMemcpyDeviceToHost);

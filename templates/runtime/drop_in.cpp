@@ -2,6 +2,7 @@
 
 #include <cerrno>
 #include <cstdlib>
+#include <cstring>
 #include <list>
 #include <thread>
 #include <utility>
@@ -56,6 +57,7 @@ struct Region::State {
   Stopwatch stopwatch;
   std::vector<Hull> watched;
   std::list<Array> arrays;
+  std::vector<std::pair<const void*, int64_t>> tables;  // With their cells.
   std::vector<DeviceCopy> copies;
   CarefulReader reader;
   bool is_first_attempt = true;
@@ -216,6 +218,12 @@ void Region::touch(Access access, bool is_certain, const void* base, int64_t ind
     if (is_certain) throw UnknownHulls{};
     return;
   }
+  for (const auto& [table, cells] : state_->tables) {
+    if (base != table) continue;
+    if (access == Access::Peek && index >= 0 && index < cells)
+      std::memcpy(value, static_cast<const char*>(table) + index * type.bytes, type.bytes);
+    return;
+  }
   Array& array = state_->array_at(base);
   const uintptr_t address = array.base + static_cast<uintptr_t>(index) * type.bytes;
   if (address > highest_address && !is_certain) throw UnknownHulls{};
@@ -229,6 +237,10 @@ void Region::touch(Access access, bool is_certain, const void* base, int64_t ind
     view.peeked.widen(cell);
     array.fetch(static_cast<char*>(value), cell, is_certain, state_->reader);
   }
+}
+
+void Region::mark_as_table(const void* base, int64_t cells) {
+  state_->tables.emplace_back(base, cells);
 }
 
 bool Region::are_on_device(const void* const* pointers, size_t count) {

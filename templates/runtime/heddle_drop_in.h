@@ -84,6 +84,7 @@ class Region {
                               CellType type, void* value);
   [[maybe_unused]] bool are_on_device(const void* const* pointers, size_t count);
   [[maybe_unused]] void mark_as_field(const void* base, CellType type);
+  [[maybe_unused]] void mark_as_table(const void* base, int64_t cells);
   [[maybe_unused]] bool is_first_attempt();
   [[maybe_unused]] static bool find_copy(const void* on_device, uintptr_t* begin, uintptr_t* end);
 
@@ -131,6 +132,11 @@ bool all_on_device(Region& region, const Ts*... pointers) {
 template <typename T>
 void fields(Region& region, const T* base) {
   region.mark_as_field(base, cell_type(base));
+}
+
+// Says that kernels have these cells already.
+[[maybe_unused]] inline void table(Region& region, const void* base, int64_t cells) {
+  region.mark_as_table(base, cells);
 }
 
 // A footprint that asks this and fails is run again, and should then peek at less.

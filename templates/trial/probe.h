@@ -2,6 +2,8 @@
 // addresses.
 #pragma once
 
+#include <cstring>
+#include <map>
 #include <optional>
 #include <set>
 #include <vector>
@@ -64,6 +66,11 @@ class Probe {
   }
 
   void touch(Touch how, const void* base, int64_t index, int bytes, bool is_float, void* value) {
+    if (const auto table = tables.find(base); table != tables.end()) {
+      std::memcpy(value, static_cast<const char*>(base) + below(index, table->second) * bytes,
+                  bytes);
+      return;
+    }
     const auto address = reinterpret_cast<uintptr_t>(base);
     const size_t at = ((address + (uintptr_t{1} << (room_bits - 1))) >> room_bits) - 1;
     constexpr int64_t farthest = int64_t{1} << (room_bits - 5);
@@ -82,6 +89,7 @@ class Probe {
   }
 
   std::vector<double> tallies;
+  std::map<const void*, int64_t> tables;  // Constant ones, with their cells.
   std::set<int> kernels;
   int64_t launches = 0;
   bool is_first_attempt = true;
@@ -114,6 +122,7 @@ class Probe {
 // these.
 void is_undefined() { throw Outcome::Undefined; }
 void give_up(Probe&) { throw Outcome::Unforeseeable; }
+void table(Probe& probe, const void* base, int64_t cells) { probe.tables[base] = cells; }
 bool first_attempt(Probe& probe) { return probe.is_first_attempt; }
 Replay way_of(Probe& probe) { return probe.way; }
 void spend(Probe& probe) { probe.spend(); }

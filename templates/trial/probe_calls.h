@@ -19,6 +19,7 @@ enum class Replay : uint8_t { AsWritten, PromisesBackwards, Fused };
 [[noreturn]] void give_up(Probe&);
 
 void touch(Probe&, Touch, const void* base, int64_t index, int bytes, bool is_float, void* value);
+void table(Probe&, const void* base, int64_t cells);
 bool first_attempt(Probe&);
 Replay way_of(Probe&);
 void spend(Probe&);  // Once a trip of any loop, which thus cannot run for ever.
@@ -40,6 +41,7 @@ namespace footprint {
 
 using heddle_trial::first_attempt;
 using heddle_trial::give_up;
+using heddle_trial::table;
 
 template <typename T>
 void read(Probe& p, const T* a, int64_t i) {

@@ -118,11 +118,22 @@ TEST(Memory, AConstIntCanSizeALocalArray) {
 
 TEST(Signature, GlobalsFollowByNameAndThenTheResult) {
   expect_ir(R"(#include <stddef.h>
-               float zoom, *base; static const short table[2] = {1, 2};
+               float zoom, *base; extern const short table[2];
                long long f(size_t n, const char* s) { return zoom + table[n] + *base; })",
             R"(func f(n: u64 "size_t", s: *const i8 "char", base: *f32, table: *const i16,
                       zoom: f32, result: *i64 "long long") {
                  result[0L] = i64(zoom + f32(i32(table[i64(n)])) + base[0L]) })");
+}
+
+TEST(Signature, ATableWithKnownValuesIsNoParameter) {
+  expect_ir(
+      R"(const short grid[2][2] = {{1}, {3, 4}}; static const struct { int a; float b; } k = {5, 6};
+               __attribute__((weak)) const int open[1] = {7};
+               void f(int n, float* y) { static const char own[] = "a";
+                                         *y = grid[n][1] + own[n] + open[n] + k.b; })",
+      R"(func f(n: i32, y: *f32, open: *const i32) table own: i8[97_i8, 0_i8]
+                   table grid: i16[1_i16, 0_i16, 3_i16, 4_i16] table k_f32: f32[0.0f, 6.0f] {
+                 y[0L] = f32(i32(grid[i64(n) * 2L + 1L]) + i32(own[i64(n)]) + open[i64(n)]) + k_f32[1L] })");
 }
 
 }  // namespace

@@ -122,6 +122,11 @@ class Interpreter {
                                            : convert({arguments.at(taken++)}, index_type, type);
     }
     std::vector<Cells> result(buffers_.size());
+    for (const auto& [table, values] : function.tables) {
+      Buffer& buffer = buffers_.emplace_back();
+      for (const Expr& value : values) buffer.cells.emplace_back(value_of(value));
+      variables_[table.name] = {.buffer = &buffer};
+    }
     execute(function.body);
     for (size_t index = 0; index < result.size(); ++index) {
       for (const auto& cell : buffers_[index].cells) {

@@ -151,8 +151,8 @@ ir::Expr Translator::copy_bytes(const clang::CallExpr& call, bool may_overlap) {
   const auto copy_one = [&](const ir::Expr& index) {
     copy(nth(target, index), nth(source, index));
   };
-  const bool is_local =
-      target.var.type.form == ir::Form::Array || source.var.type.form == ir::Form::Array;
+  const bool is_local = target.var.type.form == ir::Form::Array ||
+                        source.var.type.form == ir::Form::Array || is_table(source.var);
   if (!may_overlap || (is_local && target.var != source.var)) {
     for_count(count, copy_one);
     return address_of(target);

@@ -54,6 +54,10 @@ TranslatedFunction Translator::finish(ir::Block body) {
   if (open_functions_.front()->getIdentifier() != nullptr) {
     translated.function.name = open_functions_.front()->getNameAsString();
   }
+  const ir::VarSet used = ir::used_vars(translated.function.body);
+  for (const ir::ConstantTable& table : tables_) {
+    if (used.contains(table.array.name)) translated.function.tables.push_back(table);
+  }
   for (const Input& input : inputs_) {
     translated.function.parameters.push_back(input.parameter);
     translated.captures.push_back(capture_of(input));

@@ -78,6 +78,9 @@ Place Translator::named_place(const clang::ValueDecl& declaration, Where where) 
     refuse("unsupported-construct", where,
            fmt::format("'{}' cannot be used in this way", declaration.getNameAsString()));
   }
+  if (const std::optional<Place> table = table_for(*variable)) {
+    return {table->var, table->subscript, table->type, where};
+  }
   const clang::APValue* known = known_value(*variable);
   return known != nullptr ? new_object(Fixed{folded(*known, type, where)}, type, where)
                           : outer_variable(*variable, where);

@@ -126,7 +126,8 @@ void Translator::point(Cursor& cursor, const Place& place, const ir::Expr& point
       target.subscript ? exactly_divided(target.subscript, stride_of(place.type)) : ir::Expr();
   const auto is_target = [&](const Input& input) { return input.parameter.var == target.var; };
   if (!position || cursor.array.value_or(target.var) != target.var ||
-      (target.var.type.is_pointer() && std::ranges::none_of(inputs_, is_target))) {
+      (target.var.type.is_pointer() && !is_table(target.var) &&
+       std::ranges::none_of(inputs_, is_target))) {
     refuse("pointer-use", place.where, "this pointer must keep to the elements of one array",
            "use a subscript, and a separate pointer for each array");
   }

@@ -134,7 +134,9 @@ void Translator::prepare_outer(const clang::VarDecl& variable) {
   const Type type = variable.getType();
   const VariableUse use =
       flow_ != nullptr ? flow_->use_of(variable) : VariableUse{.is_read_first = true};
-  if (use.is_live || type->isReferenceType() || known_value(variable) != nullptr) return;
+  if (use.is_live || type->isReferenceType() || known_value(variable) != nullptr ||
+      table_for(variable))
+    return;
   if (!type->isArrayType() && !is_struct(type)) {
     if (!use.is_read_first && use.is_written) {
       define(variable, {});

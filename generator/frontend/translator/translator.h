@@ -219,6 +219,13 @@ class Translator {
   Place new_local(const std::string& name, Type type, Where where);
   Place new_array(const std::string& name, Type type, Where where);
 
+  // tables.cpp
+  using TableCells = std::map<ir::Scalar, std::vector<ir::Expr>>;  // As the views of Records.
+  std::optional<Place> table_for(const clang::VarDecl& variable);
+  bool add_cells(const clang::APValue& value, Type type, int64_t offset, TableCells& cells,
+                 bool is_element = false) const;
+  bool is_table(const ir::Var& array) const;
+
   // initializers.cpp
   void initialize(const Place& target, const clang::Expr* initializer, bool is_zeroed = false);
   void initialize_array(const Place& target, const clang::InitListExpr& list, bool is_zeroed);
@@ -370,6 +377,8 @@ class Translator {
   std::deque<Object> objects_;
   std::map<Outer::Key, Place> outers_, outer_records_;
   std::vector<Input> inputs_;
+  std::map<const clang::VarDecl*, std::optional<Place>> table_places_;
+  std::vector<ir::ConstantTable> tables_;
   std::vector<ir::Var> extent_copies_;
   std::vector<const clang::FunctionDecl*> open_functions_;
   std::vector<Note> open_calls_;

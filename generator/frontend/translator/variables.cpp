@@ -45,7 +45,7 @@ void Translator::declare(const clang::Decl& declaration) {
       (is_constant_initialized(*variable) && asks_compiler(*variable->getInit(), context_)) ||
       (variable->getType()->isIntegerType() && variable->hasInit() && !variable->hasAttrs() &&
        !variable->getInit()->HasSideEffects(context_));
-  if (is_folded && known_value(*variable) != nullptr) return;
+  if ((is_folded && known_value(*variable) != nullptr) || table_for(*variable)) return;
   const Where where = variable->getLocation();
   const Type type = variable->getType();
   const std::string name = name_of(*variable);

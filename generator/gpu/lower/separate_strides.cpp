@@ -12,6 +12,7 @@
 #include "ir/names.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
+#include "ir/tables.h"
 #include "ir/uses.h"
 
 namespace heddle {
@@ -32,6 +33,13 @@ class Walk {
   }
 
   void add_counter(const Var& counter) { stepping_.emplace(counter.name, counter); }
+
+  void add_short_counter(const Var& counter) { short_[counter.name] = constant(counter.type, 0); }
+
+  bool stays_put(const Expr& subscript) const {
+    const Motion motion = motion_of(subscript);
+    return motion && !uses_any(substitute(motion->to_expr(), short_), stepping_);
+  }
 
   void learn_from(const Declare& it) {
     if (!it.value || stepping_.contains(it.var.name)) return;
@@ -69,7 +77,7 @@ class Walk {
   }
 
   VarSet stepping_, uneven_;
-  Substitution formulas_;
+  Substitution formulas_, short_;
   std::map<std::string, std::vector<Motion>> motions_;
 };
 
@@ -111,8 +119,8 @@ VarSet crowded_pointers(const Block& body) {
 
 class Separator {
  public:
-  explicit Separator(Function& kernel)
-      : kernel_(kernel), names_(kernel), crowded_(crowded_pointers(kernel.body)) {}
+  Separator(Function& kernel, Function& host)
+      : kernel_(kernel), host_(host), names_(kernel), crowded_(crowded_pointers(kernel.body)) {}
 
   // For each parameter that the kernel gains, the place of the one that it repeats.
   std::vector<size_t> run() && {
@@ -136,6 +144,7 @@ class Separator {
     std::optional<Walk> own;
     Walk* inner = repeats(original) && !joins ? &own.emplace(original) : walk;
     if (loop && !is_written_out) inner->add_counter(loop->counter);
+    if (joins && inner) inner->add_short_counter(loop->counter);
 
     const Stmt stmt = with_own_names(original, original.as<While>() ? inner : walk);
     if (walk && original.as<Declare>()) walk->learn_from(*original.as<Declare>());
@@ -168,6 +177,8 @@ class Separator {
 
   Var name_for(const Var& array, const std::vector<Expr>& subscripts, Walk* walk) {
     if (!walk || !array.type.is_pointer()) return array;
+    // Once short loops are written out, such a cell is a number.
+    if (table_of(host_, array) && walk->stays_put(subscripts.front())) return array;
     const size_t rank = walk->rank_of(array, subscripts.front());
     if (rank == 0) return array;
     std::vector<Var>& others = other_names_[array.name];
@@ -175,8 +186,13 @@ class Separator {
     return others[rank - 1];
   }
 
-  // A pointer that is no parameter keeps its name.
+  // A table is copied. Any other pointer that is no parameter keeps its name.
   Var another_name(const Var& array) {
+    if (const ConstantTable* table = table_of(host_, array)) {
+      const Var twin{array.name + ".copy." + std::to_string(host_.tables.size()), array.type};
+      host_.tables.push_back({twin, table->values});
+      return twin;
+    }
     std::vector<Parameter>& parameters = kernel_.parameters;
     const auto first = std::ranges::find(parameters, array, &Parameter::var);
     if (first == parameters.end()) return array;
@@ -187,6 +203,7 @@ class Separator {
   }
 
   Function& kernel_;
+  Function& host_;
   Names names_;
   const VarSet crowded_;
   std::map<std::string, std::vector<Var>> other_names_;
@@ -198,7 +215,8 @@ class Separator {
 Program separate_strides(Program program, const PassContext& /*context*/) {
   std::map<std::string, std::vector<size_t>> repeated;
   for (Function& kernel : program.kernels) {
-    if (repeated.emplace(kernel.name, Separator(kernel).run()).first->second.empty()) continue;
+    if (repeated.emplace(kernel.name, Separator(kernel, program.host).run()).first->second.empty())
+      continue;
     kernel.summary += kernel.summary.empty() ? "" : " ";
     kernel.summary += "An array has a name for each stride, since nvcc can mix them up.";
   }

@@ -3,24 +3,13 @@
 #include <algorithm>
 
 #include "generator/analysis/accesses.h"
-#include "generator/target/thresholds/elements.h"
+#include "generator/normalize/write_out.h"
 #include "ir/rewrite.h"
-#include "ir/simplify.h"
 
 namespace heddle {
 namespace {
 
 using namespace ir;
-
-Block copy_for(const ForLoop& loop, int64_t value, Names& names) {
-  Block copy = substitute(loop.body, {{loop.counter.name, constant(loop.counter.type, value)}});
-  if (value != evaluate(loop.begin)) {
-    for (const auto& [name, var] : declared_vars(copy)) {
-      copy = rename(copy, var, names.fresh(stem_of(name), var.type));
-    }
-  }
-  return rewrite_exprs(copy, collect_terms);
-}
 
 // An input may be the very array that a serial loop writes. Once the loop is gone, nothing would
 // keep the loads behind its stores.
@@ -36,17 +25,8 @@ bool may_feed_itself(const ForLoop& loop, const std::vector<Access>& accesses) {
 
 Block expanded(const Stmt& stmt, const std::vector<Access>& accesses, Names& names) {
   const auto* loop = stmt.as<ForLoop>();
-  if (!loop || exits_early(loop->body)) return {stmt};
-  if (may_feed_itself(*loop, accesses)) return {stmt};
-  const auto begin = evaluate(loop->begin);
-  const auto end = evaluate(loop->end);
-  if (!begin || !end || loop->body.empty()) return {stmt};
-  Block copies;
-  for (int64_t value = *begin; value < *end; ++value) {
-    if (copies.size() + loop->body.size() > thresholds::most_expanded_statements) return {stmt};
-    append(copies, copy_for(*loop, value, names));
-  }
-  return copies;
+  if (!loop || may_feed_itself(*loop, accesses)) return {stmt};
+  return written_out(*loop, names).value_or(Block{stmt});
 }
 
 }  // namespace

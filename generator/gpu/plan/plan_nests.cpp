@@ -12,6 +12,7 @@
 #include "generator/gpu/plan/stencil_plan.h"
 #include "generator/gpu/plan/transpose_plan.h"
 #include "generator/gpu/plan/vector_plan.h"
+#include "generator/normalize/fold_tables.h"
 #include "generator/parallelize/nests/kernel_pass.h"
 #include "generator/target/thresholds/elements.h"
 #include "ir/rewrite.h"
@@ -115,11 +116,12 @@ Block planned(const Candidate& it, KernelSite site) {
   return {site.with_body(it.nest.to_block())};
 }
 
-Block plan_kernel(KernelSite& site) {
+Block plan_kernel(KernelSite& site, const Function& host) {
   if (site.nest.loops.empty() || site.kernel.root != RootOperation::None) return site.unchanged();
   Candidate best = candidate_for(site.nest, site.context);
   Names names = site.names;
-  if (const auto nest = with_short_loops_expanded(site.nest, names)) {
+  if (auto nest = with_short_loops_expanded(site.nest, names)) {
+    nest->body = with_tables_folded(nest->body, host);
     if (Candidate other = candidate_for(*nest, site.context);
         other.root != RootOperation::Elements) {
       best = std::move(other);
@@ -142,7 +144,8 @@ Block plan_kernel(KernelSite& site) {
 }  // namespace
 
 Program plan_nests(Program program, const PassContext& context) {
-  program = rewrite_kernels(std::move(program), context, plan_kernel);
+  program = rewrite_kernels(program, context,
+                            [&](KernelSite& site) { return plan_kernel(site, program.host); });
   remark_unused_settings(program, context);
   return program;
 }

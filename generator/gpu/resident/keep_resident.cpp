@@ -11,6 +11,7 @@
 #include "generator/target/thresholds/steps.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
+#include "ir/tables.h"
 
 namespace heddle {
 namespace {
@@ -40,7 +41,7 @@ bool is_pointed_at(const VarSet& arrays, const Block& launcher) {
 class Keeper {
  public:
   Keeper(const Function& launcher, const PassContext& context)
-      : context_{context, launcher.parameters, Names(launcher), scratch_in(launcher.body)} {
+      : context_{context, inputs_of(launcher), Names(launcher), scratch_in(launcher.body)} {
     visit_stmts(launcher.body, [&](const Stmt& stmt) {
       const auto* it = stmt.as<Allocate>();
       if (it && it->memory == Memory::Scratch && evaluate(it->extents.front()) == 1)

@@ -6,6 +6,7 @@
 #include "generator/analysis/conjuncts.h"
 #include "generator/analysis/data_flow.h"
 #include "generator/analysis/polynomial.h"
+#include "generator/normalize/fold_tables.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 #include "ir/uses.h"
@@ -62,6 +63,7 @@ Block without_dead_declarations(const Block& block, VarSet& needed_outside) {
 }  // namespace
 
 Program simplify_program(Program program, const PassContext& /*context*/) {
+  program.host.body = with_tables_folded(program.host.body, program.host);
   const VarSet loaded = loaded_vars(program.host.body);
   program.host.body = simplify(rewrite_stmts(program.host.body, [&](const Stmt& stmt) -> Block {
     const auto* outer = stmt.as<IfThenElse>();

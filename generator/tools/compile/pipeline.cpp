@@ -33,6 +33,7 @@
 #include "generator/gpu/tile/vectorize.h"
 #include "generator/normalize/carry_leaders.h"
 #include "generator/normalize/count_loops.h"
+#include "generator/normalize/fold_tables.h"
 #include "generator/normalize/privatize.h"
 #include "generator/normalize/resolve_pointers.h"
 #include "generator/normalize/restore/restore_loops.h"
@@ -44,6 +45,7 @@
 #include "generator/parallelize/nests/map_threads.h"
 #include "generator/parallelize/nests/merge_loops.h"
 #include "generator/parallelize/nests/outline_kernels.h"
+#include "generator/parallelize/nests/place_tables.h"
 #include "generator/parallelize/nests/promote_accumulators.h"
 #include "generator/parallelize/nests/simplify_program.h"
 #include "generator/parallelize/reductions/postpone_huge_terms.h"
@@ -61,6 +63,7 @@ constexpr auto normalizing_passes = std::to_array<Pass>({
     {"privatize", privatize},
     {"select-values", select_values},
     {"widen-subscripts", widen_subscripts},
+    {"fold-tables", fold_tables},
     {"restore-loops", restore_loops},
     {"carry-leaders", carry_leaders},
 });
@@ -114,6 +117,7 @@ constexpr auto gpu_passes = std::to_array<Pass>({
     {"simplify-program", simplify_program},
     {"outline-kernels", outline_kernels},
     {"separate-strides", separate_strides},
+    {"place-tables", place_tables},
 });
 
 void verify_after(std::string_view pass, const ir::Program& program) {

@@ -8,6 +8,7 @@
 #include "generator/footprint/reports.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
+#include "ir/tables.h"
 #include "ir/uses.h"
 #include "templates/trial/subject.h"
 
@@ -29,7 +30,7 @@ class WorkCounter {
       : arguments_(arguments), probe_(std::move(probe)), is_rough_(precision == Precision::Rough) {
     const VarSet assigned = assigned_vars(normal.body);
     const VarSet stored = stored_arrays(normal.body);
-    for (const Parameter& it : normal.parameters) {
+    for (const Parameter& it : inputs_of(normal)) {
       if (stored.contains(it.var.name)) continue;
       known_[it.var.name] = Dependence::Nothing;
     }
@@ -166,7 +167,8 @@ Block count_work(const Function& normal, const std::map<std::string, int>& argum
                  const Var& probe, Precision precision) {
   const Block counts = WorkCounter(normal, arguments, probe, precision)
                            .count(normal.body, float_constant(real_type, 1));
-  return footprint::loads_to_peeks(simplify(counts), probe);
+  return footprint::naming_tables(normal, probe,
+                                  footprint::loads_to_peeks(simplify(counts), probe));
 }
 
 }  // namespace heddle

@@ -108,6 +108,7 @@ Block survey_of(const Program& lowered, const Var& probe) {
     const auto* helper = expr.as<Call>();
     const auto* cell = expr.as<Load>();
     if (helper && helper->callee == "heddle::is_healthy") return constant(bool_type, 1);
+    if (helper && helper->callee == "heddle::device_address") return constant(expr.type(), 0);
     if (helper && helper->callee == "heddle::allocation_of")
       return call(expr.type(), "heddle_trial::room_around<heddle::Span>", helper->arguments);
     if (!(helper && takes_stream(*helper)) && !(cell && cell->array.type.is_pointer())) return expr;
@@ -158,6 +159,7 @@ Function probe_function(std::string name, const Function& like, const Var& probe
                         const Block& body) {
   Function function{std::move(name), like.parameters, made_safe(body, probe)};
   function.parameters.insert(function.parameters.begin(), Parameter{{probe.name, probe_type}});
+  function.tables = like.tables;
   return function;
 }
 
@@ -168,7 +170,8 @@ std::vector<Function> probes_for(const Subject& subject) {
   const Program& lowered = subject.compiled.lowered;
   std::vector<Function> probes;
   Diagnostics about_drop_in;
-  if (const std::optional<Function> footprint = footprint_of(normal, about_drop_in)) {
+  if (const std::optional<Function> footprint =
+          footprint_of(normal, about_drop_in, TableReads::Reported)) {
     probes.push_back(
         probe_function("footprint", normal, footprint->parameters[0].var, footprint->body));
   }
