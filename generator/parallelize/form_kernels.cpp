@@ -8,6 +8,7 @@
 #include "generator/normalize/versioning.h"
 #include "generator/parallelize/fuse_nests.h"
 #include "generator/parallelize/guards/device_values.h"
+#include "generator/parallelize/nests/remarks.h"
 #include "generator/parallelize/place_region.h"
 #include "generator/parallelize/place_untiled.h"
 #include "generator/parallelize/reorder_nest.h"
@@ -237,7 +238,13 @@ Program form_kernels(Program program, const PassContext& context) {
       *Scheduler(program.host, context).place(program.host.body, {.ends_function = true});
   program.host.body = simplify(with_binding(placement.code, Binding::Promised, Binding::Serial));
   program.has_pooled_sums |= placement.has_pooled_sums;
+  const size_t heard = context.diagnostics.all().size();
   for (const Diagnostic& message : placement.messages) context.diagnostics.report(message);
+  program.host.body = rewrite_stmts(program.host.body, [&](const Stmt& stmt) -> Block {
+    const auto* kernel = stmt.as<Kernel>();
+    if (!kernel || kernel->is_last_resort) return {stmt};
+    return with_remarks({stmt}, *kernel, remarks_at(stmt.location(), heard, context));
+  });
   for (const Caveat& caveat : placement.caveats) {
     if (std::ranges::count(program.caveats, caveat) == 0) program.caveats.push_back(caveat);
   }

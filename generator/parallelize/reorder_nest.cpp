@@ -51,7 +51,12 @@ std::optional<Placement> place_reordered(const Stmt& loop,
     // These promises were proved.
     std::erase_if(placement->messages,
                   [](const Diagnostic& it) { return it.code == "promised-parallel"; });
-    placement->messages.push_back({Severity::Remark, loop.location(), reordered_remark});
+    placement->messages.push_back(
+        {Severity::Remark,
+         loop.location(),
+         "the iterations of this nest are reordered, to run as early as they can",
+         {},
+         reordered_code});
     return placement;
   }
   return {};

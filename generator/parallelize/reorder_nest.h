@@ -11,9 +11,8 @@
 
 namespace heddle {
 
-// Said at the outermost loop of a nest that is reordered.
-inline constexpr const char* reordered_remark =
-    "the iterations of this nest are reordered, to run as early as they can";
+// The code of the remark at the outermost loop of a nest that is reordered.
+inline constexpr const char* reordered_code = "reordered";
 
 // Places a block as it is written, where no arrays overlap.
 using PlaceApart = std::function<std::optional<Placement>(const ir::Block&)>;

@@ -25,6 +25,7 @@ function launchFacts(kernel, target) {
     ["grid", [element("code", "", kernel.grid)]],
     ["block", target.warp_lanes ? [kernel.block_text] : []],
     ["where", kernel.where.map(definition)],
+    ["plan", kernel.plan_text.map((line) => element("div", "", line))],
   ];
   return element("dl", "", ...facts.filter(([, values]) => values.length > 0).flatMap(
     ([name, values]) => [element("dt", "", name), element("dd", "", ...values)]));

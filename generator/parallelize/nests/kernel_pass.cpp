@@ -5,6 +5,7 @@
 #include "generator/analysis/bounds.h"
 #include "generator/analysis/sweeps.h"
 #include "generator/normalize/invariance.h"
+#include "generator/parallelize/nests/remarks.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -110,7 +111,9 @@ Program rewrite_kernels(Program program, const PassContext& context,
     const auto* kernel = stmt.as<Kernel>();
     if (!kernel) return {stmt};
     KernelSite site{*kernel, nest_of(kernel->body), stmt.location(), names, context};
-    return rewriter(site);
+    const size_t heard = context.diagnostics.all().size();
+    const Block heirs = rewriter(site);
+    return with_remarks(heirs, *kernel, remarks_at(stmt.location(), heard, context));
   });
   return program;
 }

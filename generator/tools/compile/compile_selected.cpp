@@ -41,8 +41,7 @@ ChosenSettings choose_settings(const ir::Function& function, const Tuning& marke
 
 std::optional<Compiled> compile_selected(const ir::Function& function, const Tuning& marked,
                                          const Options& options, bool partial,
-                                         Diagnostics& diagnostics,
-                                         const CompileObserver& after_each) {
+                                         Diagnostics& diagnostics, const PassObserver& after_each) {
   for (const Diagnostic& error : options.tuning.file.errors) diagnostics.report(error);
   if (!options.tuning.file.errors.empty()) return std::nullopt;
   for (const TuningEntry& entry : options.tuning.file.entries) {
@@ -73,7 +72,7 @@ std::optional<Compiled> compile_selected(const ir::Function& function, const Tun
                             chosen.tuning};
   const auto observe = [&](std::string_view pass, const ir::Program& program) {
     dump(pass, program);
-    if (after_each) after_each(pass, program, context);
+    if (after_each) after_each(pass, program);
   };
   std::optional<Compiled> compiled = compile(function, context, observe);
   if (compiled && options.expand_unrolled) {

@@ -184,6 +184,8 @@ class JsonWriter {
       field("where", kernel.launch.definitions);
       field("threads", kernel.threads);
       field("shared_bytes", kernel.shared_bytes);
+      field("plan", kernel.plan);
+      page_field("plan_text", describe(kernel.plan));
       field("rewrites", kernel.rewrites);
       field("global_accesses", kernel.global);
       field("shared_accesses", kernel.shared);
@@ -192,11 +194,37 @@ class JsonWriter {
     });
   }
 
-  void write(const Rewrite& rewrite) {
+  void write(const PlanReport& plan) {
+    json_.object([&] {
+      field("loops", plan.loops);
+      field("arrays", plan.arrays);
+      field("stages", plan.stages);
+    });
+  }
+
+  void write(const LoopShare& loop) {
+    json_.object([&] {
+      field("counter", loop.counter);
+      field("tile", loop.tile);
+      field("warps", loop.warps);
+      field("lanes", loop.lanes);
+      field("registers", loop.registers);
+    });
+  }
+
+  void write(const ArrayRoute& it) {
+    json_.object([&] {
+      field("array", it.array);
+      field("route", it.route);
+      field("width", it.width);
+    });
+  }
+
+  void write(const ir::Remark& rewrite) {
     json_.object([&] {
       field("pass", rewrite.pass);
       field("applied", rewrite.is_applied);
-      field("message", rewrite.message);
+      field("message", rewrite.text);
     });
   }
 

@@ -34,13 +34,6 @@ const Call* as_helper(const Expr& expr, std::string_view name) {
   return it && it->callee == fmt::format("heddle::{}", name) ? it : nullptr;
 }
 
-bool falls_back(const Block& block) {
-  bool found = false;
-  visit_stmts(block,
-              [&](const Stmt& it) { found |= it.as<Launch>() && it.as<Launch>()->is_last_resort; });
-  return found;
-}
-
 // A target that limits its grids takes a large one in slices, which changes nothing else.
 bool walks_slices(const Stmt& stmt) {
   const auto* loop = stmt.as<ForLoop>();
@@ -110,7 +103,7 @@ class LaunchFinder {
  private:
   void walk_branch(const Stmt& stmt, const Path& path) {
     const IfThenElse& branch = *stmt.as<IfThenElse>();
-    const bool is_guard = !stmt.location().file && falls_back(branch.else_body);
+    const bool is_guard = branch.role == BranchRole::Guard;
     for (const bool holds : {true, false}) {
       Path inside = path;
       require({branch.condition, holds}, is_guard ? inside.guard : inside.when);

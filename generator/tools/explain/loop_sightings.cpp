@@ -34,8 +34,6 @@ VarSet outputs_of(const Block& body) {
 
 class Spotter {
  public:
-  explicit Spotter(const std::vector<Expr>& guards) : guards_(guards) {}
-
   // `in_order` is who runs a serial loop here.
   void walk(const Block& block, Runner in_order, const std::vector<std::string>& around) {
     if (is_fallback(block)) return;
@@ -48,8 +46,7 @@ class Spotter {
         outputs_ = outputs_of(kernel->body);
         walk(kernel->body, is_parallel ? Runner::EachThread : Runner::OneThread, around);
         outputs_.clear();
-      } else if (branch && !stmt.location().file &&
-                 std::ranges::count(guards_, branch->condition)) {
+      } else if (branch && branch->has_fallback()) {
         walk(branch->then_body, in_order, around);
       } else {
         std::vector<std::string> inside = around;
@@ -70,7 +67,6 @@ class Spotter {
     return stmt.as<ForLoop>()->binding == Binding::Team ? Runner::Team : Runner::Threads;
   }
 
-  const std::vector<Expr>& guards_;
   VarSet outputs_;
 };
 
@@ -81,21 +77,8 @@ std::string Sighting::counter() const {
   return loop.as<Dot>() ? loop.as<Dot>()->counter.name : "";
 }
 
-std::vector<Expr> guards_in(const Block& formed) {
-  std::vector<Expr> guards;
-  visit_stmts(formed, [&](const Stmt& stmt) {
-    const auto* branch = stmt.as<IfThenElse>();
-    if (!branch || stmt.location().file) return;
-    const bool falls_back = any_stmt(branch->else_body, [](const Stmt& it) {
-      return it.as<Kernel>() && it.as<Kernel>()->is_last_resort;
-    });
-    if (falls_back) guards.push_back(branch->condition);
-  });
-  return guards;
-}
-
-std::vector<Sighting> sightings_in(const Block& block, const std::vector<Expr>& guards) {
-  Spotter spotter(guards);
+std::vector<Sighting> sightings_in(const Block& block) {
+  Spotter spotter;
   spotter.walk(block, Runner::Launcher, {});
   return std::move(spotter.found);
 }

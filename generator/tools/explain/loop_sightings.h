@@ -19,10 +19,7 @@ struct Sighting {
   std::string counter() const;  // Empty for a While.
 };
 
-// The conditions of the guards in a function whose kernels have just been formed.
-std::vector<ir::Expr> guards_in(const ir::Block& formed);
-
 // Outermost first.
-std::vector<Sighting> sightings_in(const ir::Block& block, const std::vector<ir::Expr>& guards);
+std::vector<Sighting> sightings_in(const ir::Block& block);
 
 }  // namespace heddle::explain

@@ -90,12 +90,11 @@ class Judge {
   Judge(const Stages& stages, bool strict_fp)
       : stages_(stages),
         strict_fp_(strict_fp),
-        guards_(guards_in(stages.formed)),
-        written_(sightings_in(stages.normal.body, {})),
-        formed_(sightings_in(stages.formed, guards_)),
-        promoted_(sightings_in(stages.promoted, guards_)),
-        swept_(sightings_in(stages.swept, guards_)),
-        filled_(sightings_in(stages.filled, guards_)),
+        written_(sightings_in(stages.normal.body)),
+        formed_(sightings_in(stages.formed)),
+        promoted_(sightings_in(stages.promoted)),
+        swept_(sightings_in(stages.swept)),
+        filled_(sightings_in(stages.filled)),
         users_names_(declared_vars(stages.normal.body)) {
     for (const Parameter& it : stages.normal.parameters) users_names_.emplace(it.var.name, it.var);
   }
@@ -125,7 +124,7 @@ class Judge {
     return std::ranges::any_of(written_, [&](const Sighting& top) {
       const bool holds_it = &top == &written || llvm::is_contained(written.around, top.counter());
       return holds_it && std::ranges::any_of(stages_.said, [&](const Diagnostic& it) {
-               return it.message == reordered_remark &&
+               return it.code == reordered_code &&
                       place_of(it.location) == place_of(top.loop.location());
              });
     });
@@ -346,7 +345,6 @@ class Judge {
 
   const Stages& stages_;
   bool strict_fp_;
-  std::vector<Expr> guards_;
   Sightings written_, formed_, promoted_, swept_, filled_;
   VarSet users_names_;
   std::map<std::string, std::string> heirs_;

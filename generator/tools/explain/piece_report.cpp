@@ -18,7 +18,8 @@
 #include "generator/tools/explain/listing.h"
 #include "generator/tools/explain/loop_sightings.h"
 #include "generator/tools/explain/loop_verdicts.h"
-#include "generator/tools/explain/rewrite_log.h"
+#include "generator/tools/explain/plan_report.h"
+#include "generator/parallelize/nests/map_threads.h"
 
 namespace heddle::explain {
 namespace {
@@ -36,13 +37,15 @@ Route route_of(const Piece& piece) {
 }
 
 LauncherReport describe_launcher(const Piece& piece, const Compiled& compiled,
-                                 const RewriteLog& log, const Options& options) {
+                                 const Options& options) {
   const ir::Program& program = compiled.lowered;
   const Listing listing(program, compiled.normal.host, options);
   LauncherReport report{program.host.name + options.suffix, program.host.location, route_of(piece),
                         program.caveats};
   report.listing = listing.lines();
   std::map<std::string, LaunchReport> launches = launches_of(program.host);
+  const std::vector<Pass> passes = passes_for(Platform::Cuda);
+  const Pass& mapping = *std::ranges::find(passes, &map_threads, &Pass::run);
   const LineOf line_of = [&](const auto& number) { return listing.first_line(number); };
   for (size_t at = 0; at < program.kernels.size(); ++at) {
     const ir::Function& numbered = listing.numbered().kernels[at];
@@ -55,7 +58,11 @@ LauncherReport describe_launcher(const Piece& piece, const Compiled& compiled,
                         .last_line = listing.last_line(numbered.location)};
     while (kernel.first_line > 1 && report.listing[kernel.first_line - 2].text.starts_with("//"))
       --kernel.first_line;
-    if (log.rewrites().size() == program.kernels.size()) kernel.rewrites = log.rewrites()[at];
+    if (numbered.plan) kernel.plan = report_on(*numbered.plan);
+    // A plan has the last word on which loop the threads share.
+    for (const ir::Remark& it : numbered.remarks) {
+      if (!numbered.plan || it.pass != mapping.name) kernel.rewrites.push_back(it);
+    }
     if (options.target->platform != Platform::Cpu)
       describe_memory(numbered, line_of, *options.target, kernel);
     report.kernels.push_back(std::move(kernel));
@@ -65,7 +72,7 @@ LauncherReport describe_launcher(const Piece& piece, const Compiled& compiled,
 
 std::vector<LoopReport> refused_loops(const ir::Function& function, const Diagnostic& reason) {
   std::vector<LoopReport> loops;
-  for (const Sighting& it : sightings_in(function.body, {}))
+  for (const Sighting& it : sightings_in(function.body))
     loops.push_back({.location = it.loop.location(), .notes = as_notes(reason)});
   return loops;
 }
@@ -74,13 +81,9 @@ std::vector<LoopReport> refused_loops(const ir::Function& function, const Diagno
 
 PieceReport report_on(const Piece& piece, const Options& options, bool wants_launcher) {
   Stages stages;
-  RewriteLog log;
   const std::vector<Pass> passes = passes_for(options.target->platform);
-  const auto observe = [&](std::string_view name, const ir::Program& program,
-                           const PassContext& context) {
-    const Pass& pass = *std::ranges::find(passes, name, &Pass::name);
-    keep_stage(pass.run, program, stages);
-    if (wants_launcher) log.observe(pass, program, context);
+  const auto observe = [&](std::string_view name, const ir::Program& program) {
+    keep_stage(std::ranges::find(passes, name, &Pass::name)->run, program, stages);
   };
   Diagnostics said;
   const auto compiled =
@@ -108,7 +111,7 @@ PieceReport report_on(const Piece& piece, const Options& options, bool wants_lau
     for (Accumulation& it : loop.accumulations)
       it.is_atomic &= options.target->platform != Platform::Cpu;
   }
-  if (wants_launcher) report.launcher = describe_launcher(piece, *compiled, log, options);
+  if (wants_launcher) report.launcher = describe_launcher(piece, *compiled, options);
   return report;
 }
 

@@ -82,6 +82,16 @@ std::string describe(const BankUse& use) {
   return *use.degree == 1 ? "no conflict" : fmt::format("{}-way conflict", *use.degree);
 }
 
+std::vector<std::string> describe(const std::optional<PlanReport>& plan) {
+  if (!plan) return {};
+  std::vector<std::string> lines;
+  for (const LoopShare& it : plan->loops) lines.push_back(it.text);
+  for (const ArrayRoute& it : plan->arrays) lines.push_back(it.text);
+  if (plan->stages > 1)
+    lines.push_back(fmt::format("{} tiles of each are in flight", plan->stages));
+  return lines;
+}
+
 std::string describe_block(const KernelReport& kernel) {
   std::string text = kernel.launch.block + (kernel.threads == 1 ? " thread" : " threads");
   if (kernel.launch.is_shaped_at_run_time) {

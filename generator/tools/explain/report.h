@@ -53,12 +53,26 @@ struct LoopReport {
 
 bool say_the_same(const LoopReport& a, const LoopReport& b);
 
-struct Rewrite {
-  std::string pass;
-  std::string message;
-  bool is_applied = true;
+// How much of a loop a block takes at a time. What the launcher chooses has no number.
+struct LoopShare {
+  std::string counter;
+  std::optional<int64_t> tile, warps, lanes, registers;
+  std::string text;
+};
 
-  bool operator==(const Rewrite&) const = default;
+struct ArrayRoute {
+  std::string array;
+  std::string_view route;
+  int width = 0;  // In bytes.
+  std::string text;
+
+  bool operator==(const ArrayRoute&) const = default;
+};
+
+struct PlanReport {
+  std::vector<LoopShare> loops;
+  std::vector<ArrayRoute> arrays;
+  int stages = 1;
 };
 
 enum class Action : uint8_t { Load, Store, Atomic, Prefetch };
@@ -112,7 +126,8 @@ struct KernelReport {
   LaunchReport launch;
   int threads = 0;  // The most in a block.
   int64_t shared_bytes = 0;
-  std::vector<Rewrite> rewrites;
+  std::optional<PlanReport> plan;
+  std::vector<ir::Remark> rewrites;
   std::vector<GlobalAccess> global;
   std::vector<BankUse> shared;
   size_t first_line = 0, last_line = 0;  // In the listing.
@@ -155,6 +170,7 @@ std::string_view describe(Runner runner);
 std::string_view describe(Route route);
 std::string describe(const Sectors& sectors);
 std::string describe(const BankUse& use);
+std::vector<std::string> describe(const std::optional<PlanReport>& plan);
 std::string describe_block(const KernelReport& kernel);
 inline constexpr std::string_view drop_in_only =
     "only under --drop-in or 'heddle run', since its function has host code";

@@ -82,8 +82,9 @@ class TextWriter {
     if (report_.target->platform != Platform::Cpu) row("block", describe_block(kernel));
     for (const auto& it : launch.definitions)
       row(&it == &launch.definitions.front() ? "where" : "", it.first + " = " + it.second);
-    for (const Rewrite& it : kernel.rewrites)
-      row(it.is_applied ? "applied" : "declined", fmt::format("{} [{}]", it.message, it.pass));
+    rows("plan", describe(kernel.plan));
+    for (const ir::Remark& it : kernel.rewrites)
+      row(it.is_applied ? "applied" : "declined", fmt::format("{} [{}]", it.text, it.pass));
     for (const GlobalAccess& it : kernel.global) {
       const bool is_whole = it.lanes == report_.target->warp_lanes;
       write("global", it.site,

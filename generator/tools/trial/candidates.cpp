@@ -118,14 +118,13 @@ class Search {
     Variant variant;
     const std::vector<Pass> passes = passes_for(options_.target->platform);
     const auto padding = std::ranges::find(passes, &pad_shared, &Pass::run);
-    const auto observe = [&](std::string_view pass, const Program& program,
-                             const PassContext& context) {
+    const auto observe = [&](std::string_view pass, const Program& program) {
       if (pass != padding->name) return;
       visit_stmts(program.host.body, [&](const Stmt& stmt) {
         const auto* kernel = stmt.as<Kernel>();
         if (kernel == nullptr) return;
         variant.roots.insert(kernel->root);
-        variant.conflict = std::max(variant.conflict, worst_conflict(*kernel, context.target));
+        variant.conflict = std::max(variant.conflict, worst_conflict(*kernel, *options_.target));
       });
     };
     Diagnostics refusals;
