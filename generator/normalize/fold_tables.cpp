@@ -90,7 +90,7 @@ void drop_unread_fields(ConstantTable& table, Block& body) {
 
 Block with_tables_folded(const Block& block, const Function& host) {
   if (host.tables.empty()) return block;
-  return simplify(rewrite_exprs(block, [&](const Expr& expr) {
+  const Block folded = simplify(rewrite_exprs(block, [&](const Expr& expr) {
     const Var* tested = expr.as<Cast>() ? expr.as<Cast>()->operand.as<Var>() : nullptr;
     if (tested && table_of(host, *tested)) return constant(bool_type, 1);
     const auto* cell = expr.as<Load>();
@@ -99,6 +99,11 @@ Block with_tables_folded(const Block& block, const Function& host) {
     const int64_t at = table ? evaluate(cell->subscripts.front()).value_or(-1) : -1;
     return at >= 0 && at < std::ssize(table->values) ? table->values[at] : expr;
   }));
+  // A weight of zero leaves `sum = sum`.
+  return rewrite_stmts(folded, [](const Stmt& stmt) {
+    const auto* it = stmt.as<Assign>();
+    return it && it->value == Expr(it->var) ? Block{} : Block{stmt};
+  });
 }
 
 Program fold_tables(Program program, const PassContext& /*context*/) {

@@ -164,6 +164,16 @@ class Kernels(unittest.TestCase):
         narrow = found["transpose_narrow"]["shared_accesses"]
         self.assertEqual([it["conflict_degree"] for it in narrow], [None, None])
 
+    def test_show_their_plans(self):
+        found = kernels(SAMPLES / "saxpy.c", "--threads=64", "--vector-bytes=8")
+        self.assertEqual(found["saxpy_kernel"]["plan"], {
+            "loops": [{"counter": "i", "tile": 128, "warps": 1, "lanes": 64, "registers": 2}],
+            "arrays": [{"array": it, "route": "registers", "width": 8} for it in "yx"],
+            "stages": 1})
+        self.assertIsNone(found["saxpy_in_order"]["plan"])
+        self.assertIn("plan      loop 'i': 256 at a time, over 64 threads x 4 registers",
+                      output("explain", SAMPLES / "saxpy.c", "--threads=64"))
+
     def test_have_only_their_own_rewrites(self):
         def having(words, applied):
             return {name.removeprefix("sgemm_")

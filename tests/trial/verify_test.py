@@ -122,8 +122,8 @@ class Floats(Planting):
 class Inputs(HeddleCase):
     def test_statics_structs_globals_and_results(self):
         text = self.heddle("verify", HERE / "programs" / "shapes.c")
-        for name in ("total", "fill_table", "scale", "gather", "last_quotient", "hop", "ragged",
-                     "shares", "inner", "from_thread"):
+        for name in ("total", "fill_table", "scale", "by_class", "gather", "last_quotient", "hop",
+                     "ragged", "shares", "inner", "from_thread"):
             self.assertRegex(text, rf"(?m)^{name}: matches the C in \d\d+ cases")
         self.assertRegex(text, r"last_quotient: .*\n  skipped, since the C is undefined: \d+")
         self.assertRegex(text, r"ragged: .*\n(  never.*\n)?  skipped, since the C is undefined")

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "generator/normalize/versioning.h"
 #include "ir/rewrite.h"
 
 namespace heddle::explain {
@@ -36,7 +35,6 @@ class Spotter {
  public:
   // `in_order` is who runs a serial loop here.
   void walk(const Block& block, Runner in_order, const std::vector<std::string>& around) {
-    if (is_fallback(block)) return;
     for (const Stmt& stmt : block) {
       const auto* branch = stmt.as<IfThenElse>();
       if (const auto* kernel = stmt.as<Kernel>()) {

@@ -42,6 +42,11 @@ inline void scale(int n, float scale, const float* bias, void* data) {
   for (int i = 0; i < n; i++) x[i] = scale * x[i] + (bias ? bias[i] : 0);
 }
 
+// The C is undefined for a class outside the table, so no such case may be tried.
+void by_class(int n, int first, const int* from, int* to) {
+  for (int i = 0; i < n; i++) to[i] = from[i + steps[first]] ^ steps[from[i] & 3];
+}
+
 void gather(int n, const int* ids, const short* from, short* to) {
   for (int i = 0; i < n; i++) to[i] = from[ids[i]];
 }
