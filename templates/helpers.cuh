@@ -225,13 +225,15 @@ __device__ inline void copy_word_async(uint32_t* to, const void* from) {
   copy_async(to, static_cast<const uint32_t*>(from));
 }
 
-// N cells, `stride` apart, as one word with the first in its lowest bits.
+// N cells, `stride` apart, as one word with the first in its lowest bits. From `count` on, zeros.
 template <int N, typename T>
-__device__ uint32_t pack(const T* from, int64_t stride) {
+__device__ uint32_t pack(const T* from, int64_t stride, int64_t count = N) {
   constexpr int bits = 8 * sizeof(T);
   uint32_t word = 0;
 #pragma unroll
-  for (int e = 0; e < N; ++e) word |= (from[e * stride] & ((1u << bits) - 1)) << e * bits;
+  for (int e = 0; e < N; ++e) {
+    if (e < count) word |= (from[e * stride] & ((1u << bits) - 1)) << e * bits;
+  }
   return word;
 }
 

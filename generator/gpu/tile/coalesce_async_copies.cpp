@@ -45,8 +45,12 @@ class Coalescer {
     const Var& array = source_->array();
     const Var from = names_.derived(array, "from", pointer_to(array.type.scalar, true));
     setup.push_back(declare(from, address(array, {source_->start(first)})));
-    Block code = from_pointer(from, false, setup);
-    if (is_wide) code = {make(IfThenElse{is_wide, from_pointer(from, true, setup), code})};
+    const Block singly = from_pointer(from, false, setup);
+    Block code = asynchronous(singly, false);
+    if (is_wide) {
+      const Block runs = run_cells() == 1 ? singly : from_pointer(from, true, setup);
+      code = {make(IfThenElse{is_wide, asynchronous(runs, true), code})};
+    }
     const Expr next = source_->tile_stride();
     if (evaluate(next) != 0) code.push_back(make(Assign{from, address(from, {next})}));
     return code;
@@ -108,7 +112,7 @@ class Coalescer {
                                        if (it.as<Load>()) return load(from, {offset});
                                        return it.as<Address>() ? address(from, {offset}) : it;
                                      });
-    append(code, asynchronous(in_passes({points_.loops, copy}, layout), is_wide));
+    append(code, in_passes({points_.loops, copy}, layout));
     return code;
   }
 

@@ -42,19 +42,10 @@ Stmt TileProduct::set_accumulator(const Expr& value) const {
   return make(Store{sums_, {rows_.slot, columns_.slot}, value});
 }
 
+// Going to and fro is worth about five points of cuBLAS's speed.
 Stmt TileProduct::multiply(const Expr& steps) const {
   const Var step = names_.fresh("step", int_type);
   const bool is_hot = evaluate(steps).has_value();
-  const Block body =
-      update([&](size_t operand,
-                 const Var& registers) { return load_from_tile(operand, registers, step); },
-             is_hot);
-  return make(
-      ForLoop{step, int_constant(0), steps, body, is_hot ? Binding::Unrolled : Binding::Serial});
-}
-
-// Going to and fro is worth about five points of cuBLAS's speed.
-Block TileProduct::update(const Loader& load, bool is_hot) const {
   Block code;
   Substitution values = {{dot_.accumulator.name, accumulator()}};
   for (size_t at = 0; at < dot_.operands.size(); ++at) {
@@ -62,8 +53,8 @@ Block TileProduct::update(const Loader& load, bool is_hot) const {
     const Slots& slots = along(operand.side);
     const Var registers =
         names_.derived(operand.value, "regs", array_of(plan_.streams[at].tile.type.scalar, 1));
-    append(code, {make(Allocate{registers, {slots.count}}), load(at, registers)});
-    values[operand.value.name] = ir::load(registers, {slots.slot});
+    append(code, {make(Allocate{registers, {slots.count}}), load_from_tile(at, registers, step)});
+    values[operand.value.name] = load(registers, {slots.slot});
   }
   Stmt row = set_accumulator(substitute(plan_.atom.update, values));
   if (is_hot) {
@@ -74,7 +65,8 @@ Block TileProduct::update(const Loader& load, bool is_hot) const {
                    {declare(columns_.slot, select(is_even, turn, columns_.count - 1 - turn)), row});
   }
   code.push_back(rows_.each({is_hot ? row : columns_.each({row})}));
-  return code;
+  return make(
+      ForLoop{step, int_constant(0), steps, code, is_hot ? Binding::Unrolled : Binding::Serial});
 }
 
 Stmt TileProduct::load_from_tile(size_t operand, const Var& registers, const Var& step) const {

@@ -1,9 +1,6 @@
 // Multiplies a Dot's shared tiles with the plan's atom, into each thread's table of accumulators.
 #pragma once
 
-#include <functional>
-#include <string>
-
 #include "generator/gpu/tile/stage.h"
 
 namespace heddle {
@@ -37,10 +34,6 @@ class TileProduct {
 
   // Takes the first `steps` of the tiles, unrolled if that is a constant.
   ir::Stmt multiply(const ir::Expr& steps) const;
-
-  // One step. `load` is given an operand's number, and fills its registers.
-  using Loader = std::function<ir::Stmt(size_t, const ir::Var&)>;
-  ir::Block update(const Loader& load, bool is_hot = false) const;
 
  private:
   ir::Stmt load_from_tile(size_t operand, const ir::Var& registers, const ir::Var& step) const;

@@ -34,7 +34,6 @@ class DotUnroller {
     append(body, start());
     append(body, whole_tiles());
     append(body, last_tile());
-    if (steps_ > 1) append(body, last_steps());
     append(body, finish());
     return {site_.with_body(nest.to_block())};
   }
@@ -99,12 +98,14 @@ class DotUnroller {
     return simplify(Block{rows_.each({own_iteration(rows_), columns_.each(body)})});
   }
 
-  // The operand's cells of `count` steps, as one word.
-  Expr word_of(const DotOperand& operand, int count) const {
+  // What a tile holds for one update. A word past the sum's end is filled up with zeros.
+  Expr value_of(const DotOperand& operand, bool is_whole) const {
+    if (steps_ == 1) return operand.cell;
     const Load& cell = *operand.cell.as<Load>();
     const Polynomial stride = *Polynomial(cell.subscripts.front()).slope(dot_.counter);
-    return call(unsigned_type, "heddle::pack",
-                {address(cell.array, cell.subscripts), stride.to_expr()}, {int_constant(count)});
+    std::vector<Expr> arguments = {address(cell.array, cell.subscripts), stride.to_expr()};
+    if (!is_whole) arguments.push_back(dot_.end - dot_.counter);
+    return call(unsigned_type, "heddle::pack", arguments, {int_constant(steps_)});
   }
 
   // The first `count` updates of the sum's tile with this number.
@@ -117,43 +118,29 @@ class DotUnroller {
                           .steps = steps_};
     Block code;
     for (size_t at = 0; at < dot_.operands.size(); ++at) {
-      const DotOperand& it = dot_.operands[at];
-      append(code, stage_.compute(plan_.streams[at], windows,
-                                  steps_ > 1 ? word_of(it, steps_) : it.cell));
+      const Expr value = value_of(dot_.operands[at], count == depth_);
+      append(code, stage_.compute(plan_.streams[at], windows, value));
     }
     code.push_back(product_.multiply(count));
     return code;
   }
 
-  Expr updates() const { return collect_terms(dot_.end - dot_.begin) / steps_; }
+  Expr length() const { return collect_terms(dot_.end - dot_.begin); }
 
   Block whole_tiles() const {
     const Var tile = names_.fresh("tile", index_type);
     return {comment("Whole tiles of the sum pass through shared memory."),
-            declare(tiles_, updates() / depth_),
+            declare(tiles_, length() / (depth_ * steps_)),
             make(ForLoop{tile, index_constant(0), tiles_, one_tile(tile, depth_)})};
   }
 
   Block last_tile() const {
-    if (const auto known = evaluate(updates() % depth_); known && *known <= 0) return {};
+    const Expr rest = (length() % (depth_ * steps_) + (steps_ - 1)) / steps_;
+    if (const auto known = evaluate(rest); known && *known <= 0) return {};
     const Var left_over = names_.fresh("left_over", int_type);
-    return {comment("The last tile has fewer steps. Nothing is padded."),
-            declare(left_over, updates() % depth_),
+    return {comment("The last tile has fewer steps."), declare(left_over, rest),
             make(IfThenElse{binary(BinaryOp::Greater, left_over, int_constant(0)),
                             one_tile(tiles_, left_over)})};
-  }
-
-  // A word that holds one cell, and zeros, takes fewer registers than the update as written.
-  Block last_steps() const {
-    const Block update = product_.update([&](size_t at, const Var& registers) {
-      const Slots& side = product_.along(dot_.operands[at].side);
-      const Window& it = window_of(side);
-      return side.each({declare(it.counter, it.iteration_at(side.coordinate())),
-                        make(Store{registers, {side.slot}, word_of(dot_.operands[at], 1)})});
-    });
-    const Expr done = maximum(updates(), index_constant(0)) * steps_;
-    return {comment("The steps that fill no word come straight from global memory."),
-            make(ForLoop{dot_.counter, dot_.begin + done, dot_.end, update})};
   }
 
   Block finish() const {

@@ -8,7 +8,8 @@
 //                                    for the p left over: the same, with a shorter tile
 //                                    c[i][j] = sums[u][v], inside the edges
 //
-// Each accumulator sees its terms once each and in the C's order, so no term is ever padded.
+// Each accumulator sees its terms once each and in the C's order, so no term is padded, but for
+// the zeros that fill a last word of integers.
 #pragma once
 
 #include "generator/support/pass.h"
