@@ -106,15 +106,9 @@ TileSource::Offset TileSource::offset(const Layout& layout, const Threads& threa
     };
     Expr cells = share(pass);
     if (it.course.stride) {
-      cells = it.course.at(pass);
-      if (it.last && (is_slow || !has_runs)) {
-        const Var spare = names.derived(array_, stem_of(it.loop.counter.name) + "s_left", int_type);
-        // The test lets a compiler drop the clamp where it knows that there is no edge.
-        const Expr left = maximum(it.last - first[at], int_constant(0));
-        offset.setup.push_back(
-            declare(spare, select(less(it.last, it.loop.end), left, it.loop.end)));
-        cells = it.course.at(minimum(pass, spare));
-      }
+      const bool is_clamped = it.last && (is_slow || !has_runs);
+      cells =
+          it.course.at(is_clamped ? it.clamped(first[at] + pass) - it.clamped(first[at]) : pass);
     } else if (!uses_any(cells, tile_counter_)) {
       const Var table = names.derived(array_, "offsets", array_of(Scalar::I64, 1));
       append(offset.setup, {make(Allocate{table, {it.loop.end / gap}}),
@@ -129,7 +123,8 @@ TileSource::Offset TileSource::offset(const Layout& layout, const Threads& threa
               declare(found, share(threads.number % (it.loop.end / gap) * gap))});
       cells = call(index_type, "heddle::shuffle", {found, pass / gap, int_constant(warp_lanes)});
     }
-    offset.cells = offset.cells + cells;
+    // At the head of the sum a difference of clamps stays an int, which compilers can cancel.
+    offset.cells = it.last ? cells + offset.cells : offset.cells + cells;
   }
   return offset;
 }
