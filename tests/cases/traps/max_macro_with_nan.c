@@ -25,6 +25,36 @@ int loudest(int n, const float* x) {
   return at;
 }
 
+// The C may leave the cell alone.
+#pragma heddle
+void highest_of_few(int n, const float* x, float* high) {
+  for (int i = 0; i < n; i++)
+    if (i % 1024 == 2) *high = MAX(*high, x[i]);
+}
+
+// Neither of these can read its terms again.
+#pragma heddle
+void drain(int n, float* x, float* out) {
+  float high = out[0], sum = 0;
+  int last = -1;
+  for (int i = 0; i < n; i++) {
+    high = MAX(high, x[i]);
+    sum += x[i] > 990 ? x[i] : 0;
+    if (x[i] > 500) last = i;
+    x[i] = 1;
+  }
+  out[0] = high, out[1] = sum + last;
+}
+
+#pragma heddle
+void drain_rows(int rows, int cols, float* x, float* low) {
+  for (int r = 0; r < rows; r++)
+    for (int c = 0; c < cols; c++) {
+      *low = *low < x[r * cols + c] ? *low : x[r * cols + c];
+      x[r * cols + c] = 2;
+    }
+}
+
 int main(void) {
   const int sizes[] = {0, 1, 3, 257, 3001, 300007};
   for (int s = 0; s < 6; s++)
@@ -39,6 +69,11 @@ int main(void) {
       SHOW_BITS(float, "extremes", out, 2);
       int at = loudest(n, x);
       SHOW_INT(int, "at", &at, 1);
+      highest_of_few(n, x, out);
+      SHOW_BITS(float, "highest_of_few", out, 1);
+      if (s % 2) drain(n, x, out);
+      else drain_rows(n / 3, 3, x, out);
+      SHOW_BITS(float, "drained", out, 2);
       free(x);
     }
   return 0;
