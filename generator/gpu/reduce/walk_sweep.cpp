@@ -36,18 +36,18 @@ class Walker {
   }
 
   Block stride() const {
-    if (!sections_) return {make(strided(sweep_.counter, sweep_.begin, sweep_.end, sweep_.body))};
+    if (!sections_) return {strided(sweep_.counter, sweep_.begin, sweep_.end, sweep_.body)};
     const Var edge = names_.fresh("edge", index_type);
     const Var vector = names_.fresh("vector", index_type);
     const bool is_reversed = std::ranges::count(plan_.reversed, plan_.axis_of(sweep_.counter)) > 0;
     const Expr count = sections_->vectors();
-    ForLoop vectors = strided(vector, index_constant(0), count,
-                              sections_->vector(is_reversed ? count - 1 - vector : vector));
-    if (plan_.stages > 1) vectors.binding = Binding::Unrolled;
-    Block code = {sections_->split(), make(strided(edge, index_constant(0), sections_->edges(),
-                                                   sections_->edge(edge)))};
+    const Expr zero = index_constant(0);
+    const Binding binding = plan_.stages > 1 ? Binding::Unrolled : Binding::Serial;
+    Block code = {sections_->split(),
+                  strided(edge, zero, sections_->edges(), sections_->edge(edge))};
     if (is_reversed) code.push_back(comment("From the end that is still cached."));
-    code.push_back(make(vectors));
+    code.push_back(strided(vector, zero, count,
+                           sections_->vector(is_reversed ? count - 1 - vector : vector), binding));
     const Var& cut = code.front().as<Declare>()->var;
     return rename(code, cut, names_.derived(sections_->plan().anchor().array, "cut", cut.type));
   }
@@ -100,13 +100,11 @@ class Walker {
 
  private:
   // To unroll a loop whose step is no constant, nvcc first divides.
-  ForLoop strided(const Var& counter, const Expr& begin, const Expr& end, Block body) const {
-    return {counter,
-            begin + team_thread(),
-            end,
-            std::move(body),
-            Binding::Serial,
-            cast(index_type, plan_.layout.lanes.front().extent)};
+  Stmt strided(const Var& counter, const Expr& begin, const Expr& end, const Block& body,
+               Binding binding = Binding::Serial) const {
+    const Expr threads = cast(counter.type, plan_.layout.lanes.front().extent);
+    return make(
+        ForLoop{counter, begin + cast(counter.type, team_thread()), end, body, binding, threads});
   }
 
   // A slot is one thread's work in one step: a vector or a cell, if it is one of the `count`.

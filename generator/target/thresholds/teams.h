@@ -30,7 +30,7 @@ inline constexpr int streaming_team = 256;
 // which gave rows of 1000 floats 99% in place of 85%, and a whole array 65% in place of 56%.
 inline constexpr int sweep_bytes = 64;
 inline constexpr int scan_bytes = 32;
-// Of each thread of a team that has a multiprocessor to itself.
+// Of each thread of a team that has a multiprocessor to itself. The printer unrolls by as many.
 inline constexpr int vectors_in_flight = 8;
 // Where data decides a sweep's length, as in a sparse row, a team still reads a whole sector.
 inline constexpr int guessed_team = 8;

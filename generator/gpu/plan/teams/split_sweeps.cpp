@@ -205,7 +205,7 @@ class Splitter {
   }
 
   void launch_parts(const CutSweep& cut, const Block& code, const char* suffix) {
-    const Block body = with_inputs(repeated_, code);
+    const Block body = with_inputs(with_few_trips(repeated_), code);
     Nest nest{cut.nest.loops, cut.counters};
     append(nest.body, cut.team ? body : in_sequence(body));
     if (!cut.team) {
@@ -214,7 +214,7 @@ class Splitter {
                site_.location));
     }
     TeamKernel kernel(site_, nest, *cut.team);
-    kernel.stride_in_vectors(site_, sweeps_in(body).size() - 1);
+    kernel.stride_in_vectors(site_);
     launcher_.push_back(
         kernel.named(subject_ + suffix, "A team takes each part of a long loop.", site_));
   }

@@ -90,12 +90,13 @@ TeamKernel::TeamKernel(const KernelSite& site, Nest whole, const Team& team)
     plan.layout.then(&Layout::lanes, axis - 1, grid_query(GridValue::BlockSize, 1));
 }
 
-void TeamKernel::stride_in_vectors(const KernelSite& site, size_t skipped) {
+void TeamKernel::stride_in_vectors(const KernelSite& site) {
   const Digits threads = std::exchange(plan.layout.lanes, {});
-  for (size_t at = skipped; at < sweeps.size(); ++at) {
-    const VectorPlan vectors = vectors_of(sweeps[at], nest.loops, site.context.target);
+  for (const ForLoop& sweep : sweeps) {
+    if (sweep.counter.type != index_type) continue;
+    const VectorPlan vectors = vectors_of(sweep, nest.loops, site.context.target);
     if (vectors.refusal.empty()) {
-      vectors.add_to(plan, plan.axis_of(sweeps[at].counter));
+      vectors.add_to(plan, plan.axis_of(sweep.counter));
     } else {
       site.decline("not vectorized: " + vectors.refusal);
     }
@@ -138,13 +139,24 @@ Stmt TeamKernel::named(const std::string& role, std::string summary, const Kerne
   return make(kernel, site.location);
 }
 
+Block with_few_trips(const Block& code) {
+  return rewrite_stmts(code, [](const Stmt& stmt) -> Block {
+    const ForLoop* sweep = as_sweep(stmt);
+    if (!sweep || is_scan(*sweep)) return {stmt};
+    const Var counter{sweep->counter.name, int_type};
+    const Block body = substitute(sweep->body, {{counter.name, cast(index_type, counter)}});
+    return {make(ForLoop{counter, cast(int_type, sweep->begin), cast(int_type, sweep->end), body,
+                         Binding::Team})};
+  });
+}
+
 Block combine_parts(const Nest& nest, const std::string& role, int parts_a_thread,
                     KernelSite& site) {
   Block code;
   const Team team = declare_team(
       code, "combiners", main_sweep(nest).length, named_constant("parts_a_thread", parts_a_thread),
       named_constant("most_combiners", site.context.target.block_threads), site.names);
-  TeamKernel kernel(site, nest, team);
+  TeamKernel kernel(site, {nest.loops, with_few_trips(nest.body)}, team);
   kernel.stride_in_vectors(site);
   code.push_back(kernel.named(role, "A team combines the parts' results, in a fixed order.", site));
   return code;

@@ -36,8 +36,8 @@ Team declare_streaming_team(ir::Block& launcher, const MainSweep& sweep, int64_t
 struct TeamKernel {
   TeamKernel(const KernelSite& site, Nest nest, const Team& team);
 
-  // Moves the cells of the sweeps as vectors where they can be, but for the first `skipped`.
-  void stride_in_vectors(const KernelSite& site, size_t skipped = 0);
+  // Moves the cells of the sweeps as vectors where they can be, but for those with few trips.
+  void stride_in_vectors(const KernelSite& site);
 
   // Keeps `cells` of each of the rows' streams in a thread's registers. Warps hold runs of cells,
   // and lanes take turns in those. `is_long`, if set, says that a team is whole warps.
@@ -51,6 +51,10 @@ struct TeamKernel {
   ir::Kernel kernel;
   ir::Plan plan;
 };
+
+// The code with 32-bit counters for its sweeps, which are over parts. nvcc then keeps several of
+// their loads in flight, which serves as well as vectors. Only a scan needs those, to save steps.
+ir::Block with_few_trips(const ir::Block& code);
 
 // Launcher code for a nest whose sweeps take in the results of parts.
 ir::Block combine_parts(const Nest& nest, const std::string& role, int parts_a_thread,
