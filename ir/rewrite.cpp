@@ -62,26 +62,6 @@ void for_body_fields(Node& node, const Each& each) {
       node.kind);
 }
 
-template <typename Node>
-Node with_renamed_fields(Node node, const Var& from, const Var& to) {
-  const auto swap = [&](Var& var) {
-    if (var == from) var = to;
-  };
-  std::visit(
-      [&]<typename Kind>(Kind& it) {
-        if constexpr (is_one_of<Kind, Declare, Assign>) swap(it.var);
-        if constexpr (is_one_of<Kind, Load, Address, Store, Allocate>) swap(it.array);
-        if constexpr (is_one_of<Kind, ForLoop, Dot>) swap(it.counter);
-        if constexpr (is_one_of<Kind, Routine>) std::ranges::for_each(it.parameters, swap);
-        if constexpr (is_one_of<Kind, Dot>) {
-          swap(it.accumulator);
-          for (DotOperand& operand : it.operands) swap(operand.value);
-        }
-      },
-      node.kind);
-  return node;
-}
-
 ExprRewriter looking_up(const Substitution& values) {
   return [&values](const Expr& expr) {
     const auto* var = expr.as<Var>();
@@ -177,16 +157,6 @@ Expr substitute(const Expr& expr, const Substitution& values) {
 
 Block substitute(const Block& block, const Substitution& values) {
   return rewrite_exprs(block, looking_up(values));
-}
-
-Block rename(const Block& block, const Var& from, const Var& to) {
-  const Block reads_renamed = rewrite_exprs(block, [&](const Expr& expr) {
-    const auto* var = expr.as<Var>();
-    return var && *var == from ? Expr(to) : Expr(with_renamed_fields(expr.node(), from, to));
-  });
-  return rewrite_stmts(reads_renamed, [&](const Stmt& stmt) -> Block {
-    return {Stmt(with_renamed_fields(stmt.node(), from, to))};
-  });
 }
 
 }  // namespace heddle::ir

@@ -242,7 +242,7 @@ constexpr int resident([[maybe_unused]] int threads, [[maybe_unused]] int blocks
 #if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
   return blocks;
 #else
-  return 1024 / threads;
+  return blocks * threads > 1024 ? 1024 / threads : blocks;
 #endif
 }
 
@@ -274,19 +274,20 @@ __device__ void atomic_add(T* cell, Amount amount) {
   }
 }
 
-// Device memory for the work that is enqueued while this lives. Null if there are no cells.
+// Device memory for the work that is enqueued while this lives. Null if there are no cells, or if
+// this call or an earlier one fails.
 template <typename T>
 struct Scratch {
   Scratch(size_t count, cudaStream_t stream)
-      : cells(count > 0 ? static_cast<T*>(allocate_scratch(count * sizeof(T), stream)) : nullptr),
-        has_failed(count > 0 && cells == nullptr),
+      : cells(count > 0 && is_healthy()
+                  ? static_cast<T*>(allocate_scratch(count * sizeof(T), stream))
+                  : nullptr),
         stream(stream) {}
   Scratch(const Scratch&) = delete;
   ~Scratch() {
     if (cells != nullptr) free_scratch(cells, stream);
   }
   T* cells;
-  bool has_failed;
   cudaStream_t stream;
 };
 

@@ -7,7 +7,7 @@ int64_t size_of_card() {
   thread_local int size = 1;
   const auto attribute = static_cast<decltype(cudaDevAttrMultiProcessorCount)>(Attribute);
   int device = 0;
-  if (cudaGetDevice(&device) == cudaSuccess && device != known_device)
+  if (is_healthy() && cudaGetDevice(&device) == cudaSuccess && device != known_device)
     known_device = cudaDeviceGetAttribute(&size, attribute, device) == cudaSuccess ? device : -1;
   return size > 1 ? size : 1;
 }

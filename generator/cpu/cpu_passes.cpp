@@ -13,6 +13,7 @@
 #include "generator/cpu/walk_reach.h"
 #include "generator/parallelize/dots/check_pooled_sums.h"
 #include "generator/parallelize/dots/find_dots.h"
+#include "generator/parallelize/expect_sizes.h"
 #include "generator/parallelize/form_kernels.h"
 #include "generator/parallelize/nests/map_threads.h"
 #include "generator/parallelize/nests/merge_loops.h"
@@ -20,6 +21,7 @@
 #include "generator/parallelize/nests/place_tables.h"
 #include "generator/parallelize/nests/promote_accumulators.h"
 #include "generator/parallelize/nests/simplify_program.h"
+#include "generator/parallelize/prune_variants.h"
 #include "generator/parallelize/reductions/postpone_huge_terms.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -113,6 +115,7 @@ constexpr auto passes = std::to_array<Pass>({
     {"walk-reach", walk_reach},
     {"postpone-huge-terms", postpone_huge_terms},
     {"check-pooled-sums", check_pooled_sums},
+    {"expect-sizes", expect_sizes},
     {"choose-workloads", choose_workloads},
     {"form-workgroups", form_workgroups},
     // At most one of these lowers each kernel.
@@ -122,6 +125,7 @@ constexpr auto passes = std::to_array<Pass>({
     {"run-in-strips", run_in_strips},
     // It settles the binding of every loop that those leave.
     {"fill-lanes", fill_lanes},
+    {"prune-variants", prune_variants},
     {"suit-compilers", suit_compilers},
     {"simplify-program", simplify_program},
     {"outline-kernels", outline_with_restrict},

@@ -1,4 +1,4 @@
-heddle_component(emit LINKS heddle_ir heddle_target heddle_llvm)
+heddle_component(emit LINKS heddle_analysis heddle_target heddle_llvm)
 
 foreach(name cuda_primitives hip_primitives runtime_primitives wave_check helpers team_helpers
              scan_helpers step_helpers range_helpers)

@@ -4,6 +4,7 @@
 
 #include "generator/emit/expr_printer.h"
 #include "ir/rewrite.h"
+#include "ir/uses.h"
 
 namespace heddle {
 namespace {
@@ -26,6 +27,19 @@ bool allocates_scratch(const Stmt& stmt) {
   return stmt.as<Allocate>() && stmt.as<Allocate>()->memory == Memory::Scratch;
 }
 
+// Whether the test after an allocation that follows would find the statement's failure too.
+bool is_tested_later(const Stmt& stmt, const Block& block) {
+  if (!stmt.as<Launch>() && !allocates_scratch(stmt)) return false;
+  const auto only_counts = [](const Stmt& it) {
+    const auto is_pointer = [](const auto& var) { return var.second.type.is_pointer(); };
+    return it.as<Comment>() ||
+           (it.as<Declare>() && std::ranges::none_of(used_vars({it}), is_pointer));
+  };
+  const Stmt* end = &block.back() + 1;
+  const Stmt* next = std::find_if_not(&stmt + 1, end, only_counts);
+  return next != end && allocates_scratch(*next) && !calls_runtime(*next);
+}
+
 // `is_last` says that the launcher returns straight after the block.
 Block checked(const Block& block, bool is_last) {
   const Expr has_failed = unary(UnaryOp::Not, call(bool_type, "heddle::is_healthy", {}));
@@ -46,7 +60,8 @@ Block checked(const Block& block, bool is_last) {
     } else {
       result.push_back(map_bodies(stmt, checked_body));
     }
-    if (calls && !ends_launcher) result.push_back(check);
+    if ((calls || allocates_scratch(stmt)) && !ends_launcher && !is_tested_later(stmt, block))
+      result.push_back(check);
   }
   return result;
 }

@@ -5,7 +5,8 @@
 //                                second<<<..>>>(..);
 //
 // Later kernels would work on what was never written, and before ROCm 7 any later call erases the
-// error. The last call needs no test, unless scratch memory is freed after it.
+// error. The last call needs no test, unless scratch memory is freed after it. Nothing is allocated
+// after a failure, so one test serves a launch and the allocations that follow it.
 #pragma once
 
 #include "ir/program.h"

@@ -13,6 +13,7 @@ constexpr size_t line_limit = 100;
 constexpr size_t block_indent = 2;
 constexpr size_t hanging_indent = 4;
 constexpr size_t deepest_alignment = 56;  // Further right, too little room is left.
+constexpr size_t least_gain = 10;
 
 constexpr char gap_mark = '\x01';
 constexpr char tight_hang_mark = '\x03';  // The plain hang lies between these two.
@@ -42,11 +43,21 @@ std::string layout::group(std::string_view text) {
   return group_begin + std::string(text) + group_end;
 }
 
+std::string layout::joined(const std::vector<std::string>& items) {
+  std::string text;
+  for (const std::string& item : items) text += (text.empty() ? "" : "," + gap) + item;
+  return group(text);
+}
+
+std::string layout::whole(std::string text) {
+  std::erase(text, tight_hang_mark);
+  std::ranges::replace_if(text, is_break, ' ');
+  return text;
+}
+
 std::string layout::list(std::string_view open, const std::vector<std::string>& items,
                          std::string_view close) {
-  std::string joined;
-  for (const std::string& item : items) joined += (joined.empty() ? "" : "," + gap) + item;
-  return group(std::string(open) + tight_hang + group(joined) + std::string(close));
+  return group(std::string(open) + tight_hang + joined(items) + std::string(close));
 }
 
 void CodeWriter::line(std::string_view marked) {
@@ -71,8 +82,10 @@ void CodeWriter::line(std::string_view marked) {
       const std::string space = takes_room(mark) ? " " : "";
       const size_t width = width_to_next_break(marked.substr(at + 1));
       const size_t column = mark == gap_mark ? alignments.back() : margin + hanging_indent;
+      // What must be broken anyway starts where it is, unless a new line gives it much more room.
+      const size_t far = mark == gap_mark ? column + least_gain : deepest_alignment;
       const bool helps =
-          mark == gap_mark || column + width <= line_limit || current.size() > deepest_alignment;
+          column + width <= line_limit || current.size() > std::min(far, deepest_alignment);
       if (current.size() + space.size() + width > line_limit && helps && column < current.size()) {
         new_line(column);
       } else {

@@ -20,6 +20,12 @@ inline const std::string tight_hang = "\x03";
 
 std::string group(std::string_view text);
 
+// "a, b", free to break after the commas.
+std::string joined(const std::vector<std::string>& items);
+
+// With no place to break.
+std::string whole(std::string text);
+
 // "(a, b)", free to break after the bracket and the commas.
 std::string list(std::string_view open, const std::vector<std::string>& items,
                  std::string_view close);

@@ -130,8 +130,13 @@ bool takes_stream(const Call& call) {
 }
 
 // No variable has a name with a second dot.
-std::string constant_key(const IntConst& constant) {
-  return fmt::format("{}.constant.{}", constant.name, constant.value);
+std::string constant_key(const Expr& constant) {
+  return fmt::format("{}.constant.{}", constant.as<IntConst>()->name, *constant_value(constant));
+}
+
+std::string literal_text(const Expr& constant) {
+  const Expr value = loosened(ir::constant(constant.type(), *constant_value(constant)));
+  return integer_text(value.type(), *constant_value(value));
 }
 
 ExprPrinter::ExprPrinter(const Identifiers& identifiers, std::set<std::string> retyped)
@@ -183,7 +188,7 @@ ExprPrinter::Code ExprPrinter::print(const Expr& expr) const {
       Overloaded{
           [&](const IntConst& it) {
             return literal(it.name.empty() ? integer_text(type, it.value)
-                                           : identifiers_[constant_key(it)]);
+                                           : identifiers_[constant_key(expr)]);
           },
           [&](const FloatConst& it) { return literal(float_text(type, it.value)); },
           [&](const Var& it) { return print_variable(it); },
@@ -260,7 +265,8 @@ ExprPrinter::Code ExprPrinter::print_call(const Call& it) const {
   if (takes_stream(it)) arguments.emplace_back("stream");
   std::string text = it.callee;
   for (const Expr& argument : it.template_arguments) {
-    text += (&argument == &it.template_arguments.front() ? "<" : ", ") + exact(argument);
+    text +=
+        (&argument == &it.template_arguments.front() ? "<" : ", ") + layout::whole(exact(argument));
   }
   if (!it.template_arguments.empty()) text += ">";
   return {text + layout::list("(", arguments, ")")};

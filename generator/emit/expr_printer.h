@@ -19,7 +19,10 @@ bool takes_stream(const ir::Call& call);
 inline constexpr std::string_view workgroup_callee = "workgroup";
 
 // The name under which a named constant is declared in Identifiers.
-std::string constant_key(const ir::IntConst& constant);
+std::string constant_key(const ir::Expr& constant);
+
+// Its value, for a place that gives the type.
+std::string literal_text(const ir::Expr& constant);
 
 // Spells expressions in C++, marked for CodeWriter. It leaves out each bracket and conversion that
 // the language would supply with the same meaning.

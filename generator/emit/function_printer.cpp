@@ -7,8 +7,10 @@
 
 #include "generator/emit/checked_calls.h"
 #include "generator/emit/expr_printer.h"
+#include "generator/emit/name_rows.h"
 #include "generator/emit/table_printer.h"
 #include "ir/internal_error.h"
+#include "ir/named_constants.h"
 #include "ir/names.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -67,14 +69,12 @@ std::set<std::string> retyped_pointers(const Function& function, Role role) {
   return names;
 }
 
-// The file may be built for any architecture, and nvcc warns of more threads than that can hold.
-std::string resident_blocks_text(const Function& kernel) {
-  constexpr int threads_on_any_card = 1024;
-  if (kernel.resident_blocks == 0) return {};
-  if (kernel.resident_blocks * kernel.threads <= threads_on_any_card) {
-    return fmt::format(", {}", kernel.resident_blocks);
-  }
-  return fmt::format(", heddle::resident({}, {})", kernel.threads, kernel.resident_blocks);
+bool is_constant(const Expr& expr) {
+  if (expr.as<IntConst>()) return true;
+  const bool is_operation = expr.as<Unary>() || expr.as<Binary>() || expr.as<Select>();
+  const auto* it = expr.as<Binary>();
+  const bool is_helper = it && (it->op == BinaryOp::Min || it->op == BinaryOp::Max);
+  return is_operation && !is_helper && std::ranges::all_of(operands_of(expr), is_constant);
 }
 
 bool fits_stack(const Allocate& scratch) {
@@ -114,13 +114,30 @@ class FunctionPrinter {
 
   void declaration(const std::string& head) { out_.line(head + parameters(false) + ";"); }
 
+  // `instances` are all that the function stands for, or only itself.
+  void kernel_definition(const std::vector<const Function*>& instances) {
+    std::vector<std::string> items;
+    for (const Expr& it : function_.template_parameters)
+      items.push_back(type_name(it.type()) + " " + identifiers_.declare(constant_key(it)));
+    if (!items.empty()) out_.line("template " + layout::list("<", items, ">"));
+    const std::string& name = items.empty() ? function_.name : function_.template_name;
+    const std::string head = "__global__ void" + launch_bounds(instances);
+    if (out_.fits_on_one_line(head + " " + name + "(")) return definition(head + " " + name);
+    out_.line(head);
+    definition(name);
+  }
+
   void definition(const std::string& head) {
     attribute_to(function_.location);
     file_level_tables();
     out_.open(head + parameters(true));
     own_tables();
     views();
-    named_constants();
+    // Host code has its constants in each scope, since branches give one name different values.
+    if (role_ == Role::Kernel) {
+      declare_constants(constants_in(function_.body));
+      out_.blank_line();
+    }
     if (role_ == Role::Launcher && !style_.is_for_cpu)
       out_.line("(void)" +
                 runtime_name("GetLastError();  // An earlier call's error is not this one's."));
@@ -205,15 +222,43 @@ class FunctionPrinter {
     }
   }
 
-  void named_constants() {
-    std::set<std::string> seen;
-    visit_exprs(function_.body, [&](const Expr& expr) {
-      const auto* it = expr.as<IntConst>();
-      if (!it || it->name.empty() || !seen.insert(constant_key(*it)).second) return;
-      out_.line(fmt::format("constexpr int {} = {};", identifiers_.declare(constant_key(*it)),
-                            it->value));
-    });
-    if (!seen.empty()) out_.blank_line();
+  std::string launch_bounds(const std::vector<const Function*>& instances) const {
+    const auto most = [&](const auto& measure) {
+      return measure(
+          **std::ranges::max_element(instances, {}, [&](auto* it) { return measure(*it); }));
+    };
+    if (most([](const Function& it) { return it.threads; }) <= 1) return {};
+    const auto bound = [&](size_t at, int value) {
+      return function_.launch_bounds.empty() ? std::to_string(value)
+                                             : exprs_.exact(function_.launch_bounds[at]);
+    };
+    const std::string threads = bound(0, function_.threads);
+    std::string blocks = bound(1, function_.resident_blocks);
+    const int resident = most([](const Function& it) { return it.threads * it.resident_blocks; });
+    // The file may be built for any architecture, and nvcc warns of more threads than that can
+    // hold.
+    constexpr int threads_on_any_card = 1024;
+    if (resident > threads_on_any_card)
+      blocks = fmt::format("heddle::resident({}, {})", threads, blocks);
+    const bool has_blocks = resident > 0 && style_.dialect.bounds_resident_blocks;
+    return fmt::format(" __launch_bounds__({}{})", threads, has_blocks ? ", " + blocks : "");
+  }
+
+  std::vector<Expr> undeclared(std::vector<Expr> constants) const {
+    std::erase_if(constants, [&](const Expr& it) { return identifiers_.has(constant_key(it)); });
+    return constants;
+  }
+
+  void declare_constants(std::vector<Expr> constants) {
+    for (constants = undeclared(constants); !constants.empty(); constants = undeclared(constants)) {
+      const Type type = constants.front().type();
+      std::vector<std::string> items;
+      for (const Expr& it : constants) {
+        if (it.type() == type)
+          items.push_back(identifiers_.declare(constant_key(it)) + " = " + literal_text(it));
+      }
+      out_.line("constexpr " + type_name(type) + " " + layout::joined(items) + ";");
+    }
   }
 
   void statements(const Block& block) {
@@ -223,6 +268,7 @@ class FunctionPrinter {
     const SourceLocation around = out_.attribution();
     for (const Stmt& stmt : block) {
       attribute_to(stmt.location());
+      if (!undeclared(own_constants_in({stmt})).empty()) declare_constants(own_constants_in(block));
       statement(stmt, changed);
       out_.attribute_to(around);
     }
@@ -288,8 +334,7 @@ class FunctionPrinter {
                        {it.kernel, exprs_.exact(it.grid), exprs_.exact(it.block), "stream"});
       return "heddle::launch_together" + layout::list("(", arguments, ")") + ";";
     }
-    const std::string shape = exprs_.exact(it.grid) + "," + layout::gap + exprs_.exact(it.block) +
-                              "," + layout::gap + "0, stream";
+    const std::string shape = exprs_.exact(it.grid) + ", " + exprs_.exact(it.block) + ", 0, stream";
     return it.kernel + "<<<" + layout::group(shape) + ">>>" + layout::list("(", arguments, ")") +
            ";";
   }
@@ -310,17 +355,13 @@ class FunctionPrinter {
       return out_.line(
           fmt::format("{} {}[{}] = {{}};", cell_type, identifiers_.declare(it.array.name), count));
     }
-    const std::string owner =
-        identifiers_.declare(stem_of(it.array.name) + "_scratch." + it.array.name);
-    const std::string name = identifiers_.declare(it.array.name);
-    const std::string size = exprs_.exact(it.extents.front());
-    out_.line(
-        style_.is_for_cpu
-            ? fmt::format("const heddle::Buffer<{}> {}({});", cell_type, owner, size)
-            : fmt::format("const heddle::Scratch<{}> {}({}, stream);", cell_type, owner, size));
-    out_.line(fmt::format("{} {} = {}.cells;", type_name(it.array.type), name, owner));
-    out_.line(style_.is_for_cpu ? "if (" + name + " == nullptr) return 1;"
-                                : "if (" + owner + ".has_failed) " + exit_text(ExitKind::Return));
+    const std::string name = identifiers_.declare(it.array.name, ".cells");
+    if (!style_.is_for_cpu) {
+      return out_.line(fmt::format("const heddle::Scratch<{}> {}", cell_type, name) +
+                       layout::list("(", {count, "stream"}, ");"));
+    }
+    out_.line(fmt::format("const heddle::Buffer<{}> {}({});", cell_type, name, count));
+    out_.line(fmt::format("if ({}.cells == nullptr) return 1;", name));
   }
 
   void allocate(const Allocate& it) {
@@ -375,7 +416,8 @@ class FunctionPrinter {
 
   void branch(const IfThenElse& first) {
     const auto head = [&](const IfThenElse& it) {
-      return "if (" + exprs_.exact(it.condition) + ")";
+      const bool is_decided = role_ == Role::Kernel && is_constant(it.condition);
+      return (is_decided ? "if constexpr (" : "if (") + exprs_.exact(it.condition) + ")";
     };
     if (first.else_body.empty()) return controlled(head(first), first.then_body);
     out_.open(head(first));
@@ -392,7 +434,8 @@ class FunctionPrinter {
   }
 
   void controlled(const std::string& head, const Block& body) {
-    const auto text = body.size() == 1 ? simple_text(body.front()) : std::nullopt;
+    const bool is_alone = body.size() == 1 && undeclared(own_constants_in(body)).empty();
+    const auto text = is_alone ? simple_text(body.front()) : std::nullopt;
     if (text && out_.fits_on_one_line(head + " " + *text)) {
       attribute_to(body.front().location());
       return out_.line(head + " " + *text);
@@ -410,24 +453,42 @@ class FunctionPrinter {
   ExprPrinter exprs_;
 };
 
+void print_instance(const Function& kernel, CodeWriter& out) {
+  std::vector<std::string> items;
+  items.reserve(kernel.template_parameters.size());
+  for (const Expr& it : kernel.template_parameters)
+    items.push_back(fmt::format("/*{}=*/{}", it.as<IntConst>()->name, literal_text(it)));
+  const std::string head =
+      fmt::format("constexpr auto {} = {}<", kernel.name, kernel.template_name);
+  const std::string values = layout::joined(items) + ">;";
+  if (out.fits_on_one_line(head + values)) return out.line(head + values);
+  out.line(head);
+  out.line("    " + values);
+}
+
+void print_kernel(const std::vector<const Function*>& instances, const PrintStyle& style,
+                  CodeWriter& out) {
+  const Function& first = *instances.front();
+  const bool has_one_summary = std::ranges::all_of(
+      instances, [&](const Function* it) { return it->summary == first.summary; });
+  if (has_one_summary && !first.summary.empty()) out.comment(first.summary);
+  if (style.is_for_cpu)
+    return FunctionPrinter(first, Role::Kernel, style, out).definition("void " + first.name);
+  FunctionPrinter(with_named_rows(first), Role::Kernel, style, out).kernel_definition(instances);
+  if (first.template_name.empty()) return;
+  out.blank_line();
+  for (const Function* it : instances) {
+    if (!has_one_summary && !it->summary.empty()) out.comment(it->summary);
+    print_instance(*it, out);
+  }
+}
+
 }  // namespace
 
 std::string declared_type(const Parameter& parameter) {
   const Type& type = parameter.var.type;
   if (parameter.spelling.empty()) return type_name(type);
   return (type.read_only ? "const " : "") + parameter.spelling + (type.is_pointer() ? "*" : "");
-}
-
-void print_kernel(const Function& kernel, const PrintStyle& style, CodeWriter& out) {
-  if (!kernel.summary.empty()) out.comment(kernel.summary);
-  if (style.is_for_cpu)
-    return FunctionPrinter(kernel, Role::Kernel, style, out).definition("void " + kernel.name);
-  const std::string blocks =
-      style.dialect.bounds_resident_blocks ? resident_blocks_text(kernel) : "";
-  const std::string bounds =
-      kernel.threads > 1 ? fmt::format("__launch_bounds__({}{}) ", kernel.threads, blocks) : "";
-  FunctionPrinter(kernel, Role::Kernel, style, out)
-      .definition("__global__ void " + bounds + kernel.name);
 }
 
 void print_launcher(const Function& host, const std::string& head, const PrintStyle& style,
@@ -456,7 +517,12 @@ std::string kernels_of(const Program& program, const PrintStyle& style) {
     out.blank_line();
   }
   for (const Function& kernel : program.kernels) {
-    print_kernel(kernel, style, out);
+    std::vector<const Function*> instances;
+    for (const Function& it : program.kernels) {
+      if (&it == &kernel || (!it.template_name.empty() && it.template_name == kernel.template_name))
+        instances.push_back(&it);
+    }
+    if (instances.front() == &kernel) print_kernel(instances, style, out);
     out.blank_line();
   }
   return out.text();

@@ -14,8 +14,6 @@ struct PrintStyle {
   bool is_for_cpu = false;  // Plain C++, with no dialect; see cpu/cpu_file.h.
 };
 
-void print_kernel(const ir::Function& kernel, const PrintStyle& style, CodeWriter& out);
-
 // `head` is what stands before the parameters. A GPU's launcher takes a stream after the
 // function's own.
 void print_launcher(const ir::Function& host, const std::string& head, const PrintStyle& style,

@@ -42,7 +42,7 @@ bool is_reserved(const std::string& name) {
 Identifiers::Identifiers(std::set<std::string> also_reserved)
     : also_reserved_(std::move(also_reserved)) {}
 
-const std::string& Identifiers::declare(const std::string& ir_name) {
+std::string Identifiers::declare(const std::string& ir_name, const std::string& member) {
   std::string stem = ir::stem_of(ir_name);
   if (is_reserved(stem) || also_reserved_.contains(stem)) stem += '_';
   const std::string prefix = stem + (stem.ends_with('_') ? "" : "_");
@@ -51,7 +51,12 @@ const std::string& Identifiers::declare(const std::string& ir_name) {
   while (also_reserved_.contains(spelling) || !spellings_.insert(spelling).second) {
     spelling = prefix + std::to_string(++number);
   }
-  return scopes_.back()[ir_name] = spelling;
+  scopes_.back()[ir_name] = spelling + member;
+  return spelling;
+}
+
+bool Identifiers::has(const std::string& ir_name) const {
+  return std::ranges::any_of(scopes_, [&](const auto& scope) { return scope.contains(ir_name); });
 }
 
 const std::string& Identifiers::operator[](const std::string& ir_name) const {
@@ -64,7 +69,7 @@ const std::string& Identifiers::operator[](const std::string& ir_name) const {
 void Identifiers::enter_scope() { scopes_.emplace_back(); }
 
 void Identifiers::leave_scope() {
-  for (const auto& [ir_name, spelling] : scopes_.back()) spellings_.erase(spelling);
+  for (const auto& [ir_name, spelling] : scopes_.back()) spellings_.erase(ir::stem_of(spelling));
   if (!scopes_.back().empty()) last_numbers_.clear();
   scopes_.pop_back();
 }

@@ -13,7 +13,9 @@ class Identifiers {
  public:
   explicit Identifiers(std::set<std::string> also_reserved);
 
-  const std::string& declare(const std::string& ir_name);
+  // Gives the new name. Uses of the variable are spelled with `member` after that.
+  std::string declare(const std::string& ir_name, const std::string& member = "");
+  bool has(const std::string& ir_name) const;
   const std::string& operator[](const std::string& ir_name) const;
 
   void enter_scope();

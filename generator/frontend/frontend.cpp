@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 #include <string_view>
 #include <utility>
 
@@ -84,6 +85,15 @@ std::vector<std::string> FrontendRequest::flags_of(const std::string& file) cons
   return all;
 }
 
+std::vector<ir::Function*> functions_of(std::span<Piece> pieces) {
+  std::vector<ir::Function*> functions;
+  for (Piece& piece : pieces) {
+    if (piece.function) functions.push_back(&*piece.function);
+    std::ranges::copy(functions_of(piece.parts), std::back_inserter(functions));
+  }
+  return functions;
+}
+
 Translation translate(const FrontendRequest& request, Diagnostics& diagnostics) {
   std::vector<ParsedFile> files;
   files.reserve(request.files.size());
@@ -103,6 +113,11 @@ Translation translate(const FrontendRequest& request, Diagnostics& diagnostics) 
       add_selected(std::move(candidate), translation, diagnostics);
     }
     translation.inputs.push_back(std::move(file.input));
+  }
+  const bool is_whole = !diagnostics.has_errors();
+  for (const Expectation& it : request.expected) {
+    if (auto error = set_expectation(it, functions_of(translation.functions), !is_whole))
+      diagnostics.report(std::move(*error));
   }
   return translation;
 }

@@ -6,10 +6,12 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "generator/frontend/drop_in.h"
+#include "generator/frontend/expectations.h"
 #include "generator/frontend/written_loop.h"
 #include "generator/support/diagnostics.h"
 #include "generator/target/tuning.h"
@@ -34,6 +36,7 @@ struct FrontendRequest {
   bool wants_calls = false;                          // In the user's text, for drop-in.
   std::map<std::string, BuildCommand> own_commands;  // Of a file, from its build.
   bool wants_callers = false;                        // Beside launchers; see caller.h.
+  std::vector<Expectation> expected;  // For every function that has such a parameter.
 
   std::vector<std::string> flags_of(const std::string& file) const;
 };
@@ -61,6 +64,9 @@ struct Piece {
   Tuning tuning;                         // From its pragma.
   std::shared_ptr<const Caller> caller;  // Of a whole function, on request.
 };
+
+// Those of the pieces, and of their parts.
+std::vector<ir::Function*> functions_of(std::span<Piece> pieces);
 
 // A refusal, as it is also reported.
 struct HostCode {

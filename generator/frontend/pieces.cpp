@@ -68,6 +68,7 @@ class PieceFinder {
            "no-instantiation"});
     }
     for (const clang::FunctionDecl* instance : definition_.instances) add_instance(*instance);
+    expect(definition_.expected, found_.pieces, !found_.refusals.empty());
     return std::move(found_);
   }
 
@@ -112,6 +113,21 @@ class PieceFinder {
   static void guard(Piece& piece, const std::string& condition) {
     if (piece.call_site) piece.call_site->misread_if = condition;
     for (Piece& part : piece.parts) guard(part, condition);
+  }
+
+  // A name that the pieces lack may be a refused loop's, or that of a parameter which the host
+  // uses.
+  void expect(const std::vector<Expectation>& expected, std::span<Piece> pieces,
+              bool has_refusals) {
+    for (const Expectation& it : expected) {
+      const bool is_parameter =
+          llvm::any_of(definition_.written->parameters(), [&](auto* parameter) {
+            return parameter->getName() == it.name && parameter->getType()->isIntegerType();
+          });
+      const bool may_use = has_refusals || is_parameter || pieces.empty();
+      if (auto error = set_expectation(it, functions_of(pieces), may_use))
+        found_.warnings.push_back(std::move(*error));
+    }
   }
 
   void add(Piece piece, const std::string& name) {
@@ -205,6 +221,7 @@ class PieceFinder {
            .needs_name = block.launcher.empty() ? "a block" : "",
            .tuning = block.tuning},
           block.launcher);
+      expect(block.expected, std::span(found_.pieces).last(1), false);
     } catch (const Refusal& refusal) {
       refuse({refusal.diagnostic, location});
     }
@@ -269,6 +286,7 @@ class PieceFinder {
       searched = reading_.transcript.token_at(stmt->getEndLoc()).value_or(block.first_token);
       Regions regions = RegionSearch(instance, &sites, reading_).in_statement(*stmt);
       for (Piece& region : regions.pieces) region.tuning = block.tuning;
+      expect(block.expected, regions.pieces, !regions.host_loops.empty());
       add_regions(std::move(regions));
     }
   }

@@ -3,6 +3,7 @@
 #include <clang/Basic/CharInfo.h>
 #include <clang/Lex/Lexer.h>
 #include <fmt/core.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include "generator/target/settings.h"
 
@@ -44,6 +45,12 @@ std::string read_clause(const Clause& clause, bool is_before_loop, Marking& mark
   if (clause.name == "parallel") {
     if (clause.arguments.empty() && is_before_loop) return {};
     return "'parallel' must come right before a loop, and takes no arguments";
+  }
+  if (clause.name == "expect") {
+    const std::string fault =
+        read_expectations(llvm::join(clause.arguments, " "), marking.expected);
+    if (fault.empty()) return {};
+    return "'expect' " + fault + (clause.has_macro ? "; macros are not expanded here" : "");
   }
   if (clause.name != "name") {
     return fmt::format("unknown word '{}' in '#pragma heddle'", clause.name);

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "generator/frontend/expectations.h"
 #include "generator/target/tuning.h"
 
 namespace clang {
@@ -62,6 +63,7 @@ struct PragmaFault {
 struct Marking {
   std::string launcher;  // Empty for none.
   Tuning tuning;
+  std::vector<Expectation> expected;
   std::optional<PragmaFault> fault;  // The first.
 };
 

@@ -36,6 +36,7 @@ struct MarkedBlock {
   size_t first_token = 0;
   std::string launcher;  // Empty for none.
   Tuning tuning;
+  std::vector<Expectation> expected;
 };
 
 // A function that the user wrote, and what is asked of it.
@@ -45,7 +46,8 @@ struct Definition {
   bool is_selected = false;                           // As a whole.
   std::string launcher;                               // From `#pragma heddle name(x)`.
   std::vector<MarkedBlock> blocks;
-  Tuning tuning;  // From its pragma.
+  Tuning tuning;  // From its pragma, as is the next.
+  std::vector<Expectation> expected;
 };
 
 // selection.cpp. Reports faulty pragmas.

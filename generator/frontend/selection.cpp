@@ -169,18 +169,20 @@ class Selector {
 
   void mark(const Pragma& pragma) {
     const tok::TokenKind next = transcript_.kind_of(pragma.next_token);
-    const auto [launcher, tuning, fault] = read_marking(pragma, starts_loop(next));
+    auto [launcher, tuning, expected, fault] = read_marking(pragma, starts_loop(next));
     if (fault) fail(fault->where, fault->message);
     if (fault || (pragma.clauses.size() == 1 && pragma.has_any({"parallel"}))) return;
+    for (Expectation& it : expected) it.location = reading_.locate(pragma.find("expect")->where);
     Definition* around = definition_around(pragma);
     if (around != nullptr && (starts_loop(next) || next == tok::l_brace)) {
-      around->blocks.push_back({pragma.next_token, launcher, tuning});
+      around->blocks.push_back({pragma.next_token, launcher, tuning, expected});
       return;
     }
     const clang::FunctionDecl* function = around == nullptr ? function_after(pragma) : nullptr;
     if (Definition* definition = function != nullptr ? definition_of(*function) : nullptr) {
       definition->is_selected = true;
       definition->tuning = filled_from(tuning, definition->tuning);
+      llvm::append_range(definition->expected, expected);
       if (!launcher.empty()) definition->launcher = launcher;
     } else if (function == nullptr || is_in_main_file(pragma.where)) {
       // A header may mark a function that only one of the inputs defines.

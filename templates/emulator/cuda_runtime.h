@@ -17,9 +17,10 @@
 #define __syncthreads() ::heddle_emulator::wait_at_barrier({__COUNTER__, __LINE__})
 
 // One block runs at a time, so a static array serves. shared_memory.ld gathers them.
+// In a template GCC ignores the section, so there the tag in its name must find an array.
 #define __shared__                          \
   ::heddle_emulator::enter_shared_memory(); \
-  static __attribute__((section(".heddle.shared")))
+  static __attribute__((section(".heddle.shared"), abi_tag("heddle_shared")))
 
 struct uint3 {
   unsigned x, y, z;

@@ -7,6 +7,7 @@ SECTIONS {
     . += 252;
     heddle_shared_begin = .;
     *(.heddle.shared)
+    *(.bss._Z*B13heddle_shared*)
     . = ALIGN(8);
     heddle_shared_end = .;
   }

@@ -188,7 +188,7 @@ class Kernels(unittest.TestCase):
     def test_say_why_nests_stay_apart(self):
         self.assertEqual([name for name, kernel in kernels(VERDICTS).items()
                           if any("not fused" in it["message"] for it in kernel["rewrites"])],
-                         ["steps_kernel2"])
+                         ["steps_kernel_x"])
 
     def test_use_the_facts_of_the_target(self):
         hip = kernels(SAMPLES / "saxpy.c", "--target", "hip")["saxpy_kernel"]

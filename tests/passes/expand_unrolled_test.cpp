@@ -1,4 +1,4 @@
-#include "generator/gpu/lower/expand_unrolled.h"
+#include "generator/gpu/finish/expand_unrolled.h"
 
 #include "tests/passes/pass_testing.h"
 

@@ -1,5 +1,5 @@
+#include "generator/gpu/finish/separate_strides.h"
 #include "generator/gpu/lower/bind_grid.h"
-#include "generator/gpu/lower/separate_strides.h"
 #include "generator/parallelize/nests/outline_kernels.h"
 #include "tests/passes/pass_testing.h"
 

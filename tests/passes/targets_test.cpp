@@ -101,7 +101,7 @@ TEST(Settings, ShapeADot) {
 TEST(Settings, ShapeVectorsAndTransposes) {
   EXPECT_THAT(messages_of(lowered(copy, "sm_90", {.vector_bytes = 8})),
               HasSubstr("vectorized by 2"));
-  EXPECT_THAT(lowered(copy, "sm_90", {.threads = 512}).text, HasSubstr("grid_for(512,"));
+  EXPECT_THAT(lowered(copy, "sm_90", {.threads = 512}).text, HasSubstr("grid_for($threads(512),"));
   EXPECT_THAT(main_kernel(transpose, "sm_90", {.tile_rows = 64, .tile_columns = 32}),
               HasSubstr("[$tile_j(32), $tile_i(64) + 1]"));
   EXPECT_THAT(messages_of(lowered(copy, "sm_90", {.stages = 2})),

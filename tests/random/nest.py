@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+EXPECTING = 9  # One nest in so many has expected sizes.
+
 
 @dataclass(frozen=True)
 class Block:
@@ -55,6 +57,12 @@ class Nest:
     def used_pointers(self) -> list[Pointer]:
         words = self.words()
         return [it for it in self.pointers if it.name in words]
+
+    def expectation(self) -> str:
+        """Some nests expect one size of their first call exactly, and another at most."""
+        sizes = [(it, self.calls[0].sizes[it]) for it in self.used_sizes()]
+        tests = [f"{name} {op} {value}" for op, (name, value) in zip(("<=", "=="), sizes)]
+        return f"expect({', '.join(tests)})" if tests and self.seed % EXPECTING == 1 else ""
 
     def function(self, name: str) -> str:
         star = "* restrict" if self.is_restrict else "*"

@@ -60,7 +60,7 @@ class Tally:
         self.remarks.update(remark for _, remark in found)
 
     def count_kernels(self, log: str) -> None:
-        found = set(re.findall(r"trace: launches \w*?nest(\d+)_(\w+?)(?:_\d+)?\n", log))
+        found = set(re.findall(r"trace: launches \w*?nest(\d+)_(\w+?)(?:_[a-z]|_[a-z]*\d+)?\n", log))
         self.kernels.update(label for _, label in found)
 
     def count_verdicts(self, output: str, log: str) -> dict[int, Failure]:

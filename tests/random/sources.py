@@ -66,7 +66,8 @@ def write_program(folder: Path, nests: Sequence[Nest], is_strict: bool) -> None:
     calls, rows = '#include "judge.h"\n', ""
     for number, nest in enumerate(nests):
         # Static, so that heddle writes no second, public launcher.
-        translated += f"\n// Seed {nest.seed}.\n#pragma heddle {nest.pragma}".rstrip()
+        pragma = " ".join(filter(None, ["#pragma heddle", nest.pragma, nest.expectation()]))
+        translated += f"\n// Seed {nest.seed}.\n{pragma}"
         translated += f"\nstatic {nest.function(f'nest{number}')}{caller(nest, f'nest{number}')}"
         calls += f"\nFunction call_nest{number};\nstatic {reference(nest, f'reference{number}')}"
         calls += caller(nest, f"reference{number}")

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "generator/analysis/bounds.h"
+#include "generator/analysis/index_math.h"
 #include "generator/gpu/tile/builders.h"
 #include "generator/parallelize/nests/kernel_pass.h"
 #include "generator/parallelize/nests/unfold.h"
@@ -49,19 +50,14 @@ Block bind_blocks(const Nest& nest, KernelSite& site) {
   std::vector<Expr> counts;
   std::vector<Expr> launcher_counts;
   for (const ForLoop& loop : nest.loops) {
-    const auto count_in_steps_of = [&](const Expr& step) {
-      if (!step) return trip_count(loop);
-      return call(index_type, "heddle::tiles_in", {trip_count(loop), step});
-    };
-    launcher_counts.push_back(
-        count_in_steps_of(loop.step ? int_constant(*evaluate(loop.step)) : Expr()));
+    launcher_counts.push_back(loop.step ? tiles_in(trip_count(loop), loop.step) : trip_count(loop));
     const Var count = site.names.fresh(block_count_name(loop), unsigned_type);
-    if (!counts.empty()) body.push_back(declare(count, count_in_steps_of(loop.step)));
+    if (!counts.empty()) body.push_back(declare(count, launcher_counts.back()));
     counts.emplace_back(count);
   }
   append(body, unfold(grid_query(GridValue::BlockIndex, 0), nest.loops, counts));
   append(body, nest.body);
-  site.kernel.block = int_constant(site.kernel.threads);
+  site.kernel.block = named_constant("threads", site.kernel.threads);
   const Expr blocks = product_of(launcher_counts);
   if (constant_value(blocks) != 1)
     return launched_on(call(dim3_type, "heddle::grid_of", {blocks}), body, site);
@@ -102,7 +98,7 @@ Block bind_threads(const Nest& nest, KernelSite& site) {
   const auto most_trips_of = [&](size_t at) {
     return without_traps(most_trips(nest.loops, at, site.kernel.body)->to_expr());
   };
-  const Expr threads = int_constant(site.kernel.threads);
+  const Expr threads = named_constant("threads", site.kernel.threads);
   const Expr width = most_trips_of(loops.size() - 1);
   const ForLoop& x = loops.back();
   Block body = {declare(x.counter, x.begin + thread_along(0, index_type))};

@@ -91,9 +91,14 @@ bool as_vectors(Candidate& it, const PassContext& context) {
   return along_rows(it, RootOperation::Vectors, threads_or(thresholds::streaming_block, context));
 }
 
-Candidate candidate_for(const Nest& nest, const PassContext& context) {
+Candidate unplanned(const Nest& nest) {
   Candidate it{nest};
   for (const ForLoop& loop : nest.loops) it.plan.axes.push_back(loop.counter);
+  return it;
+}
+
+Candidate candidate_for(const Nest& nest, const PassContext& context) {
+  Candidate it = unplanned(nest);
   if (as_transpose(it, context) || as_stencil(it, context) || as_vectors(it, context)) return it;
   const bool is_brief = !contains_stmt<ForLoop, While>(nest.body);
   along_rows(it, RootOperation::Elements,
@@ -117,7 +122,8 @@ Block planned(const Candidate& it, KernelSite site) {
 }
 
 Block plan_kernel(KernelSite& site, const Function& host) {
-  if (site.nest.loops.empty() || site.kernel.root != RootOperation::None) return site.unchanged();
+  if (site.nest.loops.empty() || site.kernel.plan || site.kernel.root != RootOperation::None)
+    return site.unchanged();
   Candidate best = candidate_for(site.nest, site.context);
   Names names = site.names;
   if (auto nest = with_short_loops_expanded(site.nest, names)) {
@@ -142,6 +148,13 @@ Block plan_kernel(KernelSite& site, const Function& host) {
 }
 
 }  // namespace
+
+Block plan_plainly(KernelSite& site) {
+  Candidate it = unplanned(site.nest);
+  along_rows(it, RootOperation::None, thresholds::streaming_block);
+  site.kernel.summary = "For sizes that are not expected: one iteration a thread.";
+  return planned(it, site);
+}
 
 Program plan_nests(Program program, const PassContext& context) {
   program = rewrite_kernels(program, context,

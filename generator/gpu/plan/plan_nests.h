@@ -5,10 +5,13 @@
 // rows may be too short for its plan gets a flat variant.
 #pragma once
 
-#include "generator/support/pass.h"
+#include "generator/parallelize/nests/kernel_pass.h"
 
 namespace heddle {
 
 ir::Program plan_nests(ir::Program program, const PassContext& context);
+
+// A thread for each iteration, whatever the nest. No later pass plans the kernel again.
+ir::Block plan_plainly(KernelSite& site);
 
 }  // namespace heddle

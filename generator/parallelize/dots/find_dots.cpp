@@ -94,7 +94,7 @@ std::variant<Products, Refusal> products_in(const Nest& nest, int count, Names& 
 }
 
 Block find_in_kernel(KernelSite& site, DotTest pays) {
-  if (!may_hold_products(site.nest)) return site.unchanged();
+  if (site.kernel.plan || !may_hold_products(site.nest)) return site.unchanged();
   const auto found = products_in(site.nest, 1, site.names);
   if (const auto* why = std::get_if<Refusal>(&found)) {
     site.decline(std::string("not a dot: ") + *why);

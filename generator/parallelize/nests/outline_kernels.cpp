@@ -1,7 +1,11 @@
 #include "generator/parallelize/nests/outline_kernels.h"
 
-#include <map>
+#include <algorithm>
+#include <set>
+#include <string>
+#include <vector>
 
+#include "ir/names.h"
 #include "ir/rewrite.h"
 #include "ir/uses.h"
 
@@ -20,17 +24,48 @@ std::vector<Parameter> variables_of(const Function& function) {
   return variables;
 }
 
+// What the kernel stores to, itself or through a helper. Scratch goes by the value that it is for.
+std::vector<std::string> results_of(const Kernel& kernel, const Function& host) {
+  VarSet written = stored_arrays(kernel.body);
+  visit_stmts(kernel.body, [&](const Stmt& stmt) {
+    const auto* effect = stmt.as<Evaluate>();
+    if (!effect) return;
+    const std::vector<Expr> arguments = operands_of(effect->call);
+    if (const auto* cell = arguments.empty() ? nullptr : arguments.front().as<Address>())
+      written.emplace(cell->array.name, cell->array);
+  });
+  std::vector<std::string> results;
+  for (const auto& [name, var] : free_vars(kernel.body)) {
+    if (!written.contains(name) || var.type.read_only) continue;
+    const std::string stem = stem_of(name);
+    const bool is_users = std::ranges::count(host.parameters, var, &Parameter::var) > 0;
+    results.push_back(is_users ? stem : stem.substr(0, stem.rfind('_')));
+  }
+  return results;
+}
+
+// Kernels that share a label are told apart by their results, and only then by numbers.
+std::string name_for(const Kernel& kernel, const Function& host, std::set<std::string>& taken) {
+  const std::string plain = host.name + "_" + kernel.label;
+  const std::vector<std::string> results = results_of(kernel, host);
+  std::string name = plain;
+  for (size_t tries = 0; !taken.insert(name).second; ++tries) {
+    name = plain + "_" +
+           (tries < results.size() ? results[tries] : std::to_string(tries - results.size() + 2));
+  }
+  return name;
+}
+
 }  // namespace
 
 Program outline_kernels(Program program, const PassContext& /*context*/) {
   const std::vector<Parameter> variables = variables_of(program.host);
-  std::map<std::string, int> label_counts;
+  std::set<std::string> names;
   program.host.body = rewrite_stmts(program.host.body, [&](const Stmt& stmt) -> Block {
     const auto* kernel = stmt.as<Kernel>();
     if (!kernel) return {stmt};
 
-    std::string name = program.host.name + "_" + kernel->label;
-    if (const int count = ++label_counts[kernel->label]; count > 1) name += std::to_string(count);
+    const std::string name = name_for(*kernel, program.host, names);
     Function function{name,
                       {},
                       kernel->body,

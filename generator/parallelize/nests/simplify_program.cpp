@@ -29,6 +29,25 @@ Expr flattened(const Expr& expr) {
   return inner->op == BinaryOp::Sub ? flattened(sum->left + inner->left) - inner->right : expr;
 }
 
+// a && (b && c) as a && b && c, and the least or greatest of two ints as an int.
+Expr plainer(const Expr& expr) {
+  if (const auto* it = expr.as<Binary>(); it && it->op >= BinaryOp::And) {
+    const auto* inner = it->right.as<Binary>();
+    if (!inner || inner->op != it->op) return expr;
+    return binary(it->op, plainer(binary(it->op, it->left, inner->left)), inner->right);
+  }
+  const auto* wide = expr.as<Cast>() ? expr.as<Cast>()->operand.as<Binary>() : nullptr;
+  if (!wide || expr.type() != int_type || wide->left.type() != index_type) return expr;
+  if (wide->op != BinaryOp::Min && wide->op != BinaryOp::Max) return expr;
+  const Expr left = simplify(cast(int_type, wide->left));
+  const Expr right = simplify(cast(int_type, wide->right));
+  const auto is_exact = [](const Expr& narrow, const Expr& original) {
+    return simplify(cast(index_type, narrow)) == original && !narrow.as<Cast>();
+  };
+  return is_exact(left, wide->left) && is_exact(right, wide->right) ? binary(wide->op, left, right)
+                                                                    : expr;
+}
+
 // Whether the value, or an operand at any depth, has 64 bits that come from memory.
 bool has_wide_data(const Expr& expr, const VarSet& loaded) {
   bool found = false;
@@ -75,7 +94,8 @@ Program simplify_program(Program program, const PassContext& /*context*/) {
         return {make(IfThenElse{all_of(tests), inner->then_body}, stmt.location())};
       }
     }
-    return {map_operands(stmt, [&](const Expr& it) { return tidied(it, loaded); })};
+    return {map_operands(
+        stmt, [&](const Expr& it) { return rewrite_exprs(tidied(it, loaded), plainer); })};
   }));
   VarSet parameters;
   program.host.body = without_dead_declarations(program.host.body, parameters);

@@ -11,8 +11,8 @@
 #include "generator/frontend/host/compile_commands.h"
 #include "generator/support/spelling.h"
 #include "generator/tools/cli/read_options.h"
-#include "generator/tools/output/output_files.h"
 #include "generator/tools/compile/pipeline.h"
+#include "generator/tools/output/output_files.h"
 
 namespace heddle {
 namespace {
@@ -59,6 +59,11 @@ void tune(std::string name, Options& options, Value value) {
   if (!need.empty()) throw UsageError(fmt::format("'--{}' needs {}, not '{}'", name, need, value));
 }
 
+void add_expectations(Options& options, Value text) {
+  const std::string fault = read_expectations(text, options.input.expected);
+  if (!fault.empty()) throw UsageError("'--expect' " + fault);
+}
+
 void set_tuning_file(Options& options, Value path) {
   if (!options.tuning.path.empty()) throw UsageError("'--tuning' is given twice");
   options.tuning.path = path;
@@ -86,6 +91,8 @@ constexpr auto common_options = std::to_array<Option>({
      [](Options& o, Value stage) { o.dump_after.push_back(stage); }},
     {"--line-directives", "", "point profilers and debuggers at the C, with #line",
      [](Options& o, Value) { o.line_directives = true; }},
+    {"--expect", "SIZES", "the sizes that matter, as in 'cols <= 4096, size == 3'",
+     add_expectations},
     {"--tuning", "FILE", "take settings from a file that 'heddle tune' wrote", set_tuning_file},
     {"--threads", "N", "threads in a block of elements, a stencil or a transpose",
      [](Options& o, Value value) { tune("threads", o, value); }},

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "generator/gpu/lower/expand_unrolled.h"
+#include "generator/gpu/finish/expand_unrolled.h"
 #include "ir/text.h"
 #include "ir/verify.h"
 

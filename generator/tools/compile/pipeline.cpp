@@ -3,13 +3,16 @@
 #include <array>
 
 #include "generator/cpu/cpu_passes.h"
+#include "generator/gpu/finish/merge_variants.h"
+#include "generator/gpu/finish/separate_strides.h"
+#include "generator/gpu/finish/settle_constants.h"
+#include "generator/gpu/finish/share_values.h"
 #include "generator/gpu/lower/assign_axes.h"
 #include "generator/gpu/lower/bind_grid.h"
 #include "generator/gpu/lower/gate_kernels.h"
 #include "generator/gpu/lower/keep_float_steps.h"
 #include "generator/gpu/lower/measure_reach.h"
 #include "generator/gpu/lower/move_local_arrays.h"
-#include "generator/gpu/lower/separate_strides.h"
 #include "generator/gpu/lower/slice_grids.h"
 #include "generator/gpu/plan/check_settings.h"
 #include "generator/gpu/plan/choose_tiles.h"
@@ -41,6 +44,7 @@
 #include "generator/normalize/widen_subscripts.h"
 #include "generator/parallelize/dots/check_pooled_sums.h"
 #include "generator/parallelize/dots/find_dots.h"
+#include "generator/parallelize/expect_sizes.h"
 #include "generator/parallelize/form_kernels.h"
 #include "generator/parallelize/nests/map_threads.h"
 #include "generator/parallelize/nests/merge_loops.h"
@@ -48,6 +52,7 @@
 #include "generator/parallelize/nests/place_tables.h"
 #include "generator/parallelize/nests/promote_accumulators.h"
 #include "generator/parallelize/nests/simplify_program.h"
+#include "generator/parallelize/prune_variants.h"
 #include "generator/parallelize/reductions/postpone_huge_terms.h"
 #include "ir/internal_error.h"
 #include "ir/verify.h"
@@ -68,6 +73,10 @@ constexpr auto normalizing_passes = std::to_array<Pass>({
     {"carry-leaders", carry_leaders},
 });
 
+ir::Program expect_sizes_on_gpu(ir::Program program, const PassContext& context) {
+  return expect_sizes_with(std::move(program), context, plan_plainly);
+}
+
 constexpr auto gpu_passes = std::to_array<Pass>({
     {"check-settings", check_settings},
     // Only this pass asks about dependences. Later ones rely on loops being marked parallel.
@@ -83,6 +92,8 @@ constexpr auto gpu_passes = std::to_array<Pass>({
     {"keep-resident", keep_resident},
     // That pass needs each guard as one branch, and this one needs plain nests.
     {"measure-reach", measure_reach},
+    // Both of those need each guard to lead straight to its kernels.
+    {"expect-sizes", expect_sizes_on_gpu},
     {"find-dots", find_dots},
     // What is no dot may have inner loops for a team. These settle their kernels' launches.
     {"find-sweeps", find_sweeps},
@@ -113,11 +124,16 @@ constexpr auto gpu_passes = std::to_array<Pass>({
     {"move-local-arrays", move_local_arrays},
     {"gate-kernels", gate_kernels},
     {"keep-float-steps", keep_float_steps},
+    {"prune-variants", prune_variants},
     // A kernel's parameters are the variables that it still uses after simplifying.
     {"simplify-program", simplify_program},
+    {"share-values", share_values},
     {"outline-kernels", outline_kernels},
     {"separate-strides", separate_strides},
     {"place-tables", place_tables},
+    {"merge-variants", merge_variants},
+    // Only now is it known which constants are the same in all of a kernel's variants.
+    {"settle-constants", settle_constants},
 });
 
 void verify_after(std::string_view pass, const ir::Program& program) {

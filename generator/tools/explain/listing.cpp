@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "generator/gpu/finish/merge_variants.h"
 #include "generator/tools/compile/target_files.h"
 #include "ir/names.h"
 #include "ir/rewrite.h"
@@ -66,7 +67,16 @@ Listing::Listing(Program lowered, const Function& normal, Options options)
     function.location = number(whole);
     function.body = number(function.body, whole, nest);
   };
-  std::ranges::for_each(numbered_.kernels, renumber);
+  for (Function& kernel : numbered_.kernels) {
+    // The instances of a template share its lines.
+    const Function& first =
+        *std::ranges::find(numbered_.kernels, kernel.template_name, &Function::template_name);
+    if (kernel.template_name.empty() || &first == &kernel) {
+      renumber(kernel);
+    } else {
+      kernel = modelled_on(first, kernel);
+    }
+  }
   renumber(numbered_.host);
   options.line_directives = true;
   read(emit_source({numbered_}, options));

@@ -119,6 +119,7 @@ Path emulated_kernels_object(const DropInProgram& program, HostCompiler& host) {
   Words flags = checking_flags() + Words{"-std=c++17",
                                          "-w",
                                          "-fPIE",
+                                         "-fdata-sections",
                                          "-ffp-contract=off",
                                          "-fno-strict-aliasing",
                                          "-DHEDDLE_MACHINE=" + machine_of(*program.target),

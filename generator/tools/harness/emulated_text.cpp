@@ -1,10 +1,14 @@
 #include "generator/tools/harness/emulated_text.h"
 
 #include <fmt/core.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallVector.h>
+#include <llvm/ADT/StringRef.h>
 
 #include <algorithm>
 #include <cctype>
 #include <map>
+#include <regex>
 
 #include "generator/tools/harness/run_program.h"
 
@@ -86,6 +90,9 @@ class LaunchBounds {
       }
       by_place_[name_before(code, at)][at] = arguments;
     }
+    constexpr std::string_view instance = "\nconstexpr auto ";
+    for (size_t at = code.find(instance); at != npos; at = code.find(instance, at + 1))
+      add_instance(code, at);
   }
 
   // The regions of one function have kernels of the same names, each before its own launcher.
@@ -96,6 +103,26 @@ class LaunchBounds {
   }
 
  private:
+  // `constexpr auto NAME = TEMPLATE<VALUES>;` follows its template, whose bounds it fills in.
+  void add_instance(std::string_view code, size_t at) {
+    const auto list_after = [&](size_t from) {
+      const size_t open = code.find('<', from);
+      llvm::SmallVector<llvm::StringRef> items;
+      llvm::StringRef(code).slice(open + 1, code.find('>', open)).split(items, ',');
+      return items;
+    };
+    if (code.find('<', at) > code.find(';', at)) return;
+    std::string arguments = for_launch(name_before(code, code.find('<', at)), at);
+    if (arguments.empty()) return;
+    const auto names = list_after(code.rfind("template <", at));
+    const auto values = list_after(at);
+    for (const auto [name, value] : llvm::zip(names, values)) {
+      const std::regex word(fmt::format("\\b{}\\b", name_before(name, name.size())));
+      arguments = std::regex_replace(arguments, word, value.trim().str());
+    }
+    by_place_[name_before(code, code.find('=', at))][at] = arguments;
+  }
+
   std::map<std::string_view, std::map<size_t, std::string>> by_place_;
 };
 

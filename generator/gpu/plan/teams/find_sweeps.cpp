@@ -182,8 +182,9 @@ class SweepFinder {
 }  // namespace
 
 Program find_sweeps(Program program, const PassContext& context) {
-  return rewrite_kernels(std::move(program), context,
-                         [](KernelSite& site) { return SweepFinder(site).run(); });
+  return rewrite_kernels(std::move(program), context, [](KernelSite& site) {
+    return site.kernel.plan ? site.unchanged() : SweepFinder(site).run();
+  });
 }
 
 }  // namespace heddle

@@ -1,9 +1,11 @@
-#include "generator/gpu/lower/expand_unrolled.h"
+#include "generator/gpu/finish/expand_unrolled.h"
 
 #include <fmt/core.h>
 
 #include <string>
+#include <utility>
 
+#include "generator/gpu/finish/settle_constants.h"
 #include "generator/parallelize/nests/simplify_program.h"
 #include "ir/names.h"
 #include "ir/rewrite.h"
@@ -111,11 +113,14 @@ class Expander {
 
 Program expand_unrolled(Program program, const PassContext& context) {
   for (Function& kernel : program.kernels) {
+    // Instances of a template have different numbers of trips.
+    kernel.template_name.clear();
+    kernel.template_parameters = kernel.launch_bounds = {};
     kernel.body = Expander(kernel).around_loops(kernel.body);
     // A decided branch may have been a variable's only reader.
     kernel = simplify_program({kernel}, context).host;
   }
-  return program;
+  return settle_constants(std::move(program), context);
 }
 
 }  // namespace heddle

@@ -1,4 +1,4 @@
-#include "generator/gpu/lower/separate_strides.h"
+#include "generator/gpu/finish/separate_strides.h"
 
 #include <algorithm>
 #include <map>
