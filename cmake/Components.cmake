@@ -26,17 +26,3 @@ function(heddle_unit_test name)
   target_link_libraries(${name}_test PRIVATE ${arg_LINKS} GTest::gmock GTest::gtest_main)
   gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endfunction()
-
-# heddle_embed(TARGET HEADER NAME FILE) compiles templates/FILE into TARGET as the string view
-# heddle::templates::NAME, which HEADER declares.
-function(heddle_embed target header name file)
-  set(input ${PROJECT_SOURCE_DIR}/templates/${file})
-  set(output ${CMAKE_CURRENT_BINARY_DIR}/embedded/${name}.cpp)
-  add_custom_command(
-    OUTPUT ${output}
-    COMMAND ${CMAKE_COMMAND} -DINPUT=${input} -DOUTPUT=${output} -DHEADER=${header} -DNAME=${name}
-            -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
-    DEPENDS ${input} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
-    VERBATIM)
-  target_sources(${target} PRIVATE ${output})
-endfunction()

@@ -102,7 +102,7 @@ class Parser {
     if (const auto binding = tokens_.accept_one<Binding>(words::bindings)) return loop(*binding);
     if (tokens_.at("for")) return loop(Binding::Serial);
     if (tokens_.accept("while")) return while_loop();
-    if (tokens_.accept("if")) return branch();
+    if (at_branch()) return branch();
     if (const auto kind = tokens_.accept_one<ExitKind>(words::exits)) return Exit{*kind};
     if (tokens_.accept("eval")) return Evaluate{read_.expr()};
     if (tokens_.accept("routine")) return routine();
@@ -186,14 +186,13 @@ class Parser {
     return it;
   }
 
+  bool at_branch() const { return tokens_.at("if", tokens_.find(words::roles) ? 1 : 0); }
+
   IfThenElse branch() {
-    BranchRole role = BranchRole::Plain;
-    if (tokens_.accept("[")) {
-      role = tokens_.expect_one<BranchRole>(words::roles, "a role");
-      tokens_.expect("]");
-    }
+    const auto role = tokens_.accept_one<BranchRole>(words::roles).value_or(BranchRole::Plain);
+    tokens_.expect("if");
     IfThenElse it{read_.expr(), block(), {}, role};
-    if (tokens_.accept("else")) it.else_body = tokens_.at("if") ? Block{statement()} : block();
+    if (tokens_.accept("else")) it.else_body = at_branch() ? Block{statement()} : block();
     return it;
   }
 

@@ -17,7 +17,7 @@
 //              ("local" | "shared" | "scratch") NAME ":" scalar "[" expr,.. "]"
 //              [binding] "for" NAME "in" expr ".." expr ["step" expr] block
 //              "while" ["promised"] expr block ["next" block]
-//              "if" ["[" role "]"] expr block ["else" (block | if statement)]
+//              [role] "if" expr block ["else" (block | if statement)]
 //              "break" | "continue" | "return" | "eval" expr | "comment" STRING | "barrier"
 //              "async_copy" to "," from | "async_commit" | "async_wait" expr
 //              "reduce" OP "(" cell,.. ")" "with" "(" value,.. ")" ["order" expr]

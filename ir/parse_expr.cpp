@@ -7,6 +7,7 @@
 #include <string>
 #include <utility>
 
+#include "ir/intrinsics.h"
 #include "ir/text_words.h"
 
 namespace heddle::ir {
@@ -34,7 +35,8 @@ Expr integer_literal(const Token& token, bool is_negative) {
   uint64_t bits = 0;
   const auto* suffix = std::ranges::find(words::suffixes, read_number(token, bits));
   const Type type{static_cast<Scalar>(suffix - words::suffixes.begin())};
-  if (!type.is_integer()) fail_at(token.location, "bad suffix in '" + token.text + "'");
+  if (!type.is_integer() && !type.is_half())
+    fail_at(token.location, "bad suffix in '" + token.text + "'");
   const auto value = static_cast<int64_t>(is_negative ? -bits : bits);
   if (wrap_to(type, value) != value) fail_at(token.location, token.text + " does not fit its type");
   return constant(type, value);
@@ -83,7 +85,7 @@ std::vector<Expr> ExprParser::exprs(std::string_view open, std::string_view clos
   tokens_.expect(open);
   while (!tokens_.accept(close)) {
     if (!list.empty()) tokens_.expect(",");
-    list.push_back(close == ">" ? infix(words::sum_level) : expr());
+    list.push_back(expr());
   }
   return list;
 }
@@ -210,11 +212,23 @@ Expr ExprParser::applied() {
     tokens_.expect(")");
     return constant(pointer, 0);
   }
-  Call it{tokens_.take_name()};
-  if (tokens_.accept("::")) it.template_arguments = exprs("<", ">");
-  it.arguments = exprs("(", ")");
-  Type result = tokens_.accept("->") ? type() : words::default_call_type(it.arguments);
-  return Expr({std::move(result), std::move(it)});
+  std::string name = tokens_.take_name();
+  std::vector<Type> types;
+  std::vector<Expr> values;
+  if (tokens_.accept("::")) {
+    for (tokens_.expect("<"); !tokens_.accept(">"); tokens_.accept(",")) {
+      if (tokens_.find(words::scalars) && !tokens_.at("(", 1)) {
+        types.push_back(type());
+      } else {
+        values.push_back(infix(words::sum_level));
+      }
+    }
+  }
+  const std::vector<Expr> arguments = exprs("(", ")");
+  const Type result = tokens_.accept("->") ? type() : words::default_call_type(arguments);
+  const Intrinsic known = intrinsic_spelled(name);
+  return known == Intrinsic::Named ? call(result, std::move(name), arguments, values)
+                                   : call(result, known, arguments, values, types);
 }
 
 }  // namespace heddle::ir

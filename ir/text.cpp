@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 
+#include "ir/intrinsics.h"
 #include "ir/plan.h"
 #include "ir/text_tokens.h"
 #include "ir/text_words.h"
@@ -111,10 +112,12 @@ struct ExprPrinter {
                        operand_text(it.if_true, words::select_level + 1), to_text(it.if_false));
   }
   std::string operator()(const Call& it) const {
-    std::string text = callee_text(it.callee);
-    if (!it.template_arguments.empty()) {
-      text += "::<" + exprs_text(it.template_arguments, words::sum_level) + ">";
-    }
+    std::string text = callee_text(spelling_of(it));
+    const std::string types =
+        list_text(it.type_arguments, [](const Type& each) { return to_text(each); });
+    const std::string values = exprs_text(it.template_arguments, words::sum_level);
+    if (!types.empty() || !values.empty())
+      text += "::<" + types + (types.empty() || values.empty() ? "" : ", ") + values + ">";
     text += "(" + exprs_text(it.arguments) + ")";
     return type == words::default_call_type(it.arguments) ? text : text + "->" + to_text(type);
   }
@@ -206,7 +209,7 @@ struct StmtPrinter {
   }
   std::string operator()(const IfThenElse& it) const {
     const std::string text =
-        "if " + (it.role == BranchRole::Plain ? "" : "[" + word(words::roles, it.role) + "] ") +
+        (it.role == BranchRole::Plain ? "" : word(words::roles, it.role) + " ") + "if " +
         to_text(it.condition) + braced(it.then_body, indent);
     if (it.else_body.empty()) return text;
     const auto* chained = it.else_body.size() == 1 ? it.else_body[0].as<IfThenElse>() : nullptr;

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "ir/intrinsics.h"
+#include "ir/records.h"
+
 namespace heddle::ir {
 namespace {
 
@@ -16,7 +19,7 @@ struct Rules {
   const Type& type;
 
   bool operator()(const IntConst& it) const {
-    if (type.is_pointer()) return it.value == 0;
+    if (type.is_pointer() || type.is_half()) return it.value == 0;
     return (type.is_integer() || type.is_bool()) && wrap_to(type, it.value) == it.value;
   }
   bool operator()(const FloatConst& /*it*/) const { return type.is_float(); }
@@ -30,7 +33,7 @@ struct Rules {
     const Type& left = it.left.type();
     const Type& right = it.right.type();
     if (is_comparison(it.op)) {
-      return type.is_bool() && (is_scalar(left) || left.is_pointer()) &&
+      return type.is_bool() && (is_scalar(left) || left.is_pointer()) && !left.is_half() &&
              (is_assignable(left, right) || is_assignable(right, left));
     }
     if (type != left) return false;
@@ -48,13 +51,16 @@ struct Rules {
   }
   bool operator()(const Cast& it) const {
     const Type& from = it.operand.type();
+    if (from.is_half()) return type == Type{Scalar::F32};
+    if (type.is_half())
+      return from.is_float() && (type.scalar == Scalar::F16 || from.scalar == Scalar::F32);
     return is_scalar(type) && (is_scalar(from) || (from.is_pointer() && type.is_bool()));
   }
   bool operator()(const Select& it) const {
     return it.condition.type().is_bool() && is_assignable(type, it.if_true.type()) &&
            is_assignable(type, it.if_false.type());
   }
-  bool operator()(const Call& it) const { return !it.callee.empty(); }
+  bool operator()(const Call& it) const { return fits_signature(it, type); }
   bool operator()(const Load& it) const {
     return type == it.array.type.element() && fits_subscripts(it.array.type, it.subscripts);
   }
@@ -62,7 +68,9 @@ struct Rules {
     return is_assignable(type, pointer_to(it.array.type.scalar, it.array.type.read_only)) &&
            fits_subscripts(it.array.type, it.subscripts);
   }
-  bool operator()(const Field& it) const { return it.record.type().form == Form::Record; }
+  bool operator()(const Field& it) const {
+    return it.record.type() == records::deduced || type_of_field(it.record.type(), it.name) == type;
+  }
   bool operator()(const GridQuery& it) const {
     return type == unsigned_type && it.axis >= 0 && it.axis < 3;
   }

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "ir/internal_error.h"
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 #include "ir/text.h"
@@ -109,6 +110,10 @@ class Verifier {
     if (const auto* cell = expr.as<Load>()) find(cell->array);
     if (const auto* pointer = expr.as<Address>()) find(pointer->array);
     require(place_.on_device || !expr.as<GridQuery>(), "the grid is queried outside a kernel");
+    require(!place_.on_device || !has(expr, Trait::HostOnly), "only the host can make this call");
+    if (has(expr, Trait::Syncs)) check_on_device();
+    if (const Call* it = as_call(expr, Intrinsic::Named); it && !routines_.contains(it->callee))
+      fail(fmt::format("'{}' is no routine, and has no row in intrinsics.def", it->callee));
     if (is_well_typed(expr)) return;
     std::string types;
     for (const Expr& operand : operands) types += " " + to_text(operand.type());
@@ -226,6 +231,7 @@ class Verifier {
     place_.in_loop = false;
     check_block(it.body);
     place_ = outer;
+    routines_.insert(it.name);
   }
 
   static void check(const Comment& /*it*/) {}
@@ -303,6 +309,7 @@ class Verifier {
   const Stmt* current_ = nullptr;
   std::vector<Visible> declared_;
   std::map<std::string, size_t> positions_;  // Where each name was last put in `declared_`.
+  std::set<std::string> routines_;
   Place place_;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "generator/target/thresholds/budgets.h"
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -10,8 +11,6 @@ namespace heddle {
 namespace {
 
 using namespace ir;
-
-constexpr const char* absolute_helper = "heddle::abs";
 
 // Values that a factor is known to lie between. Any one of each list would do.
 struct Limits {
@@ -26,7 +25,7 @@ std::optional<int64_t> least_value(const Expr& factor, const Domain& domain) {
   const auto* helper = factor.as<Call>();
   if ((widened && holds_all_values(index_type, widened->operand.type()) &&
        !widened->operand.type().is_signed()) ||
-      (helper && helper->callee == absolute_helper)) {
+      (helper && helper->intrinsic == Intrinsic::Abs)) {
     least = 0;
   }
   for (const Polynomial& fact : domain.facts()) {
@@ -242,7 +241,7 @@ bool proves_nonnegative(const Polynomial& value, const Domain& domain) {
 
 Polynomial absolute(const Polynomial& value, const Domain& domain) {
   if (proves_nonnegative(value, domain)) return value;
-  return Polynomial(call(index_type, absolute_helper, {value.to_expr()}));
+  return Polynomial(call(index_type, Intrinsic::Abs, {value.to_expr()}));
 }
 
 Expr without_traps(const Expr& expr) {

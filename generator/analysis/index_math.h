@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "ir/expr.h"
+#include "ir/intrinsics.h"
 
 namespace heddle {
 
@@ -15,7 +16,7 @@ inline ir::Expr at_least(const ir::Expr& value, int64_t least) {
 
 // extent / tile, rounded up.
 inline ir::Expr tiles_in(const ir::Expr& extent, const ir::Expr& tile) {
-  return ir::call(ir::index_type, "heddle::tiles_in", {extent, tile});
+  return ir::call(ir::index_type, ir::Intrinsic::TilesIn, {extent, tile});
 }
 
 }  // namespace heddle

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "generator/analysis/bindings.h"
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/uses.h"
 
@@ -82,19 +83,20 @@ Expr differs_from_identity(ReduceOp op, const Expr& value) {
     return binary(BinaryOp::Equal, value, value);
   Expr differs = compare(BinaryOp::NotEqual, value, identity_of(op, value.type()));
   if (op != ReduceOp::Add || !value.type().is_float()) return differs;
-  return binary(BinaryOp::Or, differs, unary(UnaryOp::Not, call(bool_type, "signbit", {value})));
+  return binary(BinaryOp::Or, differs,
+                unary(UnaryOp::Not, call(bool_type, Intrinsic::Signbit, {value})));
 }
 
 Expr combined(ReduceOp op, const Expr& a, const Expr& b) {
-  const std::string suffix = a.type().scalar == Scalar::F32 ? "f" : "";
   switch (op) {
     case ReduceOp::Add: return a + b;
     case ReduceOp::Multiply: return a * b;
-    case ReduceOp::MultiplyNormals: return call(a.type(), "heddle::normal_product", {a, b});
+    case ReduceOp::MultiplyNormals: return call(a.type(), Intrinsic::NormalProduct, {a, b});
     case ReduceOp::BitAnd: return binary(BinaryOp::BitAnd, a, b);
     case ReduceOp::BitOr: return binary(BinaryOp::BitOr, a, b);
     case ReduceOp::BitXor: return binary(BinaryOp::BitXor, a, b);
-    default: return call(a.type(), (op == ReduceOp::FloatMin ? "fmin" : "fmax") + suffix, {a, b});
+    default:
+      return call(a.type(), op == ReduceOp::FloatMin ? Intrinsic::Fmin : Intrinsic::Fmax, {a, b});
   }
 }
 

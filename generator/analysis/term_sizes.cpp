@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "generator/analysis/reduce_ops.h"
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/uses.h"
 
@@ -86,7 +87,8 @@ class SizeFinder {
   Size by_form(const Expr& value, Size any) const {
     if (const auto* it = value.as<FloatConst>())
       return {std::isnormal(it->value) ? std::ilogb(it->value) + 1 : 0, it->value >= 0};
-    if (const auto* it = value.as<Cast>()) return of(it->operand);
+    if (const auto* it = value.as<Cast>())
+      return it->operand.type().scalar == Scalar::F16 ? Size{half_bits} : of(it->operand);
     if (const auto* it = value.as<Unary>()) return {of(it->operand).bits};
     if (const auto* it = value.as<Select>()) return either(of(it->if_true), of(it->if_false));
     if (const auto* it = value.as<Call>()) return of_call(*it, any);
@@ -105,15 +107,18 @@ class SizeFinder {
   }
 
   Size of_call(const Call& it, Size any) const {
-    const auto is = [&](const std::string& name) {
-      return it.callee == name || it.callee == name + "f";
-    };
-    if (it.callee == "heddle::from_half") return {half_bits};
-    if (is("fabs")) return {of(it.arguments.front()).bits, true};
-    if (is("sin") || is("cos") || is("tanh") || is("erf")) return {1};
-    if (is("log") || is("log2") || is("log10") || is("log1p")) return {half_bits};
-    if (is("sqrt")) return {std::max(of(it.arguments.front()).bits / 2 + 1, 0), true};
-    return {any.bits, is("exp") || is("exp2") || is("hypot")};
+    switch (it.intrinsic) {
+      using enum Intrinsic;
+      case Fabs: return {of(it.arguments.front()).bits, true};
+      case Sqrt:
+        return {std::max(of(it.arguments.front()).bits / 2 + 1, 0), true};
+        // clang-format off
+      case Sin: case Cos: case Tanh: case Erf: return {1};
+      case Log: case Log2: case Log10: case Log1p: return {half_bits};
+      case Exp: case Exp2: case Hypot: return {any.bits, true};
+      // clang-format on
+      default: return {any.bits};
+    }
   }
 
   const Reduce& like_;

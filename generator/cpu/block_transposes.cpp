@@ -6,6 +6,7 @@
 #include "generator/analysis/index_math.h"
 #include "generator/cpu/loop_shapes.h"
 #include "generator/target/thresholds/cpu.h"
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -43,7 +44,7 @@ Stmt prefetch(const Access& access, const Tile& rows, const Tile& run) {
   const Expr first = substitute(
       access.subscript, {{rows.loop.counter.name, ahead}, {run.loop.counter.name, run.first}});
   const Expr request =
-      call(void_type, "heddle::prefetch", {address(access.array, {first}), run.end - run.first});
+      call(void_type, Intrinsic::Prefetch, {address(access.array, {first}), run.end - run.first});
   return make(IfThenElse{less(ahead, rows.end), {make(Evaluate{request})}});
 }
 

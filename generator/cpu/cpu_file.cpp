@@ -3,8 +3,9 @@
 #include <fmt/core.h>
 
 #include "generator/emit/function_printer.h"
-#include "generator/emit/helpers.h"
 #include "generator/support/template_files.h"
+#include "ir/intrinsics.h"
+#include "ir/records.h"
 #include "ir/rewrite.h"
 
 namespace heddle {
@@ -22,21 +23,25 @@ std::string without(std::string text, std::string_view part) {
   return text;
 }
 
-// The GPU's integer and overlap helpers serve as they are, but for their qualifiers.
-std::string all_helpers() {
-  const std::string text = fmt::format("{}\n{}\n{}", templates::helpers, templates::range_helpers,
-                                       template_text("cpu/helpers.inc"));
-  return without(without(text, "__host__ "), "__device__ ");
+// With the macro for loops over lanes, where there are any.
+HelperNames uses_of(const Program& program, const FileStyle& style) {
+  HelperNames used = helpers_of(program, print_style(style));
+  for (const Function& kernel : program.kernels) {
+    visit_stmts(kernel.body, [&](const Stmt& it) {
+      if (it.as<ForLoop>() && it.as<ForLoop>()->binding == Binding::Team) used.emplace(lanes_macro);
+    });
+  }
+  return used;
 }
 
 // `runtime` goes before the pragmas, which should not reach the headers that it includes.
-std::string source_file(std::string_view runtime, const std::string& code, const FileStyle& style) {
-  const bool has_lanes = code.find("HEDDLE_LANES") != std::string::npos;
-  return fmt::format("{}\n{}{}{}{}{}{}", generated_first_line, runtime,
-                     template_text("cpu/prelude.inc"),
-                     has_lanes ? template_text("cpu/lanes.inc") : "",
-                     style.strict_fp ? template_text("cpu/strict_fp.inc") : "",
-                     in_unnamed_namespace(cpu_helpers_for(code)), code);
+std::string source_file(std::string_view runtime, const std::string& code, HelperNames used,
+                        const FileStyle& style) {
+  if (style.strict_fp) used.emplace(strict_fp_macro);
+  Prelude own = cpu_prelude(Linker(std::move(used)));
+  if (!style.helpers.empty()) own = {inclusion_of(cpu_prelude({}), style.helpers, own)};
+  return fmt::format("{}\n{}{}{}{}", generated_first_line, runtime, own.directives,
+                     in_unnamed_namespace(own.helpers), code);
 }
 
 Function counting_launches(Function host) {
@@ -44,8 +49,8 @@ Function counting_launches(Function host) {
     const auto* launch = stmt.as<Launch>();
     if (!launch) return {stmt};
     const Expr threads =
-        launch->grid.type().is_integer() ? launch->grid : field(int_type, launch->grid, "threads");
-    return {make(Evaluate{call(void_type, "heddle_counts::count_launch", {threads})}), stmt};
+        launch->grid.type().is_integer() ? launch->grid : field(launch->grid, "threads");
+    return {make(Evaluate{call(void_type, Intrinsic::CountLaunch, {threads})}), stmt};
   });
   return host;
 }
@@ -78,19 +83,30 @@ std::string entry_of(const DropInRegion& region, const Function& host) {
 
 }  // namespace
 
-std::string cpu_helpers_for(std::string_view code) {
-  const std::string helpers = helpers_from(all_helpers(), code);
-  return helpers.empty() ? "" : "namespace heddle {\n\n" + helpers + "\n}  // namespace heddle\n\n";
+Prelude cpu_prelude(Linker linker) {
+  // Some of the GPU's helpers serve as they are, but for their qualifiers.
+  const std::string all =
+      fmt::format("{}\n{}\n{}", template_text("device/portable_helpers.cuh"),
+                  template_text("device/range_helpers.cuh"), template_text("cpu/helpers.inc"));
+  const std::string helpers = linker.chosen_from(without(without(all, "__host__ "), "__device__ "));
+  return {
+      fmt::format("{}{}{}", template_text("cpu/prelude.inc"),
+                  linker.section(lanes_macro, template_text("cpu/lanes.inc")),
+                  linker.section(strict_fp_macro, template_text("cpu/strict_fp.inc"))),
+      helpers.empty() ? "" : "namespace heddle {\n\n" + helpers + "\n}  // namespace heddle\n\n",
+      linker.macros()};
 }
 
 std::string emit_cpu_source(const std::vector<Program>& programs, const FileStyle& style) {
   std::string code;
+  HelperNames used;
   for (const Program& program : programs) {
     const std::string head = "extern \"C\" int " + program.host.name + style.suffix;
     code += in_unnamed_namespace(kernels_of(program, print_style(style))) + "\n" +
             launcher_of(program.host, head, print_style(style));
+    used.merge(uses_of(program, style));
   }
-  return source_file("", code, style);
+  return source_file("", code, used, style);
 }
 
 std::string emit_cpu_header(const std::vector<Program>& programs, const FileStyle& style) {
@@ -110,8 +126,10 @@ std::string emit_cpu_header(const std::vector<Program>& programs, const FileStyl
       generated_first_line, out.text());
 }
 
-std::string emit_cpu_drop_in(const std::vector<DropInRegion>& regions, const FileStyle& style) {
+std::string emit_cpu_drop_in(const std::vector<DropInRegion>& regions, const FileStyle& style,
+                             const std::vector<Program>& appended) {
   std::string code;
+  HelperNames used;
   for (const DropInRegion& region : regions) {
     const Function host = counting_launches(with_plain_parameters(region.program.host));
     CodeWriter spans;
@@ -125,11 +143,14 @@ std::string emit_cpu_drop_in(const std::vector<DropInRegion>& regions, const Fil
                     region.entry, kernels_of(region.program, print_style(style)),
                     launcher_of(host, "int launch", print_style(style)), host.name, spans.text()));
     code += entry_of(region, host);
+    used.merge(uses_of(region.program, style));
+    used.merge(helpers_of(region.footprint, print_style(style)));
   }
+  for (const Program& program : appended) used.merge(uses_of(program, style));
   const std::string runtime = fmt::format(
       "\n{}\n{}\n{}{}\n", template_text("runtime/counts.h"), template_text("runtime/watch.h"),
       template_text("runtime/float_mode.h"), template_text("cpu/drop_in.inc"));
-  return source_file(without(runtime, "#pragma once\n"), code, style);
+  return source_file(without(runtime, "#pragma once\n"), code, used, style);
 }
 
 }  // namespace heddle

@@ -6,12 +6,13 @@
 namespace heddle {
 
 // The namespace heddle, with the helpers that `code` needs. Empty if it needs none.
-std::string cpu_helpers_for(std::string_view code);
+Prelude cpu_prelude(Linker linker);
 
 std::string emit_cpu_source(const std::vector<ir::Program>& programs, const FileStyle& style);
 std::string emit_cpu_header(const std::vector<ir::Program>& programs, const FileStyle& style);
 
 // Stands alone. A region's footprint comes from written_spans.h.
-std::string emit_cpu_drop_in(const std::vector<DropInRegion>& regions, const FileStyle& style);
+std::string emit_cpu_drop_in(const std::vector<DropInRegion>& regions, const FileStyle& style,
+                             const std::vector<ir::Program>& appended);
 
 }  // namespace heddle

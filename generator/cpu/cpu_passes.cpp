@@ -23,6 +23,7 @@
 #include "generator/parallelize/nests/simplify_program.h"
 #include "generator/parallelize/prune_variants.h"
 #include "generator/parallelize/reductions/postpone_huge_terms.h"
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 #include "ir/uses.h"
@@ -36,8 +37,8 @@ using namespace ir;
 Program drop_waits(Program program, const PassContext& /*context*/) {
   program.host.body = rewrite_exprs(program.host.body, [](const Expr& expr) {
     const auto* it = expr.as<Call>();
-    if (it && it->callee == "heddle::is_healthy") return constant(bool_type, 1);
-    if (!it || it->callee != "heddle::fetch") return expr;
+    if (it && it->intrinsic == Intrinsic::IsHealthy) return constant(bool_type, 1);
+    if (!it || it->intrinsic != Intrinsic::Fetch) return expr;
     const Address& cell = *it->arguments.front().as<Address>();
     return load(cell.array, cell.subscripts);
   });
@@ -57,17 +58,14 @@ Program find_large_dots(Program program, const PassContext& context) {
   return find_dots_where(std::move(program), context, repays_packing);
 }
 
-// Compilers keep fmin as a call unless they are told that there are no NaNs, and signbit is a
-// function of <cmath> that the file would then define.
-Expr with_call_inline(const Expr& expr) {
-  const auto* it = expr.as<Call>();
-  const std::string name = it ? it->callee : "";
-  if (name == "fmin" || name == "fminf") return call(expr.type(), "heddle::lesser", it->arguments);
-  if (name == "fmax" || name == "fmaxf") return call(expr.type(), "heddle::greater", it->arguments);
-  if (name != "signbit") return expr;
+// signbit is a function of <cmath> that the file would then define.
+Expr without_signbit(const Expr& expr) {
+  const Call* it = as_call(expr, Intrinsic::Signbit);
+  if (!it) return expr;
   const Type type{Scalar::F64};
-  return less(call(type, "copysign", {constant(type, 1), cast(type, it->arguments.front())}),
-              constant(type, 0));
+  return less(
+      call(type, Intrinsic::Copysign, {constant(type, 1), cast(type, it->arguments.front())}),
+      constant(type, 0));
 }
 
 // A test at the corner of a triangle may compare an integer with itself, which compilers warn of.
@@ -80,7 +78,7 @@ Expr without_self_comparison(const Expr& expr) {
 
 Program suit_compilers(Program program, const PassContext& /*context*/) {
   program.host.body = rewrite_exprs(simplify(program.host.body), [](const Expr& it) {
-    return without_self_comparison(with_call_inline(it));
+    return without_self_comparison(without_signbit(it));
   });
   return program;
 }

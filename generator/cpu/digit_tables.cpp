@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 
 namespace heddle {
@@ -35,7 +36,7 @@ class Tabulator {
  private:
   bool is_own_digit(const Expr& expr) const {
     const auto* it = expr.as<Call>();
-    return it && it->callee == "heddle::digit" && it->arguments.front() == tile_.loop.counter;
+    return it && it->intrinsic == Intrinsic::Digit && it->arguments.front() == tile_.loop.counter;
   }
 
   // Whether it is a digit times values that are the same all over the tile, and safe to work out.

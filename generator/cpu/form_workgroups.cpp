@@ -7,7 +7,9 @@
 #include "generator/analysis/index_math.h"
 #include "generator/cpu/loop_shapes.h"
 #include "generator/target/thresholds/cpu.h"
+#include "ir/intrinsics.h"
 #include "ir/plan.h"
+#include "ir/records.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -113,20 +115,19 @@ Block form_in_kernel(KernelSite& site) {
                                                       : thresholds::cpu::uneven_workgroups);
   std::vector<Expr> arguments = {leaves_partial_results(nest.body)
                                      ? named_extent("most_parts", most_partial_results)
-                                     : call(index_type, "heddle::for_each_thread", {each}),
+                                     : call(index_type, Intrinsic::ForEachThread, {each}),
                                  work};
-  const Type axis_type = record_named("heddle::Axis");
   for (size_t axis = 0; axis < shared; ++axis) {
     ForLoop& loop = nest.loops[shared - 1 - axis];
     const int64_t workload = workload_of(shared - 1 - axis);
     arguments.push_back(
-        call(axis_type, "heddle::axis", {loop.begin, loop.end, index_constant(workload)}));
-    loop.begin = field(index_type, of_workgroup(axis_type, axis_names.at(axis)), "begin");
-    loop.end = field(index_type, of_workgroup(axis_type, axis_names.at(axis)), "end");
+        call(records::axis, Intrinsic::Axis, {loop.begin, loop.end, index_constant(workload)}));
+    loop.begin = field(of_workgroup(axis_names.at(axis)), "begin");
+    loop.end = field(of_workgroup(axis_names.at(axis)), "end");
   }
-  const Var grid = site.names.fresh("grid", record_named("heddle::Grid"));
+  const Var grid = site.names.fresh("grid", records::grid);
   kernel.grid = grid;
-  return {make(Declare{grid, call(grid.type, "heddle::share_out", arguments)}),
+  return {make(Declare{grid, call(grid.type, Intrinsic::ShareOut, arguments)}),
           site.with_body(nest.to_block())};
 }
 
@@ -142,7 +143,7 @@ Block with_whole_bounds(const Kernel& kernel, const Block& launcher) {
   return rewrite_exprs(kernel.body, [&](const Expr& expr) {
     const auto* bound = expr.as<Field>();
     for (size_t at = 0; bound && at < axes.size(); ++at) {
-      if (bound->record == of_workgroup(axes[at].type(), axis_names.at(at)))
+      if (bound->record == of_workgroup(axis_names.at(at)))
         return axes[at].as<Call>()->arguments[bound->name == "begin" ? 0 : 1];
     }
     return expr;

@@ -5,8 +5,9 @@
 #include <utility>
 
 #include "generator/analysis/index_math.h"
-#include "generator/emit/expr_printer.h"
 #include "generator/target/thresholds/cpu.h"
+#include "ir/intrinsics.h"
+#include "ir/records.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -51,13 +52,7 @@ Block with_loops_unrolled(const Block& block) {
 bool leaves_partial_results(const Block& body) { return contains_stmt<Reduce, Evaluate>(body); }
 
 bool is_library_call(const Expr& expr) {
-  constexpr std::array inlined = {"ceil", "copysign",  "fabs", "floor", "fma",  "fmax",
-                                  "fmin", "nearbyint", "rint", "sqrt",  "trunc"};
-  const auto* it = expr.as<Call>();
-  return it && !it->callee.starts_with("heddle::") && it->callee != workgroup_callee &&
-         std::ranges::none_of(inlined, [&](const std::string& name) {
-           return it->callee == name || it->callee == name + "f";
-         });
+  return has(expr, Trait::Libm) && !has(expr, Trait::Inlined);
 }
 
 Expr named_extent(std::string name, int64_t value) {
@@ -70,9 +65,8 @@ Stmt loop_over(const Var& counter, const Expr& begin, const Expr& end, Block bod
                       binding});
 }
 
-Expr of_workgroup(const Type& type, std::string name) {
-  const Expr workgroup = call(record_named("heddle::Workgroup"), std::string(workgroup_callee), {});
-  return field(type, workgroup, std::move(name));
+Expr of_workgroup(std::string name) {
+  return field(call(records::workgroup, Intrinsic::Workgroup, {}), std::move(name));
 }
 
 Tile::Tile(const ForLoop& whole, Expr extent, Names& names, const std::string& word)
@@ -99,19 +93,19 @@ ThreadMemory::ThreadMemory(KernelSite& site)
 Var ThreadMemory::add(const Var& named_after, const std::string& suffix, Scalar scalar,
                       int64_t count) {
   Var cells = site_.names.derived(named_after, suffix, pointer_to(scalar));
-  const std::string helper = "heddle::cells_at<" + type_name({scalar}) + ">";
   pointers_.push_back(
-      make(Declare{cells, call(cells.type, helper, {address(own_, {index_constant(bytes_)})})}));
+      make(Declare{cells, call(cells.type, Intrinsic::CellsAt,
+                               {address(own_, {index_constant(bytes_)})}, {}, {Type{scalar}})}));
   bytes_ += (count * cells.type.element_bytes() / cache_line_bytes + 1) * cache_line_bytes;
   return cells;
 }
 
 Block ThreadMemory::launch(const Block& body) const {
   const Expr bytes = named_extent("thread_bytes", bytes_);
-  Block code = {make(Declare{own_, address(all_, {of_workgroup(int_type, "thread") * bytes})})};
+  Block code = {make(Declare{own_, address(all_, {of_workgroup("thread") * bytes})})};
   append(code, pointers_);
   append(code, body);
-  const Expr threads = field(int_type, site_.kernel.grid, "threads");
+  const Expr threads = field(site_.kernel.grid, "threads");
   return {make(Allocate{all_, {threads * bytes}, Memory::Scratch}), site_.with_body(code)};
 }
 

@@ -32,7 +32,7 @@ ir::Stmt loop_over(const ir::Var& counter, const ir::Expr& begin, const ir::Expr
                    ir::Block body, ir::Binding binding = ir::Binding::Serial);
 
 // A field of the workgroup that a kernel is running, such as "number" or "thread".
-ir::Expr of_workgroup(const ir::Type& type, std::string name);
+ir::Expr of_workgroup(std::string name);
 
 // A loop, taken `extent` iterations at a time. Inside a tile the loop keeps its own counter.
 struct Tile {

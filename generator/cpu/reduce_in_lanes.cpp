@@ -9,9 +9,9 @@
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/sweeps.h"
 #include "generator/cpu/loop_shapes.h"
-#include "generator/emit/expr_printer.h"
 #include "generator/parallelize/reductions/plain_reductions.h"
 #include "generator/target/thresholds/cpu.h"
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -23,7 +23,9 @@ using namespace ir;
 // Whether evaluating it can do no harm where the C does not.
 bool is_plain(const Expr& value) {
   const auto* it = value.as<Cast>();
-  return it ? !it->operand.type().is_float() && is_plain(it->operand) : operands_of(value).empty();
+  return it ? !it->operand.type().is_float() && !it->operand.type().is_half() &&
+                  is_plain(it->operand)
+            : operands_of(value).empty();
 }
 
 // Whether it matters which of several iterations with one value wins, beyond the sign of a zero.
@@ -39,13 +41,13 @@ bool needs_places(const Stmt& loop, const Reduce& reduce) {
 }
 
 // The helper that combines two partial results, if there is one.
-std::string combiner_of(ReduceOp op, const Type& type) {
-  const std::string name = type_name(type);
+Expr combiner_of(ReduceOp op, const Type& type) {
   if (is_selection(op))
-    return fmt::format("heddle::{0}<{1}, {1}>", seeks_greatest(op) ? "max" : "min", name);
-  if (op == ReduceOp::FloatMin) return "heddle::lesser<" + name + ">";
-  if (op == ReduceOp::FloatMax) return "heddle::greater<" + name + ">";
-  return op == ReduceOp::Add ? "heddle::plus<" + name + ">" : "";
+    return call(void_type, seeks_greatest(op) ? Intrinsic::MaxOf : Intrinsic::MinOf, {}, {},
+                {type, type});
+  if (op == ReduceOp::FloatMin) return call(void_type, Intrinsic::FminOf, {}, {}, {type});
+  if (op == ReduceOp::FloatMax) return call(void_type, Intrinsic::FmaxOf, {}, {}, {type});
+  return op == ReduceOp::Add ? call(void_type, Intrinsic::PlusOf, {}, {}, {type}) : Expr();
 }
 
 // The partial results of one reduction.
@@ -115,12 +117,12 @@ class Lanes {
     each_lane.binding = Binding::Serial;
     if (has_places_) return take_in_by_place(each_lane);
     const Type type = arrays_.front().type.element();
-    const std::string combiner = combiner_of(reduce_.op, type);
-    if (combiner.empty()) {
+    const Expr combiner = combiner_of(reduce_.op, type);
+    if (!combiner) {
       each_lane.body = take_in_values({cell(0, each_lane.counter)});
       return {make(each_lane)};
     }
-    const Expr all = call(type, "heddle::fold<" + combiner + ">", {arrays_.front()});
+    const Expr all = call(type, Intrinsic::Fold, {arrays_.front()}, {combiner});
     if (!is_selection(reduce_.op)) return take_in_values({all});
 
     // Zeros differ in sign, and the lanes' first value does not show whether an iteration had it.

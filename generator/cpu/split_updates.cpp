@@ -12,6 +12,7 @@
 #include "generator/parallelize/reductions/scatters.h"
 #include "generator/target/thresholds/cpu.h"
 #include "ir/internal_error.h"
+#include "ir/records.h"
 #include "ir/rewrite.h"
 
 namespace heddle {
@@ -41,7 +42,7 @@ class Splitter {
   }
 
  private:
-  Expr workgroups() const { return field(index_type, site_.kernel.grid, "workgroups"); }
+  Expr workgroups() const { return field(site_.kernel.grid, "workgroups"); }
 
   Var allocate(const Var& named_after, const Type& type, const Expr& cells) {
     Var array = site_.names.fresh(stem_of(named_after.name) + "s", pointer_to(type.scalar));
@@ -56,7 +57,7 @@ class Splitter {
     std::vector<Expr> values;
     for (const Var& var : partial.vars()) {
       const Var parts = allocate(var, var.type, named_extent("most_parts", most_partial_results));
-      finish_.push_back(make(Store{parts, {of_workgroup(index_type, "number")}, var}));
+      finish_.push_back(make(Store{parts, {of_workgroup("number")}, var}));
       values.push_back(load(parts, {part_}));
     }
     append(take_in_, in_sequence(partial.take_in(values)));
@@ -72,8 +73,7 @@ class Splitter {
     const Var bins = site_.names.derived(array, "bins", pointer_to(type.scalar));
     const Var all = allocate({name + "_part"}, type, workgroups() * count);
     const Var cell = site_.names.fresh("cell", index_type);
-    start_.push_back(
-        make(Declare{bins, address(all, {of_workgroup(index_type, "number") * count})}));
+    start_.push_back(make(Declare{bins, address(all, {of_workgroup("number") * count})}));
     start_.push_back(loop_over(cell, index_constant(0), count,
                                {make(Store{bins, {cell}, identity_of(ReduceOp::Add, type)})}));
     loops_ = rewrite_stmts(loops_, [&](const Stmt& stmt) -> Block {

@@ -6,6 +6,7 @@
 #include "generator/analysis/bindings.h"
 #include "generator/analysis/reduce_ops.h"
 #include "generator/parallelize/guards/reach.h"
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -55,7 +56,7 @@ Block walking(const LooseGuard& guard, const Var& are_apart) {
   Substitution spans;
   for (const MeasuredArray& it : guard.arrays)
     spans[it.span.name] =
-        call(it.span.type, "heddle::span_between", {it.loose.array, it.first, it.last});
+        call(it.span.type, Intrinsic::SpanBetween, {it.loose.array, it.first, it.last});
   Block code = guard.start;
   append(code, in_kernels(*guard.walk));
   code.push_back(make(Assign{are_apart, substitute(guard.loose, spans)}));
@@ -84,8 +85,8 @@ Block tested(const LooseGuard& guard, Names& names, Diagnostics& diagnostics) {
       all_of({guard.exact,
               constant_value(is_plain) ? constant(bool_type, 1) : unary(UnaryOp::Not, are_apart)});
   if (guard.walk) code.push_back(make(IfThenElse{simplify(is_unsure), walking(guard, are_apart)}));
-  code.push_back(
-      make(IfThenElse{simplify(all_of({guard.exact, are_apart})), guard.kernels, guard.otherwise}));
+  code.push_back(make(IfThenElse{simplify(all_of({guard.exact, are_apart})), guard.kernels,
+                                 guard.otherwise, BranchRole::Guard}));
   return code;
 }
 

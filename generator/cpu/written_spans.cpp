@@ -5,6 +5,7 @@
 
 #include "generator/analysis/accesses.h"
 #include "generator/analysis/bounds.h"
+#include "ir/intrinsics.h"
 #include "ir/names.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -56,12 +57,12 @@ Function written_spans(const Function& normal) {
     const auto first = bound(indices, Side::Lower);
     const auto last = bound(indices, Side::Upper);
     if (!origins || !first || !last) {
-      result.body = {make(Evaluate{call(void_type, "heddle_runtime::writes_anywhere", {watch})})};
+      result.body = {make(Evaluate{call(void_type, Intrinsic::WritesAnywhere, {watch})})};
       break;
     }
     for (const Parameter& origin : *origins) {
       result.body.push_back(
-          make(Evaluate{call(void_type, "heddle_runtime::writes",
+          make(Evaluate{call(void_type, Intrinsic::Writes,
                              {watch, origin.var, simplify(without_traps(first->to_expr())),
                               simplify(without_traps((*last + 1).to_expr()))})}));
     }

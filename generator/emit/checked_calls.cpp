@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "generator/emit/expr_printer.h"
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/uses.h"
 
@@ -16,9 +16,7 @@ bool calls_runtime(const Stmt& stmt) {
   bool found = stmt.as<Launch>() != nullptr;
   if (const auto* loop = stmt.as<While>()) found = std::ranges::any_of(loop->next, calls_runtime);
   for (const Expr& operand : operands_of(stmt)) {
-    visit_exprs(operand, [&](const Expr& expr) {
-      found |= expr.as<Call>() && takes_stream(*expr.as<Call>());
-    });
+    visit_exprs(operand, [&](const Expr& expr) { found |= has(expr, Trait::TakesStream); });
   }
   return found;
 }
@@ -42,7 +40,7 @@ bool is_tested_later(const Stmt& stmt, const Block& block) {
 
 // `is_last` says that the launcher returns straight after the block.
 Block checked(const Block& block, bool is_last) {
-  const Expr has_failed = unary(UnaryOp::Not, call(bool_type, "heddle::is_healthy", {}));
+  const Expr has_failed = unary(UnaryOp::Not, call(bool_type, Intrinsic::IsHealthy, {}));
   const Stmt check = make(IfThenElse{has_failed, {make(Exit{ExitKind::Return})}});
   Block result;
   for (const Stmt& stmt : block) {

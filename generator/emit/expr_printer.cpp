@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "generator/emit/code_writer.h"
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 
 namespace heddle {
@@ -28,7 +29,7 @@ struct Operator {
 // In the order of BinaryOp.
 constexpr auto operators = std::to_array<Operator>({
     {"+", Sum}, {"-", Sum}, {"*", Product}, {"/", Product}, {"%", Product},
-    {"heddle::min", Primary}, {"heddle::max", Primary}, {"<<", Shift}, {">>", Shift},
+    {"", Primary}, {"", Primary}, {"<<", Shift}, {">>", Shift},
     {"&", BitAnd}, {"|", BitOr}, {"^", BitXor},
     {"<", Relation}, {"<=", Relation}, {">", Relation}, {">=", Relation},
     {"==", Equality}, {"!=", Equality}, {"&&", And}, {"||", Or},
@@ -46,7 +47,9 @@ constexpr std::array grid_values = {"threadIdx", "blockIdx", "blockDim", "gridDi
 const Operator& operator_of(BinaryOp op) { return operators[static_cast<size_t>(op)]; }
 
 Type promoted(const Type& type) {
-  return type.is_value() && type.element_bytes() < int_type.element_bytes() ? int_type : type;
+  return type.is_value() && !type.is_half() && type.element_bytes() < int_type.element_bytes()
+             ? int_type
+             : type;
 }
 
 // C's usual arithmetic conversions. Scalar lists the types in the order of their rank.
@@ -57,7 +60,8 @@ Expr loosened(const Expr& expr) {
   const Type& type = expr.type();
   if (const auto* it = expr.as<Cast>()) {
     const Type& from = it->operand.type();
-    const bool to_float = type.is_float() && from.is_value() && from.scalar < type.scalar;
+    const bool to_float =
+        type.is_float() && from.is_value() && !from.is_half() && from.scalar < type.scalar;
     return to_float || holds_all_values(type, from) ? it->operand : expr;
   }
   if (const auto* it = expr.as<IntConst>(); it && it->name.empty() && type.is_integer()) {
@@ -125,8 +129,17 @@ std::string type_name(const Type& type) {
   }
 }
 
-bool takes_stream(const Call& call) {
-  return call.callee == "heddle::fetch" || call.callee == "heddle::clear";
+Expr as_helper_call(const Expr& expr) {
+  if (const auto* it = expr.as<Binary>();
+      it && (it->op == BinaryOp::Min || it->op == BinaryOp::Max))
+    return call(expr.type(), it->op == BinaryOp::Min ? Intrinsic::Min : Intrinsic::Max,
+                {it->left, it->right});
+  const auto* it = expr.as<Cast>();
+  if (!it || (!expr.type().is_half() && !it->operand.type().is_half())) return expr;
+  const auto from =
+      it->operand.type().scalar == Scalar::F16 ? Intrinsic::FromHalf : Intrinsic::FromBfloat;
+  const auto to = expr.type().scalar == Scalar::F16 ? Intrinsic::ToHalf : Intrinsic::ToBfloat;
+  return call(expr.type(), expr.type().is_half() ? to : from, {it->operand});
 }
 
 // No variable has a name with a second dot.
@@ -139,8 +152,9 @@ std::string literal_text(const Expr& constant) {
   return integer_text(value.type(), *constant_value(value));
 }
 
-ExprPrinter::ExprPrinter(const Identifiers& identifiers, std::set<std::string> retyped)
-    : identifiers_(identifiers), retyped_(std::move(retyped)) {}
+ExprPrinter::ExprPrinter(const Identifiers& identifiers, std::set<std::string> retyped,
+                         bool is_for_cpu)
+    : identifiers_(identifiers), retyped_(std::move(retyped)), is_for_cpu_(is_for_cpu) {}
 
 std::string ExprPrinter::exact(const Expr& expr) const { return layout::group(print(expr).text); }
 
@@ -194,7 +208,10 @@ ExprPrinter::Code ExprPrinter::print(const Expr& expr) const {
           [&](const Var& it) { return print_variable(it); },
           [&](const Unary& it) { return print_unary(it); },
           [&](const Binary& it) { return print_binary(it); },
-          [&](const Cast& it) { return print_cast(type, it.operand); },
+          [&](const Cast& it) {
+            const Expr conversion = as_helper_call(expr);
+            return conversion.as<Call>() ? print(conversion) : print_cast(type, it.operand);
+          },
           [&](const Select& it) { return print_select(it); },
           [&](const Call& it) { return print_call(it); },
           [&](const Load& it) { return Code{cell(it.array, it.subscripts)}; },
@@ -226,7 +243,8 @@ ExprPrinter::Code ExprPrinter::print_binary(const Binary& it) const {
                                  ? std::pair(unpromoted(it.left), loosened(it.right))
                                  : loosened(it.left, it.right);
   if (precedence == Primary)
-    return {spelling + layout::list("(", {exact(left), exact(right)}, ")")};
+    return {std::string(spelling_of(it.op == BinaryOp::Min ? Intrinsic::Min : Intrinsic::Max)) +
+            layout::list("(", {exact(left), exact(right)}, ")")};
 
   // A chain such as a + b - c is one group, so that its breaks line up.
   const int loosest = loosest_operand(precedence);
@@ -254,21 +272,22 @@ ExprPrinter::Code ExprPrinter::print_cast(const Type& type, const Expr& operand)
 }
 
 ExprPrinter::Code ExprPrinter::print_call(const Call& it) const {
-  if (it.callee == workgroup_callee) return {it.callee};
+  std::string text = spelling_of(it, is_for_cpu_);
+  std::string_view opening = "<";
+  for (const Type& type : it.type_arguments)
+    (text += std::exchange(opening, ", ")) += type_name(type);
+  for (const Expr& value : it.template_arguments)
+    (text += std::exchange(opening, ", ")) += layout::whole(exact(value));
+  if (opening != "<") text += ">";
+  if (has(it.intrinsic, Trait::Bare)) return {text};
   // Names that take floats are overloaded, so only a helper's integers may be left to convert.
-  const bool is_helper = it.callee.starts_with("heddle");
+  const bool is_helper = it.intrinsic != Intrinsic::Named && !has(it.intrinsic, Trait::Libm);
   std::vector<std::string> arguments;
   arguments.reserve(it.arguments.size());
   for (const Expr& argument : it.arguments)
     arguments.push_back(is_helper && argument.type().is_integer() ? converted(argument)
                                                                   : exact(argument));
-  if (takes_stream(it)) arguments.emplace_back("stream");
-  std::string text = it.callee;
-  for (const Expr& argument : it.template_arguments) {
-    text +=
-        (&argument == &it.template_arguments.front() ? "<" : ", ") + layout::whole(exact(argument));
-  }
-  if (!it.template_arguments.empty()) text += ">";
+  if (has(it.intrinsic, Trait::TakesStream)) arguments.emplace_back("stream");
   return {text + layout::list("(", arguments, ")")};
 }
 

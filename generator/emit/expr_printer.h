@@ -2,7 +2,6 @@
 
 #include <set>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "generator/emit/identifiers.h"
@@ -12,11 +11,8 @@ namespace heddle {
 
 std::string type_name(const ir::Type& type);
 
-// Whether the helper is handed the launcher's stream, which the IR has no name for.
-bool takes_stream(const ir::Call& call);
-
-// A call of this stands for the workgroup that a CPU kernel runs, which is its first parameter.
-inline constexpr std::string_view workgroup_callee = "workgroup";
+// The call that an operator or a conversion is printed as. Any other expression stays as it is.
+ir::Expr as_helper_call(const ir::Expr& expr);
 
 // The name under which a named constant is declared in Identifiers.
 std::string constant_key(const ir::Expr& constant);
@@ -29,7 +25,8 @@ std::string literal_text(const ir::Expr& constant);
 class ExprPrinter {
  public:
   // `retyped` are pointers whose declared type is only equivalent to the IR's: char for int8_t.
-  ExprPrinter(const Identifiers& identifiers, std::set<std::string> retyped);
+  ExprPrinter(const Identifiers& identifiers, std::set<std::string> retyped,
+              bool is_for_cpu = false);
 
   // With exactly the expression's type.
   std::string exact(const ir::Expr& expr) const;
@@ -59,6 +56,7 @@ class ExprPrinter {
 
   const Identifiers& identifiers_;
   std::set<std::string> retyped_;
+  bool is_for_cpu_;
 };
 
 }  // namespace heddle

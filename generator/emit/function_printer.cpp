@@ -10,6 +10,7 @@
 #include "generator/emit/name_rows.h"
 #include "generator/emit/table_printer.h"
 #include "ir/internal_error.h"
+#include "ir/intrinsics.h"
 #include "ir/named_constants.h"
 #include "ir/names.h"
 #include "ir/rewrite.h"
@@ -34,16 +35,14 @@ std::string struct_key(const Parameter& view) { return view.view_of + ".struct";
 
 bool uses_stream(const Block& body) {
   bool found = contains_stmt<Launch, Allocate>(body);
-  visit_exprs(
-      body, [&](const Expr& expr) { found |= expr.as<Call>() && takes_stream(*expr.as<Call>()); });
+  visit_exprs(body, [&](const Expr& expr) { found |= has(expr, Trait::TakesStream); });
   return found;
 }
 
 bool uses_workgroup(const Block& body) {
   bool found = false;
-  visit_exprs(body, [&](const Expr& expr) {
-    found |= expr.as<Call>() && expr.as<Call>()->callee == workgroup_callee;
-  });
+  visit_exprs(body,
+              [&](const Expr& expr) { found |= as_call(expr, Intrinsic::Workgroup) != nullptr; });
   return found;
 }
 
@@ -52,7 +51,7 @@ std::set<std::string> names_called_by(const Function& function, Role role) {
   std::set<std::string> names;
   if (role == Role::Launcher) names.insert("stream");
   visit_exprs(function.body, [&](const Expr& expr) {
-    if (const auto* it = expr.as<Call>()) names.insert(it->callee);
+    if (const auto* it = expr.as<Call>()) names.insert(spelling_of(*it));
   });
   visit_stmts(function.body, [&](const Stmt& stmt) {
     if (const auto* it = stmt.as<Launch>()) names.insert(it->kernel);
@@ -75,12 +74,6 @@ bool is_constant(const Expr& expr) {
   const auto* it = expr.as<Binary>();
   const bool is_helper = it && (it->op == BinaryOp::Min || it->op == BinaryOp::Max);
   return is_operation && !is_helper && std::ranges::all_of(operands_of(expr), is_constant);
-}
-
-bool fits_stack(const Allocate& scratch) {
-  constexpr int64_t most_bytes = 4096;
-  const auto cells = evaluate(scratch.extents.front());
-  return cells && *cells <= most_bytes / scratch.array.type.element_bytes();
 }
 
 // The line before a loop that tells the compiler about its binding, if there is one.
@@ -110,7 +103,7 @@ class FunctionPrinter {
         style_(style),
         out_(out),
         identifiers_(names_called_by(function, role)),
-        exprs_(identifiers_, retyped_pointers(function, role)) {}
+        exprs_(identifiers_, retyped_pointers(function, role), style.is_for_cpu) {}
 
   void declaration(const std::string& head) { out_.line(head + parameters(false) + ";"); }
 
@@ -163,7 +156,7 @@ class FunctionPrinter {
     };
     std::vector<std::string> items;
     if (uses_workgroup(function_.body))
-      items.push_back("heddle::Workgroup " + std::string(workgroup_callee));
+      items.push_back("heddle::Workgroup " + std::string(spelling_of(Intrinsic::Workgroup)));
     for (const Parameter& it : function_.parameters) {
       if (is_view(it)) {
         if (&it != &function_.parameters.front() && (&it)[-1].view_of == it.view_of) continue;
@@ -237,7 +230,6 @@ class FunctionPrinter {
     const int resident = most([](const Function& it) { return it.threads * it.resident_blocks; });
     // The file may be built for any architecture, and nvcc warns of more threads than that can
     // hold.
-    constexpr int threads_on_any_card = 1024;
     if (resident > threads_on_any_card)
       blocks = fmt::format("heddle::resident({}, {})", threads, blocks);
     const bool has_blocks = resident > 0 && style_.dialect.bounds_resident_blocks;
@@ -301,15 +293,8 @@ class FunctionPrinter {
       return exprs_.assignment(load(it->array, it->subscripts), it->value) + ";";
     }
     if (const auto* it = stmt.as<Exit>()) return exit_text(it->kind);
-    if (const auto* it = stmt.as<Evaluate>()) return exprs_.exact(it->call) + ";";
+    if (const Expr made = call_in(stmt)) return exprs_.exact(made) + ";";
     if (stmt.as<Barrier>()) return "__syncthreads();";
-    if (const auto* it = stmt.as<AsyncCopy>()) {
-      return exprs_.exact(call(void_type, "heddle::copy_async", {it->to, it->from})) + ";";
-    }
-    if (stmt.as<AsyncCommit>()) return "heddle::commit_copies();";
-    if (const auto* it = stmt.as<AsyncWait>()) {
-      return exprs_.exact(call(void_type, "heddle::wait_copies", {}, {it->pending})) + ";";
-    }
     if (const auto* it = stmt.as<Launch>()) return launch_text(*it);
     return {};
   }
@@ -484,6 +469,12 @@ void print_kernel(const std::vector<const Function*>& instances, const PrintStyl
 }
 
 }  // namespace
+
+bool fits_stack(const Allocate& scratch) {
+  constexpr int64_t most_bytes = 4096;
+  const auto cells = evaluate(scratch.extents.front());
+  return cells && *cells <= most_bytes / scratch.array.type.element_bytes();
+}
 
 std::string declared_type(const Parameter& parameter) {
   const Type& type = parameter.var.type;

@@ -32,6 +32,12 @@ std::string launcher_of(const ir::Function& host, const std::string& head, const
 // A private call has one plain argument for each of the IR's parameters.
 ir::Function with_plain_parameters(ir::Function function);
 
+// A launch bound of no more resident threads holds on every architecture.
+inline constexpr int threads_on_any_card = 1024;
+
+// Whether scratch memory is an array on the stack of a CPU's launcher.
+bool fits_stack(const ir::Allocate& scratch);
+
 // The type of a parameter as a launcher's signature has it.
 std::string declared_type(const ir::Parameter& parameter);
 

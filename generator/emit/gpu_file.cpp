@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "generator/emit/function_printer.h"
-#include "generator/emit/helpers.h"
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 
 namespace heddle {
@@ -20,27 +20,21 @@ PrintStyle print_style(const FileStyle& style, const Target& target) {
 }
 
 std::string source_file(const std::string& more_includes, const std::string& code,
-                        const Target& target) {
+                        const HelperNames& used, const FileStyle& style, const Target& target) {
+  Prelude own = gpu_prelude(Linker(used), target);
+  if (!style.helpers.empty()) own = {inclusion_of(gpu_prelude({}, target), style.helpers, own)};
   // Where the code opens with a namespace of its own, the helpers join it.
   const std::string opening = "\nnamespace {\n\n";
-  const std::string helpers = helpers_for(code, target);
   const std::string body = code.starts_with(opening)
-                               ? opening + helpers + code.substr(opening.size())
-                               : in_unnamed_namespace(helpers) + code;
-  const bool has_grid = helpers.find("cooperative_groups::") != std::string::npos;
-  const bool has_pool = helpers.find("std::mutex") != std::string::npos;
-  return fmt::format(
-      "{}\n{}#include <{}>\n#include <math.h>\n#include <stddef.h>\n#include <stdint.h>\n"
-      "#include <string.h>\n{}{}{}",
-      generated_first_line, has_grid ? "#include <cooperative_groups.h>\n" : "",
-      dialect_of(target).runtime_header, has_pool ? "\n#include <map>\n#include <mutex>\n" : "",
-      more_includes, body);
+                               ? opening + own.helpers + code.substr(opening.size())
+                               : in_unnamed_namespace(own.helpers) + code;
+  return fmt::format("{}\n{}{}{}", generated_first_line, own.directives, more_includes, body);
 }
 
 Expr traced(const Expr& guard) {
   const auto* both = guard.as<Binary>();
   if (both && both->op == BinaryOp::And) return all_of({traced(both->left), traced(both->right)});
-  return call(bool_type, "HEDDLE_GUARD", {guard});
+  return call(bool_type, Intrinsic::TracedGuard, {guard});
 }
 
 // Has each test that leads to an in-order kernel tell HEDDLE_TRACE when it fails.
@@ -56,8 +50,8 @@ Block with_traced_guards(const Block& body) {
 
 Expr with_copies_known(const Expr& expr) {
   const auto* it = expr.as<Call>();
-  if (!it || it->callee != "heddle::allocation_of") return expr;
-  return call(expr.type(), "heddle_runtime::copy_of", {it->arguments.front(), expr});
+  if (!it || it->intrinsic != Intrinsic::AllocationOf) return expr;
+  return call(expr.type(), Intrinsic::CopyOf, {it->arguments.front(), expr});
 }
 
 std::string entry_of(const DropInRegion& region) {
@@ -105,13 +99,15 @@ std::string emit_gpu_source(const std::vector<Program>& programs, const FileStyl
                             const Target& target) {
   const PrintStyle printing = print_style(style, target);
   std::string code;
+  HelperNames used;
   for (const Program& program : programs) {
     const std::string head = fmt::format("extern \"C\" {}Error_t {}{}", printing.dialect.prefix,
                                          program.host.name, style.suffix);
     code += in_unnamed_namespace(kernels_of(program, printing)) + "\n" +
             launcher_of(program.host, head, printing);
+    used.merge(helpers_of(program, printing));
   }
-  return source_file("", code, target);
+  return source_file("", code, used, style, target);
 }
 
 std::string emit_gpu_header(const std::vector<Program>& programs, const FileStyle& style,
@@ -137,21 +133,25 @@ std::string emit_gpu_header(const std::vector<Program>& programs, const FileStyl
 }
 
 std::string emit_gpu_drop_in(const std::vector<DropInRegion>& regions, const FileStyle& style,
-                             const Target& target) {
+                             const Target& target, const std::vector<Program>& appended) {
   const PrintStyle printing = print_style(style, target);
   std::string code;
+  HelperNames used;
   for (DropInRegion region : regions) {
     region.program.host = with_plain_parameters(region.program.host);
     region.program.host.body =
         with_traced_guards(rewrite_exprs(region.program.host.body, with_copies_known));
     region.footprint = with_plain_parameters(region.footprint);
     code += in_unnamed_namespace(parts_of(region, printing)) + entry_of(region);
+    used.merge(helpers_of(region.program, printing));
+    used.merge(helpers_of(region.footprint, printing));
   }
+  for (const Program& program : appended) used.merge(helpers_of(program, printing));
   return source_file(
       "\n#include \"heddle_drop_in.h\"\n\n"
       "#define HEDDLE_GUARD(...) ((__VA_ARGS__) || (heddle_runtime::guard_failed(#__VA_ARGS__), "
       "false))\n",
-      code, target);
+      code, used, style, target);
 }
 
 }  // namespace heddle

@@ -1,20 +1,37 @@
 #include "generator/emit/helpers.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringRef.h>
+#include <llvm/Support/CRC.h>
 
+#include <algorithm>
+#include <array>
+#include <map>
 #include <ranges>
-#include <set>
+#include <vector>
 
+#include "generator/support/template_files.h"
 #include "generator/target/respell.h"
 
 namespace heddle {
 namespace {
 
 using llvm::StringRef;
-using NameSet = std::set<StringRef>;
+
+// Helpers that need a newer card or host compiler, or a header that is slow to compile.
+constexpr std::string_view grid_macro = "HEDDLE_USES_GRID";
+constexpr std::string_view dots_macro = "HEDDLE_USES_DOT_WORDS";
+constexpr std::string_view halves_macro = "HEDDLE_USES_HALVES";
+constexpr std::array all_macros = {grid_macro, dots_macro, halves_macro, lanes_macro,
+                                   strict_fp_macro};
+constexpr auto gates = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"sync_grid", grid_macro},
+    {"dot_words", dots_macro},
+    {"from_half", halves_macro},
+    {"to_half", halves_macro},
+});
 
 bool is_word_character(char it) { return llvm::isAlnum(it) || it == '_'; }
 
@@ -30,67 +47,138 @@ StringRef name_of(StringRef helper) {
   return {};
 }
 
-void add_words(StringRef helper, NameSet& words) {
+void add_words(StringRef helper, HelperNames& words) {
   for (StringRef line : llvm::split(helper, '\n')) {
     while (!is_comment(line) && !line.empty()) {
       line = line.drop_until(is_word_character);
-      words.insert(line.take_while(is_word_character));
+      words.emplace(line.take_while(is_word_character));
       line = line.drop_while(is_word_character);
     }
   }
 }
 
-// Adds what the chosen helpers use to `needed`.
-std::string chosen_from(StringRef source, NameSet& needed) {
-  llvm::SmallVector<StringRef> all;
-  source.rtrim().split(all, "\n\n");
+std::string joined(std::initializer_list<std::string_view> names) {
   std::string text;
-  for (const StringRef helper : std::views::reverse(all)) {
-    if (!needed.contains(name_of(helper))) continue;
-    add_words(helper, needed);
-    text.insert(0, helper.str() + (text.empty() ? "\n" : "\n\n"));
+  for (const std::string_view name : names)
+    text += fmt::format("{}\n", template_text(fmt::format("device/{}.cuh", name)));
+  return text;
+}
+
+// A helper that uses one behind a macro stands behind it too.
+std::string with_gates(const llvm::SmallVector<StringRef>& helpers) {
+  std::map<std::string_view, std::string_view> macros(gates.begin(), gates.end());
+  std::string text;
+  for (const StringRef helper : helpers) {
+    HelperNames words;
+    add_words(helper, words);
+    const auto gate =
+        std::ranges::find_if(macros, [&](auto& it) { return words.contains(it.first); });
+    if (!text.empty()) text += '\n';
+    if (gate == macros.end()) {
+      text += helper.str() + '\n';
+    } else {
+      text += fmt::format("#ifdef {}\n{}\n#endif\n", gate->second, helper.str());
+      macros.emplace(name_of(helper), gate->second);
+    }
   }
   return text;
 }
 
-NameSet helpers_named_in(std::string_view code) {
-  NameSet names;
-  for (const StringRef rest : llvm::drop_begin(llvm::split(code, "heddle::"))) {
-    names.insert(rest.take_while(is_word_character));
+// The file may be built for another architecture than the one that it was written for.
+std::string resident_threads_text() {
+  std::map<int, std::vector<std::string>> tests;
+  for (const Target& it : all_targets()) {
+    if (it.platform == Platform::Cuda && it.resident_threads > threads_on_any_card)
+      tests[it.resident_threads].push_back(fmt::format("__CUDA_ARCH__ == {}0", it.arch.substr(3)));
   }
-  return names;
+  constexpr std::string_view line = "[[maybe_unused]] constexpr int resident_threads";
+  std::string text;
+  for (const auto& [threads, archs] : tests) {
+    text += fmt::format("#{} {}\n{} = {};\n", text.empty() ? "if" : "elif",
+                        fmt::join(archs, " || "), line, threads);
+  }
+  return fmt::format("{}#else\n{} = {};\n#endif\n\n", text, line, threads_on_any_card);
+}
+
+uint32_t version_of(const Prelude& shared) {
+  return llvm::crc32(llvm::arrayRefFromStringRef(shared.directives + shared.helpers));
 }
 
 }  // namespace
 
-std::string helpers_from(std::string_view source, std::string_view code) {
-  NameSet needed = helpers_named_in(code);
-  return chosen_from(source, needed);
+std::string Linker::chosen_from(std::string_view source) {
+  llvm::SmallVector<StringRef> all;
+  StringRef(source).rtrim().split(all, "\n\n");
+  if (is_shared()) return with_gates(all);
+  std::string text;
+  for (const StringRef helper : std::views::reverse(all)) {
+    if (!needs(name_of(helper))) continue;
+    add_words(helper, *needed_);
+    text.insert(0, helper.str() + (text.empty() ? "\n" : "\n\n"));
+  }
+  for (const auto& [helper, macro] : gates) {
+    if (needs(helper)) needed_->emplace(macro);
+  }
+  return text;
 }
 
-std::string helpers_for(std::string_view code, const Target& target) {
-  NameSet needed = helpers_named_in(code);
-  const std::string all_portable =
-      fmt::format("{}\n{}\n{}\n{}\n{}", templates::helpers, templates::range_helpers,
-                  templates::team_helpers, templates::scan_helpers, templates::step_helpers);
-  const std::string portable = chosen_from(all_portable, needed);
+std::string Linker::section(std::string_view macro, std::string_view text) const {
+  if (is_shared()) return fmt::format("#ifdef {}\n{}#endif\n", macro, text);
+  return std::string(needs(macro) ? text : "");
+}
+
+std::string Linker::macros() const {
+  std::string text;
+  for (const std::string& name : needed_.value_or(HelperNames())) {
+    if (std::ranges::count(all_macros, name) != 0) text += "#define " + name + "\n";
+  }
+  return text;
+}
+
+Prelude gpu_prelude(Linker linker, const Target& target) {
   const bool is_hip = target.platform == Platform::Hip;
-  const std::string all_vendor =
-      fmt::format("{}\n{}", is_hip ? templates::hip_primitives : templates::cuda_primitives,
-                  templates::runtime_primitives);
-  const std::string vendor = chosen_from(all_vendor, needed);
+  const std::string portable =
+      linker.chosen_from(joined({"portable_helpers", "helpers", "range_helpers", "team_helpers",
+                                 "scan_helpers", "step_helpers"}));
+  const std::string vendor = linker.chosen_from(
+      joined({is_hip ? "hip_primitives" : "cuda_primitives", "runtime_primitives"}));
 
   std::string text;
-  if (is_hip || needed.contains("warp_lanes")) {
-    text = fmt::format("{}constexpr int warp_lanes = {};\n{}\n", is_hip ? "[[maybe_unused]] " : "",
-                       target.warp_lanes, is_hip ? templates::wave_check : "");
+  if (is_hip || linker.needs("warp_lanes")) {
+    text = fmt::format(
+        "{}constexpr int warp_lanes = {};\n{}\n", is_hip ? "[[maybe_unused]] " : "",
+        is_hip && linker.is_shared() ? "HEDDLE_WARP_LANES" : std::to_string(target.warp_lanes),
+        is_hip ? template_text("device/wave_check.cuh") : "");
   }
+  if (linker.needs("resident_threads")) text += resident_threads_text();
   // The emulator replaces what lies between these two comments.
   if (!vendor.empty())
     text += "// Vendor primitives: begin.\n" + vendor + "// Vendor primitives: end.\n\n";
   if (!portable.empty()) text += portable + "\n";
-  if (text.empty()) return {};
-  return "namespace heddle {\n\n" + respelled(text, target.platform) + "}  // namespace heddle\n\n";
+  return {
+      fmt::format("{}#include <{}>\n#include <math.h>\n#include <stddef.h>\n#include <stdint.h>\n"
+                  "#include <string.h>\n{}",
+                  is_hip ? "" : linker.section(grid_macro, "#include <cooperative_groups.h>\n"),
+                  (is_hip ? hip_dialect : cuda_dialect).runtime_header,
+                  linker.needs("pool_of") ? "\n#include <map>\n#include <mutex>\n" : ""),
+      text.empty() ? ""
+                   : "namespace heddle {\n\n" + respelled(text, target.platform) +
+                         "}  // namespace heddle\n\n",
+      linker.macros() +
+          (is_hip ? fmt::format("#define HEDDLE_WARP_LANES {}\n", target.warp_lanes) : "")};
+}
+
+std::string header_of(const Prelude& shared) {
+  return fmt::format("{}\n#pragma once\n\n#define HEDDLE_HELPERS_VERSION {:#010x}\n\n{}{}",
+                     generated_first_line, version_of(shared), shared.directives,
+                     in_unnamed_namespace(shared.helpers));
+}
+
+std::string inclusion_of(const Prelude& shared, std::string_view path, const Prelude& own) {
+  return fmt::format(
+      "{}#include \"{}\"\nstatic_assert(HEDDLE_HELPERS_VERSION == {:#010x}, "
+      "\"Stale helpers: run heddle gen again.\");\n",
+      own.macros, path, version_of(shared));
 }
 
 }  // namespace heddle

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "generator/emit/expr_printer.h"
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/uses.h"
 
@@ -16,7 +17,7 @@ bool holds_table(const Function& host, const ConstantTable& table) {
   bool is_on_device = false;
   visit_exprs(host.body, [&](const Expr& expr) {
     const auto* it = expr.as<Call>();
-    is_on_device |= it && it->callee == "heddle::device_address" && uses(expr, table.array);
+    is_on_device |= it && it->intrinsic == Intrinsic::DeviceAddress && uses(expr, table.array);
   });
   return !is_on_device && used_vars(host.body).contains(table.array.name);
 }

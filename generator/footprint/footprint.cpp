@@ -10,6 +10,7 @@
 #include "generator/footprint/reports.h"
 #include "generator/footprint/shorten_loops.h"
 #include "generator/footprint/slice.h"
+#include "ir/intrinsics.h"
 #include "ir/names.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -76,10 +77,10 @@ Function with_preamble(const Function& normal, const Var& region, const Block& b
     if (parameter.var.type.is_pointer()) arguments.emplace_back(parameter.var);
     if (is_only_fields(parameter, normal)) {
       result.body.push_back(
-          make(Evaluate{call(void_type, "heddle_runtime::fields", {region, parameter.var})}));
+          make(Evaluate{call(void_type, Intrinsic::Fields, {region, parameter.var})}));
     }
   }
-  result.body.push_back(make(IfThenElse{call(bool_type, "heddle_runtime::all_on_device", arguments),
+  result.body.push_back(make(IfThenElse{call(bool_type, Intrinsic::AllOnDevice, arguments),
                                         {make(Exit{ExitKind::Return})}}));
   append(result.body, naming_tables(normal, region, body));
   return result;
@@ -122,7 +123,7 @@ std::optional<Function> footprint_of(const Function& normal, Diagnostics& diagno
   const Block first = slice(std::get<Block>(widened));
   const std::optional<Block> second = second_attempt(sliced, first, foresight, region, names);
   if (!second) return with_preamble(normal, region, finished(first));
-  const Expr is_first = call(bool_type, "heddle_runtime::first_attempt", {region});
+  const Expr is_first = call(bool_type, Intrinsic::FirstAttempt, {region});
   return with_preamble(normal, region,
                        {make(IfThenElse{is_first, finished(first), finished(*second)})});
 }

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "generator/footprint/reports.h"
+#include "ir/intrinsics.h"
 #include "ir/names.h"
 #include "ir/rewrite.h"
 
@@ -86,16 +87,6 @@ VarSet product_vars(const Block& body) {
   return products;
 }
 
-// IEEE 754 or C fixes every bit of these results, for double and, with an "f", for float.
-bool is_exact_function(std::string_view callee) {
-  static constexpr auto exact = std::to_array<std::string_view>(
-      {"ceil", "copysign", "fabs", "floor", "fma", "fmax", "fmin", "fmod", "llrint", "llround",
-       "lrint", "lround", "nearbyint", "rint", "round", "sqrt", "trunc"});
-  return std::ranges::any_of(exact, [&](std::string_view name) {
-    return callee == name || callee == std::string(name) + "f";
-  });
-}
-
 // Whether the statement adds or multiplies into one of the floats in `outer`.
 bool accumulates(const Stmt& stmt, const VarSet& outer) {
   const auto* assign = stmt.as<Assign>();
@@ -129,9 +120,9 @@ std::optional<Note> Foresight::doubt_about(const Expr& node, const SourceLocatio
                 fmt::format("a value from '{}', which the function also writes",
                             stem_of(cell->array.name))};
   }
-  if (const auto* it = node.as<Call>(); it && !is_exact_function(it->callee)) {
+  if (const auto* it = node.as<Call>(); it && !has(node, Trait::Exact)) {
     return Note{location, fmt::format("the result of '{}', which may round otherwise on the device",
-                                      it->callee)};
+                                      spelling_of(*it))};
   }
   const auto is_product = [&](const Expr& it) { return may_be_product(it, products_); };
   if (is_float_sum(node) && std::ranges::any_of(operands_of(node), is_product)) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "ir/internal_error.h"
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 
 namespace heddle::footprint {
@@ -11,11 +12,9 @@ namespace {
 
 using namespace ir;
 
-constexpr const char* peek_callee = "heddle_runtime::peek";
-
-std::string callee_for(Touch touch, bool is_certain) {
-  return std::string("heddle_runtime::") + (is_certain ? "" : "may_") +
-         (touch == Touch::Read ? "read" : "write");
+Intrinsic intrinsic_for(Touch touch, bool is_certain) {
+  if (touch == Touch::Read) return is_certain ? Intrinsic::Read : Intrinsic::MayRead;
+  return is_certain ? Intrinsic::Write : Intrinsic::MayWrite;
 }
 
 // Puts `next` before each Continue of the loop whose body this is.
@@ -136,7 +135,7 @@ class Reporter {
 }  // namespace
 
 Stmt to_stmt(const Report& report, const SourceLocation& location) {
-  const std::string callee = callee_for(report.touch, report.is_certain);
+  const Intrinsic callee = intrinsic_for(report.touch, report.is_certain);
   return make(Evaluate{call(void_type, callee, {report.region, report.pointer, report.subscript})},
               location);
 }
@@ -147,7 +146,7 @@ std::optional<Report> as_report(const Stmt& stmt) {
   const Call& it = *evaluate->call.as<Call>();
   for (const Touch touch : {Touch::Read, Touch::Write}) {
     for (const bool is_certain : {true, false}) {
-      if (it.callee != callee_for(touch, is_certain)) continue;
+      if (it.intrinsic != intrinsic_for(touch, is_certain)) continue;
       return Report{touch, it.arguments[0], it.arguments[1], it.arguments[2], is_certain};
     }
   }
@@ -155,7 +154,7 @@ std::optional<Report> as_report(const Stmt& stmt) {
 }
 
 Expr possible_peek(const Load& cell, const Var& region) {
-  return call(cell.array.type.element(), "heddle_runtime::may_peek",
+  return call(cell.array.type.element(), Intrinsic::MayPeek,
               {region, cell.array, cell.subscripts[0]});
 }
 
@@ -165,13 +164,13 @@ Block naming_tables(const Function& function, const Var& region, Block body) {
     if (!used.contains(table.name)) continue;
     const Expr cells = constant(int_type, std::ssize(values));
     body.insert(body.begin(),
-                make(Evaluate{call(void_type, "heddle_runtime::table", {region, table, cells})}));
+                make(Evaluate{call(void_type, Intrinsic::Table, {region, table, cells})}));
   }
   return body;
 }
 
 Stmt give_up(const Var& region) {
-  return make(Evaluate{call(void_type, "heddle_runtime::give_up", {region})});
+  return make(Evaluate{call(void_type, Intrinsic::GiveUp, {region})});
 }
 
 const Load* as_memory_load(const Expr& expr) {
@@ -199,7 +198,8 @@ Block report_accesses(const Block& body, const Var& region) {
 Block loads_to_peeks(const Block& body, const Var& region) {
   return rewrite_exprs(body, [&](const Expr& expr) {
     const Load* cell = as_memory_load(expr);
-    return cell ? call(expr.type(), peek_callee, {region, cell->array, cell->subscripts[0]}) : expr;
+    return cell ? call(expr.type(), Intrinsic::Peek, {region, cell->array, cell->subscripts[0]})
+                : expr;
   });
 }
 

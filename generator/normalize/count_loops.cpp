@@ -106,13 +106,12 @@ class LoopCounter {
 
   // Outer loops go first, since the ranges of their counters help to prove inner ones.
   Block convert(const Block& block) {
-    if (is_fallback(block)) return block;
     Block result;
     for (const Stmt& stmt : block) {
       if (std::optional<Block> counted = with_counted(result, stmt)) {
         result = std::move(*counted);
       } else {
-        result.push_back(map_bodies(stmt, [&](const Block& body) { return convert(body); }));
+        result.push_back(map_usual_bodies(stmt, [&](const Block& body) { return convert(body); }));
       }
     }
     return result;

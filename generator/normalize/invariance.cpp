@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "generator/normalize/exact_cast.h"
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -44,9 +45,10 @@ bool Changes::spare(const Expr& expr) const {
 
 bool Changes::spares_memory_of(const Expr& node) const {
   if (const auto* call = node.as<Call>()) {
-    return (!any_memory_ && stored_pointers_.empty()) ||
-           std::ranges::all_of(call->arguments,
-                               [](const Expr& it) { return it.type().is_value(); });
+    bool touches_cells = false;
+    for (size_t at = 0; at < call->arguments.size(); ++at)
+      touches_cells |= use_of(*call, at) != PointerUse::None;
+    return !touches_cells || (!any_memory_ && stored_pointers_.empty());
   }
   const auto* cell = node.as<Load>();
   if (!cell) return true;

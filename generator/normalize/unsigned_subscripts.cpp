@@ -234,7 +234,7 @@ class Nest {
     if (const auto* it = stmt.as<IfThenElse>()) {
       return make(IfThenElse{open(it->condition, counters),
                              open(it->then_body, given(counters, it->condition, true)),
-                             open(it->else_body, given(counters, it->condition, false))},
+                             open(it->else_body, given(counters, it->condition, false)), it->role},
                   stmt.location());
     }
     if (stmt.as<Store>()) {
@@ -255,11 +255,10 @@ class Nest {
 }  // namespace
 
 Block open_unsigned_subscripts(const Block& block) {
-  if (is_fallback(block)) return block;
   Block result;
   for (const Stmt& stmt : block) {
     if (!stmt.as<ForLoop>()) {
-      result.push_back(map_bodies(stmt, open_unsigned_subscripts));
+      result.push_back(map_usual_bodies(stmt, open_unsigned_subscripts));
       continue;
     }
     const Nest nest(stmt);

@@ -207,9 +207,12 @@ class Scheduler {
   std::optional<Placement> place_inside(const Stmt& stmt, bool may_wait) {
     Placement inner;
     bool failed = false;
+    int side = 0;
     Stmt placed = map_bodies(stmt, [&](const Block& body) {
+      const bool is_fallback =
+          as_versioned(stmt) && side++ == 1;  // Its speed is not worth a warning.
       auto placement = place(body, {.may_wait = may_wait});
-      if (placement && is_fallback(body))
+      if (placement && is_fallback)
         std::erase_if(placement->messages,
                       [](const Diagnostic& it) { return it.code == "one-thread"; });
       failed |= !placement;

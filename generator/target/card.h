@@ -4,16 +4,17 @@
 
 #include "generator/target/target.h"
 #include "ir/expr.h"
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 
 namespace heddle {
 
 inline ir::Expr card_multiprocessors() {
-  return ir::call(ir::index_type, "heddle::multiprocessors", {});
+  return ir::call(ir::index_type, ir::Intrinsic::Multiprocessors, {});
 }
 
 // The most threads that are resident at once, on all multiprocessors together.
-inline ir::Expr card_threads() { return ir::call(ir::index_type, "heddle::card_threads", {}); }
+inline ir::Expr card_threads() { return ir::call(ir::index_type, ir::Intrinsic::CardThreads, {}); }
 
 // `expr` as it would be on a large card of the target, for tools that reason about a launcher.
 inline ir::Expr on_card_of(const Target& target, const ir::Expr& expr) {

@@ -138,12 +138,12 @@ TEST(LineDirectives, KeepAFileNameInsideItsLiteral) {
 }
 
 TEST(Helpers, AreEmittedOnlyWhereUsed) {
-  const std::string text = helpers_for("heddle::store(p, v);", default_target());
+  const std::string text = gpu_prelude(Linker(HelperNames{"store"}), default_target()).helpers;
   EXPECT_THAT(text, HasSubstr("void store_aligned("));
   EXPECT_THAT(text, HasSubstr(" Vector {"));
   EXPECT_THAT(text, Not(HasSubstr("load_aligned")));
   EXPECT_THAT(text, Not(HasSubstr("store_shifted")));
-  EXPECT_EQ(helpers_for("int x;", default_target()), "");
+  EXPECT_EQ(gpu_prelude(Linker(HelperNames()), default_target()).helpers, "");
 }
 
 TEST(Header, RepeatsWhatIsTakenOnTrust) {

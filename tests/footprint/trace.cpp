@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -53,14 +54,15 @@ class Machine {
   }
 
   int64_t runtime_call(const Call& call) {
-    std::string name = call.callee.substr(call.callee.rfind(':') + 1);
-    if (name == "all_on_device") return 0;
-    if (name == "first_attempt") return values_.contains("retry") ? 0 : 1;
-    const bool is_certain = !name.starts_with("may_");
-    if (!is_certain) name.erase(0, 4);
+    using enum Intrinsic;
+    const Intrinsic name = call.intrinsic;
+    if (name == AllOnDevice) return 0;
+    if (name == FirstAttempt) return values_.contains("retry") ? 0 : 1;
+    const bool is_certain = name == Read || name == Write || name == Peek;
     if (++trace_.reports > 1'000'000) throw std::runtime_error("the footprint does not end");
-    const std::map<std::string, Cells*> kinds{
-        {"read", nullptr}, {"write", &trace_.written}, {"peek", &trace_.peeked}};
+    const std::map<Intrinsic, Cells*> kinds{{Read, nullptr},          {MayRead, nullptr},
+                                            {Write, &trace_.written}, {MayWrite, &trace_.written},
+                                            {Peek, &trace_.peeked},   {MayPeek, &trace_.peeked}};
     Cells* kind = kinds.at(name);
     return content(touch(call.arguments[1], call.arguments[2], kind, is_certain));
   }

@@ -9,6 +9,7 @@
 #include <set>
 #include <string>
 
+#include "ir/intrinsics.h"
 #include "ir/parse.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -121,7 +122,7 @@ class BruteForce {
 std::optional<int64_t> evaluate_in_launcher(const Expr& condition) {
   return evaluate(rewrite_exprs(condition, [](const Expr& node) {
     const auto* it = node.as<Call>();
-    if (!it || it->callee != "heddle::abs") return node;
+    if (!it || it->intrinsic != Intrinsic::Abs) return node;
     return maximum(it->arguments.front(), unary(UnaryOp::Negate, it->arguments.front()));
   }));
 }

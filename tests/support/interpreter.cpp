@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <compare>
 #include <deque>
 #include <map>
@@ -9,8 +10,8 @@
 #include <tuple>
 #include <utility>
 
-#include "generator/normalize/exact_cast.h"
 #include "ir/internal_error.h"
+#include "ir/intrinsics.h"
 #include "ir/text.h"
 
 namespace heddle {
@@ -55,7 +56,18 @@ Value integer(const Type& type, Wide value) {
   return type.is_signed() ? exactly(type, value) : wrapped(type, value);
 }
 
+// To nearest, and ties to even, in a format of so many digits whose normal exponents start at
+// `least`.
+double rounded(double value, int digits, int least) {
+  if (!std::isnormal(value)) return value * (std::isfinite(value) ? 0 : 1);
+  const int unit = std::max(std::ilogb(value), least) - digits + 1;
+  const double near = std::ldexp(std::nearbyint(std::ldexp(value, -unit)), unit);
+  return std::fabs(near) < std::ldexp(1, 2 - least) ? near : std::copysign(HUGE_VAL, value);
+}
+
 Value real(const Type& type, double value) {
+  if (type.scalar == Scalar::F16) return {.real = rounded(value, 11, -14)};
+  if (type.scalar == Scalar::BF16) return {.real = rounded(value, 8, -126)};
   return {.real = type.scalar == Scalar::F32 ? static_cast<float>(value) : value};
 }
 
@@ -63,8 +75,9 @@ Value truth(bool holds) { return {holds ? 1 : 0}; }
 
 Value convert(const Value& value, const Type& from, const Type& to) {
   if (from.is_pointer()) return truth(value.buffer != nullptr);
-  if (to.is_float())
-    return real(to, from.is_float() ? value.real : static_cast<double>(value.whole));
+  if (to.is_float() || to.is_half())
+    return real(to,
+                from.is_float() || from.is_half() ? value.real : static_cast<double>(value.whole));
   if (!from.is_float()) return wrapped(to, value.whole);
   return to.is_bool() ? truth(value.real != 0) : exactly(to, static_cast<Wide>(value.real));
 }
@@ -206,8 +219,19 @@ class Interpreter {
     if (const auto* it = expr.as<Select>()) {
       return value_of(holds(it->condition) ? it->if_true : it->if_false);
     }
-    if (const Expr* operand = exact_operand(expr)) return exactly(type, value_of(*operand).whole);
+    if (const auto* it = expr.as<Call>()) return value_of(*it, type);
     throw InternalError("cannot interpret " + to_text(expr));
+  }
+
+  Value value_of(const Call& it, const Type& type) {
+    const auto whole = [&](size_t at) { return value_of(it.arguments[at]).whole; };
+    const auto number = [&](size_t at) { return value_of(it.arguments[at]).real; };
+    switch (it.intrinsic) {
+      case Intrinsic::ExactCast: return exactly(type, whole(0));
+      case Intrinsic::Fmin: return real(type, std::fmin(number(0), number(1)));
+      case Intrinsic::Fmax: return real(type, std::fmax(number(0), number(1)));
+      default: throw InternalError("cannot interpret " + spelling_of(it));
+    }
   }
 
   void allocate(const Allocate& it) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 #include "ir/uses.h"
@@ -31,13 +32,14 @@ bool has_opaque_subscript(const SharedAccess& access) {
   });
 }
 
-// A copy, or a helper that is called for its effect, writes through its first address.
 bool writes_through_address(const Stmt& stmt, const Var& array) {
-  const auto* helper = stmt.as<Evaluate>() ? stmt.as<Evaluate>()->call.as<Call>() : nullptr;
-  const Expr first = stmt.as<AsyncCopy>()                   ? stmt.as<AsyncCopy>()->to
-                     : helper && !helper->arguments.empty() ? helper->arguments.front()
-                                                            : Expr();
-  return first.as<Address>() && first.as<Address>()->array == array;
+  const Expr made = call_in(stmt);
+  const auto* it = made.as<Call>();
+  for (size_t at = 0; it && at < it->arguments.size(); ++at) {
+    const auto* cell = it->arguments[at].as<Address>();
+    if (cell && cell->array == array && writes_through(*it, at)) return true;
+  }
+  return false;
 }
 
 // What is known at one point of the kernel.

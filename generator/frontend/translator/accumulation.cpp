@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "generator/frontend/translator/operations.h"
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 
 namespace heddle::frontend {
@@ -151,14 +152,12 @@ class Follower {
   // Whether `value` is its operand number `at`, with the others gathered in.
   bool gathers(const Expr& value, size_t at) const {
     if (const auto* it = value.as<Cast>())
-      return is_extreme() || value.type().is_float() || !it->operand.type().is_float();
+      return is_extreme() || value.type().is_float() || value.type().is_half() ||
+             !it->operand.type().is_float();
     if (const auto* it = value.as<Call>()) {
-      const auto is = [&](const std::string& name) {
-        return it->callee == name || it->callee == name + "f";
-      };
-      return is("heddle::from_half") || is("heddle::to_half") ||
-             (it_.op == BinaryOp::Add && is("fma") && at == 2) ||
-             (it_.op == BinaryOp::Min && is("fmin")) || (it_.op == BinaryOp::Max && is("fmax"));
+      return (it_.op == BinaryOp::Add && it->intrinsic == Intrinsic::Fma && at == 2) ||
+             (it_.op == BinaryOp::Min && it->intrinsic == Intrinsic::Fmin) ||
+             (it_.op == BinaryOp::Max && it->intrinsic == Intrinsic::Fmax);
     }
     const auto* it = value.as<Binary>();
     if (it == nullptr) return false;
@@ -252,7 +251,7 @@ bool is_idempotent(BinaryOp op) {
 }
 
 Expr without_casts(Expr value) {
-  while (const auto* it = value.as<Cast>()) value = Expr(it->operand);
+  while (value.as<Cast>() && !value.type().is_half()) value = Expr(value.as<Cast>()->operand);
   return value;
 }
 

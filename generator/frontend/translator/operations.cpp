@@ -167,16 +167,14 @@ std::optional<ir::Expr> repeated_byte(const ir::Type& type, uint8_t byte) {
   return std::isnan(real) ? std::nullopt : std::optional(ir::float_constant(type, real));
 }
 
-ir::Expr from_half(const ir::Expr& bits) {
-  return ir::call({ir::Scalar::F32}, "heddle::from_half", {bits});
-}
+ir::Expr from_half(const ir::Expr& half) { return ir::cast({ir::Scalar::F32}, half); }
 
 ir::Expr to_half(const ir::Expr& value) {
-  const auto* call = value.as<ir::Call>();
-  if (call != nullptr && call->callee == "heddle::from_half") return call->arguments[0];
+  const auto* widened = value.as<ir::Cast>();
+  if (widened != nullptr && widened->operand.type().is_half()) return widened->operand;
   // An integer that a float would round is too large for a _Float16 anyway.
   const ir::Expr real = value.type().is_float() ? value : convert({ir::Scalar::F32}, value);
-  return ir::call({ir::Scalar::U16}, "heddle::to_half", {real});
+  return ir::cast({ir::Scalar::F16}, real);
 }
 
 bool is_null(const ir::Expr& pointer) { return pointer.as<ir::IntConst>() != nullptr; }

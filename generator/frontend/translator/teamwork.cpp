@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "generator/frontend/translator/accumulation.h"
+#include "ir/intrinsics.h"
 #include "ir/names.h"
 #include "ir/rewrite.h"
 
@@ -168,11 +169,10 @@ class TeamJudge {
     bool holds = true;
     visit_exprs({stmt}, [&](const Expr& it) {
       const auto* two = it.as<Binary>();
-      const auto* call = it.as<Call>();
       const bool is_extreme = op == BinaryOp::Min || op == BinaryOp::Max;
       const bool keeps =
-          it.as<Cast>() || (it.as<Select>() && is_extreme) ||
-          (call && (call->callee.starts_with("fmin") || call->callee.starts_with("fmax"))) ||
+          (it.as<Cast>() && !it.type().is_half()) || (it.as<Select>() && is_extreme) ||
+          as_call(it, Intrinsic::Fmin) || as_call(it, Intrinsic::Fmax) ||
           (two && (two->op == op ||
                    (is_extreme ? is_comparison(two->op) : two->op == BinaryOp::NotEqual)));
       for (const Expr& operand : operands_of(it)) holds &= keeps || !uses_any(operand, uneven_);

@@ -149,7 +149,7 @@ ir::Scalar Translator::cell_of(Type type, Where where) const {
   if (context_.getTypeAlign(type) < context_.getTypeSize(type)) {
     refuse("unsupported-type", where, "the device needs each element to be aligned to its size");
   }
-  return type->isFloat16Type() ? ir::Scalar::U16 : scalar;
+  return type->isFloat16Type() ? ir::Scalar::F16 : scalar;
 }
 
 // An array has the type of the flat pointer that it decays to.

@@ -9,7 +9,9 @@
 #include "generator/gpu/tile/builders.h"
 #include "generator/parallelize/nests/kernel_pass.h"
 #include "generator/parallelize/nests/unfold.h"
+#include "ir/intrinsics.h"
 #include "ir/plan.h"
+#include "ir/records.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -19,8 +21,6 @@ namespace {
 using namespace ir;
 
 constexpr int most_blocks_along_y_or_z = 65535;
-
-const Type dim3_type = record_named("dim3");
 
 // Takes loops off the top of the kernel, down to the last one that is bound to the grid.
 Nest grid_loops_of(const Block& body) {
@@ -40,7 +40,7 @@ Nest grid_loops_of(const Block& body) {
 }
 
 Block launched_on(const Expr& shape, const Block& body, KernelSite& site) {
-  const Var grid = site.names.fresh("grid", dim3_type);
+  const Var grid = site.names.fresh("grid", records::dim3);
   site.kernel.grid = grid;
   return {declare(grid, shape), site.with_body(body)};
 }
@@ -60,7 +60,7 @@ Block bind_blocks(const Nest& nest, KernelSite& site) {
   site.kernel.block = named_constant("threads", site.kernel.threads);
   const Expr blocks = product_of(launcher_counts);
   if (constant_value(blocks) != 1)
-    return launched_on(call(dim3_type, "heddle::grid_of", {blocks}), body, site);
+    return launched_on(call(records::dim3, Intrinsic::GridOf, {blocks}), body, site);
   site.kernel.grid = int_constant(1);
   return {site.with_body(body)};
 }
@@ -105,10 +105,10 @@ Block bind_threads(const Nest& nest, KernelSite& site) {
   append(body, nest.body);
   if (loops.size() == 1) {
     site.kernel.block = threads;
-    return launched_on(call(dim3_type, "heddle::grid_for", {threads, width}), body, site);
+    return launched_on(call(records::dim3, Intrinsic::GridFor, {threads, width}), body, site);
   }
 
-  const Var block = site.names.fresh("block", dim3_type);
+  const Var block = site.names.fresh("block", records::dim3);
   site.kernel.block = block;
   const size_t serial = std::ranges::count(loops, Binding::Serial, &ForLoop::binding);
   const ForLoop& y = loops[loops.size() - 2];
@@ -129,7 +129,7 @@ Block bind_threads(const Nest& nest, KernelSite& site) {
       planes = unfold(first + plane, z);
       extents[3] = extents[3] - Expr(first);
     }
-    const Expr height = cast(index_type, field(unsigned_type, block, "y")) * most;
+    const Expr height = cast(index_type, field(block, "y")) * most;
     const Var first = add_slab(slabs, "y_slab", extents[2], height, site.names);
     extents[2] = extents[2] - Expr(first);
     // With no loop to finish, the threads past either end can leave.
@@ -152,8 +152,8 @@ Block bind_threads(const Nest& nest, KernelSite& site) {
       outer.loops.back() = striding(outer.loops.back(), plane, grid_query(GridValue::GridSize, 2));
     body = outer.to_block();
   }
-  slabs.body = launched_on(call(dim3_type, "heddle::grid_for", extents), body, site);
-  Block launcher = {declare(block, call(dim3_type, "heddle::block_for", {threads, width}))};
+  slabs.body = launched_on(call(records::dim3, Intrinsic::GridFor, extents), body, site);
+  Block launcher = {declare(block, call(records::dim3, Intrinsic::BlockFor, {threads, width}))};
   append(launcher, slabs.to_block());
   return launcher;
 }

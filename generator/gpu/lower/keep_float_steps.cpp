@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 
 namespace heddle {
@@ -11,21 +12,20 @@ using namespace ir;
 
 Expr on_device(const Expr& expr) {
   if (!expr.type().is_float()) return expr;
-  const std::string prefix = "heddle::";
-  if (const auto* it = expr.as<Call>(); it && (it->callee == "sqrtf" || it->callee == "sqrt")) {
-    return call(expr.type(), prefix + "sqrt_rn", it->arguments);
-  }
+  if (const Call* it = as_call(expr, Intrinsic::Sqrt))
+    return call(expr.type(), Intrinsic::SqrtRn, it->arguments);
   const auto* it = expr.as<Binary>();
   if (!it) return expr;
-  constexpr std::array names = {"add", "sub", "mul", "div"};  // In the order of BinaryOp.
-  return call(expr.type(), prefix + names.at(static_cast<size_t>(it->op)) + "_rn",
-              {it->left, it->right});
+  // In the order of BinaryOp.
+  constexpr std::array rounded = {Intrinsic::AddRn, Intrinsic::SubRn, Intrinsic::MulRn,
+                                  Intrinsic::DivRn};
+  return call(expr.type(), rounded.at(static_cast<size_t>(it->op)), {it->left, it->right});
 }
 
 Expr on_host(const Expr& expr) {
   const auto* it = expr.as<Binary>();
   const bool is_product = it && it->op == BinaryOp::Mul && expr.type().is_float();
-  return is_product ? call(expr.type(), "heddle::rounded", {expr}) : expr;
+  return is_product ? call(expr.type(), Intrinsic::Rounded, {expr}) : expr;
 }
 
 }  // namespace

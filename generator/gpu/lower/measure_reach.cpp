@@ -12,6 +12,8 @@
 #include "generator/parallelize/nests/kernel_pass.h"
 #include "generator/target/card.h"
 #include "generator/target/thresholds/placement.h"
+#include "ir/intrinsics.h"
+#include "ir/records.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -65,7 +67,7 @@ class Measurer {
         declare(is_unsure, negation(guard_.loose)),
         make(Allocate{reach_, {select(is_unsure, cells_, index_constant(0))}, Memory::Scratch}),
         make(IfThenElse{is_unsure, test}), make(IfThenElse{negation(has_run), guard_.kernels})};
-    return either(guard_.exact, code, guard_.otherwise);
+    return either(guard_.exact, code, guard_.otherwise, BranchRole::Guard);
   }
 
  private:
@@ -76,7 +78,7 @@ class Measurer {
   Stmt in_order_unless_apart() const {
     Substitution measured;
     for (const MeasuredArray& it : guard_.arrays)
-      measured[it.span.name] = call(it.span.type, "heddle::noted_span", {cells_of(it)});
+      measured[it.span.name] = call(it.span.type, Intrinsic::NotedSpan, {cells_of(it)});
     Kernel kernel = *guard_.otherwise.front().as<Kernel>();
     kernel.label = "overlapping";
     kernel.summary = "The loops as written, in place of the other kernels, if those cells overlap.";
@@ -91,15 +93,15 @@ class Measurer {
     Block body = guard_.start;
     append(body, rewrite_stmts(shared_out(*guard_.walk), as_extreme));
     for (const MeasuredArray& it : guard_.arrays) {
-      body.push_back(make(Evaluate{call(void_type, "heddle::note_span",
+      body.push_back(make(Evaluate{call(void_type, Intrinsic::NoteSpan,
                                         {cells_of(it), it.loose.array, it.first, it.last})}));
     }
     const Expr most = card_threads();
     const Expr threads = int_constant(thresholds::measuring_threads);
-    const Var grid = names_.fresh("grid", record_named("dim3"));
+    const Var grid = names_.fresh("grid", records::dim3);
     const Expr wanted = is_sized_ ? minimum(threads_, most) : most;
-    return {make(Evaluate{call(void_type, "heddle::clear", {reach_, cells_})}),
-            declare(grid, call(grid.type, "heddle::grid_for", {threads, wanted})),
+    return {make(Evaluate{call(void_type, Intrinsic::Clear, {reach_, cells_})}),
+            declare(grid, call(grid.type, Intrinsic::GridFor, {threads, wanted})),
             make(Kernel{.label = "reach",
                         .summary = "Finds which cells are in use, where that depends on data.",
                         .body = body,
@@ -150,14 +152,17 @@ Program measure_reach(Program program, const PassContext& context) {
     // Other code in place of the kernels has guards of its own.
     const bool is_last = guard.otherwise.size() == 1 && guard.otherwise.front().as<Kernel>();
     if (is_last) {
-      context.diagnostics.remark(
-          guard.otherwise.front().location(),
-          guard.walk ? "arrays in one allocation are tested for overlap on the device"
-                     : "no test on the device: arrays in one allocation keep the loops' order");
+      context.diagnostics.report(
+          {.severity = Severity::Remark,
+           .location = guard.otherwise.front().location(),
+           .message = guard.walk
+                          ? "arrays in one allocation are tested for overlap on the device"
+                          : "no test on the device: arrays in one allocation keep the loops' order",
+           .is_declined = !guard.walk});
     }
     if (is_last && guard.walk) return Measurer(guard, names).run();
-    return Block{make(
-        IfThenElse{simplify(all_of({guard.exact, guard.loose})), guard.kernels, guard.otherwise})};
+    return Block{make(IfThenElse{simplify(all_of({guard.exact, guard.loose})), guard.kernels,
+                                 guard.otherwise, BranchRole::Guard})};
   });
 }
 

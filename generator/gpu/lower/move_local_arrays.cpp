@@ -11,6 +11,8 @@
 #include "generator/parallelize/nests/kernel_pass.h"
 #include "generator/parallelize/nests/unfold.h"
 #include "generator/target/thresholds/placement.h"
+#include "ir/intrinsics.h"
+#include "ir/records.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -18,8 +20,6 @@ namespace heddle {
 namespace {
 
 using namespace ir;
-
-const Type dim3_type = record_named("dim3");
 
 struct LocalArray {
   Var array;
@@ -120,9 +120,7 @@ Block as_part_of(const std::array<Expr, 3>& extents, const Var& first, const Blo
 std::array<Expr, 3> extents_of(const Expr& shape) {
   const Expr one = constant(index_type, 1);
   if (shape.type().is_integer()) return {cast(index_type, shape), one, one};
-  const auto along = [&](const char* axis) {
-    return cast(index_type, field(unsigned_type, shape, axis));
-  };
+  const auto along = [&](const char* axis) { return cast(index_type, field(shape, axis)); };
   return {along("x"), along("y"), along("z")};
 }
 
@@ -162,7 +160,7 @@ Block move_arrays(KernelSite& site) {
   }
   const Var first = site.names.fresh("first_block", index_type);
   const Block body = as_part_of(extents_of(kernel.grid), first, kernel.body, site.names);
-  kernel.grid = call(dim3_type, "heddle::grid_of", {minimum(blocks, all_blocks - first)});
+  kernel.grid = call(records::dim3, Intrinsic::GridOf, {minimum(blocks, all_blocks - first)});
   launcher.push_back(make(ForLoop{first,
                                   constant(index_type, 0),
                                   all_blocks,

@@ -3,6 +3,8 @@
 #include "generator/gpu/tile/builders.h"
 #include "generator/parallelize/nests/kernel_pass.h"
 #include "ir/internal_error.h"
+#include "ir/intrinsics.h"
+#include "ir/records.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -26,12 +28,12 @@ Block slice(KernelSite& site) {
   body.insert(body.begin(),
               declare(number, cast(unsigned_type, first) + grid_query(GridValue::BlockIndex, 0)));
   const Expr most_threads = constant(index_type, site.context.target.grid_threads);
-  site.kernel.grid = call(grid.type(), "heddle::slice_of", {grid, first, blocks});
-  return {declare(blocks, call(index_type, "heddle::slice_blocks",
+  site.kernel.grid = call(grid.type(), Intrinsic::SliceOf, {grid, first, blocks});
+  return {declare(blocks, call(index_type, Intrinsic::SliceBlocks,
                                {grid, site.kernel.block, most_threads})),
           make(ForLoop{first,
                        constant(index_type, 0),
-                       cast(index_type, field(unsigned_type, grid, "x")),
+                       cast(index_type, field(grid, "x")),
                        {site.with_body(body)},
                        Binding::Serial,
                        blocks})};

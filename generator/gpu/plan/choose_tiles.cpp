@@ -16,6 +16,7 @@
 #include "generator/parallelize/reductions/range_checks.h"
 #include "generator/target/card.h"
 #include "generator/target/thresholds/dots.h"
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -202,7 +203,7 @@ class TileChooser {
     const int64_t depth = *evaluate(small_.layout.extent(rows_axis() + 2));
     const Expr grain =
         named_constant("shortest_part", least_tiles_in_a_part * depth * small_.atom.steps);
-    Block code = {make(Declare{run_, call(index_type, "heddle::run_for",
+    Block code = {make(Declare{run_, call(index_type, Intrinsic::RunFor,
                                           {steps(), small_blocks_, wanted_blocks(),
                                            cast(index_type, grain)})}),
                   make(Declare{parts, tile_count(steps(), run_)}),

@@ -1,11 +1,8 @@
 #include "generator/gpu/plan/registers.h"
 
-#include <algorithm>
-#include <array>
-#include <string_view>
-
 #include "generator/analysis/accesses.h"
 #include "generator/target/thresholds/registers.h"
+#include "ir/intrinsics.h"
 #include "ir/node_count.h"
 #include "ir/rewrite.h"
 
@@ -13,14 +10,19 @@ namespace heddle {
 
 using namespace ir;
 
+namespace {
+
+bool converts_half(const Expr& expr) {
+  return expr.as<Cast>() && (expr.type().is_half() || expr.as<Cast>()->operand.type().is_half());
+}
+
+}  // namespace
+
 bool is_heavy(const Block& body) {
-  constexpr auto light = std::to_array<std::string_view>(
-      {"expf", "exp2f", "logf", "log2f", "sqrtf", "fabsf", "fmaxf", "fminf", "fmaf", "signbit",
-       "heddle::is_finite", "heddle::shrunk", "heddle::wide_sum"});
   bool found = false;
   visit_exprs(body, [&](const Expr& expr) {
-    found |= expr.type().scalar == Scalar::F64;
-    found |= expr.as<Call>() && std::ranges::count(light, expr.as<Call>()->callee) == 0;
+    found |= expr.type().scalar == Scalar::F64 || converts_half(expr);
+    found |= expr.as<Call>() && !has(expr, Trait::Light);
   });
   return found;
 }
@@ -29,7 +31,7 @@ bool has_long_operation(const Block& body) {
   bool found = contains_expr<Call>(body);
   visit_exprs(body, [&](const Expr& expr) {
     const auto* it = expr.as<Binary>();
-    found |= it && (it->op == BinaryOp::Div || it->op == BinaryOp::Mod);
+    found |= converts_half(expr) || (it && (it->op == BinaryOp::Div || it->op == BinaryOp::Mod));
   });
   return found;
 }

@@ -4,6 +4,7 @@
 
 #include "generator/analysis/bounds.h"
 #include "generator/target/thresholds/shared_tiles.h"
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -53,7 +54,7 @@ Expr chosen_by_launcher(const std::string& name, const Expr& value, Block& launc
 
 Expr reciprocal_of(const Expr& extent, Block& launcher, Names& names) {
   const Var var = names.derived(*extent.as<Var>(), "reciprocal", unsigned_type);
-  launcher.push_back(make(Declare{var, call(unsigned_type, "heddle::reciprocal", {extent})}));
+  launcher.push_back(make(Declare{var, call(unsigned_type, Intrinsic::Reciprocal, {extent})}));
   return var;
 }
 

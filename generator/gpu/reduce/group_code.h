@@ -7,6 +7,7 @@
 #include "generator/analysis/accesses.h"
 #include "generator/analysis/data_flow.h"
 #include "generator/analysis/sweeps.h"
+#include "ir/intrinsics.h"
 #include "ir/uses.h"
 
 namespace heddle {
@@ -16,7 +17,7 @@ inline ir::Expr team_thread() { return ir::grid_query(ir::GridValue::ThreadIndex
 inline ir::Expr team_size() { return ir::grid_query(ir::GridValue::BlockSize, 0); }
 
 inline ir::Stmt sync_team() {
-  return ir::make(ir::Evaluate{ir::call(ir::void_type, "heddle::sync_team", {})});
+  return ir::make(ir::Evaluate{ir::call(ir::void_type, ir::Intrinsic::SyncTeam, {})});
 }
 
 // Whether all threads must enter a statement that stores, for the variables that it changes too.

@@ -16,6 +16,8 @@
 #include "generator/gpu/tile/separate_hazards.h"
 #include "generator/parallelize/nests/same_pointers.h"
 #include "generator/parallelize/nests/unfold.h"
+#include "ir/intrinsics.h"
+#include "ir/records.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -78,7 +80,7 @@ class TeamWriter {
   // `rank` is that of a thread which meets its iterations in order.
   void share(Nest sweep, const Expr& rank, Block& code) {
     const Group team{[](const Var& value, const Expr& combiner, const Expr& spare) {
-                       return call(value.type, "heddle::across_team", {value, combiner, spare});
+                       return call(value.type, Intrinsic::AcrossTeam, {value, combiner, spare});
                      },
                      rank ? rank : sweep.loops.back().counter, static_cast<bool>(rank)};
     const SharedLoop loop = reduce_over(team, sweep.body, code, site_.names);
@@ -186,12 +188,12 @@ class TeamWriter {
     }
     body.insert(body.begin(), declare(named, number));
     Expr blocks = product_of(trips);
-    if (shares_blocks) blocks = tiles_in(blocks, field(unsigned_type, site_.kernel.block, "y"));
+    if (shares_blocks) blocks = tiles_in(blocks, field(site_.kernel.block, "y"));
     const Var* team = site_.kernel.block.as<Var>();
     const Var grid =
-        site_.names.derived(team ? *team : loops.front().counter, "grid", record_named("dim3"));
+        site_.names.derived(team ? *team : loops.front().counter, "grid", records::dim3);
     site_.kernel.grid = grid;
-    return {declare(grid, call(grid.type, "heddle::grid_of", {blocks})), site_.with_body(body)};
+    return {declare(grid, call(grid.type, Intrinsic::GridOf, {blocks})), site_.with_body(body)};
   }
 
   KernelSite& site_;

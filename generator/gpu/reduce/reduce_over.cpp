@@ -8,6 +8,8 @@
 #include "generator/analysis/reduce_ops.h"
 #include "generator/gpu/tile/builders.h"
 #include "generator/parallelize/reductions/partial.h"
+#include "ir/intrinsics.h"
+#include "ir/records.h"
 #include "ir/rewrite.h"
 
 namespace heddle {
@@ -17,12 +19,13 @@ using namespace ir;
 
 // Both in the order of ReduceOp, the second from its first selection.
 constexpr std::array combiners = {
-    "heddle::Sum",      "heddle::Product",      "heddle::NormalProduct", "heddle::BitAnd",
-    "heddle::BitOr",    "heddle::BitXor",       "heddle::FloatLeast",    "heddle::FloatGreatest",
-    "heddle::Greatest", "heddle::LastGreatest", "heddle::Least",         "heddle::LastLeast",
-    "heddle::Greatest"};
-constexpr std::array elections = {"heddle::first_greatest", "heddle::last_greatest",
-                                  "heddle::first_least", "heddle::last_least"};
+    Intrinsic::Sum,          Intrinsic::Product,       Intrinsic::ProductOfNormals,
+    Intrinsic::BitAnd,       Intrinsic::BitOr,         Intrinsic::BitXor,
+    Intrinsic::FloatLeast,   Intrinsic::FloatGreatest, Intrinsic::Greatest,
+    Intrinsic::LastGreatest, Intrinsic::Least,         Intrinsic::LastLeast,
+    Intrinsic::Greatest};
+constexpr std::array elections = {Intrinsic::ElectFirstGreatest, Intrinsic::ElectLastGreatest,
+                                  Intrinsic::ElectFirstLeast, Intrinsic::ElectLastLeast};
 
 // Whether every thread may start from the result's value, since to take that in again does nothing.
 bool may_start_from(const Reduce& reduce, const Block& earlier) {
@@ -71,7 +74,7 @@ void elect_leader(const Group& group, const Reduce& reduce, Names& names, Shared
   });
 
   const bool has_key = reduce.op != ReduceOp::Last;
-  const Var leader = names.derived(key, "leader", has_key ? record_named("auto") : rank.type);
+  const Var leader = names.derived(key, "leader", has_key ? records::deduced : rank.type);
   if (has_key) {
     const int number = static_cast<int>(reduce.op) - static_cast<int>(ReduceOp::FirstGreatest);
     append(loop.after, {declare(leader, call(leader.type, elections.at(number), {key, rank})),
@@ -83,23 +86,22 @@ void elect_leader(const Group& group, const Reduce& reduce, Names& names, Shared
       binary(BinaryOp::Equal, rank, has_key ? field(rank.type, leader, "rank") : Expr(leader));
   for (size_t at = has_key ? 1 : 0; at < reduce.cells.size(); ++at) {
     const Expr& cell = reduce.cells[at];
-    loop.after.push_back(write_cell(cell, call(cell.type(), "heddle::from_leader", {leads, cell})));
+    loop.after.push_back(write_cell(cell, call(cell.type(), Intrinsic::FromLeader, {leads, cell})));
   }
 }
 
 }  // namespace
 
 Expr combiner_for(ReduceOp op) {
-  const std::string name = combiners.at(static_cast<size_t>(op));
-  return call(record_named(name), name, {});
+  return call(records::deduced, combiners.at(static_cast<size_t>(op)), {});
 }
 
 bool combines_group(const Stmt& stmt) {
   bool found = false;
   visit_exprs({without_bodies(stmt)}, [&](const Expr& expr) {
     const auto* it = expr.as<Call>();
-    found |= it && (std::ranges::count(combiners, it->callee) > 0 ||
-                    std::ranges::count(elections, it->callee) > 0);
+    found |= it && (std::ranges::count(combiners, it->intrinsic) > 0 ||
+                    std::ranges::count(elections, it->intrinsic) > 0);
   });
   return found;
 }

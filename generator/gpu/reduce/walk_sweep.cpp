@@ -15,7 +15,9 @@
 #include "generator/parallelize/reductions/partial.h"
 #include "generator/parallelize/reductions/plain_reductions.h"
 #include "generator/parallelize/reductions/wide_form.h"
+#include "ir/intrinsics.h"
 #include "ir/plan.h"
+#include "ir/records.h"
 #include "ir/rewrite.h"
 
 namespace heddle {
@@ -71,11 +73,11 @@ class Walker {
       updates = partial.around(updates, op);
 
       const Var& own = partial.vars().front();
-      const Var team = names_.derived(var, "team", record_named("auto"));
+      const Var team = names_.derived(var, "team", records::deduced);
       const Var here = names_.derived(var, "here", var.type);
       const Expr identity = identity_of(op, own.type);
-      const char* checked =
-          op == ReduceOp::Add ? "heddle::running_finite_sum" : "heddle::running_normal_product";
+      const Intrinsic checked =
+          op == ReduceOp::Add ? Intrinsic::RunningFiniteSum : Intrinsic::RunningNormalProduct;
       const Expr total = field(own.type, team, "total");
       Block take_in = rename(partial.take_in({field(own.type, team, "before")}), var, here);
       append(take_in, partial.take_in({total}));
@@ -83,7 +85,7 @@ class Walker {
         take_in = {make(
             IfThenElse{stayed_in_range(op, total), take_in, in_order(reduce, here, step, slot)})};
       append(passing, {declare(team, is_checked ? call(team.type, checked, {own, identity})
-                                                : call(team.type, "heddle::along_team",
+                                                : call(team.type, Intrinsic::AlongTeam,
                                                        {own, combiner_for(op), identity})),
                        declare(here, var)});
       append(passing, take_in);
@@ -132,7 +134,7 @@ class Walker {
     for (const Stream& stream : sections_->plan().streams) {
       const Expr cell = address(stream.array, {substitute(stream.subscript, there)});
       if (stream.is_loaded)
-        code.push_back(make(Evaluate{call(void_type, "heddle::prefetch", {cell})}));
+        code.push_back(make(Evaluate{call(void_type, Intrinsic::Prefetch, {cell})}));
     }
     return make(IfThenElse{less(ahead, sections_->vectors()), code});
   }

@@ -9,6 +9,7 @@
 #include "generator/parallelize/guards/launch_guard.h"
 #include "generator/target/card.h"
 #include "generator/target/thresholds/steps.h"
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 #include "ir/tables.h"
@@ -110,7 +111,7 @@ class Keeper {
     const bool reduces = contains_stmt<Reduce>(steps.on_device().code);
     const int threads =
         reduces && !is_grid ? thresholds::most_reducing_threads : target_.block_threads;
-    const Expr blocks = call(int_type, "heddle::blocks_together", {});
+    const Expr blocks = call(int_type, Intrinsic::BlocksTogether, {});
     Kernel kernel{
         .label = is_grid ? "grid_steps" : "block_steps",
         .summary = is_grid ? "All steps in one launch, whose blocks wait for one another."
@@ -120,7 +121,7 @@ class Keeper {
         .threads = threads,
         .grid = is_grid ? blocks : int_constant(1),
         .block = is_grid ? named_constant("grid_threads", threads)
-                         : call(int_type, "heddle::threads_for",
+                         : call(int_type, Intrinsic::ThreadsFor,
                                 {rehearsal.launches, named_constant("most_threads", threads)}),
         .is_cooperative = is_grid};
 
@@ -132,7 +133,7 @@ class Keeper {
                                  target_.block_threads * thresholds::most_block_work);
     std::vector<Expr> tests = lowered.assumptions;
     if (rehearsal.is_sound) tests.insert(tests.begin(), rehearsal.is_sound);
-    tests.push_back(call(bool_type, "heddle::averages_at_most", {rehearsal.launches, most_work}));
+    tests.push_back(call(bool_type, Intrinsic::AveragesAtMost, {rehearsal.launches, most_work}));
     if (is_grid) tests.push_back(binary(BinaryOp::Greater, blocks, int_constant(0)));
 
     Block launch = steps.on_device().allocations;

@@ -13,6 +13,7 @@
 #include "generator/parallelize/nests/same_pointers.h"
 #include "generator/parallelize/reductions/range_checks.h"
 #include "generator/target/thresholds/steps.h"
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -89,7 +90,7 @@ Expr ResidentGroup::is_first_thread() const {
 
 Stmt ResidentGroup::barrier() const {
   if (residents_ == Residents::Block) return make(Barrier{});
-  return make(Evaluate{call(void_type, "heddle::sync_grid", {})});
+  return make(Evaluate{call(void_type, Intrinsic::SyncGrid, {})});
 }
 
 Block ResidentGroup::share(const Nest& nest, const std::vector<Expr>& in_place) {
@@ -116,9 +117,9 @@ Block ResidentGroup::share(const Nest& nest, const std::vector<Expr>& in_place) 
 Block ResidentGroup::share_unchecked(Nest nest) {
   const Group group{[&](const Var& value, const Expr& combiner, const Expr& spare) {
     if (residents_ == Residents::Block)
-      return call(value.type, "heddle::across_block", {value, combiner});
+      return call(value.type, Intrinsic::AcrossBlock, {value, combiner});
     partials_.push_back(names_.derived(value, "parts", pointer_to(value.type.scalar)));
-    return call(value.type, "heddle::across_grid", {value, combiner, spare, partials_.back()});
+    return call(value.type, Intrinsic::AcrossGrid, {value, combiner, spare, partials_.back()});
   }};
   SharedLoop loop = reduce_over(group, nest.body, {}, names_);
   nest.body = loop.body;
@@ -219,7 +220,7 @@ Block ResidentGroup::in_strips(const Nest& nest) {
   const CheckedSweep checked = check_range(strip.sweep, strip.lets, {}, names_);
   append(body, checked.before);
   const Group group{[&](const Var& value, const Expr& combiner, const Expr& /*spare*/) {
-    return call(value.type, "heddle::across_strip", {value, combiner, width});
+    return call(value.type, Intrinsic::AcrossStrip, {value, combiner, width});
   }};
   const ForLoop& sweep = *as_sweep(checked.sweep);
   const SharedLoop shared = reduce_over(group, sweep.body, body, names_);
@@ -238,7 +239,7 @@ Block ResidentGroup::in_strips(const Nest& nest) {
       is_grid ? grid_query(GridValue::BlockIndex, 0) * width : constant(unsigned_type, 0);
   const Expr step = is_grid ? grid_query(GridValue::GridSize, 0) * width : Expr(width);
   return {comment("A block takes a strip of iterations, and all its threads share their loops."),
-          declare(width, call(unsigned_type, "heddle::strip_width", {trip_count(loop)})),
+          declare(width, call(unsigned_type, Intrinsic::StripWidth, {trip_count(loop)})),
           strided(strips, start, step, body)};
 }
 

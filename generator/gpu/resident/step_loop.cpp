@@ -5,8 +5,8 @@
 #include "generator/analysis/reduce_ops.h"
 #include "generator/gpu/resident/step_nest.h"
 #include "generator/gpu/tile/builders.h"
-#include "generator/normalize/versioning.h"
 #include "generator/parallelize/nests/kernel_pass.h"
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -16,10 +16,6 @@ namespace {
 using namespace ir;
 
 const Type launches_type = record_named("heddle::Launches");
-
-bool calls(const Expr& expr, const std::string& helper) {
-  return expr.as<Call>() && expr.as<Call>()->callee == helper;
-}
 
 // Fit to join the block around it, where its names may be taken.
 Block inlined(Block body, Names& names) {
@@ -91,13 +87,7 @@ bool only_tests_for_work(const IfThenElse& branch) {
 }  // namespace
 
 bool is_guard(const Stmt& stmt) {
-  const auto* branch = stmt.as<IfThenElse>();
-  if (!branch) return false;
-  bool falls_back = false;
-  visit_stmts(branch->else_body, [&](const Stmt& it) {
-    falls_back |= it.as<Kernel>() && it.as<Kernel>()->is_last_resort;
-  });
-  return (falls_back && !stmt.location().file) || is_fallback(branch->else_body);
+  return stmt.as<IfThenElse>() && stmt.as<IfThenElse>()->has_fallback();
 }
 
 StepLoop::StepLoop(const Stmt& loop, const VarSet& cells, const PassContext& context, Names& names)
@@ -204,10 +194,10 @@ void StepLoop::check_launcher_code() {
     };
     if (!expr.type().is_float() && std::ranges::any_of(operands_of(expr), is_worked_out))
       refuse("floats steer its steps");
-    if (calls(expr, "heddle::fetch")) refuse("values from the device steer its steps");
+    if (as_call(expr, Intrinsic::Fetch)) refuse("values from the device steer its steps");
   });
   visit_exprs(on_device_.code, [&](const Expr& expr) {
-    if (calls(expr, "heddle::abs") || calls(expr, "heddle::span"))
+    if (has(expr, Trait::HostOnly) || as_call(expr, Intrinsic::Span))
       refuse("a step has a test that only the launcher can make");
   });
 }
@@ -235,12 +225,12 @@ Rehearsal StepLoop::rehearsal(const std::optional<LaunchGuard>& apart, Names& na
     if (const auto* kernel = stmt.as<Kernel>()) {
       const Expr work = work_of(nest_of(kernel->body));
       return {make(Assign{result.launches,
-                          call(launches_type, "heddle::with_launch", {result.launches, work})})};
+                          call(launches_type, Intrinsic::WithLaunch, {result.launches, work})})};
     }
     if (!apart || !notes_failure(stmt)) return {stmt};
     return {map_operands(stmt, [](const Expr& test) {
       return rewrite_exprs(test, [](const Expr& it) {
-        return calls(it, "heddle::apart") ? constant(bool_type, 1) : it;
+        return as_call(it, Intrinsic::Apart) ? constant(bool_type, 1) : it;
       });
     })};
   };
@@ -262,7 +252,7 @@ Rehearsal StepLoop::rehearsal(const std::optional<LaunchGuard>& apart, Names& na
     code.push_back(declare(is_sound_, all_of(apart ? apart->conditions : std::vector<Expr>{})));
     result.is_sound = is_sound_;
   }
-  code.push_back(declare(result.launches, call(launches_type, "heddle::Launches", {})));
+  code.push_back(declare(result.launches, call(launches_type, Intrinsic::Launches, {})));
   append(code, on_copies(walk, carried, names, result.catching_up));
   return result;
 }

@@ -6,6 +6,7 @@
 #include "generator/gpu/tile/builders.h"
 #include "generator/gpu/tile/stage.h"
 #include "generator/gpu/tile/tile_source.h"
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 #include "ir/uses.h"
@@ -148,7 +149,7 @@ class Coalescer {
       const auto stream = std::ranges::find(streams, store->array, &Stream::tile);
       if (stream == streams.end() || !(is_wide || stream->is_async)) return {stmt};
       const Expr to = address(store->array, store->subscripts);
-      const auto helper = [&](const char* callee, std::vector<Expr> arguments,
+      const auto helper = [&](Intrinsic callee, std::vector<Expr> arguments,
                               std::vector<Expr> sizes = {}) -> Block {
         arguments.insert(arguments.begin(), to);
         return {make(Evaluate{call(void_type, callee, arguments, std::move(sizes))})};
@@ -156,13 +157,13 @@ class Coalescer {
       if (const auto* it = store->value.as<Load>()) {
         const Expr from = address(it->array, it->subscripts);
         if (!is_wide) return {make(AsyncCopy{to, from})};
-        return helper("heddle::copy_vector_async", {from}, {int_constant(stream_.width)});
+        return helper(Intrinsic::CopyVectorAsync, {from}, {int_constant(stream_.width)});
       }
       if (is_wide)
-        return helper("heddle::copy_word_async", {store->value.as<Call>()->arguments.front()});
+        return helper(Intrinsic::CopyWordAsync, {store->value.as<Call>()->arguments.front()});
       const auto it = as_guarded_load(store->value);
       if (!it) return {stmt};
-      return helper("heddle::copy_async_or_fill",
+      return helper(Intrinsic::CopyAsyncOrFill,
                     {it->exists, address(it->cell.array, it->cell.subscripts), it->fill});
     });
   }

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "generator/gpu/tile/builders.h"
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -79,7 +80,7 @@ Stmt TileProduct::load_from_tile(size_t operand, const Var& registers, const Var
     const Expr from =
         address(stream.tile, place_in_tile(stream, {{slots.axis, slots.start}, {sum_axis_, step}}));
     return make(
-        Evaluate{call(void_type, "heddle::load_runs", {address(registers, {int_constant(0)}), from},
+        Evaluate{call(void_type, Intrinsic::LoadRuns, {address(registers, {int_constant(0)}), from},
                       {run.extent, runs.extent, runs.stride})});
   }
   // Each line holds a run. Only one small term depends on both the thread and the cell, so the

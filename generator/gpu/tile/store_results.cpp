@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "generator/gpu/tile/builders.h"
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 #include "ir/uses.h"
@@ -44,7 +45,7 @@ Block hoist_digits(Block& body, const Var& counter, Names& names) {
   Block digits;
   body = rewrite_exprs(body, [&](const Expr& expr) -> Expr {
     const auto* it = expr.as<Call>();
-    if (!it || it->callee != "heddle::digit" || !uses(expr, counter)) return expr;
+    if (!it || it->intrinsic != Intrinsic::Digit || !uses(expr, counter)) return expr;
     const auto is_same = [&](const Stmt& known) { return known.as<Declare>()->value == expr; };
     if (const auto known = std::ranges::find_if(digits, is_same); known != digits.end())
       return known->as<Declare>()->var;
@@ -78,7 +79,7 @@ Stmt in_vectors(const Slots& columns, const Window& window, const Expr& is_own, 
       {declare(first, window.first + columns.start + group * runs.stride), make(Declare{vector}),
        declare(mask, constant(unsigned_type, 0)), unrolled(lane, int_constant(run), body),
        make(Evaluate{
-           call(void_type, "heddle::store_cells", {to, vector, mask}, {int_constant(width)})})});
+           call(void_type, Intrinsic::StoreCells, {to, vector, mask}, {int_constant(width)})})});
 }
 
 }  // namespace

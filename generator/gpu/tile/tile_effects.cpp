@@ -1,6 +1,7 @@
 #include "generator/gpu/tile/tile_effects.h"
 
 #include "generator/parallelize/reductions/scatters.h"
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 
 namespace heddle {
@@ -8,20 +9,14 @@ namespace {
 
 using namespace ir;
 
-bool is_asynchronous(const Stmt& stmt) {
-  const Call* helper = stmt.as<Evaluate>() ? stmt.as<Evaluate>()->call.as<Call>() : nullptr;
-  if (!helper) return stmt.as<AsyncCopy>() != nullptr;
-  return helper->callee == "heddle::copy_word_async" ||
-         helper->callee == "heddle::copy_vector_async" ||
-         helper->callee == "heddle::copy_async_or_fill";
-}
-
-// A copy, or a helper that is called for its effect, writes through its first argument.
 Expr written_address(const Stmt& stmt) {
   if (const auto* it = stmt.as<Store>()) return address(it->array, it->subscripts);
-  if (const auto* it = stmt.as<AsyncCopy>()) return it->to;
-  const Call* helper = stmt.as<Evaluate>() ? stmt.as<Evaluate>()->call.as<Call>() : nullptr;
-  return helper && !helper->arguments.empty() ? helper->arguments.front() : Expr();
+  const Expr made = call_in(stmt);
+  const auto* it = made.as<Call>();
+  for (size_t at = 0; it && at < it->arguments.size(); ++at) {
+    if (writes_through(*it, at)) return it->arguments[at];
+  }
+  return {};
 }
 
 }  // namespace
@@ -43,7 +38,7 @@ TileEffects TileUses::effects_of(const Block& block) const {
 void TileUses::add(const Stmt& stmt, TileEffects& effects) const {
   if (stmt.as<Routine>()) return;
   const Call* helper = stmt.as<Evaluate>() ? stmt.as<Evaluate>()->call.as<Call>() : nullptr;
-  if (helper && routines_.contains(helper->callee)) {
+  if (helper && helper->intrinsic == Intrinsic::Named) {
     const Routine& routine = routines_.at(helper->callee);
     Substitution arguments;
     for (const Var& it : routine.parameters)
@@ -62,7 +57,7 @@ void TileUses::add(const Stmt& stmt, TileEffects& effects) const {
   };
   const bool adds = as_scatter_add(stmt).has_value();
   if (to) note(to->array, to->subscripts, adds ? effects.added : effects.written, effects.stored);
-  if (is_asynchronous(stmt)) effects.awaited[to->array.name] = to->array;
+  if (has(call_in(stmt), Trait::StartsCopy)) effects.awaited[to->array.name] = to->array;
   VarSet read;
   VarSet loaded;
   for (const Expr& operand : operands_of(stmt)) {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "generator/gpu/tile/builders.h"
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -28,7 +29,7 @@ Block in_flat_order(const Nest& points, const Layout& layout, const Threads& thr
   const ForLoop& fast = points.loops.back();
   const Digit& row = layout.lanes.front();
   const Var point = names.fresh("point", int_type);
-  Block body = {declare(slow.counter, call(int_type, "heddle::quotient", {point, row.reciprocal})),
+  Block body = {declare(slow.counter, call(int_type, Intrinsic::Quotient, {point, row.reciprocal})),
                 declare(fast.counter, point - slow.counter * cast(int_type, row.extent))};
   if (!layout.registers.empty()) {
     const Var pass = names.fresh("pass", int_type);

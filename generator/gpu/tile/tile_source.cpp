@@ -5,6 +5,7 @@
 #include "generator/analysis/bounds.h"
 #include "generator/analysis/index_math.h"
 #include "generator/gpu/tile/builders.h"
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -18,7 +19,7 @@ std::optional<Load> cell_copied_by(const Block& body) {
   if (!store) return {};
   if (const auto* it = store->value.as<Load>()) return *it;
   const auto* packs = store->value.as<Call>();
-  if (!packs || packs->callee != "heddle::pack") return {};
+  if (!packs || packs->intrinsic != Intrinsic::Pack) return {};
   const Address& first = *packs->arguments.front().as<Address>();
   return Load{first.array, first.subscripts};
 }
@@ -77,7 +78,7 @@ Expr TileSource::has_vectors(int width, int packed) const {
   if (fast.course.stride != Polynomial(packed) || !slow.course.stride) return {};
   if (slope_ != 0 && !follows(slow) && !follows(fast)) return {};
   Expr is_aligned =
-      call(bool_type, "heddle::is_aligned",
+      call(bool_type, Intrinsic::IsAligned,
            {address(array_, {corner_}), slow.course.stride->to_expr()}, {int_constant(width)});
   if (!fast.last) return is_aligned;
   return all_of({binary(BinaryOp::GreaterEqual, fast.last, fast.loop.end - 1), is_aligned});
@@ -121,7 +122,7 @@ TileSource::Offset TileSource::offset(const Layout& layout, const Threads& threa
       append(offset.each_tile,
              {comment("The lanes of a warp copy the same lines, and each finds where one lies."),
               declare(found, share(threads.number % (it.loop.end / gap) * gap))});
-      cells = call(index_type, "heddle::shuffle", {found, pass / gap, int_constant(warp_lanes)});
+      cells = call(index_type, Intrinsic::Shuffle, {found, pass / gap, int_constant(warp_lanes)});
     }
     // At the head of the sum a difference of clamps stays an int, which compilers can cancel.
     offset.cells = it.last ? cells + offset.cells : offset.cells + cells;

@@ -7,6 +7,7 @@
 #include "generator/gpu/tile/multiply_tiles.h"
 #include "generator/gpu/tile/store_results.h"
 #include "generator/parallelize/dots/dot_parts.h"
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 #include "ir/uses.h"
@@ -105,7 +106,7 @@ class DotUnroller {
     const Polynomial stride = *Polynomial(cell.subscripts.front()).slope(dot_.counter);
     std::vector<Expr> arguments = {address(cell.array, cell.subscripts), stride.to_expr()};
     if (!is_whole) arguments.push_back(dot_.end - dot_.counter);
-    return call(unsigned_type, "heddle::pack", arguments, {int_constant(steps_)});
+    return call(unsigned_type, Intrinsic::Pack, arguments, {int_constant(steps_)});
   }
 
   // The first `count` updates of the sum's tile with this number.

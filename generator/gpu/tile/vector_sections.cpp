@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "generator/gpu/tile/builders.h"
+#include "ir/intrinsics.h"
+#include "ir/records.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -15,7 +17,7 @@ VectorSections::VectorSections(const Nest& nest, VectorPlan plan, Names& names)
     : plan_(std::move(plan)),
       loop_(nest.loops.back()),
       body_(nest.body),
-      part_(names.fresh("part", record_named("heddle::Sections"))),
+      part_(names.fresh("part", records::sections)),
       lane_(names.fresh("e", int_type)) {
   for (const Stream& stream : plan_.streams) {
     const int cells = stream.cells(plan_.lanes);
@@ -32,13 +34,13 @@ std::string VectorSections::remark() const {
   return "vectorized by " + std::to_string(plan_.lanes) + ", aligned to '" + anchor_name() + "'";
 }
 
-Expr VectorSections::part(const char* name) const { return field(index_type, part_, name); }
+Expr VectorSections::part(const char* name) const { return field(part_, name); }
 Expr VectorSections::head() const { return part("head"); }
 Expr VectorSections::edges() const { return part("edges"); }
 Expr VectorSections::vectors() const { return part("vectors"); }
 
 Expr VectorSections::iterations_in(const Expr& slots) const {
-  return call(index_type, "heddle::cells_before", {part_, slots}, {int_constant(plan_.lanes)});
+  return call(index_type, Intrinsic::CellsBefore, {part_, slots}, {int_constant(plan_.lanes)});
 }
 
 Stmt VectorSections::split() const {
@@ -48,13 +50,13 @@ Stmt VectorSections::split() const {
   };
   std::vector<Expr> arguments = {trip_count(loop_), start_of(anchor())};
   if (!std::ranges::all_of(plan_.streams, &Stream::is_plain)) {
-    return declare(part_, call(part_.type, "heddle::split_fields", arguments,
+    return declare(part_, call(part_.type, Intrinsic::SplitFields, arguments,
                                {int_constant(plan_.lanes), int_constant(anchor().stride)}));
   }
   for (const Stream& stream : plan_.streams) {
     if (stream.is_loaded && &stream != &anchor()) arguments.push_back(start_of(stream));
   }
-  return declare(part_, call(part_.type, "heddle::split", arguments, {int_constant(plan_.lanes)}));
+  return declare(part_, call(part_.type, Intrinsic::Split, arguments, {int_constant(plan_.lanes)}));
 }
 
 Block VectorSections::edge(const Expr& number) const {
@@ -69,7 +71,7 @@ Expr VectorSections::loaded(size_t stream) const {
   std::vector<Expr> sizes = {int_constant(it.cells(plan_.lanes))};
   if (it.width != it.cells(plan_.lanes)) sizes.push_back(int_constant(it.width));
   const bool is_aligned = it.is_anchor && it.is_plain();
-  return call(vectors_[stream].type, is_aligned ? "heddle::load" : "heddle::load_shifted",
+  return call(vectors_[stream].type, is_aligned ? Intrinsic::Load : Intrinsic::LoadShifted,
               {address(it.array, {it.subscript})}, sizes);
 }
 
@@ -78,10 +80,10 @@ Expr VectorSections::stored(size_t stream, const Detours& detours) const {
   std::vector<Expr> arguments = {address(it.array, {it.subscript}), vectors_[stream]};
   if (detours.contains(stream)) arguments.front() = detours.at(stream);
   if (it.is_plain() && !it.is_masked) {
-    return call(void_type, it.is_anchor ? "heddle::store" : "heddle::store_shifted", arguments);
+    return call(void_type, it.is_anchor ? Intrinsic::Store : Intrinsic::StoreShifted, arguments);
   }
   if (it.is_masked) arguments.emplace_back(masks_[stream]);
-  return call(void_type, "heddle::store_cells", arguments, {int_constant(it.width)});
+  return call(void_type, Intrinsic::StoreCells, arguments, {int_constant(it.width)});
 }
 
 Expr VectorSections::first_cell(const Stream& stream) const {

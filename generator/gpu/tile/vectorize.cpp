@@ -6,6 +6,7 @@
 #include "generator/gpu/tile/stage.h"
 #include "generator/gpu/tile/vector_sections.h"
 #include "generator/parallelize/nests/kernel_pass.h"
+#include "ir/intrinsics.h"
 
 namespace heddle {
 namespace {
@@ -35,10 +36,10 @@ StagedStores stage_stores(const VectorSections& sections, const Var& thread, Ker
     const Window window{site.names.fresh("cell", index_type), site.names.fresh("offset", int_type),
                         (thread - Expr(stage.thread())) * cells, count_of(it.layout.offsets),
                         sections.vectors() * cells};
-    const Expr piece = call(vector_of(it.tile.type.scalar, it.width), "heddle::load",
+    const Expr piece = call(vector_of(it.tile.type.scalar, it.width), Intrinsic::Load,
                             {address(it.tile, {window.local})}, {int_constant(it.width)});
     const Expr to = address(it.array, {sections.first_cell(it) + Expr(window.counter)});
-    const Stmt store = make(Evaluate{call(void_type, "heddle::store_shifted", {to, piece})});
+    const Stmt store = make(Evaluate{call(void_type, Intrinsic::StoreShifted, {to, piece})});
     staged.detours[at] = address(it.tile, {stage.thread() * cells});
     append(staged.after, stage.for_points(it.layout, {{it.at, window}}, {store}));
   }

@@ -37,14 +37,14 @@ bool loses_parallel_loop(const Stmt& tiles, const Stmt& merged) {
 // Each unsigned loop of a nest has its own test that it never wraps, and these often repeat.
 Block without_repeated_tests(const Block& block, const IndexFacts& facts) {
   return rewrite_stmts(block, [&](const Stmt& stmt) -> Block {
-    const auto* outer = stmt.as<IfThenElse>();
-    if (!outer || !is_fallback(outer->else_body) || !facts.is_fixed(outer->condition))
-      return {stmt};
+    const auto* outer = as_versioned(stmt);
+    if (!outer || !facts.is_fixed(outer->condition)) return {stmt};
     const Block plain = rewrite_stmts(outer->then_body, [&](const Stmt& it) {
       const auto* inner = it.as<IfThenElse>();
       return inner && inner->condition == outer->condition ? inner->then_body : Block{it};
     });
-    return {make(IfThenElse{outer->condition, plain, outer->else_body}, stmt.location())};
+    return {
+        make(IfThenElse{outer->condition, plain, outer->else_body, outer->role}, stmt.location())};
   });
 }
 

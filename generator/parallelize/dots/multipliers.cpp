@@ -8,6 +8,7 @@
 #include "generator/analysis/reduce_ops.h"
 #include "generator/parallelize/reductions/updates.h"
 #include "ir/internal_error.h"
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/uses.h"
 
@@ -31,7 +32,7 @@ Expr fused_multiply_add(const Dot& dot, const DotInstructions& /*dots*/) {
   if (!product) return {};
   const Expr factor =
       sum->op == BinaryOp::Sub ? unary(UnaryOp::Negate, product->left) : product->left;
-  return call(type, type.scalar == Scalar::F32 ? "fmaf" : "fma",
+  return call(type, Intrinsic::Fma,
               {factor, product->right, product_comes_first ? sum->right : sum->left});
 }
 
@@ -68,12 +69,9 @@ Expr packed_products(const Dot& dot, const DotInstructions& dots) {
       narrow->value.type.element_bytes() * Steps > 4)
     return {};
   if (!can_multiply(wide->value.type, narrow->value.type, dots)) return {};
-  const auto name_of = [](const Type& type) {
-    return (type.is_signed() ? "int" : "uint") + std::to_string(8 * type.element_bytes()) + "_t";
-  };
-  const std::string helper =
-      "heddle::dot_words<" + name_of(wide->value.type) + ", " + name_of(narrow->value.type) + ">";
-  return call(dot.accumulator.type, helper, {wide->value, narrow->value, dot.accumulator});
+  return call(dot.accumulator.type, Intrinsic::DotWords,
+              {wide->value, narrow->value, dot.accumulator}, {},
+              {wide->value.type, narrow->value.type});
 }
 
 Expr as_written(const Dot& dot, const DotInstructions& /*dots*/) { return dot.update; }

@@ -4,6 +4,7 @@
 
 #include "generator/analysis/cells.h"
 #include "generator/analysis/data_flow.h"
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 
 namespace heddle {
@@ -22,7 +23,7 @@ bool is_stepped(const Block& block, const Var& var) {
 Expr fetched(const Expr& expr) {
   return rewrite_exprs(expr, [](const Expr& node) {
     const auto* cell = node.as<Load>();
-    return cell ? call(node.type(), "heddle::fetch", {address(cell->array, cell->subscripts)})
+    return cell ? call(node.type(), Intrinsic::Fetch, {address(cell->array, cell->subscripts)})
                 : node;
   });
 }
@@ -67,7 +68,7 @@ Block with_fetched_header(const Stmt& stmt, Names& names) {
 
 Stmt stopping_on_failure(const Stmt& loop) {
   While it = *loop.as<While>();
-  it.condition = all_of({it.condition, call(bool_type, "heddle::is_healthy", {})});
+  it.condition = all_of({it.condition, call(bool_type, Intrinsic::IsHealthy, {})});
   return make(it, loop.location());
 }
 

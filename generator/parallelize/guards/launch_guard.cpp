@@ -9,6 +9,8 @@
 #include "generator/analysis/data_flow.h"
 #include "generator/parallelize/guards/index_forms.h"
 #include "generator/parallelize/nests/same_pointers.h"
+#include "ir/intrinsics.h"
+#include "ir/records.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -16,11 +18,6 @@ namespace heddle {
 namespace {
 
 using namespace ir;
-
-constexpr const char* allocation_helper = "heddle::allocation_of";
-constexpr const char* common_helper = "heddle::common";
-
-const Type span_type = record_named("heddle::Span");
 
 // The cells from the first to the last that any access may touch.
 Expr span_of(const std::vector<Access>& accesses) {
@@ -31,7 +28,7 @@ Expr span_of(const std::vector<Access>& accesses) {
   const auto first = bound(indices, Side::Lower);
   const auto last = bound(indices, Side::Upper);
   if (!first || !last) return {};
-  return call(span_type, "heddle::span",
+  return call(records::span, Intrinsic::Span,
               {accesses.front().array, simplify(without_traps(first->to_expr())),
                simplify(without_traps((*last + 1).to_expr()))});
 }
@@ -91,7 +88,7 @@ class GuardBuilder {
     const Expr input_span = span_variable(input);
     const Expr output_span = span_variable(output);
     if (!input_span || !output_span) return;
-    const Expr apart = call(bool_type, "heddle::apart", {input_span, output_span});
+    const Expr apart = call(bool_type, Intrinsic::Apart, {input_span, output_span});
     const auto in_place =
         written_.contains(input.name) ? std::nullopt : in_place_condition(schedule_, input, output);
     if (in_place) guard_.in_place.push_back(*in_place);
@@ -102,7 +99,7 @@ class GuardBuilder {
     const auto [known, is_new] = spans_.try_emplace(array.name);
     if (!is_new) return known->second;
     if (const Expr span = span_for(array)) {
-      const Var variable = context_.names.derived(array, "span", span_type);
+      const Var variable = context_.names.derived(array, "span", records::span);
       guard_.setup.push_back(make(Declare{variable, span}));
       known->second = variable;
     }
@@ -118,9 +115,10 @@ class GuardBuilder {
       return with_named_ends(array, span);
     if (!span && !only_data_hides_span(accesses)) return {};
     guard_.asks_allocations = true;
-    const Expr whole = call(span_type, allocation_helper, {array});
+    const Expr whole = call(records::span, Intrinsic::AllocationOf, {array});
     if (!span) span = span_of(accesses_by_form(array, region_, true));
-    return span ? call(span_type, common_helper, {whole, with_named_ends(array, span)}) : whole;
+    return span ? call(records::span, Intrinsic::Common, {whole, with_named_ends(array, span)})
+                : whole;
   }
 
   // Ends that depend on a pitch's sign are too long to read inside the call.
@@ -136,7 +134,7 @@ class GuardBuilder {
       guard_.setup.push_back(make(Declare{end, it.arguments[at]}));
       it.arguments[at] = end;
     }
-    return call(span.type(), it.callee, it.arguments);
+    return call(span.type(), it.intrinsic, it.arguments);
   }
 
   // Otherwise the guard gets an obstacle.
@@ -173,8 +171,9 @@ LaunchGuard guard_for(const Block& region, const ParallelNests& schedule,
 
 std::optional<LooseSpan> as_loose_span(const Expr& span) {
   const auto* it = span.as<Call>();
-  if (it && it->callee == allocation_helper) return LooseSpan{*it->arguments.front().as<Var>()};
-  if (!it || it->callee != common_helper) return {};
+  if (it && it->intrinsic == Intrinsic::AllocationOf)
+    return LooseSpan{*it->arguments.front().as<Var>()};
+  if (!it || it->intrinsic != Intrinsic::Common) return {};
   return LooseSpan{as_loose_span(it->arguments.front())->array, it->arguments.back()};
 }
 

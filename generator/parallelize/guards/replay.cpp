@@ -9,14 +9,13 @@
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/sweeps.h"
 #include "generator/parallelize/nests/same_pointers.h"
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 
 namespace heddle {
 namespace {
 
 using namespace ir;
-
-constexpr const char* unknown = "'unknown";
 
 // For each cell that the iteration may store, is sure to touch, and plainly tells from the others.
 // A store stays beside each assignment, since an input may be that array in place.
@@ -117,7 +116,8 @@ class Replayer {
 
   Expr if_in_memory(const Expr& expr) const {
     const auto* cell = expr.as<Load>();
-    return cell && stored_.contains(cell->array.name) ? call(expr.type(), unknown, {}) : expr;
+    return cell && stored_.contains(cell->array.name) ? call(expr.type(), Intrinsic::Unknown, {})
+                                                      : expr;
   }
 
   const bool is_after_;
@@ -134,9 +134,7 @@ std::optional<Block> replay(const Block& code, Moment moment, const NoteTaker& t
   Block notes = slice_for(Replayer(moment, take_notes, names).replayed(code),
                           [](const Stmt&) { return false; });
   bool is_known = !contains_stmt<Dot>(notes);
-  visit_exprs(notes, [&](const Expr& it) {
-    is_known &= !it.as<Call>() || it.as<Call>()->callee != unknown;
-  });
+  visit_exprs(notes, [&](const Expr& it) { is_known &= !as_call(it, Intrinsic::Unknown); });
   return is_known ? std::optional(notes) : std::nullopt;
 }
 

@@ -69,7 +69,8 @@ Block through_variable(const Block& run, const Access& cell, const Expr& is_used
   const Expr old_value =
       simplify(select(is_used, load(cell.array, {cell.subscript}), constant(value.type, 0)));
   Block result = with_cell_in_variable(run, {cell.array, {cell.subscript}}, value, old_value);
-  append(result, either(is_used, {make(Store{cell.array, {cell.subscript}, value})}, {}));
+  append(result, either(is_used, {make(Store{cell.array, {cell.subscript}, value})}, {},
+                        BranchRole::Plain));
   return result;
 }
 

@@ -6,6 +6,7 @@
 #include "generator/analysis/bounds.h"
 #include "generator/analysis/cells.h"
 #include "generator/analysis/nest.h"
+#include "ir/intrinsics.h"
 #include "ir/simplify.h"
 
 namespace heddle {
@@ -28,7 +29,7 @@ FlatLoop::FlatLoop(std::vector<ForLoop> loops, bool may_be_empty, Names& names)
     std::vector<Expr> arguments = {flat_.counter, unit};
     if (at > 0) arguments.push_back(trips);
     counters_[loops_[at].counter.name] =
-        simplify(loops_[at].begin + call(index_type, "heddle::digit", arguments));
+        simplify(loops_[at].begin + call(index_type, Intrinsic::Digit, arguments));
     unit = simplify(trips * unit);
     flat_.end = simplify((may_be_empty ? maximum(trips, flat_.begin) : trips) * flat_.end);
   }

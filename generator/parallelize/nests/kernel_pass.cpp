@@ -98,10 +98,9 @@ Stmt if_it_has_work(const Nest& nest, Kernel kernel, const SourceLocation& locat
   return make(IfThenElse{condition, {launch}, {}, BranchRole::HasWork});
 }
 
-Block either(const Expr& test, Block chosen, Block otherwise) {
+Block either(const Expr& test, Block chosen, Block otherwise, BranchRole role) {
   if (const auto decided = evaluate(test)) return *decided != 0 ? chosen : otherwise;
-  return {make(
-      IfThenElse{simplify(test), std::move(chosen), std::move(otherwise), BranchRole::Variant})};
+  return {make(IfThenElse{simplify(test), std::move(chosen), std::move(otherwise), role})};
 }
 
 Program rewrite_kernels(Program program, const PassContext& context,

@@ -31,7 +31,8 @@ struct KernelSite {
 ir::Stmt if_it_has_work(const Nest& nest, ir::Kernel kernel, const ir::SourceLocation& location);
 
 // Launcher code that runs one of two variants, and only that one where the test is decided.
-ir::Block either(const ir::Expr& test, ir::Block chosen, ir::Block otherwise);
+ir::Block either(const ir::Expr& test, ir::Block chosen, ir::Block otherwise,
+                 ir::BranchRole role = ir::BranchRole::Variant);
 
 // Replaces each kernel in the launcher by the statements that `rewriter` gives for it.
 ir::Program rewrite_kernels(ir::Program program, const PassContext& context,

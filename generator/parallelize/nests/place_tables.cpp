@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "ir/intrinsics.h"
 #include "ir/names.h"
 #include "ir/rewrite.h"
 #include "ir/uses.h"
@@ -13,13 +14,16 @@ namespace {
 
 using namespace ir;
 
-bool is_fetch(const Expr& expr) { return expr.as<Call>() && expr.as<Call>()->callee == "heddle::fetch"; }
+bool is_fetch(const Expr& expr) {
+  return expr.as<Call>() && expr.as<Call>()->intrinsic == Intrinsic::Fetch;
+}
 
 // Its name is that of no kernel and no other table.
 Var file_level_name(const Program& program, const Var& table, std::set<std::string>& taken) {
   const std::string stem = program.host.name + "_" + stem_of(table.name);
   std::string name = stem;
-  for (int number = 2; !taken.insert(name).second; ++number) name = stem + "_" + std::to_string(number);
+  for (int number = 2; !taken.insert(name).second; ++number)
+    name = stem + "_" + std::to_string(number);
   return {name + ".table", table.type};
 }
 
@@ -50,7 +54,7 @@ Program place_tables(Program program, const PassContext& context) {
       own = names.fresh(table.name, table.type);
       host.body = with_own_reads(host.body, table, own);
       if (used_vars(host.body).contains(table.name)) {
-        const Expr address = call(table.type, "heddle::device_address", {shared});
+        const Expr address = call(table.type, Intrinsic::DeviceAddress, {shared});
         host.body.insert(host.body.begin(), make(Declare{table, address}));
         is_shared = true;
       }

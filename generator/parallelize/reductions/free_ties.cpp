@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <string_view>
 
 #include "generator/analysis/reduce_ops.h"
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/uses.h"
 
@@ -15,9 +15,9 @@ using namespace ir;
 
 // Has the same value at both zeros.
 bool is_blind(const Call& call) {
-  constexpr auto blind = std::to_array<std::string_view>(
-      {"exp", "expf", "exp2", "exp2f", "log", "logf", "log2", "log2f", "fabs", "fabsf"});
-  return std::ranges::count(blind, call.callee) > 0;
+  constexpr auto blind = std::to_array(
+      {Intrinsic::Exp, Intrinsic::Exp2, Intrinsic::Log, Intrinsic::Log2, Intrinsic::Fabs});
+  return std::ranges::count(blind, call.intrinsic) > 0;
 }
 
 class ZeroTracer {

@@ -7,6 +7,7 @@
 #include "generator/parallelize/guards/replay.h"
 #include "generator/parallelize/nests/kernel_pass.h"
 #include "generator/parallelize/reductions/scatters.h"
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 
 namespace heddle {
@@ -80,11 +81,11 @@ class Postponer {
   Stmt cleared() const {
     if (site_.context.target.platform == Platform::Cpu)
       return make(Store{flag_, {index_constant(0)}, constant(int_type, 0)});
-    return make(Evaluate{call(void_type, "heddle::clear", {flag_, index_constant(1)})});
+    return make(Evaluate{call(void_type, Intrinsic::Clear, {flag_, index_constant(1)})});
   }
 
   Expr unless_huge(const Expr& amount) const {
-    return call(amount.type(), "heddle::unless_huge", {amount, flag_});
+    return call(amount.type(), Intrinsic::UnlessHuge, {amount, flag_});
   }
 
   Stmt searching(const Block& adds) const {
@@ -111,7 +112,7 @@ class Postponer {
     append(body, rewrite_adds(adds, arrays_, [&](const ScatterAdd& add) -> Block {
              const Var term = site_.names.fresh("term", add.amount.type());
              return {make(Declare{term, add.amount}),
-                     make(IfThenElse{call(bool_type, "heddle::is_huge", {term}),
+                     make(IfThenElse{call(bool_type, Intrinsic::IsHuge, {term}),
                                      {without_atomic({add.array, add.subscript, term})}})};
            }));
     return make(Kernel{.label = site_.label_for("huge_terms"),

@@ -4,6 +4,7 @@
 
 #include "generator/analysis/bindings.h"
 #include "generator/analysis/reduce_ops.h"
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/uses.h"
 
@@ -11,18 +12,17 @@ namespace heddle {
 
 using namespace ir;
 
-constexpr const char* any_helper = "heddle::atomic_add";
-constexpr const char* float_helper = "heddle::atomic_add_float";
-
 std::optional<ScatterAdd> as_scatter_add(const Stmt& stmt) {
   const Call* it = stmt.as<Evaluate>() ? stmt.as<Evaluate>()->call.as<Call>() : nullptr;
-  if (!it || (it->callee != any_helper && it->callee != float_helper)) return {};
+  if (!it || (it->intrinsic != Intrinsic::AtomicAdd && it->intrinsic != Intrinsic::AtomicAddFloat))
+    return {};
   const Address& cell = *it->arguments.front().as<Address>();
   return ScatterAdd{cell.array, cell.subscripts.front(), it->arguments.back()};
 }
 
 Stmt atomic_add(const Expr& cell, const Expr& amount, const SourceLocation& location) {
-  const char* helper = cell.type().scalar == Scalar::F32 ? float_helper : any_helper;
+  const auto helper =
+      cell.type().scalar == Scalar::F32 ? Intrinsic::AtomicAddFloat : Intrinsic::AtomicAdd;
   return make(Evaluate{call(void_type, helper, {cell, amount})}, location);
 }
 

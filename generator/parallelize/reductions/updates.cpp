@@ -4,6 +4,7 @@
 
 #include "generator/analysis/bounds.h"
 #include "generator/analysis/reduce_ops.h"
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 #include "ir/uses.h"
@@ -91,8 +92,8 @@ std::optional<Reduce> as_arithmetic(const Store& store) {
   if (value.type().is_float() != cell.type().is_float()) return {};
   if (value.type().element_bytes() < cell.type().element_bytes()) return {};
   if (const auto* it = value.as<Call>(); it && it->arguments.size() == 2) {
-    const bool is_max = it->callee == "fmax" || it->callee == "fmaxf";
-    if (!is_max && it->callee != "fmin" && it->callee != "fminf") return {};
+    const bool is_max = it->intrinsic == Intrinsic::Fmax;
+    if (!is_max && it->intrinsic != Intrinsic::Fmin) return {};
     const bool cell_is_first = is_widened(it->arguments[0], cell);
     if (!cell_is_first && !is_widened(it->arguments[1], cell)) return {};
     return Reduce{is_max ? ReduceOp::FloatMax : ReduceOp::FloatMin,

@@ -1,6 +1,7 @@
 #include "generator/parallelize/reductions/wide_form.h"
 
 #include "generator/analysis/reduce_ops.h"
+#include "ir/intrinsics.h"
 
 namespace heddle {
 
@@ -11,7 +12,7 @@ ReduceOp telling_op(ReduceOp op) {
 }
 
 Expr stayed_in_range(ReduceOp op, const Expr& result) {
-  return call(bool_type, op == ReduceOp::Add ? "heddle::is_finite" : "heddle::is_normal", {result});
+  return call(bool_type, op == ReduceOp::Add ? Intrinsic::IsFinite : Intrinsic::IsNormal, {result});
 }
 
 WideForm::WideForm(const Reduce& reduce, Names& names) : type_(reduce.values.front().type()) {
@@ -26,9 +27,9 @@ WideForm::WideForm(const Reduce& reduce, Names& names) : type_(reduce.values.fro
 
 std::vector<Reduce> WideForm::updates(const Expr& term) const {
   if (signs_.name.empty())
-    return {{ReduceOp::Add, {sum_}, {call(type_, "heddle::shrunk", {term})}}};
-  return {{ReduceOp::Add, {sum_}, {call(sum_.type, "heddle::log_of", {term})}},
-          {ReduceOp::BitXor, {signs_}, {call(unsigned_type, "heddle::sign_of", {term})}}};
+    return {{ReduceOp::Add, {sum_}, {call(type_, Intrinsic::Shrunk, {term})}}};
+  return {{ReduceOp::Add, {sum_}, {call(sum_.type, Intrinsic::LogOf, {term})}},
+          {ReduceOp::BitXor, {signs_}, {call(unsigned_type, Intrinsic::SignOf, {term})}}};
 }
 
 Block WideForm::start() const {
@@ -41,8 +42,8 @@ Block WideForm::start() const {
 }
 
 Expr WideForm::result(const Expr& first) const {
-  if (signs_.name.empty()) return call(first.type(), "heddle::wide_sum", {first, sum_});
-  return call(first.type(), "heddle::wide_product", {first, sum_, signs_});
+  if (signs_.name.empty()) return call(first.type(), Intrinsic::WideSum, {first, sum_});
+  return call(first.type(), Intrinsic::WideProduct, {first, sum_, signs_});
 }
 
 }  // namespace heddle

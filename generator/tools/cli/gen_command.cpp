@@ -10,10 +10,10 @@
 
 #include "generator/tools/cli/command.h"
 #include "generator/tools/compile/compile_selected.h"
-#include "generator/tools/output/depfile.h"
 #include "generator/tools/compile/drop_in_text.h"
-#include "generator/tools/output/output_files.h"
 #include "generator/tools/compile/target_files.h"
+#include "generator/tools/output/depfile.h"
+#include "generator/tools/output/output_files.h"
 
 namespace heddle {
 namespace {
@@ -110,6 +110,8 @@ void generate(const Options& options, Diagnostics& diagnostics) {
   if (!options.header.empty()) {
     files.push_back({options.header, emit_header(programs, options)});
   }
+  if (!options.helpers.empty())
+    files.push_back({options.helpers, header_of(prelude_of({}, *options.target))});
   for (size_t i = 0; i < options.drop_ins.size(); ++i) {
     files.push_back(
         {options.drop_ins[i], drop_in_user_file(translation.inputs[i], drop_in.calls[i])});
@@ -139,6 +141,8 @@ constexpr auto gen_options = std::to_array<Option>({
      [](Options& o, Value path) { o.output = path == "-" ? "" : path; }},
     {"--header", "NAME", "write the header under this name",
      [](Options& o, Value name) { o.header = name; }},
+    {"--helpers", "FILE", "keep the helpers in this header, which outputs can share",
+     [](Options& o, Value path) { o.helpers = path; }},
     {"--drop-in", "FILE", "also write the input, with calls to the device; once for each",
      [](Options& o, Value path) { o.drop_ins.push_back(path); }},
     {"--suffix", "S", "end each launcher's name with S (default: _gpu or _cpu)", set_suffix, true},
@@ -162,8 +166,18 @@ void settle_header(Options& options) {
   }
 }
 
+// From the output's folder, so that the two can move together.
+void settle_helpers(Options& options) {
+  namespace fs = std::filesystem;
+  if (options.helpers.empty()) return;
+  const fs::path output = fs::absolute(options.output.empty() ? "-" : options.output);
+  options.helpers_include = fs::proximate(fs::absolute(options.helpers), output.parent_path());
+  if (options.helpers_include.find_first_of("\"\n\r") != std::string::npos)
+    throw UsageError(fmt::format("no #include can name '{}'", options.helpers));
+}
+
 void check_outputs_differ(const Options& options) {
-  std::vector<std::string> paths{options.output, options.header, options.depfile};
+  std::vector<std::string> paths{options.output, options.header, options.helpers, options.depfile};
   llvm::append_range(paths, options.drop_ins);
   std::erase(paths, "");
   for (auto path = paths.begin(); path != paths.end(); ++path) {
@@ -187,6 +201,7 @@ void settle(Options& options) {
   options.input.wants_launchers = true;
   options.input.wants_calls = !options.drop_ins.empty();
   settle_header(options);
+  settle_helpers(options);
   check_outputs_differ(options);
 }
 

@@ -1,9 +1,12 @@
 #include <fmt/core.h>
 #include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Regex.h>
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 
+#include "generator/target/string_literal.h"
 #include "generator/tools/cli/trial_command.h"
 
 namespace heddle {
@@ -11,16 +14,34 @@ namespace {
 
 using namespace trial_option;
 
-ir::SourceFile existing_code(const std::vector<Subject>& subjects, const Options& options,
-                             Diagnostics& diagnostics) {
-  const std::string& path = options.trial.emitted;
+std::string text_of(const std::string& path) {
   const auto content = llvm::MemoryBuffer::getFile(path);
   if (!content)
     throw UsageError(fmt::format("cannot read '{}': {}", path, content.getError().message()));
-  const llvm::StringRef text = (*content)->getBuffer();
+  return (*content)->getBuffer().str();
+}
+
+// The trial is built elsewhere, so the header of --helpers takes the place of its #include.
+std::string with_own_helpers(const std::string& path) {
+  std::string text = text_of(path);
+  llvm::SmallVector<llvm::StringRef> found;
+  if (!llvm::Regex("#include \"([^\"]+)\"\r?\n").match(text, &found)) return text;
+  const size_t at = found[0].data() - text.data();
+  const std::string header = std::filesystem::path(path).parent_path() / found[1].str();
+  const size_t next_line = llvm::StringRef(text).take_front(at).count('\n') + 2;
+  return text.replace(at, found[0].size(),
+                      fmt::format("#line 1 {}\n{}#line {} {}\n", string_literal(header),
+                                  llvm::Regex("#pragma once").sub("", text_of(header)), next_line,
+                                  string_literal(path)));
+}
+
+ir::SourceFile existing_code(const std::vector<Subject>& subjects, const Options& options,
+                             Diagnostics& diagnostics) {
+  const std::string& path = options.trial.emitted;
+  const std::string text = with_own_helpers(path);
   for (const Subject& subject : subjects) {
     const std::string launcher = subject.name() + options.suffix;
-    if (text.contains(" " + launcher + "(")) continue;
+    if (text.find(" " + launcher + "(") != std::string::npos) continue;
     diagnostics.report(
         {Severity::Error,
          subject.piece.function->location,
@@ -28,7 +49,7 @@ ir::SourceFile existing_code(const std::vector<Subject>& subjects, const Options
          {{{}, "give the --function, --suffix and --target that the file was generated with"}},
          "cannot-call"});
   }
-  return {path, text.str()};
+  return {path, text};
 }
 
 void set_suffix(Options& options, Value suffix) {

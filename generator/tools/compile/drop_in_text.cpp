@@ -113,7 +113,10 @@ DropIn compile_drop_in(const Translation& translation, const Options& options,
 std::string drop_in_file(const DropIn& drop_in, const std::vector<ir::Program>& launchers,
                          const Options& options) {
   const Platform platform = options.target->platform;
-  std::string text = self_contained(emit_drop_in_source(drop_in.regions, options), platform);
+  const std::vector<ir::Program> sharing =
+      options.helpers.empty() ? std::vector<ir::Program>() : launchers;
+  std::string text =
+      self_contained(emit_drop_in_source(drop_in.regions, options, sharing), platform);
   if (platform == Platform::Cuda) {
     text.insert(text.find('\n') + 1,
                 "#ifdef __NVCC_DIAG_PRAGMA_SUPPORT__\n"

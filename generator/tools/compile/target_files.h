@@ -11,6 +11,8 @@ namespace heddle {
 
 std::string emit_source(const std::vector<ir::Program>& programs, const Options& options);
 std::string emit_header(const std::vector<ir::Program>& programs, const Options& options);
-std::string emit_drop_in_source(const std::vector<DropInRegion>& regions, const Options& options);
+std::string emit_drop_in_source(const std::vector<DropInRegion>& regions, const Options& options,
+                                const std::vector<ir::Program>& appended = {});
+Prelude prelude_of(const Linker& linker, const Target& target);
 
 }  // namespace heddle

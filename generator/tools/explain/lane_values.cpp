@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "generator/analysis/lanes/thread_values.h"
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 
 namespace heddle::explain {
@@ -227,9 +228,8 @@ LaneValue LaneModel::value(const Expr& expr, const LaneVariables& variables) {
   const auto unknown = std::ranges::find_if(in, [](const LaneValue& it) { return !!it.culprit; });
   if (unknown != in.end()) return *unknown;
   if (const auto result = of_operation(expr, in); result && is_small(*result)) return *result;
-  // A scan gives each lane its own value, even of equal operands.
-  const bool scans = expr.as<Call>() && expr.as<Call>()->callee.starts_with("heddle::running_");
-  if (!scans && std::ranges::all_of(in, &LaneValue::is_uniform)) return symbol_for(expr);
+  if (!has(expr, Trait::PerLane) && std::ranges::all_of(in, &LaneValue::is_uniform))
+    return symbol_for(expr);
   return {.culprit = expr};
 }
 

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "generator/tools/explain/plain_text.h"
+#include "ir/intrinsics.h"
 #include "ir/names.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -29,16 +30,11 @@ BinaryOp opposite(BinaryOp comparison) {
   }
 }
 
-const Call* as_helper(const Expr& expr, std::string_view name) {
-  const auto* it = expr.as<Call>();
-  return it && it->callee == fmt::format("heddle::{}", name) ? it : nullptr;
-}
-
 // A target that limits its grids takes a large one in slices, which changes nothing else.
 bool walks_slices(const Stmt& stmt) {
   const auto* loop = stmt.as<ForLoop>();
   const auto* launch = loop && loop->body.size() == 1 ? loop->body.front().as<Launch>() : nullptr;
-  return launch && as_helper(launch->grid, "slice_of");
+  return launch && as_call(launch->grid, Intrinsic::SliceOf);
 }
 
 struct Condition {
@@ -167,7 +163,7 @@ class LaunchFinder {
     const Condition plain = operands(condition, true).front();
     const Expr& test = plain.test;
     const bool holds = plain.holds;
-    if (const Call* apart = as_helper(test, "apart")) {
+    if (const Call* apart = as_call(test, Intrinsic::Apart)) {
       return fmt::format("{} {} {}", array_of(apart->arguments[0]),
                          holds ? "does not overlap" : "overlaps", array_of(apart->arguments[1]));
     }
@@ -180,19 +176,19 @@ class LaunchFinder {
 
   std::string array_of(const Expr& span) const {
     const Expr value = resolved(span);
-    return plain_text(as_helper(value, "span") ? value.as<Call>()->arguments.front() : span);
+    return plain_text(as_call(value, Intrinsic::Span) ? value.as<Call>()->arguments.front() : span);
   }
 
   // The extents of the grid, in blocks.
   static std::vector<Expr> extents_of(const Expr& grid) {
-    if (const Call* it = as_helper(grid, "grid_of")) return it->arguments;
-    const Call* it = as_helper(grid, "grid_for");
+    if (const Call* it = as_call(grid, Intrinsic::GridOf)) return it->arguments;
+    const Call* it = as_call(grid, Intrinsic::GridFor);
     if (!it) return {grid};
     const Expr& block = it->arguments.front();
     std::vector<Expr> extents(it->arguments.begin() + 1, it->arguments.end());
     for (size_t axis = 0; axis < std::min<size_t>(extents.size(), 2); ++axis) {
       const Expr side = block.as<Var>() ? field(int_type, block, axis == 0 ? "x" : "y") : block;
-      extents[axis] = call(index_type, "heddle::tiles_in", {extents[axis], side});
+      extents[axis] = call(index_type, Intrinsic::TilesIn, {extents[axis], side});
     }
     return extents;
   }
@@ -200,7 +196,7 @@ class LaunchFinder {
   static std::string workgroups(const Call& shares) {
     std::vector<std::string> axes;
     for (const Expr& argument : shares.arguments) {
-      const Call* axis = as_helper(argument, "axis");
+      const Call* axis = as_call(argument, Intrinsic::Axis);
       if (!axis) continue;
       axes.push_back(
           fmt::format("[{}, {})", plain_text(axis->arguments[0]), plain_text(axis->arguments[1])));
@@ -211,11 +207,11 @@ class LaunchFinder {
   }
 
   static std::string definition(const Expr& value) {
-    if (const Call* it = as_helper(value, "block_for")) {
+    if (const Call* it = as_call(value, Intrinsic::BlockFor)) {
       return fmt::format("{} threads, in rows just wide enough for {}",
                          plain_text(it->arguments[0]), plain_text(it->arguments[1]));
     }
-    if (const Call* it = as_helper(value, "team_for")) {
+    if (const Call* it = as_call(value, Intrinsic::TeamFor)) {
       return fmt::format("a row of up to {} threads, about {}; short rows share a block",
                          plain_text(it->arguments[2]),
                          plain_text(binary(BinaryOp::Div, it->arguments[0], it->arguments[1])));
@@ -226,7 +222,7 @@ class LaunchFinder {
   void define_names_in(const Expr& expr, LaunchReport& report, VarSet& defined) const {
     for (const auto& [name, var] : used_vars(expr)) {
       const auto value = own_.find(name);
-      if (value == own_.end() || as_helper(value->second, "span")) continue;
+      if (value == own_.end() || as_call(value->second, Intrinsic::Span)) continue;
       if (!defined.emplace(name, var).second) continue;
       define_names_in(value->second, report, defined);
       report.definitions.emplace_back(stem_of(name), definition(value->second));
@@ -236,10 +232,10 @@ class LaunchFinder {
   LaunchReport describe(const Launch& launch, const Path& path) const {
     std::vector<Expr> named;
     LaunchReport report{in_words(path.guard, named), in_words(path.when, named)};
-    if (const Call* shares = as_helper(resolved(launch.grid), "share_out")) {
+    if (const Call* shares = as_call(resolved(launch.grid), Intrinsic::ShareOut)) {
       report.grid = workgroups(*shares);
     } else if (launch.grid) {
-      const Call* slice = as_helper(launch.grid, "slice_of");
+      const Call* slice = as_call(launch.grid, Intrinsic::SliceOf);
       for (const Expr& extent : extents_of(resolved(slice ? slice->arguments[0] : launch.grid))) {
         report.grid += (report.grid.empty() ? "" : " by ") + plain_text(extent);
         named.push_back(extent);

@@ -4,6 +4,7 @@
 
 #include "generator/emit/code_writer.h"
 #include "generator/emit/expr_printer.h"
+#include "ir/intrinsics.h"
 #include "ir/names.h"
 #include "ir/rewrite.h"
 
@@ -19,7 +20,7 @@ Expr plain(const Expr& expr) {
   const Type& type = expr.type();
   if (const auto* it = expr.as<Cast>()) {
     const bool is_count = type.is_integer() && it->operand.as<Call>() &&
-                          it->operand.as<Call>()->callee == "ceil" &&
+                          it->operand.as<Call>()->intrinsic == Intrinsic::Ceil &&
                           it->operand.type().is_integer();
     return is_count || holds_all_values(type, it->operand.type()) ? it->operand : expr;
   }
@@ -28,9 +29,10 @@ Expr plain(const Expr& expr) {
     return wrap_to(int_type, it->value) == it->value ? constant(int_type, it->value) : expr;
   }
   if (const auto* it = expr.as<Call>()) {
-    if (it->callee == "heddle::tiles_in")
-      return call(type, "ceil", {binary(BinaryOp::Div, it->arguments[0], it->arguments[1])});
-    if (it->callee == "heddle::fetch" && it->arguments[0].as<Address>()) {
+    if (it->intrinsic == Intrinsic::TilesIn)
+      return call(type, Intrinsic::Ceil,
+                  {binary(BinaryOp::Div, it->arguments[0], it->arguments[1])});
+    if (it->intrinsic == Intrinsic::Fetch && it->arguments[0].as<Address>()) {
       const Address& cell = *it->arguments[0].as<Address>();
       return load(cell.array, cell.subscripts);
     }

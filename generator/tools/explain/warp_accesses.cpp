@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "generator/tools/explain/plain_text.h"
+#include "ir/intrinsics.h"
 #include "ir/names.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -17,11 +18,6 @@ namespace {
 
 using namespace ir;
 
-// These take an address, and touch nothing.
-constexpr auto address_tests =
-    std::to_array<std::string_view>({"heddle::split", "heddle::split_fields", "heddle::is_aligned",
-                                     "heddle::shift_of", "heddle::note_span"});
-
 // What one lane moves through a pointer. Sizes are in cells.
 struct Move {
   Action action = Action::Load;
@@ -30,19 +26,17 @@ struct Move {
   bool is_aligned = false;  // To its width.
 };
 
-// Of the helper's argument number `at`. See templates/helpers.cuh.
+// Of the helper's argument number `at`.
 Move move_by(const Call& helper, size_t at, int cell_bytes, const Target& target) {
-  const std::string_view name =
-      std::string_view(helper.callee).substr(helper.callee.rfind(':') + 1);
+  const Intrinsic name = helper.intrinsic;
   const auto size = [&](size_t number) {
     return evaluate(helper.template_arguments.at(number)).value_or(1);
   };
   Move move;
-  const bool stores = at == 0 && (name.starts_with("store") || name.starts_with("copy"));
-  if (stores) move.action = Action::Store;
-  if (name.starts_with("atomic")) move.action = Action::Atomic;
-  if (name == "prefetch") move.action = Action::Prefetch;
-  if (name == "pack") return move;
+  if (writes_through(helper, at)) move.action = Action::Store;
+  if (has(name, Trait::Atomic)) move.action = Action::Atomic;
+  if (name == Intrinsic::Prefetch) move.action = Action::Prefetch;
+  if (name == Intrinsic::Pack) return move;
 
   if (!helper.template_arguments.empty()) move.cells = move.width = size(0);
   for (const Expr& argument : helper.arguments) {
@@ -50,13 +44,13 @@ Move move_by(const Call& helper, size_t at, int cell_bytes, const Target& target
     move.cells = argument.type().size;
     if (helper.template_arguments.empty()) move.width = move.cells;
   }
-  if (name == "copy_word_async") move.cells = move.width = 4 / cell_bytes;
-  if (name == "load_shifted") {
+  if (name == Intrinsic::CopyWordAsync) move.cells = move.width = 4 / cell_bytes;
+  if (name == Intrinsic::LoadShifted) {
     move.width = size(helper.template_arguments.size() - 1);
     if (move.width * cell_bytes < 4) move.width = 1;
   }
   move.width = std::min<int64_t>(move.width & -move.width, target.vector_bytes / cell_bytes);
-  move.is_aligned = !name.ends_with("_shifted") && name != "store_cells";
+  move.is_aligned = !has(name, Trait::Unaligned);
   return move;
 }
 
@@ -92,7 +86,7 @@ class AccessFinder {
     for (const Stmt& stmt : block) {
       location_ = stmt.location();
       if (const auto* copy = stmt.as<AsyncCopy>()) {
-        inspect(call(void_type, "heddle::copy_async", {copy->to, copy->from}), point);
+        inspect(call(void_type, Intrinsic::CopyAsync, {copy->to, copy->from}), point);
       } else if (!stmt.as<While>()) {
         for (const Expr& operand : operands_of(stmt)) inspect(operand, point);
       }
@@ -170,11 +164,12 @@ class AccessFinder {
     for (const Expr& operand : operands_of(expr)) inspect(operand, point);
     if (const auto* it = expr.as<Load>()) record(address(it->array, it->subscripts), {}, point);
     const auto* helper = expr.as<Call>();
-    if (!helper || llvm::is_contained(address_tests, helper->callee)) return;
+    if (!helper || helper->intrinsic == Intrinsic::NoteSpan) return;
     // A copy reads before it writes.
     for (size_t at = helper->arguments.size(); at-- > 0;) {
       const Expr& argument = helper->arguments[at];
-      if (!argument.type().is_pointer() || (!argument.as<Address>() && !argument.as<Var>()))
+      if (use_of(*helper, at) == PointerUse::None ||
+          (!argument.as<Address>() && !argument.as<Var>()))
         continue;
       record(argument, move_by(*helper, at, argument.type().element_bytes(), target_), point);
     }

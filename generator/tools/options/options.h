@@ -18,7 +18,7 @@ inline constexpr std::string_view frontend_stage = "frontend";
 inline constexpr std::string_view every_stage = "all";
 
 struct Options {
-  std::vector<std::string> words;    // The command line, after the program's name.
+  std::vector<std::string> words;  // The command line, after the program's name.
   FrontendRequest input;
   std::string build_folder;             // With a compile_commands.json; empty for none.
   std::vector<std::string> flag_files;  // That database, and response files.
@@ -39,6 +39,8 @@ struct Options {
   // heddle gen
   std::string output;                 // Empty for standard output.
   std::string header;                 // Empty for none.
+  std::string helpers;                // Empty where the output has its own.
+  std::string helpers_include;        // That file, as the output names it.
   std::vector<std::string> drop_ins;  // One for each input, or none.
   std::string depfile;                // Empty for none.
   std::string depfile_target;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "generator/footprint/reports.h"
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 #include "ir/tables.h"
@@ -78,11 +79,9 @@ class WorkCounter {
   void add_work(const Expr& expr, std::map<int, int>& amounts, bool is_data) const {
     if (const auto* cell = expr.as<Load>()) add_access(cell->array, false, amounts);
     const auto* it = expr.as<Binary>();
-    const auto* function = expr.as<Call>();
-    const bool is_operation =
-        it ? !expr.type().is_bool() : function && !function->callee.starts_with("heddle::");
+    const bool is_operation = it ? !expr.type().is_bool() : has(expr, Trait::Libm);
     if (is_operation && expr.type().is_float()) {
-      const bool is_fused = function && (function->callee == "fma" || function->callee == "fmaf");
+      const bool is_fused = as_call(expr, Intrinsic::Fma) != nullptr;
       amounts[expr.type().scalar == Scalar::F64 ? Tally::DoubleOperations
                                                 : Tally::FloatOperations] += is_fused ? 2 : 1;
     } else if (is_operation && is_data && dependence_of(expr) >= Dependence::Inputs) {

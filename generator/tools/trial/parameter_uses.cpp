@@ -6,7 +6,7 @@
 #include <map>
 #include <string_view>
 
-#include "generator/frontend/translator/math_library.h"
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/uses.h"
 
@@ -97,15 +97,6 @@ class UseFinder {
   ParameterUses uses_;
 };
 
-// IEEE 754 fixes every bit of these.
-bool is_exact(std::string_view callee) {
-  constexpr auto exact = std::to_array<std::string_view>(
-      {"ceil",      "copysign",  "fabs",    "fdim",  "floor",  "fma",    "fmod",
-       "ldexp",     "llrint",    "llround", "logb",  "lrint",  "lround", "nearbyint",
-       "nextafter", "remainder", "rint",    "round", "scalbn", "sqrt",   "trunc"});
-  return llvm::any_of(exact, [&](std::string_view name) { return callee.starts_with(name); });
-}
-
 bool multiplies_up(const Assign& assign) {
   const auto* product = assign.value.as<Binary>();
   return product != nullptr && product->op == BinaryOp::Mul && assign.var.type.is_float() &&
@@ -119,11 +110,8 @@ ParameterUses parameter_uses(const Function& normal) { return UseFinder(normal.b
 heddle_trial::Traits traits_of(const Function& normal) {
   heddle_trial::Traits traits{};
   visit_exprs(normal.body, [&](const Expr& expr) {
-    const auto* it = expr.as<Call>();
-    if (it == nullptr || !expr.type().is_float() || !frontend::is_math_function(it->callee)) return;
-    const bool picks = it->callee.starts_with("fmin") || it->callee.starts_with("fmax");
-    traits.picks_zeros |= picks;
-    traits.calls_libm |= !picks && !is_exact(it->callee);
+    traits.picks_zeros |= as_call(expr, Intrinsic::Fmin) || as_call(expr, Intrinsic::Fmax);
+    traits.calls_libm |= has(expr, Trait::Libm) && !has(expr, Trait::Exact);
   });
   visit_stmts(normal.body, [&](const Stmt& stmt) {
     const auto* loop = stmt.as<ForLoop>();

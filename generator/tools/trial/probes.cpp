@@ -11,6 +11,7 @@
 #include "generator/footprint/footprint.h"
 #include "generator/target/card.h"
 #include "generator/tools/trial/count_work.h"
+#include "ir/intrinsics.h"
 #include "ir/names.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -107,11 +108,11 @@ Block survey_of(const Program& lowered, const Var& probe) {
   return rewrite_exprs(simplify(reporting), [&](const Expr& expr) {
     const auto* helper = expr.as<Call>();
     const auto* cell = expr.as<Load>();
-    if (helper && helper->callee == "heddle::is_healthy") return constant(bool_type, 1);
-    if (helper && helper->callee == "heddle::device_address") return constant(expr.type(), 0);
-    if (helper && helper->callee == "heddle::allocation_of")
+    if (helper && helper->intrinsic == Intrinsic::IsHealthy) return constant(bool_type, 1);
+    if (helper && helper->intrinsic == Intrinsic::DeviceAddress) return constant(expr.type(), 0);
+    if (helper && helper->intrinsic == Intrinsic::AllocationOf)
       return call(expr.type(), "heddle_trial::room_around<heddle::Span>", helper->arguments);
-    if (!(helper && takes_stream(*helper)) && !(cell && cell->array.type.is_pointer())) return expr;
+    if (!has(expr, Trait::TakesStream) && !(cell && cell->array.type.is_pointer())) return expr;
     return call(expr.type(), fmt::format("heddle_trial::unforeseeable<{}>", type_name(expr.type())),
                 {probe});
   });

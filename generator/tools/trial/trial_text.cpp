@@ -9,7 +9,6 @@
 #include <set>
 #include <string_view>
 
-#include "generator/cpu/cpu_file.h"
 #include "generator/emit/function_printer.h"
 #include "generator/emit/helpers.h"
 #include "generator/support/template_files.h"
@@ -129,7 +128,8 @@ std::string launcher_declaration(const Subject& subject, const Options& options)
   return header.substr(header.find("#ifdef __cplusplus"));
 }
 
-std::string probes_text(const Subject& subject, size_t number, const Options& options) {
+std::string probes_text(const Subject& subject, size_t number, const Options& options,
+                        HelperNames& used) {
   const std::vector<ir::Function> probes = probes_for(subject);
   CodeWriter out;
   for (const std::string name : {"footprint", "replay"}) {
@@ -140,6 +140,7 @@ std::string probes_text(const Subject& subject, size_t number, const Options& op
   std::string places = "0";
   for (const int argument : subject.argument_numbers) places += fmt::format(", {}", argument + 1);
   for (const ir::Function& probe : probes) {
+    used.merge(helpers_of(probe, {}));
     print_host_function(probe, "void " + probe.name, {}, out);
     out.line(fmt::format("constexpr auto by_{0} = heddle_trial::probe_by<{0}, {1}>;", probe.name,
                          places));
@@ -152,9 +153,8 @@ std::string probes_text(const Subject& subject, size_t number, const Options& op
 
 // Probes bring their own, since the code on trial may be older. They run on the host, so the
 // emulator must leave any primitives among them alone.
-std::string probe_helpers(const std::string& code, const Target& target) {
-  const std::string helpers =
-      target.platform == Platform::Cpu ? cpu_helpers_for(code) : helpers_for(code, target);
+std::string probe_helpers(const HelperNames& used, const Target& target) {
+  const std::string helpers = prelude_of(Linker(used), target).helpers;
   return fmt::format(
       "namespace heddle_probes {{\n\nnamespace heddle_runtime = "
       "heddle_trial::footprint;\n\n{}}}\n\n",
@@ -209,14 +209,16 @@ std::string kernel_text(Task task, const std::vector<Subject>& subjects,
                         const ir::SourceFile& emitted, const Options& options) {
   const Platform platform = options.target->platform;
   std::string probes;
-  for (size_t at = 0; at < subjects.size(); ++at) probes += probes_text(subjects[at], at, options);
+  HelperNames used;
+  for (size_t at = 0; at < subjects.size(); ++at)
+    probes += probes_text(subjects[at], at, options, used);
   // On the CPU, even a small case is then shared among threads.
   const std::string opening = task == Task::Verify ? "#define HEDDLE_WORKGROUP_WORK 512\n" : "";
   return opening + "namespace heddle_trial { void launching(const char*); }\n" +
          line_marker(emitted.name) + with_launches_noted(emitted.text, subjects, platform) + "\n" +
          line_marker("heddle's harness") +
          "#ifdef __NVCC_DIAG_PRAGMA_SUPPORT__\n#pragma nv_diag_suppress 177, 550\n#endif\n" +
-         machine_text(task, platform) + probe_helpers(probes, *options.target) + probes +
+         machine_text(task, platform) + probe_helpers(used, *options.target) + probes +
          TableWriter(options).write(task, subjects);
 }
 

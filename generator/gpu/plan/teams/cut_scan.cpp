@@ -7,6 +7,7 @@
 #include "generator/parallelize/reductions/partial.h"
 #include "generator/parallelize/reductions/plain_reductions.h"
 #include "generator/parallelize/reductions/wide_form.h"
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 
 namespace heddle {
@@ -21,7 +22,7 @@ Block in_order(const CutSweep& cut, const Block& aggregate, const Reduce& reduce
   const Expr& var = reduce.cells.front();
   Block terms = aggregate;
   terms.back() = with_only(terms.back(), reduce);
-  const std::string test = reduce.op == ReduceOp::Add ? "heddle::can_add" : "heddle::can_multiply";
+  const Intrinsic test = reduce.op == ReduceOp::Add ? Intrinsic::CanAdd : Intrinsic::CanMultiply;
   ForLoop parts = cut.nest.loops.back();
   parts.binding = Binding::Serial;
   parts.body = {

@@ -9,6 +9,7 @@
 #include "generator/parallelize/nests/unfold.h"
 #include "generator/target/card.h"
 #include "generator/target/thresholds/teams.h"
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -25,7 +26,7 @@ struct Runs {
 Runs declare_runs(Block& setup, const Var& counter, const Expr& length, const Expr& others,
                   const Expr& wanted, const Expr& grain, bool is_combined_again, Names& names) {
   Runs runs{names.derived(counter, "run", index_type), names.derived(counter, "parts", index_type)};
-  const Expr run = call(index_type, is_combined_again ? "heddle::long_run_for" : "heddle::run_for",
+  const Expr run = call(index_type, is_combined_again ? Intrinsic::LongRunFor : Intrinsic::RunFor,
                         {length, simplify(others), wanted, grain});
   setup.push_back(make(Declare{runs.run, run}));
   setup.push_back(

@@ -9,6 +9,8 @@
 #include "generator/gpu/plan/teams/row_storage.h"
 #include "generator/gpu/plan/vector_plan.h"
 #include "generator/target/thresholds/teams.h"
+#include "ir/intrinsics.h"
+#include "ir/records.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -48,14 +50,14 @@ Block with_own_counters(const Block& block, std::vector<ForLoop>& sweeps, Names&
 }  // namespace
 
 Expr Team::launched_threads() const {
-  return cast(index_type, shape.type().is_integer() ? shape : field(unsigned_type, shape, "x"));
+  return cast(index_type, shape.type().is_integer() ? shape : field(shape, "x"));
 }
 
 Team declare_team(Block& launcher, const char* name, const Expr& length, const Expr& cells,
                   const Expr& most_threads, Names& names) {
-  const Var shape = names.fresh(name, record_named("dim3"));
+  const Var shape = names.fresh(name, records::dim3);
   launcher.push_back(
-      make(Declare{shape, call(shape.type, "heddle::team_for", {length, cells, most_threads})}));
+      make(Declare{shape, call(shape.type, Intrinsic::TeamFor, {length, cells, most_threads})}));
   return {shape, static_cast<int>(*evaluate(most_threads))};
 }
 
@@ -70,8 +72,8 @@ Team declare_streaming_team(Block& launcher, const MainSweep& sweep, int64_t lon
   }
   const Expr threads = named_constant("threads", thresholds::guessed_team);
   const Expr teams = named_constant("teams", thresholds::guessed_teams_a_block);
-  const Var shape = site.names.fresh("team", record_named("dim3"));
-  launcher.push_back(make(Declare{shape, call(shape.type, "dim3", {threads, teams})}));
+  const Var shape = site.names.fresh("team", records::dim3);
+  launcher.push_back(make(Declare{shape, call(shape.type, Intrinsic::Dim3, {threads, teams})}));
   return {shape, thresholds::streaming_team, false, threads};
 }
 

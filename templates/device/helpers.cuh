@@ -1,48 +1,9 @@
-template <typename A, typename B>
-__host__ __device__ auto min(A a, B b) {
-  return b < a ? b : a;
-}
-
-template <typename A, typename B>
-__host__ __device__ auto max(A a, B b) {
-  return a < b ? b : a;
-}
-
-inline int64_t abs(int64_t value) { return value < 0 ? -value : value; }
-
-// The addresses from an array's first cell in use to just past its last.
-struct Span {
-  uintptr_t begin, end;
-};
-
-template <typename T>
-__host__ __device__ Span span(const T* array, int64_t begin, int64_t end) {
-  const auto base = reinterpret_cast<uintptr_t>(array);
-  return {base + begin * sizeof(T), base + end * sizeof(T)};
-}
-
-// Empty unless `first` is at most `last`.
-template <typename T>
-__host__ __device__ Span span_between(const T* array, int64_t first, int64_t last) {
-  return first <= last ? span(array, first, last + 1) : Span{0, 0};
-}
-
 // An array lies within the allocation that its pointer is in. Where that is unknown, anywhere.
 inline Span allocation_of(const void* array) {
   Span found = {0, 0};
   return array == nullptr || find_allocation(array, &found.begin, &found.end)
              ? found
              : Span{0, UINTPTR_MAX};
-}
-
-inline Span common(Span a, Span b) { return {max(a.begin, b.begin), min(a.end, b.end)}; }
-
-__host__ __device__ inline bool apart(Span a, Span b) {
-  return a.end <= b.begin || b.end <= a.begin;
-}
-
-__host__ __device__ inline int64_t tiles_in(int64_t extent, int64_t tile) {
-  return (extent + tile - 1) / tile;
 }
 
 // Too many blocks along x fail the launch. Along y and z, threads stride over the rest.
@@ -205,11 +166,6 @@ __device__ void store_cells(T* to, const Vector<T, N>& cells, uint64_t mask = UI
   }
 }
 
-// One loop's trip, out of the `number` that counts several as one. The outermost needs no `base`.
-__device__ inline int64_t digit(uint64_t number, uint64_t unit, uint64_t base = 0) {
-  return base == 0 ? number / unit : number / unit % base;
-}
-
 // Whether this cell, and every one a multiple of `stride` on, starts a vector of N.
 template <int N, typename T>
 __device__ bool is_aligned(const T* cell, int64_t stride) {
@@ -238,12 +194,8 @@ __device__ uint32_t pack(const T* from, int64_t stride, int64_t count = N) {
 }
 
 // So many blocks a multiprocessor, or as many as fit on a card that may hold fewer threads.
-constexpr int resident([[maybe_unused]] int threads, [[maybe_unused]] int blocks) {
-#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
-  return blocks;
-#else
-  return blocks * threads > 1024 ? 1024 / threads : blocks;
-#endif
+constexpr int resident(int threads, int blocks) {
+  return threads * blocks <= resident_threads ? blocks : resident_threads / threads;
 }
 
 // What quotient() takes in place of the divisor.
@@ -290,10 +242,3 @@ struct Scratch {
   T* cells;
   cudaStream_t stream;
 };
-
-// Keeps the host's compiler from fusing a product into a sum.
-template <typename T>
-T rounded(T product) {
-  const volatile T kept = product;
-  return kept;
-}

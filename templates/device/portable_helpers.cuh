@@ -1,0 +1,66 @@
+template <typename A, typename B>
+__host__ __device__ auto min(A a, B b) {
+  return b < a ? b : a;
+}
+
+template <typename A, typename B>
+__host__ __device__ auto max(A a, B b) {
+  return a < b ? b : a;
+}
+
+inline int64_t abs(int64_t value) { return value < 0 ? -value : value; }
+
+// The addresses from an array's first cell in use to just past its last.
+struct Span {
+  uintptr_t begin, end;
+};
+
+template <typename T>
+__host__ __device__ Span span(const T* array, int64_t begin, int64_t end) {
+  const auto base = reinterpret_cast<uintptr_t>(array);
+  return {base + begin * sizeof(T), base + end * sizeof(T)};
+}
+
+// Empty unless `first` is at most `last`.
+template <typename T>
+__host__ __device__ Span span_between(const T* array, int64_t first, int64_t last) {
+  return first <= last ? span(array, first, last + 1) : Span{0, 0};
+}
+
+inline Span common(Span a, Span b) { return {max(a.begin, b.begin), min(a.end, b.end)}; }
+
+__host__ __device__ inline bool apart(Span a, Span b) {
+  return a.end <= b.begin || b.end <= a.begin;
+}
+
+__host__ __device__ inline int64_t tiles_in(int64_t extent, int64_t tile) {
+  return (extent + tile - 1) / tile;
+}
+
+// One loop's trip, out of the `number` that counts several as one. The outermost needs no `base`.
+__device__ inline int64_t digit(uint64_t number, uint64_t unit, uint64_t base = 0) {
+  return base == 0 ? number / unit : number / unit % base;
+}
+
+// Keeps the host's compiler from fusing a product into a sum.
+template <typename T>
+T rounded(T product) {
+  const volatile T kept = product;
+  return kept;
+}
+
+// A bfloat16 is the upper half of a float, and travels as its bits.
+__host__ __device__ inline float from_bfloat(uint16_t bits) {
+  const uint32_t word = uint32_t{bits} << 16;
+  float value;
+  memcpy(&value, &word, sizeof value);
+  return value;
+}
+
+// Rounds to nearest, and ties to even. A NaN stays one.
+__host__ __device__ inline uint16_t to_bfloat(float value) {
+  uint32_t word;
+  memcpy(&word, &value, sizeof word);
+  const bool is_nan = (word & 0x7fffffff) > 0x7f800000;
+  return static_cast<uint16_t>((is_nan ? word | 0x400000 : word + 0x7fff + (word >> 16 & 1)) >> 16);
+}
