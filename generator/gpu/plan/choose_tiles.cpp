@@ -19,6 +19,7 @@
 #include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
+#include "generator/parallelize/nests/remarks.h"
 
 namespace heddle {
 namespace {
@@ -147,9 +148,11 @@ class TileChooser {
       it.resident_blocks = site.context.target.registers / uneven_dot_registers / it.threads;
     // Left to itself, ptxas spills an update's temporaries to fit one more block.
     if (size == TileSize::Large && plan.atom.update == dot_.update) it.resident_blocks = 1;
+    const size_t heard = site.context.diagnostics.all().size();
     plan_operands(plan, site);
     site.remark(fmt::format("the sum over '{}' is a dot, with the {} multiplier",
                             stem_of(dot_.counter.name), plan.atom.name));
+    it.remarks = remarks_at(site.location, heard, site.context);
     it.plan = std::make_shared<Plan>(plan);
     return site.with_body(nest.to_block());
   }

@@ -107,7 +107,7 @@ class OperandPlanner {
       site_.remark(fmt::format("'{}' is copied {} bytes at a time where it is aligned", name,
                                width * cell_.element_bytes()));
     } else {
-      site_.remark(fmt::format("'{}' is copied cell by cell{}: {}", name,
+      site_.decline(fmt::format("'{}' is copied cell by cell{}: {}", name,
                                stream_.is_async ? "" : ", through registers", why_not));
     }
     return stream_;

@@ -11,6 +11,7 @@
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 #include "ir/uses.h"
+#include "generator/parallelize/nests/remarks.h"
 
 namespace heddle {
 namespace {
@@ -96,7 +97,9 @@ Block or_short_rows(KernelSite& site, const Block& otherwise) {
   kernel.threads = thresholds::short_rows_block;
   plan.layout.then(&Layout::lanes, row_axis, named_constant("threads", kernel.threads));
   kernel.plan = std::make_shared<Plan>(plan);
+  const size_t heard = site.context.diagnostics.all().size();
   variant.remark("short rows pass through shared tiles");
+  kernel.remarks = remarks_at(site.location, heard, site.context);
   launcher.push_back(variant.with_body(nest.to_block()));
   return either(is_short, launcher, otherwise);
 }

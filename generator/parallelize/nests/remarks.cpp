@@ -28,17 +28,21 @@ Block with_remarks(const Block& heirs, const Kernel& parent, const std::vector<R
   const auto is_left = [&](const Kernel& it) {
     return it.label == parent.label && it.root == RootOperation::None;
   };
+  const auto holds = [](const auto& all, const Remark& it) { return std::ranges::count(all, it) > 0; };
   bool has_variants = false;
-  visit_stmts(heirs, [&](const Stmt& it) {
-    has_variants |= it.as<Kernel>() && !is_left(*it.as<Kernel>());
+  std::vector<Remark> held;
+  visit_stmts(heirs, [&](const Stmt& stmt) {
+    const auto* it = stmt.as<Kernel>();
+    has_variants |= it && !is_left(*it);
+    if (it) held.insert(held.end(), it->remarks.begin(), it->remarks.end());
   });
   return rewrite_stmts(heirs, [&](const Stmt& stmt) -> Block {
     if (!stmt.as<Kernel>()) return {stmt};
     Kernel heir = *stmt.as<Kernel>();
-    heir.remarks = parent.remarks;
+    const std::vector<Remark> own = std::exchange(heir.remarks, parent.remarks);
     for (const Remark& it : fresh) {
-      if (it.is_applied && has_variants && is_left(heir)) continue;
-      if (std::ranges::count(heir.remarks, it) == 0) heir.remarks.push_back(it);
+      const bool is_anothers = holds(held, it) ? !holds(own, it) : it.is_applied && has_variants && is_left(heir);
+      if (!is_anothers && !holds(heir.remarks, it)) heir.remarks.push_back(it);
     }
     return {make(std::move(heir), stmt.location())};
   });

@@ -13,6 +13,7 @@ std::vector<ir::Remark> remarks_at(const ir::SourceLocation& location, size_t he
                                    const PassContext& context);
 
 // Gives the kernels in `heirs`, which take the place of `parent`, its remarks and the `fresh` ones.
+// A fresh one that some of them hold already is theirs alone.
 ir::Block with_remarks(const ir::Block& heirs, const ir::Kernel& parent,
                        const std::vector<ir::Remark>& fresh);
 

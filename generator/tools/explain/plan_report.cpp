@@ -26,9 +26,11 @@ LoopShare share_of(const Plan& plan, int axis) {
   add(it.warps, "warps");
   add(it.lanes, layout.warps.empty() ? "threads" : "lanes");
   add(it.registers, "registers");
-  it.text = fmt::format("loop '{}': {} at a time", it.counter,
-                        it.tile ? std::to_string(*it.tile) : "as many as the launcher chooses");
-  if (!parts.empty()) it.text += fmt::format(", over {}", fmt::join(parts, " x "));
+  if (parts.empty()) return it;
+  const bool is_one_threads = it.warps == 1 && it.lanes == 1;
+  it.text = fmt::format("loop '{}': {}{}", it.counter, it.tile ? fmt::format("{} at a time, ", *it.tile) : "",
+                        is_one_threads ? "in each thread" : fmt::format("over {}", fmt::join(parts, " x ")));
+  if (!it.tile) it.text += ", as many as the launcher chooses";
   return it;
 }
 

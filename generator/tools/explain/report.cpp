@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 namespace heddle::explain {
@@ -85,10 +86,12 @@ std::string describe(const BankUse& use) {
 std::vector<std::string> describe(const std::optional<PlanReport>& plan) {
   if (!plan) return {};
   std::vector<std::string> lines;
-  for (const LoopShare& it : plan->loops) lines.push_back(it.text);
+  for (const LoopShare& it : plan->loops) {
+    if (!it.text.empty() && std::ranges::count(lines, it.text) == 0) lines.push_back(it.text);
+  }
   for (const ArrayRoute& it : plan->arrays) lines.push_back(it.text);
   if (plan->stages > 1)
-    lines.push_back(fmt::format("{} tiles of each are in flight", plan->stages));
+    lines.push_back(fmt::format("{} stages of loads are in flight", plan->stages));
   return lines;
 }
 

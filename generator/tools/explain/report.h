@@ -57,7 +57,7 @@ bool say_the_same(const LoopReport& a, const LoopReport& b);
 struct LoopShare {
   std::string counter;
   std::optional<int64_t> tile, warps, lanes, registers;
-  std::string text;
+  std::string text;  // Empty where that is one iteration.
 };
 
 struct ArrayRoute {

@@ -8,6 +8,7 @@
 #include "generator/analysis/scans.h"
 #include "generator/gpu/plan/teams/row_storage.h"
 #include "generator/gpu/plan/vector_plan.h"
+#include "generator/parallelize/nests/remarks.h"
 #include "generator/target/thresholds/teams.h"
 #include "ir/intrinsics.h"
 #include "ir/records.h"
@@ -94,6 +95,7 @@ TeamKernel::TeamKernel(const KernelSite& site, Nest whole, const Team& team)
 
 void TeamKernel::stride_in_vectors(const KernelSite& site) {
   const Digits threads = std::exchange(plan.layout.lanes, {});
+  const size_t heard = site.context.diagnostics.all().size();
   for (const ForLoop& sweep : sweeps) {
     if (sweep.counter.type != index_type) continue;
     const VectorPlan vectors = vectors_of(sweep, nest.loops, site.context.target);
@@ -103,6 +105,7 @@ void TeamKernel::stride_in_vectors(const KernelSite& site) {
       site.decline("not vectorized: " + vectors.refusal);
     }
   }
+  kernel.remarks = remarks_at(site.location, heard, site.context);
   for (const Digit& digit : threads) plan.layout.then(&Layout::lanes, digit.axis, digit.extent);
 }
 
