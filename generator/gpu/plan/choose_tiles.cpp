@@ -13,13 +13,13 @@
 #include "generator/gpu/plan/teams/team_plan.h"
 #include "generator/parallelize/dots/dot_parts.h"
 #include "generator/parallelize/dots/multipliers.h"
+#include "generator/parallelize/nests/remarks.h"
 #include "generator/parallelize/reductions/range_checks.h"
 #include "generator/target/card.h"
 #include "generator/target/thresholds/dots.h"
 #include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
-#include "generator/parallelize/nests/remarks.h"
 
 namespace heddle {
 namespace {

@@ -108,7 +108,7 @@ class OperandPlanner {
                                width * cell_.element_bytes()));
     } else {
       site_.decline(fmt::format("'{}' is copied cell by cell{}: {}", name,
-                               stream_.is_async ? "" : ", through registers", why_not));
+                                stream_.is_async ? "" : ", through registers", why_not));
     }
     return stream_;
   }

@@ -7,11 +7,11 @@
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/row_plan.h"
 #include "generator/gpu/plan/shared_tiles.h"
+#include "generator/parallelize/nests/remarks.h"
 #include "generator/target/thresholds/shared_tiles.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 #include "ir/uses.h"
-#include "generator/parallelize/nests/remarks.h"
 
 namespace heddle {
 namespace {

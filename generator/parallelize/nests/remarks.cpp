@@ -28,7 +28,9 @@ Block with_remarks(const Block& heirs, const Kernel& parent, const std::vector<R
   const auto is_left = [&](const Kernel& it) {
     return it.label == parent.label && it.root == RootOperation::None;
   };
-  const auto holds = [](const auto& all, const Remark& it) { return std::ranges::count(all, it) > 0; };
+  const auto holds = [](const auto& all, const Remark& it) {
+    return std::ranges::count(all, it) > 0;
+  };
   bool has_variants = false;
   std::vector<Remark> held;
   visit_stmts(heirs, [&](const Stmt& stmt) {
@@ -41,7 +43,8 @@ Block with_remarks(const Block& heirs, const Kernel& parent, const std::vector<R
     Kernel heir = *stmt.as<Kernel>();
     const std::vector<Remark> own = std::exchange(heir.remarks, parent.remarks);
     for (const Remark& it : fresh) {
-      const bool is_anothers = holds(held, it) ? !holds(own, it) : it.is_applied && has_variants && is_left(heir);
+      const bool is_anothers =
+          holds(held, it) ? !holds(own, it) : it.is_applied && has_variants && is_left(heir);
       if (!is_anothers && !holds(heir.remarks, it)) heir.remarks.push_back(it);
     }
     return {make(std::move(heir), stmt.location())};

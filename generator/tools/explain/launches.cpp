@@ -259,7 +259,10 @@ class LaunchFinder {
 
 std::map<std::string, LaunchReport> launches_of(const Function& launcher) {
   LaunchFinder finder(launcher);
-  finder.walk(launcher.body, {});
+  const auto as_number = [](const Expr& it) {
+    return it.as<IntConst>() ? constant(it.type(), it.as<IntConst>()->value) : it;
+  };
+  finder.walk(rewrite_exprs(launcher.body, as_number), {});
   return std::move(finder.found);
 }
 

@@ -28,8 +28,9 @@ LoopShare share_of(const Plan& plan, int axis) {
   add(it.registers, "registers");
   if (parts.empty()) return it;
   const bool is_one_threads = it.warps == 1 && it.lanes == 1;
-  it.text = fmt::format("loop '{}': {}{}", it.counter, it.tile ? fmt::format("{} at a time, ", *it.tile) : "",
-                        is_one_threads ? "in each thread" : fmt::format("over {}", fmt::join(parts, " x ")));
+  it.text = fmt::format(
+      "loop '{}': {}{}", it.counter, it.tile ? fmt::format("{} at a time, ", *it.tile) : "",
+      is_one_threads ? "in each thread" : fmt::format("over {}", fmt::join(parts, " x ")));
   if (!it.tile) it.text += ", as many as the launcher chooses";
   return it;
 }
