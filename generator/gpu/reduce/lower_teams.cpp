@@ -144,7 +144,7 @@ class TeamWriter {
     Block code;
     for (const Stmt& stmt : block) {
       const ForLoop* sweep = as_sweep(stmt);
-      if (sweep && plan_.axis_of(sweep->counter) != no_axis) {
+      if (sweep && (is_scan(*sweep) || !holds_sweep(sweep->body))) {
         append(code, held_ ? held_->spread(*sweep) : walk_sweep(*sweep, site_));
       } else {
         append(code, in_sequence({map_bodies(stmt, [&](const Block& it) { return spread(it); })}));
