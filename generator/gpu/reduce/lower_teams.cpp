@@ -189,9 +189,7 @@ class TeamWriter {
     body.insert(body.begin(), declare(named, number));
     Expr blocks = product_of(trips);
     if (shares_blocks) blocks = tiles_in(blocks, field(site_.kernel.block, "y"));
-    const Var* team = site_.kernel.block.as<Var>();
-    const Var grid =
-        site_.names.derived(team ? *team : loops.front().counter, "grid", records::dim3);
+    const Var grid = site_.names.fresh("grid", records::dim3);
     site_.kernel.grid = grid;
     return {declare(grid, call(grid.type, Intrinsic::GridOf, {blocks})), site_.with_body(body)};
   }

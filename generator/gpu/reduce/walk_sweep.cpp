@@ -45,11 +45,10 @@ class Walker {
     const Expr count = sections_->vectors();
     const Expr zero = index_constant(0);
     const Binding binding = plan_.stages > 1 ? Binding::Unrolled : Binding::Serial;
-    Block code = {sections_->split(),
-                  strided(edge, zero, sections_->edges(), sections_->edge(edge))};
-    if (is_reversed) code.push_back(comment("From the end that is still cached."));
-    code.push_back(strided(vector, zero, count,
-                           sections_->vector(is_reversed ? count - 1 - vector : vector), binding));
+    const Block vectors = sections_->vector(is_reversed ? count - 1 - vector : vector);
+    const Block code = {
+        sections_->split(), strided(edge, zero, sections_->edges(), sections_->edge(edge)),
+        strided(vector, zero, count, with_value_forwarded(vectors, sweep_.counter), binding)};
     const Var& cut = code.front().as<Declare>()->var;
     return rename(code, cut, names_.derived(sections_->plan().anchor().array, "cut", cut.type));
   }

@@ -96,7 +96,8 @@ class TeamChooser {
     for (size_t at = 1; at < kernel.sweeps.size(); at += 2)
       kernel.plan.reversed.push_back(kernel.plan.axis_of(kernel.sweeps[at].counter));
     const Stmt whole = kernel.named(
-        "longest_rows", "A block for each row, which it reads again from the cache.", site_);
+        "longest_rows", "A block for each row. Each pass starts at the end that is still cached.",
+        site_);
     return either(less(iteration_count(nest_), card_multiprocessors()), split(), {whole});
   }
 
