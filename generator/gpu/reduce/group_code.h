@@ -8,6 +8,7 @@
 #include "generator/analysis/data_flow.h"
 #include "generator/analysis/sweeps.h"
 #include "ir/intrinsics.h"
+#include "ir/rewrite.h"
 #include "ir/uses.h"
 
 namespace heddle {
@@ -18,6 +19,14 @@ inline ir::Expr team_size() { return ir::grid_query(ir::GridValue::BlockSize, 0)
 
 inline ir::Stmt sync_team() {
   return ir::make(ir::Evaluate{ir::call(ir::void_type, ir::Intrinsic::SyncTeam, {})});
+}
+
+// Whether the statement itself, and not one in its bodies, waits for other threads.
+inline bool waits(const ir::Stmt& stmt) {
+  bool found = stmt.as<ir::Barrier>() != nullptr;
+  ir::visit_exprs({ir::without_bodies(stmt)},
+                  [&](const ir::Expr& it) { found |= has(it, ir::Trait::Syncs); });
+  return found;
 }
 
 // Whether all threads must enter a statement that stores, for the variables that it changes too.

@@ -123,21 +123,17 @@ class TeamWriter {
 
   Block with_waits(const Block& code) const {
     const auto is_firsts = [&](const Stmt& it) { return is_under(is_first_, it); };
-    const auto settles = [](const Stmt& it) {
-      return combines_group(it) ||
-             (it.as<Evaluate>() && it.as<Evaluate>()->call == sync_team().as<Evaluate>()->call);
-    };
     const auto is_open = [&](const Stmt& stmt) {
       bool found = false;
       visit_stmts({stmt},
-                  [&](const Stmt& it) { found |= as_sweep(it) || is_firsts(it) || settles(it); });
+                  [&](const Stmt& it) { found |= as_sweep(it) || is_firsts(it) || waits(it); });
       return found && !as_sweep(stmt) && !is_firsts(stmt);
     };
     const auto conflict = [&](Block earlier, const Stmt& later) {
       if (is_firsts(later)) std::erase_if(earlier, is_firsts);
       return std::ranges::any_of(earlier, [&](const Stmt& it) { return may_meet({it}, {later}); });
     };
-    return separate_hazards(code, {is_open, conflict, {sync_team()}, settles});
+    return separate_hazards(code, {is_open, conflict, {sync_team()}, waits});
   }
 
   Block spread(const Block& block) {

@@ -1,9 +1,7 @@
 #include "generator/gpu/reduce/reduce_over.h"
 
-#include <algorithm>
 #include <array>
 #include <limits>
-#include <string>
 
 #include "generator/analysis/reduce_ops.h"
 #include "generator/gpu/tile/builders.h"
@@ -94,16 +92,6 @@ void elect_leader(const Group& group, const Reduce& reduce, Names& names, Shared
 
 Expr combiner_for(ReduceOp op) {
   return call(records::deduced, combiners.at(static_cast<size_t>(op)), {});
-}
-
-bool combines_group(const Stmt& stmt) {
-  bool found = false;
-  visit_exprs({without_bodies(stmt)}, [&](const Expr& expr) {
-    const auto* it = expr.as<Call>();
-    found |= it && (std::ranges::count(combiners, it->intrinsic) > 0 ||
-                    std::ranges::count(elections, it->intrinsic) > 0);
-  });
-  return found;
 }
 
 SharedLoop reduce_over(const Group& group, const Block& body, const Block& earlier, Names& names) {

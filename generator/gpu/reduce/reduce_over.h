@@ -35,7 +35,4 @@ SharedLoop reduce_over(const Group& group, const ir::Block& body, const ir::Bloc
 // The helpers' object that combines an earlier value with a later one.
 ir::Expr combiner_for(ir::ReduceOp op);
 
-// Whether the statement is one at which reduce_over() has a group wait.
-bool combines_group(const ir::Stmt& stmt);
-
 }  // namespace heddle

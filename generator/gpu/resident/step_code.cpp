@@ -112,19 +112,13 @@ class StepWriter {
     return code;
   }
 
-  bool is_wait(const Stmt& stmt) const {
-    return stmt.as<Barrier>() ||
-           (stmt.as<Evaluate>() && is_grid_ &&
-            stmt.as<Evaluate>()->call == group_.barrier().as<Evaluate>()->call);
-  }
-
   bool is_firsts(const Stmt& stmt) const { return is_under(group_.is_first_thread(), stmt); }
 
   // What one thread would run in its place.
   Block in_order(const Stmt& stmt) const {
     return in_sequence(rewrite_stmts({stmt}, [&](const Stmt& it) -> Block {
       if (it.as<Kernel>() || is_firsts(it)) return *bodies_of(it).front();
-      return is_wait(it) ? Block{} : Block{it};
+      return waits(it) ? Block{} : Block{it};
     }));
   }
 
@@ -142,7 +136,7 @@ class StepWriter {
       return false;
     };
     const auto settles = [&](const Stmt& it) {
-      return is_wait(it) || (it.as<Kernel>() && !reductions_out_of({it}).empty());
+      return waits(it) || (it.as<Kernel>() && !reductions_out_of({it}).empty());
     };
     return separate_hazards(code, {is_open, conflict, {group_.barrier()}, settles});
   }
@@ -150,7 +144,7 @@ class StepWriter {
   bool may_meet(const Stmt& earlier, const Stmt& later, std::vector<Expr>& assumptions) {
     if (is_firsts(earlier) && is_firsts(later)) return false;
     const auto* loop = earlier.as<ForLoop>();
-    const bool has_waited = loop && !loop->body.empty() && is_wait(loop->body.back());
+    const bool has_waited = loop && !loop->body.empty() && waits(loop->body.back());
     const Block before = in_order(has_waited ? without_bodies(earlier) : earlier);
     const Block after = in_order(later);
     // A block's barrier costs too little to be worth a proof.
