@@ -23,7 +23,7 @@ small: bench
 $(out)/bench: $(sources:%=$(out)/%.o)
 	$(NVCC) -arch=$(ARCH) $^ -lcublas -Xlinker -rpath=$(libraries) -o $@
 
-$(out)/%.cu.o: %.cu | $(out)/harness
+$(out)/%.cu.o: %.cu helpers.cuh | $(out)/harness
 	$(NVCC) -arch=$(ARCH) $(NVCCFLAGS) -c $< -o $@
 
 $(out)/%.c.o: %.c | $(out)/harness

@@ -68,6 +68,11 @@ Expr select(Expr condition, Expr if_true, Expr if_false) {
       {std::move(type), Select{std::move(condition), std::move(if_true), std::move(if_false)}});
 }
 
+Expr call(const Type& type, std::string callee, std::vector<Expr> arguments,
+          std::vector<Expr> template_arguments) {
+  return Expr({type, Call{std::move(callee), std::move(arguments), std::move(template_arguments)}});
+}
+
 Expr load(const Var& array, std::vector<Expr> subscripts, SourceLocation location) {
   return Expr({array.type.element(), Load{array, std::move(subscripts), std::move(location)}});
 }

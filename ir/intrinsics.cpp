@@ -84,20 +84,11 @@ const Row& row_of(Intrinsic intrinsic) { return rows().at(static_cast<size_t>(in
 
 Expr call(const Type& type, Intrinsic intrinsic, std::vector<Expr> arguments,
           std::vector<Expr> template_arguments, std::vector<Type> type_arguments) {
-  Call it{{},
-          std::move(arguments),
-          std::move(template_arguments),
-          std::move(type_arguments),
-          intrinsic};
-  it.callee = spelling_of(it);
-  return Expr({type, std::move(it)});
-}
-
-Expr call(const Type& type, std::string callee, std::vector<Expr> arguments,
-          std::vector<Expr> template_arguments) {
-  if (const Intrinsic known = intrinsic_spelled(callee); known != Intrinsic::Named)
-    return call(type, known, std::move(arguments), std::move(template_arguments));
-  return Expr({type, Call{std::move(callee), std::move(arguments), std::move(template_arguments)}});
+  return Expr({type, Call{{},
+                          std::move(arguments),
+                          std::move(template_arguments),
+                          std::move(type_arguments),
+                          intrinsic}});
 }
 
 std::vector<Type> libm_signature(Intrinsic function, const Type& real) {

@@ -49,16 +49,19 @@ function(heddle_add_library name)
 endfunction()
 
 function(heddle_add_golden_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "DROP_IN" "OUTPUT;TARGET;TUNING;LIBRARY"
+  cmake_parse_arguments(PARSE_ARGV 1 arg "DROP_IN" "OUTPUT;HELPERS;TARGET;TUNING;LIBRARY"
                         "SOURCES;ARCH;FUNCTIONS;OPTIONS;FLAGS")
   set(caller "heddle_add_golden_test(${name})")
   if(NOT arg_OUTPUT)
     message(FATAL_ERROR "${caller} needs OUTPUT, the committed file")
   endif()
+  set(others ${ARGN})
+  list(REMOVE_ITEM others LIBRARY ${arg_LIBRARY} OUTPUT ${arg_OUTPUT} HELPERS ${arg_HELPERS})
   if(NOT arg_LIBRARY)
     _heddle_read_arguments("${caller}" sources options)
-  elseif(NOT ARGC EQUAL 5 OR NOT TARGET ${arg_LIBRARY}_generate)
-    message(FATAL_ERROR "${caller} takes LIBRARY, from heddle_add_library, with only OUTPUT")
+  elseif(others OR NOT TARGET ${arg_LIBRARY}_generate)
+    message(FATAL_ERROR "${caller} takes LIBRARY, from heddle_add_library, with only OUTPUT and "
+                        "HELPERS")
   else()
     get_target_property(sources ${arg_LIBRARY} HEDDLE_SOURCES)
     get_target_property(options ${arg_LIBRARY} HEDDLE_OPTIONS)
@@ -70,6 +73,9 @@ function(heddle_add_golden_test name)
   # Relative paths, so that the files are the same in every checkout.
   set(command "${CMAKE_COMMAND}" -E env "CC=${CMAKE_C_COMPILER}" "CXX=${CMAKE_CXX_COMPILER}"
               "$<TARGET_FILE:heddle::heddle>" gen -o "${arg_OUTPUT}")
+  if(arg_HELPERS)
+    list(APPEND command "--helpers=${arg_HELPERS}")
+  endif()
   foreach(source IN LISTS sources)
     cmake_path(RELATIVE_PATH source)
     list(APPEND command "${source}")
@@ -86,8 +92,9 @@ function(heddle_add_golden_test name)
   add_test(NAME ${name} COMMAND ${command} --check ${options}
            WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" COMMAND_EXPAND_LISTS)
   cmake_path(GET arg_OUTPUT PARENT_PATH output_folder)
+  get_filename_component(helpers_folder "${arg_HELPERS}" DIRECTORY)
   add_custom_target(${name}_refresh
-    COMMAND "${CMAKE_COMMAND}" -E make_directory "${output_folder}" .
+    COMMAND "${CMAKE_COMMAND}" -E make_directory "${output_folder}" "${helpers_folder}" .
     COMMAND ${command} ${options}
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" COMMENT "Refreshing ${arg_OUTPUT}"
     COMMAND_EXPAND_LISTS VERBATIM)
@@ -154,6 +161,7 @@ function(_heddle_generate name kernels depends)
   list(TRANSFORM DROP_INS PREPEND --drop-in= OUTPUT_VARIABLE drop_in_options)
   cmake_path(GET HEADER PARENT_PATH header_folder)
   set(folders "${FOLDER}/emitted" "${header_folder}" "${FOLDER}/calls")
+  set(helpers "${FOLDER}/emitted/heddle_helpers.h")
   set(forget_headers "")
   if(CMAKE_GENERATOR MATCHES "Makefiles")
     # Make knows nothing of by-products, but removing one changes its folder.
@@ -167,11 +175,11 @@ function(_heddle_generate name kernels depends)
   cmake_path(RELATIVE_PATH FOLDER BASE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}" OUTPUT_VARIABLE near)
   add_custom_command(
     OUTPUT "${FOLDER}/stamp"
-    BYPRODUCTS "${kernels}" "${HEADER}" ${DROP_INS}
+    BYPRODUCTS "${kernels}" "${HEADER}" "${helpers}" ${DROP_INS}
     COMMAND "${CMAKE_COMMAND}" -E make_directory ${folders}
     COMMAND heddle::heddle gen ${SOURCES} -p "${FOLDER}" -o "${kernels}" --header "${HEADER}"
-            ${drop_in_options} --depfile "${FOLDER}/stamp.d" --depfile-target "${near}/stamp"
-            ${OPTIONS}
+            --helpers "${helpers}" ${drop_in_options} --depfile "${FOLDER}/stamp.d"
+            --depfile-target "${near}/stamp" ${OPTIONS}
     ${forget_headers}
     COMMAND "${CMAKE_COMMAND}" -E touch "${FOLDER}/stamp"
     DEPENDS "$<TARGET_FILE:heddle::heddle>" ${SOURCES} "${FOLDER}/compile_commands.json" ${depends}

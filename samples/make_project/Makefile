@@ -29,14 +29,14 @@ $(OUT)/rows: $(OUT)/main.o $(OBJECTS)
 $(OUT)/main.o: main.cpp rows.h $(HEADERS)
 	$(COMPILER) $(CPPFLAGS) -DON_$(TARGET) -I$(OUT) -c $< -o $@
 
-# An emitted file needs none of the loops' macros or headers.
+# An emitted file needs none of the loops' macros or headers. It changes when its helpers do.
 $(OBJECTS): %.o: %.$(EXT)
 	$(COMPILER) -c $< -o $@
 
 # heddle leaves an unchanged file alone, so a stamp records that it has run.
 $(STAMPS): $(OUT)/%.stamp: %.c Makefile
 	@mkdir -p $(OUT)
-	"$(HEDDLE)" gen $< -o $(OUT)/$*.$(EXT) $(GENFLAGS) \
+	"$(HEDDLE)" gen $< -o $(OUT)/$*.$(EXT) --helpers $(OUT)/helpers.h $(GENFLAGS) \
 	  --depfile $(OUT)/$*.d --depfile-target $@ -- $(CPPFLAGS)
 	@touch $@
 $(SOURCES): %.$(EXT): %.stamp ;

@@ -44,6 +44,43 @@ TEST_F(Gen, RenamesTheHeaderAndTheLauncher) {
   EXPECT_FALSE(std::filesystem::exists("out/a.cu.h"));
 }
 
+TEST_F(Gen, OutputsShareOneHeaderOfHelpers) {
+  std::filesystem::create_directory("out");
+  write_file("sum.c", "void sum(int n, float* s, _Float16* a) { while (n--) *s += a[n]; }");
+  for (const std::string language : {"cu", "hip", "cpp"}) {
+    const std::string output = "out/a." + language;
+    const std::string arch = language == "cu" ? "sm_75" : language == "hip" ? "gfx1100" : "cpu";
+    ASSERT_EQ(heddle({"gen", "scale.c", "-o", output, "--helpers", "one.h"}).status, 0);
+    EXPECT_THAT(read_file(output),
+                AllOf(HasSubstr("#include \"../one.h\""), Not(HasSubstr("namespace heddle"))));
+    ASSERT_EQ(
+        heddle({"gen", "sum.c", "--strict-fp", "--arch", arch, "--helpers", "other.h"}).status, 0);
+    EXPECT_EQ(read_file("one.h"), read_file("other.h")) << language;
+  }
+}
+
+TEST_F(Gen, StaleHelpersFailTheCheckAndTheBuild) {
+  std::vector<std::string> gen = {"gen", "scale.c", "-o", "a.cpp", "--helpers", "a.h"};
+  ASSERT_EQ(heddle(gen).status, 0);
+  const std::vector<std::string> build = {"c++",     "-std=c++17",    "-Wall",
+                                          "-Werror", "-fsyntax-only", "a.cpp"};
+  EXPECT_EQ(execute("/usr/bin/env", build).status, 0);
+  gen.emplace_back("--check");
+  EXPECT_EQ(heddle(gen).status, 0);
+
+  std::string header = read_file("a.h");
+  write_file("a.h", header.insert(header.find("VERSION ") + 8, "1 + "));
+  EXPECT_THAT(heddle(gen).out, HasSubstr("--- a.h"));
+  EXPECT_THAT(execute("/usr/bin/env", build).err, HasSubstr("Stale helpers"));
+}
+
+TEST_F(Gen, HelpersReplaceNoOtherFile) {
+  EXPECT_THAT(heddle({"gen", "scale.c", "-o", "a.cu", "--helpers", "a.cu.h"}).err,
+              HasSubstr("two outputs"));
+  EXPECT_THAT(heddle({"gen", "scale.c", "--helpers", "bad.c"}).err, HasSubstr("did not generate"));
+  EXPECT_THAT(heddle({"gen", "scale.c", "--helpers", "a\".h"}).err, HasSubstr("no #include"));
+}
+
 TEST_F(Gen, ARefusalIsLocatedAndWritesNothing) {
   const Finished finished =
       heddle({"gen", "scale.c", "bad.c", "--function=scale", "--function=bad", "-o", "a.cu"});

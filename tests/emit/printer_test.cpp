@@ -1,6 +1,9 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <bit>
+#include <cmath>
+#include <cstring>
 #include <sstream>
 
 #include "generator/emit/function_printer.h"
@@ -135,6 +138,33 @@ TEST(LineDirectives, GiveEachStatementItsOwnLineOrTheEnclosingOne) {
 TEST(LineDirectives, KeepAFileNameInsideItsLiteral) {
   EXPECT_THAT(attributed("a\"b\\c\nd?\?/\xff.c", true), HasSubstr(R"("a\"b\\c\012d?\?/\377.c")"));
   EXPECT_THAT(attributed("é.c", true), HasSubstr("\"é.c\""));
+}
+
+TEST(Helpers, AreFoundInTheIr) {
+  const ir::Program program = ir::parse_program(R"(func f(h: *f16, b: *bf16) {
+    comment "heddle::split is only mentioned."
+    b[0L] = bf16(f32(h[min(1L, 2L)]) + f32(b[1L]))
+  })");
+  EXPECT_THAT(helpers_of(program, {}),
+              testing::ElementsAre("from_bfloat", "from_half", "min", "to_bfloat"));
+  const std::string text = emit_gpu_source({program}, {}, default_target());
+  EXPECT_THAT(text, HasSubstr("f(uint16_t* h, uint16_t* b,"));
+  EXPECT_THAT(text, HasSubstr("heddle::from_bfloat(b[1])"));
+}
+
+namespace portable {
+#define __host__
+#define __device__
+#include "templates/device/portable_helpers.cuh"
+}  // namespace portable
+
+TEST(Helpers, RoundABfloatToEven) {
+  const auto through = [](float it) { return portable::from_bfloat(portable::to_bfloat(it)); };
+  EXPECT_EQ(through(257), 256);
+  EXPECT_EQ(through(-259), -260);
+  EXPECT_EQ(through(257.01F), 258);
+  EXPECT_EQ(through(3.4e38F), INFINITY);
+  EXPECT_TRUE(std::isnan(through(std::bit_cast<float>(0x7f800001))));
 }
 
 TEST(Helpers, AreEmittedOnlyWhereUsed) {

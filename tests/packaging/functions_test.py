@@ -213,7 +213,8 @@ class Libraries(Project):
                                    FLAGS "-Imy include")
             heddle_add_library(loops SOURCES fill.c TARGET cpu DROP_IN)
             target_include_directories(loops PRIVATE "my include")
-            heddle_add_golden_test(of_library LIBRARY loops OUTPUT golden/loops.cpp)""")
+            heddle_add_golden_test(of_library LIBRARY loops OUTPUT golden/loops.cpp
+                                   HELPERS golden/heddle_helpers.h)""")
         self.configure()
         ctest = ("ctest", "--test-dir", "build", "--output-on-failure")
         self.build("--target", "heddle_refresh_golden")

@@ -21,10 +21,6 @@ def run(*command):
     return done.stdout
 
 
-def lines_from(text, start, end):
-    return text[text.index(start):].split(end)[0].count("\n")
-
-
 class Text(unittest.TestCase):
     maxDiff = None
 
@@ -32,8 +28,10 @@ class Text(unittest.TestCase):
         self.assertEqual({it.suffix for it in OUTPUTS}, {".cu", ".hip", ".cpp"})
         for output in OUTPUTS:
             with self.subTest(output.name), tempfile.TemporaryDirectory() as folder:
-                run(HEDDLE, "gen", output.with_suffix(".c"), "-o", Path(folder, output.name))
-                for name in (output.name, output.name + ".h"):
+                helpers = f"helpers{output.suffix}.h"
+                run(HEDDLE, "gen", output.with_suffix(".c"), "-o", Path(folder, output.name),
+                    "--helpers", Path(folder, helpers))
+                for name in (output.name, output.name + ".h", helpers):
                     self.assertEqual((SAMPLES / name).read_text(), Path(folder, name).read_text(),
                                      "if the change is meant, run scripts/refresh-samples")
 
@@ -62,10 +60,19 @@ class Text(unittest.TestCase):
         self.assertLessEqual({"histogram", "int8_gemm", "sgemm", "transpose"}, judged)
 
     def test_is_short_enough_to_review(self):
-        saxpy = (SAMPLES / "saxpy.cu").read_text()
-        self.assertLessEqual(lines_from(saxpy, "__global__", "\0"), 70)
-        sgemm = (SAMPLES / "sgemm.cu").read_text()
-        self.assertLessEqual(lines_from(sgemm, "sgemm_kernel(", "\n}\n") + 2, 150)
+        for name, most in (("saxpy.cu", 55), ("softmax.cu", 330), ("sgemm.cu", 350)):
+            self.assertLessEqual((SAMPLES / name).read_text().count("\n"), most, name)
+        with tempfile.TemporaryDirectory() as folder:
+            output = Path(folder, "softmax.cu")
+            run(HEDDLE, "gen", SAMPLES / "softmax.c", "--expect", "cols <= 4096", "-o", output,
+                "--helpers", Path(folder, "helpers.cu.h"))
+            self.assertLessEqual(output.read_text().count("\n"), 170)
+
+    def test_helpers_are_short_primitives(self):
+        for header in (SAMPLES / f"helpers.{it}.h" for it in ("cu", "hip", "cpp")):
+            text = header.read_text()
+            self.assertNotIn("__global__", text)
+            self.assertLessEqual(max(it.count("\n") for it in text.split("\n\n")), 40, header.name)
 
 
 if __name__ == "__main__":

@@ -47,7 +47,7 @@ class Faults(Planting):
         self.assertTrue(mismatch, text)
         command = shlex.split(re.search("to repeat it: heddle (.*)", text)[1])
         self.assertIn(mismatch[0], self.heddle(*command, status=1))
-        self.heddle("gen", SAMPLES / "saxpy.c", "-o", "planted.cu")
+        self.heddle("gen", SAMPLES / "saxpy.c", "-o", "planted.cu", "--helpers", "helpers.h")
         self.assertRegex(self.heddle(*command), r"saxpy:\d+: matches the C")
 
     def test_a_wrong_shift_at_one_alignment(self):

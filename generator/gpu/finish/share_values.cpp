@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "ir/intrinsics.h"
 #include "ir/named_constants.h"
 #include "ir/names.h"
 #include "ir/rewrite.h"
@@ -16,16 +17,16 @@ namespace {
 
 using namespace ir;
 
-// Whether the operands alone decide the value. A helper that gives a record, such as a row's
-// sections, looks at addresses and not at cells.
+// Whether the operands alone decide the value. On the device only a record, such as a row's
+// sections, is worth the registers that would keep it.
 bool is_repeatable(const Expr& value, bool is_on_device) {
   bool is_so = !contains_expr<Load>(value);
   visit_exprs(value, [&](const Expr& it) {
     if (!it.as<Call>()) return;
-    const bool has_pointer =
-        std::ranges::any_of(it.as<Call>()->arguments,
-                            [](const Expr& argument) { return argument.type().is_pointer(); });
-    is_so &= has_pointer ? it.type().form == Form::Record : !is_on_device;
+    for (size_t at = 0; at < it.as<Call>()->arguments.size(); ++at)
+      is_so &= use_of(*it.as<Call>(), at) == PointerUse::None;
+    is_so &= !has(it, Trait::Syncs) && !as_call(it, Intrinsic::IsHealthy) &&
+             (!is_on_device || it.type().form == Form::Record);
   });
   return is_so;
 }
