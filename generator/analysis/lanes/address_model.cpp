@@ -5,38 +5,50 @@
 #include <numeric>
 #include <vector>
 
+#include "ir/rewrite.h"
+#include "ir/simplify.h"
+
 namespace heddle {
 namespace {
-
-using ir::BinaryOp;
 
 int64_t bytes_in_all_banks(const Target& target) {
   return int64_t{target.shared_banks} * target.bank_bytes;
 }
 
-ThreadValues byte_offsets(const ThreadLayout& layout, std::span<const int64_t> extents,
-                          int cell_bytes, const Target& target) {
-  ThreadValues offsets{{0}};
-  int64_t stride = cell_bytes;
-  for (size_t at = extents.size(); at-- > 0; stride *= extents[at]) {
-    ThreadValues subscript = layout.subscripts[at];
-    // Rows that all start in one bank may be any. At worst each thread has its own.
-    if (subscript.is_opaque() && stride % bytes_in_all_banks(target) == 0) {
-      if (offsets.is_uniform()) return {};
-      subscript.known.resize(offsets.known.size());
-      std::iota(subscript.known.begin(), subscript.known.end(), 0);
-    }
-    offsets = combine(BinaryOp::Add, offsets, combine(BinaryOp::Mul, subscript, {{stride}}));
+// Each thread's byte offset is its known part, plus `grain` times a number that all threads share.
+struct Offsets {
+  std::vector<int64_t> known;
+  int64_t grain = 0;
+  bool are_real = true;  // Otherwise they only stand for the worst case.
+};
+
+// False unless the subscript's unknown part is the same in all threads.
+bool add_subscript(const LaneValue& subscript, int64_t stride, Offsets& offsets) {
+  if (!subscript.has_known_distances()) return false;
+  for (const auto& [product, factors] : subscript.terms) {
+    if (!product.empty()) offsets.grain = std::gcd(offsets.grain, factors.front() * stride);
   }
-  return offsets;
+  for (size_t at = 0; at < offsets.known.size(); ++at)
+    offsets.known[at] += subscript.factor({}, at) * stride;
+  return true;
 }
 
-int worst_warp(const ThreadValues& offsets, const ThreadValues& is_active, int64_t shift, int bytes,
-               bool is_store, const Target& target) {
-  std::vector<int64_t> lanes(std::max(offsets.known.size(), is_active.known.size()));
-  for (size_t at = 0; at < lanes.size(); ++at)
-    lanes[at] = is_active[at] != 0 ? offsets[at] + shift : idle_lane;
-  return conflict_degree(lanes, bytes, target, is_store);
+std::optional<Offsets> offsets_of(const LanePattern& pattern, std::span<const int64_t> extents,
+                                  int cell_bytes, const Target& target) {
+  const int64_t all_banks = bytes_in_all_banks(target);
+  Offsets offsets{std::vector<int64_t>(pattern.is_active.size())};
+  std::vector<int64_t>& known = offsets.known;
+  int64_t stride = cell_bytes;
+  for (size_t at = extents.size(); at-- > 0; stride *= extents[at]) {
+    if (add_subscript(pattern.subscripts[at], stride, offsets)) continue;
+    // Rows that all start in one bank may be any. At worst each thread has its own.
+    if (stride % all_banks != 0 || std::ranges::min(known) == std::ranges::max(known)) return {};
+    for (int64_t thread = 0; thread < std::ssize(known); ++thread) known[thread] += thread * stride;
+    offsets.are_real = false;
+  }
+  const int64_t below_zero = -std::min<int64_t>(std::ranges::min(known), 0);
+  for (int64_t& it : known) it += (below_zero + all_banks - 1) / all_banks * all_banks;
+  return offsets;
 }
 
 }  // namespace
@@ -82,21 +94,43 @@ int conflict_degree(std::span<const int64_t> lane_offsets, int bytes, const Targ
   return degree;
 }
 
-std::optional<int> conflict_degree(const SharedAccess& access, std::span<const int64_t> extents,
-                                   int cell_bytes, const Target& target) {
-  constexpr int64_t base = int64_t{1} << 32;  // A known part may be negative.
-  int degree = 1;
-  for (const ThreadLayout& layout : access.layouts) {
-    const ThreadValues offsets = byte_offsets(layout, extents, cell_bytes, target);
-    if (offsets.is_opaque()) return std::nullopt;
+std::optional<Conflict> conflict_of(const LaneAccess& access, std::span<const int64_t> extents,
+                                    const Target& target) {
+  const Move& move = access.move;
+  const auto idle = [](const std::vector<int64_t>& it) {
+    return std::ranges::count(it, idle_lane);
+  };
+  Conflict worst;
+  for (const LanePattern& pattern : access.patterns) {
+    const auto offsets = offsets_of(pattern, extents, access.array.type.element_bytes(), target);
+    if (!offsets) return std::nullopt;
     // A shift by whole words only renames the banks.
-    const int64_t grain = std::gcd(offsets.grain, target.bank_bytes);
+    const int64_t grain = std::gcd(offsets->grain, target.bank_bytes);
+    const int threads = static_cast<int>(pattern.is_active.size());
     for (int64_t shift = 0; shift < target.bank_bytes; shift += grain) {
-      degree = std::max(degree, worst_warp(offsets, layout.is_active, base + shift,
-                                           access.cells * cell_bytes, access.is_store, target));
+      for (int first = 0; first < threads; first += target.warp_lanes) {
+        std::vector<int64_t> warp;
+        for (int at = first; at < std::min(threads, first + target.warp_lanes); ++at)
+          warp.push_back(pattern.is_active[at] ? offsets->known[at] + shift : idle_lane);
+        const int degree = conflict_degree(warp, move.width, target, move.action != Action::Load);
+        const bool is_fuller = worst.offsets.empty() || idle(warp) < idle(worst.offsets);
+        if (degree > worst.degree || (degree == worst.degree && is_fuller))
+          worst = {degree, offsets->are_real ? warp : std::vector<int64_t>()};
+      }
     }
   }
-  return degree;
+  return worst;
+}
+
+std::map<std::string, Extents> shared_arrays_in(const ir::Block& body) {
+  std::map<std::string, Extents> arrays;
+  ir::visit_stmts(body, [&](const ir::Stmt& stmt) {
+    const auto* it = stmt.as<ir::Allocate>();
+    if (!it || it->memory != ir::Memory::Shared) return;
+    Extents& extents = arrays[it->array.name] = {};
+    for (const ir::Expr& extent : it->extents) extents.push_back(ir::evaluate(extent).value());
+  });
+  return arrays;
 }
 
 }  // namespace heddle

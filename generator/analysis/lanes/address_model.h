@@ -2,11 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
-#include "generator/analysis/lanes/shared_accesses.h"
+#include "generator/analysis/lanes/lane_accesses.h"
 #include "generator/target/target.h"
 
 namespace heddle {
@@ -22,9 +24,17 @@ std::vector<std::vector<int>> phases_of(int lanes, int bytes, bool is_store, con
 int conflict_degree(std::span<const int64_t> lane_offsets, int bytes, const Target& target,
                     bool is_store = false);
 
+struct Conflict {
+  int degree = 1;
+  std::vector<int64_t> offsets;  // Of the fullest warp with that degree. Empty if they are unknown.
+};
+
 // The worst of an access to a row-major array with these extents, or nothing if that depends on
 // values that are known only at run time.
-std::optional<int> conflict_degree(const SharedAccess& access, std::span<const int64_t> extents,
-                                   int cell_bytes, const Target& target);
+std::optional<Conflict> conflict_of(const LaneAccess& access, std::span<const int64_t> extents,
+                                    const Target& target);
+
+using Extents = std::vector<int64_t>;
+std::map<std::string, Extents> shared_arrays_in(const ir::Block& body);
 
 }  // namespace heddle

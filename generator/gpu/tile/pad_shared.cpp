@@ -27,18 +27,17 @@ struct Cost {
   }
 };
 
-Cost cost_of(const Allocate& allocate, int padding, const std::vector<SharedAccess>& accesses,
+Cost cost_of(const Allocate& allocate, int padding, const std::vector<LaneAccess>& accesses,
              const Target& target) {
   std::vector<int64_t> extents;
   extents.reserve(allocate.extents.size());
   for (const Expr& extent : allocate.extents) extents.push_back(*evaluate(extent));
   extents.back() += padding;
   Cost cost;
-  for (const SharedAccess& access : accesses) {
-    const auto degree =
-        conflict_degree(access, extents, allocate.array.type.element_bytes(), target);
-    cost.unevaluated += degree ? 0 : 1;
-    cost.extra_turns += degree.value_or(1) - 1;
+  for (const LaneAccess& access : accesses) {
+    const auto conflict = conflict_of(access, extents, target);
+    cost.unevaluated += conflict ? 0 : 1;
+    cost.extra_turns += conflict ? conflict->degree - 1 : 0;
   }
   return cost;
 }
@@ -60,11 +59,12 @@ bool is_filled_in_a_row(const Var& tile, const KernelSite& site) {
          std::ranges::any_of(site.kernel.plan->streams, is_async);
 }
 
-Allocate pad(Allocate allocate, const KernelSite& site) {
+Allocate pad(Allocate allocate, std::vector<LaneAccess> accesses, const KernelSite& site) {
   const Target& target = site.context.target;
-  const std::vector<SharedAccess> accesses = shared_accesses(site.kernel, allocate.array, target);
-  int unit = std::max(1, target.bank_bytes / allocate.array.type.element_bytes());
-  for (const SharedAccess& access : accesses) unit = std::max(unit, access.cells);
+  std::erase_if(accesses, [&](const LaneAccess& it) { return it.array != allocate.array; });
+  const int cell_bytes = allocate.array.type.element_bytes();
+  int unit = std::max(1, target.bank_bytes / cell_bytes);
+  for (const LaneAccess& access : accesses) unit = std::max(unit, access.move.width / cell_bytes);
 
   const int most_units =
       is_filled_in_a_row(allocate.array, site) ? 0 : thresholds::most_padding_units;
@@ -84,9 +84,13 @@ Allocate pad(Allocate allocate, const KernelSite& site) {
 
 Program pad_shared(Program program, const PassContext& context) {
   return rewrite_kernels(std::move(program), context, [](KernelSite& site) -> Block {
+    if (shared_arrays_in(site.kernel.body).empty()) return site.unchanged();
+    const auto accesses =
+        shared_accesses(site.kernel.body, site.kernel.threads, site.context.target);
     return {site.with_body(rewrite_stmts(site.kernel.body, [&](const Stmt& stmt) -> Block {
       const auto* allocate = stmt.as<Allocate>();
-      return {allocate && allocate->memory == Memory::Shared ? make(pad(*allocate, site)) : stmt};
+      return {allocate && allocate->memory == Memory::Shared ? make(pad(*allocate, accesses, site))
+                                                             : stmt};
     }))};
   });
 }

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "generator/analysis/lanes/lane_accesses.h"
 #include "generator/frontend/frontend.h"
 #include "generator/support/diagnostics.h"
 #include "generator/target/target.h"
@@ -74,8 +75,6 @@ struct PlanReport {
   std::vector<ArrayRoute> arrays;
   int stages = 1;
 };
-
-enum class Action : uint8_t { Load, Store, Atomic, Prefetch };
 
 // One place in a kernel's text.
 struct AccessSite {

@@ -37,15 +37,16 @@ std::string why_unknown(const ir::Expr& culprit) {
 
 }  // namespace
 
-Sectors sectors_of(const WarpAccess& access, const LaneModel& model) {
-  const LaneValue& cell = access.cell;
-  if (cell.culprit && std::ranges::count(access.is_active, true) > 1)
+Sectors sectors_of(const LaneAccess& access, const LaneModel& model) {
+  const auto& [subscripts, is_active] = access.patterns.front();
+  const LaneValue& cell = subscripts.front();
+  if (cell.culprit && std::ranges::count(is_active, true) > 1)
     return {.why = why_unknown(cell.culprit)};
 
   std::map<std::vector<int64_t>, Run> runs;  // By their multiples of the pitches.
   std::set<std::string> pitches;
   for (size_t lane = 0; lane < model.lanes(); ++lane) {
-    if (!access.is_active[lane]) continue;
+    if (!is_active[lane]) continue;
     std::vector<int64_t> multiples;
     for (const auto& [product, factors] : cell.terms) {
       if (product.empty() || factors.size() == 1) continue;
@@ -60,11 +61,11 @@ Sectors sectors_of(const WarpAccess& access, const LaneModel& model) {
   int used_bytes = 0;
   for (const auto& [multiples, run] : runs) {
     std::set<int> counts;
-    for (int shift = 0; shift < sector_bytes; shift += access.alignment)
-      counts.insert(units_touched(run, access.site.bytes, sector_bytes, shift));
+    for (int shift = 0; shift < sector_bytes; shift += access.move.alignment)
+      counts.insert(units_touched(run, access.move.bytes, sector_bytes, shift));
     least += *counts.begin();
     most += *counts.rbegin();
-    used_bytes += units_touched(run, access.site.bytes, 1, 0);
+    used_bytes += units_touched(run, access.move.bytes, 1, 0);
   }
   const int needed = (used_bytes + sector_bytes - 1) / sector_bytes;
   if (runs.size() == 1) return {least, most, needed, "", cell.is_clamped};

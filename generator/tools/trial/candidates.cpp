@@ -11,11 +11,9 @@
 #include <utility>
 
 #include "generator/analysis/lanes/address_model.h"
-#include "generator/gpu/tile/pad_shared.h"
 #include "generator/tools/compile/compile_selected.h"
 #include "generator/tools/compile/target_files.h"
-#include "ir/rewrite.h"
-#include "ir/simplify.h"
+#include "ir/plan.h"
 
 namespace heddle {
 namespace {
@@ -61,26 +59,28 @@ const Tunings vector_widths = {{.vector_bytes = 8}, {.vector_bytes = 4}};
 const Tunings block_sizes = {
     {.threads = 256}, {.threads = 128}, {.threads = 512}, {.threads = 64}, {.threads = 1024}};
 
-int worst_conflict(const Kernel& kernel, const Target& target) {
+int worst_conflict(const Function& kernel, const Target& target) {
+  const auto arrays = shared_arrays_in(kernel.body);
   int worst = 1;
-  visit_stmts(kernel.body, [&](const Stmt& stmt) {
-    const auto* it = stmt.as<Allocate>();
-    if (it == nullptr || it->memory != Memory::Shared) return;
-    std::vector<int64_t> extents;
-    extents.reserve(it->extents.size());
-    for (const Expr& extent : it->extents) extents.push_back(evaluate(extent).value());
-    for (const SharedAccess& access : shared_accesses(kernel, it->array, target)) {
-      worst = std::max(
-          worst,
-          conflict_degree(access, extents, it->array.type.element_bytes(), target).value_or(1));
-    }
-  });
+  if (arrays.empty()) return worst;
+  for (const LaneAccess& it : shared_accesses(kernel.body, kernel.threads, target)) {
+    const auto conflict = conflict_of(it, arrays.at(it.array.name), target);
+    if (conflict) worst = std::max(worst, conflict->degree);
+  }
   return worst;
+}
+
+// Its threads lie along two loops, and a shared tile turns them.
+bool transposes(const Plan& plan) {
+  std::set<int> axes;
+  for (const Digit& it : plan.layout.threads()) axes.insert(it.axis);
+  return !plan.atom.update && axes.size() > 1 &&
+         std::ranges::count(plan.streams, Route::Shared, &Stream::route) > 0;
 }
 
 struct Variant {
   std::string source;
-  std::set<RootOperation> roots;
+  std::vector<Plan> plans;
   int conflict = 1;
 };
 
@@ -98,13 +98,14 @@ class Search {
   Candidates run(const Tuning& earlier) && {
     const Tuning previous = completed(earlier);
     if (std::optional<Variant> variant = variant_for(previous)) keep({previous}, *variant);
-    const bool has_dot = usual_.roots.contains(RootOperation::Dot);
+    const bool has_dot =
+        llvm::any_of(usual_.plans, [](const Plan& it) { return !!it.atom.update; });
     std::vector<TuningCandidate> wanted;
     const auto want = [&](const Tunings& tunings, const Tuning& base, int parent) {
       for (const Tuning& it : tunings) wanted.push_back({completed(filled_from(it, base)), parent});
     };
     want(has_dot ? dot_shapes() : vector_widths, {}, -1);
-    if (usual_.roots.contains(RootOperation::Transpose)) want(transpose_shapes(), {}, -1);
+    if (llvm::any_of(usual_.plans, transposes)) want(transpose_shapes(), {}, -1);
     sift(std::exchange(wanted, {}));
     for (size_t shape = 0; shape < found_.kept.size(); ++shape) {
       want(has_dot ? pipelines : block_sizes, found_.kept[shape].tuning, static_cast<int>(shape));
@@ -115,23 +116,15 @@ class Search {
 
  private:
   std::optional<Variant> variant_for(const Tuning& tuning) const {
-    Variant variant;
-    const std::vector<Pass> passes = passes_for(options_.target->platform);
-    const auto padding = std::ranges::find(passes, &pad_shared, &Pass::run);
-    const auto observe = [&](std::string_view pass, const Program& program) {
-      if (pass != padding->name) return;
-      visit_stmts(program.host.body, [&](const Stmt& stmt) {
-        const auto* kernel = stmt.as<Kernel>();
-        if (kernel == nullptr) return;
-        variant.roots.insert(kernel->root);
-        variant.conflict = std::max(variant.conflict, worst_conflict(*kernel, *options_.target));
-      });
-    };
     Diagnostics refusals;
     const auto compiled = compile_selected(*piece_.function, filled_from(piece_.tuning, tuning),
-                                           options_, false, refusals, observe);
+                                           options_, false, refusals);
     if (!compiled) return std::nullopt;
-    variant.source = emit_source({compiled->lowered}, options_);
+    Variant variant{emit_source({compiled->lowered}, options_)};
+    for (const Function& kernel : compiled->lowered.kernels) {
+      if (kernel.plan) variant.plans.push_back(*kernel.plan);
+      variant.conflict = std::max(variant.conflict, worst_conflict(kernel, *options_.target));
+    }
     return variant;
   }
 

@@ -1,15 +1,15 @@
-#include "generator/tools/explain/lane_values.h"
+#include "generator/analysis/lanes/lane_values.h"
 
 #include <algorithm>
 #include <cstdlib>
 #include <numeric>
 #include <utility>
 
-#include "generator/analysis/lanes/thread_values.h"
+#include "ir/fold.h"
 #include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 
-namespace heddle::explain {
+namespace heddle {
 namespace {
 
 using namespace ir;
@@ -28,20 +28,13 @@ int64_t at_lane(const Factors& factors, size_t lane) {
 // Adds a * b * product.
 void add_term(LaneValue& value, const Product& product, const Factors& a, const Factors& b = {1}) {
   Factors sum(std::max(a.size(), b.size()));
-  if (const auto known = value.terms.find(product); known != value.terms.end())
-    sum.resize(std::max(sum.size(), known->second.size()));
+  const Factors& before = value.terms.try_emplace(product, Factors{0}).first->second;
+  sum.resize(std::max(sum.size(), before.size()));
   for (size_t lane = 0; lane < sum.size(); ++lane)
-    sum[lane] = value.factor(product, lane) + at_lane(a, lane) * at_lane(b, lane);
+    sum[lane] = at_lane(before, lane) + at_lane(a, lane) * at_lane(b, lane);
   if (std::ranges::count(sum, sum.front()) == std::ssize(sum)) sum.resize(1);
   value.terms[product] = sum;
   if (sum == Factors{0}) value.terms.erase(product);
-}
-
-LaneValue sum_of(LaneValue a, const LaneValue& b, int64_t sign = 1) {
-  if (b.culprit) return b;
-  a.is_clamped |= b.is_clamped;
-  for (const auto& [product, factors] : b.terms) add_term(a, product, factors, {sign});
-  return a;
 }
 
 LaneValue product_of(const LaneValue& a, const LaneValue& b) {
@@ -64,19 +57,23 @@ bool is_small(const LaneValue& value) {
          });
 }
 
-// Each lane's number, if no symbol has a part in it.
-std::optional<Factors> as_numbers(const LaneValue& value) {
-  if (value.culprit || value.terms.size() != value.terms.count({})) return {};
-  return value.terms.empty() ? Factors{0} : value.terms.at({});
-}
-
 std::optional<LaneValue> on_numbers(BinaryOp op, const LaneValue& left, const LaneValue& right) {
   const auto a = as_numbers(left);
   const auto b = as_numbers(right);
-  const ThreadValues result = a && b ? combine(op, {*a}, {*b}) : ThreadValues{};
-  if (!result.is_exact()) return {};
+  if (!a || !b) return {};
+  constexpr int widest_shift = 31;
+  // Negative numbers are divided and shifted by rules that depend on their type.
+  const bool minds_signs = op == BinaryOp::Div || op == BinaryOp::Mod ||
+                           op == BinaryOp::ShiftLeft || op == BinaryOp::ShiftRight;
+  Factors numbers(std::max(a->size(), b->size()));
+  for (size_t lane = 0; lane < numbers.size(); ++lane) {
+    if (minds_signs && (at_lane(*a, lane) < 0 || at_lane(*b, lane) < 0)) return {};
+    const auto number = fold<int64_t>(op, at_lane(*a, lane), at_lane(*b, lane), widest_shift);
+    if (!number) return {};
+    numbers[lane] = *number;
+  }
   LaneValue value;
-  add_term(value, {}, result.known);
+  add_term(value, {}, numbers);
   return value;
 }
 
@@ -92,6 +89,18 @@ std::optional<LaneValue> unclamped(BinaryOp op, LaneValue own, LaneValue edge) {
 
 }  // namespace
 
+LaneValue sum_of(LaneValue a, const LaneValue& b, int64_t sign) {
+  if (b.culprit) return b;
+  a.is_clamped |= b.is_clamped;
+  for (const auto& [product, factors] : b.terms) add_term(a, product, factors, {sign});
+  return a;
+}
+
+std::optional<Factors> as_numbers(const LaneValue& value) {
+  if (value.culprit || value.terms.size() != value.terms.count({})) return {};
+  return value.terms.empty() ? Factors{0} : value.terms.at({});
+}
+
 LaneValue uniform_constant(int64_t value) {
   LaneValue result;
   add_term(result, {}, {value});
@@ -100,6 +109,12 @@ LaneValue uniform_constant(int64_t value) {
 
 bool LaneValue::is_uniform() const {
   return !culprit && std::ranges::all_of(terms, [](auto& it) { return it.second.size() == 1; });
+}
+
+bool LaneValue::has_known_distances() const {
+  return !culprit && !is_clamped && std::ranges::all_of(terms, [](auto& it) {
+    return it.first.empty() || it.second.size() == 1;
+  });
 }
 
 int64_t LaneValue::factor(const Product& product, size_t lane) const {
@@ -121,11 +136,21 @@ bool move_alike(const LaneValue& a, const LaneValue& b) { return sum_of(a, b, -1
 LaneModel::LaneModel(int threads, int warp_lanes)
     : threads_(threads),
       lanes_(std::min(threads, warp_lanes)),
-      symbols_{grid_query(GridValue::ThreadIndex, 0)} {
+      symbols_{grid_query(GridValue::ThreadIndex, 0)},
+      warp_lanes_(warp_lanes) {
   Factors numbers(lanes_);
   std::iota(numbers.begin(), numbers.end(), 0);
   add_term(thread_, {}, numbers);
   if (threads > warp_lanes) add_term(thread_, {warp_symbol}, {warp_lanes});
+}
+
+LaneModel::LaneModel(const Block& body, int threads, int warp_lanes) : LaneModel(threads, threads) {
+  warp_lanes_ = warp_lanes;
+  is_widest_row_ = false;
+  visit_exprs(body, [&](const Expr& expr) {
+    const auto* query = expr.as<GridQuery>();
+    if (query && query->value == GridValue::ThreadIndex && query->axis > 0) is_one_row_ = false;
+  });
 }
 
 LaneValue LaneModel::symbol_for(const Expr& meaning) {
@@ -146,8 +171,10 @@ LaneValue LaneModel::of_variable(const Var& var, const LaneVariables& variables)
 
 LaneValue LaneModel::of_query(const Expr& expr) {
   const GridQuery& query = *expr.as<GridQuery>();
+  if (query.value == GridValue::ThreadIndex && !is_one_row_) return {.culprit = expr};
   if (query.value == GridValue::ThreadIndex) return query.axis == 0 ? thread_ : LaneValue{};
-  if (query.value == GridValue::BlockSize) return uniform_constant(query.axis == 0 ? threads_ : 1);
+  if (query.value == GridValue::BlockSize && is_widest_row_)
+    return uniform_constant(query.axis == 0 ? threads_ : 1);
   return symbol_for(expr);
 }
 
@@ -197,6 +224,8 @@ std::optional<LaneValue> LaneModel::of_operation(const Expr& expr,
   }
   if (expr.as<Select>()) return sum_of(in[2], product_of(in[0], sum_of(in[1], in[2], -1)));
   if (expr.as<Unary>() && expr.as<Unary>()->op == UnaryOp::Negate) return sum_of({}, in[0], -1);
+  if (expr.as<Unary>() && expr.as<Unary>()->op == UnaryOp::Not)
+    return on_numbers(BinaryOp::Equal, in[0], {});
   const auto* it = expr.as<Binary>();
   if (!it) return {};
   if (it->op <= BinaryOp::Sub) return sum_of(in[0], in[1], it->op == BinaryOp::Add ? 1 : -1);
@@ -211,6 +240,14 @@ std::optional<LaneValue> LaneModel::of_operation(const Expr& expr,
 LaneValue LaneModel::value(const Expr& expr, const LaneVariables& variables) {
   if (const auto* it = expr.as<Var>()) return of_variable(*it, variables);
   if (expr.as<GridQuery>()) return of_query(expr);
+  // In a block of any shape, these are a thread's number and whole warps.
+  static const Expr width = grid_query(GridValue::BlockSize, 0);
+  static const Expr block_threads = width * grid_query(GridValue::BlockSize, 1);
+  static const Expr thread_number =
+      grid_query(GridValue::ThreadIndex, 1) * width + grid_query(GridValue::ThreadIndex, 0);
+  if (expr == thread_number) return thread_;
+  if (expr == block_threads && !is_widest_row_)
+    return moved({}, uniform_constant(warp_lanes_), expr);
   if (const auto number = constant_value(expr)) {
     const bool fits = *number >= -largest_factor && *number <= largest_factor;
     return fits ? uniform_constant(*number) : symbol_for(expr);
@@ -260,4 +297,4 @@ std::vector<bool> LaneModel::lanes_where(const Expr& condition, bool holds,
   return lanes;
 }
 
-}  // namespace heddle::explain
+}  // namespace heddle

@@ -1,57 +1,56 @@
-#include "generator/tools/explain/warp_accesses.h"
-
-#include <llvm/ADT/STLExtras.h>
+#include "generator/analysis/lanes/lane_accesses.h"
 
 #include <algorithm>
-#include <array>
+#include <iterator>
+#include <map>
+#include <optional>
+#include <set>
 #include <utility>
 
-#include "generator/tools/explain/plain_text.h"
 #include "ir/intrinsics.h"
-#include "ir/names.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 #include "ir/uses.h"
 
-namespace heddle::explain {
+namespace heddle {
 namespace {
 
 using namespace ir;
 
-// What one lane moves through a pointer. Sizes are in cells.
-struct Move {
-  Action action = Action::Load;
-  int64_t cells = 1;
-  int64_t width = 1;
-  bool is_aligned = false;  // To its width.
-};
+// Over all loops of a kernel. Past this, an access is left unevaluated.
+constexpr int64_t most_trips_followed = 2048;
+
+Move one_cell(Action action, const Var& array) {
+  const int bytes = array.type.element_bytes();
+  return {action, bytes, bytes, bytes};
+}
 
 // Of the helper's argument number `at`.
 Move move_by(const Call& helper, size_t at, int cell_bytes, const Target& target) {
   const Intrinsic name = helper.intrinsic;
   const auto size = [&](size_t number) {
-    return evaluate(helper.template_arguments.at(number)).value_or(1);
+    return static_cast<int>(evaluate(helper.template_arguments.at(number)).value_or(1));
   };
-  Move move;
-  if (writes_through(helper, at)) move.action = Action::Store;
-  if (has(name, Trait::Atomic)) move.action = Action::Atomic;
-  if (name == Intrinsic::Prefetch) move.action = Action::Prefetch;
-  if (name == Intrinsic::Pack) return move;
-
-  if (!helper.template_arguments.empty()) move.cells = move.width = size(0);
+  const Action action = has(name, Trait::Atomic)      ? Action::Atomic
+                        : name == Intrinsic::Prefetch ? Action::Prefetch
+                        : writes_through(helper, at)  ? Action::Store
+                                                      : Action::Load;
+  const bool is_sized = !helper.template_arguments.empty() && name != Intrinsic::Pack;
+  int cells = is_sized ? size(0) : 1;
+  int width = cells;
   for (const Expr& argument : helper.arguments) {
-    if (argument.type().form != Form::Vector) continue;
-    move.cells = argument.type().size;
-    if (helper.template_arguments.empty()) move.width = move.cells;
+    if (argument.type().form != Form::Vector || name == Intrinsic::Pack) continue;
+    cells = argument.type().size;
+    if (!is_sized) width = cells;
   }
-  if (name == Intrinsic::CopyWordAsync) move.cells = move.width = 4 / cell_bytes;
+  if (name == Intrinsic::CopyWordAsync) cells = width = 4 / cell_bytes;
   if (name == Intrinsic::LoadShifted) {
-    move.width = size(helper.template_arguments.size() - 1);
-    if (move.width * cell_bytes < 4) move.width = 1;
+    width = size(helper.template_arguments.size() - 1);
+    if (width * cell_bytes < 4) width = 1;
   }
-  move.width = std::min<int64_t>(move.width & -move.width, target.vector_bytes / cell_bytes);
-  move.is_aligned = !has(name, Trait::Unaligned);
-  return move;
+  // A longer vector moves in pieces, as wide as its alignment and the target allow.
+  const int piece = std::min((width & -width) * cell_bytes, target.vector_bytes);
+  return {action, cells * cell_bytes, piece, has(name, Trait::Unaligned) ? cell_bytes : piece};
 }
 
 // A thread's arrays that just one statement fills.
@@ -70,18 +69,34 @@ std::set<std::string> tables_in(const Block& body) {
   return tables;
 }
 
+struct Cell {
+  Var array;
+  std::vector<LaneValue> subscripts;
+};
+
 // What is known at one point of the kernel.
 struct Point {
   LaneVariables variables;
   std::vector<bool> is_active;
 };
 
+bool is_unknown(const LaneAccess& access) {
+  return std::ranges::any_of(access.patterns, [](const LanePattern& it) {
+    return !std::ranges::all_of(it.subscripts, &LaneValue::has_known_distances);
+  });
+}
+
 class AccessFinder {
  public:
-  AccessFinder(const Block& body, const std::set<std::string>& shared, LaneModel& model,
-               const Target& target)
-      : shared_(shared), tables_(tables_in(body)), model_(model), target_(target) {}
+  AccessFinder(const Block& body, bool wants_shared, LaneModel& model, const Target& target)
+      : wants_shared_(wants_shared), tables_(tables_in(body)), model_(model), target_(target) {
+    Point start{.is_active = std::vector<bool>(model.lanes(), true)};
+    walk(body, start);
+  }
 
+  std::vector<LaneAccess> found;
+
+ private:
   void walk(const Block& block, Point& point) {
     for (const Stmt& stmt : block) {
       location_ = stmt.location();
@@ -91,9 +106,12 @@ class AccessFinder {
         for (const Expr& operand : operands_of(stmt)) inspect(operand, point);
       }
       if (const auto* store = stmt.as<Store>()) {
-        record(address(store->array, store->subscripts), {Action::Store}, point);
+        record(address(store->array, store->subscripts), one_cell(Action::Store, store->array),
+               point);
         if (tables_.contains(store->array.name))
           model_.fill(store->array, value(store->value, point));
+      } else if (const auto* own = stmt.as<Allocate>()) {
+        if (own->memory == Memory::Shared) shared_.emplace(own->array.name, own->array);
       } else if (const auto* declare = stmt.as<Declare>()) {
         assign(declare->var, declare->value, point);
       } else if (const auto* assignment = stmt.as<Assign>()) {
@@ -106,26 +124,33 @@ class AccessFinder {
     }
   }
 
-  WarpAccesses found;
-
- private:
   LaneValue value(const Expr& expr, const Point& point) {
     return model_.value(expr, point.variables);
   }
 
-  void set(const Var& var, LaneValue value, Point& point) {
-    if (!value.is_uniform()) found.varying.insert(var.name);
+  static void set(const Var& var, LaneValue value, Point& point) {
     point.variables[var.name] = std::move(value);
   }
 
-  void assign(const Var& var, const Expr& from, Point& point) {
-    if (const auto* cell = from.as<Address>()) origins_.emplace(var.name, origin_of(cell->array));
-    set(var, from ? value(from, point) : LaneValue{}, point);
+  // The array and the subscripts of the cell that `pointer`, an Address or a Var, leads to.
+  Cell cell_at(const Expr& pointer, const Point& point) {
+    const auto* it = pointer.as<Address>();
+    const Var& array = it ? it->array : *pointer.as<Var>();
+    const auto origin = origins_.find(array.name);
+    Cell cell = origin == origins_.end() ? Cell{array} : origin->second;
+    if (cell.array.type.is_pointer()) return {cell.array, {value(pointer, point)}};
+    if (it && !array.type.is_pointer()) {
+      for (const Expr& subscript : it->subscripts)
+        cell.subscripts.push_back(value(subscript, point));
+    } else if (it) {
+      cell.subscripts.back() = sum_of(cell.subscripts.back(), value(it->subscripts[0], point));
+    }
+    return cell;
   }
 
-  std::string origin_of(const Var& pointer) const {
-    const auto known = origins_.find(pointer.name);
-    return known == origins_.end() ? stem_of(pointer.name) : known->second;
+  void assign(const Var& var, const Expr& from, Point& point) {
+    if (from.as<Address>()) origins_[var.name] = cell_at(from, point);
+    set(var, from ? value(from, point) : LaneValue{}, point);
   }
 
   Point where(const Expr& condition, bool holds, Point point) {
@@ -133,7 +158,7 @@ class AccessFinder {
     for (size_t lane = 0; lane < lanes.size(); ++lane)
       lanes[lane] = lanes[lane] && point.is_active[lane];
     // What no lane of the first warp reaches is another warp's.
-    if (llvm::is_contained(lanes, true)) point.is_active = lanes;
+    if (wants_shared_ || std::ranges::count(lanes, true) > 0) point.is_active = lanes;
     if (!condition.as<Var>()) return point;
     const LaneValue flag = value(condition, point);
     if (flag.is_uniform() && flag.terms.size() == 1 && flag.terms.begin()->first.size() == 1) {
@@ -143,26 +168,21 @@ class AccessFinder {
   }
 
   void record(const Expr& pointer, const Move& move, const Point& point) {
-    const auto* cell = pointer.as<Address>();
-    const Var& array = cell ? cell->array : *pointer.as<Var>();
-    if (is_rehearsal_ || (!array.type.is_pointer() && !shared_.contains(array.name))) return;
-    const auto in_bytes = [&](int64_t cells) {
-      return static_cast<int>(cells) * array.type.element_bytes();
-    };
-    const Expr shown = load(array, cell ? cell->subscripts : std::vector{constant(index_type, 0)});
-    found.all.push_back({{origin_of(array), plain_text(shown), move.action, in_bytes(move.width),
-                          in_bytes(move.cells)},
-                         array,
-                         location_,
-                         in_bytes(move.is_aligned ? move.width : 1),
-                         value(pointer, point),
-                         point.is_active});
+    if (is_rehearsal_) return;
+    const auto* it = pointer.as<Address>();
+    const Var& named = it ? it->array : *pointer.as<Var>();
+    const Var& array = origins_.contains(named.name) ? origins_[named.name].array : named;
+    if (wants_shared_ ? !shared_.contains(array.name) : !array.type.is_pointer()) return;
+    const Expr shown = load(named, it ? it->subscripts : std::vector{constant(index_type, 0)});
+    found.push_back(
+        {array, shown, location_, move, {{cell_at(pointer, point).subscripts, point.is_active}}});
   }
 
   void inspect(const Expr& expr, const Point& point) {
     if (is_rehearsal_) return;
     for (const Expr& operand : operands_of(expr)) inspect(operand, point);
-    if (const auto* it = expr.as<Load>()) record(address(it->array, it->subscripts), {}, point);
+    if (const auto* it = expr.as<Load>())
+      record(address(it->array, it->subscripts), one_cell(Action::Load, it->array), point);
     const auto* helper = expr.as<Call>();
     if (!helper || helper->intrinsic == Intrinsic::NoteSpan) return;
     // A copy reads before it writes.
@@ -229,18 +249,49 @@ class AccessFinder {
       });
     }
     is_rehearsal_ = was_rehearsal;
-    if (!is_rehearsal_) walk_trip(stmt, point);
+    if (!is_rehearsal_) walk_trips(stmt, point);
 
     const auto is_uniform = [&](const Expr& it) { return value(it, point).is_uniform(); };
     if (std::ranges::all_of(operands_of(stmt), is_uniform) && !exits_early(*body)) return;
     for (const auto& [name, var] : steady) set(var, unknown(var, {}), point);
   }
 
-  Point walk_trip(const Stmt& stmt, Point point) {
+  // Where the counter is needed to tell the threads' shared cells, each trip gets a walk.
+  void walk_trips(const Stmt& stmt, const Point& point) {
+    const size_t first = found.size();
+    walk_trip(stmt, point);
+    const auto* loop = stmt.as<ForLoop>();
+    if (!wants_shared_ || !loop || std::none_of(found.begin() + first, found.end(), is_unknown))
+      return;
+    const auto length = as_numbers(value(loop->end - loop->begin, point));
+    const auto step = as_numbers(step_of(*loop, point));
+    if (!length || !step || step->size() > 1 || step->front() <= 0) return;
+    const int64_t trips = (std::ranges::max(*length) + step->front() - 1) / step->front();
+    if (trips <= 0 || trips > trips_left_) return;
+    trips_left_ -= trips;
+    const size_t end = found.size();
+    for (size_t at = first; at < end; ++at) found[at].patterns.clear();
+    for (int64_t trip = 0; trip < trips; ++trip) {
+      walk_trip(stmt, point, trip * step->front());
+      for (size_t at = end; at < found.size(); ++at)
+        std::ranges::move(found[at].patterns, std::back_inserter(found[first + at - end].patterns));
+      found.resize(end);
+    }
+  }
+
+  LaneValue step_of(const ForLoop& loop, const Point& point) {
+    return loop.step ? value(loop.step, point) : uniform_constant(1);
+  }
+
+  Point walk_trip(const Stmt& stmt, Point point, std::optional<int64_t> past_begin = {}) {
     if (const auto* loop = stmt.as<ForLoop>()) {
-      point = where(less(loop->begin, loop->end), true, point);
-      const LaneValue step = loop->step ? value(loop->step, point) : uniform_constant(1);
-      set(loop->counter, model_.moved(value(loop->begin, point), step, loop->counter), point);
+      const Expr known = past_begin ? loop->begin + *past_begin : loop->begin;
+      point = where(less(known, loop->end), true, point);
+      LaneValue counter = value(known, point);
+      if (!past_begin) counter = model_.moved(counter, step_of(*loop, point), loop->counter);
+      const bool is_lockstep =
+          loop->binding <= Binding::Unrolled || loop->binding == Binding::Blocks;
+      set(loop->counter, is_lockstep ? counter : unknown(loop->counter, {}), point);
     } else if (const auto* search = stmt.as<While>()) {
       location_ = stmt.location();
       inspect(search->condition, point);
@@ -249,23 +300,26 @@ class AccessFinder {
     return point;
   }
 
-  const std::set<std::string>& shared_;
+  bool wants_shared_;
+  VarSet shared_;
+  int64_t trips_left_ = most_trips_followed;
   std::set<std::string> tables_;
   LaneModel& model_;
   const Target& target_;
-  std::map<std::string, std::string> origins_;  // The array that a pointer variable points into.
+  std::map<std::string, Cell> origins_;  // Of pointer variables.
   SourceLocation location_;
   bool is_rehearsal_ = false;
 };
 
 }  // namespace
 
-WarpAccesses warp_accesses(const Block& body, const std::set<std::string>& shared, LaneModel& model,
-                           const Target& target) {
-  AccessFinder finder(body, shared, model, target);
-  Point start{.is_active = std::vector<bool>(model.lanes(), true)};
-  finder.walk(body, start);
-  return std::move(finder.found);
+std::vector<LaneAccess> global_accesses(const Block& body, LaneModel& model, const Target& target) {
+  return AccessFinder(body, false, model, target).found;
 }
 
-}  // namespace heddle::explain
+std::vector<LaneAccess> shared_accesses(const Block& body, int threads, const Target& target) {
+  LaneModel model(body, threads, target.warp_lanes);
+  return AccessFinder(body, true, model, target).found;
+}
+
+}  // namespace heddle

@@ -1,5 +1,5 @@
 // What an integer or a pointer is in each lane of a warp, in terms of run-time values that all its
-// lanes share. Unlike ThreadValues, it keeps a pitch: a[thread / 8 * k + thread % 8] has the terms
+// lanes share. It keeps a pitch: a[thread / 8 * k + thread % 8] has the terms
 // (0 x 8, 1 x 8, ..) * k and (0, 1, .. 7, 0, ..), beside those that move all lanes alike.
 #pragma once
 
@@ -10,9 +10,9 @@
 #include <string>
 #include <vector>
 
-#include "ir/expr.h"
+#include "ir/stmt.h"
 
-namespace heddle::explain {
+namespace heddle {
 
 struct LaneValue {
   using Product = std::vector<size_t>;   // Of symbols, in rising order.
@@ -23,6 +23,7 @@ struct LaneValue {
   bool is_clamped = false;  // The terms hold away from the edges, where no min or max takes hold.
 
   bool is_uniform() const;
+  bool has_known_distances() const;  // From lane to lane.
   int64_t factor(const Product& product, size_t lane) const;
   // The value where a symbol is 0 or 1.
   LaneValue given(size_t symbol, bool is_one) const;
@@ -33,10 +34,17 @@ bool move_alike(const LaneValue& a, const LaneValue& b);
 
 using LaneVariables = std::map<std::string, LaneValue>;
 
-// Evaluates for any one warp of a block of `threads`, all along x.
+LaneValue sum_of(LaneValue a, const LaneValue& b, int64_t sign = 1);
+
+// Each lane's number, if no symbol has a part in it.
+std::optional<LaneValue::Factors> as_numbers(const LaneValue& value);
+
 class LaneModel {
  public:
+  // For any one warp of a block of `threads`, all along x.
   LaneModel(int threads, int warp_lanes);
+  // For all threads of the block that runs `body`, whatever shape the launcher gives it.
+  LaneModel(const ir::Block& body, int threads, int warp_lanes);
 
   size_t lanes() const { return lanes_; }
   const ir::Expr& meaning_of(size_t symbol) const { return symbols_[symbol]; }
@@ -64,8 +72,11 @@ class LaneModel {
   std::vector<ir::Expr> symbols_;
   std::map<std::string, LaneValue> parameters_, tables_;
   LaneValue thread_;
+  int warp_lanes_;
+  bool is_widest_row_ = true;  // The block is one row of `threads_`.
+  bool is_one_row_ = true;
 };
 
 LaneValue uniform_constant(int64_t value);
 
-}  // namespace heddle::explain
+}  // namespace heddle
