@@ -28,6 +28,7 @@ bool allocates_scratch(const Stmt& stmt) {
 // Whether the test after an allocation that follows would find the statement's failure too.
 bool is_tested_later(const Stmt& stmt, const Block& block) {
   if (!stmt.as<Launch>() && !allocates_scratch(stmt)) return false;
+  // A question about a pointer goes to the runtime, and may erase the error.
   const auto only_counts = [](const Stmt& it) {
     const auto is_pointer = [](const auto& var) { return var.second.type.is_pointer(); };
     return it.as<Comment>() ||

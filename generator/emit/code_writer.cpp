@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "generator/target/string_literal.h"
 
@@ -37,6 +38,47 @@ size_t width_to_next_break(std::string_view text) {
   return width;
 }
 
+// With `hangs_early`, what must be broken anyway starts on a new line.
+std::vector<std::string> broken(std::string_view marked, size_t indent, bool hangs_early) {
+  std::vector<std::string> lines;
+  std::string current(indent, ' ');
+  size_t margin = indent;
+  std::vector<size_t> alignments = {indent + hanging_indent};
+  const auto new_line = [&](size_t column) {
+    lines.push_back(current);
+    current.assign(column, ' ');
+    margin = column;
+  };
+  for (size_t at = 0; at < marked.size(); ++at) {
+    const char mark = marked[at];
+    if (mark == group_begin) {
+      alignments.push_back(current.size() <= deepest_alignment ? current.size()
+                                                               : margin + hanging_indent);
+    } else if (mark == group_end) {
+      alignments.pop_back();
+    } else if (!is_break(mark)) {
+      current += mark;
+    } else {
+      const std::string space = takes_room(mark) ? " " : "";
+      const size_t width = width_to_next_break(marked.substr(at + 1));
+      const size_t column = mark == gap_mark ? alignments.back() : margin + hanging_indent;
+      // What must be broken anyway starts where it is, unless a new line gives it much more room.
+      const size_t far = mark == gap_mark ? column + least_gain
+                         : hangs_early    ? 0
+                                          : deepest_alignment;
+      const bool helps =
+          column + width <= line_limit || current.size() > std::min(far, deepest_alignment);
+      if (current.size() + space.size() + width > line_limit && helps && column < current.size()) {
+        new_line(column);
+      } else {
+        current += space;
+      }
+    }
+  }
+  lines.push_back(current);
+  return lines;
+}
+
 }  // namespace
 
 std::string layout::group(std::string_view text) {
@@ -61,39 +103,12 @@ std::string layout::list(std::string_view open, const std::vector<std::string>& 
 }
 
 void CodeWriter::line(std::string_view marked) {
-  std::string current(indent_, ' ');
-  size_t margin = indent_;
-  std::vector<size_t> alignments = {indent_ + hanging_indent};
-  const auto new_line = [&](size_t column) {
-    add_code(current);
-    current.assign(column, ' ');
-    margin = column;
-  };
-  for (size_t at = 0; at < marked.size(); ++at) {
-    const char mark = marked[at];
-    if (mark == group_begin) {
-      alignments.push_back(current.size() <= deepest_alignment ? current.size()
-                                                               : margin + hanging_indent);
-    } else if (mark == group_end) {
-      alignments.pop_back();
-    } else if (!is_break(mark)) {
-      current += mark;
-    } else {
-      const std::string space = takes_room(mark) ? " " : "";
-      const size_t width = width_to_next_break(marked.substr(at + 1));
-      const size_t column = mark == gap_mark ? alignments.back() : margin + hanging_indent;
-      // What must be broken anyway starts where it is, unless a new line gives it much more room.
-      const size_t far = mark == gap_mark ? column + least_gain : deepest_alignment;
-      const bool helps =
-          column + width <= line_limit || current.size() > std::min(far, deepest_alignment);
-      if (current.size() + space.size() + width > line_limit && helps && column < current.size()) {
-        new_line(column);
-      } else {
-        current += space;
-      }
-    }
+  std::vector<std::string> lines = broken(marked, indent_, false);
+  if (lines.size() > 2) {
+    std::vector<std::string> hung = broken(marked, indent_, true);
+    if (hung.size() < lines.size()) lines = std::move(hung);
   }
-  add_code(current);
+  for (const std::string& it : lines) add_code(it);
 }
 
 // A directive numbers the lines after it upwards, so each line needs its own.

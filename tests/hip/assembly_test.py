@@ -8,6 +8,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
+from instances import instances_in
+
 HERE = Path(__file__).resolve().parent
 SAMPLES = HERE.parents[1] / "samples"
 SOURCES = sorted(SAMPLES.glob("*.c"))
@@ -64,11 +66,14 @@ def clang(arch):
 
 
 def assembly_of(sources, arch, compiler, options=()):
-    """Builds an object, and gives its device code."""
+    """Builds an object, and gives its device code, with each instance under its own name."""
     with tempfile.TemporaryDirectory() as folder:
         run(HEDDLE, "gen", *sources, "--arch", arch, "-o", "k.hip", *options, folder=folder)
         run(*compiler(arch), "-c", "k.hip", "-include", "k.hip.h", "--save-temps", folder=folder)
-        return next(Path(folder).glob(f"*{arch}*.s")).read_text()
+        assembly = next(Path(folder).glob(f"*{arch}*.s")).read_text()
+        for name, part in instances_in(Path(folder, "k.hip").read_text()).items():
+            assembly = assembly.replace(part, f"{len(name)}{name}")
+        return assembly
 
 
 def assembly_of_text(text, arch, compiler, options=()):

@@ -10,6 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from instances import instances_in
+
 SAMPLES = Path(__file__).resolve().parents[2] / "samples"
 NAMES = sorted(source.stem for source in SAMPLES.glob("*.c"))
 
@@ -69,8 +71,13 @@ def for_each_sample(work):
 def by_kernel(text, heading):
     """Cuts a tool's output at each heading, which ends in a mangled name."""
     parts = re.split(heading + r"(\w+)", text)[1:]
-    names = [re.search(r"(\w+)[(<]", run("c++filt", symbol))[1] for symbol in parts[::2]]
-    return list(zip(names, parts[1::2]))
+    instances = instances_in("".join((SAMPLES / f"{name}.cu").read_text() for name in NAMES))
+
+    def name_of(symbol):
+        own = [name for name, part in instances.items() if part in symbol]
+        return own[0] if own else re.search(r"(\w+)[(<]", run("c++filt", symbol))[1]
+
+    return list(zip(map(name_of, parts[::2]), parts[1::2]))
 
 
 class PlainBuild(unittest.TestCase):

@@ -120,6 +120,10 @@ Program merge_variants(Program program, const PassContext& /*context*/) {
       family.push_back(std::move(variant));
     } else {
       replacements[kernel.name] = equal->kernel->name;
+      std::vector<Remark>& remarks = equal->kernel->remarks;
+      for (const Remark& it : kernel.remarks) {
+        if (std::ranges::count(remarks, it) == 0) remarks.push_back(it);
+      }
     }
   }
   // In the kernels' order, since that of the families depends on addresses.

@@ -80,7 +80,7 @@ class LaunchFinder {
         if (declare->value && !stmt.location().file && !assigned_.contains(declare->var.name))
           own_[declare->var.name] = declare->value;
       } else if (const auto* launch = stmt.as<Launch>()) {
-        found[launch->kernel] = describe(*launch, path);
+        add(launch->kernel, describe(*launch, path));
       } else if (const auto* branch = stmt.as<IfThenElse>()) {
         walk_branch(stmt, path);
         const bool leaves = !branch->then_body.empty() && branch->then_body.back().as<Exit>();
@@ -97,6 +97,23 @@ class LaunchFinder {
   std::map<std::string, LaunchReport> found;
 
  private:
+  // A kernel that is launched in several places has the conditions of either.
+  void add(const std::string& kernel, const LaunchReport& launch) {
+    const auto [entry, is_new] = found.try_emplace(kernel, launch);
+    if (is_new) return;
+    add_alternative(entry->second.guard, launch.guard);
+    add_alternative(entry->second.when, launch.when);
+  }
+
+  static void add_alternative(std::vector<std::string>& all,
+                              const std::vector<std::string>& other) {
+    const auto [own_rest, other_rest] = std::ranges::mismatch(all, other);
+    const std::string own = fmt::to_string(fmt::join(own_rest, all.end(), " and "));
+    const std::string others = fmt::to_string(fmt::join(other_rest, other.end(), " and "));
+    all.erase(own_rest, all.end());
+    if (!own.empty() && !others.empty()) all.push_back(fmt::format("({}) or ({})", own, others));
+  }
+
   void walk_branch(const Stmt& stmt, const Path& path) {
     const IfThenElse& branch = *stmt.as<IfThenElse>();
     const bool is_guard = branch.role == BranchRole::Guard;
