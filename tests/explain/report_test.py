@@ -86,9 +86,11 @@ class Verdicts(InFolder):
         self.assertEqual([it["location"]["line"] for it in report(VERDICTS)["loops"]
                           if it["run_by"] == "one_thread"], list(map(int, warned)))
         public = [it for it in report(VERDICTS)["launchers"] if it["route"] == "public"]
-        self.assertEqual([it["name"] for one in public for it in one["kernels"]],
-                         re.findall(r"__global__ void (?:__launch_bounds__\(.*\)\s+)?(\w+)\(",
-                                    result.stdout))
+        defined = re.findall(r"__global__ void\s+(?:__launch_bounds__\(.*\)\s+)?(\w+)\(",
+                             result.stdout)
+        instances = dict(re.findall(r"constexpr auto (\w+) = (\w+)<", result.stdout))
+        self.assertCountEqual([it["name"] for one in public for it in one["kernels"]],
+                              {*defined, *instances} - {*instances.values()})
 
     def test_locate_both_accesses_of_a_dependence(self):
         write, read = loops_of("recurrence")[0]["notes"]
@@ -182,7 +184,7 @@ class Kernels(unittest.TestCase):
                     if words in it["message"] and it["applied"] == applied}
 
         self.assertEqual(having("pipelined", True), {"kernel", "part", "small_tiles"})
-        self.assertEqual(having("cut into parts", True), {"untiled_part", "untiled_combine"})
+        self.assertEqual(having("cut into parts", True), {"untiled_part", "combine"})
         self.assertEqual(having("the body has a loop", False), {"untiled_part", "untiled"})
 
     def test_say_why_nests_stay_apart(self):
