@@ -169,9 +169,19 @@ Prelude gpu_prelude(Linker linker, const Target& target) {
 }
 
 std::string header_of(const Prelude& shared) {
-  return fmt::format("{}\n#pragma once\n\n#define HEDDLE_HELPERS_VERSION {:#010x}\n\n{}{}",
-                     generated_first_line, version_of(shared), shared.directives,
-                     in_unnamed_namespace(shared.helpers));
+  // A build's -DN=4 must not break the `template <int N>` of a helper that it does not even use.
+  HelperNames words;
+  add_words(shared.helpers, words);
+  std::string hide;
+  std::string restore;
+  for (const std::string& word : words) {
+    if (word.size() != 1 || !llvm::isUpper(word.front())) continue;
+    hide += fmt::format("#pragma push_macro(\"{0}\")\n#undef {0}\n", word);
+    restore += fmt::format("#pragma pop_macro(\"{}\")\n", word);
+  }
+  return fmt::format("{}\n#pragma once\n\n#define HEDDLE_HELPERS_VERSION {:#010x}\n\n{}\n{}{}\n{}",
+                     generated_first_line, version_of(shared), shared.directives, hide,
+                     in_unnamed_namespace(shared.helpers), restore);
 }
 
 std::string inclusion_of(const Prelude& shared, std::string_view path, const Prelude& own) {
