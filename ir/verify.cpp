@@ -36,7 +36,12 @@ class Verifier {
     for (const Parameter& parameter : function_.parameters) declare(parameter.var);
     for (const ConstantTable& table : program_.host.tables) {
       declare(table.array, "it is a table");
-      for (const Expr& value : table.values) check_value(value, table.array.type.element());
+      for (const Expr& value : table.values) {
+        // Halves are given by their bits, which no expression may hold.
+        const Type cell = table.array.type.element();
+        check_value(cell.is_half() && value.as<IntConst>() ? constant(value.type(), 0) : value,
+                    cell);
+      }
     }
     for (const Expr& condition : function_.expected) check_value(condition, bool_type);
     check_block(function_.body);

@@ -92,12 +92,8 @@ Block with_tables_folded(const Block& block, const Function& host) {
   if (host.tables.empty()) return block;
   const Block folded = simplify(rewrite_exprs(block, [&](const Expr& expr) {
     const Var* tested = expr.as<Cast>() ? expr.as<Cast>()->operand.as<Var>() : nullptr;
-    if (tested && table_of(host, *tested)) return constant(bool_type, 1);
-    const auto* cell = expr.as<Load>();
-    const ConstantTable* table = cell ? table_of(host, cell->array) : nullptr;
-    // One outside the table may stand where the C never goes.
-    const int64_t at = table ? evaluate(cell->subscripts.front()).value_or(-1) : -1;
-    return at >= 0 && at < std::ssize(table->values) ? table->values[at] : expr;
+    return tested && table_of(host, *tested) ? constant(bool_type, 1)
+                                             : from_table(expr, host.tables);
   }));
   // A weight of zero leaves `sum = sum`.
   return rewrite_stmts(folded, [](const Stmt& stmt) {

@@ -132,8 +132,8 @@ TEST(Signature, ATableWithKnownValuesIsNoParameter) {
                void f(int n, float* y) { static const char own[] = "a";
                                          *y = grid[n][1] + own[n] + open[n] + k.b; })",
       R"(func f(n: i32, y: *f32, open: *const i32) table own: i8[97_i8, 0_i8]
-                   table grid: i16[1_i16, 0_i16, 3_i16, 4_i16] table k_f32: f32[0.0f, 6.0f] {
-                 y[0L] = f32(i32(grid[i64(n) * 2L + 1L]) + i32(own[i64(n)]) + open[i64(n)]) + k_f32[1L] })");
+                   table grid: i16[1_i16, 0_i16, 3_i16, 4_i16] {
+                 y[0L] = f32(i32(grid[i64(n) * 2L + 1L]) + i32(own[i64(n)]) + open[i64(n)]) + 6.0f })");
 }
 
 }  // namespace

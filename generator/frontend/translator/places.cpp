@@ -8,6 +8,7 @@
 #include "generator/frontend/translator/operations.h"
 #include "generator/frontend/translator/syntax.h"
 #include "generator/frontend/translator/translator.h"
+#include "ir/tables.h"
 
 namespace heddle::frontend {
 namespace {
@@ -191,7 +192,9 @@ ir::Expr Translator::read(const Place& place) {
   }
   check_access(place);
   if (!place.subscript) return place.var;
-  const ir::Expr cell = ir::load(place.var, {place.subscript}, locate_(place.where));
+  const ir::Expr load = ir::load(place.var, {place.subscript}, locate_(place.where));
+  // A field of a constant struct may be a loop's step.
+  const ir::Expr cell = ir::from_table(load, tables_);
   return place.type->isFloat16Type() ? from_half(cell) : cell;
 }
 

@@ -81,7 +81,8 @@ bool Translator::add_cells(const clang::APValue& value, Type type, int64_t offse
   const auto at = static_cast<size_t>(offset / cell.element_bytes());
   if (at >= view.size()) view.resize(at + 1, ir::constant(cell, 0));
   view[at] = type->isFloat16Type()
-                 ? ir::constant(cell, value.getFloat().bitcastToAPInt().getSExtValue())
+                 ? ir::constant(
+                       cell, static_cast<int64_t>(value.getFloat().bitcastToAPInt().getZExtValue()))
                  : folded(value, type, {});
   return true;
 }

@@ -189,8 +189,9 @@ class Separator {
   // A table is copied. Any other pointer that is no parameter keeps its name.
   Var another_name(const Var& array) {
     if (const ConstantTable* table = table_of(host_, array)) {
-      const Var twin{array.name + ".copy." + std::to_string(host_.tables.size()), array.type};
-      host_.tables.push_back({twin, table->values});
+      const Var twin{array.name + ".copy." + std::to_string(other_names_[array.name].size()),
+                     array.type};
+      if (!table_of(host_, twin)) host_.tables.push_back({twin, table->values});
       return twin;
     }
     std::vector<Parameter>& parameters = kernel_.parameters;

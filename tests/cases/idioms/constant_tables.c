@@ -57,6 +57,11 @@ void filter(int n, const double* x, double* y) {
   }
 }
 
+#pragma heddle
+void every_third(int n, int* x) {
+  for (int i = 0; i < n; i += settings.gain) x[i] -= i;
+}
+
 // The launcher chooses among two tables and an argument.
 #pragma heddle
 void quantize(int blocks, int kind, const int* own, int* x) {
@@ -86,6 +91,7 @@ int main(void) {
   for (int kind = 0; kind < 3; kind++) quantize(10 - kind, kind, x, y);
   quantize(2, 2, coarse, y);
   by_levels(3, y);
+  every_third(n, y);
   SHOW_INT(int, "y", y, n);
   filter(n, u, v);
   SHOW_F64("filter", v, n);

@@ -44,12 +44,23 @@ void mix(int n, const unsigned* x, unsigned* y) {
     y[i] = crc_table[x[i] >> row[i & 1] & 255] + gathered<5>(x + i) + gathered<7>(x + i);
 }
 
+// A table is an operand of a product, and is walked at two pitches.
+#pragma heddle
+void project(int n, int pitch, const unsigned* x, unsigned* y) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < 12; j++)
+      for (int k = 0; k < 20; k++) y[i * 12 + j] += x[i * 20 + k] * crc_table[k * 12 + j];
+  for (int i = 0; i < n; i++)
+    for (int k = 0; k < pitch; k++) y[i] = 3 * y[i] + crc_table[k * pitch + i] - crc_table[k + 1];
+}
+
 int main() {
   const int n = 300;
   unsigned *x = NEW(unsigned, n + 2), *y = NEW(unsigned, n);
   FILL(unsigned, x, n + 2, 0, 4e9, 1);
   mix(n, x, y);
   mix(n / 2 - 1, x, y);
+  project(15, 7, x, y);
   SHOW_INT(unsigned, "y", y, n);
   free(x);
   free(y);

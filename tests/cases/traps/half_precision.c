@@ -2,13 +2,15 @@
 // _Float16 is rounded at casts and assignments only, and once even from a double.
 #include "check.h"
 
+static const _Float16 offsets[3] = {1.5, -2.25, 0.1};
+
 #pragma heddle
 void blend(int n, _Float16 gain, const _Float16* x, const double* fine, _Float16* y, float* wide) {
   for (int i = 0; i < n; i++) {
     _Float16 product = gain * x[i];
-    wide[i] = gain * x[i] - product + (_Float16)(x[i] * 3) + x[i] * 2049;
+    wide[i] = gain * x[i] - product + (_Float16)(x[i] * 3) + x[i] * 2049 + offsets[i % 3];
     y[i] = fine[i];
-    y[i] += product;
+    y[i] += product + offsets[1];
   }
 }
 
