@@ -2,7 +2,6 @@ heddle_unit_test(driver
   SOURCES command_line.cpp usage_test.cpp gen_test.cpp run_test.cpp drop_in_test.cpp
           expect_test.cpp
           compile_commands_test.cpp codes_test.cpp build_step_test.cpp host_source_test.cpp
-          ${PROJECT_SOURCE_DIR}/generator/tools/output/unified_diff.cpp
   LINKS heddle_llvm fmt::fmt)
 add_dependencies(driver_test heddle)
 target_compile_definitions(driver_test PRIVATE

@@ -4,11 +4,9 @@
 
 #include <chrono>
 #include <filesystem>
-#include <random>
 #include <string>
 #include <vector>
 
-#include "generator/tools/output/unified_diff.h"
 #include "tests/driver/command_line.h"
 
 namespace heddle {
@@ -21,7 +19,6 @@ using testing::Not;
 using testing::StartsWith;
 using Depfile = CommandLine;
 using Check = CommandLine;
-using Diff = CommandLine;
 
 Finished patch(const std::string& diff) {
   write_file("change.diff", diff);
@@ -148,38 +145,6 @@ TEST_F(Check, CoversEveryOutput) {
     EXPECT_THAT(finished.err, HasSubstr("'" + file + "' is missing"));
     EXPECT_THAT(finished.out, HasSubstr("+++ " + file + "\n@@ -0,0 +1,"));
     EXPECT_FALSE(fs::exists(file));
-  }
-}
-
-TEST_F(Diff, KeepsThreeLinesAroundEachChange) {
-  EXPECT_EQ(unified_diff("f", "a\n", "a\n"), "");
-  EXPECT_EQ(unified_diff("f", "a\nb\nc\nd\ne\nf\ng\nh\ni\n", "A\nb\nc\nd\ne\nf\ng\nh\ni"),
-            "--- f\n+++ f\n@@ -1,4 +1,4 @@\n-a\n+A\n b\n c\n d\n"
-            "@@ -6,4 +6,4 @@\n f\n g\n h\n-i\n+i\n\\ No newline at end of file\n");
-}
-
-TEST_F(Diff, IsWhatPatchNeeds) {
-  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same texts in every run.
-  const auto line = [&] { return std::to_string(random() % 4) + "\n"; };
-  std::vector<std::pair<std::string, std::string>> versions(100);
-  for (auto& [before, after] : versions) {
-    for (auto count = random() % 50; count > 0; --count) {
-      const std::string shared = line();
-      if (random() % 8 != 0) before += shared;
-      after += random() % 8 != 0 ? shared : line() + line();
-    }
-    after += "end";
-  }
-  // Too different for the search.
-  auto& [ones, twos] = versions.emplace_back();
-  for (int i = 0; i < 2500; ++i) {
-    ones += "1\n";
-    twos += "2\n";
-  }
-  for (const auto& [before, after] : versions) {
-    write_file("f", before);
-    EXPECT_EQ(patch(unified_diff("f", before, after)).out, "patching file f\n");
-    ASSERT_EQ(read_file("f"), after);
   }
 }
 

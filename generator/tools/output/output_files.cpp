@@ -12,8 +12,8 @@
 #include <optional>
 #include <string_view>
 
+#include "generator/support/process.h"
 #include "generator/tools/output/depfile.h"
-#include "generator/tools/output/unified_diff.h"
 
 namespace heddle {
 namespace {
@@ -61,6 +61,19 @@ void check_stream(const std::string& path, llvm::raw_fd_ostream& stream) {
   const std::error_code error = stream.error();
   stream.clear_error();
   check(path, error);
+}
+
+void print_diff(const OutputFile& file, const std::string& present) {
+  const TemporaryFolder folder;
+  const Path before = folder.path() / "before";
+  const Path after = folder.path() / "after";
+  write_file(before, present);
+  write_file(after, file.text);
+  // `patch` needs a tab to tell where a name with a space ends.
+  const std::string label = file.path + (file.path.find(' ') == std::string::npos ? "" : "\t");
+  run_in_foreground(
+      {find_tool("diff").value_or("diff"), "-au", "-L", label, "-L", label, before, after},
+      {"LC_ALL=C"});
 }
 
 // A file's new text beside its place, removed unless it is put there.
@@ -125,12 +138,12 @@ void check_files(const std::vector<OutputFile>& files, Diagnostics& diagnostics)
     const std::optional<std::string> text = present_text(file.path);
     if (text == file.text) continue;
     check_is_own(file, text.value_or(""));
-    write_standard_output(unified_diff(file.path, text.value_or(""), file.text));
     diagnostics.report({Severity::Error,
                         {},
                         fmt::format("'{}' is {}", file.path, text ? "stale" : "missing"),
                         {{{}, "the same command without --check writes it"}},
                         "stale-output"});
+    print_diff(file, text.value_or(""));
   }
 }
 
