@@ -85,11 +85,11 @@ __device__ Vector<T, N> load(const T* from) {
   return load_aligned<Vector<T, N>>(from);
 }
 
-// Runs of N cells, Gap apart.
-template <int N, int Runs, int Gap, typename T>
+// Count cells, in runs of N that lie Gap apart.
+template <int N, int Count, int Gap, typename T>
 __device__ void load_runs(T* registers, const T* from) {
 #pragma unroll
-  for (int run = 0; run < Runs; ++run) {
+  for (int run = 0; run < Count / N; ++run) {
     const Vector<T, N> vector = load<N>(from + run * Gap);
     memcpy(&registers[run * N], &vector, sizeof vector);
   }

@@ -52,7 +52,7 @@ class TileChooser {
     const bool may_cut = reduce && is_fixed && !(context.strict_fp && regroups_floats(*reduce));
     Block code;
     small_blocks_ = named("small_blocks", blocks_of(TileSize::Small), code);
-    const Expr is_large = named("has_large_tiles", fills_large_tiles(), code);
+    const Expr is_large = named("has_large_tiles", fills_large_tiles(code), code);
     const Expr is_cut = may_cut ? decided({unary(UnaryOp::Not, is_large), is_worth_cutting()})
                                 : constant(bool_type, 0);
     const Block cut = evaluate(is_cut) == 0 ? Block() : in_parts(*reduce);
@@ -85,15 +85,16 @@ class TileChooser {
     return blocks;
   }
 
-  Expr fills_large_tiles() const {
+  Expr fills_large_tiles(Block& code) const {
     const auto is_at_least = [](const Expr& count, const Expr& least) {
       return binary(BinaryOp::GreaterEqual, count, cast(index_type, least));
     };
     std::vector<Expr> tests;
     for (const int axis : {rows_axis(), rows_axis() + 1})
       tests.push_back(is_at_least(trips(axis), extent(TileSize::Large, axis)));
-    const Expr share = named_constant("least_busy_tenths", small_tile_speed_tenths);
-    tests.push_back(is_at_least(blocks_of(TileSize::Large), card_multiprocessors() * share / 10));
+    const Expr share = named_constant("busy_tenths", small_tile_speed_tenths);
+    tests.push_back(is_at_least(named("large_blocks", blocks_of(TileSize::Large), code),
+                                card_multiprocessors() * share / 10));
     return decided(tests);
   }
 

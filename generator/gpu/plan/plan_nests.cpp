@@ -92,8 +92,7 @@ bool as_vectors(Candidate& it, const PassContext& context) {
 }
 
 Candidate unplanned(const Nest& nest) {
-  Candidate it{nest};
-  for (const ForLoop& loop : nest.loops) it.plan.axes.push_back(loop.counter);
+  Candidate it{.nest = nest, .plan = plan_over(nest)};
   return it;
 }
 

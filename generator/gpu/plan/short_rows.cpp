@@ -52,7 +52,8 @@ Layout tile_layout(const ForLoop& sweep, int row_axis, int cells, Block& launche
   const Expr one = constant(int_type, 1);
   const Expr length =
       chosen_by_launcher("length", maximum(trip_count(sweep), index_constant(0)), launcher, names);
-  const Expr pitch = binary(BinaryOp::BitOr, length, one);
+  const Expr pitch =
+      chosen_by_launcher("pitch", binary(BinaryOp::BitOr, length, one), launcher, names);
   const Expr rows =
       chosen_by_launcher("tile_rows", named_constant("tile_cells", cells) / pitch, launcher, names);
   return {.lanes = {{row_axis + 1, trip_count(sweep), one, reciprocal_of(length, launcher, names)},

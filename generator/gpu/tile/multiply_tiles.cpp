@@ -16,7 +16,7 @@ Slots::Slots(const Layout& layout, int along, DotSide side, Names& names)
       digits(digits_along(layout.registers, axis)),
       count(named_constant(side == DotSide::Rows ? "thread_rows" : "thread_columns",
                            *evaluate(count_of(digits)))),
-      start(names.fresh(side == DotSide::Rows ? "own_row" : "own_column", int_type)),
+      start(names.fresh(side == DotSide::Rows ? "row" : "column", int_type)),
       slot(names.fresh(side == DotSide::Rows ? "u" : "v", int_type)) {}
 
 Stmt Slots::each(Block body) const { return unrolled(slot, count, std::move(body)); }
@@ -28,7 +28,8 @@ TileProduct::TileProduct(Dot dot, const Plan& plan, Names& names)
       sum_axis_(plan.axis_of(dot_.counter)),
       rows_(plan.layout, sum_axis_ - 2, DotSide::Rows, names),
       columns_(plan.layout, sum_axis_ - 1, DotSide::Columns, names),
-      sums_(names.derived(dot_.accumulator, "regs", array_of(dot_.accumulator.type.scalar, 2))) {}
+      sums_(names.fresh(stem_of(dot_.accumulator.name) + "s",
+                        array_of(dot_.accumulator.type.scalar, 2))) {}
 
 Block TileProduct::declarations(const Expr& thread) const {
   const Digits threads = plan_.layout.threads();
@@ -52,8 +53,8 @@ Stmt TileProduct::multiply(const Expr& steps) const {
   for (size_t at = 0; at < dot_.operands.size(); ++at) {
     const DotOperand& operand = dot_.operands[at];
     const Slots& slots = along(operand.side);
-    const Var registers =
-        names_.derived(operand.value, "regs", array_of(plan_.streams[at].tile.type.scalar, 1));
+    const Var registers = names_.derived(operand.value, is_hot ? "regs" : "end",
+                                         array_of(plan_.streams[at].tile.type.scalar, 1));
     append(code, {make(Allocate{registers, {slots.count}}), load_from_tile(at, registers, step)});
     values[operand.value.name] = load(registers, {slots.slot});
   }
@@ -81,7 +82,7 @@ Stmt TileProduct::load_from_tile(size_t operand, const Var& registers, const Var
         address(stream.tile, place_in_tile(stream, {{slots.axis, slots.start}, {sum_axis_, step}}));
     return make(
         Evaluate{call(void_type, Intrinsic::LoadRuns, {address(registers, {int_constant(0)}), from},
-                      {run.extent, runs.extent, runs.stride})});
+                      {run.extent, slots.count, runs.stride})});
   }
   // Each line holds a run. Only one small term depends on both the thread and the cell, so the
   // compiler keeps few addresses, and adds constants to them.

@@ -25,15 +25,6 @@ Coordinates locals_of(const Windows& windows) {
   return point;
 }
 
-// Its counters are short enough to be written out in it.
-bool is_plain_copy(const Stmt& stmt) {
-  const auto* store = stmt.as<Store>();
-  if (!store) return false;
-  const auto* packs = store->value.as<Call>();
-  return store->value.as<Load>() ||
-         (packs && !packs->arguments.empty() && packs->arguments.front().as<Address>());
-}
-
 }  // namespace
 
 Expr Window::iteration_at(const Expr& coordinate) const {
@@ -108,9 +99,14 @@ Block Stage::for_points(const Layout& layout, const Windows& windows, const Bloc
 }
 
 Nest Stage::points(const Layout& layout, const Windows& windows, const Block& body) const {
+  // Where a later step takes a copy's subscript apart, the counters are written out in it.
+  const auto is_even = [&](const Digit& digit) {
+    const Window& it = windows.at(digit.axis);
+    return !it.end && evaluate(it.count);
+  };
   const bool is_plain =
-      std::ranges::all_of(body, is_plain_copy) &&
-      std::ranges::none_of(windows, [](const auto& it) { return bool{it.second.end}; });
+      std::ranges::all_of(body, [](auto& it) { return cell_copied_by(it).has_value(); }) &&
+      (layout.lanes.front().reciprocal || std::ranges::all_of(layout.lanes, is_even));
   Nest nest;
   Substitution counters;
   std::vector<Expr> tests;

@@ -28,13 +28,10 @@ class TileStager {
     nest.loops.push_back(tiles);
     for (ForLoop& loop : nest.loops) loop.binding = Binding::Blocks;
     const Block work = stage_.for_points(plan_.layout, windows_, body_in_tiles());
-    for (const auto& [heading, code] :
-         {std::pair("Fill the tiles.", stage_.fill(no_axis, windows_)),
-          {"Run the body on the tiles.", work},
-          {"Store the results.", stage_.drain(no_axis, windows_)}}) {
-      if (!code.empty()) nest.body.push_back(comment(heading));
-      append(nest.body, code);
-    }
+    append(nest.body, stage_.fill(no_axis, windows_));
+    nest.body.push_back(comment("Run the body on the tiles."));
+    append(nest.body, work);
+    append(nest.body, stage_.drain(no_axis, windows_));
     launcher.push_back(site_.with_body(nest.to_block()));
     return launcher;
   }
@@ -98,6 +95,12 @@ class TileStager {
                                            : names_.derived(counter, "local", int_type);
     }
     for (const Stream& stream : stage_.streams()) body = through_tile(body, stream, point);
+    if (!is_parallel(shape_.front())) {
+      const Var start = names_.fresh("start", int_type);
+      const Expr row = point[shape_.back().axis] * shape_.back().pitch;
+      body = rewrite_exprs(body, [&](const Expr& it) { return it == row ? Expr(start) : it; });
+      body.insert(body.begin(), declare(start, row));
+    }
     for (Stmt& stmt : body) {
       const auto* loop = stmt.as<ForLoop>();
       const int axis = loop ? plan_.axis_of(loop->counter) : no_axis;

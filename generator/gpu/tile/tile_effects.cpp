@@ -1,6 +1,5 @@
 #include "generator/gpu/tile/tile_effects.h"
 
-#include "generator/parallelize/reductions/scatters.h"
 #include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 
@@ -38,7 +37,7 @@ TileEffects TileUses::effects_of(const Block& block) const {
 void TileUses::add(const Stmt& stmt, TileEffects& effects) const {
   if (stmt.as<Routine>()) return;
   const Call* helper = stmt.as<Evaluate>() ? stmt.as<Evaluate>()->call.as<Call>() : nullptr;
-  if (helper && helper->intrinsic == Intrinsic::Named) {
+  if (helper && routines_.contains(helper->callee)) {
     const Routine& routine = routines_.at(helper->callee);
     Substitution arguments;
     for (const Var& it : routine.parameters)
@@ -55,7 +54,7 @@ void TileUses::add(const Stmt& stmt, TileEffects& effects) const {
     if (is_tile) effects.stage_variables.merge(used_vars(place.front()));
     if (is_tile || array.type.is_pointer()) (is_tile ? as_tile : as_global)[array.name] = array;
   };
-  const bool adds = as_scatter_add(stmt).has_value();
+  const bool adds = has(call_in(stmt), Trait::Atomic);
   if (to) note(to->array, to->subscripts, adds ? effects.added : effects.written, effects.stored);
   if (has(call_in(stmt), Trait::StartsCopy)) effects.awaited[to->array.name] = to->array;
   VarSet read;

@@ -38,10 +38,14 @@ Block in_flat_order(const Nest& points, const Layout& layout, const Threads& thr
     body.push_back(make(IfThenElse{is_inside, points.body}));
     return {unrolled(pass, count_of(layout.registers), body)};
   }
-  // Where rows run on in memory, the row then cancels out of the subscript.
+  // Where rows run on in memory, the row then cancels out of the subscript. In the tile, only its
+  // padding is left.
+  const Expr& pitch = layout.offsets.back().pitch;
   const Expr column = cast(index_type, point) - slow.counter * cast(index_type, row.extent);
   append(body, rewrite_exprs(points.body, [&](const Expr& it) {
            if (it == cast(index_type, fast.counter)) return column;
+           if (it == slow.counter * pitch + fast.counter)
+             return point + slow.counter * (pitch - fast.end);
            return it.type() == index_type ? collect_terms(it) : it;
          }));
   return {make(
@@ -82,6 +86,16 @@ Nest points_in(const Stmt& stmt) {
     nest.body = std::exchange(nest.loops.back().body, {});
   }
   return nest;
+}
+
+std::optional<Load> cell_copied_by(const Stmt& stmt) {
+  const auto* store = stmt.as<Store>();
+  if (!store) return {};
+  if (const auto* it = store->value.as<Load>()) return *it;
+  const Call* packs = as_call(store->value, Intrinsic::Pack);
+  if (!packs) return {};
+  const Address& first = *packs->arguments.front().as<Address>();
+  return Load{first.array, first.subscripts};
 }
 
 bool is_fixed(const Nest& points, const Layout& layout) {

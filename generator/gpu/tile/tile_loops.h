@@ -4,6 +4,9 @@
 // lanes, and the innermost has the fastest.
 #pragma once
 
+#include <optional>
+#include <vector>
+
 #include "generator/analysis/nest.h"
 #include "ir/layout.h"
 #include "ir/names.h"
@@ -20,6 +23,9 @@ Threads threads_from(int first, const ir::Expr& thread, const ir::Kernel& kernel
 
 // The statement's Team loops, which may be none.
 Nest points_in(const ir::Stmt& stmt);
+
+// The cell that a Store copies, or the first of those that it packs into a word.
+std::optional<ir::Load> cell_copied_by(const ir::Stmt& stmt);
 
 // Whether the loops' bounds and the layout are all constants.
 bool is_fixed(const Nest& points, const ir::Layout& layout);

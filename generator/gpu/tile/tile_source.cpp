@@ -10,24 +10,11 @@
 #include "ir/simplify.h"
 
 namespace heddle {
-namespace {
 
 using namespace ir;
 
-std::optional<Load> cell_copied_by(const Block& body) {
-  const auto* store = body.size() == 1 ? body.front().as<Store>() : nullptr;
-  if (!store) return {};
-  if (const auto* it = store->value.as<Load>()) return *it;
-  const auto* packs = store->value.as<Call>();
-  if (!packs || packs->intrinsic != Intrinsic::Pack) return {};
-  const Address& first = *packs->arguments.front().as<Address>();
-  return Load{first.array, first.subscripts};
-}
-
-}  // namespace
-
 std::optional<TileSource> TileSource::of(const Nest& points, const ForLoop* outer) {
-  const auto cell = cell_copied_by(points.body);
+  const auto cell = points.body.size() == 1 ? cell_copied_by(points.body.front()) : std::nullopt;
   if (!cell || !cell->array.type.is_pointer() || points.loops.size() != 2) return {};
   // The pointer is made even where there is no tile, and the C makes none.
   Expr subscript = without_traps(cell->subscripts.front());

@@ -30,7 +30,7 @@ class DotUnroller {
     nest.loops.back() = open_window(rows_, "row", body);
     nest.loops.end()[-2] = open_window(columns_, "column", body);
     append(body, find_own_steps());
-    body.push_back(comment("This thread's results."));
+    body.push_back(comment("This thread's first row and column, and its results."));
     append(body, product_.declarations(stage_.thread()));
     append(body, start());
     append(body, whole_tiles());
@@ -58,7 +58,9 @@ class DotUnroller {
             declare(last, select(moves_back_,
                                  named_constant("no_edge", std::numeric_limits<int32_t>::max()),
                                  cast(int_type, minimum(loop.end - 1 - own, extent))))});
-    windows_[side.axis] = {loop.counter, names_.fresh(noun, int_type), first, extent, {}, last};
+    windows_[side.axis] = {loop.counter, names_.fresh(&side == &rows_ ? "down" : "over", int_type),
+                           first,        extent,
+                           {},           last};
     return blocks;
   }
 
