@@ -4,11 +4,15 @@
 
 #include "generator/gpu/plan/plan_nests.h"
 #include "generator/gpu/plan/shared_tiles.h"
+#include "generator/gpu/plan/teams/choose_teams.h"
+#include "generator/gpu/plan/teams/find_sweeps.h"
 #include "generator/gpu/tile/coalesce_async_copies.h"
 #include "generator/gpu/tile/pad_shared.h"
 #include "generator/gpu/tile/pipeline_copies.h"
 #include "generator/gpu/tile/place_barriers.h"
 #include "generator/gpu/tile/stage_tiles.h"
+#include "generator/parallelize/dots/check_pooled_sums.h"
+#include "generator/parallelize/form_kernels.h"
 #include "tests/passes/pass_testing.h"
 
 namespace heddle {
@@ -38,6 +42,19 @@ TEST(StageTiles, RationsRegistersOnlyForALightBody) {
   };
   EXPECT_TRUE(rations("a[j * m + i]"));
   EXPECT_FALSE(rations("powf(a[j * m + i], 1.5f)"));
+}
+
+// Such a check reads the row again, outside the sweep that the tile serves.
+TEST(StageTiles, KeepsTheRangeCheckOfAPooledSumInShortRows) {
+  const auto pool = [](Program program, const PassContext& /*context*/) {
+    program.has_pooled_sums = true;
+    return program;
+  };
+  const PassResult result = run_passes(
+      {form_kernels, find_sweeps, choose_teams, pool, check_pooled_sums, stage_tiles},
+      in_function("for i in 0L .. m { let sum = 0.0f for j in 0L .. n { sum = sum + a[i * n + j]"
+                  " d[i * n + j] = 1.0f } c[i] = sum }"));
+  EXPECT_THAT(kernel_in(result.text, "short_rows"), HasSubstr("shrunk(a["));
 }
 
 // Plans that `tile` is filled from `a`, by 64 threads, in copies of up to four cells and two

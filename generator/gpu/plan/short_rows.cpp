@@ -4,12 +4,10 @@
 
 #include "generator/analysis/domain.h"
 #include "generator/analysis/index_math.h"
-#include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/row_plan.h"
 #include "generator/gpu/plan/shared_tiles.h"
 #include "generator/parallelize/nests/remarks.h"
 #include "generator/target/thresholds/shared_tiles.h"
-#include "ir/rewrite.h"
 #include "ir/simplify.h"
 #include "ir/uses.h"
 
@@ -73,20 +71,13 @@ Block or_short_rows(KernelSite& site, const Block& otherwise) {
       BinaryOp::LessEqual, rows->length,
       cast(rows->length.type(), named_constant("short_row_cells", thresholds::longest_staged_row)));
   if (evaluate(is_short) == 0) return otherwise;
-  // The sweeps get a counter that no other loop has.
   const ForLoop& sweep = rows->sweep(0);
   const int row_axis = plan.axis_of(site.nest.loops.back().counter);
-  const Var column =
-      plan.axes.emplace_back(site.names.fresh(sweep.counter.name, sweep.counter.type));
-  Nest nest = rows->nest;
-  for (const size_t at : rows->sweeps)
-    nest.body[at] = rename({nest.body[at]}, sweep.counter, column).front();
-  nest.body = in_sequence(nest.body);
+  plan.axes.push_back(sweep.counter);
   Block launcher;
   const Layout layout = tile_layout(sweep, row_axis, cells, launcher, site.names);
   for (Stream& it : plan.streams) {
     give_tile(it, 1, site.names);
-    it.subscript = substitute(it.subscript, {{sweep.counter.name, column}});
     it.layout = layout;
     it.capacity = cells;
     it.is_async = copies_anywhere(it.array.type, site.context.target);
@@ -101,7 +92,7 @@ Block or_short_rows(KernelSite& site, const Block& otherwise) {
   const size_t heard = site.context.diagnostics.all().size();
   variant.remark("short rows pass through shared tiles");
   kernel.remarks = remarks_at(site.location, heard, site.context);
-  launcher.push_back(variant.with_body(nest.to_block()));
+  launcher.push_back(variant.with_body(rows->nest.to_block()));
   return either(is_short, launcher, otherwise);
 }
 

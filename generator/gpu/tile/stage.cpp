@@ -19,16 +19,16 @@ Digits within_line(const Layout& layout) {
   return {layout.offsets.begin(), layout.offsets.end() - 1};
 }
 
-Coordinates locals_of(const Windows& windows) {
-  Coordinates point;
-  for (const auto& [axis, window] : windows) point[axis] = window.local;
-  return point;
-}
-
 }  // namespace
 
 Expr Window::iteration_at(const Expr& coordinate) const {
   return simplify(first + (last ? minimum(coordinate, last) : coordinate) * steps);
+}
+
+Coordinates locals_of(const Windows& windows) {
+  Coordinates point;
+  for (const auto& [axis, window] : windows) point[axis] = window.local;
+  return point;
 }
 
 std::vector<Stream> streams_by(Route route, const Kernel& kernel) {

@@ -32,6 +32,8 @@ struct Window {
 using Windows = std::map<int, Window>;        // By the plan's axis,
 using Coordinates = std::map<int, ir::Expr>;  // and likewise.
 
+Coordinates locals_of(const Windows& windows);
+
 // The plan's streams with this route.
 std::vector<ir::Stream> streams_by(ir::Route route, const ir::Kernel& kernel);
 

@@ -1,8 +1,10 @@
 #include "generator/gpu/tile/stage_tiles.h"
 
-#include <ranges>
+#include <utility>
 
 #include "generator/analysis/index_math.h"
+#include "generator/analysis/reduce_ops.h"
+#include "generator/analysis/sweeps.h"
 #include "generator/gpu/tile/builders.h"
 #include "generator/gpu/tile/stage.h"
 #include "ir/rewrite.h"
@@ -85,33 +87,34 @@ class TileStager {
     window.count = count;
   }
 
-  // An inner loop that the tiles span counts its coordinate.
+  Block through_tiles(Block code) const {
+    for (const Stream& stream : stage_.streams())
+      code = through_tile(code, stream, locals_of(windows_));
+    return code;
+  }
+
+  // Sweeps that the tiles span count their coordinate. Other code finds its cells in place.
   Block body_in_tiles() {
-    Block body = site_.nest.body;
-    Coordinates point;
-    for (const Digit& side : shape_) {
-      const Var& counter = plan_.axes[side.axis];
-      point[side.axis] = is_parallel(side) ? windows_[side.axis].local
-                                           : names_.derived(counter, "local", int_type);
+    const Digit& along = shape_.front();
+    if (is_parallel(along)) return through_tiles(site_.nest.body);
+    const Var& counter = plan_.axes[along.axis];
+    const Var local = names_.derived(counter, "local", int_type);
+    const Var start = names_.fresh("start", int_type);
+    const Expr row = windows_[shape_.back().axis].local * shape_.back().pitch;
+    Block body = {declare(start, row)};
+    for (const Stmt& stmt : site_.nest.body) {
+      const ForLoop* sweep = as_sweep(stmt);
+      if (!sweep) {
+        body.push_back(stmt);
+        continue;
+      }
+      windows_[along.axis] = {counter, local, sweep->begin, along.extent};
+      Block step = {declare(counter, sweep->begin + local)};
+      append(step, rewrite_exprs(through_tiles(sweep->body),
+                                 [&](const Expr& it) { return it == row ? Expr(start) : it; }));
+      body.push_back(make(ForLoop{local, int_constant(0), along.extent, step}, stmt.location()));
     }
-    for (const Stream& stream : stage_.streams()) body = through_tile(body, stream, point);
-    if (!is_parallel(shape_.front())) {
-      const Var start = names_.fresh("start", int_type);
-      const Expr row = point[shape_.back().axis] * shape_.back().pitch;
-      body = rewrite_exprs(body, [&](const Expr& it) { return it == row ? Expr(start) : it; });
-      body.insert(body.begin(), declare(start, row));
-    }
-    for (Stmt& stmt : body) {
-      const auto* loop = stmt.as<ForLoop>();
-      const int axis = loop ? plan_.axis_of(loop->counter) : no_axis;
-      if (axis == no_axis) continue;
-      const Window& it = windows_[axis] = {loop->counter, *point[axis].as<Var>(), loop->begin,
-                                           count_along(shape_, axis)};
-      Block step = {declare(it.counter, it.iteration_at(it.local))};
-      append(step, loop->body);
-      stmt = make(ForLoop{it.local, int_constant(0), it.count, step}, stmt.location());
-    }
-    return body;
+    return in_sequence(body);
   }
 
   KernelSite& site_;
