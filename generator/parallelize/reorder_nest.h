@@ -1,6 +1,10 @@
 // Finds another order for a nest whose written one leaves too many serial steps: a wavefront, a
 // factorisation by columns, the quarters around a pivot, or one statement's loops before the
 // next's.
+//
+// Statements are tried as fine as variables allow, then as whole loops that update fixed cells,
+// then split where a store meets the row or column that it reads. The first that needs at most one
+// loop of steps is taken. The CPU never reorders, since the written order is kinder to its caches.
 #pragma once
 
 #include <functional>

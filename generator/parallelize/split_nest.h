@@ -6,6 +6,10 @@
 //
 // The parts run in an order that keeps every dependence (analysis/store_order.h), so no result
 // changes. Where a temporary or an updated cell ties them together, it is expanded first.
+//
+// A sum that several stores need, an array that each iteration fills and then reads, and a cell
+// that is updated while later rows are read all get a scratch cell for each iteration. The caller's
+// own array gets the last copy. The CPU never splits.
 #pragma once
 
 #include <functional>

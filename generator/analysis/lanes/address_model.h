@@ -1,4 +1,8 @@
 // Bank conflicts in shared memory, from the address of each lane in each warp of a block.
+//
+// Each thread's subscripts are a known part plus a shift that all threads share. That covers every
+// warp, and every trip of a loop whose counter only shifts the lanes; other loops of constant
+// length are followed trip by trip. bench/README.md compares the model with a card's counters.
 #pragma once
 
 #include <cstdint>

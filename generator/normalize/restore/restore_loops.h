@@ -9,6 +9,10 @@
 //
 // The pass takes only steps that keep every store in its place among the loads, so it needs no
 // guard. It regroups sums in variables where that is allowed, and signed ones then wrap.
+//
+// The plain loop runs exactly the C's iterations: steps of 4 with no remainder loop run to
+// (n + 3) / 4 * 4. isl proves that tiles neither overlap nor leave gaps, and each copy's term stays
+// whole. A 64-bit start, limit or tile size may be a sentinel, so the guard tests that it is small.
 #pragma once
 
 #include <optional>
