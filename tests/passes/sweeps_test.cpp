@@ -126,8 +126,9 @@ TEST(Teams, RankTheirMaximaOnlyWhereTheSignOfAZeroCanShow) {
     const std::string code = in_rows(R"(let top = -9.0f
         for j in 0L .. n { if a[i * n + j] > top { top = a[i * n + j] } } )" +
                                      use);
-    const PassResult result = run_passes(
-        {form_kernels, find_sweeps, choose_teams, stage_rows, lower_teams}, in_function(code));
+    const PassResult result =
+        run_passes({form_kernels, find_sweeps, choose_teams, plan_bins, stage_tiles, lower_teams},
+                   in_function(code));
     return count_of(result.text, "top_rank") > 0;
   };
   for (const char* use :
