@@ -425,6 +425,12 @@ class FunctionPrinter {
       attribute_to(body.front().location());
       return out_.line(head + " " + *text);
     }
+    // Braces are for what takes more than two lines.
+    if (text && out_.fits_on_one_line(head) && out_.fits_on_one_line("  " + *text)) {
+      out_.line(head);
+      attribute_to(body.front().location());
+      return out_.line("  " + *text);
+    }
     out_.open(head);
     statements(body);
     out_.close();

@@ -168,8 +168,9 @@ class SweepFinder {
     std::vector<Expr> tests = exclude_in_place(*plain);
     nest.body = with_free_ties(with_range_checks(*plain, site_.kernel.in_place, site_.names));
     tests.push_back(less(iteration_count(nest), column_threads() / 2));
-    tests.push_back(less(named_constant("longest_whole_column", thresholds::longest_whole_column),
-                         main_sweep(nest).work));
+    tests.push_back(binary(BinaryOp::Greater, cast(index_type, main_sweep(nest).work),
+                           cast(index_type, named_constant("longest_whole_column",
+                                                           thresholds::longest_whole_column))));
     const Expr pays = simplify(all_of(tests));
     if (constant_value(pays) == 0) return original;
     site_.remark("with few threads, the inner loops are cut into parts");

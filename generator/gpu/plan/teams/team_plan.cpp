@@ -159,7 +159,7 @@ Block combine_parts(const Nest& nest, const std::string& role, int parts_a_threa
                     KernelSite& site) {
   Block code;
   const Team team = declare_team(
-      code, "combiners", main_sweep(nest).length, named_constant("parts_a_thread", parts_a_thread),
+      code, "team", main_sweep(nest).length, named_constant("parts_a_thread", parts_a_thread),
       named_constant("most_combiners", site.context.target.block_threads), site.names);
   TeamKernel kernel(site, {nest.loops, with_few_trips(nest.body)}, team);
   kernel.stride_in_vectors(site);
