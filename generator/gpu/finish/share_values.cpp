@@ -65,6 +65,7 @@ class Sharer {
   // `shapes` are the constants and the launches' shapes in scope, by what they are called.
   Block with_named_shapes(Block block, std::map<std::string, Expr> shapes) {
     for (const Expr& it : own_constants_in(block)) shapes.try_emplace(it.as<IntConst>()->name, it);
+    std::string family;  // "untiled_", after the kernel "untiled_part".
     for (size_t at = 0; at < block.size(); ++at) {
       if (!block[at].as<Kernel>()) {
         block[at] = map_bodies(block[at],
@@ -72,12 +73,15 @@ class Sharer {
         continue;
       }
       const Kernel kernel = *block[at].as<Kernel>();
+      const std::string role =
+          kernel.label.substr(kernel.label.starts_with(family) ? family.size() : 0);
+      family = kernel.label.substr(0, kernel.label.rfind('_') + 1);
       for (const Expr& shape : {kernel.grid, kernel.block}) {
         const auto* var = shape.as<Var>();
         const auto* number = shape.as<IntConst>();
         const std::string stem = var ? stem_of(var->name) : number ? number->name : "";
         if (stem.empty() || shapes.try_emplace(stem, shape).first->second == shape) continue;
-        const std::string name = kernel.label + "_" + stem;
+        const std::string name = role + "_" + stem;
         if (number) {
           block = with_constant(block, shape, named_constant(name, number->value));
         } else if (declared_vars(block).contains(var->name)) {
