@@ -80,7 +80,7 @@ TEST(GuardedOperands, KeepTheirGuardAroundAnAddressThatMayTrap) {
 
 TEST(SliceGrids, OnlyWhereThreadsAreLimited) {
   const std::string text = lowered(copy, "gfx942").text;
-  EXPECT_THAT(text, HasSubstr("heddle::slice_blocks(grid, 128, 4294967295L)"));
+  EXPECT_THAT(text, HasSubstr("heddle::slice_blocks(grid, $threads(128), 4294967295L)"));
   EXPECT_THAT(text, HasSubstr("i64(block_number)"));
   EXPECT_THAT(lowered(copy, "sm_90").text, Not(HasSubstr("slice")));
 }
