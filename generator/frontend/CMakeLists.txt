@@ -1,11 +1,11 @@
 set(readers parse.cpp selection.cpp pieces.cpp directives.cpp construct_names.cpp
             status_steps.cpp)
 set(translator
-  byte_operations.cpp calls.cpp containers.cpp expressions.cpp extents.cpp function_accesses.cpp
-  initializers.cpp library_calls.cpp operators.cpp outer_variables.cpp parameters.cpp places.cpp
-  pointers.cpp statements.cpp translator.cpp types.cpp variable_flow.cpp variables.cpp
-  constructs.cpp liveness.cpp tables.cpp)
+  byte_operations.cpp calls.cpp containers.cpp expressions.cpp extents.cpp initializers.cpp
+  library_calls.cpp operators.cpp outer_variables.cpp parameters.cpp places.cpp pointers.cpp
+  statements.cpp translator.cpp types.cpp variables.cpp constructs.cpp tables.cpp)
 list(TRANSFORM translator PREPEND translator/)
+list(APPEND translator flow/function_accesses.cpp flow/liveness.cpp flow/variable_flow.cpp)
 
 heddle_component(frontend LINKS heddle_support)
 

@@ -4,8 +4,8 @@
 #include <fmt/core.h>
 #include <llvm/ADT/MapVector.h>
 
+#include "generator/frontend/flow/function_accesses.h"
 #include "generator/frontend/reachable.h"
-#include "generator/frontend/translator/function_accesses.h"
 #include "generator/frontend/translator/limits.h"
 
 namespace heddle::frontend {

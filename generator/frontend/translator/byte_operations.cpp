@@ -1,9 +1,9 @@
 // memset, memcpy and memmove, as loops over elements.
 #include <utility>
 
+#include "generator/frontend/flow/variable_flow.h"
 #include "generator/frontend/translator/operations.h"
 #include "generator/frontend/translator/translator.h"
-#include "generator/frontend/translator/variable_flow.h"
 
 namespace heddle::frontend {
 namespace {

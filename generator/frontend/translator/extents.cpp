@@ -1,9 +1,9 @@
 // The extents of variable-length arrays.
 #include <fmt/core.h>
 
+#include "generator/frontend/flow/variable_flow.h"
 #include "generator/frontend/translator/operations.h"
 #include "generator/frontend/translator/translator.h"
-#include "generator/frontend/translator/variable_flow.h"
 #include "ir/rewrite.h"
 #include "ir/uses.h"
 

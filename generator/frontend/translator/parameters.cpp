@@ -5,9 +5,9 @@
 #include <tuple>
 #include <utility>
 
+#include "generator/frontend/flow/variable_flow.h"
 #include "generator/frontend/translator/syntax.h"
 #include "generator/frontend/translator/translator.h"
-#include "generator/frontend/translator/variable_flow.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 #include "ir/uses.h"

@@ -5,8 +5,8 @@
 
 #include <utility>
 
+#include "generator/frontend/flow/variable_flow.h"
 #include "generator/frontend/translator/translator.h"
-#include "generator/frontend/translator/variable_flow.h"
 
 namespace heddle::frontend {
 namespace {

@@ -22,9 +22,9 @@
 #include <vector>
 
 #include "generator/frontend/directives.h"
+#include "generator/frontend/flow/liveness.h"
 #include "generator/frontend/translator/block_builder.h"
 #include "generator/frontend/translator/limits.h"
-#include "generator/frontend/translator/liveness.h"
 #include "generator/frontend/translator/objects.h"
 #include "generator/frontend/translator/teamwork.h"
 #include "generator/support/diagnostics.h"

@@ -3,7 +3,7 @@
 
 #include <llvm/ADT/SetVector.h>
 
-#include "generator/frontend/translator/liveness.h"
+#include "generator/frontend/flow/liveness.h"
 
 namespace heddle::frontend {
 

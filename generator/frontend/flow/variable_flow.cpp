@@ -1,4 +1,4 @@
-#include "generator/frontend/translator/variable_flow.h"
+#include "generator/frontend/flow/variable_flow.h"
 
 #include <clang/AST/Expr.h>
 

@@ -1,4 +1,4 @@
-#include "generator/frontend/translator/liveness.h"
+#include "generator/frontend/flow/liveness.h"
 
 namespace heddle::frontend {
 

@@ -1,4 +1,4 @@
-#include "generator/frontend/translator/function_accesses.h"
+#include "generator/frontend/flow/function_accesses.h"
 
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/StmtCXX.h>

@@ -5,7 +5,7 @@
 #include <map>
 #include <utility>
 
-#include "generator/frontend/translator/function_accesses.h"
+#include "generator/frontend/flow/function_accesses.h"
 
 namespace heddle::frontend {
 
