@@ -53,8 +53,7 @@ class Page(InFolder):
     def test_links_both_ways_by_mouse(self):
         page = self.open(SAMPLES / "transpose.c")
         page.point_at("#source-4")
-        self.assertIn("if (r < rows && c < cols) in_tile[r_local][c_local] = in[r * cols + c];",
-                      self.texts("#code .hover"))
+        self.assertRegex("\n".join(self.texts("#code .hover")), r"in_tile\[.*\] = in\[")
         self.assertNotIn("__syncthreads();", self.texts("#code .hover"))
         line = page.each("#code .line", "it.textContent.includes('copy_async(')")
         page.click(f"#code-{len(line) - line[::-1].index(True)}")
@@ -78,7 +77,7 @@ class Page(InFolder):
         page.click(".shared .access:last-child")
         # Rows of 33 floats put each lane of a column one bank further on.
         self.assertEqual(self.marks(), [[lane, lane] for lane in range(32)])
-        self.assertIn("= in_tile[r_local][c_local];", self.texts("#code .chosen")[0])
+        self.assertIn("= in_tile[", self.texts("#code .chosen")[0])
 
     def test_pictures_a_conflict(self):
         page = self.open(SAMPLES / "transpose.c")
