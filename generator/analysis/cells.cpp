@@ -10,6 +10,26 @@ namespace heddle {
 
 using namespace ir;
 
+namespace {
+
+// Joins the variable's declaration and an assignment straight after it.
+Block with_first_value(const Block& block, const Var& var) {
+  Block joined;
+  for (const Stmt& stmt : block) {
+    const auto* assign = stmt.as<Assign>();
+    const auto* last = joined.empty() ? nullptr : joined.back().as<Declare>();
+    if (assign && last && last->var == var && assign->var == var && !uses(assign->value, var)) {
+      joined.back() = make(Declare{var, assign->value}, stmt.location());
+    } else {
+      joined.push_back(
+          map_bodies(stmt, [&](const Block& it) { return with_first_value(it, var); }));
+    }
+  }
+  return joined;
+}
+
+}  // namespace
+
 Block rewrite_cells(const Block& block, const CellRewriter& rewriter) {
   const Block loads_done = rewrite_exprs(block, [&](const Expr& expr) {
     const Expr other = expr.as<Load>() ? rewriter(*expr.as<Load>()) : Expr();
@@ -58,6 +78,23 @@ Block through_cell(const Block& block, const Var& var, const Var& array, const E
     const Expr value = declare ? declare->value : assign->value;
     return value ? Block{make(Store{array, {subscript}, value}, stmt.location())} : Block{};
   });
+}
+
+Block through_variable(const Block& block, const Var& array, const Var& var, const Expr& initial) {
+  const Block read = rewrite_exprs(block, [&](const Expr& expr) {
+    const bool is_cell = (expr.as<Load>() && expr.as<Load>()->array == array) ||
+                         (expr.as<Address>() && expr.as<Address>()->array == array);
+    return is_cell ? Expr(var) : expr;
+  });
+  Block code = rewrite_stmts(read, [&](const Stmt& stmt) -> Block {
+    if (const auto* it = stmt.as<Store>(); it && it->array == array)
+      return {make(Assign{var, it->value}, stmt.location())};
+    const auto* it = stmt.as<Allocate>();
+    return {it && it->array == array ? make(Declare{var, constant(var.type, 0)}) : stmt};
+  });
+  const auto is_use = [&](const Stmt& it) { return free_vars({it}).contains(var.name); };
+  if (initial) code.insert(std::ranges::find_if(code, is_use), make(Declare{var, initial}));
+  return with_first_value(code, var);
 }
 
 }  // namespace heddle

@@ -25,4 +25,9 @@ ir::Block with_cell_in_variable(const ir::Block& block, const ir::Load& cell, co
 ir::Block through_cell(const ir::Block& block, const ir::Var& var, const ir::Var& array,
                        const ir::Expr& subscript = ir::constant(ir::index_type, 0));
 
+// The reverse, for an array of one cell, whose address the block may also reduce into. `var` is
+// declared in the place of its Allocate or, as `initial` if that is set, before its first use.
+ir::Block through_variable(const ir::Block& block, const ir::Var& array, const ir::Var& var,
+                           const ir::Expr& initial);
+
 }  // namespace heddle

@@ -2,6 +2,7 @@
 #include "generator/gpu/resident/keep_resident.h"
 #include "generator/parallelize/form_kernels.h"
 #include "generator/parallelize/nests/promote_accumulators.h"
+#include "tests/passes/emulated_run.h"
 #include "tests/passes/pass_testing.h"
 
 namespace heddle {
@@ -89,6 +90,17 @@ TEST(KeepResident, HoldsAStepsSumInEveryThread) {
                                        "block_steps");
   EXPECT_THAT(kernel, HasSubstr("heddle::across_block(sum_own"));
   EXPECT_THAT(kernel, ContainsRegex("c\\[j\\] / sum[.0-9]*\n"));
+}
+
+TEST(KeepResident, CombinesAnyReductionWhoseTiesDoNotMatter) {
+  const std::string steps = R"(for p in 0L .. k { let bits = 0L let product = 1.0f
+      for i in 0L .. n { bits = bits ^ ids[i + p] product = product * a[i + p] }
+      for j in 0L .. n { d[j] = c[j + 1L] + f32(bits) + product }
+      for q in 0L .. n { c[q] = d[q] } })";
+  EXPECT_THAT(run_checked({form_kernels, promote_accumulators, keep_resident}, in_function(steps),
+                          {{0, 3, 6}, {0, 700, 6}})
+                  .text,
+              HasSubstr("heddle::across_grid(product_own"));
 }
 
 TEST(KeepResident, SharesInnerSumsInStrips) {

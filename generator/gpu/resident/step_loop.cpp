@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "generator/analysis/cells.h"
 #include "generator/analysis/reduce_ops.h"
 #include "generator/gpu/resident/step_nest.h"
 #include "generator/gpu/tile/builders.h"
@@ -42,36 +43,6 @@ Block on_copies(Block block, const VarSet& vars, Names& names, Block& back) {
     back.push_back(make(Assign{var, copy}));
   }
   return block;
-}
-
-Block in_variable(const Block& block, const Var& cell, const Var& var) {
-  const Block read = rewrite_exprs(block, [&](const Expr& expr) {
-    const bool is_cell = (expr.as<Load>() && expr.as<Load>()->array == cell) ||
-                         (expr.as<Address>() && expr.as<Address>()->array == cell);
-    return is_cell ? Expr(var) : expr;
-  });
-  return rewrite_stmts(read, [&](const Stmt& stmt) -> Block {
-    if (const auto* it = stmt.as<Store>(); it && it->array == cell)
-      return {make(Assign{var, it->value}, stmt.location())};
-    if (const auto* it = stmt.as<Allocate>(); it && it->array == cell)
-      return {declare(var, constant(var.type, 0))};
-    return {stmt};
-  });
-}
-
-// Joins a declaration and the assignment straight after it.
-Block with_first_values(const Block& block) {
-  Block joined;
-  for (const Stmt& stmt : block) {
-    const auto* assign = stmt.as<Assign>();
-    const auto* last = joined.empty() ? nullptr : joined.back().as<Declare>();
-    if (assign && last && last->var == assign->var && !uses(assign->value, assign->var)) {
-      joined.back() = make(Declare{assign->var, assign->value}, stmt.location());
-    } else {
-      joined.push_back(map_bodies(stmt, with_first_values));
-    }
-  }
-  return joined;
 }
 
 // A thread's own test of its one loop is enough, unless a cell would be touched for nothing.
@@ -164,14 +135,12 @@ void StepLoop::take_scratch(const VarSet& cells, Names& names) {
     const bool outlives = !inner.contains(name);
     const Var var = outlives ? names.derived(cell, "now", cell.type.element())
                              : names.fresh(stem_of(name), cell.type.element());
-    code = in_variable(code, cell, var);
-    if (!outlives) continue;
-    code.insert(code.begin(), declare(var, load(cell, first)));
-    code.push_back(make(Store{cell, first, var}));
+    code = through_variable(code, cell, var, outlives ? load(cell, first) : Expr());
+    if (outlives) code.push_back(make(Store{cell, first, var}));
   }
 
   const Domain launcher(code);
-  code = rewrite_stmts(with_first_values(code), [&](const Stmt& stmt) -> Block {
+  code = rewrite_stmts(code, [&](const Stmt& stmt) -> Block {
     const auto* it = stmt.as<Allocate>();
     if (!it || it->memory != Memory::Scratch) return {stmt};
     if (!launcher.is_parameter(it->extents.front()) ||
@@ -220,7 +189,7 @@ void StepLoop::check_reductions() {
 
 Rehearsal StepLoop::rehearsal(const std::optional<LaunchGuard>& apart, Names& names) const {
   Rehearsal result{.launches = names.fresh("launches", launches_type)};
-  const auto tallied = [&](const Stmt& stmt) -> Block {
+  const auto counted = [&](const Stmt& stmt) -> Block {
     if (stmt.as<Allocate>() && stmt.as<Allocate>()->memory == Memory::Scratch) return {};
     if (const auto* kernel = stmt.as<Kernel>()) {
       const Expr work = work_of(nest_of(kernel->body));
@@ -234,7 +203,7 @@ Rehearsal StepLoop::rehearsal(const std::optional<LaunchGuard>& apart, Names& na
       });
     })};
   };
-  Block walk = simplify(rewrite_stmts(fast_, tallied));
+  Block walk = simplify(rewrite_stmts(fast_, counted));
 
   VarSet carried = outer_assigned_vars(walk);
   const bool has_guards = carried.erase(is_sound_.name) > 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "generator/analysis/accesses.h"
+#include "generator/analysis/cells.h"
 #include "generator/analysis/reduce_ops.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -31,30 +32,6 @@ const Kernel* as_reduction(const Stmt& stmt) {
   const bool is_whole = kernel->body.front().as<ForLoop>() &&
                         kernel->body.front().as<ForLoop>()->binding == Binding::Team;
   return is_whole && !reductions_out_of(kernel->body).empty() ? kernel : nullptr;
-}
-
-// The block with a variable in the place of a scratch array of one cell.
-Block through_variable(const Block& block, const Var& array) {
-  const Var var{array.name, array.type.element()};
-  const Block reads_done = rewrite_exprs(block, [&](const Expr& expr) {
-    const bool is_cell = (expr.as<Load>() && expr.as<Load>()->array == array) ||
-                         (expr.as<Address>() && expr.as<Address>()->array == array);
-    return is_cell ? Expr(var) : expr;
-  });
-  Block result = rewrite_stmts(reads_done, [&](const Stmt& stmt) -> Block {
-    if (const auto* store = stmt.as<Store>(); store && store->array == array)
-      return {make(Assign{var, store->value}, stmt.location())};
-    return {stmt};
-  });
-  const auto first = std::ranges::find_if(
-      result, [&](const Stmt& it) { return free_vars({it}).contains(var.name); });
-  const Assign* assign = first == result.end() ? nullptr : first->as<Assign>();
-  if (assign && assign->var == var && !uses(assign->value, var)) {
-    *first = make(Declare{var, assign->value}, first->location());
-  } else {
-    result.insert(result.begin(), make(Declare{var, constant(var.type, 0)}));
-  }
-  return result;
 }
 
 // Scratch arrays of one cell that only `joined` uses, and whose selections have no cell elsewhere.
@@ -122,8 +99,9 @@ class Joiner {
 
     const VarSet cells = private_cells(block, joined.body);
     for (const auto& [name, array] : cells) {
-      joined.body = through_variable(joined.body, array);
-      idle.body = through_variable(idle.body, array);
+      const Var var{name, array.type.element()};
+      for (Kernel* it : {&joined, &idle})
+        it->body = through_variable(it->body, array, var, constant(var.type, 0));
     }
     const auto* test = stmt.as<IfThenElse>();
     const Stmt kernel = make(joined, (test ? test->then_body.front() : stmt).location());
