@@ -29,8 +29,9 @@ constexpr std::array elections = {Intrinsic::ElectFirstGreatest, Intrinsic::Elec
 bool may_start_from(const Reduce& reduce, const Block& earlier) {
   const Expr& cell = reduce.cells.front();
   if (is_selection(reduce.op)) return true;
+  if (cell.type() != reduce.values.front().type()) return false;
+  if (reduce.op == ReduceOp::BitAnd || reduce.op == ReduceOp::BitOr) return true;
   const Expr start = constant_in(cell, earlier);
-  if (!start || cell.type() != reduce.values.front().type()) return false;
   return start == identity_of(reduce.op, cell.type()) ||
          (reduce.op == ReduceOp::Add && start == constant(cell.type(), 0));
 }

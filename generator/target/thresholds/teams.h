@@ -7,7 +7,8 @@
 namespace heddle::thresholds {
 
 // Rows in registers. Their loads are single, and a loop leaves at its first cell past the end,
-// since a test around each cell costs a register for every few.
+// since a test around each cell costs a register for every few. In a long row only the last warp
+// needs even that, so the others have loops of their own.
 
 // With every thread of a multiprocessor resident, this many words each keep memory busy.
 inline constexpr int words_in_flight = 8;
@@ -22,7 +23,8 @@ inline constexpr int long_row_words = 50 * 1024;
 // hide their latency behind.
 inline constexpr int batch_cells = 5;
 
-// Teams that stride along their sweeps.
+// Teams that stride along their sweeps. A row that outgrows the registers is read three times by a
+// softmax, which allows 50%. With a block for each row the cache helps: 65% for 65,537 floats.
 
 inline constexpr int streaming_team = 256;
 // Of a sweep, for each thread: enough in flight to hide memory's latency. A scan's steps follow one

@@ -86,10 +86,9 @@ class TeamChooser {
 
   // With one row at a time on each multiprocessor, later passes find much of it in the cache.
   Block long_passes() const {
-    const int threads = target_.block_threads;
+    const Expr threads = named_constant("threads", target_.block_threads);
     TeamKernel kernel(site_, recompute_stores(nest_, site_),
-                      {named_constant("block_threads", threads), threads, true,
-                       named_constant("threads", threads)});
+                      {threads, target_.block_threads, true, threads});
     kernel.stride_in_vectors(site_);
     kernel.kernel.resident_blocks = 1;
     kernel.plan.stages = thresholds::vectors_in_flight;

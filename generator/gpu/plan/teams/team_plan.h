@@ -40,7 +40,7 @@ struct TeamKernel {
   void stride_in_vectors(const KernelSite& site);
 
   // Keeps `cells` of each of the rows' streams in a thread's registers. Warps hold runs of cells,
-  // and lanes take turns in those. `is_long`, if set, says that a team is whole warps.
+  // and lanes take turns in those. `is_long`, if set, says that a team is several warps.
   void hold(const RowPlan& rows, int cells, const ir::Expr& is_long, const Target& target);
 
   // With an empty role, it keeps the site's label.
