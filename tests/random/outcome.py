@@ -60,7 +60,8 @@ class Tally:
         self.remarks.update(remark for _, remark in found)
 
     def count_kernels(self, log: str) -> None:
-        found = set(re.findall(r"trace: launches \w*?nest(\d+)_(\w+?)(?:_[a-z]|_[a-z]*\d+)?\n", log))
+        result = r"(?:_[a-z]|_[a-z]*\d+)?"  # It tells apart the kernels of one label.
+        found = set(re.findall(rf"trace: launches \w*?nest(\d+)_(\w+?){result}\n", log))
         self.kernels.update(label for _, label in found)
 
     def count_verdicts(self, output: str, log: str) -> dict[int, Failure]:
