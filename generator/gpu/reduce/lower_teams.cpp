@@ -171,6 +171,7 @@ class TeamWriter {
     if (shares_blocks) number = number * teams + grid_query(GridValue::ThreadIndex, 1);
     const Var named = site_.names.fresh("team_number", index_type);
     std::vector<Expr> trips;
+    trips.reserve(loops.size());
     for (size_t at = 0; at < loops.size(); ++at)
       trips.push_back(simplify(without_traps(most_trips(loops, at, site_.kernel.body)->to_expr())));
     const Block counters = unfold(shares_blocks && loops.size() > 1 ? named : number, loops, trips);
