@@ -99,8 +99,7 @@ class Parser {
     if (tokens_.at("[", 1)) return Store{read_.variable(), read_.exprs("[", "]"), expr_after("=")};
     if (tokens_.accept("let")) return declare();
     if (const auto memory = tokens_.accept_one<Memory>(words::memories)) return allocate(*memory);
-    if (const auto binding = tokens_.accept_one<Binding>(words::bindings)) return loop(*binding);
-    if (tokens_.at("for")) return loop(Binding::Serial);
+    if (tokens_.at("counting") || tokens_.find(words::bindings) || tokens_.at("for")) return loop();
     if (tokens_.accept("while")) return while_loop();
     if (at_branch()) return branch();
     if (const auto kind = tokens_.accept_one<ExitKind>(words::exits)) return Exit{*kind};
@@ -161,8 +160,9 @@ class Parser {
     it.counter = declared(std::move(name), it.begin.type());
   }
 
-  ForLoop loop(Binding binding) {
-    ForLoop it{.binding = binding};
+  ForLoop loop() {
+    ForLoop it{.counts_trips = tokens_.accept("counting")};
+    it.binding = tokens_.accept_one<Binding>(words::bindings).value_or(Binding::Serial);
     range(it);
     it.step = optional_expr("step");
     it.body = block();
@@ -214,13 +214,6 @@ class Parser {
   Kernel kernel() {
     Kernel it{string(), optional_string()};
     if (tokens_.accept("root")) it.root = tokens_.expect_one<RootOperation>(words::roots, "a root");
-    if (tokens_.accept("workload")) {
-      tokens_.expect("(");
-      while (!tokens_.accept(")")) {
-        if (!it.workload.empty()) tokens_.expect(",");
-        it.workload.push_back(read_.integer());
-      }
-    }
     if (tokens_.accept("threads")) it.threads = static_cast<int>(read_.integer());
     if (tokens_.accept("resident")) it.resident_blocks = static_cast<int>(read_.integer());
     it.in_place = optional_list("in_place");
@@ -228,7 +221,6 @@ class Parser {
     it.is_cooperative = tokens_.accept("cooperative");
     it.grid = optional_expr("grid");
     it.block = optional_expr("block");
-    it.shared_bytes = optional_expr("shared_bytes");
     it.body = block();
     return it;
   }
@@ -240,7 +232,6 @@ class Parser {
     it.is_cooperative = tokens_.accept("cooperative");
     it.grid = expr_after("grid");
     it.block = expr_after("block");
-    it.shared_bytes = optional_expr("shared_bytes");
     return it;
   }
 

@@ -15,7 +15,7 @@
 //   statement  "let" NAME [":" type] ["=" expr]
 //              NAME ["[" expr,.. "]"] "=" expr
 //              ("local" | "shared" | "scratch") NAME ":" scalar "[" expr,.. "]"
-//              [binding] "for" NAME "in" expr ".." expr ["step" expr] block
+//              ["counting"] [binding] "for" NAME "in" expr ".." expr ["step" expr] block
 //              "while" ["promised"] expr block ["next" block]
 //              [role] "if" expr block ["else" (block | if statement)]
 //              "break" | "continue" | "return" | "eval" expr | "comment" STRING | "barrier"
@@ -23,10 +23,10 @@
 //              "reduce" OP "(" cell,.. ")" "with" "(" value,.. ")" ["order" expr]
 //              "dot" NAME "for" NAME "in" expr ".." expr
 //                  {("rows" | "columns") NAME "=" expr} "{" update "}"
-//              "kernel" label [summary] ["root" root] ["workload" "(" INT,.. ")"]
-//                  ["threads" INT] flags ["grid" expr] ["block" expr] ["shared_bytes" expr] block
+//              "kernel" label [summary] ["root" root]
+//                  ["threads" INT] flags ["grid" expr] ["block" expr] block
 //              "launch" NAME "(" expr,.. ")" flags
-//                  "grid" expr "block" expr ["shared_bytes" expr]
+//                  "grid" expr "block" expr
 //   role       guard no_wrap has_work variant
 //   flags      ["last_resort"] ["cooperative"]
 //   binding    promised seldom unrolled parallel blocks threads_x threads_y threads_z

@@ -23,7 +23,7 @@ void for_operand_fields(Node& node, const Each& each) {
         if constexpr (is_one_of<Kind, Binary>) some(it.left, it.right);
         if constexpr (is_one_of<Kind, Select>) some(it.condition, it.if_true, it.if_false);
         if constexpr (is_one_of<Kind, Call>) all(it.template_arguments);
-        if constexpr (is_one_of<Kind, Kernel, Launch>) some(it.grid, it.block, it.shared_bytes);
+        if constexpr (is_one_of<Kind, Kernel, Launch>) some(it.grid, it.block);
         if constexpr (is_one_of<Kind, Call, Launch>) all(it.arguments);
         if constexpr (is_one_of<Kind, Load, Address, Store>) all(it.subscripts);
         if constexpr (is_one_of<Kind, Field>) some(it.record);

@@ -85,6 +85,8 @@ struct ForLoop {
   Block body;
   Binding binding = Binding::Serial;
   Expr step;
+  // The source's own counter moves by another step than 1, and is worked out from this one.
+  bool counts_trips = false;
 };
 
 // C's for (; condition; next) body: `next` also runs after a Continue. It holds only Assign.
@@ -220,18 +222,15 @@ struct Kernel {
   std::string summary;
   Block body;
   RootOperation root = RootOperation::None;
-  // Iterations a block, of the parallel loops from the innermost. For sweeps, see choose_teams.h.
-  std::vector<int64_t> workload;
   int threads = 1;   // In a block.
   Expr grid, block;  // The launch's shape, once loops are bound to it.
-  int resident_blocks =
-      0;  // If set, registers are rationed so that this many share a multiprocessor.
+  // If set, registers are rationed so that this many share a multiprocessor.
+  int resident_blocks = 0;
   // Conditions such as `x == y && ldx == ldy`, under which two of its arrays may be one. They are
   // facts about the launcher's guard, and no operands.
   std::vector<Expr> in_place;
   bool is_last_resort = false;  // It runs where a guard fails.
   bool is_cooperative = false;  // Its blocks all run at once, and may wait for one another.
-  Expr shared_bytes;  // If set, a block has so much shared memory whose size the launch decides.
   std::shared_ptr<const Plan> plan;
   std::vector<Remark> remarks;  // On this kernel, and on those that it came from.
 };
@@ -242,7 +241,6 @@ struct Launch {
   Expr grid, block;
   std::vector<Expr> arguments;
   bool is_last_resort = false, is_cooperative = false;  // As in Kernel.
-  Expr shared_bytes;
 };
 
 struct StmtNode {

@@ -199,7 +199,8 @@ struct StmtPrinter {
     return cell_text(it.array, it.subscripts) + " = " + to_text(it.value);
   }
   std::string operator()(const ForLoop& it) const {
-    return (it.binding == Binding::Serial ? "" : word(words::bindings, it.binding) + " ") +
+    return (it.counts_trips ? "counting " : "") +
+           (it.binding == Binding::Serial ? "" : word(words::bindings, it.binding) + " ") +
            range_text(it.counter, it.begin, it.end) + clause("step", it.step) +
            braced(it.body, indent);
   }
@@ -248,10 +249,6 @@ struct StmtPrinter {
     std::string text =
         plan_text(it.plan.get(), indent) + "kernel " + in_quotes(it.label) + remark(it.summary);
     if (it.root != RootOperation::None) text += " root " + word(words::roots, it.root);
-    if (!it.workload.empty()) {
-      const auto number = [](int64_t size) { return std::to_string(size); };
-      text += " workload(" + list_text(it.workload, number) + ")";
-    }
     if (it.threads != 1) text += fmt::format(" threads {}", it.threads);
     if (it.resident_blocks != 0) text += fmt::format(" resident {}", it.resident_blocks);
     return text + listed("in_place", it.in_place) + launch_text(it) + braced(it.body, indent);
@@ -265,7 +262,7 @@ struct StmtPrinter {
   static std::string launch_text(const KernelOrLaunch& it) {
     return std::string(it.is_last_resort ? " last_resort" : "") +
            (it.is_cooperative ? " cooperative" : "") + clause("grid", it.grid) +
-           clause("block", it.block) + clause("shared_bytes", it.shared_bytes);
+           clause("block", it.block);
   }
 };
 

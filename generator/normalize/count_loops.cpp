@@ -187,7 +187,7 @@ class LoopCounter {
     }
     body = substitute(body, {{user.name, trips.is_counter ? value : Expr(own)}});
     const Binding binding = original.as<While>()->is_promised ? Binding::Promised : Binding::Serial;
-    return {position, trips.begin, trips.end, convert(body), binding};
+    return {position, trips.begin, trips.end, convert(body), binding, {}, !trips.is_counter};
   }
 
   Names names_;

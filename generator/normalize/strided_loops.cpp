@@ -92,10 +92,11 @@ Block counted(const Stride& stride, const Block& body, const Stmt& loop, Names& 
   Block iteration = {make(Declare{own, value_at(trip)}, location)};
   append(iteration, substitute(body, {{user.name, own}}));
   const Binding binding = loop.as<While>()->is_promised ? Binding::Promised : Binding::Serial;
-  return {make(Declare{begin, user}, location),
-          make(Declare{trips, simplify(trips_from(first, stride))}, location),
-          make(ForLoop{trip, constant(index_type, 0), trips, iteration, binding}, location),
-          make(Assign{user, value_at(trips)}, location)};
+  return {
+      make(Declare{begin, user}, location),
+      make(Declare{trips, simplify(trips_from(first, stride))}, location),
+      make(ForLoop{trip, constant(index_type, 0), trips, iteration, binding, {}, true}, location),
+      make(Assign{user, value_at(trips)}, location)};
 }
 
 }  // namespace

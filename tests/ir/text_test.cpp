@@ -22,9 +22,9 @@ func f(n: u64 "size_t", x: *const f32 restrict, y: *f32, in: *i8 "char") {
   let i.2: i32
   i.2 = $tile(128)
   while p != null(*const f32) && !(i.2 < -1) {
-    if i.2 == 0 {
+    guard if i.2 == 0 {
       break
-    } else if bool(p) {
+    } else variant if bool(p) {
       continue
     } else {
       return
@@ -32,13 +32,13 @@ func f(n: u64 "size_t", x: *const f32 restrict, y: *f32, in: *i8 "char") {
   } next {
     p = &p[1L]
   }
-  kernel "tiles" "One tile a block." root dot workload(64, 128) threads 256 grid n block 256 {
+  kernel "tiles" "One tile a block." root dot threads 256 grid n block 256 {
     comment "Two\nlines"
     shared tile: f32[32, $tile(128) + 1]
     local sums: f64[4]
     let v: f32x4
     let part = heddle::split::<4, (1 << 2)>(n, y)->record "heddle::Sections"
-    threads_x for j in 0L .. part.head->i64 step i64(@block_size.x * @grid_size.z) {
+    counting threads_x for j in 0L .. part.head->i64 step i64(@block_size.x * @grid_size.z) {
       async_copy &tile[@thread.y, @block.x], &x[j]
       async_commit
       async_wait 0

@@ -37,8 +37,9 @@ TEST(CountLoops, UnitStepsKeepTheirRange) {
 }
 
 TEST(CountLoops, OtherStepsCountTrips) {
-  EXPECT_EQ(counted("let i = n - 1 while i >= 0 { y[i64(i)] = 0 } next { i = i - 1 }"),
-            canonical(function("for i_trip in 0L .. i64(n) { y[i64(n) - 1L - i_trip] = 0 }")));
+  EXPECT_EQ(
+      counted("let i = n - 1 while i >= 0 { y[i64(i)] = 0 } next { i = i - 1 }"),
+      canonical(function("counting for i_trip in 0L .. i64(n) { y[i64(n) - 1L - i_trip] = 0 }")));
   EXPECT_THAT(counted("let i = 0 while i < n { y[i64(i)] = 0 } next { i = i + 3 } x[0L] = i"),
               HasSubstr("in 0L .. (i64(n) + 2L) / 3L {\n    y[i_trip * 3L] = 0"));
 }

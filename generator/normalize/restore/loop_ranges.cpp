@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "generator/analysis/dependences.h"
 #include "generator/normalize/restore/likeness.h"
 #include "ir/names.h"
 #include "ir/simplify.h"
@@ -135,8 +134,7 @@ std::optional<ForLoop> joined(const ForLoop& first, const ForLoop& second, const
   const auto lead = lead_of(first, second);
   if (!lead || !facts.is_fixed(lead->to_expr())) return {};
   // The remainder mostly counts as the plain loop would, unless it counts its trips.
-  const bool counts_trips = counter_name(second.counter) != stem_of(second.counter.name);
-  const Polynomial shift = counts_trips ? 0 : 0 - *lead;
+  const Polynomial shift = second.counts_trips ? 0 : 0 - *lead;
   const SmallValues small = small_values_in(second, facts.beside(first));
   ForLoop whole = shifted(first, first.counter, shift, small_values_in(first, facts));
   const ForLoop rest = shifted(second, first.counter, shift + *lead, small);
@@ -164,7 +162,7 @@ std::optional<ForLoop> joined(const ForLoop& first, const ForLoop& second, const
         return {};
       }
       restoration.needs_apart |= !is_same;
-      return ForLoop{counter, begin, end, whole.body};
+      return ForLoop{counter, begin, end, whole.body, {}, {}, first.counts_trips};
     }
   }
   return {};

@@ -4,7 +4,6 @@
 #include <map>
 #include <string>
 
-#include "generator/analysis/dependences.h"
 #include "generator/normalize/restore/likeness.h"
 #include "generator/normalize/restore/loop_ranges.h"
 #include "ir/names.h"
@@ -51,7 +50,7 @@ bool seems_to_count_tiles(const ForLoop& loop, const IndexFacts& facts) {
     const auto* it = node.as<Binary>();
     divides |= it && (it->op == BinaryOp::Div || it->op == BinaryOp::ShiftRight);
   });
-  return divides || counter_name(loop.counter) != stem_of(loop.counter.name);
+  return divides || loop.counts_trips;
 }
 
 Block without_local_subscripts(const Block& block) {
@@ -126,8 +125,9 @@ class PointFinder {
           points_.empty() ? size * Polynomial(tile_) : first_ - Polynomial(loop.begin);
       const Block body =
           substitute(loop.body, {{loop.counter.name, loop.counter - start.to_expr()}});
-      const ForLoop moved{loop.counter, loop.begin + start.to_expr(), loop.end + start.to_expr(),
-                          body};
+      const ForLoop moved{
+          loop.counter,     loop.begin + start.to_expr(), loop.end + start.to_expr(), body, {}, {},
+          loop.counts_trips};
       if (auto point = walking(moved, Polynomial(moved.begin), facts)) return point;
     }
     return {};
@@ -181,7 +181,7 @@ class PointFinder {
       if (!array.type.is_pointer() && !(step == 0)) steps_.emplace(array.name, step);
     });
     if (!tests.empty()) body = {make(IfThenElse{all_of(tests), body})};
-    return ForLoop{loop.counter, begin, end, body};
+    return ForLoop{loop.counter, begin, end, body, {}, {}, loop.counts_trips};
   }
 
   // The options of a bound that may be the same for all tiles, as 8t + (n - 8t + 1) / 2 * 2 is.

@@ -161,8 +161,9 @@ class Restorer {
   }
 
   std::optional<Block> rolled(const Stmt& stmt, const IndexFacts& facts) {
-    const auto loop = rolled_up(*stmt.as<ForLoop>(), facts, restoration_);
+    auto loop = rolled_up(*stmt.as<ForLoop>(), facts, restoration_);
     if (!loop) return {};
+    loop->counts_trips &= restoration_.is_guarded;
     const VarSet kept = declared_vars({make(*loop)});
     for (const Var& counter : counters_in(*stmt.as<ForLoop>())) {
       if (is_marked(counter) && !kept.contains(counter.name)) return {};

@@ -262,7 +262,9 @@ std::optional<ForLoop> rolled_up(const ForLoop& loop, const IndexFacts& facts,
   for (int64_t count = std::min(step, most_copies); count > 1; --count) {
     if (step % count != 0) continue;
     if (const auto body = rolled_body(spelled, {loop.counter, count, small}, restoration)) {
-      return ForLoop{loop.counter, simplify(loop.begin * count), simplify(loop.end * count), *body};
+      return ForLoop{
+          loop.counter,     simplify(loop.begin * count), simplify(loop.end * count), *body, {}, {},
+          loop.counts_trips};
     }
   }
   return {};

@@ -75,13 +75,8 @@ Program outline_kernels(Program program, const PassContext& /*context*/) {
                       kernel->resident_blocks,
                       kernel->plan,
                       kernel->remarks};
-    Launch launch{name,
-                  kernel->grid,
-                  kernel->block,
-                  {},
-                  kernel->is_last_resort,
-                  kernel->is_cooperative,
-                  kernel->shared_bytes};
+    Launch launch{name, kernel->grid,           kernel->block,
+                  {},   kernel->is_last_resort, kernel->is_cooperative};
     VarSet needed = free_vars(kernel->body);
     for (const Parameter& variable : variables) {
       // Another version of the code may have a variable of this name and another type.
