@@ -30,7 +30,7 @@
 //   role       guard no_wrap has_work variant
 //   flags      ["last_resort"] ["cooperative"]
 //   binding    promised seldom unrolled parallel blocks threads_x threads_y threads_z
-//   root       elements vectors stencil transpose dot reduction sweeps steps reach
+//   root       elements vectors stencil transpose dot sweeps steps reach
 //
 // Expressions have C's operators and precedence, but convert nothing implicitly. Beside them:
 //

@@ -201,7 +201,7 @@ struct Dot {
 // The operation with the most work in a kernel, which decides how the kernel is lowered.
 // clang-format off
 enum class RootOperation : uint8_t {
-  None, Elements, Vectors, Stencil, Transpose, Dot, Reduction, Sweeps, Steps, Reach,
+  None, Elements, Vectors, Stencil, Transpose, Dot, Sweeps, Steps, Reach,
 };
 // clang-format on
 

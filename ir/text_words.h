@@ -29,8 +29,8 @@ inline constexpr Table<5> roles = {"plain", "guard", "no_wrap", "has_work", "var
 inline constexpr Table<2> caveats = {"waits", "unordered_atomics"};
 inline constexpr Table<3> exits = {"break", "continue", "return"};
 inline constexpr Table<2> dot_sides = {"rows", "columns"};
-inline constexpr Table<10> roots = {"none", "elements",  "vectors", "stencil", "transpose",
-                                    "dot",  "reduction", "sweeps",  "steps",   "reach"};
+inline constexpr Table<9> roots = {"none", "elements", "vectors", "stencil", "transpose",
+                                   "dot",  "sweeps",   "steps",   "reach"};
 inline constexpr Table<17> reduce_ops = {"add",
                                          "multiply",
                                          "multiply_normals",

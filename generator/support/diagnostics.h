@@ -26,7 +26,8 @@ struct Diagnostic {
   ir::SourceLocation location;
   std::string message;
   std::vector<Note> notes;
-  std::string code;          // Stable, and explained in docs/diagnostics.md. Remarks have none.
+  // Stable. Those of errors and warnings are explained in docs/diagnostics.md.
+  std::string code;
   bool is_declined = false;  // Of a remark: it says what was not done.
 };
 

@@ -71,7 +71,7 @@ TEST(ResolvePointers, RefusesWhatHasNoOffsetForm) {
   for (const char* body : {
            "local t: i64[2]\n let p = n > 0L ? &t[0] : a; p[0L] = 1L",
            "let p = &a[n]\n if p < b { p[0L] = 1L }",
-           "\n eval fill(&a[n])",
+           "\n eval heddle::prefetch(&a[n])",
        }) {
     const PassResult result = run_pass(resolve_pointers, function(body));
     ASSERT_TRUE(result.diagnostics.has_errors()) << body;

@@ -27,22 +27,23 @@ TEST(PadShared, SumsTheConflictsOfLoadsStoresAndCopies) {
   EXPECT_EQ(verdict("c[0L] = tile[id * 2]"), costs(1));
   EXPECT_EQ(verdict("tile[id * 4] = tile[id * 2]"), costs(4));
   EXPECT_EQ(verdict("async_copy &tile[id * 32], &a[0L]"), costs(31));
-  EXPECT_EQ(verdict("eval add(&tile[id * 2], 1.0f)"), costs(1));
+  EXPECT_EQ(verdict("eval heddle::atomic_add(&tile[id * 2], 1.0f)"), costs(1));
 }
 
 TEST(PadShared, TakesAHelperAtItsWidth) {
-  EXPECT_EQ(verdict("eval copy::<4>(&tile[id * 4], &a[0L])"), costs(0));
-  EXPECT_EQ(verdict("eval copy::<2>(&tile[id * 4], &a[0L])"), costs(1));
-  EXPECT_EQ(verdict("eval copy::<1>(&tile[id * 4], &a[0L])"), costs(3));
-  EXPECT_EQ(verdict("let v: f32x4 eval store(&tile[id * 4], v)"), costs(0));
+  EXPECT_EQ(verdict("eval heddle::copy_vector_async::<4>(&tile[id * 4], &a[0L])"), costs(0));
+  EXPECT_EQ(verdict("eval heddle::copy_vector_async::<2>(&tile[id * 4], &a[0L])"), costs(1));
+  EXPECT_EQ(verdict("eval heddle::copy_vector_async::<1>(&tile[id * 4], &a[0L])"), costs(3));
+  EXPECT_EQ(verdict("let v: f32x4 eval heddle::store(&tile[id * 4], v)"), costs(0));
   // No instruction moves more than 16 bytes, so these are two and three accesses with gaps.
-  EXPECT_EQ(verdict("eval copy::<8>(&tile[id * 8], &a[0L])"), costs(1));
-  EXPECT_EQ(verdict("let v: f32x12 eval store(&tile[id * 12], v)"), costs(0));
+  EXPECT_EQ(verdict("eval heddle::copy_vector_async::<8>(&tile[id * 8], &a[0L])"), costs(1));
+  EXPECT_EQ(verdict("let v: f32x12 eval heddle::store(&tile[id * 12], v)"), costs(0));
 }
 
 TEST(PadShared, PadsByWholeAccesses) {
   EXPECT_EQ(verdict("c[0L] = tile[id, 0]", "f32[64, 32]"), costs(0, 1));
-  EXPECT_EQ(verdict("eval copy::<4>(&tile[id, 0], &a[0L])", "f32[64, 32]"), costs(0, 4));
+  EXPECT_EQ(verdict("eval heddle::copy_vector_async::<4>(&tile[id, 0], &a[0L])", "f32[64, 32]"),
+            costs(0, 4));
   EXPECT_EQ(verdict("tile[id, 0] = 0_u8", "u8[64, 128]"), costs(0, 4));
 }
 
