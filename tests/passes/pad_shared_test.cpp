@@ -27,6 +27,7 @@ TEST(PadShared, SumsTheConflictsOfLoadsStoresAndCopies) {
   EXPECT_EQ(verdict("c[0L] = tile[id * 2]"), costs(1));
   EXPECT_EQ(verdict("tile[id * 4] = tile[id * 2]"), costs(4));
   EXPECT_EQ(verdict("async_copy &tile[id * 32], &a[0L]"), costs(31));
+  EXPECT_EQ(verdict("let p = &tile[0] c[0L] = p[i64(id)]"), costs(0));
   EXPECT_EQ(verdict("eval heddle::atomic_add(&tile[id * 2], 1.0f)"), costs(1));
 }
 
@@ -89,7 +90,6 @@ TEST(PadShared, SaysWhatItCouldNotEvaluate) {
   EXPECT_EQ(verdict("c[0L] = tile[id * i32(n)]"), unevaluated);
   EXPECT_EQ(verdict("c[0L] = tile[i32(ids[i64(id)])]"), unevaluated);
   EXPECT_EQ(verdict("c[0L] = tile[id + i32(@thread.y) * 32]"), unevaluated);
-  EXPECT_EQ(verdict("let p = &tile[0] c[0L] = p[i64(id)]"), unevaluated);
   EXPECT_EQ(
       verdict("tile[id * 2] = tile[id * i32(n)]"),
       "padded by 0; 1 of its 2 accesses could not be evaluated at compile time; in the others "
