@@ -63,8 +63,8 @@ class Pruner {
  private:
   Block pruned_branch(const Stmt& stmt, const Ranges& known, const VarSet& declared_later) const {
     IfThenElse it = *stmt.as<IfThenElse>();
-    it.condition = simplify(
-        rewrite_exprs(it.condition, [&](const Expr& part) { return decided(part, known); }));
+    it.condition = simplify(rewrite_exprs(
+        it.condition, [&](const Expr& part) { return decided(part, known, it.role); }));
     if (const auto holds = evaluate(it.condition)) {
       Block taken = pruned(*holds != 0 ? it.then_body : it.else_body, known);
       if (!intersect(declared_vars(taken), declared_later)) return taken;
@@ -75,8 +75,9 @@ class Pruner {
     return {make(std::move(it), stmt.location())};
   }
 
-  Expr decided(const Expr& expr, const Ranges& known) const {
-    const auto* it = expr.as<Binary>();
+  Expr decided(const Expr& expr, const Ranges& known, BranchRole role) const {
+    const Expr test = role == BranchRole::Variant ? on_card_of(target_, expr) : expr;
+    const auto* it = test.as<Binary>();
     if (!it || !is_comparison(it->op) || !it->left.type().is_integer()) return expr;
     for (const bool holds : {true, false}) {
       const auto allowed = differences(it->op, holds);
@@ -100,8 +101,8 @@ class Pruner {
     return known;
   }
 
-  Range range(const Expr& value, const Ranges& known) const {
-    return known.of(rewrite_exprs(on_card_of(target_, value), spelled_out));
+  static Range range(const Expr& value, const Ranges& known) {
+    return known.of(rewrite_exprs(value, spelled_out));
   }
 
   bool is_fixed(const Var& var) const {

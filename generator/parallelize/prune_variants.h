@@ -2,7 +2,7 @@
 //
 //     if n <= 4096 { if n <= 8192 { A } else { B } }   =>   if n <= 4096 { A }
 //
-// The card counts as the target's, which is legal since only speed depends on its size.
+// In a choice of variant the card counts as the target's, since either side would do.
 #pragma once
 
 #include "generator/support/pass.h"
