@@ -171,8 +171,9 @@ enum class ReduceOp : uint8_t {
 
 // Combines values into cells that all iterations of the parallel loops share, and touch in no other
 // way. Each cell is an Address or, in a sweep, a variable. Only where one iteration wins are there
-// several and, for an Address, an `order` that ranks the iterations. Otherwise the arithmetic is in
-// the value's type, which may be the wider.
+// several, and an `order` that ranks the parallel loops' iterations. In a sweep that is null, or a
+// constant where ties may go either way. Otherwise the arithmetic is in the value's type, which may
+// be the wider.
 struct Reduce {
   ReduceOp op{};
   std::vector<Expr> cells, values;

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "generator/analysis/domain.h"
+#include "generator/analysis/integers/domain.h"
 
 namespace heddle {
 

@@ -7,8 +7,8 @@
 #include <set>
 #include <utility>
 
-#include "generator/analysis/bounds.h"
 #include "generator/analysis/data_flow.h"
+#include "generator/analysis/integers/bounds.h"
 #include "generator/analysis/shape.h"
 #include "generator/target/thresholds/budgets.h"
 #include "ir/rewrite.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "generator/analysis/polynomial.h"
+#include "generator/analysis/integers/polynomial.h"
 #include "ir/rewrite.h"
 #include "ir/uses.h"
 

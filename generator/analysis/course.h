@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "generator/analysis/polynomial.h"
+#include "generator/analysis/integers/polynomial.h"
 
 namespace heddle {
 

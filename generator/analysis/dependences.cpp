@@ -8,7 +8,7 @@
 #include <ranges>
 #include <utility>
 
-#include "generator/analysis/integer_system.h"
+#include "generator/analysis/integers/integer_system.h"
 #include "ir/names.h"
 #include "ir/rewrite.h"
 

@@ -12,7 +12,7 @@
 #include <string>
 #include <utility>
 
-#include "generator/analysis/polynomial.h"
+#include "generator/analysis/integers/polynomial.h"
 #include "generator/analysis/sweeps.h"
 #include "generator/target/thresholds/budgets.h"
 #include "ir/rewrite.h"

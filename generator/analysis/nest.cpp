@@ -4,7 +4,7 @@
 #include <ranges>
 #include <utility>
 
-#include "generator/analysis/bounds.h"
+#include "generator/analysis/integers/bounds.h"
 #include "generator/target/thresholds/budgets.h"
 #include "ir/node_count.h"
 #include "ir/rewrite.h"

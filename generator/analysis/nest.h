@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "generator/analysis/domain.h"
+#include "generator/analysis/integers/domain.h"
 
 namespace heddle {
 

@@ -7,7 +7,7 @@
 #include <numeric>
 #include <tuple>
 
-#include "generator/analysis/bounds.h"
+#include "generator/analysis/integers/bounds.h"
 
 namespace heddle {
 namespace {

@@ -4,8 +4,8 @@
 #include <cstdlib>
 
 #include "generator/analysis/accesses.h"
-#include "generator/analysis/bounds.h"
 #include "generator/analysis/dependences.h"
+#include "generator/analysis/integers/bounds.h"
 #include "generator/analysis/scans.h"
 #include "generator/target/thresholds/teams.h"
 #include "ir/rewrite.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "generator/analysis/axis_facts.h"
-#include "generator/analysis/index_math.h"
+#include "generator/analysis/integers/index_math.h"
 #include "generator/cpu/loop_shapes.h"
 #include "generator/target/thresholds/cpu.h"
 #include "ir/intrinsics.h"

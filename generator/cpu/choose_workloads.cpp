@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "generator/analysis/bounds.h"
+#include "generator/analysis/integers/bounds.h"
 #include "generator/cpu/block_transposes.h"
 #include "generator/cpu/loop_shapes.h"
 #include "generator/cpu/run_in_strips.h"

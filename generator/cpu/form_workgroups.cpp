@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "generator/analysis/bounds.h"
-#include "generator/analysis/index_math.h"
+#include "generator/analysis/integers/bounds.h"
+#include "generator/analysis/integers/index_math.h"
 #include "generator/cpu/loop_shapes.h"
 #include "generator/target/thresholds/cpu.h"
 #include "ir/intrinsics.h"

@@ -4,7 +4,7 @@
 #include <array>
 #include <utility>
 
-#include "generator/analysis/index_math.h"
+#include "generator/analysis/integers/index_math.h"
 #include "generator/target/thresholds/cpu.h"
 #include "ir/intrinsics.h"
 #include "ir/records.h"

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <iterator>
 
-#include "generator/analysis/bounds.h"
-#include "generator/analysis/index_math.h"
+#include "generator/analysis/integers/bounds.h"
+#include "generator/analysis/integers/index_math.h"
 #include "generator/cpu/digit_tables.h"
 #include "generator/cpu/loop_shapes.h"
 #include "generator/parallelize/dots/dot_parts.h"

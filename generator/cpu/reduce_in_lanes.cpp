@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "generator/analysis/index_math.h"
+#include "generator/analysis/integers/index_math.h"
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/sweeps.h"
 #include "generator/cpu/loop_shapes.h"

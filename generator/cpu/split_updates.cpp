@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "generator/analysis/bindings.h"
-#include "generator/analysis/index_math.h"
+#include "generator/analysis/integers/index_math.h"
 #include "generator/analysis/reduce_ops.h"
 #include "generator/cpu/form_workgroups.h"
 #include "generator/cpu/loop_shapes.h"

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "generator/analysis/accesses.h"
-#include "generator/analysis/bounds.h"
+#include "generator/analysis/integers/bounds.h"
 #include "ir/intrinsics.h"
 #include "ir/names.h"
 #include "ir/rewrite.h"

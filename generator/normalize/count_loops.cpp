@@ -5,7 +5,7 @@
 #include <optional>
 #include <utility>
 
-#include "generator/normalize/exact_cast.h"
+#include "generator/analysis/integers/exact_cast.h"
 #include "generator/normalize/invariance.h"
 #include "generator/normalize/loop_exits.h"
 #include "generator/normalize/loop_tests.h"

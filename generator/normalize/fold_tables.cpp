@@ -4,7 +4,7 @@
 #include <numeric>
 #include <set>
 
-#include "generator/analysis/polynomial.h"
+#include "generator/analysis/integers/polynomial.h"
 #include "generator/normalize/write_out.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"

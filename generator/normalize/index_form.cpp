@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <utility>
 
-#include "generator/normalize/exact_cast.h"
-#include "generator/normalize/ranges.h"
+#include "generator/analysis/integers/exact_cast.h"
+#include "generator/analysis/integers/ranges.h"
 #include "ir/simplify.h"
 
 namespace heddle {

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "generator/normalize/exact_cast.h"
+#include "generator/analysis/integers/exact_cast.h"
 #include "generator/normalize/invariance.h"
 #include "ir/names.h"
 #include "ir/rewrite.h"

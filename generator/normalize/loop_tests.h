@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
+#include "generator/analysis/integers/ranges.h"
 #include "generator/normalize/invariance.h"
-#include "generator/normalize/ranges.h"
 #include "ir/stmt.h"
 
 namespace heddle {

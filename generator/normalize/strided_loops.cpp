@@ -2,10 +2,10 @@
 
 #include <utility>
 
-#include "generator/normalize/exact_cast.h"
+#include "generator/analysis/integers/exact_cast.h"
+#include "generator/analysis/integers/ranges.h"
+#include "generator/analysis/integers/small_values.h"
 #include "generator/normalize/loop_exits.h"
-#include "generator/normalize/ranges.h"
-#include "generator/normalize/small_values.h"
 #include "generator/normalize/versioning.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"

@@ -7,8 +7,8 @@
 #include <optional>
 #include <vector>
 
+#include "generator/analysis/integers/ranges.h"
 #include "generator/normalize/loop_tests.h"
-#include "generator/normalize/ranges.h"
 
 namespace heddle {
 

@@ -7,9 +7,9 @@
 #include <utility>
 #include <vector>
 
+#include "generator/analysis/integers/ranges.h"
 #include "generator/normalize/index_form.h"
 #include "generator/normalize/invariance.h"
-#include "generator/normalize/ranges.h"
 #include "generator/normalize/versioning.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"

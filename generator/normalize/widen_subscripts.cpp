@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "generator/normalize/exact_cast.h"
+#include "generator/analysis/integers/exact_cast.h"
 #include "generator/normalize/index_form.h"
 #include "generator/normalize/renaming.h"
 #include "generator/normalize/unsigned_subscripts.h"

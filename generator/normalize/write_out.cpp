@@ -1,6 +1,6 @@
 #include "generator/normalize/write_out.h"
 
-#include "generator/analysis/polynomial.h"
+#include "generator/analysis/integers/polynomial.h"
 #include "generator/target/thresholds/elements.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"

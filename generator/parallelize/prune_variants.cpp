@@ -4,8 +4,8 @@
 #include <optional>
 #include <utility>
 
-#include "generator/analysis/index_math.h"
-#include "generator/normalize/ranges.h"
+#include "generator/analysis/integers/index_math.h"
+#include "generator/analysis/integers/ranges.h"
 #include "generator/target/card.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"

@@ -1,4 +1,4 @@
-#include "generator/analysis/bounds.h"
+#include "generator/analysis/integers/bounds.h"
 
 #include <gtest/gtest.h>
 

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "generator/analysis/integer_system.h"
+#include "generator/analysis/integers/integer_system.h"
 #include "ir/parse.h"
 #include "ir/rewrite.h"
 #include "ir/text.h"

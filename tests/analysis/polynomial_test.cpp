@@ -1,4 +1,4 @@
-#include "generator/analysis/polynomial.h"
+#include "generator/analysis/integers/polynomial.h"
 
 #include <gtest/gtest.h>
 

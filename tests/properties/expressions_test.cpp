@@ -4,7 +4,7 @@
 
 #include <functional>
 
-#include "generator/analysis/polynomial.h"
+#include "generator/analysis/integers/polynomial.h"
 #include "ir/parse.h"
 #include "ir/simplify.h"
 #include "ir/text.h"

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "generator/analysis/polynomial.h"
+#include "generator/analysis/integers/polynomial.h"
 #include "generator/target/thresholds/placement.h"
 #include "ir/names.h"
 #include "ir/rewrite.h"

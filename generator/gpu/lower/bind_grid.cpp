@@ -4,8 +4,8 @@
 #include <span>
 #include <utility>
 
-#include "generator/analysis/bounds.h"
-#include "generator/analysis/index_math.h"
+#include "generator/analysis/integers/bounds.h"
+#include "generator/analysis/integers/index_math.h"
 #include "generator/gpu/tile/builders.h"
 #include "generator/parallelize/nests/kernel_pass.h"
 #include "generator/parallelize/nests/unfold.h"

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "generator/analysis/bindings.h"
-#include "generator/analysis/bounds.h"
-#include "generator/analysis/index_math.h"
+#include "generator/analysis/integers/bounds.h"
+#include "generator/analysis/integers/index_math.h"
 #include "generator/analysis/reduce_ops.h"
 #include "generator/gpu/tile/builders.h"
 #include "generator/parallelize/guards/reach.h"

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <memory>
 
-#include "generator/analysis/index_math.h"
+#include "generator/analysis/integers/index_math.h"
 #include "generator/analysis/reduce_ops.h"
 #include "generator/gpu/plan/check_settings.h"
 #include "generator/gpu/plan/dot_plan.h"

@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "generator/analysis/course.h"
-#include "generator/analysis/index_math.h"
+#include "generator/analysis/integers/index_math.h"
 #include "generator/gpu/plan/shared_tiles.h"
 #include "generator/parallelize/dots/dot_parts.h"
 #include "generator/parallelize/dots/multipliers.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <memory>
 
-#include "generator/analysis/index_math.h"
+#include "generator/analysis/integers/index_math.h"
 #include "generator/gpu/plan/check_settings.h"
 #include "generator/gpu/plan/expand_short_loops.h"
 #include "generator/gpu/plan/flatten_rows.h"

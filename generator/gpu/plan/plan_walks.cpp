@@ -8,7 +8,7 @@
 #include <tuple>
 
 #include "generator/analysis/conjuncts.h"
-#include "generator/analysis/index_math.h"
+#include "generator/analysis/integers/index_math.h"
 #include "generator/analysis/sweeps.h"
 #include "generator/gpu/plan/shared_tiles.h"
 #include "generator/gpu/plan/walk_streams.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "generator/analysis/bounds.h"
+#include "generator/analysis/integers/bounds.h"
 #include "generator/target/thresholds/shared_tiles.h"
 #include "ir/intrinsics.h"
 #include "ir/rewrite.h"

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "generator/analysis/domain.h"
-#include "generator/analysis/index_math.h"
+#include "generator/analysis/integers/domain.h"
+#include "generator/analysis/integers/index_math.h"
 #include "generator/analysis/row_plan.h"
 #include "generator/gpu/plan/shared_tiles.h"
 #include "generator/parallelize/nests/remarks.h"

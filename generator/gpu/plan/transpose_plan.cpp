@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "generator/analysis/axis_facts.h"
-#include "generator/analysis/index_math.h"
+#include "generator/analysis/integers/index_math.h"
 #include "generator/gpu/plan/shared_tiles.h"
 #include "generator/target/thresholds/shared_tiles.h"
 #include "ir/rewrite.h"

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <optional>
 
-#include "generator/analysis/bounds.h"
-#include "generator/analysis/index_math.h"
+#include "generator/analysis/integers/bounds.h"
+#include "generator/analysis/integers/index_math.h"
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/scans.h"
 #include "generator/analysis/sweeps.h"

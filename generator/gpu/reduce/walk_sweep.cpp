@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "generator/analysis/data_flow.h"
-#include "generator/analysis/index_math.h"
+#include "generator/analysis/integers/index_math.h"
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/scans.h"
 #include "generator/analysis/term_sizes.h"

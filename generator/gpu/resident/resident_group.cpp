@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "generator/analysis/bindings.h"
-#include "generator/analysis/index_math.h"
+#include "generator/analysis/integers/index_math.h"
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/sweeps.h"
 #include "generator/gpu/reduce/group_code.h"

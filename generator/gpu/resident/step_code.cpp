@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "generator/analysis/dependences.h"
-#include "generator/analysis/polynomial.h"
+#include "generator/analysis/integers/polynomial.h"
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/sweeps.h"
 #include "generator/gpu/reduce/group_code.h"

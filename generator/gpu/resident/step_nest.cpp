@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "generator/analysis/bounds.h"
 #include "generator/analysis/data_flow.h"
+#include "generator/analysis/integers/bounds.h"
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/sweeps.h"
 #include "generator/parallelize/reductions/mark_sweeps.h"

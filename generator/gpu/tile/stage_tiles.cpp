@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "generator/analysis/index_math.h"
+#include "generator/analysis/integers/index_math.h"
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/sweeps.h"
 #include "generator/gpu/tile/builders.h"

@@ -4,7 +4,7 @@
 
 #include <ranges>
 
-#include "generator/analysis/index_math.h"
+#include "generator/analysis/integers/index_math.h"
 #include "generator/gpu/tile/builders.h"
 #include "generator/parallelize/nests/kernel_pass.h"
 #include "ir/plan.h"

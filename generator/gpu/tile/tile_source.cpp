@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "generator/analysis/bounds.h"
-#include "generator/analysis/index_math.h"
+#include "generator/analysis/integers/bounds.h"
+#include "generator/analysis/integers/index_math.h"
 #include "generator/gpu/tile/builders.h"
 #include "ir/intrinsics.h"
 #include "ir/rewrite.h"

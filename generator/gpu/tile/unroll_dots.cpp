@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "generator/analysis/index_math.h"
+#include "generator/analysis/integers/index_math.h"
 #include "generator/gpu/tile/builders.h"
 #include "generator/gpu/tile/multiply_tiles.h"
 #include "generator/gpu/tile/store_results.h"

@@ -4,8 +4,8 @@
 #include <functional>
 #include <optional>
 
-#include "generator/analysis/polynomial.h"
-#include "generator/normalize/restore/index_facts.h"
+#include "generator/analysis/integers/index_facts.h"
+#include "generator/analysis/integers/polynomial.h"
 #include "ir/stmt.h"
 
 namespace heddle {

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "generator/normalize/restore/index_facts.h"
+#include "generator/analysis/integers/index_facts.h"
 #include "generator/normalize/restore/restoration.h"
 
 namespace heddle {

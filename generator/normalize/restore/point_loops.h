@@ -11,8 +11,8 @@
 #include <optional>
 #include <vector>
 
-#include "generator/analysis/polynomial.h"
-#include "generator/normalize/restore/index_facts.h"
+#include "generator/analysis/integers/index_facts.h"
+#include "generator/analysis/integers/polynomial.h"
 
 namespace heddle {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "generator/normalize/restore/index_facts.h"
+#include "generator/analysis/integers/index_facts.h"
 #include "ir/names.h"
 #include "ir/uses.h"
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <utility>
 
-#include "generator/analysis/bounds.h"
-#include "generator/analysis/index_math.h"
+#include "generator/analysis/integers/bounds.h"
+#include "generator/analysis/integers/index_math.h"
 #include "generator/parallelize/dots/dot_terms.h"
 #include "generator/parallelize/nests/flatten_loops.h"
 #include "generator/parallelize/nests/triangles.h"

@@ -4,7 +4,7 @@
 #include <array>
 #include <string>
 
-#include "generator/analysis/polynomial.h"
+#include "generator/analysis/integers/polynomial.h"
 #include "generator/analysis/reduce_ops.h"
 #include "generator/parallelize/reductions/updates.h"
 #include "ir/internal_error.h"

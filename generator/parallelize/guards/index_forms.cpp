@@ -4,8 +4,8 @@
 #include <string>
 #include <utility>
 
-#include "generator/analysis/index_math.h"
-#include "generator/normalize/ranges.h"
+#include "generator/analysis/integers/index_math.h"
+#include "generator/analysis/integers/ranges.h"
 #include "generator/target/thresholds/budgets.h"
 #include "ir/node_count.h"
 #include "ir/rewrite.h"

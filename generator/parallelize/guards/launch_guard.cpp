@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <map>
 
-#include "generator/analysis/bounds.h"
 #include "generator/analysis/data_flow.h"
+#include "generator/analysis/integers/bounds.h"
 #include "generator/parallelize/guards/index_forms.h"
 #include "generator/parallelize/nests/same_pointers.h"
 #include "ir/intrinsics.h"

@@ -5,9 +5,9 @@
 #include <optional>
 #include <utility>
 
-#include "generator/analysis/bounds.h"
 #include "generator/analysis/cells.h"
 #include "generator/analysis/dependences.h"
+#include "generator/analysis/integers/bounds.h"
 #include "generator/analysis/nest.h"
 #include "generator/parallelize/nests/kernel_pass.h"
 #include "generator/parallelize/nests/same_pointers.h"

@@ -11,7 +11,7 @@
 
 #include <vector>
 
-#include "generator/analysis/domain.h"
+#include "generator/analysis/integers/domain.h"
 #include "ir/names.h"
 
 namespace heddle {

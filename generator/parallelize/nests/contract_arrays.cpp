@@ -4,7 +4,7 @@
 
 #include "generator/analysis/cells.h"
 #include "generator/analysis/data_flow.h"
-#include "generator/analysis/domain.h"
+#include "generator/analysis/integers/domain.h"
 #include "generator/parallelize/nests/zip_loops.h"
 #include "ir/rewrite.h"
 

@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "generator/analysis/accesses.h"
-#include "generator/analysis/bounds.h"
 #include "generator/analysis/cells.h"
 #include "generator/analysis/data_flow.h"
+#include "generator/analysis/integers/bounds.h"
 #include "generator/analysis/nest.h"
 #include "generator/target/thresholds/placement.h"
 #include "ir/rewrite.h"

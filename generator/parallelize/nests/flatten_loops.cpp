@@ -3,8 +3,8 @@
 #include <string>
 #include <utility>
 
-#include "generator/analysis/bounds.h"
 #include "generator/analysis/cells.h"
+#include "generator/analysis/integers/bounds.h"
 #include "generator/analysis/nest.h"
 #include "ir/intrinsics.h"
 #include "ir/simplify.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "generator/analysis/bounds.h"
+#include "generator/analysis/integers/bounds.h"
 #include "generator/analysis/sweeps.h"
 #include "generator/normalize/invariance.h"
 #include "generator/parallelize/nests/remarks.h"

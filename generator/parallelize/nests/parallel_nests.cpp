@@ -4,9 +4,9 @@
 #include <optional>
 
 #include "generator/analysis/accesses.h"
-#include "generator/analysis/bounds.h"
 #include "generator/analysis/certain_conflict.h"
 #include "generator/analysis/data_flow.h"
+#include "generator/analysis/integers/bounds.h"
 #include "generator/parallelize/nests/contract_arrays.h"
 #include "generator/parallelize/nests/triangles.h"
 #include "ir/rewrite.h"

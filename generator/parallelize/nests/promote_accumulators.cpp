@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "generator/analysis/bounds.h"
+#include "generator/analysis/integers/bounds.h"
 #include "generator/parallelize/nests/kernel_pass.h"
 
 namespace heddle {

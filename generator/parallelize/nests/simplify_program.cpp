@@ -5,7 +5,7 @@
 
 #include "generator/analysis/conjuncts.h"
 #include "generator/analysis/data_flow.h"
-#include "generator/analysis/polynomial.h"
+#include "generator/analysis/integers/polynomial.h"
 #include "generator/normalize/fold_tables.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"

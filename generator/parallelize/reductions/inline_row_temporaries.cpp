@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "generator/analysis/polynomial.h"
+#include "generator/analysis/integers/polynomial.h"
 #include "ir/node_count.h"
 #include "ir/rewrite.h"
 #include "ir/uses.h"

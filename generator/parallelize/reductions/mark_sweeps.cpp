@@ -5,8 +5,8 @@
 
 #include "generator/analysis/axis_facts.h"
 #include "generator/analysis/bindings.h"
-#include "generator/analysis/bounds.h"
 #include "generator/analysis/cells.h"
+#include "generator/analysis/integers/bounds.h"
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/sweeps.h"
 #include "generator/parallelize/nests/merge_loops.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "generator/analysis/index_math.h"
+#include "generator/analysis/integers/index_math.h"
 #include "generator/analysis/term_sizes.h"
 #include "generator/parallelize/guards/replay.h"
 #include "generator/parallelize/nests/kernel_pass.h"

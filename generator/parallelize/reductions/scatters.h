@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "generator/normalize/ranges.h"
+#include "generator/analysis/integers/ranges.h"
 #include "ir/stmt.h"
 
 namespace heddle {

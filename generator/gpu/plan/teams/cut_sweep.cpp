@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "generator/analysis/bounds.h"
-#include "generator/analysis/index_math.h"
+#include "generator/analysis/integers/bounds.h"
+#include "generator/analysis/integers/index_math.h"
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/sweeps.h"
 #include "generator/parallelize/nests/unfold.h"

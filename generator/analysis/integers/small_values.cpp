@@ -1,4 +1,4 @@
-#include "generator/normalize/small_values.h"
+#include "generator/analysis/integers/small_values.h"
 
 #include <algorithm>
 #include <cstdlib>

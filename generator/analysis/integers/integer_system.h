@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "generator/analysis/polynomial.h"
+#include "generator/analysis/integers/polynomial.h"
 
 namespace heddle {
 

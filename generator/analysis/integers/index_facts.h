@@ -7,7 +7,7 @@
 #include <memory>
 #include <vector>
 
-#include "generator/normalize/small_values.h"
+#include "generator/analysis/integers/small_values.h"
 #include "ir/rewrite.h"
 #include "ir/uses.h"
 

@@ -2,7 +2,7 @@
 // rearranged. Any other may be a hash, or a sentinel such as LONG_MIN or SIZE_MAX.
 #pragma once
 
-#include "generator/analysis/polynomial.h"
+#include "generator/analysis/integers/polynomial.h"
 #include "ir/uses.h"
 
 namespace heddle {

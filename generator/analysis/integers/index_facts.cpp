@@ -1,10 +1,10 @@
-#include "generator/normalize/restore/index_facts.h"
+#include "generator/analysis/integers/index_facts.h"
 
 #include <algorithm>
 #include <bit>
 #include <utility>
 
-#include "generator/analysis/integer_system.h"
+#include "generator/analysis/integers/integer_system.h"
 #include "ir/simplify.h"
 
 namespace heddle {

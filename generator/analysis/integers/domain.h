@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "generator/analysis/polynomial.h"
+#include "generator/analysis/integers/polynomial.h"
 #include "ir/stmt.h"
 #include "ir/uses.h"
 

@@ -1,5 +1,5 @@
 // The constraints reach isl as matrices, since its parser takes far longer than its solver.
-#include "generator/analysis/integer_system.h"
+#include "generator/analysis/integers/integer_system.h"
 
 #include <isl/ctx.h>
 #include <isl/mat.h>

@@ -1,4 +1,4 @@
-#include "generator/analysis/domain.h"
+#include "generator/analysis/integers/domain.h"
 
 #include <algorithm>
 

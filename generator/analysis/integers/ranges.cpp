@@ -1,8 +1,8 @@
-#include "generator/normalize/ranges.h"
+#include "generator/analysis/integers/ranges.h"
 
 #include <algorithm>
 
-#include "generator/normalize/exact_cast.h"
+#include "generator/analysis/integers/exact_cast.h"
 
 namespace heddle {
 
