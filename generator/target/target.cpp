@@ -73,6 +73,7 @@ constexpr std::array targets = {
     nvidia("sm_86", cp_async, 1536, 84),
     nvidia("sm_89", cp_async, 1536, 128),
     nvidia("sm_90", cp_async, 2048, 132),
+    nvidia("sm_100", cp_async, 2048, 148),
     cdna("gfx90a", 64, 32, 4, 104),
     cdna("gfx942", 64, 32, 4, 304),
     cdna("gfx950", 160, 64, 4 + 16, 256),
