@@ -1,6 +1,7 @@
 #include "generator/frontend/construct_names.h"
 
 #include <clang/AST/Attr.h>
+#include <clang/Basic/SourceManager.h>
 #include <fmt/core.h>
 #include <llvm/ADT/MapVector.h>
 
