@@ -145,10 +145,12 @@ class TileChooser {
                     *evaluate(plan.layout.extent(axis - 1)), *evaluate(plan.layout.extent(axis)),
                     *evaluate(count_along(plan.layout.registers, axis - 1)),
                     *evaluate(count_along(plan.layout.registers, axis)));
-    if (size == TileSize::Small && has_uneven_operand())
-      it.resident_blocks = site.context.target.registers / uneven_dot_registers / it.threads;
+    const bool is_as_written = plan.atom.update == dot_.update;
+    const bool has_floats = !is_as_written && dot_.accumulator.type == Type{Scalar::F32};
+    if (size == TileSize::Small && (has_floats || has_uneven_operand()))
+      it.resident_blocks = site.context.target.registers / small_tile_registers / it.threads;
     // Left to itself, ptxas spills an update's temporaries to fit one more block.
-    if (size == TileSize::Large && plan.atom.update == dot_.update) it.resident_blocks = 1;
+    if (size == TileSize::Large && is_as_written) it.resident_blocks = 1;
     const size_t heard = site.context.diagnostics.all().size();
     plan_operands(plan, site);
     site.remark(fmt::format("the sum over '{}' is a dot, with the {} multiplier",

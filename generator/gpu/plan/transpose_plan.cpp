@@ -120,7 +120,7 @@ class TransposePlanner {
       give_tile(it, capacity > 0 ? 1 : 2, site_.names);
       it.layout = tile;
       it.capacity = capacity;
-      it.is_async = capacity > 0 && copies_anywhere(it.array.type, site_.context.target);
+      it.is_async = copies_anywhere(it.array.type, site_.context.target);
     }
     site_.kernel.plan = std::make_shared<Plan>(plan_);
     site_.remark(fmt::format("loads along '{}' pass through a shared tile", name_of(load_axis_)));

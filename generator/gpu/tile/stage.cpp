@@ -106,7 +106,8 @@ Nest Stage::points(const Layout& layout, const Windows& windows, const Block& bo
   };
   const bool is_plain =
       std::ranges::all_of(body, [](auto& it) { return cell_copied_by(it).has_value(); }) &&
-      (layout.lanes.front().reciprocal || std::ranges::all_of(layout.lanes, is_even));
+      ((layout.lanes.front().reciprocal && layout.registers.empty()) ||
+       std::ranges::all_of(layout.lanes, is_even));
   Nest nest;
   Substitution counters;
   std::vector<Expr> tests;

@@ -66,9 +66,14 @@ class TileStager {
     }
     const Expr own = cast(unsigned_type, number);
     const Var leads = names_.derived(plan_.axes[sides[0].axis], "leads", bool_type);
-    body.push_back(declare(leads, binary(BinaryOp::LessEqual, counts[0], counts[1])));
-    open_window(sides[0], select(leads, own % counts[0], own / counts[1]), body);
-    open_window(sides[1], select(leads, own / counts[0], own % counts[1]), body);
+    const Var fewer = names_.fresh("leading_blocks", unsigned_type);
+    append(body, {declare(leads, binary(BinaryOp::LessEqual, counts[0], counts[1])),
+                  declare(fewer, select(leads, counts[0], counts[1]))});
+    const Var fast = names_.fresh("fast", unsigned_type);
+    const Var slow = names_.fresh("slow", unsigned_type);
+    append(body, {declare(fast, own % fewer), declare(slow, own / fewer)});
+    open_window(sides[0], select(leads, fast, slow), body);
+    open_window(sides[1], select(leads, slow, fast), body);
     return {tile, index_constant(0), cast(index_type, counts[0]) * counts[1]};
   }
 

@@ -9,8 +9,8 @@ namespace heddle::thresholds {
 inline constexpr int most_padding_units = 2;
 
 // A transposing tile is long along the stores, since memory punishes a short, misaligned run of
-// stores more than one of loads. One that the launcher shapes is filled by asynchronous copies: 96%
-// for rows of 3 floats, and 71% with plain loads, for each of which the compiler waits in turn.
+// stores more than one of loads. It is filled by asynchronous copies: 96% for rows of 3 floats, and
+// 71% with plain loads. On an H200, 8191 x 16385 floats reach 86%, and 74% with plain loads.
 inline constexpr int transposing_side = 128;
 inline constexpr int transposing_block = 512;
 inline constexpr int most_transposing_cells = 16384;
