@@ -94,7 +94,7 @@ TEST(Settings, ShapeADot) {
                                         .tile_depth = 8,
                                         .stages = 4});
   EXPECT_THAT(text, HasSubstr(": f32[$stages(4), $tile_depth(8), $tile_columns(64)]"));
-  EXPECT_THAT(text, HasSubstr("f32[$thread_rows(16), $thread_columns(4)]"));
+  EXPECT_THAT(text, HasSubstr("f32[$own_rows(16), $own_columns(4)]"));
   EXPECT_THAT(main_kernel(product, "sm_90", {.stages = 1}), Not(HasSubstr("$stages")));
 }
 

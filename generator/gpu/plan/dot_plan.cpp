@@ -60,7 +60,7 @@ Layout layout_of(const DotTile& tile, const Dot& dot, const Plan& plan, const Tu
     const int axis = axis_along(side, plan);
     const int share = tuned_share > 0 ? tuned_share : tile.per_thread;
     const int run = std::min(longest, share);
-    const Expr count = named_constant("thread_" + noun + "s", share);
+    const Expr count = named_constant("own_" + noun + "s", share);
     layout.registers.push_back({axis, literal(run), literal(1)});
     layout.registers.push_back({axis, count / run, literal(run * lanes)});
     layout.warps.push_back(

@@ -16,6 +16,11 @@ namespace {
 
 using namespace ir;
 
+// The short reciprocal divides exactly, and its products are ints.
+static_assert(thresholds::most_row_tile_cells * thresholds::longest_staged_row <
+              1 << short_reciprocal_bits);
+static_assert(thresholds::most_row_tile_cells <= 1 << (31 - short_reciprocal_bits));
+
 // None if the nest cannot be tiled.
 std::vector<Stream> staged_streams(const RowPlan& rows) {
   if (rows.nest.loops.empty() || !rows.nest.is_rectangular()) return {};
@@ -54,8 +59,10 @@ Layout tile_layout(const ForLoop& sweep, int row_axis, int cells, Block& launche
       chosen_by_launcher("pitch", binary(BinaryOp::BitOr, length, one), launcher, names);
   const Expr rows =
       chosen_by_launcher("tile_rows", named_constant("tile_cells", cells) / pitch, launcher, names);
-  return {.lanes = {{row_axis + 1, trip_count(sweep), one, reciprocal_of(length, launcher, names)},
-                    {row_axis, rows, one}},
+  const Expr whole = binary(BinaryOp::ShiftLeft, one, constant(int_type, short_reciprocal_bits));
+  const Expr reciprocal =
+      chosen_by_launcher("inverse", whole / maximum(length, one) + 1, launcher, names);
+  return {.lanes = {{row_axis + 1, trip_count(sweep), one, reciprocal}, {row_axis, rows, one}},
           .offsets = {{row_axis + 1, length, one, {}, one}, {row_axis, rows, one, {}, pitch}}};
 }
 

@@ -14,7 +14,7 @@ using namespace ir;
 Slots::Slots(const Layout& layout, int along, DotSide side, Names& names)
     : axis(along),
       digits(digits_along(layout.registers, axis)),
-      count(named_constant(side == DotSide::Rows ? "thread_rows" : "thread_columns",
+      count(named_constant(side == DotSide::Rows ? "own_rows" : "own_columns",
                            *evaluate(count_of(digits)))),
       start(names.fresh(side == DotSide::Rows ? "row" : "column", int_type)),
       slot(names.fresh(side == DotSide::Rows ? "u" : "v", int_type)) {}

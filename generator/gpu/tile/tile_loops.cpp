@@ -4,6 +4,7 @@
 #include <ranges>
 #include <utility>
 
+#include "generator/gpu/plan/shared_tiles.h"
 #include "generator/gpu/tile/builders.h"
 #include "ir/intrinsics.h"
 #include "ir/rewrite.h"
@@ -22,20 +23,28 @@ Expr reach_of(const Digit& digit) {
 }
 
 // Where the launcher shapes the tile, its points are numbered row by row. Without passes in the
-// layout's registers, its rows must be whole.
+// layout's registers, its rows must be whole. With them, the body first declares each loop's
+// counter.
 Block in_flat_order(const Nest& points, const Layout& layout, const Threads& threads,
                     Names& names) {
   const ForLoop& slow = points.loops.front();
   const ForLoop& fast = points.loops.back();
   const Digit& row = layout.lanes.front();
   const Var point = names.fresh("point", int_type);
-  Block body = {declare(slow.counter, call(int_type, Intrinsic::Quotient, {point, row.reciprocal})),
+  const Expr line = row.reciprocal.type() == int_type
+                        ? binary(BinaryOp::ShiftRight, point * row.reciprocal,
+                                 int_constant(short_reciprocal_bits))
+                        : call(int_type, Intrinsic::Quotient, {point, row.reciprocal});
+  Block body = {declare(slow.counter, line),
                 declare(fast.counter, point - slow.counter * cast(int_type, row.extent))};
   if (!layout.registers.empty()) {
     const Var pass = names.fresh("pass", int_type);
     const Expr is_inside = all_of({less(slow.counter, slow.end), less(fast.counter, fast.end)});
     body.insert(body.begin(), declare(point, pass * threads.count + threads.number));
-    body.push_back(make(IfThenElse{is_inside, points.body}));
+    // With the counters outside it, the test is short enough to become a predicate.
+    const auto rest = points.body.begin() + std::ssize(points.loops);
+    body.insert(body.end(), points.body.begin(), rest);
+    body.push_back(make(IfThenElse{is_inside, {rest, points.body.end()}}));
     return {unrolled(pass, count_of(layout.registers), body)};
   }
   // Where rows run on in memory, the row then cancels out of the subscript. In the tile, only its
