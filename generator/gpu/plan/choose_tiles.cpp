@@ -152,6 +152,8 @@ class TileChooser {
     // Left to itself, ptxas spills an update's temporaries to fit one more block.
     if (size == TileSize::Large && is_as_written) it.resident_blocks = 1;
     const size_t heard = site.context.diagnostics.all().size();
+    if (size == TileSize::Large && plan.atom.steps == 4 && site.context.tuning == Tuning{})
+      it.resident_blocks = site.context.target.registers / packed_tile_registers / it.threads;
     plan_operands(plan, site);
     site.remark(fmt::format("the sum over '{}' is a dot, with the {} multiplier",
                             stem_of(dot_.counter.name), plan.atom.name));

@@ -44,6 +44,8 @@ inline constexpr int dot_reserved_registers = 24;
 // For a small tile. Left to itself ptxas aims at 64, and spills addresses that are worked out as it
 // copies. With floats it then loads too late: 114% for 256 x 256 on an H200, and 126% with these.
 inline constexpr int small_tile_registers = 128;
+// For a large tile of bytes, which needs just so many. Saying so gains 0.6% on an H200.
+inline constexpr int packed_tile_registers = 128;
 
 // Small tiles have about this share of the speed of large ones, in tenths.
 inline constexpr int64_t small_tile_speed_tenths = 6;
