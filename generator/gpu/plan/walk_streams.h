@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "generator/analysis/nest.h"
+#include "ir/names.h"
 #include "ir/plan.h"
 
 namespace heddle {
