@@ -73,7 +73,7 @@ TEST(FindDots, MasksATriangularSumAndNeverMultipliesByZero) {
 }
 
 TEST(FindDots, AsksTheLauncherNothingThatATrianglesCornersSettle) {
-  EXPECT_THAT(found(sum_over(multiply_add, "i + 1L")).text, HasSubstr("  if m > 1L && n > 1L {"));
+  EXPECT_THAT(found(sum_over(multiply_add, "i + 1L")).text, HasSubstr("if m > 1L && n > 1L {"));
 }
 
 TEST(FindDots, StoresOnlyATrianglesResultsAndSkipsItsEmptyRow) {
@@ -189,7 +189,7 @@ TEST(PipelineCopies, ATargetWithoutAsyncCopiesKeepsPlainLoads) {
 TEST(PipelineCopies, GivesTextThatReadsBack) {
   const std::string text = lowered(sum_over(multiply_add)).text;
   EXPECT_THAT(text, HasSubstr("routine fill_stage("));
-  EXPECT_EQ(canonical(text), text);
+  EXPECT_EQ(canonical(text), without_plans(text));
 }
 
 }  // namespace

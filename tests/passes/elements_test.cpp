@@ -50,9 +50,9 @@ TEST(Fields, AreMaskedWhereTheyLeaveAGap) {
 TEST(Fields, AreStoredThroughATileOnlyInANestOfOneLoop) {
   const std::string fields = "unrolled for f in 0L .. 3L { c[i * s + 3L * j + f] = a[j] }";
   EXPECT_THAT(vectorized(line("unrolled for f in 0L .. 3L { c[3L * i + f] = a[i] }")),
-              HasSubstr("barrier"));
+              HasSubstr("shared c_tile"));
   EXPECT_THAT(vectorized(plane(fields)), HasSubstr("store_cells"));
-  EXPECT_THAT(vectorized(plane(fields)), Not(HasSubstr("barrier")));
+  EXPECT_THAT(vectorized(plane(fields)), Not(HasSubstr("c_tile")));
 }
 
 TEST(Fields, NeighboursAlongTheLoopAreOneLoad) {

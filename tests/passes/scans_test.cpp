@@ -2,6 +2,7 @@
 #include "generator/gpu/plan/teams/choose_teams.h"
 #include "generator/gpu/plan/teams/find_sweeps.h"
 #include "generator/gpu/reduce/lower_teams.h"
+#include "generator/gpu/tile/stage_tiles.h"
 #include "generator/parallelize/form_kernels.h"
 #include "ir/parse.h"
 #include "ir/text.h"
@@ -20,7 +21,7 @@ std::string swept(const std::string& function) {
 }
 
 std::string lowered(const std::string& function) {
-  return run_checked({form_kernels, find_sweeps, choose_teams, lower_teams}, function,
+  return run_checked({form_kernels, find_sweeps, choose_teams, stage_tiles, lower_teams}, function,
                      {{3, 50}, {1, 20001}})
       .text;
 }

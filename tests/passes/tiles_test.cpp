@@ -44,7 +44,6 @@ TEST(StageTiles, RationsRegistersOnlyForALightBody) {
   EXPECT_FALSE(rations("powf(a[j * m + i], 1.5f)"));
 }
 
-// Such a check reads the row again, outside the sweep that the tile serves.
 TEST(StageTiles, KeepsTheRangeCheckOfAPooledSumInShortRows) {
   const auto pool = [](Program program, const PassContext& /*context*/) {
     program.has_pooled_sums = true;
@@ -54,7 +53,7 @@ TEST(StageTiles, KeepsTheRangeCheckOfAPooledSumInShortRows) {
       {form_kernels, find_sweeps, choose_teams, pool, check_pooled_sums, stage_tiles},
       in_function("for i in 0L .. m { let sum = 0.0f for j in 0L .. n { sum = sum + a[i * n + j]"
                   " d[i * n + j] = 1.0f } c[i] = sum }"));
-  EXPECT_THAT(kernel_in(result.text, "short_rows"), HasSubstr("shrunk(a["));
+  EXPECT_THAT(kernel_in(result.text, "short_rows"), HasSubstr("heddle::wide_sum("));
 }
 
 // Plans that `tile` is filled from `a`, by 64 threads, in copies of up to four cells and two

@@ -11,6 +11,7 @@
 #include "ir/parse.h"
 #include "ir/text.h"
 #include "ir/verify.h"
+#include "tests/support/run_pass.h"
 
 namespace heddle {
 namespace {
@@ -45,7 +46,7 @@ TEST(Pipeline, GivesTextThatIsReadBackAfterEveryPass) {
         SCOPED_TRACE(function.name + " after " + std::string(pass) + " for " + arch);
         ir::Program read;
         ASSERT_NO_THROW(ir::verify(read = ir::parse_program(text)));
-        EXPECT_EQ(ir::to_text(read), text);
+        EXPECT_EQ(ir::to_text(read), without_plans(text));
       };
       EXPECT_TRUE(compile(function, {*find_target(arch), diagnostics}, read_back));
     }

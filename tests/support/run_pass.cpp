@@ -1,5 +1,7 @@
 #include "tests/support/run_pass.h"
 
+#include <algorithm>
+#include <sstream>
 #include <utility>
 
 #include "ir/parse.h"
@@ -27,5 +29,15 @@ PassResult run_pass(PassFunction pass, std::string_view ir_text, const Target& t
 }
 
 std::string canonical(std::string_view ir_text) { return ir::to_text(ir::parse_program(ir_text)); }
+
+std::string without_plans(const std::string& ir_text) {
+  std::istringstream lines(ir_text);
+  std::string text;
+  for (std::string line; std::getline(lines, line);) {
+    if (!line.substr(std::min(line.find_first_not_of(' '), line.size())).starts_with('#'))
+      text += line + '\n';
+  }
+  return text;
+}
 
 }  // namespace heddle

@@ -25,4 +25,7 @@ PassResult run_pass(PassFunction pass, std::string_view ir_text,
 // `ir_text` laid out as the printer does it, to compare with PassResult::text.
 std::string canonical(std::string_view ir_text);
 
+// The parser skips the lines that show a plan.
+std::string without_plans(const std::string& ir_text);
+
 }  // namespace heddle

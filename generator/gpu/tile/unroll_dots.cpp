@@ -152,6 +152,11 @@ class DotUnroller {
     for (const Stmt& stmt : parts_.before) {
       if (stmt.as<Declare>() && stmt.as<Declare>()->var != accumulator) body.push_back(stmt);
     }
+    // A check of the sum's range needs its first value again.
+    if (used_vars(body).contains(accumulator.name)) {
+      body = rename(parts_.before, accumulator,
+                    names_.derived(accumulator, "first", accumulator.type));
+    }
     if (assigned_vars(parts_.after).contains(accumulator.name)) {
       body.push_back(declare(accumulator, product_.accumulator()));
       append(body, parts_.after);
