@@ -226,7 +226,10 @@ Expr ExprParser::applied() {
   }
   const std::vector<Expr> arguments = exprs("(", ")");
   const Type result = tokens_.accept("->") ? type() : words::default_call_type(arguments);
-  const Intrinsic known = intrinsic_spelled(name);
+  Intrinsic known = intrinsic_spelled(name);
+  // These two are also passed to a fold, by name alone.
+  if (arguments.empty() && known == Intrinsic::Min) known = Intrinsic::MinOf;
+  if (arguments.empty() && known == Intrinsic::Max) known = Intrinsic::MaxOf;
   return known == Intrinsic::Named ? call(result, std::move(name), arguments, values)
                                    : call(result, known, arguments, values, types);
 }

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "generator/frontend/parse.h"
+#include "generator/frontend/set_expectation.h"
 #include "generator/support/spelling.h"
 
 namespace heddle {

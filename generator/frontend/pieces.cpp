@@ -12,6 +12,7 @@
 #include "generator/frontend/host/gcc_options.h"
 #include "generator/frontend/reading.h"
 #include "generator/frontend/region_search.h"
+#include "generator/frontend/set_expectation.h"
 #include "generator/target/settings.h"
 
 namespace heddle::frontend {

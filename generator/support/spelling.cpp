@@ -20,7 +20,8 @@ std::optional<std::string_view> nearest_name(std::string_view typed,
     // As in --strict for --strict-fp, or generate for gen.
     const bool shares_stem = std::min(slip.size(), meant.size()) >= 3 &&
                              (slip.starts_with(meant) || meant.starts_with(slip));
-    const bool is_close = edits <= std::max(slip.size(), meant.size()) / 3 || is_swap || shares_stem;
+    const bool is_close =
+        edits <= std::max(slip.size(), meant.size()) / 3 || is_swap || shares_stem;
     if (is_close && (!nearest || edits < fewest)) {
       nearest = name;
       fewest = edits;

@@ -53,10 +53,10 @@ class Page(InFolder):
     def test_links_both_ways_by_mouse(self):
         page = self.open(SAMPLES / "transpose.c")
         page.point_at("#source-4")
-        self.assertRegex("\n".join(self.texts("#code .hover")), r"in_tile\[.*\] = in\[")
+        self.assertRegex("\n".join(self.texts("#code .hover")), r"in_tile\[.*\bin\[")
         self.assertNotIn("__syncthreads();", self.texts("#code .hover"))
         line = page.each("#code .line", "it.textContent.includes('copy_async(')")
-        page.click(f"#code-{len(line) - line[::-1].index(True)}")
+        page.click(f"#code-{line.index(True) + 1}")
         self.assertEqual(page.each("#source .linked", "it.id"), ["source-4"])
         self.assertEqual(page.each("#kernels [aria-selected=true]"), ["narrow"])
 
@@ -66,7 +66,7 @@ class Page(InFolder):
         self.assertEqual(page.each(".chosen", "it.id"), ["source-4"])
         page.press("ArrowRight", "n")
         self.assertEqual(page.value("document.activeElement.id"), "code")
-        self.assertRegex(self.texts("#code .chosen")[0], r"= in\[r \* cols \+ c\];")
+        self.assertRegex(self.texts("#code .chosen")[0], r"in_tile\[.*\bin\[r \* cols \+ c\]")
         page.press("ArrowLeft")
         self.assertEqual(page.each(".chosen", "it.id"), ["source-4"])
         page.press("]")

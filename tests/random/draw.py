@@ -6,7 +6,7 @@ import random
 from hand_forms import HandForms
 from nest import Call, Nest, Pointer
 from parts import LOCAL_CELLS, Parts
-from values import EXTENTS, Values
+from values import EXTENTS, Scope, Values
 
 # On both sides of the widths of vectors, warps and tiles, and of the lengths at which launchers
 # change kernels.
@@ -15,6 +15,7 @@ MIDDLING = (70, 100, 128, 129, 200, 255, 257, 300, 513)
 LONG = (1023, 1030, 2048, 2051, 4100, 8192, 8195, 12001, 17000, 33000, 51300, 70001)
 ITERATIONS_A_LAUNCH = 400
 HAND_FORMS = 8  # One nest in so many ends with such a form.
+CONSTANT_TABLES = 20  # One nest in so many reads some.
 
 SETTINGS = (
     "threads(128)",
@@ -96,6 +97,8 @@ def draw_nest(seed: int, work: int) -> Nest:
     rng = random.Random(seed)
     parts = Parts(values := Values(rng))
     body = tuple(parts.function_body())
+    if seed % CONSTANT_TABLES == 1:
+        body += tuple(parts.constant_tables(Scope()))
     is_restrict = values.chance(0.15)
     may_overlap = not is_restrict and not values.depends_on_data
     budgets = [2_000, 2_000, 6_000, 10_000, work // 3, work * (30 if values.chance(0.02) else 1)]

@@ -39,7 +39,7 @@ class Tally:
         before = ""
         for dump in re.split(r"(?m)^// after ", log)[1:]:
             name, _, text = dump.partition("\n")
-            text = re.sub(r"(?s)\n\n(?!func |kernel ).*", "", text)  # Messages may follow.
+            text = re.sub(r"(?s)\n\n(?!func |kernel |# plan).*", "", text)  # Messages may follow.
             nest = re.search(r"(?m)^func \w*?nest(\d+)", text)
             if nest and name not in NEVER_CHANGES_CODE:
                 fired.setdefault(name, set()).update([nest[1]] if text != before else [])

@@ -336,6 +336,23 @@ class Parts:
         body = [declaration, *self.loops.around(inner, taps, body), self.store(inner, name)]
         return self.loops.around(scope, counters, body)
 
+    def constant_tables(self, scope: Scope) -> Body:
+        """A filter whose taps and weights stand in tables."""
+        counters, inner = self.open(scope, self.rng.choice([1, 2]))
+        source = self.values.array(inner.counters, 0.7, self.chance(0.5))
+        weights, shifts, tap = self.values.name("v"), self.values.name("v"), self.loops.counter("3")
+        body: Body = []
+        for cell, table, most in ((self.values.type, weights, 5), ("int", shifts, 2)):
+            cells = ", ".join(str(self.rng.randint(0, most)) for _ in range(8))
+            body.append(f"static const {cell} {table}[8] = {{{cells}}};")
+        positions = [it.name for it in counters]
+        positions[-1] += f" + {shifts}[{tap.name}] - 1"
+        value = self.values.converted(source, source.at(positions))
+        name, declaration = self.variable(f"{weights}[{counters[-1].name} & 7]")
+        taps = self.loops.around(inner, [tap], [f"{name} += {weights}[{tap.name}] * {value};"])
+        work = [declaration, *taps, self.store(inner, name)]
+        return body + self.loops.around(scope, counters, work)
+
     def transpose(self, scope: Scope) -> Body:
         counters, inner = self.open(scope, 2 if scope.counters else self.rng.choice([2, 2, 3]))
         order = list(inner.counters)

@@ -1,8 +1,8 @@
 #include <array>
 
 #include "generator/tools/cli/command.h"
-#include "generator/tools/output/output_files.h"
 #include "generator/tools/explain/survey.h"
+#include "generator/tools/output/output_files.h"
 
 namespace heddle {
 namespace {

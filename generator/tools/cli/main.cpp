@@ -9,8 +9,8 @@
 #include <llvm/Support/thread.h>
 
 #include "generator/tools/cli/command_line.h"
-#include "generator/tools/output/output_files.h"
 #include "generator/tools/harness/run_program.h"
+#include "generator/tools/output/output_files.h"
 
 namespace heddle {
 namespace {

@@ -10,11 +10,11 @@
 #include "generator/tools/cli/command.h"
 #include "generator/tools/compile/compile_selected.h"
 #include "generator/tools/compile/drop_in_text.h"
-#include "generator/tools/output/output_files.h"
 #include "generator/tools/compile/shared_flags.h"
 #include "generator/tools/compile/target_files.h"
 #include "generator/tools/harness/managed_heap.h"
 #include "generator/tools/harness/run_program.h"
+#include "generator/tools/output/output_files.h"
 #include "ir/rewrite.h"
 
 namespace heddle {

@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <iostream>
 
-#include "generator/tools/trial/candidates.h"
 #include "generator/tools/cli/trial_command.h"
+#include "generator/tools/trial/candidates.h"
 #include "templates/trial/request.h"
 
 namespace heddle {

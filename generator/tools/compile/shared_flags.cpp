@@ -6,9 +6,9 @@
 
 #include <filesystem>
 
+#include "generator/tools/harness/user_flags.h"
 #include "generator/tools/options/options.h"
 #include "generator/tools/output/output_files.h"
-#include "generator/tools/harness/user_flags.h"
 
 namespace heddle {
 namespace {

@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "generator/analysis/accesses.h"
-#include "generator/tools/options/options.h"
 #include "generator/tools/explain/report.h"
+#include "generator/tools/options/options.h"
 #include "ir/program.h"
 
 namespace heddle::explain {

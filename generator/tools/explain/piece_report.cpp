@@ -11,6 +11,7 @@
 #include "generator/footprint/footprint.h"
 #include "generator/gpu/plan/teams/find_sweeps.h"
 #include "generator/parallelize/form_kernels.h"
+#include "generator/parallelize/nests/map_threads.h"
 #include "generator/parallelize/nests/promote_accumulators.h"
 #include "generator/tools/compile/compile_selected.h"
 #include "generator/tools/explain/kernel_memory.h"
@@ -19,7 +20,6 @@
 #include "generator/tools/explain/loop_sightings.h"
 #include "generator/tools/explain/loop_verdicts.h"
 #include "generator/tools/explain/plan_report.h"
-#include "generator/parallelize/nests/map_threads.h"
 
 namespace heddle::explain {
 namespace {

@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "generator/tools/options/options.h"
 #include "generator/tools/explain/report.h"
+#include "generator/tools/options/options.h"
 
 namespace heddle::explain {
 

@@ -2,8 +2,8 @@
 // does; as --drop-in does, for the functions that it refuses; and with the rest selected.
 #pragma once
 
-#include "generator/tools/options/options.h"
 #include "generator/tools/explain/report.h"
+#include "generator/tools/options/options.h"
 
 namespace heddle::explain {
 

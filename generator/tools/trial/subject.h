@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "generator/frontend/caller.h"
-#include "generator/tools/options/options.h"
 #include "generator/tools/compile/pipeline.h"
+#include "generator/tools/options/options.h"
 #include "templates/trial/subject.h"
 
 namespace heddle {

@@ -9,6 +9,7 @@ constexpr hipError_t hipSuccess = cudaSuccess;
 constexpr auto hipDeviceAttributeMultiprocessorCount = cudaDevAttrMultiProcessorCount;
 constexpr auto hipDeviceAttributeMaxThreadsPerMultiProcessor =
     cudaDevAttrMaxThreadsPerMultiProcessor;
+constexpr auto hipPeekAtLastError = cudaPeekAtLastError;
 constexpr auto hipGetDevice = cudaGetDevice;
 constexpr auto hipDeviceGetAttribute = cudaDeviceGetAttribute;
 
