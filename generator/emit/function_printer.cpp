@@ -110,6 +110,7 @@ class FunctionPrinter {
   // `instances` are all that the function stands for, or only itself.
   void kernel_definition(const std::vector<const Function*>& instances) {
     std::vector<std::string> items;
+    items.reserve(function_.template_parameters.size());
     for (const Expr& it : function_.template_parameters)
       items.push_back(type_name(it.type()) + " " + identifiers_.declare(constant_key(it)));
     if (!items.empty()) out_.line("template " + layout::list("<", items, ">"));

@@ -39,7 +39,7 @@ __host__ __device__ inline int64_t tiles_in(int64_t extent, int64_t tile) {
 
 // One loop's trip, out of the `number` that counts several as one. The outermost needs no `base`.
 __device__ inline int64_t digit(uint64_t number, uint64_t unit, uint64_t base = 0) {
-  return base == 0 ? number / unit : number / unit % base;
+  return static_cast<int64_t>(base == 0 ? number / unit : number / unit % base);
 }
 
 // Keeps the host's compiler from fusing a product into a sum.

@@ -55,7 +55,7 @@ class Page(InFolder):
         page.point_at("#source-4")
         self.assertRegex("\n".join(self.texts("#code .hover")), r"in_tile\[.*\bin\[")
         self.assertNotIn("__syncthreads();", self.texts("#code .hover"))
-        line = page.each("#code .line", "it.textContent.includes('copy_async(')")
+        line = page.each("#code .line", "it.textContent.includes('copy_async(&in_tile')")
         page.click(f"#code-{line.index(True) + 1}")
         self.assertEqual(page.each("#source .linked", "it.id"), ["source-4"])
         self.assertEqual(page.each("#kernels [aria-selected=true]"), ["narrow"])

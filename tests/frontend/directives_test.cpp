@@ -123,10 +123,10 @@ TEST(Constructs, AreRefusedIfTheTeamMatters) {
            "@omp parallel@ { int u = 0; @omp for@ EACH a[i] = u++; }",
            "@omp parallel@ { int u = 0; @omp for@ EACH u += x[i]; @omp single@ s = u; }",
            "@omp parallel@ { int u = 0; @omp for@ EACH u += x[i]; @omp atomic@ s += u + 1; }",
-           "@omp parallel@ { int u = 0; @omp for@ EACH u += x[i]; @omp critical@ if (u > s) s = u; "
-           "}",
-           "@omp parallel@ { int u = 0; @omp for@ EACH if (x[i]) u = 1; @omp critical@ if (u) s = "
-           "1, t++; }",
+           ("@omp parallel@ { int u = 0; @omp for@ EACH u += x[i]; "
+            "@omp critical@ if (u > s) s = u; }"),
+           ("@omp parallel@ { int u = 0; @omp for@ EACH if (x[i]) u = 1; "
+            "@omp critical@ if (u) s = 1, t++; }"),
            "@omp parallel firstprivate(t)@ { @omp master@ t = 5; @omp for@ EACH a[i] = t; }",
            "@omp parallel sections firstprivate(t)@ { t++; @omp section@ s = t; }",
            "@omp parallel for firstprivate(row)@ EACH a[i] = row[0]++;",

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
 #include <utility>
 
 #include "ir/intrinsics.h"
@@ -261,7 +262,8 @@ class AccessFinder {
     const size_t first = found.size();
     walk_trip(stmt, point);
     const auto* loop = stmt.as<ForLoop>();
-    if (!wants_shared_ || !loop || std::none_of(found.begin() + first, found.end(), is_unknown))
+    if (!wants_shared_ || !loop ||
+        std::ranges::none_of(std::span(found).subspan(first), is_unknown))
       return;
     const auto length = as_numbers(value(loop->end - loop->begin, point));
     const auto step = as_numbers(step_of(*loop, point));

@@ -34,7 +34,7 @@ Team declare_streaming_team(ir::Block& launcher, const MainSweep& sweep, int64_t
 
 // A kernel like the site's, whose teams run `nest`, and the plan that it is still to get.
 struct TeamKernel {
-  TeamKernel(const KernelSite& site, Nest nest, const Team& team);
+  TeamKernel(const KernelSite& site, Nest whole, const Team& team);
 
   // Moves the cells of the sweeps as vectors where they can be, but for those with few trips.
   void stride_in_vectors(const KernelSite& site);
