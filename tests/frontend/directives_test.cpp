@@ -79,35 +79,36 @@ TEST(Promises, AreNotMadeWhereSomeOrderIsKept) {
 }
 
 TEST(Constructs, AreTranslatedIfEveryTeamDoesTheSame) {
-  for (const char* code : {
-           "@omp parallel for reduction(- : s)@ EACH s = x[i] + s - a[i]++;",
-           "@omp parallel for reduction(+ : s)@ EACH { int u = s; for (int k = 0; k < n; k++) u++; "
-           "s = u; }",
-           "@omp parallel for reduction(max : s)@ EACH s = larger(x[i], s);",
-           "@omp parallel for reduction(max : s)@ EACH s = fmax(s, x[i]);",
-           "@omp parallel for reduction(min : s)@ EACH if (a[i] && x[i] < s) s = x[i];",
-           "@omp parallel for reduction(&& : s)@ EACH s = s && larger(x[i], 0);",
-           "@omp parallel for reduction(|| : s)@ EACH if (!s && x[i]) s = 1;",
-           "@omp parallel for reduction(+ : a[:n])@ EACH { int* p = a + x[i]; p[1]++; }",
-           "@omp parallel for reduction(inscan, + : s)@ EACH { s += x[i]; @omp scan inclusive(s)@ "
-           "a[i] = s; }",
-           "@omp parallel for private(t)@ EACH { if (x[i]) t = 1; if (x[i]) a[i] = t; }",
-           "@omp parallel for firstprivate(t) if (get() > 9)@ EACH a[i] = t;",
-           "@omp parallel private(j)@ for (j = 0; j < n; j++) { int u = j; share(u, a); }",
-           "@omp parallel@ { @omp single@ s++; @omp barrier@ @omp master@ t++; }",
-           "@omp parallel sections@ { EACH a[i]++; @omp section@ s++; }",
-           "@omp parallel@ @omp single@ EACH { @omp task@ a[i]++; }",
-           "@omp parallel reduction(+ : s)@ { int u = 0; @omp for@ EACH u += x[i]; s += 2 * u; }",
-           "@omp parallel@ { int u[4] = {0}; @omp for@ EACH u[x[i]]++;"
-           "@omp critical@ for (int k = 0; k < 4; k++) a[k] += u[k]; }",
-           "@omp parallel@ { int u = -9, at = 0; @omp for@ EACH if (x[i] > u) u = x[i], at = i;"
-           "@omp critical@ if (u > s) { s = u; t = at; } }",
-           "@omp target data map(a[:n])@ { @omp target teams distribute parallel for@ EACH a[i]++; "
-           "}",
-           "@omp target teams@ @omp distribute@ EACH { @omp parallel for@ for (j = 0; j < n; j++) "
-           "a[i * n + j]++; }",
-           "@acc kernels@ EACH s += x[i];",
-       }) {
+  for (
+      const char* code : {
+          "@omp parallel for reduction(- : s)@ EACH s = x[i] + s - a[i]++;",
+          ("@omp parallel for reduction(+ : s)@ EACH { int u = s; for (int k = 0; k < n; k++) u++; "
+           "s = u; }"),
+          "@omp parallel for reduction(max : s)@ EACH s = larger(x[i], s);",
+          "@omp parallel for reduction(max : s)@ EACH s = fmax(s, x[i]);",
+          "@omp parallel for reduction(min : s)@ EACH if (a[i] && x[i] < s) s = x[i];",
+          "@omp parallel for reduction(&& : s)@ EACH s = s && larger(x[i], 0);",
+          "@omp parallel for reduction(|| : s)@ EACH if (!s && x[i]) s = 1;",
+          "@omp parallel for reduction(+ : a[:n])@ EACH { int* p = a + x[i]; p[1]++; }",
+          ("@omp parallel for reduction(inscan, + : s)@ EACH { s += x[i]; @omp scan inclusive(s)@ "
+           "a[i] = s; }"),
+          "@omp parallel for private(t)@ EACH { if (x[i]) t = 1; if (x[i]) a[i] = t; }",
+          "@omp parallel for firstprivate(t) if (get() > 9)@ EACH a[i] = t;",
+          "@omp parallel private(j)@ for (j = 0; j < n; j++) { int u = j; share(u, a); }",
+          "@omp parallel@ { @omp single@ s++; @omp barrier@ @omp master@ t++; }",
+          "@omp parallel sections@ { EACH a[i]++; @omp section@ s++; }",
+          "@omp parallel@ @omp single@ EACH { @omp task@ a[i]++; }",
+          "@omp parallel reduction(+ : s)@ { int u = 0; @omp for@ EACH u += x[i]; s += 2 * u; }",
+          ("@omp parallel@ { int u[4] = {0}; @omp for@ EACH u[x[i]]++;"
+           "@omp critical@ for (int k = 0; k < 4; k++) a[k] += u[k]; }"),
+          ("@omp parallel@ { int u = -9, at = 0; @omp for@ EACH if (x[i] > u) u = x[i], at = i;"
+           "@omp critical@ if (u > s) { s = u; t = at; } }"),
+          ("@omp target data map(a[:n])@ { @omp target teams distribute parallel for@ EACH a[i]++; "
+           "}"),
+          ("@omp target teams@ @omp distribute@ EACH { @omp parallel for@ for (j = 0; j < n; j++) "
+           "a[i * n + j]++; }"),
+          "@acc kernels@ EACH s += x[i];",
+      }) {
     EXPECT_EQ(outcome_of(code, obeyed).messages, "") << code;
   }
 }
@@ -132,8 +133,8 @@ TEST(Constructs, AreRefusedIfTheTeamMatters) {
            "@omp parallel for firstprivate(row)@ EACH a[i] = row[0]++;",
            "@omp parallel for firstprivate(a)@ EACH *a++ = i;",
            "@omp parallel for firstprivate(t) lastprivate(t)@ EACH if (x[i]) t = i;",
-           "@omp parallel for private(t) schedule(static, 1)@ EACH { if (i < 2) t = 0; a[i] = t++; "
-           "}",
+           ("@omp parallel for private(t) schedule(static, 1)@ "
+            "EACH { if (i < 2) t = 0; a[i] = t++; }"),
            "@omp parallel for private(g)@ EACH { g = i; a[i] = get(); }",
            "@omp parallel for default(firstprivate)@ EACH a[i] = t++;",
            "@omp parallel for linear(t : 2)@ EACH a[i] = t++;",
@@ -142,8 +143,8 @@ TEST(Constructs, AreRefusedIfTheTeamMatters) {
            "@omp parallel for reduction(min : s)@ EACH if (x[i] > s) s = x[i];",
            "@omp parallel for reduction(max : s)@ EACH if (x[i] > s) s = x[i], t = i;",
            "@omp parallel for reduction(+ : a[:2])@ EACH a[0] = a[1] + 1;",
-           "@omp parallel for reduction(inscan, + : s)@ EACH { s = x[i]; @omp scan inclusive(s)@ "
-           "a[i] = s; }",
+           ("@omp parallel for reduction(inscan, + : s)@ EACH { s = x[i]; @omp scan inclusive(s)@ "
+            "a[i] = s; }"),
            "@omp parallel for num_threads(t++)@ EACH a[i]++;",
            "@omp parallel for num_threads(next())@ EACH a[i]++;",
            "@omp parallel for@ EACH { a[i]++; @omp cancel for@ }",
