@@ -61,6 +61,7 @@ struct Stream {
 };
 
 struct Plan {
+  std::string_view name;  // Of its planner, as the setting `plan` has it.
   // The counters of the layout's axes: the parallel loops from the outermost, then any inner loop
   // that threads share or that is walked in tiles.
   std::vector<Var> axes;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 namespace heddle {
 
 // Choices of one function's kernels that bear on speed alone. 0 leaves one to the passes.
@@ -12,8 +14,12 @@ struct Tuning {
   int tile_columns = 0;
   int thread_rows = 0;  // One thread's share of a dot's large tile.
   int thread_columns = 0;
-  int tile_depth = 0;  // Steps of a dot's sum in one shared tile.
-  int stages = 0;      // Shared tiles that are in flight.
+  int tile_depth = 0;    // Steps of a dot's sum in one shared tile.
+  int stages = 0;        // Shared tiles that are in flight.
+  int team = 0;          // Threads that share a row.
+  int thread_cells = 0;  // Of a row or a sweep, that one thread has in flight.
+  int waves = 0;         // Times that the parts of a long sweep fill the card.
+  std::string plan;      // The planner whose candidates win, wherever it has some.
 
   bool operator==(const Tuning&) const = default;
 };

@@ -70,17 +70,17 @@ std::optional<GuardedLoad> as_guarded_load(const Expr& value) {
                      fill};
 }
 
-Plan with_staged_stores(Plan plan, const KernelSite& site) {
+Plan with_staged_stores(Plan plan, int block_threads, const KernelSite& site) {
   if (plan.axes.size() != 1) return plan;
   const int lanes = static_cast<int>(*evaluate(count_of(plan.layout.registers)));
-  const Expr threads = named_constant("threads", site.kernel.threads);
+  const Expr threads = named_constant("threads", block_threads);
   int room = site.context.target.static_shared_bytes / 2;
   for (Stream& stream : plan.streams) {
     const auto is_rival = [&](const Stream& it) {
       return &it != &stream && it.is_stored && it.array == stream.array;
     };
     const int cells = stream.cells(lanes);
-    const int bytes = site.kernel.threads * cells * stream.array.type.element_bytes();
+    const int bytes = block_threads * cells * stream.array.type.element_bytes();
     if (!stream.is_stored || stream.is_masked || std::ranges::any_of(plan.streams, is_rival) ||
         cells < thresholds::least_staged_vectors * stream.width || bytes > room)
       continue;

@@ -41,6 +41,6 @@ std::optional<GuardedLoad> as_guarded_load(const ir::Expr& value);
 // Where a thread fills several neighbouring vectors, as with x, y, z fields, they get a tile. The
 // stream must be stored whole and be its array's only stored one. All of a block's threads must
 // meet, so the nest has one loop.
-ir::Plan with_staged_stores(ir::Plan plan, const KernelSite& site);
+ir::Plan with_staged_stores(ir::Plan plan, int block_threads, const KernelSite& site);
 
 }  // namespace heddle

@@ -63,7 +63,7 @@ std::optional<std::vector<Access>> delayed_stores(const std::vector<Access>& acc
 
 }  // namespace
 
-std::optional<StencilPlan> plan_stencil(const Nest& nest) {
+Offer offer_stencils(const Nest& nest, const KernelSite& site) {
   if (nest.loops.size() < 2 || !nest.is_rectangular() || exits_early(nest.body)) return {};
   if (contains_stmt<ForLoop, While, Reduce, Dot, Evaluate>(nest.body)) return {};
   const std::vector<Access> accesses = accesses_in(nest.to_block());
@@ -92,16 +92,21 @@ std::optional<StencilPlan> plan_stencil(const Nest& nest) {
   if (!stores || stores->empty()) return {};
   const bool fits =
       distinct_bytes(loads) <= thresholds::unspilled_stencil_bytes && stores->size() == 1;
-  StencilPlan plan{tile};
-  for (const Access& it : *stores) {
-    plan.stores.push_back({.array = it.array,
-                           .subscript = it.subscript,
-                           .route = Route::Registers,
-                           .is_stored = true});
+  Candidate it = candidate_over(nest, RootOperation::Stencil);
+  for (int axis = it.inner_axis(); axis-- > 0;)
+    it.plan.layout.then(&Layout::registers, axis, tile[axis]);
+  it.spread_along_rows(thresholds::stencil_block, site.context.tuning);
+  for (const Access& store : *stores) {
+    it.plan.streams.push_back({.array = store.array,
+                               .subscript = store.subscript,
+                               .route = Route::Registers,
+                               .is_stored = true});
   }
-  if (has_planes && fits && !has_long_operation(nest.body))
-    plan.registers = thresholds::plane_registers;
-  return plan;
+  if (has_planes && fits && !has_long_operation(nest.body)) {
+    it.resident_blocks =
+        resident_blocks_at(thresholds::plane_registers, it.threads, site.context.target);
+  }
+  return {{it}};
 }
 
 }  // namespace heddle

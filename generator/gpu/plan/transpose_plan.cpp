@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <memory>
 #include <utility>
 
 #include "generator/analysis/axis_facts.h"
 #include "generator/analysis/integers/index_math.h"
+#include "generator/gpu/plan/registers.h"
 #include "generator/gpu/plan/shared_tiles.h"
 #include "generator/target/thresholds/shared_tiles.h"
 #include "ir/rewrite.h"
@@ -20,6 +20,14 @@ using namespace ir;
 
 // An odd pitch takes at most one part in so many more room.
 constexpr int pitch_share = 8;
+
+struct TransposePlan {
+  std::vector<Stream> streams;
+  int load_axis = 0;
+  int along_stores = 0;  // The tile's extent in the innermost loop,
+  int along_loads = 0;   // and along `load_axis`.
+  int threads = 0;
+};
 
 std::vector<Stream> crossing_loads(const Nest& nest, const Var& along) {
   const VarSet written = stored_arrays(nest.body);
@@ -55,10 +63,10 @@ std::string why_impossible(const TransposePlan& it, int bytes, const Target& tar
 
 class TransposePlanner {
  public:
-  TransposePlanner(const TransposePlan& tiles, KernelSite site)
-      : tiles_(tiles), site_(std::move(site)) {}
+  TransposePlanner(const TransposePlan& tiles, const Nest& nest, const KernelSite& site)
+      : tiles_(tiles), site_(site), it_(candidate_over(nest, RootOperation::Transpose)) {}
 
-  Block fixed() {
+  Candidate fixed() {
     const Expr threads = named_constant("threads", tiles_.threads);
     const Expr stored = named_constant("tile_" + name_of(store_axis_), tiles_.along_stores);
     const Expr loaded = named_constant("tile_" + name_of(load_axis_), tiles_.along_loads);
@@ -66,15 +74,15 @@ class TransposePlanner {
     plan_.layout.then(&Layout::registers, load_axis_, area_ / tiles_.threads);
     Layout tile{.lanes = lanes_along(load_axis_, loaded, store_axis_, threads)};
     tile.then(&Layout::offsets, load_axis_, loaded).then(&Layout::offsets, store_axis_, stored);
-    site_.kernel.summary = fmt::format(
+    it_.summary = fmt::format(
         "A {} x {} tile a block, turned in shared memory so that loads and stores both coalesce.",
         tiles_.along_stores, tiles_.along_loads);
-    return {kernel(tile, 0)};
+    return with_tiles(tile, 0);
   }
 
   // The narrow side spans its whole loop, and the other takes what is left of the area.
-  Block narrow(bool is_alone) {
-    Block code;
+  Candidate narrow() {
+    Block& code = it_.launcher;
     const auto chosen = [&](const std::string& name, const Expr& value) {
       return chosen_by_launcher(name, value, code, site_.names);
     };
@@ -97,24 +105,19 @@ class TransposePlanner {
     const Digit loaded = side(load_axis_, BinaryOp::Greater);
     const Digits passes = {{no_axis, named_constant("passes", area_ / tiles_.threads), one}};
     plan_.layout = {.registers = passes, .lanes = {stored, loaded}};
-    site_.kernel.summary =
-        "A tile a block, as narrow as the shorter loop, turned in shared memory.";
-    if (!is_alone) site_.kernel.label = "narrow";
-    code.push_back(kernel(
-        {.registers = passes, .lanes = {loaded, stored}, .offsets = {loaded, stored}}, capacity));
-    return code;
-  }
-
-  Expr is_narrow() const {
-    return binary(BinaryOp::Or, less(trips(store_axis_), index_constant(tiles_.along_stores)),
-                  less(trips(load_axis_), index_constant(tiles_.along_loads * 3 / 2)));
+    it_.summary = "A tile a block, as narrow as the shorter loop, turned in shared memory.";
+    it_.label = "narrow";
+    it_.when = binary(BinaryOp::Or, less(trips(store_axis_), index_constant(tiles_.along_stores)),
+                      less(trips(load_axis_), index_constant(tiles_.along_loads * 3 / 2)));
+    return with_tiles({.registers = passes, .lanes = {loaded, stored}, .offsets = {loaded, stored}},
+                      capacity);
   }
 
  private:
   std::string name_of(int axis) const { return stem_of(plan_.axes[axis].name); }
-  Expr trips(int axis) const { return trip_count(site_.nest.loops[axis]); }
+  Expr trips(int axis) const { return trip_count(it_.nest.loops[axis]); }
 
-  Stmt kernel(const Layout& tile, int capacity) {
+  Candidate with_tiles(const Layout& tile, int capacity) {
     plan_.streams = tiles_.streams;
     for (Stream& it : plan_.streams) {
       give_tile(it, capacity > 0 ? 1 : 2, site_.names);
@@ -122,24 +125,28 @@ class TransposePlanner {
       it.capacity = capacity;
       it.is_async = copies_anywhere(it.array.type, site_.context.target);
     }
-    site_.kernel.plan = std::make_shared<Plan>(plan_);
-    site_.remark(fmt::format("loads along '{}' pass through a shared tile", name_of(load_axis_)));
-    return site_.with_body(site_.nest.to_block());
+    it_.threads = tiles_.threads;
+    it_.resident_blocks = resident_blocks_for(it_.nest.body, it_.threads, site_.context.target);
+    if (it_.nest.loops.size() > 2)
+      it_.is_idle = less(trips(store_axis_) * trips(load_axis_), index_constant(area_ / 2));
+    it_.remarks = {fmt::format("loads along '{}' pass through a shared tile", name_of(load_axis_))};
+    return it_;
   }
 
   const TransposePlan& tiles_;
-  KernelSite site_;
-  Plan plan_ = plan_over(site_.nest);
+  const KernelSite& site_;
+  Candidate it_;
+  Plan& plan_ = it_.plan;
   const int load_axis_ = tiles_.load_axis;
-  const int store_axis_ = plan_.axis_of(site_.nest.loops.back().counter);
+  const int store_axis_ = it_.inner_axis();
   const int area_ = tiles_.along_stores * tiles_.along_loads;
 };
 
 }  // namespace
 
-TransposePlan plan_transposes(const Nest& nest, const PassContext& context) {
-  const Target& target = context.target;
-  const Tuning& tuning = context.tuning;
+Offer offer_transposes(const Nest& nest, const KernelSite& site) {
+  const Target& target = site.context.target;
+  const Tuning& tuning = site.context.tuning;
   TransposePlan plan{
       .along_stores = tuning.tile_columns > 0 ? tuning.tile_columns : thresholds::transposing_side,
       .along_loads = tuning.tile_rows > 0 ? tuning.tile_rows : target.shared_banks};
@@ -150,8 +157,9 @@ TransposePlan plan_transposes(const Nest& nest, const PassContext& context) {
     plan.load_axis = axis;
   }
   if (plan.streams.empty()) return {};
-  if (contains_stmt<ForLoop, While>(nest.body)) return {.refusal = "the body has a loop"};
-  if (!nest.is_rectangular()) return {.refusal = "a loop's bounds vary"};
+  if (contains_stmt<ForLoop, While>(nest.body))
+    return {.refusal = "no shared tile: the body has a loop"};
+  if (!nest.is_rectangular()) return {.refusal = "no shared tile: a loop's bounds vary"};
   int bytes = 0;
   for (const Stream& it : plan.streams) {
     const int row = plan.along_loads * it.array.type.element_bytes();
@@ -160,21 +168,16 @@ TransposePlan plan_transposes(const Nest& nest, const PassContext& context) {
   }
   if (tuning.tile_rows == 0 && tuning.tile_columns == 0) {
     for (; bytes > target.static_shared_bytes; bytes /= 2) plan.along_stores /= 2;
-    if (plan.along_stores < plan.along_loads) return {.refusal = "the tiles would not fit"};
+    if (plan.along_stores < plan.along_loads)
+      return {.refusal = "no shared tile: the tiles would not fit"};
   }
   plan.threads = tuning.threads > 0 ? tuning.threads
                                     : std::min(thresholds::transposing_block,
                                                plan.along_stores * plan.along_loads);
-  plan.impossible = why_impossible(plan, bytes, target);
-  return plan;
-}
-
-Block with_transposing_tiles(const TransposePlan& tiles, const KernelSite& site) {
-  TransposePlanner narrow(tiles, site);
-  const Expr is_narrow = simplify(narrow.is_narrow());
-  if (evaluate(is_narrow) == 1) return narrow.narrow(true);
-  const Block fixed = TransposePlanner(tiles, site).fixed();
-  return evaluate(is_narrow) == 0 ? fixed : either(is_narrow, narrow.narrow(false), fixed);
+  if (std::string why = why_impossible(plan, bytes, target); !why.empty())
+    return {.impossible = std::move(why)};
+  return {
+      {TransposePlanner(plan, nest, site).narrow(), TransposePlanner(plan, nest, site).fixed()}};
 }
 
 }  // namespace heddle

@@ -5,6 +5,9 @@
 #include <tuple>
 
 #include "generator/analysis/axis_facts.h"
+#include "generator/analysis/integers/index_math.h"
+#include "generator/gpu/plan/flatten_rows.h"
+#include "generator/gpu/plan/shared_tiles.h"
 #include "generator/target/thresholds/elements.h"
 #include "ir/names.h"
 #include "ir/rewrite.h"
@@ -111,6 +114,22 @@ VectorPlan plan_vectors(const Nest& nest, const Target& target, const Tuning& tu
                              static_cast<int>(std::bit_ceil<unsigned>(stream.cells(plan.lanes)))});
   }
   return plan;
+}
+
+Offer offer_vectors(const Nest& nest, const KernelSite& site) {
+  const VectorPlan vectors = plan_vectors(nest, site.context.target, site.context.tuning);
+  if (!vectors.stores_vectors()) {
+    return {.refusal = "not vectorized: " +
+                       (vectors.streams.empty() ? vectors.refusal : "no store would gain")};
+  }
+  Candidate it = candidate_over(nest, RootOperation::Vectors);
+  vectors.add_to(it.plan, it.inner_axis());
+  it.spread_along_rows(thresholds::streaming_block, site.context.tuning);
+  it.plan = with_staged_stores(it.plan, it.threads, site);
+  const int short_row = stores_run_on(nest) ? thresholds::flat_row_cells_times_lanes / vectors.lanes
+                                            : thresholds::flat_pitched_row_cells;
+  it.is_idle = less(trip_count(nest.loops.back()), named_constant("short_row_cells", short_row));
+  return {{it}};
 }
 
 }  // namespace heddle

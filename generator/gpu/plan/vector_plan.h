@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "generator/gpu/plan/candidate.h"
 #include "generator/gpu/plan/vector_streams.h"
 #include "generator/target/target.h"
 #include "generator/target/tuning.h"
@@ -25,6 +26,9 @@ struct VectorPlan {
 
 // The anchor is the widest stored stream or, with none, the loaded one that the most loops move.
 VectorPlan plan_vectors(const Nest& nest, const Target& target, const Tuning& tuning = {});
+
+// Vectors along the innermost loop, where a store gains by them.
+Offer offer_vectors(const Nest& nest, const KernelSite& site);
 
 // What add_to() stored for the loop of `counter`. It has no streams where nothing was.
 VectorPlan vectors_in(const ir::Plan& plan, const ir::Var& counter);
