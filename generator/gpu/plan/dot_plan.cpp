@@ -12,6 +12,7 @@
 #include "generator/parallelize/dots/multipliers.h"
 #include "generator/target/thresholds/dots.h"
 #include "generator/target/thresholds/shared_tiles.h"
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -124,14 +125,39 @@ class OperandPlanner {
     return found;
   }
 
+  // Whether neighbouring steps are neighbours in memory. Of loops that were made one, the finest
+  // counts, unless the other side's finest moves among the same cells, as in a sliding window.
+  bool runs_along_sum() const {
+    const auto finest_of = [](const Course& course) {
+      Expr finest;
+      visit_exprs(course.terms.to_expr(), [&](const Expr& it) {
+        const Call* digit = as_call(it, Intrinsic::Digit);
+        if (digit && evaluate(digit->arguments[1]) == 1) finest = it;
+      });
+      return finest;
+    };
+    const Expr step = finest_of(sum_);
+    if (!step || sum_.terms.coefficient_of(step) != Polynomial(1)) return sum_.is_contiguous();
+    const Expr point = finest_of(side_);
+    const auto apart = point ? side_.terms.coefficient_of(point) : side_.stride;
+    const Polynomial run(step.as<Call>()->arguments.back());
+    if (!apart || apart->terms().size() != 1 || run.terms().size() != 1) return false;
+    const Polynomial::Term& wide = apart->terms().front();
+    return wide.coefficient >= run.terms().front().coefficient &&
+           std::ranges::all_of(run.terms().front().factors, [&](const Expr& it) {
+             return std::ranges::count(wide.factors, it) > 0;
+           });
+  }
+
   void lay_out_lanes() {
-    const int wanted = sum_.is_contiguous() ? sector_bytes / cell_.element_bytes()
-                                            : threads_ / site_.context.target.warp_lanes;
+    const bool is_along_sum = runs_along_sum();
+    const int wanted = is_along_sum ? sector_bytes / cell_.element_bytes()
+                                    : threads_ / site_.context.target.warp_lanes;
     const int along_sum = std::max(std::gcd(depth_, wanted), threads_ / extent_);
     const std::string name = stem_of(stream_.array.name) + "_lanes";
     const Expr threads = named_constant("threads", threads_);
     stream_.layout.lanes =
-        sum_.is_contiguous()
+        is_along_sum
             ? lanes_along(sum_axis_, named_constant(name, along_sum), axis_, threads)
             : lanes_along(axis_, named_constant(name, threads_ / along_sum), sum_axis_, threads);
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "generator/gpu/plan/shared_tiles.h"
+#include "generator/gpu/tile/axis_shares.h"
 #include "generator/gpu/tile/builders.h"
 #include "generator/gpu/tile/stage.h"
 #include "generator/gpu/tile/tile_source.h"
@@ -36,7 +37,8 @@ class Coalescer {
   Block run(const ForLoop* outer, Block& setup) {
     const bool is_whole = is_fixed(points_, stream_.layout);
     if (is_whole) source_ = TileSource::of(points_, outer);
-    if (!source_ || stream_.layout.offsets.size() > 2) return without_pointer(is_whole, setup);
+    if (!source_ || stream_.layout.offsets.size() > 2)
+      return without_pointer(is_whole, outer, setup);
     const Expr is_wide = declare_width(setup);
     std::vector<Expr> first = first_point(stream_.layout, threads_);
     for (size_t at = 0; is_wide && at < first.size(); ++at) {
@@ -46,10 +48,10 @@ class Coalescer {
     const Var& array = source_->array();
     const Var from = names_.derived(array, "from", pointer_to(array.type.scalar, true));
     setup.push_back(declare(from, address(array, {source_->start(first)})));
-    const Block singly = from_pointer(from, false, setup);
+    const Block singly = from_pointer(from, false);
     Block code = asynchronous(singly, false);
     if (is_wide) {
-      const Block runs = run_cells() == 1 ? singly : from_pointer(from, true, setup);
+      const Block runs = run_cells() == 1 ? singly : from_pointer(from, true);
       code = {make(IfThenElse{is_wide, asynchronous(runs, true), code})};
     }
     const Expr next = source_->tile_stride();
@@ -84,9 +86,16 @@ class Coalescer {
     return layout;
   }
 
-  Block without_pointer(bool is_whole, Block& setup) const {
+  Block without_pointer(bool is_whole, const ForLoop* outer, Block& setup) const {
     // Only some lanes of a warp may have a cell of a tile that is not whole.
     const bool has_gaps = !is_whole || contains_stmt<IfThenElse>(points_.body);
+    const auto* store = points_.body.size() == 1 ? points_.body.front().as<Store>() : nullptr;
+    if (!has_gaps && stream_.layout.offsets.size() == 2 && store && has_digits(store->value)) {
+      const SharedFill fill = with_axis_shares(points_, outer, stream_.layout, threads_,
+                                               site_.context.target.warp_lanes, names_);
+      append(setup, fill.setup);
+      return asynchronous(fill.code, false);
+    }
     if (has_gaps || stream_.layout.offsets.size() <= 2) {
       const bool is_plain = has_gaps && site_.context.target.async_copies.land_in_a_row;
       const Block body = is_plain ? points_.body : asynchronous(points_.body, false);
@@ -97,24 +106,20 @@ class Coalescer {
     return is_wide ? Block{make(IfThenElse{is_wide, in_order_of_places(true), code})} : code;
   }
 
-  Block from_pointer(const Var& from, bool is_wide, Block& setup) const {
+  Block from_pointer(const Var& from, bool is_wide) const {
     const Layout layout = is_wide ? wide_layout() : stream_.layout;
     const std::vector<Expr> first = first_point(layout, threads_);
-    auto [cells, before, code] =
-        source_->offset(layout, threads_, is_wide, site_.context.target.warp_lanes, names_);
-    append(setup, before);
+    const Expr offset = source_->offset(first, is_wide);
     Substitution point;
     for (size_t at = 0; at < first.size(); ++at) {
       const Var& pass = points_.loops[at].counter;
       point[pass.name] = first[at] + pass;
     }
-    const Block copy = rewrite_exprs(substitute(points_.body, point),
-                                     [&, offset = simplify(cells)](const Expr& it) {
-                                       if (it.as<Load>()) return load(from, {offset});
-                                       return it.as<Address>() ? address(from, {offset}) : it;
-                                     });
-    append(code, in_passes({points_.loops, copy}, layout));
-    return code;
+    const Block copy = rewrite_exprs(substitute(points_.body, point), [&](const Expr& it) {
+      if (it.as<Load>()) return load(from, {offset});
+      return it.as<Address>() ? address(from, {offset}) : it;
+    });
+    return in_passes({points_.loops, copy}, layout);
   }
 
   // For a warp's copies to land in a row, each takes the cell that the layout puts in its place.

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "generator/analysis/cells.h"
+#include "generator/gpu/tile/axis_shares.h"
 #include "generator/gpu/tile/builders.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -104,10 +105,12 @@ Nest Stage::points(const Layout& layout, const Windows& windows, const Block& bo
     const Window& it = windows.at(digit.axis);
     return !it.end && evaluate(it.count);
   };
-  const bool is_plain =
-      std::ranges::all_of(body, [](auto& it) { return cell_copied_by(it).has_value(); }) &&
-      ((layout.lanes.front().reciprocal && layout.registers.empty()) ||
-       std::ranges::all_of(layout.lanes, is_even));
+  const auto is_taken_apart = [](const Stmt& it) {
+    return cell_copied_by(it) || (it.as<Store>() && has_digits(it.as<Store>()->value));
+  };
+  const bool is_plain = std::ranges::all_of(body, is_taken_apart) &&
+                        ((layout.lanes.front().reciprocal && layout.registers.empty()) ||
+                         std::ranges::all_of(layout.lanes, is_even));
   Nest nest;
   Substitution counters;
   std::vector<Expr> tests;

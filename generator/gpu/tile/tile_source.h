@@ -12,8 +12,8 @@ namespace heddle {
 
 class TileSource {
  public:
-  // For fixed points whose body stores one cell, or one word of cells, at a place that is the sum
-  // of a share for each loop. `outer` is the loop over tiles directly around them, if there is one.
+  // For fixed points whose body stores one cell, or one word of cells, from a place that each loop
+  // moves evenly. `outer` is the loop over tiles directly around them, if there is one.
   static std::optional<TileSource> of(const Nest& points, const ir::ForLoop* outer);
 
   const ir::Var& array() const { return array_; }
@@ -22,20 +22,13 @@ class TileSource {
   // Null if they are no runs. A point holds `packed` cells.
   ir::Expr has_vectors(int width, int packed) const;
 
-  // The subscript of a thread's first point, less whatever does not move evenly.
+  // The subscript of a thread's first point.
   ir::Expr start(const std::vector<ir::Expr>& first) const;
   ir::Expr tile_stride() const { return slope_.to_expr(); }
 
-  // What a pass needs beside the pointer.
-  struct Offset {
-    ir::Expr cells;
-    ir::Block setup;      // Before `outer`,
-    ir::Block each_tile;  // and in it.
-  };
   // How far from start() the cell of each of in_passes() lies. With `has_runs`, has_vectors()
   // holds.
-  Offset offset(const ir::Layout& layout, const Threads& threads, bool has_runs, int warp_lanes,
-                ir::Names& names) const;
+  ir::Expr offset(const std::vector<ir::Expr>& first, bool has_runs) const;
 
  private:
   struct Axis {
@@ -48,7 +41,6 @@ class TileSource {
 
   ir::Var array_;
   std::vector<Axis> axes_;
-  ir::VarSet tile_counter_;
   ir::Expr corner_;   // Of the first tile.
   Polynomial slope_;  // From one tile to the next.
 };

@@ -5,8 +5,8 @@
 //
 // The body's loops must update one variable from values that each ignore i or j, and that the
 // kernel does not write. The update may be any expression, since the order of p is kept. Several
-// loops in one role become one. A test around the update, or a triangular bound, becomes a mask. Of
-// several products, all but the last leave their results in scratch memory.
+// loops in one role become one. A test around the update, or a triangular bound, becomes zero terms
+// or a mask. Of several products, all but the last leave their results in scratch memory.
 #pragma once
 
 #include "generator/analysis/nest.h"

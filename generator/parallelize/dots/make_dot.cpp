@@ -1,12 +1,14 @@
 #include "generator/parallelize/dots/make_dot.h"
 
 #include <algorithm>
+#include <ranges>
 #include <string>
 #include <utility>
 
 #include "generator/analysis/integers/bounds.h"
 #include "generator/analysis/integers/index_math.h"
 #include "generator/parallelize/dots/dot_terms.h"
+#include "generator/parallelize/dots/pad_terms.h"
 #include "generator/parallelize/nests/flatten_loops.h"
 #include "generator/parallelize/nests/triangles.h"
 #include "ir/rewrite.h"
@@ -38,20 +40,6 @@ Expr with_plain_tests_decided(const Expr& condition) {
   }));
 }
 
-// Whether C leaves the value undefined for some operands.
-bool may_be_undefined(const Expr& expr) {
-  bool found = false;
-  visit_exprs(expr, [&](const Expr& node) {
-    if (!node.type().is_integer()) return;
-    const auto* it = node.as<Binary>();
-    const bool overflows = node.as<Unary>() || (it && it->op <= BinaryOp::Mul);
-    found |= overflows && node.type().is_signed();
-    found |= it && it->op >= BinaryOp::Div && it->op <= BinaryOp::ShiftRight;
-    found |= node.as<Cast>() && node.as<Cast>()->operand.type().is_float();
-  });
-  return found;
-}
-
 // Each step gives the reason why there can be no dot, or null.
 class DotMaker {
  public:
@@ -65,8 +53,9 @@ class DotMaker {
         names_(names) {}
 
   std::variant<DotNest, Refusal> run() {
-    for (const auto step : {&DotMaker::square_results, &DotMaker::square_sum,
-                            &DotMaker::find_values, &DotMaker::find_operands}) {
+    for (const auto step :
+         {&DotMaker::square_results, &DotMaker::square_window, &DotMaker::square_sum,
+          &DotMaker::find_values, &DotMaker::pad_terms, &DotMaker::find_operands}) {
       if (const Refusal why = (this->*step)()) return why;
     }
     return flattened();
@@ -98,6 +87,34 @@ class DotMaker {
       stmt = make(Declare{it.var, select(is_result_, it.value, constant(it.var.type, 0))});
     }
     after_ = {make(IfThenElse{is_result_, after_})};
+    return nullptr;
+  }
+
+  // A window that is cut to fit at a border, by a max and a min, is taken whole behind tests. One
+  // loop alone may be a band of a far longer range.
+  Refusal square_window() {
+    if (sum_.loops.size() == 1) return nullptr;
+    const auto slides = [&](const Expr& cut) {
+      return std::ranges::all_of(nest_.loops, [&](const ForLoop& it) {
+        return !uses(cut, it.counter) || uses(sum_.update.value, it.counter);
+      });
+    };
+    for (ForLoop& loop : std::views::reverse(sum_.loops)) {
+      for (const bool is_end : {true, false}) {
+        Expr& bound = is_end ? loop.end : loop.begin;
+        const auto* it = bound.as<Binary>();
+        if (!it || it->op != (is_end ? BinaryOp::Min : BinaryOp::Max) ||
+            launcher_.is_parameter(bound))
+          continue;
+        const auto [whole, cut] = launcher_.is_parameter(it->left) ? std::pair(it->left, it->right)
+                                                                   : std::pair(it->right, it->left);
+        if (!slides(cut) || contains_expr<Load>(cut) || without_traps(cut) != cut) continue;
+        const Expr test =
+            binary(is_end ? BinaryOp::Less : BinaryOp::GreaterEqual, loop.counter, cut);
+        sum_.guard = sum_.guard ? all_of({test, sum_.guard}) : test;
+        bound = whole;
+      }
+    }
     return nullptr;
   }
 
@@ -133,7 +150,8 @@ class DotMaker {
     const auto values = values_in(sum_.update);
     if (!values) return "an operand is loaded only under a test of the sum";
     values_ = *values;
-    if (sum_.guard) values_.push_back(cast(int_type, sum_.guard));
+    is_masked_ = static_cast<bool>(sum_.guard);
+    if (is_masked_) values_.push_back(cast(int_type, sum_.guard));
     if (values_.size() > most_operands) return "it has too many operands";
     const VarSet written = stored_arrays(nest_.body);
     if (std::ranges::any_of(values_, [&](const Expr& it) { return uses_any(it, written); }))
@@ -149,6 +167,26 @@ class DotMaker {
       }
     }
     if (is_result_ && moves_with(is_result_, roles_.batch)) return "a loop's bounds vary";
+    return nullptr;
+  }
+
+  Refusal pad_terms() {
+    if (!is_masked_) return nullptr;
+    const Expr factor = zeroing_factor(sum_.update, [&](const Expr& it) {
+      return contains_expr<Load>(it) && !moves_with(it, roles_.across_from(roles_.side_of(it))) &&
+             !moves_with(sum_.guard, roles_.across_from(roles_.side_of(it)));
+    });
+    if (!factor) return nullptr;
+    const Expr rest = rewrite_exprs(sum_.update.value, [&](const Expr& it) {
+      return it == factor ? constant(it.type(), 0) : it;
+    });
+    const auto others = values_in({sum_.update.var, rest});
+    if (!others) return nullptr;
+    is_masked_ = false;
+    values_ = *others;
+    values_.insert(values_.begin(), factor);
+    const Block check = check_of_padded(sum_, is_result_, before_, names_);
+    after_.insert(after_.begin(), check.begin(), check.end());
     return nullptr;
   }
 
@@ -176,7 +214,7 @@ class DotMaker {
     if (is_result_ && own_steps_) return "a loop's bounds vary";
     if (is_result_) dot_.end = select(is_result_, dot_.end, dot_.begin);
     for (const Expr& value : values_) {
-      const bool is_mask = sum_.guard && &value == &values_.back();
+      const bool is_mask = is_masked_ && &value == &values_.back();
       const DotSide side = roles_.side_of(value);
       Expr cell = value;
       if (sum_.guard && !is_mask) {
@@ -245,6 +283,7 @@ class DotMaker {
   Expr is_result_;                    // Where the results form a triangle.
   std::optional<ForLoop> own_steps_;  // Where the steps do.
   std::vector<Expr> conditions_, values_;
+  bool is_masked_ = false;  // The guard is the last of those values.
   Roles roles_;
   Dot dot_;
 };
