@@ -66,10 +66,15 @@ TEST(FindDots, TakesSeveralSummedLoopsAsOne) {
   EXPECT_THAT(text, HasSubstr("heddle::digit(p_q, 1L, 3L)"));
 }
 
-TEST(FindDots, MasksATriangularSumAndNeverMultipliesByZero) {
+TEST(FindDots, PadsATriangularSumAndChecksItsResult) {
   const std::string text = found(sum_over(multiply_add, "i")).text;
   EXPECT_THAT(text, HasSubstr("rows a.2 = p < i ? a[i * k + p] : 0.0f"));
-  EXPECT_THAT(text, HasSubstr("{ mask != 0 ? sum + a.2 * b.2 : sum }"));
+  EXPECT_THAT(text, HasSubstr("if sum != sum {"));
+}
+
+TEST(FindDots, MasksAnUpdateThatNoZeroLeavesAlone) {
+  const std::string text = found(sum_over("sum = sum + (a[i * k + p] - b[p * n + j])", "i")).text;
+  EXPECT_THAT(text, HasSubstr("{ mask != 0 ? "));
 }
 
 TEST(FindDots, AsksTheLauncherNothingThatATrianglesCornersSettle) {
