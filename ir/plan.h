@@ -73,6 +73,8 @@ struct Plan {
   std::vector<int> reversed;  // Axes that are walked from their ends, which are still cached.
   Expr peels;  // If set, whether warps whose points all exist have loops that test none.
   Atom atom;   // Of a Dot.
+  // If set, the cell from which blocks draw their numbers, since they wait for lower ones.
+  Expr tickets;
 
   int axis_of(const Var& counter) const {
     const auto found = std::ranges::find(axes, counter);

@@ -20,6 +20,11 @@ __device__ void prefetch(const T* cell) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(cell));
 }
 
+// For a word that other blocks read or write meanwhile. It orders no other access.
+__device__ inline uint64_t load_relaxed(const volatile uint64_t* word) { return *word; }
+
+__device__ inline void store_relaxed(volatile uint64_t* word, uint64_t value) { *word = value; }
+
 // Starts to copy one cell from global to shared memory.
 template <typename T>
 __device__ void copy_async(T* to, const T* from) {

@@ -25,6 +25,15 @@ __device__ void store_aligned(void* to, const V& value) {
 template <typename T>
 __device__ void prefetch(const T* /*cell*/) {}
 
+// For a word that other blocks read or write meanwhile. It orders no other access.
+__device__ inline uint64_t load_relaxed(const uint64_t* word) {
+  return __atomic_load_n(word, __ATOMIC_RELAXED);
+}
+
+__device__ inline void store_relaxed(uint64_t* word, uint64_t value) {
+  __atomic_store_n(word, value, __ATOMIC_RELAXED);
+}
+
 // Starts to copy one cell from global memory to LDS. The hardware takes one address for the wave,
 // and adds each lane's offset, so `to` must run on from lane to lane.
 template <typename T>

@@ -33,17 +33,15 @@ __device__ Running<T> along_team(T value, Combine combine, Identity identity) {
   const Running<T> lanes = along_warp(value, nothing, warp_lanes, combine);
   if (blockDim.x == warp_lanes) return lanes;
   __shared__ T of_warp[warp_lanes];
-  const unsigned own = threadIdx.x / warp_lanes;
-  if (threadIdx.x % warp_lanes == 0) of_warp[own] = lanes.total;
+  const unsigned own = threadIdx.x / warp_lanes, lane = threadIdx.x % warp_lanes;
+  if (lane == 0) of_warp[own] = lanes.total;
   __syncthreads();
-  Running<T> team = {lanes.before, nothing};
-#pragma unroll 1
-  for (unsigned warp = 0; warp < blockDim.x / warp_lanes; ++warp) {
-    if (warp == own) team.before = combine(team.total, lanes.before);
-    team.total = combine(team.total, of_warp[warp]);
-  }
+  value = lane < blockDim.x / warp_lanes ? of_warp[lane] : nothing;
   __syncthreads();
-  return team;
+  value = along_lanes(value, warp_lanes, combine);
+  const T before = shuffle(value, own - 1, warp_lanes);
+  return {own > 0 ? combine(before, lanes.before) : lanes.before,
+          shuffle(value, warp_lanes - 1, warp_lanes)};
 }
 
 // The total is NaN if the values are so large that a sum of some might overflow.
@@ -59,4 +57,89 @@ __device__ Running<T> running_normal_product(T value, Identity identity) {
   const auto team = along_team(value, NormalProduct(), identity);
   const int are_normal = across_team<int>(is_normal(team.before), BitAnd(), 1);
   return {team.before, are_normal ? team.total : 0};
+}
+
+// Numbers the blocks as they start, so that a block only ever waits for some that are running.
+__device__ inline int64_t take_ticket(uint64_t* taken) {
+  __shared__ int64_t ticket;
+  if (threadIdx.x == 0) ticket = atomicAdd(reinterpret_cast<unsigned long long*>(taken), 1);
+  __syncthreads();
+  return ticket;
+}
+
+// What a part of a scan has told the later ones: its own total, or the running value at its end.
+struct Note {
+  enum Kind : unsigned { blank, total, running };
+};
+
+// Each word of a note holds its kind above 32 bits of the value, so that no fence is needed.
+template <typename T>
+__device__ void post(uint64_t* notes, int64_t part, T value, uint64_t kind = Note::running) {
+  constexpr int words = (sizeof(T) + 3) / 4;
+  uint32_t bits[words] = {};
+  memcpy(bits, &value, sizeof value);
+  for (int w = 0; w < words; ++w) store_relaxed(&notes[part * words + w], kind << 32 | bits[w]);
+}
+
+template <typename T>
+__device__ unsigned read_note(const uint64_t* notes, int64_t part, T* value) {
+  constexpr int words = (sizeof(T) + 3) / 4;
+  const uint64_t low = load_relaxed(&notes[part * words]);
+  const uint64_t high = words > 1 ? load_relaxed(&notes[part * words + 1]) : low;
+  const uint64_t bits = high << 32 | static_cast<uint32_t>(low);
+  memcpy(value, &bits, sizeof(T));
+  return low >> 32 == high >> 32 ? static_cast<unsigned>(low >> 32) : unsigned{Note::blank};
+}
+
+// Whether a part's total takes the running value to the part's end. If not, the part must post
+// that.
+template <typename Combine, typename T>
+__device__ bool serves(Combine, T, T) {
+  return true;
+}
+template <typename T>
+__device__ bool serves(Sum, T sum, T terms) {
+  return T(0.5) == 0 || can_add(sum, terms);
+}
+template <typename T>
+__device__ bool serves(Product, T product, T factors) {
+  return T(0.5) == 0 || can_multiply(product, factors);
+}
+
+// Waits for the block, and gives the running value before its part: the nearest one that is posted,
+// and then the totals after that, one by one. So the bits do not depend on which was the nearest.
+template <typename Start, typename T, typename Combine>
+__device__ T look_back(uint64_t* notes, int64_t part, Start start, T total, Combine combine) {
+  constexpr int window = 128;
+  __shared__ T values[window];
+  if (threadIdx.x == 0) post(notes, part, total, Note::total);
+  for (bool is_known = threadIdx.x >= warp_lanes; !is_known;) {
+    int running = window, blank = window;  // How far back the nearest of each lies.
+#pragma unroll
+    for (int first = window - warp_lanes; first >= 0; first -= warp_lanes) {
+      const int back = first + threadIdx.x;
+      auto value = static_cast<T>(start);
+      const unsigned kind = back < part ? read_note(notes, part - 1 - back, &value) : Note::running;
+      values[back] = value;
+      if (kind == Note::running) running = back;
+      if (kind == Note::blank) blank = back;
+    }
+    running = across_lanes(running, warp_lanes, Least());
+    if (running >= across_lanes(blank, warp_lanes, Least())) continue;
+    sync_lanes(warp_lanes);
+    T before = values[running];
+    is_known = true;
+    while (running-- > 0) {
+      is_known &= serves(combine, before, values[running]);
+      before = combine(before, values[running]);
+    }
+    sync_lanes(warp_lanes);
+    if (threadIdx.x > 0 || !is_known) continue;
+    if (serves(combine, before, total)) post(notes, part, combine(before, total));
+    values[0] = before;
+  }
+  __syncthreads();
+  const T before = values[0];
+  __syncthreads();
+  return before;
 }

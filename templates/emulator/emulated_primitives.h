@@ -19,6 +19,29 @@ void prefetch(const T* cell) {
   [[maybe_unused]] const T value = *static_cast<const volatile T*>(cell);
 }
 
+// Blocks run one at a time here. So that one may find another unfinished, half the loads of a word
+// still see what its last store replaced.
+struct ReplacedWord {
+  const uint64_t* word;
+  uint64_t value;
+};
+
+inline ReplacedWord& replaced_at(const uint64_t* word) {
+  static ReplacedWord words[256];
+  return words[reinterpret_cast<uintptr_t>(word) / sizeof *word % 256];
+}
+
+inline uint64_t load_relaxed(const uint64_t* word) {
+  static uint64_t dice = 0;
+  dice = dice * 6364136223846793005U + 1;
+  return dice >> 63 != 0 && replaced_at(word).word == word ? replaced_at(word).value : *word;
+}
+
+inline void store_relaxed(uint64_t* word, uint64_t value) {
+  replaced_at(word) = {word, *word};
+  *word = value;
+}
+
 template <typename T>
 void copy_async(T* to, const T* from) {
   ::heddle_emulator::start_copy(to, from, sizeof(T));

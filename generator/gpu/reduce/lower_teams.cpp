@@ -169,12 +169,14 @@ class TeamWriter {
     const bool shares_blocks = evaluate(teams) != 1;
     Expr number = cast(index_type, grid_query(GridValue::BlockIndex, 0));
     if (shares_blocks) number = number * teams + grid_query(GridValue::ThreadIndex, 1);
+    if (plan_.tickets) number = call(index_type, Intrinsic::TakeTicket, {plan_.tickets});
+    const bool is_named = plan_.tickets || (shares_blocks && loops.size() > 1);
     const Var named = site_.names.fresh("team_number", index_type);
     std::vector<Expr> trips;
     trips.reserve(loops.size());
     for (size_t at = 0; at < loops.size(); ++at)
       trips.push_back(simplify(without_traps(most_trips(loops, at, site_.kernel.body)->to_expr())));
-    const Block counters = unfold(shares_blocks && loops.size() > 1 ? named : number, loops, trips);
+    const Block counters = unfold(is_named ? named : number, loops, trips);
 
     // A bound is worked out only where the counters in it are in range.
     const Domain launcher(site_.kernel.body);

@@ -15,13 +15,7 @@ namespace {
 
 using namespace ir;
 
-// Both in the order of ReduceOp, the second from its first selection.
-constexpr std::array combiners = {
-    Intrinsic::Sum,          Intrinsic::Product,       Intrinsic::ProductOfNormals,
-    Intrinsic::BitAnd,       Intrinsic::BitOr,         Intrinsic::BitXor,
-    Intrinsic::FloatLeast,   Intrinsic::FloatGreatest, Intrinsic::Greatest,
-    Intrinsic::LastGreatest, Intrinsic::Least,         Intrinsic::LastLeast,
-    Intrinsic::Greatest};
+// In the order of ReduceOp, from its first selection.
 constexpr std::array elections = {Intrinsic::ElectFirstGreatest, Intrinsic::ElectLastGreatest,
                                   Intrinsic::ElectFirstLeast, Intrinsic::ElectLastLeast};
 
@@ -90,10 +84,6 @@ void elect_leader(const Group& group, const Reduce& reduce, Names& names, Shared
 }
 
 }  // namespace
-
-Expr combiner_for(ReduceOp op) {
-  return call(records::deduced, combiners.at(static_cast<size_t>(op)), {});
-}
 
 SharedLoop reduce_over(const Group& group, const Block& body, const Block& earlier, Names& names) {
   SharedLoop loop{.body = body};

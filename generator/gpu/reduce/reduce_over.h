@@ -32,7 +32,4 @@ struct SharedLoop {
 SharedLoop reduce_over(const Group& group, const ir::Block& body, const ir::Block& earlier,
                        ir::Names& names);
 
-// The helpers' object that combines an earlier value with a later one.
-ir::Expr combiner_for(ir::ReduceOp op);
-
 }  // namespace heddle

@@ -1,10 +1,13 @@
 #include "generator/parallelize/reductions/partial.h"
 
+#include <array>
 #include <limits>
 #include <ranges>
 #include <utility>
 
 #include "generator/analysis/reduce_ops.h"
+#include "ir/intrinsics.h"
+#include "ir/records.h"
 #include "ir/simplify.h"
 #include "ir/uses.h"
 
@@ -79,6 +82,16 @@ Block Partial::take_in(const std::vector<Expr>& values) const {
 }
 
 Block Partial::take_in() const { return take_in({vars_.begin(), vars_.end()}); }
+
+Expr combiner_for(ReduceOp op) {
+  constexpr std::array in_order_of_ops = {
+      Intrinsic::Sum,          Intrinsic::Product,       Intrinsic::ProductOfNormals,
+      Intrinsic::BitAnd,       Intrinsic::BitOr,         Intrinsic::BitXor,
+      Intrinsic::FloatLeast,   Intrinsic::FloatGreatest, Intrinsic::Greatest,
+      Intrinsic::LastGreatest, Intrinsic::Least,         Intrinsic::LastLeast,
+      Intrinsic::Greatest};
+  return call(records::deduced, in_order_of_ops.at(static_cast<size_t>(op)), {});
+}
 
 Expr constant_in(const Expr& cell, const Block& earlier) {
   const Var* var = cell.as<Var>();

@@ -36,6 +36,9 @@ class Partial {
   std::vector<ir::Var> vars_;
 };
 
+// The helpers' object that combines an earlier partial with a later one.
+ir::Expr combiner_for(ir::ReduceOp op);
+
 // The constant that `earlier` leaves in the cell, if it does.
 ir::Expr constant_in(const ir::Expr& cell, const ir::Block& earlier);
 

@@ -48,6 +48,8 @@ inline constexpr size_t most_recomputed_inputs = 2;
 inline constexpr int strides_worth_a_launch = 4;
 // A scan in parts reads its input twice, so whole rows win once they fill a third of the card.
 inline constexpr int scan_share = 3;
+inline constexpr int scan_threads = 256;
+inline constexpr int scan_part_bytes = 128;
 // Many short parts even out the end of a kernel. Parts are longer where each block first combines
 // the results of an earlier sweep, and longest where it has bins to clear.
 inline constexpr int streaming_waves = 16;

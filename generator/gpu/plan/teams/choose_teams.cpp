@@ -87,8 +87,7 @@ class TeamChooser {
   // With one row at a time on each multiprocessor, later passes find much of it in the cache.
   Block long_passes() const {
     const Expr threads = named_constant("threads", target_.block_threads);
-    TeamKernel kernel(site_, recompute_stores(nest_, site_),
-                      {threads, target_.block_threads, true, threads});
+    TeamKernel kernel(site_, recompute_stores(nest_, site_), whole_block(threads));
     kernel.stride_in_vectors(site_);
     kernel.kernel.resident_blocks = 1;
     kernel.plan.stages = thresholds::vectors_in_flight;

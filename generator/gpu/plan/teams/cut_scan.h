@@ -1,24 +1,24 @@
-// Cuts a scan into parts, which take three kernels.
+// Cuts a scan into parts, which one kernel takes. A part is short enough to be still cached when it
+// is read the second time.
 //
-//   team i: reduce add s, x[i]   =>   parallel part: starts[part] = the sum over the part
-//           y[i] = s                  team part: t = starts[part]; starts[part] = s
-//                                                reduce add s, t
-//                                     parallel part: the scan over the part, from starts[part]
+//   team i: reduce add s, x[i]   =>   parallel part: total = the sum over the part
+//           y[i] = s                                 carry = look_back(notes, part, s, total)
+//                                                    the scan over the part, from carry
 //
-// If a part's sum of floats leaves the range, the second kernel takes that part's terms in order.
+// Where a part's total of floats leaves the range, later parts wait for the end of its scan.
 #pragma once
 
 #include "generator/gpu/plan/teams/cut_sweep.h"
+#include "ir/uses.h"
 
 namespace heddle {
 
 struct CutScan {
-  CutSweep cut;         // Its body is the last kernel's.
-  ir::Block aggregate;  // The first kernel's body.
-  ir::Block pass;       // The scan over the parts.
+  CutSweep cut;
+  ir::Block reloads;  // Give later kernels the last running values.
 };
 
-// `nest` is as in cut_sweep, and its body is the scan.
-CutScan cut_scan(const Nest& nest, const Cutting& cutting, KernelSite& site);
+// `nest` is as in cut_sweep, and its body is the scan. Later code uses the variables `needed`.
+CutScan cut_scan(const Nest& nest, const ir::VarSet& needed, KernelSite& site);
 
 }  // namespace heddle

@@ -5,6 +5,7 @@
 #include "generator/analysis/integers/bounds.h"
 #include "generator/analysis/integers/index_math.h"
 #include "generator/analysis/reduce_ops.h"
+#include "generator/analysis/scans.h"
 #include "generator/analysis/sweeps.h"
 #include "generator/parallelize/nests/unfold.h"
 #include "generator/target/card.h"
@@ -98,6 +99,24 @@ CutSweep cut_for_teams(const Nest& nest, const Cutting& cutting, KernelSite& sit
   return cut;
 }
 
+CutSweep cut_for_blocks(const Nest& nest, KernelSite& site) {
+  ForLoop loop = *as_sweep(nest.body.front());
+  const Expr threads = named_constant("scan_threads", thresholds::scan_threads);
+  const int cells = main_sweep(nest).cells * thresholds::scan_part_bytes / thresholds::scan_bytes;
+  const Expr run = cast(index_type, named_constant("scan_cells", cells) * threads);
+  const Var parts = site.names.derived(loop.counter, "parts", index_type);
+  const Var part = site.names.derived(loop.counter, "part", index_type);
+  const Expr count = maximum(tiles_in(most_trips_in(nest, loop), run), index_constant(1));
+  CutSweep cut{.setup = {make(Declare{parts, count})},
+               .nest = {nest.loops, narrow_to_part(loop, part, run, site.names)},
+               .parts = parts,
+               .part = part,
+               .team = whole_block(threads)};
+  cut.nest.loops.push_back({part, index_constant(0), parts, {}, Binding::Parallel});
+  cut.nest.body.push_back(make(loop));
+  return cut;
+}
+
 CutSweep cut_for_threads(const Nest& nest, KernelSite& site) {
   ForLoop loop = *as_sweep(nest.body.front());
   const int grain = contains_stmt<ForLoop, While>(loop.body) ? 1 : main_sweep(nest).cells;
@@ -135,6 +154,7 @@ CutSweep cut_for_threads(const Nest& nest, KernelSite& site) {
 }  // namespace
 
 CutSweep cut_sweep(const Nest& nest, const Cutting& cutting, KernelSite& site) {
+  if (holds_scan(nest.body)) return cut_for_blocks(nest, site);
   return cutting.walk == Walk::Rows ? cut_for_teams(nest, cutting, site)
                                     : cut_for_threads(nest, site);
 }

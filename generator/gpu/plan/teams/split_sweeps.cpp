@@ -66,7 +66,7 @@ class Splitter {
       : nest_(std::move(nest)), cutting_(cutting), site_(site) {
     Block earlier = sweeps_in(nest_.body);
     earlier.pop_back();
-    cutting_.combines_again = !reductions_out_of(earlier).empty();
+    cutting_.combines_again = !reductions_out_of(earlier).empty() && !holds_scan(nest_.body);
   }
 
   Block run() {
@@ -77,7 +77,7 @@ class Splitter {
         continue;
       }
       const Block rest(at, nest_.body.end());
-      if (!may_overtake(is_scan(*sweep) ? aggregate_of({*at}) : Block{*at})) run_waiting(rest);
+      if (is_scan(*sweep) || !may_overtake({*at})) run_waiting(rest);
       if (sweeps_in(nest_.body).size() > 1) subject_ = subject_of(*at) + "_";
       if (is_scan(*sweep)) {
         run_scan(rest);
@@ -96,10 +96,11 @@ class Splitter {
     return changing_arrays(block, site_.kernel.in_place);
   }
 
-  // Only a team can combine parts again, and a loop in order would hold it up.
+  // Only a team can combine parts again, and a scan's are too short for that. A loop in order would
+  // hold it up.
   void put_off(const Stmt& stmt) {
     const Block alone = {stmt};
-    const bool is_brief = as_sweep(stmt) ? cutting_.walk == Walk::Rows
+    const bool is_brief = as_sweep(stmt) ? cutting_.walk == Walk::Rows && !holds_scan(nest_.body)
                                          : !contains_stmt<ForLoop, While, Comment>(alone);
     const VarSet used = free_vars(alone);
     const bool can_repeat = is_brief && !writes_memory(alone) &&
@@ -189,34 +190,33 @@ class Splitter {
       }
       append(combine.body, partial.take_in(values));
     }
-    launch_parts(cut, body, "part");
+    launch_parts(cut, body);
     if (!combine.body.empty()) put_off(make(combine));
   }
 
   // `rest` starts with the scan.
-  void run_scan(Block rest) {
-    const CutScan scan = cut_scan({nest_.loops, {rest.front()}}, cutting_, site_);
+  void run_scan(const Block& rest) {
+    const CutScan scan =
+        cut_scan({nest_.loops, {rest.front()}}, free_vars({rest.begin() + 1, rest.end()}), site_);
     append(launcher_, scan.cut.setup);
-    launch_parts(scan.cut, scan.aggregate, "totals");
-    append(waiting_, scan.pass);
-    rest.front() = scan.cut.nest.to_block().front();
-    run_waiting(rest);
-    launch_parts(scan.cut, scan.cut.nest.body, "part");
+    launch_parts(scan.cut, scan.cut.nest.body);
+    append(repeated_, scan.reloads);
   }
 
-  void launch_parts(const CutSweep& cut, const Block& code, const char* suffix) {
+  void launch_parts(const CutSweep& cut, const Block& code) {
     const Block body = with_inputs(with_few_trips(repeated_), code);
     Nest nest{cut.nest.loops, cut.counters};
     append(nest.body, cut.team ? body : in_sequence(body));
     if (!cut.team) {
       return launcher_.push_back(
-          make(on_threads(subject_ + suffix, "A thread takes each part of a long loop.", nest),
+          make(on_threads(subject_ + "part", "A thread takes each part of a long loop.", nest),
                site_.location));
     }
     TeamKernel kernel(site_, nest, *cut.team);
     kernel.stride_in_vectors(site_);
+    kernel.plan.tickets = cut.tickets;
     launcher_.push_back(
-        kernel.named(subject_ + suffix, "A team takes each part of a long loop.", site_));
+        kernel.named(subject_ + "part", "A team takes each part of a long loop.", site_));
   }
 
   Nest nest_;

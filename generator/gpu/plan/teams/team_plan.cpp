@@ -54,6 +54,10 @@ Expr Team::launched_threads() const {
   return cast(index_type, shape.type().is_integer() ? shape : field(shape, "x"));
 }
 
+Team whole_block(const Expr& threads) {
+  return {threads, static_cast<int>(*evaluate(threads)), true, threads};
+}
+
 Team declare_team(Block& launcher, const char* name, const Expr& length, const Expr& cells,
                   const Expr& most_threads, Names& names) {
   const Var shape = names.fresh(name, records::dim3);
@@ -147,7 +151,7 @@ Stmt TeamKernel::named(const std::string& role, std::string summary, const Kerne
 Block with_few_trips(const Block& code) {
   return rewrite_stmts(code, [](const Stmt& stmt) -> Block {
     const ForLoop* sweep = as_sweep(stmt);
-    if (!sweep || is_scan(*sweep)) return {stmt};
+    if (!sweep) return {stmt};
     const Var counter{sweep->counter.name, int_type};
     const Block body = substitute(sweep->body, {{counter.name, cast(index_type, counter)}});
     return {make(ForLoop{counter, cast(int_type, sweep->begin), cast(int_type, sweep->end), body,

@@ -24,6 +24,8 @@ struct Team {
   ir::Expr launched_threads() const;  // As the launcher does.
 };
 
+Team whole_block(const ir::Expr& threads);  // A constant.
+
 // Declares a team that gives each thread about `cells` of `length` iterations.
 Team declare_team(ir::Block& launcher, const char* name, const ir::Expr& length,
                   const ir::Expr& cells, const ir::Expr& most_threads, ir::Names& names);
@@ -53,7 +55,7 @@ struct TeamKernel {
 };
 
 // The code with 32-bit counters for its sweeps, which are over parts. nvcc then keeps several of
-// their loads in flight, which serves as well as vectors. Only a scan needs those, to save steps.
+// their loads in flight, which serves as well as vectors.
 ir::Block with_few_trips(const ir::Block& code);
 
 // Launcher code for a nest whose sweeps take in the results of parts.
