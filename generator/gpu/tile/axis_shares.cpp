@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "generator/analysis/course.h"
@@ -38,14 +39,18 @@ struct Axis {
 
 class Sharer {
  public:
-  Sharer(const Nest& points, const Layout& layout, const Threads& threads, Names& names)
-      : store_(points.body.front()), threads_(threads), names_(names) {
+  Sharer(const Nest& points, const Layout& layout, const Threads& threads, VarSet changing,
+         Names& names)
+      : store_(points.body.front()),
+        threads_(threads),
+        changing_(std::move(changing)),
+        names_(names) {
     const std::vector<Expr> first = first_point(layout, threads);
     axes_ = {Axis{points.loops.front(), layout.lanes.back(), first.front()},
              Axis{points.loops.back(), layout.lanes.front(), first.back()}};
   }
 
-  SharedFill run(const VarSet& changing, int warp_lanes) {
+  SharedFill run(int warp_lanes) {
     auto& [slow, fast] = axes_;
     Block body = {map_operands(store_, [&](const Expr& it) { return separated(it, false); })};
     for (const Axis& it : axes_)
@@ -54,7 +59,7 @@ class Sharer {
         *evaluate(fast.lanes.extent) % warp_lanes == 0 && *evaluate(slow.passes()) <= warp_lanes;
     for (const Axis* axis : {&fast, &slow}) {
       const bool is_steady = std::ranges::none_of(
-          axis->shares, [&](const Declare& it) { return uses_any(it.value, changing); });
+          axis->shares, [&](const Declare& it) { return uses_any(it.value, changing_); });
       Block code = axis->shares.empty()               ? Block()
                    : is_steady                        ? from_tables(*axis)
                    : axis == &slow && has_warp_a_line ? from_lanes(*axis, warp_lanes)
@@ -98,7 +103,9 @@ class Sharer {
     Polynomial own;
     for (const Polynomial::Term& term : sum.terms()) {
       const Expr value = Polynomial(term).to_expr();
-      if (!uses(value, other) && !contains_expr<Load>(value) && without_traps(value) == value)
+      const bool is_own = uses(value, axis.loop.counter) || !uses_any(value, changing_);
+      if (is_own && !uses(value, other) && !contains_expr<Load>(value) &&
+          without_traps(value) == value)
         own = own + Polynomial(term);
     }
     return own;
@@ -161,6 +168,7 @@ class Sharer {
 
   const Stmt store_;
   const Threads& threads_;
+  const VarSet changing_;  // From one tile to the next.
   Names& names_;
   std::array<Axis, 2> axes_;
   SharedFill fill_;
@@ -176,7 +184,7 @@ SharedFill with_axis_shares(const Nest& points, const ForLoop* outer, const Layo
     changing.merge(assigned_vars(outer->body));
     for (const ForLoop& it : points.loops) changing.erase(it.counter.name);
   }
-  return Sharer(points, layout, threads, names).run(changing, warp_lanes);
+  return Sharer(points, layout, threads, changing, names).run(warp_lanes);
 }
 
 bool has_digits(const Expr& value) { return !digits_in(value).empty(); }
