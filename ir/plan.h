@@ -60,6 +60,11 @@ struct Stream {
   int cells(int lanes) const { return (lanes - 1) * stride + fields; }
 };
 
+// The iterations of one loop from `begin` up to `end`.
+struct Interval {
+  Expr begin, end;
+};
+
 struct Plan {
   std::string_view name;  // Of its planner, as the setting `plan` has it.
   // The counters of the layout's axes: the parallel loops from the outermost, then any inner loop
@@ -75,6 +80,9 @@ struct Plan {
   Atom atom;   // Of a Dot.
   // If set, the cell from which blocks draw their numbers, since they wait for lower ones.
   Expr tickets;
+  // For each parallel loop, if the body is one branch between an interior and its border. The rest
+  // of the plan is then the interior's.
+  std::vector<Interval> interior;
 
   int axis_of(const Var& counter) const {
     const auto found = std::ranges::find(axes, counter);

@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "generator/analysis/integers/index_math.h"
+#include "generator/gpu/plan/borders/bordered_nest.h"
 #include "generator/gpu/tile/builders.h"
 #include "generator/parallelize/nests/kernel_pass.h"
 #include "ir/plan.h"
@@ -50,7 +51,7 @@ Block cut_tile(const std::vector<Side>& sides, const Block& body) {
   return over_tile(sides, {make(IfThenElse{all_of(inside), body})});
 }
 
-Block whole_tile(const std::vector<Side>& sides, KernelSite& site) {
+Block whole_tile(const std::vector<Side>& sides, const Block& body, KernelSite& site) {
   std::vector<Expr> extents;
   std::vector<Expr> place;
   for (const Side& side : sides) {
@@ -58,7 +59,7 @@ Block whole_tile(const std::vector<Side>& sides, KernelSite& site) {
     place.emplace_back(side.local);
   }
   Block section = {comment("Nothing is stored yet, so a cell that rows share is loaded once.")};
-  Block compute = site.nest.body;
+  Block compute = body;
   Block stores;
   for (const Stream& cell : site.kernel.plan->streams) {
     const Var registers = site.names.derived(
@@ -82,7 +83,8 @@ Block tile_kernel(KernelSite& site) {
   const Plan& plan = *site.kernel.plan;
   Nest nest{site.nest.loops};
   std::vector<Side> sides;
-  std::vector<Expr> fits;
+  Substitution first;
+  Substitution past;
   std::string shape;
   for (size_t at = 0; at + 1 < nest.loops.size(); ++at) {
     const int64_t size =
@@ -91,13 +93,16 @@ Block tile_kernel(KernelSite& site) {
     const Side& side = sides.emplace_back(nest.loops[at], size, site.names);
     nest.loops[at] = side.over_tiles();
     nest.body.push_back(declare(side.first, side.loop.begin + side.tile * side.extent));
-    fits.push_back(binary(BinaryOp::LessEqual, side.first + side.extent, side.loop.end));
+    first[side.loop.counter.name] = side.first;
+    past[side.loop.counter.name] = side.first + side.extent;
     shape += fmt::format("{}{} along {}", shape.empty() ? "" : " by ", size,
                          stem_of(side.loop.counter.name));
   }
   if (sides.empty()) return site.unchanged();
-  nest.body.push_back(
-      make(IfThenElse{all_of(fits), whole_tile(sides, site), cut_tile(sides, site.nest.body)}));
+  const BorderedNest parts = BorderedNest::of(site.nest, plan);
+  nest.body.push_back(make(IfThenElse{parts.holds(nest.loops.size(), first, past),
+                                      whole_tile(sides, parts.interior.body, site),
+                                      cut_tile(sides, parts.whole.body)}));
   site.kernel.summary = fmt::format("A thread computes {}, with neighbouring threads along {}.",
                                     shape, stem_of(nest.loops.back().counter.name));
   site.remark("a thread reuses loads over " + shape);

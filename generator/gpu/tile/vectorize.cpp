@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include "generator/gpu/plan/borders/bordered_nest.h"
 #include "generator/gpu/tile/builders.h"
 #include "generator/gpu/tile/stage.h"
 #include "generator/gpu/tile/vector_sections.h"
 #include "generator/parallelize/nests/kernel_pass.h"
 #include "ir/intrinsics.h"
+#include "ir/simplify.h"
 
 namespace heddle {
 namespace {
@@ -46,27 +48,57 @@ StagedStores stage_stores(const VectorSections& sections, const Var& thread, Ker
   return staged;
 }
 
+// A row that lies outside the interior has no vectors.
+Nest vector_part(const BorderedNest& parts) {
+  Nest nest = parts.interior;
+  ForLoop& row = nest.loops.back();
+  row.end = simplify(select(parts.holds(nest.loops.size() - 1), row.end, row.begin));
+  return nest;
+}
+
+// What the vectors leave of a row may be all of it, so the row's threads take turns.
+Block border_of(const BorderedNest& parts, const VectorSections& sections, const Var& thread,
+                const Expr& threads, Names& names) {
+  const ForLoop& row = parts.whole.loops.back();
+  const Var single = names.fresh("single", index_type);
+  const Expr skipped = sections.vectors() * sections.plan().lanes;
+  const Expr vectors_begin = parts.interior.loops.back().begin + sections.head();
+  Block body = {
+      declare(row.counter, select(less(single, vectors_begin), single, single + skipped))};
+  append(body, parts.whole.body);
+  const ForLoop turns{single, row.begin + thread, row.end - skipped,
+                      body,   Binding::Serial,    threads};
+  return {comment("Border: single elements, around the interior's aligned vectors."),
+          make(IfThenElse{less(thread, threads), {make(turns)}})};
+}
+
 Block vectorize_kernel(KernelSite& site) {
   Nest nest = site.nest;
   if (nest.loops.empty() || !site.kernel.plan) return site.unchanged();
   VectorPlan vectors = vectors_in(*site.kernel.plan, nest.loops.back().counter);
   if (vectors.streams.empty()) return site.unchanged();
   const Var thread = site.names.fresh("thread", index_type);
-  const VectorSections sections(nest, std::move(vectors), site.names);
+  const BorderedNest parts = BorderedNest::of(nest, *site.kernel.plan);
+  const VectorSections sections(vector_part(parts), std::move(vectors), site.names);
   const int lanes = sections.plan().lanes;
   const std::string anchor = sections.anchor_name();
   const StagedStores staged = stage_stores(sections, thread, site);
+  const Expr threads = maximum(trip_count(nest.loops.back()) / lanes,
+                               constant(index_type, int64_t{edge_vectors} * lanes));
   nest.body = staged.before;
-  append(nest.body, {sections.split(),
-                     comment("Head and remainder: single elements, around the aligned vectors of " +
-                             anchor + "."),
-                     make(IfThenElse{less(thread, sections.edges()), sections.edge(thread)}),
-                     comment("Body: whole vectors."),
+  nest.body.push_back(sections.split());
+  if (parts.has_border()) {
+    append(nest.body, border_of(parts, sections, thread, threads, site.names));
+  } else {
+    append(nest.body,
+           {comment("Head and remainder: single elements, around the aligned vectors of " + anchor +
+                    "."),
+            make(IfThenElse{less(thread, sections.edges()), sections.edge(thread)})});
+  }
+  append(nest.body, {comment("Body: whole vectors."),
                      make(IfThenElse{less(thread, sections.vectors()),
                                      sections.vector(thread, staged.detours)})});
   append(nest.body, staged.after);
-  const Expr threads = maximum(trip_count(nest.loops.back()) / lanes,
-                               constant(index_type, int64_t{edge_vectors} * lanes));
   nest.loops.back() = {thread, constant(index_type, 0), threads, {}, Binding::ThreadsX};
   site.kernel.summary = fmt::format(
       "{} element{} a thread. Stores are aligned to {}{}.", lanes, lanes == 1 ? "" : "s", anchor,
