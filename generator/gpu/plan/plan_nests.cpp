@@ -6,6 +6,8 @@
 #include <span>
 
 #include "generator/analysis/integers/index_math.h"
+#include "generator/gpu/plan/borders/border_plan.h"
+#include "generator/gpu/plan/borders/bordered_nest.h"
 #include "generator/gpu/plan/candidate.h"
 #include "generator/gpu/plan/check_settings.h"
 #include "generator/gpu/plan/expand_short_loops.h"
@@ -41,6 +43,7 @@ struct Choice {
   std::vector<Candidate> candidates;
   std::vector<std::string> refusals;
   std::string impossible;
+  bool is_written_out = false;
 };
 
 Choice choice_for(const Nest& nest, const KernelSite& site) {
@@ -88,20 +91,34 @@ Block planned(const Choice& choice, const KernelSite& site) {
   return site.unchanged();
 }
 
+Choice in_best_form(const Nest& nest, const KernelSite& site, const Function& host) {
+  if (auto expanded = with_short_loops_expanded(nest, site.names)) {
+    expanded->body = with_tables_folded(expanded->body, host);
+    Choice it = choice_for(*expanded, site);
+    it.is_written_out = true;
+    if (it.candidates.back().root != RootOperation::Elements || !it.impossible.empty()) return it;
+  }
+  return choice_for(nest, site);
+}
+
+Choice for_interior_or_whole(const KernelSite& site, const Function& host) {
+  for (const BorderedNest& parts : ways_to_border(site.nest)) {
+    Choice choice = in_best_form(parts.interior, site, host);
+    const auto joins = [&](Candidate& it) { return join_border(it, parts); };
+    if (std::ranges::all_of(choice.candidates, joins)) return choice;
+  }
+  return in_best_form(site.nest, site, host);
+}
+
 Block plan_kernel(KernelSite& site, const Function& host) {
   if (site.nest.loops.empty() || site.kernel.plan || site.kernel.root != RootOperation::None)
     return site.unchanged();
-  Choice best = choice_for(site.nest, site);
-  if (auto nest = with_short_loops_expanded(site.nest, site.names)) {
-    nest->body = with_tables_folded(nest->body, host);
-    if (Choice other = choice_for(*nest, site);
-        other.candidates.back().root != RootOperation::Elements || !other.impossible.empty()) {
-      best = std::move(other);
-      site.remark("short loops are written out");
-    }
-  }
+  const Choice best = for_interior_or_whole(site, host);
+  if (best.is_written_out) site.remark("short loops are written out");
   const Candidate& usual = best.candidates.back();
-  const auto flat = usual.is_idle ? flattened(usual.nest, site.names) : std::nullopt;
+  const auto flat = usual.is_idle
+                        ? flattened(BorderedNest::of(usual.nest, usual.plan).whole, site.names)
+                        : std::nullopt;
   const Expr is_flat =
       flat ? simplify(all_of({usual.is_idle, flat->fits})) : constant(bool_type, 0);
   if (evaluate(is_flat) == 0) return planned(best, site);

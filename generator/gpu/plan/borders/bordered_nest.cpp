@@ -1,43 +1,11 @@
 #include "generator/gpu/plan/borders/bordered_nest.h"
 
-#include "generator/analysis/axis_facts.h"
 #include "generator/analysis/integers/index_facts.h"
-#include "generator/gpu/plan/borders/interior.h"
 #include "ir/simplify.h"
 
 namespace heddle {
-namespace {
 
 using namespace ir;
-
-// Accesses that a test may skip, or that move unevenly, and inner loops whose lengths vary.
-int irregularities_in(const Nest& nest) {
-  int count = 0;
-  for (const Access& access : accesses_in(nest.to_block())) {
-    count += access.is_conditional ? 1 : 0;
-    for (const ForLoop& loop : nest.loops)
-      count += motion_along(access, loop.counter) == Motion::Irregular ? 1 : 0;
-  }
-  visit_stmts(nest.body, [&, domain = Domain(nest.to_block())](const Stmt& stmt) {
-    count += stmt.as<ForLoop>() && !domain.is_parameter(trip_count(*stmt.as<ForLoop>())) ? 1 : 0;
-  });
-  return count;
-}
-
-}  // namespace
-
-std::optional<BorderedNest> BorderedNest::found_in(const Nest& nest, size_t axes) {
-  if (!nest.is_rectangular()) return {};
-  const auto cut = nest.loops.begin() + static_cast<ptrdiff_t>(axes);
-  const auto outer =
-      interior_of({{nest.loops.begin(), cut}, Nest{{cut, nest.loops.end()}, nest.body}.to_block()});
-  if (!outer) return {};
-  const Nest interior = nest_of(outer->to_block());
-  if (interior.loops.size() != nest.loops.size() ||
-      irregularities_in(interior) >= irregularities_in(nest))
-    return {};
-  return BorderedNest{nest, interior};
-}
 
 BorderedNest BorderedNest::of(const Nest& nest, const Plan& plan) {
   BorderedNest it{nest, nest};

@@ -7,8 +7,6 @@
 // for them all.
 #pragma once
 
-#include <optional>
-
 #include "generator/analysis/nest.h"
 #include "ir/plan.h"
 #include "ir/rewrite.h"
@@ -17,12 +15,10 @@ namespace heddle {
 
 struct BorderedNest {
   Nest whole, interior;
+  bool keeps_column_borders = false;  // The interior still has those of the innermost loop.
 
   // Of a planned kernel. Without a border, both are the nest.
   static BorderedNest of(const Nest& nest, const ir::Plan& plan);
-
-  // With the interior along the outermost `axes`, if more of its accesses are certain and regular.
-  static std::optional<BorderedNest> found_in(const Nest& nest, size_t axes);
 
   // The nest for a kernel, whose plan learns where the interior lies.
   Nest joined(ir::Plan& plan) const;

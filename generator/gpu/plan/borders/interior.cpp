@@ -115,6 +115,7 @@ class Folder {
       if (const auto* it = stmt.as<ForLoop>()) {
         ForLoop loop = *it;
         learn_range(*original.as<ForLoop>());
+        small_.learn_from({loop.counter, index_constant(0), trip_count(loop)});
         loop.body = folded(loop.body, domain.inside(loop));
         result.push_back(make(from_fixed_start(loop, counters_), stmt.location()));
         continue;
