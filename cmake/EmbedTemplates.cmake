@@ -7,7 +7,7 @@ endforeach()
 file(WRITE "${OUTPUT}" "#include \"generator/support/template_files.h\"
 
 std::span<const heddle::TemplateFile> heddle::all_templates() {
-static constexpr TemplateFile files[] = {
+static const TemplateFile files[] = {
 ${rows}};
 return files;
 }
