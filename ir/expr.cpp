@@ -1,12 +1,15 @@
 #include "ir/expr.h"
 
+#include <array>
 #include <bit>
 #include <utility>
 
 namespace heddle::ir {
 namespace {
 
-Expr widened_binary(BinaryOp op, const Expr& left, const Expr& right) {
+using enum BinaryOp;
+
+Expr widened(BinaryOp op, const Expr& left, const Expr& right) {
   const Type& type =
       right.type().element_bytes() > left.type().element_bytes() ? right.type() : left.type();
   return binary(op, cast(type, left), cast(type, right));
@@ -32,7 +35,19 @@ bool Load::operator==(const Load& other) const {
   return array == other.array && subscripts == other.subscripts;
 }
 
-bool is_comparison(BinaryOp op) { return op >= BinaryOp::Less && op <= BinaryOp::NotEqual; }
+bool is_comparison(BinaryOp op) { return op >= Less && op <= NotEqual; }
+bool is_ordering(BinaryOp op) { return op >= Less && op <= GreaterEqual; }
+
+BinaryOp opposite(BinaryOp op) {
+  constexpr std::array opposites = {GreaterEqual, Greater, LessEqual, Less, NotEqual, Equal};
+  return opposites.at(static_cast<size_t>(op) - static_cast<size_t>(Less));
+}
+
+std::optional<Select> as_lazy(const Expr& expr) {
+  if (const auto* it = as_binary(expr, And)) return {{it->left, it->right, constant(bool_type, 0)}};
+  if (const auto* it = as_binary(expr, Or)) return {{it->left, constant(bool_type, 1), it->right}};
+  return expr.as<Select>() ? std::optional(*expr.as<Select>()) : std::nullopt;
+}
 
 Expr constant(const Type& type, int64_t value) {
   if (type.is_float()) return float_constant(type, static_cast<double>(value));
@@ -93,42 +108,33 @@ std::optional<int64_t> constant_value(const Expr& expr) {
   return std::nullopt;
 }
 
-Expr operator+(const Expr& left, const Expr& right) {
-  return widened_binary(BinaryOp::Add, left, right);
-}
-Expr operator-(const Expr& left, const Expr& right) {
-  return widened_binary(BinaryOp::Sub, left, right);
-}
-Expr operator*(const Expr& left, const Expr& right) {
-  return widened_binary(BinaryOp::Mul, left, right);
-}
-Expr operator/(const Expr& left, const Expr& right) {
-  return widened_binary(BinaryOp::Div, left, right);
-}
-Expr operator%(const Expr& left, const Expr& right) {
-  return widened_binary(BinaryOp::Mod, left, right);
-}
+Expr operator+(const Expr& left, const Expr& right) { return widened(Add, left, right); }
+Expr operator-(const Expr& left, const Expr& right) { return widened(Sub, left, right); }
+Expr operator*(const Expr& left, const Expr& right) { return widened(Mul, left, right); }
+Expr operator/(const Expr& left, const Expr& right) { return widened(Div, left, right); }
+Expr operator%(const Expr& left, const Expr& right) { return widened(Mod, left, right); }
 Expr operator+(const Expr& left, int64_t right) { return left + constant(left.type(), right); }
 Expr operator-(const Expr& left, int64_t right) { return left - constant(left.type(), right); }
 Expr operator*(const Expr& left, int64_t right) { return left * constant(left.type(), right); }
 Expr operator/(const Expr& left, int64_t right) { return left / constant(left.type(), right); }
 Expr operator%(const Expr& left, int64_t right) { return left % constant(left.type(), right); }
-Expr less(const Expr& left, const Expr& right) {
-  return widened_binary(BinaryOp::Less, left, right);
-}
-Expr minimum(const Expr& left, const Expr& right) {
-  return widened_binary(BinaryOp::Min, left, right);
-}
-Expr maximum(const Expr& left, const Expr& right) {
-  return widened_binary(BinaryOp::Max, left, right);
-}
+Expr less(const Expr& left, const Expr& right) { return widened(Less, left, right); }
+Expr minimum(const Expr& left, const Expr& right) { return widened(Min, left, right); }
+Expr maximum(const Expr& left, const Expr& right) { return widened(Max, left, right); }
 
 Expr all_of(const std::vector<Expr>& conditions) {
   Expr all;
-  for (const Expr& condition : conditions) {
-    all = all ? binary(BinaryOp::And, all, condition) : condition;
-  }
+  for (const Expr& condition : conditions) all = all ? binary(And, all, condition) : condition;
   return all ? all : constant(bool_type, 1);
+}
+
+void add_conjuncts(const Expr& condition, std::vector<Expr>& all) {
+  if (const auto* it = as_binary(condition, And)) {
+    add_conjuncts(it->left, all);
+    add_conjuncts(it->right, all);
+  } else {
+    append_once(all, condition);
+  }
 }
 
 }  // namespace heddle::ir

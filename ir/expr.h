@@ -13,6 +13,7 @@
 #include <variant>
 #include <vector>
 
+#include "ir/lists.h"
 #include "ir/source_location.h"
 #include "ir/type.h"
 
@@ -152,6 +153,18 @@ const Kind* Expr::as() const {
 }
 
 bool is_comparison(BinaryOp op);
+bool is_ordering(BinaryOp op);   // <, <=, > or >=.
+BinaryOp opposite(BinaryOp op);  // The comparison of integers that holds where `op` fails.
+
+// Null unless it is one of these operations.
+template <typename... Ops>
+const Binary* as_binary(const Expr& expr, Ops... ops) {
+  const auto* it = expr.as<Binary>();
+  return it && ((it->op == ops) || ...) ? it : nullptr;
+}
+
+// An expression that evaluates only some of its operands, as a choice: a && b is a ? b : false.
+std::optional<Select> as_lazy(const Expr& expr);
 
 // Factories work out the result's type. They neither check nor simplify.
 Expr constant(const Type& type, int64_t value);        // Of any scalar type, or null.
@@ -188,5 +201,8 @@ Expr less(const Expr& left, const Expr& right);
 Expr minimum(const Expr& left, const Expr& right);
 Expr maximum(const Expr& left, const Expr& right);
 Expr all_of(const std::vector<Expr>& conditions);  // True when there are none.
+
+// Adds the operands of a chain of And, in order, but for those that `all` has.
+void add_conjuncts(const Expr& condition, std::vector<Expr>& all);
 
 }  // namespace heddle::ir

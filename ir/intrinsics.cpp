@@ -92,11 +92,8 @@ Expr call(const Type& type, Intrinsic intrinsic, std::vector<Expr> arguments,
 }
 
 std::vector<Type> libm_signature(Intrinsic function, const Type& real) {
-  std::vector<Type> types;
-  types.reserve(row_of(function).slots.size());
-  for (const Slot& it : row_of(function).slots)
-    types.push_back(it.kind == Slot::Real ? real : it.type);
-  return types;
+  return mapped(row_of(function).slots,
+                [&](const Slot& it) { return it.kind == Slot::Real ? real : it.type; });
 }
 
 const Call* as_call(const Expr& expr, Intrinsic intrinsic) {

@@ -1,5 +1,6 @@
 #include "ir/names.h"
 
+#include "ir/rewrite.h"
 #include "ir/uses.h"
 
 namespace heddle::ir {
@@ -41,6 +42,12 @@ Var Names::fresh(std::string_view hint, const Type& type) {
   const std::string name = numbered(free);
   take(name);
   return {name, type};
+}
+
+Block Names::renewed(Block block) {
+  for (const auto& [name, var] : declared_vars(block))
+    block = rename(block, var, fresh(name, var.type));
+  return block;
 }
 
 Var Names::derived(const Var& origin, std::string_view suffix, const Type& type) {

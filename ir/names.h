@@ -23,6 +23,9 @@ class Names {
   // Named after another variable: "x" and "vec" give "x_vec".
   Var derived(const Var& origin, std::string_view suffix, const Type& type);
 
+  // The block with a fresh name for all that it declares.
+  Block renewed(Block block);
+
  private:
   using Set = std::set<std::string>;
 

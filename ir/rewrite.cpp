@@ -70,6 +70,24 @@ ExprRewriter looking_up(const Substitution& values) {
   };
 }
 
+template <typename Node>
+Node with_renamed_fields(Node node, const std::function<Var(const Var&)>& renamer) {
+  const auto swap = [&](Var& var) { var = renamer(var); };
+  std::visit(
+      [&]<typename Kind>(Kind& it) {
+        if constexpr (is_one_of<Kind, Declare, Assign>) swap(it.var);
+        if constexpr (is_one_of<Kind, Load, Address, Store, Allocate>) swap(it.array);
+        if constexpr (is_one_of<Kind, ForLoop, Dot>) swap(it.counter);
+        if constexpr (is_one_of<Kind, Routine>) std::ranges::for_each(it.parameters, swap);
+        if constexpr (is_one_of<Kind, Dot>) {
+          swap(it.accumulator);
+          for (DotOperand& operand : it.operands) swap(operand.value);
+        }
+      },
+      node.kind);
+  return node;
+}
+
 }  // namespace
 
 Expr map_operands(const Expr& expr, const ExprRewriter& rewriter) {
@@ -113,15 +131,18 @@ std::vector<const Block*> bodies_of(const Stmt& stmt) {
   return bodies;
 }
 
+Stmt rewrite_operands(const Stmt& stmt, const ExprRewriter& rewriter) {
+  return map_operands(stmt, [&](const Expr& operand) { return rewrite_exprs(operand, rewriter); });
+}
+
 Expr rewrite_exprs(const Expr& expr, const ExprRewriter& rewriter) {
   return rewriter(
       map_operands(expr, [&](const Expr& operand) { return rewrite_exprs(operand, rewriter); }));
 }
 
 Block rewrite_exprs(const Block& block, const ExprRewriter& rewriter) {
-  return rewrite_stmts(block, [&](const Stmt& stmt) -> Block {
-    return {map_operands(stmt, [&](const Expr& expr) { return rewrite_exprs(expr, rewriter); })};
-  });
+  return rewrite_stmts(block,
+                       [&](const Stmt& it) { return Block{rewrite_operands(it, rewriter)}; });
 }
 
 Block rewrite_stmts(const Block& block, const StmtRewriter& rewriter) {
@@ -157,6 +178,32 @@ Expr substitute(const Expr& expr, const Substitution& values) {
 
 Block substitute(const Block& block, const Substitution& values) {
   return rewrite_exprs(block, looking_up(values));
+}
+
+Block rename_vars(const Block& block, const std::function<Var(const Var&)>& renamer) {
+  const Block reads_renamed = rewrite_exprs(block, [&](const Expr& expr) {
+    const auto* var = expr.as<Var>();
+    return var ? Expr(renamer(*var)) : Expr(with_renamed_fields(expr.node(), renamer));
+  });
+  return rewrite_stmts(reads_renamed, [&](const Stmt& stmt) -> Block {
+    return {Stmt(with_renamed_fields(stmt.node(), renamer))};
+  });
+}
+
+Block rename(const Block& block, const Var& from, const Var& to) {
+  return rename_vars(block, [&](const Var& var) { return var == from ? to : var; });
+}
+
+Stmt with_binding(const Stmt& loop, Binding binding) {
+  ForLoop it = *loop.as<ForLoop>();
+  it.binding = binding;
+  return make(std::move(it), loop.location());
+}
+
+Block with_binding(const Block& block, Binding from, Binding to) {
+  return edit_stmts<ForLoop>(block, [&](ForLoop& it) {
+    if (it.binding == from) it.binding = to;
+  });
 }
 
 }  // namespace heddle::ir

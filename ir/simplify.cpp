@@ -136,12 +136,9 @@ bool does_nothing(const Block& block) {
 // Whether `body`, a part of `whole`, declares a name that another scope there also uses.
 bool shares_names(const Block& body, const Block& whole) {
   const auto declarations_in = [names = declared_vars(body)](const Block& block) {
-    int count = 0;
-    visit_stmts(block, [&](const Stmt& stmt) {
-      const Stmt head = without_bodies(stmt);
-      count += intersect(declared_vars({head}), names) ? 1 : 0;
+    return count_stmts(block, [&](const Stmt& it) {
+      return intersect(declared_vars({without_bodies(it)}), names);
     });
-    return count;
   };
   return contains_stmt<Declare, Allocate>(body) && declarations_in(whole) > declarations_in(body);
 }
@@ -195,10 +192,8 @@ VarSet needed_vars(const Block& block) {
   return needed;
 }
 
-int count_stmts(const Block& block) {
-  int count = 0;
-  visit_stmts(block, [&](const Stmt&) { ++count; });
-  return count;
+int size_of(const Block& block) {
+  return count_stmts(block, [](const Stmt&) { return true; });
 }
 
 }  // namespace
@@ -207,8 +202,8 @@ Expr simplify(const Expr& expr) { return rewrite_exprs(expr, simplify_node); }
 
 Block simplify(const Block& block) {
   Block result = rewrite_exprs(block, simplify_node);
-  for (int before = -1; before != count_stmts(result);) {
-    before = count_stmts(result);
+  for (int before = -1; before != size_of(result);) {
+    before = size_of(result);
     const VarSet needed = needed_vars(result);
     result = rewrite_stmts(result, [&](const Stmt& stmt) {
       const Var* defined = defined_by(stmt);

@@ -265,6 +265,12 @@ Stmt make(Kind kind, SourceLocation location = {}) {
   return Stmt(StmtNode{std::move(kind), std::move(location)});
 }
 
-void append(Block& block, const Block& more);
+Block concat(std::initializer_list<Block> parts);
+
+// An Assign, or a Declare that has a value.
+std::optional<Assign> as_definition(const Stmt& stmt);
+
+// What a Declare, an Allocate or a ForLoop introduces. Null for any other statement.
+const Var* declared_by(const Stmt& stmt);
 
 }  // namespace heddle::ir

@@ -1,5 +1,6 @@
 #include "ir/type.h"
 
+#include <array>
 #include <utility>
 
 namespace heddle::ir {
@@ -10,23 +11,9 @@ bool Type::is_signed() const {
 }
 
 int Type::element_bytes() const {
-  switch (scalar) {
-    case Scalar::Void: return 0;
-    case Scalar::Bool:
-    case Scalar::I8:
-    case Scalar::U8: return 1;
-    case Scalar::I16:
-    case Scalar::U16:
-    case Scalar::F16:
-    case Scalar::BF16: return 2;
-    case Scalar::I32:
-    case Scalar::U32:
-    case Scalar::F32: return 4;
-    case Scalar::I64:
-    case Scalar::U64:
-    case Scalar::F64: return 8;
-  }
-  return 0;
+  // In the order of Scalar.
+  constexpr std::array bytes = {0, 1, 1, 1, 2, 2, 4, 4, 8, 8, 2, 2, 4, 8};
+  return bytes[static_cast<size_t>(scalar)];
 }
 
 Type pointer_to(Scalar scalar, bool read_only) {

@@ -15,6 +15,13 @@ bool is_promoted_integer(const Type& type) {
 }
 bool is_arithmetic(const Type& type) { return type.is_float() || is_promoted_integer(type); }
 
+bool fits_subscripts(const Type& array, const std::vector<Expr>& subscripts) {
+  if (array.is_pointer()) return subscripts.size() == 1 && subscripts[0].type() == index_type;
+  if (array.form != Form::Array && array.form != Form::Vector) return false;
+  return std::cmp_equal(subscripts.size(), array.form == Form::Array ? array.size : 1) &&
+         std::ranges::all_of(subscripts, is_promoted_integer, &Expr::type);
+}
+
 struct Rules {
   const Type& type;
 
@@ -80,14 +87,6 @@ struct Rules {
 
 bool is_assignable(const Type& to, const Type& from) {
   return to == from || (from.is_pointer() && to == pointer_to(from.scalar, true));
-}
-
-bool fits_subscripts(const Type& array, const std::vector<Expr>& subscripts) {
-  if (array.is_pointer()) return subscripts.size() == 1 && subscripts[0].type() == index_type;
-  if (array.form != Form::Array && array.form != Form::Vector) return false;
-  return std::cmp_equal(subscripts.size(), array.form == Form::Array ? array.size : 1) &&
-         std::ranges::all_of(subscripts,
-                             [](const Expr& index) { return is_promoted_integer(index.type()); });
 }
 
 bool is_well_typed(const Expr& expr) { return std::visit(Rules{expr.type()}, expr.node().kind); }

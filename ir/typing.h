@@ -10,8 +10,6 @@ namespace heddle::ir {
 // The types are equal, or `to` is the read-only form of the pointer `from`.
 bool is_assignable(const Type& to, const Type& from);
 
-bool fits_subscripts(const Type& array, const std::vector<Expr>& subscripts);
-
 // Whether the node's own type and those of its operands agree. Operands are not looked into.
 bool is_well_typed(const Expr& expr);
 

@@ -66,9 +66,7 @@ VarSet stored_arrays(const Block& block) {
 VarSet declared_vars(const Block& block) {
   VarSet vars;
   visit_stmts(block, [&](const Stmt& stmt) {
-    if (const auto* declare = stmt.as<Declare>()) add(vars, declare->var);
-    if (const auto* allocate = stmt.as<Allocate>()) add(vars, allocate->array);
-    if (const auto* loop = stmt.as<ForLoop>()) add(vars, loop->counter);
+    if (const Var* var = declared_by(stmt)) add(vars, *var);
     if (const auto* routine = stmt.as<Routine>()) {
       for (const Var& parameter : routine->parameters) add(vars, parameter);
     }
@@ -80,11 +78,35 @@ VarSet declared_vars(const Block& block) {
   return vars;
 }
 
-VarSet free_vars(const Block& block) {
-  VarSet vars = used_vars(block);
-  vars.merge(assigned_vars(block));
+VarSet written_vars(const Block& block) {
+  return united(assigned_vars(block), stored_arrays(block));
+}
+
+VarSet computed_vars(const Block& block) {
+  return united(declared_vars(block), assigned_vars(block));
+}
+
+VarSet from_outside(VarSet vars, const Block& block) {
   for (const auto& [name, var] : declared_vars(block)) vars.erase(name);
   return vars;
+}
+
+VarSet pointers_among(VarSet vars) {
+  std::erase_if(vars, [](const auto& entry) { return !entry.second.type.is_pointer(); });
+  return vars;
+}
+
+VarSet free_vars(const Block& block) {
+  return from_outside(united(used_vars(block), assigned_vars(block)), block);
+}
+
+VarSet united(VarSet some, VarSet others) {
+  some.merge(others);
+  return some;
+}
+
+bool is_pointed_into(const Block& block, const Var& array) {
+  return std::ranges::count(exprs_in<Address>(block), array, &Address::array) > 0;
 }
 
 bool uses(const Expr& expr, const Var& var) { return used_vars(expr).contains(var.name); }
@@ -96,5 +118,28 @@ bool intersect(const VarSet& some, const VarSet& others) {
 }
 
 bool exits_early(const Block& block) { return exits(block, false); }
+
+std::vector<Expr> constants_in(const Block& block) {
+  std::vector<Expr> constants;
+  visit_exprs(block, [&](const Expr& it) {
+    if (it.as<IntConst>() && !it.as<IntConst>()->name.empty()) append_once(constants, it);
+  });
+  return constants;
+}
+
+std::vector<Expr> own_constants_in(const Block& block) {
+  Block heads;
+  for (const Stmt& stmt : block) {
+    for (const Stmt* it = &stmt; it != nullptr;) {
+      heads.push_back(without_bodies(*it));
+      const auto* branch = it->as<IfThenElse>();
+      const bool chains =
+          branch && branch->else_body.size() == 1 && branch->else_body.front().as<IfThenElse>();
+      it = chains ? &branch->else_body.front() : nullptr;
+    }
+    if (const auto* loop = stmt.as<While>()) append(heads, loop->next);
+  }
+  return constants_in(heads);
+}
 
 }  // namespace heddle::ir

@@ -27,16 +27,10 @@ void record(const Var& array, const Expr& subscript, bool is_write, const Place&
 }
 
 void collect(const Expr& expr, const Place& place, std::vector<Access>& accesses) {
-  if (const auto* it = expr.as<Select>()) {
+  if (const auto it = as_lazy(expr)) {
     collect(it->condition, place, accesses);
     collect(it->if_true, place.given(it->condition, true), accesses);
     collect(it->if_false, place.given(it->condition, false), accesses);
-    return;
-  }
-  if (const auto* it = expr.as<Binary>();
-      it && (it->op == BinaryOp::And || it->op == BinaryOp::Or)) {
-    collect(it->left, place, accesses);
-    collect(it->right, place.given(it->left, it->op == BinaryOp::And), accesses);
     return;
   }
   for (const Expr& operand : operands_of(expr)) collect(operand, place, accesses);

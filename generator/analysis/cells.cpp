@@ -72,11 +72,9 @@ Block with_cell_in_variable(const Block& block, const Load& cell, const Var& val
 Block through_cell(const Block& block, const Var& var, const Var& array, const Expr& subscript) {
   const Block reads_done = substitute(block, {{var.name, load(array, {subscript})}});
   return rewrite_stmts(reads_done, [&](const Stmt& stmt) -> Block {
-    const auto* declare = stmt.as<Declare>();
-    const auto* assign = stmt.as<Assign>();
-    if (!(declare && declare->var == var) && !(assign && assign->var == var)) return {stmt};
-    const Expr value = declare ? declare->value : assign->value;
-    return value ? Block{make(Store{array, {subscript}, value}, stmt.location())} : Block{};
+    if (const auto it = as_definition(stmt); it && it->var == var)
+      return {make(Store{array, {subscript}, it->value}, stmt.location())};
+    return stmt.as<Declare>() && stmt.as<Declare>()->var == var ? Block{} : Block{stmt};
   });
 }
 

@@ -23,12 +23,9 @@ struct Search {
 
   bool in(const Expr& expr) const {
     if (const auto* it = expr.as<Load>(); it && is_cell(it->array, it->subscripts)) return true;
-    if (const auto* it = expr.as<Select>()) {
-      return in(it->condition) || (in(it->if_true) && in(it->if_false));
-    }
-    const auto* it = expr.as<Binary>();
-    if (it && (it->op == BinaryOp::And || it->op == BinaryOp::Or)) return in(it->left);
-    return in_any(operands_of(expr));
+    const auto lazy = as_lazy(expr);
+    if (!lazy) return in_any(operands_of(expr));
+    return in(lazy->condition) || (in(lazy->if_true) && in(lazy->if_false));
   }
 
   bool in(const Block& block) const {

@@ -87,10 +87,9 @@ class SureAccesses {
   }
 
   void add(const Expr& expr, const Domain& domain) {
-    const auto* two = expr.as<Binary>();
     if (const auto* it = expr.as<Select>()) {
       add_choice(it->condition, it->if_true, it->if_false, domain);
-    } else if (two && (two->op == BinaryOp::And || two->op == BinaryOp::Or)) {
+    } else if (const auto* two = as_binary(expr, BinaryOp::And, BinaryOp::Or)) {
       add(two->left, domain);
     } else {
       for (const Expr& operand : operands_of(expr)) add(operand, domain);
@@ -162,8 +161,7 @@ bool must_meet(const std::vector<Access>& accesses, const Var& counter) {
 
 // The variables and arrays whose values may differ between iterations.
 VarSet varying_in(const ForLoop& loop) {
-  VarSet varying = assigned_vars(loop.body);
-  varying.merge(stored_arrays(loop.body));
+  VarSet varying = written_vars(loop.body);
   varying.emplace(loop.counter.name, loop.counter);
   visit_stmts(loop.body, [&](const Stmt& stmt) {
     const auto* declare = stmt.as<Declare>();

@@ -12,12 +12,10 @@ namespace heddle {
 
 using namespace ir;
 
-Course::Course(const Polynomial& index, Var moved) : counter(std::move(moved)) {
-  for (const Polynomial::Term& term : index.terms()) {
-    if (Polynomial(term).uses(counter)) terms = terms + Polynomial(term);
-  }
-  stride = terms.slope(counter);
-}
+Course::Course(const Polynomial& index, Var moved)
+    : counter(std::move(moved)),
+      terms(index.terms_where([&](const auto& it) { return Polynomial(it).uses(counter); })),
+      stride(terms.slope(counter)) {}
 
 Expr Course::at(const Expr& value) const {
   Expr sum = constant(index_type, 0);

@@ -14,12 +14,9 @@ namespace {
 using namespace ir;
 
 bool exits_on_data(const Block& body, const VarSet& loaded) {
-  bool found = false;
-  visit_stmts(body, [&](const Stmt& stmt) {
-    const auto* branch = stmt.as<IfThenElse>();
-    found |= branch && depends_on_data(branch->condition, loaded) && exits_early({stmt});
+  return contains_stmt<IfThenElse>(body, [&](const IfThenElse& it) {
+    return depends_on_data(it.condition, loaded) && exits_early({make(it)});
   });
-  return found;
 }
 
 // Unlike the simplifier, it drops a variable that only tests of its own updates read.
@@ -88,8 +85,8 @@ VarSet loaded_vars(const Block& block) {
       if (stmt.as<While>() && exits_on_data(stmt.as<While>()->body, loaded))
         loaded.merge(assigned_vars({stmt}));
       if (std::ranges::none_of(operands_of(stmt), from_data)) return;
-      if (const auto* it = stmt.as<Declare>()) loaded.emplace(it->var.name, it->var);
-      if (const auto* it = stmt.as<ForLoop>()) loaded.emplace(it->counter.name, it->counter);
+      if (!stmt.as<Allocate>() && declared_by(stmt))
+        loaded.emplace(declared_by(stmt)->name, *declared_by(stmt));
       loaded.merge(assigned_vars({stmt}));
     });
   }
@@ -100,8 +97,7 @@ Block with_value_forwarded(Block block, const Var& var) {
   const auto at = std::ranges::find_if(
       block, [&](const Stmt& it) { return it.as<Declare>() && it.as<Declare>()->var == var; });
   if (block.end() - at < 2 || !at->as<Declare>()->value || !bodies_of(at[1]).empty()) return block;
-  int reads = 0;
-  visit_exprs({at[1]}, [&](const Expr& it) { reads += it == Expr(var) ? 1 : 0; });
+  const int reads = count_exprs({at[1]}, [&](const Expr& it) { return it == Expr(var); });
   Stmt next = substitute({at[1]}, {{var.name, at->as<Declare>()->value}}).front();
   const auto* assign = next.as<Assign>();
   const bool is_replaced = assign && assign->var == var;
@@ -124,9 +120,8 @@ std::vector<Block> independent_parts(const Block& block) {
   for (size_t at = 0; at < block.size(); ++at) {
     if (at > reach) parts.emplace_back();
     parts.back().push_back(block[at]);
-    if (const auto* it = block[at].as<Declare>()) reach = std::max(reach, last_use[it->var.name]);
-    if (const auto* it = block[at].as<Allocate>())
-      reach = std::max(reach, last_use[it->array.name]);
+    if (const Var* var = block[at].as<ForLoop>() ? nullptr : declared_by(block[at]))
+      reach = std::max(reach, last_use[var->name]);
   }
   return parts;
 }

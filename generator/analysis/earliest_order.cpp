@@ -9,6 +9,7 @@
 #include <bit>
 #include <map>
 #include <memory>
+#include <ranges>
 #include <string>
 #include <utility>
 
@@ -219,8 +220,8 @@ class LoopWriter {
 
   // Keeps a minimum outermost, where the analyses look for it.
   static Expr plus(const Expr& value, int64_t more) {
-    const auto* it = value.as<Binary>();
-    if (it && it->op == BinaryOp::Min) return minimum(plus(it->left, more), plus(it->right, more));
+    const auto* it = as_binary(value, BinaryOp::Min);
+    if (it) return minimum(plus(it->left, more), plus(it->right, more));
     return collect_terms(simplify(value + more));
   }
 
@@ -232,10 +233,7 @@ class LoopWriter {
       const Var& counter = statement.loops[at].as<ForLoop>()->counter;
       counters[counter.name] = cast(counter.type, value_of(call.arg(static_cast<int>(at) + 1)));
     }
-    Block body = substitute(statement.body, counters);
-    for (const auto& [name, var] : declared_vars(body))
-      body = rename(body, var, names_.fresh(stem_of(name), var.type));
-    return simplify(body);
+    return simplify(names_.renewed(substitute(statement.body, counters)));
   }
 
   Expr value_of(const isl::ast_expr& expr) const {
@@ -249,10 +247,8 @@ class LoopWriter {
       return name.starts_with('p') ? model_.parameters[number_in(name)] : values_.at(name);
     }
     const auto it = expr.as<isl::ast_expr_op>();
-    std::vector<Expr> operands;
-    operands.reserve(it.n_arg());
-    for (int at = 0; at < static_cast<int>(it.n_arg()); ++at)
-      operands.push_back(value_of(it.arg(at)));
+    const auto operands = mapped(std::views::iota(0, static_cast<int>(it.n_arg())),
+                                 [&](int at) { return value_of(it.arg(at)); });
     return operation(isl_ast_expr_op_get_type(it.get()), operands);
   }
 

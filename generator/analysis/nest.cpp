@@ -6,7 +6,6 @@
 
 #include "generator/analysis/integers/bounds.h"
 #include "generator/target/thresholds/budgets.h"
-#include "ir/node_count.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -19,8 +18,8 @@ namespace {
 // An operand of a minimum or maximum that only parameters decide, if there is one.
 Expr fixed_limit(const Expr& limit, BinaryOp extreme, const Domain& domain) {
   if (domain.is_parameter(limit)) return limit;
-  const auto* it = limit.as<Binary>();
-  if (!it || it->op != extreme) return {};
+  const auto* it = as_binary(limit, extreme);
+  if (!it) return {};
   const Expr left = fixed_limit(it->left, extreme, domain);
   return left ? left : fixed_limit(it->right, extreme, domain);
 }
@@ -63,9 +62,7 @@ Nest nest_of(const Block& block) {
 
 Expr ranking_counter(const Block& block) {
   Expr counter;
-  visit_stmts(block, [&](const Stmt& stmt) {
-    if (stmt.as<Reduce>() && stmt.as<Reduce>()->order) counter = stmt.as<Reduce>()->order;
-  });
+  for (const Reduce& it : stmts_in<Reduce>(block)) counter = it.order ? it.order : counter;
   return counter;
 }
 

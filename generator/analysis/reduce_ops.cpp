@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <limits>
 
-#include "generator/analysis/bindings.h"
 #include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/uses.h"
@@ -166,11 +165,11 @@ Block in_sequence(const Block& block) {
 std::vector<Reduce> reductions_out_of(const Block& block) {
   const VarSet own = declared_vars(block);
   std::vector<Reduce> found;
-  visit_stmts(block, [&](const Stmt& stmt) {
-    const auto* reduce = stmt.as<Reduce>();
-    if (!reduce || uses_any(reduce->cells.front(), own)) return;
-    if (std::ranges::count(found, reduce->cells, &Reduce::cells) == 0) found.push_back(*reduce);
-  });
+  for (const Reduce& it : stmts_in<Reduce>(block)) {
+    if (!uses_any(it.cells.front(), own) &&
+        std::ranges::count(found, it.cells, &Reduce::cells) == 0)
+      found.push_back(it);
+  }
   return found;
 }
 

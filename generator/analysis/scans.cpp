@@ -63,10 +63,8 @@ bool is_count(const Stmt& stmt, const ForLoop& loop) {
   const auto* reduce = stmt.as<Reduce>();
   if (!reduce || reduce->op != ReduceOp::Add || constant_value(reduce->values.front()) != 1)
     return false;
-  int updates = 0;
-  visit_stmts(loop.body, [&](const Stmt& it) {
-    updates += it.as<Reduce>() && it.as<Reduce>()->cells == reduce->cells ? 1 : 0;
-  });
+  const auto updates =
+      std::ranges::count(stmts_in<Reduce>(loop.body), reduce->cells, &Reduce::cells);
   const Type& type = reduce->cells.front().type();
   return updates == 1 && (type == int_type || type.element_bytes() == 8);
 }
@@ -100,12 +98,7 @@ bool is_scan(const ForLoop& loop) {
          intersect(running_vars(loop), used_vars(without_updates(loop.body)));
 }
 
-bool holds_scan(const Block& block) {
-  bool found = false;
-  visit_stmts(block,
-              [&](const Stmt& it) { found |= it.as<ForLoop>() && is_scan(*it.as<ForLoop>()); });
-  return found;
-}
+bool holds_scan(const Block& block) { return contains_stmt<ForLoop>(block, is_scan); }
 
 Block aggregate_of(const Block& block) { return Slicer().slice(block); }
 

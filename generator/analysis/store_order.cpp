@@ -34,11 +34,9 @@ Block with_ranks(const Block& block, int& rank) {
   Block result;
   for (const Stmt& stmt : block) {
     const SourceLocation of_loads{.line = ++rank};
-    const Stmt ranked = map_operands(stmt, [&](const Expr& operand) {
-      return rewrite_exprs(operand, [&](const Expr& it) {
-        const auto* cell = it.as<Load>();
-        return cell ? load(cell->array, cell->subscripts, of_loads) : it;
-      });
+    const Stmt ranked = rewrite_operands(stmt, [&](const Expr& it) {
+      const auto* cell = it.as<Load>();
+      return cell ? load(cell->array, cell->subscripts, of_loads) : it;
     });
     result.push_back(map_bodies(Stmt(StmtNode{ranked.node().kind, {.line = ++rank}}),
                                 [&](const Block& body) { return with_ranks(body, rank); }));
@@ -121,8 +119,7 @@ class StoreGraph {
 }  // namespace
 
 std::optional<StoreOrder> order_stores(const Block& nest) {
-  size_t stores = 0;
-  visit_stmts(nest, [&](const Stmt& stmt) { stores += is_pointer_store(stmt) ? 1 : 0; });
+  const size_t stores = count_stmts(nest, is_pointer_store);
   if (stores > thresholds::most_split_stores || !is_regular(nest)) return {};
   return StoreGraph(nest, stores).order();
 }

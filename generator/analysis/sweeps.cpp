@@ -4,9 +4,11 @@
 #include <cstdlib>
 
 #include "generator/analysis/accesses.h"
+#include "generator/analysis/data_flow.h"
 #include "generator/analysis/dependences.h"
 #include "generator/analysis/integers/bounds.h"
 #include "generator/analysis/scans.h"
+#include "generator/target/thresholds/placement.h"
 #include "generator/target/thresholds/teams.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -16,20 +18,12 @@ namespace {
 
 using namespace ir;
 
-constexpr int64_t inner_loop_weight = 16;
-constexpr size_t deepest_weighed = 8;
-// Neighbours this close still share sectors.
-constexpr int64_t widest_close_stride = 4;
-
 // Variables that may differ from thread to thread in a way that no slope shows.
 VarSet unforeseen_vars(const ForLoop& loop) {
-  VarSet vars = declared_vars(loop.body);
-  vars.merge(assigned_vars(loop.body));
-  visit_stmts(loop.body, [&](const Stmt& stmt) {
-    const auto* inner = stmt.as<ForLoop>();
-    if (inner && !contains_expr<Load>(inner->begin) && !uses_any(inner->begin, vars))
-      vars.erase(inner->counter.name);
-  });
+  VarSet vars = computed_vars(loop.body);
+  for (const ForLoop& inner : stmts_in<ForLoop>(loop.body)) {
+    if (!depends_on_data(inner.begin, vars)) vars.erase(inner.counter.name);
+  }
   return vars;
 }
 
@@ -65,18 +59,11 @@ const ForLoop* as_sweep(const Stmt& stmt) {
   return loop && loop->binding == Binding::Team ? loop : nullptr;
 }
 
-bool holds_sweep(const Block& block) {
-  bool found = false;
-  visit_stmts(block, [&](const Stmt& stmt) { found |= as_sweep(stmt) != nullptr; });
-  return found;
-}
+bool holds_sweep(const Block& block) { return count_stmts(block, as_sweep) > 0; }
 
 bool is_seldom(const Stmt& stmt) {
-  bool found = false;
-  visit_stmts({stmt}, [&](const Stmt& it) {
-    found |= it.as<ForLoop>() && it.as<ForLoop>()->binding == Binding::Seldom;
-  });
-  return found && !holds_sweep({stmt});
+  const auto is_it = [](const ForLoop& it) { return it.binding == Binding::Seldom; };
+  return contains_stmt<ForLoop>({stmt}, is_it) && !holds_sweep({stmt});
 }
 
 const ForLoop* as_seldom_sweep(const Stmt& stmt) {
@@ -96,11 +83,8 @@ bool is_too_short_to_share(const Stmt& stmt) {
 
 VarSet carried_vars(const ForLoop& loop) {
   VarSet carried;
-  visit_stmts(loop.body, [&](const Stmt& stmt) {
-    if (const auto* assign = stmt.as<Assign>()) carried.emplace(assign->var.name, assign->var);
-  });
-  for (const auto& [name, var] : declared_vars(loop.body)) carried.erase(name);
-  return carried;
+  for (const Assign& it : stmts_in<Assign>(loop.body)) carried.emplace(it.var.name, it.var);
+  return from_outside(carried, loop.body);
 }
 
 bool is_surely_parallel(const Stmt& loop) {
@@ -109,24 +93,22 @@ bool is_surely_parallel(const Stmt& loop) {
 }
 
 bool writes_memory(const Block& block) {
-  return contains_stmt<Evaluate>(block) ||
-         std::ranges::any_of(stored_arrays(block),
-                             [](const auto& entry) { return entry.second.type.is_pointer(); });
+  return contains_stmt<Evaluate>(block) || !pointers_among(stored_arrays(block)).empty();
 }
 
 int64_t scattered_bytes(const ForLoop& loop, int depth) {
   const VarSet unforeseen = unforeseen_vars(loop);
   int64_t total = 0;
   for (const Access& access : accesses_in({make(loop)})) {
-    const auto slope = access.index.slope(loop.counter);
-    const auto stride = slope ? slope->as_constant() : std::nullopt;
-    if (stride && std::abs(*stride) <= widest_close_stride &&
+    const auto stride = access.index.stride(loop.counter);
+    if (stride && std::abs(*stride) <= thresholds::widest_close_stride &&
         !uses_any(access.subscript, unforeseen)) {
       continue;
     }
     int64_t bytes = access.array.type.element_bytes();
-    const size_t loops = std::min(depth + access.domain.counters().size(), deepest_weighed);
-    for (size_t level = 0; level < loops; ++level) bytes *= inner_loop_weight;
+    const size_t loops =
+        std::min(depth + access.domain.counters().size(), thresholds::deepest_weighed);
+    for (size_t level = 0; level < loops; ++level) bytes *= thresholds::inner_access_weight;
     total += bytes;
   }
   return total;

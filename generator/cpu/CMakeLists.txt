@@ -1,1 +1,1 @@
-heddle_component(cpu LINKS heddle_parallelize heddle_emit)
+heddle_component(cpu LINKS heddle_parallelize)

@@ -8,12 +8,12 @@
 #include "generator/target/thresholds/cpu.h"
 #include "ir/intrinsics.h"
 #include "ir/rewrite.h"
-#include "ir/simplify.h"
 
 namespace heddle {
 namespace {
 
 using namespace ir;
+namespace tuned = thresholds::cpu;
 
 std::vector<Access> crossing_loads(const Nest& nest, size_t load_loop) {
   const VarSet written = stored_arrays(nest.body);
@@ -23,15 +23,13 @@ std::vector<Access> crossing_loads(const Nest& nest, size_t load_loop) {
     const bool crosses =
         motion_along(access, nest.loops[load_loop].counter) == Motion::Contiguous &&
         motion_along(access, innermost) == Motion::Strided &&
-        std::abs(
-            stride_along(access, innermost).value_or(thresholds::cpu::least_transposed_extent)) >=
-            thresholds::cpu::least_transposed_extent;
+        std::abs(stride_along(access, innermost).value_or(tuned::least_transposed_extent)) >=
+            tuned::least_transposed_extent;
     const auto is_same = [&](const Access& it) {
       return it.array == access.array && it.subscript == access.subscript;
     };
     if (crosses && !access.is_conditional && !written.contains(access.array.name) &&
-        std::ranges::none_of(loads, is_same) &&
-        loads.size() < thresholds::cpu::most_transposed_tiles) {
+        std::ranges::none_of(loads, is_same) && loads.size() < tuned::most_transposed_tiles) {
       loads.push_back(access);
     }
   }
@@ -40,7 +38,7 @@ std::vector<Access> crossing_loads(const Nest& nest, size_t load_loop) {
 
 // Asks for the cells that `access` will touch along `run`, some iterations of `rows` from now.
 Stmt prefetch(const Access& access, const Tile& rows, const Tile& run) {
-  const Expr ahead = rows.loop.counter + thresholds::cpu::rows_ahead;
+  const Expr ahead = rows.loop.counter + tuned::rows_ahead;
   const Expr first = substitute(
       access.subscript, {{rows.loop.counter.name, ahead}, {run.loop.counter.name, run.first}});
   const Expr request =
@@ -53,19 +51,18 @@ Block block_in_kernel(KernelSite& site) {
   const Nest& nest = site.nest;
   const size_t load_loop = nest.loops.size() - 2;
   const Tile along_loads(nest.loops[load_loop],
-                         named_extent("tile_columns", thresholds::cpu::transpose_columns),
-                         site.names);
-  const Tile along_stores(nest.loops.back(),
-                          named_extent("tile_rows", thresholds::cpu::transpose_rows), site.names);
+                         named_extent("tile_columns", tuned::transpose_columns), site.names);
+  const Tile along_stores(nest.loops.back(), named_extent("tile_rows", tuned::transpose_rows),
+                          site.names);
 
   ThreadMemory memory(site);
   Block fill_row;
   Block body = nest.body;
   for (const Access& access : crossing_loads(nest, load_loop)) {
     const int64_t pitch =
-        thresholds::cpu::transpose_columns + cache_line_bytes / access.array.type.element_bytes();
-    const Var tile = memory.add(access.array, "tile", access.array.type.scalar,
-                                thresholds::cpu::transpose_rows * pitch);
+        tuned::transpose_columns + cache_line_bytes / access.array.type.element_bytes();
+    const Var tile =
+        memory.add(access.array, "tile", access.array.type.scalar, tuned::transpose_rows * pitch);
     const Expr place = along_stores.offset() * pitch + along_loads.offset();
     const Expr cell = load(access.array, {access.subscript});
     fill_row.push_back(prefetch(access, along_stores, along_loads));
@@ -89,7 +86,7 @@ Block block_in_kernel(KernelSite& site) {
        make(Comment{"Empty it along the stores."}), along_loads.inside(drain_row)})});
   const auto is_long = [](const Tile& tile) {
     return binary(BinaryOp::GreaterEqual, trip_count(tile.loop),
-                  index_constant(thresholds::cpu::least_transposed_extent));
+                  index_constant(tuned::least_transposed_extent));
   };
   const auto boundary = nest.loops.end() - 2;
   const Block either_way = either(all_of({is_long(along_loads), is_long(along_stores)}), {tiled},

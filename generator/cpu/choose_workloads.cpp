@@ -16,6 +16,7 @@ namespace heddle {
 namespace {
 
 using namespace ir;
+namespace tuned = thresholds::cpu;
 
 Block choose_in_kernel(KernelSite& site) {
   Nest& nest = site.nest;
@@ -30,8 +31,7 @@ Block choose_in_kernel(KernelSite& site) {
     return {site.with_body(nest.to_block())};
   };
   if (contains_stmt<Dot>(nest.body))
-    return choose(RootOperation::Dot,
-                  {thresholds::cpu::dot_columns_workload, thresholds::cpu::dot_rows_workload});
+    return choose(RootOperation::Dot, {tuned::dot_columns_workload, tuned::dot_rows_workload});
   // A few trips are no use as a vector loop, and become part of the body of the loop around them.
   while (nest.loops.size() > 1 &&
          is_short_loop(Nest{{nest.loops.back()}, nest.body}.to_block().front())) {
@@ -44,20 +44,19 @@ Block choose_in_kernel(KernelSite& site) {
       nest.move_innermost(*load_loop);
       nest.move_innermost(nest.loops.size() - 2);
       return choose(RootOperation::Transpose,
-                    {thresholds::cpu::transpose_workload, thresholds::cpu::transpose_workload});
+                    {tuned::transpose_workload, tuned::transpose_workload});
     }
     if (is_better_in_strips(nest)) {
-      const Block wide = choose(RootOperation::Vectors, {thresholds::cpu::element_workload});
+      const Block wide = choose(RootOperation::Vectors, {tuned::element_workload});
       const ForLoop& across = nest.loops.back();
       if (!Domain(site.kernel.body).is_parameter(across.begin + across.end)) return wide;
       site.kernel.label = site.label_for("narrow");
-      return either(
-          at_most(thresholds::cpu::least_strip_iterations, Polynomial(trip_count(across))), wide,
-          choose(RootOperation::Sweeps, {1}));
+      return either(at_most(tuned::least_strip_iterations, Polynomial(trip_count(across))), wide,
+                    choose(RootOperation::Sweeps, {1}));
     }
   }
   if (holds_long_loop(nest.body)) return choose(RootOperation::Sweeps, {1});
-  return choose(RootOperation::Elements, {thresholds::cpu::element_workload});
+  return choose(RootOperation::Elements, {tuned::element_workload});
 }
 
 }  // namespace

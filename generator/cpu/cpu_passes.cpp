@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "generator/analysis/reduce_ops.h"
 #include "generator/cpu/block_transposes.h"
 #include "generator/cpu/choose_workloads.h"
 #include "generator/cpu/fill_lanes.h"
@@ -36,11 +37,9 @@ using namespace ir;
 // The launcher and its kernels share one memory, and there is no stream to wait for.
 Program drop_waits(Program program, const PassContext& /*context*/) {
   program.host.body = rewrite_exprs(program.host.body, [](const Expr& expr) {
-    const auto* it = expr.as<Call>();
-    if (it && it->intrinsic == Intrinsic::IsHealthy) return constant(bool_type, 1);
-    if (!it || it->intrinsic != Intrinsic::Fetch) return expr;
-    const Address& cell = *it->arguments.front().as<Address>();
-    return load(cell.array, cell.subscripts);
+    if (as_call(expr, Intrinsic::IsHealthy)) return constant(bool_type, 1);
+    const Call* fetch = as_call(expr, Intrinsic::Fetch);
+    return fetch ? read_cell(fetch->arguments.front()) : expr;
   });
   program.caveats.clear();  // All are about waits and atomics.
   return program;
@@ -85,10 +84,7 @@ Program suit_compilers(Program program, const PassContext& /*context*/) {
 
 // The guard has kept apart all of a parallel kernel's arrays but those that may work in place.
 Program outline_with_restrict(Program program, const PassContext& context) {
-  std::vector<Kernel> kernels;
-  visit_stmts(program.host.body, [&](const Stmt& stmt) {
-    if (const auto* it = stmt.as<Kernel>()) kernels.push_back(*it);
-  });
+  const std::vector<Kernel> kernels = stmts_in<Kernel>(program.host.body);
   program = outline_kernels(std::move(program), context);
   for (size_t at = 0; at < kernels.size(); ++at) {
     const VarSet in_place = used_vars(all_of(kernels[at].in_place));

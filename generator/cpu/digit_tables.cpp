@@ -28,15 +28,13 @@ class Tabulator {
       code.push_back(make(Allocate{table, {tile_.extent}}));
       fill.push_back(make(Store{table, {tile_.offset()}, value}));
     }
-    code.push_back(tile_.inside(fill));
-    append(code, rewritten);
-    return code;
+    return concat({code, {tile_.inside(fill)}, rewritten});
   }
 
  private:
   bool is_own_digit(const Expr& expr) const {
-    const auto* it = expr.as<Call>();
-    return it && it->intrinsic == Intrinsic::Digit && it->arguments.front() == tile_.loop.counter;
+    const Call* it = as_call(expr, Intrinsic::Digit);
+    return it && it->arguments.front() == tile_.loop.counter;
   }
 
   // Whether it is a digit times values that are the same all over the tile, and safe to work out.
@@ -52,11 +50,8 @@ class Tabulator {
       return map_operands(it, [&](const Expr& inner) { return tabulated(inner); });
     };
     if (expr.type() != index_type || !uses(expr, tile_.loop.counter)) return recurse(expr);
-    Polynomial own;
     const Polynomial whole(expr);
-    for (const Polynomial::Term& term : whole.terms()) {
-      if (is_own_term(term)) own = own + Polynomial(term);
-    }
+    const Polynomial own = whole.terms_where([&](const auto& it) { return is_own_term(it); });
     if (own == 0) return recurse(expr);
     return (Polynomial(entry_for(own.to_expr())) + Polynomial(tabulated((whole - own).to_expr())))
         .to_expr();

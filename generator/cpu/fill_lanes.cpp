@@ -65,13 +65,11 @@ bool shows_its_order(const Stmt& loop, const std::vector<Expr>& in_place) {
 
 // GCC drops the mark of a loop whose test branches.
 bool may_branch(const Expr& bound) {
-  bool found = false;
-  visit_exprs(bound, [&](const Expr& node) {
+  return any_expr(bound, [](const Expr& node) {
     const auto* it = node.as<Binary>();
-    found |= node.as<Select>() || node.as<Load>() || (it && it->op > BinaryOp::Mul) ||
-             (node.as<Call>() && node.type().is_value());
+    return node.as<Select>() || node.as<Load>() || (it && it->op > BinaryOp::Mul) ||
+           (node.as<Call>() && node.type().is_value());
   });
-  return found;
 }
 
 class LaneFiller {
@@ -91,10 +89,9 @@ class LaneFiller {
     if (loop && (loop->binding == Binding::Team || loop->binding == Binding::Seldom)) return {stmt};
     if (loop && !is_short_loop(stmt) && !holds_long_loop(loop->body))
       return loop->binding == Binding::Parallel ? vectorized(stmt) : from_serial(stmt, earlier);
-    StmtNode node = map_bodies(stmt, [&](const Block& body) { return fill(body); }).node();
-    auto* outer = std::get_if<ForLoop>(&node.kind);
-    if (outer && outer->binding == Binding::Parallel) outer->binding = Binding::Serial;
-    return {Stmt(std::move(node))};
+    const Stmt outer = map_bodies(stmt, [&](const Block& body) { return fill(body); });
+    return {loop && loop->binding == Binding::Parallel ? with_binding(outer, Binding::Serial)
+                                                       : outer};
   }
 
   Block from_serial(const Stmt& stmt, const Block& earlier) {
@@ -124,19 +121,15 @@ class LaneFiller {
   // A loop that gets no lanes keeps its order, and needs no check.
   Block checked(const Stmt& sweep, const Block& earlier) {
     if (!can_mark(sweep)) return vectorized(sweep);
-    CheckedSweep it =
+    const CheckedSweep it =
         check_range(sweep, earlier, changing_arrays({sweep}, site_.kernel.in_place), site_.names);
-    append(it.before, vectorized(it.sweep));
-    append(it.before, in_sequence(it.after));
-    return it.before;
+    return concat({it.before, vectorized(it.sweep), in_sequence(it.after)});
   }
 
   bool can_mark(const Stmt& stmt) const {
     const Block& body = stmt.as<ForLoop>()->body;
-    bool has_call = false;
-    visit_exprs(body, [&](const Expr& it) { has_call |= is_library_call(it); });
     // A local array is one piece of memory for all iterations.
-    return !has_call && !contains_stmt<Allocate>(body) &&
+    return !any_expr(body, is_library_call) && !contains_stmt<Allocate>(body) &&
            shows_its_order(stmt, site_.kernel.in_place);
   }
 

@@ -135,10 +135,9 @@ Block form_in_kernel(KernelSite& site) {
 
 Block with_whole_bounds(const Kernel& kernel, const Block& launcher) {
   std::vector<Expr> axes;
-  visit_stmts(launcher, [&](const Stmt& stmt) {
-    const auto* it = stmt.as<Declare>();
-    if (it && Expr(it->var) == kernel.grid) axes = it->value.as<Call>()->arguments;
-  });
+  for (const auto& [var, value] : stmts_in<Declare>(launcher)) {
+    if (Expr(var) == kernel.grid) axes = value.as<Call>()->arguments;
+  }
   std::erase_if(axes, [](const Expr& it) { return it.type().form != Form::Record; });
   return rewrite_exprs(kernel.body, [&](const Expr& expr) {
     const auto* bound = expr.as<Field>();

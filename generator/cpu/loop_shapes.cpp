@@ -1,7 +1,6 @@
 #include "generator/cpu/loop_shapes.h"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "generator/analysis/integers/index_math.h"
@@ -41,11 +40,8 @@ bool holds_long_loop(const Block& block) {
 }
 
 Block with_loops_unrolled(const Block& block) {
-  return rewrite_stmts(block, [](const Stmt& stmt) -> Block {
-    if (!stmt.as<ForLoop>() || stmt.as<ForLoop>()->binding == Binding::Seldom) return {stmt};
-    ForLoop loop = *stmt.as<ForLoop>();
-    loop.binding = Binding::Unrolled;
-    return {make(loop, stmt.location())};
+  return edit_stmts<ForLoop>(block, [](ForLoop& loop) {
+    if (loop.binding != Binding::Seldom) loop.binding = Binding::Unrolled;
   });
 }
 
@@ -76,8 +72,7 @@ Tile::Tile(const ForLoop& whole, Expr extent, Names& names, const std::string& w
       end(names.derived(whole.counter, word.empty() ? "end" : word + "_end", index_type)) {}
 
 Stmt Tile::for_each_tile(const Block& body) const {
-  Block code = {make(Declare{end, minimum(first + extent, loop.end)})};
-  append(code, body);
+  const Block code = concat({{make(Declare{end, minimum(first + extent, loop.end)})}, body});
   return make(ForLoop{first, loop.begin, loop.end, code, Binding::Serial, extent});
 }
 
@@ -102,9 +97,8 @@ Var ThreadMemory::add(const Var& named_after, const std::string& suffix, Scalar 
 
 Block ThreadMemory::launch(const Block& body) const {
   const Expr bytes = named_extent("thread_bytes", bytes_);
-  Block code = {make(Declare{own_, address(all_, {of_workgroup("thread") * bytes})})};
-  append(code, pointers_);
-  append(code, body);
+  const Stmt own = make(Declare{own_, address(all_, {of_workgroup("thread") * bytes})});
+  const Block code = concat({{own}, pointers_, body});
   const Expr threads = field(site_.kernel.grid, "threads");
   return {make(Allocate{all_, {threads * bytes}, Memory::Scratch}), site_.with_body(code)};
 }

@@ -18,6 +18,7 @@ namespace heddle {
 namespace {
 
 using namespace ir;
+namespace tuned = thresholds::cpu;
 
 // Whether the value can be worked out from any operand, also one that a mask hides.
 bool is_harmless(const Expr& value) {
@@ -55,12 +56,9 @@ Dot with_folded_operands(Dot dot) {
 }
 
 bool is_contiguous(const Expr& cell, const Var& counter) {
-  bool found = false;
-  visit_exprs(cell, [&](const Expr& node) {
-    const auto* it = node.as<Load>();
-    found |= it && Polynomial(it->subscripts.front()).slope(counter) == Polynomial(1);
+  return std::ranges::any_of(exprs_in<Load>(cell), [&](const Load& it) {
+    return Polynomial(it.subscripts.front()).stride(counter) == 1;
   });
-  return found;
 }
 
 // The sum's first or last step for any result in the two tiles, which a corner has.
@@ -78,16 +76,15 @@ class DotPacker {
         parts_(parts_around_dot(site.nest.body)),
         dot_(with_folded_operands(parts_.dot)),
         cell_bytes_(std::max(dot_.accumulator.type.element_bytes(), 4)),
-        width_(thresholds::cpu::tile_vectors * site.context.target.vector_bytes / cell_bytes_),
-        height_(dot_.operands.size() > 2 ? thresholds::cpu::most_tile_rows - 2
-                                         : thresholds::cpu::most_tile_rows),
+        width_(tuned::tile_vectors * site.context.target.vector_bytes / cell_bytes_),
+        height_(dot_.operands.size() > 2 ? tuned::most_tile_rows - 2 : tuned::most_tile_rows),
         rows_(site.nest.loops.end()[-2],
-              named_extent("block_rows", thresholds::cpu::block_row_bytes / cell_bytes_), names_),
-        columns_(site.nest.loops.back(),
-                 named_extent("block_columns", thresholds::cpu::block_columns), names_),
+              named_extent("block_rows", tuned::block_row_bytes / cell_bytes_), names_),
+        columns_(site.nest.loops.back(), named_extent("block_columns", tuned::block_columns),
+                 names_),
         steps_({dot_.counter, corner_bound(dot_.begin, BinaryOp::Min, rows_, columns_),
                 corner_bound(dot_.end, BinaryOp::Max, rows_, columns_)},
-               named_extent("block_steps", thresholds::cpu::block_steps), names_),
+               named_extent("block_steps", tuned::block_steps), names_),
         tile_rows_(rows_.range(), named_extent("tile_rows", height_), names_, "tile"),
         tile_columns_(columns_.range(), named_extent("tile_columns", width_), names_, "tile"),
         rows_padded_(names_.derived(rows_.loop.counter, "padded", index_type)),
@@ -96,7 +93,7 @@ class DotPacker {
 
   Block run() {
     // A line more than a power of two, so that a tile's rows fall in different cache sets.
-    pitch_ = named_extent("sums_pitch", thresholds::cpu::block_columns + width_);
+    pitch_ = named_extent("sums_pitch", tuned::block_columns + width_);
     sums_ = memory_.add(dot_.accumulator, "block", dot_.accumulator.type.scalar,
                         *evaluate(rows_.extent * pitch_));
     Block each_step_block = {make(Comment{"Pack the operands."})};
@@ -108,9 +105,7 @@ class DotPacker {
     const auto tiled = [&](const Tile& tile, const Block& body) {
       return tile.for_each_tile(with_digit_tables(body, tile, names_));
     };
-    Block each_block = start();
-    each_block.push_back(tiled(steps_, each_step_block));
-    append(each_block, finish());
+    const Block each_block = concat({start(), {tiled(steps_, each_step_block)}, finish()});
     const Nest batches{{site_.nest.loops.begin(), site_.nest.loops.end() - 2},
                        {tiled(columns_, {tiled(rows_, each_block)})}};
     site_.remark(
@@ -133,7 +128,7 @@ class DotPacker {
 
   // Panels are a step longer than they need be, so that they start in different cache sets.
   Expr panel_place(const Expr& first_column) const {
-    return first_column * named_extent("panel_steps", thresholds::cpu::block_steps + 1) +
+    return first_column * named_extent("panel_steps", tuned::block_steps + 1) +
            steps_.offset() * tile_columns_.extent;
   }
 
@@ -168,7 +163,7 @@ class DotPacker {
     const bool is_row = operand.side == DotSide::Rows;
     const Tile& side = is_row ? rows_ : columns_;
     const Var array = memory_.add(operand.value, "packed", operand.value.type.scalar,
-                                  *evaluate(side.extent) * (thresholds::cpu::block_steps + 1));
+                                  *evaluate(side.extent) * (tuned::block_steps + 1));
     packed_.push_back(array);
     const auto copy_to = [&](const Expr& place) -> Block {
       return {make(Store{array, {place}, operand.cell}, parts_.location)};
@@ -284,9 +279,9 @@ Expr repays_packing(const Nest& nest) {
     if (!launcher.is_parameter(loop.begin + loop.end)) return;
     tests.push_back(at_most(trips, Polynomial(without_traps(trip_count(loop)))));
   };
-  require(nest.loops.end()[-2], thresholds::cpu::least_dot_rows);
-  require(nest.loops.back(), thresholds::cpu::least_dot_columns);
-  require({dot.counter, dot.begin, dot.end}, thresholds::cpu::least_dot_steps);
+  require(nest.loops.end()[-2], tuned::least_dot_rows);
+  require(nest.loops.back(), tuned::least_dot_columns);
+  require({dot.counter, dot.begin, dot.end}, tuned::least_dot_steps);
   return all_of(tests);
 }
 

@@ -1,7 +1,5 @@
 #include "generator/cpu/reduce_in_lanes.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <bit>
 
@@ -32,11 +30,10 @@ bool is_plain(const Expr& value) {
 bool needs_places(const Stmt& loop, const Reduce& reduce) {
   if (!is_selection(reduce.op)) return false;
   bool needs = reduce.op == ReduceOp::Last || writes_memory({loop});
-  visit_stmts({loop}, [&](const Stmt& stmt) {
-    const auto* it = stmt.as<Reduce>();
-    for (size_t at = 1; it && it->cells == reduce.cells && at < it->values.size(); ++at)
-      needs |= !it->values[at].as<IntConst>() || it->values[at] != reduce.values[at];
-  });
+  for (const Reduce& it : stmts_in<Reduce>({loop})) {
+    for (size_t at = 1; it.cells == reduce.cells && at < it.values.size(); ++at)
+      needs |= !it.values[at].as<IntConst>() || it.values[at] != reduce.values[at];
+  }
   return needs;
 }
 
@@ -152,9 +149,8 @@ class Lanes {
                                                        : less(place(lane), place(best));
     const Expr is_better = outranks(reduce_.op, cell(0, lane), cell(0, best), wins_a_tie);
     each_lane.body = {make(IfThenElse{is_better, {make(Assign{best, lane})}})};
-    std::vector<Expr> values;
-    values.reserve(reduce_.cells.size());
-    for (size_t at = 0; at < reduce_.cells.size(); ++at) values.push_back(cell(at, best));
+    std::vector<Expr> values = mapped(arrays_, [&](const Var& it) { return load(it, {best}); });
+    values.pop_back();
     return {make(Declare{best, constant(int_type, 0)}), make(each_lane),
             make(IfThenElse{less(index_constant(0), place(best)), take_in_values(values)})};
   }

@@ -8,6 +8,7 @@
 #include "generator/cpu/loop_shapes.h"
 #include "generator/parallelize/nests/jam.h"
 #include "generator/target/thresholds/cpu.h"
+#include "generator/target/thresholds/placement.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -39,10 +40,9 @@ std::optional<Stmt> in_strips(const Nest& nest, Names& names) {
 // What it costs a vector loop over `counter` to make the access. `unknown` may move it anywhere.
 int cost_along(const Access& access, const Var& counter, VarSet unknown) {
   unknown.erase(counter.name);
-  const auto step = access.index.slope(counter);
   const auto stride =
-      step && !uses_any(access.subscript, unknown) ? step->as_constant() : std::nullopt;
-  if (!stride || std::abs(*stride) > thresholds::cpu::widest_close_stride) return 4;
+      uses_any(access.subscript, unknown) ? std::nullopt : access.index.stride(counter);
+  if (!stride || std::abs(*stride) > thresholds::widest_close_stride) return 4;
   return std::abs(*stride) > 1 ? 1 : 0;
 }
 

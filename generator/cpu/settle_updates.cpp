@@ -5,7 +5,6 @@
 #include <string>
 #include <utility>
 
-#include "generator/analysis/bindings.h"
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/scans.h"
 #include "generator/analysis/sweeps.h"

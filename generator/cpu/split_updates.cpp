@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "generator/analysis/bindings.h"
 #include "generator/analysis/integers/index_math.h"
 #include "generator/analysis/reduce_ops.h"
 #include "generator/cpu/form_workgroups.h"
@@ -32,10 +31,8 @@ class Splitter {
     if (!fits_bins(whole_)) throw InternalError("a scatter-add outgrew its bins");
     for (const Reduce& reduce : reductions_out_of(loops_)) split(reduce);
     for (const auto& [name, scatter] : scatters_in(whole_)) bin(scatter.array, scatter.reach);
-    append(start_, loops_);
-    append(start_, finish_);
     site_.kernel.summary = "Each workgroup leaves partial results, for the launcher to combine.";
-    launcher_.push_back(site_.with_body(start_));
+    launcher_.push_back(site_.with_body(concat({start_, loops_, finish_})));
     launcher_.push_back(make(Comment{"Combine the workgroups' results, in order."}));
     launcher_.push_back(loop_over(part_, index_constant(0), workgroups(), take_in_));
     return launcher_;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "generator/analysis/bindings.h"
 #include "generator/analysis/reduce_ops.h"
 #include "generator/parallelize/guards/reach.h"
 #include "ir/intrinsics.h"
@@ -16,11 +15,7 @@ namespace {
 using namespace ir;
 
 bool has_parallel_loop(const Block& code) {
-  bool found = false;
-  visit_stmts(code, [&](const Stmt& it) {
-    found |= it.as<ForLoop>() && it.as<ForLoop>()->binding == Binding::Parallel;
-  });
-  return found;
+  return std::ranges::count(stmts_in<ForLoop>(code), Binding::Parallel, &ForLoop::binding) > 0;
 }
 
 Block in_kernels(const Block& walk) {
@@ -57,10 +52,8 @@ Block walking(const LooseGuard& guard, const Var& are_apart) {
   for (const MeasuredArray& it : guard.arrays)
     spans[it.span.name] =
         call(it.span.type, Intrinsic::SpanBetween, {it.loose.array, it.first, it.last});
-  Block code = guard.start;
-  append(code, in_kernels(*guard.walk));
-  code.push_back(make(Assign{are_apart, substitute(guard.loose, spans)}));
-  return code;
+  const Stmt test = make(Assign{are_apart, substitute(guard.loose, spans)});
+  return concat({guard.start, in_kernels(*guard.walk), {test}});
 }
 
 Block tested(const LooseGuard& guard, Names& names, Diagnostics& diagnostics) {

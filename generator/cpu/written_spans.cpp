@@ -17,12 +17,9 @@ using namespace ir;
 
 // Whether pointer variables only ever take one another's values, as swapped buffers do.
 bool pointers_stay_put(const Block& body) {
-  bool stay = true;
-  visit_exprs(body, [&](const Expr& expr) {
-    const auto* it = expr.as<Address>();
-    stay &= !it || constant_value(it->subscripts.front()) == 0;
+  return std::ranges::all_of(exprs_in<Address>(body), [](const Address& it) {
+    return constant_value(it.subscripts.front()) == 0;
   });
-  return stay;
 }
 
 // The parameters that `array` may be. Nothing if it may point elsewhere.

@@ -13,12 +13,10 @@ using namespace ir;
 
 // Its bodies aside, but for the steps of a While.
 bool calls_runtime(const Stmt& stmt) {
-  bool found = stmt.as<Launch>() != nullptr;
-  if (const auto* loop = stmt.as<While>()) found = std::ranges::any_of(loop->next, calls_runtime);
-  for (const Expr& operand : operands_of(stmt)) {
-    visit_exprs(operand, [&](const Expr& expr) { found |= has(expr, Trait::TakesStream); });
-  }
-  return found;
+  const auto* loop = stmt.as<While>();
+  return stmt.as<Launch>() || (loop && std::ranges::any_of(loop->next, calls_runtime)) ||
+         any_expr({without_bodies(stmt)},
+                  [](const Expr& it) { return has(it, Trait::TakesStream); });
 }
 
 bool allocates_scratch(const Stmt& stmt) {
@@ -30,9 +28,7 @@ bool is_tested_later(const Stmt& stmt, const Block& block) {
   if (!stmt.as<Launch>() && !allocates_scratch(stmt)) return false;
   // A question about a pointer goes to the runtime, and may erase the error.
   const auto only_counts = [](const Stmt& it) {
-    const auto is_pointer = [](const auto& var) { return var.second.type.is_pointer(); };
-    return it.as<Comment>() ||
-           (it.as<Declare>() && std::ranges::none_of(used_vars({it}), is_pointer));
+    return it.as<Comment>() || (it.as<Declare>() && pointers_among(used_vars({it})).empty());
   };
   const Stmt* end = &block.back() + 1;
   const Stmt* next = std::find_if_not(&stmt + 1, end, only_counts);

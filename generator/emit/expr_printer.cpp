@@ -130,8 +130,7 @@ std::string type_name(const Type& type) {
 }
 
 Expr as_helper_call(const Expr& expr) {
-  if (const auto* it = expr.as<Binary>();
-      it && (it->op == BinaryOp::Min || it->op == BinaryOp::Max))
+  if (const auto* it = as_binary(expr, BinaryOp::Min, BinaryOp::Max))
     return call(expr.type(), it->op == BinaryOp::Min ? Intrinsic::Min : Intrinsic::Max,
                 {it->left, it->right});
   const auto* it = expr.as<Cast>();
@@ -282,11 +281,9 @@ ExprPrinter::Code ExprPrinter::print_call(const Call& it) const {
   if (has(it.intrinsic, Trait::Bare)) return {text};
   // Names that take floats are overloaded, so only a helper's integers may be left to convert.
   const bool is_helper = it.intrinsic != Intrinsic::Named && !has(it.intrinsic, Trait::Libm);
-  std::vector<std::string> arguments;
-  arguments.reserve(it.arguments.size());
-  for (const Expr& argument : it.arguments)
-    arguments.push_back(is_helper && argument.type().is_integer() ? converted(argument)
-                                                                  : exact(argument));
+  auto arguments = mapped(it.arguments, [&](const Expr& argument) {
+    return is_helper && argument.type().is_integer() ? converted(argument) : exact(argument);
+  });
   if (has(it.intrinsic, Trait::TakesStream)) arguments.emplace_back("stream");
   return {text + layout::list("(", arguments, ")")};
 }

@@ -9,10 +9,9 @@
 #include "generator/emit/expr_printer.h"
 #include "generator/emit/name_rows.h"
 #include "generator/emit/table_printer.h"
+#include "generator/target/thresholds/cpu.h"
 #include "ir/internal_error.h"
 #include "ir/intrinsics.h"
-#include "ir/named_constants.h"
-#include "ir/names.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 #include "ir/uses.h"
@@ -34,28 +33,20 @@ bool is_retyped(const Parameter& parameter) {
 std::string struct_key(const Parameter& view) { return view.view_of + ".struct"; }
 
 bool uses_stream(const Block& body) {
-  bool found = contains_stmt<Launch, Allocate>(body);
-  visit_exprs(body, [&](const Expr& expr) { found |= has(expr, Trait::TakesStream); });
-  return found;
+  return contains_stmt<Launch, Allocate>(body) ||
+         any_expr(body, [](const Expr& it) { return has(it, Trait::TakesStream); });
 }
 
 bool uses_workgroup(const Block& body) {
-  bool found = false;
-  visit_exprs(body,
-              [&](const Expr& expr) { found |= as_call(expr, Intrinsic::Workgroup) != nullptr; });
-  return found;
+  return any_expr(body, [](const Expr& it) { return as_call(it, Intrinsic::Workgroup); });
 }
 
 // What the function calls must not be hidden by its variables.
 std::set<std::string> names_called_by(const Function& function, Role role) {
   std::set<std::string> names;
   if (role == Role::Launcher) names.insert("stream");
-  visit_exprs(function.body, [&](const Expr& expr) {
-    if (const auto* it = expr.as<Call>()) names.insert(spelling_of(*it));
-  });
-  visit_stmts(function.body, [&](const Stmt& stmt) {
-    if (const auto* it = stmt.as<Launch>()) names.insert(it->kernel);
-  });
+  for (const Call& it : exprs_in<Call>(function.body)) names.insert(spelling_of(it));
+  for (const Launch& it : stmts_in<Launch>(function.body)) names.insert(it.kernel);
   return names;
 }
 
@@ -71,8 +62,7 @@ std::set<std::string> retyped_pointers(const Function& function, Role role) {
 bool is_constant(const Expr& expr) {
   if (expr.as<IntConst>()) return true;
   const bool is_operation = expr.as<Unary>() || expr.as<Binary>() || expr.as<Select>();
-  const auto* it = expr.as<Binary>();
-  const bool is_helper = it && (it->op == BinaryOp::Min || it->op == BinaryOp::Max);
+  const bool is_helper = as_binary(expr, BinaryOp::Min, BinaryOp::Max) != nullptr;
   return is_operation && !is_helper && std::ranges::all_of(operands_of(expr), is_constant);
 }
 
@@ -109,10 +99,9 @@ class FunctionPrinter {
 
   // `instances` are all that the function stands for, or only itself.
   void kernel_definition(const std::vector<const Function*>& instances) {
-    std::vector<std::string> items;
-    items.reserve(function_.template_parameters.size());
-    for (const Expr& it : function_.template_parameters)
-      items.push_back(type_name(it.type()) + " " + identifiers_.declare(constant_key(it)));
+    const auto items = mapped(function_.template_parameters, [&](const Expr& it) {
+      return type_name(it.type()) + " " + identifiers_.declare(constant_key(it));
+    });
     if (!items.empty()) out_.line("template " + layout::list("<", items, ">"));
     const std::string& name = items.empty() ? function_.name : function_.template_name;
     const std::string head = "__global__ void" + launch_bounds(instances);
@@ -256,8 +245,7 @@ class FunctionPrinter {
 
   void statements(const Block& block) {
     identifiers_.enter_scope();
-    VarSet changed = assigned_vars(block);
-    for (const auto& [name, array] : stored_arrays(block)) changed.emplace(name, array);
+    const VarSet changed = written_vars(block);
     const SourceLocation around = out_.attribution();
     for (const Stmt& stmt : block) {
       attribute_to(stmt.location());
@@ -307,9 +295,7 @@ class FunctionPrinter {
   }
 
   std::string launch_text(const Launch& it) const {
-    std::vector<std::string> arguments;
-    arguments.reserve(it.arguments.size());
-    for (const Expr& argument : it.arguments) arguments.push_back(exprs_.exact(argument));
+    auto arguments = mapped(it.arguments, [&](const Expr& each) { return exprs_.exact(each); });
     if (style_.is_for_cpu) {
       if (it.grid.type().is_integer()) return it.kernel + layout::list("(", arguments, ")") + ";";
       arguments.insert(arguments.begin(), {exprs_.exact(it.grid), it.kernel});
@@ -377,10 +363,9 @@ class FunctionPrinter {
 
   void routine(const Routine& it) {
     identifiers_.enter_scope();
-    std::vector<std::string> items;
-    items.reserve(it.parameters.size());
-    for (const Var& var : it.parameters)
-      items.push_back(type_name(var.type) + " " + identifiers_.declare(var.name));
+    const auto items = mapped(it.parameters, [&](const Var& var) {
+      return type_name(var.type) + " " + identifiers_.declare(var.name);
+    });
     out_.open("const auto " + it.name + " = [&]" + layout::list("(", items, ")"));
     statements(it.body);
     out_.close(";");
@@ -446,10 +431,9 @@ class FunctionPrinter {
 };
 
 void print_instance(const Function& kernel, CodeWriter& out) {
-  std::vector<std::string> items;
-  items.reserve(kernel.template_parameters.size());
-  for (const Expr& it : kernel.template_parameters)
-    items.push_back(fmt::format("/*{}=*/{}", it.as<IntConst>()->name, literal_text(it)));
+  const auto items = mapped(kernel.template_parameters, [](const Expr& it) {
+    return fmt::format("/*{}=*/{}", it.as<IntConst>()->name, literal_text(it));
+  });
   const std::string head =
       fmt::format("constexpr auto {} = {}<", kernel.name, kernel.template_name);
   const std::string values = layout::joined(items) + ">;";
@@ -478,9 +462,8 @@ void print_kernel(const std::vector<const Function*>& instances, const PrintStyl
 }  // namespace
 
 bool fits_stack(const Allocate& scratch) {
-  constexpr int64_t most_bytes = 4096;
   const auto cells = evaluate(scratch.extents.front());
-  return cells && *cells <= most_bytes / scratch.array.type.element_bytes();
+  return cells && *cells <= thresholds::cpu::most_stack_bytes / scratch.array.type.element_bytes();
 }
 
 std::string declared_type(const Parameter& parameter) {
@@ -489,10 +472,11 @@ std::string declared_type(const Parameter& parameter) {
   return (type.read_only ? "const " : "") + parameter.spelling + (type.is_pointer() ? "*" : "");
 }
 
-void print_launcher(const Function& host, const std::string& head, const PrintStyle& style,
-                    CodeWriter& out) {
+std::string launcher_of(const Function& host, const std::string& head, const PrintStyle& style) {
+  CodeWriter out;
   FunctionPrinter(style.is_for_cpu ? host : with_checked_calls(host), Role::Launcher, style, out)
       .definition(head);
+  return out.text();
 }
 
 void print_launcher_declaration(const Function& host, const std::string& head,
@@ -523,12 +507,6 @@ std::string kernels_of(const Program& program, const PrintStyle& style) {
     if (instances.front() == &kernel) print_kernel(instances, style, out);
     out.blank_line();
   }
-  return out.text();
-}
-
-std::string launcher_of(const Function& host, const std::string& head, const PrintStyle& style) {
-  CodeWriter out;
-  print_launcher(host, head, style, out);
   return out.text();
 }
 

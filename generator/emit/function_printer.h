@@ -1,23 +1,33 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "generator/emit/code_writer.h"
-#include "generator/emit/dialect.h"
 #include "ir/program.h"
 
 namespace heddle {
 
+// How CUDA and HIP differ in print.
+struct Dialect {
+  std::string_view prefix;  // Of the runtime's names: "cuda" in cudaStream_t.
+  std::string_view runtime_header;
+  std::string_view api_header;  // The part of the runtime that C can include.
+  bool bounds_resident_blocks;  // Whether a second launch bound counts blocks.
+};
+
+inline constexpr Dialect cuda_dialect = {"cuda", "cuda_runtime.h", "cuda_runtime_api.h", true};
+inline constexpr Dialect hip_dialect = {"hip", "hip/hip_runtime.h", "hip/hip_runtime_api.h", false};
+
 struct PrintStyle {
   Dialect dialect = cuda_dialect;
   bool line_directives = false;
-  bool is_for_cpu = false;  // Plain C++, with no dialect; see cpu/cpu_file.h.
+  bool is_for_cpu = false;  // Plain C++, with no dialect.
 };
 
 // `head` is what stands before the parameters. A GPU's launcher takes a stream after the
 // function's own.
-void print_launcher(const ir::Function& host, const std::string& head, const PrintStyle& style,
-                    CodeWriter& out);
+std::string launcher_of(const ir::Function& host, const std::string& head, const PrintStyle& style);
 void print_launcher_declaration(const ir::Function& host, const std::string& head,
                                 const PrintStyle& style, CodeWriter& out);
 
@@ -25,9 +35,7 @@ void print_launcher_declaration(const ir::Function& host, const std::string& hea
 void print_host_function(const ir::Function& function, const std::string& head,
                          const PrintStyle& style, CodeWriter& out);
 
-// All of a program's kernels, and its launcher, as text.
 std::string kernels_of(const ir::Program& program, const PrintStyle& style);
-std::string launcher_of(const ir::Function& host, const std::string& head, const PrintStyle& style);
 
 // A private call has one plain argument for each of the IR's parameters.
 ir::Function with_plain_parameters(ir::Function function);

@@ -1,22 +1,28 @@
 #include "generator/emit/helpers.h"
 
-#include <fmt/format.h>
-#include <llvm/ADT/SmallVector.h>
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/ADT/StringRef.h>
-#include <llvm/Support/CRC.h>
-
 #include <algorithm>
 #include <array>
 #include <map>
 #include <ranges>
 #include <vector>
 
+#include <fmt/format.h>
+#include <llvm/ADT/SmallVector.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/CRC.h>
+
+#include "generator/emit/checked_calls.h"
+#include "generator/emit/expr_printer.h"
 #include "generator/support/template_files.h"
 #include "generator/target/respell.h"
+#include "ir/intrinsics.h"
+#include "ir/rewrite.h"
 
 namespace heddle {
 namespace {
+
+using namespace ir;
 
 using llvm::StringRef;
 
@@ -104,38 +110,7 @@ uint32_t version_of(const Prelude& shared) {
   return llvm::crc32(llvm::arrayRefFromStringRef(shared.directives + shared.helpers));
 }
 
-}  // namespace
-
-std::string Linker::chosen_from(std::string_view source) {
-  llvm::SmallVector<StringRef> all;
-  StringRef(source).rtrim().split(all, "\n\n");
-  if (is_shared()) return with_gates(all);
-  std::string text;
-  for (const StringRef helper : std::views::reverse(all)) {
-    if (!needs(name_of(helper))) continue;
-    add_words(helper, *needed_);
-    text.insert(0, helper.str() + (text.empty() ? "\n" : "\n\n"));
-  }
-  for (const auto& [helper, macro] : gates) {
-    if (needs(helper)) needed_->emplace(macro);
-  }
-  return text;
-}
-
-std::string Linker::section(std::string_view macro, std::string_view text) const {
-  if (is_shared()) return fmt::format("#ifdef {}\n{}#endif\n", macro, text);
-  return std::string(needs(macro) ? text : "");
-}
-
-std::string Linker::macros() const {
-  std::string text;
-  for (const std::string& name : needed_.value_or(HelperNames())) {
-    if (std::ranges::count(all_macros, name) != 0) text += "#define " + name + "\n";
-  }
-  return text;
-}
-
-Prelude gpu_prelude(Linker linker, const Target& target) {
+Prelude gpu_prelude(Linker& linker, const Target& target) {
   const bool is_hip = target.platform == Platform::Hip;
   const std::string portable =
       linker.chosen_from(joined({"portable_helpers", "helpers", "range_helpers", "team_helpers",
@@ -166,6 +141,99 @@ Prelude gpu_prelude(Linker linker, const Target& target) {
                          "}  // namespace heddle\n\n",
       linker.macros() +
           (is_hip ? fmt::format("#define HEDDLE_WARP_LANES {}\n", target.warp_lanes) : "")};
+}
+
+Prelude cpu_prelude(Linker& linker) {
+  // Some of the GPU's helpers serve as they are, but for their qualifiers.
+  std::string all = joined({"portable_helpers", "range_helpers"});
+  all += template_text("cpu/helpers.inc");
+  for (const char* word : {"__host__ ", "__device__ "})
+    all = llvm::join(llvm::split(all, word), "");
+  const std::string helpers = linker.chosen_from(all);
+  return {
+      fmt::format("{}{}{}", template_text("cpu/prelude.inc"),
+                  linker.section(lanes_macro, template_text("cpu/lanes.inc")),
+                  linker.section(strict_fp_macro, template_text("cpu/strict_fp.inc"))),
+      helpers.empty() ? "" : "namespace heddle {\n\n" + helpers + "\n}  // namespace heddle\n\n",
+      linker.macros()};
+}
+
+}  // namespace
+
+HelperNames helpers_of(const Function& function, const PrintStyle& style) {
+  HelperNames names;
+  const auto add = [&](llvm::StringRef spelling) {
+    if (spelling.consume_front("heddle::")) names.insert(spelling.str());
+  };
+  const auto add_type = [&](const Type& type) {
+    add(type.form == Form::Vector ? "heddle::Vector" : type.record);
+  };
+  const auto add_expr = [&](const Expr& expr) {
+    add_type(expr.type());
+    const Expr printed = as_helper_call(expr);
+    if (const auto* it = printed.as<Call>()) add(spelling_of(*it, style.is_for_cpu));
+  };
+  for (const Parameter& it : function.parameters) add_type(it.var.type);
+  for (const Expr& it : function.launch_bounds) visit_exprs(it, add_expr);
+  visit_exprs(function.body, add_expr);
+  visit_stmts(function.body, [&](const Stmt& stmt) {
+    if (const Expr made = call_in(stmt)) add_expr(made);
+    if (const auto* it = stmt.as<Declare>()) add_type(it->var.type);
+    if (const auto* it = stmt.as<Allocate>(); it && it->memory == Memory::Scratch) {
+      if (!style.is_for_cpu || !fits_stack(*it))
+        names.insert(style.is_for_cpu ? "Buffer" : "Scratch");
+    }
+    if (stmt.as<ForLoop>() && stmt.as<ForLoop>()->binding == Binding::Team)
+      names.emplace(lanes_macro);
+    if (const auto* it = stmt.as<Launch>()) {
+      if (it->is_cooperative) names.insert("launch_together");
+      if (style.is_for_cpu && !it->grid.type().is_integer()) names.insert("launch");
+    }
+  });
+  const bool is_bounded = !style.is_for_cpu && style.dialect.bounds_resident_blocks;
+  if (is_bounded && function.threads * function.resident_blocks > threads_on_any_card)
+    names.insert("resident");
+  return names;
+}
+
+HelperNames helpers_of(const Program& program, const PrintStyle& style) {
+  HelperNames names =
+      helpers_of(style.is_for_cpu ? program.host : with_checked_calls(program.host), style);
+  for (const Function& kernel : program.kernels) names.merge(helpers_of(kernel, style));
+  return names;
+}
+
+std::string Linker::chosen_from(std::string_view source) {
+  llvm::SmallVector<StringRef> all;
+  StringRef(source).rtrim().split(all, "\n\n");
+  if (is_shared()) return with_gates(all);
+  std::string text;
+  for (const StringRef helper : std::views::reverse(all)) {
+    if (!needs(name_of(helper))) continue;
+    add_words(helper, *needed_);
+    text.insert(0, helper.str() + (text.empty() ? "\n" : "\n\n"));
+  }
+  for (const auto& [helper, macro] : gates) {
+    if (needs(helper)) needed_->emplace(macro);
+  }
+  return text;
+}
+
+std::string Linker::section(std::string_view macro, std::string_view text) const {
+  if (is_shared()) return fmt::format("#ifdef {}\n{}#endif\n", macro, text);
+  return std::string(needs(macro) ? text : "");
+}
+
+std::string Linker::macros() const {
+  std::string text;
+  for (const std::string& name : needed_.value_or(HelperNames())) {
+    if (std::ranges::count(all_macros, name) != 0) text += "#define " + name + "\n";
+  }
+  return text;
+}
+
+Prelude prelude_of(Linker linker, const Target& target) {
+  return target.platform == Platform::Cpu ? cpu_prelude(linker) : gpu_prelude(linker, target);
 }
 
 std::string header_of(const Prelude& shared) {

@@ -11,7 +11,6 @@
 
 #include "generator/analysis/data_flow.h"
 #include "ir/names.h"
-#include "ir/rename.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 #include "ir/uses.h"
@@ -37,8 +36,7 @@ using TermTest = bool (*)(const Expr&);
 
 // The sum of those terms of `sum` on which `test` says `wanted`, added to `so_far`.
 Expr terms_of(const Expr& sum, TermTest test, bool wanted, const Expr& so_far, bool adds = true) {
-  const auto* it = sum.as<Binary>();
-  if (it && (it->op == BinaryOp::Add || it->op == BinaryOp::Sub)) {
+  if (const auto* it = as_binary(sum, BinaryOp::Add, BinaryOp::Sub)) {
     return terms_of(it->right, test, wanted, terms_of(it->left, test, wanted, so_far, adds),
                     adds == (it->op == BinaryOp::Add));
   }
@@ -50,8 +48,8 @@ Expr terms_of(const Expr& sum, TermTest test, bool wanted, const Expr& so_far, b
 bool is_variable(const Expr& term) { return !evaluate(term); }
 
 bool has_pitch(const Expr& term) {
-  const auto* it = term.as<Binary>();
-  if (!it || it->op != BinaryOp::Mul) return false;
+  const auto* it = as_binary(term, BinaryOp::Mul);
+  if (!it) return false;
   const auto* number = it->right.as<IntConst>();
   const bool is_long = number && number->name.empty() && number->value >= least_constant_pitch;
   return is_variable(it->left) && (is_long || is_variable(it->right) || has_pitch(it->left));
@@ -60,9 +58,7 @@ bool has_pitch(const Expr& term) {
 bool is_column(const Expr& term) { return is_variable(term) && !has_pitch(term); }
 
 int operations_in(const Expr& expr) {
-  int count = 0;
-  visit_exprs(expr, [&](const Expr& it) { count += it.as<Binary>() ? 1 : 0; });
-  return count;
+  return count_exprs(expr, [](const Expr& it) { return it.as<Binary>(); });
 }
 
 Block with_cells(const Block& block, const std::function<Cell(const Cell&)>& rewriter) {
@@ -95,11 +91,9 @@ std::vector<Cell> cells_of(const Stmt& whole, bool only_certain) {
   const ExprVisitor search = [&](const Expr& expr) {
     if (const auto* it = expr.as<Load>()) add(it->array, it->subscripts);
     if (const auto* it = expr.as<Address>()) add(it->array, it->subscripts);
-    const auto* logic = expr.as<Binary>();
-    const bool is_lazy = expr.as<Select>() || (logic && logic->op >= BinaryOp::And);
     for (const Expr& operand : operands_of(expr)) {
       search(operand);
-      if (only_certain && is_lazy) break;
+      if (only_certain && as_lazy(expr)) break;
     }
   };
   visit_stmts({only_certain ? without_bodies(whole) : whole}, [&](const Stmt& stmt) {
@@ -113,11 +107,7 @@ std::vector<Cell> cells_of(const Stmt& whole, bool only_certain) {
 }
 
 std::vector<std::string> names_in(const Expr& expr) {
-  std::vector<std::string> names;
-  visit_exprs(expr, [&](const Expr& it) {
-    if (it.as<Var>()) names.push_back(it.as<Var>()->name);
-  });
-  return names;
+  return mapped(exprs_in<Var>(expr), &Var::name);
 }
 
 // A row as a stencil sees it: (z + 1) * h + y - 1 is z * h + y, with a step along z and along y.
@@ -143,9 +133,7 @@ struct Neighbour {
 
 std::vector<int64_t> place_in_memory(const Cell& row) {
   const Neighbour it(row.subscript);
-  std::vector<int64_t> steps;
-  for (const std::string& name : names_in(it.centre)) steps.push_back(it.step_along(name));
-  return steps;
+  return mapped(names_in(it.centre), [&](const std::string& name) { return it.step_along(name); });
 }
 
 // "up", "mid", "front_down": the last counter that takes a step runs from up to down. A window
@@ -210,9 +198,7 @@ class Namer {
   Block each_block(Block rest, TermTest test, Naming naming) {
     // From before any naming, so that a stencil's last row still has neighbours.
     std::vector<Cell> parts;
-    for (const Stmt& stmt : rest) {
-      for (Cell& it : parts_of(cells_of(stmt, false), test)) parts.push_back(std::move(it));
-    }
+    for (const Stmt& stmt : rest) append(parts, parts_of(cells_of(stmt, false), test));
     Block code;
     for (size_t at = 0; at < rest.size(); ++at) {
       std::vector<Cell> certain;
@@ -266,13 +252,13 @@ class Namer {
     bool has_other_rows = false;
     for (const Cell& it : rows) uses += it.array == row.array && it.subscript == row.subscript;
     std::vector<Cell> known = named_rows_;
-    known.insert(known.end(), rows.begin(), rows.end());
+    append(known, rows);
     for (const Cell& it : known) {
       if (it.array != row.array) continue;
       if (Neighbour(it.subscript).centre != centre) {
         has_other_rows = true;
-      } else if (std::ranges::count(stencil, it.subscript) == 0) {
-        stencil.push_back(it.subscript);
+      } else {
+        append_once(stencil, it.subscript);
       }
     }
     const bool is_stencil = stencil.size() > 2 && stencil.size() <= most_stencil_rows;

@@ -3,9 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <string>
-#include <string_view>
 
 #include "generator/footprint/reports.h"
 #include "ir/intrinsics.h"
@@ -25,8 +22,7 @@ void propagate(const Block& block, const VarSet& found, const DefinitionVisitor&
   do {
     before = found.size();
     visit_stmts(block, [&](const Stmt& stmt) {
-      if (const auto* it = stmt.as<Declare>(); it && it->value) visitor(it->var, it->value);
-      if (const auto* it = stmt.as<Assign>()) visitor(it->var, it->value);
+      if (const auto it = as_definition(stmt)) visitor(it->var, it->value);
       if (const auto* it = stmt.as<Store>()) visitor(it->array, it->value);
     });
   } while (before != found.size());
@@ -35,10 +31,8 @@ void propagate(const Block& block, const VarSet& found, const DefinitionVisitor&
 // The pointer variables whose value a pointer expression may have.
 VarSet sources_of(const Expr& pointer) {
   const auto* choice = pointer.as<Select>();
-  if (!choice) return used_vars(pointer);
-  VarSet sources = sources_of(choice->if_true);
-  sources.merge(sources_of(choice->if_false));
-  return sources;
+  return choice ? united(sources_of(choice->if_true), sources_of(choice->if_false))
+                : used_vars(pointer);
 }
 
 void add_sources(const Block& body, VarSet& pointers) {
@@ -59,13 +53,8 @@ VarSet written_pointers(const Block& body) {
   return written;
 }
 
-bool is_float_op(const Expr& expr, BinaryOp op) {
-  const auto* it = expr.as<Binary>();
-  return it && it->op == op && expr.type().is_float();
-}
-
 bool is_float_sum(const Expr& expr) {
-  return is_float_op(expr, BinaryOp::Add) || is_float_op(expr, BinaryOp::Sub);
+  return expr.type().is_float() && as_binary(expr, BinaryOp::Add, BinaryOp::Sub);
 }
 
 // Whether a compiler could see a product here, and fuse it into a sum.
@@ -93,25 +82,23 @@ bool accumulates(const Stmt& stmt, const VarSet& outer) {
   const auto* store = stmt.as<Store>();
   if (!assign && !store) return false;
   const Var& var = assign ? assign->var : store->array;
-  bool found = false;
-  visit_exprs(assign ? assign->value : store->value, [&](const Expr& expr) {
-    found |= (is_float_sum(expr) || is_float_op(expr, BinaryOp::Mul)) && uses(expr, var);
-  });
-  return found && outer.contains(var.name);
+  const auto takes_in = [&](const Expr& it) {
+    return it.type().is_float() && as_binary(it, BinaryOp::Add, BinaryOp::Sub, BinaryOp::Mul) &&
+           uses(it, var);
+  };
+  return outer.contains(var.name) && any_expr(assign ? assign->value : store->value, takes_in);
 }
 
 }  // namespace
 
 Foresight::Foresight(const Function& normal, const Block& sliced)
     : normal_(normal), written_(written_pointers(normal.body)), products_(product_vars(sliced)) {
-  visit_stmts(sliced, [&](const Stmt& stmt) {
-    const auto* loop = stmt.as<ForLoop>();
-    if (!loop) return;
-    const VarSet outer = free_vars(loop->body);
-    visit_stmts(loop->body, [&](const Stmt& inner) {
+  for (const ForLoop& loop : stmts_in<ForLoop>(sliced)) {
+    const VarSet outer = free_vars(loop.body);
+    visit_stmts(loop.body, [&](const Stmt& inner) {
       if (accumulates(inner, outer)) reductions_.insert(&inner.node());
     });
-  });
+  }
 }
 
 std::optional<Note> Foresight::doubt_about(const Expr& node, const SourceLocation& location) const {

@@ -10,6 +10,7 @@
 
 #include "generator/footprint/reports.h"
 #include "generator/footprint/speculation.h"
+#include "generator/target/thresholds/budgets.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -17,9 +18,6 @@ namespace heddle::footprint {
 namespace {
 
 using namespace ir;
-
-// A loop that lacks one of its ways out is abandoned after this many trips.
-constexpr int64_t most_speculated_trips = int64_t{1} << 24;
 
 using Doubt = std::optional<Note>;
 
@@ -47,11 +45,7 @@ struct Knowledge {
 };
 
 bool may_leave_loop(const Block& body) {
-  bool found = false;
-  visit_stmts(body, [&](const Stmt& stmt) {
-    found |= stmt.as<Exit>() && stmt.as<Exit>()->kind != ExitKind::Continue;
-  });
-  return found;
+  return contains_stmt<Exit>(body, [](Exit it) { return it.kind != ExitKind::Continue; });
 }
 
 class Widener {
@@ -113,8 +107,8 @@ class Widener {
     if (const auto* it = condition.as<Unary>(); it && it->op == UnaryOp::Not) {
       return may_be(!wanted, it->operand, stmt);
     }
-    const auto* it = condition.as<Binary>();
-    if (!it || (it->op != BinaryOp::And && it->op != BinaryOp::Or)) return constant(bool_type, 1);
+    const auto* it = as_binary(condition, BinaryOp::And, BinaryOp::Or);
+    if (!it) return constant(bool_type, 1);
     return binary((it->op == BinaryOp::And) == wanted ? BinaryOp::And : BinaryOp::Or,
                   may_be(wanted, it->left, stmt), may_be(wanted, it->right, stmt));
   }
@@ -238,9 +232,7 @@ class Widener {
     const Knowledge before = known_;
     try {
       const While& loop = *original.as<While>();
-      Block iteration = loop.body;
-      append(iteration, loop.next);
-      return maybe(true, loop.condition, iteration, original, why);
+      return maybe(true, loop.condition, concat({loop.body, loop.next}), original, why);
     } catch (const Unknowable&) {
       known_ = before;
     }
@@ -254,7 +246,7 @@ class Widener {
   Block with_trip_limit(const Stmt& stmt) {
     While loop = *stmt.as<While>();
     const Var trips = names_.fresh("trips", index_type);
-    const Expr too_many = less(constant(index_type, most_speculated_trips), trips);
+    const Expr too_many = less(constant(index_type, thresholds::most_speculated_trips), trips);
     loop.body.insert(loop.body.begin(), {make(Assign{trips, Expr(trips) + 1}),
                                          make(IfThenElse{too_many, {give_up(region_)}})});
     return {make(Declare{trips, constant(index_type, 0)}), make(std::move(loop), stmt.location())};

@@ -29,17 +29,11 @@ Block before_continues(const Block& body, const Block& next) {
   return result;
 }
 
-bool any_loads_memory(const Block& block) {
-  bool found = false;
-  visit_exprs(block, [&](const Expr& expr) { found |= as_memory_load(expr) != nullptr; });
-  return found;
-}
-
 // Reports cannot stand in a While's header, so the parts of it that load move into the body.
 Block open_header(const Stmt& stmt) {
   if (!stmt.as<While>()) return {stmt};
   While loop = *stmt.as<While>();
-  if (any_loads_memory(loop.next)) {
+  if (any_expr(loop.next, as_memory_load)) {
     loop.body = before_continues(loop.body, loop.next);
     append(loop.body, std::exchange(loop.next, {}));
   }
@@ -82,13 +76,8 @@ class Reporter {
 
   Block reads(const Expr& expr) const {
     if (expr.as<Address>()) throw InternalError("a footprint needs resolved pointers");
-    if (const auto* it = expr.as<Select>()) {
+    if (const auto it = as_lazy(expr))
       return branch(it->condition, reads(it->if_true), reads(it->if_false));
-    }
-    if (const auto* it = expr.as<Binary>()) {
-      if (it->op == BinaryOp::And) return branch(it->left, reads(it->right), {});
-      if (it->op == BinaryOp::Or) return branch(it->left, {}, reads(it->right));
-    }
     Block result = reads(operands_of(expr));
     if (const Load* cell = as_memory_load(expr)) {
       result.push_back(
@@ -106,9 +95,8 @@ class Reporter {
         return branch(lazy->left, branch(lazy->right, then_body, else_body), else_body);
       }
       if (lazy->op == BinaryOp::Or && then_body.size() == 1 && then_body[0].as<Exit>()) {
-        Block result = branch(lazy->left, then_body, {});
-        append(result, branch(lazy->right, then_body, else_body));
-        return result;
+        return concat(
+            {branch(lazy->left, then_body, {}), branch(lazy->right, then_body, else_body)});
       }
       if (lazy->op == BinaryOp::Or && is_small(then_body)) {
         return branch(lazy->left, then_body, branch(lazy->right, then_body, else_body));
@@ -178,15 +166,10 @@ const Load* as_memory_load(const Expr& expr) {
   return cell && cell->array.type.is_pointer() ? cell : nullptr;
 }
 
-bool loads_memory(const Expr& expr) {
-  return as_memory_load(expr) || std::ranges::any_of(operands_of(expr), loads_memory);
-}
+bool loads_memory(const Expr& expr) { return any_expr(expr, as_memory_load); }
 
 VarSet changed_vars(const Block& block) {
-  VarSet changed = declared_vars(block);
-  changed.merge(assigned_vars(block));
-  changed.merge(stored_arrays(block));
-  return changed;
+  return united(declared_vars(block), written_vars(block));
 }
 
 Block report_accesses(const Block& body, const Var& region) {

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <map>
 #include <string>
-#include <utility>
 
 #include "generator/footprint/reports.h"
 #include "ir/rewrite.h"
@@ -76,8 +75,7 @@ class Trends {
 
   void learn(const Stmt& stmt) {
     for (const Expr& operand : operands_of(stmt)) {
-      if (const auto* it = stmt.as<Declare>()) raise(it->var, of(operand));
-      if (const auto* it = stmt.as<Assign>()) raise(it->var, of(operand));
+      if (const auto it = as_definition(stmt)) raise(it->var, of(operand));
       if (const auto* it = stmt.as<Store>(); it && of(operand) != Trend::Constant) {
         raise(it->array, Trend::Unknown);
       }
@@ -110,8 +108,7 @@ Stmt only_ends(const ForLoop& loop, const SourceLocation& location, Names& names
   const Var is_last = names.derived(loop.counter, "is_last", index_type);
   const Expr zero = constant(index_type, 0);
   const Expr counter = select(binary(BinaryOp::Equal, is_last, zero), loop.begin, loop.end - 1);
-  Block body{make(Declare{loop.counter, counter}, location)};
-  append(body, loop.body);
+  const Block body = concat({{make(Declare{loop.counter, counter}, location)}, loop.body});
   const Stmt ends = make(ForLoop{is_last, zero, constant(index_type, 2), body}, location);
   return make(IfThenElse{less(loop.begin, loop.end), {ends}}, location);
 }
@@ -120,11 +117,10 @@ Stmt only_ends(const ForLoop& loop, const SourceLocation& location, Names& names
 
 Block shorten_loops(const Block& sliced, Names& names) {
   return rewrite_stmts(sliced, [&](const Stmt& stmt) -> Block {
-    if (!stmt.as<ForLoop>()) return {stmt};
-    ForLoop loop = *stmt.as<ForLoop>();
-    const bool carries = std::exchange(loop.binding, Binding::Serial) != Binding::Parallel;
-    if (carries || !ends_suffice(loop)) return {make(std::move(loop), stmt.location())};
-    return {only_ends(loop, stmt.location(), names)};
+    const auto* loop = stmt.as<ForLoop>();
+    if (loop && loop->binding == Binding::Parallel && ends_suffice(*loop))
+      return {only_ends(*loop, stmt.location(), names)};
+    return {loop ? with_binding(stmt, Binding::Serial) : stmt};
   });
 }
 

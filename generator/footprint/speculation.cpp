@@ -11,9 +11,7 @@ namespace heddle::footprint {
 using namespace ir;
 
 Speculation::Speculation(Var region, const Block& body) : region_(std::move(region)) {
-  visit_stmts(body, [&](const Stmt& stmt) {
-    if (const auto* it = stmt.as<Allocate>()) extents_[it->array.name] = it->extents;
-  });
+  for (const Allocate& it : stmts_in<Allocate>(body)) extents_[it.array.name] = it.extents;
 }
 
 Expr Speculation::of(const Expr& expr) const {

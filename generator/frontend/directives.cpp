@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "generator/frontend/construct_names.h"
-#include "generator/frontend/reachable.h"
 
 namespace heddle::frontend {
 

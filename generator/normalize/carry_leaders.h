@@ -1,7 +1,7 @@
 // Keeps the best value beside its position, where a search looks it up again in each iteration.
 //
-//   for i: if x[i] > x[at]: at = i    =>    best = x[at]; for i: if x[i] > best: best = x[i]; at =
-//   i
+//   for i: if x[i] > x[at]: at = i    =>    best = x[at]
+//                                           for i: if x[i] > best: best = x[i]; at = i
 //
 // The loop must store nothing, and make the test in every iteration.
 #pragma once

@@ -5,7 +5,7 @@
 #include <optional>
 #include <utility>
 
-#include "generator/analysis/integers/exact_cast.h"
+#include "generator/analysis/integers/index_math.h"
 #include "generator/normalize/invariance.h"
 #include "generator/normalize/loop_exits.h"
 #include "generator/normalize/loop_tests.h"
@@ -76,9 +76,8 @@ std::vector<Iteration> ways_to_cut(const While& loop) {
 
 // The value that a statement gives to `var`, unless it does so under a condition or not at all.
 Expr value_given(const Stmt& stmt, const Var& var) {
-  if (const auto* it = stmt.as<Declare>(); it && it->var == var) return it->value;
-  if (const auto* it = stmt.as<Assign>(); it && it->var == var) return it->value;
-  return {};
+  const auto it = as_definition(stmt);
+  return it && it->var == var ? it->value : Expr();
 }
 
 // The user's counter when the ForLoop's own is at `position`.
@@ -98,10 +97,8 @@ class LoopCounter {
  public:
   LoopCounter(const Function& function, bool assume_no_overlap)
       : names_(function), overlaps_(function, assume_no_overlap) {
-    visit_exprs(function.body, [&](const Expr& expr) {
-      const auto* pointer = expr.as<Address>();
-      locals_exposed_ |= pointer && !pointer->array.type.is_pointer();
-    });
+    for (const Address& it : exprs_in<Address>(function.body))
+      locals_exposed_ |= !it.array.type.is_pointer();
   }
 
   // Outer loops go first, since the ranges of their counters help to prove inner ones.
@@ -131,17 +128,14 @@ class LoopCounter {
       const std::optional<TripCount> trips = count_trips(counter, start.value, *tests, ranges_);
       if (!trips) continue;
       const Expr last = value_at(maximum(trips->end, trips->begin), counter, start.value, *trips);
-      Block result = std::move(start.preceding);
-      result.push_back(make(for_loop(iteration, start.value, *trips, stmt), stmt.location()));
-      result.push_back(make(Assign{counter.var, last}, stmt.location()));
-      append(result, rotated.after);
-      return result;
+      const Stmt loop = make(for_loop(iteration, start.value, *trips, stmt), stmt.location());
+      return concat({start.preceding,
+                     {loop, make(Assign{counter.var, last}, stmt.location())},
+                     rotated.after});
     }
     const std::optional<Block> strided = count_strided(stmt, changes, names_);
     if (!strided) return std::nullopt;
-    Block result = preceding;
-    append(result, convert(*strided));
-    return result;
+    return concat({preceding, convert(*strided)});
   }
 
   // The initial value as written where it stays the same, else a variable that keeps it.

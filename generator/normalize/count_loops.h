@@ -11,7 +11,7 @@
 // Legal when one statement moves the counter, by a constant, in every iteration; the condition
 // compares it with bounds that the loop cannot change; nothing leaves the loop early; and the
 // counter cannot wrap around (see trip_count.h). The user's variable is an exact cast of the new
-// counter (see exact_cast.h). For a step that is not constant, see strided_loops.h.
+// counter (see index_math.h). For a step that is not constant, see strided_loops.h.
 #pragma once
 
 #include "generator/support/pass.h"

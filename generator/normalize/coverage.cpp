@@ -8,7 +8,9 @@
 #include <utility>
 #include <vector>
 
+#include "generator/analysis/data_flow.h"
 #include "generator/normalize/index_form.h"
+#include "generator/target/thresholds/budgets.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 #include "ir/uses.h"
@@ -61,11 +63,10 @@ void add(Boxes& boxes, Box box) {
 
 // Spells out a short loop, which covers a flattened t[i * 4 + j] once both counters are constants.
 void add_each_trip(const Box& box, const Var& counter, const Span& range, Boxes& boxes) {
-  constexpr size_t most_boxes = 64;
   const std::optional<int64_t> begin = evaluate(range.begin);
   const std::optional<int64_t> trips = evaluate(range.end - range.begin);
-  if (!begin || !trips || std::cmp_greater(*trips, most_boxes)) return;
-  for (int64_t trip = 0; trip < *trips && boxes.size() < most_boxes; ++trip) {
+  if (!begin || !trips || std::cmp_greater(*trips, thresholds::most_written_boxes)) return;
+  for (int64_t trip = 0; trip < *trips && boxes.size() < thresholds::most_written_boxes; ++trip) {
     const Substitution value = {{counter.name, constant(counter.type, *begin + trip)}};
     Box instance;
     for (const Span& span : box) {
@@ -80,15 +81,10 @@ bool ends_with_exit(const Block& block) { return !block.empty() && block.back().
 
 class Coverage {
  public:
-  Coverage(const Block& block, const Stmt& declaration) : assigned_(assigned_vars(block)) {
-    if (const auto* allocate = declaration.as<Allocate>()) {
-      var_ = allocate->array;
-      for (const Expr& extent : allocate->extents) {
-        whole_.push_back({constant(index_type, 0), as_index(extent)});
-      }
-    } else {
-      var_ = declaration.as<Declare>()->var;
-    }
+  Coverage(const Block& block, const Stmt& declaration)
+      : var_(*declared_by(declaration)), assigned_(assigned_vars(block)) {
+    for (const Expr& extent : operands_of(declaration))
+      whole_.push_back({constant(index_type, 0), as_index(extent)});
     walk(block, {});
   }
 
@@ -96,8 +92,7 @@ class Coverage {
 
  private:
   bool is_stable(const Span& span) const {
-    const Expr both = span.begin + span.end;
-    return !contains_expr<Load>(both) && !uses_any(both, assigned_);
+    return !depends_on_data(span.begin + span.end, assigned_);
   }
 
   bool covers(const Box& box, const std::vector<Expr>& subscripts) const {

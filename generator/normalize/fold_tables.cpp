@@ -1,6 +1,5 @@
 #include "generator/normalize/fold_tables.h"
 
-#include <algorithm>
 #include <numeric>
 #include <set>
 
@@ -20,13 +19,11 @@ using namespace ir;
 bool is_steered_by_table(const ForLoop& loop, const Function& host) {
   VarSet steered;
   const auto is_steered = [&](const Expr& value) {
-    bool found = uses_any(value, steered);
-    visit_exprs(value, [&](const Expr& it) {
-      const auto* cell = it.as<Load>();
-      found |= cell && table_of(host, cell->array) && uses(it, loop.counter) &&
-               evaluate(substitute(cell->subscripts[0], {{loop.counter.name, loop.begin}}));
-    });
-    return found;
+    return uses_any(value, steered) || any_expr(value, [&](const Expr& it) {
+             const auto* cell = it.as<Load>();
+             return cell && table_of(host, cell->array) && uses(it, loop.counter) &&
+                    evaluate(substitute(cell->subscripts[0], {{loop.counter.name, loop.begin}}));
+           });
   };
   bool found = false;
   const auto look_at = [&](const auto* cell) {
@@ -34,11 +31,8 @@ bool is_steered_by_table(const ForLoop& loop, const Function& host) {
              is_steered(cell->subscripts[0]);
   };
   visit_stmts(loop.body, [&](const Stmt& stmt) {
-    const auto follow = [&](const auto* it) {
-      if (it && it->value && is_steered(it->value)) steered.emplace(it->var.name, it->var);
-    };
-    follow(stmt.as<Declare>());
-    follow(stmt.as<Assign>());
+    if (const auto it = as_definition(stmt); it && is_steered(it->value))
+      steered.emplace(it->var.name, it->var);
     look_at(stmt.as<Store>());
   });
   visit_exprs(loop.body, [&](const Expr& it) { look_at(it.as<Load>()); });

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "generator/analysis/integers/exact_cast.h"
+#include "generator/analysis/integers/index_math.h"
 #include "generator/analysis/integers/ranges.h"
 #include "ir/simplify.h"
 
@@ -29,14 +29,12 @@ bool opens_sums(const Type& type, Use use) {
 
 // max(a, b) - b is how a trip count gets a small result from u64 values of any size.
 bool is_unsigned_distance(const Binary& it) {
-  const auto* larger = it.left.as<Binary>();
-  return it.op == BinaryOp::Sub && larger && larger->op == BinaryOp::Max && !fits_index(it.left);
+  return it.op == BinaryOp::Sub && as_binary(it.left, BinaryOp::Max) && !fits_index(it.left);
 }
 
 // (x << 8) >> 8 drops bits on purpose, as C++20 and the compilers of C allow.
 bool extends_sign(const Binary& it) {
-  const auto* left = it.left.as<Binary>();
-  return it.op == BinaryOp::ShiftRight && left && left->op == BinaryOp::ShiftLeft;
+  return it.op == BinaryOp::ShiftRight && as_binary(it.left, BinaryOp::ShiftLeft);
 }
 
 Expr widen(const Expr& expr, Use use);
@@ -71,8 +69,7 @@ Expr widen_select(const Select& it, Use use) {
   const Expr if_true = simplify(widen(it.if_true, use));
   const Expr if_false = simplify(widen(it.if_false, use));
   const auto* test = it.condition.as<Binary>();
-  if (test && test->op >= BinaryOp::Less && test->op <= BinaryOp::GreaterEqual &&
-      test->left.type().is_integer()) {
+  if (test && is_ordering(test->op) && test->left.type().is_integer()) {
     Expr small = as_ordered_index(test->left);
     Expr large = as_ordered_index(test->right);
     if (test->op >= BinaryOp::Greater) std::swap(small, large);

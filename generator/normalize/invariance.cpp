@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "generator/analysis/integers/exact_cast.h"
+#include "generator/analysis/integers/index_math.h"
 #include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -19,18 +19,15 @@ bool may_trap(const Expr& node) {
   if (const auto* it = node.as<Cast>()) {
     return it->operand.type().is_float() && node.type().is_integer();
   }
-  const auto* it = node.as<Binary>();
-  if (!it || !node.type().is_integer()) return false;
-  const bool needs_right_operand = it->op == BinaryOp::Div || it->op == BinaryOp::Mod ||
-                                   it->op == BinaryOp::ShiftLeft || it->op == BinaryOp::ShiftRight;
-  return needs_right_operand && evaluate(it->right).value_or(0) <= 0;
+  using enum BinaryOp;
+  const auto* it = as_binary(node, Div, Mod, ShiftLeft, ShiftRight);
+  return it && node.type().is_integer() && evaluate(it->right).value_or(0) <= 0;
 }
 
 }  // namespace
 
 Changes::Changes(const Block& code, bool locals_exposed, const Overlaps* overlaps)
-    : vars_(assigned_vars(code)), any_memory_(contains_stmt<Evaluate>(code)), overlaps_(overlaps) {
-  vars_.merge(declared_vars(code));
+    : vars_(computed_vars(code)), any_memory_(contains_stmt<Evaluate>(code)), overlaps_(overlaps) {
   for (const auto& [name, array] : stored_arrays(code)) {
     any_memory_ |= locals_exposed || (array.type.is_pointer() && !overlaps);
     (array.type.is_pointer() ? stored_pointers_ : vars_).emplace(name, array);
@@ -38,9 +35,8 @@ Changes::Changes(const Block& code, bool locals_exposed, const Overlaps* overlap
 }
 
 bool Changes::spare(const Expr& expr) const {
-  bool is_spared = !uses_any(expr, vars_);
-  visit_exprs(expr, [&](const Expr& node) { is_spared &= spares_memory_of(node); });
-  return is_spared;
+  return !uses_any(expr, vars_) &&
+         !any_expr(expr, [&](const Expr& it) { return !spares_memory_of(it); });
 }
 
 bool Changes::spares_memory_of(const Expr& node) const {
@@ -57,10 +53,6 @@ bool Changes::spares_memory_of(const Expr& node) const {
   });
 }
 
-bool is_speculable(const Expr& expr) {
-  bool traps = false;
-  visit_exprs(expr, [&](const Expr& node) { traps |= may_trap(node); });
-  return !traps;
-}
+bool is_speculable(const Expr& expr) { return !any_expr(expr, may_trap); }
 
 }  // namespace heddle

@@ -1,7 +1,7 @@
 // When an expression may be evaluated somewhere other than where it was written.
 #pragma once
 
-#include "generator/normalize/overlaps.h"
+#include "generator/normalize/pointees.h"
 #include "ir/stmt.h"
 #include "ir/uses.h"
 

@@ -117,10 +117,9 @@ class Numbering {
     }
     if (const auto* it = stmt.as<Assign>()) return {assign(it->var, it->value, location)};
     if (const auto* it = stmt.as<IfThenElse>()) return {make(number_branch(*it), location)};
-    if (const auto* it = stmt.as<ForLoop>()) {
-      ForLoop loop = *it;
-      loop.body = number_loop({constant(bool_type, 1), it->body}).body;
-      return {make(std::move(loop), location)};
+    if (stmt.as<ForLoop>()) {
+      return {
+          map_bodies(stmt, [&](const Block& it) { return number_loop({all_of({}), it}).body; })};
     }
     if (const auto* it = stmt.as<Exit>()) {
       if (it->kind == ExitKind::Break) exits_.breaks.push_back(state_);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <iterator>
 
+#include "generator/analysis/data_flow.h"
+#include "generator/target/thresholds/budgets.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 #include "ir/uses.h"
@@ -26,13 +28,6 @@ Expr condition_to_stay(const Stmt& stmt) {
   if (!it || it->then_body.size() + it->else_body.size() != 1) return {};
   if (ends_with(it->then_body, ExitKind::Break)) return negated(it->condition);
   return ends_with(it->else_body, ExitKind::Break) ? it->condition : Expr();
-}
-
-template <typename Definition>
-bool record_value(const Definition* it, Substitution& values) {
-  if (!it || !it->value || !it->var.type.is_value()) return false;
-  values.insert_or_assign(it->var.name, substitute(it->value, values));
-  return true;
 }
 
 }  // namespace
@@ -85,11 +80,9 @@ Block with_test_first(const Stmt& stmt, Names& names) {
   const bool falls = sum->op == BinaryOp::Sub &&
                      (test->op == BinaryOp::Greater || test->op == BinaryOp::GreaterEqual);
   const Block body(loop->body.begin(), loop->body.end() - 2);
-  VarSet changed = assigned_vars(loop->body);
-  changed.merge(declared_vars(loop->body));
   if ((!rises && !falls) || evaluate(sum->right).value_or(0) <= 0 || exits_early(body) ||
-      assigned_vars(body).contains(step->var.name) || contains_expr<Load>(test->right) ||
-      uses_any(test->right, changed)) {
+      assigned_vars(body).contains(step->var.name) ||
+      depends_on_data(test->right, computed_vars(loop->body))) {
     return {stmt};
   }
   const int64_t gap = test->op == BinaryOp::Less || test->op == BinaryOp::Greater ? 1 : 0;
@@ -108,15 +101,11 @@ Stmt with_break_in_test(const Stmt& stmt) {
   const auto* branch = loop->body.front().as<IfThenElse>();
   if (!branch || !condition_to_stay(loop->body.front()) || branch->then_body.empty()) return stmt;
   const auto* test = branch->condition.as<Binary>();
-  if (!test || test->op < BinaryOp::Less || test->op > BinaryOp::GreaterEqual ||
-      !test->left.type().is_integer() || contains_expr<Load>(branch->condition)) {
+  if (!test || !is_ordering(test->op) || !test->left.type().is_integer() ||
+      contains_expr<Load>(branch->condition)) {
     return stmt;
   }
-  const BinaryOp opposite = test->op == BinaryOp::Less        ? BinaryOp::GreaterEqual
-                            : test->op == BinaryOp::LessEqual ? BinaryOp::Greater
-                            : test->op == BinaryOp::Greater   ? BinaryOp::LessEqual
-                                                              : BinaryOp::Less;
-  return make(While{all_of({loop->condition, binary(opposite, test->left, test->right)}),
+  return make(While{all_of({loop->condition, binary(opposite(test->op), test->left, test->right)}),
                     {loop->body.begin() + 1, loop->body.end()},
                     loop->next,
                     loop->is_promised},
@@ -124,7 +113,6 @@ Stmt with_break_in_test(const Stmt& stmt) {
 }
 
 RotatedLoop rotate_test(const While& loop) {
-  constexpr size_t most_effects = 4;  // Each one can double the size of the condition.
   if (evaluate(loop.condition) != 1) return {loop};
   Substitution values;
   Block effects;
@@ -135,9 +123,9 @@ RotatedLoop rotate_test(const While& loop) {
       if (has_exit(body, ExitKind::Break)) break;
       return {{substitute(condition, values), body, loop.next, loop.is_promised}, effects};
     }
-    if (effects.size() == most_effects) break;
-    if (!record_value(stmt.as<Declare>(), values) && !record_value(stmt.as<Assign>(), values))
-      break;
+    const auto it = as_definition(stmt);
+    if (effects.size() == thresholds::most_test_effects || !it || !it->var.type.is_value()) break;
+    values.insert_or_assign(it->var.name, substitute(it->value, values));
     effects.push_back(stmt);
   }
   return {loop};

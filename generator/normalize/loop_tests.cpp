@@ -37,8 +37,7 @@ Expr uncast(const Expr& expr, int bytes) {
 }
 
 void collect_conjuncts(const Expr& condition, std::vector<Expr>& conjuncts) {
-  const auto* both = condition.as<Binary>();
-  if (both && both->op == BinaryOp::And) {
+  if (const auto* both = as_binary(condition, BinaryOp::And)) {
     collect_conjuncts(both->left, conjuncts);
     collect_conjuncts(both->right, conjuncts);
   } else if (const auto* truth = condition.as<Cast>()) {

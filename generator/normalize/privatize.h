@@ -12,6 +12,7 @@
 #pragma once
 
 #include "generator/support/pass.h"
+#include "ir/program.h"
 
 namespace heddle {
 

@@ -13,7 +13,7 @@ using namespace ir;
 
 namespace {
 
-Var* declared_by(StmtNode& node) {
+Var* declared_in(StmtNode& node) {
   if (auto* declare = std::get_if<Declare>(&node.kind)) return &declare->var;
   if (auto* allocate = std::get_if<Allocate>(&node.kind)) return &allocate->array;
   auto* loop = std::get_if<ForLoop>(&node.kind);
@@ -30,7 +30,7 @@ Block renumber(const Block& block, Names& names, VarSet& latest) {
   for (const Stmt& stmt : block) {
     StmtNode node = map_reads(stmt, renamed).node();
     if (auto* assign = std::get_if<Assign>(&node.kind)) assign->var = renamed(assign->var);
-    if (Var* var = declared_by(node)) *var = latest[var->name] = names.fresh(var->name, var->type);
+    if (Var* var = declared_in(node)) *var = latest[var->name] = names.fresh(var->name, var->type);
     result.push_back(map_bodies(Stmt(std::move(node)),
                                 [&](const Block& body) { return renumber(body, names, latest); }));
   }

@@ -1,6 +1,5 @@
 #include "generator/normalize/resolve_pointers.h"
 
-#include <algorithm>
 #include <map>
 #include <string>
 #include <utility>
@@ -23,8 +22,7 @@ namespace {
 bool is_static(const Pointee& pointee) { return pointee.sole_array() && !pointee.may_be_null; }
 
 bool has_local_array(const Pointee& pointee) {
-  return std::ranges::any_of(pointee.arrays,
-                             [](const auto& entry) { return !entry.second.type.is_pointer(); });
+  return pointers_among(pointee.arrays) != pointee.arrays;
 }
 
 class Resolver {
@@ -42,8 +40,7 @@ class Resolver {
 
   Block run(const Block& body) {
     const Block resolved = resolve_block(body);
-    append(temporaries_, resolved);
-    return temporaries_;
+    return concat({temporaries_, resolved});
   }
 
   bool has_refused() const { return has_refused_; }

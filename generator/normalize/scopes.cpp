@@ -75,21 +75,13 @@ Block with_declarations(Block block, const Block& declarations) {
   return result;
 }
 
-// A pointer may reach an array in statements that do not mention it.
-bool is_pointed_into(const Var& var, const Block& block) {
-  bool found = false;
-  visit_exprs(block, [&](const Expr& expr) {
-    found |= expr.as<Address>() && expr.as<Address>()->array == var;
-  });
-  return found;
-}
-
 Block sink_declarations(const Block& block) {
   Block result;
   Block declarations;
   for (const Stmt& stmt : block) {
     const Var* var = left_undefined(stmt);
-    const bool moves = var && (stmt.as<Declare>() || !is_pointed_into(*var, block));
+    // A pointer may reach an array in statements that do not mention it.
+    const bool moves = var && (stmt.as<Declare>() || !is_pointed_into(block, *var));
     (moves ? declarations : result).push_back(map_bodies(stmt, sink_declarations));
   }
   return with_declarations(std::move(result), declarations);

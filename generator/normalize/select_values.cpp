@@ -12,11 +12,10 @@ namespace {
 using namespace ir;
 
 bool only_sets(const Block& block, const Var& var) {
-  bool result = !contains_expr<Load>(block);
-  visit_stmts(block, [&](const Stmt& stmt) {
-    result &= stmt.as<IfThenElse>() || (stmt.as<Assign>() && stmt.as<Assign>()->var == var);
-  });
-  return result;
+  const auto does_more = [&](const Stmt& it) {
+    return !it.as<IfThenElse>() && !(it.as<Assign>() && it.as<Assign>()->var == var);
+  };
+  return !contains_expr<Load>(block) && count_stmts(block, does_more) == 0;
 }
 
 // Of a block that only sets `var`. A value that is undefined on some path is null.
@@ -40,18 +39,14 @@ Expr value_after(const Block& block, const Var& var, Expr value) {
 // Variables that subscripts and loop bounds use, directly or through others.
 VarSet subscript_vars(const Block& body) {
   VarSet vars;
-  visit_exprs(body, [&](const Expr& expr) {
-    if (const auto* it = expr.as<Load>()) vars.merge(used_vars(it->subscripts.front()));
-  });
+  for (const Load& it : exprs_in<Load>(body)) vars.merge(used_vars(it.subscripts.front()));
   for (size_t before = vars.size() + 1; before != vars.size();) {
     before = vars.size();
     visit_stmts(body, [&](const Stmt& stmt) {
       if (const auto* it = stmt.as<Store>()) vars.merge(used_vars(it->subscripts.front()));
       if (const auto* it = stmt.as<ForLoop>()) vars.merge(used_vars(it->begin + it->end));
-      const auto* it = stmt.as<Declare>();
-      if (it && it->value && vars.contains(it->var.name)) vars.merge(used_vars(it->value));
-      const auto* set = stmt.as<Assign>();
-      if (set && vars.contains(set->var.name)) vars.merge(used_vars(set->value));
+      const auto it = as_definition(stmt);
+      if (it && vars.contains(it->var.name)) vars.merge(used_vars(it->value));
     });
   }
   return vars;

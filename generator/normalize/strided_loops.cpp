@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "generator/analysis/integers/exact_cast.h"
+#include "generator/analysis/integers/index_math.h"
 #include "generator/analysis/integers/ranges.h"
 #include "generator/analysis/integers/small_values.h"
 #include "generator/normalize/loop_exits.h"
@@ -27,8 +27,8 @@ std::optional<Stride> stride_of(const Expr& condition, const Stmt& last) {
   const auto* update = last.as<Assign>();
   const auto* sum = update ? update->value.as<Binary>() : nullptr;
   const auto* test = condition.as<Binary>();
-  if (!sum || !test || !update->var.type.is_integer()) return std::nullopt;
-  if (test->op < BinaryOp::Less || test->op > BinaryOp::GreaterEqual) return std::nullopt;
+  if (!sum || !test || !is_ordering(test->op) || !update->var.type.is_integer())
+    return std::nullopt;
   const Expr counter = update->var;
   const bool adds = sum->op == BinaryOp::Add;
   const bool moves =
@@ -89,8 +89,8 @@ Block counted(const Stride& stride, const Block& body, const Stmt& loop, Names& 
   };
 
   const SourceLocation& location = loop.location();
-  Block iteration = {make(Declare{own, value_at(trip)}, location)};
-  append(iteration, substitute(body, {{user.name, own}}));
+  const Block iteration = concat(
+      {{make(Declare{own, value_at(trip)}, location)}, substitute(body, {{user.name, own}})});
   const Binding binding = loop.as<While>()->is_promised ? Binding::Promised : Binding::Serial;
   return {
       make(Declare{begin, user}, location),
@@ -121,9 +121,8 @@ std::optional<Block> count_strided(const Stmt& stmt, const Changes& changes, Nam
   // With a counter of its own, the original leaves the test's operands unassigned.
   const Var& user = stride->counter;
   const Var own = names.fresh(user.name, user.type);
-  Block original = {make(Declare{own, user}, stmt.location())};
-  append(original, rename({stmt}, user, own));
-  original.push_back(make(Assign{user, own}, stmt.location()));
+  Block original = {make(Declare{own, user}, stmt.location()), rename({stmt}, user, own).front(),
+                    make(Assign{user, own}, stmt.location())};
   return Block{versioned(never_wraps(*stride), std::move(result), std::move(original))};
 }
 

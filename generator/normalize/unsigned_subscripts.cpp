@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "generator/analysis/integers/index_math.h"
 #include "generator/analysis/integers/ranges.h"
 #include "generator/normalize/index_form.h"
 #include "generator/normalize/invariance.h"
@@ -29,8 +30,6 @@ struct Bounded {
 };
 
 using Counters = std::map<std::string, Bounded>;
-
-Expr index(int64_t value) { return constant(index_type, value); }
 
 bool is_arithmetic(const Expr& expr) {
   const auto* it = expr.as<Binary>();
@@ -60,8 +59,8 @@ class Opener {
   }
 
   void require_unsigned(const Bounded& it) {
-    require_at_most(index(0), it.low);
-    require_at_most(it.high, index(largest));
+    require_at_most(index_constant(0), it.low);
+    require_at_most(it.high, index_constant(largest));
   }
 
   std::optional<Bounded> congruent(const Expr& expr) {
@@ -106,8 +105,8 @@ class Opener {
     }
     switch (it.op) {
       case BinaryOp::Mul: return product(value, *a, *b);
-      case BinaryOp::Div: return Bounded{value, index(0), a->high};
-      case BinaryOp::Mod: return Bounded{value, index(0), b->high};
+      case BinaryOp::Div: return Bounded{value, index_constant(0), a->high};
+      case BinaryOp::Mod: return Bounded{value, index_constant(0), b->high};
       case BinaryOp::Min:
       case BinaryOp::Max:
         return Bounded{value, binary(it.op, a->low, b->low), binary(it.op, a->high, b->high)};
@@ -149,12 +148,10 @@ Counters given(Counters counters, const Expr& condition, bool holds) {
   const std::optional<int64_t> limit = evaluate(it->right);
   const std::optional<int64_t> least = evaluate(low);
   if (!limit || !least || *limit < *least || *limit > largest) return counters;
-  const bool skips_least = it->op == (holds ? BinaryOp::NotEqual : BinaryOp::Equal);
-  if (it->op == (holds ? BinaryOp::GreaterEqual : BinaryOp::Less)) low = index(*limit);
-  if (it->op == (holds ? BinaryOp::Greater : BinaryOp::LessEqual) ||
-      (skips_least && limit == least)) {
-    low = index(*limit + 1);
-  }
+  const BinaryOp op = holds || !is_comparison(it->op) ? it->op : opposite(it->op);
+  if (op == BinaryOp::GreaterEqual) low = index_constant(*limit);
+  if (op == BinaryOp::Greater || (op == BinaryOp::NotEqual && limit == least))
+    low = index_constant(*limit + 1);
   return counters;
 }
 
@@ -170,9 +167,7 @@ class Nest {
     Opener opener(counters, changes_);
     std::optional<Bounded> result = opener.exactly(expr);
     if (!result) return std::nullopt;
-    for (const Expr& test : opener.tests()) {
-      if (std::ranges::find(tests_, test) == tests_.end()) tests_.push_back(test);
-    }
+    for (const Expr& test : opener.tests()) append_once(tests_, test);
     return result;
   }
 

@@ -4,10 +4,11 @@
 #include <utility>
 #include <vector>
 
-#include "generator/analysis/integers/exact_cast.h"
+#include "generator/analysis/integers/index_math.h"
 #include "generator/normalize/index_form.h"
 #include "generator/normalize/renaming.h"
 #include "generator/normalize/unsigned_subscripts.h"
+#include "generator/target/thresholds/budgets.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 #include "ir/uses.h"
@@ -18,18 +19,12 @@ using namespace ir;
 
 namespace {
 
-// A chain of variables that each use the last one twice would otherwise double at every link.
-constexpr int most_nodes_in_a_value = 128;
-
 bool is_small_integer_formula(const Expr& value) {
-  int nodes = 0;
-  bool is_formula = true;
-  visit_exprs(value, [&](const Expr& node) {
-    ++nodes;
-    is_formula &= (node.type().is_integer() || node.type().is_bool()) && !node.as<Load>() &&
-                  (!node.as<Call>() || exact_operand(node));
-  });
-  return is_formula && nodes <= most_nodes_in_a_value;
+  const auto is_other = [](const Expr& it) {
+    return (!it.type().is_integer() && !it.type().is_bool()) || it.as<Load>() ||
+           (it.as<Call>() && !exact_operand(it));
+  };
+  return !any_expr(value, is_other) && node_count(value) <= thresholds::most_value_nodes;
 }
 
 // Of an expression in index form.
@@ -38,10 +33,8 @@ bool is_polynomial(const Expr& index) {
   if (const auto* it = index.as<Unary>()) {
     return it->op == UnaryOp::Negate && is_polynomial(it->operand);
   }
-  if (const auto* it = index.as<Binary>()) {
-    return (it->op == BinaryOp::Add || it->op == BinaryOp::Sub || it->op == BinaryOp::Mul) &&
-           is_polynomial(it->left) && is_polynomial(it->right);
-  }
+  if (const auto* it = as_binary(index, BinaryOp::Add, BinaryOp::Sub, BinaryOp::Mul))
+    return is_polynomial(it->left) && is_polynomial(it->right);
   return index.as<Var>() || index.as<IntConst>();
 }
 
@@ -152,9 +145,7 @@ class Widener {
   }
 
   Stmt rewrite_stmt(const Stmt& original) {
-    const Stmt stmt = map_operands(original, [&](const Expr& operand) {
-      return rewrite_exprs(operand, [&](const Expr& node) { return rewrite_node(node); });
-    });
+    const Stmt stmt = rewrite_operands(original, [&](const Expr& it) { return rewrite_node(it); });
     if (const auto* it = stmt.as<Declare>()) learn(*it);
     if (const auto* it = stmt.as<Store>()) {
       return make(Store{it->array, indices_of(it->subscripts), it->value}, stmt.location());

@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <optional>
 
-#include "generator/analysis/bindings.h"
 #include "generator/analysis/data_flow.h"
 #include "generator/normalize/versioning.h"
 #include "generator/parallelize/fuse_nests.h"
 #include "generator/parallelize/guards/device_values.h"
-#include "generator/parallelize/nests/remarks.h"
+#include "generator/parallelize/nests/kernel_pass.h"
 #include "generator/parallelize/place_region.h"
 #include "generator/parallelize/place_untiled.h"
 #include "generator/parallelize/reorder_nest.h"
@@ -39,9 +38,7 @@ bool touches_memory(const Block& block) {
 
 // Variables and local arrays to which the block gives a value.
 VarSet defined_vars(const Block& block) {
-  VarSet defined = changed_locals(block);
-  defined.merge(declared_vars(block));
-  return defined;
+  return united(changed_locals(block), declared_vars(block));
 }
 
 bool is_self_contained(const Block& block) {
@@ -111,9 +108,8 @@ class Scheduler {
   using Sequence = std::vector<Placement>;
 
   std::optional<Sequence> place_each(const Block& block, Setting setting) {
-    std::vector<std::optional<Placement>> alone;
-    alone.reserve(block.size());
-    for (const Stmt& stmt : block) alone.push_back(place_alone(stmt, setting.may_wait));
+    const auto alone =
+        mapped(block, [&](const Stmt& it) { return place_alone(it, setting.may_wait); });
 
     Sequence sequence;
     size_t at = 0;
@@ -121,7 +117,7 @@ class Scheduler {
       for (; at < run.first; ++at) sequence.push_back(*alone[at]);
       const auto together = place_run(slice(block, run), setting);
       if (!together) return {};
-      sequence.insert(sequence.end(), together->begin(), together->end());
+      append(sequence, *together);
       at = run.last + 1;
     }
     for (; at < block.size(); ++at) sequence.push_back(*alone[at]);
@@ -209,8 +205,8 @@ class Scheduler {
     bool failed = false;
     int side = 0;
     Stmt placed = map_bodies(stmt, [&](const Block& body) {
-      const bool is_fallback =
-          as_versioned(stmt) && side++ == 1;  // Its speed is not worth a warning.
+      // The speed of a fallback is not worth a warning.
+      const bool is_fallback = as_versioned(stmt) && side++ == 1;
       auto placement = place(body, {.may_wait = may_wait});
       if (placement && is_fallback)
         std::erase_if(placement->messages,
@@ -248,9 +244,7 @@ Program form_kernels(Program program, const PassContext& context) {
     if (!kernel || kernel->is_last_resort) return {stmt};
     return with_remarks({stmt}, *kernel, remarks_at(stmt.location(), heard, context));
   });
-  for (const Caveat& caveat : placement.caveats) {
-    if (std::ranges::count(program.caveats, caveat) == 0) program.caveats.push_back(caveat);
-  }
+  for (const Caveat& caveat : placement.caveats) append_once(program.caveats, caveat);
   return program;
 }
 

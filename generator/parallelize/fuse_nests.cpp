@@ -32,12 +32,6 @@ bool is_one_nest(const ParallelNests& schedule) {
          !contains_stmt<Evaluate>(schedule.nests.front().body);
 }
 
-bool share_an_array(const Block& some, const Block& others) {
-  VarSet arrays = used_vars(some);
-  std::erase_if(arrays, [](const auto& entry) { return !entry.second.type.is_pointer(); });
-  return intersect(arrays, used_vars(others));
-}
-
 // Whether a statement of the launcher may run before `nests` instead of after. Such statements
 // start a reduction, or work out a later nest's constants.
 bool can_precede(const Stmt& stmt, const Block& nests, const ScheduleContext& context) {
@@ -54,14 +48,12 @@ bool can_precede(const Stmt& stmt, const Block& nests, const ScheduleContext& co
 }
 
 bool reduces_into_shared_array(const Nest& nest, const Parts& parts) {
-  bool found = false;
-  visit_exprs(nest.body, [&](const Expr& expr) {
-    const auto* cell = expr.as<Address>();
-    found |= cell && std::ranges::count_if(parts, [&](const Placement& part) {
-                       return used_vars(part.region).contains(cell->array.name);
-                     }) > 1;
+  return std::ranges::any_of(exprs_in<Address>(nest.body), [&](const Address& cell) {
+    const auto uses_it = [&](const Placement& it) {
+      return used_vars(it.region).contains(cell.array.name);
+    };
+    return std::ranges::count_if(parts, uses_it) > 1;
   });
-  return found;
 }
 
 // Reductions are sought in a single loop, so the loops are joined first and justified after.
@@ -107,9 +99,7 @@ bool asks_nothing_new(const LaunchGuard& guard, const Parts& parts, ScheduleCont
     Substitution spans;
     for (const Stmt& stmt : it.setup)
       spans[stmt.as<Declare>()->var.name] = substitute(stmt.as<Declare>()->value, spans);
-    std::vector<Expr> conditions = it.conditions;
-    for (Expr& condition : conditions) condition = substitute(condition, spans);
-    return conditions;
+    return mapped(it.conditions, [&](const Expr& test) { return substitute(test, spans); });
   };
   std::vector<Expr> unasked = written_out(guard);
   for (const Placement& part : parts) {
@@ -139,7 +129,7 @@ class Fuser {
       const size_t at = next_that_must_follow(region);
       if (at == sequence_.size() || !is_one_nest(sequence_[at].schedule)) break;
       const Placement& nest = sequence_[at];
-      if (!share_an_array(region, nest.region)) break;
+      if (!intersect(pointers_among(used_vars(region)), used_vars(nest.region))) break;
       if (intersect(declared_vars(region), declared_vars(nest.region))) break;
       Parts more = parts;
       more.push_back(nest);
@@ -201,8 +191,7 @@ class Fuser {
     context_.names = fusion.names;
     Nest& nest = fusion.schedule.nests.front();
     nest.body = forward_stores(nest.body, temporaries, context_.names);
-    Block otherwise = take_allocations(temporaries, nest);
-    append(otherwise, separate);
+    const Block otherwise = concat({take_allocations(temporaries, nest), separate});
     placement.code =
         behind_guard(fusion.guard, kernels_of(region, fusion.schedule, fusion.guard), otherwise);
     placement.messages.push_back({Severity::Remark, region.front().location(),

@@ -56,9 +56,8 @@ Scattered least_scattered(const Nest& nest) {
 // Whether the loop's iterations are independent but for reductions.
 bool can_be_shared(const Stmt& loop, ScheduleContext context) {
   Block block;
-  for (const auto& [name, var] : assigned_vars({loop})) {
-    if (free_vars({loop}).contains(name)) block.push_back(make(Declare{var, {}}));
-  }
+  for (const auto& [name, var] : from_outside(assigned_vars({loop}), {loop}))
+    block.push_back(make(Declare{var}));
   block.push_back(loop);
   const auto in_cells = keep_in_scratch(block, context);
   return in_cells && !schedule_region({in_cells->code.back()}, context).nests.empty();

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "generator/parallelize/nests/fission.h"
 #include "generator/parallelize/nests/kernel_pass.h"
 #include "generator/parallelize/reductions/find_reductions.h"
@@ -80,19 +78,17 @@ Block in_order(const Block& region) {
 
 Block behind_guard(const LaunchGuard& guard, const Block& kernels, const Block& otherwise) {
   if (guard.conditions.empty()) return kernels;
-  Block code = {make(Comment{"Iterations that may share a cell must keep their order."})};
-  append(code, guard.setup);
-  code.push_back(make(IfThenElse{all_of(guard.conditions), kernels, otherwise, BranchRole::Guard}));
-  return code;
+  return concat(
+      {{make(Comment{"Iterations that may share a cell must keep their order."})},
+       guard.setup,
+       {make(IfThenElse{all_of(guard.conditions), kernels, otherwise, BranchRole::Guard})}});
 }
 
 Block kernels_of(const Block& region, const ParallelNests& schedule, const LaunchGuard& guard) {
   const SourceLocation location = first_loop_in(region)->location();
-  Block kernels;
-  for (const Nest& nest : schedule.nests)
-    kernels.push_back(
-        if_it_has_work(nest, {.label = "kernel", .in_place = guard.in_place}, location));
-  return kernels;
+  return mapped(schedule.nests, [&](const Nest& nest) {
+    return if_it_has_work(nest, {.label = "kernel", .in_place = guard.in_place}, location);
+  });
 }
 
 Placement place_guarded(const Block& region, const ParallelNests& schedule,

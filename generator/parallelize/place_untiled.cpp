@@ -35,7 +35,7 @@ std::optional<Placement> place_untiled(const Stmt& loop, ScheduleContext& contex
   ParallelNests schedule = schedule_region(*plain, trial);
   if (schedule.nests.empty() || !schedule.promises.empty()) return {};
   for (ParallelProof& proof : schedule.proofs) proof.is_promised = false;
-  schedule.proofs.insert(schedule.proofs.end(), proofs->begin(), proofs->end());
+  append(schedule.proofs, *proofs);
   std::vector<Expr>& assumptions = schedule.proofs.front().assumptions;
   assumptions.insert(assumptions.begin(), restoration.assumptions.begin(),
                      restoration.assumptions.end());

@@ -1,6 +1,5 @@
 #include "generator/parallelize/prune_variants.h"
 
-#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -20,13 +19,13 @@ constexpr Wide unbounded = Wide{1} << 100;
 
 // The values of left - right with which a comparison holds, or fails, if they are one run.
 std::optional<Range> differences(BinaryOp op, bool holds) {
-  switch (op) {
-    case BinaryOp::Less: return holds ? Range{-unbounded, -1} : Range{0, unbounded};
-    case BinaryOp::LessEqual: return holds ? Range{-unbounded, 0} : Range{1, unbounded};
-    case BinaryOp::Greater: return differences(BinaryOp::LessEqual, !holds);
-    case BinaryOp::GreaterEqual: return differences(BinaryOp::Less, !holds);
-    case BinaryOp::Equal: return holds ? std::optional(Range{0, 0}) : std::nullopt;
-    case BinaryOp::NotEqual: return differences(BinaryOp::Equal, !holds);
+  if (!is_comparison(op)) return {};
+  switch (holds ? op : opposite(op)) {
+    case BinaryOp::Less: return Range{-unbounded, -1};
+    case BinaryOp::LessEqual: return Range{-unbounded, 0};
+    case BinaryOp::Greater: return Range{1, unbounded};
+    case BinaryOp::GreaterEqual: return Range{0, unbounded};
+    case BinaryOp::Equal: return Range{0, 0};
     default: return {};
   }
 }

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <iterator>
 #include <utility>
 
 #include "generator/analysis/store_order.h"
@@ -42,11 +41,7 @@ Part part_for(const Block& nest, const StoreGroup& stores, ScheduleContext& cont
 VarSet loop_results(const Block& block) {
   VarSet results;
   visit_stmts(block, [&](const Stmt& stmt) {
-    if (!stmt.as<ForLoop>()) return;
-    const VarSet outer = free_vars({stmt});
-    for (const auto& entry : assigned_vars({stmt})) {
-      if (outer.contains(entry.first)) results.insert(entry);
-    }
+    if (stmt.as<ForLoop>()) results.merge(from_outside(assigned_vars({stmt}), {stmt}));
   });
   return results;
 }
@@ -117,7 +112,7 @@ std::optional<Split> shallowest_split(const Stmt& loop, int to_beat,
       if (held.arrays.empty() || held.block.size() != 1) break;
     }
     Expansion expansion = expand_temporaries(held.block, thresholds::unsplit_trips, trial.names);
-    std::ranges::copy(held.assumed, std::back_inserter(expansion.conditions));
+    append(expansion.conditions, held.assumed);
     const auto fails = [](const Expr& condition) { return evaluate(condition) == 0; };
     if (expansion.allocations.empty() || std::ranges::any_of(expansion.conditions, fails)) continue;
     if (auto better = split(expansion, to_beat, trial)) best = std::move(better);
@@ -126,11 +121,8 @@ std::optional<Split> shallowest_split(const Stmt& loop, int to_beat,
 }
 
 bool works_in_place(const Placement& placement) {
-  bool found = false;
-  visit_stmts(placement.code, [&](const Stmt& it) {
-    found |= it.as<Kernel>() && !it.as<Kernel>()->in_place.empty();
-  });
-  return found;
+  return contains_stmt<Kernel>(placement.code,
+                               [](const Kernel& it) { return !it.in_place.empty(); });
 }
 
 }  // namespace
@@ -158,18 +150,14 @@ std::optional<Placement> place_split(const Stmt& loop, const std::optional<Place
   if (!guard.obstacles.empty()) return {};
   context.names = trial.names;
   const Expansion& expansion = found->expansion;
-  for (const Expr& condition : expansion.conditions) {
-    if (std::ranges::count(guard.conditions, condition) == 0) guard.conditions.push_back(condition);
-  }
+  for (const Expr& condition : expansion.conditions) append_once(guard.conditions, condition);
 
   Placement placement = place_guarded({loop}, found->schedule, guard);
   const bool needs_whole = !expansion.conditions.empty() || (parallel && works_in_place(*parallel));
   const auto whole = needs_whole ? place_whole() : std::nullopt;
-  Block kernels = expansion.allocations;
-  append(kernels, kernels_of({loop}, found->schedule, guard));
+  const Block kernels = concat({expansion.allocations, kernels_of({loop}, found->schedule, guard)});
   placement.code = behind_guard(guard, kernels, whole ? whole->code : in_order({loop}));
-  if (whole)
-    placement.caveats.insert(placement.caveats.end(), whole->caveats.begin(), whole->caveats.end());
+  if (whole) append(placement.caveats, whole->caveats);
   placement.schedule = {};
   placement.region.clear();
   placement.messages.push_back(

@@ -1,4 +1,4 @@
-heddle_unit_test(cpu SOURCES passes_test.cpp LINKS heddle_cpu heddle_test_support)
+heddle_unit_test(cpu SOURCES passes_test.cpp LINKS heddle_cpu heddle_emit heddle_test_support)
 
 foreach(subject Samples Blocks Calls)
   heddle_script_test(cpu/${subject} programs_test.py ${subject})

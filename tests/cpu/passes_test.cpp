@@ -1,7 +1,7 @@
 // What the CPU's passes decide. programs_test.py runs what they write.
-#include "generator/cpu/cpu_file.h"
 #include "generator/cpu/cpu_passes.h"
 #include "generator/cpu/written_spans.h"
+#include "generator/emit/source_files.h"
 #include "ir/parse.h"
 #include "ir/text.h"
 #include "tests/passes/pass_testing.h"
@@ -17,7 +17,8 @@ PassResult lowered(const std::string& body) {
 
 // The emitted text of the first kernel with this label.
 std::string kernel_of(const std::string& body, const std::string& label = "kernel") {
-  const std::string text = emit_cpu_source({lowered(body).program}, {"_cpu"});
+  const std::string text =
+      emit_source({lowered(body).program}, {"_cpu"}, default_target(Platform::Cpu));
   const size_t begin = text.find("void f_" + label + "(");
   EXPECT_NE(begin, std::string::npos) << text;
   return begin == std::string::npos ? "" : text.substr(begin, text.find("\n}\n", begin) - begin);

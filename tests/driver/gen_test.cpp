@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <set>
 
-#include "generator/emit/gpu_file.h"
+#include "generator/emit/source_files.h"
 #include "tests/driver/command_line.h"
 
 namespace heddle {

@@ -7,8 +7,8 @@
 #include <sstream>
 
 #include "generator/emit/function_printer.h"
-#include "generator/emit/gpu_file.h"
 #include "generator/emit/helpers.h"
+#include "generator/emit/source_files.h"
 #include "ir/parse.h"
 #include "ir/rewrite.h"
 #include "ir/verify.h"
@@ -22,9 +22,7 @@ using testing::Not;
 std::string printed(const std::string& function) {
   const ir::Program program = ir::parse_program(function);
   ir::verify(program);
-  CodeWriter out;
-  print_launcher(program.host, "f", {}, out);
-  return out.text();
+  return launcher_of(program.host, "f", {});
 }
 
 std::string value(const std::string& expr) {
@@ -119,9 +117,7 @@ std::string attributed(const std::string& file_name, bool line_directives) {
     const ir::SourceLocation place{file, stmt.as<ir::ForLoop>() ? 2 : 3};
     return {ir::make(stmt.node().kind, stmt.as<ir::Declare>() ? ir::SourceLocation{} : place)};
   });
-  CodeWriter out;
-  print_launcher(function, "f", {.line_directives = line_directives}, out);
-  return out.text();
+  return launcher_of(function, "f", {.line_directives = line_directives});
 }
 
 TEST(LineDirectives, GiveEachStatementItsOwnLineOrTheEnclosingOne) {
@@ -147,7 +143,7 @@ TEST(Helpers, AreFoundInTheIr) {
   })");
   EXPECT_THAT(helpers_of(program, {}),
               testing::ElementsAre("from_bfloat", "from_half", "min", "to_bfloat"));
-  const std::string text = emit_gpu_source({program}, {}, default_target());
+  const std::string text = emit_source({program}, {}, default_target());
   EXPECT_THAT(text, HasSubstr("f(uint16_t* h, uint16_t* b,"));
   EXPECT_THAT(text, HasSubstr("heddle::from_bfloat(b[1])"));
 }
@@ -168,18 +164,18 @@ TEST(Helpers, RoundABfloatToEven) {
 }
 
 TEST(Helpers, AreEmittedOnlyWhereUsed) {
-  const std::string text = gpu_prelude(Linker(HelperNames{"store"}), default_target()).helpers;
+  const std::string text = prelude_of(Linker(HelperNames{"store"}), default_target()).helpers;
   EXPECT_THAT(text, HasSubstr("void store_aligned("));
   EXPECT_THAT(text, HasSubstr(" Vector {"));
   EXPECT_THAT(text, Not(HasSubstr("load_aligned")));
   EXPECT_THAT(text, Not(HasSubstr("store_shifted")));
-  EXPECT_EQ(gpu_prelude(Linker(HelperNames()), default_target()).helpers, "");
+  EXPECT_EQ(prelude_of(Linker(HelperNames()), default_target()).helpers, "");
 }
 
 TEST(Header, RepeatsWhatIsTakenOnTrust) {
   const ir::Program program =
       ir::parse_program(R"(caveat waits "Assumes much." func f(n: i32) {})");
-  EXPECT_THAT(emit_gpu_header({program}, {"_gpu"}, default_target()),
+  EXPECT_THAT(emit_header({program}, {"_gpu"}, default_target()),
               HasSubstr("// Assumes much.\ncudaError_t f_gpu(int n, cudaStream_t stream);"));
 }
 

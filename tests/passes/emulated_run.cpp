@@ -7,7 +7,7 @@
 #include <iostream>
 #include <map>
 
-#include "generator/emit/gpu_file.h"
+#include "generator/emit/source_files.h"
 #include "generator/gpu/lower/assign_axes.h"
 #include "generator/parallelize/reductions/scatters.h"
 #include "generator/tools/compile/pipeline.h"
@@ -34,7 +34,7 @@ class Checks : public testing::Environment {
       const std::string text = fmt::format(
           "{}#include \"{}/compare_launchers.h\"\nextern \"C\" int compare_all() {{\n"
           "  int faults = 0;\n{}  return faults > 0;\n}}\n",
-          emit_gpu_source(batch.programs, {.suffix = "_gpu"}, *target), TEST_FOLDER, batch.calls);
+          emit_source(batch.programs, {.suffix = "_gpu"}, *target), TEST_FOLDER, batch.calls);
       const UserSource main{"main.c",
                             "int compare_all(void);\nint main() { return compare_all(); }"};
       const DropInProgram program{.sources = {main}, .kernel_text = text, .target = target};

@@ -29,7 +29,7 @@ BELOW = {
     "gpu/lower": ["gpu/resident"],
     "gpu/finish": ["gpu/lower"],
     "emit": ["analysis"],
-    "cpu": ["parallelize", "emit"],
+    "cpu": ["parallelize"],
     "footprint": ["support"],
     "tools/options": ["frontend"],
     "tools/output": ["frontend", "emit"],

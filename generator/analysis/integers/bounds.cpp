@@ -22,10 +22,9 @@ Side opposite(Side side) { return side == Side::Upper ? Side::Lower : Side::Uppe
 std::optional<int64_t> least_value(const Expr& factor, const Domain& domain) {
   std::optional<int64_t> least;
   const auto* widened = factor.as<Cast>();
-  const auto* helper = factor.as<Call>();
   if ((widened && holds_all_values(index_type, widened->operand.type()) &&
        !widened->operand.type().is_signed()) ||
-      (helper && helper->intrinsic == Intrinsic::Abs)) {
+      as_call(factor, Intrinsic::Abs)) {
     least = 0;
   }
   for (const Polynomial& fact : domain.facts()) {
@@ -141,7 +140,7 @@ Limits limits_of_counter(size_t depth, const Domain& domain) {
   const Polynomial counter(counters[depth]);
   Limits limits;
   for (const Polynomial& fact : domain.facts()) {
-    const int64_t sign = fact.slope(counters[depth]).value_or(0).as_constant().value_or(0);
+    const int64_t sign = fact.stride(counters[depth]).value_or(0);
     const bool has_inner =
         std::any_of(counters.begin() + static_cast<ptrdiff_t>(depth) + 1, counters.end(),
                     [&](const Var& it) { return fact.uses(it); });
@@ -246,21 +245,16 @@ Polynomial absolute(const Polynomial& value, const Domain& domain) {
 
 Expr without_traps(const Expr& expr) {
   return rewrite_exprs(expr, [](const Expr& node) {
-    const auto* it = node.as<Binary>();
-    const bool divides = it && (it->op == BinaryOp::Div || it->op == BinaryOp::Mod);
-    if (!divides || !node.type().is_integer() || constant_value(it->right)) return node;
+    const auto* it = as_binary(node, BinaryOp::Div, BinaryOp::Mod);
+    if (!it || !node.type().is_integer() || constant_value(it->right)) return node;
     const Expr zero = constant(node.type(), 0);
     return select(binary(BinaryOp::Equal, it->right, zero), zero, node);
   });
 }
 
 Expr at_most(const Polynomial& low, const Polynomial& high) {
-  Polynomial more;
-  Polynomial fewer;
-  for (const Polynomial gap = high - low; const auto& term : gap.terms()) {
-    if (term.coefficient > 0) more = more + Polynomial(term);
-    if (term.coefficient < 0) fewer = fewer - Polynomial(term);
-  }
+  const Polynomial more = (high - low).terms_where([](auto& it) { return it.coefficient > 0; });
+  const Polynomial fewer = more - (high - low);
   const bool strict =
       std::ranges::any_of(fewer.terms(), [](auto& it) { return it.factors.empty(); });
   return simplify(without_traps(binary(strict ? BinaryOp::Greater : BinaryOp::GreaterEqual,

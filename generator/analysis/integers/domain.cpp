@@ -8,11 +8,8 @@ namespace heddle {
 
 using namespace ir;
 
-Domain::Domain(const Block& region) {
-  VarSet computed = declared_vars(region);
-  computed.merge(assigned_vars(region));
-  computed_ = std::make_shared<const VarSet>(std::move(computed));
-}
+Domain::Domain(const Block& region)
+    : computed_(std::make_shared<const VarSet>(computed_vars(region))) {}
 
 Domain Domain::inside(const ForLoop& loop) const {
   Domain inner = *this;
@@ -40,22 +37,21 @@ Domain Domain::given(const Expr& condition, bool holds) const {
   if (!is_comparison(it->op) || !it->left.type().is_signed()) return *this;
 
   Domain inner = *this;
-  if (it->op == (holds ? BinaryOp::Equal : BinaryOp::NotEqual)) {
+  const BinaryOp op = holds ? it->op : opposite(it->op);
+  if (op == BinaryOp::Equal) {
     inner.add_at_most(it->left, it->right, 0);
     inner.add_at_most(it->right, it->left, 0);
-  } else if (it->op != BinaryOp::Equal && it->op != BinaryOp::NotEqual) {
-    const bool rising = (it->op == BinaryOp::Less || it->op == BinaryOp::LessEqual) == holds;
-    const bool strict = (it->op == BinaryOp::Less || it->op == BinaryOp::Greater) == holds;
+  } else if (is_ordering(op)) {
+    const bool rising = op == BinaryOp::Less || op == BinaryOp::LessEqual;
+    const bool strict = op == BinaryOp::Less || op == BinaryOp::Greater;
     inner.add_at_most(rising ? it->left : it->right, rising ? it->right : it->left, strict ? 1 : 0);
   }
   return inner;
 }
 
 Domain Domain::computing(const Block& block) const {
-  VarSet computed = *Domain(block).computed_;
-  computed.insert(computed_->begin(), computed_->end());
   Domain wider = *this;
-  wider.computed_ = std::make_shared<const VarSet>(std::move(computed));
+  wider.computed_ = std::make_shared<const VarSet>(united(computed_vars(block), *computed_));
   return wider;
 }
 
@@ -86,8 +82,7 @@ void Domain::add_at_most(const Expr& low, const Expr& high, int64_t gap) {
     add_at_most(it->left, high, gap);
     add_at_most(it->right, high, gap);
   } else if (is_static(low) && is_static(high)) {
-    const Polynomial fact = Polynomial(high) - Polynomial(low) - gap;
-    if (std::ranges::find(facts_, fact) == facts_.end()) facts_.push_back(fact);
+    append_once(facts_, Polynomial(high) - Polynomial(low) - gap);
   }
 }
 

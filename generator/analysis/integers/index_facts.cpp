@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "generator/analysis/integers/integer_system.h"
+#include "generator/target/thresholds/budgets.h"
 #include "ir/simplify.h"
 
 namespace heddle {
@@ -15,10 +16,6 @@ using namespace ir;
 // A disjunction. In each case, none of the values is negative.
 using Cases = std::vector<std::vector<Polynomial>>;
 
-// Past these, a condition or a value is left unknown.
-constexpr size_t most_cases = 64;
-constexpr int most_nodes = 128;
-
 Cases always() { return Cases(1); }
 
 Cases any_of(Cases some, const Cases& others) {
@@ -27,7 +24,7 @@ Cases any_of(Cases some, const Cases& others) {
 }
 
 Cases both_of(const Cases& some, const Cases& others) {
-  if (some.size() * others.size() > most_cases) return some;
+  if (some.size() * others.size() > thresholds::most_fact_cases) return some;
   Cases product;
   for (const auto& one : some) {
     for (const auto& other : others) {
@@ -44,12 +41,13 @@ Cases cases_of_comparison(const Binary& it, bool holds) {
   const Polynomial gap = Polynomial(it.right) - Polynomial(it.left);
   const Cases below = {{gap - 1}};
   const Cases above = {{-1 - gap}};
-  switch (it.op) {
-    case BinaryOp::Less: return holds ? below : Cases{{0 - gap}};
-    case BinaryOp::LessEqual: return holds ? Cases{{gap}} : above;
-    case BinaryOp::Greater: return holds ? above : Cases{{gap}};
-    case BinaryOp::GreaterEqual: return holds ? Cases{{0 - gap}} : below;
-    default: return (it.op == BinaryOp::Equal) == holds ? is_zero(gap) : any_of(below, above);
+  switch (holds ? it.op : opposite(it.op)) {
+    case BinaryOp::Less: return below;
+    case BinaryOp::LessEqual: return {{gap}};
+    case BinaryOp::Greater: return above;
+    case BinaryOp::GreaterEqual: return {{0 - gap}};
+    case BinaryOp::Equal: return is_zero(gap);
+    default: return any_of(below, above);
   }
 }
 
@@ -71,8 +69,8 @@ Cases cases_of(const Expr& condition, bool holds) {
 Expr as_choice(const Expr& expr) {
   if (expr.type() != index_type) return {};
   if (expr.as<Select>()) return expr;
-  const auto* it = expr.as<Binary>();
-  if (!it || (it->op != BinaryOp::Min && it->op != BinaryOp::Max)) return {};
+  const auto* it = as_binary(expr, BinaryOp::Min, BinaryOp::Max);
+  if (!it) return {};
   const BinaryOp test = it->op == BinaryOp::Min ? BinaryOp::LessEqual : BinaryOp::GreaterEqual;
   return select(binary(test, it->left, it->right), it->left, it->right);
 }
@@ -167,6 +165,10 @@ IndexFacts IndexFacts::inside(const ForLoop& loop) const {
       .given(less(loop.counter, loop.end));
 }
 
+IndexFacts IndexFacts::inside(const Stmt& stmt) const {
+  return stmt.as<ForLoop>() ? inside(*stmt.as<ForLoop>()) : *this;
+}
+
 IndexFacts IndexFacts::beside(const ForLoop& loop) const {
   IndexFacts more = *this;
   more.small_values_.learn_from(loop);
@@ -185,15 +187,11 @@ void IndexFacts::learn_from(const Stmt& stmt) {
   if (!it || !it->value || !it->var.type.is_integer()) return;
   if (!is_fixed(it->var) || !is_fixed(it->value)) return;
   const Expr value = written_out(it->value);
-  int nodes = 0;
-  visit_exprs(value, [&](const Expr&) { ++nodes; });
-  if (nodes <= most_nodes) values_[it->var.name] = value;
+  if (node_count(value) <= thresholds::most_value_nodes) values_[it->var.name] = value;
 }
 
 void IndexFacts::learn_assignments(const Block& code) {
-  VarSet assigned = assigned_vars(code);
-  assigned.insert(assigned_->begin(), assigned_->end());
-  assigned_ = std::make_shared<const VarSet>(std::move(assigned));
+  assigned_ = std::make_shared<const VarSet>(united(assigned_vars(code), *assigned_));
 }
 
 bool IndexFacts::is_small(const Var& var) const {

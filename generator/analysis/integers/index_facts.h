@@ -19,6 +19,7 @@ class IndexFacts {
   explicit IndexFacts(const ir::Block& code);
 
   IndexFacts inside(const ir::ForLoop& loop) const;
+  IndexFacts inside(const ir::Stmt& stmt) const;  // Only a ForLoop adds any.
   // Where the loop's counter is in use, whether or not the loop runs.
   IndexFacts beside(const ir::ForLoop& loop) const;
   IndexFacts given(const ir::Expr& condition) const;

@@ -1,6 +1,7 @@
 #include "generator/analysis/integers/polynomial.h"
 
 #include <algorithm>
+#include <cmath>
 #include <iterator>
 #include <utility>
 
@@ -18,9 +19,8 @@ constexpr double largest_coefficient = 0x1p48;
 
 double magnitude(const Polynomial& polynomial) {
   double sum = 0;
-  for (const auto& term : polynomial.terms()) {
-    sum += std::max(static_cast<double>(term.coefficient), -static_cast<double>(term.coefficient));
-  }
+  for (const auto& term : polynomial.terms())
+    sum += std::abs(static_cast<double>(term.coefficient));
   return sum;
 }
 
@@ -63,9 +63,7 @@ Expr product_of(const std::vector<Expr>& factors, int64_t coefficient) {
 }
 
 int count_operations(const Expr& expr) {
-  int count = 0;
-  visit_exprs(expr, [&](const Expr& node) { count += node.as<Binary>() || node.as<Unary>(); });
-  return count;
+  return count_exprs(expr, [](const Expr& node) { return node.as<Binary>() || node.as<Unary>(); });
 }
 
 }  // namespace
@@ -152,6 +150,17 @@ std::optional<Polynomial> Polynomial::slope(const Var& var) const {
   if (!coefficient || coefficient->uses(var)) return std::nullopt;
   if ((*this - *coefficient * Polynomial(var)).uses(var)) return std::nullopt;
   return coefficient;
+}
+
+std::optional<int64_t> Polynomial::stride(const Var& var) const {
+  const auto step = slope(var);
+  return step ? step->as_constant() : std::nullopt;
+}
+
+Polynomial Polynomial::terms_where(const std::function<bool(const Term&)>& test) const {
+  Polynomial some;
+  std::ranges::copy_if(terms_, std::back_inserter(some.terms_), test);
+  return some;
 }
 
 bool Polynomial::operator==(const Polynomial& other) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -35,6 +36,10 @@ class Polynomial {
 
   // How much the value grows when `var` grows by one, or nothing if that depends on `var`.
   std::optional<Polynomial> slope(const ir::Var& var) const;
+
+  std::optional<int64_t> stride(const ir::Var& var) const;  // The slope, if it is a constant.
+
+  Polynomial terms_where(const std::function<bool(const Term&)>& test) const;
 
   bool operator==(const Polynomial& other) const;
   friend Polynomial operator+(Polynomial left, const Polynomial& right);

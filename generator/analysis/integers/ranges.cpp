@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "generator/analysis/integers/exact_cast.h"
+#include "generator/analysis/integers/index_math.h"
 
 namespace heddle {
 

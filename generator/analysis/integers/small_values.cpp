@@ -16,19 +16,15 @@ bool is_narrow(const Type& type) { return type.element_bytes() < index_type.elem
 
 // Whether the bound might be small though the variable is not.
 bool hides(const Expr& bound, const Var& var) {
-  bool found = false;
-  visit_exprs(bound, [&](const Expr& node) {
-    const auto* it = node.as<Binary>();
-    const bool is_sum =
-        it && (it->op == BinaryOp::Add || it->op == BinaryOp::Mul || it->op == BinaryOp::Max);
+  using enum BinaryOp;
+  return any_expr(bound, [&](const Expr& node) {
     if (node.as<Select>() || node.as<Load>() || node.as<Unary>() || is_narrow(node.type()) ||
-        (it && (it->op == BinaryOp::Min || it->op == BinaryOp::Mod))) {
-      found |= uses(node, var);
-    } else if (it && !is_sum) {
-      found |= uses(it->right, var);
+        as_binary(node, Min, Mod)) {
+      return uses(node, var);
     }
+    return node.as<Binary>() && !as_binary(node, Add, Mul, Max) &&
+           uses(node.as<Binary>()->right, var);
   });
-  return found;
 }
 
 }  // namespace

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <limits>
 #include <numeric>
-#include <vector>
 
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -124,12 +123,11 @@ std::optional<Conflict> conflict_of(const LaneAccess& access, std::span<const in
 
 std::map<std::string, Extents> shared_arrays_in(const ir::Block& body) {
   std::map<std::string, Extents> arrays;
-  ir::visit_stmts(body, [&](const ir::Stmt& stmt) {
-    const auto* it = stmt.as<ir::Allocate>();
-    if (!it || it->memory != ir::Memory::Shared) return;
-    Extents& extents = arrays[it->array.name] = {};
-    for (const ir::Expr& extent : it->extents) extents.push_back(ir::evaluate(extent).value());
-  });
+  for (const ir::Allocate& it : ir::stmts_in<ir::Allocate>(body)) {
+    if (it.memory != ir::Memory::Shared) continue;
+    Extents& extents = arrays[it.array.name] = {};
+    for (const ir::Expr& extent : it.extents) extents.push_back(ir::evaluate(extent).value());
+  }
   return arrays;
 }
 

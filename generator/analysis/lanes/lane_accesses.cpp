@@ -8,6 +8,7 @@
 #include <span>
 #include <utility>
 
+#include "generator/target/thresholds/budgets.h"
 #include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -17,9 +18,6 @@ namespace heddle {
 namespace {
 
 using namespace ir;
-
-// Over all loops of a kernel. Past this, an access is left unevaluated.
-constexpr int64_t most_trips_followed = 2048;
 
 Move one_cell(Action action, const Var& array) {
   const int bytes = array.type.element_bytes();
@@ -64,9 +62,7 @@ std::set<std::string> tables_in(const Block& body) {
     const auto* store = stmt.as<Store>();
     if (store && !stored.insert(store->array.name).second) tables.erase(store->array.name);
   });
-  visit_exprs(body, [&](const Expr& it) {
-    if (it.as<Address>()) tables.erase(it.as<Address>()->array.name);
-  });
+  for (const Address& it : exprs_in<Address>(body)) tables.erase(it.array.name);
   return tables;
 }
 
@@ -101,8 +97,8 @@ class AccessFinder {
   void walk(const Block& block, Point& point) {
     for (const Stmt& stmt : block) {
       location_ = stmt.location();
-      if (const auto* copy = stmt.as<AsyncCopy>()) {
-        inspect(call(void_type, Intrinsic::CopyAsync, {copy->to, copy->from}), point);
+      if (stmt.as<AsyncCopy>()) {
+        inspect(call_in(stmt), point);
       } else if (!stmt.as<While>()) {
         for (const Expr& operand : operands_of(stmt)) inspect(operand, point);
       }
@@ -304,7 +300,7 @@ class AccessFinder {
 
   bool wants_shared_;
   VarSet shared_;
-  int64_t trips_left_ = most_trips_followed;
+  int64_t trips_left_ = thresholds::most_trips_followed;
   std::set<std::string> tables_;
   LaneModel& model_;
   const Target& target_;

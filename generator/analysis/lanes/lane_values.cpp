@@ -147,10 +147,8 @@ LaneModel::LaneModel(int threads, int warp_lanes)
 LaneModel::LaneModel(const Block& body, int threads, int warp_lanes) : LaneModel(threads, threads) {
   warp_lanes_ = warp_lanes;
   is_widest_row_ = false;
-  visit_exprs(body, [&](const Expr& expr) {
-    const auto* query = expr.as<GridQuery>();
-    if (query && query->value == GridValue::ThreadIndex && query->axis > 0) is_one_row_ = false;
-  });
+  for (const GridQuery& query : exprs_in<GridQuery>(body))
+    is_one_row_ &= query.value != GridValue::ThreadIndex || query.axis == 0;
 }
 
 LaneValue LaneModel::symbol_for(const Expr& meaning) {

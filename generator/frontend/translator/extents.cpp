@@ -1,7 +1,6 @@
 // The extents of variable-length arrays.
 #include <fmt/core.h>
 
-#include "generator/frontend/flow/variable_flow.h"
 #include "generator/frontend/translator/operations.h"
 #include "generator/frontend/translator/translator.h"
 #include "ir/rewrite.h"

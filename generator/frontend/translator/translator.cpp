@@ -3,8 +3,6 @@
 
 #include <fmt/core.h>
 
-#include <utility>
-
 #include "generator/frontend/flow/variable_flow.h"
 #include "generator/frontend/translator/translator.h"
 

@@ -8,8 +8,6 @@
 #include <utility>
 #include <vector>
 
-#include "ir/named_constants.h"
-#include "ir/rename.h"
 #include "ir/rewrite.h"
 #include "ir/text.h"
 #include "ir/uses.h"

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "ir/intrinsics.h"
-#include "ir/named_constants.h"
 #include "ir/names.h"
 #include "ir/rewrite.h"
 #include "ir/uses.h"

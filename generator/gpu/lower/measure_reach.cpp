@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "generator/analysis/bindings.h"
 #include "generator/analysis/integers/bounds.h"
 #include "generator/analysis/integers/index_math.h"
 #include "generator/analysis/reduce_ops.h"

@@ -13,7 +13,7 @@
 #include "generator/gpu/plan/teams/team_plan.h"
 #include "generator/parallelize/dots/dot_parts.h"
 #include "generator/parallelize/dots/multipliers.h"
-#include "generator/parallelize/nests/remarks.h"
+#include "generator/parallelize/nests/kernel_pass.h"
 #include "generator/parallelize/reductions/range_checks.h"
 #include "generator/target/card.h"
 #include "generator/target/thresholds/dots.h"

@@ -7,7 +7,6 @@
 #include <memory>
 #include <tuple>
 
-#include "generator/analysis/conjuncts.h"
 #include "generator/analysis/integers/index_math.h"
 #include "generator/analysis/sweeps.h"
 #include "generator/gpu/plan/shared_tiles.h"
@@ -15,6 +14,7 @@
 #include "generator/parallelize/nests/same_pointers.h"
 #include "generator/target/card.h"
 #include "generator/target/thresholds/shared_tiles.h"
+#include "ir/expr.h"
 #include "ir/simplify.h"
 
 namespace heddle {

@@ -3,7 +3,6 @@
 #include "generator/analysis/accesses.h"
 #include "generator/target/thresholds/registers.h"
 #include "ir/intrinsics.h"
-#include "ir/node_count.h"
 #include "ir/rewrite.h"
 
 namespace heddle {

@@ -6,7 +6,7 @@
 #include "generator/analysis/integers/index_math.h"
 #include "generator/analysis/row_plan.h"
 #include "generator/gpu/plan/shared_tiles.h"
-#include "generator/parallelize/nests/remarks.h"
+#include "generator/parallelize/nests/kernel_pass.h"
 #include "generator/target/thresholds/shared_tiles.h"
 #include "ir/simplify.h"
 #include "ir/uses.h"

@@ -1,7 +1,5 @@
 #include "generator/gpu/resident/keep_resident.h"
 
-#include <algorithm>
-
 #include "generator/analysis/reduce_ops.h"
 #include "generator/gpu/resident/step_code.h"
 #include "generator/gpu/resident/step_loop.h"
@@ -21,33 +19,29 @@ using namespace ir;
 
 VarSet scratch_in(const Block& block) {
   VarSet scratch;
-  visit_stmts(block, [&](const Stmt& stmt) {
-    const auto* it = stmt.as<Allocate>();
-    if (it && it->memory == Memory::Scratch) scratch.emplace(it->array.name, it->array);
-  });
+  for (const Allocate& it : stmts_in<Allocate>(block)) {
+    if (it.memory == Memory::Scratch) scratch.emplace(it.array.name, it.array);
+  }
   return scratch;
 }
 
 // Whether a pointer variable may hold one of the arrays.
 bool is_pointed_at(const VarSet& arrays, const Block& launcher) {
-  bool found = false;
-  visit_stmts(launcher, [&](const Stmt& stmt) {
-    if (!stmt.as<Declare>() && !stmt.as<Assign>()) return;
-    for (const Expr& value : operands_of(stmt))
-      found |= value.type().is_pointer() && uses_any(value, arrays);
-  });
-  return found;
+  const auto points_at_one = [&](const Stmt& stmt) {
+    const auto it = as_definition(stmt);
+    return it && it->value.type().is_pointer() && uses_any(it->value, arrays);
+  };
+  return count_stmts(launcher, points_at_one) > 0;
 }
 
 class Keeper {
  public:
   Keeper(const Function& launcher, const PassContext& context)
       : context_{context, inputs_of(launcher), Names(launcher), scratch_in(launcher.body)} {
-    visit_stmts(launcher.body, [&](const Stmt& stmt) {
-      const auto* it = stmt.as<Allocate>();
-      if (it && it->memory == Memory::Scratch && evaluate(it->extents.front()) == 1)
-        cells_.emplace(it->array.name, it->array);
-    });
+    for (const Allocate& it : stmts_in<Allocate>(launcher.body)) {
+      if (it.memory == Memory::Scratch && evaluate(it.extents.front()) == 1)
+        cells_.emplace(it.array.name, it.array);
+    }
   }
 
   Block keep_in(const Block& block) {
@@ -87,16 +81,14 @@ class Keeper {
     Block choice = {loop};
     if (target_.has_grid_barrier)
       choice = on_group(Residents::Grid, steps, rehearsal, apart.has_value(), choice);
-    Block code = rehearsal.code;
-    append(code, on_group(Residents::Block, steps, rehearsal, apart.has_value(), choice));
-    return code;
+    return concat(
+        {rehearsal.code, on_group(Residents::Block, steps, rehearsal, apart.has_value(), choice)});
   }
 
   // The test that no written array overlaps another in any two steps, if there is one.
   std::optional<LaunchGuard> arrays_apart(const DeviceSteps& steps) {
     const Block region = in_sequence(steps.code);
-    const auto is_pointer = [](const auto& entry) { return entry.second.type.is_pointer(); };
-    if (std::ranges::any_of(declared_vars(region), is_pointer)) return {};
+    if (!pointers_among(declared_vars(region)).empty()) return {};
     context_.scratch.merge(scratch_in(steps.allocations));
     LaunchGuard guard = guard_for(region, {.is_sliced = true}, context_);
     if (!guard.obstacles.empty() || guard.asks_allocations) return {};

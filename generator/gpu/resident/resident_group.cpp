@@ -2,7 +2,6 @@
 
 #include <optional>
 
-#include "generator/analysis/bindings.h"
 #include "generator/analysis/integers/index_math.h"
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/sweeps.h"
@@ -15,7 +14,6 @@
 #include "generator/target/thresholds/steps.h"
 #include "ir/intrinsics.h"
 #include "ir/rewrite.h"
-#include "ir/simplify.h"
 
 namespace heddle {
 namespace {
@@ -41,8 +39,7 @@ Block at_offset(const Nest& nest, const Expr& offset) {
 
 // How much longer each row is than the one before, where that is a constant.
 std::optional<int64_t> growth_of_rows(const Nest& nest) {
-  const auto slope = Polynomial(trip_count(nest.loops.back())).slope(nest.loops.end()[-2].counter);
-  return slope ? slope->as_constant() : std::nullopt;
+  return Polynomial(trip_count(nest.loops.back())).stride(nest.loops.end()[-2].counter);
 }
 
 // The rows of which a thread takes a cell at once. Several need a body that ends in its one store.
@@ -121,13 +118,12 @@ Block ResidentGroup::share_unchecked(Nest nest) {
     partials_.push_back(names_.derived(value, "parts", pointer_to(value.type.scalar)));
     return call(value.type, Intrinsic::AcrossGrid, {value, combiner, spare, partials_.back()});
   }};
-  SharedLoop loop = reduce_over(group, nest.body, {}, names_);
+  const SharedLoop loop = reduce_over(group, nest.body, {}, names_);
   nest.body = loop.body;
-  append(loop.before, nest.loops.size() > 1
-                          ? in_pieces(nest)
-                          : Block{strided(nest.loops.front(), thread_, threads_, nest.body)});
-  append(loop.before, loop.after);
-  return loop.before;
+  const Block shared = nest.loops.size() > 1
+                           ? in_pieces(nest)
+                           : Block{strided(nest.loops.front(), thread_, threads_, nest.body)};
+  return concat({loop.before, shared, loop.after});
 }
 
 // A piece is a warp's worth of one row, or of a batch of rows. A block's warps take pieces from
@@ -228,9 +224,7 @@ Block ResidentGroup::in_strips(const Nest& nest) {
   body.push_back(
       strided(sweep, team_thread() / width, team_size() / width, shared.body, Binding::Unrolled));
   append(body, shared.after);
-  Block tail = in_sequence(checked.after);
-  append(tail, strip.tail);
-  append(body, only_if(leads, tail));
+  append(body, only_if(leads, concat({in_sequence(checked.after), strip.tail})));
 
   ForLoop strips = loop;
   strips.counter = first;

@@ -29,8 +29,7 @@ class StepWriter {
         group_(residents, target, names) {}
 
   StepCode run() && {
-    Block body = group_.prologue();
-    append(body, shared(with_waits(arranged(steps_))));
+    const Block body = concat({group_.prologue(), shared(with_waits(arranged(steps_)))});
     return {simplify(body), group_.partials(), std::move(assumptions_)};
   }
 
@@ -60,9 +59,7 @@ class StepWriter {
   Stmt entered_by_all(const Stmt& stmt) {
     return map_bodies(stmt, [&](const Block& body) {
       if (!stmt.as<ForLoop>()) return arranged(body);
-      Block trip = {without_bodies(stmt)};
-      append(trip, arranged(body));
-      trip = with_waits(trip);
+      Block trip = with_waits(concat({{without_bodies(stmt)}, arranged(body)}));
       trip.erase(trip.begin());
       trip.push_back(group_.barrier());
       return trip;
@@ -107,9 +104,7 @@ class StepWriter {
                return Block{make(Reduce{it.op, {value}, it.values})};
              }).front();
     }
-    code.push_back(nest);
-    append(code, arranged(stores));
-    return code;
+    return concat({code, {nest}, arranged(stores)});
   }
 
   bool is_firsts(const Stmt& stmt) const { return is_under(group_.is_first_thread(), stmt); }
@@ -174,9 +169,7 @@ class StepWriter {
     const Expr zero = constant(index_type, 0);
     const Stmt both = make(ForLoop{
         turn, zero, constant(index_type, 2), {make(IfThenElse{less(zero, turn), later, earlier})}});
-    ForLoop step = *std::ranges::find_if(steps_, [](auto& it) {
-                      return it.template as<ForLoop>() != nullptr;
-                    })->as<ForLoop>();
+    ForLoop step = *std::ranges::find_if(steps_, &Stmt::as<ForLoop>)->as<ForLoop>();
     if (intersect(free_vars({both}), assigned_vars(steps_)) ||
         declared_vars({both}).contains(step.counter.name)) {
       return false;
@@ -188,7 +181,7 @@ class StepWriter {
     };
     for (const Expr& it : verdict.assumptions) {
       if (!std::ranges::all_of(used_vars(it), is_launchers)) return false;
-      if (std::ranges::count(assumptions, it) == 0) assumptions.push_back(it);
+      append_once(assumptions, it);
     }
     return verdict.is_parallel();
   }

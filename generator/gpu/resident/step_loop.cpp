@@ -28,11 +28,7 @@ Block inlined(Block body, Names& names) {
   return body;
 }
 
-VarSet outer_assigned_vars(const Block& block) {
-  VarSet vars = assigned_vars(block);
-  for (const auto& [name, var] : declared_vars(block)) vars.erase(name);
-  return vars;
-}
+VarSet outer_assigned_vars(const Block& block) { return from_outside(assigned_vars(block), block); }
 
 // The block changes copies of `vars` instead, and `back` assigns those to the originals.
 Block on_copies(Block block, const VarSet& vars, Names& names, Block& back) {
@@ -124,10 +120,9 @@ Block StepLoop::flattened(Names& names) const {
 void StepLoop::take_scratch(const VarSet& cells, Names& names) {
   Block& code = on_device_.code;
   VarSet changed = stored_arrays(in_sequence(code));
-  visit_stmts(code, [&](const Stmt& stmt) {
-    if (!stmt.as<Kernel>()) return;
-    for (const auto& [name, array] : stored_arrays({stmt})) changed.erase(name);
-  });
+  for (const Kernel& kernel : stmts_in<Kernel>(code)) {
+    for (const auto& [name, array] : stored_arrays(kernel.body)) changed.erase(name);
+  }
   const VarSet inner = declared_vars(code);
   const std::vector<Expr> first = {constant(index_type, 0)};
   for (const auto& [name, cell] : changed) {
@@ -173,10 +168,9 @@ void StepLoop::check_launcher_code() {
 
 // A group loads and stores a reduction's cell whenever the nest runs, so the C must do so too.
 void StepLoop::check_reductions() {
-  visit_stmts(on_device_.code, [&](const Stmt& stmt) {
-    if (!stmt.as<Kernel>()) return;
-    const Nest nest = nest_of(stmt.as<Kernel>()->body);
-    for (const Reduce& reduce : reductions_out_of({stmt})) {
+  for (const Kernel& kernel : stmts_in<Kernel>(on_device_.code)) {
+    const Nest nest = nest_of(kernel.body);
+    for (const Reduce& reduce : reductions_out_of(kernel.body)) {
       const auto is_sure = [&](const Stmt& it) {
         return it.as<Reduce>() && it.as<Reduce>()->cells == reduce.cells;
       };
@@ -184,7 +178,7 @@ void StepLoop::check_reductions() {
       if (!nest.is_rectangular() || std::ranges::none_of(nest.body, is_sure))
         refuse("a reduction may leave its cell alone");
     }
-  });
+  }
 }
 
 Rehearsal StepLoop::rehearsal(const std::optional<LaunchGuard>& apart, Names& names) const {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "generator/analysis/data_flow.h"
 #include "generator/analysis/integers/bounds.h"
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/sweeps.h"
 #include "generator/parallelize/reductions/mark_sweeps.h"
+#include "generator/target/thresholds/placement.h"
 #include "generator/target/thresholds/steps.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -17,25 +17,18 @@ namespace {
 
 using namespace ir;
 
-// Neighbours this close still share sectors.
-constexpr int64_t widest_close_stride = 4;
-
 bool is_long_loop(const Stmt& stmt) {
   const auto* loop = stmt.as<ForLoop>();
   return stmt.as<While>() ||
          (loop && evaluate(trip_count(*loop)).value_or(INT64_MAX) > thresholds::most_serial_trips);
 }
 
-bool has_long_loop(const Block& block) {
-  bool found = false;
-  visit_stmts(block, [&](const Stmt& stmt) { found |= is_long_loop(stmt); });
-  return found;
-}
+bool has_long_loop(const Block& block) { return count_stmts(block, is_long_loop) > 0; }
 
 int64_t weight_of(const Var& array, const Expr& subscript, const Var& lanes) {
-  const auto slope = Polynomial(subscript).slope(lanes);
-  const auto stride = slope ? slope->as_constant() : std::nullopt;
-  if (!stride || std::abs(*stride) > widest_close_stride) return thresholds::heavy_step_weight;
+  const auto stride = Polynomial(subscript).stride(lanes);
+  if (!stride || std::abs(*stride) > thresholds::widest_close_stride)
+    return thresholds::heavy_step_weight;
   // A kernel of its own would move narrow cells in vectors.
   const int64_t cells_in_word = index_type.element_bytes() / array.type.element_bytes();
   return *stride == 0 ? 1 : std::min<int64_t>(cells_in_word, thresholds::heavy_step_weight);

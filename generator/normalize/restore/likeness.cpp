@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 
+#include "generator/analysis/data_flow.h"
 #include "generator/normalize/index_form.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -25,11 +26,8 @@ bool have_like_operands(const Tree& one, const Tree& other) {
 
 // What a statement declares, assigns or stores to. Null if nothing.
 const Var* target_of(const Stmt& stmt) {
-  if (const auto* it = stmt.as<Declare>()) return &it->var;
   if (const auto* it = stmt.as<Assign>()) return &it->var;
-  if (const auto* it = stmt.as<Allocate>()) return &it->array;
-  if (const auto* it = stmt.as<Store>()) return &it->array;
-  return stmt.as<ForLoop>() ? &stmt.as<ForLoop>()->counter : nullptr;
+  return stmt.as<Store>() ? &stmt.as<Store>()->array : declared_by(stmt);
 }
 
 bool have_like_heads(const Stmt& one, const Stmt& other) {
@@ -75,9 +73,8 @@ Block with_numbered_names(const Block& block) {
   Block numbered = with_sorted_declarations(block);
   int count = 0;
   visit_stmts(Block(numbered), [&](const Stmt& stmt) {
-    if (!target_of(stmt) || stmt.as<Assign>() || stmt.as<Store>()) return;
-    const Var& var = *target_of(stmt);
-    numbered = rename(numbered, var, {"#" + std::to_string(count++), var.type});
+    if (const Var* var = declared_by(stmt))
+      numbered = rename(numbered, *var, {"#" + std::to_string(count++), var->type});
   });
   return numbered;
 }
@@ -119,13 +116,12 @@ Tree with_indices_multiplied_out(const Tree& tree, const Var& var) {
 Block without_formulas(const Block& block, const Var& var) {
   const VarSet assigned = assigned_vars(block);
   Substitution formulas;
-  visit_stmts(block, [&](const Stmt& stmt) {
-    const auto* it = stmt.as<Declare>();
-    if (!it || !it->value || !it->var.type.is_integer() || assigned.contains(it->var.name)) return;
-    if (contains_expr<Load>(it->value) || !uses(it->value, var)) return;
+  for (const auto& [own, value] : stmts_in<Declare>(block)) {
+    if (!value || !own.type.is_integer() || assigned.contains(own.name)) continue;
     // One from outside the block may be assigned too, but not while the block runs.
-    if (!uses_any(it->value, assigned)) formulas[it->var.name] = substitute(it->value, formulas);
-  });
+    if (uses(value, var) && !depends_on_data(value, assigned))
+      formulas[own.name] = substitute(value, formulas);
+  }
   return formulas.empty() ? block : simplify(substitute(block, formulas));
 }
 
@@ -145,17 +141,15 @@ bool are_alike(const Block& one, const Block& other) {
 }
 
 Block without_temporaries(const Block& block, bool apart) {
-  VarSet changed = stored_arrays(block);
-  const bool may_change_loads = !apart && !changed.empty();
-  changed.merge(assigned_vars(block));
+  const VarSet changed = written_vars(block);
+  const bool may_change_loads = !apart && contains_stmt<Store>(block);
   Substitution values;
-  visit_stmts(block, [&](const Stmt& stmt) {
-    const auto* it = stmt.as<Declare>();
-    if (!it || !it->value || changed.contains(it->var.name) || uses_any(it->value, changed)) return;
+  for (const auto& [var, value] : stmts_in<Declare>(block)) {
+    if (!value || changed.contains(var.name) || uses_any(value, changed)) continue;
     // Values that build on one another could double in size with each.
-    if (substitute(it->value, values) != it->value) return;
-    if (!may_change_loads || !contains_expr<Load>(it->value)) values[it->var.name] = it->value;
-  });
+    if (substitute(value, values) != value) continue;
+    if (!may_change_loads || !contains_expr<Load>(value)) values[var.name] = value;
+  }
   return simplify(substitute(block, values));
 }
 
@@ -178,9 +172,7 @@ bool counts_with(const Expr& expr, const Var& var) {
 
 SmallValues small_values_in(const ForLoop& loop, const IndexFacts& facts) {
   SmallValues small = facts.beside(loop).small_values();
-  visit_stmts(loop.body, [&](const Stmt& stmt) {
-    if (stmt.as<ForLoop>()) small.learn_from(*stmt.as<ForLoop>());
-  });
+  for (const ForLoop& inner : stmts_in<ForLoop>(loop.body)) small.learn_from(inner);
   return small;
 }
 

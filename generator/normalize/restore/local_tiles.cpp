@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "generator/normalize/restore/likeness.h"
+#include "generator/normalize/restore/sums.h"
 #include "ir/simplify.h"
 
 namespace heddle {
@@ -18,22 +19,15 @@ Block map_cells(const Block& block, const Var& array, IndexFacts facts, const Ce
   Block result;
   for (const Stmt& original : block) {
     facts.learn_from(original);
-    const auto* loop = original.as<ForLoop>();
     Stmt stmt = map_bodies(original, [&](const Block& body) {
-      return map_cells(body, array, loop ? facts.inside(*loop) : facts, mapper);
+      return map_cells(body, array, facts.inside(original), mapper);
     });
-    stmt = map_operands(stmt, [&](const Expr& operand) {
-      return rewrite_exprs(operand, [&](const Expr& expr) {
-        const auto* it = expr.as<Load>();
-        return it && it->array == array ? mapper(it->subscripts.front(), facts) : expr;
-      });
+    stmt = rewrite_operands(stmt, [&](const Expr& expr) {
+      const auto* it = expr.as<Load>();
+      return it && it->array == array ? mapper(it->subscripts.front(), facts) : expr;
     });
-    if (const auto* it = stmt.as<Store>(); it && it->array == array) {
-      const Expr cell = mapper(it->subscripts.front(), facts);
-      stmt = cell.as<Var>()
-                 ? make(Assign{*cell.as<Var>(), it->value}, stmt.location())
-                 : make(Store{array, cell.as<Load>()->subscripts, it->value}, stmt.location());
-    }
+    if (const auto* it = stmt.as<Store>(); it && it->array == array)
+      stmt = setting(mapper(it->subscripts.front(), facts), it->value, stmt.location());
     result.push_back(stmt);
   }
   return result;
@@ -85,15 +79,10 @@ class CellSharer {
 
   std::optional<Block> run(const Block& body) && {
     visit_stmts(tiling_.tiles.body, [&](const Stmt& stmt) {
-      if (!tiling_.is_point_loop(stmt)) return;
-      const VarSet outer = free_vars({stmt});
-      for (const auto& entry : stored_arrays({stmt})) {
-        if (outer.contains(entry.first)) shared_.insert(entry);
-      }
+      if (tiling_.is_point_loop(stmt)) shared_.merge(from_outside(stored_arrays({stmt}), {stmt}));
     });
     Block result = in_scopes(body, tiling_.facts);
-    const auto is_local = [](const auto& entry) { return !entry.second.type.is_pointer(); };
-    if (failed_ || std::ranges::any_of(shared_, is_local)) return {};
+    if (failed_ || pointers_among(shared_) != shared_) return {};
     return result;
   }
 
@@ -110,9 +99,8 @@ class CellSharer {
         append(block, scope);
         continue;
       }
-      block[at] = map_bodies(stmt, [&](const Block& body) {
-        return in_scopes(body, stmt.as<ForLoop>() ? facts.inside(*stmt.as<ForLoop>()) : facts);
-      });
+      block[at] =
+          map_bodies(stmt, [&](const Block& body) { return in_scopes(body, facts.inside(stmt)); });
     }
     return block;
   }
@@ -143,15 +131,14 @@ class CellSharer {
                                       {make(Store{it.array, {cell}, fill})}}));
       }
     }
-    append(result, scope);
-    return result;
+    return concat({result, scope});
   }
 
   // A point's place in its tile must be one digit of the subscript, with the same step everywhere.
   Expr at_first_point(const Expr& subscript, std::optional<int64_t>& step,
                       const IndexFacts& facts) {
     const Var& point = tiling_.points.front();
-    const int64_t own = Polynomial(subscript).slope(point).value_or(0).as_constant().value_or(0);
+    const int64_t own = Polynomial(subscript).stride(point).value_or(0);
     failed_ |= own < 1 || own != step.value_or(own);
     if (failed_) return subscript;
     step = own;
@@ -192,7 +179,7 @@ std::optional<Packing> packing_by(const Stmt& stmt, const Var& buffer, const Ind
   packing.store = *store;
   packing.origin = Polynomial(store->subscripts.front());
   const auto step_of = [index = packing.origin](const ForLoop& loop) {
-    return index.slope(loop.counter).value_or(0).as_constant().value_or(0);
+    return index.stride(loop.counter).value_or(0);
   };
   std::ranges::sort(packing.loops, std::greater(), step_of);
   for (const ForLoop& loop : packing.loops) {
@@ -231,10 +218,8 @@ Block unpacked(Block block, IndexFacts facts, const VarSet& changed) {
   for (size_t at = 0; at < block.size(); ++at) {
     const Stmt stmt = block[at];
     facts.learn_from(stmt);
-    block[at] = map_bodies(stmt, [&](const Block& body) {
-      const auto* loop = stmt.as<ForLoop>();
-      return unpacked(body, loop ? facts.inside(*loop) : facts, changed);
-    });
+    block[at] = map_bodies(
+        stmt, [&](const Block& body) { return unpacked(body, facts.inside(stmt), changed); });
     const auto next = block.begin() + static_cast<ptrdiff_t>(at) + 1;
     for (const auto& entry : stored_arrays({stmt})) {
       const Var& buffer = entry.second;
@@ -259,9 +244,7 @@ std::optional<Block> with_own_cells(const Block& body, const Tiling& tiling, Nam
 }
 
 Block without_packing(const Block& code, const IndexFacts& facts) {
-  VarSet changed = stored_arrays(code);
-  changed.merge(assigned_vars(code));
-  return simplify(unpacked(code, facts, changed));
+  return simplify(unpacked(code, facts, written_vars(code)));
 }
 
 }  // namespace heddle

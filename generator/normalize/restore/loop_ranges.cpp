@@ -1,10 +1,8 @@
 #include "generator/normalize/restore/loop_ranges.h"
 
-#include <algorithm>
 #include <numeric>
 
 #include "generator/normalize/restore/likeness.h"
-#include "ir/names.h"
 #include "ir/simplify.h"
 
 namespace heddle {
@@ -20,8 +18,7 @@ struct Threshold {
 
 std::optional<Threshold> threshold_of(const Expr& test, const Var& counter) {
   const auto* it = test.as<Binary>();
-  if (!it || it->op < BinaryOp::Less || it->op > BinaryOp::GreaterEqual) return {};
-  if (!it->left.type().is_signed()) return {};
+  if (!it || !is_ordering(it->op) || !it->left.type().is_signed()) return {};
   const bool is_strict = it->op == BinaryOp::Less || it->op == BinaryOp::Greater;
   const Polynomial gap = Polynomial(it->right) - Polynomial(it->left);
   const Polynomial positive = (it->op <= BinaryOp::LessEqual ? gap : 0 - gap) + (is_strict ? 0 : 1);
@@ -46,14 +43,11 @@ std::vector<Polynomial> limits_in(const ForLoop& loop, const IndexFacts& facts) 
     if (!it || !facts.is_fixed(expr) || uses_any(it->limit.to_expr(), inner)) return;
     if (!facts.small_values().is_safe(it->limit)) return;
     // The C may not reach a division, which could then be by zero.
-    bool may_trap = false;
-    visit_exprs(expr, [&](const Expr& node) {
-      const auto* quotient = node.as<Binary>();
-      may_trap |= quotient && (quotient->op == BinaryOp::Div || quotient->op == BinaryOp::Mod) &&
-                  !constant_value(quotient->right);
-    });
-    if (!may_trap && std::ranges::find(limits, it->limit) == limits.end())
-      limits.push_back(it->limit);
+    const auto may_trap = [](const Expr& node) {
+      const auto* quotient = as_binary(node, BinaryOp::Div, BinaryOp::Mod);
+      return quotient && !constant_value(quotient->right);
+    };
+    if (!any_expr(expr, may_trap)) append_once(limits, it->limit);
   });
   return limits;
 }

@@ -4,18 +4,17 @@
 #include <map>
 #include <string>
 
+#include "generator/analysis/cells.h"
 #include "generator/normalize/restore/likeness.h"
 #include "generator/normalize/restore/loop_ranges.h"
-#include "ir/names.h"
+#include "generator/target/thresholds/budgets.h"
+#include "generator/target/thresholds/placement.h"
 #include "ir/simplify.h"
 
 namespace heddle {
 namespace {
 
 using namespace ir;
-
-// Among constant bounds, a shorter loop walks a record's fields rather than a tile.
-constexpr int64_t least_constant_tile = 8;
 
 Expr with_choice(const Expr& expr, const Expr& choice, const Expr& value) {
   if (expr == choice) return value;
@@ -24,19 +23,16 @@ Expr with_choice(const Expr& expr, const Expr& choice, const Expr& value) {
 
 // The values that a bound chooses between.
 std::vector<Polynomial> options_of(const Expr& bound) {
-  constexpr size_t most_options = 16;
   Expr choice;
   visit_exprs(bound, [&](const Expr& node) {
-    const auto* it = node.as<Binary>();
-    const bool chooses =
-        node.as<Select>() || (it && (it->op == BinaryOp::Min || it->op == BinaryOp::Max));
+    const bool chooses = node.as<Select>() || as_binary(node, BinaryOp::Min, BinaryOp::Max);
     if (!choice && chooses && node.type() == index_type) choice = node;
   });
   if (!choice) return {Polynomial(collect_terms(collect_terms(bound)))};
   std::vector<Polynomial> options;
   const std::vector<Expr> operands = operands_of(choice);
   for (const Expr& value : {operands.end()[-2], operands.back()}) {
-    if (options.size() >= most_options) break;
+    if (options.size() >= thresholds::most_bound_options) break;
     for (const Polynomial& it : options_of(with_choice(bound, choice, value)))
       options.push_back(it);
   }
@@ -45,22 +41,14 @@ std::vector<Polynomial> options_of(const Expr& bound) {
 
 // Whether the loop was written with a step, or counts up to a quotient.
 bool seems_to_count_tiles(const ForLoop& loop, const IndexFacts& facts) {
-  bool divides = false;
-  visit_exprs(facts.written_out(loop.end), [&](const Expr& node) {
-    const auto* it = node.as<Binary>();
-    divides |= it && (it->op == BinaryOp::Div || it->op == BinaryOp::ShiftRight);
-  });
-  return divides || loop.counts_trips;
+  return loop.counts_trips || any_expr(facts.written_out(loop.end), [](const Expr& it) {
+           return as_binary(it, BinaryOp::Div, BinaryOp::ShiftRight);
+         });
 }
 
 Block without_local_subscripts(const Block& block) {
-  const Block loads_gone = rewrite_exprs(block, [](const Expr& expr) {
-    const auto* it = expr.as<Load>();
-    return it && !it->array.type.is_pointer() ? load(it->array, {}) : expr;
-  });
-  return rewrite_stmts(loads_gone, [](const Stmt& stmt) -> Block {
-    const auto* it = stmt.as<Store>();
-    return {it && !it->array.type.is_pointer() ? make(Store{it->array, {}, it->value}) : stmt};
+  return rewrite_cells(block, [](const Load& it) {
+    return it.array.type.is_pointer() ? Expr() : load(it.array, {});
   });
 }
 
@@ -96,9 +84,8 @@ class PointFinder {
       } else if (const auto point = loop ? as_point_loop(*loop, facts) : std::nullopt) {
         result.push_back(make(*point, stmt.location()));
       } else {
-        result.push_back(map_bodies(stmt, [&](const Block& body) {
-          return search(body, loop ? facts.inside(*loop) : facts);
-        }));
+        result.push_back(
+            map_bodies(stmt, [&](const Block& body) { return search(body, facts.inside(stmt)); }));
       }
     }
     return result;
@@ -113,7 +100,7 @@ class PointFinder {
       return {};
     }
     const bool is_constant_tile =
-        evaluate(tiles_.end) && evaluate(loop.end).value_or(0) >= least_constant_tile &&
+        evaluate(tiles_.end) && evaluate(loop.end).value_or(0) >= thresholds::least_constant_tile &&
         !(tiles_.body.size() == 1 && &loop == tiles_.body.front().as<ForLoop>());
     if (!counts_tiles_ && !is_constant_tile && !uses(loop.end, tile_) && points_.empty()) return {};
     if (!used_vars(Block{make(loop)}).contains(tile_.name) && !steps_like_points(loop)) return {};
@@ -125,9 +112,8 @@ class PointFinder {
           points_.empty() ? size * Polynomial(tile_) : first_ - Polynomial(loop.begin);
       const Block body =
           substitute(loop.body, {{loop.counter.name, loop.counter - start.to_expr()}});
-      const ForLoop moved{
-          loop.counter,     loop.begin + start.to_expr(), loop.end + start.to_expr(), body, {}, {},
-          loop.counts_trips};
+      ForLoop moved{loop.counter, loop.begin + start.to_expr(), loop.end + start.to_expr(), body};
+      moved.counts_trips = loop.counts_trips;
       if (auto point = walking(moved, Polynomial(moved.begin), facts)) return point;
     }
     return {};
@@ -189,8 +175,8 @@ class PointFinder {
     std::vector<Expr> limits;
     for (const Polynomial& option : options_of(facts.as_signed(bound))) {
       if (!(option.slope(tile_).value_or(0) == 0)) continue;
-      const Expr limit = collect_terms(substitute(option.to_expr(), {{tile_.name, tiles_.begin}}));
-      if (std::ranges::count(limits, limit) == 0) limits.push_back(limit);
+      append_once(limits,
+                  collect_terms(substitute(option.to_expr(), {{tile_.name, tiles_.begin}})));
     }
     return limits;
   }

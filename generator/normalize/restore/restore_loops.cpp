@@ -1,7 +1,6 @@
 #include "generator/normalize/restore/restore_loops.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "generator/analysis/dependences.h"
 #include "generator/normalize/index_form.h"
@@ -11,7 +10,6 @@
 #include "generator/normalize/restore/tiled_loops.h"
 #include "generator/normalize/restore/unrolled_loops.h"
 #include "generator/normalize/restore/wrapping_sums.h"
-#include "generator/normalize/versioning.h"
 #include "ir/simplify.h"
 
 namespace heddle {
@@ -21,9 +19,7 @@ using namespace ir;
 
 std::vector<Var> counters_in(const ForLoop& loop) {
   std::vector<Var> counters;
-  visit_stmts({make(loop)}, [&](const Stmt& stmt) {
-    if (stmt.as<ForLoop>()) counters.push_back(stmt.as<ForLoop>()->counter);
-  });
+  for (const ForLoop& it : stmts_in<ForLoop>({make(loop)})) counters.push_back(it.counter);
   return counters;
 }
 
@@ -36,15 +32,12 @@ bool loses_parallel_loop(const Stmt& tiles, const Stmt& merged) {
 
 // Each unsigned loop of a nest has its own test that it never wraps, and these often repeat.
 Block without_repeated_tests(const Block& block, const IndexFacts& facts) {
-  return rewrite_stmts(block, [&](const Stmt& stmt) -> Block {
-    const auto* outer = as_versioned(stmt);
-    if (!outer || !facts.is_fixed(outer->condition)) return {stmt};
-    const Block plain = rewrite_stmts(outer->then_body, [&](const Stmt& it) {
+  return edit_stmts<IfThenElse>(block, [&](IfThenElse& outer) {
+    if (outer.role != BranchRole::NoWrap || !facts.is_fixed(outer.condition)) return;
+    outer.then_body = rewrite_stmts(outer.then_body, [&](const Stmt& it) {
       const auto* inner = it.as<IfThenElse>();
-      return inner && inner->condition == outer->condition ? inner->then_body : Block{it};
+      return inner && inner->condition == outer.condition ? inner->then_body : Block{it};
     });
-    return {
-        make(IfThenElse{outer->condition, plain, outer->else_body, outer->role}, stmt.location())};
   });
 }
 
@@ -60,12 +53,8 @@ class Restorer {
       if (block[at].as<ForLoop>() && !restoration_.is_guarded) pool_sums(block, at, facts);
       const size_t steps = restored_.size();
       const Block plain = in_stmt(block[at], facts);
-      const auto here = block.begin() + static_cast<ptrdiff_t>(at);
-      if (plain.size() == 1) {
-        *here = plain.front();
-      } else {
-        block.insert(block.erase(here), plain.begin(), plain.end());
-      }
+      block.insert(block.erase(block.begin() + static_cast<ptrdiff_t>(at)), plain.begin(),
+                   plain.end());
       if (restored_.size() > steps) facts.learn_assignments(plain);
       for (const Stmt& stmt : plain) facts.learn_from(stmt);
       at += plain.size() - 1;
@@ -87,9 +76,8 @@ class Restorer {
   Block in_stmt(const Stmt& stmt, const IndexFacts& facts) {
     if (const auto step = first_step(stmt, facts, false)) return after_step(*step, facts);
     const size_t before = restored_.size();
-    const Stmt inner = map_bodies(stmt, [&](const Block& body) {
-      return in_block(body, stmt.as<ForLoop>() ? facts.inside(*stmt.as<ForLoop>()) : facts);
-    });
+    const Stmt inner =
+        map_bodies(stmt, [&](const Block& body) { return in_block(body, facts.inside(stmt)); });
     if (may_change(stmt) && (restored_.size() > before || restoration_.is_guarded)) {
       IndexFacts later = facts;
       later.learn_assignments({inner});

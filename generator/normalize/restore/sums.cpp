@@ -1,10 +1,10 @@
 #include "generator/normalize/restore/sums.h"
 
 #include <algorithm>
-#include <cmath>
-#include <string>
 
+#include "generator/analysis/cells.h"
 #include "generator/normalize/restore/likeness.h"
+#include "generator/target/thresholds/budgets.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -13,12 +13,7 @@ namespace {
 
 using namespace ir;
 
-constexpr int64_t most_partial_sums = 32;
-
-const Binary* as_sum(const Expr& expr) {
-  const auto* it = expr.as<Binary>();
-  return it && (it->op == BinaryOp::Add || it->op == BinaryOp::Sub) ? it : nullptr;
-}
+const Binary* as_sum(const Expr& expr) { return as_binary(expr, BinaryOp::Add, BinaryOp::Sub); }
 
 // Finds `update.target` in the sum, and lists what is added to it in the C's order.
 bool collect_addends(const Expr& sum, SumUpdate& update) {
@@ -42,11 +37,9 @@ bool has_addend(const Expr& sum, const Var& var) {
 }
 
 int count_reads(const Block& block, const Var& var) {
-  int count = 0;
-  visit_exprs(block, [&](const Expr& it) {
-    count += it == Expr(var) || (it.as<Load>() && it.as<Load>()->array == var) ? 1 : 0;
+  return count_exprs(block, [&](const Expr& it) {
+    return it == Expr(var) || (it.as<Load>() && it.as<Load>()->array == var);
   });
-  return count;
 }
 
 Block part_of(const Block& block, size_t begin, size_t end) {
@@ -66,8 +59,8 @@ bool is_zero_before(const Block& block, size_t at, const Var& var) {
 
 Expr without_addend(const Expr& expr, const Var& var) {
   return rewrite_exprs(expr, [&](const Expr& node) {
-    const auto* it = node.as<Binary>();
-    if (!it || it->op != BinaryOp::Add) return node;
+    const auto* it = as_binary(node, BinaryOp::Add);
+    if (!it) return node;
     if (it->right == Expr(var)) return it->left;
     return it->left == Expr(var) ? it->right : node;
   });
@@ -76,27 +69,20 @@ Expr without_addend(const Expr& expr, const Var& var) {
 // Whether the statement reads each of the two once, in one sum, and their values end there.
 bool adds_up(const Block& block, size_t at, const Var& kept, const Var& other) {
   const Stmt& stmt = block[at];
-  bool has_sum = false;
-  visit_exprs(Block{stmt},
-              [&](const Expr& it) { has_sum |= has_addend(it, kept) && has_addend(it, other); });
-  const Block later = part_of(block, at + 1, block.size());
-  return has_sum && bodies_of(stmt).empty() &&
-         std::ranges::all_of(VarSet{{kept.name, kept}, {other.name, other}},
-                             [&](const auto& entry) {
-                               return count_reads({stmt}, entry.second) == 1 &&
-                                      (assigned_vars({stmt}).contains(entry.first) ||
-                                       !used_vars(later).contains(entry.first));
-                             });
+  const auto is_sum = [&](const Expr& it) { return has_addend(it, kept) && has_addend(it, other); };
+  const VarSet later = used_vars(part_of(block, at + 1, block.size()));
+  const auto ends_here = [&](const Var& var) {
+    return count_reads({stmt}, var) == 1 &&
+           (assigned_vars({stmt}).contains(var.name) || !later.contains(var.name));
+  };
+  return any_expr({stmt}, is_sum) && bodies_of(stmt).empty() && ends_here(kept) && ends_here(other);
 }
 
 // `s = a`, which is all that is left of a sum, lets `a` stand for `s` from there on.
 void drop_copy(Block& block, size_t at, const Var& kept) {
-  const auto* declare = block[at].as<Declare>();
-  const auto* assign = block[at].as<Assign>();
-  const bool is_copy = (declare && declare->value == Expr(kept)) ||
-                       (assign && assign->var == kept && assign->value == Expr(kept));
-  if (!is_copy) return;
-  if (declare) block = rename(block, Var(declare->var), kept);
+  const auto copy = as_definition(block[at]);
+  if (!copy || copy->value != Expr(kept) || (block[at].as<Assign>() && copy->var != kept)) return;
+  block = rename(block, copy->var, kept);
   block.erase(block.begin() + static_cast<ptrdiff_t>(at));
 }
 
@@ -143,13 +129,13 @@ Block with_fixed_cells(const Block& block, const Var& array, Names& names) {
     });
     const auto begin = evaluate(loop->begin);
     const auto end = evaluate(loop->end);
-    if (!chooses || !begin || !end || *begin < 0 || *end > most_partial_sums) return {stmt};
+    if (!chooses || !begin || !end || *begin < 0 || *end > thresholds::most_partial_sums)
+      return {stmt};
     Block copies;
     std::optional<SumUpdate> total;
     for (int64_t value = *begin; value < *end; ++value) {
-      Block copy = substitute(loop->body, {{loop->counter.name, constant(index_type, value)}});
-      for (const auto& [name, var] : declared_vars(copy))
-        copy = rename(copy, var, names.fresh(name, var.type));
+      const Block copy = names.renewed(
+          substitute(loop->body, {{loop->counter.name, constant(index_type, value)}}));
       append(copies, copy);
       const auto update = copy.size() == 1 ? as_sum_update(copy.front()) : std::nullopt;
       if (!update || !update->target.as<Var>()) continue;
@@ -165,21 +151,14 @@ std::optional<Block> with_cells_as_variables(const Block& block, const Allocate&
                                              Names& names) {
   const Var& array = allocation.array;
   const int64_t size = evaluate(allocation.extents.front()).value_or(0);
-  if (allocation.extents.size() != 1 || size < 2 || size > most_partial_sums) return {};
+  if (allocation.extents.size() != 1 || size < 2 || size > thresholds::most_partial_sums) return {};
   std::vector<Var> cells;
   while (std::ssize(cells) < size) cells.push_back(names.fresh(array.name, array.type.element()));
-  const auto variable_for = [&](const auto* access) -> const Var* {
-    if (!access || access->array != array) return nullptr;
-    const int64_t cell = evaluate(access->subscripts.front()).value_or(-1);
-    return cell >= 0 && cell < size ? &cells[cell] : nullptr;
-  };
-  Block result = rewrite_exprs(with_fixed_cells(block, array, names), [&](const Expr& expr) {
-    const Var* cell = variable_for(expr.as<Load>());
-    return cell ? Expr(*cell) : expr;
+  Block result = rewrite_cells(with_fixed_cells(block, array, names), [&](const Load& it) {
+    const int64_t cell = it.array == array ? evaluate(it.subscripts.front()).value_or(-1) : -1;
+    return cell >= 0 && cell < size ? Expr(cells[cell]) : Expr();
   });
   result = rewrite_stmts(result, [&](const Stmt& stmt) -> Block {
-    if (const Var* cell = variable_for(stmt.as<Store>()))
-      return {make(Assign{*cell, stmt.as<Store>()->value}, stmt.location())};
     if (!stmt.as<Allocate>() || stmt.as<Allocate>()->array != array) return {stmt};
     Block declarations;
     for (const Var& cell : cells)
@@ -232,12 +211,7 @@ Stmt adding_to(const Expr& target, const std::vector<Addend>& addends,
   return setting(target, sum, location);
 }
 
-VarSet holders_in(const Block& block) {
-  VarSet holders = stored_arrays(block);
-  holders.merge(assigned_vars(block));
-  for (const auto& [name, var] : declared_vars(block)) holders.erase(name);
-  return holders;
-}
+VarSet holders_in(const Block& block) { return from_outside(written_vars(block), block); }
 
 bool only_adds_to(const Block& block, const Var& holder) {
   const Block rest = rewrite_stmts(block, [&](const Stmt& stmt) {
@@ -249,18 +223,15 @@ bool only_adds_to(const Block& block, const Var& holder) {
 
 bool only_sums(const Block& block, const Var& counter, const Restoration& restoration) {
   const VarSet inner = declared_vars(block);
-  bool result = true;
-  visit_stmts(block, [&](const Stmt& stmt) {
-    if (!result || (!stmt.as<Store>() && !stmt.as<Assign>())) return;
-    if (inner.contains(stmt.as<Store>() ? stmt.as<Store>()->array.name
-                                        : stmt.as<Assign>()->var.name))
-      return;
+  const auto does_more = [&](const Stmt& stmt) {
+    const Expr target = target_of_update(stmt);
+    if (!target || inner.contains(SumUpdate{target}.holder().name)) return false;
     const auto update = as_sum_update(stmt);
-    result = update && !uses(update->target, counter) && only_adds_to(block, update->holder()) &&
-             !(restoration.strict_fp && update->target.type().is_float()) &&
-             (restoration.is_guarded || !update->holder().type.is_pointer());
-  });
-  return result;
+    return !update || uses(update->target, counter) || !only_adds_to(block, update->holder()) ||
+           (restoration.strict_fp && target.type().is_float()) ||
+           (!restoration.is_guarded && update->holder().type.is_pointer());
+  };
+  return count_stmts(block, does_more) == 0;
 }
 
 bool may_pool_sums(const Stmt& loop) {
@@ -278,12 +249,10 @@ std::optional<Pooled> with_pooled_sums(const Block& block, size_t at, bool stric
     if (!only_adds_to({block[at]}, it->array)) continue;
     result.block = with_cells_as_variables(result.block, *it, names).value_or(result.block);
   }
-  result.at =
-      std::ranges::find_if(result.block,
-                           [&](const Stmt& it) {
-                             return it.as<ForLoop>() && it.as<ForLoop>()->counter == counter;
-                           }) -
-      result.block.begin();
+  const auto is_loop = [&](const Stmt& it) {
+    return declared_by(it) && *declared_by(it) == counter;
+  };
+  result.at = std::ranges::find_if(result.block, is_loop) - result.block.begin();
   if (result.at == result.block.size()) return {};
 
   const VarSet own = declared_vars(part_of(result.block, 0, result.at));
@@ -291,7 +260,7 @@ std::optional<Pooled> with_pooled_sums(const Block& block, size_t at, bool stric
   visit_stmts({result.block[result.at]}, [&](const Stmt& stmt) {
     const auto* it = stmt.as<Assign>();
     if (!it || !own.contains(it->var.name) || (strict_fp && it->var.type.is_float())) return;
-    if (std::ranges::count(sums, it->var) == 0 && as_sum_update(stmt)) sums.push_back(it->var);
+    if (as_sum_update(stmt)) append_once(sums, it->var);
   });
   const size_t count = sums.size();
   // Neighbours come first, since a tree of additions mostly pairs them.

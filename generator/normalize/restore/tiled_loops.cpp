@@ -28,16 +28,12 @@ bool seems_parallel(const Tiling& tiling) {
   const Block around = rewrite_stmts(tiling.tiles.body, [&](const Stmt& stmt) -> Block {
     if (!tiling.is_point_loop(stmt)) return {stmt};
     result &= !intersect(assigned_vars({stmt}), free_vars({stmt}));
-    visit_stmts({stmt}, [&](const Stmt& inner) {
-      const auto* store = inner.as<Store>();
-      if (store && store->array.type.is_pointer())
-        result &= uses(store->subscripts.front(), stmt.as<ForLoop>()->counter);
+    result &= !contains_stmt<Store>({stmt}, [&](const Store& it) {
+      return it.array.type.is_pointer() && !uses(it.subscripts.front(), *declared_by(stmt));
     });
     return {};
   });
-  VarSet changed = stored_arrays(around);
-  changed.merge(assigned_vars(around));
-  return result && !intersect(changed, free_vars(around));
+  return result && !intersect(written_vars(around), free_vars(around));
 }
 
 // Whether a perfect nest does nothing but add to fixed cells, so that any order will do.
@@ -59,12 +55,10 @@ class Sinker {
  public:
   Sinker(const Tiling& tiling, Restoration& restoration)
       : tiling_(tiling), restoration_(restoration) {
-    changed_.merge(assigned_vars(tiling.tiles.body));
     changed_.emplace(tile_.name, tile_);
-    visit_stmts(tiling.tiles.body, [&](const Stmt& stmt) {
-      const auto* it = stmt.as<Declare>();
-      if (it && it->value && !is_invariant(it->value)) changed_.emplace(it->var.name, it->var);
-    });
+    for (const auto& [var, value] : stmts_in<Declare>(tiling.tiles.body)) {
+      if (value && !is_invariant(value)) changed_.emplace(var.name, var);
+    }
   }
 
   std::optional<Block> into(const Block& block) {
@@ -91,15 +85,11 @@ class Sinker {
       loop.body = *body;
       restoration_.parallel.emplace(loop.counter.name, loop.counter);
     }
-    Block result = simplify_exprs(substitute(before, {{tile_.name, tiling_.tiles.begin}}));
-    result.push_back(make(loop, inner->location()));
-    append(result, after);
-    return result;
+    const Block first = substitute(before, {{tile_.name, tiling_.tiles.begin}});
+    return concat({rewrite_exprs(first, collect_terms), {make(loop, inner->location())}, after});
   }
 
  private:
-  static Block simplify_exprs(const Block& block) { return rewrite_exprs(block, collect_terms); }
-
   // What stands around the point loop is about to run whether or not there is a tile.
   bool assume_some_tile() {
     restoration_.needs_apart = true;
@@ -132,16 +122,12 @@ class Sinker {
     if (start.empty() && after.empty()) return true;
     if (start.size() != 1 || after.size() != 1) return false;
     const auto* sum = start.front().as<Declare>();
-    const auto* store = after.front().as<Store>();
-    const auto* assign = after.front().as<Assign>();
-    if (!sum || !sum->value || (!store && !assign)) return false;
-    if (store &&
-        !std::ranges::all_of(store->subscripts, [&](auto& it) { return is_invariant(it); }))
+    const Expr home = target_of_update(after.front());
+    if (!sum || !sum->value || !home) return false;
+    if (!std::ranges::all_of(operands_of(home), [&](auto& it) { return is_invariant(it); }))
       return false;
-    const Expr home = store ? load(store->array, store->subscripts) : Expr(assign->var);
-    if (free_vars(points).contains(store ? store->array.name : assign->var.name)) return false;
-    if ((store ? store->value : assign->value) == Expr(sum->var))
-      return are_alike(sum->value, home);
+    if (free_vars(points).contains(SumUpdate{home}.holder().name)) return false;
+    if (operands_of(after.front()).back() == Expr(sum->var)) return are_alike(sum->value, home);
 
     const auto update = as_sum_update(after.front());
     restoration_.regrouped.merge(holders_in(after));
@@ -152,8 +138,8 @@ class Sinker {
   }
 
   bool is_multiple_of(const Expr& value, const Var& sum) const {
-    const auto* it = value.as<Binary>();
-    if (!it || it->op != BinaryOp::Mul) return value == Expr(sum);
+    const auto* it = as_binary(value, BinaryOp::Mul);
+    if (!it) return value == Expr(sum);
     return (it->left == Expr(sum) && is_invariant(it->right)) ||
            (it->right == Expr(sum) && is_invariant(it->left));
   }
@@ -162,7 +148,7 @@ class Sinker {
   Restoration& restoration_;
   const Var tile_ = tiling_.tiles.counter;
   // All that may differ from one tile to the next.
-  VarSet changed_ = stored_arrays(tiling_.tiles.body);
+  VarSet changed_ = written_vars(tiling_.tiles.body);
 };
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include "generator/normalize/restore/likeness.h"
 #include "generator/normalize/restore/sums.h"
+#include "generator/target/thresholds/budgets.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -13,8 +14,6 @@ namespace heddle {
 namespace {
 
 using namespace ir;
-
-constexpr int64_t most_copies = 64;
 
 // What divides every step that the counter takes in a subscript. Zero if it takes none.
 int64_t common_step(const ForLoop& loop) {
@@ -167,11 +166,10 @@ std::optional<Block> from_stores(const ForLoop& loop, const Copies& copies) {
   for (const Stmt& stmt : effects.all()) {
     const auto* store = stmt.as<Store>();
     if (!store || !store->array.type.is_pointer()) return {};
-    Polynomial fixed;
-    for (const Polynomial index(store->subscripts.front()); const auto& term : index.terms()) {
-      if (!uses_any(Polynomial(term).to_expr(), inner)) fixed = fixed + Polynomial(term);
-    }
-    cells.emplace_back(store->array, fixed);
+    const auto is_fixed = [&](const auto& it) {
+      return !uses_any(Polynomial(it).to_expr(), inner);
+    };
+    cells.emplace_back(store->array, Polynomial(store->subscripts.front()).terms_where(is_fixed));
   }
   if (cells.empty() || std::ssize(cells) % count != 0) return {};
   std::vector<int64_t> numbers;
@@ -259,12 +257,12 @@ std::optional<ForLoop> rolled_up(const ForLoop& loop, const IndexFacts& facts,
   const SmallValues small = small_values_in(loop, facts);
   ForLoop spelled = loop;
   spelled.body = multiplied_out(with_updates_in_place(loop.body), loop.counter, small);
-  for (int64_t count = std::min(step, most_copies); count > 1; --count) {
+  for (int64_t count = std::min(step, thresholds::most_rolled_copies); count > 1; --count) {
     if (step % count != 0) continue;
     if (const auto body = rolled_body(spelled, {loop.counter, count, small}, restoration)) {
-      return ForLoop{
-          loop.counter,     simplify(loop.begin * count), simplify(loop.end * count), *body, {}, {},
-          loop.counts_trips};
+      const Expr begin = simplify(loop.begin * count);
+      const Expr end = simplify(loop.end * count);
+      return ForLoop{loop.counter, begin, end, *body, {}, {}, loop.counts_trips};
     }
   }
   return {};

@@ -22,8 +22,8 @@ bool is_regrouped(const Expr& value, const VarSet& holders) {
 Expr as_signed_sum(const Expr& sum, const Expr& target) {
   const auto term = [&](const Expr& it) { return simplify(cast(target.type(), it)); };
   if (sum == cast(sum.type(), target)) return target;
-  const auto* it = sum.as<Binary>();
-  if (!it || it->op > BinaryOp::Sub) return {};
+  const auto* it = as_binary(sum, BinaryOp::Add, BinaryOp::Sub);
+  if (!it) return {};
   if (const Expr left = as_signed_sum(it->left, target))
     return binary(it->op, left, term(it->right));
   const Expr right = it->op == BinaryOp::Add ? as_signed_sum(it->right, target) : Expr();

@@ -1,7 +1,5 @@
 #include "generator/parallelize/guards/device_values.h"
 
-#include <algorithm>
-
 #include "generator/analysis/cells.h"
 #include "generator/analysis/data_flow.h"
 #include "ir/intrinsics.h"
@@ -13,11 +11,8 @@ namespace {
 using namespace ir;
 
 bool is_stepped(const Block& block, const Var& var) {
-  bool found = false;
-  visit_stmts(block, [&](const Stmt& stmt) {
-    found |= stmt.as<While>() && assigned_vars(stmt.as<While>()->next).contains(var.name);
-  });
-  return found;
+  return contains_stmt<While>(
+      block, [&](const While& it) { return assigned_vars(it.next).contains(var.name); });
 }
 
 Expr fetched(const Expr& expr) {

@@ -7,7 +7,6 @@
 #include "generator/analysis/integers/index_math.h"
 #include "generator/analysis/integers/ranges.h"
 #include "generator/target/thresholds/budgets.h"
-#include "ir/node_count.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -46,15 +45,11 @@ Block written_out(const Block& block, Substitution values) {
     if (!bodies_of(stmt).empty()) forget(assigned_vars({stmt}), values);
     const Stmt head = map_operands(stmt, [&](const Expr& it) { return substitute(it, values); });
     result.push_back(map_bodies(head, [&](const Block& it) { return written_out(it, values); }));
-    const auto* declare = head.as<Declare>();
-    const auto* assign = head.as<Assign>();
-    if (!declare && !assign) continue;
-    const Var& var = declare ? declare->var : assign->var;
-    const Expr& value = declare ? declare->value : assign->value;
-    forget({{var.name, var}}, values);
-    if (value && var.type.is_integer() && !uses(value, var) &&
-        node_count(value) <= thresholds::most_value_nodes)
-      values[var.name] = value;
+    if (head.as<Declare>() || head.as<Assign>()) forget(computed_vars({head}), values);
+    const auto it = as_definition(head);
+    if (it && it->var.type.is_integer() && !uses(it->value, it->var) &&
+        node_count(it->value) <= thresholds::most_value_nodes)
+      values[it->var.name] = it->value;
   }
   return result;
 }
@@ -81,10 +76,8 @@ class DataCounters {
   DataCounters(Var array, const Block& region, bool by_type)
       : array_(std::move(array)),
         launcher_(region),
-        changing_(stored_arrays(region)),
-        by_type_(by_type) {
-    changing_.merge(assigned_vars(region));
-  }
+        changing_(written_vars(region)),
+        by_type_(by_type) {}
 
   std::vector<Access> accesses_of(const Block& region) {
     const Block counted = rewrite_exprs(region, [&](const Expr& it) { return as_counter(it); });

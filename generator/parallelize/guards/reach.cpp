@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <map>
 
-#include "generator/analysis/conjuncts.h"
 #include "generator/analysis/data_flow.h"
 #include "generator/analysis/reduce_ops.h"
-#include "generator/analysis/sweeps.h"
 #include "generator/parallelize/guards/replay.h"
+#include "ir/expr.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -29,23 +28,16 @@ class SubscriptNotes {
 
   // Those that a While evaluates again have no place before it, nor in its `next`.
   bool can_all_be_placed(const Block& code) const {
-    bool can = true;
-    visit_stmts(code, [&](const Stmt& stmt) {
-      const auto* loop = stmt.as<While>();
-      if (!loop) return;
-      can &= of(stmt).empty();
-      for (const Stmt& step : loop->next) can &= of(step).empty();
+    return !contains_stmt<While>(code, [&](const While& loop) {
+      return !of(loop.condition).empty() ||
+             std::ranges::any_of(loop.next, [&](const Stmt& it) { return !of(it).empty(); });
     });
-    return can;
   }
 
  private:
   Block of(const Expr& expr) const {
-    const auto* choice = expr.as<Select>();
-    const auto* logic = expr.as<Binary>();
-    if (choice) return branching(choice->condition, of(choice->if_true), of(choice->if_false));
-    if (logic && logic->op == BinaryOp::And) return branching(logic->left, of(logic->right), {});
-    if (logic && logic->op == BinaryOp::Or) return branching(logic->left, {}, of(logic->right));
+    if (const auto it = as_lazy(expr))
+      return branching(it->condition, of(it->if_true), of(it->if_false));
     Block notes;
     for (const Expr& operand : operands_of(expr)) append(notes, of(operand));
     if (const auto* it = expr.as<Load>()) append(notes, of_cell(it->array, it->subscripts));
@@ -105,10 +97,8 @@ Block at_ends_only(const Stmt& stmt) {
 }
 
 Block parallel_if_free(const Stmt& stmt) {
-  if (!stmt.as<ForLoop>() || !carries_nothing(*stmt.as<ForLoop>())) return {stmt};
-  ForLoop loop = *stmt.as<ForLoop>();
-  loop.binding = Binding::Parallel;
-  return {make(loop, stmt.location())};
+  const bool is_free = stmt.as<ForLoop>() && carries_nothing(*stmt.as<ForLoop>());
+  return {is_free ? with_binding(stmt, Binding::Parallel) : stmt};
 }
 
 bool are_outer_loops_parallel(const Block& walk) {
@@ -138,13 +128,12 @@ Program rewrite_loose_guards(Program program,
   Names names(program.host);
   VarSet spans;
   std::map<std::string, LooseSpan> loose_spans;
-  visit_stmts(program.host.body, [&](const Stmt& stmt) {
-    const auto* it = stmt.as<Declare>();
-    const auto loose = it ? as_loose_span(it->value) : std::nullopt;
-    if (!loose) return;
-    spans.emplace(it->var.name, it->var);
-    loose_spans.emplace(it->var.name, *loose);
-  });
+  for (const auto& [var, value] : stmts_in<Declare>(program.host.body)) {
+    const auto loose = as_loose_span(value);
+    if (!loose) continue;
+    spans.emplace(var.name, var);
+    loose_spans.emplace(var.name, *loose);
+  }
   program.host.body = rewrite_stmts(program.host.body, [&](const Stmt& stmt) -> Block {
     const auto* branch = stmt.as<IfThenElse>();
     if (!branch || !uses_any(branch->condition, spans) || !contains_stmt<Kernel>(branch->then_body))

@@ -69,7 +69,7 @@ class Replayer {
     if (kernel ? kernel->is_last_resort : is_seldom(stmt) && !contains_stmt<Kernel>({stmt}))
       return {};
     if (kernel) {
-      in_place_.insert(in_place_.end(), kernel->in_place.begin(), kernel->in_place.end());
+      append(in_place_, kernel->in_place);
       Nest nest = nest_of(kernel->body);
       if (!nest.loops.empty() && !is_after_) nest.body = with_cells_in_variables(nest.body, names_);
       return replayed(nest.to_block());
@@ -78,14 +78,10 @@ class Replayer {
     // Only in a serial loop can a load see a store that stands after it.
     if (loop ? loop->binding < Binding::Parallel : is_after_ || stmt.as<While>())
       mind_stores_of(stmt);
-    Block code = rewrite_exprs(take_notes_(stmt), [&](const Expr& it) { return if_in_memory(it); });
-    StmtNode node =
-        map_operands(stmt, [&](const Expr& operand) {
-          return rewrite_exprs(operand, [&](const Expr& it) { return if_in_memory(it); });
-        }).node();
-    if (auto* serial = std::get_if<ForLoop>(&node.kind)) serial->binding = Binding::Serial;
-    const Stmt own =
-        map_bodies(Stmt(std::move(node)), [&](const Block& body) { return replayed(body); });
+    const auto known = [&](const Expr& it) { return if_in_memory(it); };
+    Block code = rewrite_exprs(take_notes_(stmt), known);
+    const Stmt head = rewrite_operands(loop ? with_binding(stmt, Binding::Serial) : stmt, known);
+    const Stmt own = map_bodies(head, [&](const Block& body) { return replayed(body); });
     if (bodies_of(stmt).empty()) mind_stores_of(stmt);
     const auto* reduce = own.as<Reduce>();
     if (reduce && reduce->cells.front().as<Var>()) {
@@ -97,21 +93,11 @@ class Replayer {
   }
 
   void mind_stores_of(const Stmt& stmt) {
-    Block stores = in_sequence({stmt});
-    visit_stmts({stmt}, [&](const Stmt& it) {
-      if (const auto* effect = it.as<Evaluate>()) stored_.merge(addressed_by(effect->call));
-    });
-    for (const auto& [name, array] : changing_arrays(stores, in_place_)) {
-      if (array.type.is_pointer()) stored_.emplace(name, array);
+    for (const Evaluate& effect : stmts_in<Evaluate>({stmt})) {
+      for (const Address& it : exprs_in<Address>(effect.call))
+        stored_.emplace(it.array.name, it.array);
     }
-  }
-
-  static VarSet addressed_by(const Expr& call) {
-    VarSet arrays;
-    visit_exprs(call, [&](const Expr& it) {
-      if (const auto* cell = it.as<Address>()) arrays.emplace(cell->array.name, cell->array);
-    });
-    return arrays;
+    stored_.merge(pointers_among(changing_arrays(in_sequence({stmt}), in_place_)));
   }
 
   Expr if_in_memory(const Expr& expr) const {
@@ -133,8 +119,8 @@ std::optional<Block> replay(const Block& code, Moment moment, const NoteTaker& t
                             Names& names) {
   Block notes = slice_for(Replayer(moment, take_notes, names).replayed(code),
                           [](const Stmt&) { return false; });
-  bool is_known = !contains_stmt<Dot>(notes);
-  visit_exprs(notes, [&](const Expr& it) { is_known &= !as_call(it, Intrinsic::Unknown); });
+  const auto is_unknown = [](const Expr& it) { return as_call(it, Intrinsic::Unknown); };
+  const bool is_known = !contains_stmt<Dot>(notes) && !any_expr(notes, is_unknown);
   return is_known ? std::optional(notes) : std::nullopt;
 }
 

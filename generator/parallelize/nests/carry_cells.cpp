@@ -1,10 +1,8 @@
 #include "generator/parallelize/nests/carry_cells.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "generator/analysis/accesses.h"
-#include "generator/analysis/nest.h"
 #include "generator/analysis/row_plan.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -19,24 +17,6 @@ Expr runs(const ForLoop& loop) { return less(loop.begin, loop.end); }
 // The C touches the cell only if the loop runs.
 Stmt declare_from(const Var& var, const Expr& cell, const ForLoop& loop) {
   return make(Declare{var, simplify(select(runs(loop), cell, constant(var.type, 0)))});
-}
-
-void peel_special_first(FramedLoop& framed) {
-  ForLoop& loop = framed.loop;
-  bool is_special = false;
-  const Block later = rewrite_exprs(loop.body, [&](const Expr& expr) {
-    const auto* test = expr.as<Binary>();
-    if (!test || test->left != loop.counter || test->right != loop.begin) return expr;
-    const bool holds = test->op == BinaryOp::Greater || test->op == BinaryOp::NotEqual;
-    if (!holds && test->op != BinaryOp::Equal) return expr;
-    is_special = true;
-    return constant(bool_type, holds ? 1 : 0);
-  });
-  if (!is_special) return;
-  const Block first = substitute(loop.body, {{loop.counter.name, loop.begin}});
-  framed.before = {make(IfThenElse{runs(loop), simplify(first)})};
-  loop.begin = simplify(loop.begin + 1);
-  loop.body = simplify(later);
 }
 
 void carry_previous_cell(FramedLoop& framed, const Var& array, Names& names) {
@@ -58,19 +38,31 @@ void carry_previous_cell(FramedLoop& framed, const Var& array, Names& names) {
   const Var last = names.derived(array, "last", array.type.element());
   const Expr first = collect_terms(substitute(previous, {{loop.counter.name, loop.begin}}));
   framed.before.push_back(declare_from(last, load(array, {first}), loop));
-  Block body(loop.body.begin(), at);
-  body.push_back(make(Assign{last, store.value}, at->location()));
-  body = redirect_stream(body, {array, previous}, last);
-  body.push_back(make(Store{array, store.subscripts, last}, at->location()));
-  body.insert(body.end(), at + 1, loop.body.end());
-  loop.body = std::move(body);
+  const Block before =
+      concat({{loop.body.begin(), at}, {make(Assign{last, store.value}, at->location())}});
+  loop.body = concat({redirect_stream(before, {array, previous}, last),
+                      {make(Store{array, store.subscripts, last}, at->location())},
+                      {at + 1, loop.body.end()}});
 }
-
 }  // namespace
 
-FramedLoop with_special_first_peeled(const Stmt& loop) {
-  FramedLoop framed{.loop = *loop.as<ForLoop>(), .location = loop.location()};
-  peel_special_first(framed);
+FramedLoop with_special_first_peeled(const Stmt& stmt) {
+  FramedLoop framed{.loop = *stmt.as<ForLoop>(), .location = stmt.location()};
+  ForLoop& loop = framed.loop;
+  bool is_special = false;
+  const Block later = rewrite_exprs(loop.body, [&](const Expr& expr) {
+    const auto* test = expr.as<Binary>();
+    if (!test || test->left != loop.counter || test->right != loop.begin) return expr;
+    const bool holds = test->op == BinaryOp::Greater || test->op == BinaryOp::NotEqual;
+    if (!holds && test->op != BinaryOp::Equal) return expr;
+    is_special = true;
+    return constant(bool_type, holds ? 1 : 0);
+  });
+  if (!is_special) return framed;
+  const Block first = substitute(loop.body, {{loop.counter.name, loop.begin}});
+  framed.before = {make(IfThenElse{runs(loop), simplify(first)})};
+  loop.begin = simplify(loop.begin + 1);
+  loop.body = simplify(later);
   return framed;
 }
 

@@ -21,7 +21,7 @@ struct FramedLoop {
 };
 
 // A first iteration that the body singles out, as in `i > 0 ? y[i - 1] : 0`, goes before the loop.
-FramedLoop with_special_first_peeled(const ir::Stmt& loop);
+FramedLoop with_special_first_peeled(const ir::Stmt& stmt);
 
 // Does that too.
 FramedLoop carry_cells(const ir::Stmt& loop, ir::Names& names);

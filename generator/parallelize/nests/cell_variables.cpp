@@ -44,8 +44,7 @@ bool always_runs(const ForLoop& loop, const Domain& place) {
 std::optional<std::vector<Expr>> conditions_for_store(const Stmt& stmt, const Access& cell,
                                                       const std::vector<Expr>& in_place) {
   const Domain outside({stmt});
-  VarSet changed = changing_arrays({stmt}, in_place);
-  changed.merge(assigned_vars({stmt}));
+  const VarSet changed = united(changing_arrays({stmt}, in_place), assigned_vars({stmt}));
   std::vector<Expr> conditions;
   for (Block level = {stmt}; !stores_directly(level, cell);) {
     std::erase_if(level, [&](const Stmt& it) { return !touches({it}, cell); });
@@ -68,10 +67,9 @@ Block through_variable(const Block& run, const Access& cell, const Expr& is_used
   const Var value = names.derived(cell.array, "value", cell.array.type.element());
   const Expr old_value =
       simplify(select(is_used, load(cell.array, {cell.subscript}), constant(value.type, 0)));
-  Block result = with_cell_in_variable(run, {cell.array, {cell.subscript}}, value, old_value);
-  append(result, either(is_used, {make(Store{cell.array, {cell.subscript}, value})}, {},
-                        BranchRole::Plain));
-  return result;
+  const Stmt store = make(Store{cell.array, {cell.subscript}, value});
+  return concat({with_cell_in_variable(run, {cell.array, {cell.subscript}}, value, old_value),
+                 either(is_used, {store}, {}, BranchRole::Plain)});
 }
 
 // The cells to which a loop of the block stores again and again.
@@ -148,12 +146,11 @@ class Promoter {
       end = loop + 1;
       for (const Expr& condition : *conditions) {
         const bool is_offered = std::ranges::count(context_.offered, condition) > 0;
-        std::vector<Expr>& list = is_offered ? result_.assumed : tests;
-        if (std::ranges::count(list, condition) == 0) list.push_back(condition);
+        append_once(is_offered ? result_.assumed : tests, condition);
       }
     }
     for (auto stmt = first; context_.has_guard && stmt != end; ++stmt)
-      std::ranges::copy(*conditions_to_miss(*stmt, cell), std::back_inserter(result_.assumed));
+      append(result_.assumed, *conditions_to_miss(*stmt, cell));
     const Block run = through_variable({first, end}, cell, simplify(all_of(tests)), names_);
     block.insert(block.erase(first, end), run.begin(), run.end());
     result_.arrays.emplace(cell.array.name, cell.array);
@@ -162,13 +159,11 @@ class Promoter {
   bool can_use_variable(const Stmt& stmt, const Access& cell) const {
     if (exits_early({stmt}) || !Domain({stmt}).is_parameter(cell.subscript)) return false;
     const VarSet used = used_vars({stmt});
-    bool has_other_name = std::ranges::any_of(context_.in_place, [&](const Expr& it) {
+    const bool has_other_name = std::ranges::any_of(context_.in_place, [&](const Expr& it) {
       return output_of(it) == cell.array && used.contains(input_of(it).name);
     });
-    visit_exprs(Block{stmt}, [&](const Expr& it) {
-      has_other_name |= it.as<Address>() && it.as<Address>()->array == cell.array;
-    });
-    const auto conditions = has_other_name ? std::nullopt : conditions_to_miss(stmt, cell);
+    if (has_other_name || is_pointed_into({stmt}, cell.array)) return false;
+    const auto conditions = conditions_to_miss(stmt, cell);
     return conditions && (conditions->empty() || context_.has_guard);
   }
 

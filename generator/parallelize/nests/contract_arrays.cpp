@@ -30,18 +30,15 @@ VarSet passed_between(const Block& stmts) {
 Expr own_cell(const Stmt& stmt, const Var& array) {
   const ForLoop& loop = *stmt.as<ForLoop>();
   std::vector<Expr> cells;
-  visit_exprs(loop.body, [&](const Expr& it) {
-    if (it.as<Load>() && it.as<Load>()->array == array) cells.push_back(it);
-  });
-  visit_stmts(loop.body, [&](const Stmt& it) {
-    const auto* store = it.as<Store>();
-    if (store && store->array == array) cells.push_back(load(array, store->subscripts));
+  rewrite_cells(loop.body, [&](const Load& it) {
+    if (it.array == array) cells.push_back(load(array, it.subscripts));
+    return Expr();
   });
   if (cells.empty() || std::ranges::count(cells, cells.front()) != std::ssize(cells)) return {};
   const std::vector<Expr>& subscripts = cells.front().as<Load>()->subscripts;
   if (subscripts.size() != 1 || !Domain(loop.body).is_parameter(subscripts.front())) return {};
-  const auto step = Polynomial(subscripts.front()).slope(loop.counter);
-  return step && step->as_constant().value_or(0) != 0 ? cells.front() : Expr();
+  return Polynomial(subscripts.front()).stride(loop.counter).value_or(0) != 0 ? cells.front()
+                                                                              : Expr();
 }
 
 // Turns `array` into a variable of the loop, and takes its allocation out of `before`.
@@ -83,9 +80,7 @@ std::optional<Contraction> contract_array(const Block& block, const Allocate& al
     if (!shrink(array, fused->loop, before)) return {};
   }
   if (intersect(passed, used_vars(before))) return {};
-  before.push_back(fused->loop);
-  append(before, after);
-  return Contraction{before, fused->loop};
+  return Contraction{concat({before, {fused->loop}, after}), fused->loop};
 }
 
 }  // namespace heddle

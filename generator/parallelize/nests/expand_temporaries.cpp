@@ -59,14 +59,6 @@ Block with_array_replaced(const Block& block, const Var& old, const Var& array,
   });
 }
 
-bool is_pointed_into(const Block& block, const Var& array) {
-  bool found = false;
-  visit_exprs(block, [&](const Expr& it) {
-    found |= it.as<Address>() && it.as<Address>()->array == array;
-  });
-  return found;
-}
-
 // An array of the caller's that each iteration of `outer` fills from `first` on, before it reads
 // it.
 struct Refilled {
@@ -77,11 +69,8 @@ struct Refilled {
 };
 
 std::vector<ForLoop> loops_around(const Access& access, const Block& nest) {
-  std::vector<ForLoop> loops;
-  visit_stmts(nest, [&](const Stmt& it) {
-    if (it.as<ForLoop>() && access.is_inside(it.as<ForLoop>()->counter))
-      loops.push_back(*it.as<ForLoop>());
-  });
+  std::vector<ForLoop> loops = stmts_in<ForLoop>(nest);
+  std::erase_if(loops, [&](const ForLoop& it) { return !access.is_inside(it.counter); });
   return loops;
 }
 
@@ -135,8 +124,7 @@ class Expander {
   Expansion run() && {
     const Block nest = result_.nest;
     const std::vector<Access> accesses = accesses_in(nest);
-    for (const auto& [name, array] : stored_arrays(nest)) {
-      if (!array.type.is_pointer()) continue;
+    for (const auto& [name, array] : pointers_among(stored_arrays(nest))) {
       if (const auto refilled = as_refilled(accesses_to(array, accesses), nest))
         expand_refilled(array, *refilled);
     }
@@ -147,8 +135,7 @@ class Expander {
 
  private:
   void require(const Expr& condition) {
-    if (evaluate(condition) != 1 && std::ranges::count(result_.conditions, condition) == 0)
-      result_.conditions.push_back(condition);
+    if (evaluate(condition) != 1) append_once(result_.conditions, condition);
   }
 
   Var allocate(const Var& temporary, const Slots& slots) {

@@ -17,28 +17,21 @@ Block slice_writing(const Stmt& loop, const VarSet& arrays) {
 }  // namespace
 
 std::vector<Block> independent_slices(const Stmt& loop) {
-  VarSet written = stored_arrays({loop});
-  std::erase_if(written, [](const auto& entry) { return !entry.second.type.is_pointer(); });
+  const VarSet written = pointers_among(stored_arrays({loop}));
 
   std::vector<VarSet> groups;
   for (const auto& [name, array] : written) {
     VarSet group = used_vars(slice_writing(loop, {{name, array}}));
     std::erase_if(group, [&](const auto& entry) { return !written.contains(entry.first); });
-    for (auto other = groups.begin(); other != groups.end();) {
-      if (intersect(*other, group)) {
-        group.merge(*other);
-        other = groups.erase(other);
-      } else {
-        ++other;
-      }
-    }
+    std::erase_if(groups, [&](const VarSet& other) {
+      const bool joins = intersect(other, group);
+      if (joins) group = united(group, other);
+      return joins;
+    });
     groups.push_back(std::move(group));
   }
 
-  std::vector<Block> slices;
-  slices.reserve(groups.size());
-  for (const VarSet& group : groups) slices.push_back(slice_writing(loop, group));
-  return slices;
+  return mapped(groups, [&](const VarSet& group) { return slice_writing(loop, group); });
 }
 
 }  // namespace heddle

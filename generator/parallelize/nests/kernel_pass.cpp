@@ -1,24 +1,25 @@
 #include "generator/parallelize/nests/kernel_pass.h"
 
 #include <algorithm>
+#include <span>
+#include <string>
+#include <utility>
 
 #include "generator/analysis/integers/bounds.h"
 #include "generator/analysis/sweeps.h"
 #include "generator/normalize/invariance.h"
-#include "generator/parallelize/nests/remarks.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
 namespace heddle {
+namespace {
 
 using namespace ir;
-
-namespace {
 
 using Tests = std::vector<Expr>;  // All must hold.
 
 void add_once(const Expr& test, Tests& tests) {
-  if (constant_value(test) != 1 && std::ranges::count(tests, test) == 0) tests.push_back(test);
+  if (constant_value(test) != 1) append_once(tests, test);
 }
 
 // Finds what must hold of the parameters for a kernel's threads to change anything.
@@ -57,7 +58,7 @@ class WorkFinder {
                  is_speculable(branch->condition)) {
         add_once(branch->condition, tests);
       }
-      if (bodies_of(stmt).empty() && std::ranges::count(ways_, tests) == 0) ways_.push_back(tests);
+      if (bodies_of(stmt).empty()) append_once(ways_, tests);
       for (const Block* body : bodies_of(stmt)) search(*body, tests);
       if (loop) loops_.pop_back();
     }
@@ -115,6 +116,42 @@ Program rewrite_kernels(Program program, const PassContext& context,
     return with_remarks(heirs, *kernel, remarks_at(stmt.location(), heard, context));
   });
   return program;
+}
+
+std::vector<Remark> remarks_at(const SourceLocation& location, size_t heard,
+                               const PassContext& context) {
+  std::vector<Remark> remarks;
+  for (const Diagnostic& it : std::span(context.diagnostics.all()).subspan(heard)) {
+    if (it.severity == Severity::Remark && it.location.file == location.file &&
+        it.location.line == location.line && it.location.column == location.column)
+      remarks.push_back({std::string(context.pass), it.message, !it.is_declined});
+  }
+  return remarks;
+}
+
+Block with_remarks(const Block& heirs, const Kernel& parent, const std::vector<Remark>& fresh) {
+  if (parent.remarks.empty() && fresh.empty()) return heirs;
+  // What a pass did to some variants is not said of the one that it left for later passes.
+  const auto is_left = [&](const Kernel& it) {
+    return it.label == parent.label && it.root == RootOperation::None;
+  };
+  const auto holds = [](const auto& all, const Remark& it) {
+    return std::ranges::count(all, it) > 0;
+  };
+  bool has_variants = false;
+  std::vector<Remark> held;
+  for (const Kernel& it : stmts_in<Kernel>(heirs)) {
+    has_variants |= !is_left(it);
+    append(held, it.remarks);
+  }
+  return edit_stmts<Kernel>(heirs, [&](Kernel& heir) {
+    const std::vector<Remark> own = std::exchange(heir.remarks, parent.remarks);
+    for (const Remark& it : fresh) {
+      const bool is_anothers =
+          holds(held, it) ? !holds(own, it) : it.is_applied && has_variants && is_left(heir);
+      if (!is_anothers) append_once(heir.remarks, it);
+    }
+  });
 }
 
 }  // namespace heddle

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstddef>
 #include <functional>
+#include <vector>
 
 #include "generator/analysis/nest.h"
 #include "generator/support/pass.h"
@@ -37,5 +39,15 @@ ir::Block either(const ir::Expr& test, ir::Block chosen, ir::Block otherwise,
 // Replaces each kernel in the launcher by the statements that `rewriter` gives for it.
 ir::Program rewrite_kernels(ir::Program program, const PassContext& context,
                             const std::function<ir::Block(KernelSite&)>& rewriter);
+
+// A kernel keeps what the passes have said of it, and of the kernels that it came from.
+// Those that the running pass has made at `location`, after the first `heard` diagnostics.
+std::vector<ir::Remark> remarks_at(const ir::SourceLocation& location, size_t heard,
+                                   const PassContext& context);
+
+// Gives the kernels in `heirs`, which take the place of `parent`, its remarks and the `fresh` ones.
+// A fresh one that some of them hold already is theirs alone.
+ir::Block with_remarks(const ir::Block& heirs, const ir::Kernel& parent,
+                       const std::vector<ir::Remark>& fresh);
 
 }  // namespace heddle

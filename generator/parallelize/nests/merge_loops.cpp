@@ -9,26 +9,18 @@ namespace {
 
 using namespace ir;
 
-void merge(size_t outer_at, size_t inner_at, KernelSite& site) {
-  const ForLoop& outer = site.nest.loops[outer_at];
-  site.remark("loops '" + stem_of(outer.counter.name) + "' and '" +
-              stem_of(site.nest.loops[inner_at].counter.name) + "' are merged");
-  merge_pair(site.nest, outer_at, inner_at, trip_count(outer));
-}
-
-bool merge_one_pair(KernelSite& site) {
-  for (size_t inner = site.nest.loops.size(); inner-- > 0;) {
-    for (size_t outer = site.nest.loops.size(); outer-- > 0;) {
+Block merge_in_kernel(KernelSite& site) {
+  const std::vector<ForLoop>& loops = site.nest.loops;
+  for (size_t inner = loops.size(); inner-- > 0;) {
+    for (size_t outer = loops.size(); outer-- > 0;) {
       if (outer == inner || !run_as_one(site.nest, outer, inner)) continue;
-      merge(outer, inner, site);
-      return true;
+      site.remark("loops '" + stem_of(loops[outer].counter.name) + "' and '" +
+                  stem_of(loops[inner].counter.name) + "' are merged");
+      merge_pair(site.nest, outer, inner, trip_count(loops[outer]));
+      return merge_in_kernel(site);
     }
   }
-  return false;
-}
-
-Block merge_in_kernel(KernelSite& site) {
-  return merge_one_pair(site) ? merge_in_kernel(site) : Block{site.with_body(site.nest.to_block())};
+  return {site.with_body(site.nest.to_block())};
 }
 
 }  // namespace

@@ -17,9 +17,7 @@ using namespace ir;
 std::vector<Parameter> variables_of(const Function& function) {
   std::vector<Parameter> variables = function.parameters;
   visit_stmts(function.body, [&](const Stmt& stmt) {
-    if (const auto* declare = stmt.as<Declare>()) variables.push_back({declare->var});
-    if (const auto* allocate = stmt.as<Allocate>()) variables.push_back({allocate->array});
-    if (const auto* loop = stmt.as<ForLoop>()) variables.push_back({loop->counter});
+    if (const Var* var = declared_by(stmt)) variables.push_back({*var});
   });
   return variables;
 }
@@ -27,13 +25,11 @@ std::vector<Parameter> variables_of(const Function& function) {
 // What the kernel stores to, itself or through a helper. Scratch goes by the value that it is for.
 std::vector<std::string> results_of(const Kernel& kernel, const Function& host) {
   VarSet written = stored_arrays(kernel.body);
-  visit_stmts(kernel.body, [&](const Stmt& stmt) {
-    const auto* effect = stmt.as<Evaluate>();
-    if (!effect) return;
-    const std::vector<Expr> arguments = operands_of(effect->call);
+  for (const Evaluate& effect : stmts_in<Evaluate>(kernel.body)) {
+    const std::vector<Expr> arguments = operands_of(effect.call);
     if (const auto* cell = arguments.empty() ? nullptr : arguments.front().as<Address>())
       written.emplace(cell->array.name, cell->array);
-  });
+  }
   std::vector<std::string> results;
   for (const auto& [name, var] : free_vars(kernel.body)) {
     if (!written.contains(name) || var.type.read_only) continue;

@@ -59,9 +59,7 @@ class LoopRemover {
   }
 
   bool holds_chosen(const Stmt& stmt) const {
-    bool found = false;
-    visit_stmts({stmt}, [&](const Stmt& it) { found |= it.as<ForLoop>() == &chosen_; });
-    return found;
+    return contains_stmt<ForLoop>({stmt}, [&](const ForLoop& it) { return &it == &chosen_; });
   }
 
   // A square nest has several loops with these bounds; the right one moves the stores alike.
@@ -92,12 +90,10 @@ Block candidates_in(const Block& block) {
 }
 
 Block with_bounds_of(const ForLoop& model, const Block& block) {
-  return rewrite_stmts(block, [&](const Stmt& stmt) -> Block {
-    if (!stmt.as<ForLoop>() || stmt.as<ForLoop>()->counter != model.counter) return {stmt};
-    ForLoop loop = *stmt.as<ForLoop>();
+  return edit_stmts<ForLoop>(block, [&](ForLoop& loop) {
+    if (loop.counter != model.counter) return;
     loop.begin = model.begin;
     loop.end = model.end;
-    return {make(loop, stmt.location())};
   });
 }
 
@@ -201,9 +197,9 @@ std::vector<Nest> deepest_nests(Nest nest, bool are_promises_proved, ParallelNes
 }  // namespace
 
 void ParallelNests::add(const ParallelNests& later) {
-  nests.insert(nests.end(), later.nests.begin(), later.nests.end());
-  proofs.insert(proofs.end(), later.proofs.begin(), later.proofs.end());
-  promises.insert(promises.end(), later.promises.begin(), later.promises.end());
+  append(nests, later.nests);
+  append(proofs, later.proofs);
+  append(promises, later.promises);
   scattered_floats.insert(later.scattered_floats.begin(), later.scattered_floats.end());
 }
 

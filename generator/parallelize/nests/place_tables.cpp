@@ -1,6 +1,5 @@
 #include "generator/parallelize/nests/place_tables.h"
 
-#include <algorithm>
 #include <set>
 #include <utility>
 
@@ -14,9 +13,7 @@ namespace {
 
 using namespace ir;
 
-bool is_fetch(const Expr& expr) {
-  return expr.as<Call>() && expr.as<Call>()->intrinsic == Intrinsic::Fetch;
-}
+const Call* as_fetch(const Expr& expr) { return as_call(expr, Intrinsic::Fetch); }
 
 // Its name is that of no kernel and no other table.
 Var file_level_name(const Program& program, const Var& table, std::set<std::string>& taken) {
@@ -29,7 +26,7 @@ Var file_level_name(const Program& program, const Var& table, std::set<std::stri
 
 Block with_own_reads(const Block& launcher, const Var& table, const Var& own) {
   return rewrite_exprs(launcher, [&](const Expr& expr) {
-    const Address* cell = is_fetch(expr) ? expr.as<Call>()->arguments[0].as<Address>() : nullptr;
+    const Address* cell = as_fetch(expr) ? as_fetch(expr)->arguments[0].as<Address>() : nullptr;
     return cell && cell->array == table ? load(own, cell->subscripts) : expr;
   });
 }
@@ -62,9 +59,7 @@ Program place_tables(Program program, const PassContext& context) {
     if (is_shared) host.tables.push_back({shared, values});
     if (used_vars(host.body).contains(own.name)) host.tables.push_back({own, values});
   }
-  bool waits = false;
-  visit_exprs(host.body, [&](const Expr& it) { waits |= is_fetch(it); });
-  if (!waits) {
+  if (!any_expr(host.body, as_fetch)) {
     std::erase_if(program.caveats,
                   [](const Caveat& it) { return it.kind == CaveatKind::WaitsForStream; });
   }

@@ -22,7 +22,15 @@ struct Placement {
   ir::Block region;
   ParallelNests schedule;
 
-  void add(const Placement& more);
+  void add(const Placement& more) {
+    ir::append(code, more.code);
+    is_parallel |= more.is_parallel;
+    has_pooled_sums |= more.has_pooled_sums;
+    has_independent_work |= more.has_independent_work;
+    serial_depth = std::max(serial_depth, more.serial_depth);
+    ir::append(messages, more.messages);
+    ir::append(caveats, more.caveats);
+  }
 };
 
 }  // namespace heddle

@@ -1,6 +1,7 @@
 #include "generator/parallelize/nests/same_pointers.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "generator/analysis/accesses.h"
 #include "ir/rewrite.h"
@@ -11,10 +12,6 @@ namespace {
 using namespace ir;
 
 bool is_safe_to_lower(const Nest& nest, const Var& input, const Var& output) {
-  const auto serial_counters = [&](const Access& access) {
-    const std::vector<Var>& all = access.domain.counters();
-    return std::vector<Var>(all.begin() + static_cast<ptrdiff_t>(nest.loops.size()), all.end());
-  };
   const std::vector<Access> accesses = accesses_in(nest.to_block());
   bool has_stored = false;
   bool loads_come_first = !contains_stmt<While>(nest.body);
@@ -23,7 +20,7 @@ bool is_safe_to_lower(const Nest& nest, const Var& input, const Var& output) {
     if (access.array == input) loads_come_first &= !has_stored;
     if (access.array != output || !access.is_write) continue;
     has_stored = true;
-    const std::vector<Var> serial = serial_counters(access);
+    const auto serial = access.domain.counters() | std::views::drop(nest.loops.size());
     loads_come_first &= serial.empty();
     stores_move &=
         std::ranges::any_of(serial, [&](const Var& it) { return access.index.uses(it); });

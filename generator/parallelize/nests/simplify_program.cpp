@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <ranges>
 
-#include "generator/analysis/conjuncts.h"
 #include "generator/analysis/data_flow.h"
 #include "generator/analysis/integers/polynomial.h"
 #include "generator/normalize/fold_tables.h"
+#include "ir/expr.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 #include "ir/uses.h"
@@ -19,8 +19,8 @@ using namespace ir;
 
 // i + (a + b) as i + a + b, which needs no brackets.
 Expr flattened(const Expr& expr) {
-  const auto* sum = expr.as<Binary>();
-  if (!sum || sum->op != BinaryOp::Add || expr.type() != index_type) return expr;
+  const auto* sum = as_binary(expr, BinaryOp::Add);
+  if (!sum || expr.type() != index_type) return expr;
   const auto* inner =
       (sum->right.as<Cast>() ? sum->right.as<Cast>()->operand : sum->right).as<Binary>();
   if (!inner || !inner->left.type().is_signed()) return expr;
@@ -32,8 +32,8 @@ Expr flattened(const Expr& expr) {
 // a && (b && c) as a && b && c, and the least or greatest of two ints as an int.
 Expr plainer(const Expr& expr) {
   if (const auto* it = expr.as<Binary>(); it && it->op >= BinaryOp::And) {
-    const auto* inner = it->right.as<Binary>();
-    if (!inner || inner->op != it->op) return expr;
+    const auto* inner = as_binary(it->right, it->op);
+    if (!inner) return expr;
     return binary(it->op, plainer(binary(it->op, it->left, inner->left)), inner->right);
   }
   const auto* wide = expr.as<Cast>() ? expr.as<Cast>()->operand.as<Binary>() : nullptr;
@@ -50,12 +50,10 @@ Expr plainer(const Expr& expr) {
 
 // Whether the value, or an operand at any depth, has 64 bits that come from memory.
 bool has_wide_data(const Expr& expr, const VarSet& loaded) {
-  bool found = false;
-  visit_exprs(expr, [&](const Expr& it) {
+  return any_expr(expr, [&](const Expr& it) {
     const bool is_data = it.as<Load>() || (it.as<Var>() && loaded.contains(it.as<Var>()->name));
-    found |= is_data && it.type() == index_type;
+    return is_data && it.type() == index_type;
   });
-  return found;
 }
 
 // Such data may be so large that only the C's own grouping stays in range.

@@ -1,6 +1,5 @@
 #include "generator/parallelize/nests/triangles.h"
 
-#include <algorithm>
 #include <cstdlib>
 
 #include "generator/analysis/data_flow.h"
@@ -14,20 +13,15 @@ namespace {
 using namespace ir;
 
 int count_effects(const Block& block) {
-  int count = 0;
-  visit_stmts(block, [&](const Stmt& it) {
-    count += it.as<Store>() || it.as<Reduce>() || it.as<Evaluate>() ? 1 : 0;
-  });
-  return count;
+  return count_stmts(
+      block, [](const Stmt& it) { return it.as<Store>() || it.as<Reduce>() || it.as<Evaluate>(); });
 }
 
 // The one loop of the block whose counter the bounds of `loop` use, if all its work is in `loop`.
 std::optional<ForLoop> mover_of(const ForLoop& loop, const Block& block) {
-  std::vector<ForLoop> movers;
-  visit_stmts(block, [&](const Stmt& it) {
-    if (it.as<ForLoop>() && uses(loop.begin + loop.end, it.as<ForLoop>()->counter))
-      movers.push_back(*it.as<ForLoop>());
-  });
+  std::vector<ForLoop> movers = stmts_in<ForLoop>(block);
+  std::erase_if(movers,
+                [&](const ForLoop& it) { return !uses(loop.begin + loop.end, it.counter); });
   if (movers.size() != 1) return {};
   const Block& body = movers.front().body;
   const bool works = count_effects(body) > count_effects(loop.body) || exits_early(body) ||
@@ -50,8 +44,7 @@ std::optional<Triangle> as_triangle(const ForLoop& loop, const std::vector<ForLo
   if (!end_moves && !launcher.is_parameter(loop.end)) return {};
   for (size_t at = 0; at < loops.size(); ++at) {
     const ForLoop& mover = loops[at];
-    const auto slope = Polynomial(bound).slope(mover.counter);
-    const int64_t step = slope ? slope->as_constant().value_or(0) : 0;
+    const int64_t step = Polynomial(bound).stride(mover.counter).value_or(0);
     const Expr extreme = at_end_of(bound, {mover}, (step > 0) == end_moves);
     if (step == 0 || !launcher.is_parameter(extreme + mover.begin + mover.end)) continue;
     Triangle triangle{
@@ -70,7 +63,7 @@ std::optional<TurnedTriangle> turn_triangle(const ForLoop& loop, const Block& bl
   const Polynomial counter(loop.counter);
   const Polynomial room = launcher.is_parameter(loop.begin) ? Polynomial(loop.end) - 1 - counter
                                                             : counter - Polynomial(loop.begin);
-  const int64_t slope = *room.slope(mover->counter)->as_constant();
+  const int64_t slope = *room.stride(mover->counter);
   if (std::abs(slope) != 1) return {};
 
   // The mover's counter where no room is left. The old bound stays unless this is surely tighter.

@@ -1,8 +1,5 @@
 #include "generator/parallelize/nests/unfold.h"
 
-#include <algorithm>
-#include <iterator>
-
 #include "generator/analysis/nest.h"
 #include "ir/simplify.h"
 
@@ -38,10 +35,6 @@ Expr product_of(std::span<const Expr> counts) {
   return simplify(product);
 }
 
-std::vector<Expr> trip_counts(std::span<const ForLoop> loops) {
-  std::vector<Expr> counts;
-  std::ranges::transform(loops, std::back_inserter(counts), trip_count);
-  return counts;
-}
+std::vector<Expr> trip_counts(std::span<const ForLoop> loops) { return mapped(loops, trip_count); }
 
 }  // namespace heddle

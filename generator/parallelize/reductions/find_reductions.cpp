@@ -7,7 +7,7 @@
 #include "generator/analysis/reduce_ops.h"
 #include "generator/parallelize/reductions/scatters.h"
 #include "generator/parallelize/reductions/updates.h"
-#include "ir/node_count.h"
+#include "generator/target/thresholds/budgets.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -15,11 +15,6 @@ namespace heddle {
 namespace {
 
 using namespace ir;
-
-// A chain of temporaries that each use the last one twice would double at every link.
-constexpr int most_forwarded_nodes = 128;
-
-const Var& array_of_cell(const Expr& cell) { return cell.as<Address>()->array; }
 
 // Whether each access is to a cell that the launcher knows, and that is plainly another's or not.
 bool has_fixed_cells(const std::vector<Access>& accesses) {
@@ -58,21 +53,19 @@ Block with_temporaries(const Block& body, const Var& array, Names& names) {
     result = with_cell_in_variable(result, cell, value);
     last_values.push_back(make(Store{array, store->subscripts, value}, stmt.location()));
   }
-  append(result, last_values);
-  return result;
+  return concat({result, last_values});
 }
 
 // Puts the value declared at `at` in the place of its uses, if nothing that it reads changes first.
 bool forward_value(Block& block, size_t at) {
   const Declare declare = *block[at].as<Declare>();
-  if (node_count(declare.value) > most_forwarded_nodes) return false;
+  if (node_count(declare.value) > thresholds::most_value_nodes) return false;
   const VarSet inputs = used_vars(declare.value);
   Block result = block;
   bool is_stale = false;
   for (size_t later = at + 1; later < block.size(); ++later) {
     const Block stmt = {block[later]};
-    VarSet changed = assigned_vars(stmt);
-    changed.merge(stored_arrays(stmt));
+    const VarSet changed = written_vars(stmt);
     // Equal pointers may yet be allowed, so no load moves past a loop that stores.
     const bool spoils = intersect(changed, inputs) || contains_stmt<ForLoop, While>(stmt);
     if (changed.contains(declare.var.name)) return false;
@@ -105,9 +98,8 @@ Block with_updates_in_place(Block block, const VarSet& arrays) {
 Block with_last_tests_apart(const Block& body, const VarSet& arrays) {
   return rewrite_stmts(body, [&](const Stmt& stmt) -> Block {
     const auto* branch = stmt.as<IfThenElse>();
-    const auto* both =
-        branch && branch->else_body.empty() ? branch->condition.as<Binary>() : nullptr;
-    if (!both || both->op != BinaryOp::And || !uses_any(both->right, arrays)) return {stmt};
+    const auto* both = branch ? as_binary(branch->condition, BinaryOp::And) : nullptr;
+    if (!both || !branch->else_body.empty() || !uses_any(both->right, arrays)) return {stmt};
     return {make(IfThenElse{both->left, {make(IfThenElse{both->right, branch->then_body})}})};
   });
 }
@@ -125,10 +117,9 @@ class Rewriter {
   Block rewrite(const Block& block) const {
     Block result;
     for (const Stmt& stmt : block) {
+      const auto inside = [&](const Block& it) { return rewrite(it); };
       const auto update = rewritten(stmt);
-      append(result, update
-                         ? *update
-                         : Block{map_bodies(stmt, [&](const Block& it) { return rewrite(it); })});
+      append(result, update ? *update : Block{map_bodies(stmt, inside)});
     }
     return result;
   }
@@ -138,12 +129,10 @@ class Rewriter {
     const auto reduce = as_update(stmt, order_);
     if (!reduce) return {};
     if (strict_fp_ && regroups_floats(*reduce)) return {};
-    const auto is_fixed = [&](const Expr& cell) {
-      return fixed.contains(array_of_cell(cell).name);
-    };
+    const auto is_fixed = [&](const Expr& cell) { return fixed.contains(holder_of(cell).name); };
     if (std::ranges::all_of(reduce->cells, is_fixed)) return in_steps(*reduce, stmt);
 
-    const Var& array = array_of_cell(reduce->cells.front());
+    const Var& array = holder_of(reduce->cells.front());
     const bool has_atomic = reduce->op == ReduceOp::Add && array.type.element_bytes() >= 4;
     if (!has_atomic || !scattered.contains(array.name)) return {};
     const Expr amount = simplify(cast(array.type.element(), reduce->values.front()));
@@ -166,14 +155,12 @@ VarSet spoiled_arrays(const Block& body) {
   const auto spoil = [&](const Var& array) { spoiled.emplace(array.name, array); };
   for (const Access& access : accesses_in(body)) spoil(access.array);
   std::vector<Reduce> seen;
-  visit_stmts(body, [&](const Stmt& stmt) {
-    const auto* reduce = stmt.as<Reduce>();
-    if (!reduce) return;
-    if (!std::ranges::all_of(seen, [&](const Reduce& it) { return agree(it, *reduce); })) {
-      for (const Expr& cell : reduce->cells) spoil(array_of_cell(cell));
+  for (const Reduce& reduce : stmts_in<Reduce>(body)) {
+    if (!std::ranges::all_of(seen, [&](const Reduce& it) { return agree(it, reduce); })) {
+      for (const Expr& cell : reduce.cells) spoil(holder_of(cell));
     }
-    seen.push_back(*reduce);
-  });
+    seen.push_back(reduce);
+  }
   return spoiled;
 }
 

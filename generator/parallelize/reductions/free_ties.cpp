@@ -36,8 +36,7 @@ class ZeroTracer {
     if (!any_unsure(operands_of(stmt))) return;
     const auto* reduce = stmt.as<Reduce>();
     std::vector<Expr> targets = reduce ? reduce->cells : std::vector<Expr>{};
-    if (const auto* it = stmt.as<Declare>()) targets = {it->var};
-    if (const auto* it = stmt.as<Assign>()) targets = {it->var};
+    if (const auto it = as_definition(stmt)) targets = {it->var};
     shows_ |= targets.empty();
     for (const Expr& target : targets) {
       const Var* var = target.as<Var>();
@@ -54,8 +53,7 @@ class ZeroTracer {
   bool is_unsure(const Expr& expr) {
     if (const auto* var = expr.as<Var>()) return unsure_.contains(var->name);
     if (!any_unsure(operands_of(expr))) return false;
-    const auto* it = expr.as<Binary>();
-    if (it && it->op == BinaryOp::Div)
+    if (const auto* it = as_binary(expr, BinaryOp::Div))
       shows_ |= uses_any(it->right, unsure_) && is_unsure(it->right);
     if (expr.as<Call>()) shows_ |= !is_blind(*expr.as<Call>());
     return !expr.as<Call>() && expr.type().is_float();
@@ -68,14 +66,11 @@ class ZeroTracer {
 }  // namespace
 
 Block with_free_ties(const Block& body) {
-  return rewrite_stmts(body, [&](const Stmt& stmt) -> Block {
-    if (!stmt.as<Reduce>()) return {stmt};
-    Reduce reduce = *stmt.as<Reduce>();
+  return edit_stmts<Reduce>(body, [&](Reduce& reduce) {
     const Var* result = reduce.cells.front().as<Var>();
     const bool has_key = is_selection(reduce.op) && reduce.op < ReduceOp::Last;
     if (has_key && result && reduce.cells.size() == 1 && !ZeroTracer().shows(*result, body))
       reduce.order = constant(index_type, 0);
-    return {make(reduce, stmt.location())};
   });
 }
 

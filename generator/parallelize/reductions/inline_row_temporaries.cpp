@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "generator/analysis/integers/polynomial.h"
-#include "ir/node_count.h"
+#include "generator/target/thresholds/budgets.h"
 #include "ir/rewrite.h"
 #include "ir/uses.h"
 
@@ -14,9 +14,7 @@ namespace {
 using namespace ir;
 
 // Each use repeats the value, and so does each array that is filled from it.
-constexpr int most_nodes = 128;
-
-bool is_small(const Expr& value) { return node_count(value) <= most_nodes; }
+bool is_small(const Expr& value) { return node_count(value) <= thresholds::most_value_nodes; }
 
 // Takes the loop's first mention of the array out of it, if that is a store, with its temporaries
 // written out.

@@ -114,9 +114,7 @@ std::optional<Block> as_scan(FramedLoop framed, bool strict_fp) {
   scan.body = simplify(UpdateRewriter(framed.loop, strict_fp).rewrite(scan.body));
   scan.binding = Binding::Team;
   if (!carried_vars(scan).empty() || !is_scan(scan) || !is_sound_scan(scan)) return {};
-  framed.before.push_back(make(scan, framed.location));
-  append(framed.before, framed.after);
-  return framed.before;
+  return concat({framed.before, {make(scan, framed.location)}, framed.after});
 }
 
 Block mark_scans(const Block& body, bool strict_fp, Names& names) {

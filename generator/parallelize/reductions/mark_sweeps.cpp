@@ -1,10 +1,8 @@
 #include "generator/parallelize/reductions/mark_sweeps.h"
 
-#include <algorithm>
 #include <optional>
 
 #include "generator/analysis/axis_facts.h"
-#include "generator/analysis/bindings.h"
 #include "generator/analysis/cells.h"
 #include "generator/analysis/integers/bounds.h"
 #include "generator/analysis/reduce_ops.h"
@@ -12,7 +10,6 @@
 #include "generator/parallelize/nests/merge_loops.h"
 #include "generator/parallelize/reductions/find_reductions.h"
 #include "ir/rewrite.h"
-#include "ir/simplify.h"
 
 namespace heddle {
 namespace {
@@ -31,24 +28,17 @@ std::optional<Stmt> with_reduced_vars(const Stmt& loop, bool strict_fp, Names& n
   }
   const auto reduced = find_reductions_into(code.front(), cells, strict_fp, names);
   if (!reduced) return {};
-  return rewrite_stmts({*reduced},
-                       [&](const Stmt& stmt) -> Block {
-                         const auto* reduce = stmt.as<Reduce>();
-                         if (!reduce || !uses_any(reduce->cells.front(), cells)) return {stmt};
-                         Reduce into_vars{reduce->op, {}, reduce->values};
-                         for (const Expr& cell : reduce->cells)
-                           into_vars.cells.emplace_back(carried.at(cell.as<Address>()->array.name));
-                         return {make(into_vars, stmt.location())};
-                       })
-      .front();
+  const auto into_vars = [&](Reduce& reduce) {
+    if (!uses_any(reduce.cells.front(), cells)) return;
+    for (Expr& cell : reduce.cells) cell = carried.at(holder_of(cell).name);
+    reduce.order = {};
+  };
+  return edit_stmts<Reduce>({*reduced}, into_vars).front();
 }
 
 Stmt marked(const Stmt& loop, bool strict_fp, Names& names) {
   const auto reduced = with_reduced_vars(loop, strict_fp, names);
-  if (!reduced || !is_surely_parallel(*reduced)) return loop;
-  ForLoop sweep = *reduced->as<ForLoop>();
-  sweep.binding = Binding::Team;
-  return make(sweep, loop.location());
+  return reduced && is_surely_parallel(*reduced) ? with_binding(*reduced, Binding::Team) : loop;
 }
 
 ForLoop merged(ForLoop sweep) {

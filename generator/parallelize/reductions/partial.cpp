@@ -60,9 +60,7 @@ Block Partial::redirect(const Block& block, std::optional<ReduceOp> op) const {
 }
 
 Block Partial::around(const Block& block, std::optional<ReduceOp> op) const {
-  Block code = start();
-  append(code, redirect(block, op));
-  return code;
+  return concat({start(), redirect(block, op)});
 }
 
 Block Partial::take_in(const std::vector<Expr>& values) const {
@@ -97,14 +95,9 @@ Expr constant_in(const Expr& cell, const Block& earlier) {
   const Var* var = cell.as<Var>();
   for (const Stmt& stmt : std::views::reverse(earlier)) {
     if (!var) break;
-    const auto* declare = stmt.as<Declare>();
-    const bool sets =
-        (declare && declare->var == *var) || assigned_vars({stmt}).contains(var->name);
-    if (!sets) continue;
-    const Expr value = declare             ? declare->value
-                       : stmt.as<Assign>() ? stmt.as<Assign>()->value
-                                           : Expr();
-    const Expr plain = value ? simplify(value) : value;
+    if (!computed_vars({stmt}).contains(var->name)) continue;
+    const auto it = as_definition(stmt);
+    const Expr plain = it ? simplify(it->value) : Expr();
     return plain.as<FloatConst>() || plain.as<IntConst>() ? plain : Expr();
   }
   return {};

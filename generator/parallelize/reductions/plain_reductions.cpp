@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "generator/analysis/accesses.h"
-#include "generator/analysis/bindings.h"
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/sweeps.h"
 #include "generator/parallelize/reductions/partial.h"
@@ -48,9 +47,7 @@ std::optional<Block> repeated_after_nan(Stmt sweep, Names& names) {
     append(after, {make(Comment{"The C's test lets a NaN win and then lose to any value."}),
                    make(IfThenElse{must_repeat, again})});
   }
-  before.push_back(sweep);
-  append(before, after);
-  return before;
+  return concat({before, {sweep}, after});
 }
 
 }  // namespace

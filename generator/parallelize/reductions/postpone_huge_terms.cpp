@@ -49,11 +49,10 @@ class Postponer {
         site_.with_body(rewrite_adds(site_.kernel.body, arrays_, [&](const ScatterAdd& add) {
           return Block{atomic_add(address(add.array, {add.subscript}), unless_huge(add.amount))};
         }));
-    Block code = {make(Allocate{flag_, {index_constant(1)}, Memory::Scratch}), cleared()};
-    append(code,
-           after ? Block{plain, in_order(*adds)} : Block{searching(*adds), in_order(*adds), plain});
     site_.remark("terms near the end of the range are added in order");
-    return code;
+    return concat(
+        {{make(Allocate{flag_, {index_constant(1)}, Memory::Scratch}), cleared()},
+         after ? Block{plain, in_order(*adds)} : Block{searching(*adds), in_order(*adds), plain}});
   }
 
  private:
@@ -93,15 +92,10 @@ class Postponer {
       return Block{make(Evaluate{unless_huge(add.amount)})};
     });
     // The loops at the top are those that were parallel.
-    Block body = marks;
-    for (const ForLoop& parallel : site_.nest.loops) {
-      body = rewrite_stmts(body, [&](const Stmt& stmt) -> Block {
-        if (!stmt.as<ForLoop>() || stmt.as<ForLoop>()->counter != parallel.counter) return {stmt};
-        ForLoop loop = *stmt.as<ForLoop>();
+    const Block body = edit_stmts<ForLoop>(marks, [&](ForLoop& loop) {
+      if (std::ranges::count(site_.nest.loops, loop.counter, &ForLoop::counter) > 0)
         loop.binding = Binding::Parallel;
-        return {make(loop, stmt.location())};
-      });
-    }
+    });
     return make(Kernel{.label = site_.label_for("find_huge"), .body = body}, site_.location);
   }
 

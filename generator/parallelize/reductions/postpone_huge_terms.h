@@ -2,8 +2,7 @@
 // the range can do that, so one thread adds those, in order, if there are any.
 //
 //   parallel i: atomic_add(&y[to[i]], x[i])  =>  parallel i: atomic_add(.., x[i] unless it is huge)
-//                                                if one was: for i: if x[i] is huge: y[to[i]] +=
-//                                                x[i]
+//                                                if one was: for i: add x[i] if it is huge
 //
 // If the kernel overwrites its terms, a kernel before it looks for huge ones, and they go first.
 // If they can be had neither before nor after it, it runs on one thread.

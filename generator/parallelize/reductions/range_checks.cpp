@@ -11,7 +11,6 @@
 #include "generator/parallelize/reductions/plain_reductions.h"
 #include "generator/parallelize/reductions/wide_form.h"
 #include "ir/rewrite.h"
-#include "ir/simplify.h"
 
 namespace heddle {
 namespace {
@@ -19,15 +18,7 @@ namespace {
 using namespace ir;
 
 Block statements_of(const std::vector<Reduce>& updates) {
-  Block block;
-  for (const Reduce& it : updates) block.push_back(make(it));
-  return block;
-}
-
-Stmt seldom(const Stmt& stmt) {
-  ForLoop loop = *stmt.as<ForLoop>();
-  loop.binding = Binding::Seldom;
-  return make(loop);
+  return mapped(updates, [](const Reduce& it) { return make(it); });
 }
 
 class RangeChecker {
@@ -36,7 +27,8 @@ class RangeChecker {
       : checked_(checked),
         reduce_(reduce),
         names_(names),
-        terms_(seldom(with_only(checked.sweep, reduce))),
+        terms_(
+            make(*with_binding(with_only(checked.sweep, reduce), Binding::Seldom).as<ForLoop>())),
         can_repeat_(!intersect(free_vars({terms_}), unsteady)),
         wide_(reduce, names) {}
 
@@ -64,9 +56,8 @@ class RangeChecker {
     const ReduceOp op = telling_op(reduce_.op);
     if (can_repeat_) return {make(Reduce{op, reduce_.cells, {value}})};
     const Var term = names_.fresh("term", value.type());
-    Block code = {make(Declare{term, value}), make(Reduce{op, reduce_.cells, {term}})};
-    append(code, statements_of(wide_.updates(term)));
-    return code;
+    return concat({{make(Declare{term, value}), make(Reduce{op, reduce_.cells, {term}})},
+                   statements_of(wide_.updates(term))});
   }
 
   // The C may leave the cell alone, but not if a term took the partial result out of range.
@@ -80,10 +71,9 @@ class RangeChecker {
         make(IfThenElse{stayed_in_range(reduce_.op, part), in_sequence(partial.take_in())}));
     const Var start = names_.derived(holder_of(cell), "start", read_cell(cell).type());
     const Var value = names_.derived(holder_of(cell), "value", start.type);
-    Block code = {make(Declare{start, read_cell(cell)}), make(Declare{value})};
-    append(code, again(value, start));
-    code.push_back(write_cell(cell, value));
-    unless_in_range(part, code);
+    unless_in_range(part, concat({{make(Declare{start, read_cell(cell)}), make(Declare{value})},
+                                  again(value, start),
+                                  {write_cell(cell, value)}}));
   }
 
   void unless_in_range(const Expr& result, Block code) {
@@ -104,13 +94,12 @@ class RangeChecker {
     replace_updates(in_order, [&](const Expr& term) {
       return in_sequence(Reduce{reduce_.op, {ordered}, {term}});
     });
-    Block code = wide_.start();
-    append(code, {widely, from_wide,
-                  make(IfThenElse{stayed_in_range(reduce_.op, result),
-                                  {make(Declare{ordered, start}), in_order,
-                                   make(IfThenElse{stayed_in_range(reduce_.op, ordered),
-                                                   {make(Assign{result, ordered})}})}})});
-    return code;
+    const Stmt keep =
+        make(IfThenElse{stayed_in_range(reduce_.op, ordered), {make(Assign{result, ordered})}});
+    const Block repeat = {make(Declare{ordered, start}), in_order, keep};
+    return concat(
+        {wide_.start(),
+         {widely, from_wide, make(IfThenElse{stayed_in_range(reduce_.op, result), repeat})}});
   }
 
   CheckedSweep& checked_;
@@ -147,7 +136,7 @@ class BodyChecker {
       std::vector<Reduce> inner = covered;
       if (as_sweep(*at) && !is_scan(*as_sweep(*at))) {
         checked = check_range_but(*at, covered, code, unsteady_at(block, at), names_);
-        std::ranges::copy(reductions_out_of({checked.sweep}), std::back_inserter(inner));
+        append(inner, reductions_out_of({checked.sweep}));
       }
       append(code, checked.before);
       code.push_back(map_bodies(checked.sweep, [&](const Block& it) { return check(it, inner); }));
@@ -162,8 +151,7 @@ class BodyChecker {
     VarSet arrays = changing_arrays({block.begin(), sweep}, in_place_);
     const VarSet later = changing_arrays({sweep + 1, block.end()}, in_place_);
     std::erase_if(arrays, [&](const auto& entry) { return !later.contains(entry.first); });
-    arrays.merge(changing_arrays({*sweep}, in_place_));
-    return arrays;
+    return united(arrays, changing_arrays({*sweep}, in_place_));
   }
 
   const std::vector<Expr>& in_place_;

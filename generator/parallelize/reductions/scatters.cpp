@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "generator/analysis/bindings.h"
 #include "generator/analysis/reduce_ops.h"
 #include "ir/intrinsics.h"
 #include "ir/rewrite.h"

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/scans.h"
 #include "generator/analysis/sweeps.h"
 #include "generator/parallelize/reductions/mark_scans.h"

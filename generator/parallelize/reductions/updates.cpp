@@ -75,10 +75,9 @@ bool add_steps(const Expr& expr, const Expr& cell, std::vector<Expr>& steps) {
 
 // flag &= test, or flag |= test.
 std::optional<Reduce> as_flag(const Store& store) {
-  const auto* test = store.value.as<Binary>();
-  if (!test || test->op != BinaryOp::NotEqual || constant_value(test->right) != 0) return {};
-  const auto* it = test->left.as<Binary>();
-  if (!it || (it->op != BinaryOp::BitAnd && it->op != BinaryOp::BitOr)) return {};
+  const auto* test = as_binary(store.value, BinaryOp::NotEqual);
+  const auto* it = test ? as_binary(test->left, BinaryOp::BitAnd, BinaryOp::BitOr) : nullptr;
+  if (!it || constant_value(test->right) != 0) return {};
   const auto* operand = it->right.as<Cast>();
   if (!is_widened(it->left, cell_of(store)) || !operand || !operand->operand.type().is_bool())
     return {};
@@ -109,7 +108,7 @@ std::optional<Reduce> as_arithmetic(const Store& store) {
 // The selection in which `key` is stored when `test` has the value `holds`.
 std::optional<ReduceOp> selection_of(const Expr& test, bool holds, const Store& key) {
   const auto* it = test.as<Binary>();
-  if (!it || it->op < BinaryOp::Less || it->op > BinaryOp::GreaterEqual) return {};
+  if (!it || !is_ordering(it->op)) return {};
 
   const bool value_is_left = is_widened(it->left, key.value) && is_widened(it->right, cell_of(key));
   if (!value_is_left && !(is_widened(it->right, key.value) && is_widened(it->left, cell_of(key))))
@@ -144,14 +143,10 @@ std::optional<Reduce> as_choice(const Store& store, const Expr& order) {
 // A thread works a record out for its own leaders, which the C may pass over. So it may load or
 // divide only where the test does too.
 bool is_safe_for_losers(const Expr& value, const Expr& test) {
-  bool is_safe = true;
-  visit_exprs(value, [&](const Expr& node) {
-    if (!node.as<Load>() && without_traps(node) == node) return;
-    bool is_in_test = false;
-    visit_exprs(test, [&](const Expr& it) { is_in_test |= it == node; });
-    is_safe &= is_in_test;
+  return !any_expr(value, [&](const Expr& node) {
+    return (node.as<Load>() || without_traps(node) != node) &&
+           !any_expr(test, [&](const Expr& it) { return it == node; });
   });
-  return is_safe;
 }
 
 // if value > cell: cell = value, with other cells that record the winner.
@@ -190,10 +185,9 @@ Block in_steps(const Reduce& update, const Stmt& stmt) {
       !add_steps(operands_of(stmt).back(), cell, steps)) {
     return {make(update, stmt.location())};
   }
-  Block block;
-  for (const Expr& it : steps)
-    block.push_back(make(Reduce{update.op, update.cells, {it}}, stmt.location()));
-  return block;
+  return mapped(steps, [&](const Expr& it) {
+    return make(Reduce{update.op, update.cells, {it}}, stmt.location());
+  });
 }
 
 }  // namespace heddle

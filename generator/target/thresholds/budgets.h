@@ -8,8 +8,6 @@ namespace heddle::thresholds {
 
 // Counted in isl's own operations, so that the answer is the same on every machine.
 inline constexpr unsigned long dependence_operations = 200'000;
-
-// In isl's own operations, so that the answer is the same on every machine.
 inline constexpr unsigned long reordering_operations = 1'500'000;
 
 // Each pivot makes three statements of one.
@@ -33,7 +31,21 @@ inline constexpr size_t most_conflict_places = 8;
 inline constexpr size_t most_conflict_accesses = 256;
 inline constexpr int most_conflict_statements = 4096;
 
-// Each clamp doubles a value's text.
+// Of a value that is written out in the place of its variable. A chain of variables that each use
+// the last one twice would double at every link, and so would a chain of clamps.
 inline constexpr int most_value_nodes = 128;
+inline constexpr size_t most_test_effects = 4;  // Each can double the size of a loop's condition.
+
+inline constexpr size_t most_fact_cases = 64;     // Of a disjunction of facts about integers.
+inline constexpr size_t most_bound_options = 16;  // That a tile's bound chooses between.
+inline constexpr size_t most_written_boxes = 64;  // Of a local array's cells.
+inline constexpr int64_t most_rolled_copies = 64;
+inline constexpr int64_t most_partial_sums = 32;
+
+// Over all loops of a kernel. Past this, the lanes' addresses are left unknown.
+inline constexpr int64_t most_trips_followed = 2048;
+
+// A footprint's loop that lacks one of its ways out is abandoned after this many trips.
+inline constexpr int64_t most_speculated_trips = int64_t{1} << 24;
 
 }  // namespace heddle::thresholds

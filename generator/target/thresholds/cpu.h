@@ -56,9 +56,10 @@ inline constexpr int fewest_placed_blocks = 8;
 inline constexpr int strip_bytes = 16 * 1024;
 inline constexpr int narrowest_strip = 64;
 inline constexpr int least_strip_trips = 8;
-inline constexpr int64_t widest_close_stride = 4;
 
 // More would crowd the first-level cache, and cost a small input more than its own work.
 inline constexpr int most_bins = 4096;
+
+inline constexpr int64_t most_stack_bytes = 4096;  // Of a launcher's scratch array.
 
 }  // namespace heddle::thresholds::cpu

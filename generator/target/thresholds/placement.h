@@ -14,7 +14,14 @@ inline constexpr int64_t unsplit_trips = 8;
 
 // A scattered load can be mended by a shared tile or a cache; a scattered store cannot.
 inline constexpr int64_t store_weight = 4;
-inline constexpr int64_t inner_access_weight = 16;
+inline constexpr int64_t inner_access_weight = 16;  // For each loop around it,
+inline constexpr size_t deepest_weighed = 8;        // up to so many.
+
+// Neighbours this close still share sectors, or cache lines.
+inline constexpr int64_t widest_close_stride = 4;
+
+// Among constant bounds, a shorter loop walks a record's fields rather than a tile.
+inline constexpr int64_t least_constant_tile = 8;
 
 // The pool keeps this memory, and a program that fitted the card before must still fit.
 inline constexpr int64_t most_expanded_bytes = int64_t{1} << 30;

@@ -6,7 +6,6 @@
 
 #include <array>
 #include <filesystem>
-#include <optional>
 
 #include "generator/frontend/host/compile_commands.h"
 #include "generator/support/spelling.h"

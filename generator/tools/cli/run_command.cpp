@@ -4,7 +4,6 @@
 #include <iostream>
 #include <set>
 #include <string>
-#include <utility>
 
 #include "generator/target/string_literal.h"
 #include "generator/tools/cli/command.h"
@@ -45,11 +44,8 @@ std::string registrations(const std::vector<std::string>& names) {
 }
 
 bool needs_scratch(const ir::Function& launcher) {
-  bool found = false;
-  ir::visit_stmts(launcher.body, [&](const ir::Stmt& it) {
-    found |= it.as<ir::Allocate>() && it.as<ir::Allocate>()->memory == ir::Memory::Scratch;
-  });
-  return found;
+  return std::ranges::count(ir::stmts_in<ir::Allocate>(launcher.body), ir::Memory::Scratch,
+                            &ir::Allocate::memory) > 0;
 }
 
 constexpr const char* open_scratch_pool = R"(static void heddle_open_scratch_pool() {
@@ -87,10 +83,11 @@ std::optional<DropInProgram> make_drop_in(const Options& options, Diagnostics& d
   if (diagnostics.has_errors()) return std::nullopt;
 
   const SharedFlags shared = share_flags(options.input, translation.inputs);
-  DropInProgram program{.compiler_flags = shared.flags,
-                        .kernel_text = emit_drop_in_source(drop_in.regions, options) +
-                                       registrations(translation.selected),
-                        .target = options.target};
+  DropInProgram program{
+      .compiler_flags = shared.flags,
+      .kernel_text = emit_drop_in(drop_in.regions, style_of(options), *options.target) +
+                     registrations(translation.selected),
+      .target = options.target};
   for (size_t i = 0; i < translation.inputs.size(); ++i) {
     const InputFile& input = translation.inputs[i];
     program.sources.push_back(
@@ -102,13 +99,6 @@ std::optional<DropInProgram> make_drop_in(const Options& options, Diagnostics& d
   if (options.time) program.kernel_text += timed_regions(drop_in.regions);
   if (options.managed_heap) give_managed_heap(program);
   return program;
-}
-
-RunOptions run_options(const Options& options) {
-  return {.arguments = options.program_arguments,
-          .emulate = options.emulate,
-          .stats_file = options.stats_file,
-          .export_folder = options.export_folder};
 }
 
 using Value = const std::string&;
@@ -141,7 +131,10 @@ void settle(Options& options) {
 int run(const Options& options, Diagnostics& diagnostics) {
   const std::optional<DropInProgram> program = make_drop_in(options, diagnostics);
   if (!show_diagnostics(diagnostics, options) || !program) return exit_refused;
-  return run_program(*program, run_options(options), std::cerr);
+  return run_program(
+      *program,
+      {options.program_arguments, options.emulate, options.stats_file, options.export_folder},
+      std::cerr);
 }
 
 }  // namespace

@@ -24,18 +24,16 @@ namespace {
 std::string entry_for(DropInRegion region, const Options& options) {
   region.entry = "entry";
   return fmt::format("heddle_{}_{:016x}", region.program.host.name,
-                     llvm::xxh3_64bits(emit_drop_in_source({region}, options)));
+                     llvm::xxh3_64bits(emit_drop_in({region}, style_of(options), *options.target)));
 }
 
 // Whether it does more with a float than move it.
 bool computes_floats(const ir::Function& function) {
   const auto is_float = [](const ir::Expr& it) { return it.type().is_float(); };
-  bool found = false;
-  ir::visit_exprs(function.body, [&](const ir::Expr& it) {
+  return ir::any_expr(function.body, [&](const ir::Expr& it) {
     const bool computes = it.as<ir::Binary>() || it.as<ir::Cast>() || it.as<ir::Call>();
-    found |= computes && (is_float(it) || llvm::any_of(ir::operands_of(it), is_float));
+    return computes && (is_float(it) || llvm::any_of(ir::operands_of(it), is_float));
   });
-  return found;
 }
 
 // A whole source file as the end of another: its includes first, then its code in a namespace,
@@ -115,8 +113,8 @@ std::string drop_in_file(const DropIn& drop_in, const std::vector<ir::Program>& 
   const Platform platform = options.target->platform;
   const std::vector<ir::Program> sharing =
       options.helpers.empty() ? std::vector<ir::Program>() : launchers;
-  std::string text =
-      self_contained(emit_drop_in_source(drop_in.regions, options, sharing), platform);
+  std::string text = self_contained(
+      emit_drop_in(drop_in.regions, style_of(options), *options.target, sharing), platform);
   if (platform == Platform::Cuda) {
     text.insert(text.find('\n') + 1,
                 "#ifdef __NVCC_DIAG_PRAGMA_SUPPORT__\n"

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "generator/emit/gpu_file.h"
+#include "generator/emit/source_files.h"
 #include "generator/tools/options/options.h"
 
 namespace heddle {

@@ -19,17 +19,6 @@ namespace {
 
 using namespace ir;
 
-BinaryOp opposite(BinaryOp comparison) {
-  switch (comparison) {
-    case BinaryOp::Less: return BinaryOp::GreaterEqual;
-    case BinaryOp::LessEqual: return BinaryOp::Greater;
-    case BinaryOp::Greater: return BinaryOp::LessEqual;
-    case BinaryOp::GreaterEqual: return BinaryOp::Less;
-    case BinaryOp::Equal: return BinaryOp::NotEqual;
-    default: return BinaryOp::Equal;
-  }
-}
-
 // A target that limits its grids takes a large one in slices, which changes nothing else.
 bool walks_slices(const Stmt& stmt) {
   const auto* loop = stmt.as<ForLoop>();

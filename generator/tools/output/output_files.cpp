@@ -10,7 +10,6 @@
 #include <filesystem>
 #include <list>
 #include <optional>
-#include <string_view>
 
 #include "generator/support/process.h"
 #include "generator/tools/output/depfile.h"

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "generator/emit/gpu_file.h"
+#include "generator/emit/source_files.h"
 #include "generator/frontend/frontend.h"
 
 namespace heddle {

@@ -4,14 +4,13 @@
 #include <iterator>
 #include <utility>
 
-#include "generator/analysis/conjuncts.h"
 #include "generator/analysis/integers/bounds.h"
-#include "generator/analysis/integers/exact_cast.h"
 #include "generator/analysis/integers/index_math.h"
 #include "generator/analysis/integers/ranges.h"
 #include "generator/analysis/integers/small_values.h"
 #include "generator/gpu/plan/borders/border_guess.h"
 #include "generator/normalize/index_form.h"
+#include "ir/expr.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 

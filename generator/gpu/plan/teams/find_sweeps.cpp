@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <optional>
 
-#include "generator/analysis/bindings.h"
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/scans.h"
 #include "generator/analysis/sweeps.h"

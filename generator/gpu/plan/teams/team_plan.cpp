@@ -8,7 +8,7 @@
 #include "generator/analysis/scans.h"
 #include "generator/gpu/plan/teams/row_storage.h"
 #include "generator/gpu/plan/vector_plan.h"
-#include "generator/parallelize/nests/remarks.h"
+#include "generator/parallelize/nests/kernel_pass.h"
 #include "generator/target/thresholds/teams.h"
 #include "ir/intrinsics.h"
 #include "ir/records.h"

@@ -18,18 +18,18 @@ struct FileStyle {
 };
 
 // The helpers in use, then each program's kernels and its launcher.
-std::string emit_gpu_source(const std::vector<ir::Program>& programs, const FileStyle& style,
-                            const Target& target);
+std::string emit_source(const std::vector<ir::Program>& programs, const FileStyle& style,
+                        const Target& target);
 
 // The launchers' declarations, for C and C++.
-std::string emit_gpu_header(const std::vector<ir::Program>& programs, const FileStyle& style,
-                            const Target& target);
+std::string emit_header(const std::vector<ir::Program>& programs, const FileStyle& style,
+                        const Target& target);
 
 struct DropInRegion {
   std::string entry;  // The private function that the user's file calls. Its name is unique.
   ir::Program program;
   // Reports the cells that the function touches; see templates/runtime/heddle_drop_in.h. It has the
-  // launcher's parameters.
+  // launcher's parameters. For a CPU it comes from cpu/written_spans.h.
   ir::Function footprint;
   bool computes_floats = false;  // Then the caller's floating-point mode matters.
 };
@@ -38,7 +38,7 @@ struct DropInRegion {
 // takes the launcher's arguments, with pointers as `const void*` to host memory. It returns 1 when
 // the device has done the work, and 0 when the caller must.
 // `appended` are the programs whose source will follow in the same file, and share its header.
-std::string emit_gpu_drop_in(const std::vector<DropInRegion>& regions, const FileStyle& style,
-                             const Target& target, const std::vector<ir::Program>& appended);
+std::string emit_drop_in(const std::vector<DropInRegion>& regions, const FileStyle& style,
+                         const Target& target, const std::vector<ir::Program>& appended = {});
 
 }  // namespace heddle

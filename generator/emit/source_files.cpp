@@ -1,0 +1,209 @@
+#include "generator/emit/source_files.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include "generator/emit/function_printer.h"
+#include "generator/support/template_files.h"
+#include "ir/intrinsics.h"
+#include "ir/records.h"
+#include "ir/rewrite.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+PrintStyle print_style(const FileStyle& style, const Target& target) {
+  return {target.platform == Platform::Hip ? hip_dialect : cuda_dialect, style.line_directives,
+          target.platform == Platform::Cpu};
+}
+
+// What stands before a launcher's parameters.
+std::string head_of(const std::string& name, const PrintStyle& style) {
+  return style.is_for_cpu ? "int " + name : fmt::format("{}Error_t {}", style.dialect.prefix, name);
+}
+
+// `runtime` is what a drop-in file needs beside the helpers.
+std::string source_file(const std::string& runtime, const std::string& code, HelperNames used,
+                        const FileStyle& style, const Target& target) {
+  const bool is_for_cpu = target.platform == Platform::Cpu;
+  if (is_for_cpu && style.strict_fp) used.emplace(strict_fp_macro);
+  Prelude own = prelude_of(Linker(std::move(used)), target);
+  if (!style.helpers.empty()) own = {inclusion_of(prelude_of({}, target), style.helpers, own)};
+  // Where the code opens with a namespace of its own, a GPU's helpers join it.
+  const std::string opening = "\nnamespace {\n\n";
+  const std::string body = !is_for_cpu && code.starts_with(opening)
+                               ? opening + own.helpers + code.substr(opening.size())
+                               : in_unnamed_namespace(own.helpers) + code;
+  // A CPU's pragmas should not reach the headers that its runtime includes.
+  return fmt::format("{}\n{}{}", generated_first_line,
+                     is_for_cpu ? runtime + own.directives : own.directives + runtime, body);
+}
+
+Expr traced(const Expr& guard) {
+  if (const auto* both = as_binary(guard, BinaryOp::And))
+    return all_of({traced(both->left), traced(both->right)});
+  return call(bool_type, Intrinsic::TracedGuard, {guard});
+}
+
+// Has each test that leads to an in-order kernel tell HEDDLE_TRACE when it fails.
+Block with_traced_guards(const Block& body) {
+  return rewrite_stmts(body, [](const Stmt& stmt) -> Block {
+    const auto* branch = stmt.as<IfThenElse>();
+    const auto* fallback =
+        branch && branch->else_body.size() == 1 ? branch->else_body.front().as<Launch>() : nullptr;
+    if (!fallback || !fallback->is_last_resort) return {stmt};
+    return {map_operands(stmt, traced)};
+  });
+}
+
+Expr with_copies_known(const Expr& expr) {
+  const Call* it = as_call(expr, Intrinsic::AllocationOf);
+  return it ? call(expr.type(), Intrinsic::CopyOf, {it->arguments.front(), expr}) : expr;
+}
+
+Block counting_launches(const Stmt& stmt) {
+  const auto* launch = stmt.as<Launch>();
+  if (!launch) return {stmt};
+  const Expr& grid = launch->grid;
+  const Expr threads = grid.type().is_integer() ? grid : field(grid, "threads");
+  return {make(Evaluate{call(void_type, Intrinsic::CountLaunch, {threads})}), stmt};
+}
+
+struct EntryTexts {
+  std::vector<std::string> parameters, arguments;
+  std::string on_device;  // The arguments for a GPU's launcher, each before a comma.
+};
+
+EntryTexts entry_texts(const Function& host) {
+  EntryTexts texts;
+  for (const Parameter& parameter : host.parameters) {
+    const std::string name = fmt::format("argument{}", texts.arguments.size() + 1);
+    const std::string type = declared_type(parameter);
+    const bool is_pointer = parameter.var.type.is_pointer();
+    const std::string typed = is_pointer ? fmt::format("({}){}", type, name) : name;
+    texts.parameters.push_back(fmt::format("{} {}", is_pointer ? "const void*" : type, name));
+    texts.arguments.push_back(typed);
+    texts.on_device += (is_pointer ? "region.on_device(" + typed + ")" : name) + ", ";
+  }
+  return texts;
+}
+
+std::string gpu_entry(const DropInRegion& region) {
+  auto [parameters, arguments, on_device] = entry_texts(region.program.host);
+  arguments.insert(arguments.begin(), "region");
+  return fmt::format(
+      "\nextern \"C\" int {0}({1}) {{\n"
+      "  heddle_runtime::Region region(\"{2}\");\n{5}"
+      "  return region.run([&] {{ {0}_parts::footprint({3}); }},\n"
+      "                    [&] {{ return {0}_parts::launch({4}nullptr); }});\n"
+      "}}\n",
+      region.entry, fmt::join(parameters, ", "), region.program.host.name,
+      fmt::join(arguments, ", "), on_device,
+      region.computes_floats ? "  region.computes_floats();\n" : "");
+}
+
+std::string cpu_entry(const DropInRegion& region) {
+  auto [parameters, arguments, on_device] = entry_texts(region.program.host);
+  CodeWriter out;
+  out.open("extern \"C\" int " + region.entry + layout::list("(", parameters, ")"));
+  const std::string launch = layout::list("(", arguments, ")");
+  arguments.insert(arguments.begin(), "watch");
+  out.line("namespace parts = " + region.entry + "_parts;");
+  out.open("const auto spans = [&](heddle_runtime::Watch& watch)");
+  out.line("parts::written_spans" + layout::list("(", arguments, ")") + ";");
+  out.close(";");
+  out.line("const auto launch = [&] { return parts::launch" + launch + "; };");
+  out.line(fmt::format("return heddle_runtime::run_region(\"{}\", {}, spans, launch);",
+                       region.program.host.name, region.computes_floats));
+  out.close();
+  return "\n" + out.text();
+}
+
+// A namespace for each region, since static functions of two files may have one name.
+std::string parts_of(const DropInRegion& region, const PrintStyle& style) {
+  CodeWriter footprint;
+  print_host_function(region.footprint, style.is_for_cpu ? "void written_spans" : "void footprint",
+                      style, footprint);
+  return fmt::format(
+      "namespace {0}_parts {{\n\n{1}{2}\n{3}\n"
+      "const heddle_runtime::Registration registration(\"{4}\");\n\n"
+      "}}  // namespace {0}_parts\n\n",
+      region.entry, kernels_of(region.program, style),
+      launcher_of(region.program.host, head_of("launch", style), style), footprint.text(),
+      region.program.host.name);
+}
+
+constexpr const char* gpu_runtime =
+    "\n#include \"heddle_drop_in.h\"\n\n#define HEDDLE_GUARD(...) "
+    "((__VA_ARGS__) || (heddle_runtime::guard_failed(#__VA_ARGS__), false))\n";
+
+std::string cpu_runtime() {
+  const std::string text = fmt::format(
+      "\n{}\n{}\n{}{}\n", template_text("runtime/counts.h"), template_text("runtime/watch.h"),
+      template_text("runtime/float_mode.h"), template_text("cpu/drop_in.inc"));
+  return llvm::join(llvm::split(text, "#pragma once\n"), "");
+}
+
+}  // namespace
+
+std::string emit_source(const std::vector<Program>& programs, const FileStyle& style,
+                        const Target& target) {
+  const PrintStyle printing = print_style(style, target);
+  std::string code;
+  HelperNames used;
+  for (const Program& program : programs) {
+    const std::string head = "extern \"C\" " + head_of(program.host.name + style.suffix, printing);
+    code += in_unnamed_namespace(kernels_of(program, printing)) + "\n" +
+            launcher_of(program.host, head, printing);
+    used.merge(helpers_of(program, printing));
+  }
+  return source_file("", code, used, style, target);
+}
+
+std::string emit_header(const std::vector<Program>& programs, const FileStyle& style,
+                        const Target& target) {
+  const PrintStyle printing = print_style(style, target);
+  CodeWriter out;
+  for (const Program& program : programs) {
+    const std::string& name = program.host.name;
+    out.comment(printing.is_for_cpu
+                    ? "Does the work of " + name +
+                          "() on the CPU. Returns 0, or 1 if memory ran out before the end."
+                    : "Enqueues the work of " + name +
+                          "() on `stream`. Pointers are device pointers.");
+    for (const Caveat& caveat : program.caveats) out.comment(caveat.text);
+    print_launcher_declaration(program.host, head_of(name + style.suffix, printing), printing, out);
+    out.blank_line();
+  }
+  return fmt::format(
+      "{}\n#pragma once\n\n{}#include <stdbool.h>\n#include <stddef.h>\n#include <stdint.h>\n\n"
+      "#ifdef __cplusplus\nextern \"C\" {{\n#endif\n\n{}#ifdef __cplusplus\n}}\n#endif\n",
+      generated_first_line,
+      printing.is_for_cpu ? "" : fmt::format("#include <{}>\n", printing.dialect.api_header),
+      out.text());
+}
+
+std::string emit_drop_in(const std::vector<DropInRegion>& regions, const FileStyle& style,
+                         const Target& target, const std::vector<Program>& appended) {
+  const PrintStyle printing = print_style(style, target);
+  std::string code;
+  HelperNames used;
+  for (DropInRegion region : regions) {
+    Function& host = region.program.host;
+    host = with_plain_parameters(host);
+    host.body = printing.is_for_cpu
+                    ? rewrite_stmts(host.body, counting_launches)
+                    : with_traced_guards(rewrite_exprs(host.body, with_copies_known));
+    region.footprint = with_plain_parameters(region.footprint);
+    code += in_unnamed_namespace(parts_of(region, printing)) +
+            (printing.is_for_cpu ? cpu_entry : gpu_entry)(region);
+    used.merge(helpers_of(region.program, printing));
+    used.merge(helpers_of(region.footprint, printing));
+  }
+  for (const Program& program : appended) used.merge(helpers_of(program, printing));
+  return source_file(printing.is_for_cpu ? cpu_runtime() : gpu_runtime, code, used, style, target);
+}
+
+}  // namespace heddle
