@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 #include <string>
 #include <utility>
 #include <vector>
@@ -34,7 +35,6 @@ struct Axis {
   std::vector<Declare> shares;  // In terms of the loop's counter.
 
   Expr passes() const { return loop.end / lanes.extent; }
-  Expr pass() const { return loop.counter / lanes.extent; }
 };
 
 class Sharer {
@@ -51,21 +51,25 @@ class Sharer {
   }
 
   SharedFill run(int warp_lanes) {
-    auto& [slow, fast] = axes_;
     Block body = {map_operands(store_, [&](const Expr& it) { return separated(it, false); })};
     for (const Axis& it : axes_)
       body = substitute(body, {{it.loop.counter.name, it.first + it.loop.counter}});
-    const bool has_warp_a_line =
-        *evaluate(fast.lanes.extent) % warp_lanes == 0 && *evaluate(slow.passes()) <= warp_lanes;
-    for (const Axis* axis : {&fast, &slow}) {
-      const bool is_steady = std::ranges::none_of(
-          axis->shares, [&](const Declare& it) { return uses_any(it.value, changing_); });
-      Block code = axis->shares.empty()               ? Block()
-                   : is_steady                        ? from_tables(*axis)
-                   : axis == &slow && has_warp_a_line ? from_lanes(*axis, warp_lanes)
-                                                      : worked_out(*axis, axis->loop.counter);
+    const auto is_steady = [&](const Axis& axis) {
+      return std::ranges::none_of(axis.shares,
+                                  [&](const Declare& it) { return uses_any(it.value, changing_); });
+    };
+    // What changes from tile to tile is found in the outer loop, and so least often.
+    if (!is_steady(axes_.back())) std::swap(axes_.front(), axes_.back());
+    for (const Axis& axis : std::views::reverse(axes_)) {
+      Block code;
+      if (!axis.shares.empty()) {
+        code = is_steady(axis) ? from_tables(axis)
+               : warp_lanes % *evaluate(axis.loop.end) == 0
+                   ? from_lanes(axis, warp_lanes)
+                   : worked_out(axis, axis.first + axis.loop.counter);
+      }
       append(code, body);
-      body = in_passes({{axis->loop}, code}, {.lanes = {axis->lanes}});
+      body = in_passes({{axis.loop}, code}, {.lanes = {axis.lanes}});
     }
     append(fill_.code, body);
     return fill_;
@@ -114,14 +118,14 @@ class Sharer {
   Var share(Axis& axis, const Expr& value, bool is_subscript) {
     const auto known = std::ranges::find(axis.shares, value, &Declare::value);
     if (known != axis.shares.end()) return known->var;
-    const bool is_finest = evaluate(digits_in(value).front().arguments[1]) == 1;
-    const char* role = is_subscript ? "offset" : is_finest ? "x" : "y";
+    const bool is_first = axis.shares.empty();
+    const char* role = is_subscript ? "offset" : is_first ? "y" : "x";
     axis.shares.push_back({names_.derived(axis.loop.counter, role, index_type), value});
     return axis.shares.back().var;
   }
 
-  // Declares the shares at a point that lies `moved` from this thread's first.
-  Block worked_out(const Axis& axis, const Expr& moved) {
+  // Declares the shares at a coordinate of the tile.
+  Block worked_out(const Axis& axis, const Expr& coordinate) {
     const Expr number = digits_in(axis.shares.front().value).front().arguments.front();
     const Var named = names_.derived(axis.loop.counter, "number", index_type);
     Block code = {declare(named, number)};
@@ -130,38 +134,38 @@ class Sharer {
                                return part == number ? Expr(named) : part;
                              })));
     }
-    return substitute(code, {{axis.loop.counter.name, axis.first + moved}});
+    return substitute(code, {{axis.loop.counter.name, coordinate}});
   }
 
   Block from_tables(const Axis& axis) {
     const Var& pass = axis.loop.counter;
     if (axis.lanes.extent == axis.loop.end) {
-      append(fill_.setup, worked_out(axis, int_constant(0)));
+      append(fill_.setup, worked_out(axis, axis.first));
       return {};
     }
-    Block stores = worked_out(axis, pass * axis.lanes.extent);
+    Block stores = worked_out(axis, axis.first + pass * axis.lanes.extent);
     Block loads;
     for (size_t at = 0; at < axis.shares.size(); ++at) {
       const Var& share = axis.shares[at].var;
       const Var table = names_.fresh(stem_of(share.name) + "s", array_of(Scalar::I64, 1));
       fill_.setup.push_back(make(Allocate{table, {axis.passes()}}));
       stores[at + 1] = make(Store{table, {pass}, stores[at + 1].as<Declare>()->value});
-      loads.push_back(declare(share, load(table, {axis.pass()})));
+      loads.push_back(declare(share, load(table, {pass / axis.lanes.extent})));
     }
     fill_.setup.push_back(unrolled(pass, axis.passes(), stores));
     return loads;
   }
 
   Block from_lanes(const Axis& axis, int warp_lanes) {
-    fill_.code = {
-        comment("The lanes of a warp copy the same lines, and each finds where one lies.")};
-    append(fill_.code, worked_out(axis, threads_.number % axis.passes() * axis.lanes.extent));
+    fill_.code.push_back(comment("Each lane finds where one line lies, and tells the others."));
+    append(fill_.code, worked_out(axis, threads_.number % axis.loop.end));
     Block shuffles;
     for (const Declare& it : axis.shares) {
       const Var found = names_.derived(it.var, "found", index_type);
       fill_.code = rename(fill_.code, it.var, found);
-      shuffles.push_back(declare(it.var, call(index_type, Intrinsic::Shuffle,
-                                              {found, axis.pass(), int_constant(warp_lanes)})));
+      shuffles.push_back(
+          declare(it.var, call(index_type, Intrinsic::Shuffle,
+                               {found, axis.first + axis.loop.counter, int_constant(warp_lanes)})));
     }
     return shuffles;
   }
