@@ -40,6 +40,15 @@ __device__ void copy_async(T* to, const T* from) {
 // The same, for a cell that may not exist.
 template <typename T, typename Fill>
 __device__ void copy_async_or_fill(T* to, bool exists, const T* from, Fill fill) {
+#if __CUDA_ARCH__ >= 800
+  // A copy of no bytes fills with zeros, and saves the branch.
+  if (__double_as_longlong(static_cast<double>(fill)) == 0) {
+    const auto shared = static_cast<unsigned>(__cvta_generic_to_shared(to));
+    asm volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;" ::"r"(shared), "l"(from),
+                 "n"(sizeof(T)), "r"(exists ? int{sizeof(T)} : 0));
+    return;
+  }
+#endif
   if (exists) return copy_async(to, from);
   *to = fill;
 }

@@ -42,6 +42,11 @@ __device__ inline int64_t digit(uint64_t number, uint64_t unit, uint64_t base = 
   return static_cast<int64_t>(base == 0 ? number / unit : number / unit % base);
 }
 
+// Whether 0 <= value < count, in one comparison.
+__device__ inline bool in_range(int64_t value, int64_t count) {
+  return static_cast<uint64_t>(value) < static_cast<uint64_t>(count > 0 ? count : 0);
+}
+
 // Keeps the host's compiler from fusing a product into a sum.
 template <typename T>
 T rounded(T product) {

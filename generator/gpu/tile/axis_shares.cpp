@@ -10,6 +10,7 @@
 #include "generator/analysis/course.h"
 #include "generator/analysis/integers/bounds.h"
 #include "generator/gpu/tile/builders.h"
+#include "generator/gpu/tile/range_tests.h"
 #include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -51,7 +52,10 @@ class Sharer {
   }
 
   SharedFill run(int warp_lanes) {
-    Block body = {map_operands(store_, [&](const Expr& it) { return separated(it, false); })};
+    VarSet counters;
+    for (const Axis& it : axes_) counters.emplace(it.loop.counter.name, it.loop.counter);
+    Block body = {map_operands(
+        store_, [&](const Expr& it) { return separated(with_range_tests(it, counters), false); })};
     for (const Axis& it : axes_)
       body = substitute(body, {{it.loop.counter.name, it.first + it.loop.counter}});
     const auto is_steady = [&](const Axis& axis) {
