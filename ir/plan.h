@@ -46,8 +46,9 @@ struct Stream {
   int fields = 1;  // Cells from an iteration's first to its last.
   bool is_loaded = false;
   bool is_stored = false;
-  bool is_masked = false;     // The C may leave some of the cells alone.
-  bool reads_memory = false;  // Loads stay single, since their cells may not exist.
+  bool is_masked = false;      // The C may leave some of the cells alone.
+  bool is_prefetched = false;  // A thread first asks the cache for the cells of all its iterations.
+  bool reads_memory = false;   // Loads stay single, since their cells may not exist.
 
   // Of a shared tile.
   Var tile;

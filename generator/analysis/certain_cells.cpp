@@ -50,4 +50,16 @@ bool always_stores(const Block& body, const Access& access) {
   return Search{access, false}.in(body);
 }
 
+std::vector<Access> without_repeated_loads(const std::vector<Access>& accesses) {
+  std::vector<Access> kept = accesses;
+  std::erase_if(kept, [&](const Access& load) {
+    return load.is_conditional && !load.is_write &&
+           std::ranges::any_of(accesses, [&](const Access& it) {
+             return !it.is_conditional && it.array == load.array && it.index == load.index &&
+                    it.domain.counters() == load.domain.counters();
+           });
+  });
+  return kept;
+}
+
 }  // namespace heddle

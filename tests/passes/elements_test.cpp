@@ -113,12 +113,6 @@ TEST(TileRegisters, TilesTheLoopsAlongWhichLoadsRepeat) {
   EXPECT_THAT(tiled(cube(store + "a[(p * m + i) * n + j + 1L]")), Not(HasSubstr("c_regs")));
 }
 
-TEST(TileRegisters, TheLauncherLoopsOverAGridThatIsTooTall) {
-  const std::string text = tiled(plane("c[i * n + j] = a[i * n + j] + a[(i + 1L) * n + j]"));
-  EXPECT_LT(text.find("for y_slab"), text.find("kernel \"kernel\""));
-  EXPECT_THAT(text, HasSubstr("65535"));
-}
-
 TEST(TileRegisters, DelaysNoStoreThatIsReadOrMayBeSkipped) {
   const std::string store = "c[i * n + j] = a[i * n + j] + a[(i + 1L) * n + j]";
   EXPECT_THAT(tiled(plane(store + " d[i * n + j] = c[i * n + j]")), Not(HasSubstr("c_regs")));

@@ -16,6 +16,7 @@ LONG = (1023, 1030, 2048, 2051, 4100, 8192, 8195, 12001, 17000, 33000, 51300, 70
 ITERATIONS_A_LAUNCH = 400
 HAND_FORMS = 8  # One nest in so many ends with such a form.
 CONSTANT_TABLES = 20  # One nest in so many reads some.
+WINDOWS = 20  # One nest in so many ends with a filter of run-time size.
 
 SETTINGS = (
     "threads(128)",
@@ -105,6 +106,8 @@ def draw_nest(seed: int, work: int) -> Nest:
     pragma = rng.choice(SETTINGS) if values.chance(0.15) else ""
     if seed % HAND_FORMS == 0 and (forms := HandForms(parts.loops)).has_room():
         body += tuple(forms.draw())
+    if seed % WINDOWS == 7:
+        body += tuple(parts.windows(Scope()))
     return Nest(
         seed=seed,
         pragma=pragma,

@@ -336,6 +336,37 @@ class Parts:
         body = [declaration, *self.loops.around(inner, taps, body), self.store(inner, name)]
         return self.loops.around(scope, counters, body)
 
+    def windows(self, scope: Scope) -> Body:
+        """A filter of run-time size, along one or two loops, under one of the rules for borders."""
+        counters, inner = self.open(scope, self.rng.choice([1, 2, 2, 3]))
+        source = self.values.array(inner.counters, 0, False)
+        self.values.depends_on_data = True
+        size = self.rng.choice(["(int)l % 12", "(int)l % 12", "(int)k % 4 * 2 + 1", "9", "5"])
+        before = self.rng.choice(["0", "1", f"({size}) / 2"])
+        rule = self.rng.choice(["clamp", "wrap", "test"])
+        positions = [it.name for it in counters]
+        taps: list[Counter] = []
+        tests = []
+        for at in sorted(self.rng.sample(range(len(counters)), min(len(counters), 2))):
+            if taps and self.chance(0.3):
+                continue
+            taps.append(self.loops.counter("12"))
+            n = f"(int){counters[at].extent}"
+            near = f"((int){positions[at]} + (int){taps[-1].name} - {before})"
+            tests.append(f"{near} >= 0 && {near} < {n}")
+            positions[at] = {
+                "clamp": f"({near} < 0 ? 0 : {near} >= {n} ? {n} - 1 : {near})",
+                "wrap": f"({near} + {n} * ({n} < 6 ? 6 : 1)) % {n}",
+                "test": near,
+            }[rule]
+        name, declaration = self.variable("0")
+        cell = self.values.converted(source, source.at(positions))
+        step: Body = [self.update(name, f"({cell} * {self.values.load(taps)})")]
+        if rule == "test":
+            step = [Block(f"if ({' && '.join(tests)})", tuple(step))]
+        window = self.loops.around(inner, taps, step, {it: ("0", size) for it in taps})
+        return self.loops.around(scope, counters, [declaration, *window, self.store(inner, name)])
+
     def constant_tables(self, scope: Scope) -> Body:
         """A filter whose taps and weights stand in tables."""
         counters, inner = self.open(scope, self.rng.choice([1, 2]))

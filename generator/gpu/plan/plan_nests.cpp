@@ -15,6 +15,7 @@
 #include "generator/gpu/plan/stencil_plan.h"
 #include "generator/gpu/plan/transpose_plan.h"
 #include "generator/gpu/plan/vector_plan.h"
+#include "generator/gpu/windows/halo_plan.h"
 #include "generator/normalize/fold_tables.h"
 #include "generator/target/thresholds/elements.h"
 #include "ir/rewrite.h"
@@ -33,6 +34,7 @@ struct NamedPlanner {
 // Of two candidates that cost the same, the earlier wins.
 constexpr auto planners = std::to_array<NamedPlanner>({
     {"transpose", offer_transposes},
+    {"halos", offer_halos},
     {"stencil", offer_stencils},
     {"vectors", offer_vectors},
     {"elements", offer_elements},

@@ -61,6 +61,18 @@ Block in_flat_order(const Nest& points, const Layout& layout, const Threads& thr
       ForLoop{point, threads.number, slow.end * fast.end, body, Binding::Serial, threads.count})};
 }
 
+// No loop has a constant length, so threads stride along each, and none divides.
+Block in_strides(Nest points, const Layout& layout, const Threads& threads) {
+  const std::vector<Expr> first = first_point(layout, threads);
+  for (size_t at = 0; at < first.size(); ++at) {
+    ForLoop& loop = points.loops[at];
+    loop.begin = first[at];
+    loop.step = reach_of(layout.lanes[first.size() - 1 - at]);
+    loop.binding = Binding::Serial;
+  }
+  return points.to_block();
+}
+
 // One of the loops may end early, and so it counts slowest.
 Block in_part(const Nest& points, const Threads& threads, Names& names) {
   const bool is_turned = evaluate(points.loops.front().end).has_value();
@@ -136,6 +148,9 @@ Block in_passes(const Nest& points, const Layout& layout) {
 
 Block on_threads(const Nest& points, const Layout& layout, const Threads& threads, Names& names) {
   if (layout.lanes.front().reciprocal) return in_flat_order(points, layout, threads, names);
+  const auto is_constant = [](const ForLoop& it) { return evaluate(it.end).has_value(); };
+  if (points.loops.size() > 1 && std::ranges::none_of(points.loops, is_constant))
+    return in_strides(points, layout, threads);
   if (!is_fixed(points, layout)) return in_part(points, threads, names);
   const std::vector<Expr> first = first_point(layout, threads);
   Substitution point;

@@ -2,12 +2,22 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <optional>
 #include <ranges>
+#include <span>
 
+#include "generator/analysis/integers/bounds.h"
 #include "generator/analysis/integers/index_math.h"
+#include "generator/analysis/windows.h"
 #include "generator/gpu/plan/borders/bordered_nest.h"
 #include "generator/gpu/tile/builders.h"
+#include "generator/gpu/tile/frame.h"
+#include "generator/gpu/windows/slide.h"
 #include "generator/parallelize/nests/kernel_pass.h"
+#include "generator/parallelize/nests/same_pointers.h"
+#include "generator/parallelize/nests/unfold.h"
+#include "ir/intrinsics.h"
 #include "ir/plan.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -19,100 +29,257 @@ using namespace ir;
 
 // One side of a thread's tile.
 struct Side {
-  ForLoop loop;
+  Var counter;
   Expr extent;
-  Var tile, first, local;
+  Var first, local;
 
-  Side(const ForLoop& parallel, int64_t size, Names& names)
-      : loop(parallel),
-        extent(named_constant("tile_" + stem_of(loop.counter.name), size)),
-        tile(names.derived(loop.counter, "tile", index_type)),
-        first(names.derived(loop.counter, "first", index_type)),
-        local(names.derived(loop.counter, "local", int_type)) {}
-
-  ForLoop over_tiles() const {
-    const Expr count = tiles_in(trip_count(loop), int_constant(*constant_value(extent)));
-    return {tile, constant(index_type, 0), count, {}, Binding::Parallel};
-  }
+  Expr iteration() const { return first + Expr(local); }
 };
 
-Block over_tile(const std::vector<Side>& sides, Block body) {
-  for (const Side& side : std::views::reverse(sides)) {
-    body.insert(body.begin(), declare(side.loop.counter, side.first + Expr(side.local)));
-    body = {unrolled(side.local, side.extent, body)};
-  }
-  return body;
+Expr registers_along(const Plan& plan, const ForLoop& loop) {
+  return count_along(plan.layout.registers, plan.axis_of(loop.counter));
 }
 
-Block cut_tile(const std::vector<Side>& sides, const Block& body) {
-  std::vector<Expr> inside;
-  inside.reserve(sides.size());
-  for (const Side& side : sides) inside.push_back(less(side.loop.counter, side.loop.end));
-  return over_tile(sides, {make(IfThenElse{all_of(inside), body})});
+Block with_short_loops_unrolled(const Block& block) {
+  return rewrite_stmts(block, [](const Stmt& stmt) -> Block {
+    if (!stmt.as<ForLoop>() || !is_short_window(*stmt.as<ForLoop>())) return {stmt};
+    ForLoop loop = *stmt.as<ForLoop>();
+    loop.binding = Binding::Unrolled;
+    return {make(loop, stmt.location())};
+  });
 }
 
-Block whole_tile(const std::vector<Side>& sides, const Block& body, KernelSite& site) {
-  std::vector<Expr> extents;
-  std::vector<Expr> place;
-  for (const Side& side : sides) {
-    extents.push_back(side.extent);
-    place.emplace_back(side.local);
-  }
-  Block section = {comment("Nothing is stored yet, so a cell that rows share is loaded once.")};
-  Block compute = body;
-  Block stores;
-  for (const Stream& cell : site.kernel.plan->streams) {
-    const Var registers = site.names.derived(
-        cell.array, "regs", array_of(cell.array.type.scalar, static_cast<int>(sides.size())));
-    section.push_back(make(Allocate{registers, extents}));
-    compute = rewrite_stmts(compute, [&](const Stmt& stmt) -> Block {
-      const auto* it = stmt.as<Store>();
-      const bool is_cell = it && it->array == cell.array &&
-                           Polynomial(it->subscripts.front()) == Polynomial(cell.subscript);
-      return {is_cell ? make(Store{registers, place, it->value}, stmt.location()) : stmt};
-    });
-    stores.push_back(make(Store{cell.array, {cell.subscript}, load(registers, place)}));
-  }
-  append(section, over_tile(sides, compute));
-  append(section, over_tile(sides, stores));
-  return section;
-}
+class RegisterTiler {
+ public:
+  explicit RegisterTiler(KernelSite& site) : site_(site) {}
 
-Block tile_kernel(KernelSite& site) {
-  if (!site.kernel.plan || site.kernel.block) return site.unchanged();
-  const Plan& plan = *site.kernel.plan;
-  Nest nest{site.nest.loops};
-  std::vector<Side> sides;
-  Substitution first;
-  Substitution past;
-  std::string shape;
-  for (size_t at = 0; at + 1 < nest.loops.size(); ++at) {
-    const int64_t size =
-        *evaluate(count_along(plan.layout.registers, plan.axis_of(nest.loops[at].counter)));
-    if (size == 1) continue;
-    const Side& side = sides.emplace_back(nest.loops[at], size, site.names);
-    nest.loops[at] = side.over_tiles();
-    nest.body.push_back(declare(side.first, side.loop.begin + side.tile * side.extent));
-    first[side.loop.counter.name] = side.first;
-    past[side.loop.counter.name] = side.first + side.extent;
-    shape += fmt::format("{}{} along {}", shape.empty() ? "" : " by ", size,
-                         stem_of(side.loop.counter.name));
+  Block run() {
+    std::vector<ForLoop> planes;
+    for (size_t axis = 0; axis < parts_.whole.loops.size(); ++axis) {
+      const ForLoop& whole = parts_.whole.loops[axis];
+      const ForLoop& inner = parts_.interior.loops[axis];
+      const bool is_plain = evaluate(registers_along(plan_, whole)) == 1 &&
+                            Polynomial(trip_count(inner)) == Polynomial(trip_count(whole));
+      if (is_plain && frame_.empty()) {
+        planes.push_back(whole);
+      } else {
+        add_side(whole, inner);
+      }
+    }
+    const Block work = in_strips(walk_ ? walk() : whole_tile());
+    const Expr tiles = in_launcher("tiles", product_of(tile_counts_));
+    const Expr slots = in_launcher("plane_threads", tiles + size_of(frame_));
+    const Var thread = names_.fresh("thread", index_type);
+    Block body;
+    Expr slot = thread;
+    if (!planes.empty()) {
+      const Var plane = names_.fresh("plane", index_type);
+      const Var own = names_.fresh("slot", index_type);
+      body = {declare(plane, thread / slots), declare(own, thread % slots)};
+      append(body, unfold(plane, planes));
+      slot = own;
+    }
+    Block tile = unfold(slot, tiles_, tile_counts_);
+    append(tile, work);
+    body.push_back(make(IfThenElse{less(slot, tiles), tile, single(slot - tiles)}));
+    describe();
+    const Expr threads = product_of(trip_counts(planes)) * slots;
+    launcher_.push_back(site_.with_body(
+        {make(ForLoop{thread, index_constant(0), simplify(threads), body, Binding::Parallel})}));
+    return launcher_;
   }
-  if (sides.empty()) return site.unchanged();
-  const BorderedNest parts = BorderedNest::of(site.nest, plan);
-  nest.body.push_back(make(IfThenElse{parts.holds(nest.loops.size(), first, past),
-                                      whole_tile(sides, parts.interior.body, site),
-                                      cut_tile(sides, parts.whole.body)}));
-  site.kernel.summary = fmt::format("A thread computes {}, with neighbouring threads along {}.",
-                                    shape, stem_of(nest.loops.back().counter.name));
-  site.remark("a thread reuses loads over " + shape);
-  return {site.with_body(nest.to_block())};
-}
+
+ private:
+  Expr in_launcher(const std::string& name, const Expr& value) {
+    const Expr plain = collect_terms(value);
+    if (plain.as<IntConst>() || as_variable(plain)) return plain;
+    const Var var = names_.fresh(name, index_type);
+    launcher_.push_back(declare(var, plain));
+    return var;
+  }
+
+  void add_side(const ForLoop& whole, const ForLoop& inner) {
+    const std::string stem = stem_of(whole.counter.name);
+    const Expr extent = registers_along(plan_, whole);
+    const Expr count = trip_count(whole);
+    Expr covered = count;
+    if (Polynomial(trip_count(inner)) != Polynomial(count))
+      covered = in_launcher(stem + "_inside", maximum(trip_count(inner), index_constant(0)));
+    ForLoop tiles{whole.counter, inner.begin, inner.end};
+    Expr tile_count = covered;
+    if (evaluate(extent) != 1) tiles.counter = names_.derived(whole.counter, "first", index_type);
+    if (!evaluate(extent)) {
+      tiles.step = cast(index_type, extent);
+      tile_count = in_launcher(stem + "_walks", tiles_in(covered, extent));
+      walk_ = {whole.counter, tiles.counter, minimum(tiles.counter + tiles.step, inner.end)};
+    } else if (evaluate(extent) > 1) {
+      sides_.push_back({whole.counter, named_constant("tile_" + stem, *evaluate(extent)),
+                        tiles.counter, names_.derived(whole.counter, "local", int_type)});
+      tiles.step = cast(index_type, sides_.back().extent);
+      tile_count = in_launcher(stem + "_tiles",
+                               select(long_loops_run(), covered / tiles.step, index_constant(0)));
+      covered = tile_count * tiles.step;
+    }
+    tiles_.push_back(tiles);
+    tile_counts_.push_back(tile_count);
+    frame_.push_back({whole.counter, whole.begin, count, inner.begin, covered});
+  }
+
+  // Where a block's threads span several rows, tiles are numbered down strips of the innermost
+  // loop.
+  Block in_strips(const Block& work) {
+    if (plan_.layout.lanes.size() == 1) return work;
+    const Expr width = cast(index_type, plan_.layout.lanes.front().extent);
+    const ForLoop columns = tiles_.back();
+    const Var first = names_.derived(columns.counter, "strip", index_type);
+    const Var lane = names_.fresh("lane", index_type);
+    const Expr strips = in_launcher("strips", tiles_in(tile_counts_.back(), width));
+    tiles_.back() = {lane, index_constant(0), width};
+    tile_counts_.back() = width;
+    tiles_.insert(tiles_.end() - 2, {first, columns.begin, columns.end, {}, {}, width});
+    tile_counts_.insert(tile_counts_.end() - 2, strips);
+    return {declare(columns.counter, first + Expr(lane)),
+            make(IfThenElse{less(columns.counter, columns.end), work})};
+  }
+
+  // A window cannot slide otherwise.
+  Expr long_loops_run() const {
+    std::vector<Expr> tests;
+    for (const ForLoop& loop : long_loops_)
+      add_conjuncts(at_most(1, Polynomial(trip_count(loop))), tests);
+    return all_of(tests);
+  }
+
+  Block over_tile(Block body, size_t sides) const {
+    for (const Side& side : std::views::reverse(std::span(sides_).first(sides))) {
+      // A line's rows must show in its subscripts.
+      if (walk_) body = substitute(body, {{side.counter.name, side.iteration()}});
+      body.insert(body.begin(), declare(side.counter, side.iteration()));
+      body = {unrolled(side.local, side.extent, body)};
+    }
+    return body;
+  }
+
+  // One for each row: a thread's columns lie in one line.
+  Block prefetches() const {
+    const bool has_columns = sides_.back().counter == parts_.whole.loops.back().counter;
+    Block code;
+    for (const Stream& it : plan_.streams) {
+      if (it.is_prefetched)
+        code.push_back(make(
+            Evaluate{call(void_type, Intrinsic::Prefetch, {address(it.array, {it.subscript})})}));
+    }
+    if (code.empty()) return {};
+    if (!has_columns) return over_tile(code, sides_.size());
+    return over_tile(substitute(code, {{sides_.back().counter.name, sides_.back().first}}),
+                     sides_.size() - 1);
+  }
+
+  // Each step asks for the cells of the next.
+  Block walk() const {
+    ForLoop loop = *walk_;
+    const Side& rows = sides_.front();
+    const Expr next = loop.counter + 1;
+    loop.body = whole_tile();
+    Block code = with_lines_sliding(loop, changing_, names_, rows.local);
+    loop = *code.back().as<ForLoop>();
+    loop.body.insert(loop.body.begin(),
+                     make(IfThenElse{less(next, loop.end),
+                                     substitute(prefetches(), {{loop.counter.name, next}})}));
+    code.back() = make(loop);
+    return code;
+  }
+
+  Block whole_tile() const {
+    std::vector<Expr> extents;
+    std::vector<Expr> place;
+    for (const Side& side : sides_) {
+      extents.push_back(side.extent);
+      place.emplace_back(side.local);
+    }
+    Block code = walk_ ? Block() : prefetches();
+    Block compute = with_short_loops_unrolled(parts_.interior.body);
+    Block stores;
+    for (const Stream& cell : plan_.streams) {
+      if (!cell.is_stored) continue;
+      if (stores.empty())
+        code.push_back(comment("Nothing is stored yet, so a cell that rows share is loaded once."));
+      const Var registers = names_.derived(
+          cell.array, "regs", array_of(cell.array.type.scalar, static_cast<int>(sides_.size())));
+      code.push_back(make(Allocate{registers, extents}));
+      compute = rewrite_stmts(compute, [&](const Stmt& stmt) -> Block {
+        const auto* it = stmt.as<Store>();
+        const bool is_cell = it && it->array == cell.array &&
+                             Polynomial(it->subscripts.front()) == Polynomial(cell.subscript);
+        return {is_cell ? make(Store{registers, place, it->value}, stmt.location()) : stmt};
+      });
+      stores.push_back(make(Store{cell.array, {cell.subscript}, load(registers, place)}));
+    }
+    if (long_loops_.empty()) {
+      append(code, over_tile(compute, sides_.size()));
+    } else {
+      const Side& side = sides_.front();
+      compute = substitute(compute, {{side.counter.name, side.iteration()}});
+      append(code, in_step(compute, side.local, side.extent, changing_, names_));
+    }
+    if (!stores.empty()) append(code, over_tile(stores, sides_.size()));
+    return code;
+  }
+
+  Block single(const Expr& number) const {
+    const Var other = names_.fresh("other", index_type);
+    Block code = {comment("An iteration that is left over, or on the border."),
+                  declare(other, number)};
+    append(code, iteration_in(frame_, other, names_));
+    append(code, with_short_loops_unrolled(parts_.whole.body));
+    return code;
+  }
+
+  void describe() const {
+    std::string shape;
+    for (const Side& side : sides_) {
+      shape += fmt::format("{}{} along {}", shape.empty() ? "" : " by ", *evaluate(side.extent),
+                           stem_of(side.counter.name));
+    }
+    if (walk_) shape += " as it walks along " + stem_of(walk_->counter.name);
+    site_.kernel.summary = fmt::format("A thread computes {}, with neighbouring threads along {}.",
+                                       shape, stem_of(parts_.whole.loops.back().counter.name));
+    site_.remark("a thread reuses loads over " + shape);
+  }
+
+  // Only a stencil's tile runs such loops in step.
+  std::vector<ForLoop> find_long_loops() const {
+    if (site_.kernel.root != RootOperation::Stencil) return {};
+    std::vector<ForLoop> loops = loops_in(parts_.interior.body);
+    std::erase_if(loops, is_short_window);
+    return loops;
+  }
+
+  KernelSite& site_;
+  Names& names_ = site_.names;
+  const Plan& plan_ = *site_.kernel.plan;
+  const BorderedNest parts_ = BorderedNest::of(site_.nest, plan_);
+  const std::vector<ForLoop> long_loops_ = find_long_loops();
+  const VarSet changing_ = changing_arrays(site_.nest.body, site_.kernel.in_place);
+  Block launcher_;
+  std::optional<ForLoop> walk_;  // A thread's planes, if it takes those in turn.
+  std::vector<Side> sides_;
+  std::vector<ForLoop> tiles_;  // Over the tiles of one plane.
+  std::vector<Expr> tile_counts_;
+  Frame frame_;
+};
 
 }  // namespace
 
 Program tile_registers(Program program, const PassContext& context) {
-  return rewrite_kernels(std::move(program), context, tile_kernel);
+  return rewrite_kernels(std::move(program), context, [](KernelSite& site) {
+    if (!site.kernel.plan || site.kernel.block || site.nest.loops.empty()) return site.unchanged();
+    const auto is_tiled = [&](const ForLoop& it) {
+      return evaluate(registers_along(*site.kernel.plan, it)) != 1;
+    };
+    const bool has_rows = std::any_of(site.nest.loops.begin(), site.nest.loops.end() - 1, is_tiled);
+    return has_rows ? RegisterTiler(site).run() : site.unchanged();
+  });
 }
 
 }  // namespace heddle

@@ -32,20 +32,4 @@ inline constexpr int flat_row_cells_times_lanes = 16384;
 // that are mostly head and remainder.
 inline constexpr int flat_pitched_row_cells = 128;
 
-// A stencil uses single loads, and a thread takes several rows and planes. Subscripts in 32 bits
-// did not speed up the fastest one.
-inline constexpr int stencil_block = 256;
-inline constexpr int stencil_rows = 4;
-inline constexpr int stencil_planes = 2;
-// A warp's load of narrower cells is too small to keep memory busy. They are left to vectors.
-inline constexpr int least_stencil_cell_bytes = 4;
-// A stencil that loads no more than this has registers for more rows.
-inline constexpr int small_stencil_bytes = 36;
-inline constexpr int small_stencil_rows = 6;
-inline constexpr int small_stencil_rows_a_plane = 5;
-// Left to itself, the compiler saves registers on a tile of planes by waiting between its loads:
-// 72%, and 83% when it is granted these. Stencils that load more would spill.
-inline constexpr int plane_registers = 64;
-inline constexpr int unspilled_stencil_bytes = 32;
-
 }  // namespace heddle::thresholds

@@ -34,6 +34,8 @@
 #include "generator/gpu/tile/tile_registers.h"
 #include "generator/gpu/tile/unroll_dots.h"
 #include "generator/gpu/tile/vectorize.h"
+#include "generator/gpu/windows/stage_halos.h"
+#include "generator/gpu/windows/version_windows.h"
 #include "generator/normalize/carry_leaders.h"
 #include "generator/normalize/count_loops.h"
 #include "generator/normalize/fold_tables.h"
@@ -95,6 +97,8 @@ constexpr auto gpu_passes = std::to_array<Pass>({
     // Both of those need each guard to lead straight to its kernels.
     {"expect-sizes", expect_sizes_on_gpu},
     {"find-dots", find_dots},
+    // The lengths of loops bear on every plan.
+    {"version-windows", version_windows},
     // What is no dot may have inner loops for a team. These settle their kernels' launches.
     {"find-sweeps", find_sweeps},
     {"join-serial-kernels", join_serial_kernels},
@@ -104,8 +108,9 @@ constexpr auto gpu_passes = std::to_array<Pass>({
     {"plan-nests", plan_nests},
     {"plan-walks", plan_walks},
     {"plan-bins", plan_bins},
-    // The rest obey each kernel's plan. These three leave the fills of shared tiles to the fourth.
+    // The rest obey each kernel's plan. These four leave the fills of shared tiles to the fifth.
     {"stage-tiles", stage_tiles},
+    {"stage-halos", stage_halos},
     {"stage-recurrences", stage_recurrences},
     {"unroll-dots", unroll_dots},
     {"coalesce-async-copies", coalesce_async_copies},

@@ -4,6 +4,7 @@
 
 #include "generator/target/thresholds/borders.h"
 #include "ir/rewrite.h"
+#include "ir/simplify.h"
 
 namespace heddle {
 namespace {
@@ -60,7 +61,7 @@ Polynomial BorderGuess::sizes_in(const Polynomial& value) const {
   Polynomial sizes;
   for (const Polynomial::Term& term : value.terms()) {
     const Expr product = Polynomial(term).to_expr();
-    if (term.coefficient > 0 && !term.factors.empty() && domain_.is_parameter(product) &&
+    if (term.coefficient > 0 && !evaluate(product) && domain_.is_parameter(product) &&
         !uses_any(product, margins_))
       sizes = sizes + Polynomial(term);
   }

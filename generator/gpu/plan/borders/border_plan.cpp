@@ -52,7 +52,11 @@ std::vector<BorderedNest> ways_to_border(const Nest& nest) {
 }
 
 bool join_border(Candidate& it, const BorderedNest& parts) {
-  const auto tested = std::ranges::count(accesses_in(it.nest.body), true, &Access::is_conditional);
+  int tested = 0;
+  for (const Access& access : accesses_in(it.nest.body)) {
+    const bool repeats = !access.domain.counters().empty();
+    if (access.is_conditional) tested += repeats ? thresholds::most_tested_loads + 1 : 1;
+  }
   const bool tiles_rows = it.root == RootOperation::Stencil;
   if (parts.keeps_column_borders && (!tiles_rows || tested > thresholds::most_tested_loads))
     return false;

@@ -8,6 +8,7 @@
 #include "generator/analysis/integers/index_math.h"
 #include "generator/analysis/integers/ranges.h"
 #include "generator/analysis/integers/small_values.h"
+#include "generator/analysis/windows.h"
 #include "generator/gpu/plan/borders/border_guess.h"
 #include "generator/normalize/index_form.h"
 #include "ir/expr.h"
@@ -39,17 +40,6 @@ Needs without_wraps(const Type& type, const Polynomial& lesser, const Polynomial
   const Range whole = range_of(type);
   if (type != unsigned_type || Ranges().of(greater.to_expr()).high <= whole.high) return {lesser};
   return {lesser, static_cast<int64_t>(whole.high) - greater};
-}
-
-// A loop over a window that moves with the nest's counters then counts from a fixed start.
-ForLoop from_fixed_start(ForLoop loop, const VarSet& counters) {
-  if (!uses_any(loop.begin, counters) || contains_expr<Load>(loop.begin)) return loop;
-  const Expr trips = Polynomial(trip_count(loop)).to_expr();
-  if (uses_any(trips, counters)) return loop;
-  loop.body = substitute(loop.body, {{loop.counter.name, loop.begin + Expr(loop.counter)}});
-  loop.begin = index_constant(0);
-  loop.end = trips;
-  return loop;
 }
 
 // Values that a counter must reach, and that it must stay below.

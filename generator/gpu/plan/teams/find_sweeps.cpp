@@ -6,6 +6,8 @@
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/scans.h"
 #include "generator/analysis/sweeps.h"
+#include "generator/analysis/windows.h"
+#include "generator/gpu/plan/borders/interior.h"
 #include "generator/gpu/plan/teams/cut_sweep.h"
 #include "generator/gpu/plan/teams/split_sweeps.h"
 #include "generator/parallelize/nests/same_pointers.h"
@@ -91,11 +93,17 @@ class SweepFinder {
     if (nest.loops.empty() || contains_stmt<Dot>(nest.body)) return site_.unchanged();
     if (contains_stmt<Reduce, Evaluate>(nest.body))
       return on_teams({{}, choose_sweeps(marked(as_sweeps(nest)), 0).body});
+    // A thread for each result reads a window's cells as its neighbours do.
+    const Nest interior = has_only_own_loops(nest) ? interior_of(nest).value_or(nest) : nest;
+    const bool has_window = has_window_along_threads(interior);
+    if (!window_loops(interior).empty() &&
+        std::ranges::all_of(loops_in(interior.body), is_short_window))
+      return site_.unchanged();
     const Block body = marked(inline_row_temporaries(nest.body));
     if (const auto scans = with_scans(body)) return on_teams({nest.loops, *scans});
     if (!holds_sweep(body) || tests_written_memory(body)) return site_.unchanged();
     const SweepChoice rows = choose_sweeps(body, 1);
-    if (!coalesces_better(rows)) {
+    if (has_window || !coalesces_better(rows)) {
       site_.decline("no team of threads: a thread for each iteration coalesces at least as well");
       return in_parts({nest.loops, rows.body});
     }

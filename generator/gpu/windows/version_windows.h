@@ -1,0 +1,18 @@
+// Gives a nest whose window has a run-time size a version for each likely size.
+//
+//   kernel: .. for dy in -r .. r + 1 ..   =>   if r == 1: kernel: .. for dy in -$r(1) .. $r(1) + 1
+//   ..
+//                                              else if r == 2: ..
+//                                              else the kernel as it was
+//
+// The sizes are named constants, so that the versions become one template. A window along the
+// innermost loop alone gets none, since its tile serves any length.
+#pragma once
+
+#include "generator/support/pass.h"
+
+namespace heddle {
+
+ir::Program version_windows(ir::Program program, const PassContext& context);
+
+}  // namespace heddle
