@@ -51,6 +51,15 @@ bool ties_matter(const Reduce& reduce) {
   return reduce.values.front().type().is_float() && !reduce.order.as<IntConst>();
 }
 
+bool is_scaled_sum(const Reduce& reduce) {
+  return reduce.op == ReduceOp::Add && reduce.cells.size() == 2;
+}
+
+Expr lowest_shift(const Type& type) {
+  return float_constant(type, type.scalar == Scalar::F32 ? std::numeric_limits<float>::lowest()
+                                                         : std::numeric_limits<double>::lowest());
+}
+
 bool regroups_floats(const Reduce& reduce) {
   const bool rounds = reduce.op <= ReduceOp::MultiplyNormals;
   return rounds && reduce.values.front().type().is_float();
@@ -147,6 +156,12 @@ Block in_sequence(const Reduce& reduce) {
   const Expr& value = reduce.values.front();
   const Expr old = read_cell(cell);
   if (reduce.op == ReduceOp::Last) return write_cells(reduce);
+  if (is_scaled_sum(reduce)) {
+    const Expr& shift = reduce.cells.back();
+    const Expr& power = reduce.values.back();
+    return {write_cell(cell, call(old.type(), Intrinsic::ScaledSum, {old, shift, value, power})),
+            write_cell(shift, combined(ReduceOp::FloatMax, shift, power))};
+  }
   if (restarts_at_nan(reduce.op))
     return {write_cell(cell, select(keeps(reduce.op, old, value), old, value))};
   if (!is_selection(reduce.op))

@@ -21,6 +21,11 @@ bool last_wins_ties(ir::ReduceOp op);
 // the iterations, unless a constant `order` ranks them all alike.
 bool ties_matter(const ir::Reduce& reduce);
 
+// An Add with two cells (sum, shift) and two values (weight, power) adds weight * exp(power) to
+// sum * exp(shift). The shift follows the greatest power, so nothing overflows.
+bool is_scaled_sum(const ir::Reduce& reduce);
+ir::Expr lowest_shift(const ir::Type& type);  // Finite, so that a power of -inf adds nothing.
+
 // Whether taking its values in another order would round differently.
 bool regroups_floats(const ir::Reduce& reduce);
 // Integers are combined unsigned, since a regrouped sum may overflow where the C's does not.

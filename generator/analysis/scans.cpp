@@ -22,16 +22,19 @@ Block without_updates(const Block& block) {
   });
 }
 
-VarSet running_vars(const ForLoop& loop) {
-  VarSet vars;
-  for (const Reduce& reduce : reductions_out_of(loop.body)) {
-    if (const Var* var = reduce.cells.front().as<Var>()) vars.emplace(var->name, *var);
-  }
-  return vars;
+std::vector<Reduce> reductions_if_read(const Block& body, bool are_read) {
+  std::vector<Reduce> all = reductions_out_of(body);
+  const VarSet read = all.empty() ? VarSet() : used_vars(without_updates(body));
+  std::erase_if(all, [&](const Reduce& it) {
+    const Var* var = it.cells.front().as<Var>();
+    return (var && read.contains(var->name)) != are_read;
+  });
+  return all;
 }
 
 // Walks backwards, keeping what the statements after it need.
 struct Slicer {
+  std::vector<Reduce> running;
   VarSet needed;
   bool needs_a_store = false;
 
@@ -53,8 +56,9 @@ struct Slicer {
   bool is_needed(const Stmt& stmt) const {
     if (const auto* it = stmt.as<Declare>()) return needed.contains(it->var.name);
     if (const auto* it = stmt.as<Assign>()) return needed.contains(it->var.name);
-    return stmt.as<Reduce>() ||
-           std::ranges::any_of(bodies_of(stmt), [](const Block* it) { return !it->empty(); });
+    if (const auto* it = stmt.as<Reduce>())
+      return std::ranges::count(running, it->cells, &Reduce::cells) > 0;
+    return std::ranges::any_of(bodies_of(stmt), [](const Block* it) { return !it->empty(); });
   }
 };
 
@@ -93,14 +97,17 @@ void find_counted_stores(const Block& block, const Stmt& update, const ForLoop& 
 
 }  // namespace
 
+std::vector<Reduce> running_values_of(const Block& body) { return reductions_if_read(body, true); }
+
+std::vector<Reduce> results_of(const Block& body) { return reductions_if_read(body, false); }
+
 bool is_scan(const ForLoop& loop) {
-  return loop.binding == Binding::Team &&
-         intersect(running_vars(loop), used_vars(without_updates(loop.body)));
+  return loop.binding == Binding::Team && !running_values_of(loop.body).empty();
 }
 
 bool holds_scan(const Block& block) { return contains_stmt<ForLoop>(block, is_scan); }
 
-Block aggregate_of(const Block& block) { return Slicer().slice(block); }
+Block aggregate_of(const Block& block) { return Slicer{running_values_of(block)}.slice(block); }
 
 std::vector<CountedStore> counted_stores(const ForLoop& loop) {
   std::vector<CountedStore> found;
@@ -123,8 +130,9 @@ Block without_stores(const Block& block, const std::vector<CountedStore>& stores
 }
 
 bool is_sound_scan(const ForLoop& loop) {
-  const VarSet running = running_vars(loop);
-  Slicer slicer;
+  Slicer slicer{running_values_of(loop.body)};
+  VarSet running;
+  for (const Reduce& it : slicer.running) running.merge(used_vars(it.cells.front()));
   slicer.slice(loop.body);
   if (slicer.needs_a_store || intersect(slicer.needed, running)) return false;
 

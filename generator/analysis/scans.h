@@ -13,8 +13,13 @@ namespace heddle {
 bool is_scan(const ir::ForLoop& loop);
 bool holds_scan(const ir::Block& block);
 
-// What the block adds to its running values: its Reduce statements and what they need, with no
-// store. Its loops carry no other value.
+// Of the reductions out of a sweep's body: those that it reads, and the others. Only the others'
+// values may depend on running ones.
+std::vector<ir::Reduce> running_values_of(const ir::Block& body);
+std::vector<ir::Reduce> results_of(const ir::Block& body);
+
+// What the block adds to its running values: their Reduce statements and what those need, with no
+// store.
 ir::Block aggregate_of(const ir::Block& block);
 
 // The only access to an array, at a count that grows by one beside it: out[count++] = x[i].

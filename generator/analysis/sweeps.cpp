@@ -87,9 +87,14 @@ VarSet carried_vars(const ForLoop& loop) {
   return from_outside(carried, loop.body);
 }
 
-bool is_surely_parallel(const Stmt& loop) {
-  const LoopVerdict verdict = judge_loop({loop}, loop);
-  return verdict.is_parallel() && verdict.assumptions.empty();
+bool is_surely_parallel(const Stmt& loop, const std::vector<ForLoop>& around) {
+  const auto is_sure_in = [&](const Block& region) {
+    const LoopVerdict verdict = judge_loop(region, loop);
+    return verdict.is_parallel() && verdict.assumptions.empty();
+  };
+  // Their bounds may show that a stride is not zero, but their counters add strides to be told
+  // apart.
+  return is_sure_in({loop}) || (!around.empty() && is_sure_in(Nest{around, {loop}}.to_block()));
 }
 
 bool writes_memory(const Block& block) {

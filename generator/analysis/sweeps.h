@@ -29,7 +29,8 @@ bool is_too_short_to_share(const ir::Stmt& stmt);
 ir::VarSet carried_vars(const ir::ForLoop& loop);
 
 // Whether the ForLoop is parallel with no assumption, which a finished guard could no longer test.
-bool is_surely_parallel(const ir::Stmt& loop);
+// It stands inside the loops `around`.
+bool is_surely_parallel(const ir::Stmt& loop, const std::vector<ir::ForLoop>& around = {});
 
 // Whether the block changes memory other than through Reduce.
 bool writes_memory(const ir::Block& block);

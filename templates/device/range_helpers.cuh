@@ -61,3 +61,10 @@ template <typename T>
 __device__ bool is_huge(T term) {
   return !is_within(term, sizeof(T) == 4 ? 0x1p80 : 0x1p976) && is_finite(term);
 }
+
+// sum * exp(shift) + weight * exp(power), in units of the greater of those exponentials.
+template <typename T>
+__device__ T scaled_sum(T sum, T shift, T weight, T power) {
+  const T ratio = exp(-fabs(power - shift));
+  return power > shift ? sum * ratio + weight : sum + weight * ratio;
+}

@@ -84,11 +84,17 @@ TEST(Scans, AddIntegersUnsigned) {
               HasSubstr("with (u64(ids[i]))"));
 }
 
-TEST(Scans, OverAWholeArrayAreCutIntoParts) {
+TEST(Scans, OverAWholeArrayTakeOneKernelThatLooksBack) {
   const std::string text = lowered(whole("sum = sum + a[i] c[i] = sum"));
-  for (const char* kernel : {"\"totals\"", "\"combine\"", "\"part\""})
-    EXPECT_EQ(count_of(text, kernel), 1) << kernel;
-  EXPECT_THAT(text, Not(HasSubstr("atomic")));
+  EXPECT_EQ(count_of(kernel_in(text, "part"), "heddle::look_back"), 1);
+  EXPECT_THAT(text, Not(HasSubstr("combine")));
+}
+
+TEST(Scans, MayFeedAResult) {
+  const std::string text = lowered(in_function(R"(let sum = 0.0f let top = 0.0f
+      for i in 0L .. n { sum = sum + a[i] top = fmaxf(top, sum) } d[0L] = top + sum)"));
+  EXPECT_EQ(count_of(kernel_in(text, "part"), "heddle::look_back"), 1);
+  EXPECT_THAT(kernel_in(text, "combine"), HasSubstr("top_parts["));
 }
 
 TEST(Scans, WorkInPlaceOnlyIfTheyLoadBeforeTheyStore) {

@@ -7,6 +7,7 @@
 #include "generator/gpu/tile/bin_scatters.h"
 #include "generator/gpu/tile/stage_tiles.h"
 #include "generator/parallelize/form_kernels.h"
+#include "generator/parallelize/reductions/store_terms.h"
 #include "ir/parse.h"
 #include "ir/text.h"
 #include "tests/passes/emulated_run.h"
@@ -25,8 +26,8 @@ std::string found(const std::string& code) {
 const Sizes brief_rows = {{5, 45}, {2, 2100}};
 
 std::string lowered(const std::string& code, const Sizes& sizes = brief_rows) {
-  return run_checked({form_kernels, find_sweeps, join_serial_kernels, choose_teams, plan_bins,
-                      stage_tiles, lower_teams, bin_scatters},
+  return run_checked({form_kernels, store_terms, find_sweeps, join_serial_kernels, choose_teams,
+                      plan_bins, stage_tiles, lower_teams, bin_scatters},
                      in_function(code), sizes)
       .text;
 }
@@ -119,6 +120,36 @@ TEST(LongRows, CombinePartsInTheNextKernelUnlessTheResultIsChecked) {
   };
   EXPECT_THAT(centred("a[i * n + j] * a[i * n + j]"), Not(HasSubstr("_combine")));
   EXPECT_THAT(kernel_in(centred("a[i * n + j]"), "sum_combine"), HasSubstr("sum_saved["));
+}
+
+TEST(LongRows, SumExponentialsWhileTheirMaximumIsSought) {
+  const auto summed = [](const std::string& power) {
+    return lowered(in_rows(R"(let top = a[i * n]
+        for j in 1L .. n { top = fmaxf(top, a[i * n + j]) }
+        let sum = 0.0f for j.2 in 0L .. n { sum = sum + expf()" +
+                           power + R"() }
+        c[i] = f32(i32(logf(sum))))"),
+                   {{2, 45}, {2, 40001}});
+  };
+  const std::string text = summed("a[i * n + j.2] - top");
+  EXPECT_THAT(kernel_in(text, "kernel"), HasSubstr("a_held"));
+  EXPECT_THAT(kernel_in(text, "part"), HasSubstr("scaled_sum"));
+  EXPECT_THAT(summed("b[j.2] - top"), Not(HasSubstr("scaled_sum")));
+}
+
+TEST(StoreTerms, LetsRowsBeHeldThoughTheirResultsAreSummed) {
+  const std::string text = lowered(in_rows(R"(let sum = 0.0f
+      for j in 0L .. n { sum = sum + a[i * n + j] }
+      if b[i] > 0.0f { c[0L] = c[0L] + fabsf(sum) })"));
+  EXPECT_THAT(kernel_in(text, "kernel"), HasSubstr("a_held"));
+  EXPECT_THAT(kernel_in(text, "terms"), HasSubstr("c_taken["));
+}
+
+TEST(FindSweeps, SeesThatAColumnsPitchIsNotZero) {
+  const std::string text = lowered(in_rows(R"(let sum = 0.0f
+      for j in 0L .. n { sum = sum + a[j * m + i] }
+      for j.2 in 0L .. n { c[j.2 * m + i] = a[j.2 * m + i] - sum })"));
+  EXPECT_THAT(kernel_in(text, "c_apply"), HasSubstr("parallel for j"));
 }
 
 TEST(Teams, RankTheirMaximaOnlyWhereTheSignOfAZeroCanShow) {

@@ -17,6 +17,7 @@ ITERATIONS_A_LAUNCH = 400
 HAND_FORMS = 8  # One nest in so many ends with such a form.
 CONSTANT_TABLES = 20  # One nest in so many reads some.
 WINDOWS = 20  # One nest in so many ends with a filter of run-time size.
+ROW_LOSSES = 40
 
 SETTINGS = (
     "threads(128)",
@@ -100,6 +101,8 @@ def draw_nest(seed: int, work: int) -> Nest:
     body = tuple(parts.function_body())
     if seed % CONSTANT_TABLES == 1:
         body += tuple(parts.constant_tables(Scope()))
+    if seed % ROW_LOSSES == 11:
+        body += tuple(parts.row_losses(Scope()))
     is_restrict = values.chance(0.15)
     may_overlap = not is_restrict and not values.depends_on_data
     budgets = [2_000, 2_000, 6_000, 10_000, work // 3, work * (30 if values.chance(0.02) else 1)]

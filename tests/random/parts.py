@@ -122,6 +122,17 @@ class Parts:
         loops = self.loops.around(scope, counters, body)
         return [it for _, it in sums] + loops + self.keep(scope, [name for name, _ in sums])
 
+    def row_losses(self, scope: Scope) -> Body:
+        """Rows that each fold or scan their cells, and then update one result."""
+        (name, declaration), (rows, row) = self.variable("0"), self.open(scope, 1)
+        columns, inner = self.open(row, 1)
+        (running, first), (result, second) = (self.variable(self.start(row)) for _ in range(2))
+        steps = [self.update(running, self.term(inner))]
+        steps.append(self.update(result, running if self.chance(0.5) else self.term(inner)))
+        body = [first, second, *self.loops.around(row, columns, steps)]
+        body += self.guarded(row, [self.update(name, f"({running} + {result})")], 0.4)
+        return [declaration, *self.loops.around(scope, rows, body), self.store(scope, name)]
+
     def keep(self, scope: Scope, names: Sequence[str]) -> Body:
         """Uses results in a store, or in another pass over the row."""
         scope.variables += names

@@ -32,7 +32,6 @@ VECTOR_KERNELS = {
     "matvec_part": (LOAD,),
     "running_rows_kernel": (LOAD, STORE),
     "running_sum_part": (LOAD, STORE),
-    "running_sum_totals": (LOAD,),
     "saxpy_kernel": (LOAD, STORE),
     "softmax_y_part": (LOAD, STORE),
     "softmax_*_part": (LOAD,),

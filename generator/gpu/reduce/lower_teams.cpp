@@ -61,7 +61,7 @@ class TeamWriter {
     Block code;
     for (const Stmt& stmt : block) {
       if (as_sweep(stmt) && is_scan(*as_sweep(stmt))) {
-        code.push_back(stmt);
+        share({{*as_sweep(stmt)}, as_sweep(stmt)->body}, {}, code);
       } else if (const auto sweep = as_one_sweep(stmt)) {
         share(*sweep, held_ ? held_->rank() : Expr(), code);
       } else if (const ForLoop* seldom = as_seldom_sweep(stmt)) {

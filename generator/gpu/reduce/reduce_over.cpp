@@ -1,9 +1,12 @@
 #include "generator/gpu/reduce/reduce_over.h"
 
+#include <algorithm>
 #include <array>
 #include <limits>
+#include <vector>
 
 #include "generator/analysis/reduce_ops.h"
+#include "generator/analysis/scans.h"
 #include "generator/gpu/tile/builders.h"
 #include "generator/parallelize/reductions/partial.h"
 #include "ir/intrinsics.h"
@@ -51,6 +54,19 @@ void combine_values(const Group& group, const Reduce& reduce, const Block& earli
   append(loop.after, in_sequence(partial.take_in({across(partial.vars().front())})));
 }
 
+// The sum starts from zero, as join_exponentials() leaves it.
+void combine_scaled(const Group& group, const Reduce& reduce, Names& names, SharedLoop& loop) {
+  const Var& sum = *reduce.cells.front().as<Var>();
+  const Var& shift = *reduce.cells.back().as<Var>();
+  const Var own = names.derived(shift, "own", shift.type);
+  const Expr total =
+      group.across(sum, combiner_for(ReduceOp::Add), identity_of(ReduceOp::Add, sum.type));
+  append(loop.after, {declare(own, shift),
+                      make(Assign{shift, group.across(own, combiner_for(ReduceOp::FloatMax), own)}),
+                      make(Assign{sum, sum * call(sum.type, Intrinsic::Exp, {own - Expr(shift)})}),
+                      make(Assign{sum, total})});
+}
+
 // Each thread notes the rank of its winner, which settles ties between threads.
 void elect_leader(const Group& group, const Reduce& reduce, Names& names, SharedLoop& loop) {
   const Var& key = *reduce.cells.front().as<Var>();
@@ -87,14 +103,22 @@ void elect_leader(const Group& group, const Reduce& reduce, Names& names, Shared
 
 SharedLoop reduce_over(const Group& group, const Block& body, const Block& earlier, Names& names) {
   SharedLoop loop{.body = body};
-  for (const Reduce& reduce : reductions_out_of(body)) {
+  for (const Reduce& reduce : results_of(body)) {
     if (ties_matter(reduce)) {
       elect_leader(group, reduce, names, loop);
+    } else if (is_scaled_sum(reduce)) {
+      combine_scaled(group, reduce, names, loop);
     } else {
       combine_values(group, reduce, earlier, names, loop);
     }
   }
-  loop.body = in_sequence(loop.body);
+  const std::vector<Reduce> running = running_values_of(body);
+  loop.body =
+      rewrite_stmts(with_binding(loop.body, Binding::Team, Binding::Serial), [&](const Stmt& stmt) {
+        const auto* it = stmt.as<Reduce>();
+        return it && std::ranges::count(running, it->cells, &Reduce::cells) == 0 ? in_sequence(*it)
+                                                                                 : Block{stmt};
+      });
   return loop;
 }
 

@@ -24,7 +24,7 @@ struct Group {
 
 struct SharedLoop {
   ir::Block before;
-  ir::Block body;  // With no Reduce left.
+  ir::Block body;  // With no Reduce left, but those of a scan's running values.
   ir::Block after;
 };
 

@@ -64,7 +64,7 @@ class Walker {
     body.push_back(comment("What this thread's slot adds."));
     Block updates = aggregate_of(work);
     Block passing = {comment("Then the slot itself, after those of the threads before.")};
-    for (const Reduce& reduce : reductions_out_of(sweep_.body)) {
+    for (const Reduce& reduce : running_values_of(sweep_.body)) {
       const Var& var = *reduce.cells.front().as<Var>();
       const bool is_checked = may_leave_range(sweep_.body, reduce);
       const ReduceOp op = is_checked ? telling_op(reduce.op) : reduce.op;
@@ -143,7 +143,9 @@ class Walker {
     const auto start_of = [&](const Expr& at) {
       return sweep_.begin + (sections_ ? sections_->iterations_in(at) : at);
     };
-    ForLoop updates = *only_updates_of(make(sweep_), reduce).front().as<ForLoop>();
+    ForLoop updates = sweep_;
+    updates.body = aggregate_of(sweep_.body);
+    updates = *only_updates_of(make(updates), reduce).front().as<ForLoop>();
     const Var own = names_.derived(sweep_.counter, "own", index_type);
     const Var next = names_.derived(sweep_.counter, "next", index_type);
     updates.body.insert(updates.body.begin(),

@@ -36,9 +36,10 @@ std::optional<Stmt> with_reduced_vars(const Stmt& loop, bool strict_fp, Names& n
   return edit_stmts<Reduce>({*reduced}, into_vars).front();
 }
 
-Stmt marked(const Stmt& loop, bool strict_fp, Names& names) {
+Stmt marked(const Stmt& loop, bool strict_fp, Names& names, const std::vector<ForLoop>& around) {
   const auto reduced = with_reduced_vars(loop, strict_fp, names);
-  return reduced && is_surely_parallel(*reduced) ? with_binding(*reduced, Binding::Team) : loop;
+  return reduced && is_surely_parallel(*reduced, around) ? with_binding(*reduced, Binding::Team)
+                                                         : loop;
 }
 
 ForLoop merged(ForLoop sweep) {
@@ -67,13 +68,14 @@ SweepChoice choose_in_sweep(const Stmt& stmt, int depth) {
 
 }  // namespace
 
-Block mark_sweeps(const Block& body, bool strict_fp, Names& names) {
+Block mark_sweeps(const Block& body, bool strict_fp, Names& names,
+                  const std::vector<ForLoop>& around) {
   Block result;
   for (const Stmt& stmt : body) {
     const bool is_candidate = stmt.as<ForLoop>() && !as_sweep(stmt) && !is_too_short_to_share(stmt);
-    result.push_back(
-        map_bodies(is_candidate ? marked(stmt, strict_fp, names) : stmt,
-                   [&](const Block& inner) { return mark_sweeps(inner, strict_fp, names); }));
+    result.push_back(map_bodies(
+        is_candidate ? marked(stmt, strict_fp, names, around) : stmt,
+        [&](const Block& inner) { return mark_sweeps(inner, strict_fp, names, around); }));
   }
   return result;
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "generator/analysis/nest.h"
 #include "ir/names.h"
@@ -11,7 +12,8 @@
 namespace heddle {
 
 // Marks each loop whose iterations, with no assumption, share only variables that they reduce into.
-ir::Block mark_sweeps(const ir::Block& body, bool strict_fp, ir::Names& names);
+ir::Block mark_sweeps(const ir::Block& body, bool strict_fp, ir::Names& names,
+                      const std::vector<ir::ForLoop>& around = {});
 
 struct SweepChoice {
   ir::Block body;

@@ -2,10 +2,10 @@
 
 #include <array>
 #include <limits>
-#include <ranges>
 #include <utility>
 
 #include "generator/analysis/reduce_ops.h"
+#include "generator/normalize/invariance.h"
 #include "ir/intrinsics.h"
 #include "ir/records.h"
 #include "ir/simplify.h"
@@ -29,7 +29,8 @@ Partial::Partial(Reduce reduce, Names& names, const char* suffix) : reduce_(std:
     vars_.push_back(names.derived(holder_of(reduce_.cells[at]), suffix, reduce_.values[at].type()));
   if (restarts_at_nan(reduce_.op)) {
     vars_.push_back(names.derived(holder, "flag", unsigned_type));
-  } else if (reduce_.op == ReduceOp::Last || (vars_.size() > 1 && last_wins_ties(reduce_.op))) {
+  } else if (reduce_.op == ReduceOp::Last ||
+             (vars_.size() > 1 && is_selection(reduce_.op) && last_wins_ties(reduce_.op))) {
     vars_.push_back(names.derived(holder, "found", bool_type));
   }
 }
@@ -37,9 +38,10 @@ Partial::Partial(Reduce reduce, Names& names, const char* suffix) : reduce_(std:
 Block Partial::start() const {
   Block declarations;
   for (const Var& var : vars_) {
-    const bool is_key = var == vars_.front();
-    declarations.push_back(make(Declare{
-        var, is_key ? identity_of(without_restart(reduce_.op), var.type) : constant(var.type, 0)}));
+    const Expr value = var == vars_.front()     ? identity_of(without_restart(reduce_.op), var.type)
+                       : is_scaled_sum(reduce_) ? lowest_shift(var.type)
+                                                : constant(var.type, 0);
+    declarations.push_back(make(Declare{var, value}));
   }
   return declarations;
 }
@@ -91,16 +93,21 @@ Expr combiner_for(ReduceOp op) {
   return call(records::deduced, in_order_of_ops.at(static_cast<size_t>(op)), {});
 }
 
-Expr constant_in(const Expr& cell, const Block& earlier) {
+Expr value_in(const Expr& cell, const Block& earlier) {
   const Var* var = cell.as<Var>();
-  for (const Stmt& stmt : std::views::reverse(earlier)) {
-    if (!var) break;
-    if (!computed_vars({stmt}).contains(var->name)) continue;
-    const auto it = as_definition(stmt);
-    const Expr plain = it ? simplify(it->value) : Expr();
-    return plain.as<FloatConst>() || plain.as<IntConst>() ? plain : Expr();
+  for (auto at = earlier.end(); var && at != earlier.begin();) {
+    if (!computed_vars({*--at}).contains(var->name)) continue;
+    const auto it = as_definition(*at);
+    if (!it || !it->value || !Changes({at, earlier.end()}, true).spare(it->value)) return {};
+    const Expr source = it->value.as<Var>() ? value_in(it->value, earlier) : Expr();
+    return source ? source : simplify(it->value);
   }
-  return {};
+  return cell;
+}
+
+Expr constant_in(const Expr& cell, const Block& earlier) {
+  const Expr value = value_in(cell, earlier);
+  return value.as<FloatConst>() || value.as<IntConst>() ? value : Expr();
 }
 
 }  // namespace heddle

@@ -39,7 +39,9 @@ class Partial {
 // The helpers' object that combines an earlier partial with a later one.
 ir::Expr combiner_for(ir::ReduceOp op);
 
-// The constant that `earlier` leaves in the cell, if it does.
+// What `earlier` leaves in the cell, as an expression that still has that value, or as a constant.
+// Either may be empty.
+ir::Expr value_in(const ir::Expr& cell, const ir::Block& earlier);
 ir::Expr constant_in(const ir::Expr& cell, const ir::Block& earlier);
 
 }  // namespace heddle

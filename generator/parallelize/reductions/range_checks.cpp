@@ -134,7 +134,11 @@ class BodyChecker {
     for (auto at = block.begin(); at != block.end(); ++at) {
       CheckedSweep checked{{}, *at};
       std::vector<Reduce> inner = covered;
-      if (as_sweep(*at) && !is_scan(*as_sweep(*at))) {
+      if (as_sweep(*at) && is_scan(*as_sweep(*at))) {
+        // Its running values check themselves, and it cannot run again from where they end.
+        checked = check_range_but(*at, running_values_of(as_sweep(*at)->body), code,
+                                  free_vars({*at}), names_);
+      } else if (as_sweep(*at)) {
         checked = check_range_but(*at, covered, code, unsteady_at(block, at), names_);
         append(inner, reductions_out_of({checked.sweep}));
       }

@@ -28,8 +28,7 @@ struct CheckedSweep {
 CheckedSweep check_range(const ir::Stmt& sweep, const ir::Block& earlier,
                          const ir::VarSet& unsteady, ir::Names& names);
 
-// For each sweep of a nest's body but its scans, which check themselves. `in_place` is the
-// kernel's.
+// For each sweep of a nest's body. `in_place` is the kernel's.
 ir::Block with_range_checks(const ir::Block& body, const std::vector<ir::Expr>& in_place,
                             ir::Names& names);
 

@@ -10,18 +10,23 @@ namespace heddle::thresholds {
 // since a test around each cell costs a register for every few. In a long row only the last warp
 // needs even that, so the others have loops of their own.
 
-// With every thread of a multiprocessor resident, this many words each keep memory busy.
-inline constexpr int words_in_flight = 8;
-// Past this a row that is read once gains nothing over a team that strides along it.
-inline constexpr int most_threads_for_one_pass = 256;
-// Of a thread that holds a long row. More would leave too few threads to hide the arithmetic's
-// latency, and with fewer the threads' reserves would take too large a share.
-inline constexpr int long_row_registers = 128;
+// With every thread of a multiprocessor resident, this many cells each keep memory busy.
+inline constexpr int brief_row_cells = 8;
+// Past this a team waits too long for its sums: a softmax of 8000 got 82% on an H200, and 95% as a
+// long row. A row that is read once then gains nothing over a team that strides along it.
+inline constexpr int brief_row_threads = 256;
+inline constexpr int narrow_teams_block = 128;  // As in the helper team_for().
+// Of each thread of a long row, which leaves as many for a light body's other values. Two such
+// teams share a multiprocessor: one alone got 64% for 20,000 cells, and two of the next kind 85%.
+inline constexpr int long_row_words = 32;
+// Of a thread that holds a still longer row. More would leave too few threads to hide the
+// arithmetic's latency, and with fewer the threads' reserves would take too large a share.
+inline constexpr int longer_row_registers = 128;
 // More threads hold fewer each, since not every compiler unrolls a longer loop.
-inline constexpr int long_row_words = 50 * 1024;
+inline constexpr int most_held_words = 50 * 1024;
 // Cells that all rows share, which a thread of a long row loads at once. It has few neighbours to
 // hide their latency behind.
-inline constexpr int batch_cells = 5;
+inline constexpr int batch_cells = 4;
 
 // Teams that stride along their sweeps. A row that outgrows the registers is read three times by a
 // softmax, which allows 50%. With a block for each row the cache helps: 65% for 65,537 floats.
@@ -50,6 +55,8 @@ inline constexpr int strides_worth_a_launch = 4;
 inline constexpr int scan_share = 3;
 inline constexpr int scan_threads = 256;
 inline constexpr int scan_part_bytes = 128;
+// From so many rows for each multiprocessor on, a scan that stores nothing is left to its thread.
+inline constexpr int walked_scans = 32;
 // Many short parts even out the end of a kernel. Parts are longer where each block first combines
 // the results of an earlier sweep, and longest where it has bins to clear.
 inline constexpr int streaming_waves = 16;

@@ -56,6 +56,7 @@
 #include "generator/parallelize/nests/simplify_program.h"
 #include "generator/parallelize/prune_variants.h"
 #include "generator/parallelize/reductions/postpone_huge_terms.h"
+#include "generator/parallelize/reductions/store_terms.h"
 #include "ir/internal_error.h"
 #include "ir/verify.h"
 
@@ -96,6 +97,7 @@ constexpr auto gpu_passes = std::to_array<Pass>({
     {"measure-reach", measure_reach},
     // Both of those need each guard to lead straight to its kernels.
     {"expect-sizes", expect_sizes_on_gpu},
+    {"store-terms", store_terms},
     {"find-dots", find_dots},
     // The lengths of loops bear on every plan.
     {"version-windows", version_windows},

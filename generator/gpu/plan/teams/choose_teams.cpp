@@ -1,11 +1,14 @@
 #include "generator/gpu/plan/teams/choose_teams.h"
 
 #include <algorithm>
+#include <ranges>
 #include <string>
+#include <vector>
 
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/scans.h"
 #include "generator/gpu/plan/short_rows.h"
+#include "generator/gpu/plan/teams/join_exponentials.h"
 #include "generator/gpu/plan/teams/recompute_stores.h"
 #include "generator/gpu/plan/teams/row_storage.h"
 #include "generator/gpu/plan/teams/split_sweeps.h"
@@ -23,10 +26,6 @@ namespace {
 
 using namespace ir;
 
-Expr named_flag(bool is_long) {
-  return Expr(ExprNode{bool_type, IntConst{is_long ? 1 : 0, "is_long"}});
-}
-
 class TeamChooser {
  public:
   explicit TeamChooser(KernelSite& site) : site_(site) {}
@@ -35,31 +34,47 @@ class TeamChooser {
     if (contains_stmt<Evaluate>(nest_.body)) return can_split(nest_) ? split() : streaming();
     // Threads that hold a row take its cells in turn, and a scan needs runs of them.
     const auto rows = holds_scan(nest_.body) ? std::nullopt : plan_rows(nest_);
-    const std::vector<Holding> holdings =
-        rows ? holdings_for(*rows, target_) : std::vector<Holding>{};
-    if (!holdings.empty()) longer_than_ = holdings.back().capacity();
-    const bool reuses = rows && std::ranges::any_of(rows->streams, is_reused);
-    Block code = !can_split(nest_)                ? streaming()
-                 : reuses && !nest_.loops.empty() ? long_passes()
-                 : holdings.empty()               ? any_length()
-                                                  : split();
-    for (size_t at = holdings.size(); at-- > 0;)
-      code = held_or(*rows, holdings[at], holdings.size() > 1 ? named_flag(at > 0) : Expr(), code);
+    const auto passes = rows ? plan_rows(passes_) : std::nullopt;
+    const bool rereads = passes && std::ranges::any_of(passes->streams, is_reused);
+    if (rows) holdings_ = holdings_for(*rows, rereads, target_);
+    // A block that has a multiprocessor to itself cannot hide so many exponentials.
+    const bool is_cached =
+        rereads && !nest_.loops.empty() &&
+        std::ranges::none_of(reductions_out_of({passes_.body[passes->sweeps[0]]}), is_scaled_sum);
+    Block code = !can_split(passes_) ? streaming()
+                 : holdings_.empty() ? any_length()
+                 : is_cached         ? long_passes()
+                                     : split();
+    for (const Holding& holding : std::views::reverse(holdings_))
+      code = held_or(*rows, holding, code);
     return or_short_rows(site_, code);
   }
 
  private:
-  Block split() const { return split_sweeps(nest_, {Walk::Rows, longer_than_}, site_); }
+  Nest checked(const Block& body) const {
+    const Block whole = with_range_checks(body, site_.kernel.in_place, site_.names);
+    return {site_.nest.loops, with_free_ties(*with_plain_reductions(whole, site_.names))};
+  }
+
+  Nest with_fewer_passes() const {
+    const Block body = join_exponentials(recompute_stores(site_.nest, site_).body, site_.names);
+    const auto is_same = [](const Stmt& a, const Stmt& b) { return &a.node() == &b.node(); };
+    return std::ranges::equal(body, site_.nest.body, is_same) ? nest_ : checked(body);
+  }
+
+  int64_t longer_than() const { return holdings_.empty() ? 0 : holdings_.back().capacity(); }
+
+  Block split() const { return split_sweeps(passes_, {Walk::Rows, longer_than()}, site_); }
 
   Stmt streaming(const Team& team) const {
-    TeamKernel kernel(site_, nest_, team);
+    TeamKernel kernel(site_, passes_, team);
     kernel.stride_in_vectors(site_);
     return kernel.named({}, "A team of threads shares each inner loop.", site_);
   }
 
   Block streaming() const {
     Block code;
-    const Team team = declare_streaming_team(code, main_sweep(nest_), longer_than_, site_);
+    const Team team = declare_streaming_team(code, main_sweep(nest_), longer_than(), site_);
     code.push_back(streaming(team));
     return code;
   }
@@ -87,7 +102,7 @@ class TeamChooser {
   // With one row at a time on each multiprocessor, later passes find much of it in the cache.
   Block long_passes() const {
     const Expr threads = named_constant("threads", target_.block_threads);
-    TeamKernel kernel(site_, recompute_stores(nest_, site_), whole_block(threads));
+    TeamKernel kernel(site_, passes_, whole_block(threads));
     kernel.stride_in_vectors(site_);
     kernel.kernel.resident_blocks = 1;
     kernel.plan.stages = thresholds::vectors_in_flight;
@@ -99,17 +114,15 @@ class TeamChooser {
     return either(less(iteration_count(nest_), card_multiprocessors()), split(), {whole});
   }
 
-  Block held_or(const RowPlan& rows, const Holding& holding, const Expr& is_long,
-                const Block& otherwise) const {
-    const std::string prefix = constant_value(is_long) == 1 ? "long_" : "";
+  Block held_or(const RowPlan& rows, const Holding& holding, const Block& otherwise) const {
+    const std::string prefix(holding.prefix);
     const Expr cells = named_constant(prefix + "cells", holding.cells);
     const Expr threads = named_constant(prefix + "threads", holding.threads);
     Block code;
     TeamKernel kernel(site_, nest_,
                       declare_team(code, "team", rows.length, cells, threads, site_.names));
-    kernel.hold(rows, holding.cells, is_long, target_);
-    kernel.kernel.resident_blocks = holding.resident_blocks;
-    code.push_back(kernel.named(prefix.empty() ? "" : "long_rows",
+    kernel.hold(rows, holding, holdings_, target_);
+    code.push_back(kernel.named(prefix.empty() ? "" : prefix + "rows",
                                 "A team of threads holds each row in its registers.", site_));
     return either(
         binary(BinaryOp::LessEqual, rows.length, cast(rows.length.type(), cells * threads)), code,
@@ -118,11 +131,9 @@ class TeamChooser {
 
   KernelSite& site_;
   const Target& target_ = site_.context.target;
-  const Nest nest_{
-      site_.nest.loops,
-      with_free_ties(*with_plain_reductions(
-          with_range_checks(site_.nest.body, site_.kernel.in_place, site_.names), site_.names))};
-  int64_t longer_than_ = 0;  // The rows that fit no team's registers.
+  const Nest nest_ = checked(site_.nest.body);
+  const Nest passes_ = with_fewer_passes();  // For rows that no registers hold.
+  std::vector<Holding> holdings_;
 };
 
 }  // namespace

@@ -31,7 +31,7 @@ CutScan cut_scan(const Nest& nest, const VarSet& needed, KernelSite& site) {
   const Var notes = names.fresh("notes", pointer_to(Scalar::U64));
   cut.tickets = address(notes, {index_constant(0)});
   int words = 0;
-  for (const Reduce& reduce : reductions_out_of(nest.body)) {
+  for (const Reduce& reduce : running_values_of(nest.body)) {
     const Var& var = *reduce.cells.front().as<Var>();
     const Type& type = reduce.values.front().type();
     const int own_words = type.element_bytes() > unsigned_type.element_bytes() ? 2 : 1;

@@ -9,15 +9,18 @@
 #include "generator/analysis/windows.h"
 #include "generator/gpu/plan/borders/interior.h"
 #include "generator/gpu/plan/teams/cut_sweep.h"
+#include "generator/gpu/plan/teams/recompute_stores.h"
 #include "generator/gpu/plan/teams/split_sweeps.h"
 #include "generator/parallelize/nests/same_pointers.h"
 #include "generator/parallelize/place_region.h"
+#include "generator/parallelize/reductions/align_rows.h"
 #include "generator/parallelize/reductions/free_ties.h"
 #include "generator/parallelize/reductions/inline_row_temporaries.h"
 #include "generator/parallelize/reductions/mark_scans.h"
 #include "generator/parallelize/reductions/mark_sweeps.h"
 #include "generator/parallelize/reductions/plain_reductions.h"
 #include "generator/parallelize/reductions/range_checks.h"
+#include "generator/target/card.h"
 #include "generator/target/thresholds/teams.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -99,8 +102,10 @@ class SweepFinder {
     if (!window_loops(interior).empty() &&
         std::ranges::all_of(loops_in(interior.body), is_short_window))
       return site_.unchanged();
-    const Block body = marked(inline_row_temporaries(nest.body));
-    if (const auto scans = with_scans(body)) return on_teams({nest.loops, *scans});
+    if (!has_window) site_.nest.body = with_rows_from_zero(nest);
+    site_.kernel.body = nest.to_block();
+    const Block body = with_first_cells(marked(inline_row_temporaries(nest.body), nest.loops));
+    if (const auto scans = with_scans(body)) return scanning({nest.loops, *scans});
     if (!holds_sweep(body) || tests_written_memory(body)) return site_.unchanged();
     const SweepChoice rows = choose_sweeps(body, 1);
     if (has_window || !coalesces_better(rows)) {
@@ -112,8 +117,8 @@ class SweepFinder {
   }
 
  private:
-  Block marked(const Block& body) const {
-    return mark_sweeps(body, site_.context.strict_fp, site_.names);
+  Block marked(const Block& body, const std::vector<ForLoop>& around = {}) const {
+    return mark_sweeps(body, site_.context.strict_fp, site_.names, around);
   }
 
   bool coalesces_better(const SweepChoice& rows) const {
@@ -129,6 +134,18 @@ class SweepFinder {
     const SweepChoice rows = choose_sweeps(body, 1);
     if (rows.has_serial_work || !coalesces_better(rows)) return {};
     return rows.body;
+  }
+
+  // Teams coalesce a scan's stores. With none, they serve only where rows are few.
+  Block scanning(const Nest& nest) {
+    const Block by_threads = site_.unchanged();
+    const Block by_teams = on_teams(nest);
+    bool stores = !nest.is_rectangular();
+    visit_stmts(nest.body, [&](const Stmt& it) { stores |= as_sweep(it) && writes_memory({it}); });
+    if (stores) return by_teams;
+    const Expr many =
+        card_multiprocessors() * named_constant("walked_scans", thresholds::walked_scans);
+    return either(less(iteration_count(nest), many), by_teams, by_threads);
   }
 
   Block declining(const std::string& why) const {
@@ -181,7 +198,8 @@ class SweepFinder {
     const Expr pays = simplify(all_of(tests));
     if (constant_value(pays) == 0) return original;
     site_.remark("with few threads, the inner loops are cut into parts");
-    return either(pays, split_sweeps(nest, {Walk::Columns}, site_), original);
+    return either(pays, split_sweeps(recompute_stores(nest, site_), {Walk::Columns}, site_),
+                  original);
   }
 
   KernelSite& site_;

@@ -19,13 +19,14 @@ const Kernel* as_short_serial(const Stmt& stmt) {
   return is_short && !exits_early(kernel->body) ? kernel : nullptr;
 }
 
-// A reduction of whole arrays, under a test or not.
+// A reduction of whole arrays, or a test around code that ends with one.
 const Kernel* as_reduction(const Stmt& stmt) {
   if (const auto* branch = stmt.as<IfThenElse>()) {
-    const bool is_plain = branch->else_body.empty() && branch->then_body.size() == 1 &&
+    const bool is_plain = branch->else_body.empty() && !branch->then_body.empty() &&
                           !contains_expr<Address>(branch->condition);
-    return is_plain && branch->then_body.front().as<Kernel>() ? as_reduction(branch->then_body[0])
-                                                              : nullptr;
+    return is_plain && branch->then_body.back().as<Kernel>()
+               ? as_reduction(branch->then_body.back())
+               : nullptr;
   }
   const auto* kernel = stmt.as<Kernel>();
   if (!kernel || kernel->root != RootOperation::Sweeps) return nullptr;
@@ -82,12 +83,16 @@ class Joiner {
 
   // Returns where the joined statement now stands.
   size_t join_around(Block& block, size_t at) const {
+    const Stmt stmt = block[at];
+    const auto* test = stmt.as<IfThenElse>();
+    Block under = test ? Block(test->then_body.begin(), test->then_body.end() - 1) : Block{};
     const Kernel* earlier = at > 0 ? as_short_serial(block[at - 1]) : nullptr;
-    if (earlier && !touches_only_scratch(earlier->body)) earlier = nullptr;
+    if (earlier && (!touches_only_scratch(earlier->body) ||
+                    intersect(used_vars(earlier->body), used_vars(under))))
+      earlier = nullptr;
     const Kernel* later = at + 1 < block.size() ? as_short_serial(block[at + 1]) : nullptr;
     if (!earlier && !later) return at;
 
-    const Stmt stmt = block[at];
     Kernel joined = *as_reduction(stmt);
     Kernel idle = earlier ? *earlier : *later;
     if (earlier) joined.body.insert(joined.body.begin(), idle.body.begin(), idle.body.end());
@@ -97,16 +102,17 @@ class Joiner {
     block.erase(block.begin() + static_cast<ptrdiff_t>(first),
                 block.begin() + static_cast<ptrdiff_t>(later ? at + 2 : at + 1));
 
-    const VarSet cells = private_cells(block, joined.body);
+    Block rest = block;
+    if (test) rest.push_back(make(IfThenElse{test->condition, under}));
+    const VarSet cells = private_cells(rest, joined.body);
     for (const auto& [name, array] : cells) {
       const Var var{name, array.type.element()};
       for (Kernel* it : {&joined, &idle})
         it->body = through_variable(it->body, array, var, constant(var.type, 0));
     }
-    const auto* test = stmt.as<IfThenElse>();
-    const Stmt kernel = make(joined, (test ? test->then_body.front() : stmt).location());
+    under.push_back(make(joined, (test ? test->then_body.back() : stmt).location()));
     block.insert(block.begin() + static_cast<ptrdiff_t>(first),
-                 test ? make(IfThenElse{test->condition, {kernel}, {make(idle)}}) : kernel);
+                 test ? make(IfThenElse{test->condition, under, {make(idle)}}) : under.back());
     return first - std::erase_if(block, [&](const Stmt& it) {
              return it.as<Allocate>() && cells.contains(it.as<Allocate>()->array.name);
            });

@@ -38,7 +38,8 @@ bool is_held(const RowStream& stream) {
   return is_reused(stream) || (!stream.is_broadcast && stream.uses[stream.first_use()].is_loaded);
 }
 
-std::vector<Holding> holdings_for(const RowPlan& plan, const Target& target) {
+std::vector<Holding> holdings_for(const RowPlan& plan, bool rereads, const Target& target) {
+  using namespace thresholds;
   const bool reuses = std::ranges::any_of(plan.streams, is_reused);
   const bool has_wide_cells = std::ranges::any_of(plan.streams, [](const RowStream& stream) {
     return is_held(stream) && stream.array.type.element_bytes() >= word_bytes;
@@ -47,19 +48,29 @@ std::vector<Holding> holdings_for(const RowPlan& plan, const Target& target) {
 
   const int words = held_words(plan);
   const bool is_light = !is_heavy(plan.nest.body);
-  const int blocks =
-      is_light && words <= 2 ? std::max(1, target.resident_threads / target.block_threads) : 1;
-  const bool is_alone = plan.nest.loops.empty();
-  std::vector<Holding> holdings = {
-      {std::max(1, 2 * thresholds::words_in_flight / blocks / words),
-       reuses || is_alone ? target.block_threads : thresholds::most_threads_for_one_pass, blocks}};
-  if (holdings.front().threads < target.block_threads)
-    holdings.front().resident_blocks *= target.block_threads / holdings.front().threads;
-  const int spare = thresholds::long_row_registers - reserved_registers(plan.nest.body);
-  const int threads =
-      std::min(target.registers / thresholds::long_row_registers, target.block_threads);
-  const Holding longest{std::min(spare, thresholds::long_row_words / threads) / words, threads};
-  if (reuses && longest.capacity() > holdings.front().capacity()) holdings.push_back(longest);
+  const int of_full_card = target.registers / target.resident_threads;
+  const int of_full_block = target.registers / target.block_threads;
+  const int cells =
+      std::clamp(2 * brief_row_cells / words, 1, brief_row_cells * (has_wide_cells ? 1 : 2));
+  const int registers = is_light && words == 1 && has_wide_cells ? of_full_card : of_full_block;
+  std::vector<Holding> holdings;
+  const auto add = [&](const Holding& it) {
+    if (holdings.empty() || it.capacity() > holdings.back().capacity()) holdings.push_back(it);
+  };
+  if (plan.nest.loops.empty()) {
+    add({"", cells, target.block_threads, of_full_block, true});
+  } else {
+    add({"narrow_", cells, target.warp_lanes / 2, registers, true});
+    add({"", cells, brief_row_threads, registers});
+    if (reuses) {
+      const int long_cells = long_row_words / (is_light || !has_wide_cells ? 1 : 2) / words;
+      add({"long_", long_cells, target.block_threads / 2, of_full_block, false, true});
+    }
+  }
+  const int spare = longer_row_registers - reserved_registers(plan.nest.body);
+  const int threads = std::min(target.registers / longer_row_registers, target.block_threads);
+  const int most_cells = std::min(spare, most_held_words / threads) / words;
+  if (rereads) add({"longer_", most_cells, threads, longer_row_registers, false, true});
   return holdings;
 }
 

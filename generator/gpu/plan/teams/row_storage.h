@@ -1,6 +1,7 @@
 // How much of a row fits in a team's registers.
 #pragma once
 
+#include <string_view>
 #include <vector>
 
 #include "generator/analysis/row_plan.h"
@@ -13,14 +14,18 @@ bool is_held(const RowStream& stream);
 bool is_reused(const RowStream& stream);
 
 struct Holding {
-  int cells = 0;    // Of each stream, in each thread.
-  int threads = 0;  // The most in a team.
-  int resident_blocks = 1;
+  std::string_view prefix;  // Of the names of its kernel and its constants.
+  int cells = 0;            // Of each stream, in each thread.
+  int threads = 0;          // The most in a team.
+  int registers = 0;        // For each thread.
+  bool is_narrow = false;   // A team may be part of a warp.
+  bool is_long = false;     // Most of a team's warps have all their cells.
 
   int64_t capacity() const { return int64_t{cells} * threads; }
 };
 
-// By rising capacity. None where striding along the row is as good.
-std::vector<Holding> holdings_for(const RowPlan& plan, const Target& target);
+// By rising capacity. None where striding along the row is as good. Otherwise the row would be read
+// again if `rereads`.
+std::vector<Holding> holdings_for(const RowPlan& plan, bool rereads, const Target& target);
 
 }  // namespace heddle

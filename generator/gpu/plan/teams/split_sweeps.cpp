@@ -8,7 +8,6 @@
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/scans.h"
 #include "generator/gpu/plan/teams/cut_scan.h"
-#include "generator/gpu/plan/teams/recompute_stores.h"
 #include "generator/parallelize/nests/same_pointers.h"
 #include "generator/parallelize/reductions/partial.h"
 #include "generator/parallelize/reductions/plain_reductions.h"
@@ -80,11 +79,14 @@ class Splitter {
       if (is_scan(*sweep) || !may_overtake({*at})) run_waiting(rest);
       if (sweeps_in(nest_.body).size() > 1) subject_ = subject_of(*at) + "_";
       if (is_scan(*sweep)) {
-        run_scan(rest);
+        const CutScan scan =
+            cut_scan({nest_.loops, {*at}}, free_vars({at + 1, nest_.body.end()}), site_);
+        run_in_parts(*sweep, scan.cut);
+        append(repeated_, scan.reloads);
       } else if (can_run_on_grid(*at)) {
         run_on_grid(*sweep);
       } else {
-        run_in_parts(*at);
+        run_in_parts(*sweep, cut_sweep({nest_.loops, {*at}}, cutting_, site_));
       }
     }
     run_waiting({});
@@ -166,8 +168,7 @@ class Splitter {
         if_it_has_work(nest, on_threads(subject_ + "apply", {}, nest), site_.location));
   }
 
-  void run_in_parts(const Stmt& sweep) {
-    CutSweep cut = cut_sweep({nest_.loops, {sweep}}, cutting_, site_);
+  void run_in_parts(const ForLoop& sweep, CutSweep cut) {
     append(launcher_, cut.setup);
     // Neighbouring threads store neighbouring cells, or a team later loads them.
     const auto place_of = [&](const Expr& part) {
@@ -177,7 +178,7 @@ class Splitter {
     ForLoop combine{
         site_.names.fresh("p", index_type), constant(index_type, 0), cut.parts, {}, Binding::Team};
     Block& body = cut.nest.body;
-    for (const Reduce& reduce : reductions_out_of({sweep})) {
+    for (const Reduce& reduce : results_of(sweep.body)) {
       const Partial partial(reduce, site_.names);
       body = partial.around(body);
       std::vector<Expr> values;
@@ -192,15 +193,6 @@ class Splitter {
     }
     launch_parts(cut, body);
     if (!combine.body.empty()) put_off(make(combine));
-  }
-
-  // `rest` starts with the scan.
-  void run_scan(const Block& rest) {
-    const CutScan scan =
-        cut_scan({nest_.loops, {rest.front()}}, free_vars({rest.begin() + 1, rest.end()}), site_);
-    append(launcher_, scan.cut.setup);
-    launch_parts(scan.cut, scan.cut.nest.body);
-    append(repeated_, scan.reloads);
   }
 
   void launch_parts(const CutSweep& cut, const Block& code) {
@@ -232,7 +224,7 @@ class Splitter {
 }  // namespace
 
 Block split_sweeps(const Nest& nest, Cutting cutting, KernelSite& site) {
-  return Splitter(recompute_stores(nest, site), cutting, site).run();
+  return Splitter(nest, cutting, site).run();
 }
 
 }  // namespace heddle

@@ -6,7 +6,6 @@
 
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/scans.h"
-#include "generator/gpu/plan/teams/row_storage.h"
 #include "generator/gpu/plan/vector_plan.h"
 #include "generator/parallelize/nests/kernel_pass.h"
 #include "generator/target/thresholds/teams.h"
@@ -113,12 +112,22 @@ void TeamKernel::stride_in_vectors(const KernelSite& site) {
   for (const Digit& digit : threads) plan.layout.then(&Layout::lanes, digit.axis, digit.extent);
 }
 
-void TeamKernel::hold(const RowPlan& rows, int cells, const Expr& is_long, const Target& target) {
+void TeamKernel::hold(const RowPlan& rows, const Holding& holding, const std::vector<Holding>& all,
+                      const Target& target) {
+  const auto flag = [&](const char* name, bool Holding::* it) {
+    const bool varies = std::ranges::count(all, !(holding.*it), it) > 0;
+    return Expr(ExprNode{bool_type, IntConst{holding.*it ? 1 : 0, varies ? name : ""}});
+  };
+  const bool has_long = all.back().is_long;
+  const Expr is_long = has_long ? flag("is_long", &Holding::is_long) : Expr();
   Digit& lane = plan.layout.lanes.front();
   const Expr threads = cast(int_type, lane.extent);
   const Expr lanes = constant(int_type, target.warp_lanes);
-  const Expr count = named_constant("cells", cells);
-  lane.extent = is_long ? select(is_long, lanes, minimum(threads, lanes)) : minimum(threads, lanes);
+  const Expr count = named_constant("cells", holding.cells);
+  lane.extent =
+      simplify(select(flag("is_narrow", &Holding::is_narrow), minimum(threads, lanes), lanes));
+  kernel.threads = std::max(holding.threads, thresholds::narrow_teams_block);
+  kernel.resident_blocks = std::max(1, target.registers / holding.registers / kernel.threads);
   plan.layout.registers = {{lane.axis, count, lane.extent}};
   plan.layout.warps = {{lane.axis, threads / lane.extent, lanes * count}};
   plan.peels = is_long;
@@ -135,7 +144,7 @@ void TeamKernel::hold(const RowPlan& rows, int cells, const Expr& is_long, const
       stream.is_loaded = use.is_loaded && (is_batched || row.first_use() == number);
       stream.is_stored = row.last_store() == number;
       if (!is_batched) continue;
-      const int batch = evaluate(is_long) == 1 ? thresholds::batch_cells : 1;
+      const int batch = holding.is_long ? thresholds::batch_cells : 1;
       stream.layout.registers = {{stream.at, named_constant("batch", batch), lane.extent}};
     }
   }

@@ -10,6 +10,7 @@
 
 #include "generator/analysis/row_plan.h"
 #include "generator/analysis/sweeps.h"
+#include "generator/gpu/plan/teams/row_storage.h"
 #include "generator/parallelize/nests/kernel_pass.h"
 #include "ir/plan.h"
 
@@ -41,9 +42,10 @@ struct TeamKernel {
   // Moves the cells of the sweeps as vectors where they can be, but for those with few trips.
   void stride_in_vectors(const KernelSite& site);
 
-  // Keeps `cells` of each of the rows' streams in a thread's registers. Warps hold runs of cells,
-  // and lanes take turns in those. `is_long`, if set, says that a team is several warps.
-  void hold(const RowPlan& rows, int cells, const ir::Expr& is_long, const Target& target);
+  // Keeps cells of the rows' streams in a thread's registers. Warps hold runs of cells, and lanes
+  // take turns in those. Only the paths that one of `all` the nest's holdings takes are written.
+  void hold(const RowPlan& rows, const Holding& holding, const std::vector<Holding>& all,
+            const Target& target);
 
   // With an empty role, it keeps the site's label.
   ir::Stmt named(const std::string& role, std::string summary, const KernelSite& site);
