@@ -83,17 +83,10 @@ Program suit_compilers(Program program, const PassContext& /*context*/) {
 }
 
 // The guard has kept apart all of a parallel kernel's arrays but those that may work in place.
-Program outline_with_restrict(Program program, const PassContext& context) {
-  const std::vector<Kernel> kernels = stmts_in<Kernel>(program.host.body);
-  program = outline_kernels(std::move(program), context);
-  for (size_t at = 0; at < kernels.size(); ++at) {
-    const VarSet in_place = used_vars(all_of(kernels[at].in_place));
-    for (Parameter& it : program.kernels[at].parameters) {
-      it.is_restrict = kernels[at].root != RootOperation::None && it.var.type.is_pointer() &&
-                       !in_place.contains(it.var.name);
-    }
-  }
-  return program;
+Program outline_with_restrict(Program program, const PassContext& /*context*/) {
+  return outline_restricting(std::move(program), [](const Kernel& kernel, const Var& pointer) {
+    return kernel.root != RootOperation::None && !uses(all_of(kernel.in_place), pointer);
+  });
 }
 
 constexpr auto passes = std::to_array<Pass>({

@@ -161,10 +161,11 @@ class FunctionPrinter {
                         shown(identifiers_.declare(struct_key(it)), is_used));
         continue;
       }
+      const char* restrict_word = style_.is_for_cpu ? " __restrict" : " __restrict__";
       const bool keeps_spelling = role_ != Role::Kernel || !is_retyped(it);
-      const bool is_restrict = style_.is_for_cpu && role_ == Role::Kernel && it.is_restrict;
+      const bool is_restrict = role_ == Role::Kernel && it.is_restrict;
       items.push_back((keeps_spelling ? declared_type(it) : type_name(it.var.type)) +
-                      (is_restrict ? " __restrict" : "") +
+                      (is_restrict ? restrict_word : "") +
                       shown(identifiers_.declare(it.var.name), used.contains(it.var.name)));
     }
     if (role_ == Role::Launcher && !style_.is_for_cpu) {

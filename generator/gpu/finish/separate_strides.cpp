@@ -197,6 +197,7 @@ class Separator {
     std::vector<Parameter>& parameters = kernel_.parameters;
     const auto first = std::ranges::find(parameters, array, &Parameter::var);
     if (first == parameters.end()) return array;
+    first->is_restrict &= array.type.read_only;
     Parameter twin = *first;
     twin.var = names_.fresh(array.name, array.type);
     repeated_.push_back(static_cast<size_t>(first - parameters.begin()));

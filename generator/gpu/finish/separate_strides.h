@@ -6,8 +6,8 @@
 // Given one pointer, nvcc (12.6 to 13.1 at least) may work one such address out from the other, and
 // get the sign of the constant between them wrong. It cannot relate two parameters.
 //
-// Legal because both names get the same argument, and a GPU kernel has no `restrict`
-// parameter. It comes last, since the analyses take different names for different arrays.
+// Legal because both names get the same argument, and are `restrict` only if they are
+// read-only. It comes last, since the analyses take different names for different arrays.
 #pragma once
 
 #include "generator/support/pass.h"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "ir/names.h"
@@ -54,7 +55,7 @@ std::string name_for(const Kernel& kernel, const Function& host, std::set<std::s
 
 }  // namespace
 
-Program outline_kernels(Program program, const PassContext& /*context*/) {
+Program outline_restricting(Program program, const PointerTest& is_restrict) {
   const std::vector<Parameter> variables = variables_of(program.host);
   std::set<std::string> names;
   program.host.body = rewrite_stmts(program.host.body, [&](const Stmt& stmt) -> Block {
@@ -79,13 +80,18 @@ Program outline_kernels(Program program, const PassContext& /*context*/) {
       const auto found = needed.find(variable.var.name);
       if (found == needed.end() || found->second.type != variable.var.type) continue;
       needed.erase(found);
-      function.parameters.push_back(variable);
+      function.parameters.emplace_back(variable).is_restrict =
+          variable.var.type.is_pointer() && is_restrict(*kernel, variable.var);
       launch.arguments.emplace_back(variable.var);
     }
     program.kernels.push_back(std::move(function));
     return {make(std::move(launch), stmt.location())};
   });
   return program;
+}
+
+Program outline_kernels(Program program, const PassContext& /*context*/) {
+  return outline_restricting(std::move(program), [](const Kernel&, const Var&) { return false; });
 }
 
 }  // namespace heddle

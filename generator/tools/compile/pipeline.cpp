@@ -4,6 +4,7 @@
 
 #include "generator/cpu/cpu_passes.h"
 #include "generator/gpu/finish/merge_variants.h"
+#include "generator/gpu/finish/restrict_pointers.h"
 #include "generator/gpu/finish/separate_strides.h"
 #include "generator/gpu/finish/settle_constants.h"
 #include "generator/gpu/finish/share_values.h"
@@ -50,7 +51,6 @@
 #include "generator/parallelize/form_kernels.h"
 #include "generator/parallelize/nests/map_threads.h"
 #include "generator/parallelize/nests/merge_loops.h"
-#include "generator/parallelize/nests/outline_kernels.h"
 #include "generator/parallelize/nests/place_tables.h"
 #include "generator/parallelize/nests/promote_accumulators.h"
 #include "generator/parallelize/nests/simplify_program.h"
@@ -135,7 +135,7 @@ constexpr auto gpu_passes = std::to_array<Pass>({
     // A kernel's parameters are the variables that it still uses after simplifying.
     {"simplify-program", simplify_program},
     {"share-values", share_values},
-    {"outline-kernels", outline_kernels},
+    {"outline-kernels", outline_with_pointers_restricted},
     {"separate-strides", separate_strides},
     {"place-tables", place_tables},
     {"merge-variants", merge_variants},
