@@ -8,7 +8,9 @@
 #include <ranges>
 #include <utility>
 
-#include "generator/analysis/integers/integer_system.h"
+#include "generator/analysis/integers/index_math.h"
+#include "generator/analysis/integers/meanings.h"
+#include "ir/expr.h"
 #include "ir/names.h"
 #include "ir/rewrite.h"
 
@@ -61,6 +63,34 @@ std::vector<Note> obstacles_in_variables(const Stmt& stmt, const ForLoop& loop) 
   return notes;
 }
 
+bool has_parity(const Expr& value) { return any_expr(value, as_parity); }
+
+// The colours of a board that wraps around alternate only if its sides are even. Those are what a
+// subscript divides by, or what it tests for and chooses.
+std::vector<Expr> wrapped_sides(const Access& first, const Access& second) {
+  VarSet used;
+  for (const Expr& subscript : {first.subscript, second.subscript}) {
+    if (!has_parity(subscript)) return {};
+    visit_exprs(subscript, [&](const Expr& node) {
+      const auto* it = node.as<Binary>();
+      if (it && it->op == BinaryOp::Mod) used.merge(used_vars(it->right));
+      if (const auto* choice = node.as<Select>()) {
+        const auto* test = choice->condition.as<Binary>();
+        for (const Expr& part :
+             {choice->if_true, choice->if_false, test ? test->right : choice->if_true}) {
+          if (first.domain.is_parameter(part)) used.merge(used_vars(part));
+        }
+      }
+    });
+  }
+  std::vector<Expr> sides;
+  for (const auto& [name, var] : used) {
+    if (var.type.is_signed() && first.domain.is_parameter(var))
+      sides.push_back(cast(index_type, var));
+  }
+  return sides;
+}
+
 // Whether the two may agree in all coordinates, where `system` holds too.
 bool may_agree(const Access& first, const std::vector<Polynomial>& first_at, const Access& second,
                const std::vector<Polynomial>& second_at, Meeting meeting,
@@ -74,12 +104,18 @@ bool may_agree(const Access& first, const std::vector<Polynomial>& first_at, con
     return Polynomial(substitute(value.to_expr(), later));
   };
 
+  std::vector<Expr> compared;
   for (size_t at = 0; at < first_at.size(); ++at) {
     // A coordinate that depends on data may be anything.
     if (!first.domain.is_static(first_at[at].to_expr())) continue;
     if (!second.domain.is_static(second_at[at].to_expr())) continue;
-    system.require_zero(first_at[at] - in_later(second_at[at]));
+    const Polynomial gap = first_at[at] - in_later(second_at[at]);
+    system.require_zero(gap);
+    compared.push_back(gap.to_expr());
   }
+  // Meanings multiply isl's cases, and it takes a parity for them to tell cells apart.
+  if (std::ranges::any_of(compared, has_parity))
+    require_meanings(compared, system, Remainders::Wraps);
   if (meeting.is_carried) {
     const Var& counter = counters[meeting.shared_loops];
     system.require_nonnegative(Polynomial(later.at(counter.name)) - Polynomial(counter) - 1);
@@ -230,9 +266,23 @@ bool CellComparer::may_meet(size_t first, size_t second, Meeting meeting) {
   const Access& a = accesses_[first];
   const Access& b = accesses_[second];
   if (!std::exchange(is_shape_sought_, true)) shape_ = shape_of(accesses_);
-  if (!shape_ || may_agree(a, shape_->coordinates[first], b, shape_->coordinates[second], meeting))
-    return true;
-  assumptions_ = shape_->assumptions;
+  if (!shape_) return true;
+  const auto agree_in = [&](IntegerSystem system) {
+    return may_agree(a, shape_->coordinates[first], b, shape_->coordinates[second], meeting,
+                     std::move(system));
+  };
+  std::vector<Expr> needed = shape_->assumptions;
+  if (agree_in({})) {
+    const std::vector<Expr> sides = wrapped_sides(a, b);
+    IntegerSystem even;
+    for (const Expr& side : sides) {
+      even.require_zero(Polynomial(side) -
+                        Polynomial(Var{"'half" + std::to_string(needed.size()), index_type}) * 2);
+      needed.push_back(binary(BinaryOp::Equal, side % 2, index_constant(0)));
+    }
+    if (sides.empty() || agree_in(std::move(even))) return true;
+  }
+  for (const Expr& it : needed) add_conjuncts(it, assumptions_);
   return false;
 }
 

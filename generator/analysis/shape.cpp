@@ -5,9 +5,12 @@
 #include <limits>
 #include <map>
 #include <numeric>
+#include <span>
 #include <tuple>
 
 #include "generator/analysis/integers/bounds.h"
+#include "generator/analysis/integers/index_math.h"
+#include "ir/simplify.h"
 
 namespace heddle {
 namespace {
@@ -84,7 +87,11 @@ Polynomial section_of(const Polynomial& step, const std::vector<Access>& accesse
 // The counters, outermost first, then the quotients and remainders into which one is decoded.
 std::vector<Expr> digits_of(const Access& access) {
   std::vector<Expr> digits;
-  for (const Var& counter : access.domain.counters()) digits.push_back(cast(index_type, counter));
+  for (const Var& counter : access.domain.counters()) {
+    // Steps from a start that varies may land on any cell of their row.
+    if (!steps_from_irregular_start(access.index, counter, access.domain))
+      digits.push_back(cast(index_type, counter));
+  }
   for (const Term& term : access.index.terms()) {
     for (const Expr& factor : term.factors) {
       const auto* it = factor.as<Binary>();
@@ -150,6 +157,44 @@ std::vector<Polynomial> strides_of(const std::vector<Access>& accesses) {
   return strides;
 }
 
+// Parameters that serve as nothing but a stride, so that any may be the finer.
+int64_t count_free_strides(const std::vector<Polynomial>& strides,
+                           const std::vector<Access>& accesses) {
+  const auto is_free = [&](const Polynomial& stride) {
+    const Expr value = stride.to_expr();
+    const Var* var = as_variable(value);
+    const auto uses_it = [&](const Polynomial& it) { return it != stride && it.uses(*var); };
+    return var && std::ranges::none_of(strides, uses_it) &&
+           std::ranges::none_of(accesses.front().domain.facts(), uses_it);
+  };
+  return std::ranges::count_if(strides, is_free);
+}
+
+struct Dimension {
+  Polynomial stride;               // Not negative.
+  std::optional<Polynomial> span;  // From its first coordinate to its last.
+
+  Polynomial reach() const { return *span * stride; }
+};
+
+// Each stride that is ever taken is longer than all that are no longer can reach together.
+std::vector<Expr> nested_in_any_order(const std::vector<Dimension>& dimensions) {
+  const auto strided = std::span(dimensions).subspan(1);
+  std::vector<Expr> tests;
+  for (const Dimension& it : strided) {
+    Polynomial reach = dimensions.front().reach();
+    for (const Dimension& other : strided) {
+      if (&other == &it) continue;
+      reach = reach +
+              Polynomial(select(at_most(other.stride, it.stride),
+                                other.span->to_expr() * other.stride.to_expr(), index_constant(0)));
+    }
+    tests.push_back(
+        simplify(binary(BinaryOp::Or, at_most(*it.span, 0), at_most(reach + 1, it.stride))));
+  }
+  return tests;
+}
+
 }  // namespace
 
 std::optional<Shape> shape_of(const std::vector<Access>& accesses) {
@@ -164,19 +209,31 @@ std::optional<Shape> shape_of(const std::vector<Access>& accesses) {
     everywhere = everywhere.shared_with(access.domain);
   }
 
-  // Each stride must be longer than all finer dimensions can reach together.
-  Polynomial reach;
-  for (size_t dimension = 0; dimension + 1 < strides.size(); ++dimension) {
+  std::vector<Dimension> dimensions;
+  const bool is_view = count_free_strides(strides, accesses) > 1;
+  for (size_t dimension = 0; dimension < strides.size(); ++dimension) {
     std::vector<PlacedValue> values;
     values.reserve(accesses.size());
     for (size_t at = 0; at < accesses.size(); ++at) {
       values.push_back({shape.coordinates[at][dimension], accesses[at].domain});
     }
+    Dimension& it = dimensions.emplace_back(Dimension{absolute(strides[dimension], everywhere)});
+    if (!is_view && dimension + 1 == strides.size()) break;
     const auto least = bound(values, Side::Lower);
     const auto most = bound(values, Side::Upper);
-    if (!least || !most) return {};
-    reach = reach + (*most - *least) * absolute(strides[dimension], everywhere);
-    const Polynomial next = absolute(strides[dimension + 1], everywhere);
+    if (least && most) it.span = *most - *least;
+  }
+  if (is_view && std::ranges::all_of(dimensions, [](auto& it) { return it.span.has_value(); })) {
+    shape.assumptions = nested_in_any_order(dimensions);
+    return shape;
+  }
+
+  // Each stride must be longer than all finer dimensions can reach together.
+  Polynomial reach;
+  for (size_t dimension = 0; dimension + 1 < strides.size(); ++dimension) {
+    if (!dimensions[dimension].span) return {};
+    reach = reach + dimensions[dimension].reach();
+    const Polynomial& next = dimensions[dimension + 1].stride;
     if (proves_nonnegative(reach - next, everywhere)) return {};
     if (!proves_nonnegative(next - reach - 1, everywhere)) {
       shape.assumptions.push_back(at_most(reach + 1, next));

@@ -77,26 +77,49 @@ Expr value_after(const Expr& trips, const Var& var, const Expr& amount) {
   return var.type.is_signed() ? exact_cast(var.type, value) : value;
 }
 
+// What a variable becomes in each iteration, if a second one undoes that: 3 - x, x ^ 1 or -x.
+Expr toggle_of(const ForLoop& loop, const Var& var) {
+  Expr next;
+  for (const Stmt& stmt : loop.body) {
+    if (!assigned_vars({stmt}).contains(var.name)) continue;
+    if (next || !stmt.as<Assign>()) return {};
+    next = stmt.as<Assign>()->value;
+  }
+  if (const auto* it = next.as<Unary>()) return it->operand == Expr(var) ? next : Expr();
+  const auto* it = as_binary(next, BinaryOp::Sub, BinaryOp::BitXor);
+  if (!it) return {};
+  const bool is_first = it->op == BinaryOp::BitXor && it->left == Expr(var);
+  const bool toggles = is_first ? it->right.as<IntConst>() != nullptr
+                                : it->left.as<IntConst>() && it->right == Expr(var);
+  return toggles ? next : Expr();
+}
+
 Block close_loop(ForLoop loop, const SourceLocation& location, Names& names) {
   const Expr begin = cast(index_type, loop.begin);
   const VarSet outer = free_vars(loop.body);
   Block after;
-  for (const auto& [name, var] : assigned_vars(loop.body)) {
-    const Expr amount = outer.contains(name) ? amount_per_iteration(loop, var) : Expr();
-    if (!amount) continue;
-    const Var copy = names.fresh(name, var.type);
+  for (const auto& entry : assigned_vars(loop.body)) {
+    const Var var = entry.second;
+    if (!outer.contains(var.name)) continue;
+    const Expr amount = amount_per_iteration(loop, var);
+    const Expr toggled = amount ? Expr() : toggle_of(loop, var);
+    if (!amount && !toggled) continue;
+    const auto after_trips = [&](const Expr& trips) {
+      if (amount) return value_after(trips, var, amount);
+      const Expr parity = binary(BinaryOp::BitAnd, trips, index_constant(1));
+      return select(binary(BinaryOp::Equal, parity, index_constant(0)), var, toggled);
+    };
+    const Var copy = names.fresh(var.name, var.type);
     loop.body = rename(loop.body, var, copy);
-    const Expr current = value_after(loop.counter - begin, var, amount);
-    loop.body.insert(loop.body.begin(), make(Declare{copy, current}, location));
-    const Expr last = value_after(maximum(loop.end, begin) - begin, var, amount);
-    after.push_back(make(Assign{var, last}, location));
+    loop.body.insert(loop.body.begin(), make(Declare{copy, after_trips(loop.counter - begin)}, location));
+    after.push_back(make(Assign{var, after_trips(maximum(loop.end, begin) - begin)}, location));
   }
   after.insert(after.begin(), make(std::move(loop), location));
   return after;
 }
 
 // Where every iteration of a ForLoop adds the same amount to an integer, each one starts from a
-// copy worked out from the counter, and the total is added after the loop.
+// copy worked out from the counter, and the total is added after the loop. Likewise for a variable that each iteration toggles between two values.
 Function close_inductions(Function function) {
   Names names(function);
   function.body = rewrite_stmts(function.body, [&](const Stmt& stmt) -> Block {

@@ -6,6 +6,7 @@
 
 #include "generator/analysis/integers/index_math.h"
 #include "generator/normalize/index_form.h"
+#include "generator/normalize/parities.h"
 #include "generator/normalize/renaming.h"
 #include "generator/normalize/unsigned_subscripts.h"
 #include "generator/target/thresholds/budgets.h"
@@ -171,6 +172,9 @@ Program widen_subscripts(Program program, const PassContext& /*context*/) {
   function.body = Widener(function.body).rewrite(function.body);
   function.body = simplify(rewrite_exprs(function.body, without_exact_cast));
   function.body = simplify(open_unsigned_subscripts(function.body));
+  function = with_unique_names(std::move(function));
+  Names names(function);
+  function.body = with_plain_parities(function.body, names);
   program.host = with_unique_names(std::move(function));
   return program;
 }

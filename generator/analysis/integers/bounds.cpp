@@ -1,6 +1,8 @@
 #include "generator/analysis/integers/bounds.h"
 
 #include <algorithm>
+#include <cstdlib>
+#include <iterator>
 
 #include "generator/target/thresholds/budgets.h"
 #include "ir/intrinsics.h"
@@ -63,11 +65,6 @@ Polynomial further(const Polynomial& a, const Polynomial& b, const Domain& domai
       binary(side == Side::Upper ? BinaryOp::Max : BinaryOp::Min, a.to_expr(), b.to_expr()));
 }
 
-bool never_negative(const Polynomial& value, const Domain& domain) {
-  const auto least = bound(value, domain, Side::Lower);
-  return least && proves_nonnegative(*least, domain);
-}
-
 std::optional<Polynomial> bound_of_quotient(const Binary& it, const Domain& domain, Side side) {
   const Polynomial divisor(it.right);
   if (!domain.is_parameter(it.right)) return {};
@@ -86,7 +83,10 @@ std::optional<Polynomial> bound_of_remainder(const Binary& it, const Domain& dom
   if (!domain.is_parameter(it.right)) return {};
   const Polynomial most = absolute(Polynomial(it.right), domain) - 1;
   if (side == Side::Upper) return most;
-  return never_negative(Polynomial(it.left), domain) ? 0 : 0 - most;
+  const auto least = bound(Polynomial(it.left), domain, side);
+  if (!least) return 0 - most;
+  if (proves_nonnegative(*least, domain)) return 0;
+  return further(further(*least, 0, domain, side), 0 - most, domain, Side::Upper);
 }
 
 std::optional<Polynomial> bound_of_extreme(const Binary& it, const Domain& domain, Side side) {
@@ -190,15 +190,53 @@ std::optional<Polynomial> eliminate(const Polynomial& value, const Expr& factor,
   return further(*low, *high, domain, side) + *others;
 }
 
+// Those that are neither counters nor parameters.
+std::vector<Expr> irregular_factors(const Polynomial& value, const Domain& domain) {
+  std::vector<Expr> factors;
+  for (const auto& term : value.terms()) {
+    std::ranges::copy_if(term.factors, std::back_inserter(factors), [&](const Expr& factor) {
+      return !domain.is_parameter(factor) && !(as_variable(factor) && domain.is_static(factor));
+    });
+  }
+  return factors;
+}
+
+// The value moved to where a fact is tight, for each fact that holds this counter and its start.
+std::vector<Polynomial> ends_of_steps(const Polynomial& value, const Var& counter,
+                                      const Domain& domain, Side side) {
+  std::vector<Polynomial> ends;
+  if (std::abs(value.slope(counter).value_or(0).as_constant().value_or(0)) < 2) return ends;
+  for (const Polynomial& fact : domain.facts()) {
+    const Polynomial end = side == Side::Upper ? value + fact : value - fact;
+    if (!end.uses(counter) &&
+        irregular_factors(end, domain).size() < irregular_factors(value, domain).size())
+      ends.push_back(end);
+  }
+  return ends;
+}
+
+// Bounding a counter's start apart from its trips would lose up to a step.
+std::optional<Polynomial> bound_of_steps(const Polynomial& value, const Domain& domain, Side side) {
+  std::optional<Polynomial> tightest;
+  for (const Var& counter : domain.counters()) {
+    for (const Polynomial& end : ends_of_steps(value, counter, domain, side)) {
+      const auto one = bound(end, domain, side);
+      if (one) tightest = tightest ? further(*tightest, *one, domain, opposite(side)) : *one;
+    }
+  }
+  return tightest;
+}
+
 }  // namespace
 
+bool steps_from_irregular_start(const Polynomial& value, const Var& counter, const Domain& domain) {
+  return !ends_of_steps(value, counter, domain, Side::Upper).empty();
+}
+
 std::optional<Polynomial> bound(const Polynomial& value, const Domain& domain, Side side) {
-  for (const auto& term : value.terms()) {
-    for (const Expr& factor : term.factors) {
-      if (domain.is_parameter(factor) || (as_variable(factor) && domain.is_static(factor)))
-        continue;
-      return eliminate(value, factor, limits_of_factor(factor, domain), domain, side);
-    }
+  if (const std::vector<Expr> factors = irregular_factors(value, domain); !factors.empty()) {
+    if (auto stepped = bound_of_steps(value, domain, side)) return stepped;
+    return eliminate(value, factors[0], limits_of_factor(factors[0], domain), domain, side);
   }
   for (size_t depth = domain.counters().size(); depth-- > 0;) {
     const Var& counter = domain.counters()[depth];
@@ -236,6 +274,11 @@ bool proves_nonnegative(const Polynomial& value, const Domain& domain) {
          std::ranges::any_of(domain.facts(), [&](const Polynomial& fact) {
            return is_sum_of_nonnegatives(value - fact, domain);
          });
+}
+
+bool never_negative(const Polynomial& value, const Domain& domain) {
+  const auto least = bound(value, domain, Side::Lower);
+  return least && proves_nonnegative(*least, domain);
 }
 
 Polynomial absolute(const Polynomial& value, const Domain& domain) {

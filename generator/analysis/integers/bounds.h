@@ -23,8 +23,13 @@ struct PlacedValue {
 // One bound for all the values, of which there is at least one.
 std::optional<Polynomial> bound(const std::vector<PlacedValue>& values, Side side);
 
+// Whether `value` moves with a counter that takes long steps from a start such as a parity.
+bool steps_from_irregular_start(const Polynomial& value, const ir::Var& counter,
+                                const Domain& domain);
+
 // False means "not shown". `value` is in terms of parameters.
 bool proves_nonnegative(const Polynomial& value, const Domain& domain);
+bool never_negative(const Polynomial& value, const Domain& domain);  // Of any value.
 
 Polynomial absolute(const Polynomial& value, const Domain& domain);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "generator/analysis/integers/bounds.h"
 #include "ir/rewrite.h"
 
 namespace heddle {
@@ -17,6 +18,12 @@ Domain Domain::inside(const ForLoop& loop) const {
   inner.add_at_most(loop.begin, loop.counter, 0);
   inner.add_at_most(loop.counter, loop.end, 1);
   inner.add_at_most(loop.begin, loop.end, 1);
+  // Of a loop that counts its steps from a start that varies.
+  const auto* trips = loop.end.as<Binary>();
+  const int64_t step = trips ? constant_value(trips->right).value_or(0) : 0;
+  if (step > 1 && trips->op == BinaryOp::Div && constant_value(loop.begin) == 0 &&
+      !is_parameter(trips->left))
+    inner.add_at_most(Expr(loop.counter) * step, trips->left, step);
   return inner;
 }
 
@@ -45,6 +52,11 @@ Domain Domain::given(const Expr& condition, bool holds) const {
     const bool rising = op == BinaryOp::Less || op == BinaryOp::LessEqual;
     const bool strict = op == BinaryOp::Less || op == BinaryOp::Greater;
     inner.add_at_most(rising ? it->left : it->right, rising ? it->right : it->left, strict ? 1 : 0);
+  } else if (is_static(condition) && !is_parameter(condition)) {
+    // What differs from an end of its range lies inside that end.
+    const Polynomial gap = Polynomial(it->right) - Polynomial(it->left);
+    if (never_negative(gap, *this)) return inner.given(less(it->left, it->right), true);
+    if (never_negative(0 - gap, *this)) return inner.given(less(it->right, it->left), true);
   }
   return inner;
 }

@@ -31,9 +31,8 @@ bool is_one_guarded_nest(const Kernel& kernel) {
 }
 
 bool has_waits(const Block& body) {
-  bool found = contains_stmt<Barrier>(body);
-  visit_exprs(body, [&](const Expr& it) { found |= has(it, Trait::Syncs); });
-  return found;
+  return contains_stmt<Barrier>(body) ||
+         any_expr(body, [](const Expr& it) { return has(it, Trait::Syncs); });
 }
 
 }  // namespace

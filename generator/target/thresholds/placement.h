@@ -38,4 +38,7 @@ inline constexpr size_t most_stride_names = 8;
 // nvcc may write out a loop of so many trips unasked.
 inline constexpr int64_t most_trips_nvcc_unrolls = 64;
 
+// A view of so many axes, as of images in a batch, gets a variant for each that may be the finest.
+inline constexpr size_t most_view_axes = 4;
+
 }  // namespace heddle::thresholds

@@ -57,6 +57,7 @@
 #include "generator/parallelize/prune_variants.h"
 #include "generator/parallelize/reductions/postpone_huge_terms.h"
 #include "generator/parallelize/reductions/store_terms.h"
+#include "generator/parallelize/try_unit_strides.h"
 #include "ir/internal_error.h"
 #include "ir/verify.h"
 
@@ -98,6 +99,7 @@ constexpr auto gpu_passes = std::to_array<Pass>({
     // Both of those need each guard to lead straight to its kernels.
     {"expect-sizes", expect_sizes_on_gpu},
     {"store-terms", store_terms},
+    {"try-unit-strides", try_unit_strides},
     {"find-dots", find_dots},
     // The lengths of loops bear on every plan.
     {"version-windows", version_windows},

@@ -7,6 +7,7 @@
 #include "generator/gpu/plan/borders/interior.h"
 #include "generator/target/thresholds/borders.h"
 #include "generator/target/thresholds/elements.h"
+#include "ir/simplify.h"
 
 namespace heddle {
 namespace {
@@ -19,7 +20,9 @@ int irregularities_in(const Nest& nest) {
   for (const Access& access : accesses_in(nest.to_block())) {
     count += access.is_conditional ? 1 : 0;
     for (const ForLoop& loop : nest.loops)
-      count += motion_along(access, loop.counter) == Motion::Irregular ? 1 : 0;
+      count += motion_along(access, loop.counter) == Motion::Irregular
+                   ? thresholds::tests_an_uneven_access
+                   : 0;
   }
   visit_stmts(nest.body, [&, domain = Domain(nest.to_block())](const Stmt& stmt) {
     count += stmt.as<ForLoop>() && !domain.is_parameter(trip_count(*stmt.as<ForLoop>())) ? 1 : 0;
@@ -61,6 +64,10 @@ bool join_border(Candidate& it, const BorderedNest& parts) {
   if (parts.keeps_column_borders && (!tiles_rows || tested > thresholds::most_tested_loads))
     return false;
   if (!tiles_rows && it.root != RootOperation::Vectors && it.root != RootOperation::Elements)
+    return false;
+  const int64_t lanes = *evaluate(count_of(it.plan.layout.registers));
+  const int gain = irregularities_in(parts.whole) - irregularities_in(parts.interior);
+  if (it.root == RootOperation::Vectors && gain * lanes <= thresholds::most_free_tests_a_thread)
     return false;
   it.nest = BorderedNest{parts.whole, it.nest}.joined(it.plan);
   it.remarks.emplace_back("the interior is free of border tests");
