@@ -18,7 +18,7 @@ namespace {
 using namespace ir;
 
 // From the least certain.
-enum class Tie : uint8_t { None, Tiles, Strides, Dilates, Slides };
+enum class Tie : uint8_t { None, DilatedStrides, Strides, Tiles, Dilates, Slides };
 
 // What is left of each product once their common factors are gone.
 std::pair<size_t, size_t> unshared_factors(const Polynomial::Term& a, const Polynomial::Term& b) {
@@ -50,7 +50,8 @@ Tie tie_between(const Polynomial& step, const Polynomial& own, const Expr& trips
       std::abs(step.terms().front().coefficient) != std::abs(own.terms().front().coefficient))
     return Tie::None;
   const auto [strides, dilations] = unshared_factors(step.terms().front(), own.terms().front());
-  return strides == 1 && dilations <= 1 ? Tie::Strides : Tie::None;
+  if (strides != 1 || dilations > 1) return Tie::None;
+  return dilations == 0 ? Tie::Strides : Tie::DilatedStrides;
 }
 
 // The sums in the subscripts of the loop's loads that its counter is in.
@@ -88,17 +89,9 @@ std::optional<int64_t> multiple_of(const Polynomial& value, const Polynomial& un
   return {};
 }
 
-std::vector<ForLoop> loops_in(const Block& block) {
-  std::vector<ForLoop> loops;
-  visit_stmts(block, [&](const Stmt& stmt) {
-    if (stmt.as<ForLoop>()) loops.push_back(*stmt.as<ForLoop>());
-  });
-  return loops;
-}
-
 std::optional<std::vector<ForLoop>> distinct_loops_in(const Block& block) {
   std::vector<ForLoop> loops;
-  for (const ForLoop& loop : loops_in(block)) {
+  for (const ForLoop& loop : stmts_in<ForLoop>(block)) {
     const auto namesake = std::ranges::find(loops, loop.counter, &ForLoop::counter);
     if (namesake == loops.end()) {
       loops.push_back(loop);
@@ -119,7 +112,7 @@ std::vector<WindowLoop> window_loops(const Nest& nest) {
   std::vector<WindowLoop> certain;
   std::set<size_t> axes;
   const Domain launcher(nest.to_block());
-  for (const ForLoop& loop : loops_in(nest.body)) {
+  for (const ForLoop& loop : stmts_in<ForLoop>(nest.body)) {
     const Expr trips = trip_count(loop);
     if (!launcher.is_parameter(trips)) continue;
     std::vector<Tie> ties(nest.loops.size());
@@ -131,12 +124,12 @@ std::vector<WindowLoop> window_loops(const Nest& nest) {
       }
     }
     const Tie best = std::ranges::max(ties);
-    for (size_t axis = 0; axis < ties.size() && best != Tie::None; ++axis) {
+    for (size_t axis = ties.size(); axis-- > 0 && best != Tie::None;) {
       if (ties[axis] != best) continue;
       all.push_back({loop, axis, best != Tie::Tiles, best == Tie::Slides});
       axes.insert(axis);
       if (best >= Tie::Dilates) certain.push_back(all.back());
-      // One loop slides along each arm of a star. Any other tie is to the outermost that fits.
+      // One loop slides along each arm of a star. Any other tie is to the innermost that fits.
       if (best != Tie::Slides) break;
     }
   }

@@ -40,9 +40,7 @@ bool has_window_along_threads(const Nest& nest);
 // The whole number, other than 0, by which `unit` gives the value.
 std::optional<int64_t> multiple_of(const Polynomial& value, const Polynomial& unit);
 
-// The loops inside the block, outermost first.
-std::vector<ir::ForLoop> loops_in(const ir::Block& block);
-// The same with one for each counter. Nothing if namesakes have different bounds.
+// The loops inside the block, one for each counter. Nothing if namesakes have different bounds.
 std::optional<std::vector<ir::ForLoop>> distinct_loops_in(const ir::Block& block);
 
 }  // namespace heddle

@@ -25,7 +25,7 @@ TEST(VersionWindows, GivesLikelySizesAKernelEach) {
       run_checked({version_windows}, filter(square, "a[(i * s + p) * 200L + j * s + q]"), sizes)
           .text;
   EXPECT_THAT(text, HasSubstr("if k == 3L"));
-  EXPECT_THAT(kernel_in(text, "window_of_3"), HasSubstr("for p in 0L .. i64($k(3))"));
+  EXPECT_THAT(kernel_in(text, "window_of_3"), HasSubstr("for p in 0L .. i64($fixed_k(3))"));
 }
 
 TEST(VersionWindows, TakesNoRowOfAMatrixForAWindow) {

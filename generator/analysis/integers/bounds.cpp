@@ -26,7 +26,7 @@ std::optional<int64_t> least_value(const Expr& factor, const Domain& domain) {
   const auto* widened = factor.as<Cast>();
   if ((widened && holds_all_values(index_type, widened->operand.type()) &&
        !widened->operand.type().is_signed()) ||
-      as_call(factor, Intrinsic::Abs)) {
+      as_call(factor, Intrinsic::Abs) || evaluate(factor) >= 0) {
     least = 0;
   }
   for (const Polynomial& fact : domain.facts()) {

@@ -10,7 +10,6 @@
 #include "generator/parallelize/nests/kernel_pass.h"
 #include "generator/parallelize/nests/unfold.h"
 #include "ir/intrinsics.h"
-#include "ir/plan.h"
 #include "ir/records.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -19,8 +18,6 @@ namespace heddle {
 namespace {
 
 using namespace ir;
-
-constexpr int most_blocks_along_y_or_z = 65535;
 
 // Takes loops off the top of the kernel, down to the last one that is bound to the grid.
 Nest grid_loops_of(const Block& body) {
@@ -71,26 +68,11 @@ Expr thread_along(int axis, const Type& type) {
          grid_query(GridValue::ThreadIndex, axis);
 }
 
-// The launcher's loop over the pieces of an axis that the grid can hold. Returns the first index.
-Var add_slab(Nest& slabs, const char* name, const Expr& count, const Expr& size, Names& names) {
-  Var first = names.fresh(name, index_type);
-  slabs.loops.push_back({first, constant(index_type, 0), count, {}, Binding::Serial, size});
-  return first;
-}
-
 ForLoop striding(ForLoop loop, const Expr& start, const Expr& step) {
   loop.begin = loop.begin + start;
   loop.step = cast(index_type, step);
   loop.binding = Binding::Serial;
   return loop;
-}
-
-// Out of a loop that strides, the compiler would hoist every address of a thread's tile, which
-// doubles its registers.
-bool holds_outer_tile(const Kernel& kernel, const Nest& nest) {
-  const int inner = kernel.plan ? kernel.plan->axis_of(nest.loops.back().counter) : no_axis;
-  return inner != no_axis && std::ranges::any_of(kernel.plan->layout.registers,
-                                                 [&](const Digit& it) { return it.axis < inner; });
 }
 
 Block bind_threads(const Nest& nest, KernelSite& site) {
@@ -120,41 +102,19 @@ Block bind_threads(const Nest& nest, KernelSite& site) {
   }
   const Expr row = thread_along(1, unsigned_type);
   const Expr plane = grid_query(GridValue::BlockIndex, 2);
-  Nest slabs;
-  if (holds_outer_tile(site.kernel, nest)) {
-    const Expr most = named_constant("most_blocks", most_blocks_along_y_or_z);
-    Block planes;
-    if (!z.empty()) {
-      const Var first = add_slab(slabs, "z_slab", extents[3], cast(index_type, most), site.names);
-      planes = unfold(first + plane, z);
-      extents[3] = extents[3] - Expr(first);
-    }
-    const Expr height = cast(index_type, field(block, "y")) * most;
-    const Var first = add_slab(slabs, "y_slab", extents[2], height, site.names);
-    extents[2] = extents[2] - Expr(first);
-    // With no loop to finish, the threads past either end can leave.
-    const Expr is_outside = binary(BinaryOp::Or, binary(BinaryOp::GreaterEqual, x.counter, x.end),
-                                   binary(BinaryOp::GreaterEqual, y.counter, y.end));
-    body = {body.front(), declare(y.counter, y.begin + Expr(first) + row)};
-    append(body, planes);
-    body.push_back(make(IfThenElse{is_outside, {make(Exit{ExitKind::Return})}}));
-    append(body, nest.body.front().as<IfThenElse>()->then_body);
-  } else {
-    const Expr rows = grid_query(GridValue::GridSize, 1) * grid_query(GridValue::BlockSize, 1);
-    Nest outer{{loops.begin(), loops.end() - 2}, Nest{{striding(y, row, rows)}, body}.to_block()};
-    if (z.size() > 1) {
-      const Var flat = site.names.fresh("plane", index_type);
-      const Block counters = unfold(flat, z);
-      outer.body.insert(outer.body.begin(), counters.begin(), counters.end());
-      outer.loops = {{flat, constant(index_type, 0), product_of(trip_counts(z))}};
-    }
-    if (!z.empty())
-      outer.loops.back() = striding(outer.loops.back(), plane, grid_query(GridValue::GridSize, 2));
-    body = outer.to_block();
+  const Expr rows = grid_query(GridValue::GridSize, 1) * grid_query(GridValue::BlockSize, 1);
+  Nest outer{{loops.begin(), loops.end() - 2}, Nest{{striding(y, row, rows)}, body}.to_block()};
+  if (z.size() > 1) {
+    const Var flat = site.names.fresh("plane", index_type);
+    const Block counters = unfold(flat, z);
+    outer.body.insert(outer.body.begin(), counters.begin(), counters.end());
+    outer.loops = {{flat, constant(index_type, 0), product_of(trip_counts(z))}};
   }
-  slabs.body = launched_on(call(records::dim3, Intrinsic::GridFor, extents), body, site);
+  if (!z.empty())
+    outer.loops.back() = striding(outer.loops.back(), plane, grid_query(GridValue::GridSize, 2));
   Block launcher = {declare(block, call(records::dim3, Intrinsic::BlockFor, {threads, width}))};
-  append(launcher, slabs.to_block());
+  append(launcher,
+         launched_on(call(records::dim3, Intrinsic::GridFor, extents), outer.to_block(), site));
   return launcher;
 }
 

@@ -191,7 +191,7 @@ class Stencil {
   }
 
   const Nest& nest_;
-  const std::vector<ForLoop> inner_ = loops_in(nest_.body);
+  const std::vector<ForLoop> inner_ = stmts_in<ForLoop>(nest_.body);
   const std::vector<WindowLoop> windows_ = window_loops(nest_);
   std::vector<Access> loads_;      // Those that differ, and move with the threads.
   int64_t count_ = 0, bytes_ = 0;  // Of those, once short loops are written out.

@@ -3,7 +3,6 @@
 #include "generator/analysis/integers/index_facts.h"
 #include "generator/gpu/tile/builders.h"
 #include "generator/parallelize/nests/unfold.h"
-#include "ir/rewrite.h"
 #include "ir/simplify.h"
 
 namespace heddle {
@@ -73,8 +72,10 @@ Block iteration_in(const Frame& frame, const Expr& number, Names& names) {
     if (frame[at].covered != frame[at].count) strips.push_back(at);
   }
   Block code = in_strips(frame, strips, number, names);
-  if (!contains_stmt<IfThenElse>(code)) {
-    for (Stmt& it : code) it = declare(it.as<Assign>()->var, it.as<Assign>()->value);
+  if (strips.size() == 1) {
+    for (Stmt& stmt : code) {
+      if (const auto* it = stmt.as<Assign>()) stmt = declare(it->var, it->value);
+    }
     return code;
   }
   Block counters;

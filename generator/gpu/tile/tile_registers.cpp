@@ -41,11 +41,8 @@ Expr registers_along(const Plan& plan, const ForLoop& loop) {
 }
 
 Block with_short_loops_unrolled(const Block& block) {
-  return rewrite_stmts(block, [](const Stmt& stmt) -> Block {
-    if (!stmt.as<ForLoop>() || !is_short_window(*stmt.as<ForLoop>())) return {stmt};
-    ForLoop loop = *stmt.as<ForLoop>();
-    loop.binding = Binding::Unrolled;
-    return {make(loop, stmt.location())};
+  return edit_stmts<ForLoop>(block, [](ForLoop& it) {
+    if (is_short_window(it)) it.binding = Binding::Unrolled;
   });
 }
 
@@ -73,10 +70,9 @@ class RegisterTiler {
     Block body;
     Expr slot = thread;
     if (!planes.empty()) {
-      const Var plane = names_.fresh("plane", index_type);
       const Var own = names_.fresh("slot", index_type);
-      body = {declare(plane, thread / slots), declare(own, thread % slots)};
-      append(body, unfold(plane, planes));
+      body = unfold(thread / slots, planes);
+      body.push_back(declare(own, thread % slots));
       slot = own;
     }
     Block tile = unfold(slot, tiles_, tile_counts_);
@@ -105,7 +101,9 @@ class RegisterTiler {
     Expr covered = count;
     if (Polynomial(trip_count(inner)) != Polynomial(count))
       covered = in_launcher(stem + "_inside", maximum(trip_count(inner), index_constant(0)));
-    ForLoop tiles{whole.counter, inner.begin, inner.end};
+    const bool is_shifted = inner.begin != whole.begin && !evaluate(inner.begin);
+    const Expr start = is_shifted ? in_launcher(stem + "_start", inner.begin) : inner.begin;
+    ForLoop tiles{whole.counter, start, inner.end};
     Expr tile_count = covered;
     if (evaluate(extent) != 1) tiles.counter = names_.derived(whole.counter, "first", index_type);
     if (!evaluate(extent)) {
@@ -122,7 +120,7 @@ class RegisterTiler {
     }
     tiles_.push_back(tiles);
     tile_counts_.push_back(tile_count);
-    frame_.push_back({whole.counter, whole.begin, count, inner.begin, covered});
+    frame_.push_back({whole.counter, whole.begin, count, start, covered});
   }
 
   // Where a block's threads span several rows, tiles are numbered down strips of the innermost
@@ -250,7 +248,7 @@ class RegisterTiler {
   // Only a stencil's tile runs such loops in step.
   std::vector<ForLoop> find_long_loops() const {
     if (site_.kernel.root != RootOperation::Stencil) return {};
-    std::vector<ForLoop> loops = loops_in(parts_.interior.body);
+    std::vector<ForLoop> loops = stmts_in<ForLoop>(parts_.interior.body);
     std::erase_if(loops, is_short_window);
     return loops;
   }

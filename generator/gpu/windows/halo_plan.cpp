@@ -6,6 +6,7 @@
 #include "generator/analysis/certain_cells.h"
 #include "generator/analysis/integers/bounds.h"
 #include "generator/analysis/windows.h"
+#include "generator/gpu/plan/registers.h"
 #include "generator/gpu/plan/shared_tiles.h"
 #include "generator/gpu/tile/builders.h"
 #include "generator/gpu/windows/halos.h"
@@ -33,7 +34,7 @@ class HaloPlanner {
     plan.layout.then(&Layout::registers, column_axis_, results_)
         .then(&Layout::lanes, column_axis_, named_constant("threads_across", shape.across));
     if (is_square()) plan.layout.then(&Layout::lanes, column_axis_ - 1, rows_);
-    for (const ForLoop& loop : loops_in(nest.body))
+    for (const ForLoop& loop : stmts_in<ForLoop>(nest.body))
       add_conjuncts(at_most(1, Polynomial(trip_count(loop))), tests);
     for (const Halo& halo : halos) {
       const Expr cells = capacity(halo.cells, columns_);
@@ -105,13 +106,19 @@ class HaloPlanner {
 };
 
 // From the most wanted.
-std::vector<BlockShape> shapes_for(const std::vector<Halo>& halos, const Tuning& tuning) {
-  const int results = tuning.thread_columns > 0 ? tuning.thread_columns : halo_results;
+std::vector<BlockShape> shapes_for(const std::vector<Halo>& halos, const Nest& nest,
+                                   const Tuning& tuning) {
   const auto is_one_row = [](const Halo& it) { return it.rows.extent == 1; };
+  const auto is_dense = [](const Halo& it) { return it.cells.stride == 1; };
+  const bool is_line = std::ranges::all_of(halos, is_one_row);
+  const bool is_light = is_line && std::ranges::all_of(halos, is_dense) && !is_heavy(nest.body);
+  const int usual_results = is_light ? halo_line_results : halo_results;
+  const int results = tuning.thread_columns > 0 ? tuning.thread_columns : usual_results;
   std::vector<BlockShape> shapes;
-  if (std::ranges::all_of(halos, is_one_row)) {
+  if (is_line) {
+    const int threads = tuning.threads > 0 ? tuning.threads : halo_line_threads;
     for (int room = longest_halo_line; room >= least_halo_side; room /= 2)
-      shapes.push_back({results, tuning.threads > 0 ? tuning.threads : halo_line_threads, 1, room});
+      shapes.push_back({results, threads, 1, room});
     return shapes;
   }
   for (int room = longest_halo_side; room >= least_halo_side; room /= 2) {
@@ -140,7 +147,7 @@ Offer offer_halos(const Nest& nest, const KernelSite& site) {
   const auto changes = [&](const Halo& it) { return changing.contains(it.array.name); };
   if (halos.empty() || std::ranges::any_of(halos, changes))
     return {.refusal = "no tile with a halo: the window is not a box of cells that stay unchanged"};
-  for (const BlockShape shape : shapes_for(halos, site.context.tuning)) {
+  for (const BlockShape shape : shapes_for(halos, nest, site.context.tuning)) {
     Names names = site.names;
     const HaloPlanner planner(nest, halos, shape, names, site.context.target);
     if (planner.bytes > most_halo_bytes) continue;

@@ -111,7 +111,7 @@ std::vector<Line> lines_in(const ForLoop& loop, const VarSet& changing, const Va
 }
 
 Block with_lines_sliding(ForLoop loop, const VarSet& changing, Names& names, const Var& row) {
-  const std::vector<ForLoop> inner = loops_in(loop.body);
+  const std::vector<ForLoop> inner = stmts_in<ForLoop>(loop.body);
   const auto rows = std::ranges::find(inner, row, &ForLoop::counter);
   const bool has_rows = rows != inner.end();
   const auto in_row = [&](const Expr& own_row, const Expr& place) {
@@ -161,7 +161,7 @@ Block in_step(const Block& body, const Var& local, const Expr& count, const VarS
   return rewrite_stmts(jam_over(body, local, count, names).value(), [&](const Stmt& stmt) -> Block {
     if (!stmt.as<ForLoop>()) return {stmt};
     ForLoop loop = *stmt.as<ForLoop>();
-    if (is_written_out(loop) || !std::ranges::all_of(loops_in(loop.body), is_written_out))
+    if (is_written_out(loop) || !std::ranges::all_of(stmts_in<ForLoop>(loop.body), is_written_out))
       return {stmt};
     if (evaluate(trip_count(loop)).value_or(0) <= thresholds::most_unrolled_steps)
       loop.binding = Binding::Unrolled;
@@ -173,7 +173,7 @@ bool can_run_in_step(const Nest& nest, size_t axis) {
   const Domain launcher(nest.to_block());
   const auto is_known = [&](const ForLoop& it) { return launcher.is_parameter(it.begin + it.end); };
   Names names(Function{.body = nest.to_block()});
-  return std::ranges::all_of(loops_in(nest.body), is_known) &&
+  return std::ranges::all_of(stmts_in<ForLoop>(nest.body), is_known) &&
          jam_over(nest.body, nest.loops[axis].counter, int_constant(1), names);
 }
 

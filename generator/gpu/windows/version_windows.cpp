@@ -22,7 +22,7 @@ using namespace ir;
 Substitution all_as(const VarSet& sizes, int value) {
   Substitution values;
   for (const auto& [name, var] : sizes)
-    values[name] = cast(var.type, named_constant(stem_of(name), value));
+    values[name] = cast(var.type, named_constant("fixed_" + stem_of(name), value));
   return values;
 }
 
@@ -30,6 +30,12 @@ Substitution all_as(const VarSet& sizes, int value) {
 // size / 2, the greater is the one that people pass.
 std::map<int64_t, int> likely_values(const Nest& nest, const std::vector<WindowLoop>& windows,
                                      const VarSet& sizes) {
+  const auto is_along_threads = [&](const WindowLoop& it) {
+    return it.axis + 1 == nest.loops.size();
+  };
+  const int64_t largest = std::ranges::any_of(windows, is_along_threads)
+                              ? thresholds::largest_version_size
+                              : thresholds::largest_outer_version_size;
   std::map<int64_t, int> values;
   for (int value = 1; value <= thresholds::likely_window_lengths.back(); ++value) {
     const Substitution numbers = all_as(sizes, value);
@@ -37,7 +43,7 @@ std::map<int64_t, int> likely_values(const Nest& nest, const std::vector<WindowL
     for (const WindowLoop& it : windows)
       longest = std::max(longest, evaluate(substitute(trip_count(it.loop), numbers)).value_or(0));
     if (std::ranges::count(thresholds::likely_window_lengths, longest) > 0 &&
-        written_out_size(substitute(nest.body, numbers)) <= thresholds::largest_version_size)
+        written_out_size(substitute(nest.body, numbers)) <= largest)
       values[longest] = value;
   }
   return values;
@@ -47,11 +53,8 @@ std::map<int64_t, int> likely_values(const Nest& nest, const std::vector<WindowL
 Nest with_windows_from_fixed_starts(const Nest& nest) {
   VarSet counters;
   for (const ForLoop& loop : nest.loops) counters.emplace(loop.counter.name, loop.counter);
-  const Nest shifted{
-      nest.loops, rewrite_stmts(nest.body, [&](const Stmt& stmt) -> Block {
-        const auto* loop = stmt.as<ForLoop>();
-        return {loop ? make(from_fixed_start(*loop, counters), stmt.location()) : stmt};
-      })};
+  const auto shift = [&](ForLoop& it) { it = from_fixed_start(it, counters); };
+  const Nest shifted{nest.loops, edit_stmts<ForLoop>(nest.body, shift)};
   return window_loops(shifted).empty() ? nest : shifted;
 }
 

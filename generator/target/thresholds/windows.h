@@ -19,6 +19,8 @@ inline constexpr int64_t most_unrolled_steps = 128;
 // In instructions, of which a call or a division counts for several.
 inline constexpr int64_t largest_version_size = 2048;
 inline constexpr int64_t long_operation_size = 10;
+// Where threads run along channels, each has weights of its own: 7 x 7 took 181 registers.
+inline constexpr int64_t largest_outer_version_size = 128;
 // Cells that slide through a thread's registers.
 inline constexpr int64_t shortest_line = 3;
 inline constexpr int64_t longest_line = 17;
@@ -62,12 +64,14 @@ inline constexpr int longest_plane_walk = 40;
 // A thread's results along a row of a halo tile. An odd number keeps the threads on different
 // banks.
 inline constexpr int halo_results = 7;
+// So many where a light window along one axis moves a cell at a time: four taps have 67%, not 46%.
+inline constexpr int halo_line_results = 15;
 // A window along one axis gets a tile of one row, and any other a nearly square one.
 inline constexpr int halo_line_threads = 128;
 inline constexpr int halo_square_threads = 8;
 inline constexpr int halo_square_block = 256;
 // Room for windows of run-time length, which is halved until the tiles fit.
-inline constexpr int longest_halo_line = 2048;
+inline constexpr int longest_halo_line = 1024;
 inline constexpr int longest_halo_side = 32;
 inline constexpr int least_halo_side = 16;
 inline constexpr int most_halo_bytes = 44 * 1024;  // Which leaves room for padding.

@@ -55,13 +55,13 @@ std::vector<BorderedNest> ways_to_border(const Nest& nest) {
 }
 
 bool join_border(Candidate& it, const BorderedNest& parts) {
-  int tested = 0;
-  for (const Access& access : accesses_in(it.nest.body)) {
-    const bool repeats = !access.domain.counters().empty();
-    if (access.is_conditional) tested += repeats ? thresholds::most_tested_loads + 1 : 1;
-  }
+  const auto tested = std::ranges::count(accesses_in(it.nest.body), true, &Access::is_conditional);
+  // Under a column's clamp, each load of a large tile would need an address of its own.
+  const bool is_large = contains_stmt<ForLoop>(it.nest.body) ||
+                        !digits_along(it.plan.layout.registers, it.inner_axis()).empty();
   const bool tiles_rows = it.root == RootOperation::Stencil;
-  if (parts.keeps_column_borders && (!tiles_rows || tested > thresholds::most_tested_loads))
+  if (parts.keeps_column_borders &&
+      (!tiles_rows || is_large || tested > thresholds::most_tested_loads))
     return false;
   if (!tiles_rows && it.root != RootOperation::Vectors && it.root != RootOperation::Elements)
     return false;

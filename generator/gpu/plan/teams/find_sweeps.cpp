@@ -100,7 +100,7 @@ class SweepFinder {
     const Nest interior = has_only_own_loops(nest) ? interior_of(nest).value_or(nest) : nest;
     const bool has_window = has_window_along_threads(interior);
     if (!window_loops(interior).empty() &&
-        std::ranges::all_of(loops_in(interior.body), is_short_window))
+        std::ranges::all_of(stmts_in<ForLoop>(interior.body), is_short_window))
       return site_.unchanged();
     if (!has_window) site_.nest.body = with_rows_from_zero(nest);
     site_.kernel.body = nest.to_block();
