@@ -18,7 +18,6 @@ inline constexpr int no_axis = -1;
 struct Digit {
   int axis = no_axis;
   Expr extent, stride;  // Ints: literal, named, or chosen by the launcher.
-  Expr reciprocal;      // Of an extent that the launcher chooses, so that threads need not divide.
   Expr pitch;           // Of an offset: the cells from one value to the next, if rows are padded.
   bool operator==(const Digit&) const = default;
 };

@@ -39,6 +39,8 @@ struct Stream {
   int at = no_axis;
   int width = 1;           // Cells in one load or store.
   bool is_anchor = false;  // The loop `at` is split so that this stream's vectors are aligned.
+  // Each row starts a vector: in the tile if there is one, and else as the launcher has tested.
+  bool is_aligned = false;
   // Of a shared tile: which threads move which cells, and where those lie.
   Layout layout;
 
@@ -52,10 +54,14 @@ struct Stream {
 
   // Of a shared tile.
   Var tile;
-  int capacity = 0;       // Its cells, where the launcher chooses its shape.
   bool is_async = false;  // Single cells are copied into it without passing through registers.
   int first_thread = 0;   // The threads before this one move none of its cells.
   int looks_back = 0;     // Iterations also load what up to this many before them stored.
+
+  // Of a tile that holds whole records, in lines that move as pieces of `width` cells.
+  Expr record;                // An iteration's cells, from `subscript` on.
+  std::vector<Load> members;  // The accesses to them, through any view of a struct.
+  int capacity = 0;           // The tile's cells, without their marks.
 
   bool is_plain() const { return stride == 1 && fields == 1; }
   int cells(int lanes) const { return (lanes - 1) * stride + fields; }

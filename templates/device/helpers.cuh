@@ -42,7 +42,7 @@ struct alignas((N & -N) * sizeof(T)) Vector {
 
 // How many cells past the boundary of a vector of N this one lies.
 template <int N, typename T>
-__device__ int shift_of(const T* cell) {
+__host__ __device__ int shift_of(const T* cell) {
   return reinterpret_cast<uintptr_t>(cell) / sizeof(T) % N;
 }
 
@@ -168,7 +168,7 @@ __device__ void store_cells(T* to, const Vector<T, N>& cells, uint64_t mask = UI
 
 // Whether this cell, and every one a multiple of `stride` on, starts a vector of N.
 template <int N, typename T>
-__device__ bool is_aligned(const T* cell, int64_t stride) {
+__host__ __device__ bool is_aligned(const T* cell, int64_t stride) {
   return shift_of<N>(cell) == 0 && stride % N == 0;
 }
 
@@ -199,7 +199,9 @@ constexpr int resident(int threads, int blocks) {
 }
 
 // What quotient() takes in place of the divisor.
-inline unsigned reciprocal(int divisor) { return (1u << 31) / max(divisor, 1) + 1; }
+__host__ __device__ inline unsigned reciprocal(int divisor) {
+  return (1u << 31) / max(divisor, 1) + 1;
+}
 
 // number / divisor, for a number within a shared tile.
 __device__ inline int quotient(int number, unsigned inverse) {

@@ -58,6 +58,12 @@ __device__ void copy_async_or_fill(T* to, bool exists, const T* from, Fill fill)
   *to = fill;
 }
 
+// Copies a piece to any place in LDS, which takes registers here.
+template <typename V>
+__device__ void stream_async(V* to, const void* from) {
+  store_aligned(to, load_aligned<V>(from));
+}
+
 // Copies have no groups here: a wait is for all of them.
 __device__ inline void commit_copies() {}
 

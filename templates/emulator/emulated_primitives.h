@@ -53,6 +53,12 @@ void copy_async_or_fill(T* to, bool exists, const T* from, Fill fill) {
   if (!exists) *to = fill;
 }
 
+template <typename V>
+void stream_async(V* to, const void* from) {
+  if constexpr (sizeof(V) >= 4) copy_async(to, static_cast<const V*>(from));
+  if constexpr (sizeof(V) < 4) *to = *static_cast<const V*>(from);
+}
+
 inline void commit_copies() { ::heddle_emulator::commit_copy_group(); }
 
 template <int Pending>

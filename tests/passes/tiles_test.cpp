@@ -3,14 +3,14 @@
 #include <sstream>
 
 #include "generator/gpu/plan/plan_nests.h"
+#include "generator/gpu/plan/records/plan_records.h"
 #include "generator/gpu/plan/shared_tiles.h"
-#include "generator/gpu/plan/teams/choose_teams.h"
-#include "generator/gpu/plan/teams/find_sweeps.h"
 #include "generator/gpu/tile/coalesce_async_copies.h"
 #include "generator/gpu/tile/pad_shared.h"
 #include "generator/gpu/tile/pipeline_copies.h"
 #include "generator/gpu/tile/place_barriers.h"
 #include "generator/gpu/tile/stage_tiles.h"
+#include "generator/gpu/tile/vectorize.h"
 #include "generator/parallelize/dots/check_pooled_sums.h"
 #include "generator/parallelize/form_kernels.h"
 #include "tests/passes/pass_testing.h"
@@ -25,13 +25,20 @@ std::string transposing(const std::string& value) {
       "parallel for i in 0L .. m { parallel for j in 0L .. n { c[i * n + j] = " + value + "} }");
 }
 
-TEST(StageTiles, TurnsLoadsInAFixedTileOrOneThatTheLauncherShapes) {
+TEST(StageTiles, TurnsWordsInAFixedTileOrOneThatTheLauncherShapes) {
+  const PassResult result =
+      run_checked({plan_nests, stage_tiles, coalesce_async_copies, pad_shared},
+                  transposing("a[j * m + i]"), {{3, 1500}, {1500, 4}, {70, 131}});
+  EXPECT_THAT(kernel_in(result.text, "narrow"), HasSubstr("heddle::fill_lines"));
+  EXPECT_THAT(messages_of(result), HasSubstr("cost 0 extra turns"));
+}
+
+TEST(StageTiles, TurnsNarrowCellsAsLines) {
   const PassResult result = run_checked(
       {plan_nests, stage_tiles, coalesce_async_copies, pad_shared},
       transposing("a[j * m + i] - f32(bytes[j * m + m - i])"), {{3, 1500}, {1500, 4}, {70, 131}});
-  EXPECT_THAT(kernel_in(result.text, "narrow"), HasSubstr("async_copy &a_tile"));
-  EXPECT_THAT(kernel_in(result.text, "narrow"), Not(HasSubstr("async_copy &bytes_tile")));
-  EXPECT_THAT(messages_of(result), HasSubstr("cost 0 extra turns"));
+  EXPECT_THAT(result.text, testing::ContainsRegex("fill_lines[^&]*\\(&bytes_tile"));
+  EXPECT_THAT(result.text, HasSubstr("heddle::drain_lines"));
 }
 
 TEST(StageTiles, RationsRegistersOnlyForALightBody) {
@@ -50,10 +57,42 @@ TEST(StageTiles, KeepsTheRangeCheckOfAPooledSumInShortRows) {
     return program;
   };
   const PassResult result = run_passes(
-      {form_kernels, find_sweeps, choose_teams, pool, check_pooled_sums, stage_tiles},
+      {form_kernels, pool, plan_records, check_pooled_sums, stage_tiles},
       in_function("for i in 0L .. m { let sum = 0.0f for j in 0L .. n { sum = sum + a[i * n + j]"
                   " d[i * n + j] = 1.0f } c[i] = sum }"));
   EXPECT_THAT(kernel_in(result.text, "short_rows"), HasSubstr("heddle::wide_sum("));
+}
+
+std::string with_records(const std::string& body) {
+  return run_checked({plan_records, stage_tiles},
+                     in_kernel("parallel for i in 0L .. m {" + body + "}"), {{1, 3}, {200, 5}})
+      .text;
+}
+
+TEST(PlanRecords, CopiesOutWholeOnlyWhatIsWhollyStored) {
+  const std::string text = with_records(
+      "for j in 0L .. 3L { c[7L * i + j] = a[9L * i + 4L * j] c[7L * i + j + 3L] = 1.0f"
+      " d[7L * i + 2L * j] = 2.0f }");
+  EXPECT_THAT(text, testing::ContainsRegex("drain_lines[^&]*\\(&c\\["));
+  EXPECT_THAT(text, testing::ContainsRegex("drain_marked[^&]*\\(&d\\["));
+  EXPECT_THAT(text, Not(testing::ContainsRegex("fill_lines[^\n]*&[cd]_tile")));
+}
+
+TEST(PlanRecords, LoadsNoRecordWhoseEndMayNotExist) {
+  const std::string text =
+      with_records("for j in 0L .. n { c[i * n + j] = j < s ? a[i * n + j] : 0.0f }");
+  EXPECT_THAT(text, HasSubstr("c_tile"));
+  EXPECT_THAT(text, Not(HasSubstr("a_tile")));
+}
+
+TEST(AlignedRows, AreWalkedAsVectorsThoughTheyDoNotRunOn) {
+  const PassResult result =
+      run_checked({plan_nests, vectorize},
+                  in_kernel("parallel for i in 0L .. m { parallel for j in 0L .. n {"
+                            " c[2L * i * n + j] = a[(m - 1L - i) * n + j] } }"),
+                  {{5, 8}, {70, 12}, {5, 7}});
+  EXPECT_THAT(kernel_in(result.text, "aligned_rows"), HasSubstr("heddle::load::<4>"));
+  EXPECT_THAT(kernel_in(result.text, "aligned_rows"), Not(HasSubstr("split")));
 }
 
 // Plans that `tile` is filled from `a`, by 64 threads, in copies of up to four cells and two

@@ -1,6 +1,7 @@
 #include "generator/analysis/lanes/lane_accesses.h"
 
 #include <algorithm>
+#include <array>
 #include <iterator>
 #include <map>
 #include <optional>
@@ -18,6 +19,10 @@ namespace heddle {
 namespace {
 
 using namespace ir;
+
+constexpr std::array line_helpers = {
+    Intrinsic::FillLines,   Intrinsic::FillAligned, Intrinsic::DrainLines, Intrinsic::DrainAligned,
+    Intrinsic::DrainMarked, Intrinsic::ClearMarks,  Intrinsic::Mark};
 
 Move one_cell(Action action, const Var& array) {
   const int bytes = array.type.element_bytes();
@@ -188,8 +193,23 @@ class AccessFinder {
       if (use_of(*helper, at) == PointerUse::None ||
           (!argument.as<Address>() && !argument.as<Var>()))
         continue;
+      if (std::ranges::count(line_helpers, helper->intrinsic) > 0) {
+        record_lines(*helper, at, point);
+        continue;
+      }
       record(argument, move_by(*helper, at, argument.type().element_bytes(), target_), point);
     }
+  }
+
+  // Such a helper gives neighbouring pieces to neighbouring threads.
+  void record_lines(const Call& helper, size_t at, const Point& point) {
+    const Address& first = *helper.arguments[at].as<Address>();
+    if (!first.array.type.is_pointer() || helper.template_arguments.size() < 2) return;
+    const Expr& cells = helper.template_arguments[1];
+    const Expr own = cast(index_type, grid_query(GridValue::ThreadIndex, 0)) * cells;
+    const int bytes = static_cast<int>(*evaluate(cells)) * first.array.type.element_bytes();
+    record(address(first.array, {first.subscripts.front() + own}),
+           {writes_through(helper, at) ? Action::Store : Action::Load, bytes, bytes, bytes}, point);
   }
 
   void walk_branch(const IfThenElse& branch, Point& point) {

@@ -1,5 +1,7 @@
 #include "generator/gpu/plan/candidate.h"
 
+#include <memory>
+
 #include "generator/gpu/plan/shared_tiles.h"
 #include "generator/target/thresholds/elements.h"
 #include "ir/rewrite.h"
@@ -15,6 +17,18 @@ void Candidate::spread_along_rows(int usual, const Tuning& tuning) {
 
 Candidate candidate_over(const Nest& nest, RootOperation root) {
   return {.nest = nest, .root = root, .plan = plan_over(nest)};
+}
+
+Block launch_of(const Candidate& it, KernelSite site) {
+  for (const std::string& remark : it.remarks) site.remark(remark);
+  site.kernel.root = it.root;
+  site.kernel.threads = it.threads;
+  site.kernel.resident_blocks = it.resident_blocks;
+  site.kernel.plan = std::make_shared<Plan>(it.plan);
+  if (!it.summary.empty()) site.kernel.summary = it.summary;
+  Block code = it.launcher;
+  code.push_back(site.with_body(it.nest.to_block()));
+  return code;
 }
 
 Offer offer_elements(const Nest& nest, const KernelSite& site) {

@@ -36,6 +36,9 @@ struct Candidate {
 // A candidate with nothing decided yet.
 Candidate candidate_over(const Nest& nest, ir::RootOperation root);
 
+// The site's kernel as the candidate plans it, after what the launcher chooses for it.
+ir::Block launch_of(const Candidate& it, KernelSite site);
+
 struct Offer {
   std::vector<Candidate> candidates;  // Of two that cost the same, the first wins.
   std::string refusal;                // Why there are none, where the user may wonder.

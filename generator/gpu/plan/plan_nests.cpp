@@ -12,6 +12,7 @@
 #include "generator/gpu/plan/check_settings.h"
 #include "generator/gpu/plan/expand_short_loops.h"
 #include "generator/gpu/plan/flatten_rows.h"
+#include "generator/gpu/plan/records/aligned_rows.h"
 #include "generator/gpu/plan/stencil_plan.h"
 #include "generator/gpu/plan/transpose_plan.h"
 #include "generator/gpu/plan/vector_plan.h"
@@ -65,18 +66,6 @@ Choice choice_for(const Nest& nest, const KernelSite& site) {
   return choice;
 }
 
-Block launch_of(const Candidate& it, KernelSite site) {
-  for (const std::string& remark : it.remarks) site.remark(remark);
-  site.kernel.root = it.root;
-  site.kernel.threads = it.threads;
-  site.kernel.resident_blocks = it.resident_blocks;
-  site.kernel.plan = std::make_shared<Plan>(it.plan);
-  if (!it.summary.empty()) site.kernel.summary = it.summary;
-  Block code = it.launcher;
-  code.push_back(site.with_body(it.nest.to_block()));
-  return code;
-}
-
 Block first_that_holds(std::span<const Candidate> candidates, const KernelSite& site) {
   const Candidate& it = candidates.front();
   if (candidates.size() == 1) return launch_of(it, site);
@@ -112,11 +101,7 @@ Choice for_interior_or_whole(const KernelSite& site, const Function& host) {
   return in_best_form(site.nest, site, host);
 }
 
-Block plan_kernel(KernelSite& site, const Function& host) {
-  if (site.nest.loops.empty() || site.kernel.plan || site.kernel.root != RootOperation::None)
-    return site.unchanged();
-  const Choice best = for_interior_or_whole(site, host);
-  if (best.is_written_out) site.remark("short loops are written out");
+Block flat_or(const Choice& best, const KernelSite& site) {
   const Candidate& usual = best.candidates.back();
   const auto flat = usual.is_idle
                         ? flattened(BorderedNest::of(usual.nest, usual.plan).whole, site.names)
@@ -131,6 +116,22 @@ Block plan_kernel(KernelSite& site, const Function& host) {
   variant.kernel.label = site.label_for("short_rows");
   const Block chosen = planned(walk, variant);
   return either(is_flat, chosen, planned(best, site));
+}
+
+Block plan_kernel(KernelSite& site, const Function& host) {
+  if (site.nest.loops.empty() || site.kernel.plan || site.kernel.root != RootOperation::None)
+    return site.unchanged();
+  const Choice best = for_interior_or_whole(site, host);
+  if (best.is_written_out) site.remark("short loops are written out");
+  const Candidate& usual = best.candidates.back();
+  const bool has_plain_vectors = usual.root == RootOperation::Vectors &&
+                                 !BorderedNest::of(usual.nest, usual.plan).has_border();
+  const auto aligned = has_plain_vectors ? as_aligned_rows(usual.nest, site) : std::nullopt;
+  if (!aligned) return flat_or(best, site);
+  KernelSite variant = site;
+  variant.kernel.label = site.label_for(aligned->label);
+  const Block chosen = launch_of(*aligned, variant);
+  return either(aligned->when, chosen, flat_or(best, site));
 }
 
 }  // namespace

@@ -52,12 +52,6 @@ Expr chosen_by_launcher(const std::string& name, const Expr& value, Block& launc
   return var;
 }
 
-Expr reciprocal_of(const Expr& extent, Block& launcher, Names& names) {
-  const Var var = names.derived(*extent.as<Var>(), "reciprocal", unsigned_type);
-  launcher.push_back(make(Declare{var, call(unsigned_type, Intrinsic::Reciprocal, {extent})}));
-  return var;
-}
-
 std::optional<GuardedLoad> as_guarded_load(const Expr& value) {
   const auto* it = value.as<Select>();
   if (!it) return {};

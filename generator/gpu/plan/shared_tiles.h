@@ -24,10 +24,6 @@ bool copies_anywhere(const ir::Type& cell, const Target& target);
 // Declares an int in the launcher.
 ir::Expr chosen_by_launcher(const std::string& name, const ir::Expr& value, ir::Block& launcher,
                             ir::Names& names);
-// Likewise what lets threads divide by the int `extent`, as Digit::reciprocal.
-ir::Expr reciprocal_of(const ir::Expr& extent, ir::Block& launcher, ir::Names& names);
-// A reciprocal that is an int is 2^20 / extent, rounded up. Its products need only 32 bits.
-inline constexpr int short_reciprocal_bits = 20;
 
 // `exists ? cell : fill`, as in zero padding, where the address and the fill are harmless to work
 // out whatever the test says.

@@ -3,12 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "generator/analysis/axis_facts.h"
 #include "generator/analysis/integers/index_math.h"
+#include "generator/gpu/plan/records/turned_lines.h"
 #include "generator/gpu/plan/registers.h"
 #include "generator/gpu/plan/shared_tiles.h"
+#include "generator/target/thresholds/records.h"
 #include "generator/target/thresholds/shared_tiles.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -61,90 +64,40 @@ std::string why_impossible(const TransposePlan& it, int bytes, const Target& tar
                      it.along_stores, longer, cells, it.threads);
 }
 
-class TransposePlanner {
- public:
-  TransposePlanner(const TransposePlan& tiles, const Nest& nest, const KernelSite& site)
-      : tiles_(tiles), site_(site), it_(candidate_over(nest, RootOperation::Transpose)) {}
-
-  Candidate fixed() {
-    const Expr threads = named_constant("threads", tiles_.threads);
-    const Expr stored = named_constant("tile_" + name_of(store_axis_), tiles_.along_stores);
-    const Expr loaded = named_constant("tile_" + name_of(load_axis_), tiles_.along_loads);
-    plan_.layout.lanes = lanes_along(store_axis_, stored, load_axis_, threads);
-    plan_.layout.then(&Layout::registers, load_axis_, area_ / tiles_.threads);
-    Layout tile{.lanes = lanes_along(load_axis_, loaded, store_axis_, threads)};
-    tile.then(&Layout::offsets, load_axis_, loaded).then(&Layout::offsets, store_axis_, stored);
-    it_.summary = fmt::format(
-        "A {} x {} tile a block, turned in shared memory so that loads and stores both coalesce.",
-        tiles_.along_stores, tiles_.along_loads);
-    return with_tiles(tile, 0);
+Candidate in_fixed_tiles(const TransposePlan& tiles, const Nest& nest, const KernelSite& site) {
+  const Target& target = site.context.target;
+  Candidate it = candidate_over(nest, RootOperation::Transpose);
+  const int stores = it.inner_axis();
+  const int loads = tiles.load_axis;
+  const int area = tiles.along_stores * tiles.along_loads;
+  const auto name_of = [&](int axis) { return stem_of(it.plan.axes[axis].name); };
+  const Expr threads = named_constant("threads", tiles.threads);
+  const Expr stored = named_constant("tile_" + name_of(stores), tiles.along_stores);
+  const Expr loaded = named_constant("tile_" + name_of(loads), tiles.along_loads);
+  it.plan.layout.lanes = lanes_along(stores, stored, loads, threads);
+  it.plan.layout.then(&Layout::registers, loads, area / tiles.threads);
+  Layout tile{.lanes = lanes_along(loads, loaded, stores, threads)};
+  tile.then(&Layout::offsets, loads, loaded).then(&Layout::offsets, stores, stored);
+  it.plan.streams = tiles.streams;
+  for (Stream& stream : it.plan.streams) {
+    give_tile(stream, 2, site.names);
+    stream.layout = tile;
+    stream.is_async = copies_anywhere(stream.array.type, target);
   }
-
-  // The narrow side spans its whole loop, and the other takes what is left of the area.
-  Candidate narrow() {
-    Block& code = it_.launcher;
-    const auto chosen = [&](const std::string& name, const Expr& value) {
-      return chosen_by_launcher(name, value, code, site_.names);
-    };
-    const Expr one = constant(int_type, 1);
-    const int capacity = area_ + area_ / pitch_share;
-    const Expr width = chosen("narrow", minimum(trips(store_axis_), trips(load_axis_)));
-    const Expr pitch = binary(BinaryOp::BitOr, width, one);
-    const Expr fitting = minimum(named_constant("tile_points", area_) / width,
-                                 named_constant("tile_cells", capacity) / pitch);
-    const Expr length =
-        chosen("length", fitting / thresholds::narrow_tile_grain * thresholds::narrow_tile_grain);
-    const auto side = [&](int axis, BinaryOp is_narrow) -> Digit {
-      const Expr test = binary(is_narrow, trips(store_axis_), trips(load_axis_));
-      const Expr extent = chosen("tile_" + name_of(axis), select(test, width, length));
-      const Expr reciprocal = reciprocal_of(extent, code, site_.names);
-      return {axis, extent, one, reciprocal,
-              chosen(name_of(axis) + "_pitch", select(test, one, pitch))};
-    };
-    const Digit stored = side(store_axis_, BinaryOp::LessEqual);
-    const Digit loaded = side(load_axis_, BinaryOp::Greater);
-    const Digits passes = {{no_axis, named_constant("passes", area_ / tiles_.threads), one}};
-    plan_.layout = {.registers = passes, .lanes = {stored, loaded}};
-    it_.summary = "A tile a block, as narrow as the shorter loop, turned in shared memory.";
-    it_.label = "narrow";
-    it_.when = binary(BinaryOp::Or, less(trips(store_axis_), index_constant(tiles_.along_stores)),
-                      less(trips(load_axis_), index_constant(tiles_.along_loads * 3 / 2)));
-    return with_tiles({.registers = passes, .lanes = {loaded, stored}, .offsets = {loaded, stored}},
-                      capacity);
+  it.threads = tiles.threads;
+  it.resident_blocks = resident_blocks_for(nest.body, it.threads, target);
+  if (nest.loops.size() > 2) {
+    it.is_idle = less(trip_count(nest.loops[stores]) * trip_count(nest.loops[loads]),
+                      index_constant(thresholds::least_turned_plane));
   }
+  it.summary = fmt::format(
+      "A {} x {} tile a block, turned in shared memory so that loads and stores both coalesce.",
+      tiles.along_stores, tiles.along_loads);
+  it.remarks = {fmt::format("loads along '{}' pass through a shared tile", name_of(loads))};
+  return it;
+}
 
- private:
-  std::string name_of(int axis) const { return stem_of(plan_.axes[axis].name); }
-  Expr trips(int axis) const { return trip_count(it_.nest.loops[axis]); }
-
-  Candidate with_tiles(const Layout& tile, int capacity) {
-    plan_.streams = tiles_.streams;
-    for (Stream& it : plan_.streams) {
-      give_tile(it, capacity > 0 ? 1 : 2, site_.names);
-      it.layout = tile;
-      it.capacity = capacity;
-      it.is_async = copies_anywhere(it.array.type, site_.context.target);
-    }
-    it_.threads = tiles_.threads;
-    it_.resident_blocks = resident_blocks_for(it_.nest.body, it_.threads, site_.context.target);
-    if (it_.nest.loops.size() > 2)
-      it_.is_idle = less(trips(store_axis_) * trips(load_axis_), index_constant(area_ / 2));
-    it_.remarks = {fmt::format("loads along '{}' pass through a shared tile", name_of(load_axis_))};
-    return it_;
-  }
-
-  const TransposePlan& tiles_;
-  const KernelSite& site_;
-  Candidate it_;
-  Plan& plan_ = it_.plan;
-  const int load_axis_ = tiles_.load_axis;
-  const int store_axis_ = it_.inner_axis();
-  const int area_ = tiles_.along_stores * tiles_.along_loads;
-};
-
-}  // namespace
-
-Offer offer_transposes(const Nest& nest, const KernelSite& site) {
+Offer offer_fixed_tiles(const Nest& nest, const KernelSite& site) {
   const Target& target = site.context.target;
   const Tuning& tuning = site.context.tuning;
   TransposePlan plan{
@@ -176,8 +129,33 @@ Offer offer_transposes(const Nest& nest, const KernelSite& site) {
                                                plan.along_stores * plan.along_loads);
   if (std::string why = why_impossible(plan, bytes, target); !why.empty())
     return {.impossible = std::move(why)};
-  return {
-      {TransposePlanner(plan, nest, site).narrow(), TransposePlanner(plan, nest, site).fixed()}};
+  return {{in_fixed_tiles(plan, nest, site)}};
+}
+
+}  // namespace
+
+Offer offer_transposes(const Nest& nest, const KernelSite& site) {
+  Offer offer = offer_fixed_tiles(nest, site);
+  std::optional<Candidate> lines = turned_lines(nest, site);
+  if (!lines || !offer.impossible.empty()) return offer;
+  if (offer.candidates.empty()) return {{*lines}};
+  // A fixed tile copies single cells, and only its loads. That is faster for words in long rows.
+  const Plan& fixed = offer.candidates.front().plan;
+  const Tuning& tuning = site.context.tuning;
+  const bool has_words = std::ranges::all_of(fixed.streams, [&](const Stream& it) {
+    return it.array.type.element_bytes() >= site.context.target.bank_bytes;
+  });
+  if (has_words || tuning.tile_rows > 0 || tuning.tile_columns > 0 || tuning.threads > 0) {
+    const auto is_short = [&](const Digit& side, int halves) {
+      return less(trip_count(nest.loops[side.axis]),
+                  index_constant(*evaluate(side.extent) * halves / 2));
+    };
+    const Digits& sides = fixed.streams.front().layout.offsets;
+    const Expr is_narrow = binary(BinaryOp::Or, is_short(sides[1], 2), is_short(sides[0], 3));
+    lines->when = lines->when ? all_of({is_narrow, lines->when}) : is_narrow;
+  }
+  offer.candidates.insert(offer.candidates.begin(), *lines);
+  return offer;
 }
 
 }  // namespace heddle

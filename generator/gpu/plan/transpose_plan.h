@@ -6,7 +6,7 @@
 
 namespace heddle {
 
-// Where either loop is shorter than a tile, a second candidate takes its shape from the launcher.
+// Narrow cells, records and short loops get turned_lines() instead.
 Offer offer_transposes(const Nest& nest, const KernelSite& site);
 
 }  // namespace heddle

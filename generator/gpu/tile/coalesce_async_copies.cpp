@@ -35,7 +35,7 @@ class Coalescer {
 
   // What the copies need before `outer` goes to `setup`.
   Block run(const ForLoop* outer, Block& setup) {
-    const bool is_whole = is_fixed(points_, stream_.layout);
+    const bool is_whole = is_fixed(points_);
     if (is_whole) source_ = TileSource::of(points_, outer);
     if (!source_ || stream_.layout.offsets.size() > 2)
       return without_pointer(is_whole, outer, setup);

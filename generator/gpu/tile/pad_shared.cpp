@@ -50,6 +50,13 @@ std::string verdict(const Cost& cost, size_t accesses) {
                      cost.unevaluated == accesses ? "" : "; in the others " + turns);
 }
 
+// Their pitches are part of the plan.
+bool has_lines(const Kernel& kernel) {
+  return kernel.plan && std::ranges::any_of(kernel.plan->streams, [](const Stream& it) {
+           return static_cast<bool>(it.record);
+         });
+}
+
 // Such a tile can have no gaps.
 bool is_filled_in_a_row(const Var& tile, const KernelSite& site) {
   const auto is_async = [&](const Stream& it) {
@@ -84,7 +91,8 @@ Allocate pad(Allocate allocate, std::vector<LaneAccess> accesses, const KernelSi
 
 Program pad_shared(Program program, const PassContext& context) {
   return rewrite_kernels(std::move(program), context, [](KernelSite& site) -> Block {
-    if (shared_arrays_in(site.kernel.body).empty()) return site.unchanged();
+    if (shared_arrays_in(site.kernel.body).empty() || has_lines(site.kernel))
+      return site.unchanged();
     const auto accesses =
         shared_accesses(site.kernel.body, site.kernel.threads, site.context.target);
     return {site.with_body(rewrite_stmts(site.kernel.body, [&](const Stmt& stmt) -> Block {

@@ -42,7 +42,8 @@ Stmt allocate_tile(const Stream& stream) {
   const Digit& line = stream.layout.offsets.back();
   std::vector<Expr> extents = {line.extent};
   if (stream.capacity > 0) {
-    extents = {named_constant("tile_cells", stream.capacity)};
+    extents = {named_constant(stem_of(stream.array.name) + "_cells",
+                              int64_t{stream.capacity} * (stream.is_masked ? 2 : 1))};
   } else if (stream.layout.offsets.size() > 1) {
     extents.push_back(line.pitch ? line.pitch : count_of(within_line(stream.layout)));
   }
@@ -51,11 +52,6 @@ Stmt allocate_tile(const Stream& stream) {
 
 std::vector<Expr> place_in_tile(const Stream& stream, const Coordinates& point) {
   const Digits& offsets = stream.layout.offsets;
-  if (stream.capacity > 0) {
-    Expr offset = int_constant(0);
-    for (const Digit& digit : offsets) offset = point.at(digit.axis) * digit.pitch + offset;
-    return {simplify(offset)};
-  }
   std::vector<Expr> coordinates(point.rbegin()->first + 1);
   for (const auto& [axis, coordinate] : point) coordinates[axis] = coordinate;
   const Expr line = number_of({offsets.back()}, coordinates);
@@ -108,9 +104,8 @@ Nest Stage::points(const Layout& layout, const Windows& windows, const Block& bo
   const auto is_taken_apart = [](const Stmt& it) {
     return cell_copied_by(it) || (it.as<Store>() && has_digits(it.as<Store>()->value));
   };
-  const bool is_plain = std::ranges::all_of(body, is_taken_apart) &&
-                        ((layout.lanes.front().reciprocal && layout.registers.empty()) ||
-                         std::ranges::all_of(layout.lanes, is_even));
+  const bool is_plain =
+      std::ranges::all_of(body, is_taken_apart) && std::ranges::all_of(layout.lanes, is_even);
   Nest nest;
   Substitution counters;
   std::vector<Expr> tests;

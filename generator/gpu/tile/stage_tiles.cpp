@@ -1,5 +1,6 @@
 #include "generator/gpu/tile/stage_tiles.h"
 
+#include <ranges>
 #include <utility>
 
 #include "generator/analysis/integers/index_math.h"
@@ -7,6 +8,7 @@
 #include "generator/analysis/sweeps.h"
 #include "generator/gpu/tile/builders.h"
 #include "generator/gpu/tile/stage.h"
+#include "generator/gpu/tile/staged_lines.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -29,26 +31,17 @@ class TileStager {
     const ForLoop tiles = find_corner(nest.loops.empty(), launcher, nest.body);
     nest.loops.push_back(tiles);
     for (ForLoop& loop : nest.loops) loop.binding = Binding::Blocks;
-    const Block work = stage_.for_points(plan_.layout, windows_, body_in_tiles());
-    append(nest.body, stage_.fill(no_axis, windows_));
-    nest.body.push_back(comment("Run the body on the tiles."));
-    append(nest.body, work);
-    append(nest.body, stage_.drain(no_axis, windows_));
+    append(nest.body, stage_.streams().front().record ? through_lines() : through_cells());
     launcher.push_back(site_.with_body(nest.to_block()));
     return launcher;
   }
 
  private:
-  bool is_parallel(const Digit& side) const {
-    return std::cmp_less(side.axis, site_.nest.loops.size());
-  }
-
   // Gives the loop over the tiles. With two sides, blocks run first along the one with fewer, so
   // that lines which two tiles share are still cached: 90% of copy speed in place of 75%, for rows
   // of 255 floats.
   ForLoop find_corner(bool is_whole_grid, Block& launcher, Block& body) {
     Digits sides(shape_.rbegin(), shape_.rend());
-    std::erase_if(sides, [&](const Digit& it) { return !is_parallel(it); });
     const auto tiles_along = [&](const Digit& side) {
       return tiles_in(trip_count(site_.nest.loops[side.axis]), side.extent);
     };
@@ -83,43 +76,50 @@ class TileStager {
     Window& window = windows_[side.axis] = {
         loop.counter, names_.derived(loop.counter, "local", int_type), first, side.extent};
     body.push_back(declare(first, loop.begin + cast(index_type, position) * side.extent));
-    if (evaluate(side.extent)) {
-      window.end = loop.end;
-      return;
-    }
+    const bool is_fixed = evaluate(side.extent).has_value();
+    if (is_fixed) window.end = loop.end;
+    if (is_fixed && !stage_.streams().front().record) return;
     const Var count = names_.derived(loop.counter, "count", int_type);
     body.push_back(declare(count, minimum(side.extent, loop.end - first)));
     window.count = count;
+    window.end = {};
   }
 
-  Block through_tiles(Block code) const {
-    for (const Stream& stream : stage_.streams())
-      code = through_tile(code, stream, locals_of(windows_));
+  Block on_tiles(const Windows& windows, const Block& body) const {
+    Block code = {comment("Run the body on the tiles.")};
+    append(code, stage_.for_points(plan_.layout, windows, body));
     return code;
   }
 
-  // Sweeps that the tiles span count their coordinate. Other code finds its cells in place.
-  Block body_in_tiles() {
-    const Digit& along = shape_.front();
-    if (is_parallel(along)) return through_tiles(site_.nest.body);
-    const Var& counter = plan_.axes[along.axis];
-    const Var local = names_.derived(counter, "local", int_type);
-    const Var start = names_.fresh("start", int_type);
-    const Expr row = windows_[shape_.back().axis].local * shape_.back().pitch;
-    Block body = {declare(start, row)};
-    for (const Stmt& stmt : site_.nest.body) {
-      const ForLoop* sweep = as_sweep(stmt);
-      if (!sweep) {
-        body.push_back(stmt);
-        continue;
-      }
-      windows_[along.axis] = {counter, local, sweep->begin, along.extent};
-      Block step = {declare(counter, sweep->begin + local)};
-      append(step, rewrite_exprs(through_tiles(sweep->body),
-                                 [&](const Expr& it) { return it == row ? Expr(start) : it; }));
-      body.push_back(make(ForLoop{local, int_constant(0), along.extent, step}, stmt.location()));
+  Block through_cells() const {
+    Block body = site_.nest.body;
+    for (const Stream& stream : stage_.streams())
+      body = through_tile(body, stream, locals_of(windows_));
+    const Block work = on_tiles(windows_, body);
+    Block code = stage_.fill(no_axis, windows_);
+    append(code, work);
+    append(code, stage_.drain(no_axis, windows_));
+    return code;
+  }
+
+  Block through_lines() const {
+    std::vector<StagedLines> tiles;
+    Block code;
+    for (const Stream& stream : stage_.streams())
+      append(code, tiles.emplace_back(stream, windows_, site_).prepare());
+    for (const StagedLines& it : tiles) append(code, it.fill());
+    Block body = in_sequence(site_.nest.body);
+    for (const StagedLines& it : std::views::reverse(tiles)) body = it.through_tile(body);
+    Windows windows = windows_;
+    // With a thread for each record, a test takes the place of the loop.
+    const Digit& side = shape_.front();
+    if (side.extent == count_of(plan_.layout.lanes) && !exits_early(body)) {
+      windows[side.axis].count = side.extent;
+      windows[side.axis].end = site_.nest.loops[side.axis].end;
     }
-    return in_sequence(body);
+    append(code, on_tiles(windows, body));
+    for (const StagedLines& it : tiles) append(code, it.drain());
+    return code;
   }
 
   KernelSite& site_;

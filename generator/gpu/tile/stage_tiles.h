@@ -4,8 +4,8 @@
 //                                              threads along c: tile[r][c] = in[r][c]
 //                                              threads along r: out[c][r] = tile[r][c]
 //
-// A tile may also span a short inner loop. Each thread then runs whole rows in it, in the C's
-// order, and the block copies the results out.
+// A tile may also hold a record for each point. Each thread then runs whole iterations in it, and
+// the block copies the results out.
 #pragma once
 
 #include "generator/support/pass.h"

@@ -24,8 +24,17 @@ TileUses::TileUses(const Block& kernel) {
   visit_stmts(kernel, [&](const Stmt& stmt) {
     const auto* array = stmt.as<Allocate>();
     if (array && array->memory == Memory::Shared) tiles_.emplace(array->array.name, *array);
+    if (const auto* it = stmt.as<Declare>(); it && it->var.type.is_pointer() && it->value) {
+      for (const auto& [name, var] : used_vars(it->value)) {
+        if (tiles_.contains(name)) pointees_.emplace(it->var.name, var);
+      }
+    }
     if (const auto* it = stmt.as<Routine>()) routines_.emplace(it->name, *it);
   });
+}
+
+const Var& TileUses::behind(const Var& array) const {
+  return pointees_.contains(array.name) ? pointees_.at(array.name) : array;
 }
 
 TileEffects TileUses::effects_of(const Block& block) const {
@@ -47,9 +56,10 @@ void TileUses::add(const Stmt& stmt, TileEffects& effects) const {
   }
   const Expr target = written_address(stmt);
   const auto* to = target.as<Address>();
-  const bool fills = to && tiles_.contains(to->array.name);
-  const auto note = [&](const Var& array, const std::vector<Expr>& place, VarSet& as_tile,
+  const bool fills = to && tiles_.contains(behind(to->array).name);
+  const auto note = [&](const Var& named, const std::vector<Expr>& place, VarSet& as_tile,
                         VarSet& as_global) {
+    const Var& array = behind(named);
     const bool is_tile = tiles_.contains(array.name);
     if (is_tile) effects.stage_variables.merge(used_vars(place.front()));
     if (is_tile || array.type.is_pointer()) (is_tile ? as_tile : as_global)[array.name] = array;
@@ -67,7 +77,7 @@ void TileUses::add(const Stmt& stmt, TileEffects& effects) const {
     });
   }
   if (fills && !adds) effects.sources.insert(loaded.begin(), loaded.end());
-  if (to && to->array.type.is_pointer() && !read.empty())
+  if (to && !fills && to->array.type.is_pointer() && !read.empty())
     effects.targets[to->array.name] = to->array;
   effects.read.merge(read);
   effects.loaded.merge(loaded);

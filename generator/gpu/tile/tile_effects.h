@@ -27,7 +27,9 @@ class TileUses {
 
  private:
   void add(const ir::Stmt& stmt, TileEffects& effects) const;
+  const ir::Var& behind(const ir::Var& array) const;
 
+  ir::VarSet pointees_;  // The tiles, by the names of pointers into them.
   std::map<std::string, ir::Allocate> tiles_;
   std::map<std::string, ir::Routine> routines_;
 };

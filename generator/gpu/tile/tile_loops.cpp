@@ -4,7 +4,6 @@
 #include <ranges>
 #include <utility>
 
-#include "generator/gpu/plan/shared_tiles.h"
 #include "generator/gpu/tile/builders.h"
 #include "ir/intrinsics.h"
 #include "ir/rewrite.h"
@@ -20,45 +19,6 @@ Expr reach_of(const Digit& digit) {
   const auto* it = digit.extent.as<Binary>();
   if (it && it->op == BinaryOp::Div && it->right == digit.stride) return it->left;
   return simplify(digit.extent * digit.stride);
-}
-
-// Where the launcher shapes the tile, its points are numbered row by row. Without passes in the
-// layout's registers, its rows must be whole. With them, the body first declares each loop's
-// counter.
-Block in_flat_order(const Nest& points, const Layout& layout, const Threads& threads,
-                    Names& names) {
-  const ForLoop& slow = points.loops.front();
-  const ForLoop& fast = points.loops.back();
-  const Digit& row = layout.lanes.front();
-  const Var point = names.fresh("point", int_type);
-  const Expr line = row.reciprocal.type() == int_type
-                        ? binary(BinaryOp::ShiftRight, point * row.reciprocal,
-                                 int_constant(short_reciprocal_bits))
-                        : call(int_type, Intrinsic::Quotient, {point, row.reciprocal});
-  Block body = {declare(slow.counter, line),
-                declare(fast.counter, point - slow.counter * cast(int_type, row.extent))};
-  if (!layout.registers.empty()) {
-    const Var pass = names.fresh("pass", int_type);
-    const Expr is_inside = all_of({less(slow.counter, slow.end), less(fast.counter, fast.end)});
-    body.insert(body.begin(), declare(point, pass * threads.count + threads.number));
-    // With the counters outside it, the test is short enough to become a predicate.
-    const auto rest = points.body.begin() + std::ssize(points.loops);
-    body.insert(body.end(), points.body.begin(), rest);
-    body.push_back(make(IfThenElse{is_inside, {rest, points.body.end()}}));
-    return {unrolled(pass, count_of(layout.registers), body)};
-  }
-  // Where rows run on in memory, the row then cancels out of the subscript. In the tile, only its
-  // padding is left.
-  const Expr& pitch = layout.offsets.back().pitch;
-  const Expr column = cast(index_type, point) - slow.counter * cast(index_type, row.extent);
-  append(body, rewrite_exprs(points.body, [&](const Expr& it) {
-           if (it == cast(index_type, fast.counter)) return column;
-           if (it == slow.counter * pitch + fast.counter)
-             return point + slow.counter * (pitch - fast.end);
-           return it.type() == index_type ? collect_terms(it) : it;
-         }));
-  return {make(
-      ForLoop{point, threads.number, slow.end * fast.end, body, Binding::Serial, threads.count})};
 }
 
 // No loop has a constant length, so threads stride along each, and none divides.
@@ -119,10 +79,9 @@ std::optional<Load> cell_copied_by(const Stmt& stmt) {
   return Load{first.array, first.subscripts};
 }
 
-bool is_fixed(const Nest& points, const Layout& layout) {
-  return !layout.lanes.front().reciprocal &&
-         std::ranges::all_of(points.loops,
-                             [](const ForLoop& it) { return evaluate(it.end).has_value(); });
+bool is_fixed(const Nest& points) { return std::ranges::all_of(points.loops, [](const ForLoop& it) {
+    return evaluate(it.end).has_value();
+  });
 }
 
 std::vector<Expr> first_point(const Layout& layout, const Threads& threads) {
@@ -147,11 +106,10 @@ Block in_passes(const Nest& points, const Layout& layout) {
 }
 
 Block on_threads(const Nest& points, const Layout& layout, const Threads& threads, Names& names) {
-  if (layout.lanes.front().reciprocal) return in_flat_order(points, layout, threads, names);
   const auto is_constant = [](const ForLoop& it) { return evaluate(it.end).has_value(); };
   if (points.loops.size() > 1 && std::ranges::none_of(points.loops, is_constant))
     return in_strides(points, layout, threads);
-  if (!is_fixed(points, layout)) return in_part(points, threads, names);
+  if (!is_fixed(points)) return in_part(points, threads, names);
   const std::vector<Expr> first = first_point(layout, threads);
   Substitution point;
   for (size_t at = 0; at < first.size(); ++at)

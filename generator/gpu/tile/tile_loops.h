@@ -27,8 +27,8 @@ Nest points_in(const ir::Stmt& stmt);
 // The cell that a Store copies, or the first of those that it packs into a word.
 std::optional<ir::Load> cell_copied_by(const ir::Stmt& stmt);
 
-// Whether the loops' bounds and the layout are all constants.
-bool is_fixed(const Nest& points, const ir::Layout& layout);
+// Whether the loops' bounds are all constants.
+bool is_fixed(const Nest& points);
 
 // A thread's first point along each of the loops.
 std::vector<ir::Expr> first_point(const ir::Layout& layout, const Threads& threads);

@@ -35,7 +35,9 @@ std::string VectorSections::remark() const {
 }
 
 Expr VectorSections::part(const char* name) const { return field(part_, name); }
-Expr VectorSections::head() const { return part("head"); }
+Expr VectorSections::head() const {
+  return anchor().is_aligned ? constant(index_type, 0) : part("head");
+}
 Expr VectorSections::edges() const { return part("edges"); }
 Expr VectorSections::vectors() const { return part("vectors"); }
 
@@ -66,12 +68,16 @@ Block VectorSections::edge(const Expr& number) const {
   return section;
 }
 
+bool VectorSections::is_one_vector(const Stream& it) const {
+  return it.is_aligned ? it.width == it.cells(plan_.lanes) : it.is_anchor && it.is_plain();
+}
+
 Expr VectorSections::loaded(size_t stream) const {
   const Stream& it = plan_.streams[stream];
   std::vector<Expr> sizes = {int_constant(it.cells(plan_.lanes))};
   if (it.width != it.cells(plan_.lanes)) sizes.push_back(int_constant(it.width));
-  const bool is_aligned = it.is_anchor && it.is_plain();
-  return call(vectors_[stream].type, is_aligned ? Intrinsic::Load : Intrinsic::LoadShifted,
+
+  return call(vectors_[stream].type, is_one_vector(it) ? Intrinsic::Load : Intrinsic::LoadShifted,
               {address(it.array, {it.subscript})}, sizes);
 }
 
@@ -79,8 +85,9 @@ Expr VectorSections::stored(size_t stream, const Detours& detours) const {
   const Stream& it = plan_.streams[stream];
   std::vector<Expr> arguments = {address(it.array, {it.subscript}), vectors_[stream]};
   if (detours.contains(stream)) arguments.front() = detours.at(stream);
-  if (it.is_plain() && !it.is_masked) {
-    return call(void_type, it.is_anchor ? Intrinsic::Store : Intrinsic::StoreShifted, arguments);
+  if ((it.is_plain() || is_one_vector(it)) && !it.is_masked) {
+    return call(void_type, is_one_vector(it) ? Intrinsic::Store : Intrinsic::StoreShifted,
+                arguments);
   }
   if (it.is_masked) arguments.emplace_back(masks_[stream]);
   return call(void_type, Intrinsic::StoreCells, arguments, {int_constant(it.width)});
@@ -91,7 +98,7 @@ Expr VectorSections::first_cell(const Stream& stream) const {
 }
 
 Block VectorSections::vector(const Expr& number, const Detours& detours) const {
-  Block section = {declare(loop_.counter, loop_.begin + part("head") + number * plan_.lanes)};
+  Block section = {declare(loop_.counter, loop_.begin + head() + number * plan_.lanes)};
   Block stores;
   for (size_t at = 0; at < plan_.streams.size(); ++at) {
     const Stream& stream = plan_.streams[at];

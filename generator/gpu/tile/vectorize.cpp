@@ -7,6 +7,7 @@
 #include "generator/gpu/tile/stage.h"
 #include "generator/gpu/tile/vector_sections.h"
 #include "generator/parallelize/nests/kernel_pass.h"
+#include "generator/parallelize/nests/unfold.h"
 #include "ir/intrinsics.h"
 #include "ir/simplify.h"
 
@@ -72,6 +73,24 @@ Block border_of(const BorderedNest& parts, const VectorSections& sections, const
           make(IfThenElse{less(thread, threads), {make(turns)}})};
 }
 
+// Threads take the vectors of all rows in turn.
+Block in_aligned_rows(const VectorSections& sections, const Var& thread, KernelSite& site) {
+  const int lanes = sections.plan().lanes;
+  const Var vector = site.names.fresh("vector", index_type);
+  std::vector<ForLoop> loops = site.nest.loops;
+  loops.back() = {vector, constant(index_type, 0), trip_count(loops.back()) / lanes};
+  std::vector<Expr> counts = trip_counts(loops);
+  const Expr threads = product_of(counts);
+  for (Expr& count : counts) count = cast(unsigned_type, count);
+  Block body = unfold(cast(unsigned_type, thread), loops, counts);
+  append(body, sections.vector(vector));
+  site.kernel.summary = fmt::format("{} elements a thread, of rows that are whole vectors.", lanes);
+  site.remark(sections.remark());
+  const Block guarded = {make(IfThenElse{less(thread, threads), body})};
+  return {site.with_body(
+      {make(ForLoop{thread, constant(index_type, 0), threads, guarded, Binding::ThreadsX})})};
+}
+
 Block vectorize_kernel(KernelSite& site) {
   Nest nest = site.nest;
   if (nest.loops.empty() || !site.kernel.plan) return site.unchanged();
@@ -80,6 +99,7 @@ Block vectorize_kernel(KernelSite& site) {
   const Var thread = site.names.fresh("thread", index_type);
   const BorderedNest parts = BorderedNest::of(nest, *site.kernel.plan);
   const VectorSections sections(vector_part(parts), std::move(vectors), site.names);
+  if (sections.plan().anchor().is_aligned) return in_aligned_rows(sections, thread, site);
   const int lanes = sections.plan().lanes;
   const std::string anchor = sections.anchor_name();
   const StagedStores staged = stage_stores(sections, thread, site);

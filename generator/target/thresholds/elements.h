@@ -31,5 +31,8 @@ inline constexpr int flat_row_cells_times_lanes = 16384;
 // Where the stores skip from row to row, the flat walk moves single cells, and wins only over rows
 // that are mostly head and remainder.
 inline constexpr int flat_pitched_row_cells = 128;
+// Rows of whole, aligned vectors are walked as one loop too: 96% on an H200 for 64 pairs of floats,
+// in place of 78%. Longer ones fill blocks of their own.
+inline constexpr int most_aligned_row_vectors = 512;
 
 }  // namespace heddle::thresholds

@@ -14,14 +14,6 @@ inline constexpr int most_padding_units = 2;
 inline constexpr int transposing_side = 128;
 inline constexpr int transposing_block = 512;
 inline constexpr int most_transposing_cells = 16384;
-inline constexpr int narrow_tile_grain = 8;  // The long side of a narrow tile is a multiple of it.
-
-// For a softmax of 3 or 17 floats a tile gives 89%, and teams 41-58%. Past this, teams are faster.
-inline constexpr int longest_staged_row = 40;
-inline constexpr int short_rows_block = 128;
-inline constexpr int most_row_tile_cells = 2048;
-inline constexpr int least_row_tile_cells = 512;
-inline constexpr int most_row_tile_bytes = 16 * 1024;
 
 // Of recurrences. One tile is walked while the next lands, and the third is stored and refilled.
 inline constexpr int walk_stages = 3;

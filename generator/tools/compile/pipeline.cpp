@@ -20,6 +20,7 @@
 #include "generator/gpu/plan/plan_bins.h"
 #include "generator/gpu/plan/plan_nests.h"
 #include "generator/gpu/plan/plan_walks.h"
+#include "generator/gpu/plan/records/plan_records.h"
 #include "generator/gpu/plan/teams/choose_teams.h"
 #include "generator/gpu/plan/teams/find_sweeps.h"
 #include "generator/gpu/plan/teams/join_serial_kernels.h"
@@ -100,6 +101,8 @@ constexpr auto gpu_passes = std::to_array<Pass>({
     {"expect-sizes", expect_sizes_on_gpu},
     {"store-terms", store_terms},
     {"try-unit-strides", try_unit_strides},
+    // Loops within a small record are too short for dots and teams.
+    {"plan-records", plan_records},
     {"find-dots", find_dots},
     // The lengths of loops bear on every plan.
     {"version-windows", version_windows},

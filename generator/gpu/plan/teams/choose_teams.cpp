@@ -7,7 +7,6 @@
 
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/scans.h"
-#include "generator/gpu/plan/short_rows.h"
 #include "generator/gpu/plan/teams/join_exponentials.h"
 #include "generator/gpu/plan/teams/recompute_stores.h"
 #include "generator/gpu/plan/teams/row_storage.h"
@@ -47,7 +46,7 @@ class TeamChooser {
                                      : split();
     for (const Holding& holding : std::views::reverse(holdings_))
       code = held_or(*rows, holding, code);
-    return or_short_rows(site_, code);
+    return code;
   }
 
  private:
