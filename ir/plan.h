@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstdlib>
 #include <string_view>
 #include <vector>
 
@@ -44,7 +45,7 @@ struct Stream {
   // Of a shared tile: which threads move which cells, and where those lie.
   Layout layout;
 
-  int stride = 1;  // Cells from one iteration to the next.
+  int stride = 1;  // Cells from one iteration to the next. Only a loaded stream's may fall.
   int fields = 1;  // Cells from an iteration's first to its last.
   bool is_loaded = false;
   bool is_stored = false;
@@ -64,7 +65,7 @@ struct Stream {
   int capacity = 0;           // The tile's cells, without their marks.
 
   bool is_plain() const { return stride == 1 && fields == 1; }
-  int cells(int lanes) const { return (lanes - 1) * stride + fields; }
+  int cells(int lanes) const { return (lanes - 1) * std::abs(stride) + fields; }
 };
 
 // The iterations of one loop from `begin` up to `end`.

@@ -21,8 +21,13 @@ inline int bits_across(int columns, int rows, int threads) {
   return bits;
 }
 
-// Shares out the aligned pieces of N cells that cover the lines. `move` is given where each starts:
-// in memory, in the tile, and in its line.
+// Where some cells of a line start: in memory, in the tile, and among the lines.
+struct Piece {
+  int64_t cell;
+  int place, line, column;
+};
+
+// Shares out the aligned pieces of N cells that cover the lines.
 template <int Threads, int N, typename T, typename Move>
 __device__ void for_pieces(const T* first, int64_t stride, int pitch, int lines, int run,
                            Move move) {
@@ -33,78 +38,82 @@ __device__ void for_pieces(const T* first, int64_t stride, int pitch, int lines,
   for (int piece = threadIdx.x; piece < lines * pieces; piece += Threads) {
     const int line = quotient(piece, inverse);
     const int cell = piece * N - ((shift + line * turn) & (N - 1));
-    move(cell + line * (stride - pieces * N), cell + line * (pitch - pieces * N),
-         cell - line * pieces * N);
+    move(Piece{cell + line * (stride - pieces * N), cell + line * (pitch - pieces * N), line,
+               cell - line * pieces * N});
   }
 }
 
-// The same for one line.
+// The same for one line, whose cells lie in the tile as they do in memory.
 template <int Threads, int N, typename T, typename Move>
 __device__ void for_vectors(const T* first, int run, Move move) {
-  for (int cell = threadIdx.x * N - shift_of<N>(first); cell < run; cell += Threads * N) move(cell);
+  for (int at = threadIdx.x * N - shift_of<N>(first); at < run; at += Threads * N)
+    move(Piece{at, at, 0, at});
 }
 
-// Starts to copy a piece: whole, or else its cells that lie in the line.
-template <int N, typename T>
-__device__ void fill_piece(T* to, const T* from, bool is_whole, int column, int run) {
-  using Piece = Vector<T, N>;
-  if (is_whole) return stream_async(reinterpret_cast<Piece*>(to), from);
-#pragma unroll
-  for (int e = 0; e < N; ++e) {
-    if (column + e >= 0 && column + e < run) stream_async(to + e, from + e);
-  }
-}
-
-// Starts to copy lines into a tile, which lies as they do within 16 bytes. It reads nothing outside
-// their hull.
-template <int Threads, int N, typename T>
-__device__ void fill_lines(T* tile, int pitch, const T* from, int64_t stride, int lines, int run) {
-  constexpr int wide = 16 / sizeof(T);
-  const int64_t reach = (lines - 1) * stride;
-  if (pitch == stride) {
-    const int all = static_cast<int>(reach) + run;
-    return for_vectors<Threads, wide>(from, all, [&](int at) {
-      fill_piece<wide>(tile + at, from + at, at >= 0 && at + wide <= all, at, all);
-    });
-  }
-  const bool is_even = (shift_of<N>(from) | stride | run) % N == 0;
-  for_pieces<Threads, N>(from, stride, pitch, lines, run, [&](int64_t cell, int at, int column) {
-    const bool is_inside = cell >= min(reach, 0) && cell + N <= max(reach, 0) + run;
-    if (is_even || column < run)
-      fill_piece<N>(tile + at, from + cell, is_even || is_inside, column, run);
-  });
-}
-
-// Stores the cells of lines that fill no aligned piece of N.
-template <int Threads, int N, typename T>
-__device__ void drain_ends(T* to, int64_t stride, const T* tile, int pitch, int lines, int run) {
-  const int shift = shift_of<N>(to);
+// Shares out the cells of the lines that fill no such piece.
+template <int Threads, int N, typename T, typename Move>
+__device__ void for_ends(const T* first, int64_t stride, int pitch, int lines, int run, Move move) {
+  const int shift = shift_of<N>(first);
   const int turn = stride & (N - 1);
   if ((shift | turn | run) % N == 0) return;
-  for (int end = threadIdx.x; end < lines * 2 * N; end += Threads) {
-    const int line = end / (2u * N);
-    const int e = end % (2u * N);
+  const int bits = run % N == 0 ? 0 : 1;  // A line's two ends have N cells, or else under 2N.
+  for (int end = threadIdx.x; end < lines * N << bits; end += Threads) {
+    const int line = static_cast<unsigned>(end) / N >> bits;
+    const int e = end & ((N << bits) - 1);
     const int head = -(shift + line * turn) & (N - 1);
     const int column = e < head ? e : e + (max(run - head, 0) & -N);
-    if (column < run) to[line * stride + column] = tile[line * pitch + column];
+    if (column < run) move(Piece{line * stride + column, line * pitch + column, line, column});
   }
+}
+
+template <int N, typename T>
+__device__ void fill_piece(T* tile, const T* from, Piece it) {
+  stream_async(reinterpret_cast<Vector<T, N>*>(tile + it.place), from + it.cell);
+}
+
+// Starts to copy lines into a tile, which lies as they do within 16 bytes. Pieces may reach past
+// their line, but not past the first or the last.
+template <int Threads, int N, typename T>
+__device__ void fill_lines(T* tile, int pitch, const T* from, int64_t stride, int lines, int run) {
+  const auto singly = [&](Piece it) { fill_piece<1>(tile, from, it); };
+  if (pitch == stride) {
+    constexpr int wide = 16 / sizeof(T);
+    const int all = (lines - 1) * pitch + run;
+    for_vectors<Threads, wide>(from, all, [&](Piece it) {
+      if (it.column >= 0 && it.column + wide <= all) fill_piece<wide>(tile, from, it);
+    });
+    return for_ends<Threads, wide>(from, 0, 0, 1, all, singly);
+  }
+  const bool is_even = (shift_of<N>(from) | stride | run) % N == 0;
+  const bool may_reach = lines > 2 && (stride >= N || stride <= -N);
+  for_pieces<Threads, N>(from, stride, pitch, lines, run, [&](Piece it) {
+    const bool is_inner = may_reach && it.line > 0 && it.line < lines - 1;
+    if (is_even || (is_inner ? it.column < run : it.column >= 0 && it.column + N <= run))
+      fill_piece<N>(tile, from, it);
+  });
+  const int step = may_reach ? lines - 1 : 1;
+  for_ends<Threads, N>(from, stride * step, pitch * step, may_reach ? 2 : lines, run, singly);
 }
 
 // Copies lines out of such a tile.
 template <int Threads, int N, typename T>
 __device__ void drain_lines(T* to, int64_t stride, const T* tile, int pitch, int lines, int run) {
-  constexpr int wide = 16 / sizeof(T);
+  const auto singly = [&](Piece it) { to[it.cell] = tile[it.place]; };
   if (pitch == stride && pitch == run) {
-    for_vectors<Threads, wide>(to, lines * run, [&](int at) {
-      if (at >= 0 && at + wide <= lines * run) store(to + at, load<wide>(tile + at));
+    constexpr int wide = 16 / sizeof(T);
+    for_vectors<Threads, wide>(to, lines * run, [&](Piece it) {
+      if (it.column >= 0 && it.column + wide <= lines * run)
+        store(to + it.cell, load<wide>(tile + it.place));
     });
-    return drain_ends<Threads, wide>(to, 0, tile, 0, 1, lines * run);
+    return for_ends<Threads, wide>(to, 0, 0, 1, lines * run, singly);
   }
   const bool is_even = (shift_of<N>(to) | stride | run) % N == 0;
-  for_pieces<Threads, N>(to, stride, pitch, lines, run, [&](int64_t cell, int at, int column) {
-    if (is_even || (column >= 0 && column + N <= run)) store(to + cell, load<N>(tile + at));
+  for_pieces<Threads, N>(to, stride, pitch, lines, run, [&](Piece it) {
+    if (N == 1) return singly(it);
+    if (is_even || (it.column >= 0 && it.column + N <= run))
+      store(to + it.cell, load<N>(tile + it.place));
   });
-  drain_ends<Threads, N>(to, stride, tile, pitch, lines, run);
+  for_ends<Threads, N>(to, stride, pitch, lines, run, singly);
 }
 
 // For a tile whose lines all start a vector. Lines that do not, in memory, move cell by cell.
@@ -112,16 +121,15 @@ template <int Threads, int N, typename T>
 __device__ void fill_aligned(T* tile, int pitch, const T* from, int64_t stride, int lines,
                              int run) {
   if (shift_of<N>(from) == 0) return fill_lines<Threads, N>(tile, pitch, from, stride, lines, run);
-  for_pieces<Threads, 1>(
-      from, stride, pitch, lines, run,
-      [&](int64_t cell, int at, int /*column*/) { stream_async(tile + at, from + cell); });
+  for_pieces<Threads, 1>(from, stride, pitch, lines, run,
+                         [&](Piece it) { fill_piece<1>(tile, from, it); });
 }
 
 template <int Threads, int N, typename T>
 __device__ void drain_aligned(T* to, int64_t stride, const T* tile, int pitch, int lines, int run) {
   if (shift_of<N>(to) == 0) return drain_lines<Threads, N>(to, stride, tile, pitch, lines, run);
   for_pieces<Threads, 1>(to, stride, pitch, lines, run,
-                         [&](int64_t cell, int at, int /*column*/) { to[cell] = tile[at]; });
+                         [&](Piece it) { to[it.cell] = tile[it.place]; });
 }
 
 // Where only some cells are stored, the tile's second half has a mark for each of its bytes.
@@ -141,19 +149,21 @@ __device__ void mark(T* cell) {
 // Copies out the cells that are marked.
 template <int Threads, int N, int Bytes, typename T>
 __device__ void drain_marked(T* to, int64_t stride, const T* tile, int pitch, int lines, int run) {
-  const auto move = [&](int64_t cell, int at, int column) {
-    if (column >= run) return;
-    const auto marks = load<N * sizeof(T)>(reinterpret_cast<const uint8_t*>(tile + at) + Bytes);
-    const Vector<T, N> piece = load<N>(tile + at);
+  const int all = pitch == stride ? (lines - 1) * pitch + run : run;
+  const auto move = [&](Piece it) {
+    if (it.column >= all) return;
+    const auto marks =
+        load<N * sizeof(T)>(reinterpret_cast<const uint8_t*>(tile + it.place) + Bytes);
+    const Vector<T, N> cells = load<N>(tile + it.place);
     int marked = 0;
     for (int e = 0; e < N; ++e) marked += marks[e * sizeof(T)];
-    if (marked == N) return store(to + cell, piece);
+    if (marked == N) return store(to + it.cell, cells);
     for (int e = 0; e < N && marked > 0; ++e) {
-      if (marks[e * sizeof(T)] != 0) to[cell + e] = piece[e];
+      if (marks[e * sizeof(T)] != 0) to[it.cell + e] = cells[e];
     }
   };
-  if (pitch != stride) return for_pieces<Threads, N>(to, stride, pitch, lines, run, move);
-  for_vectors<Threads, N>(to, (lines - 1) * pitch + run, [&](int at) { move(at, at, 0); });
+  if (pitch == stride) return for_vectors<Threads, N>(to, all, move);
+  for_pieces<Threads, N>(to, stride, pitch, lines, run, move);
 }
 
 // A struct's fields of another type.

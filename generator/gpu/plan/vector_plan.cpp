@@ -50,7 +50,7 @@ bool can_stay_single(const Access& access, const Var& counter, const VectorPlan&
 size_t anchor_of(const VectorPlan& plan, const Nest& nest) {
   const auto anchor = std::ranges::max_element(plan.streams, {}, [&](const Stream& stream) {
     const auto moves = [&](const ForLoop& loop) { return uses(stream.subscript, loop.counter); };
-    return std::tuple(stream.is_stored, std::ranges::count_if(nest.loops, moves),
+    return std::tuple(stream.is_stored, stream.stride > 0, std::ranges::count_if(nest.loops, moves),
                       stream.stride * stream.array.type.element_bytes());
   });
   return anchor - plan.streams.begin();
@@ -99,7 +99,8 @@ VectorPlan plan_vectors(const Nest& nest, const Target& target, const Tuning& tu
     if (is_held || can_stay_single(access, counter, plan)) continue;
     return {.refusal = "'" + stem_of(access.array.name) + "' is not contiguous"};
   }
-  if (plan.streams.empty()) return {.refusal = "no array is used in every iteration"};
+  if (std::ranges::none_of(plan.streams, [](const Stream& it) { return it.stride > 0; }))
+    return {.refusal = "no array is used in every iteration"};
   plan.streams[anchor_of(plan, nest)].is_anchor = true;
   plan.lanes = lanes_for(plan, accesses, counter, vector_bytes);
   for (const Stream& stream : plan.streams) {
@@ -124,7 +125,13 @@ Offer offer_vectors(const Nest& nest, const KernelSite& site) {
   }
   Candidate it = candidate_over(nest, RootOperation::Vectors);
   vectors.add_to(it.plan, it.inner_axis());
-  it.spread_along_rows(thresholds::streaming_block, site.context.tuning);
+  int loaded = 0;
+  for (const Stream& stream : vectors.streams)
+    loaded +=
+        stream.is_loaded ? stream.cells(vectors.lanes) * stream.array.type.element_bytes() : 0;
+  const bool is_brief = loaded > 0 && loaded < site.context.target.vector_bytes;
+  it.spread_along_rows(is_brief ? thresholds::brief_block : thresholds::streaming_block,
+                       site.context.tuning);
   it.plan = with_staged_stores(it.plan, it.threads, site);
   const int short_row = stores_run_on(nest) ? thresholds::flat_row_cells_times_lanes / vectors.lanes
                                             : thresholds::flat_pitched_row_cells;

@@ -27,7 +27,7 @@ struct Group {
 
   bool is_near(const Access& access) const {
     if (!(access.index - accesses.front().index).as_constant()) return false;
-    const int64_t gap = std::max<int64_t>(stride, thresholds::widest_field_gap);
+    const int64_t gap = std::max<int64_t>(std::abs(stride), thresholds::widest_field_gap);
     const int64_t offset = offset_of(access);
     const auto [first, last] = ends();
     return offset >= offset_of(*first) - gap && offset <= offset_of(*last) + gap;
@@ -55,10 +55,13 @@ struct Group {
 };
 
 std::vector<Group> groups_of(const std::vector<Access>& accesses, const Var& counter) {
+  const bool is_written = std::ranges::any_of(accesses, &Access::is_write);
   std::vector<Group> groups;
   for (const Access& access : accesses) {
     const int64_t stride = stride_along(access, counter).value_or(0);
-    if (stride < 1 || stride > thresholds::longest_vector_stride) continue;
+    if (stride == 0 || (stride < 0 && is_written) ||
+        std::abs(stride) > thresholds::longest_vector_stride)
+      continue;
     const auto near =
         std::ranges::find_if(groups, [&](const Group& it) { return it.is_near(access); });
     if (near == groups.end()) {
@@ -80,7 +83,7 @@ std::optional<Stream> stream_of(Group group, const Block& body) {
   const int fields = static_cast<int>(group.offset_of(*last) - group.offset_of(*first)) + 1;
   const int used = group.count_cells([](const Access&) { return true; });
   if (fields * first->array.type.element_bytes() > thresholds::most_field_bytes) return {};
-  if (used * thresholds::widest_field_gap < group.stride) return {};
+  if (used * thresholds::widest_field_gap < std::abs(group.stride)) return {};
 
   Stream stream{first->array, first->subscript, Route::Registers};
   stream.stride = group.stride;

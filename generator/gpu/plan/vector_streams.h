@@ -2,6 +2,7 @@
 //
 //   rgb[3p], rgb[3p + 1], rgb[3p + 2]    stride 3, 3 fields
 //   x[i - 1], x[i + 1]                   stride 1, 3 fields
+//   x[n - i]                             stride -1, 1 field
 //
 // All streams are loaded before the body runs, and stored after it, in order. A stream is loaded
 // only if every iteration touches its first and last field, so all between lies inside the array.

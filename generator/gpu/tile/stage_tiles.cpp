@@ -17,6 +17,23 @@ namespace {
 
 using namespace ir;
 
+// Loops of run-time length are short here, and mostly index tiles.
+Block counting_in_ints(const Block& body, Names& names) {
+  const VarSet own = declared_vars(body);
+  return rewrite_stmts(body, [&](const Stmt& stmt) -> Block {
+    const auto* loop = stmt.as<ForLoop>();
+    if (!loop || evaluate(loop->end) || uses_any(loop->end, own)) return {stmt};
+    const auto begin = evaluate(loop->begin);
+    if (!begin || *begin != static_cast<int16_t>(*begin)) return {stmt};
+    const Var counter = names.fresh(stem_of(loop->counter.name), int_type);
+    const Block step =
+        substitute(loop->body, {{loop->counter.name, cast(loop->counter.type, counter)}});
+    return {make(ForLoop{counter, int_constant(*begin), simplify(cast(int_type, loop->end)), step,
+                         loop->binding},
+                 stmt.location())};
+  });
+}
+
 class TileStager {
  public:
   explicit TileStager(KernelSite& site) : site_(site) {}
@@ -110,6 +127,7 @@ class TileStager {
     for (const StagedLines& it : tiles) append(code, it.fill());
     Block body = in_sequence(site_.nest.body);
     for (const StagedLines& it : std::views::reverse(tiles)) body = it.through_tile(body);
+    body = counting_in_ints(body, names_);
     Windows windows = windows_;
     // With a thread for each record, a test takes the place of the loop.
     const Digit& side = shape_.front();

@@ -79,9 +79,9 @@ std::optional<Load> cell_copied_by(const Stmt& stmt) {
   return Load{first.array, first.subscripts};
 }
 
-bool is_fixed(const Nest& points) { return std::ranges::all_of(points.loops, [](const ForLoop& it) {
-    return evaluate(it.end).has_value();
-  });
+bool is_fixed(const Nest& points) {
+  return std::ranges::all_of(points.loops,
+                             [](const ForLoop& it) { return evaluate(it.end).has_value(); });
 }
 
 std::vector<Expr> first_point(const Layout& layout, const Threads& threads) {

@@ -68,6 +68,10 @@ Block VectorSections::edge(const Expr& number) const {
   return section;
 }
 
+int VectorSections::cells_below(const Stream& it) const {
+  return std::max(-it.stride, 0) * (plan_.lanes - 1);
+}
+
 bool VectorSections::is_one_vector(const Stream& it) const {
   return it.is_aligned ? it.width == it.cells(plan_.lanes) : it.is_anchor && it.is_plain();
 }
@@ -78,7 +82,7 @@ Expr VectorSections::loaded(size_t stream) const {
   if (it.width != it.cells(plan_.lanes)) sizes.push_back(int_constant(it.width));
 
   return call(vectors_[stream].type, is_one_vector(it) ? Intrinsic::Load : Intrinsic::LoadShifted,
-              {address(it.array, {it.subscript})}, sizes);
+              {address(it.array, {simplify(it.subscript - cells_below(it))})}, sizes);
 }
 
 Expr VectorSections::stored(size_t stream, const Detours& detours) const {
@@ -116,7 +120,8 @@ std::optional<VectorSections::Slot> VectorSections::slot_of(
   for (size_t at = 0; at < plan_.streams.size(); ++at) {
     const Stream& stream = plan_.streams[at];
     if (const auto field = field_of(stream, array, Polynomial(subscripts.front()))) {
-      return Slot{at, simplify(int_constant(stream.stride) * Expr(lane_) + *field)};
+      return Slot{
+          at, simplify(int_constant(stream.stride) * Expr(lane_) + (*field + cells_below(stream)))};
     }
   }
   return {};

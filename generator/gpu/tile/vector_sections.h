@@ -46,6 +46,7 @@ class VectorSections {
   const ir::Stream& anchor() const { return plan_.anchor(); }
   ir::Expr part(const char* name) const;
   bool is_one_vector(const ir::Stream& it) const;  // And an aligned one, for each thread.
+  int cells_below(const ir::Stream& it) const;     // The first lane's, where the stream falls.
   ir::Expr loaded(size_t stream) const;
   ir::Expr stored(size_t stream, const Detours& detours) const;
   std::optional<Slot> slot_of(const ir::Var& array, const std::vector<ir::Expr>& subscripts) const;

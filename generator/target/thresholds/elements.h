@@ -9,7 +9,8 @@ namespace heddle::thresholds {
 // Small blocks free their place soonest when one of their warps is held up by the ends of a row.
 // One vector a thread beats two.
 inline constexpr int streaming_block = 128;
-// Blocks of 128 threads that each move one cell end faster than they can be started.
+// Blocks of 128 threads that each move one cell end faster than they can be started. So do those
+// that load less than a vector: 16-bit samples to floats reach 93% on an H200, in place of 87%.
 inline constexpr int brief_block = 256;
 
 // Past these, a thread's vectors would hold too much, or mostly cells that nothing uses.

@@ -38,6 +38,11 @@ void split_heads(int t, int h, int d, const double* turn, const double* in, doub
       for (int k = 0; k < d; k++) out[(j * t + i) * d + k] = in[(i * h + j) * d + k] * turn[i * d + k];
 }
 
+#pragma heddle
+void reverse(int n, const uint8_t* in, uint8_t* out) {
+  for (int i = 0; i < n; i++) out[i] = in[n - 1 - i] ^ in[3 * (n - i) - 1];
+}
+
 int main(void) {
   const int shapes[][2] = {{0, 3}, {1, 1}, {3, 700}, {701, 4}, {16, 80}, {133, 67}};
   for (int s = 0; s < 6; s++) {
@@ -51,6 +56,8 @@ int main(void) {
     SHOW_INT(uint8_t, "turned", out, 3 * n);
     rotate_pixels(h, w, in + shift, out);
     SHOW_INT(uint8_t, "rotated", out, 3 * n);
+    reverse(n, in + shift, out);
+    SHOW_INT(uint8_t, "reversed", out, n);
     add_adjoint(h, w, a, b);
     SHOW_BITS(double, "added", b, 2 * n);
     to_real_parts(h, w, in, a, b);

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "generator/analysis/axis_facts.h"
-#include "generator/analysis/bindings.h"
 #include "generator/analysis/integers/bounds.h"
 #include "generator/analysis/integers/index_math.h"
 #include "generator/gpu/plan/expand_short_loops.h"
@@ -16,9 +15,10 @@
 #include "generator/gpu/plan/records/turned_lines.h"
 #include "generator/gpu/plan/shared_tiles.h"
 #include "generator/gpu/plan/vector_plan.h"
-#include "generator/parallelize/nests/remarks.h"
+#include "generator/parallelize/nests/kernel_pass.h"
 #include "generator/parallelize/reductions/mark_sweeps.h"
 #include "generator/target/thresholds/records.h"
+#include "generator/target/thresholds/shared_tiles.h"
 #include "generator/target/thresholds/teams.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -36,7 +36,11 @@ bool vectors_serve(const Nest& nest, const KernelSite& site) {
       plan_vectors(with_short_loops_expanded(nest, names).value_or(nest), site.context.target);
   return vectors.stores_vectors() && std::ranges::all_of(vectors.streams, [&](const Stream& it) {
            const int bytes = it.cells(vectors.lanes) * it.array.type.element_bytes();
-           return it.stride == 1 || (!it.is_masked && bytes <= most_unstaged_record_bytes);
+           // Only a nest of one loop can pass a thread's several vectors through a tile.
+           const bool is_scattered = it.is_stored && nest.loops.size() > 1 &&
+                                     it.cells(vectors.lanes) >= least_staged_vectors * it.width;
+           return it.stride == 1 ||
+                  (!it.is_masked && !is_scattered && bytes <= most_unstaged_record_bytes);
          });
 }
 
@@ -214,6 +218,7 @@ class RecordPlanner {
     at_most(*inner_.length(), "short_row_cells", length_);
     std::vector<Expr> pitches;
     Expr rows;
+    int grain = 1;
     for (Stream& it : streams_) {
       const std::string stem = stem_of(it.array.name);
       const Polynomial run(it.record);
@@ -224,10 +229,11 @@ class RecordPlanner {
       reserve(it, cells + most_cells(it), target_);
       const Expr fitting =
           named_constant(stem + "_room", cells) / pitches.emplace_back(pitch_for(it));
+      grain = std::max(grain, target_.vector_bytes / it.array.type.element_bytes());
       rows = rows ? minimum(rows, fitting) : fitting;
     }
     // Then all tiles are aligned as the first is.
-    const Expr whole = rows / target_.vector_bytes * target_.vector_bytes;
+    const Expr whole = rows / grain * grain;
     return give_tiles(chosen_by_launcher("tile_rows", whole, it_.launcher, site_.names), pitches);
   }
 
