@@ -73,6 +73,13 @@ struct Interval {
   Expr begin, end;
 };
 
+// A candidate that lost to a plan, as the cost model saw the two.
+struct Rival {
+  std::string_view name;
+  double slowdown = 1;
+  std::string_view limit;
+};
+
 struct Plan {
   std::string_view name;  // Of its planner, as the setting `plan` has it.
   // The counters of the layout's axes: the parallel loops from the outermost, then any inner loop
@@ -91,6 +98,7 @@ struct Plan {
   // For each parallel loop, if the body is one branch between an interior and its border. The rest
   // of the plan is then the interior's.
   std::vector<Interval> interior;
+  std::vector<Rival> rivals;
 
   int axis_of(const Var& counter) const {
     const auto found = std::ranges::find(axes, counter);

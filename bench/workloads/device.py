@@ -24,11 +24,15 @@ def build(source: Path) -> None:
                     "-Xcompiler", "-fPIC", source, "-o", library], check=False)
 
 
-def launcher(folder: Path, loop: str) -> Callable[..., None]:
+def parameters(folder: Path, loop: str) -> list[str]:
+    """The launcher's, as its header declares them, without the stream."""
     header = (folder / f"{loop}.cu.h").read_text()
-    parameters = re.findall(rf"\b{loop}_gpu\(([^)]*)\)", header)[0].split(",")[:-1]
+    return str(re.findall(rf"\b{loop}_gpu\(([^)]*)\)", header)[0]).split(",")[:-1]
+
+
+def launcher(folder: Path, loop: str) -> Callable[..., None]:
     kinds: list[Any] = [ctypes.c_void_p if "*" in p else SCALARS.get(p.split()[0], ctypes.c_int64)
-                        for p in parameters]
+                        for p in parameters(folder, loop)]
     function = getattr(ctypes.CDLL(str(folder / f"{loop}.so")), f"{loop}_gpu")
 
     def call(*arguments: Any) -> None:

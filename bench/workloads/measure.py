@@ -19,7 +19,7 @@ import rows
 TOLERANCE = 2e-3  # Of the error's norm over the peer's.
 SLOW = 25  # Per cent of the ceiling.
 COLUMNS = ["set", "row", "ms", "ceiling", "% of ceiling", "% of copy", "peer ms",
-           "peer's % of ceiling", "% of peer", "bar", "error"]
+           "peer's % of ceiling", "% of peer", "bar", "error", "arguments"]
 
 
 class Result(NamedTuple):
@@ -30,6 +30,7 @@ class Result(NamedTuple):
     copy: float | None
     peer: float | None
     error: float
+    arguments: str  # The integers, for bench/predictions.
 
 
 def start_worker() -> None:
@@ -54,14 +55,17 @@ def measure(row: rows.Row, folder: Path, rates: dict[str, float], peers: bool) -
         raise ValueError(f"wrong result, with a relative error of {error:.0e}")
     del wanted
     time = device.milliseconds(lambda: call(*case.arguments))
+    arguments = " ".join(f"{declared.split()[-1]}={value}" for declared, value in zip(
+        device.parameters(folder, row.loop), case.arguments) if isinstance(value, int))
     copy = case.moved / rates["copy"] or None
     if row.ceiling == "peer":
         peer = time_peer(row, case)
         # A peer that loses is no ceiling, and must not lift the mean.
-        return Result(row, time, min(peer, time), copy, peer, error)
+        return Result(row, time, min(peer, time), copy, peer, error, arguments)
     work = case.moved if row.ceiling == "copy" else case.operations
     return Result(row, time, work / rates[row.ceiling], copy,
-                  time_peer(row, case) if peers and row.peer != "untimed" else None, error)
+                  time_peer(row, case) if peers and row.peer != "untimed" else None, error,
+                  arguments)
 
 
 def time_peer(row: rows.Row, case: rows.Case) -> float:
@@ -83,7 +87,7 @@ def cells(result: Result, bars: dict[str, tuple[str, float]]) -> list[str]:
     def share(baseline: float | None, time: float | None) -> str:
         return f"{100 * baseline / time:.1f}" if baseline and time else ""
 
-    row, time, ceiling, copy, peer, error = result
+    row, time, ceiling, copy, peer, error, arguments = result
     verdict = ""
     if row.name in bars:
         basis, bar = bars[row.name]
@@ -91,7 +95,7 @@ def cells(result: Result, bars: dict[str, tuple[str, float]]) -> list[str]:
             verdict = f"{'meets' if 100 * baseline / time >= bar else 'misses'} {bar:g}% of {basis}"
     return [row.group, row.name, f"{time:.3f}", row.ceiling, share(ceiling, time),
             share(copy, time), f"{peer:.3f}" if peer else "", share(ceiling, peer),
-            share(peer, time), verdict, f"{error:.0e}"]
+            share(peer, time), verdict, f"{error:.0e}", arguments]
 
 
 def summary(results: list[Result]) -> str:

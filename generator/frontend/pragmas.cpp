@@ -36,10 +36,10 @@ bool read_arguments(const Setting& setting, const Clause& clause, Tuning& tuning
 std::string read_clause(const Clause& clause, bool is_before_loop, Marking& marking) {
   if (const Setting* setting = find_setting(clause.name)) {
     if (read_arguments(*setting, clause, marking.tuning)) return {};
-    const bool has_two = setting->second != nullptr;
-    return fmt::format("'{0}' needs {1}, as in {0}({2}){3}", clause.name,
-                       has_two ? "rows and columns" : "a positive whole number",
-                       has_two ? "8, 16" : "4",
+    const char* example = setting->word != nullptr     ? "vectors"
+                          : setting->second != nullptr ? "8, 16"
+                                                       : "4";
+    return fmt::format("'{0}' needs {1}, as in {0}({2}){3}", clause.name, setting->needs(), example,
                        clause.has_macro ? "; macros are not expanded here" : "");
   }
   if (clause.name == "parallel") {

@@ -26,6 +26,7 @@ function launchFacts(kernel, target) {
     ["block", target.warp_lanes ? [kernel.block_text] : []],
     ["where", kernel.where.map(definition)],
     ["plan", kernel.plan_text.map((line) => element("div", "", line))],
+    ["cost", kernel.cost_text.map((line) => element("div", "", line))],
   ];
   return element("dl", "", ...facts.filter(([, values]) => values.length > 0).flatMap(
     ([name, values]) => [element("dt", "", name), element("dd", "", ...values)]));

@@ -148,6 +148,7 @@ function showKernel(kernel) {
   byId("details").replaceChildren(
     ...(kernel ? kernelDetails(kernel, report.target, showLine)
                : [element("p", "quiet", "There is no kernel.")]),
+    ...(state.launcher?.call_text ?? []).map((it) => element("div", "message", it)),
     ...(state.launcher?.caveats ?? []).map((it) => element("div", "message", it)),
     ...messageRows());
   byId("details").scrollTop = 0;

@@ -25,9 +25,7 @@ std::string spelled_out(const Marking& marking) {
   std::string text = marking.launcher.empty() ? "" : "name(" + marking.launcher + ")";
   for (const Setting& setting : all_settings) {
     if (!setting.is_in(marking.tuning)) continue;
-    text += " " + std::string(setting.name) + "(" + std::to_string(marking.tuning.*setting.first);
-    if (setting.second != nullptr) text += ", " + std::to_string(marking.tuning.*setting.second);
-    text += ")";
+    text += " " + std::string(setting.name) + "(" + setting.text(marking.tuning, ", ") + ")";
   }
   return text;
 }

@@ -16,6 +16,7 @@ inline void require(bool holds, const char* property) {
 
 inline void require_whole_settings(const Tuning& tuning) {
   for (const Setting& setting : all_settings) {
+    if (setting.first == nullptr) continue;
     const int first = tuning.*setting.first;
     const int second = setting.second != nullptr ? tuning.*setting.second : first;
     require((first == 0 && second == 0) || (first > 0 && second > 0),

@@ -38,7 +38,10 @@ std::vector<Setting> given_settings(const PassContext& context) {
       {"thread_rows", it.thread_rows, 1, 32, {Dot}},
       {"thread_columns", it.thread_columns, 1, 32, {Dot}},
       {"tile_depth", it.tile_depth, 2, 32, {Dot}},
-      {"stages", it.stages, 1, target.async_copies.exist() ? 8 : 1, {Dot}, false}};
+      {"stages", it.stages, 1, target.async_copies.exist() ? 8 : 1, {Dot}, false},
+      {"team", it.team, 2, target.block_threads, {Sweeps}},
+      {"thread_cells", it.thread_cells, 1, target.thread_registers / 2 + 1, {Sweeps}},
+      {"waves", it.waves, 1, 64, {Sweeps}, false}};
   std::erase_if(all, [](const Setting& setting) { return setting.value == 0; });
   return all;
 }

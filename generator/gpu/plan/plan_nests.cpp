@@ -1,8 +1,11 @@
 #include "generator/gpu/plan/plan_nests.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <memory>
+#include <ranges>
 #include <span>
 
 #include "generator/analysis/integers/index_math.h"
@@ -12,6 +15,7 @@
 #include "generator/gpu/plan/check_settings.h"
 #include "generator/gpu/plan/expand_short_loops.h"
 #include "generator/gpu/plan/flatten_rows.h"
+#include "generator/gpu/plan/rank_candidates.h"
 #include "generator/gpu/plan/records/aligned_rows.h"
 #include "generator/gpu/plan/stencil_plan.h"
 #include "generator/gpu/plan/transpose_plan.h"
@@ -32,7 +36,7 @@ struct NamedPlanner {
   Planner offer;
 };
 
-// Of two candidates that cost the same, the earlier wins.
+// Of two candidates that cost about the same, the earlier wins.
 constexpr auto planners = std::to_array<NamedPlanner>({
     {"transpose", offer_transposes},
     {"halos", offer_halos},
@@ -49,20 +53,20 @@ struct Choice {
   bool is_written_out = false;
 };
 
-Choice choice_for(const Nest& nest, const KernelSite& site) {
+Choice choice_for(const Nest& nest, const KernelSite& site, const Function& host) {
   Choice choice;
   for (const NamedPlanner& planner : planners) {
     Offer offer = planner.offer(nest, site);
-    if (!offer.refusal.empty()) choice.refusals.push_back(offer.refusal);
-    if (!offer.impossible.empty()) choice.impossible = offer.impossible;
+    const bool is_served =
+        !std::ranges::all_of(choice.candidates, [](auto& it) { return !!it.when; });
+    if (!offer.refusal.empty() && !is_served) choice.refusals.push_back(offer.refusal);
+    if (!offer.impossible.empty() && !is_served) choice.impossible = offer.impossible;
     for (Candidate& it : offer.candidates) {
-      const auto holds = it.when ? evaluate(simplify(it.when)) : 1;
-      if (holds == 0) continue;
       it.plan.name = planner.name;
       choice.candidates.push_back(std::move(it));
-      if (holds) return choice;
     }
   }
+  choice.candidates = ranked(std::move(choice.candidates), host.expected, site.context);
   return choice;
 }
 
@@ -85,11 +89,11 @@ Block planned(const Choice& choice, const KernelSite& site) {
 Choice in_best_form(const Nest& nest, const KernelSite& site, const Function& host) {
   if (auto expanded = with_short_loops_expanded(nest, site.names)) {
     expanded->body = with_tables_folded(expanded->body, host);
-    Choice it = choice_for(*expanded, site);
+    Choice it = choice_for(*expanded, site, host);
     it.is_written_out = true;
     if (it.candidates.back().root != RootOperation::Elements || !it.impossible.empty()) return it;
   }
-  return choice_for(nest, site);
+  return choice_for(nest, site, host);
 }
 
 Choice for_interior_or_whole(const KernelSite& site, const Function& host) {
@@ -101,7 +105,7 @@ Choice for_interior_or_whole(const KernelSite& site, const Function& host) {
   return in_best_form(site.nest, site, host);
 }
 
-Block flat_or(const Choice& best, const KernelSite& site) {
+Block flat_or(const Choice& best, const KernelSite& site, const Function& host) {
   const Candidate& usual = best.candidates.back();
   const auto flat = usual.is_idle
                         ? flattened(BorderedNest::of(usual.nest, usual.plan).whole, site.names)
@@ -110,7 +114,7 @@ Block flat_or(const Choice& best, const KernelSite& site) {
       flat ? simplify(all_of({usual.is_idle, flat->fits})) : constant(bool_type, 0);
   if (evaluate(is_flat) == 0) return planned(best, site);
   site.remark("short rows are walked as one loop");
-  const Choice walk = choice_for(flat->nest, site);
+  const Choice walk = choice_for(flat->nest, site, host);
   if (evaluate(is_flat)) return planned(walk, site);
   KernelSite variant = site;
   variant.kernel.label = site.label_for("short_rows");
@@ -127,11 +131,11 @@ Block plan_kernel(KernelSite& site, const Function& host) {
   const bool has_plain_vectors = usual.root == RootOperation::Vectors &&
                                  !BorderedNest::of(usual.nest, usual.plan).has_border();
   const auto aligned = has_plain_vectors ? as_aligned_rows(usual.nest, site) : std::nullopt;
-  if (!aligned) return flat_or(best, site);
+  if (!aligned) return flat_or(best, site, host);
   KernelSite variant = site;
   variant.kernel.label = site.label_for(aligned->label);
   const Block chosen = launch_of(*aligned, variant);
-  return either(aligned->when, chosen, flat_or(best, site));
+  return either(aligned->when, chosen, flat_or(best, site, host));
 }
 
 }  // namespace
@@ -144,6 +148,14 @@ Block plan_plainly(KernelSite& site) {
 }
 
 Program plan_nests(Program program, const PassContext& context) {
+  if (const std::string& wanted = context.tuning.plan;
+      !wanted.empty() && std::ranges::count(planners, wanted, &NamedPlanner::name) == 0) {
+    refuse_settings(
+        program.host.location,
+        fmt::format("plan is {}, and must be one of {}", wanted,
+                    fmt::join(planners | std::views::transform(&NamedPlanner::name), ", ")),
+        context);
+  }
   program = rewrite_kernels(program, context,
                             [&](KernelSite& site) { return plan_kernel(site, program.host); });
   remark_unused_settings(program, context);

@@ -93,6 +93,8 @@ constexpr auto common_options = std::to_array<Option>({
     {"--expect", "SIZES", "the sizes that matter, as in 'cols <= 4096, size == 3'",
      add_expectations},
     {"--tuning", "FILE", "take settings from a file that 'heddle tune' wrote", set_tuning_file},
+    {"--plan", "NAME", "take this planner's kernels wherever it offers some",
+     [](Options& o, Value value) { tune("plan", o, value); }},
     {"--threads", "N", "threads in a block of elements, a stencil or a transpose",
      [](Options& o, Value value) { tune("threads", o, value); }},
     {"--vector-bytes", "N", "bytes that a thread loads at once",
@@ -105,6 +107,12 @@ constexpr auto common_options = std::to_array<Option>({
      [](Options& o, Value value) { tune("tile_depth", o, value); }},
     {"--stages", "N", "shared tiles of a product that are in flight",
      [](Options& o, Value value) { tune("stages", o, value); }},
+    {"--team", "N", "the most threads that share a row",
+     [](Options& o, Value value) { tune("team", o, value); }},
+    {"--thread-cells", "N", "cells of a row that each of those takes at once",
+     [](Options& o, Value value) { tune("thread_cells", o, value); }},
+    {"--waves", "N", "times that the parts of a long reduction fill the card",
+     [](Options& o, Value value) { tune("waves", o, value); }},
 });
 
 std::string why_unknown(std::string_view typed, std::span<const Option> options) {

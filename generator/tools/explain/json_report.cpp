@@ -71,6 +71,7 @@ class JsonWriter {
   }
 
   void write(std::integral auto number) { json_.value(number); }
+  void write(double number) { json_.value(number); }
   void write(std::string_view text) { json_.value(valid(text)); }
   void write(const ir::Caveat& caveat) { write(caveat.text); }
   void write(Verdict verdict) { write(name_of(verdict)); }
@@ -147,7 +148,9 @@ class JsonWriter {
       field("location", launcher.location);
       field("route", name_of(launcher.route));
       field("caveats", launcher.caveats);
+      field("arguments", launcher.arguments);
       field("kernels", launcher.kernels);
+      page_field("call_text", describe_call(launcher));
       page_field("how", describe(launcher.route));
       page_field("listing", launcher.listing);
     });
@@ -186,11 +189,40 @@ class JsonWriter {
       field("shared_bytes", kernel.shared_bytes);
       field("plan", kernel.plan);
       page_field("plan_text", describe(kernel.plan));
+      field("planner", kernel.planner.empty() ? std::nullopt : std::optional(kernel.planner));
+      field("rivals", kernel.rivals);
+      field("prediction", kernel.forecast);
+      page_field("cost_text", describe_cost(kernel));
+      field("launches", kernel.launches);
       field("rewrites", kernel.rewrites);
       field("global_accesses", kernel.global);
       field("shared_accesses", kernel.shared);
       page_field("block_text", describe_block(kernel));
       page_field("lines", std::vector{kernel.first_line, kernel.last_line});
+    });
+  }
+
+  template <typename Name>
+  void write(const std::vector<std::pair<Name, double>>& numbers) {
+    json_.object([&] {
+      for (const auto& [name, number] : numbers) field(valid(name), number);
+    });
+  }
+
+  void write(const Forecast& it) {
+    json_.object([&] {
+      field("sizes", it.sizes);
+      field("seconds", it.seconds);
+      field("limit", it.limit);
+      field("limits", it.limits);
+    });
+  }
+
+  void write(const ir::Rival& it) {
+    json_.object([&] {
+      field("planner", it.name);
+      field("slowdown", it.slowdown);
+      field("limit", it.limit);
     });
   }
 

@@ -61,12 +61,14 @@ bool implies(const Condition& stronger, const Condition& weaker) {
 
 class LaunchFinder {
  public:
-  explicit LaunchFinder(const Function& launcher) : assigned_(assigned_vars(launcher.body)) {}
+  LaunchFinder(const Function& launcher, const Function& as_written)
+      : assigned_(assigned_vars(launcher.body)), users_(declared_vars(as_written.body)) {}
 
   void walk(const Block& block, Path path) {
     for (const Stmt& stmt : block) {
       if (const auto* declare = stmt.as<Declare>()) {
-        if (declare->value && !stmt.location().file && !assigned_.contains(declare->var.name))
+        if (declare->value && !users_.contains(declare->var.name) &&
+            !assigned_.contains(declare->var.name))
           own_[declare->var.name] = declare->value;
       } else if (const auto* launch = stmt.as<Launch>()) {
         add(launch->kernel, describe(*launch, path));
@@ -257,14 +259,15 @@ class LaunchFinder {
     return report;
   }
 
-  VarSet assigned_;
+  VarSet assigned_, users_;
   std::map<std::string, Expr> own_;  // The values that the passes named.
 };
 
 }  // namespace
 
-std::map<std::string, LaunchReport> launches_of(const Function& launcher) {
-  LaunchFinder finder(launcher);
+std::map<std::string, LaunchReport> launches_of(const Function& launcher,
+                                                const Function& as_written) {
+  LaunchFinder finder(launcher, as_written);
   const auto as_number = [](const Expr& it) {
     return it.as<IntConst>() ? constant(it.type(), it.as<IntConst>()->value) : it;
   };

@@ -14,6 +14,7 @@
 #include "generator/parallelize/nests/map_threads.h"
 #include "generator/parallelize/nests/promote_accumulators.h"
 #include "generator/tools/compile/compile_selected.h"
+#include "generator/tools/explain/forecast.h"
 #include "generator/tools/explain/kernel_memory.h"
 #include "generator/tools/explain/launches.h"
 #include "generator/tools/explain/listing.h"
@@ -43,7 +44,7 @@ LauncherReport describe_launcher(const Piece& piece, const Compiled& compiled,
   LauncherReport report{program.host.name + options.suffix, program.host.location, route_of(piece),
                         program.caveats};
   report.listing = listing.lines();
-  std::map<std::string, LaunchReport> launches = launches_of(program.host);
+  std::map<std::string, LaunchReport> launches = launches_of(program.host, compiled.normal.host);
   const std::vector<Pass> passes = passes_for(Platform::Cuda);
   const Pass& mapping = *std::ranges::find(passes, &map_threads, &Pass::run);
   const LineOf line_of = [&](const auto& number) { return listing.first_line(number); };
@@ -58,7 +59,11 @@ LauncherReport describe_launcher(const Piece& piece, const Compiled& compiled,
                         .last_line = listing.last_line(numbered.location)};
     while (kernel.first_line > 1 && report.listing[kernel.first_line - 2].text.starts_with("//"))
       --kernel.first_line;
-    if (numbered.plan) kernel.plan = report_on(*numbered.plan);
+    if (numbered.plan) {
+      kernel.plan = report_on(*numbered.plan);
+      kernel.planner = numbered.plan->name;
+      kernel.rivals = numbered.plan->rivals;
+    }
     // A plan has the last word on which loop the threads share.
     for (const ir::Remark& it : numbered.remarks) {
       if (!numbered.plan || it.pass != mapping.name) kernel.rewrites.push_back(it);
@@ -81,9 +86,11 @@ std::vector<LoopReport> refused_loops(const ir::Function& function, const Diagno
 
 PieceReport report_on(const Piece& piece, const Options& options, bool wants_launcher) {
   Stages stages;
+  Forecaster forecaster;
   const std::vector<Pass> passes = passes_for(options.target->platform);
   const auto observe = [&](std::string_view name, const ir::Program& program) {
     keep_stage(std::ranges::find(passes, name, &Pass::name)->run, program, stages);
+    if (wants_launcher) forecaster.watch(program);
   };
   Diagnostics said;
   const auto compiled =
@@ -111,7 +118,10 @@ PieceReport report_on(const Piece& piece, const Options& options, bool wants_lau
     for (Accumulation& it : loop.accumulations)
       it.is_atomic &= options.target->platform != Platform::Cpu;
   }
-  if (wants_launcher) report.launcher = describe_launcher(piece, *compiled, options);
+  if (!wants_launcher) return report;
+  report.launcher = describe_launcher(piece, *compiled, options);
+  forecaster.fill_in(*report.launcher, stages.formed, compiled->lowered, options.explain.arguments,
+                     *options.target);
   return report;
 }
 

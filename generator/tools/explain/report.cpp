@@ -35,6 +35,19 @@ constexpr auto routes = std::to_array<Term>({
     {"drop_in", "a region among host code, for --drop-in and 'heddle run'"},
 });
 
+std::string text_of(const SizeList& sizes) {
+  std::string text;
+  for (const auto& [name, value] : sizes) text += fmt::format(" {}={:.0f}", name, value);
+  return text.empty() ? "" : " for" + text;
+}
+
+std::string text_of(const Forecast& it) {
+  const auto [amount, unit] = it.seconds < 1e-3 ? std::pair(it.seconds * 1e6, "us")
+                              : it.seconds < 1  ? std::pair(it.seconds * 1e3, "ms")
+                                                : std::pair(it.seconds, "s");
+  return fmt::format("{:.{}f} {}, limited by {}", amount, amount < 10 ? 1 : 0, unit, it.limit);
+}
+
 }  // namespace
 
 Place place_of(const ir::SourceLocation& location) {
@@ -92,6 +105,33 @@ std::vector<std::string> describe(const std::optional<PlanReport>& plan) {
   for (const ArrayRoute& it : plan->arrays) lines.push_back(it.text);
   if (plan->stages > 1)
     lines.push_back(fmt::format("{} stages of loads are in flight", plan->stages));
+  return lines;
+}
+
+std::vector<std::string> describe_cost(const KernelReport& kernel) {
+  std::vector<std::string> lines;
+  if (kernel.forecast) {
+    const std::string sizes = text_of(kernel.forecast->sizes);
+    lines.push_back(text_of(*kernel.forecast) + (sizes.empty() ? "" : "," + sizes));
+  }
+  for (const ir::Rival& it : kernel.rivals) {
+    lines.push_back(fmt::format("the plan '{}' would take {:.2f} times as long, limited by {}",
+                                it.name, it.slowdown, it.limit));
+  }
+  return lines;
+}
+
+std::vector<std::string> describe_call(const LauncherReport& launcher) {
+  if (!launcher.arguments) return {};
+  std::vector<std::string> lines = {"A call" + text_of(*launcher.arguments) + " launches"};
+  for (const KernelReport& it : launcher.kernels) {
+    if (it.launches == 0) continue;
+    const std::string times = !it.launches       ? ", depending on what the launcher finds"
+                              : it.launches == 1 ? ""
+                                                 : fmt::format(", {:.0f} times", *it.launches);
+    lines.push_back(it.name + times + (it.forecast ? ": " + text_of(*it.forecast) : ""));
+  }
+  if (lines.size() == 1) lines.emplace_back("nothing");
   return lines;
 }
 

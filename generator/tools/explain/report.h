@@ -13,6 +13,7 @@
 #include "generator/frontend/frontend.h"
 #include "generator/support/diagnostics.h"
 #include "generator/target/target.h"
+#include "ir/plan.h"
 #include "ir/program.h"
 
 namespace heddle::explain {
@@ -118,6 +119,16 @@ struct LaunchReport {
   bool is_shaped_at_run_time = false;
 };
 
+using SizeList = std::vector<std::pair<std::string, double>>;
+
+// What the cost model expects of one launch.
+struct Forecast {
+  SizeList sizes;
+  double seconds = 0;
+  std::string_view limit;
+  std::vector<std::pair<std::string_view, double>> limits;  // The seconds of each alone.
+};
+
 struct KernelReport {
   std::string name;
   std::string summary;
@@ -126,6 +137,10 @@ struct KernelReport {
   int threads = 0;  // The most in a block.
   int64_t shared_bytes = 0;
   std::optional<PlanReport> plan;
+  std::string_view planner;
+  std::vector<ir::Rival> rivals;
+  std::optional<Forecast> forecast;
+  std::optional<double> launches;  // For the launcher's `arguments`, if they decide it.
   std::vector<ir::Remark> rewrites;
   std::vector<GlobalAccess> global;
   std::vector<BankUse> shared;
@@ -147,6 +162,8 @@ struct LauncherReport {
   std::vector<ir::Caveat> caveats;
   std::vector<KernelReport> kernels;
   std::vector<ListingLine> listing;
+  std::vector<std::string> scalars;   // Its parameters that --arg may set.
+  std::optional<SizeList> arguments;  // Under --arg: those, and typical sizes for the rest.
 };
 
 struct Report {
@@ -170,6 +187,9 @@ std::string_view describe(Route route);
 std::string describe(const Sectors& sectors);
 std::string describe(const BankUse& use);
 std::vector<std::string> describe(const std::optional<PlanReport>& plan);
+std::vector<std::string> describe_cost(const KernelReport& kernel);
+// What the arguments launch. Empty without any.
+std::vector<std::string> describe_call(const LauncherReport& launcher);
 std::string describe_block(const KernelReport& kernel);
 inline constexpr std::string_view drop_in_only =
     "only under --drop-in or 'heddle run', since its function has host code";

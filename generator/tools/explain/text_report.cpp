@@ -68,6 +68,8 @@ class TextWriter {
          launcher.location.file ? ", from " + place_text(launcher.location) : "",
          describe(launcher.route));
     for (const ir::Caveat& caveat : launcher.caveats) line("  {}", caveat.text);
+    const std::vector<std::string> call = describe_call(launcher);
+    for (const std::string& it : call) line("{}{}", &it == &call.front() ? "\n  " : "    ", it);
     for (const KernelReport& kernel : launcher.kernels) write(kernel);
   }
 
@@ -83,6 +85,7 @@ class TextWriter {
     for (const auto& it : launch.definitions)
       row(&it == &launch.definitions.front() ? "where" : "", it.first + " = " + it.second);
     rows("plan", describe(kernel.plan));
+    rows("cost", describe_cost(kernel));
     for (const ir::Remark& it : kernel.rewrites)
       row(it.is_applied ? "applied" : "declined", fmt::format("{} [{}]", it.text, it.pass));
     for (const GlobalAccess& it : kernel.global) {

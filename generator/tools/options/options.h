@@ -1,6 +1,7 @@
 // What the user asked for.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -59,6 +60,7 @@ struct Options {
   struct {
     bool json = false;
     std::string html;  // Empty for no page, and "-" for standard output.
+    std::map<std::string, long double> arguments;
   } explain;
 
   // heddle verify, bench and tune

@@ -136,10 +136,11 @@ TuningFile read_tuning_file(const std::string& path) {
 }
 
 std::string read_setting(const Setting& setting, std::string_view value, Tuning& tuning) {
-  std::vector<std::string> numbers;
-  for (const StringRef number : llvm::split(value, 'x')) numbers.push_back(number.str());
-  if (setting.read(numbers, tuning)) return {};
-  return setting.second != nullptr ? "rows and columns, as in 8x16" : "a positive whole number";
+  std::vector<std::string> words = {std::string(value)};
+  if (const size_t times = value.find('x'); setting.second != nullptr && times != value.npos)
+    words = {std::string(value.substr(0, times)), std::string(value.substr(times + 1))};
+  if (setting.read(words, tuning)) return {};
+  return fmt::format("{}{}", setting.needs(), setting.second != nullptr ? ", as in 8x16" : "");
 }
 
 }  // namespace heddle

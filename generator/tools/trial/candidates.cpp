@@ -13,51 +13,12 @@
 #include "generator/analysis/lanes/address_model.h"
 #include "generator/tools/compile/compile_selected.h"
 #include "generator/tools/compile/target_files.h"
-#include "ir/plan.h"
+#include "generator/tools/trial/neighbours.h"
 
 namespace heddle {
 namespace {
 
 using namespace ir;
-using Tunings = std::vector<Tuning>;
-
-// A block of fewer than 64 threads leaves a multiprocessor idle, and over 512 too few registers.
-Tunings dot_shapes() {
-  constexpr int least_threads = 64;
-  constexpr int most_threads = 512;
-  Tunings shapes;
-  for (const auto& [thread_rows, thread_columns] :
-       {std::pair{8, 8}, {16, 8}, {8, 16}, {8, 4}, {4, 8}, {4, 4}}) {
-    for (const int rows : {128, 64, 256, 32}) {
-      for (const int columns : {128, 64, 256, 32}) {
-        const int threads = rows / thread_rows * (columns / thread_columns);
-        if (threads < least_threads || threads > most_threads || rows > 4 * columns ||
-            columns > 4 * rows)
-          continue;
-        shapes.push_back({.tile_rows = rows,
-                          .tile_columns = columns,
-                          .thread_rows = thread_rows,
-                          .thread_columns = thread_columns});
-      }
-    }
-  }
-  return shapes;
-}
-
-Tunings transpose_shapes() {
-  Tunings shapes;
-  for (const int rows : {32, 64, 128, 16}) {
-    for (const int columns : {128, 64, 256, 32})
-      shapes.push_back({.tile_rows = rows, .tile_columns = columns});
-  }
-  return shapes;
-}
-
-const Tunings pipelines = {{.tile_depth = 8}, {.tile_depth = 8, .stages = 4},  {.stages = 2},
-                           {.stages = 4},     {.tile_depth = 32, .stages = 2}, {.tile_depth = 32}};
-const Tunings vector_widths = {{.vector_bytes = 8}, {.vector_bytes = 4}};
-const Tunings block_sizes = {
-    {.threads = 256}, {.threads = 128}, {.threads = 512}, {.threads = 64}, {.threads = 1024}};
 
 int worst_conflict(const Function& kernel, const Target& target) {
   const auto arrays = shared_arrays_in(kernel.body);
@@ -70,17 +31,9 @@ int worst_conflict(const Function& kernel, const Target& target) {
   return worst;
 }
 
-// Its threads lie along two loops, and a shared tile turns them.
-bool transposes(const Plan& plan) {
-  std::set<int> axes;
-  for (const Digit& it : plan.layout.threads()) axes.insert(it.axis);
-  return !plan.atom.update && axes.size() > 1 &&
-         std::ranges::count(plan.streams, Route::Shared, &Stream::route) > 0;
-}
-
 struct Variant {
   std::string source;
-  std::vector<Plan> plans;
+  Kernels kernels;
   int conflict = 1;
 };
 
@@ -93,23 +46,26 @@ class Search {
         usual_(variant_for({}).value()) {
     sources_.insert(usual_.source);
     found_.kept.push_back({by_hand_});
+    kernels_.push_back(usual_.kernels);
   }
 
   Candidates run(const Tuning& earlier) && {
     const Tuning previous = completed(earlier);
     if (std::optional<Variant> variant = variant_for(previous)) keep({previous}, *variant);
-    const bool has_dot =
-        llvm::any_of(usual_.plans, [](const Plan& it) { return !!it.atom.update; });
     std::vector<TuningCandidate> wanted;
-    const auto want = [&](const Tunings& tunings, const Tuning& base, int parent) {
-      for (const Tuning& it : tunings) wanted.push_back({completed(filled_from(it, base)), parent});
+    const auto want = [&](const Tunings& tunings, size_t base, int parent) {
+      for (const Tuning& it : tunings)
+        wanted.push_back({completed(filled_from(it, found_.kept[base].tuning)), parent});
     };
-    want(has_dot ? dot_shapes() : vector_widths, {}, -1);
-    if (llvm::any_of(usual_.plans, transposes)) want(transpose_shapes(), {}, -1);
+    const size_t first_plan = kernels_.size();
+    want(other_plans(usual_.kernels), 0, -1);
     sift(std::exchange(wanted, {}));
-    for (size_t shape = 0; shape < found_.kept.size(); ++shape) {
-      want(has_dot ? pipelines : block_sizes, found_.kept[shape].tuning, static_cast<int>(shape));
-    }
+    want(other_shapes(usual_.kernels), 0, -1);
+    for (size_t at = first_plan; at < kernels_.size(); ++at)
+      want(other_shapes(kernels_[at]), at, -1);
+    sift(std::exchange(wanted, {}));
+    for (size_t at = 0; at < kernels_.size(); ++at)
+      want(other_details(kernels_[at], *options_.target), at, static_cast<int>(at));
     sift(wanted);
     return std::move(found_);
   }
@@ -120,9 +76,8 @@ class Search {
     const auto compiled = compile_selected(*piece_.function, filled_from(piece_.tuning, tuning),
                                            options_, false, refusals);
     if (!compiled) return std::nullopt;
-    Variant variant{emit_source({compiled->lowered}, options_)};
+    Variant variant{emit_source({compiled->lowered}, options_), compiled->lowered.kernels};
     for (const Function& kernel : compiled->lowered.kernels) {
-      if (kernel.plan) variant.plans.push_back(*kernel.plan);
       variant.conflict = std::max(variant.conflict, worst_conflict(kernel, *options_.target));
     }
     return variant;
@@ -131,9 +86,7 @@ class Search {
   // With what the options fix. What the pragma fixes has no place in the file.
   Tuning completed(Tuning tuning) const {
     for (const Setting& setting : all_settings) {
-      if (!setting.is_in(piece_.tuning)) continue;
-      tuning.*setting.first = 0;
-      if (setting.second != nullptr) tuning.*setting.second = 0;
+      if (setting.is_in(piece_.tuning)) setting.copy({}, tuning);
     }
     return filled_from(by_hand_, tuning);
   }
@@ -159,6 +112,7 @@ class Search {
   void keep(const TuningCandidate& candidate, const Variant& variant) {
     if (!sources_.insert(variant.source).second) return;
     found_.kept.push_back({candidate.tuning, candidate.parent, variant.source});
+    kernels_.push_back(variant.kernels);
   }
 
   const Piece& piece_;
@@ -167,6 +121,7 @@ class Search {
   Variant usual_;
   std::set<std::string> sources_;
   Candidates found_;
+  std::vector<Kernels> kernels_;  // Of each that is kept.
 };
 
 }  // namespace

@@ -8,7 +8,7 @@
 namespace heddle {
 
 struct Candidates {
-  // The default comes first. It and the other shapes have no parent, and the depths and stages of a
+  // The default comes first. It and the other plans and shapes have no parent, and the details of a
   // shape are tried only if it does well.
   std::vector<TuningCandidate> kept;
   int impossible = 0;   // For the target.
