@@ -204,6 +204,52 @@ class Kernels(unittest.TestCase):
         self.assertEqual(kernel["global_accesses"], [])
 
 
+class Costs(unittest.TestCase):
+    def launched(self, name, *arguments, options=()):
+        found = kernels(SAMPLES / f"{name}.c", *options, *(f"--arg={it}" for it in arguments))
+        return {it["name"].removeprefix(name + "_"): it["prediction"]
+                for it in found.values() if it["launches"] != 0}
+
+    def test_arguments_choose_the_kernels(self):
+        self.assertEqual(list(self.launched("transpose", "rows=3", "cols=1e6")), ["narrow"])
+        self.assertEqual(list(self.launched("transpose", "rows=5000", "cols=rows")), ["kernel"])
+        self.assertEqual(self.launched("transpose", "rows=0", "cols=9"), {})
+        self.assertEqual(list(self.launched("sgemm", "m=32", "n=32", "k=1e6")), ["part", "combine"])
+        self.assertIn("A call for n=1000 launches\n    saxpy_kernel: ",
+                      output("explain", SAMPLES / "saxpy.c", "--arg", "n=1000"))
+
+    def test_limits_follow_the_work(self):
+        self.assertEqual(self.launched("saxpy", "n=1e8")["kernel"]["limit"], "memory")
+        self.assertEqual(self.launched("saxpy", "n=100")["kernel"]["limit"], "launch")
+        small, large = (self.launched("sgemm", f"m={it}", "n=m", "k=m")["kernel"]
+                        for it in (4096, 8192))
+        self.assertEqual(large["limit"], "instructions")
+        self.assertAlmostEqual(large["seconds"] / small["seconds"], 8, delta=0.5)
+
+    def test_each_variant_is_predicted_at_sizes_that_reach_it(self):
+        for name, kernel in kernels(SAMPLES / "transpose.c").items():
+            self.assertIsNone(kernel["launches"])
+            if not name.endswith("in_order"):
+                sizes = (f"{it['name']}={it['value']}" for it in kernel["prediction"]["sizes"])
+                self.assertIn(name.removeprefix("transpose_"), self.launched("transpose", *sizes))
+
+    def test_name_the_plans_that_lost(self):
+        kernel = kernels(SAMPLES / "blend.c")["blend_kernel"]
+        rivals = {it["planner"]: it["slowdown"] for it in kernel["rivals"]}
+        self.assertEqual(kernel["planner"], "vectors")
+        self.assertGreater(rivals["elements"], 2)
+        forced = kernels(SAMPLES / "blend.c", "--plan=elements")["blend_kernel"]
+        self.assertEqual(forced["planner"], "elements")
+
+    def test_refuse_arguments_that_mean_nothing(self):
+        for argument, why in (("size=4", "choose from a, n"), ("n=n+1", "circle"),
+                              ("n=k", "needs '--arg k=N'"), ("n=1/0", "divides by zero"),
+                              ("n=1e12", "cannot hold"), ("n=2^3", "neither a number")):
+            result = heddle("explain", SAMPLES / "saxpy.c", "--arg", argument)
+            self.assertEqual(result.returncode, 2, argument)
+            self.assertIn(why, result.stderr)
+
+
 class Command(InFolder):
     def test_prints_a_verdict_at_each_place(self):
         text = output("explain", "sgemm.c", cwd=SAMPLES)

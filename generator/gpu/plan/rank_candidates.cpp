@@ -14,6 +14,7 @@
 namespace heddle {
 namespace {
 
+using namespace cost;
 using namespace ir;
 
 class Ranking {

@@ -132,8 +132,11 @@ std::vector<Remark> remarks_at(const SourceLocation& location, size_t heard,
 Block with_remarks(const Block& heirs, const Kernel& parent, const std::vector<Remark>& fresh) {
   if (parent.remarks.empty() && fresh.empty()) return heirs;
   // What a pass did to some variants is not said of the one that it left for later passes.
+  const auto counters = [](const Kernel& it) {
+    return mapped(nest_of(it.body).loops, &ForLoop::counter);
+  };
   const auto is_left = [&](const Kernel& it) {
-    return it.label == parent.label && it.root == RootOperation::None;
+    return it.root == RootOperation::None && !it.plan && counters(it) == counters(parent);
   };
   const auto holds = [](const auto& all, const Remark& it) {
     return std::ranges::count(all, it) > 0;

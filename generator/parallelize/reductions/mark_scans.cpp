@@ -102,11 +102,14 @@ bool compacts(const Block& framed_scan) {
 
 }  // namespace
 
+bool has_form_of_scan(const ForLoop& loop) {
+  return !exits_early(loop.body) &&
+         !contains_stmt<ForLoop, While, Allocate, Reduce, Evaluate, Dot>(loop.body);
+}
+
 bool may_be_scan(const Stmt& stmt) {
   const auto* loop = stmt.as<ForLoop>();
-  if (!loop || as_sweep(stmt) || exits_early(loop->body)) return false;
-  return !is_too_short_to_share(stmt) &&
-         !contains_stmt<ForLoop, While, Allocate, Reduce, Evaluate, Dot>(loop->body);
+  return loop && !as_sweep(stmt) && !is_too_short_to_share(stmt) && has_form_of_scan(*loop);
 }
 
 std::optional<Block> as_scan(FramedLoop framed, bool strict_fp) {

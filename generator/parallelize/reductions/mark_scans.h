@@ -12,6 +12,8 @@
 
 namespace heddle {
 
+bool has_form_of_scan(const ir::ForLoop& loop);
+
 // Whether the statement is a loop that may be worth trying.
 bool may_be_scan(const ir::Stmt& stmt);
 

@@ -36,12 +36,6 @@ std::optional<Stmt> with_reduced_vars(const Stmt& loop, bool strict_fp, Names& n
   return edit_stmts<Reduce>({*reduced}, into_vars).front();
 }
 
-Stmt marked(const Stmt& loop, bool strict_fp, Names& names, const std::vector<ForLoop>& around) {
-  const auto reduced = with_reduced_vars(loop, strict_fp, names);
-  return reduced && is_surely_parallel(*reduced, around) ? with_binding(*reduced, Binding::Team)
-                                                         : loop;
-}
-
 ForLoop merged(ForLoop sweep) {
   while (const ForLoop* inner = sweep_directly_in(sweep)) {
     Nest nest{{sweep, *inner}, inner->body};
@@ -68,13 +62,20 @@ SweepChoice choose_in_sweep(const Stmt& stmt, int depth) {
 
 }  // namespace
 
+Stmt sweep_or_loop(const Stmt& loop, bool strict_fp, Names& names,
+                   const std::vector<ForLoop>& around) {
+  const auto reduced = with_reduced_vars(loop, strict_fp, names);
+  return reduced && is_surely_parallel(*reduced, around) ? with_binding(*reduced, Binding::Team)
+                                                         : loop;
+}
+
 Block mark_sweeps(const Block& body, bool strict_fp, Names& names,
                   const std::vector<ForLoop>& around) {
   Block result;
   for (const Stmt& stmt : body) {
     const bool is_candidate = stmt.as<ForLoop>() && !as_sweep(stmt) && !is_too_short_to_share(stmt);
     result.push_back(map_bodies(
-        is_candidate ? marked(stmt, strict_fp, names, around) : stmt,
+        is_candidate ? sweep_or_loop(stmt, strict_fp, names, around) : stmt,
         [&](const Block& inner) { return mark_sweeps(inner, strict_fp, names, around); }));
   }
   return result;

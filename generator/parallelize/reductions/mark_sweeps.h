@@ -11,7 +11,11 @@
 
 namespace heddle {
 
-// Marks each loop whose iterations, with no assumption, share only variables that they reduce into.
+// A sweep if the iterations, with no assumption, share only variables that they reduce into.
+ir::Stmt sweep_or_loop(const ir::Stmt& loop, bool strict_fp, ir::Names& names,
+                       const std::vector<ir::ForLoop>& around = {});
+
+// Marks each such loop that is long enough to share.
 ir::Block mark_sweeps(const ir::Block& body, bool strict_fp, ir::Names& names,
                       const std::vector<ir::ForLoop>& around = {});
 

@@ -18,6 +18,7 @@
 namespace heddle::explain {
 namespace {
 
+using namespace cost;
 using namespace ir;
 using WayVisitor = std::function<void(const Stmt&, const Way&)>;
 

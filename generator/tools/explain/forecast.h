@@ -30,7 +30,7 @@ class Forecaster {
 
  private:
   std::optional<Forecast> forecast_for(const ir::Function& kernel, const ir::Function& launcher,
-                                       Sizes sizes) const;
+                                       cost::Sizes sizes) const;
 
   std::map<const ir::Plan*, std::pair<ir::Kernel, Way>> planned_;
 };

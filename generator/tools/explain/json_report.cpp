@@ -168,7 +168,8 @@ class JsonWriter {
     });
   }
 
-  void write(const std::pair<std::string, std::string>& definition) {
+  template <typename Value>
+  void write(const std::pair<std::string, Value>& definition) {
     json_.object([&] {
       field("name", definition.first);
       field("value", definition.second);
@@ -202,19 +203,14 @@ class JsonWriter {
     });
   }
 
-  template <typename Name>
-  void write(const std::vector<std::pair<Name, double>>& numbers) {
-    json_.object([&] {
-      for (const auto& [name, number] : numbers) field(valid(name), number);
-    });
-  }
-
   void write(const Forecast& it) {
     json_.object([&] {
       field("sizes", it.sizes);
       field("seconds", it.seconds);
       field("limit", it.limit);
-      field("limits", it.limits);
+      json_.attributeObject("limits", [&] {
+        for (const auto& [name, seconds] : it.limits) field(name, seconds);
+      });
     });
   }
 

@@ -268,7 +268,7 @@ class Judge {
            });
   }
 
-  // A loop inside the parallel ones is what the search for sweeps and scans takes it for.
+  // A loop that got no team, being short or part of a dot, may be no less a reduction or a scan.
   std::optional<Stmt> as_sweep_or_scan(const Sighting& formed) const {
     const Sightings swept = later(swept_, formed);
     if (!swept.empty() && most_parallel(swept).runner == Runner::Team)
@@ -277,15 +277,11 @@ class Judge {
     const Stmt& stmt = promoted.empty() ? formed.loop : promoted.front().loop;
     Names names(Function{.parameters = stages_.normal.parameters,
                          .body = promoted.empty() ? stages_.formed : stages_.promoted});
-    const Stmt sweep = mark_sweeps({stmt}, strict_fp_, names).front();
+    const Stmt sweep = sweep_or_loop(stmt, strict_fp_, names);
     if (as_sweep(sweep)) return sweep;
-    // The searches pass over short loops, which are no less reductions for that.
-    ForLoop loop = *stmt.as<ForLoop>();
-    if (evaluate(trip_count(loop))) loop.end = names.fresh("end", loop.counter.type);
-    const Block marked =
-        mark_scans(mark_sweeps({make(loop)}, strict_fp_, names), strict_fp_, names);
-    const auto found = std::ranges::find_if(marked, as_sweep);
-    return found == marked.end() ? std::nullopt : std::optional(*found);
+    if (!has_form_of_scan(*stmt.as<ForLoop>())) return {};
+    const auto scan = as_scan(carry_cells(stmt, names), strict_fp_);
+    return scan ? std::optional(*std::ranges::find_if(*scan, as_sweep)) : std::nullopt;
   }
 
   // What `written` calls a variable or an array. Empty if it is another loop's.

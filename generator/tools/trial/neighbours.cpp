@@ -9,6 +9,7 @@
 #include <set>
 
 #include "generator/target/thresholds/teams.h"
+#include "ir/lists.h"
 #include "ir/plan.h"
 #include "ir/simplify.h"
 
@@ -25,16 +26,12 @@ int scaled(int64_t value, double factor) {
   return static_cast<int>(static_cast<double>(value) * factor);
 }
 
-void add(const Tuning& tuning, Tunings& all) {
-  if (!llvm::is_contained(all, tuning)) all.push_back(tuning);
-}
-
 void add_near(int Tuning::* field, std::optional<int64_t> value, int least, int most,
               Tunings& all) {
   for (const double factor : llvm::drop_begin(large_steps)) {
     Tuning it;
     it.*field = scaled(std::bit_floor<uint64_t>(value.value_or(0)), factor);
-    if (it.*field >= least && it.*field <= most) add(it, all);
+    if (it.*field >= least && it.*field <= most) append_once(all, it);
   }
 }
 
@@ -73,7 +70,7 @@ void add_tiles(const Tile& tile, bool is_dot, Tunings& all) {
       const double own = own_rows * own_columns;
       Tuning share{.thread_rows = std::max(1, scaled(tile.thread_rows, own_rows)),
                    .thread_columns = std::max(1, scaled(tile.thread_columns, own_columns))};
-      if (!is_dot) add(share, all);
+      if (!is_dot) append_once(all, share);
       if (!is_dot) share = {};
       for (const double rows : large_steps) {
         for (const double columns : large_steps) {
@@ -82,7 +79,7 @@ void add_tiles(const Tile& tile, bool is_dot, Tunings& all) {
           if (threads < 0.5 || threads > 4 || skew > 4 || own > 2) continue;
           share.tile_rows = std::max(1, scaled(tile.rows, rows));
           share.tile_columns = std::max(1, scaled(tile.columns, columns));
-          add(share, all);
+          append_once(all, share);
         }
       }
     }
@@ -104,7 +101,7 @@ Tunings other_plans(const Kernels& kernels) {
   Tunings all;
   for (const Function& kernel : kernels) {
     if (!kernel.plan) continue;
-    for (const Rival& it : kernel.plan->rivals) add({.plan = std::string(it.name)}, all);
+    for (const Rival& it : kernel.plan->rivals) append_once(all, {.plan = std::string(it.name)});
   }
   return all;
 }
@@ -139,10 +136,10 @@ Tunings other_details(const Kernels& kernels, const Target& target) {
       // Deeper tiles leave room for fewer stages.
       for (const int more : {-1, 1}) {
         const int other_depth = scaled(depth, more < 0 ? 2 : 0.5);
-        add({.tile_depth = other_depth}, all);
+        append_once(all, {.tile_depth = other_depth});
         if (plan.stages + more == 0) continue;
-        add({.stages = plan.stages + more}, all);
-        add({.tile_depth = other_depth, .stages = plan.stages + more}, all);
+        append_once(all, {.stages = plan.stages + more});
+        append_once(all, {.tile_depth = other_depth, .stages = plan.stages + more});
       }
     } else if (!has_dot(kernels)) {
       add_near(&Tuning::threads, kernel.threads, 2 * target.warp_lanes, target.block_threads, all);

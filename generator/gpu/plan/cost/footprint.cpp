@@ -4,7 +4,7 @@
 #include <cmath>
 #include <ranges>
 
-namespace heddle {
+namespace heddle::cost {
 namespace {
 
 constexpr double longest_listed_run = 16;
@@ -97,4 +97,4 @@ double footprint(std::vector<double> offsets, std::vector<Run> runs, double widt
   return covered(offsets, width, unit) * copies;
 }
 
-}  // namespace heddle
+}  // namespace heddle::cost

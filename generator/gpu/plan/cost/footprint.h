@@ -3,7 +3,7 @@
 
 #include <vector>
 
-namespace heddle {
+namespace heddle::cost {
 
 struct Run {
   double step = 0;  // In bytes.
@@ -14,4 +14,4 @@ struct Run {
 // wherever the runs take those. Pieces are taken to start at a unit's start.
 double footprint(std::vector<double> offsets, std::vector<Run> runs, double width, double unit);
 
-}  // namespace heddle
+}  // namespace heddle::cost

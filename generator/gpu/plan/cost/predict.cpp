@@ -14,7 +14,7 @@
 #include "generator/target/rates.h"
 #include "generator/target/thresholds/cost.h"
 
-namespace heddle {
+namespace heddle::cost {
 namespace {
 
 using namespace ir;
@@ -297,4 +297,4 @@ Prediction predict(const Kernel& kernel, Sizes sizes) {
   return Model(kernel, sizes).run();
 }
 
-}  // namespace heddle
+}  // namespace heddle::cost

@@ -10,7 +10,7 @@
 
 #include "generator/gpu/plan/cost/sizes.h"
 
-namespace heddle {
+namespace heddle::cost {
 
 enum class Limit : uint8_t {
   Memory,        // Whole sectors, to and from the card's memory.
@@ -34,4 +34,4 @@ struct Prediction {
 // `kernel` is as gpu/plan leaves it, or has one thread.
 Prediction predict(const ir::Kernel& kernel, Sizes sizes);
 
-}  // namespace heddle
+}  // namespace heddle::cost

@@ -8,7 +8,7 @@
 #include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 
-namespace heddle {
+namespace heddle::cost {
 namespace {
 
 using namespace ir;
@@ -183,4 +183,4 @@ double Sizes::largest() const {
   return static_cast<double>(most);
 }
 
-}  // namespace heddle
+}  // namespace heddle::cost

@@ -10,7 +10,7 @@
 #include "generator/target/target.h"
 #include "ir/uses.h"
 
-namespace heddle {
+namespace heddle::cost {
 
 using LoopSet = uint64_t;  // A bit for each loop of a kernel.
 
@@ -53,4 +53,4 @@ class Sizes {
   ir::Expr block_;
 };
 
-}  // namespace heddle
+}  // namespace heddle::cost

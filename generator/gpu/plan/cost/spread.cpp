@@ -5,7 +5,7 @@
 
 #include "generator/target/thresholds/cost.h"
 
-namespace heddle {
+namespace heddle::cost {
 namespace {
 
 using namespace ir;
@@ -89,4 +89,4 @@ Spread spread_of(const Trace& trace, const Kernel& kernel, const Plan& plan, con
   return spread;
 }
 
-}  // namespace heddle
+}  // namespace heddle::cost

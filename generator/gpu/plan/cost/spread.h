@@ -6,7 +6,7 @@
 #include "generator/gpu/plan/cost/trace.h"
 #include "ir/plan.h"
 
-namespace heddle {
+namespace heddle::cost {
 
 // In iterations of one loop.
 struct LoopSpread {
@@ -29,4 +29,4 @@ struct Spread {
 Spread spread_of(const Trace& trace, const ir::Kernel& kernel, const ir::Plan& plan,
                  const Sizes& sizes);
 
-}  // namespace heddle
+}  // namespace heddle::cost

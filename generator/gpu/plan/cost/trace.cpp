@@ -12,7 +12,7 @@
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
-namespace heddle {
+namespace heddle::cost {
 namespace {
 
 using namespace ir;
@@ -252,4 +252,4 @@ Trace trace_of(const Block& kernel, const Sizes& sizes) {
   return trace;
 }
 
-}  // namespace heddle
+}  // namespace heddle::cost

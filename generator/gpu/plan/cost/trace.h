@@ -11,7 +11,7 @@
 
 #include "generator/gpu/plan/cost/sizes.h"
 
-namespace heddle {
+namespace heddle::cost {
 
 struct TracedLoop {
   ir::Var counter;
@@ -52,4 +52,4 @@ inline bool holds(LoopSet loops, size_t loop) { return (loops >> loop & 1U) != 0
 
 Trace trace_of(const ir::Block& kernel, const Sizes& sizes);
 
-}  // namespace heddle
+}  // namespace heddle::cost

@@ -7,11 +7,10 @@
 #include <utility>
 
 #include "generator/analysis/accesses.h"
-#include "generator/analysis/conjuncts.h"
 #include "generator/target/thresholds/cost.h"
 #include "ir/rewrite.h"
 
-namespace heddle {
+namespace heddle::cost {
 namespace {
 
 using namespace ir;
@@ -140,4 +139,4 @@ std::optional<Sizes> TypicalSizes::passing(const std::vector<Expr>& tests,
   return sizes;
 }
 
-}  // namespace heddle
+}  // namespace heddle::cost

@@ -6,7 +6,7 @@
 
 #include "generator/gpu/plan/cost/sizes.h"
 
-namespace heddle {
+namespace heddle::cost {
 
 // A variable is large if it lengthens a loop or is a pitch, and all large ones are equal. The rest
 // are small: the sides of windows, strides and offsets.
@@ -29,4 +29,4 @@ class TypicalSizes {
   ir::VarSet open_, large_;
 };
 
-}  // namespace heddle
+}  // namespace heddle::cost
