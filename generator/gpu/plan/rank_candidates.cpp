@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <optional>
 #include <utility>
 
 #include "generator/gpu/plan/cost/predict.h"
@@ -24,28 +25,22 @@ class Ranking {
       : offered_(std::move(offered)),
         expected_(expected),
         wanted_(context.tuning.plan),
-        typical_(offered_.back().nest.to_block(), Sizes(context.target)) {}
+        target_(context.target) {}
 
   std::vector<Candidate> run() const {
-    const Sizes usual = typical_.passing(expected_, {}).value_or(typical_.usual());
     const Candidate* best = nullptr;
     for (const Candidate& it : offered_) {
-      if (!it.when && (!best || displaces(it, *best, usual))) best = &it;
+      if (!it.when && (!best || displaces(it, *best))) best = &it;
     }
     std::vector<Candidate> chosen;
     Candidate last = *best;
     for (const Candidate& it : offered_) {
       if (&it == best) continue;
-      std::vector<Expr> tests = expected_;
-      if (it.when) tests.push_back(it.when);
-      const auto found = typical_.passing(tests, it.launcher);
-      const Sizes& sizes = found ? *found : usual;
-      const bool wins = &it < best ? !found || !displaces(*best, it, sizes)
-                                   : found && displaces(it, *best, sizes);
-      if (it.when && wins) {
+      if (it.when && (&it < best ? !displaces(*best, it) : displaces(it, *best))) {
         chosen.push_back(it);
         continue;
       }
+      const Sizes sizes = sizes_for(it, typical_).value_or(typical_.usual());
       if (&it < best)
         last.remarks.push_back(
             fmt::format("the plan '{}' wins over '{}'", best->plan.name, it.plan.name));
@@ -67,17 +62,34 @@ class Ranking {
                    std::move(sizes));
   }
 
-  bool displaces(const Candidate& later, const Candidate& earlier, const Sizes& sizes) const {
+  std::optional<Sizes> sizes_for(const Candidate& it, const TypicalSizes& typical) const {
+    if (!it.when) return typical.passing(expected_, {}).value_or(typical.usual());
+    std::vector<Expr> tests = expected_;
+    tests.push_back(it.when);
+    return typical.passing(tests, it.launcher);
+  }
+
+  bool is_surely_faster(const Candidate& it, const Candidate& other,
+                        const TypicalSizes& typical) const {
+    const auto sizes = sizes_for(it.when ? it : other, typical);
+    return sizes && predicted(it, *sizes).seconds() * thresholds::sure_gain <
+                        predicted(other, *sizes).seconds();
+  }
+
+  // Where a window's side is not known, the later must win for small and for wide ones.
+  bool displaces(const Candidate& later, const Candidate& earlier) const {
     if ((later.plan.name == wanted_) != (earlier.plan.name == wanted_))
       return later.plan.name == wanted_;
-    return predicted(later, sizes).seconds() * thresholds::sure_gain <
-           predicted(earlier, sizes).seconds();
+    return is_surely_faster(later, earlier, typical_) &&
+           is_surely_faster(later, earlier, {code_, Sizes(target_), thresholds::wide_window});
   }
 
   const std::vector<Candidate> offered_;
   const std::vector<Expr>& expected_;
   const std::string& wanted_;
-  const TypicalSizes typical_;
+  const Target& target_;
+  const Block code_ = offered_.back().nest.to_block();
+  const TypicalSizes typical_{code_, Sizes(target_)};
 };
 
 }  // namespace

@@ -8,12 +8,13 @@ namespace heddle::thresholds {
 
 // A candidate displaces one that its planners rank higher only by more than the model's usual
 // error.
-inline constexpr double sure_gain = 1.25;
+inline constexpr double sure_gain = 1.5;
 
 // Sizes that nobody has given are large enough for this many iterations in all, so that no cache
 // holds the arrays. Those of windows, strides and offsets are small.
 inline constexpr double typical_iterations = 1 << 28;
 inline constexpr int64_t typical_window = 3;
+inline constexpr int64_t wide_window = 15;
 inline constexpr double guessed_trips = 32;  // Of a loop whose length depends on data.
 // Tried in search of sizes that pass a launcher's test.
 inline constexpr auto trial_sizes = std::to_array<int64_t>(

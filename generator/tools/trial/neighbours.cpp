@@ -122,7 +122,7 @@ Tunings other_shapes(const Kernels& kernels) {
     const auto team = evaluate(count_along(plan.layout.threads(), axis));
     add_near(&Tuning::team, team.value_or(kernel.threads), 2, kernel.threads * 4, all);
     const auto cells = evaluate(count_along(plan.layout.registers, axis));
-    add_near(&Tuning::thread_cells, cells, 2, thresholds::long_row_registers, all);
+    add_near(&Tuning::thread_cells, cells, 2, thresholds::longer_row_registers, all);
   }
   return all;
 }

@@ -7,14 +7,12 @@
 #include <utility>
 
 #include "generator/analysis/accesses.h"
-#include "generator/target/thresholds/cost.h"
 #include "ir/rewrite.h"
 
 namespace heddle::cost {
 namespace {
 
 using namespace ir;
-using thresholds::typical_window;
 
 constexpr int64_t probe_size = 300;
 
@@ -82,12 +80,12 @@ std::optional<int64_t> passing_value(const Var& var, std::span<const Expr> tests
 
 }  // namespace
 
-TypicalSizes::TypicalSizes(Block code, Sizes given)
+TypicalSizes::TypicalSizes(Block code, Sizes given, int64_t small)
     : code_(std::move(code)), usual_(std::move(given)) {
   for (const auto& [name, var] : free_vars(code_)) {
     if (!var.type.is_integer() || usual_.value_of(var)) continue;
     open_.emplace(name, var);
-    usual_.set_to(var, typical_window);
+    usual_.set_to(var, thresholds::typical_window);
   }
   for (const auto& [name, var] : open_) {
     // A window's side lengthens two or more of a thread's loops.
@@ -100,6 +98,7 @@ TypicalSizes::TypicalSizes(Block code, Sizes given)
     if (open_.contains(name) && growth(var, lengths, code_, Counted::KernelLoops) == 1)
       large_.emplace(name, var);
   }
+  for (const auto& [name, var] : open_) usual_.set_to(var, small);
   usual_ = scaled(usual_, large_);
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "generator/gpu/plan/cost/sizes.h"
+#include "generator/target/thresholds/cost.h"
 
 namespace heddle::cost {
 
@@ -13,7 +14,7 @@ namespace heddle::cost {
 class TypicalSizes {
  public:
   // Of the free integers of a kernel's or a launcher's `code`, but for those that `given` knows.
-  TypicalSizes(ir::Block code, Sizes given);
+  TypicalSizes(ir::Block code, Sizes given, int64_t small = thresholds::typical_window);
 
   const Sizes& usual() const { return usual_; }
 
