@@ -153,7 +153,7 @@ int64_t written_out_size(const Block& block) {
 
 bool is_short_window(const ForLoop& loop) {
   const auto trips = evaluate(trip_count(loop));
-  return trips && *trips <= thresholds::longest_unrolled_window;
+  return trips > 0 && trips <= thresholds::longest_unrolled_window;
 }
 
 ForLoop from_fixed_start(ForLoop loop, const VarSet& counters) {

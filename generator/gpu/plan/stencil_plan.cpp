@@ -14,7 +14,6 @@
 #include "generator/gpu/plan/registers.h"
 #include "generator/gpu/plan/shared_tiles.h"
 #include "generator/gpu/windows/slide.h"
-#include "generator/parallelize/nests/same_pointers.h"
 #include "generator/target/card.h"
 #include "generator/target/thresholds/windows.h"
 #include "ir/rewrite.h"
@@ -71,14 +70,21 @@ class Stencil {
     return std::ranges::all_of(inner_, is_short_window) ? written_out_tile() : sliding_tile();
   }
 
-  bool gains_by_prefetching() const {
-    if (inner_.empty()) return !is_small() && !is_narrow();
-    return std::ranges::any_of(windows_, &WindowLoop::slides) &&
-           std::ranges::all_of(inner_, is_short_window);
+  // Whether a tile has too many loads to start them all at once.
+  bool is_dense() const {
+    VarSet arrays;
+    for (const Access& it : loads_) arrays.emplace(it.array.name, it.array);
+    return count_ >= least_dense_loads * std::ssize(arrays);
+  }
+
+  // Whether it is, or another version of it may be.
+  bool may_be_dense() const {
+    return std::ranges::all_of(inner_, is_short_window) &&
+           (windows_.empty() ? is_dense() : std::ranges::any_of(windows_, &WindowLoop::slides));
   }
 
   // For each array, the cell furthest along the axis that an iteration surely loads.
-  std::vector<Stream> leading_cells(size_t axis) const {
+  std::vector<Stream> leading_cells(size_t axis, bool is_prefetched) const {
     const auto loops = distinct_loops_in(nest_.body);
     if (!loops) return {};
     std::vector<Stream> cells;
@@ -92,6 +98,7 @@ class Stencil {
             multiple_of(load.index.slope(loop.counter).value_or(0), step).value_or(0) < 0;
         cell = substitute(cell, {{loop.counter.name, falls ? loop.begin : loop.end - 1}});
       }
+      if (contains_expr<Load>(cell) || uses_any(cell, declared_vars(nest_.body))) continue;
       const int64_t ahead = steps_in(cell, step);
       const auto [known, is_new] = furthest.try_emplace(load.array.name, ahead);
       if (!is_new && known->second >= ahead) continue;
@@ -100,7 +107,7 @@ class Stencil {
       cells.push_back({.array = load.array,
                        .subscript = collect_terms(cell),
                        .is_loaded = true,
-                       .is_prefetched = true});
+                       .is_prefetched = is_prefetched});
     }
     return cells;
   }
@@ -147,13 +154,13 @@ class Stencil {
       const auto outer =
           std::ranges::find_if(windows_, [&](auto& it) { return it.axis < columns; });
       if (outer == windows_.end()) return {};
-      tile[outer->axis] = unshared_rows;
+      tile[outer->axis] = stencil_rows;
       return tile;
     }
     int& rows = tile[shared.front()];
-    rows = is_small() ? small_stencil_rows : stencil_rows;
+    rows = is_small() ? small_stencil_rows : is_dense() ? dense_stencil_rows : stencil_rows;
     if (shared.size() > 1) {
-      rows = is_small() ? small_stencil_rows_a_plane : stencil_rows_a_plane;
+      rows = is_small() ? small_stencil_rows_a_plane : stencil_rows;
       tile[shared[1]] = stencil_planes;
     } else if (is_narrow()) {
       rows = narrow_stencil_rows;
@@ -204,7 +211,7 @@ std::vector<Stream> walked_lines(const Nest& nest, size_t axis, const KernelSite
   std::vector<Stream> streams;
   int64_t cells = 0;
   int64_t longest = 0;
-  for (const Line& line : lines_in(planes, changing_arrays(nest.body, site.kernel.in_place))) {
+  for (const Line& line : lines_in(planes, unsteady_arrays(site))) {
     cells += line.cells();
     longest = std::max(longest, line.cells());
     streams.push_back({.array = line.middle.array,
@@ -262,7 +269,7 @@ Offer offer_stencils(const Nest& nest, const KernelSite& site) {
       contains_stmt<While, Reduce, Dot, Evaluate>(nest.body))
     return {};
   const Stencil stencil(nest);
-  const std::vector<int> tile = stencil.tile();
+  std::vector<int> tile = stencil.tile();
   Candidate it = candidate_over(nest, RootOperation::Stencil);
   it.plan.streams = delayed_stores(nest);
   const size_t stores = it.plan.streams.size();
@@ -271,19 +278,22 @@ Offer offer_stencils(const Nest& nest, const KernelSite& site) {
   for (int axis = 0; axis < it.inner_axis(); ++axis) {
     if (tile[axis] > 1) sides.push_back(axis);
   }
+  const Tuning& tuning = site.context.tuning;
+  if (tuning.thread_rows > 1) tile[sides.back()] = tuning.thread_rows;
+  if (tuning.thread_columns > 0 && tile.back() > 1) tile.back() = tuning.thread_columns;
   const auto add = [&](const std::vector<Stream>& more) {
     it.plan.streams.insert(it.plan.streams.end(), more.begin(), more.end());
     return !more.empty();
   };
   if (sides.size() > 1 && add(walked_lines(nest, sides.front(), site))) {
-    add(stencil.leading_cells(sides.front()));
+    add(stencil.leading_cells(sides.front(), true));
     walk_along(sides.front(), sides.back(), it, site);
     return {{it}};
   }
-  if (stencil.gains_by_prefetching()) add(stencil.leading_cells(sides.front()));
+  if (stencil.may_be_dense()) add(stencil.leading_cells(sides.front(), stencil.is_dense()));
   for (int axis = it.inner_axis(); axis >= 0; --axis)
     it.plan.layout.then(&Layout::registers, axis, tile[axis]);
-  it.spread_along_rows(stencil_block, site.context.tuning);
+  it.spread_along_rows(stencil_block, tuning);
   if (sides.size() > 1 && stores == 1 && stencil.bytes() <= unspilled_stencil_bytes &&
       !has_long_operation(nest.body))
     it.resident_blocks = resident_blocks_at(plane_registers, it.threads, site.context.target);

@@ -15,7 +15,6 @@
 #include "generator/gpu/tile/frame.h"
 #include "generator/gpu/windows/slide.h"
 #include "generator/parallelize/nests/kernel_pass.h"
-#include "generator/parallelize/nests/same_pointers.h"
 #include "generator/parallelize/nests/unfold.h"
 #include "ir/intrinsics.h"
 #include "ir/plan.h"
@@ -162,15 +161,18 @@ class RegisterTiler {
   Block prefetches() const {
     const bool has_columns = sides_.back().counter == parts_.whole.loops.back().counter;
     Block code;
+    bool is_wanted = false;
     for (const Stream& it : plan_.streams) {
-      if (it.is_prefetched)
-        code.push_back(make(
-            Evaluate{call(void_type, Intrinsic::Prefetch, {address(it.array, {it.subscript})})}));
+      if (it.route != Route::InPlace) continue;
+      const Expr cell = address(it.array, {it.subscript});
+      code.push_back(make(Evaluate{call(void_type, Intrinsic::Prefetch, {cell})}));
+      is_wanted |= it.is_prefetched;
     }
     if (code.empty()) return {};
-    if (!has_columns) return over_tile(code, sides_.size());
-    return over_tile(substitute(code, {{sides_.back().counter.name, sides_.back().first}}),
-                     sides_.size() - 1);
+    if (has_columns) code = substitute(code, {{sides_.back().counter.name, sides_.back().first}});
+    // Versions that differ in this are still one template.
+    const Expr test(ExprNode{bool_type, IntConst{is_wanted ? 1 : 0, "prefetches"}});
+    return {make(IfThenElse{test, over_tile(code, sides_.size() - (has_columns ? 1 : 0))})};
   }
 
   // Each step asks for the cells of the next.
@@ -258,7 +260,7 @@ class RegisterTiler {
   const Plan& plan_ = *site_.kernel.plan;
   const BorderedNest parts_ = BorderedNest::of(site_.nest, plan_);
   const std::vector<ForLoop> long_loops_ = find_long_loops();
-  const VarSet changing_ = changing_arrays(site_.nest.body, site_.kernel.in_place);
+  const VarSet changing_ = unsteady_arrays(site_);
   Block launcher_;
   std::optional<ForLoop> walk_;  // A thread's planes, if it takes those in turn.
   std::vector<Side> sides_;

@@ -24,6 +24,7 @@ using namespace thresholds;
 // A thread's results, the block's threads, and its room for a side of a window of run-time length.
 struct BlockShape {
   int results = 0, across = 0, rows = 0, room = 0;
+  int most_bytes = most_halo_bytes;
 };
 
 class HaloPlanner {
@@ -111,14 +112,15 @@ std::vector<BlockShape> shapes_for(const std::vector<Halo>& halos, const Nest& n
   const auto is_one_row = [](const Halo& it) { return it.rows.extent == 1; };
   const auto is_dense = [](const Halo& it) { return it.cells.stride == 1; };
   const bool is_line = std::ranges::all_of(halos, is_one_row);
-  const bool is_light = is_line && std::ranges::all_of(halos, is_dense) && !is_heavy(nest.body);
-  const int usual_results = is_light ? halo_line_results : halo_results;
+  const bool is_light = std::ranges::all_of(halos, is_dense) && !is_heavy(nest.body);
+  const int usual_results = is_light ? light_halo_results : halo_results;
   const int results = tuning.thread_columns > 0 ? tuning.thread_columns : usual_results;
   std::vector<BlockShape> shapes;
   if (is_line) {
     const int threads = tuning.threads > 0 ? tuning.threads : halo_line_threads;
-    for (int room = longest_halo_line; room >= least_halo_side; room /= 2)
-      shapes.push_back({results, threads, 1, room});
+    for (int room = longest_halo_line; room >= least_halo_line; room /= 2)
+      shapes.push_back({results, threads, 1, room, halo_line_bytes});
+    shapes.push_back({results, threads, 1, least_halo_line});
     return shapes;
   }
   for (int room = longest_halo_side; room >= least_halo_side; room /= 2) {
@@ -150,7 +152,7 @@ Offer offer_halos(const Nest& nest, const KernelSite& site) {
   for (const BlockShape shape : shapes_for(halos, nest, site.context.tuning)) {
     Names names = site.names;
     const HaloPlanner planner(nest, halos, shape, names, site.context.target);
-    if (planner.bytes > most_halo_bytes) continue;
+    if (planner.bytes > shape.most_bytes) continue;
     site.names = names;
     Candidate it = candidate_over(nest, RootOperation::Stencil);
     it.plan = planner.plan;

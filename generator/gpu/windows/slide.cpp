@@ -8,6 +8,7 @@
 #include "generator/analysis/windows.h"
 #include "generator/gpu/tile/builders.h"
 #include "generator/parallelize/nests/jam.h"
+#include "generator/parallelize/nests/same_pointers.h"
 #include "generator/target/thresholds/windows.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -84,6 +85,14 @@ Expr as_place(const Polynomial& value) {
 }  // namespace
 
 int64_t Line::cells() const { return *evaluate(last) - *evaluate(first) + 1; }
+
+VarSet unsteady_arrays(const KernelSite& site) {
+  VarSet arrays = changing_arrays(site.nest.body, site.kernel.in_place);
+  for (const Load& it : exprs_in<Load>(site.nest.body)) {
+    if (!it.array.type.is_pointer()) arrays.emplace(it.array.name, it.array);
+  }
+  return arrays;
+}
 
 std::vector<Line> lines_in(const ForLoop& loop, const VarSet& changing, const Var& row) {
   auto inner = distinct_loops_in(loop.body);

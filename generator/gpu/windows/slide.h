@@ -14,8 +14,7 @@
 #include <utility>
 #include <vector>
 
-#include "generator/analysis/nest.h"
-#include "ir/names.h"
+#include "generator/parallelize/nests/kernel_pass.h"
 
 namespace heddle {
 
@@ -27,6 +26,10 @@ struct Line {
 
   int64_t cells() const;
 };
+
+// The kernel's arrays that must not slide: those that change, and those of its own, whose loads
+// may be skipped unseen.
+ir::VarSet unsteady_arrays(const KernelSite& site);
 
 // Of a loop whose inner loops are written out. No array that is `changing` has one. Each iteration
 // of the inner loop over `row`, if that is set, has lines of its own.

@@ -12,7 +12,6 @@
 #include "generator/gpu/tile/stage.h"
 #include "generator/gpu/windows/halos.h"
 #include "generator/gpu/windows/slide.h"
-#include "generator/parallelize/nests/same_pointers.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -138,7 +137,7 @@ class HaloStager {
     const Var column = names_.fresh("column", int_type);
     point[column_axis_] = point[column_axis_] + column;
     const Block work = in_step(on_tiles(point), column, results_,
-                               changing_arrays(site_.nest.body, site_.kernel.in_place), names_);
+                               unsteady_arrays(site_), names_);
     code.push_back(make(IfThenElse{all_of(tests), work}));
     return code;
   }

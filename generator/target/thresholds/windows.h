@@ -27,12 +27,13 @@ inline constexpr int64_t longest_line = 17;
 
 // A stencil uses single loads, and a thread takes several rows and planes.
 inline constexpr int stencil_block = 256;
-inline constexpr int stencil_rows = 12;
-inline constexpr int stencil_rows_a_plane = 4;
+inline constexpr int stencil_rows = 4;
 inline constexpr int stencil_planes = 2;
 inline constexpr int sliding_rows = 8;
-// Windows that share no rows gain only loads in flight: a pool has 93% with 2 rows, and 92% with 4.
-inline constexpr int unshared_rows = 2;
+// With so many loads of each array, a thread takes more rows and prefetches them. That gains ten
+// points for a 5 x 5 filter, and loses 14 for five points.
+inline constexpr int64_t least_dense_loads = 16;
+inline constexpr int dense_stencil_rows = 12;
 // A thread's tile is halved until its code is no larger.
 inline constexpr int64_t largest_stencil_size = 1600;
 // A thread takes a word's worth of narrow cells from each row. Sobel's filter on bytes has 37% with
@@ -40,8 +41,7 @@ inline constexpr int64_t largest_stencil_size = 1600;
 inline constexpr int stencil_row_bytes = 4;
 inline constexpr int narrow_stencil_rows = 8;
 inline constexpr int64_t least_narrow_stencil_loads = 5;
-// A stencil that loads no more than this has registers for all of a tile's loads at once. A larger
-// one prefetches its rows, which is worth five points to a 5 x 5 filter.
+// A stencil that loads no more than this has registers for more rows.
 inline constexpr int small_stencil_bytes = 36;
 inline constexpr int small_stencil_rows = 6;
 inline constexpr int small_stencil_rows_a_plane = 5;
@@ -64,8 +64,8 @@ inline constexpr int longest_plane_walk = 40;
 // A thread's results along a row of a halo tile. An odd number keeps the threads on different
 // banks.
 inline constexpr int halo_results = 7;
-// So many where a light window along one axis moves a cell at a time: four taps have 67%, not 46%.
-inline constexpr int halo_line_results = 15;
+// So many where a light window moves a cell at a time: four taps have 67%, and 46% with seven.
+inline constexpr int light_halo_results = 15;
 // A window along one axis gets a tile of one row, and any other a nearly square one.
 inline constexpr int halo_line_threads = 128;
 inline constexpr int halo_square_threads = 8;
@@ -75,6 +75,9 @@ inline constexpr int longest_halo_line = 1024;
 inline constexpr int longest_halo_side = 32;
 inline constexpr int least_halo_side = 16;
 inline constexpr int most_halo_bytes = 44 * 1024;  // Which leaves room for padding.
+// Two lines have 33% in this much, and 23% in more, since fewer blocks then share a multiprocessor.
+inline constexpr int halo_line_bytes = 20 * 1024;
+inline constexpr int least_halo_line = 128;
 inline constexpr int halo_copying_lanes = 32;      // Along each row.
 // Rows up to these would leave most of a tile's threads idle.
 inline constexpr int short_halo_line = 112;

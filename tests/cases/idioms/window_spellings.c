@@ -114,7 +114,7 @@ static void try_star(int depth, int height, int width, int reach) {
 }
 
 int main(void) {
-  const int lines[][3] = {{1, 5, 9}, {2, 200, 0}, {3, 1000, 1}, {2, 1799, 31}, {1, 300, 128}};
+  const int lines[][3] = {{1, 5, 9}, {2, 200, 0}, {3, 1000, 1}, {2, 3999, 31}, {1, 300, 128}};
   for (int s = 0; s < 5; s++) try_lines(lines[s][0], lines[s][1], lines[s][2]);
   const int images[][3] = {{1, 1, 3},   {4, 3, 7},   {15, 14, 2}, {27, 33, 3}, {30, 21, 5},
                            {21, 40, 7}, {9, 50, 0},  {37, 70, 1}, {43, 75, 9}, {13, 61, 11}};
