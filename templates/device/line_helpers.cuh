@@ -99,19 +99,24 @@ __device__ void fill_lines(T* tile, int pitch, const T* from, int64_t stride, in
 template <int Threads, int N, typename T>
 __device__ void drain_lines(T* to, int64_t stride, const T* tile, int pitch, int lines, int run) {
   const auto singly = [&](Piece it) { to[it.cell] = tile[it.place]; };
+  constexpr int wide = 16 / sizeof(T);
   if (pitch == stride && pitch == run) {
-    constexpr int wide = 16 / sizeof(T);
     for_vectors<Threads, wide>(to, lines * run, [&](Piece it) {
       if (it.column >= 0 && it.column + wide <= lines * run)
         store(to + it.cell, load<wide>(tile + it.place));
     });
     return for_ends<Threads, wide>(to, 0, 0, 1, lines * run, singly);
   }
-  const bool is_even = (shift_of<N>(to) | stride | run) % N == 0;
+  if ((shift_of<wide>(to) | stride | run) % wide == 0) {
+    return for_pieces<Threads, wide>(to, stride, pitch, lines, run, [&](Piece it) {
+      Vector<T, wide> cells;
+      load_runs<N, wide, N>(cells.lanes, tile + it.place);
+      store(to + it.cell, cells);
+    });
+  }
   for_pieces<Threads, N>(to, stride, pitch, lines, run, [&](Piece it) {
     if (N == 1) return singly(it);
-    if (is_even || (it.column >= 0 && it.column + N <= run))
-      store(to + it.cell, load<N>(tile + it.place));
+    if (it.column >= 0 && it.column + N <= run) store(to + it.cell, load<N>(tile + it.place));
   });
   for_ends<Threads, N>(to, stride, pitch, lines, run, singly);
 }

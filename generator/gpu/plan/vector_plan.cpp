@@ -117,6 +117,13 @@ VectorPlan plan_vectors(const Nest& nest, const Target& target, const Tuning& tu
   return plan;
 }
 
+int block_for(const VectorPlan& vectors, const Target& target) {
+  int loaded = 0;
+  for (const Stream& it : vectors.streams)
+    loaded += it.is_loaded ? it.cells(vectors.lanes) * it.array.type.element_bytes() : 0;
+  return loaded < target.vector_bytes ? thresholds::brief_block : thresholds::streaming_block;
+}
+
 Offer offer_vectors(const Nest& nest, const KernelSite& site) {
   const VectorPlan vectors = plan_vectors(nest, site.context.target, site.context.tuning);
   if (!vectors.stores_vectors()) {
@@ -125,13 +132,7 @@ Offer offer_vectors(const Nest& nest, const KernelSite& site) {
   }
   Candidate it = candidate_over(nest, RootOperation::Vectors);
   vectors.add_to(it.plan, it.inner_axis());
-  int loaded = 0;
-  for (const Stream& stream : vectors.streams)
-    loaded +=
-        stream.is_loaded ? stream.cells(vectors.lanes) * stream.array.type.element_bytes() : 0;
-  const bool is_brief = loaded > 0 && loaded < site.context.target.vector_bytes;
-  it.spread_along_rows(is_brief ? thresholds::brief_block : thresholds::streaming_block,
-                       site.context.tuning);
+  it.spread_along_rows(block_for(vectors, site.context.target), site.context.tuning);
   it.plan = with_staged_stores(it.plan, it.threads, site);
   const int short_row = stores_run_on(nest) ? thresholds::flat_row_cells_times_lanes / vectors.lanes
                                             : thresholds::flat_pitched_row_cells;

@@ -27,6 +27,9 @@ struct VectorPlan {
 // The anchor is the widest stored stream or, with none, the loaded one that the most loops move.
 VectorPlan plan_vectors(const Nest& nest, const Target& target, const Tuning& tuning = {});
 
+// The threads of a block, which are more where each loads little.
+int block_for(const VectorPlan& vectors, const Target& target);
+
 // Vectors along the innermost loop, where a store gains by them.
 Offer offer_vectors(const Nest& nest, const KernelSite& site);
 

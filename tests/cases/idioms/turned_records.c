@@ -43,6 +43,11 @@ void reverse(int n, const uint8_t* in, uint8_t* out) {
   for (int i = 0; i < n; i++) out[i] = in[n - 1 - i] ^ in[3 * (n - i) - 1];
 }
 
+#pragma heddle
+void nibbles(int n, const uint8_t* in, double* out) {
+  for (int i = 0; i < n; i++) out[i] = in[i / 2] >> i % 2 * 4 & 15;
+}
+
 int main(void) {
   const int shapes[][2] = {{0, 3}, {1, 1}, {3, 700}, {701, 4}, {16, 80}, {133, 67}};
   for (int s = 0; s < 6; s++) {
@@ -62,6 +67,7 @@ int main(void) {
     SHOW_BITS(double, "added", b, 2 * n);
     to_real_parts(h, w, in, a, b);
     SHOW_BITS(double, "parts", b, 2 * n);
+    nibbles(n, in + shift, a);
     split_heads(h / 2, 4, w, a, a, b);
     SHOW_BITS(double, "heads", b, 2 * n);
     free(in), free(out), free(a), free(b);

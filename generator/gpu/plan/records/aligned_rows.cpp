@@ -1,6 +1,7 @@
 #include "generator/gpu/plan/records/aligned_rows.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "generator/analysis/integers/index_math.h"
 #include "generator/gpu/plan/records/line_tiles.h"
@@ -22,6 +23,22 @@ bool skips(const Stream& stream, const Nest& nest) {
   const auto moves = [&](const ForLoop& it) { return first.uses(it.counter); };
   return std::any_of(nest.loops.begin(), nest.loops.end() - 1, moves) &&
          next_row != Polynomial(trip_count(nest.loops.back())) * stream.stride;
+}
+
+// As in packed nibbles, or an image of half the width. Once a thread's first iteration is a
+// multiple of its lanes, the vendor's compiler finds that they share such cells.
+bool shares_cells(const Nest& nest) {
+  bool found = false;
+  for (const Access& access : accesses_in(nest.body)) {
+    visit_exprs(access.subscript, [&](const Expr& expr) {
+      const auto* it = expr.as<Binary>();
+      const auto by = it ? constant_value(it->right) : std::nullopt;
+      const bool halves = by && (it->op == BinaryOp::ShiftRight ||
+                                 (it->op == BinaryOp::Div && std::has_single_bit<uint64_t>(*by)));
+      found |= halves && Polynomial(it->left) == Polynomial(nest.loops.back().counter);
+    });
+  }
+  return found && evaluate(nest.loops.back().begin);
 }
 
 // For the launcher. Null where it cannot tell.
@@ -50,7 +67,7 @@ Expr starts_vectors(const Stream& stream, const Nest& nest) {
 }  // namespace
 
 std::optional<Candidate> as_aligned_rows(const Nest& nest, const KernelSite& site) {
-  if (nest.loops.size() < 2 || !nest.is_rectangular()) return {};
+  if (!nest.is_rectangular()) return {};
   VectorPlan vectors = plan_vectors(nest, site.context.target, site.context.tuning);
   if (!vectors.stores_vectors()) return {};
   // The vectors of other streams would reach past their rows.
@@ -59,26 +76,30 @@ std::optional<Candidate> as_aligned_rows(const Nest& nest, const KernelSite& sit
   std::erase_if(vectors.streams, [&](const Stream& it) {
     return is_ragged(it) && !written.contains(it.array.name);
   });
-  const auto is_skipping = [&](const Stream& it) { return skips(it, nest); };
+  const bool shares = shares_cells(nest);
+  const auto is_skipping = [&](const Stream& it) {
+    return nest.loops.size() > 1 && skips(it, nest);
+  };
   if (std::ranges::any_of(vectors.streams, is_ragged) ||
-      std::ranges::none_of(vectors.streams, is_skipping))
+      (!shares && std::ranges::none_of(vectors.streams, is_skipping)))
     return {};
 
   const Expr length = trip_count(nest.loops.back());
   const int most = thresholds::most_aligned_row_vectors * vectors.lanes;
   int whole = vectors.lanes;
-  std::vector<Expr> tests = {less(length, named_constant("aligned_row_cells", most))};
+  std::vector<Expr> tests;
   for (Stream& it : vectors.streams) {
     it.is_aligned = true;
     whole = std::max(whole, it.width);
     if (!tests.emplace_back(starts_vectors(it, nest))) return {};
   }
-  tests.insert(tests.begin() + 1, binary(BinaryOp::Equal, length % whole, index_constant(0)));
+  tests.insert(tests.begin(), binary(BinaryOp::Equal, length % whole, index_constant(0)));
+  if (!shares) tests.insert(tests.begin(), less(length, named_constant("aligned_row_cells", most)));
   tests.push_back(less(product_of(trip_counts(nest.loops)), index_constant(UINT32_MAX)));
 
   Candidate it = candidate_over(nest, RootOperation::Vectors);
   vectors.add_to(it.plan, it.inner_axis());
-  it.spread_along_rows(thresholds::streaming_block, site.context.tuning);
+  it.spread_along_rows(block_for(vectors, site.context.target), site.context.tuning);
   it.plan.name = "vectors";
   it.when = simplify(all_of(tests));
   it.label = "aligned_rows";

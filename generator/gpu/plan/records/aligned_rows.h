@@ -13,7 +13,8 @@
 
 namespace heddle {
 
-// Nothing where the rows of all arrays run on, so that one long loop would do as well.
+// Nothing where the rows of all arrays run on, so that one long loop would do as well, unless
+// neighbouring iterations share cells.
 std::optional<Candidate> as_aligned_rows(const Nest& nest, const KernelSite& site);
 
 }  // namespace heddle

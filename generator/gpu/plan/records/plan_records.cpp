@@ -75,11 +75,13 @@ class RecordPlanner {
   }
 
  private:
-  // Not a single cell, nor a window that slides.
+  // Not a single cell, nor a window that slides, nor a table that outer loops keep in the cache.
   bool is_record(const Stream& it) const {
     const auto stride = stride_of(it, axis_.counter, inner_.domain());
     const auto cells = evaluate(it.record);
     if (!stride || *stride == 0 || cells == 1) return false;
+    const auto moves = [&](const ForLoop& loop) { return uses(it.subscript, loop.counter); };
+    if (!inner_.length() && !std::ranges::all_of(it_.nest.loops, moves)) return false;
     const auto apart = stride->as_constant();
     return !apart || (cells && std::abs(*apart) > 1 && *cells <= most_overlap * std::abs(*apart));
   }
@@ -171,6 +173,14 @@ class RecordPlanner {
     return loads <= most_loads_a_record_byte * record_bytes();
   }
 
+  bool is_touched_once(const Stream& record) const {
+    int64_t steps = 0;
+    for (const Access& it : accesses_)
+      steps += holds(record, it) ? inner_.steps_of(it, length_) : 0;
+    return record.array.type.element_bytes() >= target_.bank_bytes && !record.is_masked &&
+           steps <= most_cells(record);
+  }
+
   Expr pitch_for(const Stream& it) {
     return pitch_of(it, it.record, *stride_of(it, axis_.counter, inner_.domain()), it_.launcher,
                     site_);
@@ -220,6 +230,8 @@ class RecordPlanner {
     Expr rows;
     int grain = 1;
     for (Stream& it : streams_) {
+      // Lines of vectors put four lanes on a bank, which a body that is this light can afford.
+      if (is_touched_once(it)) it.width = target_.vector_bytes / it.array.type.element_bytes();
       const std::string stem = stem_of(it.array.name);
       const Polynomial run(it.record);
       if (!run.as_constant() && !(run - *inner_.length()).as_constant())
