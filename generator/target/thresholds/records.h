@@ -35,6 +35,11 @@ inline constexpr int least_row_tile_cells = 1024;
 // Up to this much of an array, a thread's own vectors still share cache lines with its neighbours'.
 inline constexpr int most_unstaged_record_bytes = 64;
 
+// Loaded records of whole vectors are padded only if they have a multiple of this many. A fill with
+// gaps costs more than a few lanes on one bank: 4 x 4 products reach 99% without them, and 90%
+// with.
+inline constexpr int padded_record_vectors = 8;
+
 // Records of a line may lie so many times their length apart, or each cover so many of the others.
 inline constexpr int64_t sparsest_line = 2;
 inline constexpr int64_t most_overlap = 3;

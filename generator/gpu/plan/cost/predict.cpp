@@ -137,7 +137,9 @@ class Model {
     if (route && route->route == Route::Bins) {
       count_shared(it, cell);
     } else if (is_in_dot(it) || (route && route->route == Route::Shared)) {
-      count_shared(it, is_in_dot(it) ? target_.vector_bytes : width);
+      count_shared(it, is_in_dot(it)                         ? target_.vector_bytes
+                       : route->record && !route->is_aligned ? cell
+                                                             : width);
       if (moves && staged_.emplace(it.array.name, it.touch).second) count_copies(it, width);
     } else if (moves || route->at == no_axis) {
       count_in_place(it, width);

@@ -69,6 +69,11 @@ Number team_side(Number wanted, int warp_lanes, int axis) {
   return axis == 0 ? team : shared_block / team;
 }
 
+Number bits_across(Number columns, Number rows, Number threads) {
+  const Number wanted = std::floor(std::log2(std::clamp<Number>(columns / 8, 1, 8)));
+  return std::max(wanted, std::ceil(std::log2(threads / std::max<Number>(rows, 1))));
+}
+
 Number run_for(Number length, Number others, Number wanted, Number grain) {
   const Number parts =
       std::clamp<Number>(std::floor(wanted / std::max<Number>(others, 1)), 1, 32768);
@@ -122,6 +127,9 @@ Sample Sizes::of_call(const Call& call, const std::vector<Sample>& arguments) co
     case Intrinsic::LongRunFor:
       return known(std::max(run_for(at(0), at(1), at(2), at(3)),
                             tiles(std::sqrt(8 * std::fabs(at(0))), at(3)) * at(3)));
+    case Intrinsic::PitchFor: return known(at(0));
+    case Intrinsic::TileSide: return known(std::min(at(0), at(1)));
+    case Intrinsic::BitsAcross: return known(bits_across(at(0), at(1), at(2)));
     case Intrinsic::Abs:
     case Intrinsic::Fabs: return known(std::fabs(at(0)));
     case Intrinsic::Floor: return known(std::floor(at(0)));

@@ -46,6 +46,14 @@ LoopSpread as_laid_out(const TracedLoop& loop, const Trace& trace, const Plan& p
   return it;
 }
 
+// Threads stride over a tile of records, so it alone says what a block takes. Null if there is
+// none.
+Expr side_of_lines(const Plan& plan, int axis) {
+  if (plan.streams.empty() || !plan.streams.front().record) return {};
+  const Digits sides = digits_along(plan.streams.front().layout.offsets, axis);
+  return sides.empty() ? Expr() : sides.front().extent;
+}
+
 // A block that is wider than its row takes several rows, as heddle::block_for shapes it.
 void fold_block(LoopSpread& rows, LoopSpread& row, double trips) {
   while (row.threads >= 2 && row.threads / 2 * row.at_once >= trips) {
@@ -65,13 +73,20 @@ Spread spread_of(const Trace& trace, const Kernel& kernel, const Plan& plan, con
   for (const TracedLoop& loop : trace.loops)
     spread.loops.push_back(as_laid_out(loop, trace, plan, sizes));
   const size_t depth = std::ranges::count(trace.loops, Binding::Parallel, &TracedLoop::binding);
-  if (depth > 1 && !kernel.block && plan.layout.threads().size() == 1)
+  if (depth > 1 && !kernel.block && !side_of_lines(plan, static_cast<int>(depth) - 1) &&
+      plan.layout.threads().size() == 1)
     fold_block(spread.loops[depth - 2], spread.loops[depth - 1], trace.loops[depth - 1].trips);
 
   for (size_t at = 0; at < trace.loops.size(); ++at) {
     const TracedLoop& loop = trace.loops[at];
     LoopSpread& it = spread.loops[at];
     const double share = std::ceil(loop.trips / it.threads);
+    if (const Expr side = side_of_lines(plan, plan.axis_of(loop.counter))) {
+      it.a_block = std::min(loop.trips, count(side, sizes));
+      it.a_thread = std::ceil(it.a_block / it.threads);
+      spread.blocks *= std::ceil(loop.trips / it.a_block);
+      continue;
+    }
     if (loop.binding == Binding::Parallel) {
       spread.blocks *= std::ceil(share / it.at_once);
       it.a_thread = it.at_once = std::clamp(loop.trips, 1.0, it.at_once);

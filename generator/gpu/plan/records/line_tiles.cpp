@@ -5,6 +5,7 @@
 #include "generator/gpu/plan/records/record_streams.h"
 #include "generator/gpu/plan/shared_tiles.h"
 #include "generator/parallelize/nests/same_pointers.h"
+#include "generator/target/thresholds/records.h"
 #include "ir/intrinsics.h"
 #include "ir/simplify.h"
 
@@ -40,7 +41,12 @@ Expr pitch_of(const Stream& stream, const Expr& run, const Polynomial& stride, B
   const int clash = piece * (is_word ? 4 : 2);
   const auto cells = evaluate(run);
   const auto apart = rising.as_constant();
-  if (stream.is_aligned) return named_constant(name, (((*cells + piece - 1) / piece) | 1) * piece);
+  if (stream.is_aligned) {
+    const int64_t vectors = (*cells + piece - 1) / piece;
+    const bool stays_dense = stream.is_loaded && apart == vectors * piece &&
+                             vectors % thresholds::padded_record_vectors != 0;
+    return named_constant(name, (stays_dense ? vectors : vectors | 1) * piece);
+  }
   if (!cells || !apart) {
     const Expr pitch = call(int_type, Intrinsic::PitchFor, {run, rising.to_expr()},
                             {constant(int_type, piece), constant(int_type, clash)});

@@ -34,14 +34,16 @@ bool vectors_serve(const Nest& nest, const KernelSite& site) {
   Names names = site.names;
   const VectorPlan vectors =
       plan_vectors(with_short_loops_expanded(nest, names).value_or(nest), site.context.target);
-  return vectors.stores_vectors() && std::ranges::all_of(vectors.streams, [&](const Stream& it) {
-           const int bytes = it.cells(vectors.lanes) * it.array.type.element_bytes();
-           // Only a nest of one loop can pass a thread's several vectors through a tile.
-           const bool is_scattered = it.is_stored && nest.loops.size() > 1 &&
-                                     it.cells(vectors.lanes) >= least_staged_vectors * it.width;
-           return it.stride == 1 ||
-                  (!it.is_masked && !is_scattered && bytes <= most_unstaged_record_bytes);
-         });
+  // Only a nest of one loop passes a thread's several vectors through a tile. Windows hide that.
+  const auto is_window = [](const Stream& it) { return it.stride == 1 && it.fields > 1; };
+  const bool scatters = nest.loops.size() > 1 && std::ranges::none_of(vectors.streams, is_window);
+  const auto is_served = [&](const Stream& it) {
+    const int cells = it.cells(vectors.lanes);
+    if (it.is_stored && scatters && cells >= least_staged_vectors * it.width) return false;
+    return it.stride == 1 ||
+           (!it.is_masked && cells * it.array.type.element_bytes() <= most_unstaged_record_bytes);
+  };
+  return vectors.stores_vectors() && std::ranges::all_of(vectors.streams, is_served);
 }
 
 // Records along one of the site's loops, within which all others are a thread's.
