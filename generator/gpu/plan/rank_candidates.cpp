@@ -78,6 +78,8 @@ class Ranking {
 
   // Where a window's side is not known, the later must win for small and for wide ones.
   bool displaces(const Candidate& later, const Candidate& earlier) const {
+    // A planner has measured its own variants against one another.
+    if (earlier.when && earlier.plan.name == later.plan.name) return false;
     if ((later.plan.name == wanted_) != (earlier.plan.name == wanted_))
       return later.plan.name == wanted_;
     return is_surely_faster(later, earlier, typical_) &&
