@@ -13,6 +13,7 @@
 #include "generator/parallelize/reductions/plain_reductions.h"
 #include "generator/parallelize/reductions/range_checks.h"
 #include "generator/parallelize/reductions/scatters.h"
+#include "generator/support/errors.h"
 #include "ir/rewrite.h"
 
 namespace heddle {
@@ -48,12 +49,8 @@ class Settler {
  private:
   Block on_one_thread(KernelSite& site, const std::string& why) {
     if (warned_.emplace(site.location.line, site.location.column).second) {
-      site.context.diagnostics.report(
-          {Severity::Warning,
-           site.location,
-           "this loop runs on one thread",
-           {{site.location, "on a CPU it keeps its order, since " + why}},
-           "one-thread"});
+      site.context.diagnostics.report(one_thread_warning(
+          site.location, {{site.location, "on a CPU it keeps its order, since " + why}}));
     }
     site.kernel.label = "serial";
     site.kernel.summary = "One thread, in order.";

@@ -5,6 +5,7 @@
 
 #include "generator/analysis/reduce_ops.h"
 #include "generator/parallelize/guards/reach.h"
+#include "generator/support/errors.h"
 #include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -61,15 +62,10 @@ Block tested(const LooseGuard& guard, Names& names, Diagnostics& diagnostics) {
   const Expr is_plain = by_form(guard);
   if (!guard.walk && constant_value(is_plain)) {
     const std::string array = stem_of(guard.arrays.front().loose.array.name);
-    diagnostics.report(
-        {Severity::Warning,
-         guard.otherwise.back().location(),
-         "this loop runs on one thread",
-         {{{},
-           "only the loop itself finds out which cells of '" + array +
-               "' it uses, so on a CPU "
-               "no test shows that they overlap no other array; 'restrict' says so"}},
-         "one-thread"});
+    const std::string why =
+        "only the loop itself finds out which cells of '" + array +
+        "' it uses, so on a CPU no test shows that they overlap no other array; 'restrict' says so";
+    diagnostics.report(one_thread_warning(guard.otherwise.back().location(), {{{}, why}}));
     return guard.otherwise;
   }
   const Var are_apart = names.fresh("are_apart", bool_type);

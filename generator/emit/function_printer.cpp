@@ -8,7 +8,6 @@
 #include "generator/emit/checked_calls.h"
 #include "generator/emit/expr_printer.h"
 #include "generator/emit/name_rows.h"
-#include "generator/emit/table_printer.h"
 #include "generator/target/thresholds/cpu.h"
 #include "ir/internal_error.h"
 #include "ir/intrinsics.h"
@@ -20,6 +19,25 @@ namespace heddle {
 namespace {
 
 using namespace ir;
+
+// Whether the host function holds the table itself. Otherwise it stands before the kernels.
+bool holds_table(const Function& host, const ConstantTable& table) {
+  const auto is_its_address = [&](const Expr& it) {
+    return as_call(it, Intrinsic::DeviceAddress) && uses(it, table.array);
+  };
+  return !any_expr(host.body, is_its_address) && used_vars(host.body).contains(table.array.name);
+}
+
+// "`qualifier`const float `name`[3] = {..};"
+void print_table(const ConstantTable& table, const std::string& qualifier, const std::string& name,
+                 CodeWriter& out) {
+  const Identifiers none({});
+  const ExprPrinter exprs(none, {});
+  const auto values = mapped(table.values, [&](const Expr& it) { return exprs.converted(it); });
+  const std::string head = fmt::format("{}const {} {}[{}] = ", qualifier,
+                                       type_name(table.array.type.element()), name, values.size());
+  out.line(head + layout::list("{", values, "}") + ";");
+}
 
 enum class Role : uint8_t { Kernel, Launcher, Host };
 

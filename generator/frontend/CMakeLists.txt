@@ -5,7 +5,7 @@ set(translator
   library_calls.cpp operators.cpp outer_variables.cpp parameters.cpp places.cpp pointers.cpp
   statements.cpp translator.cpp types.cpp variables.cpp constructs.cpp tables.cpp)
 list(TRANSFORM translator PREPEND translator/)
-list(APPEND translator flow/function_accesses.cpp flow/liveness.cpp flow/variable_flow.cpp)
+list(APPEND translator flow/function_accesses.cpp flow/variable_flow.cpp)
 
 heddle_component(frontend LINKS heddle_support)
 

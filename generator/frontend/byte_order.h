@@ -1,8 +1,8 @@
 // Refuses the structs that gcc stores big-endian, by an attribute or a pragma that Clang ignores.
 #pragma once
 
-#include "generator/frontend/reachable.h"
 #include "generator/frontend/reading.h"
+#include "generator/frontend/syntax.h"
 
 namespace heddle::frontend {
 
@@ -32,11 +32,8 @@ inline void check_byte_order(const clang::Stmt& code, const Reading& reading) {
     if (field == nullptr || !seen.insert(field->getParent()).second ||
         !is_big_endian(*field->getParent(), reading))
       return false;
-    throw Refusal{{Severity::Error,
-                   reading.locate(use->getMemberLoc()),
-                   "the device cannot follow this struct's 'scalar_storage_order'",
-                   {},
-                   "unsupported-type"}};
+    throw Refusal{error_at(reading.locate(use->getMemberLoc()), "unsupported-type",
+                           "the device cannot follow this struct's 'scalar_storage_order'")};
   });
 }
 

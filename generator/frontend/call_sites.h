@@ -8,8 +8,8 @@
 #include <string_view>
 
 #include "generator/frontend/instantiations.h"
-#include "generator/frontend/reachable.h"
 #include "generator/frontend/reading.h"
+#include "generator/frontend/syntax.h"
 
 namespace heddle::frontend {
 
@@ -93,12 +93,9 @@ class CallSites {
   };
 
   [[noreturn]] void refuse(Where where, std::string_view why) const {
-    throw Refusal{{Severity::Error,
-                   reading_.locate(where),
-                   fmt::format("cannot add a call to the device to '{}': {}",
-                               written_.getNameAsString(), why),
-                   {},
-                   "no-call-site"}};
+    throw Refusal{error_at(reading_.locate(where), "no-call-site",
+                           fmt::format("cannot add a call to the device to '{}': {}",
+                                       written_.getNameAsString(), why))};
   }
 
   bool is_cxx() const { return reading_.context.getLangOpts().CPlusPlus != 0; }
@@ -166,9 +163,7 @@ class CallSites {
     for (const auto& [capture, parameter] :
          llvm::zip(translated.captures, translated.function.parameters)) {
       site.arguments.push_back({capture.text, parameter.var.type, capture.source_address});
-      for (const std::string& read : capture.doubtful_reads) {
-        if (!llvm::is_contained(site.doubtful_reads, read)) site.doubtful_reads.push_back(read);
-      }
+      for (const auto& read : capture.doubtful_reads) ir::append_once(site.doubtful_reads, read);
       if (capture.root == nullptr || capture.root->getIdentifier() == nullptr) continue;
       const clang::VarDecl& root = *capture.root;
       if (!can_name(root, call, capture.text.find("::") != std::string::npos)) {
@@ -247,11 +242,10 @@ class CallSites {
 
   // Whether the function has a nearer declaration of the variable's name, in force at the call.
   bool is_hidden(const clang::VarDecl& variable, Where call) const {
-    const auto namesakes = declared_.find(variable.getDeclName());
-    if (namesakes == declared_.end()) return false;
+    const llvm::ArrayRef<Declared> namesakes = listed_for(declared_, variable.getDeclName());
     const auto later = llvm::partition_point(
-        namesakes->second, [&](const Declared& it) { return is_before(it.begin, call); });
-    for (const Declared& it : llvm::reverse(llvm::make_range(namesakes->second.begin(), later))) {
+        namesakes, [&](const Declared& it) { return is_before(it.begin, call); });
+    for (const Declared& it : llvm::reverse(llvm::make_range(namesakes.begin(), later))) {
       if (!is_before(variable.getLocation(), it.decl->getLocation())) break;
       if (it.decl->getCanonicalDecl() != variable.getCanonicalDecl() && !is_before(it.end, call))
         return true;

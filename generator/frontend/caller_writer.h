@@ -20,6 +20,7 @@
 #include <vector>
 
 #include "generator/frontend/caller.h"
+#include "generator/frontend/translator/operations.h"
 #include "generator/frontend/translator/translator.h"
 
 namespace heddle::frontend {
@@ -304,14 +305,7 @@ class CallerWriter {
     const uint64_t bits = type->isIncompleteType() ? 0 : context_.getTypeSize(type);
     if (type->isRealFloatingType()) return bits == 32 ? F32 : bits == 64 ? F64 : Void;
     if (!type->isIntegralOrEnumerationType()) return Void;
-    const bool is_signed = type->isSignedIntegerOrEnumerationType();
-    switch (bits) {
-      case 8: return is_signed ? I8 : U8;
-      case 16: return is_signed ? I16 : U16;
-      case 32: return is_signed ? I32 : U32;
-      case 64: return is_signed ? I64 : U64;
-      default: return Void;
-    }
+    return integer_scalar(bits, type->isSignedIntegerOrEnumerationType()).value_or(Void);
   }
 
   const clang::FunctionDecl& function_;

@@ -6,13 +6,12 @@
 #include <llvm/ADT/MapVector.h>
 
 #include "generator/frontend/flow/function_accesses.h"
-#include "generator/frontend/reachable.h"
+#include "generator/frontend/syntax.h"
 #include "generator/frontend/translator/limits.h"
 
 namespace heddle::frontend {
 namespace {
 
-using llvm::dyn_cast;
 using llvm::is_contained;
 
 // A variable, or a member of `this`.
@@ -21,8 +20,7 @@ const clang::ValueDecl* named_by(const clang::Stmt& stmt) {
     const bool is_own = llvm::isa<clang::CXXThisExpr>(member->getBase()->IgnoreParenImpCasts());
     return is_own ? dyn_cast<clang::FieldDecl>(member->getMemberDecl()) : nullptr;
   }
-  const auto* name = dyn_cast<clang::DeclRefExpr>(&stmt);
-  return name != nullptr ? dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
+  return variable_named(&stmt);
 }
 
 // The variable that `for (i = 0; ..)` starts with.
@@ -60,10 +58,7 @@ class NameFinder {
  public:
   NameFinder(Construct& construct, clang::ASTContext& context)
       : construct_(construct), directive_(construct.directive), context_(context) {
-    holds(construct.stmt, [&](const clang::Stmt& it) {
-      note(it);
-      return false;
-    });
+    visit_all(construct.stmt, [&](const clang::Stmt& it) { note(it); });
   }
 
   void find(const llvm::StringSet<>& thread_privates, llvm::ArrayRef<const Directive*> nested) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "generator/frontend/construct_names.h"
+#include "generator/frontend/syntax.h"
 
 namespace heddle::frontend {
 
@@ -155,9 +156,7 @@ std::vector<const Directive*> Directives::directives_in(const clang::Stmt& stmt)
 }
 
 llvm::ArrayRef<const Construct*> Directives::governing(const clang::Stmt* stmt) const {
-  const auto found = governing_.find(stmt);
-  if (found == governing_.end()) return {};
-  return found->second;
+  return listed_for(governing_, stmt);
 }
 
 bool Directives::may_read(const clang::VarDecl& variable) const {

@@ -10,8 +10,9 @@
 #include <set>
 #include <utility>
 
-#include "generator/support/encodings.h"
+#include "generator/support/files.h"
 #include "generator/target/string_literal.h"
+#include "ir/lists.h"
 
 namespace heddle {
 namespace {
@@ -42,11 +43,8 @@ std::string_view builtin_name(const ir::Type& type, Language language) {
 }
 
 std::string prototype(const DropInCall& call, Language language) {
-  std::vector<std::string_view> types;
-  types.reserve(call.site.arguments.size() + 1);
-  for (const CallArgument& argument : call.site.arguments) {
-    types.push_back(builtin_name(argument.type, language));
-  }
+  auto types = ir::mapped(call.site.arguments,
+                          [&](const CallArgument& it) { return builtin_name(it.type, language); });
   if (call.site.returned != ir::void_type) types.emplace_back("void*");
   if (types.empty()) types.emplace_back("void");
   return fmt::format("int {}({});\n", call.entry, fmt::join(types, ", "));
@@ -114,10 +112,9 @@ class CallWriter {
     for (const CallArgument& argument : call.site.arguments) {
       arguments.push_back(converted(builtin_name(argument.type, language_), argument.text));
       if (argument.source_address.empty()) continue;
-      const std::string watch =
-          fmt::format("heddle_watch({}, sizeof *({}))",
-                      converted("const void*", argument.source_address), argument.source_address);
-      if (!llvm::is_contained(steps, watch)) steps.push_back(watch);
+      ir::append_once(steps, fmt::format("heddle_watch({}, sizeof *({}))",
+                                         converted("const void*", argument.source_address),
+                                         argument.source_address));
     }
     if (call.site.returned != ir::void_type) arguments.push_back("&" + variable_);
     steps.push_back(fmt::format("{}({})", call.entry, fmt::join(arguments, ", ")));
@@ -143,10 +140,7 @@ std::string misreading_guard(const DropInCall& call) {
 std::string declarations(const std::vector<DropInCall>& calls, Language language) {
   const std::string linkage = language == Language::Cxx ? "extern \"C\" " : "";
   std::vector<std::string> lines;
-  std::set<std::string> seen;
-  const auto add = [&](const std::string& line) {
-    if (seen.insert(line).second) lines.push_back(line);
-  };
+  const auto add = [&](const std::string& line) { ir::append_once(lines, line); };
   for (const DropInCall& call : calls) {
     add(linkage + prototype(call, language));
     if (!call.site.misread_if.empty()) add(misreading_guard(call));

@@ -3,12 +3,70 @@
 #pragma once
 
 #include <optional>
+#include <stdexcept>
 
-#include "generator/frontend/half_rounding.h"
-#include "generator/frontend/reachable.h"
 #include "generator/frontend/reading.h"
+#include "generator/frontend/syntax.h"
 
 namespace heddle::frontend {
+
+// Where the host compiler rounds _Float16 otherwise than gcc 12 on x86-64, which the device
+// follows. That can be the difference between a number and infinity, as in `x * x / x`.
+//
+// This says when a result that was computed as a float is rounded.
+enum class HalfRounding : uint8_t { AtEachStep, AfterArithmetic, AtCastsAndAssignments };
+
+inline HalfRounding half_rounding_of(HostCompiler& host, bool is_cxx) {
+  if (host.definition_of("__AVX512FP16__") ||
+      host.definition_of("__ARM_FEATURE_FP16_SCALAR_ARITHMETIC"))
+    return HalfRounding::AtEachStep;
+  if (host.definition_of("__clang__")) return HalfRounding::AfterArithmetic;
+  return is_cxx && host.value_of("__GNUC__ < 13") != "0" ? HalfRounding::AtEachStep
+                                                         : HalfRounding::AtCastsAndAssignments;
+}
+
+inline bool is_half_arithmetic(const clang::Expr& expr) {
+  if (!expr.getType()->isFloat16Type()) return false;
+  if (const auto* sign = llvm::dyn_cast<clang::UnaryOperator>(&expr))
+    return sign->isArithmeticOp() && is_half_arithmetic(*sign->getSubExpr()->IgnoreParens());
+  const auto* op = llvm::dyn_cast<clang::BinaryOperator>(&expr);
+  return op != nullptr && (op->isAdditiveOp() || op->isMultiplicativeOp());
+}
+
+// An integer beside a _Float16, which may have no such value.
+inline bool is_integer_as_half(const clang::Expr& expr, const clang::ASTContext& context) {
+  constexpr int exact_up_to = 2048;
+  const auto* cast = llvm::dyn_cast<clang::ImplicitCastExpr>(&expr);
+  if (cast == nullptr || cast->getCastKind() != clang::CK_IntegralToFloating ||
+      !cast->getType()->isFloat16Type())
+    return false;
+  const auto number = cast->getSubExpr()->getIntegerConstantExpr(context);
+  return !number || *number > exact_up_to || *number < -exact_up_to;
+}
+
+// Whether the two differ on an operand of `expr`.
+inline bool rounds_halves_otherwise(const clang::Expr& expr, const Reading& reading) {
+  const auto* op = llvm::dyn_cast<clang::BinaryOperator>(&expr);
+  const bool widens = llvm::isa<clang::CastExpr>(expr) && !expr.getType()->isFloat16Type();
+  if (!widens && (op == nullptr || op->getOpcode() == clang::BO_Assign || op->isCommaOp()))
+    return false;
+  return llvm::any_of(expr.children(), [&](const clang::Stmt* child) {
+    const clang::Expr& operand = *llvm::cast<clang::Expr>(child)->IgnoreParens();
+    const bool is_result = is_half_arithmetic(operand);
+    if (!is_result && !is_integer_as_half(operand, reading.context)) return false;
+    const bool is_cxx = reading.context.getLangOpts().CPlusPlus != 0;
+    try {
+      const HalfRounding host = half_rounding_of(reading.host, is_cxx);
+      const bool goes_on =
+          is_result && (is_half_arithmetic(expr) || llvm::isa<clang::CompoundAssignOperator>(expr));
+      const bool host_rounds =
+          host == HalfRounding::AtEachStep || (host == HalfRounding::AfterArithmetic && !goes_on);
+      return host_rounds != is_cxx;
+    } catch (const std::runtime_error&) {
+      return false;  // With no host compiler, there is none to differ from.
+    }
+  });
+}
 
 // Whether code must follow a rounding mode that is set at run time.
 enum class ModeUse : uint8_t {
@@ -33,9 +91,7 @@ inline bool operates_on_floats(const clang::Expr& expr) {
 }
 
 inline bool is_signgam(const clang::Expr& expr) {
-  const auto* name = llvm::dyn_cast<clang::DeclRefExpr>(&expr);
-  const auto* variable =
-      name != nullptr ? llvm::dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
+  const clang::VarDecl* variable = variable_named(&expr);
   return variable != nullptr && variable->isExternC() && variable->getName() == "signgam";
 }
 
@@ -70,7 +126,7 @@ inline std::optional<Diagnostic> float_refusal(const clang::Stmt& code, const Re
   reaches(code, [&](const clang::Stmt& stmt) {
     const auto* expr = llvm::dyn_cast<clang::Expr>(&stmt);
     if (const char* why = expr != nullptr ? unlike_on_device(*expr, reading, mode) : nullptr)
-      refusal = {Severity::Error, reading.locate(expr->getExprLoc()), why, {}, "float-environment"};
+      refusal = error_at(reading.locate(expr->getExprLoc()), "float-environment", why);
     return refusal.has_value();
   });
   return refusal;

@@ -3,13 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <iterator>
 #include <string_view>
 #include <utility>
 
 #include "generator/frontend/parse.h"
-#include "generator/frontend/set_expectation.h"
-#include "generator/support/spelling.h"
+#include "generator/support/errors.h"
 
 namespace heddle {
 namespace {
@@ -17,32 +15,18 @@ namespace {
 using frontend::Candidate;
 using frontend::ParsedFile;
 
-template <typename Predicate>
-bool any_candidate(const std::vector<ParsedFile>& files, Predicate predicate) {
-  return std::ranges::any_of(files, [&](const ParsedFile& file) {
-    return std::ranges::any_of(file.candidates, predicate);
-  });
-}
-
 void report_unknown_names(const std::vector<std::string>& names,
                           const std::vector<ParsedFile>& files, Diagnostics& diagnostics) {
   std::vector<std::string_view> defined;
   for (const ParsedFile& file : files) {
-    for (const Candidate& candidate : file.candidates) {
-      defined.insert(defined.end(), candidate.aliases.begin(), candidate.aliases.end());
-    }
+    for (const Candidate& candidate : file.candidates) ir::append(defined, candidate.aliases);
   }
   for (const std::string& name : names) {
     if (std::ranges::find(defined, name) != defined.end()) continue;
-    std::vector<Note> notes;
-    if (const auto nearest = nearest_name(name, defined)) {
-      notes.push_back({{}, fmt::format("did you mean '{}'?", *nearest)});
-    }
-    diagnostics.report({Severity::Error,
-                        {},
-                        fmt::format("no input defines a function named '{}'", name),
-                        std::move(notes),
-                        "unknown-function"});
+    const auto nearest = nearest_name(name, defined);
+    diagnostics.report(error_at({}, "unknown-function",
+                                fmt::format("no input defines a function named '{}'", name),
+                                nearest ? fmt::format("did you mean '{}'?", *nearest) : ""));
   }
 }
 
@@ -82,7 +66,7 @@ std::vector<std::string> FrontendRequest::flags_of(const std::string& file) cons
   const auto own = own_commands.find(file);
   if (own == own_commands.end()) return flags;
   std::vector<std::string> all = own->second.flags;
-  all.insert(all.end(), flags.begin(), flags.end());
+  ir::append(all, flags);
   return all;
 }
 
@@ -90,23 +74,21 @@ std::vector<ir::Function*> functions_of(std::span<Piece> pieces) {
   std::vector<ir::Function*> functions;
   for (Piece& piece : pieces) {
     if (piece.function) functions.push_back(&*piece.function);
-    std::ranges::copy(functions_of(piece.parts), std::back_inserter(functions));
+    ir::append(functions, functions_of(piece.parts));
   }
   return functions;
 }
 
 Translation translate(const FrontendRequest& request, Diagnostics& diagnostics) {
-  std::vector<ParsedFile> files;
-  files.reserve(request.files.size());
-  for (const std::string& path : request.files) {
-    files.push_back(frontend::parse(path, request, diagnostics));
-  }
+  auto files = ir::mapped(request.files,
+                          [&](auto& path) { return frontend::parse(path, request, diagnostics); });
   if (!diagnostics.has_errors()) report_unknown_names(request.functions, files, diagnostics);
   if (diagnostics.has_errors()) return {};
   frontend::keep_read_status_on_host(files);
 
-  const bool any_marked =
-      any_candidate(files, [](const Candidate& candidate) { return candidate.is_marked; });
+  const bool any_marked = std::ranges::any_of(files, [](const ParsedFile& file) {
+    return std::ranges::any_of(file.candidates, &Candidate::is_marked);
+  });
   Translation translation{.partial = request.partial || !any_marked};
   for (ParsedFile& file : files) {
     for (Candidate& candidate : file.candidates) {

@@ -7,6 +7,7 @@
 #include <clang/AST/QualTypeNames.h>
 #include <clang/Basic/SourceManager.h>
 #include <fmt/core.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <optional>
 #include <string>
@@ -32,11 +33,7 @@ class InstantiationTests {
       const std::vector<std::string> others = tests_of(*other);
       if (other != &instance && llvm::none_of(llvm::zip(own, others), differs)) return std::nullopt;
     }
-    std::string joined;
-    for (const std::string& test : own) {
-      joined += joined.empty() || test.empty() ? test : " && " + test;
-    }
-    return joined;
+    return llvm::join(llvm::make_filter_range(own, [](auto& it) { return !it.empty(); }), " && ");
   }
 
   // Empty if the type has no name that the body could use.

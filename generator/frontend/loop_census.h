@@ -9,9 +9,9 @@
 #include <utility>
 #include <vector>
 
-#include "generator/frontend/reachable.h"
+#include "generator/frontend/frontend.h"
+#include "generator/frontend/syntax.h"
 #include "generator/frontend/translator/translator.h"
-#include "generator/frontend/written_loop.h"
 
 namespace heddle::frontend {
 
@@ -26,10 +26,7 @@ class LoopCensus {
 
  private:
   void add(const clang::Decl* decl) {
-    if (decl == nullptr ||
-        decl->getASTContext().getSourceManager().isInSystemHeader(decl->getLocation())) {
-      return;
-    }
+    if (decl == nullptr || is_in_system_header(*decl)) return;
     if (const auto* pattern = llvm::dyn_cast<clang::TemplateDecl>(decl)) {
       add(pattern->getTemplatedDecl());
     } else if (const auto* befriended = llvm::dyn_cast<clang::FriendDecl>(decl)) {
@@ -44,13 +41,12 @@ class LoopCensus {
     if (!function.doesThisDeclarationHaveABody() || function.isDefaulted()) return;
     const bool is_selectable =
         !clang::isLambdaCallOperator(&function) && function.getParentFunctionOrMethod() == nullptr;
-    holds(function.getBody(), [&](const clang::Stmt& stmt) {
+    visit_all(function.getBody(), [&](const clang::Stmt& stmt) {
       if (is_loop(stmt) && seen_.insert(stmt.getBeginLoc()).second) {
         loops_.push_back({locate_(stmt.getBeginLoc()), locate_(stmt.getEndLoc()),
                           function.getNameAsString(), locate_(function.getLocation()),
                           is_selectable});
       }
-      return false;
     });
   }
 

@@ -17,7 +17,7 @@
 #include "generator/frontend/loop_census.h"
 #include "generator/frontend/pragma_recorder.h"
 #include "generator/frontend/reading.h"
-#include "generator/support/encodings.h"
+#include "generator/support/files.h"
 
 #if LLVM_ADDRESS_SANITIZER_BUILD
 // Clang's libraries use memory that the inline code of their headers has poisoned.
@@ -68,8 +68,9 @@ struct Run {
   std::exception_ptr failure;  // Clang's frames cannot be unwound.
 };
 
-Diagnostic invalid_source(ir::SourceLocation location, std::string message) {
-  return {Severity::Error, std::move(location), std::move(message), {}, "invalid-source"};
+Diagnostic invalid_source(ir::SourceLocation location, std::string message,
+                          std::string advice = {}) {
+  return error_at(std::move(location), "invalid-source", std::move(message), std::move(advice));
 }
 
 Diagnostic cannot_ask_host(ir::SourceLocation location, const std::string& subject,
@@ -176,11 +177,8 @@ class TokenRecorder {
 
   void cut_off(Where where, std::string message) {
     is_cut_off_ = true;
-    run_.errors.push_back({Severity::Error,
-                           run_.locator.locate(sources_, where),
-                           std::move(message),
-                           {},
-                           "past-limit"});
+    run_.errors.push_back(
+        error_at(run_.locator.locate(sources_, where), "past-limit", std::move(message)));
     sources_.getDiagnostics().setSuppressAllDiagnostics(true);
   }
 
@@ -295,8 +293,8 @@ void blame_encoding(std::vector<Diagnostic>& errors) {
   const auto file = errors.empty() ? nullptr : errors.front().location.file;
   const std::string_view why = file ? why_not_text(file->text) : "";
   if (why.empty()) return;
-  errors = {invalid_source({}, fmt::format("'{}' {}", file->name, why))};
-  errors.front().notes.push_back({{}, "source files must be text; save them as UTF-8"});
+  errors = {invalid_source({}, fmt::format("'{}' {}", file->name, why),
+                           "source files must be text; save them as UTF-8")};
 }
 
 struct Attempt {
@@ -354,8 +352,8 @@ ParsedFile parse(const std::string& path, const FrontendRequest& request,
     if (errors.empty() || attempt.errors.size() < errors.size()) errors = std::move(attempt.errors);
   }
   if (errors.empty()) {
-    errors.push_back(invalid_source({}, fmt::format("'{}' is not a C or C++ file", path)));
-    errors.back().notes.push_back({{}, "the name must end in .c, .cpp, .cc, .cxx, .h or .hpp"});
+    errors.push_back(invalid_source({}, fmt::format("'{}' is not a C or C++ file", path),
+                                    "the name must end in .c, .cpp, .cc, .cxx, .h or .hpp"));
   }
   for (Diagnostic& error : errors) diagnostics.report(std::move(error));
   return {};

@@ -8,11 +8,11 @@
 #include <utility>
 
 #include "generator/frontend/caller_writer.h"
+#include "generator/frontend/expectations.h"
 #include "generator/frontend/float_environment.h"
 #include "generator/frontend/host/gcc_options.h"
 #include "generator/frontend/reading.h"
 #include "generator/frontend/region_search.h"
-#include "generator/frontend/set_expectation.h"
 #include "generator/target/settings.h"
 
 namespace heddle::frontend {
@@ -29,14 +29,12 @@ std::string plain_name(const clang::FunctionDecl& function) {
 }
 
 bool is_overloaded(const clang::FunctionDecl& function) {
-  const clang::SourceManager& sources = function.getASTContext().getSourceManager();
   const auto namesakes =
       function.getDeclContext()->getRedeclContext()->lookup(function.getDeclName());
   return llvm::any_of(namesakes, [&](const clang::NamedDecl* it) {
     const clang::FunctionDecl* other = it->getAsFunction();
     return other != nullptr && !other->isImplicit() &&
-           other->getCanonicalDecl() != function.getCanonicalDecl() &&
-           !sources.isInSystemHeader(other->getLocation());
+           other->getCanonicalDecl() != function.getCanonicalDecl() && !is_in_system_header(*other);
   });
 }
 
@@ -77,10 +75,10 @@ class PieceFinder {
   void add_instance(const clang::FunctionDecl& instance) {
     of_earlier_instances_ = found_.pieces.size();
     statements_.clear();
-    holds(definition_.blocks.empty() ? nullptr : instance.getBody(), [&](const clang::Stmt& it) {
-      if (!llvm::isa<clang::Expr>(it)) statements_.try_emplace(it.getBeginLoc(), &it);
-      return false;
-    });
+    visit_all(definition_.blocks.empty() ? nullptr : instance.getBody(),
+              [&](const clang::Stmt& it) {
+                if (!llvm::isa<clang::Expr>(it)) statements_.try_emplace(it.getBeginLoc(), &it);
+              });
     try {
       if (reading_.request.wants_launchers) {
         if (definition_.is_selected) add_launcher(instance);
@@ -156,11 +154,9 @@ class PieceFinder {
   void check_wrapping(const clang::FunctionDecl& instance, const clang::Stmt& code) const {
     if (const clang::FunctionDecl* function =
             find_gcc_option(instance, code, "-fwrapv", reading_)) {
-      throw Refusal{{Severity::Error,
-                     reading_.locate(function->getLocation()),
-                     "signed arithmetic cannot be made to wrap on the device",
-                     {{{}, "use unsigned types, and drop the option 'wrapv'"}},
-                     "signed-wrap"}};
+      throw Refusal{error_at(reading_.locate(function->getLocation()), "signed-wrap",
+                             "signed arithmetic cannot be made to wrap on the device",
+                             "use unsigned types, and drop the option 'wrapv'")};
     }
   }
 
@@ -240,11 +236,8 @@ class PieceFinder {
       return;
     }
     if (reading_.context.getTypeSize(reading_.context.LongTy) != 64) {
-      refuse({{Severity::Error,
-               reading_.locate(instance.getLocation()),
-               "only a 64-bit program can call the device",
-               {},
-               "no-call-site"}});
+      refuse({error_at(reading_.locate(instance.getLocation()), "no-call-site",
+                       "only a 64-bit program can call the device")});
       return;
     }
     try {
@@ -304,12 +297,10 @@ class PieceFinder {
         continue;
       }
       const ir::SourceLocation location = region.function->location;
-      refuse({{Severity::Error,
-               location,
-               fmt::format("the instantiations of '{}' have host code in different places",
-                           found_.name),
-               {{{}, "put each loop in a function of its own"}},
-               "no-call-site"},
+      refuse({error_at(location, "no-call-site",
+                       fmt::format("the instantiations of '{}' have host code in different places",
+                                   found_.name),
+                       "put each loop in a function of its own"),
               location});
     }
   }

@@ -9,7 +9,6 @@
 
 #include "generator/frontend/host/host_compiler.h"
 #include "generator/frontend/host/transcript.h"
-#include "generator/frontend/mentions.h"
 #include "generator/frontend/parse.h"
 #include "generator/frontend/translator/translator.h"
 

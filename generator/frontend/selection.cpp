@@ -5,15 +5,13 @@
 #include <map>
 #include <utility>
 
-#include "generator/frontend/reachable.h"
 #include "generator/frontend/reading.h"
+#include "generator/frontend/syntax.h"
 #include "generator/target/settings.h"
 
 namespace heddle::frontend {
 namespace {
 
-using llvm::dyn_cast;
-using llvm::isa;
 namespace tok = clang::tok;
 
 // Every declaration of a function outside system headers, with the instantiations of templates.
@@ -26,11 +24,8 @@ class FunctionCollector {
 
  private:
   void add(const clang::Decl* decl) {
-    if (decl == nullptr || decl->isImplicit() ||
-        decl->getASTContext().getSourceManager().isInSystemHeader(decl->getLocation()) ||
-        !seen_.insert(decl).second) {
-      return;
-    }
+    if (decl == nullptr || decl->isImplicit() || is_in_system_header(*decl)) return;
+    if (!seen_.insert(decl).second) return;
     if (const auto* function = dyn_cast<clang::FunctionDecl>(decl)) {
       functions_.push_back(function);
     } else if (const auto* befriended = dyn_cast<clang::FriendDecl>(decl)) {
@@ -163,8 +158,7 @@ class Selector {
   }
 
   void fail(clang::SourceLocation where, std::string message) {
-    diagnostics_.report(
-        {Severity::Error, reading_.locate(where), std::move(message), {}, "bad-pragma"});
+    diagnostics_.report(error_at(reading_.locate(where), "bad-pragma", std::move(message)));
   }
 
   void mark(const Pragma& pragma) {

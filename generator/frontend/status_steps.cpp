@@ -7,12 +7,12 @@
 
 #include "generator/frontend/float_environment.h"
 #include "generator/frontend/status_flow.h"
+#include "generator/frontend/syntax.h"
 #include "generator/frontend/translator/math_library.h"
 
 namespace heddle::frontend {
 namespace {
 
-using llvm::dyn_cast;
 using llvm::dyn_cast_or_null;
 using llvm::isa_and_nonnull;
 
@@ -29,7 +29,7 @@ class StatusEffects {
       : context_(context),
         body_(function.getBody()),
         parents_(function.getBody()),
-        is_users_(!is_of_library(function)) {}
+        is_users_(!is_in_system_header(function)) {}
 
   bool is_users() const { return is_users_; }
 
@@ -54,10 +54,6 @@ class StatusEffects {
   }
 
  private:
-  bool is_of_library(const clang::Decl& decl) const {
-    return context_.getSourceManager().isInSystemHeader(decl.getLocation());
-  }
-
   StatusStep use_by(const clang::Expr& expr, llvm::StringRef name) const {
     if (is_signgam(expr)) return use_of_variable(expr, status::gamma_sign);
     if (const auto* text = dyn_cast<clang::StringLiteral>(&expr))
@@ -103,7 +99,7 @@ class StatusEffects {
   // What errno holds after such a call is that call's to say.
   bool may_report_failure(const clang::CallExpr& call, llvm::StringRef name) const {
     const clang::FunctionDecl* callee = call.getDirectCallee();
-    if (callee == nullptr || !is_of_library(*callee->getFirstDecl())) return false;
+    if (callee == nullptr || !is_in_system_header(*callee->getFirstDecl())) return false;
     if (const auto* method = dyn_cast<clang::CXXMethodDecl>(callee)) {
       const llvm::StringRef owner = method->getParent()->getName();
       return owner == "basic_ios" || owner.ends_with("fstream");
@@ -198,10 +194,7 @@ class RoutineCollector {
     if (!graph) {
       // Its steps may then come in any order.
       Routine::Block& block = routine.blocks.emplace_back(Routine::Block{.successors = {0}});
-      holds(function.getBody(), [&](const clang::Stmt& it) {
-        add_step(it, effects, block.steps);
-        return false;
-      });
+      visit_all(function.getBody(), [&](auto& it) { add_step(it, effects, block.steps); });
       for (StatusStep& step : block.steps) step.clears = 0;
       return routine;
     }

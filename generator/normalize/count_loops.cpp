@@ -52,12 +52,8 @@ Assign through_copies(const Assign& update, const Block& iteration) {
 }
 
 std::vector<Iteration> ways_to_cut(const While& loop) {
-  if (has_exit(loop.body, ExitKind::Break) || has_exit(loop.body, ExitKind::Return)) return {};
-  Block whole = nest_continues(loop.body);
-  // A Continue that stays would skip whatever else is moved from `next` to the body.
+  const Block whole = whole_iteration(loop).value_or(Block{});
   const bool continues = has_exit(whole, ExitKind::Continue);
-  if (continues && loop.next.size() != 1) return {};
-  append(whole, loop.next);
 
   std::vector<Iteration> ways;
   for (auto at = continues ? std::prev(whole.end()) : whole.begin(); at != whole.end(); ++at) {

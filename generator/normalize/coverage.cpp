@@ -143,8 +143,7 @@ class Coverage {
 
   void add_store(const Store& store, Boxes& written) const {
     if (whole_.empty()) return;
-    Box box;
-    for (const Expr& subscript : store.subscripts) box.push_back(point(subscript));
+    Box box = mapped(store.subscripts, point);
     if (std::ranges::all_of(box, [&](const Span& span) { return is_stable(span); })) {
       add(written, std::move(box));
     }

@@ -226,11 +226,8 @@ Function split_live_ranges(Function function) {
       return {make(Assign{named(it->var), it->value}, location)};
     }
     if (!stmt.as<Declare>()) return {stmt};
-    Block declarations;
-    for (const Declare& part : parts[stmt.as<Declare>()->var.name]) {
-      declarations.push_back(make(part, location));
-    }
-    return declarations;
+    return mapped(parts[stmt.as<Declare>()->var.name],
+                  [&](auto& it) { return make(it, location); });
   });
   return function;
 }

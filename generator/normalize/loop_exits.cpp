@@ -30,17 +30,8 @@ Expr condition_to_stay(const Stmt& stmt) {
   return ends_with(it->else_body, ExitKind::Break) ? it->condition : Expr();
 }
 
-}  // namespace
-
-bool has_exit(const Block& body, ExitKind kind) {
-  return std::ranges::any_of(body, [&](const Stmt& stmt) {
-    if (const auto* exit = stmt.as<Exit>()) return exit->kind == kind;
-    return (kind == ExitKind::Return || stmt.as<IfThenElse>()) &&
-           std::ranges::any_of(bodies_of(stmt),
-                               [&](auto* inner) { return has_exit(*inner, kind); });
-  });
-}
-
+// `if c { a; continue } b` becomes `if c { a } else { b }`. A Continue stays where removing it
+// would copy code.
 Block nest_continues(const Block& body) {
   const auto first = std::ranges::find_if(
       body, [](const Stmt& stmt) { return has_exit({stmt}, ExitKind::Continue); });
@@ -61,6 +52,25 @@ Block nest_continues(const Block& body) {
   if (branch.then_body.empty()) branch = {negated(branch.condition), branch.else_body};
   result.push_back(make(branch, first->location()));
   return result;
+}
+
+}  // namespace
+
+bool has_exit(const Block& body, ExitKind kind) {
+  return std::ranges::any_of(body, [&](const Stmt& stmt) {
+    if (const auto* exit = stmt.as<Exit>()) return exit->kind == kind;
+    return (kind == ExitKind::Return || stmt.as<IfThenElse>()) &&
+           std::ranges::any_of(bodies_of(stmt),
+                               [&](auto* inner) { return has_exit(*inner, kind); });
+  });
+}
+
+std::optional<Block> whole_iteration(const While& loop) {
+  if (has_exit(loop.body, ExitKind::Break) || has_exit(loop.body, ExitKind::Return)) return {};
+  const Block body = nest_continues(loop.body);
+  // A Continue that stays would skip whatever else is moved from `next` to the body.
+  if (has_exit(body, ExitKind::Continue) && loop.next.size() != 1) return {};
+  return concat({body, loop.next});
 }
 
 Block with_test_first(const Stmt& stmt, Names& names) {

@@ -1,6 +1,8 @@
 // Removes the jumps in a loop that only stand for structure.
 #pragma once
 
+#include <optional>
+
 #include "ir/names.h"
 
 namespace heddle {
@@ -8,9 +10,9 @@ namespace heddle {
 // Whether a loop's body holds a Return, or a Break or Continue of that loop itself.
 bool has_exit(const ir::Block& body, ir::ExitKind kind);
 
-// `if c { a; continue } b` becomes `if c { a } else { b }`. A Continue stays where removing it
-// would copy code.
-ir::Block nest_continues(const ir::Block& body);
+// The body and then `next`, as one block that runs to its end or to a Continue before the one
+// statement of `next`. Nothing if the loop has any other way out.
+std::optional<ir::Block> whole_iteration(const ir::While& loop);
 
 // Gives a do-while that counts a bound which lets its first iteration through:
 //

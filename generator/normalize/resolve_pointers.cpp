@@ -7,6 +7,7 @@
 
 #include "generator/normalize/pointees.h"
 #include "generator/normalize/scopes.h"
+#include "generator/support/errors.h"
 #include "ir/names.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -48,11 +49,8 @@ class Resolver {
  private:
   void refuse(std::string message, std::string advice) {
     if (std::exchange(has_refused_, true)) return;
-    diagnostics_.report({Severity::Error,
-                         location_,
-                         std::move(message),
-                         {{{}, std::move(advice)}},
-                         "unresolved-pointer"});
+    diagnostics_.report(
+        error_at(location_, "unresolved-pointer", std::move(message), std::move(advice)));
   }
 
   // The pointer with its offset taken off.

@@ -103,10 +103,7 @@ Block counted(const Stride& stride, const Block& body, const Stmt& loop, Names& 
 
 std::optional<Block> count_strided(const Stmt& stmt, const Changes& changes, Names& names) {
   const While& loop = *stmt.as<While>();
-  if (has_exit(loop.body, ExitKind::Break) || has_exit(loop.body, ExitKind::Return)) return {};
-  Block body = nest_continues(loop.body);
-  if (has_exit(body, ExitKind::Continue) && loop.next.size() != 1) return std::nullopt;
-  append(body, loop.next);
+  Block body = whole_iteration(loop).value_or(Block{});
   if (body.empty()) return std::nullopt;
   const std::optional<Stride> stride = stride_of(loop.condition, body.back());
   body.pop_back();

@@ -54,9 +54,7 @@ class Widener {
   explicit Widener(const Block& body) : assigned_(assigned_vars(body)) {}
 
   Block rewrite(const Block& block) {
-    Block result;
-    for (const Stmt& stmt : block) result.push_back(rewrite_stmt(stmt));
-    return result;
+    return mapped(block, [&](const Stmt& it) { return rewrite_stmt(it); });
   }
 
  private:

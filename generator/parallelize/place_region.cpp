@@ -1,17 +1,47 @@
 #include "generator/parallelize/place_region.h"
 
+#include <vector>
+
 #include <fmt/core.h>
 
-#include "generator/parallelize/nests/fission.h"
+#include "generator/analysis/data_flow.h"
 #include "generator/parallelize/nests/kernel_pass.h"
 #include "generator/parallelize/reductions/find_reductions.h"
 #include "generator/parallelize/reductions/schedule_scan.h"
+#include "generator/support/errors.h"
 #include "ir/rewrite.h"
+#include "ir/simplify.h"
+#include "ir/uses.h"
 
 namespace heddle {
 namespace {
 
 using namespace ir;
+
+Block slice_writing(const Stmt& loop, const VarSet& arrays) {
+  return simplify(slice_for(
+      {loop}, [&](const Stmt& store) { return arrays.contains(store.as<Store>()->array.name); }));
+}
+
+// Copies of a loop that each write arrays of their own, and read none that another writes, so that
+// they can run one after another. Each repeats the scalar work that it needs.
+std::vector<Block> independent_slices(const Stmt& loop) {
+  const VarSet written = pointers_among(stored_arrays({loop}));
+
+  std::vector<VarSet> groups;
+  for (const auto& [name, array] : written) {
+    VarSet group = used_vars(slice_writing(loop, {{name, array}}));
+    std::erase_if(group, [&](const auto& entry) { return !written.contains(entry.first); });
+    std::erase_if(groups, [&](const VarSet& other) {
+      const bool joins = intersect(other, group);
+      if (joins) group = united(group, other);
+      return joins;
+    });
+    groups.push_back(std::move(group));
+  }
+
+  return mapped(groups, [&](const VarSet& group) { return slice_writing(loop, group); });
+}
 
 std::optional<Stmt> first_loop_in(const Block& region) {
   std::optional<Stmt> first;
@@ -120,9 +150,8 @@ Placement place_on_one_thread(const Block& region, ScheduleContext& context) {
   Placement placement{{make(Kernel{"serial", "One thread, in the order written.", region},
                             region.front().location())}};
   if (const auto loop = first_loop_in(region)) {
-    placement.messages.push_back({Severity::Warning, loop->location(),
-                                  "this loop runs on one thread", obstacles_in(region, context),
-                                  "one-thread"});
+    placement.messages.push_back(
+        one_thread_warning(loop->location(), obstacles_in(region, context)));
   }
   return placement;
 }

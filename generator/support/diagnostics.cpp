@@ -6,7 +6,7 @@
 #include <string_view>
 #include <utility>
 
-#include "generator/support/encodings.h"
+#include "generator/support/files.h"
 
 namespace heddle {
 namespace {

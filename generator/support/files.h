@@ -1,4 +1,4 @@
-// Whole files and temporary folders. Failures are HarnessErrors.
+// Whole files, their encodings, and temporary folders. Failures are HarnessErrors.
 #pragma once
 
 #include <filesystem>
@@ -34,5 +34,15 @@ class TemporaryFolder {
  private:
   Path path_;
 };
+
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
+// What a file is if it is not text in single bytes or UTF-8, and else "".
+inline std::string_view why_not_text(std::string_view content) {
+  if (content.starts_with("\xFF\xFE") || content.starts_with("\xFE\xFF"))
+    return "is saved as UTF-16";
+  if (content.find('\0') == std::string_view::npos) return "";
+  return "holds NUL bytes, so it is binary or saved as UTF-16";
+}
 
 }  // namespace heddle

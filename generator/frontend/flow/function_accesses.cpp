@@ -3,17 +3,10 @@
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/StmtCXX.h>
 
+#include "generator/frontend/syntax.h"
+
 namespace heddle::frontend {
 namespace {
-
-using llvm::dyn_cast;
-using llvm::isa;
-
-void collect_names(const clang::Stmt* stmt, llvm::DenseSet<const clang::Decl*>& names) {
-  if (stmt == nullptr) return;
-  if (const auto* name = dyn_cast<clang::DeclRefExpr>(stmt)) names.insert(name->getDecl());
-  for (const clang::Stmt* child : stmt->children()) collect_names(child, names);
-}
 
 // A call such as std::min(i, n), whose result is read at once, keeps no reference.
 const clang::CallExpr* as_selection(const clang::Expr* expr) {
@@ -76,9 +69,7 @@ void FunctionAccesses::note_points(const clang::CFGBlock& block) {
 }
 
 llvm::ArrayRef<Point> FunctionAccesses::points_of(const clang::Stmt* stmt) const {
-  const auto found = points_.find(stmt);
-  if (found == points_.end()) return {};
-  return found->second;
+  return listed_for(points_, stmt);
 }
 
 std::optional<Point> FunctionAccesses::declaration_of(const clang::VarDecl& variable) const {
@@ -94,15 +85,11 @@ void FunctionAccesses::count(const VariableAccess& access, AccessCounts& counts)
 }
 
 llvm::ArrayRef<VariableAccess> FunctionAccesses::at(const clang::Stmt* stmt) const {
-  const auto found = by_stmt_.find(stmt);
-  if (found == by_stmt_.end()) return {};
-  return found->second;
+  return listed_for(by_stmt_, stmt);
 }
 
 llvm::ArrayRef<VariableAccess> FunctionAccesses::to(const clang::VarDecl& variable) const {
-  const auto found = by_variable_.find(&variable);
-  if (found == by_variable_.end()) return {};
-  return found->second;
+  return listed_for(by_variable_, &variable);
 }
 
 void FunctionAccesses::scan(const clang::Stmt* stmt) {
@@ -154,7 +141,8 @@ void FunctionAccesses::scan_extents(clang::QualType type) {
   if (!type->isVariablyModifiedType()) return;
   if (const clang::ArrayType* array = type->getAsArrayTypeUnsafe()) {
     if (const auto* variable = dyn_cast<clang::VariableArrayType>(array)) {
-      collect_names(variable->getSizeExpr(), in_extents_);
+      visit_all(variable->getSizeExpr(),
+                [&](auto& it) { in_extents_.insert(variable_named(&it)); });
     }
     scan_extents(array->getElementType());
   } else if (!type->getPointeeType().isNull()) {
@@ -187,7 +175,7 @@ void FunctionAccesses::record(const clang::Stmt& at, const clang::Expr* target, 
     record(at, choice->getRHS(), effect);
   }
   const clang::DeclRefExpr* name = variable_in(target);
-  const auto* variable = name != nullptr ? dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
+  const clang::VarDecl* variable = variable_named(name);
   if (variable == nullptr) return;
   if (effect == Effect::Replace && name != target->IgnoreParens()) effect = Effect::Update;
   explained_.insert(name);

@@ -2,10 +2,10 @@
 
 #include <clang/AST/Expr.h>
 
+#include "generator/frontend/syntax.h"
+
 namespace heddle::frontend {
 namespace {
-
-using llvm::dyn_cast;
 
 Liveness& liveness_in(AccessCache& cache, const clang::FunctionDecl& owner,
                       const Directives& directives, const Construct* around) {
@@ -13,6 +13,42 @@ Liveness& liveness_in(AccessCache& cache, const clang::FunctionDecl& owner,
 }
 
 }  // namespace
+
+// Nothing if the rest of the block leaves the variable alone.
+std::optional<bool> Liveness::Range::is_read_next(const Point& point) const {
+  const auto next = events.lower_bound({point.block->getBlockID(), point.index});
+  if (next == events.end() || next->first.first != point.block->getBlockID()) return std::nullopt;
+  return next->second;
+}
+
+bool Liveness::is_live(const clang::VarDecl& variable, const Point& point) {
+  if (!ranges_.contains(&variable)) ranges_.emplace(&variable, range_of(variable));
+  const Range& range = ranges_.at(&variable);
+  return range.is_read_next(point).value_or(range.is_live_after.contains(point.block));
+}
+
+Liveness::Range Liveness::range_of(const clang::VarDecl& variable) const {
+  Range range;
+  std::vector<const clang::CFGBlock*> pending;
+  const auto add = [&](const Point& point, bool is_read) {
+    range.events[{point.block->getBlockID(), point.index}] |= is_read;
+    pending.push_back(point.block);
+  };
+  if (const std::optional<Point> point = accesses_.declaration_of(variable)) add(*point, false);
+  for (const VariableAccess& access : accesses_.to(variable)) {
+    for (const Point& it : accesses_.points_of(access.at))
+      add(it, access.effect != Effect::Replace);
+  }
+  while (!pending.empty()) {
+    const clang::CFGBlock* block = pending.back();
+    pending.pop_back();
+    if (!range.is_read_next({block, 0}).value_or(true)) continue;
+    for (const clang::CFGBlock* before : block->preds()) {
+      if (before != nullptr && range.is_live_after.insert(before).second) pending.push_back(before);
+    }
+  }
+  return range;
+}
 
 VariableFlow::VariableFlow(const clang::FunctionDecl& owner, llvm::ArrayRef<const clang::Stmt*> run,
                            const Directives& directives, AccessCache& cache)
@@ -31,8 +67,7 @@ void VariableFlow::scan(const clang::Stmt* stmt) {
   if (const auto* declarations = dyn_cast<clang::DeclStmt>(stmt)) {
     declared_inside_.insert(declarations->decl_begin(), declarations->decl_end());
   }
-  const auto* name = dyn_cast<clang::DeclRefExpr>(stmt);
-  const auto* variable = name != nullptr ? dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
+  const clang::VarDecl* variable = variable_named(stmt);
   if (variable != nullptr && variable->getDeclContext() == &owner_ && variable->hasLocalStorage() &&
       !variable->isInitCapture() && !declared_inside_.contains(variable)) {
     outer_variables_.insert(variable);
@@ -47,9 +82,7 @@ VariableUse VariableFlow::use_of(const clang::VarDecl& variable) const {
                 variable.getDeclContext() != &owner_ || type->isReferenceType() ||
                 type.isVolatileQualified() || type.isDestructedType() != clang::QualType::DK_none ||
                 variable.hasAttrs();  // `cleanup` is one.
-  const auto found = accesses_.find(&variable);
-  const auto own =
-      found != accesses_.end() ? llvm::ArrayRef(found->second) : llvm::ArrayRef<VariableAccess>();
+  const llvm::ArrayRef<VariableAccess> own = listed_for(accesses_, &variable);
   const AccessCounts total = function_.counts_of(variable);
   AccessCounts inside;
   for (const VariableAccess& access : own) function_.count(access, inside);

@@ -11,7 +11,7 @@
 #include <utility>
 
 #include "generator/frontend/host/sorted_flags.h"
-#include "generator/support/usage_error.h"
+#include "generator/support/errors.h"
 
 namespace heddle {
 namespace {

@@ -7,8 +7,8 @@
 
 #include <vector>
 
-#include "generator/frontend/reachable.h"
 #include "generator/frontend/reading.h"
+#include "generator/frontend/syntax.h"
 
 namespace heddle::frontend {
 

@@ -2,6 +2,7 @@
 
 #include <clang/Driver/Options.h>
 #include <fmt/core.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Option/Arg.h>
 #include <llvm/Option/OptTable.h>
@@ -9,7 +10,7 @@
 
 #include <initializer_list>
 
-#include "generator/support/usage_error.h"
+#include "generator/support/errors.h"
 
 namespace heddle::frontend {
 namespace {
@@ -88,9 +89,7 @@ std::string as_one_word(const Arg& flag, const Path& folder) {
 }  // namespace
 
 llvm::opt::InputArgList read_flags(const Words& words) {
-  std::vector<const char*> texts;
-  texts.reserve(words.size());
-  for (const std::string& word : words) texts.push_back(word.c_str());
+  const auto texts = llvm::map_to_vector(words, [](const std::string& it) { return it.c_str(); });
   unsigned lacking = 0;
   unsigned missing_values = 0;
   llvm::opt::InputArgList flags = clang::driver::getDriverOptTable().ParseArgs(

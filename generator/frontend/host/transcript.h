@@ -1,13 +1,15 @@
 // What the parser was given, which the AST does not keep: the tokens, and the pragmas between them.
 #pragma once
 
+#include <algorithm>
+#include <optional>
+#include <set>
+#include <vector>
+
 #include <clang/AST/Stmt.h>
 #include <clang/Basic/IdentifierTable.h>
 #include <llvm/ADT/DenseMap.h>
-
-#include <algorithm>
-#include <optional>
-#include <vector>
+#include <llvm/ADT/StringMap.h>
 
 #include "generator/frontend/directive_words.h"
 #include "generator/frontend/pragmas.h"
@@ -66,6 +68,35 @@ struct Transcript {
     const auto found = std::ranges::equal_range(pragmas, *first, {}, &Pragma::next_token);
     return {std::to_address(found.begin()), found.size()};
   }
+};
+
+// Where each name is written, in code or in a pragma.
+class Mentions {
+ public:
+  explicit Mentions(const Transcript& transcript) : transcript_(transcript) {}
+
+  // A pragma counts with the token after it.
+  bool has(llvm::StringRef name, TokenSpan span) {
+    if (tokens_.empty()) read();
+    const std::set<size_t>& tokens = tokens_[name];
+    const auto next = tokens.lower_bound(span.first);
+    return next != tokens.end() && *next <= span.last;
+  }
+
+ private:
+  void read() {
+    for (const auto& [number, token] : llvm::enumerate(transcript_.tokens)) {
+      if (token.name != nullptr) tokens_[token.name->getName()].insert(number);
+    }
+    for (const Pragma& pragma : transcript_.pragmas) {
+      for (const Clause& clause : pragma.clauses) {
+        for (const std::string& word : clause.arguments) tokens_[word].insert(pragma.next_token);
+      }
+    }
+  }
+
+  const Transcript& transcript_;
+  llvm::StringMap<std::set<size_t>> tokens_;
 };
 
 }  // namespace heddle::frontend

@@ -4,7 +4,6 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "generator/frontend/translator/operations.h"
 #include "ir/intrinsics.h"
@@ -39,8 +38,9 @@ class Follower {
         temporaries_(declared_vars(block)),
         targets_{{it_.target.name, it_.target}} {
     visit_stmts(block, [&](const Stmt& stmt) {
-      if (const auto* it = stmt.as<Declare>()) note_pointer(it->var, it->value);
-      if (const auto* it = stmt.as<Assign>()) note_pointer(it->var, it->value);
+      const auto it = as_definition(stmt);
+      if (it && it->var.type.is_pointer() && uses_any(it->value, targets_))
+        targets_.emplace(it->var.name, it->var);
     });
   }
 
@@ -50,11 +50,6 @@ class Follower {
 
  private:
   using Parts = std::map<std::string, Part>;  // Of the temporaries that are not plain.
-
-  void note_pointer(const Var& var, const Expr& value) {
-    if (var.type.is_pointer() && value && uses_any(value, targets_))
-      targets_.emplace(var.name, var);
-  }
 
   bool is_logical() const { return it_.op == BinaryOp::And || it_.op == BinaryOp::Or; }
   bool is_extreme() const { return it_.op == BinaryOp::Min || it_.op == BinaryOp::Max; }
@@ -138,8 +133,7 @@ class Follower {
       return parts_.contains(it->name) ? parts_.at(it->name) : Part{};
     }
     if (const auto* it = value.as<Select>()) return part_of_choice(*it);
-    std::vector<Part> operands;
-    for (const Expr& operand : operands_of(value)) operands.push_back(part_of(operand));
+    const auto operands = mapped(operands_of(value), [&](const Expr& it) { return part_of(it); });
     const auto others = std::ranges::count(operands, false, &Part::is_plain);
     const auto* cell = value.as<Load>();
     if (others == 0)
@@ -220,9 +214,7 @@ class Follower {
       const Expr cell = part_of(test).cell;
       return cell ? std::optional(Selection{cell, {}, it_.op == BinaryOp::And}) : std::nullopt;
     }
-    if (it == nullptr || !is_comparison(it->op) || it->op == BinaryOp::Equal ||
-        it->op == BinaryOp::NotEqual)
-      return std::nullopt;
+    if (it == nullptr || !is_ordering(it->op)) return std::nullopt;
     const Part left = part_of(it->left);
     const Part right = part_of(it->right);
     if (left.is_plain == right.is_plain || (!left.cell && !right.cell)) return std::nullopt;

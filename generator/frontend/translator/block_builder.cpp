@@ -42,10 +42,10 @@ ir::Expr BlockBuilder::snapshot_at(size_t mark, const ir::Expr& value, std::stri
       (has_fixed_pointers_ || address->subscripts.empty() || !address->array.type.is_pointer())) {
     // A subscript into structs keeps its constants, which show what divides it.
     const ir::ExprRewriter keep = [&](const ir::Expr& it) {
-      const auto* binary = it.as<ir::Binary>();
-      const bool is_open = address->array.type.form == ir::Form::Record && binary != nullptr &&
-                           (binary->op == ir::BinaryOp::Add || binary->op == ir::BinaryOp::Sub ||
-                            (binary->op == ir::BinaryOp::Mul && ir::constant_value(binary->right)));
+      const auto* product = as_binary(it, ir::BinaryOp::Mul);
+      const bool is_open = address->array.type.form == ir::Form::Record &&
+                           (as_binary(it, ir::BinaryOp::Add, ir::BinaryOp::Sub) ||
+                            (product && ir::constant_value(product->right)));
       return is_open ? ir::map_operands(it, keep) : snapshot_at(mark, it, hint);
     };
     return ir::map_operands(value, keep);

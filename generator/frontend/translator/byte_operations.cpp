@@ -8,10 +8,6 @@
 namespace heddle::frontend {
 namespace {
 
-using ir::BinaryOp;
-using llvm::dyn_cast;
-using llvm::isa;
-
 // The type that a pointer had before it became the void* that memset and memcpy take.
 clang::QualType typed_pointer(const clang::Expr*& pointer) {
   pointer = pointer->IgnoreParens();
@@ -42,8 +38,7 @@ bool is_multiple(const clang::Expr* size, int64_t unit, const clang::ASTContext&
     if (op->getOpcode() == clang::BO_Mul) return holds(op->getLHS()) || holds(op->getRHS());
     return op->isAdditiveOp() && holds(op->getLHS()) && holds(op->getRHS());
   }
-  const auto* name = dyn_cast<clang::DeclRefExpr>(size);
-  const auto* variable = name != nullptr ? dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
+  const clang::VarDecl* variable = variable_named(size);
   if (variable == nullptr || !variable->isLocalVarDecl() || !variable->hasInit()) return false;
   return !is_written(*variable) && holds(variable->getInit());
 }

@@ -14,13 +14,6 @@
 namespace heddle::frontend {
 namespace {
 
-using llvm::dyn_cast;
-using llvm::isa;
-
-bool is_in_system_header(const clang::Decl& declaration) {
-  return declaration.getASTContext().getSourceManager().isInSystemHeader(declaration.getLocation());
-}
-
 // Whether the C or C++ library, or the compiler, provides the function.
 bool is_standard(const clang::FunctionDecl& function) {
   const clang::FunctionDecl* definition = function.getDefinition();

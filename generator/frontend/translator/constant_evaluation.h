@@ -6,7 +6,7 @@
 
 #include <optional>
 
-#include "generator/frontend/reachable.h"
+#include "generator/frontend/syntax.h"
 
 namespace heddle::frontend {
 
@@ -33,10 +33,8 @@ inline std::optional<bool> answer_of_compiler(const clang::CallExpr& call,
   const clang::Expr* operand = call.getArg(0);
   if (is_constant_evaluated) return true;
   if (context.getLangOpts().CPlusPlus) return operand->isCXX11ConstantExpr(context);
-  return operand->isEvaluatable(context) && !holds(operand, [](const clang::Stmt& it) {
-           const auto* name = llvm::dyn_cast<clang::DeclRefExpr>(&it);
-           return name != nullptr && llvm::isa<clang::VarDecl>(name->getDecl());
-         });
+  return operand->isEvaluatable(context) &&
+         !holds(operand, [](auto& it) { return variable_named(&it) != nullptr; });
 }
 
 // Whether the value may depend on the answer. The library asks only to choose a quicker way.

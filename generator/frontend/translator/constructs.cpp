@@ -16,12 +16,11 @@ bool is_moved_by(const ir::Expr& value, const ir::VarSet& copies, int64_t step) 
     return copies.contains(pointer->array.name) &&
            ir::constant_value(without_casts(pointer->subscripts.front())) == step;
   }
-  const auto* sum = value.as<ir::Binary>();
-  if (sum == nullptr || (sum->op != ir::BinaryOp::Add && sum->op != ir::BinaryOp::Sub))
-    return false;
+  const auto* sum = as_binary(value, BinaryOp::Add, BinaryOp::Sub);
+  if (sum == nullptr) return false;
   const ir::Expr start = without_casts(sum->left);
   return start.as<ir::Var>() != nullptr && ir::uses_any(start, copies) &&
-         ir::constant_value(sum->right) == (sum->op == ir::BinaryOp::Add ? step : -step);
+         ir::constant_value(sum->right) == (sum->op == BinaryOp::Add ? step : -step);
 }
 
 // Whether each round of the loop at this depth moves the variable once, by `step`.
@@ -141,7 +140,7 @@ ir::Block Translator::with_reductions(ir::Block work, const Construct& construct
     const Place total = place(use);
     const Type cell = element_of(total.type);
     const bool is_scalar = total.type->isArithmeticType();
-    const bool is_logical = named.op == ir::BinaryOp::And || named.op == ir::BinaryOp::Or;
+    const bool is_logical = named.op == BinaryOp::And || named.op == BinaryOp::Or;
     const bool needs_truth = is_logical && !cell->isBooleanType();
     if (!cell->isArithmeticType() || (needs_truth && !is_scalar))
       refuse_construct(construct, fmt::format("the device cannot reduce '{}'", named.name));

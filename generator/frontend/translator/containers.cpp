@@ -6,11 +6,6 @@
 #include "generator/frontend/translator/translator.h"
 
 namespace heddle::frontend {
-namespace {
-
-using ir::BinaryOp;
-
-}  // namespace
 
 // The first element of an array or a container, which need not have one.
 Place Translator::first_of(const Place& container) {

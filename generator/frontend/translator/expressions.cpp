@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "generator/frontend/translator/operations.h"
-#include "generator/frontend/translator/syntax.h"
 #include "generator/frontend/translator/translator.h"
 #include "ir/rewrite.h"
 
@@ -11,9 +10,6 @@ namespace heddle::frontend {
 namespace {
 
 using clang::Stmt;
-using llvm::cast;
-using llvm::dyn_cast;
-using llvm::isa;
 
 }  // namespace
 
@@ -102,9 +98,7 @@ ir::Expr Translator::value(const clang::Expr* expr) {
 ir::Expr Translator::named_if_large(const ir::Expr& value) {
   constexpr int most_nodes = 512;
   if (!value || !value.type().is_value()) return value;
-  int nodes = 0;
-  ir::visit_exprs(value, [&](const ir::Expr& /*node*/) { ++nodes; });
-  return nodes > most_nodes ? builder_.snapshot(value, "value") : value;
+  return node_count(value) > most_nodes ? builder_.snapshot(value, "value") : value;
 }
 
 ir::Expr Translator::condition(const clang::Expr* expr) {

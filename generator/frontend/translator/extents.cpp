@@ -7,24 +7,27 @@
 #include "ir/uses.h"
 
 namespace heddle::frontend {
+
 namespace {
 
-using llvm::dyn_cast;
-using llvm::isa;
+// For each level of a pointer or an array, outermost first, its extent if that is a variable one.
+std::vector<const clang::Expr*> variable_extents(clang::QualType type,
+                                                 const clang::ASTContext& context) {
+  std::vector<const clang::Expr*> sizes;
+  while (type->isPointerType() || type->isArrayType()) {
+    const clang::VariableArrayType* array = context.getAsVariableArrayType(type);
+    sizes.push_back(array != nullptr ? array->getSizeExpr() : nullptr);
+    type = type->isPointerType() ? type->getPointeeType()
+                                 : context.getAsArrayType(type)->getElementType();
+  }
+  return sizes;
+}
 
 }  // namespace
 
 // C fixes an extent when control reaches the declarator, whatever later happens to its variables.
 void Translator::fix_extents(Type type) {
-  while (type->isVariablyModifiedType() && (type->isPointerType() || type->isArrayType())) {
-    if (type->isPointerType()) {
-      type = type->getPointeeType();
-      continue;
-    }
-    const clang::ArrayType* array = context_.getAsArrayType(type);
-    type = array->getElementType();
-    const auto* variable = dyn_cast<clang::VariableArrayType>(array);
-    const clang::Expr* size = variable != nullptr ? variable->getSizeExpr() : nullptr;
+  for (const clang::Expr* size : variable_extents(type, context_)) {
     if (size == nullptr || scope_.extents.contains(size)) continue;
     const ir::Expr extent = convert(ir::index_type, value(size));
     extent_copies_.push_back(builder_.fresh("extent", ir::index_type));
@@ -35,12 +38,7 @@ void Translator::fix_extents(Type type) {
 
 void Translator::fix_parameter_extents(const clang::FunctionDecl& function) {
   for (const clang::ParmVarDecl* parameter : function.parameters()) {
-    for (clang::QualType type = parameter->getOriginalType();
-         type->isPointerType() || type->isArrayType();
-         type = type->isPointerType() ? type->getPointeeType()
-                                      : context_.getAsArrayType(type)->getElementType()) {
-      const clang::VariableArrayType* array = context_.getAsVariableArrayType(type);
-      const clang::Expr* size = array != nullptr ? array->getSizeExpr() : nullptr;
+    for (const clang::Expr* size : variable_extents(parameter->getOriginalType(), context_)) {
       if (size != nullptr && size->HasSideEffects(context_)) {
         refuse("unsupported-construct", size->getExprLoc(),
                "the extent of an array parameter may have side effects",
@@ -53,14 +51,9 @@ void Translator::fix_parameter_extents(const clang::FunctionDecl& function) {
 
 // The extents of a variable-length array that was declared before the region.
 void Translator::capture_extents(const clang::VarDecl& variable) {
-  std::string text = variable.getNameAsString();
-  for (Type type = variable.getType();
-       type->isVariablyModifiedType() && (type->isPointerType() || type->isArrayType());
-       text += "[0]") {
-    const clang::VariableArrayType* array = context_.getAsVariableArrayType(type);
-    type = type->isPointerType() ? type->getPointeeType()
-                                 : context_.getAsArrayType(type)->getElementType();
-    const clang::Expr* size = array != nullptr ? array->getSizeExpr() : nullptr;
+  std::string level = variable.getNameAsString();
+  for (const clang::Expr* size : variable_extents(variable.getType(), context_)) {
+    const std::string text = std::exchange(level, level + "[0]");
     if (size == nullptr || scope_.extents.contains(size)) continue;
     const Outer measured{.root = &variable,
                          .type = context_.LongTy,

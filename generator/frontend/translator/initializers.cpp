@@ -9,9 +9,6 @@
 namespace heddle::frontend {
 namespace {
 
-using llvm::dyn_cast;
-using llvm::isa;
-
 constexpr int64_t most_elements_set_singly = 16;
 
 bool is_whole(const clang::Expr& initializer) {

@@ -8,12 +8,6 @@
 #include "generator/frontend/translator/translator.h"
 
 namespace heddle::frontend {
-namespace {
-
-using ir::BinaryOp;
-using llvm::dyn_cast;
-
-}  // namespace
 
 // Gives nothing for a function that has no meaning of its own here, and may yet be inlined.
 std::optional<ir::Expr> Translator::library_call(const clang::CallExpr& call, llvm::StringRef name,

@@ -26,6 +26,8 @@ struct Place {
   ir::Expr subscript;
   clang::QualType type;
   clang::SourceLocation where;
+
+  Place named_at(clang::SourceLocation use) const { return {var, subscript, type, use}; }
 };
 
 // A base or a field of a struct. A vector or a span has two parts: its data, and its size.
@@ -72,6 +74,8 @@ struct Outer {
   std::string guarded(const std::string& value) const {
     return guard.empty() ? value : "(" + guard + " ? " + value + " : 0)";
   }
+
+  bool is_restrict() const { return type.isRestrictQualified() && path.empty() && !is_indirect; }
 
   // Of a text that reads this one's value.
   std::vector<std::string> reads_for_value() const {

@@ -8,16 +8,10 @@
 namespace heddle::frontend {
 namespace {
 
+using enum ir::BinaryOp;
+
 // Up to here, every integer is a float.
 constexpr int64_t exact_in_float = int64_t{1} << 24;
-
-bool is_product(const ir::Binary* binary) {
-  return binary != nullptr && binary->op == ir::BinaryOp::Mul;
-}
-
-bool is_sum(const ir::Binary* binary) {
-  return binary != nullptr && (binary->op == ir::BinaryOp::Add || binary->op == ir::BinaryOp::Sub);
-}
 
 // A count of bytes or cells as an index. No object is large enough for that to change its value.
 ir::Expr as_index(const ir::Expr& count) {
@@ -26,8 +20,8 @@ ir::Expr as_index(const ir::Expr& count) {
   if (cast != nullptr && cast->operand.type().is_integer()) {
     return convert(ir::index_type, cast->operand);
   }
-  const auto* binary = count.as<ir::Binary>();
-  if (!is_product(binary) && !is_sum(binary)) return convert(ir::index_type, count);
+  const auto* binary = as_binary(count, Add, Sub, Mul);
+  if (binary == nullptr) return convert(ir::index_type, count);
   return ir::binary(binary->op, as_index(binary->left), as_index(binary->right));
 }
 
@@ -48,14 +42,24 @@ ir::Expr with_values(const ir::Expr& expr, const ir::Substitution& values, bool&
       is_exact = false;
       return node;
     }
-    const ir::Expr cell =
-        moved != nullptr ? combine_offsets(ir::BinaryOp::Add, moved->subscripts[0], subscripts[0])
-                         : subscripts[0];
+    const ir::Expr cell = moved != nullptr
+                              ? combine_offsets(Add, moved->subscripts[0], subscripts[0])
+                              : subscripts[0];
     return load != nullptr ? ir::load(*array, {cell}, load->location) : ir::address(*array, {cell});
   });
 }
 
 }  // namespace
+
+std::optional<ir::Scalar> integer_scalar(uint64_t bits, bool is_signed) {
+  switch (bits) {
+    case 8: return is_signed ? ir::Scalar::I8 : ir::Scalar::U8;
+    case 16: return is_signed ? ir::Scalar::I16 : ir::Scalar::U16;
+    case 32: return is_signed ? ir::Scalar::I32 : ir::Scalar::U32;
+    case 64: return is_signed ? ir::Scalar::I64 : ir::Scalar::U64;
+    default: return std::nullopt;
+  }
+}
 
 ir::Expr convert(const ir::Type& type, const ir::Expr& value) {
   if (type.is_bool()) return truth_of(value);
@@ -73,7 +77,7 @@ ir::Expr truth_of(const ir::Expr& value) {
   if (value.type().is_pointer()) return ir::cast(ir::bool_type, value);
   const auto* cast = value.as<ir::Cast>();
   if (cast != nullptr && cast->operand.type().is_bool()) return cast->operand;
-  return arithmetic(ir::BinaryOp::NotEqual, value, ir::constant(ir::int_type, 0));
+  return arithmetic(NotEqual, value, ir::constant(ir::int_type, 0));
 }
 
 ir::Expr promote(const ir::Expr& value) {
@@ -103,16 +107,16 @@ ir::Expr logical_not(const ir::Expr& condition) {
 
 ir::Expr arithmetic(ir::BinaryOp op, const ir::Expr& left, const ir::Expr& right) {
   const ir::Expr promoted = promote(left);
-  const bool is_shift = op == ir::BinaryOp::ShiftLeft || op == ir::BinaryOp::ShiftRight;
+  const bool is_shift = op == ShiftLeft || op == ShiftRight;
   return ir::binary(op, promoted, is_shift ? promote(right) : convert(promoted.type(), right));
 }
 
 ir::Expr combine_offsets(ir::BinaryOp op, const ir::Expr& left, const ir::Expr& right) {
   if (ir::constant_value(right) == 0) return left;
-  if (ir::constant_value(left) == 0) return op == ir::BinaryOp::Add ? right : negate(right);
-  const auto* first = left.as<ir::Binary>();
-  const auto* second = right.as<ir::Binary>();
-  if (is_product(first) && is_product(second) && first->right == second->right) {
+  if (ir::constant_value(left) == 0) return op == Add ? right : negate(right);
+  const auto* first = as_binary(left, Mul);
+  const auto* second = as_binary(right, Mul);
+  if (first && second && first->right == second->right) {
     return combine_offsets(op, first->left, second->left) * first->right;
   }
   return ir::binary(op, left, right);
@@ -124,11 +128,10 @@ ir::Expr scaled(const ir::Expr& offset, int64_t factor) {
     return ir::constant(offset.type(),
                         static_cast<int64_t>(static_cast<uint64_t>(*number) * factor));
   }
-  const auto* binary = offset.as<ir::Binary>();
-  if (is_product(binary) && ir::constant_value(binary->right)) {
-    return binary->left * scaled(binary->right, factor);
-  }
-  if (!is_sum(binary)) return offset * factor;
+  if (const auto* product = as_binary(offset, Mul); product && ir::constant_value(product->right))
+    return product->left * scaled(product->right, factor);
+  const auto* binary = as_binary(offset, Add, Sub);
+  if (binary == nullptr) return offset * factor;
   return ir::binary(binary->op, scaled(binary->left, factor), scaled(binary->right, factor));
 }
 
@@ -142,11 +145,11 @@ std::optional<ir::Expr> exactly_divided(const ir::Expr& amount, int64_t divisor)
     const bool widens = cast->operand.type().is_signed() && amount.type().element_bytes() == 8;
     return widens ? exactly_divided(cast->operand, divisor) : std::nullopt;
   }
-  const auto* binary = amount.as<ir::Binary>();
-  if (!is_product(binary) && !is_sum(binary)) return std::nullopt;
+  const auto* binary = as_binary(amount, Add, Sub, Mul);
+  if (binary == nullptr) return std::nullopt;
   const std::optional<ir::Expr> left = exactly_divided(binary->left, divisor);
   const std::optional<ir::Expr> right = exactly_divided(binary->right, divisor);
-  if (is_sum(binary)) {
+  if (binary->op != Mul) {
     return left && right ? std::optional(ir::binary(binary->op, *left, *right)) : std::nullopt;
   }
   if (!left && !right) return std::nullopt;
@@ -190,9 +193,7 @@ std::optional<ir::Expr> as_expression(const ir::Block& body, const ir::Expr& val
   bool is_exact = true;
   const auto spelled_out = [&](const ir::Expr& expr) {
     ir::Expr result = with_values(expr, values, is_exact);
-    int nodes = 0;
-    ir::visit_exprs(result, [&](const ir::Expr& /*node*/) { ++nodes; });
-    is_exact = is_exact && nodes <= most_nodes;
+    is_exact = is_exact && node_count(result) <= most_nodes;
     return result;
   };
   for (const ir::Stmt& stmt : body) {

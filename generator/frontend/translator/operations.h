@@ -8,6 +8,8 @@
 
 namespace heddle::frontend {
 
+std::optional<ir::Scalar> integer_scalar(uint64_t bits, bool is_signed);
+
 // Converts between scalars, or from a pointer to bool.
 ir::Expr convert(const ir::Type& type, const ir::Expr& value);
 

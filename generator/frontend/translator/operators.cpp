@@ -7,9 +7,6 @@
 namespace heddle::frontend {
 namespace {
 
-using ir::BinaryOp;
-using llvm::dyn_cast;
-
 std::optional<BinaryOp> operation_of(clang::BinaryOperatorKind kind) {
   switch (kind) {
     case clang::BO_Add: return BinaryOp::Add;

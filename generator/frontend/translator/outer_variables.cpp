@@ -5,15 +5,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "generator/frontend/translator/syntax.h"
 #include "generator/frontend/translator/translator.h"
 #include "ir/text.h"
 
 namespace heddle::frontend {
 namespace {
-
-using llvm::dyn_cast;
-using llvm::isa;
 
 Outer target_of(const Outer& pointer) {
   Outer target = pointer;
@@ -161,7 +157,7 @@ ir::Var Translator::input_for(const Outer& outer, const ir::Type& type, bool is_
   const bool is_size = outer.is_computed && outer.type == context_.getSizeType();
   inputs_.push_back(
       {{builder_.fresh(outer.name, type), is_size ? "size_t" : spelling_of(element_of(outer.type)),
-        outer.type.isRestrictQualified() && outer.path.empty() && !outer.is_indirect},
+        outer.is_restrict()},
        outer,
        is_copy});
   return inputs_.back().parameter.var;
@@ -184,10 +180,8 @@ ir::Var Translator::view_of(Records& records, ir::Scalar scalar) {
     const ir::Var view =
         builder_.fresh(records.name + "_" + ir::to_text(ir::Type{scalar}),
                        ir::pointer_to(scalar, element_of(origin.type).isConstQualified()));
-    const bool is_restrict =
-        origin.type.isRestrictQualified() && origin.path.empty() && !origin.is_indirect;
     inputs_.push_back(
-        {{view, {}, is_restrict, records.name}, origin, origin.type->isPointerType()});
+        {{view, {}, origin.is_restrict(), records.name}, origin, origin.type->isPointerType()});
     records.views[scalar] = view;
   }
   return records.views[scalar];

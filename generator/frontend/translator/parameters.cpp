@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "generator/frontend/flow/variable_flow.h"
-#include "generator/frontend/translator/syntax.h"
 #include "generator/frontend/translator/translator.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"

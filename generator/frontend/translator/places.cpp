@@ -6,18 +6,10 @@
 #include <utility>
 
 #include "generator/frontend/translator/operations.h"
-#include "generator/frontend/translator/syntax.h"
 #include "generator/frontend/translator/translator.h"
 #include "ir/tables.h"
 
 namespace heddle::frontend {
-namespace {
-
-using ir::BinaryOp;
-using llvm::dyn_cast;
-using llvm::isa;
-
-}  // namespace
 
 Place Translator::place(const clang::Expr* expr) {
   expr = unwrapped(expr);
@@ -68,7 +60,7 @@ Place Translator::place(const clang::Expr* expr) {
 Place Translator::named_place(const clang::ValueDecl& declaration, Where where) {
   const Type type = declaration.getType();
   if (const auto local = scope_.variables.find(&declaration); local != scope_.variables.end()) {
-    return {local->second.var, local->second.subscript, local->second.type, where};
+    return local->second.named_at(where);
   }
   if (const auto* constant = dyn_cast<clang::EnumConstantDecl>(&declaration)) {
     return new_object(Fixed{folded(clang::APValue(constant->getInitVal()), type, where)}, type,
@@ -79,9 +71,7 @@ Place Translator::named_place(const clang::ValueDecl& declaration, Where where) 
     refuse("unsupported-construct", where,
            fmt::format("'{}' cannot be used in this way", declaration.getNameAsString()));
   }
-  if (const std::optional<Place> table = table_for(*variable)) {
-    return {table->var, table->subscript, table->type, where};
-  }
+  if (const std::optional<Place> table = table_for(*variable)) return table->named_at(where);
   const clang::APValue* known = known_value(*variable);
   return known != nullptr ? new_object(Fixed{folded(*known, type, where)}, type, where)
                           : outer_variable(*variable, where);
@@ -126,8 +116,7 @@ Place Translator::part(const Place& whole, size_t index) {
   }
   if (const auto* outer = object<Outer>(whole.var)) return outer_part(*outer, it, index, where);
   if (const auto* fields = object<Fields>(whole.var); fields != nullptr && fields->parts[index]) {
-    const Place& held = *fields->parts[index];
-    return {held.var, held.subscript, held.type, where};
+    return fields->parts[index]->named_at(where);
   }
   auto* records = object<Records>(whole.var);
   const Type cell = context_.getBaseElementType(it.type);

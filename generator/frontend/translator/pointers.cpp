@@ -6,11 +6,6 @@
 #include "generator/frontend/translator/translator.h"
 
 namespace heddle::frontend {
-namespace {
-
-using ir::BinaryOp;
-
-}  // namespace
 
 ir::Expr Translator::pointer_cast(const clang::CastExpr& cast) {
   const Where where = cast.getExprLoc();

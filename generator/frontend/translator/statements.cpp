@@ -14,10 +14,6 @@
 namespace heddle::frontend {
 namespace {
 
-using llvm::cast;
-using llvm::dyn_cast;
-using llvm::isa;
-
 // Whether the body of a loop holds a Continue of that loop.
 bool continues(const ir::Block& body) {
   return std::ranges::any_of(body, [](const ir::Stmt& stmt) {
@@ -389,7 +385,7 @@ void Translator::jump(const std::optional<ir::Stmt>& target, Where where) {
 void Translator::return_statement(const clang::ReturnStmt& stmt) {
   const clang::Expr* returned = stmt.getRetValue();
   if (const std::optional<Place> result = jumps_.result; result && returned != nullptr) {
-    const Place target{result->var, result->subscript, result->type, returned->getExprLoc()};
+    const Place target = result->named_at(returned->getExprLoc());
     if (jumps_.returns_address) {
       write(target, address_of(place(returned)));
     } else {

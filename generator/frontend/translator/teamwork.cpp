@@ -21,12 +21,6 @@ const Var* marker_of(const Stmt& stmt, const Shares& shares) {
   return marker != nullptr && shares.contains(marker->name) ? marker : nullptr;
 }
 
-VarSet written_by(const Block& block) {
-  VarSet written = assigned_vars(block);
-  written.merge(stored_arrays(block));
-  return written;
-}
-
 VarSet common(VarSet some, const VarSet& others) {
   std::erase_if(some, [&](const auto& it) { return !others.contains(it.first); });
   return some;
@@ -149,11 +143,12 @@ class TeamJudge {
     if (rivals.size() > 1) return false;
     for (const BinaryOp op : {BinaryOp::Min, BinaryOp::Max, BinaryOp::And, BinaryOp::Or,
                               BinaryOp::BitAnd, BinaryOp::BitOr}) {
-      for (const auto& [name, target] : written_by(writes)) {
+      for (const auto& [name, target] : written_vars(writes)) {
         const auto builds_on_others = [&, gathered = target](const Stmt& it) {
-          return as_write(it)->var != gathered && uses_any(as_write(it)->value, written_by(writes));
+          return as_write(it)->var != gathered &&
+                 uses_any(as_write(it)->value, written_vars(writes));
         };
-        if (!only_accumulates({stmt}, {target, op, written_by(writes)}) ||
+        if (!only_accumulates({stmt}, {target, op, written_vars(writes)}) ||
             std::ranges::any_of(writes, builds_on_others) || !takes_as_they_are(stmt, op) ||
             (rivals.empty() && (!used.empty() || writes.size() > 1)))
           continue;
@@ -180,15 +175,14 @@ class TeamJudge {
     // Only a selection may decide whether it runs.
     const auto* branch = stmt.as<IfThenElse>();
     if (branch == nullptr || !uses_any(branch->condition, uneven_)) return holds;
-    return holds && (uses_any(branch->condition, written_by({stmt})) || op == BinaryOp::Or);
+    return holds && (uses_any(branch->condition, written_vars({stmt})) || op == BinaryOp::Or);
   }
 
   // Together the threads' totals must always make the one thread's.
   void check_total(const Accumulator& total, const Block& code, const Block& repeated) {
-    bool holds = true;
-    visit_stmts(code, [&](const Stmt& it) {
-      if (marker_of(it, shares_) != nullptr) holds &= only_accumulates({it}, total);
-    });
+    bool holds = count_stmts(code, [&](const Stmt& it) {
+                   return marker_of(it, shares_) && !only_accumulates({it}, total);
+                 }) == 0;
     const int64_t identity = total.op == BinaryOp::Mul ? 1 : 0;
     const auto is_start = [&](const Expr& value) {
       const Expr number = without_casts(value);
@@ -207,10 +201,10 @@ class TeamJudge {
 
   void find_unset(const Block& repeated) {
     unset_ = own_;
-    remove(unset_, written_by(repeated));
-    visit_stmts(repeated, [&](const Stmt& it) {
-      if (it.as<Declare>() && it.as<Declare>()->value) unset_.erase(it.as<Declare>()->var.name);
-    });
+    remove(unset_, written_vars(repeated));
+    for (const Declare& it : stmts_in<Declare>(repeated)) {
+      if (it.value) unset_.erase(it.var.name);
+    }
     kept_ = declared_vars(repeated);
   }
 
@@ -243,18 +237,17 @@ class TeamJudge {
     const bool is_branch = stmt.as<IfThenElse>() != nullptr;
     if (is_branch) known = common(ends.front(), ends.back());
     if (is_branch && is_dealt_in_turn_) return;
-    VarSet set_here = common(unset_, written_by({stmt}));
+    VarSet set_here = common(unset_, written_vars({stmt}));
     if (!ends.empty()) remove(set_here, left_by_shares({stmt}));
     for (const VarSet& end : ends) known.merge(common(set_here, end));
   }
 
   void check_reads(const Expr& value, const VarSet& known) {
-    visit_exprs(value, [&](const Expr& it) {
-      const auto* pointer = it.as<Address>();
-      if (pointer != nullptr && !pointer->array.type.is_pointer() &&
-          kept_.contains(pointer->array.name) && !unset_.contains(pointer->array.name))
-        blame(pointer->array, "is each thread's own, and may be changed through a pointer");
-    });
+    for (const Address& it : exprs_in<Address>(value)) {
+      if (!it.array.type.is_pointer() && kept_.contains(it.array.name) &&
+          !unset_.contains(it.array.name))
+        blame(it.array, "is each thread's own, and may be changed through a pointer");
+    }
     for (const auto& [name, var] : common(used_vars(value), uneven_)) {
       if (!known.contains(name))
         blame(var, "has a value that depends on the thread's share of the work");

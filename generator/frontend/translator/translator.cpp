@@ -3,14 +3,10 @@
 
 #include <fmt/core.h>
 
-#include "generator/frontend/flow/variable_flow.h"
 #include "generator/frontend/translator/translator.h"
 
 namespace heddle::frontend {
 namespace {
-
-using llvm::dyn_cast;
-using llvm::isa;
 
 // A larger array is more likely to pass values between loops than to serve one iteration.
 constexpr int64_t most_private_bytes = 1024;
@@ -156,12 +152,9 @@ void Translator::prepare_outer(const clang::VarDecl& variable) {
 
 void Translator::refuse(std::string_view code, Where where, std::string message,
                         std::string advice) const {
-  Diagnostic diagnostic{Severity::Error,
-                        where.isValid() ? locate_(where) : builder_.location(),
-                        std::move(message),
-                        {open_calls_.rbegin(), open_calls_.rend()},
-                        std::string(code)};
-  if (!advice.empty()) diagnostic.notes.push_back({{}, std::move(advice)});
+  Diagnostic diagnostic = error_at(where.isValid() ? locate_(where) : builder_.location(),
+                                   std::string(code), std::move(message), std::move(advice));
+  diagnostic.notes.insert(diagnostic.notes.begin(), open_calls_.rbegin(), open_calls_.rend());
   throw Refusal{std::move(diagnostic)};
 }
 

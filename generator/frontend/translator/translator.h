@@ -22,23 +22,18 @@
 #include <vector>
 
 #include "generator/frontend/directives.h"
-#include "generator/frontend/flow/liveness.h"
+#include "generator/frontend/flow/variable_flow.h"
+#include "generator/frontend/syntax.h"
 #include "generator/frontend/translator/block_builder.h"
 #include "generator/frontend/translator/limits.h"
 #include "generator/frontend/translator/objects.h"
 #include "generator/frontend/translator/teamwork.h"
-#include "generator/support/diagnostics.h"
+#include "generator/support/errors.h"
 #include "ir/program.h"
 
-namespace clang {
-class CXXConstructExpr;
-class CXXConstructorDecl;
-class CXXForRangeStmt;
-class CXXMethodDecl;
-class CXXRecordDecl;
-}  // namespace clang
-
 namespace heddle::frontend {
+
+using ir::BinaryOp;
 
 // Thrown at the first thing in a function that cannot be translated.
 struct Refusal {
@@ -68,8 +63,6 @@ struct TranslatedFunction {
   ir::Type returned;
   bool copies_ranges = false;  // With std::copy.
 };
-
-class VariableFlow;
 
 class Translator {
  public:

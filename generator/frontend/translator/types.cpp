@@ -7,22 +7,11 @@
 #include <algorithm>
 
 #include "generator/frontend/translator/constant_evaluation.h"
+#include "generator/frontend/translator/operations.h"
 #include "generator/frontend/translator/translator.h"
 
 namespace heddle::frontend {
 namespace {
-
-using llvm::isa;
-
-std::optional<ir::Scalar> integer_scalar(uint64_t bits, bool is_signed) {
-  switch (bits) {
-    case 8: return is_signed ? ir::Scalar::I8 : ir::Scalar::U8;
-    case 16: return is_signed ? ir::Scalar::I16 : ir::Scalar::U16;
-    case 32: return is_signed ? ir::Scalar::I32 : ir::Scalar::U32;
-    case 64: return is_signed ? ir::Scalar::I64 : ir::Scalar::U64;
-    default: return std::nullopt;
-  }
-}
 
 const char* advice_for(clang::QualType type) {
   if (type->isRecordType()) return "pass the fields as separate scalars and arrays";

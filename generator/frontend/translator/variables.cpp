@@ -12,8 +12,6 @@
 namespace heddle::frontend {
 namespace {
 
-using llvm::dyn_cast;
-
 // C takes an extent such as a `const int` for a variable one, though its value is known.
 clang::QualType with_known_extents(clang::QualType type, const clang::ASTContext& context) {
   const clang::ArrayType* array = context.getAsArrayType(type);

@@ -33,8 +33,7 @@ std::vector<Polynomial> options_of(const Expr& bound) {
   const std::vector<Expr> operands = operands_of(choice);
   for (const Expr& value : {operands.end()[-2], operands.back()}) {
     if (options.size() >= thresholds::most_bound_options) break;
-    for (const Polynomial& it : options_of(with_choice(bound, choice, value)))
-      options.push_back(it);
+    append(options, options_of(with_choice(bound, choice, value)));
   }
   return options;
 }

@@ -9,7 +9,6 @@
 #include "generator/normalize/restore/sums.h"
 #include "generator/normalize/restore/tiled_loops.h"
 #include "generator/normalize/restore/unrolled_loops.h"
-#include "generator/normalize/restore/wrapping_sums.h"
 #include "ir/simplify.h"
 
 namespace heddle {
@@ -18,9 +17,7 @@ namespace {
 using namespace ir;
 
 std::vector<Var> counters_in(const ForLoop& loop) {
-  std::vector<Var> counters;
-  for (const ForLoop& it : stmts_in<ForLoop>({make(loop)})) counters.push_back(it.counter);
-  return counters;
+  return mapped(stmts_in<ForLoop>({make(loop)}), &ForLoop::counter);
 }
 
 // Tiles may be independent where their points are not, or the other way round.

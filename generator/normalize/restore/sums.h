@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "generator/normalize/restore/restoration.h"
+#include "ir/uses.h"
 
 namespace heddle {
 
@@ -62,5 +63,15 @@ std::optional<Pooled> with_pooled_sums(const ir::Block& block, size_t at, bool s
 
 // A quick test for that, which looks at the loop alone.
 bool may_pool_sums(const ir::Stmt& loop);
+
+// Signed sums that were regrouped may overflow where the C's did not, so they are done unsigned.
+//
+//   s = s + (a - b)     <=>     s = i32(u32(s) + u32(a - b))
+//
+// `holders` are the variables and arrays that hold such sums.
+ir::Block with_wrapping_sums(const ir::Block& block, const ir::VarSet& holders);
+
+// The way back, for steps that compare or regroup sums again. Adds to `holders`.
+ir::Block without_wrapping_sums(const ir::Block& block, ir::VarSet& holders);
 
 }  // namespace heddle

@@ -7,6 +7,7 @@
 #include "generator/parallelize/guards/replay.h"
 #include "generator/parallelize/nests/kernel_pass.h"
 #include "generator/parallelize/reductions/scatters.h"
+#include "generator/support/errors.h"
 #include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 
@@ -65,14 +66,11 @@ class Postponer {
   }
 
   Block serial() const {
-    site_.context.diagnostics.report(
-        {Severity::Warning,
-         site_.location,
-         "this loop runs on one thread",
-         {{site_.location,
-           "its terms pass through cells that it overwrites, so atomics could not be kept from "
-           "overflowing; use a local array for those"}},
-         "one-thread"});
+    site_.context.diagnostics.report(one_thread_warning(
+        site_.location,
+        {{site_.location,
+          "its terms pass through cells that it overwrites, so atomics could not be kept from "
+          "overflowing; use a local array for those"}}));
     return {make(Kernel{"serial", "One thread, in order.", on_one_thread(site_.kernel.body)},
                  site_.location)};
   }

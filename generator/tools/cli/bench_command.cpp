@@ -7,7 +7,7 @@ namespace {
 
 using namespace trial_option;
 
-constexpr std::array own_options = {arg, range, size, shift, seed, export_to};
+constexpr std::array own_options = {arg, range, size, shift, seed, export_option};
 
 int run(const Options& options, Diagnostics& diagnostics) {
   return run_trial(

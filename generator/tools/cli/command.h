@@ -13,13 +13,22 @@ namespace heddle {
 inline constexpr int exit_refused = 1;
 inline constexpr int exit_usage = 2;
 
+using Value = const std::string&;
+
 struct Option {
   std::string_view name;
   std::string_view value;  // Empty for a switch.
   std::string_view help;
-  void (*apply)(Options&, const std::string& value);  // May throw UsageError.
+  void (*apply)(Options&, Value);  // May throw UsageError.
   bool may_be_empty = false;
 };
+
+inline constexpr Option emulate_option = {"--emulate", "",
+                                          "use the emulator even where there is a GPU",
+                                          [](Options& o, Value) { o.emulate = true; }};
+inline constexpr Option export_option = {"--export", "DIR",
+                                         "run nothing; write the sources and a Makefile to DIR",
+                                         [](Options& o, Value path) { o.export_folder = path; }};
 
 struct Command {
   std::string_view name;

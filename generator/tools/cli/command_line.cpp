@@ -2,21 +2,23 @@
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Option/ArgList.h>
+#include <llvm/Option/OptTable.h>
 #include <llvm/Support/FileSystem.h>
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
+#include <string_view>
+#include <vector>
 
 #include "generator/frontend/host/compile_commands.h"
-#include "generator/support/spelling.h"
-#include "generator/tools/cli/read_options.h"
+#include "generator/support/errors.h"
 #include "generator/tools/compile/pipeline.h"
 #include "generator/tools/output/output_files.h"
 
 namespace heddle {
 namespace {
-
-using Value = const std::string&;
 
 constexpr std::array commands = {&gen_command,     &run_command,   &verify_command,
                                  &explain_command, &bench_command, &tune_command};
@@ -38,9 +40,7 @@ void set_platform(Options& options, Value name) {
 void set_arch(Options& options, Value arch) {
   options.target = find_target(arch);
   if (options.target != nullptr) return;
-  Names known;
-  for (const Target& target : all_targets()) known.push_back(target.arch);
-  reject("architecture", arch, known);
+  reject("architecture", arch, ir::mapped(all_targets(), &Target::arch));
 }
 
 void check_dumps(const Options& options) {
@@ -131,6 +131,76 @@ std::string why_unknown(std::string_view typed, std::span<const Option> options)
   return nearest ? fmt::format("{}; did you mean '{}'?", unknown, *nearest) : unknown;
 }
 
+// llvm::cl would also accept the options of libLLVM, which has a --stats of its own.
+namespace opt = llvm::opt;
+
+struct Spelling {
+  std::string text;
+  opt::Option::OptionClass kind;
+  const Option* option = nullptr;
+};
+
+// In the order that OptTable searches: by name, with a name after those that it begins.
+std::vector<Spelling> spellings_of(std::span<const Option> options) {
+  std::vector<Spelling> all{{"", opt::Option::InputClass}, {"", opt::Option::UnknownClass}};
+  for (const Option& it : options) {
+    const auto kind = it.value.empty() ? opt::Option::FlagClass : opt::Option::SeparateClass;
+    all.push_back({std::string(it.name), kind, &it});
+    all.push_back({std::string(it.name) + '=', opt::Option::JoinedClass, &it});
+  }
+  std::ranges::sort(all.begin() + 2, all.end(), {}, [](const Spelling& it) {
+    return llvm::StringRef(it.text).ltrim('-').str() + '~';
+  });
+  return all;
+}
+
+std::vector<opt::OptTable::Info> rows_of(const std::vector<Spelling>& spellings) {
+  static constexpr llvm::StringLiteral dashes[] = {"-", "--"};
+  std::vector<opt::OptTable::Info> rows;
+  for (const Spelling& it : spellings) {
+    auto& row = rows.emplace_back(opt::OptTable::Info{.PrefixedName = "", .Visibility = 1});
+    if (it.option != nullptr) row.Prefixes = dashes[it.text.starts_with("--") ? 1 : 0];
+    static_cast<llvm::StringRef&>(row.PrefixedName) = it.text;
+    row.ID = rows.size();
+    row.Kind = it.kind;
+  }
+  return rows;
+}
+
+struct Table : opt::GenericOptTable {
+  explicit Table(llvm::ArrayRef<Info> rows) : GenericOptTable(rows) {}
+};
+
+// Applies each of `known` that `words` hold, and takes words with no dash for inputs.
+void read_options(std::span<const std::string> words, std::span<const Option> known,
+                  Options& options) {
+  const std::vector<Spelling> spellings = spellings_of(known);
+  const auto rows = rows_of(spellings);
+  const Table table(rows);
+  const auto texts = llvm::to_vector(llvm::map_range(words, [](auto& it) { return it.c_str(); }));
+  unsigned lacking = 0;
+  unsigned missing = 0;
+  for (const opt::Arg* arg : table.ParseArgs(texts, lacking, missing)) {
+    const auto& [text, kind, option] = spellings[arg->getOption().getID() - 1];
+    const std::string value = arg->getNumValues() > 0 ? arg->getValue() : "";
+    if (kind == opt::Option::InputClass) {
+      options.input.files.push_back(value);
+      continue;
+    }
+    if (option == nullptr) throw UsageError(why_unknown(value.substr(0, value.find('=')), known));
+    if (option->value.empty()) {
+      if (kind != opt::Option::FlagClass) {
+        throw UsageError(fmt::format("'{}' takes no value", option->name));
+      }
+    } else if (value.empty() ? !option->may_be_empty
+                             : kind == opt::Option::SeparateClass && value.starts_with("--")) {
+      throw UsageError(fmt::format("'{}' needs a value", option->name));
+    }
+    option->apply(options, value);
+  }
+  if (missing != 0) throw UsageError(fmt::format("'{}' needs a value", words[lacking]));
+}
+
 // Removes `separator` and what follows it from `words`, and returns the latter.
 std::vector<std::string> split_off(std::span<const std::string>& words,
                                    std::string_view separator) {
@@ -188,8 +258,7 @@ const Command* command_named_in(std::span<const std::string> arguments) {
 
 const Command& find_command(std::span<const std::string> arguments) {
   if (const Command* command = command_named_in(arguments)) return *command;
-  Names known;
-  for (const Command* command : commands) known.push_back(command->name);
+  Names known = ir::mapped(commands, &Command::name);
   if (arguments.empty()) {
     throw UsageError(fmt::format("no command; choose from {}", fmt::join(known, ", ")));
   }
@@ -241,8 +310,7 @@ CommandLine parse_command_line(std::span<const std::string> arguments) {
   const Command& command = find_command(arguments);
   std::vector<Option> known(command.options.begin(), command.options.end());
   llvm::append_range(known, common_options);
-  read_options(arguments.subspan(1), known, options,
-               [&](std::string_view typed) { return why_unknown(typed, known); });
+  read_options(arguments.subspan(1), known, options);
   check_inputs(options);
   if (&command != &run_command && !options.program_arguments.empty()) {
     throw UsageError("only 'heddle run' takes arguments after '---'");

@@ -11,8 +11,6 @@
 namespace heddle {
 namespace {
 
-using Value = const std::string&;
-
 constexpr auto explain_options = std::to_array<Option>({
     {"--json", "", "print the report as JSON", [](Options& o, Value) { o.explain.json = true; }},
     {"--html", "FILE", "write the report as one page, with the code beside its source",

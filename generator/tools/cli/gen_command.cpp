@@ -39,11 +39,9 @@ void report_namesakes(const std::vector<ir::Program>& programs, const std::strin
 }
 
 Diagnostic needs_name(const Piece& piece) {
-  return {Severity::Error,
-          piece.function->location,
-          fmt::format("{} gets a public launcher only by name", piece.needs_name),
-          {{{}, "mark it with '#pragma heddle name(NAME)', or use --drop-in or 'heddle run'"}},
-          "needs-name"};
+  return error_at(piece.function->location, "needs-name",
+                  fmt::format("{} gets a public launcher only by name", piece.needs_name),
+                  "mark it with '#pragma heddle name(NAME)', or use --drop-in or 'heddle run'");
 }
 
 std::vector<ir::Program> compile_launchers(const Translation& translation, const Options& options,
@@ -98,8 +96,7 @@ void generate(const Options& options, Diagnostics& diagnostics) {
         return it.code == "float-environment";
       });
   if (programs.empty() && drop_in.regions.empty() && !is_host_meant && !diagnostics.has_errors()) {
-    diagnostics.report(
-        {Severity::Error, {}, "no function could be translated", {}, "nothing-to-translate"});
+    diagnostics.report(error_at({}, "nothing-to-translate", "no function could be translated"));
   }
   if (diagnostics.has_errors()) return;
 
@@ -125,8 +122,6 @@ void generate(const Options& options, Diagnostics& diagnostics) {
   write_files(files, translation.inputs);
   if (options.output.empty()) write_standard_output(source);
 }
-
-using Value = const std::string&;
 
 void set_suffix(Options& options, Value suffix) {
   if (!llvm::all_of(suffix, [](char c) { return llvm::isAlnum(c) || c == '_'; })) {

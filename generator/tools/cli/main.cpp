@@ -31,8 +31,7 @@ class Invocation {
       const int status = line.command->run(options_, diagnostics_);
       return show_diagnostics(diagnostics_, options_) ? status : exit_refused;
     } catch (const UsageError& error) {
-      fail("bad-usage", error.what(),
-           {{{}, "'heddle --help' lists the commands and their options"}});
+      fail("bad-usage", error.what(), "'heddle --help' lists the commands and their options");
       return exit_usage;
     } catch (const OutputError& error) {
       fail("cannot-write", error.what());
@@ -40,15 +39,14 @@ class Invocation {
       fail("build-failed", error.what());
     } catch (const std::exception& error) {
       fail("internal-error", fmt::format("internal error: {}", error.what()),
-           {{{}, "this is a bug in heddle, not in the input"}});
+           "this is a bug in heddle, not in the input");
     }
     return exit_refused;
   }
 
  private:
-  void fail(std::string code, std::string message, std::vector<Note> notes = {}) {
-    diagnostics_.report(
-        {Severity::Error, {}, std::move(message), std::move(notes), std::move(code)});
+  void fail(std::string code, std::string message, std::string advice = {}) {
+    diagnostics_.report(error_at({}, std::move(code), std::move(message), std::move(advice)));
     show_diagnostics(diagnostics_, options_);
   }
 

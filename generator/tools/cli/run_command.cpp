@@ -94,26 +94,22 @@ std::optional<DropInProgram> make_drop_in(const Options& options, Diagnostics& d
         {input.source->name,
          shared.macros[i] + insert_calls(*input.source, input.language, drop_in.calls[i]),
          input.language == Language::C ? SourceLanguage::C : SourceLanguage::Cxx});
-    program.headers.insert(program.headers.end(), input.headers.begin(), input.headers.end());
+    ir::append(program.headers, input.headers);
   }
   if (options.time) program.kernel_text += timed_regions(drop_in.regions);
   if (options.managed_heap) give_managed_heap(program);
   return program;
 }
 
-using Value = const std::string&;
-
 constexpr auto own_options = std::to_array<Option>({
-    {"--emulate", "", "use the emulator even where there is a GPU",
-     [](Options& o, Value) { o.emulate = true; }},
+    emulate_option,
     {"--stats", "FILE", "write each function's calls and launches as JSON",
      [](Options& o, Value path) { o.stats_file = path; }},
     {"--time", "", "report each region's calls, kernel time and copy time",
      [](Options& o, Value) { o.time = true; }},
     {"--managed-heap", "", "give the program's malloc family managed memory",
      [](Options& o, Value) { o.managed_heap = true; }},
-    {"--export", "DIR", "run nothing; write the sources and a Makefile to DIR",
-     [](Options& o, Value path) { o.export_folder = path; }},
+    export_option,
 });
 
 void settle(Options& options) {

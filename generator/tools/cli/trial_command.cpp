@@ -21,13 +21,11 @@ std::optional<Diagnostic> why_not_timed(const Options& options) {
   if (!toolchain.has_device() || !options.export_folder.empty()) return std::nullopt;
   const bool has_card = has_gpu(*options.target);
   if (has_card && find_compiler(toolchain)) return std::nullopt;
-  return Diagnostic{
-      Severity::Error,
-      {},
+  return error_at(
+      {}, "no-gpu",
       fmt::format("'heddle {}' needs {}, and none was found", options.words.front(),
                   has_card ? toolchain.compiler : "a GPU"),
-      {{{}, "add '--export DIR', and on a machine with a GPU run 'make -C DIR && DIR/program'"}},
-      "no-gpu"};
+      "add '--export DIR', and on a machine with a GPU run 'make -C DIR && DIR/program'");
 }
 
 // Now, so that no mistake waits for a build, or for another machine.
@@ -78,9 +76,7 @@ void settle_trial(Options& options) {
 }
 
 ir::SourceFile fresh_code(const std::vector<Subject>& subjects, const Options& options) {
-  std::vector<ir::Program> programs;
-  programs.reserve(subjects.size());
-  for (const Subject& subject : subjects) programs.push_back(subject.compiled.lowered);
+  const auto programs = ir::mapped(subjects, [](const Subject& it) { return it.compiled.lowered; });
   return {"the output of heddle gen", emit_source(programs, options)};
 }
 

@@ -15,8 +15,6 @@ void pass_on(const char* option, Options& options, const std::string& value);
 
 namespace trial_option {
 
-using Value = const std::string&;
-
 inline constexpr Option arg = {"--arg", "NAME=VALUE",
                                "give a scalar a number, or a formula of other scalars",
                                [](Options& o, Value value) { pass_on("--arg", o, value); }};
@@ -30,9 +28,6 @@ inline constexpr Option shift = {"--shift", "NAME=CELLS",
                                  [](Options& o, Value value) { pass_on("--shift", o, value); }};
 inline constexpr Option seed = {"--seed", "N", "draw other inputs",
                                 [](Options& o, Value value) { pass_on("--seed", o, value); }};
-inline constexpr Option export_to = {"--export", "DIR",
-                                     "run nothing; write the sources and a Makefile to DIR",
-                                     [](Options& o, Value path) { o.export_folder = path; }};
 
 }  // namespace trial_option
 

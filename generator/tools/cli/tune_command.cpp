@@ -23,7 +23,7 @@ constexpr auto own_options = std::to_array<Option>({
      [](Options& o, Value path) { pass_on("-o", o, path); }},
     {"--seconds", "N", "stop a function's search after this long (default: 240)",
      [](Options& o, Value value) { pass_on("--seconds", o, value); }},
-    export_to,
+    export_option,
 });
 
 // What an earlier search found is one more candidate. The default is what the passes choose.

@@ -43,11 +43,9 @@ ir::SourceFile existing_code(const std::vector<Subject>& subjects, const Options
     const std::string launcher = subject.name() + options.suffix;
     if (text.find(" " + launcher + "(") != std::string::npos) continue;
     diagnostics.report(
-        {Severity::Error,
-         subject.piece.function->location,
-         fmt::format("'{}' has no launcher '{}'", path, launcher),
-         {{{}, "give the --function, --suffix and --target that the file was generated with"}},
-         "cannot-call"});
+        error_at(subject.piece.function->location, "cannot-call",
+                 fmt::format("'{}' has no launcher '{}'", path, launcher),
+                 "give the --function, --suffix and --target that the file was generated with"));
   }
   return {path, text};
 }
@@ -70,9 +68,8 @@ constexpr auto own_options = std::to_array<Option>({
     {"--emitted", "FILE", "verify this file from 'heddle gen', in place of fresh code",
      set_emitted},
     {"--suffix", "S", "the suffix that the file's launchers have", set_suffix, true},
-    {"--emulate", "", "use the emulator even where there is a GPU",
-     [](Options& o, Value) { o.emulate = true; }},
-    export_to,
+    emulate_option,
+    export_option,
 });
 
 int run(const Options& options, Diagnostics& diagnostics) {

@@ -10,7 +10,7 @@
 #include "generator/analysis/nest.h"
 #include "generator/gpu/plan/cost/predict.h"
 #include "generator/gpu/plan/cost/typical_sizes.h"
-#include "generator/support/usage_error.h"
+#include "generator/support/errors.h"
 #include "ir/intrinsics.h"
 #include "ir/names.h"
 #include "ir/rewrite.h"

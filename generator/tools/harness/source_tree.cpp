@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "generator/tools/harness/user_flags.h"
+#include "ir/lists.h"
 
 namespace heddle {
 namespace {
@@ -30,11 +31,8 @@ void add_folders_on_the_way(const Path& file, const std::vector<Path>& starts,
 
 // Where a search for a header may start, spelled as it is at the head of that header's path.
 std::vector<Path> search_starts(const DropInProgram& program) {
-  std::vector<Path> starts;
-  starts.reserve(program.sources.size());
-  for (const UserSource& source : program.sources) {
-    starts.push_back(absolute(Path(source.path)).parent_path());
-  }
+  auto starts =
+      ir::mapped(program.sources, [](auto& it) { return absolute(Path(it.path)).parent_path(); });
   for (const Flag& flag : parse_flags(program.compiler_flags)) {
     if (flag.names_include_folder())
       starts.push_back((absolute(Path(flag.value)) / "").parent_path());

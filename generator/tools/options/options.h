@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "generator/frontend/frontend.h"
-#include "generator/support/usage_error.h"
+#include "generator/support/errors.h"
 #include "generator/target/target.h"
 #include "generator/tools/options/tuning_file.h"
 

@@ -8,8 +8,9 @@
 #include <memory>
 #include <utility>
 
-#include "generator/support/encodings.h"
-#include "generator/support/usage_error.h"
+#include "generator/support/errors.h"
+#include "generator/support/files.h"
+#include "ir/lists.h"
 
 namespace heddle {
 namespace {
@@ -26,11 +27,9 @@ class Reader {
 
   TuningFile read() && {
     if (const std::string_view why = why_not_text(source_->text); !why.empty()) {
-      file_.errors.push_back({Severity::Error,
-                              {},
-                              fmt::format("'{}' {}", source_->name, why),
-                              {{{}, "save the tuning file as UTF-8"}},
-                              "bad-tuning-file"});
+      file_.errors.push_back(error_at({}, "bad-tuning-file",
+                                      fmt::format("'{}' {}", source_->name, why),
+                                      "save the tuning file as UTF-8"));
       return std::move(file_);
     }
     for (StringRef line : llvm::split(source_->text, '\n')) {
@@ -98,9 +97,7 @@ class Reader {
     const auto [name, value] = word.split('=');
     const Setting* setting = find_setting(name);
     if (setting == nullptr) {
-      std::vector<std::string_view> known;
-      known.reserve(all_settings.size());
-      for (const Setting& each : all_settings) known.push_back(each.name);
+      const auto known = ir::mapped(all_settings, &Setting::name);
       return fail(word, fmt::format("unknown setting '{}'; choose from {}", name.str(),
                                     fmt::join(known, ", ")));
     }

@@ -11,6 +11,7 @@
 #include <list>
 #include <optional>
 
+#include "generator/support/errors.h"
 #include "generator/support/process.h"
 #include "generator/tools/output/depfile.h"
 
@@ -137,11 +138,9 @@ void check_files(const std::vector<OutputFile>& files, Diagnostics& diagnostics)
     const std::optional<std::string> text = present_text(file.path);
     if (text == file.text) continue;
     check_is_own(file, text.value_or(""));
-    diagnostics.report({Severity::Error,
-                        {},
-                        fmt::format("'{}' is {}", file.path, text ? "stale" : "missing"),
-                        {{{}, "the same command without --check writes it"}},
-                        "stale-output"});
+    diagnostics.report(error_at({}, "stale-output",
+                                fmt::format("'{}' is {}", file.path, text ? "stale" : "missing"),
+                                "the same command without --check writes it"));
     print_diff(file, text.value_or(""));
   }
 }

@@ -1,9 +1,8 @@
-#include "generator/support/spelling.h"
+#include "generator/support/errors.h"
 
 #include <llvm/ADT/StringRef.h>
 
 #include <algorithm>
-#include <string>
 
 namespace heddle {
 

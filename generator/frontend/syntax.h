@@ -1,35 +1,41 @@
-// Questions about a statement, and about all the code that running it may reach.
+// Questions about Clang's tree, and about all the code that running a statement may reach.
 #pragma once
 
+#include <vector>
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Expr.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/StmtCXX.h>
 #include <clang/Basic/Builtins.h>
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/SmallPtrSet.h>
 
-#include <vector>
-
 #include "generator/frontend/host/transcript.h"
 
 namespace heddle::frontend {
+
+using llvm::cast;
+using llvm::dyn_cast;
+using llvm::isa;
 
 using StmtTest = llvm::function_ref<bool(const clang::Stmt&)>;
 
 // The `do { .. } while (0)` of a macro is none.
 inline bool is_loop(const clang::Stmt& stmt) {
-  const auto* tail_tested = llvm::dyn_cast<clang::DoStmt>(&stmt);
+  const auto* tail_tested = dyn_cast<clang::DoStmt>(&stmt);
   if (tail_tested == nullptr) {
-    return llvm::isa<clang::ForStmt, clang::WhileStmt, clang::CXXForRangeStmt>(stmt);
+    return isa<clang::ForStmt, clang::WhileStmt, clang::CXXForRangeStmt>(stmt);
   }
   const clang::Expr* test = tail_tested->getCond()->IgnoreParenCasts();
-  if (const auto* truth = llvm::dyn_cast<clang::CXXBoolLiteralExpr>(test)) return truth->getValue();
-  const auto* number = llvm::dyn_cast<clang::IntegerLiteral>(test);
+  if (const auto* truth = dyn_cast<clang::CXXBoolLiteralExpr>(test)) return truth->getValue();
+  const auto* number = dyn_cast<clang::IntegerLiteral>(test);
   return number == nullptr || !number->getValue().isZero();
 }
 
 // memset and memcpy are loops by another name.
 inline bool repeats(const clang::Stmt& stmt) {
-  const auto* call = llvm::dyn_cast<clang::CallExpr>(&stmt);
+  const auto* call = dyn_cast<clang::CallExpr>(&stmt);
   if (call == nullptr || call->getDirectCallee() == nullptr) return is_loop(stmt);
   const unsigned kind = call->getDirectCallee()->getMemoryFunctionKind();
   return kind == clang::Builtin::BImemset || kind == clang::Builtin::BImemcpy;
@@ -42,15 +48,22 @@ inline bool holds(const clang::Stmt* stmt, StmtTest test) {
           }));
 }
 
+// Parents first.
+inline void visit_all(const clang::Stmt* stmt, llvm::function_ref<void(const clang::Stmt&)> visit) {
+  if (stmt == nullptr) return;
+  visit(*stmt);
+  for (const clang::Stmt* child : stmt->children()) visit_all(child, visit);
+}
+
 // Like `holds`, but also looks in the functions that are called.
 inline bool reaches(const clang::Stmt& start, StmtTest test) {
   std::vector<const clang::Stmt*> pending{&start};
   llvm::SmallPtrSet<const clang::Stmt*, 16> seen;
   const auto visit = [&](const clang::Stmt& stmt) {
     const clang::FunctionDecl* callee = nullptr;
-    if (const auto* call = llvm::dyn_cast<clang::CallExpr>(&stmt)) {
+    if (const auto* call = dyn_cast<clang::CallExpr>(&stmt)) {
       callee = call->getDirectCallee();
-    } else if (const auto* made = llvm::dyn_cast<clang::CXXConstructExpr>(&stmt)) {
+    } else if (const auto* made = dyn_cast<clang::CXXConstructExpr>(&stmt)) {
       callee = made->getConstructor();
     }
     const clang::Stmt* body = callee != nullptr ? callee->getBody() : nullptr;
@@ -73,9 +86,42 @@ inline bool reaches_pragma(const clang::Stmt& start, const Transcript& transcrip
       after.insert(transcript.tokens[pragma.next_token].where);
   }
   return !after.empty() && reaches(start, [&](const clang::Stmt& stmt) {
-    return (llvm::isa<clang::CompoundStmt>(stmt) && after.contains(stmt.getEndLoc())) ||
+    return (isa<clang::CompoundStmt>(stmt) && after.contains(stmt.getEndLoc())) ||
            after.contains(stmt.getBeginLoc());
   });
+}
+
+// Null unless `stmt` is the name of a variable.
+inline const clang::VarDecl* variable_named(const clang::Stmt* stmt) {
+  const auto* name = llvm::dyn_cast_or_null<clang::DeclRefExpr>(stmt);
+  return name != nullptr ? dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
+}
+
+inline bool is_in_system_header(const clang::Decl& it) {
+  return it.getASTContext().getSourceManager().isInSystemHeader(it.getLocation());
+}
+
+// The list that a map of lists has for `key`, which may be none.
+template <typename Map, typename List = typename Map::mapped_type>
+llvm::ArrayRef<typename List::value_type> listed_for(const Map& lists, typename Map::key_type key) {
+  const auto found = lists.find(key);
+  if (found == lists.end()) return {};
+  return found->second;
+}
+
+inline bool is_global(const clang::VarDecl* variable) {
+  return variable != nullptr && variable->hasGlobalStorage() && !variable->isStaticLocal();
+}
+
+inline clang::PrintingPolicy policy_of(const clang::ASTContext& context) {
+  clang::PrintingPolicy policy(context.getLangOpts());
+  policy.SuppressUnwrittenScope = 1;
+  return policy;
+}
+
+inline bool is_to_base(const clang::CastExpr& cast) {
+  return cast.getCastKind() == clang::CK_DerivedToBase ||
+         cast.getCastKind() == clang::CK_UncheckedDerivedToBase;
 }
 
 }  // namespace heddle::frontend
