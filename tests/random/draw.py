@@ -18,6 +18,7 @@ HAND_FORMS = 8  # One nest in so many ends with such a form.
 CONSTANT_TABLES = 20  # One nest in so many reads some.
 WINDOWS = 20  # One nest in so many ends with a filter of run-time size.
 ROW_LOSSES = 40
+RECORDS = 20
 
 SETTINGS = (
     "threads(128)",
@@ -111,6 +112,8 @@ def draw_nest(seed: int, work: int) -> Nest:
         body += tuple(forms.draw())
     if seed % WINDOWS == 7:
         body += tuple(parts.windows(Scope()))
+    if seed % RECORDS == 13:
+        body += tuple(parts.records(Scope()))
     return Nest(
         seed=seed,
         pragma=pragma,

@@ -303,6 +303,23 @@ class Parts:
             ]
         return self.loops.around(scope, counters, body)
 
+    def records(self, scope: Scope) -> Body:
+        """Short rows or small matrices, which are stored whole, in part, or under a test."""
+        counters, inner = self.open(scope, self.rng.choice([1, 1, 2]))
+        side = self.rng.choice(["3", "4", "5", "8", "l"])
+        cells = [self.loops.counter(side) for _ in range(self.rng.choice([1, 1, 2]))]
+        own = inner.inside(cells)
+        source = self.values.load([*self.rng.sample(counters, len(counters)), *cells])
+        name, declaration = self.variable(self.start(inner))
+        body: Body = [declaration]
+        if self.chance(0.5):
+            body += self.loops.around(inner, cells, [self.update(name, source)])
+        step = self.guarded(own, [self.store(own, f"({source} + {name})")], 0.3)
+        is_triangle = len(cells) > 1 and self.chance(0.4)
+        bounds = {cells[-1]: ("0", cells[0].name)} if is_triangle else {}
+        body += self.loops.around(inner, cells, step, bounds)
+        return self.loops.around(scope, counters, body)
+
     def pointer_walk(self, scope: Scope) -> Body:
         counters, inner = self.open(scope, 1)
         array, walker = self.values.output(inner.counters), self.values.name("p")

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "generator/analysis/integers/bounds.h"
 #include "generator/analysis/integers/index_math.h"
 #include "generator/gpu/plan/records/line_tiles.h"
 #include "generator/gpu/plan/vector_plan.h"
@@ -43,6 +44,7 @@ bool shares_cells(const Nest& nest) {
 
 // For the launcher. Null where it cannot tell.
 Expr starts_vectors(const Stream& stream, const Nest& nest) {
+  if (without_traps(stream.subscript) != stream.subscript) return {};
   const Domain launcher(nest.to_block());
   Substitution corner;
   Expr strides;

@@ -223,11 +223,11 @@ class RecordPlanner {
     const int64_t longest_rows = std::clamp<int64_t>(row_tile_bytes / record_bytes(),
                                                      least_tile_records, most_longest_rows_a_tile);
     tests_ = inner_.have_trips();
-    const auto at_most = [&](const Polynomial& value, const std::string& name, int64_t most) {
+    const auto limit_to = [&](const Polynomial& value, const std::string& name, int64_t most) {
       const Expr limit = cast(index_type, named_constant(name, most));
       tests_.push_back(binary(BinaryOp::LessEqual, value.to_expr(), limit));
     };
-    at_most(*inner_.length(), "short_row_cells", length_);
+    limit_to(*inner_.length(), "short_row_cells", length_);
     std::vector<Expr> pitches;
     Expr rows;
     int grain = 1;
@@ -236,8 +236,9 @@ class RecordPlanner {
       if (is_touched_once(it)) it.width = target_.vector_bytes / it.array.type.element_bytes();
       const std::string stem = stem_of(it.array.name);
       const Polynomial run(it.record);
+      if (!proves_nonnegative(run - 1, inner_.domain())) tests_.push_back(at_most(1, run));
       if (!run.as_constant() && !(run - *inner_.length()).as_constant())
-        at_most(run, stem + "_record", most_cells(it));
+        limit_to(run, stem + "_record", most_cells(it));
       const int cells = std::max(static_cast<int>(longest_rows) * most_pitch(it, most_cells(it)),
                                  least_row_tile_cells);
       reserve(it, cells + most_cells(it), target_);

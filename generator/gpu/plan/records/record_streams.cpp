@@ -128,13 +128,13 @@ class RecordFinder {
     const Polynomial base = index - offset;
     auto group = std::ranges::find(groups, base, &Group::base);
     if (group == groups.end()) group = groups.insert(group, {base});
-    const auto is_outer = [&](const ForLoop& it) { return !base.uses(it.counter); };
+    const Expr first = base.to_expr();
     const auto fits = [&](const auto& it) { return it && inner_.follows_length(*it); };
     const auto runs = runs_of(access, offset, size, inner_);
     const auto low = runs ? runs->start : bound(offset, access.domain, Side::Lower);
     const auto high = runs ? runs->end() : bound(offset + size, access.domain, Side::Upper);
     group->is_bounded &= fits(low) && fits(high) && access.domain.is_static(access.subscript) &&
-                         std::ranges::all_of(inner_.around(access), is_outer);
+                         !uses_any(first, own_) && without_traps(first) == first;
     if (!group->is_bounded) return;
     const bool is_certain =
         !access.is_conditional ||
@@ -210,6 +210,7 @@ class RecordFinder {
   const Nest& nest_;
   const InnerLoops& inner_;
   const Var unit_;
+  const VarSet own_ = declared_vars(nest_.body);
 };
 
 // What an array is a view of, or else its own name.

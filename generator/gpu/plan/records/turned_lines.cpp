@@ -54,8 +54,7 @@ class LineTurner {
       it_.is_idle = less(trips(stores_) * trips(loads_), index_constant(least_turned_plane));
     it_.label = "narrow";
     it_.summary = "A tile a block, shaped to fit the loops, and turned in shared memory.";
-    it_.remarks = {fmt::format("lines along '{}' and '{}' pass through shared tiles",
-                               name_of(loads_), name_of(stores_))};
+    it_.remarks = {fmt::format("loads along '{}' pass through a shared tile", name_of(loads_))};
     return it_;
   }
 
