@@ -4,8 +4,8 @@
 #include <functional>
 #include <map>
 #include <numeric>
-#include <optional>
 #include <ranges>
+#include <string>
 
 #include "generator/analysis/axis_facts.h"
 #include "generator/analysis/certain_cells.h"
@@ -125,13 +125,9 @@ class Stencil {
 
   bool is_narrow() const { return bytes_ < count_ * stencil_row_bytes; }
 
-  bool has_window(size_t axis, bool WindowLoop::* kind = nullptr) const {
-    return std::ranges::any_of(
-        windows_, [&](const WindowLoop& it) { return it.axis == axis && (!kind || it.*kind); });
-  }
-
   bool shares_loads(size_t axis) const {
-    if (has_window(axis, &WindowLoop::slides)) return true;
+    const auto slides = [&](const WindowLoop& it) { return it.axis == axis && it.slides; };
+    if (std::ranges::any_of(windows_, slides)) return true;
     for (const Access& load : loads_) {
       const Polynomial step = load.index.slope(nest_.loops[axis].counter).value_or(0);
       for (int distance = 1; distance <= furthest_shared_row && step != 0; ++distance) {

@@ -66,7 +66,8 @@ std::optional<Block> jam_over(const Block& body, const Var& local, const Expr& c
                               Names& names) {
   if (exits_early(body)) return {};
   const auto for_each = [&](const Block& it) { return unrolled(local, count, it); };
-  return jammed(body, {local, count, local, "regs", contains_stmt<ForLoop>, for_each}, names);
+  const auto holds_loop = [](const Block& it) { return contains_stmt<ForLoop>(it); };
+  return jammed(body, {local, count, local, "regs", holds_loop, for_each}, names);
 }
 
 // An int, as the subscripts of registers are.

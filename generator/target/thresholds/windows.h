@@ -33,9 +33,9 @@ inline constexpr int sliding_rows = 8;
 // With so many loads of each array, a thread takes more rows and prefetches them. That gains ten
 // points for a 5 x 5 filter, and loses 14 for five points.
 inline constexpr int64_t least_dense_loads = 16;
-inline constexpr int dense_stencil_rows = 12;
+inline constexpr int dense_stencil_rows = 16;
 // A thread's tile is halved until its code is no larger.
-inline constexpr int64_t largest_stencil_size = 1600;
+inline constexpr int64_t largest_stencil_size = 1700;
 // A thread takes a word's worth of narrow cells from each row. Sobel's filter on bytes has 37% with
 // one column, 45% with two and 51% with four. With fewer loads than these, vectors do better.
 inline constexpr int stencil_row_bytes = 4;
