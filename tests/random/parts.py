@@ -369,22 +369,20 @@ class Parts:
         counters, inner = self.open(scope, self.rng.choice([1, 2, 2, 3]))
         source = self.values.array(inner.counters, 0, False)
         self.values.depends_on_data = True
-        size = self.rng.choice(["(int)l % 12", "(int)l % 12", "(int)k % 4 * 2 + 1", "9", "5"])
+        size = self.rng.choice(["(int)l % 12", "(int)l % 12", "(int)k % 4 * 2 + 1", "9"])
         before = self.rng.choice(["0", "1", f"({size}) / 2"])
         rule = self.rng.choice(["clamp", "wrap", "test"])
         positions = [it.name for it in counters]
         taps: list[Counter] = []
         tests = []
-        for at in sorted(self.rng.sample(range(len(counters)), min(len(counters), 2))):
-            if taps and self.chance(0.3):
-                continue
+        for at in range(len(counters))[self.rng.choice([-2, -2, -1]) :]:
             taps.append(self.loops.counter("12"))
             n = f"(int){counters[at].extent}"
-            near = f"((int){positions[at]} + (int){taps[-1].name} - {before})"
+            near = f"({positions[at]} + {taps[-1].name} - {before})"
             tests.append(f"{near} >= 0 && {near} < {n}")
             positions[at] = {
                 "clamp": f"({near} < 0 ? 0 : {near} >= {n} ? {n} - 1 : {near})",
-                "wrap": f"({near} + {n} * ({n} < 6 ? 6 : 1)) % {n}",
+                "wrap": f"({near} + {n}) % {n}",
                 "test": near,
             }[rule]
         name, declaration = self.variable("0")
@@ -392,8 +390,14 @@ class Parts:
         step: Body = [self.update(name, f"({cell} * {self.values.load(taps)})")]
         if rule == "test":
             step = [Block(f"if ({' && '.join(tests)})", tuple(step))]
-        window = self.loops.around(inner, taps, step, {it: ("0", size) for it in taps})
-        return self.loops.around(scope, counters, [declaration, *window, self.store(inner, name)])
+        # Counters are ints whatever the sizes' type, since a window reaches below zero.
+        for it in reversed([*counters, *taps]):
+            end = size if it in taps else f"(int){it.extent}"
+            step = [Block(f"for (int {it.name} = 0; {it.name} < {end}; {it.name}++)", tuple(step))]
+            if it == taps[0]:
+                step = [declaration, *step, self.store(inner, name)]
+        self.loops.paths.append([it.extent for it in (*counters, *taps)])
+        return step
 
     def constant_tables(self, scope: Scope) -> Body:
         """A filter whose taps and weights stand in tables."""
