@@ -80,6 +80,17 @@ struct Rival {
   std::string_view limit;
 };
 
+// Rows whose lengths only the data shows. One kernel deals them out within warps, and lists those
+// that are too long. The next has only the list, and gives each of its rows a block.
+struct UnevenRows {
+  Var long_rows;    // Scratch: a count, and then so many numbers of iterations.
+  Expr warp_rows;   // The iterations that a warp takes.
+  Expr lane_cells;  // A row gets a lane for each so many of its cells,
+  Expr longest;     // unless it has more than this.
+
+  bool exist() const { return !long_rows.name.empty(); }
+};
+
 struct Plan {
   std::string_view name;  // Of its planner, as the setting `plan` has it.
   // The counters of the layout's axes: the parallel loops from the outermost, then any inner loop
@@ -99,6 +110,7 @@ struct Plan {
   // of the plan is then the interior's.
   std::vector<Interval> interior;
   std::vector<Rival> rivals;
+  UnevenRows uneven;
 
   int axis_of(const Var& counter) const {
     const auto found = std::ranges::find(axes, counter);

@@ -20,10 +20,16 @@ using namespace ir;
 
 // Variables that may differ from thread to thread in a way that no slope shows.
 VarSet unforeseen_vars(const ForLoop& loop) {
-  VarSet vars = computed_vars(loop.body);
-  for (const ForLoop& inner : stmts_in<ForLoop>(loop.body)) {
-    if (!depends_on_data(inner.begin, vars)) vars.erase(inner.counter.name);
-  }
+  VarSet vars = assigned_vars(loop.body);
+  const auto differs = [&](const Expr& it) { return uses_any(it, vars) || uses(it, loop.counter); };
+  visit_stmts(loop.body, [&](const Stmt& stmt) {
+    if (const auto* inner = stmt.as<ForLoop>()) {
+      const bool is_loaded = contains_expr<Load>(inner->begin) && differs(inner->begin);
+      if (is_loaded || uses_any(inner->begin, vars)) vars.emplace(inner->counter.name, inner->counter);
+    } else if (const auto* it = stmt.as<Declare>(); !it || !it->value || differs(it->value)) {
+      if (bodies_of(stmt).empty()) vars.merge(declared_vars({stmt}));
+    }
+  });
   return vars;
 }
 

@@ -100,9 +100,10 @@ __device__ Sum dot_words(uint32_t a, uint32_t b, Sum sum) {
   return sum;
 }
 
-// This thread's group of `width` lanes. A group narrower than a warp is a row of the block.
+// This thread's group of `width` lanes, which is a power of two.
 __device__ inline unsigned lane_mask(int width) {
-  return width == warp_lanes ? ~0u : ((1u << width) - 1) << (threadIdx.y * width % warp_lanes);
+  const unsigned lane = (threadIdx.y * blockDim.x + threadIdx.x) % warp_lanes;
+  return width == warp_lanes ? ~0u : ((1u << width) - 1) << (lane & -width);
 }
 
 // Waits for the group, and gives the word of its lane number `source` modulo `width`.

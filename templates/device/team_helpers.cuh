@@ -22,8 +22,9 @@ inline int64_t long_run_for(int64_t length, int64_t others, int64_t wanted, int6
   return run;
 }
 
-__device__ inline void sync_team() {
-  if (blockDim.x <= warp_lanes) return sync_lanes(blockDim.x);
+// Here and below, a `width` makes a team of so many lanes of a warp.
+__device__ inline void sync_team(unsigned width = blockDim.x) {
+  if (width <= warp_lanes) return sync_lanes(width);
   __syncthreads();
 }
 
@@ -47,21 +48,21 @@ __device__ T across_lanes(T value, int width, Combine combine) {
 // Waits for the team, and gives each thread the values of all, combined in a fixed order. Taking
 // `spare` in, any number of times, changes nothing.
 template <typename T, typename Combine, typename Spare>
-__device__ T across_team(T value, Combine combine, Spare spare) {
-  if (blockDim.x < warp_lanes) {
-    value = across_lanes(value, blockDim.x, combine);
+__device__ T across_team(T value, Combine combine, Spare spare, unsigned width = blockDim.x) {
+  if (width < warp_lanes) {
+    value = across_lanes(value, width, combine);
   } else {
     value = across_lanes(value, warp_lanes, combine);
   }
-  if (blockDim.x > warp_lanes) {
+  if (width > warp_lanes) {
     __shared__ T of_warp[warp_lanes];
     const unsigned lane = threadIdx.x % warp_lanes;
     if (lane == 0) of_warp[threadIdx.x / warp_lanes] = value;
     __syncthreads();
-    value = lane < blockDim.x / warp_lanes ? of_warp[lane] : static_cast<T>(spare);
+    value = lane < width / warp_lanes ? of_warp[lane] : static_cast<T>(spare);
     value = across_lanes(value, warp_lanes, combine);
   }
-  sync_team();
+  sync_team(width);
   return value;
 }
 
@@ -158,47 +159,47 @@ struct Leader {
 };
 
 template <typename Key, typename Rank>
-__device__ Leader<Key, Rank> first_greatest(Key key, Rank rank) {
+__device__ Leader<Key, Rank> first_greatest(Key key, Rank rank, unsigned width = blockDim.x) {
   const Leader<Key, Rank> own = {key, rank};
   const auto better = [](auto a, auto b) {
     return b.key > a.key || (b.key == a.key && b.rank < a.rank) ? b : a;
   };
-  return across_team(own, better, own);
+  return across_team(own, better, own, width);
 }
 
 template <typename Key, typename Rank>
-__device__ Leader<Key, Rank> last_greatest(Key key, Rank rank) {
+__device__ Leader<Key, Rank> last_greatest(Key key, Rank rank, unsigned width = blockDim.x) {
   const Leader<Key, Rank> own = {key, rank};
   const auto better = [](auto a, auto b) {
     return b.key > a.key || (b.key == a.key && b.rank > a.rank) ? b : a;
   };
-  return across_team(own, better, own);
+  return across_team(own, better, own, width);
 }
 
 template <typename Key, typename Rank>
-__device__ Leader<Key, Rank> first_least(Key key, Rank rank) {
+__device__ Leader<Key, Rank> first_least(Key key, Rank rank, unsigned width = blockDim.x) {
   const Leader<Key, Rank> own = {key, rank};
   const auto better = [](auto a, auto b) {
     return b.key < a.key || (b.key == a.key && b.rank < a.rank) ? b : a;
   };
-  return across_team(own, better, own);
+  return across_team(own, better, own, width);
 }
 
 template <typename Key, typename Rank>
-__device__ Leader<Key, Rank> last_least(Key key, Rank rank) {
+__device__ Leader<Key, Rank> last_least(Key key, Rank rank, unsigned width = blockDim.x) {
   const Leader<Key, Rank> own = {key, rank};
   const auto better = [](auto a, auto b) {
     return b.key < a.key || (b.key == a.key && b.rank > a.rank) ? b : a;
   };
-  return across_team(own, better, own);
+  return across_team(own, better, own, width);
 }
 
 // Gives each thread the value of the one that leads. If several do, their values are equal.
 template <typename T>
-__device__ T from_leader(bool leads, T value) {
+__device__ T from_leader(bool leads, T value, unsigned width = blockDim.x) {
   uint64_t bits = 0;
   if (leads) memcpy(&bits, &value, sizeof value);
-  bits = across_team(bits, BitOr(), 0);
+  bits = across_team(bits, BitOr(), 0, width);
   memcpy(&value, &bits, sizeof value);
   return value;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cfenv>
 #include <map>
+#include <utility>
 
 #include "async_copies.h"
 #include "device_memory.h"
@@ -42,7 +43,7 @@ struct Block {
   Worker* running = nullptr;
   std::vector<Worker*> waiting;
   std::vector<Worker*> released;
-  std::map<unsigned, LaneGroup> groups;  // By their first thread.
+  std::map<std::pair<unsigned, unsigned>, LaneGroup> groups;  // By first thread and width.
   std::vector<Worker*> idle;
 };
 
@@ -105,9 +106,10 @@ void run_released(Block& block, Random& random) {
     block.released.pop_back();
     resume(block, worker);
   }
-  for (const auto& [first, group] : block.groups) {
+  for (const auto& [place, group] : block.groups) {
     if (group.arrived == 0) continue;
-    fail("only %u of the %zu lanes from thread %u meet", group.arrived, group.lanes.size(), first);
+    fail("only %u of the %zu lanes from thread %u meet", group.arrived, group.lanes.size(),
+         place.first);
   }
 }
 
@@ -212,9 +214,7 @@ uint32_t shuffle_among_lanes(uint32_t word, unsigned source, unsigned width) {
   Block& block = current_block();
   Worker& self = *block.running;
   const unsigned thread = thread_number();
-  LaneGroup& group = block.groups[thread - thread % width];
-  if (group.arrived > 0 && group.lanes.size() != width)
-    fail("lanes meet in groups of %zu and of %u at once", group.lanes.size(), width);
+  LaneGroup& group = block.groups[{thread - thread % width, width}];
   group.lanes.resize(width);
   group.lanes[thread % width] = &self;
   self.offered = word;

@@ -18,6 +18,7 @@ using namespace ir;
 
 Block plan_in_kernel(KernelSite& site) {
   if (site.kernel.root != RootOperation::Sweeps) return site.unchanged();
+  if (site.kernel.plan && site.kernel.plan->uneven.exist()) return site.unchanged();
   const auto scatters = scatters_in(site.kernel.body);
   if (scatters.empty()) return site.unchanged();
   const int banks = site.context.target.shared_banks;

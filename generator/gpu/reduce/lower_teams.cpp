@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "generator/analysis/integers/bounds.h"
 #include "generator/analysis/integers/index_math.h"
@@ -39,11 +40,13 @@ std::optional<Nest> as_one_sweep(const Stmt& stmt) {
 
 class TeamWriter {
  public:
-  explicit TeamWriter(KernelSite& site) : site_(site) {
+  TeamWriter(KernelSite& site, SweepWalker walker) : site_(site), walker_(std::move(walker)) {
     if (is_held(plan_)) held_.emplace(site);
   }
 
-  Block run() {
+  Block run() { return launch(one_iteration()); }
+
+  Block one_iteration() {
     const Block& body = site_.nest.body;
     const auto tail = std::ranges::find_if(body.rbegin(), body.rend(), [](const Stmt& it) {
                         return holds_sweep({it}) || is_seldom(it);
@@ -52,7 +55,7 @@ class TeamWriter {
     if (tail != body.end()) append_under(is_first_, in_sequence({tail, body.end()}), code);
     Block kernel = held_ ? held_->prologue() : Block{};
     append(kernel, spread(with_waits(code)));
-    return launch(kernel);
+    return kernel;
   }
 
  private:
@@ -141,7 +144,7 @@ class TeamWriter {
     for (const Stmt& stmt : block) {
       const ForLoop* sweep = as_sweep(stmt);
       if (sweep && (is_scan(*sweep) || !holds_sweep(sweep->body))) {
-        append(code, held_ ? held_->spread(*sweep) : walk_sweep(*sweep, site_));
+        append(code, held_ ? held_->spread(*sweep) : walker_(*sweep));
       } else {
         append(code, in_sequence({map_bodies(stmt, [&](const Block& it) { return spread(it); })}));
       }
@@ -194,6 +197,7 @@ class TeamWriter {
   }
 
   KernelSite& site_;
+  const SweepWalker walker_;
   const Plan& plan_ = *site_.kernel.plan;
   const Expr is_first_ = binary(BinaryOp::Equal, team_thread(), constant(unsigned_type, 0));
   std::optional<HeldRow> held_;
@@ -201,10 +205,15 @@ class TeamWriter {
 
 }  // namespace
 
+Block team_code(KernelSite& site, const SweepWalker& walker) {
+  return TeamWriter(site, walker).one_iteration();
+}
+
 Program lower_teams(Program program, const PassContext& context) {
   return rewrite_kernels(std::move(program), context, [](KernelSite& site) {
     const bool has_teams = site.kernel.plan && holds_sweep(site.nest.body);
-    return has_teams ? TeamWriter(site).run() : site.unchanged();
+    const auto walker = [&](const ForLoop& sweep) { return walk_sweep(sweep, site); };
+    return has_teams ? TeamWriter(site, walker).run() : site.unchanged();
   });
 }
 

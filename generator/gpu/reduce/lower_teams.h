@@ -8,10 +8,18 @@
 // team waits wherever one of them might touch a cell that another writes.
 #pragma once
 
-#include "generator/support/pass.h"
+#include <functional>
+
+#include "generator/parallelize/nests/kernel_pass.h"
 
 namespace heddle {
 
 ir::Program lower_teams(ir::Program program, const PassContext& context);
+
+// Gives a thread its share of an innermost sweep, whose results are by then the thread's own.
+using SweepWalker = std::function<ir::Block(const ir::ForLoop&)>;
+
+// What each thread of a team runs for one iteration of the kernel's parallel loops.
+ir::Block team_code(KernelSite& site, const SweepWalker& walker);
 
 }  // namespace heddle

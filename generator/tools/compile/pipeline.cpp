@@ -21,10 +21,12 @@
 #include "generator/gpu/plan/plan_nests.h"
 #include "generator/gpu/plan/plan_walks.h"
 #include "generator/gpu/plan/records/plan_records.h"
+#include "generator/gpu/plan/sums/plan_uneven_rows.h"
 #include "generator/gpu/plan/teams/choose_teams.h"
 #include "generator/gpu/plan/teams/find_sweeps.h"
 #include "generator/gpu/plan/teams/join_serial_kernels.h"
 #include "generator/gpu/reduce/lower_teams.h"
+#include "generator/gpu/reduce/sums/deal_rows.h"
 #include "generator/gpu/resident/keep_resident.h"
 #include "generator/gpu/tile/bin_scatters.h"
 #include "generator/gpu/tile/coalesce_async_copies.h"
@@ -109,6 +111,7 @@ constexpr auto gpu_passes = std::to_array<Pass>({
     // What is no dot may have inner loops for a team. These settle their kernels' launches.
     {"find-sweeps", find_sweeps},
     {"join-serial-kernels", join_serial_kernels},
+    {"plan-uneven-rows", plan_uneven_rows},
     {"choose-teams", choose_teams},
     {"choose-tiles", choose_tiles},
     {"check-pooled-sums", check_pooled_sums},
@@ -121,6 +124,7 @@ constexpr auto gpu_passes = std::to_array<Pass>({
     {"stage-recurrences", stage_recurrences},
     {"unroll-dots", unroll_dots},
     {"coalesce-async-copies", coalesce_async_copies},
+    {"deal-rows", deal_rows},
     {"lower-teams", lower_teams},
     {"vectorize", vectorize},
     {"tile-registers", tile_registers},

@@ -1,0 +1,45 @@
+// Rows of uneven length, rows that share an operand, and scatters. Figures are from an H200.
+#pragma once
+
+#include <cstdint>
+
+namespace heddle::thresholds {
+
+// Rows whose bounds come from data.
+
+// A row gets a lane for each so many of its cells.
+inline constexpr int uneven_lane_cells = 8;
+// Loads that a lane has in flight. A loop that stores has one, and so its rows get more lanes.
+inline constexpr int uneven_batch = 4;
+// A warp with longer rows would hold up the kernel's end, so those wait for a block each.
+inline constexpr int longest_warp_row = 1024;
+// Small, since a block's place is free only when its slowest warp ends.
+inline constexpr int uneven_warps_a_block = 4;
+inline constexpr int long_row_threads = 512;
+// With no ration, ptxas saves registers by waiting for each load of a batch in turn.
+inline constexpr int uneven_registers = 64;
+// A larger body might spill under that ration.
+inline constexpr int rationed_cell_nodes = 64;
+
+// Rows that share an operand.
+
+// Rows of a team, where each has narrow cells of its own, and where all that it reads is shared.
+inline constexpr int rows_with_own_cells = 8;
+inline constexpr int rows_of_pairs = 4;
+// A thread takes this many iterations at once, or as many as make a sector of its own cells.
+inline constexpr int chunk_cells = 32;
+inline constexpr int chunk_bytes = 32;
+// Of one array, in registers.
+inline constexpr int most_run_bytes = 256;
+// Neighbours in a team are a block apart, so longer blocks are better shared.
+inline constexpr int longest_block = 256;
+inline constexpr int fewest_blocks = 8;
+// With fewer pairs for each thread, combining the team's results would show.
+inline constexpr int pairs_a_thread = 64;
+// Teams grow until the grid would fill the card so often, since arithmetic ends unevenly.
+inline constexpr int pair_waves = 4;
+// With under one in so many of the card's threads, the loop is better cut into parts.
+inline constexpr int least_share_with_own_cells = 16;
+inline constexpr int least_share_of_pairs = 2;
+
+}  // namespace heddle::thresholds
