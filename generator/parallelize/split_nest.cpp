@@ -9,7 +9,9 @@
 #include "generator/parallelize/fusion_cost.h"
 #include "generator/parallelize/nests/cell_variables.h"
 #include "generator/parallelize/nests/expand_temporaries.h"
+#include "generator/parallelize/nests/promote_accumulators.h"
 #include "generator/parallelize/place_region.h"
+#include "generator/parallelize/reductions/shared_operands.h"
 #include "generator/target/thresholds/placement.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -120,6 +122,16 @@ std::optional<Split> shallowest_split(const Stmt& loop, int to_beat,
   return best;
 }
 
+// Threads share such a sum with its blocks inside, which saves their way through scratch.
+bool sums_blocks(const Placement& placement, const ScheduleContext& context) {
+  if (placement.schedule.nests.size() != 1) return false;
+  Nest nest = placement.schedule.nests.front();
+  Names names = context.names;
+  nest.body = accumulators_of(nest, {}, names).block;
+  const auto found = find_shared_operands(nest, context.pass.strict_fp, names);
+  return found && found->has_own_cells;
+}
+
 bool works_in_place(const Placement& placement) {
   return contains_stmt<Kernel>(placement.code,
                                [](const Kernel& it) { return !it.in_place.empty(); });
@@ -135,7 +147,7 @@ std::optional<Placement> place_split(const Stmt& loop, const std::optional<Place
   const int to_beat = parallel ? serial_depth_of(parallel->schedule)
                                : long_loop_depth({loop}, thresholds::unsplit_trips);
   // Threads can share one serial loop.
-  if (to_beat < (parallel ? 2 : 1)) return {};
+  if (to_beat < (parallel ? 2 : 1) || (parallel && sums_blocks(*parallel, context))) return {};
   const auto found = shallowest_split(loop, to_beat, context);
   if (!found) return {};
   // A loop in the launcher may leave more work for threads than one parallel loop has.

@@ -136,6 +136,13 @@ inline cudaError_t cudaStreamSynchronize(cudaStream_t) { return heddle_emulator:
 extern "C" unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes,
                                                 cudaStream_t stream);
 
+inline unsigned __byte_perm(unsigned low, unsigned high, unsigned choices) {
+  unsigned word = 0;
+  for (int at = 0; at < 4; ++at)
+    word |= ((uint64_t{high} << 32 | low) >> 8 * (choices >> 4 * at & 7) & 0xff) << 8 * at;
+  return word;
+}
+
 inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shift) {
   return static_cast<unsigned>((uint64_t{high} << 32 | low) >> (shift & 31));
 }

@@ -9,6 +9,7 @@
 #include "generator/analysis/sweeps.h"
 #include "generator/parallelize/nests/merge_loops.h"
 #include "generator/parallelize/reductions/find_reductions.h"
+#include "generator/parallelize/reductions/partial.h"
 #include "ir/rewrite.h"
 
 namespace heddle {
@@ -34,6 +35,20 @@ std::optional<Stmt> with_reduced_vars(const Stmt& loop, bool strict_fp, Names& n
     reduce.order = {};
   };
   return edit_stmts<Reduce>({*reduced}, into_vars).front();
+}
+
+// A variable that each iteration sets back to the constant that it began with carries nothing.
+Stmt with_resets_first(const Stmt& stmt, const Block& earlier, Names& names) {
+  ForLoop loop = *stmt.as<ForLoop>();
+  if (exits_early(loop.body)) return stmt;
+  for (const auto& [name, var] : carried_vars(loop)) {
+    const Expr start = constant_in(var, earlier);
+    if (!start || constant_in(var, loop.body) != start) continue;
+    const Var own = names.fresh(name, var.type);
+    loop.body = rename(loop.body, var, own);
+    loop.body.insert(loop.body.begin(), make(Declare{own, start}));
+  }
+  return make(loop, stmt.location());
 }
 
 ForLoop merged(ForLoop sweep) {
@@ -75,7 +90,8 @@ Block mark_sweeps(const Block& body, bool strict_fp, Names& names,
   for (const Stmt& stmt : body) {
     const bool is_candidate = stmt.as<ForLoop>() && !as_sweep(stmt) && !is_too_short_to_share(stmt);
     result.push_back(map_bodies(
-        is_candidate ? sweep_or_loop(stmt, strict_fp, names, around) : stmt,
+        is_candidate ? sweep_or_loop(with_resets_first(stmt, result, names), strict_fp, names, around)
+                     : stmt,
         [&](const Block& inner) { return mark_sweeps(inner, strict_fp, names, around); }));
   }
   return result;

@@ -26,6 +26,8 @@ inline constexpr int rationed_cell_nodes = 64;
 // Rows of a team, where each has narrow cells of its own, and where all that it reads is shared.
 inline constexpr int rows_with_own_cells = 8;
 inline constexpr int rows_of_pairs = 4;
+// In cells. Further apart, the lanes of a team would share few sectors.
+inline constexpr int widest_shared_stride = 16;
 // A thread takes this many iterations at once, or as many as make a sector of its own cells.
 inline constexpr int chunk_cells = 32;
 inline constexpr int chunk_bytes = 32;

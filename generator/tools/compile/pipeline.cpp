@@ -21,12 +21,14 @@
 #include "generator/gpu/plan/plan_nests.h"
 #include "generator/gpu/plan/plan_walks.h"
 #include "generator/gpu/plan/records/plan_records.h"
+#include "generator/gpu/plan/sums/plan_row_groups.h"
 #include "generator/gpu/plan/sums/plan_uneven_rows.h"
 #include "generator/gpu/plan/teams/choose_teams.h"
 #include "generator/gpu/plan/teams/find_sweeps.h"
 #include "generator/gpu/plan/teams/join_serial_kernels.h"
 #include "generator/gpu/reduce/lower_teams.h"
 #include "generator/gpu/reduce/sums/deal_rows.h"
+#include "generator/gpu/reduce/sums/jam_rows.h"
 #include "generator/gpu/resident/keep_resident.h"
 #include "generator/gpu/tile/bin_scatters.h"
 #include "generator/gpu/tile/coalesce_async_copies.h"
@@ -109,6 +111,7 @@ constexpr auto gpu_passes = std::to_array<Pass>({
     // The lengths of loops bear on every plan.
     {"version-windows", version_windows},
     // What is no dot may have inner loops for a team. These settle their kernels' launches.
+    {"plan-row-groups", plan_row_groups},
     {"find-sweeps", find_sweeps},
     {"join-serial-kernels", join_serial_kernels},
     {"plan-uneven-rows", plan_uneven_rows},
@@ -125,6 +128,7 @@ constexpr auto gpu_passes = std::to_array<Pass>({
     {"unroll-dots", unroll_dots},
     {"coalesce-async-copies", coalesce_async_copies},
     {"deal-rows", deal_rows},
+    {"jam-rows", jam_rows},
     {"lower-teams", lower_teams},
     {"vectorize", vectorize},
     {"tile-registers", tile_registers},
