@@ -20,23 +20,19 @@ using namespace ir;
 // The accesses of one kind that lie in the most loops.
 struct Deepest {
   size_t depth = 0;
-  int64_t bytes = 0;  // The most that one moves on by, in its innermost loop.
+  int64_t bytes = 0;       // The most that one moves on by, in its innermost loop.
+  bool is_sparse = false;  // One moves on by more than a few cells.
 
-  void add(const Access& access, int64_t stride) {
-    const size_t loops = access.domain.counters().size();
-    if (loops > depth) *this = {loops, 0};
-    if (loops == depth) bytes = std::max(bytes, stride * access.array.type.element_bytes());
+  void add(const Access& access) {
+    const std::vector<Var>& counters = access.domain.counters();
+    if (counters.size() > depth) *this = {counters.size()};
+    if (counters.size() < depth) return;
+    // One that divides its counter takes less than a cell.
+    const int64_t stride = access.index.slope(counters.back()).value_or(0).as_constant().value_or(-1);
+    is_sparse |= stride < 0 || stride > thresholds::widest_shared_stride;
+    if (!is_sparse) bytes = std::max(bytes, stride * access.array.type.element_bytes());
   }
 };
-
-// The cells by which an access moves on in its innermost loop, if they are few. One that divides
-// the counter takes less than a cell.
-std::optional<int64_t> short_stride(const Access& access) {
-  const auto slope = access.index.slope(access.domain.counters().back());
-  const auto stride = slope ? slope->as_constant() : 0;
-  return stride && *stride >= 0 && *stride <= thresholds::widest_shared_stride ? stride
-                                                                               : std::nullopt;
-}
 
 bool has_known_bounds(const Stmt& sweep, const Domain& launcher) {
   bool are_known = true;
@@ -71,19 +67,17 @@ std::optional<SharedOperands> find_shared_operands(const Nest& nest, bool strict
   Deepest shared;
   for (const Access& access : accesses_in({*at})) {
     if (!uses(access.subscript, loop.counter) || access.domain.counters().empty()) continue;
-    const auto stride = short_stride(access);
     const auto row_step = access.index.slope(row).value_or(0).as_constant().value_or(0);
     // There a thread for each row coalesces.
-    if (!stride || (row_step != 0 && std::abs(row_step) <= thresholds::widest_shared_stride))
-      return {};
-    (uses_any(access.subscript, of_row) ? own : shared).add(access, *stride);
+    if (row_step != 0 && std::abs(row_step) <= thresholds::widest_shared_stride) return {};
+    (uses_any(access.subscript, of_row) ? own : shared).add(access);
   }
   const bool is_nested = shared.depth > 1;
   const bool pays = own.depth == 0
                         ? long_loop_depth(loop.body, thresholds::chunk_cells) == 0
                         : own.depth <= shared.depth &&
                               (is_nested || own.bytes <= std::min<int64_t>(shared.bytes, 2));
-  if (shared.depth == 0 || !pays) return {};
+  if (shared.depth == 0 || shared.is_sparse || own.is_sparse || !pays) return {};
 
   const Stmt marked = mark_sweeps({nest.body.begin(), at + 1}, strict_fp, names).back();
   if (!as_sweep(marked)) return {};

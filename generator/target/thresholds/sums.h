@@ -12,7 +12,7 @@ inline constexpr int uneven_lane_cells = 8;
 // Loads that a lane has in flight. A loop that stores has one, and so its rows get more lanes.
 inline constexpr int uneven_batch = 4;
 // A warp with longer rows would hold up the kernel's end, so those wait for a block each.
-inline constexpr int longest_warp_row = 1024;
+inline constexpr int longest_warp_row = 4096;
 // Small, since a block's place is free only when its slowest warp ends.
 inline constexpr int uneven_warps_a_block = 4;
 inline constexpr int long_row_threads = 512;

@@ -60,7 +60,7 @@ class Chunker {
 
  private:
   void limit_block(const ForLoop& loop) {
-    tests_.add(binary(BinaryOp::LessEqual, cast(index_type, trip_count(loop)),
+    tests_.add(binary(BinaryOp::LessEqual, without_traps(cast(index_type, trip_count(loop))),
                       cast(index_type, named_constant("longest_block", thresholds::longest_block))));
   }
 
@@ -103,7 +103,7 @@ class Chunker {
     Polynomial quotient;
     for (const Polynomial::Term& term : base.terms()) {
       const TermParts parts = parts_of(term, launcher_);
-      tests_.add(at_least(parts.known, 0));
+      tests_.add(at_least(without_traps(parts.known), 0));
       tests_.add_multiple(parts.known, unit);
       quotient = quotient + (term.coefficient % unit == 0
                                  ? Polynomial({term.coefficient / unit, term.factors})

@@ -77,15 +77,15 @@ TermParts parts_of(const Polynomial::Term& term, const Domain& launcher) {
 }
 
 void Tests::add(const Expr& test) {
-  const Expr plain = simplify(without_traps(test));
-  if (std::ranges::count(tests_, plain) == 0) tests_.push_back(plain);
+  const Expr plain = simplify(test);
+  if (evaluate(plain) != 1 && std::ranges::count(tests_, plain) == 0) tests_.push_back(plain);
 }
 
 void Tests::add_multiple(const Expr& value, int64_t of) {
   const Polynomial whole(value);
   const auto is_multiple = [&](const Polynomial::Term& it) { return it.coefficient % of == 0; };
   if (std::ranges::all_of(whole.terms(), is_multiple)) return;
-  add(binary(BinaryOp::Equal, cast(index_type, value) % of, index_constant(0)));
+  add(binary(BinaryOp::Equal, without_traps(cast(index_type, value)) % of, index_constant(0)));
 }
 
 Expr Tests::all() const {

@@ -4,6 +4,7 @@
 
 #include "generator/analysis/integers/bounds.h"
 #include "generator/analysis/integers/index_math.h"
+#include "generator/gpu/plan/shared_tiles.h"
 #include "generator/gpu/plan/sums/chunk_loops.h"
 #include "generator/gpu/plan/sums/hold_runs.h"
 #include "generator/gpu/plan/teams/team_plan.h"
@@ -61,21 +62,22 @@ Block plan_kernel(KernelSite& site, const VarSet& tables) {
   const Expr group = named_constant("group_rows", sizing.rows);
   const Expr most = named_constant("group_threads", thresholds::streaming_team);
   const Expr steps = without_traps(trip_count(held.sweep));
-  const Expr groups = iteration_count(nest) / group;
+  const Expr groups = without_traps(iteration_count(nest)) / group;
   const auto add_least = [&](const Expr& value, const Expr& least) {
     tests.add(binary(BinaryOp::GreaterEqual, cast(index_type, value), cast(index_type, least)));
   };
-  add_least(trip_count(rows), group);
+  add_least(without_traps(trip_count(rows)), group);
   add_least(steps, named_constant("fewest_steps", sizing.fewest_steps));
   add_least(groups * most, card_threads() / named_constant("least_share", sizing.least_share));
   if (evaluate(tests.all()) == 0) return site.unchanged();
 
+  Block code;
   const Expr wanted = card_threads() * named_constant("group_waves", sizing.waves) / groups;
+  const Expr least = named_constant("least_team", sizing.least_team);
+  const Expr threads = chosen_by_launcher("wanted", minimum(maximum(wanted, least), most), code, names);
   const Var shape = names.fresh("team", records::dim3);
-  Block code = {make(Declare{
-      shape, call(shape.type, Intrinsic::TeamFor,
-                  {steps, named_constant("steps_a_thread", sizing.steps_a_thread),
-                   minimum(maximum(wanted, named_constant("least_team", sizing.least_team)), most)})})};
+  const Expr share = named_constant("steps_a_thread", sizing.steps_a_thread);
+  code.push_back(make(Declare{shape, call(shape.type, Intrinsic::TeamFor, {steps, share, threads})}));
   TeamKernel kernel(trial, nest, {shape, thresholds::streaming_team});
   kernel.plan.layout.registers = {
       {kernel.plan.axis_of(rows.counter), group, constant(int_type, 1)}};

@@ -42,7 +42,7 @@ class Dealer {
     const Expr warp = cast(index_type, grid_query(GridValue::BlockIndex, 0)) * warps +
                       grid_query(GridValue::ThreadIndex, 1);
     Block measure = unfold(first + lane, site_.nest.loops);
-    append(measure, {make(Assign{length, index_constant(0)})});
+    measure.push_back(make(Assign{length, index_constant(0)}));
     append(measure, *measure_row(site_, length));
     const Expr is_long = less(cast(index_type, uneven_.longest), length);
     const Stmt list =
