@@ -25,7 +25,8 @@ VarSet unforeseen_vars(const ForLoop& loop) {
   visit_stmts(loop.body, [&](const Stmt& stmt) {
     if (const auto* inner = stmt.as<ForLoop>()) {
       const bool is_loaded = contains_expr<Load>(inner->begin) && differs(inner->begin);
-      if (is_loaded || uses_any(inner->begin, vars)) vars.emplace(inner->counter.name, inner->counter);
+      if (is_loaded || uses_any(inner->begin, vars))
+        vars.emplace(inner->counter.name, inner->counter);
     } else if (const auto* it = stmt.as<Declare>(); !it || !it->value || differs(it->value)) {
       if (bodies_of(stmt).empty()) vars.merge(declared_vars({stmt}));
     }

@@ -14,6 +14,23 @@ __device__ void store_aligned(void* to, const V& value) {
   *static_cast<V*>(to) = value;
 }
 
+// Sixteen bytes that the cache need not keep.
+template <typename V>
+__device__ V load_for_once(const void* from) {
+  const uint4 words = __ldcs(static_cast<const uint4*>(from));
+  V value;
+  memcpy(&value, &words, sizeof value);
+  return value;
+}
+
+__device__ inline void atomic_add_four(float* cells, const float* amounts) {
+#if __CUDA_ARCH__ >= 900 && CUDART_VERSION >= 12010
+  atomicAdd(reinterpret_cast<float4*>(cells), {amounts[0], amounts[1], amounts[2], amounts[3]});
+#else
+  for (int e = 0; e < 4; ++e) atomicAdd(&cells[e], amounts[e]);
+#endif
+}
+
 // Starts to bring a cell of global memory into the cache.
 template <typename T>
 __device__ void prefetch(const T* cell) {
@@ -127,6 +144,21 @@ __device__ inline void sync_lanes(int width) { __syncwarp(lane_mask(width)); }
 
 [[maybe_unused]] __device__ inline float sqrt_rn(float a) { return __fsqrt_rn(a); }
 [[maybe_unused]] __device__ inline double sqrt_rn(double a) { return __dsqrt_rn(a); }
+
+// 1.0f / sqrtf(x), to the bit: each estimate is refined as nvcc would. It has no branch, since a
+// tiny x is scaled, and the first estimate is already right for zeros, infinity and NaN.
+__device__ inline float inverse_root(float x) {
+  const bool is_tiny = x < 0x1p-100f;
+  if (is_tiny) x *= 0x1p64f;
+  float estimate, inverse;
+  asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(estimate) : "f"(x));
+  float root = x * estimate;
+  root = fmaf(fmaf(-root, root, x), 0.5f * estimate, root);
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(root));
+  inverse = fmaf(inverse, fmaf(-root, inverse, 1.0f), inverse);
+  if (is_tiny) inverse *= 0x1p32f;
+  return inverse == inverse ? inverse : estimate;
+}
 
 // Half-precision cells travel as their bits.
 __host__ __device__ inline float from_half(uint16_t bits) {

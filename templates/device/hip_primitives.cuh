@@ -169,3 +169,14 @@ __host__ __device__ uint16_t to_half(T value) {
 inline bool find_allocation(const void* /*cell*/, uintptr_t* /*begin*/, uintptr_t* /*end*/) {
   return false;
 }
+
+template <typename V>
+__device__ V load_for_once(const void* from) {
+  return load_aligned<V>(from);
+}
+
+__device__ inline void atomic_add_four(float* cells, const float* amounts) {
+  for (int e = 0; e < 4; ++e) atomicAdd(&cells[e], amounts[e]);
+}
+
+__device__ inline float inverse_root(float x) { return 1.0f / sqrtf(x); }

@@ -39,6 +39,24 @@ __device__ float byte_as_float(const Vector<T, N>& bytes, int e) {
   return __uint_as_float(bits) - (0x1p23f + bias);
 }
 
+template <int N, typename T>
+__device__ Vector<T, N> load_streamed(const T* from) {
+  if constexpr (N * sizeof(T) != 16) {
+    return load<N>(from);
+  } else {
+    return load_for_once<Vector<T, N>>(from);
+  }
+}
+
+// At any address. One instruction serves where they are aligned, and no amount is very small.
+__device__ inline void atomic_add_vector(float* cells, const Vector<float, 4>& amounts) {
+  bool is_plain = shift_of<4>(cells) == 0;
+  for (const float amount : amounts.lanes) is_plain &= !(fabsf(amount) < 0x1p-100f);
+  if (is_plain) return atomic_add_four(cells, amounts.lanes);
+#pragma unroll
+  for (int e = 0; e < 4; ++e) atomic_add_float(&cells[e], amounts[e]);
+}
+
 // Adds to a list whose first cell counts the rest.
 __device__ inline void enlist(uint64_t* list, int64_t number) {
   list[1 + atomicAdd(reinterpret_cast<unsigned long long*>(list), 1)] = number;

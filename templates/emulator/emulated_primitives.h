@@ -13,6 +13,16 @@ void store_aligned(void* to, const V& value) {
   *static_cast<V*>(to) = value;
 }
 
+template <typename V>
+V load_for_once(const void* from) {
+  return load_aligned<V>(from);
+}
+
+inline void atomic_add_four(float* cells, const float* amounts) {
+  ::heddle_emulator::check_vector_access(cells, 4 * sizeof(float), "vector atomic");
+  for (int e = 0; e < 4; ++e) atomicAdd(&cells[e], amounts[e]);
+}
+
 // Reads the cell, so that one outside its array faults.
 template <typename T>
 void prefetch(const T* cell) {
@@ -162,6 +172,8 @@ T div_rn(T a, T b) {
 
 inline float sqrt_rn(float a) { return __builtin_sqrtf(a); }
 inline double sqrt_rn(double a) { return __builtin_sqrt(a); }
+
+inline float inverse_root(float x) { return 1.0f / __builtin_sqrtf(x); }
 
 #ifdef __FLT16_MAX__
 inline float from_half(uint16_t bits) {

@@ -5,7 +5,8 @@
 //                                  each bin that changed: atomic_add(&counts[bin], its sum)
 //
 // Bins that are few have a copy for each bank. Where the subscript's range is unknown or too wide,
-// the first cells have bins and the rest are added to directly.
+// the first cells have bins and the rest are added to directly, a vector at a time where
+// they are neighbours.
 #pragma once
 
 #include "generator/support/pass.h"

@@ -4,7 +4,6 @@
 #include <cstdlib>
 
 #include "generator/analysis/accesses.h"
-#include "generator/analysis/bindings.h"
 #include "generator/analysis/sweeps.h"
 #include "generator/parallelize/nests/jam.h"
 #include "generator/parallelize/reductions/mark_sweeps.h"
@@ -28,7 +27,8 @@ struct Deepest {
     if (counters.size() > depth) *this = {counters.size()};
     if (counters.size() < depth) return;
     // One that divides its counter takes less than a cell.
-    const int64_t stride = access.index.slope(counters.back()).value_or(0).as_constant().value_or(-1);
+    const int64_t stride =
+        access.index.slope(counters.back()).value_or(0).as_constant().value_or(-1);
     is_sparse |= stride < 0 || stride > thresholds::widest_shared_stride;
     if (!is_sparse) bytes = std::max(bytes, stride * access.array.type.element_bytes());
   }
@@ -37,7 +37,8 @@ struct Deepest {
 bool has_known_bounds(const Stmt& sweep, const Domain& launcher) {
   bool are_known = true;
   visit_stmts({sweep}, [&](const Stmt& stmt) {
-    if (const auto* it = stmt.as<ForLoop>()) are_known &= launcher.is_parameter(it->begin + it->end);
+    if (const auto* it = stmt.as<ForLoop>())
+      are_known &= launcher.is_parameter(it->begin + it->end);
   });
   return are_known;
 }

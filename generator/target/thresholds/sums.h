@@ -15,7 +15,7 @@ inline constexpr int uneven_batch = 4;
 inline constexpr int longest_warp_row = 4096;
 // Small, since a block's place is free only when its slowest warp ends.
 inline constexpr int uneven_warps_a_block = 4;
-inline constexpr int long_row_threads = 512;
+inline constexpr int long_row_threads = 1024;
 // With no ration, ptxas saves registers by waiting for each load of a batch in turn.
 inline constexpr int uneven_registers = 64;
 // A larger body might spill under that ration.
@@ -28,6 +28,8 @@ inline constexpr int rows_with_own_cells = 8;
 inline constexpr int rows_of_pairs = 4;
 // In cells. Further apart, the lanes of a team would share few sectors.
 inline constexpr int widest_shared_stride = 16;
+// With no ration, ptxas loads the rows one after another: 73% of copy speed in place of 89%.
+inline constexpr int row_group_registers = 128;
 // A thread takes this many iterations at once, or as many as make a sector of its own cells.
 inline constexpr int chunk_cells = 32;
 inline constexpr int chunk_bytes = 32;
@@ -43,5 +45,12 @@ inline constexpr int pair_waves = 4;
 // With under one in so many of the card's threads, the loop is better cut into parts.
 inline constexpr int least_share_with_own_cells = 16;
 inline constexpr int least_share_of_pairs = 2;
+
+// Rows that are added to rows.
+
+// One vector a thread, so that a warp's atomics fill whole lines.
+inline constexpr int scattered_row_cells = 4;
+// Four such blocks fill a multiprocessor, and their bins fit it.
+inline constexpr int scattering_block = 512;
 
 }  // namespace heddle::thresholds

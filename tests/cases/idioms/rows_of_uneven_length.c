@@ -81,6 +81,12 @@ int main(void) {
     SHOW_BITS(double, "columns", y, 5 * rows);
     free(first), free(last), free(where), free(y);
   }
-  free(at), free(got), free(x);
+  // So many rows that each warp has several.
+  enum { many = 26000 };
+  int *first = NEW(int, many), *last = NEW(int, many), *where = NEW(int, many);
+  for (int r = 0; r < many; r++) first[r] = 4 + r % 500, last[r] = first[r] + lengths[r % 11] % 100;
+  segment_tops(many, first, last, at, where);
+  SHOW_INT(int, "tops", where, many);
+  free(first), free(last), free(where), free(at), free(got), free(x);
   return 0;
 }

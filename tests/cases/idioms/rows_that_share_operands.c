@@ -57,11 +57,11 @@ void bytes(int rows, int cols, const uint8_t* w, const float* x, float* y) {
 }
 
 #pragma heddle
-void nearest(int n, const float* p, int* which) {
+void nearest(int n, int m, const float* p, int* which) {
   for (int i = 0; i < n; i++) {
     float best = 1e9f;
     int at = -1;
-    for (int j = 0; j < n; j++) {
+    for (int j = 0; j < m; j++) {
       if (j == i) continue;
       float distance = 0;
       for (int k = 0; k < 2; k++) distance += (p[2 * i + k] - p[2 * j + k]) * (p[2 * i + k] - p[2 * j + k]);
@@ -72,11 +72,11 @@ void nearest(int n, const float* p, int* which) {
 }
 
 int main(void) {
-  enum { rows = 43, most = 576 };
+  enum { rows = 531, points = 2115, most = 2 * points };
   float *x = NEW(float, most + 1), *y = NEW(float, rows);
   int* which = NEW(int, most);
   for (int i = 0; i <= most; i++) x[i] = (int)(check_random(1, i) * 9) - 4;
-  const int widths[] = {512, 576, 512, 520}, sizes[] = {64, 32, 64, 8};
+  const int widths[] = {256, 288, 64, 40}, sizes[] = {32, 32, 64, 8};
   for (int s = 0; s < 4; s++) {
     const int cols = widths[s], shift = s == 2, blocks = cols / 32 + 1 - s % 2;
     int8_t* w = NEW(int8_t, rows * cols + shift);
@@ -91,9 +91,11 @@ int main(void) {
     SHOW_BITS(float, "groups", y, rows);
     bytes(rows, cols, (uint8_t*)w + shift, x, y);
     SHOW_BITS(float, "bytes", y, rows);
-    nearest(71 * s, x + shift, which);
-    SHOW_INT(int, "nearest", which, 71 * s);
     free(w), free(packed);
+  }
+  for (int shift = 0; shift < 2; shift++) {
+    nearest(points, 131 - 60 * shift, x + shift, which);
+    SHOW_INT(int, "nearest", which, points);
   }
   free(x), free(y), free(which);
   return 0;

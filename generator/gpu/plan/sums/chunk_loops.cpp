@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "generator/analysis/accesses.h"
+#include "generator/analysis/integers/bounds.h"
 #include "generator/analysis/integers/index_math.h"
 #include "generator/target/thresholds/sums.h"
 #include "ir/rewrite.h"
@@ -60,8 +61,9 @@ class Chunker {
 
  private:
   void limit_block(const ForLoop& loop) {
-    tests_.add(binary(BinaryOp::LessEqual, without_traps(cast(index_type, trip_count(loop))),
-                      cast(index_type, named_constant("longest_block", thresholds::longest_block))));
+    tests_.add(
+        binary(BinaryOp::LessEqual, without_traps(cast(index_type, trip_count(loop))),
+               cast(index_type, named_constant("longest_block", thresholds::longest_block))));
   }
 
   // The most by which a row's own cells move on in one iteration, and at least 1.
@@ -85,7 +87,8 @@ class Chunker {
     const Stmt body =
         make(ForLoop{cell, constant(int_type, 0), constant(int_type, cells),
                      substitute(loop.body, {{loop.counter.name, iteration}}), Binding::Unrolled});
-    loop = {chunk, constant(chunk.type, 0), simplify(trip_count(loop) / cells), {body}, loop.binding};
+    loop = {
+        chunk, constant(chunk.type, 0), simplify(trip_count(loop) / cells), {body}, loop.binding};
   }
 
   // `base` / `unit`, if tests can show that each term is a multiple of that, and not negative.
@@ -121,7 +124,8 @@ class Chunker {
       divisor = index_constant(int64_t{1} << *bits);
     const auto parts = divisor && launcher_.is_parameter(divisor) ? split_offset(it->left, unrolled)
                                                                   : std::nullopt;
-    if (!parts || parts->least < 0 || parts->least == parts->greatest || parts->base == 0) return expr;
+    if (!parts || parts->least < 0 || parts->least == parts->greatest || parts->base == 0)
+      return expr;
     const auto span = static_cast<int64_t>(std::bit_ceil<uint64_t>(parts->greatest + 1));
     if (const auto unit = evaluate(divisor); unit > 0 && unit < span) {
       const auto base = divided(parts->base, *unit);

@@ -113,7 +113,8 @@ class RunHolder {
       run.place.greatest = greatest;
       return;
     }
-    if (place->greatest - place->least < most) runs_.push_back({access.array, *place, is_under_test});
+    if (place->greatest - place->least < most)
+      runs_.push_back({access.array, *place, is_under_test});
   }
 
   // The widest vectors that the constants in its subscript allow.
@@ -143,7 +144,8 @@ class RunHolder {
                                           Route::Registers, no_axis, width);
     stream.fields = run.count();
     stream.is_loaded = true;
-    run.cells = site_.names.derived(run.array, "run", vector_of(run.array.type.scalar, run.count()));
+    run.cells =
+        site_.names.derived(run.array, "run", vector_of(run.array.type.scalar, run.count()));
     return {make(Declare{run.cells, call(run.cells.type, Intrinsic::LoadRun,
                                          {address(run.array, {stream.subscript})},
                                          {constant(int_type, run.count()), cells})})};

@@ -72,7 +72,8 @@ Block rewrite_loads(const Block& block, const LoadRewriter& rewriter,
 TermParts parts_of(const Polynomial::Term& term, const Domain& launcher) {
   Polynomial::Term known{term.coefficient, {}};
   Polynomial::Term rest;
-  for (const Expr& it : term.factors) (launcher.is_parameter(it) ? known : rest).factors.push_back(it);
+  for (const Expr& it : term.factors)
+    (launcher.is_parameter(it) ? known : rest).factors.push_back(it);
   return {Polynomial(known).to_expr(), Polynomial(rest).to_expr(), known.factors.empty()};
 }
 

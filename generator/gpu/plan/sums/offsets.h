@@ -15,9 +15,9 @@ bool is_written_out(const ir::ForLoop& loop);
 bool is_rolled(const ir::Stmt& stmt);
 
 struct BaseAndOffset {
-  Polynomial base;       // Has no constant, and none of the loops' counters.
-  Polynomial offset;     // Has nothing else.
-  int64_t least = 0;     // Of the offset, which takes both values.
+  Polynomial base;    // Has no constant, and none of the loops' counters.
+  Polynomial offset;  // Has nothing else.
+  int64_t least = 0;  // Of the offset, which takes both values.
   int64_t greatest = 0;
 };
 

@@ -4,6 +4,7 @@
 
 #include "generator/analysis/integers/bounds.h"
 #include "generator/analysis/integers/index_math.h"
+#include "generator/gpu/plan/registers.h"
 #include "generator/gpu/plan/shared_tiles.h"
 #include "generator/gpu/plan/sums/chunk_loops.h"
 #include "generator/gpu/plan/sums/hold_runs.h"
@@ -32,7 +33,8 @@ struct Sizing {
 Sizing sizing_for(bool has_own_cells, const Target& target) {
   using namespace thresholds;
   if (has_own_cells)
-    return {rows_with_own_cells, fewest_blocks, 1, target.warp_lanes, 1, least_share_with_own_cells};
+    return {rows_with_own_cells,       fewest_blocks, 1, target.warp_lanes, 1,
+            least_share_with_own_cells};
   return {rows_of_pairs, pairs_a_thread, pairs_a_thread, 1, pair_waves, least_share_of_pairs};
 }
 
@@ -48,8 +50,8 @@ Block plan_kernel(KernelSite& site, const VarSet& tables) {
   Nest nest{site.nest.loops, with_free_ties(*body)};
   Stmt& sweep = *std::ranges::find_if(nest.body, as_sweep);
   Tests tests;
-  const HeldRuns held =
-      hold_runs(in_chunks(*as_sweep(sweep), found->has_own_cells, tests, trial), tables, tests, trial);
+  const HeldRuns held = hold_runs(in_chunks(*as_sweep(sweep), found->has_own_cells, tests, trial),
+                                  tables, tests, trial);
   sweep = make(held.sweep, sweep.location());
   // A local array would be needed once for each row.
   if (contains_stmt<Allocate>(held.sweep.body) && std::ranges::any_of(held.sweep.body, is_rolled))
@@ -74,10 +76,12 @@ Block plan_kernel(KernelSite& site, const VarSet& tables) {
   Block code;
   const Expr wanted = card_threads() * named_constant("group_waves", sizing.waves) / groups;
   const Expr least = named_constant("least_team", sizing.least_team);
-  const Expr threads = chosen_by_launcher("wanted", minimum(maximum(wanted, least), most), code, names);
+  const Expr threads =
+      chosen_by_launcher("wanted", minimum(maximum(wanted, least), most), code, names);
   const Var shape = names.fresh("team", records::dim3);
   const Expr share = named_constant("steps_a_thread", sizing.steps_a_thread);
-  code.push_back(make(Declare{shape, call(shape.type, Intrinsic::TeamFor, {steps, share, threads})}));
+  code.push_back(
+      make(Declare{shape, call(shape.type, Intrinsic::TeamFor, {steps, share, threads})}));
   TeamKernel kernel(trial, nest, {shape, thresholds::streaming_team});
   kernel.plan.layout.registers = {
       {kernel.plan.axis_of(rows.counter), group, constant(int_type, 1)}};
@@ -85,6 +89,9 @@ Block plan_kernel(KernelSite& site, const VarSet& tables) {
     if (it.axis == kernel.plan.axis_of(rows.counter)) it.stride = group;
   }
   kernel.plan.streams = held.streams;
+  if (found->has_own_cells)
+    kernel.kernel.resident_blocks = resident_blocks_at(thresholds::row_group_registers,
+                                                       kernel.kernel.threads, site.context.target);
   code.push_back(kernel.named("row_groups",
                               "A team takes several rows, and loads what they share once.", site));
   site.names = names;

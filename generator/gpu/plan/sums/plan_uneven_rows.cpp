@@ -17,7 +17,6 @@
 #include "generator/target/card.h"
 #include "generator/target/thresholds/shared_tiles.h"
 #include "generator/target/thresholds/sums.h"
-#include "ir/node_count.h"
 #include "ir/records.h"
 #include "ir/rewrite.h"
 
@@ -75,8 +74,8 @@ Block plan_kernel(KernelSite& site) {
 
   const Expr lanes = constant(int_type, target.warp_lanes);
   const Expr share = minimum(tiles_in(rows * lanes, card_threads()), lanes);
-  const Expr warp_rows = chosen_by_launcher("warp_rows", maximum(share, index_constant(1)), code,
-                                            site.names);
+  const Expr warp_rows =
+      chosen_by_launcher("warp_rows", maximum(share, index_constant(1)), code, site.names);
   const Var block = site.names.fresh("block", records::dim3);
   const Expr warps = named_constant("warps", thresholds::uneven_warps_a_block);
   code.push_back(make(Declare{block, call(block.type, Intrinsic::Dim3, {lanes, warps})}));
@@ -89,8 +88,9 @@ Block plan_kernel(KernelSite& site) {
       dealt.named({}, "A warp takes several rows, and gives each lanes for its length.", site));
 
   const Expr threads = named_constant("threads", thresholds::long_row_threads);
-  code.push_back(on({threads, thresholds::long_row_threads, true, threads})
-                     .named("long_rows", "A block for each row that is too long for a warp.", site));
+  code.push_back(
+      on({threads, thresholds::long_row_threads, true, threads})
+          .named("long_rows", "A block for each row that is too long for a warp.", site));
   site.remark("rows get threads by their length");
   return code;
 }
@@ -99,7 +99,9 @@ Block plan_kernel(KernelSite& site) {
 
 std::optional<Block> measure_row(const KernelSite& site, const Var& length) {
   const Var note{"'note", pointer_to(index_type.scalar)};
-  const auto is_note = [&](const Stmt& it) { return it.as<Store>() && it.as<Store>()->array == note; };
+  const auto is_note = [&](const Stmt& it) {
+    return it.as<Store>() && it.as<Store>()->array == note;
+  };
   VarSet unknown = changing_arrays(site.nest.body, site.kernel.in_place);
   const Block noted = rewrite_stmts(site.nest.body, [&](const Stmt& stmt) -> Block {
     if (stmt.as<Evaluate>() || stmt.as<Comment>()) return {};

@@ -8,9 +8,12 @@
 #include "generator/analysis/scans.h"
 #include "generator/analysis/sweeps.h"
 #include "generator/parallelize/nests/unfold.h"
+#include "generator/parallelize/reductions/scatters.h"
 #include "generator/target/card.h"
+#include "generator/target/thresholds/sums.h"
 #include "generator/target/thresholds/teams.h"
 #include "ir/intrinsics.h"
+#include "ir/records.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -58,10 +61,34 @@ Nest levels_of(const Nest& nest) {
   return levels;
 }
 
+// Where rows are added to rows, many small teams share a block, and so its bins.
+std::optional<Team> declare_scattering_team(Block& launcher, const MainSweep& sweep,
+                                            KernelSite& site) {
+  const ForLoop& row = sweep.loops.back();
+  const auto is_along_row = [&](const Stmt& it) {
+    const auto add = as_scatter_add(it);
+    return add && Polynomial(add->subscript).slope(row.counter) == 1;
+  };
+  if (sweep.loops.size() < 2 || !sweep.length || count_stmts(row.body, is_along_row) == 0)
+    return {};
+  const Expr lanes =
+      field(declare_team(launcher, "lanes", sweep.length,
+                         named_constant("row_cells", thresholds::scattered_row_cells),
+                         constant(int_type, site.context.target.warp_lanes), site.names)
+                .shape,
+            "x");
+  const Expr threads = named_constant("threads", thresholds::scattering_block);
+  const Var shape = site.names.fresh("team", records::dim3);
+  launcher.push_back(make(Declare{
+      shape, call(shape.type, Intrinsic::Dim3, {lanes, cast(lanes.type(), threads) / lanes})}));
+  return Team{shape, thresholds::scattering_block};
+}
+
 CutSweep cut_for_teams(const Nest& nest, const Cutting& cutting, KernelSite& site) {
   const MainSweep spread = main_sweep(nest);
   CutSweep cut;
-  cut.team = declare_streaming_team(cut.setup, spread, cutting.longer_than, site);
+  cut.team = declare_scattering_team(cut.setup, spread, site);
+  if (!cut.team) cut.team = declare_streaming_team(cut.setup, spread, cutting.longer_than, site);
   const int waves = contains_stmt<Evaluate>(nest.body) ? thresholds::scattering_waves
                     : cutting.combines_again           ? thresholds::combining_waves
                                                        : thresholds::streaming_waves;

@@ -78,7 +78,9 @@ class Dealer {
 
   Block on_blocks() const {
     const Var place = names_.fresh("place", index_type);
-    const auto listed = [&](const Expr& at) { return cast(index_type, load(uneven_.long_rows, {at})); };
+    const auto listed = [&](const Expr& at) {
+      return cast(index_type, load(uneven_.long_rows, {at}));
+    };
     const auto of_grid = [](GridValue value) { return cast(index_type, grid_query(value, 0)); };
     const Expr threads = plan_.layout.lanes.front().extent;
     Block work = unfold(listed(place + 1), site_.nest.loops);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "generator/analysis/data_flow.h"
 #include "generator/analysis/integers/index_math.h"
 #include "generator/gpu/plan/sums/offsets.h"
 #include "generator/gpu/reduce/group_code.h"
@@ -25,9 +26,25 @@ Block with_shared_values_first(Block body, const VarSet& varying) {
   });
   for (Stmt& stmt : body) {
     if (is_rolled(stmt))
-      stmt = map_bodies(stmt, [&](const Block& it) { return with_shared_values_first(it, varying); });
+      stmt =
+          map_bodies(stmt, [&](const Block& it) { return with_shared_values_first(it, varying); });
   }
   return body;
+}
+
+// The two operations would each have a branch, which keeps the rows' arithmetic from overlapping.
+Block with_inverse_roots(Block body) {
+  for (const Stmt& stmt : Block(body)) {
+    if (const auto* it = stmt.as<Declare>(); it && it->value && as_call(it->value, Intrinsic::Sqrt))
+      body = with_value_forwarded(body, it->var);
+  }
+  for (Stmt& stmt : body) stmt = map_bodies(stmt, with_inverse_roots);
+  return rewrite_exprs(body, [](const Expr& expr) {
+    const auto* it = as_binary(expr, BinaryOp::Div);
+    const Call* root = it ? as_call(it->right, Intrinsic::Sqrt) : nullptr;
+    const bool is_inverse = root && simplify(it->left) == float_constant({Scalar::F32}, 1);
+    return is_inverse ? call(expr.type(), Intrinsic::InverseRoot, root->arguments) : expr;
+  });
 }
 
 Block jam_kernel(KernelSite& site) {
@@ -46,9 +63,12 @@ Block jam_kernel(KernelSite& site) {
     sweep.begin = sweep.begin + team_thread();
     sweep.step = cast(sweep.counter.type, team_size());
     sweep.binding = Binding::Serial;
+    if (!site.context.strict_fp) sweep.body = with_inverse_roots(sweep.body);
     return {make(sweep)};
   });
-  const auto is_sweep = [&](const Stmt& it) { return is_rolled(it) && it.as<ForLoop>()->counter == step; };
+  const auto is_sweep = [&](const Stmt& it) {
+    return is_rolled(it) && it.as<ForLoop>()->counter == step;
+  };
   const auto sweep = std::ranges::find_if(code, is_sweep);
   const VarSet varying = varying_vars(rows.counter, code);
   *sweep = with_shared_values_first({*sweep}, varying).front();
@@ -78,8 +98,9 @@ Block jam_kernel(KernelSite& site) {
                                         grid_query(GridValue::BlockSize, 1) +
                                     grid_query(GridValue::ThreadIndex, 1))};
   append(body, unfold(number, loops, counts));
-  body.push_back(make(IfThenElse{binary(BinaryOp::GreaterEqual, loops.front().counter, loops.front().end),
-                                 {make(Exit{ExitKind::Return})}}));
+  body.push_back(
+      make(IfThenElse{binary(BinaryOp::GreaterEqual, loops.front().counter, loops.front().end),
+                      {make(Exit{ExitKind::Return})}}));
   append(body, *jammed(code, jam, site.names));
   const Var grid = site.names.fresh("grid", records::dim3);
   site.kernel.grid = grid;
