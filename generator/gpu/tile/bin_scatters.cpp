@@ -89,12 +89,13 @@ class Bins {
     const Var lane = names_.fresh("e", int_type);
     const Stmt binned = unrolled(lane, int_constant(terms.type.size),
                                  {add_to_bin(bin + Expr(lane), load(terms, {lane}))});
+    const int last = terms.type.size - 1;
+    const Expr starts = *evaluate(count_) > last ? count_ - last : int_constant(0);
     const Expr wide = call(void_type, add.intrinsic, {address(array_, {bin}), terms});
     return {declare(bin, add.arguments.front().as<Address>()->subscripts.front()),
-            covers_all_ ? binned
-                        : make(IfThenElse{is_below(bin, count_ - (terms.type.size - 1)),
-                                          {binned},
-                                          {make(Evaluate{wide})}})};
+            covers_all_
+                ? binned
+                : make(IfThenElse{is_below(bin, starts), {binned}, {make(Evaluate{wide})}})};
   }
 
   Stmt shared_by_block(const Var& counter, const Expr& count, Block body) const {

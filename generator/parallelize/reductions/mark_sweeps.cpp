@@ -90,8 +90,9 @@ Block mark_sweeps(const Block& body, bool strict_fp, Names& names,
   for (const Stmt& stmt : body) {
     const bool is_candidate = stmt.as<ForLoop>() && !as_sweep(stmt) && !is_too_short_to_share(stmt);
     result.push_back(map_bodies(
-        is_candidate ? sweep_or_loop(with_resets_first(stmt, result, names), strict_fp, names, around)
-                     : stmt,
+        is_candidate
+            ? sweep_or_loop(with_resets_first(stmt, result, names), strict_fp, names, around)
+            : stmt,
         [&](const Block& inner) { return mark_sweeps(inner, strict_fp, names, around); }));
   }
   return result;

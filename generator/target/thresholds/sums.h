@@ -40,8 +40,10 @@ inline constexpr int longest_block = 256;
 inline constexpr int fewest_blocks = 8;
 // With fewer pairs for each thread, combining the team's results would show.
 inline constexpr int pairs_a_thread = 64;
-// Teams grow until the grid would fill the card so often, since arithmetic ends unevenly.
-inline constexpr int pair_waves = 4;
+// Teams grow until there are so many threads for each multiprocessor. Pairs want several waves,
+// since arithmetic ends unevenly. Bytes reach 83% of copy speed with one, and 64% with four.
+inline constexpr int threads_with_own_cells = 512;
+inline constexpr int threads_of_pairs = 8192;
 // With under one in so many of the card's threads, the loop is better cut into parts.
 inline constexpr int least_share_with_own_cells = 16;
 inline constexpr int least_share_of_pairs = 2;

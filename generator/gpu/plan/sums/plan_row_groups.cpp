@@ -27,15 +27,15 @@ using namespace ir;
 
 // What differs between rows with cells of their own, which memory bounds, and pairs.
 struct Sizing {
-  int rows, fewest_steps, steps_a_thread, least_team, waves, least_share;
+  int rows, fewest_steps, steps_a_thread, least_team, threads, least_share;
 };
 
 Sizing sizing_for(bool has_own_cells, const Target& target) {
   using namespace thresholds;
   if (has_own_cells)
-    return {rows_with_own_cells,       fewest_blocks, 1, target.warp_lanes, 1,
-            least_share_with_own_cells};
-  return {rows_of_pairs, pairs_a_thread, pairs_a_thread, 1, pair_waves, least_share_of_pairs};
+    return {rows_with_own_cells, fewest_blocks,          1,
+            target.warp_lanes,   threads_with_own_cells, least_share_with_own_cells};
+  return {rows_of_pairs, pairs_a_thread, pairs_a_thread, 1, threads_of_pairs, least_share_of_pairs};
 }
 
 Block plan_kernel(KernelSite& site, const VarSet& tables) {
@@ -74,7 +74,8 @@ Block plan_kernel(KernelSite& site, const VarSet& tables) {
   if (evaluate(tests.all()) == 0) return site.unchanged();
 
   Block code;
-  const Expr wanted = card_threads() * named_constant("group_waves", sizing.waves) / groups;
+  const Expr wanted =
+      card_multiprocessors() * named_constant("threads_each", sizing.threads) / groups;
   const Expr least = named_constant("least_team", sizing.least_team);
   const Expr threads =
       chosen_by_launcher("wanted", minimum(maximum(wanted, least), most), code, names);
