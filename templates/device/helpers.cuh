@@ -198,6 +198,33 @@ constexpr int resident(int threads, int blocks) {
   return threads * blocks <= resident_threads ? blocks : resident_threads / threads;
 }
 
+// With a multiplier and a shift that divide any number up to `most` by the value.
+struct Divisor {
+  int64_t value;
+  unsigned multiplier, shift, most;
+};
+
+inline Divisor divisor_of(int64_t value) {
+  if (value < 1 || value > UINT32_MAX) return {value, 0, 0, 0};
+  unsigned shift = 0;
+  while (int64_t{1} << shift < value) ++shift;
+  const uint64_t excess = (uint64_t{1} << shift) - value;
+  return {value, static_cast<unsigned>((excess << 32) / value + 1), shift, UINT32_MAX};
+}
+
+template <typename T>
+__device__ T divided(T number, Divisor by) {
+  constexpr bool always_fits = sizeof(T) == 4 && T(-1) > 0;
+  if (!always_fits && static_cast<uint64_t>(number) > by.most) return number / T(by.value);
+  const uint64_t low = static_cast<unsigned>(number);
+  return static_cast<unsigned>(((low * by.multiplier >> 32) + low) >> by.shift);
+}
+
+template <typename T>
+__device__ T modulo(T number, Divisor by) {
+  return number - divided(number, by) * T(by.value);
+}
+
 // What quotient() takes in place of the divisor.
 __host__ __device__ inline unsigned reciprocal(int divisor) {
   return (1u << 31) / max(divisor, 1) + 1;

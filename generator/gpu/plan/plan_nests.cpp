@@ -15,6 +15,7 @@
 #include "generator/gpu/plan/check_settings.h"
 #include "generator/gpu/plan/expand_short_loops.h"
 #include "generator/gpu/plan/flatten_rows.h"
+#include "generator/gpu/plan/gather_plan.h"
 #include "generator/gpu/plan/rank_candidates.h"
 #include "generator/gpu/plan/records/aligned_rows.h"
 #include "generator/gpu/plan/stencil_plan.h"
@@ -41,6 +42,7 @@ constexpr auto planners = std::to_array<NamedPlanner>({
     {"transpose", offer_transposes},
     {"halos", offer_halos},
     {"stencil", offer_stencils},
+    {"gathers", offer_gathers},
     {"vectors", offer_vectors},
     {"elements", offer_elements},
 });
@@ -91,7 +93,10 @@ Choice in_best_form(const Nest& nest, const KernelSite& site, const Function& ho
     expanded->body = with_tables_folded(expanded->body, host);
     Choice it = choice_for(*expanded, site, host);
     it.is_written_out = true;
-    if (it.candidates.back().root != RootOperation::Elements || !it.impossible.empty()) return it;
+    const Candidate& usual = it.candidates.back();
+    if (usual.root != RootOperation::Elements || !usual.plan.layout.registers.empty() ||
+        !it.impossible.empty())
+      return it;
   }
   return choice_for(nest, site, host);
 }

@@ -29,8 +29,27 @@ Expr flattened(const Expr& expr) {
   return inner->op == BinaryOp::Sub ? flattened(sum->left + inner->left) - inner->right : expr;
 }
 
+// A choice between indices as one between ints, where each is an int or a sum that the test has
+// just worked out as one.
+Expr narrowed(const Expr& expr, const Select& it) {
+  const auto as_int = [&](const Expr& index) -> Expr {
+    const auto is_same = [&](const Expr& part) {
+      return part.type() == int_type && Polynomial(part) == Polynomial(index);
+    };
+    const auto* test = it.condition.as<Binary>();
+    if (test && is_comparison(test->op) && is_same(test->left)) return test->left;
+    const Expr plain = simplify(cast(int_type, index));
+    return !plain.as<Cast>() && is_same(plain) ? plain : Expr();
+  };
+  const Expr if_true = as_int(it.if_true);
+  const Expr if_false = as_int(it.if_false);
+  const bool gains = if_true && if_false && !(if_true.as<IntConst>() && if_false.as<IntConst>());
+  return gains ? cast(index_type, select(it.condition, if_true, if_false)) : expr;
+}
+
 // a && (b && c) as a && b && c, and the least or greatest of two ints as an int.
 Expr plainer(const Expr& expr) {
+  if (expr.as<Select>() && expr.type() == index_type) return narrowed(expr, *expr.as<Select>());
   if (const auto* it = expr.as<Binary>(); it && it->op >= BinaryOp::And) {
     const auto* inner = as_binary(it->right, it->op);
     if (!inner) return expr;

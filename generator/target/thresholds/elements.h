@@ -36,4 +36,10 @@ inline constexpr int flat_pitched_row_cells = 128;
 // in place of 78%. Longer ones fill blocks of their own.
 inline constexpr int most_aligned_row_vectors = 512;
 
+// A bilinear resampler reaches 49% with four rows a thread, and 56% with eight or sixteen.
+inline constexpr unsigned gathering_rows = 8;
+inline constexpr unsigned gathers_in_flight = 32;
+// Down shorter rows, a warp's stores would fill few of their sectors.
+inline constexpr int flat_gathered_row_cells = 16;
+
 }  // namespace heddle::thresholds

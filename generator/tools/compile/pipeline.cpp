@@ -4,6 +4,7 @@
 
 #include "generator/cpu/cpu_passes.h"
 #include "generator/gpu/finish/merge_variants.h"
+#include "generator/gpu/finish/prepare_divisors.h"
 #include "generator/gpu/finish/restrict_pointers.h"
 #include "generator/gpu/finish/separate_strides.h"
 #include "generator/gpu/finish/settle_constants.h"
@@ -147,6 +148,7 @@ constexpr auto gpu_passes = std::to_array<Pass>({
     {"prune-variants", prune_variants},
     // A kernel's parameters are the variables that it still uses after simplifying.
     {"simplify-program", simplify_program},
+    {"prepare-divisors", prepare_divisors},
     {"share-values", share_values},
     {"outline-kernels", outline_with_pointers_restricted},
     {"separate-strides", separate_strides},
