@@ -13,9 +13,11 @@ using namespace ir;
 struct Place {
   Domain domain;
   bool is_conditional = false;
+  Substitution flags;  // Bools that keep their first value.
 
   Place given(const Expr& condition, bool holds) const {
-    return {domain.given(condition, holds), true};
+    return {domain.given(flags.empty() ? condition : substitute(condition, flags), holds), true,
+            flags};
   }
 };
 
@@ -71,11 +73,15 @@ bool collect(const Block& block, Place place, std::vector<Access>& accesses) {
       continue;
     }
     for (const Expr& operand : operands_of(stmt)) collect(operand, place, accesses);
+    if (const auto* it = stmt.as<Declare>(); it && it->value && it->var.type.is_bool() &&
+                                             place.domain.is_static(it->value) &&
+                                             !assigned_vars(block).contains(it->var.name))
+      place.flags[it->var.name] = it->value;
     if (const auto* it = stmt.as<Store>()) {
       record(it->array, it->subscripts.front(), true, place, stmt.location(), accesses);
     } else if (const auto* loop = stmt.as<ForLoop>()) {
       const bool may_stop = place.is_conditional || exits_early(loop->body);
-      collect(loop->body, {place.domain.inside(*loop), may_stop}, accesses);
+      collect(loop->body, {place.domain.inside(*loop), may_stop, place.flags}, accesses);
     } else if (const auto* branch = stmt.as<IfThenElse>()) {
       exits |= collect(branch->then_body, place.given(branch->condition, true), accesses);
       exits |= collect(branch->else_body, place.given(branch->condition, false), accesses);

@@ -137,7 +137,7 @@ class Scheduler {
       }
     }
     if (!fits_one_kernel) return {};
-    return Sequence{place_on_one_thread(run, context_)};
+    return Sequence{place_on_one_thread(run)};
   }
 
   std::optional<Sequence> place_through_scratch(const Block& run, Setting setting) {
@@ -220,7 +220,7 @@ class Scheduler {
       // A launch for each short sum of a doubly serial nest costs more than it gains.
       if (++inner.serial_depth > 1 && !inner.has_independent_work) return {};
       inner.messages.push_back({Severity::Remark, stmt.location(),
-                                "this loop stays in the launcher", obstacles_in({stmt}, context_)});
+                                "this loop stays in the launcher", obstacles_in({stmt})});
     }
     if (may_wait && stmt.as<While>()) placed = stopping_on_failure(placed);
     inner.code = {placed};

@@ -88,8 +88,7 @@ std::variant<Fusion, const char*> try_fusion(const Parts& parts, ScheduleContext
   if (loses_by_fusion(nests, schedule.nests.front(), context))
     return "that would cost a parallel loop, a dot or coalescing";
   const LaunchGuard guard = guard_for(region, schedule, context);
-  if (!guard.obstacles.empty() || guard.asks_allocations)
-    return "the launcher could not test every overlap";
+  if (guard.asks_allocations) return "the launcher could not test every overlap";
   return Fusion{schedule, guard, context.names};
 }
 

@@ -142,29 +142,23 @@ std::optional<Placement> place_in_parallel(const Block& region, ScheduleContext&
     return place_guarded(region, scan->schedule, scan->guard);
   }
   const LaunchGuard guard = guard_for(region, schedule, context);
-  if (!guard.obstacles.empty()) return {};
   return place_guarded(region, schedule, guard);
 }
 
-Placement place_on_one_thread(const Block& region, ScheduleContext& context) {
+Placement place_on_one_thread(const Block& region) {
   Placement placement{{make(Kernel{"serial", "One thread, in the order written.", region},
                             region.front().location())}};
   if (const auto loop = first_loop_in(region)) {
-    placement.messages.push_back(
-        one_thread_warning(loop->location(), obstacles_in(region, context)));
+    placement.messages.push_back(one_thread_warning(loop->location(), obstacles_in(region)));
   }
   return placement;
 }
 
-std::vector<Note> obstacles_in(const Block& region, ScheduleContext context) {
+std::vector<Note> obstacles_in(const Block& region) {
   const Stmt loop = *first_loop_in(region);
   if (loop.as<While>())
     return {{loop.location(), "its iterations cannot be counted before it starts"}};
   if (auto verdict = judge_loop({loop}, loop); !verdict.is_parallel()) return verdict.obstacles;
-  if (const ParallelNests schedule = find_parallel_nests({loop}); !schedule.nests.empty()) {
-    LaunchGuard guard = guard_for({loop}, schedule, context);
-    if (!guard.obstacles.empty()) return guard.obstacles;
-  }
   return {{loop.location(), "it depends on a value from memory, which the launcher cannot see"}};
 }
 

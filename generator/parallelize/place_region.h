@@ -28,9 +28,9 @@ Placement place_guarded(const ir::Block& region, const ParallelNests& schedule,
 std::optional<Placement> place_in_parallel(const ir::Block& region, ScheduleContext& context);
 
 // With a warning, if the region holds a loop.
-Placement place_on_one_thread(const ir::Block& region, ScheduleContext& context);
+Placement place_on_one_thread(const ir::Block& region);
 
 // Why the first loop of `region` is not given to threads.
-std::vector<Note> obstacles_in(const ir::Block& region, ScheduleContext context);
+std::vector<Note> obstacles_in(const ir::Block& region);
 
 }  // namespace heddle

@@ -41,7 +41,6 @@ std::optional<Placement> place_untiled(const Stmt& loop, ScheduleContext& contex
                      restoration.assumptions.end());
   schedule.is_sliced |= restoration.needs_apart;
   const LaunchGuard guard = guard_for(*plain, schedule, trial);
-  if (!guard.obstacles.empty()) return {};
 
   context.names = trial.names;
   Placement placement = place_guarded({loop}, schedule, guard);

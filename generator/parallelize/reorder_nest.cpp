@@ -45,7 +45,7 @@ std::optional<Placement> place_reordered(const Stmt& loop,
 
     const ParallelNests proof{.proofs = {{{loop}, loop, model->assumptions}}, .is_sliced = true};
     const LaunchGuard guard = guard_for({loop}, proof, context);
-    if (!guard.obstacles.empty() || guard.asks_allocations) return {};
+    if (guard.asks_allocations) return {};
     placement->code = behind_guard(guard, placement->code, in_order({loop}));
     placement->region.clear();
     // These promises were proved.

@@ -159,7 +159,6 @@ std::optional<Placement> place_split(const Stmt& loop, const std::optional<Place
   ScheduleContext trial = context;
   trial.names = found->names;
   LaunchGuard guard = guard_for({loop}, found->schedule, trial);
-  if (!guard.obstacles.empty()) return {};
   context.names = trial.names;
   const Expansion& expansion = found->expansion;
   for (const Expr& condition : expansion.conditions) append_once(guard.conditions, condition);

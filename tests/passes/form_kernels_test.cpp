@@ -128,10 +128,10 @@ TEST(FormKernels, AReturnOnTheDeviceTakesTheRestOfTheFunctionWithIt) {
   EXPECT_THAT(text, Not(HasSubstr("parallel")));
 }
 
-TEST(FormKernels, KeepsOrderWhereNeitherFormNorDataBoundsASubscript) {
+TEST(FormKernels, AsksForTheAllocationWhereNoFormBoundsASubscript) {
   const PassResult result = form("for i in 0L .. n { c[i] = a[i ^ s] }");
-  EXPECT_THAT(result.text, Not(HasSubstr("parallel")));
-  EXPECT_THAT(messages_of(result), HasSubstr("declare it 'restrict'"));
+  EXPECT_THAT(result.text, HasSubstr("parallel"));
+  EXPECT_THAT(result.text, HasSubstr("a_span = heddle::allocation_of(a)"));
 }
 
 }  // namespace

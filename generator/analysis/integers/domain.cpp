@@ -4,10 +4,23 @@
 
 #include "generator/analysis/integers/bounds.h"
 #include "ir/rewrite.h"
+#include "ir/simplify.h"
 
 namespace heddle {
 
 using namespace ir;
+
+namespace {
+
+// Equal modulo 2^64 to a u64 such as `i + 1`.
+Expr as_signed(const Expr& value) {
+  const auto* sum = as_binary(value, BinaryOp::Add, BinaryOp::Sub);
+  return simplify(sum && sum->right.as<IntConst>()
+                      ? binary(sum->op, as_signed(sum->left), as_signed(sum->right))
+                      : cast(index_type, value));
+}
+
+}  // namespace
 
 Domain::Domain(const Block& region)
     : computed_(std::make_shared<const VarSet>(computed_vars(region))) {}
@@ -40,6 +53,18 @@ Domain Domain::given(const Expr& condition, bool holds) const {
   if (!it) return *this;
   if (it->op == (holds ? BinaryOp::And : BinaryOp::Or)) {
     return given(it->left, holds).given(it->right, holds);
+  }
+  if (const auto* flag = it->left.as<Cast>(); flag && flag->operand.type().is_bool() &&
+                                              it->op == BinaryOp::NotEqual &&
+                                              constant_value(it->right) == 0)
+    return given(flag->operand, holds);
+  if (is_ordering(it->op) && it->left.type().scalar == Scalar::U64 && is_static(condition)) {
+    // What lies below a value that is known to be small has not wrapped.
+    const Expr left = as_signed(it->left);
+    const Expr right = as_signed(it->right);
+    const bool rises = (it->op == BinaryOp::Less || it->op == BinaryOp::LessEqual) == holds;
+    if (never_negative(Polynomial(rises ? right : left), *this))
+      return given(binary(it->op, left, right), holds);
   }
   if (!is_comparison(it->op) || !it->left.type().is_signed()) return *this;
 

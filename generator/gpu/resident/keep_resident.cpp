@@ -91,7 +91,7 @@ class Keeper {
     if (!pointers_among(declared_vars(region)).empty()) return {};
     context_.scratch.merge(scratch_in(steps.allocations));
     LaunchGuard guard = guard_for(region, {.is_sliced = true}, context_);
-    if (!guard.obstacles.empty() || guard.asks_allocations) return {};
+    if (guard.asks_allocations) return {};
     return guard;
   }
 

@@ -1,11 +1,8 @@
 #include "generator/parallelize/guards/launch_guard.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <map>
 
-#include "generator/analysis/data_flow.h"
 #include "generator/analysis/integers/bounds.h"
 #include "generator/parallelize/guards/index_forms.h"
 #include "generator/parallelize/nests/same_pointers.h"
@@ -87,7 +84,6 @@ class GuardBuilder {
     if (!written_.contains(output.name) || are_known_apart(input, output)) return;
     const Expr input_span = span_variable(input);
     const Expr output_span = span_variable(output);
-    if (!input_span || !output_span) return;
     const Expr apart = call(bool_type, Intrinsic::Apart, {input_span, output_span});
     const auto in_place =
         written_.contains(input.name) ? std::nullopt : in_place_condition(schedule_, input, output);
@@ -98,12 +94,10 @@ class GuardBuilder {
   Expr span_variable(const Var& array) {
     const auto [known, is_new] = spans_.try_emplace(array.name);
     if (!is_new) return known->second;
-    if (const Expr span = span_for(array)) {
-      const Var variable = context_.names.derived(array, "span", records::span);
-      guard_.setup.push_back(make(Declare{variable, span}));
-      known->second = variable;
-    }
-    return known->second;
+    const Expr span = span_for(array);
+    const Var variable = context_.names.derived(array, "span", records::span);
+    guard_.setup.push_back(make(Declare{variable, span}));
+    return known->second = variable;
   }
 
   Expr span_for(const Var& array) {
@@ -113,7 +107,6 @@ class GuardBuilder {
     if (!span) span = span_of(formed);
     if (span && std::ranges::none_of(formed, has_signed_remainder))
       return with_named_ends(array, span);
-    if (!span && !only_data_hides_span(accesses)) return {};
     guard_.asks_allocations = true;
     const Expr whole = call(records::span, Intrinsic::AllocationOf, {array});
     if (!span) span = span_of(accesses_by_form(array, region_, true));
@@ -135,22 +128,6 @@ class GuardBuilder {
       it.arguments[at] = end;
     }
     return call(span.type(), it.intrinsic, it.arguments);
-  }
-
-  // Otherwise the guard gets an obstacle.
-  bool only_data_hides_span(const std::vector<Access>& accesses) {
-    const VarSet loaded = loaded_vars(region_);
-    for (const Access& access : accesses) {
-      if (span_of({access}) || depends_on_data(access.subscript, loaded)) continue;
-      const std::string name = stem_of(access.array.name);
-      guard_.obstacles = {
-          {access.location, fmt::format("the range of this subscript of '{}' is unknown, so the "
-                                        "launcher cannot test whether arrays overlap",
-                                        name)},
-          {{}, fmt::format("if '{}' overlaps no other array, declare it 'restrict'", name)}};
-      return false;
-    }
-    return true;
   }
 
   const Block& region_;

@@ -25,10 +25,8 @@ struct LaunchGuard {
   ir::Block setup;                   // Declares the span of each array.
   std::vector<ir::Expr> conditions;  // On sizes and on overlap. All must hold.
   std::vector<ir::Expr> in_place;    // As in Kernel.
-  // Data decides an array's reach, so its span is its whole allocation. See measure_reach.h.
+  // An array's reach has no closed form, so its span is its whole allocation. See measure_reach.h.
   bool asks_allocations = false;
-  // Why there can be no guard, if there cannot.
-  std::vector<Note> obstacles;
 };
 
 LaunchGuard guard_for(const ir::Block& region, const ParallelNests& schedule,

@@ -65,7 +65,6 @@ std::optional<ScheduledScan> schedule_scan(const Block& region, ScheduleContext&
   const auto at = std::ranges::find_if(body, as_sweep);
   const ForLoop& scan = *as_sweep(*at);
   const LaunchGuard guard = guard_for(reach_of(region, {body.begin(), at}, scan), schedule, trial);
-  if (!guard.obstacles.empty()) return {};
   context.names = trial.names;
   return ScheduledScan{schedule, guard};
 }

@@ -37,8 +37,10 @@ inline constexpr int flat_pitched_row_cells = 128;
 inline constexpr int most_aligned_row_vectors = 512;
 
 // A bilinear resampler reaches 49% with four rows a thread, and 56% with eight or sixteen.
-inline constexpr unsigned gathering_rows = 8;
-inline constexpr unsigned gathers_in_flight = 32;
+inline constexpr unsigned gathering_rows = 16;
+inline constexpr unsigned gathers_in_flight = 64;
+// One narrow cell an iteration gains more by vector stores: bytes reach 26%, and 22% in rows.
+inline constexpr int least_gathered_bytes = 4;
 // Down shorter rows, a warp's stores would fill few of their sectors.
 inline constexpr int flat_gathered_row_cells = 16;
 
