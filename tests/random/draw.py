@@ -15,6 +15,7 @@ MIDDLING = (70, 100, 128, 129, 200, 255, 257, 300, 513)
 LONG = (1023, 1030, 2048, 2051, 4100, 8192, 8195, 12001, 17000, 33000, 51300, 70001)
 ITERATIONS_A_LAUNCH = 400
 HAND_FORMS = 8  # One nest in so many ends with such a form.
+VIEWS = 25  # One nest in so many reads a strided view, and sweeps one colour of a board.
 CONSTANT_TABLES = 20  # One nest in so many reads some.
 WINDOWS = 20  # One nest in so many ends with a filter of run-time size.
 ROW_LOSSES = 40
@@ -110,6 +111,8 @@ def draw_nest(seed: int, work: int) -> Nest:
     pragma = rng.choice(SETTINGS) if values.chance(0.15) else ""
     if seed % HAND_FORMS == 0 and (forms := HandForms(parts.loops)).has_room():
         body += tuple(forms.draw())
+    if seed % VIEWS == 3:
+        body += tuple(parts.view_and_colours(Scope()))
     if seed % WINDOWS == 7:
         body += tuple(parts.windows(Scope()))
     if seed % RECORDS == 13:

@@ -416,6 +416,22 @@ class Parts:
         work = [declaration, *taps, self.store(inner, name)]
         return body + self.loops.around(scope, counters, work)
 
+    def view_and_colours(self, scope: Scope) -> Body:
+        """A copy of cells that lie a parameter apart, then half a red-black sweep."""
+        line, inner = self.open(scope, 1)
+        view, step = self.values.array(line, 0, False), self.values.name("step")
+        self.values.pitches[step] = "m"
+        cell = self.values.converted(view, view.at([f"{line[0].name} * {step}"]))
+        body = self.loops.around(scope, line, [self.store(inner, cell)])
+        counters, inner = self.open(scope, 2)
+        i, j = (it.name for it in counters)
+        board = self.values.output(counters)
+        tests = [f"({i} + {j}) % 2 == 0", f"({i} ^ {j}) & 1", f"({i} + {j} + t) % 2 == 1"]
+        step = f"{board.at([i, j])} = {board.at([f'{i} + 1', j])};"
+        self.may_take_steps = True
+        sweep = f"if ({self.rng.choice(tests)}) {step}"
+        return body + self.loops.around(scope, counters, [sweep])
+
     def transpose(self, scope: Scope) -> Body:
         counters, inner = self.open(scope, 2 if scope.counters else self.rng.choice([2, 2, 3]))
         order = list(inner.counters)
