@@ -20,6 +20,7 @@ CONSTANT_TABLES = 20  # One nest in so many reads some.
 WINDOWS = 20  # One nest in so many ends with a filter of run-time size.
 ROW_LOSSES = 40
 RECORDS = 20
+ROW_SUMS = 20
 
 SETTINGS = (
     "threads(128)",
@@ -117,6 +118,8 @@ def draw_nest(seed: int, work: int) -> Nest:
         body += tuple(parts.windows(Scope()))
     if seed % RECORDS == 13:
         body += tuple(parts.records(Scope()))
+    if seed % ROW_SUMS == 3 and (forms := HandForms(parts.loops)).has_room():
+        body += tuple(forms.row_sums())
     return Nest(
         seed=seed,
         pragma=pragma,

@@ -25,6 +25,20 @@ class HandForms:
         forms = [self.tile_values, self.large_terms, self.sentinel_values, self.sentinel_limits]
         return [Block("", tuple(self.rng.choice(forms)()))]
 
+    def row_sums(self) -> Body:
+        """Sums over rows whose lengths come from data, or over all pairs."""
+        i, j = self.loops.counter("n"), self.loops.counter("m")
+        self.loops.paths.append(["n", "m"])
+        total, end = self.values.name("v"), "m"
+        if self.chance(0.5):
+            term = self.cell("int", [i, j])
+            end = f"m - (m > 0 ? {self.values.index_from_data(i.name)} % (m + 1) : 0)"
+        else:
+            term = f"({self.cell('int', [i])} > {self.cell('int', [j])})"
+        step = self.loops.plain(j.name, ("0", end), [f"{total} += {term};"])
+        body: Body = [f"int {total} = 0;", step, f"{self.cell('int', [i], True)} = {total};"]
+        return [self.loops.plain(i.name, ("0", "n"), body)]
+
     def array(self, cell: str, counters: list[Counter], is_written: bool = False) -> Array:
         array = self.values.new_array(counters)
         array.cell, array.is_written = cell, is_written

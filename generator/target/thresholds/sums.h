@@ -7,11 +7,13 @@ namespace heddle::thresholds {
 
 // Rows whose bounds come from data.
 
-// A row gets a lane for each so many of its cells.
+// A row gets a lane for each so many of its cells. Rows of 27 reach 83% of copy speed, and 76% with
+// half or twice as many.
 inline constexpr int uneven_lane_cells = 8;
 // Loads that a lane has in flight. A loop that stores has one, and so its rows get more lanes.
 inline constexpr int uneven_batch = 4;
-// A warp with longer rows would hold up the kernel's end, so those wait for a block each.
+// A warp with longer rows would hold up the kernel's end, so those wait for a block each. Rows of
+// 2,500 reach 90% on warps, and 56% on blocks.
 inline constexpr int longest_warp_row = 4096;
 // Small, since a block's place is free only when its slowest warp ends.
 inline constexpr int uneven_warps_a_block = 4;
