@@ -1,4 +1,7 @@
 // Rows of uneven length, rows that share an operand, and rows that are added to rows.
+#include <cstdint>
+#include <string>
+
 #include "generator/gpu/plan/plan_bins.h"
 #include "generator/gpu/plan/sums/plan_row_groups.h"
 #include "generator/gpu/plan/sums/plan_uneven_rows.h"
@@ -25,8 +28,8 @@ std::string dealt(const std::string& sum) {
       .text;
 }
 
-std::string jammed(const std::string& sum) {
-  return run_checked({form_kernels, plan_row_groups, jam_rows}, in_rows(sum), {{5, 3}, {2115, 70}})
+std::string jammed(const std::string& sum, int64_t rows = 531) {
+  return run_checked({form_kernels, plan_row_groups, jam_rows}, in_rows(sum), {{5, 3}, {rows, 70}})
       .text;
 }
 
@@ -42,19 +45,20 @@ TEST(UnevenRows, AreMeasuredOnlyWhereTheLoopRuns) {
 }
 
 TEST(RowGroups, ShareTheLoadsOfAllPairs) {
-  const std::string text = jammed("for j in 0L .. n { sum = sum + fabsf(a[i] - b[j]) }");
+  const std::string text = jammed("for j in 0L .. n { sum = sum + fabsf(a[i] - b[j]) }", 2115);
   EXPECT_THAT(kernel_in(text, "row_groups"), HasSubstr("sum_rows[i_local]"));
 }
 
 TEST(RowGroups, LoadBlocksOfBytesAsRuns) {
-  const std::string text = jammed(R"(for j in 0L .. 8L { let part = 0.0f
-      for e in 0L .. 8L { part = part + f32(bytes[i * 64L + j * 8L + e]) * a[j * 8L + e] }
-      sum = sum + part * b[i + j * m] })");
-  EXPECT_THAT(text, Not(HasSubstr("row_groups"))) << "a thread for each row coalesces b";
-  EXPECT_THAT(jammed(R"(for j in 0L .. 8L { let part = 0.0f
-      for e in 0L .. 8L { part = part + f32(bytes[i * 64L + j * 8L + e]) * a[j * 8L + e] }
-      sum = sum + part * b[j] })"),
-              HasSubstr("heddle::byte_as_float(bytes_run"));
+  const auto scaled_by = [](const std::string& scale) {
+    return jammed(R"(for j in 0L .. 9L { let part = 0.0f
+        for e in 0L .. 32L { part = part + f32(bytes[i * 288L + j * 32L + e]) * a[j * 32L + e] }
+        sum = sum + part * )" +
+                  scale + "}");
+  };
+  EXPECT_THAT(scaled_by("b[j]"), HasSubstr("heddle::byte_as_float(bytes_run"));
+  // A thread for each row coalesces these.
+  EXPECT_THAT(scaled_by("b[i + j * m]"), Not(HasSubstr("row_groups")));
 }
 
 TEST(RowGroups, LeaveRowsOfWideCellsAlone) {

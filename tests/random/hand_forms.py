@@ -32,7 +32,7 @@ class HandForms:
         total, end = self.values.name("v"), "m"
         if self.chance(0.5):
             term = self.cell("int", [i, j])
-            end = f"m - (m > 0 ? {self.values.index_from_data(i.name)} % (m + 1) : 0)"
+            end = self.values.index_from_data(i.name)
         else:
             term = f"({self.cell('int', [i])} > {self.cell('int', [j])})"
         step = self.loops.plain(j.name, ("0", end), [f"{total} += {term};"])

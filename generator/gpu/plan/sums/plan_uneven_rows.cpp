@@ -102,8 +102,10 @@ std::optional<Block> measure_row(const KernelSite& site, const Var& length) {
   const auto is_note = [&](const Stmt& it) {
     return it.as<Store>() && it.as<Store>()->array == note;
   };
-  VarSet unknown = changing_arrays(site.nest.body, site.kernel.in_place);
-  const Block noted = rewrite_stmts(site.nest.body, [&](const Stmt& stmt) -> Block {
+  Block body = site.nest.body;
+  while (!body.empty() && !holds_sweep({body.back()})) body.pop_back();
+  VarSet unknown = changing_arrays(body, site.kernel.in_place);
+  const Block noted = rewrite_stmts(body, [&](const Stmt& stmt) -> Block {
     if (stmt.as<Evaluate>() || stmt.as<Comment>()) return {};
     const ForLoop* sweep = as_sweep(stmt);
     if (!sweep || stored_arrays(sweep->body).contains(note.name)) return {stmt};

@@ -86,6 +86,12 @@ Block without_teams(KernelSite& site) {
   return split_sweeps({{}, with_results_in_variables(checked, site.names)}, {Walk::Columns}, site);
 }
 
+// Whether the bounds of the main sweep come from data, inside loops over a patch of a grid.
+bool walks_nearby_lists(const Nest& nest) {
+  const MainSweep sweep = main_sweep(nest);
+  return !sweep.length && sweep.loops.size() > nest.loops.size() + 2;
+}
+
 class SweepFinder {
  public:
   explicit SweepFinder(KernelSite& site) : site_(site) {}
@@ -112,6 +118,8 @@ class SweepFinder {
       site_.decline("no team of threads: a thread for each iteration coalesces at least as well");
       return in_parts({nest.loops, rows.body});
     }
+    if (walks_nearby_lists({nest.loops, rows.body}))
+      return declining("the lists in a grid's cells are short, and neighbours read the same ones");
     if (rows.has_serial_work) return declining("another inner loop must keep its order");
     return on_teams({nest.loops, rows.body});
   }
