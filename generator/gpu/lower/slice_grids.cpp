@@ -4,6 +4,7 @@
 #include "generator/parallelize/nests/kernel_pass.h"
 #include "ir/internal_error.h"
 #include "ir/intrinsics.h"
+#include "ir/plan.h"
 #include "ir/records.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -15,7 +16,9 @@ using namespace ir;
 
 Block slice(KernelSite& site) {
   const Expr grid = site.kernel.grid;
-  const bool is_small = site.kernel.is_cooperative || site.kernel.root == RootOperation::Reach;
+  const Plan* plan = site.kernel.plan.get();
+  const bool is_small = site.kernel.is_cooperative || site.kernel.root == RootOperation::Reach ||
+                        (plan && plan->uneven.exist() && !plan->uneven.warp_rows);
   if (evaluate(grid) || is_small) return site.unchanged();
   const Var first = site.names.fresh("first_block", index_type);
   const Var blocks = site.names.fresh("slice_blocks", index_type);
