@@ -1,8 +1,11 @@
 // Views, colours, gathers, divisions, and what kernels are told of their pointers.
 #include "generator/gpu/finish/prepare_divisors.h"
 #include "generator/gpu/finish/restrict_pointers.h"
+#include "generator/gpu/lower/assign_axes.h"
+#include "generator/gpu/lower/bind_grid.h"
 #include "generator/gpu/plan/plan_nests.h"
 #include "generator/gpu/tile/tile_registers.h"
+#include "generator/gpu/tile/vectorize.h"
 #include "generator/normalize/widen_subscripts.h"
 #include "generator/parallelize/form_kernels.h"
 #include "generator/parallelize/try_unit_strides.h"
@@ -57,7 +60,8 @@ TEST(Divisors, ArePreparedOnlyWhereTheLauncherKnowsThem) {
 
 TEST(Restrict, IsKeptFromArraysThatMayBeOneAndFromTheLastResort) {
   const ir::Program program =
-      run_passes({form_kernels, plan_nests, outline_with_pointers_restricted},
+      run_passes({form_kernels, plan_nests, vectorize, assign_axes, bind_grid,
+                  outline_with_pointers_restricted},
                  in_function("for i in 0L .. n { c[i] = a[i] + b[i + 1L] }"))
           .program;
   std::string restricted;

@@ -36,7 +36,7 @@ inline constexpr int flat_pitched_row_cells = 128;
 // in place of 78%. Longer ones fill blocks of their own.
 inline constexpr int most_aligned_row_vectors = 512;
 
-// A bilinear resampler reaches 49% with four rows a thread, and 56% with eight or sixteen.
+// A bilinear resampler reaches 31% as vectors, 51% with eight rows a thread, and 52% with sixteen.
 inline constexpr unsigned gathering_rows = 16;
 inline constexpr unsigned gathers_in_flight = 64;
 // One narrow cell an iteration gains more by vector stores: bytes reach 26%, and 22% in rows.
