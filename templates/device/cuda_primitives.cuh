@@ -70,18 +70,20 @@ __device__ void copy_async_or_fill(T* to, bool exists, const T* from, Fill fill)
   *to = fill;
 }
 
-// Starts to copy a piece that is read only once, to any place in shared memory.
+// Starts to copy a piece that is read only once, to any place in shared memory. Vectors skip L1,
+// which has little room beside the tiles.
 template <typename V>
 __device__ void stream_async(V* to, const void* from) {
+  if constexpr (sizeof(V) < 4) {
+    *to = *static_cast<const V*>(from);
 #if __CUDA_ARCH__ >= 800
-  if constexpr (sizeof(V) == 16) {
+  } else if constexpr (sizeof(V) == 16) {
     const auto shared = static_cast<unsigned>(__cvta_generic_to_shared(to));
     asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared), "l"(from));
-    return;
-  }
 #endif
-  if constexpr (sizeof(V) >= 4) copy_async(to, static_cast<const V*>(from));
-  if constexpr (sizeof(V) < 4) *to = *static_cast<const V*>(from);
+  } else {
+    copy_async(to, static_cast<const V*>(from));
+  }
 }
 
 // Closes a group of this thread's copies.

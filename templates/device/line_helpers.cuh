@@ -115,7 +115,6 @@ __device__ void drain_lines(T* to, int64_t stride, const T* tile, int pitch, int
     });
   }
   for_pieces<Threads, N>(to, stride, pitch, lines, run, [&](Piece it) {
-    if (N == 1) return singly(it);
     if (it.column >= 0 && it.column + N <= run) store(to + it.cell, load<N>(tile + it.place));
   });
   for_ends<Threads, N>(to, stride, pitch, lines, run, singly);

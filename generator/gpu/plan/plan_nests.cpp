@@ -18,6 +18,7 @@
 #include "generator/gpu/plan/gather_plan.h"
 #include "generator/gpu/plan/rank_candidates.h"
 #include "generator/gpu/plan/records/aligned_rows.h"
+#include "generator/gpu/plan/records/turned_lines.h"
 #include "generator/gpu/plan/stencil_plan.h"
 #include "generator/gpu/plan/transpose_plan.h"
 #include "generator/gpu/plan/vector_plan.h"
@@ -136,11 +137,14 @@ Block plan_kernel(KernelSite& site, const Function& host) {
   const bool has_plain_vectors = usual.root == RootOperation::Vectors &&
                                  !BorderedNest::of(usual.nest, usual.plan).has_border();
   const auto aligned = has_plain_vectors ? as_aligned_rows(usual.nest, site) : std::nullopt;
-  if (!aligned) return flat_or(best, site, host);
-  KernelSite variant = site;
-  variant.kernel.label = site.label_for(aligned->label);
-  const Block chosen = launch_of(*aligned, variant);
-  return either(aligned->when, chosen, flat_or(best, site, host));
+  Block code = flat_or(best, site, host);
+  for (const auto& it : {turned_records(site.nest, site), aligned}) {
+    if (!it) continue;
+    KernelSite variant = site;
+    variant.kernel.label = site.label_for(it->label);
+    code = either(it->when, launch_of(*it, variant), code);
+  }
+  return code;
 }
 
 }  // namespace

@@ -43,7 +43,8 @@ StagedLines::StagedLines(const Stream& stream, const Windows& windows, KernelSit
     corner[it.counter.name] = is_turned ? it.first + (it.count - 1) : it.first;
     place_ = place_ + (is_turned ? it.count - 1 - it.local : Expr(it.local)) * digit.pitch;
     if (lines_) {
-      run_ = it.count * digit.pitch + (*evaluate(stream.record) - *evaluate(digit.pitch));
+      run_ = it.count * digit.pitch +
+             (evaluate(stream.record).value_or(0) - evaluate(digit.pitch).value_or(0));
       continue;
     }
     lines_ = it.count;

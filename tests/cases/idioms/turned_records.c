@@ -48,6 +48,22 @@ void nibbles(int n, const uint8_t* in, double* out) {
   for (int i = 0; i < n; i++) out[i] = in[i / 2] >> i % 2 * 4 & 15;
 }
 
+#pragma heddle
+void rotate_channels(int h, int w, int depth, const uint8_t* in, uint8_t* out) {
+  for (int y = 0; y < h; y++)
+    for (int x = 0; x < w; x++)
+      for (int c = 0; c < depth; c++)
+        out[((w - 1 - x) * h + y) * depth + c] = in[(y * w + x) * depth + c];
+}
+
+#pragma heddle
+void mirror_channels(int h, int w, int depth, const uint8_t* in, uint8_t* out) {
+  for (int y = 0; y < h; y++)
+    for (int x = 0; x < w; x++)
+      for (int c = 0; c < depth; c++)
+        out[(y * w + x) * depth + c] = in[(y * w + w - 1 - x) * depth + c];
+}
+
 int main(void) {
   const int shapes[][2] = {{0, 3}, {1, 1}, {3, 700}, {701, 4}, {16, 80}, {133, 67}};
   for (int s = 0; s < 6; s++) {
@@ -61,6 +77,10 @@ int main(void) {
     SHOW_INT(uint8_t, "turned", out, 3 * n);
     rotate_pixels(h, w, in + shift, out);
     SHOW_INT(uint8_t, "rotated", out, 3 * n);
+    rotate_channels(h, 3 * w / (s + 1), s + 1, in + shift, out);
+    SHOW_INT(uint8_t, "channels", out, 3 * n);
+    mirror_channels(h, 3 * w / (s + 1), s + 1, in + shift, out);
+    SHOW_INT(uint8_t, "mirrored", out, 3 * n);
     reverse(n, in + shift, out);
     SHOW_INT(uint8_t, "reversed", out, n);
     add_adjoint(h, w, a, b);

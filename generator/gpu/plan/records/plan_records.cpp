@@ -69,7 +69,8 @@ class RecordPlanner {
     it_.plan.layout.then(&Layout::lanes, it_.inner_axis(), named_constant("threads", it_.threads));
     it_.plan.streams = streams_;
     it_.plan.name = "records";
-    it_.label = inner_.length() ? "short_rows" : "records";
+    const bool is_row = it_.nest.loops.size() == site_.nest.loops.size();
+    it_.label = !inner_.length() ? "records" : is_row ? "short_rows" : "short_records";
     it_.summary = "Each thread takes whole records, which pass through shared memory to coalesce.";
     if (!inner_.length() && most_steps() <= most_unrolled_record_steps)
       it_.nest.body = with_binding(it_.nest.body, Binding::Serial, Binding::Unrolled);
@@ -110,6 +111,20 @@ class RecordPlanner {
     return std::ranges::any_of(streams_, [&](const Stream& it) { return holds(it, access); });
   }
 
+  // Whether records of run-time length all lie close, but some are reversed or passed over.
+  bool skips_records() const {
+    if (!inner_.length()) return false;
+    bool skips = false;
+    for (const Stream& it : streams_) {
+      const Polynomial stride = *stride_of(it, axis_.counter, inner_.domain());
+      if (stride == *inner_.length()) continue;
+      if (stride != *inner_.length() * -1 && stride != *inner_.length() * sparsest_line)
+        return false;
+      skips = true;
+    }
+    return skips;
+  }
+
   // Whether the nest's other plans would fall short.
   bool gains() const {
     const auto sunk = std::span(site_.nest.loops).subspan(it_.nest.loops.size());
@@ -137,7 +152,7 @@ class RecordPlanner {
       is_broken |= motion_along(access, sunk.back().counter) != Motion::Contiguous ||
                    (it_.nest.loops.size() == 1 && !runs_on(access, outer, sunk.back()));
     }
-    return is_swept || is_broken ||
+    return is_swept || is_broken || (sunk.size() == 1 && skips_records()) ||
            (sunk.empty() && !inner_.length() && !vectors_serve(site_.nest, site_));
   }
 

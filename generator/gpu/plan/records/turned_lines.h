@@ -13,7 +13,10 @@ namespace heddle {
 // The loop along which each record lies next to the last, or nearly. The innermost of several.
 int line_axis(const ir::Stream& record, const Nest& nest, const InnerLoops& inner);
 
-// Its test only keeps out arrays in place.
+// Its test keeps out arrays in place, and inner loops that are too long.
 std::optional<Candidate> turned_lines(const Nest& nest, const KernelSite& site);
+
+// The same where the innermost loop walks a record of run-time length, such as a pixel's channels.
+std::optional<Candidate> turned_records(Nest nest, const KernelSite& site);
 
 }  // namespace heddle
