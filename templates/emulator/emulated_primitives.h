@@ -65,8 +65,10 @@ void copy_async_or_fill(T* to, bool exists, const T* from, Fill fill) {
 
 template <typename V>
 void stream_async(V* to, const void* from) {
-  if constexpr (sizeof(V) >= 4) copy_async(to, static_cast<const V*>(from));
-  if constexpr (sizeof(V) < 4) *to = *static_cast<const V*>(from);
+  const auto& machine = ::heddle_emulator::machine;
+  if (machine.copies_land_in_a_row || (machine.copy_widths & sizeof(V)) == 0)
+    return store_aligned(to, load_aligned<V>(from));
+  copy_async(to, static_cast<const V*>(from));
 }
 
 inline void commit_copies() { ::heddle_emulator::commit_copy_group(); }
