@@ -112,6 +112,13 @@ class ExportedTune(HeddleCase):
         self.assertGreater(len(fixed), 5)
         self.assertEqual([it for it in fixed if "threads=256" not in it], [])
 
+    def test_tries_other_plans_and_the_settings_of_rows(self):
+        for sample, settings in (("blur5", ["plan=vectors vector_bytes=", "thread_tile="]),
+                                 ("matvec", ["plan=elements", "team=", "thread_cells=", "waves="])):
+            tried = "\n".join(self.candidates(SAMPLES / f"{sample}.c"))
+            for setting in settings:
+                self.assertIn(setting, tried)
+
     def test_builds_with_nvcc_and_says_that_it_has_no_gpu(self):
         if not shutil.which("nvcc") and not os.path.exists("/usr/local/cuda/bin/nvcc"):
             self.assertFalse(os.environ.get("HEDDLE_REQUIRE_CUDA_TOOLS"), "nvcc was not found")

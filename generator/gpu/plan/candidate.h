@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "generator/parallelize/nests/kernel_pass.h"
@@ -48,7 +49,8 @@ struct Offer {
 // `nest` is the site's, or another form of it. A planner may take names, but reports nothing.
 using Planner = Offer (*)(const Nest& nest, const KernelSite& site);
 
-// A thread for each iteration, which any nest allows.
+// A thread for each iteration, which any nest allows. The setting `plan` has this name for it.
+inline constexpr std::string_view plain_planner = "elements";
 Offer offer_elements(const Nest& nest, const KernelSite& site);
 
 }  // namespace heddle

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "generator/target/thresholds/teams.h"
 #include "ir/rewrite.h"
 
 namespace heddle {
@@ -35,13 +36,13 @@ std::vector<Setting> given_settings(const PassContext& context) {
       {"vector_bytes", it.vector_bytes, 4, target.vector_bytes, {Vectors}},
       {"tile_rows", it.tile_rows, 16, 512, {Dot, Transpose}},
       {"tile_columns", it.tile_columns, 16, 512, {Dot, Transpose}},
-      {"thread_rows", it.thread_rows, 1, 32, {Dot}},
-      {"thread_columns", it.thread_columns, 1, 32, {Dot}},
+      {"thread_rows", it.thread_rows, 1, 32, {Dot, Stencil}},
+      {"thread_columns", it.thread_columns, 1, 32, {Dot, Stencil}},
       {"tile_depth", it.tile_depth, 2, 32, {Dot}},
       {"stages", it.stages, 1, target.async_copies.exist() ? 8 : 1, {Dot}, false},
-      {"team", it.team, 2, target.block_threads, {Sweeps}},
-      {"thread_cells", it.thread_cells, 1, target.thread_registers / 2 + 1, {Sweeps}},
-      {"waves", it.waves, 1, 64, {Sweeps}, false}};
+      {"team", it.team, thresholds::narrow_teams_block, target.block_threads, {Sweeps}},
+      {"thread_cells", it.thread_cells, 1, thresholds::long_row_words, {Sweeps}},
+      {"waves", it.waves, 1, 256, {Sweeps}, false}};
   std::erase_if(all, [](const Setting& setting) { return setting.value == 0; });
   return all;
 }

@@ -45,7 +45,7 @@ constexpr auto planners = std::to_array<NamedPlanner>({
     {"stencil", offer_stencils},
     {"gathers", offer_gathers},
     {"vectors", offer_vectors},
-    {"elements", offer_elements},
+    {plain_planner, offer_elements},
 });
 
 // The launcher takes the first candidate whose test holds. The last has none.

@@ -1,8 +1,8 @@
 // Plans the kernels that have no plan yet: nests whose iterations share nothing but reductions.
 //
-// By falling work: a reduction, loads that cross the stores, a stencil, whole vectors, and single
-// elements. A thread's short loops are written out where that earns a better plan, and a nest whose
-// rows may be too short for its plan gets a flat variant.
+// Each planner offers candidates, and the cost model ranks them. A thread's short loops are written
+// out where that earns a better plan, and a nest whose rows may be too short for its plan gets a
+// flat variant.
 #pragma once
 
 #include "generator/parallelize/nests/kernel_pass.h"

@@ -60,9 +60,9 @@ class Search {
     const size_t first_plan = kernels_.size();
     want(other_plans(usual_.kernels), 0, -1);
     sift(std::exchange(wanted, {}));
-    want(other_shapes(usual_.kernels), 0, -1);
+    want(other_shapes(usual_.kernels, *options_.target), 0, -1);
     for (size_t at = first_plan; at < kernels_.size(); ++at)
-      want(other_shapes(kernels_[at]), at, -1);
+      want(other_shapes(kernels_[at], *options_.target), at, -1);
     sift(std::exchange(wanted, {}));
     for (size_t at = 0; at < kernels_.size(); ++at)
       want(other_details(kernels_[at], *options_.target), at, static_cast<int>(at));

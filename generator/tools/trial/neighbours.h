@@ -12,11 +12,11 @@ namespace heddle {
 using Kernels = std::vector<ir::Function>;
 using Tunings = std::vector<Tuning>;
 
-// The planners whose candidates lost.
+// The planners whose candidates lost, and a thread for each row in place of a team.
 Tunings other_plans(const Kernels& kernels);
 
 // Other shares of the loops for a block, a team and a thread.
-Tunings other_shapes(const Kernels& kernels);
+Tunings other_shapes(const Kernels& kernels, const Target& target);
 
 // What can be varied once the shape is settled: threads, parts, and a pipeline's depth and stages.
 Tunings other_details(const Kernels& kernels, const Target& target);

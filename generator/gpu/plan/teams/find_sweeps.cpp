@@ -8,6 +8,7 @@
 #include "generator/analysis/sweeps.h"
 #include "generator/analysis/windows.h"
 #include "generator/gpu/plan/borders/interior.h"
+#include "generator/gpu/plan/candidate.h"
 #include "generator/gpu/plan/teams/cut_sweep.h"
 #include "generator/gpu/plan/teams/recompute_stores.h"
 #include "generator/gpu/plan/teams/split_sweeps.h"
@@ -102,6 +103,7 @@ class SweepFinder {
     if (nest.loops.empty() || contains_stmt<Dot>(nest.body)) return site_.unchanged();
     if (contains_stmt<Reduce, Evaluate>(nest.body))
       return on_teams({{}, choose_sweeps(marked(as_sweeps(nest)), 0).body});
+    if (site_.context.tuning.plan == plain_planner) return site_.unchanged();
     // A thread for each result reads a window's cells as its neighbours do.
     const Nest interior = has_only_own_loops(nest) ? interior_of(nest).value_or(nest) : nest;
     const bool has_window = has_window_along_threads(interior);
