@@ -133,6 +133,10 @@ Offer offer_vectors(const Nest& nest, const KernelSite& site) {
   Candidate it = candidate_over(nest, RootOperation::Vectors);
   vectors.add_to(it.plan, it.inner_axis());
   it.spread_along_rows(block_for(vectors, site.context.target), site.context.tuning);
+  if (nest.loops.size() == 1 &&
+      block_for(vectors, site.context.target) == thresholds::brief_block) {
+    for (Stream& stream : it.plan.streams) stream.is_prefetched = stream.is_loaded;
+  }
   it.plan = with_staged_stores(it.plan, it.threads, site);
   const int short_row = stores_run_on(nest) ? thresholds::flat_row_cells_times_lanes / vectors.lanes
                                             : thresholds::flat_pitched_row_cells;

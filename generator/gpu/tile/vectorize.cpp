@@ -8,6 +8,7 @@
 #include "generator/gpu/tile/vector_sections.h"
 #include "generator/parallelize/nests/kernel_pass.h"
 #include "generator/parallelize/nests/unfold.h"
+#include "generator/target/thresholds/elements.h"
 #include "ir/intrinsics.h"
 #include "ir/simplify.h"
 
@@ -73,6 +74,20 @@ Block border_of(const BorderedNest& parts, const VectorSections& sections, const
           make(IfThenElse{less(thread, threads), {make(turns)}})};
 }
 
+// Asks the cache for what a later thread will load.
+Block prefetches(const VectorSections& sections, const Var& thread) {
+  const Expr later = thread + named_constant("prefetch_lead", thresholds::prefetch_lead);
+  Block code;
+  for (const Stream& it : sections.plan().streams) {
+    if (!it.is_prefetched) continue;
+    const Expr cell =
+        sections.first_cell(it) + later * (int64_t{it.stride} * sections.plan().lanes);
+    code.push_back(
+        make(Evaluate{call(void_type, Intrinsic::Prefetch, {address(it.array, {cell})})}));
+  }
+  return code.empty() ? code : Block{make(IfThenElse{less(later, sections.vectors()), code})};
+}
+
 // Threads take the vectors of all rows in turn.
 Block in_aligned_rows(const VectorSections& sections, const Var& thread, KernelSite& site) {
   const int lanes = sections.plan().lanes;
@@ -107,6 +122,7 @@ Block vectorize_kernel(KernelSite& site) {
                                constant(index_type, int64_t{edge_vectors} * lanes));
   nest.body = staged.before;
   nest.body.push_back(sections.split());
+  append(nest.body, prefetches(sections, thread));
   if (parts.has_border()) {
     append(nest.body, border_of(parts, sections, thread, threads, site.names));
   } else {

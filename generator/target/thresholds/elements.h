@@ -12,6 +12,8 @@ inline constexpr int streaming_block = 128;
 // Blocks of 128 threads that each move one cell end faster than they can be started. So do those
 // that load less than a vector: 16-bit samples to floats reach 93% on an H200, in place of 87%.
 inline constexpr int brief_block = 256;
+// In one long loop those also prefetch for the thread this far on, about a card's worth: 96%.
+inline constexpr int prefetch_lead = 1 << 18;
 
 // Past these, a thread's vectors would hold too much, or mostly cells that nothing uses.
 inline constexpr int64_t longest_vector_stride = 16;

@@ -117,7 +117,9 @@ class Model {
       bool is_here = stream.at == no_axis;
       for (size_t at = 0; at < trace_.loops.size(); ++at)
         is_here |= holds(it.around, at) && plan_.axis_of(trace_.loops[at].counter) == stream.at;
-      if (!is_here || stream.array != it.array || stream.is_prefetched) continue;
+      if (!is_here || stream.array != it.array ||
+          (stream.is_prefetched && stream.route == Route::InPlace))
+        continue;
       if (it.touch == Touch::Load ? stream.is_loaded : stream.is_stored) return &stream;
       found = &stream;
     }
