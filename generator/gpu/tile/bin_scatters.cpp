@@ -14,6 +14,9 @@ namespace {
 
 using namespace ir;
 
+// A line of banks has 32 on most cards. Only speed depends on it.
+constexpr int bank_bits = 5;
+
 class Bins {
  public:
   Bins(Stream stream, const Range& reach, const Block& work, Expr thread, Names& names)
@@ -74,9 +77,10 @@ class Bins {
 
   // Where lanes add to bins a vector apart, each line of banks has its own order within vectors.
   Expr place_of(const Expr& bin) const {
-    if (!is_swizzled_ || *evaluate(count_) % 4 != 0) return bin;
-    const Expr line = binary(BinaryOp::ShiftRight, bin, int_constant(5));
-    return binary(BinaryOp::BitXor, bin, binary(BinaryOp::BitAnd, line, constant(bin.type(), 3)));
+    if (!is_swizzled_ || *evaluate(count_) % vector_floats != 0) return bin;
+    const Expr line = binary(BinaryOp::ShiftRight, bin, int_constant(bank_bits));
+    const Expr order = binary(BinaryOp::BitAnd, line, constant(bin.type(), vector_floats - 1));
+    return binary(BinaryOp::BitXor, bin, order);
   }
 
   Stmt add_to_bin(const Expr& bin, const Expr& amount) const {

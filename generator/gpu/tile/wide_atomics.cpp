@@ -11,12 +11,6 @@ namespace heddle {
 
 using namespace ir;
 
-namespace {
-
-constexpr int vector_floats = 4;
-
-}  // namespace
-
 Block with_wide_adds(const Block& body, Names& names) {
   return rewrite_stmts(body, [&](const Stmt& stmt) -> Block {
     const auto* lanes = stmt.as<ForLoop>();

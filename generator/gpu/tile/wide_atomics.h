@@ -10,6 +10,8 @@
 
 namespace heddle {
 
+inline constexpr int vector_floats = 4;
+
 ir::Block with_wide_adds(const ir::Block& body, ir::Names& names);
 
 // Marks the body's aligned vector loads as read once, so that the cache keeps the cells added to.

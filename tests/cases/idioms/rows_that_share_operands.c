@@ -1,6 +1,7 @@
 // expect: parallel
 // Products with blocks of bytes and nibbles, and loops over all pairs. The sizes leave the last
-// group of rows short, and some calls are misaligned. All values are whole, so sums are exact.
+// group of rows short, and some calls are misaligned. Whole values keep most sums exact.
+#include <math.h>
 #include <stdint.h>
 
 #include "check.h"
@@ -71,14 +72,26 @@ void nearest(int n, int m, const float* p, int* which) {
   }
 }
 
+#pragma heddle
+void potential(int n, int m, const float* p, float* v) {
+  for (int i = 0; i < n; i++) {
+    float sum = 0;
+    for (int j = 0; j < m; j++) {
+      const float distance = sqrtf((p[i] - p[j]) * (p[i] - p[j]) + 1);
+      sum += 1 / distance;
+    }
+    v[i] = sum;
+  }
+}
+
 int main(void) {
   enum { rows = 531, points = 2115, most = 2 * points };
-  float *x = NEW(float, most + 1), *y = NEW(float, rows);
+  float *x = NEW(float, most + 1), *y = NEW(float, points);
   int* which = NEW(int, most);
   for (int i = 0; i <= most; i++) x[i] = (int)(check_random(1, i) * 9) - 4;
   const int widths[] = {256, 288, 64, 40}, sizes[] = {32, 32, 64, 8};
   for (int s = 0; s < 4; s++) {
-    const int cols = widths[s], shift = s == 2, blocks = cols / 32 + 1 - s % 2;
+    const int cols = widths[s], shift = s == 2, blocks = s < 3 ? 33 + s : 0;
     int8_t* w = NEW(int8_t, rows * cols + shift);
     Block* packed = NEW(Block, rows * blocks);
     FILL(int8_t, w, rows * cols + shift, -128, 128, s);
@@ -97,6 +110,8 @@ int main(void) {
     nearest(points, 131 - 60 * shift, x + shift, which);
     SHOW_INT(int, "nearest", which, points);
   }
+  potential(points, 70, x, y);
+  SHOW_F32("potential", y, points);
   free(x), free(y), free(which);
   return 0;
 }
