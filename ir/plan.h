@@ -106,6 +106,7 @@ struct Plan {
   Atom atom;   // Of a Dot.
   // If set, the cell from which blocks draw their numbers, since they wait for lower ones.
   Expr tickets;
+  Expr ahead;  // If set, a team has the row that lies so many further on brought into the cache.
   // For each parallel loop, if the body is one branch between an interior and its border. The rest
   // of the plan is then the interior's.
   std::vector<Interval> interior;

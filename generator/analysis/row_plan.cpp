@@ -79,7 +79,7 @@ std::optional<size_t> RowStream::last_store() const {
 
 const ForLoop& RowPlan::sweep(size_t number) const { return *as_sweep(nest.body[sweeps[number]]); }
 
-std::optional<RowPlan> plan_rows(Nest nest) {
+std::optional<RowPlan> plan_rows(Nest nest, const Expr& length) {
   RowPlan plan{std::move(nest)};
   for (size_t at = 0; at < plan.nest.body.size(); ++at) {
     Stmt& stmt = plan.nest.body[at];
@@ -92,7 +92,7 @@ std::optional<RowPlan> plan_rows(Nest nest) {
     stmt = rename({stmt}, sweep->counter, first.counter).front();
   }
   if (plan.sweeps.empty() || exits_early(plan.nest.body)) return {};
-  plan.length = most_trips_in(plan.nest, plan.sweep(0));
+  plan.length = length ? length : most_trips_in(plan.nest, plan.sweep(0));
   if (!plan.length) return {};
   plan.streams = streams_of(plan);
   return plan;

@@ -37,7 +37,8 @@ struct RowPlan {
   const ir::ForLoop& sweep(size_t number) const;
 };
 
-std::optional<RowPlan> plan_rows(Nest nest);
+// `length`, if set, is the sweeps' most trips.
+std::optional<RowPlan> plan_rows(Nest nest, const ir::Expr& length = {});
 
 // Has the block use `cell`, a variable or a Load, in the place of the stream's.
 ir::Block redirect_stream(const ir::Block& block, const RowStream& stream, const ir::Expr& cell);

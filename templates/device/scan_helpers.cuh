@@ -74,7 +74,7 @@ struct Note {
 
 // Each word of a note holds its kind above 32 bits of the value, so that no fence is needed.
 template <typename T>
-__device__ void post(uint64_t* notes, int64_t part, T value, uint64_t kind = Note::running) {
+__device__ void post(uint64_t* notes, int64_t part, T value, uint64_t kind) {
   constexpr int words = (sizeof(T) + 3) / 4;
   uint32_t bits[words] = {};
   memcpy(bits, &value, sizeof value);
@@ -91,8 +91,7 @@ __device__ unsigned read_note(const uint64_t* notes, int64_t part, T* value) {
   return low >> 32 == high >> 32 ? static_cast<unsigned>(low >> 32) : unsigned{Note::blank};
 }
 
-// Whether a part's total takes the running value to the part's end. If not, the part must post
-// that.
+// Whether a total of some terms serves in their place.
 template <typename Combine, typename T>
 __device__ bool serves(Combine, T, T) {
   return true;
@@ -106,19 +105,18 @@ __device__ bool serves(Product, T product, T factors) {
   return T(0.5) == 0 || can_multiply(product, factors);
 }
 
-// Waits for the block, and gives the running value before its part: the nearest one that is posted,
-// and then the totals after that, one by one. So the bits do not depend on which was the nearest.
-template <typename Start, typename T, typename Combine>
-__device__ T look_back(uint64_t* notes, int64_t part, Start start, T total, Combine combine) {
+// The first warp finds the running value before its part: the nearest one that is posted, and then
+// the totals after that, one by one. So the bits do not depend on which was the nearest.
+template <typename T, typename Combine>
+__device__ T look_back(const uint64_t* notes, int64_t part, T start, Combine combine) {
   constexpr int window = 128;
   __shared__ T values[window];
-  if (threadIdx.x == 0) post(notes, part, total, Note::total);
-  for (bool is_known = threadIdx.x >= warp_lanes; !is_known;) {
+  for (;;) {
     int running = window, blank = window;  // How far back the nearest of each lies.
 #pragma unroll
     for (int first = window - warp_lanes; first >= 0; first -= warp_lanes) {
       const int back = first + threadIdx.x;
-      auto value = static_cast<T>(start);
+      T value = start;
       const unsigned kind = back < part ? read_note(notes, part - 1 - back, &value) : Note::running;
       values[back] = value;
       if (kind == Note::running) running = back;
@@ -128,18 +126,59 @@ __device__ T look_back(uint64_t* notes, int64_t part, Start start, T total, Comb
     if (running >= across_lanes(blank, warp_lanes, Least())) continue;
     sync_lanes(warp_lanes);
     T before = values[running];
-    is_known = true;
+    bool is_known = true;
+#pragma unroll 8
     while (running-- > 0) {
       is_known &= serves(combine, before, values[running]);
       before = combine(before, values[running]);
     }
     sync_lanes(warp_lanes);
-    if (threadIdx.x > 0 || !is_known) continue;
-    if (serves(combine, before, total)) post(notes, part, combine(before, total));
-    values[0] = before;
+    if (is_known) return before;
+  }
+}
+
+// Replaces the first `count` terms of a shared tile, each by the running value before it, and gives
+// the value after them. A thread takes Run neighbours, and `regroup` combines terms with one
+// another. Where a partial result leaves the range, one thread takes all in order.
+template <int Run, typename T, typename Start, typename Combine, typename Regroup, typename Zero>
+__device__ T scan_part(T* terms, int count, uint64_t* notes, int64_t part, Start start,
+                       Combine combine, Regroup regroup, Zero identity) {
+  __shared__ T before, after;
+  const auto nothing = static_cast<T>(identity);
+  T* const own = terms + threadIdx.x * Run;
+  const int left = count - static_cast<int>(threadIdx.x) * Run;
+  T value = nothing;
+#pragma unroll
+  for (int k = 0; k < Run; ++k) {
+    if (k < left) value = regroup(value, own[k]);
+  }
+  const Running<T> team = along_team(value, regroup, nothing);
+  if (threadIdx.x == 0) post(notes, part, team.total, Note::total);
+  if (threadIdx.x < warp_lanes) value = look_back(notes, part, static_cast<T>(start), combine);
+  if (threadIdx.x == 0) {
+    before = value;
+    after = combine(value, team.total);
+    if (serves(combine, value, team.total)) post(notes, part, after, Note::running);
+  }
+  bool is_in_range = serves(combine, nothing, team.before) && serves(combine, nothing, team.total);
+  if constexpr (T(0.5) != 0) is_in_range = across_team<int>(is_in_range, BitAnd(), 1);
+  __syncthreads();
+  const auto take_in = [&](T& term) {
+    const T earlier = value;
+    value = combine(value, term);
+    term = earlier;
+  };
+  if (is_in_range) {
+    value = combine(before, team.before);
+#pragma unroll
+    for (int k = 0; k < Run; ++k) {
+      if (k < left) take_in(own[k]);
+    }
+  } else if (threadIdx.x == 0) {
+    for (int k = 0; k < count; ++k) take_in(terms[k]);
+    if (!serves(combine, before, team.total)) post(notes, part, value, Note::running);
+    after = value;
   }
   __syncthreads();
-  const T before = values[0];
-  __syncthreads();
-  return before;
+  return after;
 }

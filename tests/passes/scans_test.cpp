@@ -86,14 +86,14 @@ TEST(Scans, AddIntegersUnsigned) {
 
 TEST(Scans, OverAWholeArrayTakeOneKernelThatLooksBack) {
   const std::string text = lowered(whole("sum = sum + a[i] c[i] = sum"));
-  EXPECT_EQ(count_of(kernel_in(text, "part"), "heddle::look_back"), 1);
+  EXPECT_EQ(count_of(kernel_in(text, "part"), "heddle::scan_part"), 1);
   EXPECT_THAT(text, Not(HasSubstr("combine")));
 }
 
 TEST(Scans, MayFeedAResult) {
   const std::string text = lowered(in_function(R"(let sum = 0.0f let top = 0.0f
       for i in 0L .. n { sum = sum + a[i] top = fmaxf(top, sum) } d[0L] = top + sum)"));
-  EXPECT_EQ(count_of(kernel_in(text, "part"), "heddle::look_back"), 1);
+  EXPECT_EQ(count_of(kernel_in(text, "part"), "heddle::scan_part"), 1);
   EXPECT_THAT(kernel_in(text, "combine"), HasSubstr("top_parts["));
 }
 

@@ -31,7 +31,6 @@ VECTOR_KERNELS = {
     "layer_norm_y_part": (LOAD, STORE),
     "matvec_part": (LOAD,),
     "running_rows_kernel": (LOAD, STORE),
-    "running_sum_part": (LOAD, STORE),
     "saxpy_kernel": (LOAD, STORE),
     "softmax_y_part": (LOAD, STORE),
     "softmax_*_part": (LOAD,),

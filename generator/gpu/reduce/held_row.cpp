@@ -5,6 +5,7 @@
 #include "generator/analysis/cells.h"
 #include "generator/analysis/data_flow.h"
 #include "generator/gpu/tile/builders.h"
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -18,8 +19,8 @@ HeldRow::HeldRow(KernelSite& site)
     : site_(site),
       plan_(*site.kernel.plan),
       cells_(plan_.layout.registers.front()),
+      stride_(cells_.stride),
       first_(site.names.fresh("first", int_type)),
-      stride_(site.names.fresh("stride", int_type)),
       left_(site.names.fresh("left", int_type)),
       slot_(site.names.fresh("k", int_type)) {
   for (const Stream& stream : plan_.streams) {
@@ -44,7 +45,7 @@ Block HeldRow::prologue() const {
   Block code;
   const Var thread = declare_thread(code, site_.names);
   const Expr run = coordinate_of(plan_.layout.warps, thread / lanes, cells_.axis);
-  append(code, {declare(first_, run + thread % lanes), declare(stride_, cells_.stride)});
+  code.push_back(declare(first_, run + thread % lanes));
   for (size_t at = 0; at < streams_.size(); ++at) {
     if (row_of(streams_[at]) == at) code.push_back(make(Allocate{registers_[at], {cells_.extent}}));
   }
@@ -52,25 +53,47 @@ Block HeldRow::prologue() const {
 }
 
 Expr HeldRow::is_past_end(const Expr& slot) const {
-  return binary(BinaryOp::GreaterEqual, slot * Expr(stride_), left_);
+  return binary(BinaryOp::GreaterEqual, slot * stride_, left_);
 }
 
 Stmt HeldRow::for_own_cells(const ForLoop& sweep, const Block& work, bool may_be_cut) const {
-  Block body = {declare(sweep.counter, sweep.begin + first_ + slot_ * Expr(stride_))};
+  Block body = {declare(sweep.counter, sweep.begin + first_ + slot_ * stride_)};
   append(body, work);
   body = with_value_forwarded(body, sweep.counter);
   if (may_be_cut && site_.context.target.unrolls_past_breaks) {
     body.insert(body.begin(), make(IfThenElse{is_past_end(slot_), {make(Exit{ExitKind::Break})}}));
   } else if (may_be_cut) {
-    body = {make(IfThenElse{less(slot_ * Expr(stride_), left_), body})};
+    body = {make(IfThenElse{less(slot_ * stride_, left_), body})};
   }
   return unrolled(slot_, cells_.extent, body);
+}
+
+// The last row may be shorter, as a scan's last part is.
+Block HeldRow::prefetches(const ForLoop& sweep) const {
+  if (!plan_.ahead) return {};
+  const ForLoop& rows = site_.nest.loops.back();
+  const Expr place = cast(int_type, grid_query(GridValue::ThreadIndex, 0)) * cells_.extent;
+  const Substitution there = {{rows.counter.name, rows.counter + plan_.ahead},
+                              {sweep.counter.name, sweep.begin + place}};
+  VarSet unknown = computed_vars(site_.nest.body);
+  unknown.erase(sweep.counter.name);
+  Block code;
+  for (const Stream& it : streams_) {
+    if (it.at != cells_.axis || !it.is_loaded || uses_any(it.subscript, unknown)) continue;
+    const Expr cell = address(it.array, {substitute(it.subscript, there)});
+    code.push_back(make(Evaluate{call(void_type, Intrinsic::Prefetch, {cell})}));
+  }
+  if (code.empty() || uses(sweep.begin, rows.counter) || uses_any(sweep.begin, unknown)) return {};
+  return {make(IfThenElse{
+      all_of({less(int_constant(0), plan_.ahead), less(rows.counter + plan_.ahead, rows.end - 1),
+              less(cast(index_type, place), trip_count(sweep))}),
+      code})};
 }
 
 // Has `work` take the cells that all rows share from a few registers, which `code` gets.
 void HeldRow::load_in_batches(const ForLoop& sweep, Block& work, Block& code) const {
   const Var ahead = site_.names.fresh("ahead", int_type);
-  const Substitution later = {{sweep.counter.name, sweep.counter + ahead * Expr(stride_)}};
+  const Substitution later = {{sweep.counter.name, sweep.counter + ahead * stride_}};
   Expr batch;
   Block loads;
   for (const Stream& it : plan_.streams) {
@@ -123,6 +146,7 @@ Block HeldRow::spread(const ForLoop& sweep) {
   if (axis == cells_.axis) {
     const Expr length = maximum(trip_count(sweep), constant(index_type, 0));
     code.push_back(declare(left_, cast(int_type, length) - first_));
+    append(code, prefetches(sweep));
     site_.remark("rows stay in registers, " + std::to_string(*evaluate(cells_.extent)) +
                  " cells a thread");
   }

@@ -22,7 +22,7 @@ class HeldRow {
 
   ir::Block prologue() const;
   // The place in the row of the iteration in hand.
-  ir::Expr rank() const { return first_ + slot_ * ir::Expr(stride_); }
+  ir::Expr rank() const { return first_ + slot_ * stride_; }
   // Is given the sweeps in order.
   ir::Block spread(const ir::ForLoop& sweep);
 
@@ -31,6 +31,7 @@ class HeldRow {
   size_t row_of(const ir::Stream& stream) const;
   ir::Expr is_past_end(const ir::Expr& slot) const;
   ir::Stmt for_own_cells(const ir::ForLoop& sweep, const ir::Block& work, bool may_be_cut) const;
+  ir::Block prefetches(const ir::ForLoop& sweep) const;
   void load_in_batches(const ir::ForLoop& sweep, ir::Block& work, ir::Block& code) const;
 
   KernelSite& site_;
@@ -38,7 +39,8 @@ class HeldRow {
   const ir::Digit& cells_;
   std::vector<ir::Stream> streams_;  // Those that are held whole.
   std::vector<ir::Var> registers_;   // For each of them.
-  ir::Var first_, stride_, left_, slot_;
+  ir::Expr stride_;
+  ir::Var first_, left_, slot_;
 };
 
 }  // namespace heddle

@@ -71,7 +71,7 @@ class TeamWriter {
         share({{one_by_one(*seldom)}, seldom->body}, {}, code);
       } else if (holds_sweep({stmt}) || is_seldom(stmt) || stores_and_assigns(stmt)) {
         code.push_back(entered_by_all(stmt));
-      } else if (writes_memory({stmt})) {
+      } else if (writes_memory({stmt}) && !waits(stmt)) {
         append_under(is_first_, in_sequence({stmt}), code);
       } else {
         append(code, in_sequence({stmt}));

@@ -35,7 +35,7 @@ class TeamChooser {
     const auto rows = holds_scan(nest_.body) ? std::nullopt : plan_rows(nest_);
     const auto passes = rows ? plan_rows(passes_) : std::nullopt;
     const bool rereads = passes && std::ranges::any_of(passes->streams, is_reused);
-    if (rows) holdings_ = holdings_for(*rows, rereads, target_);
+    if (rows) holdings_ = holdings_for(*rows, rereads, site_.context);
     // A block that has a multiprocessor to itself cannot hide so many exponentials.
     const bool is_cached =
         rereads && !nest_.loops.empty() &&
@@ -117,9 +117,18 @@ class TeamChooser {
     const std::string prefix(holding.prefix);
     const Expr cells = named_constant(prefix + "cells", holding.cells);
     const Expr threads = named_constant(prefix + "threads", holding.threads);
+    // A team has all its lanes, however short the row.
+    const int64_t shorter = &holding == holdings_.data() ? 0 : (&holding - 1)->capacity();
+    const int least = holding.cells * holding.lanes;
+    Expr length = rows.length;
+    if (shorter < least / 2) {
+      length = holding.lanes == holding.threads
+                   ? cells * threads
+                   : maximum(length, cast(length.type(), named_constant(prefix + "least", least)));
+    }
     Block code;
     TeamKernel kernel(site_, nest_,
-                      declare_team(code, "team", rows.length, cells, threads, site_.names));
+                      declare_team(code, "team", length, cells, threads, site_.names));
     kernel.hold(rows, holding, holdings_, target_);
     code.push_back(kernel.named(prefix.empty() ? "" : prefix + "rows",
                                 "A team of threads holds each row in its registers.", site_));

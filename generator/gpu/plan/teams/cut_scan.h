@@ -1,11 +1,11 @@
-// Cuts a scan into parts, which one kernel takes. A part is short enough to be still cached when it
-// is read the second time.
+// Cuts a scan into parts, which one kernel takes. Each is two plain sweeps, so a block can hold its
+// part in registers while it waits for the totals of those before.
 //
-//   team i: reduce add s, x[i]   =>   parallel part: total = the sum over the part
-//           y[i] = s                                 carry = look_back(notes, part, s, total)
-//                                                    the scan over the part, from carry
+//   team i: reduce add s, x[i]   =>   parallel part: team c: tile[c] = x[first + c]
+//           y[i] = s                                 scan_part(tile, notes, part, s)
+//                                                    team c: y[first + c] = tile[c] + x[first + c]
 //
-// Where a part's total of floats leaves the range, later parts wait for the end of its scan.
+// Each update has a cell of its own, so that the tile can be taken in the C's order if need be.
 #pragma once
 
 #include "generator/gpu/plan/teams/cut_sweep.h"

@@ -5,7 +5,6 @@
 #include "generator/analysis/integers/bounds.h"
 #include "generator/analysis/integers/index_math.h"
 #include "generator/analysis/reduce_ops.h"
-#include "generator/analysis/scans.h"
 #include "generator/analysis/sweeps.h"
 #include "generator/parallelize/nests/unfold.h"
 #include "generator/parallelize/reductions/scatters.h"
@@ -89,13 +88,16 @@ CutSweep cut_for_teams(const Nest& nest, const Cutting& cutting, KernelSite& sit
   CutSweep cut;
   cut.team = declare_scattering_team(cut.setup, spread, site);
   if (!cut.team) cut.team = declare_streaming_team(cut.setup, spread, cutting.longer_than, site);
+  const bool is_nested = sweep_directly_in(*as_sweep(nest.body.front())) != nullptr;
   const int waves = contains_stmt<Evaluate>(nest.body) ? thresholds::scattering_waves
+                    : is_nested                        ? thresholds::nested_waves
                     : cutting.combines_again           ? thresholds::combining_waves
                                                        : thresholds::streaming_waves;
   const Expr wanted =
-      card_threads() * named_constant("waves", waves) / cut.team->launched_threads();
-  const Expr stride = named_constant("stride_cells", spread.cells) *
-                      named_constant("stride_threads", thresholds::streaming_team);
+      card_threads() *
+      named_constant("waves", site.context.tuning.waves > 0 ? site.context.tuning.waves : waves) /
+      cut.team->launched_threads();
+  const Expr stride = named_constant("stride_cells", spread.cells) * streaming_threads(site);
 
   Nest levels = levels_of(nest);
   std::vector<Expr> lengths;
@@ -123,24 +125,6 @@ CutSweep cut_for_teams(const Nest& nest, const Cutting& cutting, KernelSite& sit
   append(cut.nest.body, levels.to_block());
   cut.parts = iteration_count(parts);
   cut.part = iteration_number(parts);
-  return cut;
-}
-
-CutSweep cut_for_blocks(const Nest& nest, KernelSite& site) {
-  ForLoop loop = *as_sweep(nest.body.front());
-  const Expr threads = named_constant("scan_threads", thresholds::scan_threads);
-  const int cells = main_sweep(nest).cells * thresholds::scan_part_bytes / thresholds::scan_bytes;
-  const Expr run = cast(index_type, named_constant("scan_cells", cells) * threads);
-  const Var parts = site.names.derived(loop.counter, "parts", index_type);
-  const Var part = site.names.derived(loop.counter, "part", index_type);
-  const Expr count = maximum(tiles_in(most_trips_in(nest, loop), run), index_constant(1));
-  CutSweep cut{.setup = {make(Declare{parts, count})},
-               .nest = {nest.loops, narrow_to_part(loop, part, run, site.names)},
-               .parts = parts,
-               .part = part,
-               .team = whole_block(threads)};
-  cut.nest.loops.push_back({part, index_constant(0), parts, {}, Binding::Parallel});
-  cut.nest.body.push_back(make(loop));
   return cut;
 }
 
@@ -181,7 +165,6 @@ CutSweep cut_for_threads(const Nest& nest, KernelSite& site) {
 }  // namespace
 
 CutSweep cut_sweep(const Nest& nest, const Cutting& cutting, KernelSite& site) {
-  if (holds_scan(nest.body)) return cut_for_blocks(nest, site);
   return cutting.walk == Walk::Rows ? cut_for_teams(nest, cutting, site)
                                     : cut_for_threads(nest, site);
 }

@@ -26,7 +26,8 @@ struct CutSweep {
   ir::Expr parts;      // For each iteration of the original loops,
   ir::Expr part;       // and which this is. Selections meet the parts in the C's order.
   std::optional<Team> team;
-  ir::Expr tickets;  // As in the plan.
+  std::optional<Holding> holding;  // If the team keeps its part in registers.
+  ir::Expr tickets;                // As in the plan.
 };
 
 // `nest` is rectangular and its body is the sweep, whose most trips the launcher knows.

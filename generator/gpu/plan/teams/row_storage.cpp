@@ -38,40 +38,62 @@ bool is_held(const RowStream& stream) {
   return is_reused(stream) || (!stream.is_broadcast && stream.uses[stream.first_use()].is_loaded);
 }
 
-std::vector<Holding> holdings_for(const RowPlan& plan, bool rereads, const Target& target) {
+std::vector<Holding> holdings_for(const RowPlan& plan, bool rereads, const PassContext& context) {
   using namespace thresholds;
+  const Target& target = context.target;
   const bool reuses = std::ranges::any_of(plan.streams, is_reused);
-  const bool has_wide_cells = std::ranges::any_of(plan.streams, [](const RowStream& stream) {
-    return is_held(stream) && stream.array.type.element_bytes() >= word_bytes;
-  });
-  if (!reuses && !has_wide_cells) return {};
+  int widest = 0;
+  for (const RowStream& stream : plan.streams)
+    widest = std::max(widest, is_held(stream) ? stream.array.type.element_bytes() : 0);
+  if (widest < (reuses ? least_held_bytes : word_bytes)) return {};
 
   const int words = held_words(plan);
+  const bool is_narrow = widest < word_bytes;
   const bool is_light = !is_heavy(plan.nest.body);
-  const int of_full_card = target.registers / target.resident_threads;
-  const int of_full_block = target.registers / target.block_threads;
-  const int cells =
-      std::clamp(2 * brief_row_cells / words, 1, brief_row_cells * (has_wide_cells ? 1 : 2));
-  const int registers = is_light && words == 1 && has_wide_cells ? of_full_card : of_full_block;
+  const int lanes = target.warp_lanes;
+  const int registers = target.registers / target.block_threads;
+  const int cells = context.tuning.thread_cells > 0 ? context.tuning.thread_cells
+                                                    : std::max(1, brief_row_words / words);
+  const bool prefetches = is_narrow && !plan.nest.loops.empty() &&
+                          Domain(plan.nest.to_block()).is_parameter(trip_count(plan.sweep(0)));
   std::vector<Holding> holdings;
   const auto add = [&](const Holding& it) {
     if (holdings.empty() || it.capacity() > holdings.back().capacity()) holdings.push_back(it);
   };
   if (plan.nest.loops.empty()) {
-    add({"", cells, target.block_threads, of_full_block, true});
+    add({"", cells, target.block_threads, registers, lanes});
   } else {
-    add({"narrow_", cells, target.warp_lanes / 2, registers, true});
-    add({"", cells, brief_row_threads, registers});
-    if (reuses) {
-      const int long_cells = long_row_words / (is_light || !has_wide_cells ? 1 : 2) / words;
-      add({"long_", long_cells, target.block_threads / 2, of_full_block, false, true});
-    }
+    const int few = std::min(cells, narrow_row_cells);
+    add({"tiny_", few, tiny_row_lanes, registers, tiny_row_lanes});
+    add({"narrow_", few, narrow_row_lanes, registers, narrow_row_lanes});
+    add({"", cells, reuses ? brief_row_threads : brief_row_threads / 2, registers, lanes, false,
+         prefetches});
+    const int long_cells = long_row_words / (is_light || is_narrow ? 1 : 2) / words;
+    if (reuses)
+      add({"long_", long_cells, target.block_threads, registers, lanes, true, prefetches});
   }
   const int spare = longer_row_registers - reserved_registers(plan.nest.body);
   const int threads = std::min(target.registers / longer_row_registers, target.block_threads);
   const int most_cells = std::min(spare, most_held_words / threads) / words;
-  if (rereads) add({"longer_", most_cells, threads, longer_row_registers, false, true});
+  if (rereads) add({"longer_", most_cells, threads, longer_row_registers, lanes, true, prefetches});
   return holdings;
+}
+
+Holding holding_for_scan(const RowPlan& plan, int tile_bytes, const Target& target) {
+  using namespace thresholds;
+  const int threads =
+      std::clamp(scan_tile_bytes / tile_bytes / target.warp_lanes * target.warp_lanes,
+                 target.warp_lanes, scan_threads);
+  const int cells =
+      std::min(long_row_words / held_words(plan), scan_tile_bytes / tile_bytes / threads);
+  const int registers = target.registers / target.block_threads;
+  // An odd run keeps the threads on different banks.
+  return {"",
+          std::max(cells - 1, 0) | 1,
+          threads,
+          has_long_operation(plan.nest.body) ? registers * 4 / 3 : registers,
+          target.warp_lanes,
+          true};
 }
 
 }  // namespace heddle

@@ -205,7 +205,12 @@ class Splitter {
                site_.location));
     }
     TeamKernel kernel(site_, nest, *cut.team);
-    kernel.stride_in_vectors(site_);
+    if (cut.holding) {
+      kernel.hold(*plan_rows(nest, constant(index_type, cut.holding->capacity())), *cut.holding,
+                  {*cut.holding}, site_.context.target);
+    } else {
+      kernel.stride_in_vectors(site_);
+    }
     kernel.plan.tickets = cut.tickets;
     launcher_.push_back(
         kernel.named(subject_ + "part", "A team takes each part of a long loop.", site_));

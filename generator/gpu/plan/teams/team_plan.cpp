@@ -65,12 +65,19 @@ Team declare_team(Block& launcher, const char* name, const Expr& length, const E
   return {shape, static_cast<int>(*evaluate(most_threads))};
 }
 
+Expr streaming_threads(const KernelSite& site) {
+  const int asked = site.context.tuning.team;
+  return named_constant("stride_threads", asked >= thresholds::narrow_teams_block
+                                              ? asked
+                                              : thresholds::streaming_team);
+}
+
 Team declare_streaming_team(Block& launcher, const MainSweep& sweep, int64_t longer_than,
                             KernelSite& site) {
   if (sweep.length) {
     Team team =
         declare_team(launcher, "team", sweep.length, named_constant("stride_cells", sweep.cells),
-                     named_constant("stride_threads", thresholds::streaming_team), site.names);
+                     streaming_threads(site), site.names);
     team.fills_a_block = longer_than >= int64_t{sweep.cells} * site.context.target.warp_lanes;
     return team;
   }
@@ -114,18 +121,24 @@ void TeamKernel::stride_in_vectors(const KernelSite& site) {
 
 void TeamKernel::hold(const RowPlan& rows, const Holding& holding, const std::vector<Holding>& all,
                       const Target& target) {
-  const auto flag = [&](const char* name, bool Holding::* it) {
-    const bool varies = std::ranges::count(all, !(holding.*it), it) > 0;
-    return Expr(ExprNode{bool_type, IntConst{holding.*it ? 1 : 0, varies ? name : ""}});
-  };
-  const bool has_long = all.back().is_long;
-  const Expr is_long = has_long ? flag("is_long", &Holding::is_long) : Expr();
+  const bool has_brief = !all.front().is_long;
+  const Expr is_long =
+      all.back().is_long
+          ? Expr(ExprNode{bool_type, IntConst{holding.is_long ? 1 : 0, has_brief ? "is_long" : ""}})
+          : Expr();
   Digit& lane = plan.layout.lanes.front();
   const Expr threads = cast(int_type, lane.extent);
   const Expr lanes = constant(int_type, target.warp_lanes);
   const Expr count = named_constant("cells", holding.cells);
   lane.extent =
-      simplify(select(flag("is_narrow", &Holding::is_narrow), minimum(threads, lanes), lanes));
+      all.front().lanes == all.back().lanes ? lanes : named_constant("lanes", holding.lanes);
+  if (std::ranges::any_of(all, &Holding::prefetches)) {
+    int64_t bytes = 0;
+    for (const RowStream& it : rows.streams)
+      bytes += is_held(it) ? it.array.type.element_bytes() * holding.capacity() : 0;
+    plan.ahead = named_constant(
+        "ahead", holding.prefetches && bytes > 0 ? thresholds::prefetch_bytes / bytes : 0);
+  }
   kernel.threads = std::max(holding.threads, thresholds::narrow_teams_block);
   kernel.resident_blocks = std::max(1, target.registers / holding.registers / kernel.threads);
   plan.layout.registers = {{lane.axis, count, lane.extent}};

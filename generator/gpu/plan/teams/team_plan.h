@@ -31,6 +31,8 @@ Team whole_block(const ir::Expr& threads);  // A constant.
 Team declare_team(ir::Block& launcher, const char* name, const ir::Expr& length,
                   const ir::Expr& cells, const ir::Expr& most_threads, ir::Names& names);
 
+ir::Expr streaming_threads(const KernelSite& site);  // The most in a team that strides.
+
 // One for striding along a sweep that has more than `longer_than` iterations.
 Team declare_streaming_team(ir::Block& launcher, const MainSweep& sweep, int64_t longer_than,
                             KernelSite& site);
