@@ -111,6 +111,7 @@ std::optional<Forecast> Forecaster::forecast_for(const Function& kernel, const F
       predict(has_plan ? found->second.first : Kernel{.body = kernel.body}, sizes);
   forecast.seconds = it.seconds();
   forecast.limit = it.limit();
+  forecast.guesses_trips = it.guesses_trips;
   for (const auto [name, seconds] : llvm::zip(limit_names, it.limits))
     forecast.limits.emplace_back(name, seconds);
   return forecast;

@@ -208,6 +208,7 @@ class JsonWriter {
       field("sizes", it.sizes);
       field("seconds", it.seconds);
       field("limit", it.limit);
+      field("guessed", it.guesses_trips);
       json_.attributeObject("limits", [&] {
         for (const auto& [name, seconds] : it.limits) field(name, seconds);
       });

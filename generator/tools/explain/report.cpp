@@ -45,7 +45,8 @@ std::string text_of(const Forecast& it) {
   const auto [amount, unit] = it.seconds < 1e-3 ? std::pair(it.seconds * 1e6, "us")
                               : it.seconds < 1  ? std::pair(it.seconds * 1e3, "ms")
                                                 : std::pair(it.seconds, "s");
-  return fmt::format("{:.{}f} {}, limited by {}", amount, amount < 10 ? 1 : 0, unit, it.limit);
+  return fmt::format("{:.{}f} {}{}, limited by {}", amount, amount < 10 ? 1 : 0, unit,
+                     it.guesses_trips ? " (a guess: data decides a loop's length)" : "", it.limit);
 }
 
 }  // namespace

@@ -126,6 +126,7 @@ struct Forecast {
   SizeList sizes;
   double seconds = 0;
   std::string_view limit;
+  bool guesses_trips = false;
   std::vector<std::pair<std::string_view, double>> limits;  // The seconds of each alone.
 };
 

@@ -55,7 +55,8 @@ class Model {
     return {{memory_bytes_ / rates_.memory_bytes, clock * cache_bytes_ / cache_bytes_a_clock,
              clock * turns_, clock * instructions * target_.warp_lanes / rates_.lanes,
              clock * doubles_ * target_.warp_lanes / rates_.double_lanes,
-             std::ceil(blocks / resident_blocks_) * life, spread_.blocks * block_seconds}};
+             std::ceil(blocks / resident_blocks_) * life, spread_.blocks * block_seconds},
+            trace_.guesses_trips};
   }
 
  private:

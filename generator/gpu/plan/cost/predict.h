@@ -26,6 +26,7 @@ inline constexpr auto limit_names = std::to_array<std::string_view>(
 
 struct Prediction {
   std::array<double, limit_names.size()> limits{};  // The seconds that each alone would take.
+  bool guesses_trips = false;                       // As in Trace.
 
   double seconds() const;
   std::string_view limit() const;

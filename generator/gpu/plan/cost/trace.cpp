@@ -123,7 +123,7 @@ class Walk {
         Block body = {make(Evaluate{it->condition})};
         append(body, it->body);
         append(body, it->next);
-        const Expr trips = constant(index_type, static_cast<int64_t>(guessed_trips));
+        const Expr trips = call(index_type, Intrinsic::Unknown, {});
         run({Var{"", index_type}, constant(index_type, 0), trips, body}, false);
       } else if (const auto* it = stmt.as<Dot>()) {
         Block body;
@@ -163,12 +163,14 @@ class Walk {
     Sample begin = sample(loop.begin);
     const Sample end = sample(loop.end);
     double trips = std::max(0.0, static_cast<double>(end.number - begin.number));
-    if (!begin.is_known || !end.is_known) trips = guessed_trips;
+    if (!begin.is_known || !end.is_known) {
+      trips = guessed_trips;
+      trace.guesses_trips = true;
+    }
     // The rows of a sparse matrix follow one another.
     if (!begin.is_known) begin = {guessed_trips * position_, true, begin.varies};
     if (first_) trips = first_->trace.loops[number].trips;
-    const bool is_constant =
-        !first_ && !loop.counter.name.empty() && evaluate(loop.end - loop.begin);
+    const bool is_constant = !first_ && evaluate(loop.end - loop.begin);
     trace.loops.push_back({loop.counter, loop.binding, around_, trips, is_constant, is_dot});
 
     const double trip =

@@ -46,6 +46,7 @@ struct Trace {
   std::vector<TracedLoop> loops;  // Each before those inside it.
   std::vector<TracedStream> streams;
   std::map<LoopSet, Arithmetic> arithmetic;  // By the loops with which it varies.
+  bool guesses_trips = false;                // Data decides the length of a loop.
 };
 
 inline bool holds(LoopSet loops, size_t loop) { return (loops >> loop & 1U) != 0; }
