@@ -1,9 +1,9 @@
 // Inner loops that walk a window: versions, tiles in registers, halos and walks.
 #include "generator/gpu/plan/plan_nests.h"
 #include "generator/gpu/plan/teams/find_sweeps.h"
+#include "generator/gpu/plan/windows/version_windows.h"
 #include "generator/gpu/tile/tile_registers.h"
-#include "generator/gpu/windows/stage_halos.h"
-#include "generator/gpu/windows/version_windows.h"
+#include "generator/gpu/tile/windows/stage_halos.h"
 #include "tests/passes/pass_testing.h"
 
 namespace heddle {

@@ -22,7 +22,7 @@
 #include "generator/gpu/plan/stencil_plan.h"
 #include "generator/gpu/plan/transpose_plan.h"
 #include "generator/gpu/plan/vector_plan.h"
-#include "generator/gpu/windows/halo_plan.h"
+#include "generator/gpu/plan/windows/halo_plan.h"
 #include "generator/normalize/fold_tables.h"
 #include "generator/target/thresholds/elements.h"
 #include "ir/rewrite.h"

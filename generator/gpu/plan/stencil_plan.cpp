@@ -13,7 +13,7 @@
 #include "generator/analysis/windows.h"
 #include "generator/gpu/plan/registers.h"
 #include "generator/gpu/plan/shared_tiles.h"
-#include "generator/gpu/windows/slide.h"
+#include "generator/gpu/plan/windows/lines.h"
 #include "generator/target/card.h"
 #include "generator/target/thresholds/windows.h"
 #include "ir/rewrite.h"
@@ -115,12 +115,13 @@ class Stencil {
  private:
   const Var& along_threads() const { return nest_.loops.back().counter; }
 
-  // Written out, wide cells that lie apart are left to vectors.
+  // Written out, pairs of wide cells are left to vectors. So are loads under a test, which rows
+  // cannot share.
   bool follows_threads(const Access& access) const {
     if (!windows_.empty()) return uses(access.subscript, along_threads());
     const auto stride = stride_along(access, along_threads());
-    return stride == 1 || (stride > 1 && stride <= widest_window_stride &&
-                           access.array.type.element_bytes() < stencil_row_bytes);
+    const bool is_wide_pair = stride == 2 && access.array.type.element_bytes() >= stencil_row_bytes;
+    return !access.is_conditional && stride > 0 && stride <= widest_window_stride && !is_wide_pair;
   }
 
   bool is_narrow() const { return bytes_ < count_ * stencil_row_bytes; }

@@ -13,7 +13,7 @@
 #include "generator/gpu/plan/borders/bordered_nest.h"
 #include "generator/gpu/tile/builders.h"
 #include "generator/gpu/tile/frame.h"
-#include "generator/gpu/windows/slide.h"
+#include "generator/gpu/tile/windows/slide.h"
 #include "generator/parallelize/nests/kernel_pass.h"
 #include "generator/parallelize/nests/unfold.h"
 #include "ir/intrinsics.h"

@@ -1,4 +1,4 @@
-#include "generator/gpu/windows/halo_plan.h"
+#include "generator/gpu/plan/windows/halo_plan.h"
 
 #include <algorithm>
 
@@ -8,11 +8,11 @@
 #include "generator/analysis/windows.h"
 #include "generator/gpu/plan/registers.h"
 #include "generator/gpu/plan/shared_tiles.h"
-#include "generator/gpu/tile/builders.h"
-#include "generator/gpu/windows/halos.h"
-#include "generator/gpu/windows/slide.h"
+#include "generator/gpu/plan/windows/halos.h"
+#include "generator/gpu/plan/windows/lines.h"
 #include "generator/parallelize/nests/same_pointers.h"
 #include "generator/target/thresholds/windows.h"
+#include "ir/rewrite.h"
 #include "ir/simplify.h"
 
 namespace heddle {

@@ -1,4 +1,4 @@
-#include "generator/gpu/windows/stage_halos.h"
+#include "generator/gpu/tile/windows/stage_halos.h"
 
 #include <ranges>
 #include <utility>
@@ -7,11 +7,11 @@
 #include "generator/analysis/integers/index_facts.h"
 #include "generator/analysis/integers/index_math.h"
 #include "generator/gpu/plan/borders/bordered_nest.h"
+#include "generator/gpu/plan/windows/halos.h"
 #include "generator/gpu/tile/builders.h"
 #include "generator/gpu/tile/frame.h"
 #include "generator/gpu/tile/stage.h"
-#include "generator/gpu/windows/halos.h"
-#include "generator/gpu/windows/slide.h"
+#include "generator/gpu/tile/windows/slide.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -136,8 +136,7 @@ class HaloStager {
     }
     const Var column = names_.fresh("column", int_type);
     point[column_axis_] = point[column_axis_] + column;
-    const Block work = in_step(on_tiles(point), column, results_,
-                               unsteady_arrays(site_), names_);
+    const Block work = in_step(on_tiles(point), column, results_, unsteady_arrays(site_), names_);
     code.push_back(make(IfThenElse{all_of(tests), work}));
     return code;
   }

@@ -1,4 +1,4 @@
-#include "generator/gpu/windows/halos.h"
+#include "generator/gpu/plan/windows/halos.h"
 
 #include <algorithm>
 #include <cstdlib>

@@ -1,4 +1,4 @@
-#include "generator/gpu/windows/version_windows.h"
+#include "generator/gpu/plan/windows/version_windows.h"
 
 #include <fmt/core.h>
 
@@ -8,7 +8,6 @@
 
 #include "generator/analysis/windows.h"
 #include "generator/gpu/plan/borders/interior.h"
-#include "generator/gpu/tile/builders.h"
 #include "generator/parallelize/nests/kernel_pass.h"
 #include "generator/target/thresholds/windows.h"
 #include "ir/rewrite.h"
