@@ -41,9 +41,10 @@ inline constexpr int64_t largest_stencil_size = 1700;
 inline constexpr int stencil_row_bytes = 4;
 inline constexpr int narrow_stencil_rows = 8;
 inline constexpr int64_t least_narrow_stencil_loads = 5;
-// A stencil that loads no more than this has registers for more rows.
+// A stencil that loads no more than this has registers for more rows. Five points that are
+// written out do without: they have 83% with four rows, and 81% with six.
 inline constexpr int small_stencil_bytes = 36;
-inline constexpr int small_stencil_rows = 6;
+inline constexpr int small_window_rows = 6;
 inline constexpr int small_stencil_rows_a_plane = 5;
 // Left to itself, the compiler saves registers on a tile of planes by waiting between its loads:
 // 72%, and 83% when it is granted these. Stencils that load more would spill.
@@ -78,7 +79,7 @@ inline constexpr int most_halo_bytes = 44 * 1024;  // Which leaves room for padd
 // Two lines have 33% in this much, and 23% in more, since fewer blocks then share a multiprocessor.
 inline constexpr int halo_line_bytes = 20 * 1024;
 inline constexpr int least_halo_line = 128;
-inline constexpr int halo_copying_lanes = 32;      // Along each row.
+inline constexpr int halo_copying_lanes = 32;  // Along each row.
 // Rows up to these would leave most of a tile's threads idle.
 inline constexpr int short_halo_line = 112;
 inline constexpr int short_halo_square = 28;
