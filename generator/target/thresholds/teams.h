@@ -65,6 +65,9 @@ inline constexpr int scan_share = 3;
 // that a multiprocessor holds: 57% with 64 KiB, and 79% with 128.
 inline constexpr int scan_threads = 256;
 inline constexpr int scan_tile_bytes = 32 * 1024;
+inline constexpr int scan_registers = 64;
+// For long operations, and for the checks of range of a float sum, which spilled 32 bytes in 64.
+inline constexpr int roomy_scan_registers = 80;
 // From so many rows for each multiprocessor on, a scan that stores nothing is left to its thread.
 inline constexpr int walked_scans = 32;
 // Many short parts even out the end of a kernel. Parts are longer where each block first combines

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "generator/analysis/reduce_ops.h"
 #include "generator/gpu/plan/registers.h"
 #include "generator/target/thresholds/teams.h"
 #include "ir/rewrite.h"
@@ -69,8 +70,10 @@ std::vector<Holding> holdings_for(const RowPlan& plan, bool rereads, const PassC
     add({"", cells, reuses ? brief_row_threads : brief_row_threads / 2, registers, lanes, false,
          prefetches});
     const int long_cells = long_row_words / (is_light || is_narrow ? 1 : 2) / words;
+    // One team alone on a multiprocessor is slower than a single pass: 75% and 96% for a loss.
     if (reuses)
-      add({"long_", long_cells, target.block_threads, registers, lanes, true, prefetches});
+      add({"long_", long_cells, target.block_threads / (rereads ? 1 : 2), registers, lanes, true,
+           prefetches});
   }
   const int spare = longer_row_registers - reserved_registers(plan.nest.body);
   const int threads = std::min(target.registers / longer_row_registers, target.block_threads);
@@ -86,12 +89,14 @@ Holding holding_for_scan(const RowPlan& plan, int tile_bytes, const Target& targ
                  target.warp_lanes, scan_threads);
   const int cells =
       std::min(long_row_words / held_words(plan), scan_tile_bytes / tile_bytes / threads);
-  const int registers = target.registers / target.block_threads;
+  const bool needs_more =
+      has_long_operation(plan.nest.body) ||
+      std::ranges::any_of(reductions_out_of(plan.sweep(0).body), regroups_floats);
   // An odd run keeps the threads on different banks.
   return {"",
           std::max(cells - 1, 0) | 1,
           threads,
-          has_long_operation(plan.nest.body) ? registers * 4 / 3 : registers,
+          needs_more ? roomy_scan_registers : scan_registers,
           target.warp_lanes,
           true};
 }
