@@ -111,7 +111,8 @@ Block close_loop(ForLoop loop, const SourceLocation& location, Names& names) {
     };
     const Var copy = names.fresh(var.name, var.type);
     loop.body = rename(loop.body, var, copy);
-    loop.body.insert(loop.body.begin(), make(Declare{copy, after_trips(loop.counter - begin)}, location));
+    loop.body.insert(loop.body.begin(),
+                     make(Declare{copy, after_trips(loop.counter - begin)}, location));
     after.push_back(make(Assign{var, after_trips(maximum(loop.end, begin) - begin)}, location));
   }
   after.insert(after.begin(), make(std::move(loop), location));
@@ -119,7 +120,8 @@ Block close_loop(ForLoop loop, const SourceLocation& location, Names& names) {
 }
 
 // Where every iteration of a ForLoop adds the same amount to an integer, each one starts from a
-// copy worked out from the counter, and the total is added after the loop. Likewise for a variable that each iteration toggles between two values.
+// copy worked out from the counter, and the total is added after the loop. Likewise for a variable
+// that each iteration toggles between two values.
 Function close_inductions(Function function) {
   Names names(function);
   function.body = rewrite_stmts(function.body, [&](const Stmt& stmt) -> Block {

@@ -12,7 +12,6 @@ namespace {
 
 using namespace ir;
 
-
 bool may_all_hold(const std::vector<Expr>& conditions) {
   IntegerSystem system;
   for (const Expr& condition : conditions) require_condition(condition, system);

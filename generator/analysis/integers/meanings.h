@@ -13,7 +13,7 @@ namespace heddle {
 ir::Expr as_choice(const ir::Expr& expr);
 
 const ir::Binary* as_parity(const ir::Expr& value);  // x % 2 or x & 1, converted or not.
-bool is_unsigned_variable(const ir::Expr& node);  // Widened to an index.
+bool is_unsigned_variable(const ir::Expr& node);     // Widened to an index.
 
 void require_condition(const ir::Expr& condition, IntegerSystem& system);
 
