@@ -7,6 +7,7 @@
 #include <set>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "generator/gpu/plan/cost/footprint.h"
 #include "generator/gpu/plan/cost/spread.h"
@@ -86,6 +87,7 @@ class Model {
   // The bytes that the stream touches while each loop takes so many of its iterations.
   double bytes_of(const TracedStream& it, double LoopSpread::* trips, double unit) const {
     std::vector<Run> runs;
+    runs.reserve(it.steps.size());
     for (size_t at = 0; at < it.steps.size(); ++at)
       runs.push_back({it.steps[at], trips ? spread_.loops[at].*trips : trace_.loops[at].trips});
     return footprint(it.offsets, runs, it.array.type.element_bytes(), unit);
@@ -94,6 +96,7 @@ class Model {
   // Those that one instruction of a warp touches.
   double bytes_of_warp(const TracedStream& it, double width, double unit) const {
     std::vector<Run> runs;
+    runs.reserve(it.steps.size());
     for (size_t at = 0; at < it.steps.size(); ++at)
       runs.push_back({it.steps[at] * spread_.loops[at].lane_step, spread_.loops[at].lanes});
     const double bytes = footprint({0}, runs, width, unit);
