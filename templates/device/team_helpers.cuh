@@ -50,10 +50,11 @@ __device__ T across_lanes(T value, int width, Combine combine) {
 template <typename T, typename Combine, typename Spare>
 __device__ T across_team(T value, Combine combine, Spare spare, unsigned width = blockDim.x) {
   if (width < warp_lanes) {
-    // A literal width unrolls the shuffles, and these two are the common ones.
-    value = width == 8    ? across_lanes(value, 8, combine)
-            : width == 16 ? across_lanes(value, 16, combine)
-                          : across_lanes(value, width, combine);
+    // A literal width unrolls the shuffles. For wider values that costs too many registers.
+    constexpr bool is_word = sizeof value <= 4;
+    value = is_word && width == 8    ? across_lanes(value, 8, combine)
+            : is_word && width == 16 ? across_lanes(value, 16, combine)
+                                     : across_lanes(value, width, combine);
   } else {
     value = across_lanes(value, warp_lanes, combine);
   }

@@ -1,10 +1,12 @@
 #include "generator/gpu/finish/prepare_divisors.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "generator/parallelize/nests/kernel_pass.h"
 #include "ir/intrinsics.h"
 #include "ir/rewrite.h"
+#include "ir/simplify.h"
 
 namespace heddle {
 namespace {
@@ -24,9 +26,14 @@ const Var* variable_of(const Expr& divisor) {
   return divisor.as<Var>();
 }
 
-// Other kernels divide once for a whole tile or row.
+// Other kernels divide once for a whole tile, row or column. Down a column, the helpers also cost
+// nvcc three of its eight loads in flight.
 bool divides_often(const Kernel& kernel) {
+  const auto is_column = [](const ForLoop& it) {
+    return it.binding == Binding::Unrolled && !evaluate(it.end);
+  };
   return !kernel.is_last_resort &&
+         std::ranges::none_of(stmts_in<ForLoop>(kernel.body), is_column) &&
          (kernel.root == RootOperation::Elements || kernel.root == RootOperation::Vectors ||
           kernel.root == RootOperation::Stencil);
 }
