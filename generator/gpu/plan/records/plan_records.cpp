@@ -34,9 +34,12 @@ bool vectors_serve(const Nest& nest, const KernelSite& site) {
   Names names = site.names;
   const VectorPlan vectors =
       plan_vectors(with_short_loops_expanded(nest, names).value_or(nest), site.context.target);
-  // Only a nest of one loop passes a thread's several vectors through a tile. Windows hide that.
-  const auto is_window = [](const Stream& it) { return it.stride == 1 && it.fields > 1; };
-  const bool scatters = nest.loops.size() > 1 && std::ranges::none_of(vectors.streams, is_window);
+  // Records that overlap are a window, whose several tiles would cost more to set up than they
+  // save.
+  const auto is_window = [](const Stream& it) { return it.fields > std::abs(it.stride); };
+  if (std::ranges::any_of(vectors.streams, is_window)) return true;
+  // Only a nest of one loop passes a thread's several vectors through a tile.
+  const bool scatters = nest.loops.size() > 1;
   const auto is_served = [&](const Stream& it) {
     const int cells = it.cells(vectors.lanes);
     if (it.is_stored && scatters && cells >= least_staged_vectors * it.width) return false;
@@ -184,7 +187,16 @@ class RecordPlanner {
     return fits();
   }
 
+  // Long loops that walk no record gain nothing, and need the cache that the tiles would take.
   bool is_light() const {
+    bool has_long_loop = false;
+    visit_stmts(it_.nest.body, [&](const Stmt& stmt) {
+      const auto* loop = stmt.as<ForLoop>();
+      if (!loop || evaluate(trip_count(*loop)).value_or(0) <= longest_staged_row) return;
+      has_long_loop |= std::ranges::none_of(
+          accesses_, [&](const Access& it) { return it.is_inside(loop->counter) && is_held(it); });
+    });
+    if (has_long_loop) return false;
     int64_t loads = 0;
     for (const Access& it : accesses_) loads += is_held(it) ? 0 : inner_.steps_of(it, length_);
     return loads <= most_loads_a_record_byte * record_bytes();
