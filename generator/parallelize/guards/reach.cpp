@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
+#include <utility>
 
 #include "generator/analysis/data_flow.h"
 #include "generator/analysis/reduce_ops.h"
@@ -71,6 +73,43 @@ bool carries_nothing(const ForLoop& loop) {
   return !intersect(changed_locals(rest), free_vars(rest)) && !exits_early(rest);
 }
 
+// The subscript of the record that holds a cell such as p[4 * j + 3], if it has that form.
+std::optional<Polynomial> record_of(const Expr& subscript) {
+  const Polynomial index(subscript);
+  Polynomial record;
+  int64_t cells = 0;
+  for (const Polynomial::Term& term : index.terms()) {
+    if (term.factors.empty()) continue;
+    record = record + Polynomial(term);
+    cells = std::gcd(cells, term.coefficient);
+  }
+  const int64_t field = (index - record).as_constant().value_or(-1);
+  return cells > 1 && field >= 0 && field < cells ? std::optional(record) : std::nullopt;
+}
+
+// Fields count as touched where their record surely is. That saves working out their test.
+Block with_whole_records(const Stmt& stmt) {
+  if (!stmt.as<ForLoop>()) return {stmt};
+  ForLoop loop = *stmt.as<ForLoop>();
+  const Block body = std::exchange(loop.body, {});
+  const auto is_in_noted_record = [&](const Stmt& it) {
+    const auto* note = it.as<Reduce>();
+    const auto record = note ? record_of(note->values.front()) : std::nullopt;
+    return record && std::ranges::any_of(loop.body, [&](const Stmt& earlier) {
+             const auto* other = earlier.as<Reduce>();
+             return other && other->cells == note->cells &&
+                    record_of(other->values.front()) == record;
+           });
+  };
+  for (const Stmt& it : body) {
+    const auto* branch = it.as<IfThenElse>();
+    const bool is_spared = branch && branch->else_body.empty() &&
+                           std::ranges::all_of(branch->then_body, is_in_noted_record);
+    append(loop.body, is_spared ? branch->then_body : Block{it});
+  }
+  return {make(loop, stmt.location())};
+}
+
 // A subscript that is linear in a counter is most extreme at the loop's ends.
 Block at_ends_only(const Stmt& stmt) {
   const auto* loop = stmt.as<ForLoop>();
@@ -116,8 +155,9 @@ std::optional<Block> walk_of(const LooseGuard& guard, Names& names) {
   const auto walk =
       replay(guard.kernels, Moment::Before, [&](const Stmt& it) { return notes.of(it); }, names);
   if (!walk) return {};
+  const Block records = simplify(rewrite_stmts(*walk, with_whole_records));
   const Block shared =
-      rewrite_stmts(simplify(rewrite_stmts(*walk, at_ends_only)), parallel_if_free);
+      rewrite_stmts(simplify(rewrite_stmts(records, at_ends_only)), parallel_if_free);
   return are_outer_loops_parallel(shared) ? std::optional(shared) : std::nullopt;
 }
 

@@ -70,7 +70,10 @@ SweepChoice choose_in_sweep(const Stmt& stmt, int depth) {
   const int64_t own_bytes = scattered_bytes(sweep, depth);
   // Sweeps directly inside one another can all be cut into parts, so there a tie goes inwards.
   const bool is_better = inner.scattered_bytes < own_bytes + (sweep_directly_in(sweep) ? 1 : 0);
-  const bool goes_in = holds_sweep(inner.body) && !inner.has_serial_work && is_better;
+  // The outermost may be short, and nothing around it has work for the rest of the grid.
+  const bool needs_both = depth == 0 && sweep_directly_in(sweep);
+  const bool goes_in =
+      holds_sweep(inner.body) && !inner.has_serial_work && (is_better || needs_both);
   sweep.body = goes_in ? inner.body : with_binding(sweep.body, Binding::Team, Binding::Serial);
   return {{make(sweep, stmt.location())}, goes_in ? inner.scattered_bytes : own_bytes};
 }
