@@ -3,9 +3,11 @@
 
 import argparse
 import csv
+import logging
 import multiprocessing
 import os
 import sys
+import warnings
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 from statistics import geometric_mean
@@ -38,6 +40,8 @@ def start_worker() -> None:
     torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False
     torch.backends.cudnn.benchmark = True
     torch._dynamo.config.suppress_errors = True  # A peer that does not compile runs eagerly.
+    logging.disable(logging.WARNING)
+    warnings.simplefilter("ignore")
 
 
 def new_worker() -> ProcessPoolExecutor:

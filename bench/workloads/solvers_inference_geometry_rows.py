@@ -307,7 +307,7 @@ def morton_keys(n: int = 25000009) -> Case:
                 key = key | (((cell[:, axis] >> bit) & 1) << (3 * bit + 2 - axis))
         return key.view(torch.uint8)
     # Checked as bytes, since the high bits would hide errors in the low ones.
-    return Case((n, boxes, scene, keys), keys.view(torch.uint8), peer, size(boxes, keys))
+    return Case((n, boxes, *scene, keys), keys.view(torch.uint8), peer, size(boxes, keys))
 
 
 @row("icp_system", peer="untimed")
@@ -347,7 +347,7 @@ def splat_depth(n: int = 40000003, width: int = 1920, height: int = 1080) -> Cas
 def tsdf_integrate(n: int = 448, width: int = 640, height: int = 480) -> Case:
     volume = torch.stack([floats(n, n, n), integers(0, 20, n, n, n).float()], 3)
     pose = torch.tensor([[0.995, 0, 0.0998, -1.2], [0, 1, 0, -1.12], [-0.0998, 0, 0.995, 2.1]])
-    camera = torch.tensor([525, 525, 319.5, 239.5])
+    camera = (525.0, 525.0, 319.5, 239.5)
     depth = 3.6 + 0.3 * torch.outer((torch.arange(height) / 90).sin(),
                                     (torch.arange(width) / 110).cos())
 
@@ -363,7 +363,7 @@ def tsdf_integrate(n: int = 448, width: int = 640, height: int = 480) -> Case:
         (sdf, seen), (old, weight) = observe(), volume.unbind(3)
         return torch.where(seen, (old * weight + (sdf / 0.04).clamp(max=1)) / (weight + 1), old)
     # Only the voxels that are updated move, and they lie in long runs.
-    return Case((volume, n, 0.005, 0.04, pose, camera, depth, width, height), volume[..., 0], peer,
+    return Case((volume, n, 0.005, 0.04, pose, *camera, depth, width, height), volume[..., 0], peer,
                 size(depth) + 16 * int(observe()[1].sum()))
 
 

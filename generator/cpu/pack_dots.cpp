@@ -238,15 +238,14 @@ class DotPacker {
     return own;
   }
 
-  // What the code after the sum needs from before it is only declarations, and safe to repeat.
+  // What the code after the sum needs from before it is safe to repeat.
   Block finish() const {
     VarSet needed = free_vars(parts_.after);
     needed.erase(dot_.accumulator.name);
     Block body;
     if (intersect(declared_vars(parts_.before), needed)) {
-      std::ranges::copy_if(parts_.before, std::back_inserter(body), [&](const Stmt& it) {
-        return it.as<Declare>()->var != dot_.accumulator;
-      });
+      const Var& sum = dot_.accumulator;
+      body = rename(parts_.before, sum, names_.derived(sum, "first", sum.type));
     }
     body.push_back(make(Declare{dot_.accumulator, load(sums_, {sum_place()})}));
     append(body, parts_.after);

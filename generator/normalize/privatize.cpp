@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "generator/analysis/integers/index_math.h"
+#include "generator/analysis/integers/polynomial.h"
 #include "generator/normalize/invariance.h"
 #include "generator/normalize/scopes.h"
 #include "ir/names.h"
@@ -94,6 +95,24 @@ Expr toggle_of(const ForLoop& loop, const Var& var) {
   return toggles ? next : Expr();
 }
 
+// What each iteration leaves in a variable, if its counter alone decides that: j = i.
+Expr left_by(const ForLoop& loop, const Var& var) {
+  Substitution values;
+  Expr last;
+  for (const Stmt& stmt : loop.body) {
+    const auto* copy = stmt.as<Declare>();
+    if (copy && copy->value && !assigned_vars(loop.body).contains(copy->var.name) &&
+        node_count(copy->value) <= 2)
+      values[copy->var.name] = substitute(copy->value, values);
+    if (assigned_vars({stmt}).contains(var.name))
+      last = stmt.as<Assign>() ? substitute(stmt.as<Assign>()->value, values) : Expr();
+  }
+  return last && var.type.is_integer() && uses(last, loop.counter) && is_speculable(last) &&
+                 !uses_any(last, computed_vars(loop.body))
+             ? last
+             : Expr();
+}
+
 Block close_loop(ForLoop loop, const SourceLocation& location, Names& names) {
   const Expr begin = cast(index_type, loop.begin);
   const VarSet outer = free_vars(loop.body);
@@ -103,9 +122,15 @@ Block close_loop(ForLoop loop, const SourceLocation& location, Names& names) {
     if (!outer.contains(var.name)) continue;
     const Expr amount = amount_per_iteration(loop, var);
     const Expr toggled = amount ? Expr() : toggle_of(loop, var);
-    if (!amount && !toggled) continue;
+    const Expr left = amount || toggled ? Expr() : left_by(loop, var);
+    if (!amount && !toggled && !left) continue;
     const auto after_trips = [&](const Expr& trips) {
       if (amount) return value_after(trips, var, amount);
+      if (left) {
+        const Expr earlier = cast(loop.counter.type, collect_terms(begin + trips - 1));
+        return simplify(select(less(index_constant(0), trips),
+                               substitute(left, {{loop.counter.name, earlier}}), var));
+      }
       const Expr parity = binary(BinaryOp::BitAnd, trips, index_constant(1));
       return select(binary(BinaryOp::Equal, parity, index_constant(0)), var, toggled);
     };
@@ -121,7 +146,7 @@ Block close_loop(ForLoop loop, const SourceLocation& location, Names& names) {
 
 // Where every iteration of a ForLoop adds the same amount to an integer, each one starts from a
 // copy worked out from the counter, and the total is added after the loop. Likewise for a variable
-// that each iteration toggles between two values.
+// that each iteration toggles between two values, or sets from its counter.
 Function close_inductions(Function function) {
   Names names(function);
   function.body = rewrite_stmts(function.body, [&](const Stmt& stmt) -> Block {

@@ -8,6 +8,7 @@
 #include "generator/parallelize/fuse_nests.h"
 #include "generator/parallelize/guards/device_values.h"
 #include "generator/parallelize/nests/kernel_pass.h"
+#include "generator/parallelize/place_data_rows.h"
 #include "generator/parallelize/place_region.h"
 #include "generator/parallelize/place_untiled.h"
 #include "generator/parallelize/reorder_nest.h"
@@ -153,6 +154,7 @@ class Scheduler {
     if (!touches_memory({stmt})) return Placement{{stmt}};
     if (!stmt.as<ForLoop>() || !is_self_contained({stmt})) return place_serially(stmt, may_wait);
     if (auto plain = place_untiled(stmt, context_)) return plain;
+    if (auto rows = place_data_rows(stmt, context_)) return rows;
     const auto parallel = place_in_parallel({stmt}, context_);
     const auto place_whole = [&] { return parallel ? parallel : place_serially(stmt, may_wait); };
     auto split = place_split(stmt, parallel, place_whole, context_);

@@ -137,6 +137,14 @@ __device__ T look_back(const uint64_t* notes, int64_t part, T start, Combine com
   }
 }
 
+// Puts the running value in the term's place, and gives the one after it.
+template <typename T, typename Combine>
+__device__ T take_in(T running, T* term, Combine combine) {
+  const T next = combine(running, *term);
+  *term = running;
+  return next;
+}
+
 // Replaces the first `count` terms of a shared tile, each by the running value before it, and gives
 // the value after them. A thread takes Run neighbours, and `regroup` combines terms with one
 // another. Where a partial result leaves the range, one thread takes all in order.
@@ -163,19 +171,14 @@ __device__ T scan_part(T* terms, int count, uint64_t* notes, int64_t part, Start
   bool is_in_range = serves(combine, nothing, team.before) && serves(combine, nothing, team.total);
   if constexpr (T(0.5) != 0) is_in_range = across_team<int>(is_in_range, BitAnd(), 1);
   __syncthreads();
-  const auto take_in = [&](T& term) {
-    const T earlier = value;
-    value = combine(value, term);
-    term = earlier;
-  };
   if (is_in_range) {
     value = combine(before, team.before);
 #pragma unroll
     for (int k = 0; k < Run; ++k) {
-      if (k < left) take_in(own[k]);
+      if (k < left) value = take_in(value, &own[k], combine);
     }
   } else if (threadIdx.x == 0) {
-    for (int k = 0; k < count; ++k) take_in(terms[k]);
+    for (int k = 0; k < count; ++k) value = take_in(value, &terms[k], combine);
     if (!serves(combine, before, team.total)) post(notes, part, value, Note::running);
     after = value;
   }

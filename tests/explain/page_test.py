@@ -58,7 +58,7 @@ class Page(InFolder):
         line = page.each("#code .line", "it.textContent.includes('copy_async(&in_tile')")
         page.click(f"#code-{line.index(True) + 1}")
         self.assertEqual(page.each("#source .linked", "it.id"), ["source-4"])
-        self.assertEqual(page.each("#kernels [aria-selected=true]"), ["narrow"])
+        self.assertEqual(page.each("#kernels [aria-selected=true]"), ["kernel"])
 
     def test_works_by_keyboard(self):
         page = self.open(SAMPLES / "transpose.c")

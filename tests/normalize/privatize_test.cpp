@@ -96,7 +96,7 @@ TEST(Privatize, AnInductionIsNoFixedAmountForAnother) {
 
 TEST(Privatize, IrregularStepsAreNoInductions) {
   for (const char* step : {"if x[i] > 2L { k = k + 1L }", "k = k + i", "k = k + x[0L]", "k = k + k",
-                           "k = 1L - k", "k = k + 4L / n", "if i == m { continue } k = k + 1L"}) {
+                           "k = i - k", "k = k + 4L / n", "if i == m { continue } k = k + 1L"}) {
     expect_stays(std::string("let k = 1L for i in 0L .. n { y[k] = i;") + step + "}");
   }
 }

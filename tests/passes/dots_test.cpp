@@ -127,7 +127,7 @@ TEST(ChooseTiles, CutsASumOnlyIfItMayBeRegrouped) {
 TEST(ChooseTiles, GivesMaskedDoublesFewerAccumulators) {
   const auto most_accumulators = [](const std::string& steps) {
     const std::string body = "let sum = 0.0 for p in 0L .. " + steps +
-                             " { sum = sum + f64(a[i * k + p]) * f64(b[p * n + j]) }"
+                             " { sum = sum + (f64(a[i * k + p]) - f64(b[p * n + j])) }"
                              " c[i * n + j] = f32(sum)";
     int64_t most = 0;
     const PassResult result = run_passes({find_dots, choose_tiles}, plane(body));

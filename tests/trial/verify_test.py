@@ -23,10 +23,10 @@ class Samples(HeddleCase):
             self.assertRegex(text, rf"(?m)^{source.stem}: matches the C in \d\d+ cases")
         missed = ", ".join(re.findall("never reached: (.*)", text)).split(", ")
         # Arrays of different types are never laid over each other, and a large n costs min_plus
-        # too much on the emulator.
+        # and row groups too much on the emulator.
         self.assertEqual([it for it in missed if not it.startswith("min_plus")],
                          ["decode_pcm_in_order (a fallback)", "histogram_reach",
-                          "histogram_overlapping"])
+                          "histogram_overlapping", "int8_gemm_untiled_row_groups"])
 
 
 class Planting(HeddleCase):

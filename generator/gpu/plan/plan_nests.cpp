@@ -20,6 +20,7 @@
 #include "generator/gpu/plan/records/aligned_rows.h"
 #include "generator/gpu/plan/records/turned_lines.h"
 #include "generator/gpu/plan/stencil_plan.h"
+#include "generator/gpu/plan/strip_plan.h"
 #include "generator/gpu/plan/transpose_plan.h"
 #include "generator/gpu/plan/vector_plan.h"
 #include "generator/gpu/plan/windows/halo_plan.h"
@@ -44,6 +45,7 @@ constexpr auto planners = std::to_array<NamedPlanner>({
     {"halos", offer_halos},
     {"stencil", offer_stencils},
     {"gathers", offer_gathers},
+    {"strips", offer_strips},
     {"vectors", offer_vectors},
     {plain_planner, offer_elements},
 });

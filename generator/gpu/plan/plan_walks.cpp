@@ -109,7 +109,9 @@ Expr can_stage(const Walks& walks, const KernelSite& site, int rows) {
 }
 
 Block plan_in_kernel(KernelSite& site) {
-  if (site.kernel.root != RootOperation::Elements) return site.unchanged();
+  if (site.kernel.root != RootOperation::Elements ||
+      (site.kernel.plan && !site.kernel.plan->layout.registers.empty()))
+    return site.unchanged();
   auto walks = find_walks(site.nest, site.names);
   if (!walks) return site.unchanged();
   give_tiles(*walks, site.names);

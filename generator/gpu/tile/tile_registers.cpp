@@ -11,9 +11,11 @@
 #include "generator/analysis/integers/index_math.h"
 #include "generator/analysis/windows.h"
 #include "generator/gpu/plan/borders/bordered_nest.h"
+#include "generator/gpu/plan/strip_plan.h"
 #include "generator/gpu/tile/builders.h"
 #include "generator/gpu/tile/frame.h"
 #include "generator/gpu/tile/windows/slide.h"
+#include "generator/parallelize/nests/jam.h"
 #include "generator/parallelize/nests/kernel_pass.h"
 #include "generator/parallelize/nests/unfold.h"
 #include "ir/intrinsics.h"
@@ -31,9 +33,15 @@ struct Side {
   Var counter;
   Expr extent;
   Var first, local;
+  Expr gap;  // From one of the thread's iterations to the next, unless they are neighbours.
 
-  Expr iteration() const { return first + Expr(local); }
+  Expr iteration() const { return first + (gap ? local * gap : Expr(local)); }
 };
+
+bool lie_apart(const Plan& plan, const ForLoop& loop) {
+  const Digits own = digits_along(plan.layout.registers, plan.axis_of(loop.counter));
+  return !own.empty() && evaluate(own.front().stride) != 1;
+}
 
 Expr registers_along(const Plan& plan, const ForLoop& loop) {
   return count_along(plan.layout.registers, plan.axis_of(loop.counter));
@@ -112,10 +120,15 @@ class RegisterTiler {
     } else if (evaluate(extent) > 1) {
       sides_.push_back({whole.counter, named_constant("tile_" + stem, *evaluate(extent)),
                         tiles.counter, names_.derived(whole.counter, "local", int_type)});
-      tiles.step = cast(index_type, sides_.back().extent);
-      tile_count = in_launcher(stem + "_tiles",
-                               select(long_loops_run(), covered / tiles.step, index_constant(0)));
-      covered = tile_count * tiles.step;
+      const Expr side = cast(index_type, sides_.back().extent);
+      tile_count =
+          in_launcher(stem + "_tiles", select(long_loops_run(), covered / side, index_constant(0)));
+      covered = tile_count * side;
+      if (lie_apart(plan_, whole)) {
+        sides_.back().gap = tile_count;
+      } else {
+        tiles.step = side;
+      }
     }
     tiles_.push_back(tiles);
     tile_counts_.push_back(tile_count);
@@ -215,7 +228,9 @@ class RegisterTiler {
       });
       stores.push_back(make(Store{cell.array, {cell.subscript}, load(registers, place)}));
     }
-    if (long_loops_.empty()) {
+    if (sides_.back().gap) {
+      append(code, jammed_over(sides_.back(), compute));
+    } else if (long_loops_.empty()) {
       append(code, over_tile(compute, sides_.size()));
     } else {
       const Side& side = sides_.front();
@@ -224,6 +239,13 @@ class RegisterTiler {
     }
     if (!stores.empty()) append(code, over_tile(stores, sides_.size()));
     return code;
+  }
+
+  Block jammed_over(const Side& side, const Block& body) const {
+    const auto each = [&](const Block& it) { return over_tile(it, 1).front(); };
+    return jammed(body, {side.counter, side.extent, side.local, "regs", holds_shared_steps, each},
+                  names_)
+        .value();
   }
 
   Block single(const Expr& number) const {
@@ -278,7 +300,9 @@ Program tile_registers(Program program, const PassContext& context) {
       return evaluate(registers_along(*site.kernel.plan, it)) != 1;
     };
     const bool has_rows = std::any_of(site.nest.loops.begin(), site.nest.loops.end() - 1, is_tiled);
-    return has_rows ? RegisterTiler(site).run() : site.unchanged();
+    const bool has_strips = site.kernel.root == RootOperation::Elements &&
+                            lie_apart(*site.kernel.plan, site.nest.loops.back());
+    return has_rows || has_strips ? RegisterTiler(site).run() : site.unchanged();
   });
 }
 

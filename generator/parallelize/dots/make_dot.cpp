@@ -7,6 +7,7 @@
 
 #include "generator/analysis/integers/bounds.h"
 #include "generator/analysis/integers/index_math.h"
+#include "generator/analysis/windows.h"
 #include "generator/parallelize/dots/dot_terms.h"
 #include "generator/parallelize/dots/pad_terms.h"
 #include "generator/parallelize/nests/flatten_loops.h"
@@ -288,9 +289,7 @@ class DotMaker {
   Dot dot_;
 };
 
-}  // namespace
-
-std::variant<DotNest, Refusal> make_dot(const Nest& nest, Names& names) {
+std::variant<DotNest, Refusal> dot_as_written(const Nest& nest, Names& names) {
   const auto at = std::ranges::find_if(nest.body, [](const Stmt& it) { return it.as<ForLoop>(); });
   const auto sum = at == nest.body.end() ? std::nullopt : as_sum(*at->as<ForLoop>());
   if (!sum || contains_stmt<ForLoop, While>({nest.body.begin(), at}) ||
@@ -298,6 +297,23 @@ std::variant<DotNest, Refusal> make_dot(const Nest& nest, Names& names) {
     return "the body is not one loop that updates one variable";
   }
   return DotMaker(nest, at, *sum, names).run();
+}
+
+}  // namespace
+
+std::variant<DotNest, Refusal> make_dot(const Nest& nest, Names& names) {
+  auto made = dot_as_written(nest, names);
+  if (std::holds_alternative<DotNest>(made)) return made;
+  // Each member of a batch may sum a section of its own, as a head or a group of weights does.
+  VarSet counters;
+  for (const ForLoop& loop : nest.loops) counters.emplace(loop.counter.name, loop.counter);
+  bool is_shifted = false;
+  const Block body = edit_stmts<ForLoop>(nest.body, [&](ForLoop& it) {
+    const Expr begin = it.begin;
+    it = from_fixed_start(it, counters);
+    is_shifted |= it.begin != begin;
+  });
+  return is_shifted ? dot_as_written({nest.loops, body}, names) : made;
 }
 
 }  // namespace heddle

@@ -8,6 +8,7 @@
 #include "generator/analysis/integers/bounds.h"
 #include "generator/analysis/sweeps.h"
 #include "generator/normalize/invariance.h"
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -102,6 +103,14 @@ Stmt if_it_has_work(const Nest& nest, Kernel kernel, const SourceLocation& locat
 Block either(const Expr& test, Block chosen, Block otherwise, BranchRole role) {
   if (const auto decided = evaluate(test)) return *decided != 0 ? chosen : otherwise;
   return {make(IfThenElse{simplify(test), std::move(chosen), std::move(otherwise), role})};
+}
+
+Block cleared_flag(const Var& flag, const Target& target) {
+  const Expr one = constant(index_type, 1);
+  return {make(Allocate{flag, {one}, Memory::Scratch}),
+          target.platform == Platform::Cpu
+              ? make(Store{flag, {constant(index_type, 0)}, constant(int_type, 0)})
+              : make(Evaluate{call(void_type, Intrinsic::Clear, {flag, one})})};
 }
 
 Program rewrite_kernels(Program program, const PassContext& context,

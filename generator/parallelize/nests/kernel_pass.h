@@ -36,6 +36,9 @@ ir::Stmt if_it_has_work(const Nest& nest, ir::Kernel kernel, const ir::SourceLoc
 ir::Block either(const ir::Expr& test, ir::Block chosen, ir::Block otherwise,
                  ir::BranchRole role = ir::BranchRole::Variant);
 
+// Launcher code for an int of scratch memory that starts as zero.
+ir::Block cleared_flag(const ir::Var& flag, const Target& target);
+
 // Replaces each kernel in the launcher by the statements that `rewriter` gives for it.
 ir::Program rewrite_kernels(ir::Program program, const PassContext& context,
                             const std::function<ir::Block(KernelSite&)>& rewriter);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "generator/analysis/axis_facts.h"
+#include "generator/parallelize/nests/flatten_loops.h"
 #include "generator/parallelize/nests/kernel_pass.h"
 #include "generator/target/thresholds/placement.h"
 #include "ir/rewrite.h"
@@ -51,6 +52,25 @@ bool walks_fields(const Nest& nest, size_t at, const Target& target) {
   });
 }
 
+// Whether the innermost loop is short, and walks the fields of records that are scattered. Threads
+// that share a record then share a sector, and atomics cost by the sector.
+bool scatters_records(const Nest& nest, const Target& target) {
+  if (nest.loops.size() < 2 || !nest.is_rectangular() || !is_short(nest.loops.back(), target) ||
+      evaluate(trip_count(nest.loops.back())) < 2 || contains_stmt<Reduce>(nest.body))
+    return false;
+  const std::vector<Address> cells = exprs_in<Address>(nest.body);
+  return !cells.empty() && std::ranges::all_of(cells, [&](const Address& it) {
+    return Polynomial(it.subscripts.front()).slope(nest.loops.back().counter) == 1;
+  });
+}
+
+void flatten_innermost_pair(Nest& nest, Names& names) {
+  const FlatLoop flat({nest.loops.end() - 2, nest.loops.end()}, false, names);
+  nest.loops.pop_back();
+  nest.loops.back() = flat.loop();
+  nest.body = flat.rewritten(nest.body);
+}
+
 void move_innermost_into_thread(Nest& nest) {
   ForLoop inner = nest.loops.back();
   nest.loops.pop_back();
@@ -67,6 +87,11 @@ void reverse_innermost(Nest& nest) {
 Block map_in_kernel(KernelSite& site) {
   Nest& nest = site.nest;
   if (nest.loops.empty() || ranking_counter(nest.body)) return site.unchanged();
+  if (scatters_records(nest, site.context.target)) {
+    site.remark("neighbouring threads share a record that is scattered");
+    flatten_innermost_pair(nest, site.names);
+    return {site.with_body(nest.to_block())};
+  }
 
   size_t best = nest.loops.size() - 1;
   Traffic most = traffic_along(nest, nest.loops[best].counter);

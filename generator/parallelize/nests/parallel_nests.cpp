@@ -6,6 +6,7 @@
 #include "generator/analysis/accesses.h"
 #include "generator/analysis/certain_conflict.h"
 #include "generator/analysis/data_flow.h"
+#include "generator/analysis/data_rows.h"
 #include "generator/analysis/integers/bounds.h"
 #include "generator/parallelize/nests/contract_arrays.h"
 #include "generator/parallelize/nests/triangles.h"
@@ -15,6 +16,12 @@ namespace heddle {
 namespace {
 
 using namespace ir;
+
+// What may stand in for a proof.
+struct Leeway {
+  bool are_promises_proved = false;
+  bool tests_rows = false;
+};
 
 bool has_effect(const Block& block) { return contains_stmt<Store, Reduce, Evaluate>(block); }
 
@@ -117,7 +124,7 @@ std::optional<Nest> with_loop_outside(const Nest& nest, const ForLoop& candidate
 }
 
 // The nest with one more parallel loop.
-std::optional<Nest> deepen(const Nest& nest, bool are_promises_proved, ParallelNests& found) {
+std::optional<Nest> deepen(const Nest& nest, Leeway leeway, ParallelNests& found) {
   for (const Stmt& stmt : candidates_in(nest.body)) {
     const ForLoop& candidate = *stmt.as<ForLoop>();
     const bool stays_in_place =
@@ -132,10 +139,16 @@ std::optional<Nest> deepen(const Nest& nest, bool are_promises_proved, ParallelN
     const Stmt loop = Nest{{deeper.loops.back()}, deeper.body}.to_block().front();
     const Block region = Nest{nest.loops, {loop}}.to_block();
     LoopVerdict verdict = judge_loop(region, loop);
+    if (!verdict.is_parallel() && leeway.tests_rows) {
+      if (auto rows = judge_rows(region, loop)) {
+        found.proofs.push_back({region, loop, std::move(rows->assumptions), false, rows->test});
+        return moved;
+      }
+    }
     if (!verdict.is_parallel()) {
       // A pragma speaks of the loop where it stands, and only of what its text leaves open.
       if (!stays_in_place || candidate.binding != Binding::Promised || !verdict.is_only_suspected ||
-          (!are_promises_proved && has_certain_conflict(region, loop)))
+          (!leeway.are_promises_proved && has_certain_conflict(region, loop)))
         continue;
       found.promises.push_back(stmt.location());
       verdict.assumptions.clear();
@@ -165,9 +178,9 @@ std::optional<Nest> without_local_array(const Nest& nest, ParallelNests& found) 
   return {};
 }
 
-Nest deepest_nest(Nest nest, bool are_promises_proved, ParallelNests& found) {
+Nest deepest_nest(Nest nest, Leeway leeway, ParallelNests& found) {
   while (true) {
-    auto better = deepen(nest, are_promises_proved, found);
+    auto better = deepen(nest, leeway, found);
     if (!better) better = without_local_array(nest, found);
     if (!better) return nest;
     nest = std::move(*better);
@@ -175,15 +188,15 @@ Nest deepest_nest(Nest nest, bool are_promises_proved, ParallelNests& found) {
 }
 
 // Parallel loops may always be distributed. That is done where a part then gains a loop.
-std::vector<Nest> deepest_nests(Nest nest, bool are_promises_proved, ParallelNests& found) {
-  nest = deepest_nest(std::move(nest), are_promises_proved, found);
+std::vector<Nest> deepest_nests(Nest nest, Leeway leeway, ParallelNests& found) {
+  nest = deepest_nest(std::move(nest), leeway, found);
   const std::vector<Block> parts = independent_parts(nest.body);
   if (nest.loops.empty() || parts.size() == 1 || ranking_counter(nest.body)) return {nest};
 
   std::vector<Nest> nests;
   const auto is_shallow = [&](const Nest& it) { return it.loops.size() == nest.loops.size(); };
   for (const Block& part : parts) {
-    for (Nest& next : deepest_nests({nest.loops, part}, are_promises_proved, found)) {
+    for (Nest& next : deepest_nests({nest.loops, part}, leeway, found)) {
       if (!nests.empty() && is_shallow(nests.back()) && is_shallow(next)) {
         append(nests.back().body, next.body);
       } else {
@@ -192,6 +205,13 @@ std::vector<Nest> deepest_nests(Nest nest, bool are_promises_proved, ParallelNes
     }
   }
   return nests;
+}
+
+ParallelNests find_nests(const Block& region, Leeway leeway) {
+  ParallelNests found;
+  found.nests = deepest_nests({.body = region}, leeway, found);
+  if (found.proofs.empty()) found.nests.clear();
+  return found;
 }
 
 }  // namespace
@@ -204,15 +224,16 @@ void ParallelNests::add(const ParallelNests& later) {
 }
 
 ParallelNests find_parallel_nests(const Block& region, bool are_promises_proved) {
-  ParallelNests found;
-  found.nests = deepest_nests({.body = region}, are_promises_proved, found);
-  if (found.proofs.empty()) found.nests.clear();
-  return found;
+  return find_nests(region, {.are_promises_proved = are_promises_proved});
+}
+
+ParallelNests find_nests_of_tested_rows(const Block& region) {
+  return find_nests(region, {.tests_rows = true});
 }
 
 ParallelNests find_undivided_nest(const Block& region) {
   ParallelNests found;
-  Nest nest = deepest_nest({.body = region}, /*are_promises_proved=*/false, found);
+  Nest nest = deepest_nest({.body = region}, {}, found);
   if (!nest.loops.empty()) found.nests.push_back(std::move(nest));
   return found;
 }

@@ -24,6 +24,7 @@ struct ParallelProof {
   ir::Stmt loop;
   std::vector<ir::Expr> assumptions;
   bool is_promised = false;  // The loop stands where it was, and is Promised there.
+  ir::Expr row_test;         // If set, the proof rests on it, as in RowsVerdict.
 };
 
 struct ParallelNests {
@@ -32,6 +33,7 @@ struct ParallelNests {
   std::vector<ir::SourceLocation> promises;  // Loops that are parallel only by their pragma.
   ir::VarSet scattered_floats;               // As in Reductions.
   bool is_sliced = false;  // The nests come from slices of the region, which no proof spans.
+  ir::VarSet steering;     // Arrays that give the bounds of loops, and so may not work in place.
 
   void add(const ParallelNests& later);
 };
@@ -39,6 +41,9 @@ struct ParallelNests {
 // `region` assigns no variable from outside it, and is left only at its end. A promise is not
 // taken against a certain conflict, unless the launcher's guard rules that out.
 ParallelNests find_parallel_nests(const ir::Block& region, bool are_promises_proved = false);
+
+// The same, also with loops whose rows the launcher must have tested.
+ParallelNests find_nests_of_tested_rows(const ir::Block& region);
 
 // The same without distribution: one nest, or none.
 ParallelNests find_undivided_nest(const ir::Block& region);

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "generator/analysis/accesses.h"
+#include "generator/analysis/data_rows.h"
 #include "ir/rewrite.h"
 
 namespace heddle {
@@ -90,7 +91,7 @@ std::optional<Expr> in_place_condition(const ParallelNests& schedule, const Var&
     return stored_arrays(nest.body).contains(output.name);
   };
   if (schedule.is_sliced || std::ranges::none_of(schedule.nests, is_stored)) return {};
-  if (input.type.scalar != output.type.scalar) return {};
+  if (input.type.scalar != output.type.scalar || schedule.steering.contains(input.name)) return {};
   if (!std::ranges::all_of(schedule.nests, [&](const Nest& nest) {
         return is_safe_to_lower(nest, input, output);
       })) {
@@ -110,6 +111,11 @@ std::optional<Expr> in_place_condition(const ParallelNests& schedule, const Var&
     });
   };
   for (const ParallelProof& proof : schedule.proofs) {
+    if (proof.row_test) {
+      const auto rows = judge_rows(unify(proof.region), unify({proof.loop}).front());
+      if (rows && rows->test == proof.row_test && rows->assumptions == proof.assumptions) continue;
+      return {};
+    }
     const LoopVerdict verdict = judge_loop(unify(proof.region), unify({proof.loop}).front());
     if (!verdict.is_parallel() || !std::ranges::all_of(verdict.assumptions, is_guarded)) return {};
   }

@@ -52,7 +52,7 @@ class Postponer {
         }));
     site_.remark("terms near the end of the range are added in order");
     return concat(
-        {{make(Allocate{flag_, {index_constant(1)}, Memory::Scratch}), cleared()},
+        {cleared_flag(flag_, site_.context.target),
          after ? Block{plain, in_order(*adds)} : Block{searching(*adds), in_order(*adds), plain}});
   }
 
@@ -73,12 +73,6 @@ class Postponer {
           "overflowing; use a local array for those"}}));
     return {make(Kernel{"serial", "One thread, in order.", on_one_thread(site_.kernel.body)},
                  site_.location)};
-  }
-
-  Stmt cleared() const {
-    if (site_.context.target.platform == Platform::Cpu)
-      return make(Store{flag_, {index_constant(0)}, constant(int_type, 0)});
-    return make(Evaluate{call(void_type, Intrinsic::Clear, {flag_, index_constant(1)})});
   }
 
   Expr unless_huge(const Expr& amount) const {

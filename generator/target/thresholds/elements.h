@@ -46,4 +46,8 @@ inline constexpr int least_gathered_bytes = 4;
 // Down shorter rows, a warp's stores would fill few of their sectors.
 inline constexpr int flat_gathered_row_cells = 16;
 
+// Columns that take an inner loop's steps together, and the threads that a row must still have.
+inline constexpr int strip_columns = 4;
+inline constexpr int least_strip_threads = 8;
+
 }  // namespace heddle::thresholds

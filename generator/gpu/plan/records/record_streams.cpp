@@ -81,6 +81,19 @@ bool cover(std::vector<Runs> all, const Polynomial& start, const Polynomial& end
   });
 }
 
+// The offset in the first or last trip of all loops around the access, if each then has one. A
+// triangle has such corners too.
+std::optional<Polynomial> corner_of(const Access& access, const Polynomial& offset, bool is_last,
+                                    const InnerLoops& inner) {
+  Substitution corner;
+  for (const ForLoop& loop : inner.around(access)) {
+    if (!proves_nonnegative(Polynomial(substitute(trip_count(loop), corner)) - 1, inner.domain()))
+      return {};
+    corner[loop.counter.name] = substitute(is_last ? loop.end - 1 : loop.begin, corner);
+  }
+  return Polynomial(substitute(offset.to_expr(), corner));
+}
+
 bool share_a_loop(const Access& a, const Access& b, const InnerLoops& inner) {
   return std::ranges::any_of(inner.around(a),
                              [&](const ForLoop& it) { return b.is_inside(it.counter); });
@@ -91,6 +104,7 @@ struct Member {
   Access access;
   Polynomial start, end;
   std::optional<Runs> certain;  // If every iteration touches these cells in the access's way.
+  bool ends_exist = false;      // Every iteration touches the first cell and the last.
 };
 
 // The accesses to one array or struct that differ only in their place in a record.
@@ -139,7 +153,11 @@ class RecordFinder {
     const bool is_certain =
         !access.is_conditional ||
         (access.is_write ? always_stores(nest_.body, access) : always_touches(nest_.body, access));
-    group->members.push_back({access, *low, *high, is_certain ? runs : std::nullopt});
+    const bool ends_exist = runs ? is_certain
+                                 : !access.is_conditional &&
+                                       corner_of(access, offset, false, inner_) == low &&
+                                       corner_of(access, offset + size, true, inner_) == high;
+    group->members.push_back({access, *low, *high, is_certain ? runs : std::nullopt, ends_exist});
   }
 
   // The furthest end of any member, on one side.
@@ -149,7 +167,7 @@ class RecordFinder {
     };
     std::optional<Polynomial> limit;
     for (const Member& it : group.members) {
-      if ((it.certain || !must_exist) &&
+      if ((it.ends_exist || !must_exist) &&
           (!limit || proves_nonnegative(end_of(it) - *limit, inner_.domain())))
         limit = end_of(it);
     }
