@@ -8,6 +8,7 @@
 #include "generator/normalize/privatize.h"
 #include "generator/normalize/widen_subscripts.h"
 #include "generator/parallelize/nests/kernel_pass.h"
+#include "generator/parallelize/nests/pad_rows.h"
 #include "generator/parallelize/place_region.h"
 #include "ir/rewrite.h"
 
@@ -43,39 +44,67 @@ std::optional<Block> counted_if_apart(const Stmt& loop, ScheduleContext& context
   return context.names.renewed(body);
 }
 
-bool shares_out(const ParallelNests& schedule, const ForLoop& loop) {
+bool shares_out(const ParallelNests& schedule, const Var& counter) {
   return !schedule.nests.empty() && std::ranges::all_of(schedule.nests, [&](const Nest& nest) {
-    return std::ranges::count(nest.loops, loop.counter, &ForLoop::counter) > 0;
+    return std::ranges::count(nest.loops, counter, &ForLoop::counter) > 0;
   });
 }
 
-// All threads that store to the flag store the same value.
-Block testing_rows(const ParallelProof& proof, const Var& flag, const SourceLocation& location,
-                   Names& names) {
-  Nest nest = nest_of(proof.region);
-  nest.body = {make(IfThenElse{unary(UnaryOp::Not, proof.row_test),
-                               {make(Store{flag, {index_constant(0)}, constant(int_type, 1)})}})};
-  nest = nest_of(names.renewed(nest.to_block()));
-  return either(all_of(proof.assumptions),
-                {if_it_has_work(nest, {.label = "test_rows"}, location)}, {}, BranchRole::HasWork);
-}
+// A schedule, and the launches that raise the flag where it does not hold.
+struct TestedSchedule {
+  ParallelNests schedule;
+  Block tests;
+};
 
-Placement behind_row_tests(Placement placement, const Stmt& loop, const ParallelNests& schedule,
-                           ScheduleContext& context) {
-  const Var flag = context.names.fresh("rows_overlap", pointer_to(Scalar::I32));
-  Block code = cleared_flag(flag, context.pass.target);
-  code.insert(code.begin(), make(Comment{"Each row must end before the next one starts."}));
-  for (const ParallelProof& proof : schedule.proofs) {
-    if (proof.row_test) append(code, testing_rows(proof, flag, loop.location(), context.names));
+class RowScheduler {
+ public:
+  RowScheduler(const Block& region, const Var& flag, ScheduleContext& context)
+      : region_(region),
+        note_(make(Store{flag, {index_constant(0)}, constant(int_type, 1)})),
+        context_(context) {}
+
+  TestedSchedule run() const {
+    const ParallelNests proved = schedule_region(region_, context_);
+    if (shares_out(proved, outer_)) return {proved};
+    if (auto it = padded()) return *it;
+    if (auto it = in_order_of_rows()) return *it;
+    return {proved};
   }
-  const Expr are_apart =
-      binary(BinaryOp::Equal, load(flag, {index_constant(0)}), constant(int_type, 0));
-  code.push_back(make(IfThenElse{are_apart, placement.code, in_order({loop}), BranchRole::Guard}));
-  placement.code = code;
-  placement.messages.push_back(
-      {Severity::Remark, loop.location(), "a kernel tests that its rows do not overlap"});
-  return placement;
-}
+
+ private:
+  // All threads that store to the flag store the same value.
+  Stmt launch_of(const Block& test) const {
+    return if_it_has_work(nest_of(context_.names.renewed(test)), {.label = "test_rows"},
+                          region_.front().location());
+  }
+
+  std::optional<TestedSchedule> padded() const {
+    const auto rows = with_rows_padded(region_.front(), note_);
+    if (!rows) return {};
+    ParallelNests schedule = find_parallel_nests(rows->code);
+    if (!shares_out(schedule, outer_) || !shares_out(schedule, rows->counter)) return {};
+    schedule.steering = pointers_among(used_vars(rows->test));
+    return TestedSchedule{schedule, {launch_of(rows->test)}};
+  }
+
+  std::optional<TestedSchedule> in_order_of_rows() const {
+    TestedSchedule it{find_nests_of_tested_rows(region_)};
+    if (!shares_out(it.schedule, outer_)) return {};
+    for (const ParallelProof& proof : it.schedule.proofs) {
+      if (!proof.row_test) continue;
+      Nest nest = nest_of(proof.region);
+      nest.body = {make(IfThenElse{unary(UnaryOp::Not, proof.row_test), {note_}})};
+      append(it.tests, either(all_of(proof.assumptions), {launch_of(nest.to_block())}, {},
+                              BranchRole::HasWork));
+    }
+    return it;
+  }
+
+  const Block& region_;
+  const Var outer_ = region_.front().as<ForLoop>()->counter;
+  const Stmt note_;
+  ScheduleContext& context_;
+};
 
 }  // namespace
 
@@ -84,24 +113,29 @@ std::optional<Placement> place_data_rows(const Stmt& loop, ScheduleContext& cont
   const auto counted = counted_if_apart(loop, trial);
   const Block region = counted.value_or(Block{loop});
   if (!has_data_rows(region)) return {};
-  const ForLoop& outer = *region.front().as<ForLoop>();
-  ParallelNests schedule = schedule_region(region, trial);
-  if (!shares_out(schedule, outer)) {
-    const ParallelNests tested = find_nests_of_tested_rows(region);
-    if (shares_out(tested, outer)) schedule = tested;
-  }
-  const bool has_tests =
-      std::ranges::any_of(schedule.proofs, [](const ParallelProof& it) { return !!it.row_test; });
-  if (schedule.nests.empty() || (!counted && !has_tests)) return {};
+  const Var flag = trial.names.fresh("rows_overlap", pointer_to(Scalar::I32));
+  auto [schedule, tests] = RowScheduler(region, flag, trial).run();
+  if (schedule.nests.empty() || (!counted && tests.empty())) return {};
 
-  schedule.steering = steering_arrays({loop});
+  schedule.steering.merge(steering_arrays({loop}));
   const LaunchGuard guard = guard_for(region, schedule, trial);
   context.names = trial.names;
   Placement placement = place_guarded({loop}, schedule, guard);
   // Fusion would start again from the nest as written.
   placement.region.clear();
   placement.schedule = {};
-  return has_tests ? behind_row_tests(placement, loop, schedule, context) : placement;
+  if (tests.empty()) return placement;
+
+  const Expr are_apart =
+      binary(BinaryOp::Equal, load(flag, {index_constant(0)}), constant(int_type, 0));
+  placement.code =
+      concat({{make(Comment{"Each row must end before the next one starts."})},
+              cleared_flag(flag, context.pass.target),
+              tests,
+              {make(IfThenElse{are_apart, placement.code, in_order({loop}), BranchRole::Guard})}});
+  placement.messages.push_back(
+      {Severity::Remark, loop.location(), "a kernel tests that its rows do not overlap"});
+  return placement;
 }
 
 }  // namespace heddle

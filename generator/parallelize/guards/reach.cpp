@@ -7,6 +7,7 @@
 
 #include "generator/analysis/data_flow.h"
 #include "generator/analysis/reduce_ops.h"
+#include "generator/normalize/invariance.h"
 #include "generator/parallelize/guards/replay.h"
 #include "ir/expr.h"
 #include "ir/rewrite.h"
@@ -110,6 +111,36 @@ Block with_whole_records(const Stmt& stmt) {
   return {make(loop, stmt.location())};
 }
 
+// Cells that counters alone pick count as touched, whatever the data says of each. A row then needs
+// no walk.
+Block without_tests_of_data(const Block& walk) {
+  VarSet loaded = loaded_vars(walk);
+  for (const ForLoop& loop : stmts_in<ForLoop>(walk)) loaded.erase(loop.counter.name);
+  return rewrite_stmts(walk, [&](const Stmt& stmt) -> Block {
+    const auto* branch = stmt.as<IfThenElse>();
+    if (!branch || !contains_expr<Load>(branch->condition)) return {stmt};
+    // A test of the counter itself is a bound.
+    VarSet deciding = computed_vars({stmt});
+    deciding.merge(used_vars(rewrite_exprs(branch->condition, [](const Expr& it) {
+      return it.as<Load>() ? constant(it.type(), 0) : it;
+    })));
+    Block hoisted;
+    const Stmt rest = map_bodies(stmt, [&](Block body) {
+      std::erase_if(body, [&](const Stmt& it) {
+        const auto* note = it.as<Reduce>();
+        const bool is_plain = note && !depends_on_data(note->values.front(), loaded) &&
+                              !uses_any(note->values.front(), deciding) &&
+                              is_speculable(note->values.front());
+        if (is_plain) hoisted.push_back(it);
+        return is_plain;
+      });
+      return body;
+    });
+    hoisted.push_back(rest);
+    return hoisted;
+  });
+}
+
 // A subscript that is linear in a counter is most extreme at the loop's ends.
 Block at_ends_only(const Stmt& stmt) {
   const auto* loop = stmt.as<ForLoop>();
@@ -149,13 +180,18 @@ bool are_outer_loops_parallel(const Block& walk) {
   });
 }
 
+// Without the variables that only tests of their own updates still read.
+Block notes_alone(const Block& walk) {
+  return simplify(slice_for(walk, [](const Stmt&) { return false; }));
+}
+
 std::optional<Block> walk_of(const LooseGuard& guard, Names& names) {
   const SubscriptNotes notes(guard.arrays);
   if (!notes.can_all_be_placed(guard.kernels)) return {};
   const auto walk =
       replay(guard.kernels, Moment::Before, [&](const Stmt& it) { return notes.of(it); }, names);
   if (!walk) return {};
-  const Block records = simplify(rewrite_stmts(*walk, with_whole_records));
+  const Block records = notes_alone(without_tests_of_data(rewrite_stmts(*walk, with_whole_records)));
   const Block shared =
       rewrite_stmts(simplify(rewrite_stmts(records, at_ends_only)), parallel_if_free);
   return are_outer_loops_parallel(shared) ? std::optional(shared) : std::nullopt;

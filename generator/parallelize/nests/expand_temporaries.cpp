@@ -50,6 +50,23 @@ std::optional<Slots> slots_for(const std::vector<ForLoop>& loops, Domain domain)
   return slots;
 }
 
+// Where each iteration of the last loop has operands of its own, and the two before it share theirs,
+// threads will lie along one of those. So that one becomes the finest.
+std::vector<ForLoop> in_order_of_threads(std::vector<ForLoop> loops, const Stmt& producer) {
+  const auto* sum = producer.as<ForLoop>();
+  if (!sum || loops.size() < 3) return loops;
+  const std::vector<Access> operands = accesses_in(sum->body);
+  const auto shares = [&](const ForLoop& loop) {
+    return !uses(sum->begin, loop.counter) && std::ranges::any_of(operands, [&](const Access& it) {
+      return !uses(it.subscript, loop.counter);
+    });
+  };
+  const auto last = loops.end() - 1;
+  if (!shares(*last) && shares(last[-1]) && shares(last[-2]) && Nest{loops}.is_rectangular())
+    std::iter_swap(last - 1, last);
+  return loops;
+}
+
 using SubscriptMap = std::function<Expr(const std::vector<Expr>&)>;
 
 Block with_array_replaced(const Block& block, const Var& old, const Var& array,
@@ -175,7 +192,7 @@ class Expander {
       }
       block[at] = map_bodies(
           stmt, [&](const Block& body) { return expand_locals(body, inside, depth_inside); });
-      const auto slots = around.empty() ? std::nullopt : slots_for(around, launcher_);
+      const auto slots = around.empty() ? std::nullopt : slots_for(in_order_of_threads(around, stmt), launcher_);
       if (!slots) continue;
       const VarSet declared =
           declared_vars({block.begin(), block.begin() + static_cast<ptrdiff_t>(at)});
