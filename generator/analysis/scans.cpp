@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "generator/analysis/accesses.h"
+#include "generator/analysis/integers/ranges.h"
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/sweeps.h"
 #include "ir/rewrite.h"
@@ -62,7 +63,7 @@ struct Slicer {
   }
 };
 
-// Whether the statement is the loop's only update of a count, by one, that cannot wrap around.
+// Whether the statement is the loop's only update of a count, by one, that cannot repeat a value.
 bool is_count(const Stmt& stmt, const ForLoop& loop) {
   const auto* reduce = stmt.as<Reduce>();
   if (!reduce || reduce->op != ReduceOp::Add || constant_value(reduce->values.front()) != 1)
@@ -70,7 +71,8 @@ bool is_count(const Stmt& stmt, const ForLoop& loop) {
   const auto updates =
       std::ranges::count(stmts_in<Reduce>(loop.body), reduce->cells, &Reduce::cells);
   const Type& type = reduce->cells.front().type();
-  return updates == 1 && (type == int_type || type.element_bytes() == 8);
+  const bool is_brief = type == unsigned_type && Ranges().of(trip_count(loop)).high <= UINT32_MAX;
+  return updates == 1 && (type == int_type || type.element_bytes() == 8 || is_brief);
 }
 
 // The stores of `block` at the count that its statement `update` raises.

@@ -34,6 +34,14 @@ VarSet unforeseen_vars(const ForLoop& loop) {
   return vars;
 }
 
+// Iterations that share a packed cell, as in bits[i / 8], lie at least as close as without it.
+Expr without_packing(const Expr& subscript) {
+  return rewrite_exprs(subscript, [](const Expr& node) {
+    const auto* it = as_binary(node, BinaryOp::Div, BinaryOp::ShiftRight);
+    return it && it->left.as<Var>() && it->right.as<IntConst>() ? it->left : node;
+  });
+}
+
 void find_deepest(const Block& block, std::vector<ForLoop>& path, std::vector<ForLoop>& deepest) {
   for (const Stmt& stmt : block) {
     if (stmt.as<ForLoop>()) path.push_back(*stmt.as<ForLoop>());
@@ -112,7 +120,7 @@ int64_t scattered_bytes(const ForLoop& loop, int depth) {
   const VarSet unforeseen = unforeseen_vars(loop);
   int64_t total = 0;
   for (const Access& access : accesses_in({make(loop)})) {
-    const auto stride = access.index.stride(loop.counter);
+    const auto stride = Polynomial(without_packing(access.subscript)).stride(loop.counter);
     if (stride && std::abs(*stride) <= thresholds::widest_close_stride &&
         !uses_any(access.subscript, unforeseen)) {
       continue;

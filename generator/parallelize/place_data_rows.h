@@ -1,8 +1,8 @@
-// Runs a nest whose inner loops have bounds that come from data.
+// Runs a nest in whose rows data decides the bounds of loops, or the places of stores.
 //
 // Such a loop cannot be counted while its stores might change its bound, but behind the guard they
 // cannot. And where it stores along its row, a kernel first tests that the rows stay apart (see
-// nests/pad_rows.h and analysis/data_rows.h). The launcher enqueues both outcomes, and so never
+// guards/confine_rows.h and analysis/data_rows.h). The launcher enqueues both outcomes, and so never
 // waits.
 #pragma once
 

@@ -1,14 +1,18 @@
 #include "generator/parallelize/place_region.h"
 
+#include <algorithm>
 #include <vector>
 
 #include <fmt/core.h>
 
 #include "generator/analysis/data_flow.h"
+#include "generator/analysis/sweeps.h"
+#include "generator/normalize/write_out.h"
 #include "generator/parallelize/nests/kernel_pass.h"
 #include "generator/parallelize/reductions/find_reductions.h"
 #include "generator/parallelize/reductions/schedule_scan.h"
 #include "generator/support/errors.h"
+#include "generator/target/thresholds/elements.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 #include "ir/uses.h"
@@ -53,7 +57,49 @@ std::optional<Stmt> first_loop_in(const Block& region) {
 
 bool is_one_loop(const Block& region) { return region.size() == 1 && region.front().as<ForLoop>(); }
 
-ParallelNests schedule_whole(const Block& region, ScheduleContext& context) {
+// Counts the stores through pointers, and gives up once they are too many.
+Block with_stores_written_out(const Block& block, size_t& stores, Names& names) {
+  const auto inside = [&](const Block& it) { return with_stores_written_out(it, stores, names); };
+  Block code;
+  for (const Stmt& stmt : block) {
+    const bool counts = writes_memory({stmt}) && stores <= thresholds::most_expanded_statements;
+    if (counts && stmt.as<Store>()) ++stores;
+    const auto* loop = counts ? stmt.as<ForLoop>() : nullptr;
+    const auto copies = loop ? written_out(*loop, names) : std::nullopt;
+    append(code, copies ? inside(*copies) : Block{map_bodies(stmt, inside)});
+  }
+  return code;
+}
+
+// Whether it gives a few cells a thread each, and their sums cannot be cut into parts later.
+bool is_too_narrow(const Nest& nest) {
+  for (size_t at = 0; at < nest.loops.size(); ++at) {
+    const auto trips = most_trips(nest.loops, at, nest.to_block());
+    if (!trips || !trips->as_constant()) return false;
+  }
+  const auto is_skipped = [](const Access& it) { return it.is_write && it.is_conditional; };
+  return !nest.is_rectangular() || std::ranges::any_of(accesses_in(nest.body), is_skipped);
+}
+
+// A loop whose short inner loops update a few cells, as one with a reduction for each.
+std::optional<ParallelNests> with_cells_reduced(const Stmt& loop, ScheduleContext& context) {
+  Names names = context.names;
+  size_t stores = 0;
+  const Stmt flat =
+      map_bodies(loop, [&](const Block& it) { return with_stores_written_out(it, stores, names); });
+  if (stores > thresholds::most_expanded_statements ||
+      stmts_in<ForLoop>({flat}).size() == stmts_in<ForLoop>({loop}).size())
+    return {};
+  const auto reductions = find_reductions(flat, context.pass.strict_fp, names);
+  if (!reductions || !contains_stmt<Reduce>({reductions->loop})) return {};
+  ParallelNests reduced = find_parallel_nests({reductions->loop});
+  if (reduced.nests.empty()) return {};
+  reduced.scattered_floats = reductions->scattered_floats;
+  context.names = names;
+  return reduced;
+}
+
+ParallelNests schedule_as_written(const Block& region, ScheduleContext& context) {
   ParallelNests schedule = find_parallel_nests(region, context.is_reordered);
   // Atomics are right whether or not a promise is kept.
   const bool is_proved = schedule.promises.empty() || context.is_reordered;
@@ -63,6 +109,12 @@ ParallelNests schedule_whole(const Block& region, ScheduleContext& context) {
   ParallelNests reduced = find_parallel_nests({reductions->loop});
   reduced.scattered_floats = reductions->scattered_floats;
   return reduced.nests.empty() ? schedule : reduced;
+}
+
+ParallelNests schedule_whole(const Block& region, ScheduleContext& context) {
+  ParallelNests schedule = schedule_as_written(region, context);
+  if (!is_one_loop(region) || !std::ranges::all_of(schedule.nests, is_too_narrow)) return schedule;
+  return with_cells_reduced(region.front(), context).value_or(schedule);
 }
 
 void say_what_is_assumed(const ParallelNests& schedule, Placement& placement) {

@@ -3,6 +3,7 @@
 import math
 import random
 
+from data_rows import DataRows
 from hand_forms import HandForms
 from nest import Call, Nest, Pointer
 from parts import LOCAL_CELLS, Parts
@@ -21,6 +22,7 @@ WINDOWS = 20  # One nest in so many ends with a filter of run-time size.
 ROW_LOSSES = 40
 RECORDS = 20
 ROW_SUMS = 20
+DATA_ROWS = 10
 
 SETTINGS = (
     "threads(128)",
@@ -120,6 +122,8 @@ def draw_nest(seed: int, work: int) -> Nest:
         body += tuple(parts.records(Scope()))
     if seed % ROW_SUMS == 3 and (forms := HandForms(parts.loops)).has_room():
         body += tuple(forms.row_sums())
+    if seed % DATA_ROWS == 5:
+        body += tuple(DataRows(parts).draw())
     return Nest(
         seed=seed,
         pragma=pragma,

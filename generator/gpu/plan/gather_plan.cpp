@@ -44,6 +44,10 @@ Offer offer_gathers(const Nest& nest, const KernelSite& site) {
   it.plan.layout.then(&Layout::registers, row_axis, rows);
   it.plan.streams = delayed_stores(nest);
   it.spread_along_rows(thresholds::streaming_block, site.context.tuning);
+  if (!has_long_operation(nest.body)) {
+    it.resident_blocks =
+        resident_blocks_at(thresholds::gathering_registers, it.threads, site.context.target);
+  }
   it.is_idle = less(trip_count(nest.loops.back()),
                     named_constant("short_row_cells", thresholds::flat_gathered_row_cells));
   return {{it}};

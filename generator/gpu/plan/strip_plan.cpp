@@ -5,6 +5,7 @@
 #include "generator/analysis/accesses.h"
 #include "generator/analysis/integers/index_math.h"
 #include "generator/analysis/windows.h"
+#include "generator/gpu/plan/registers.h"
 #include "generator/gpu/plan/teams/cut_sweep.h"
 #include "generator/parallelize/nests/jam.h"
 #include "generator/target/card.h"
@@ -70,6 +71,8 @@ Offer offer_strips(const Nest& nest, const KernelSite& site) {
               cast(index_type,
                    named_constant("least_strip_row", columns * thresholds::least_strip_threads))),
        binary(BinaryOp::Greater, iteration_count(nest), card_threads())}));
+  if (!is_heavy(nest.body) && tuning.thread_columns <= thresholds::strip_columns)
+    it.resident_blocks = resident_blocks_at(thresholds::strip_registers, it.threads, site.context.target);
   it.label = "strips";
   return {{it}};
 }

@@ -235,11 +235,13 @@ class RegisterTiler {
       place.emplace_back(side.local);
     }
     Block code;
-    std::vector<Expr> is_own;
+    Substitution own;
     for (const Side& side : sides_) {
       if (!side.last_start) continue;
       code.push_back(declare(side.start, minimum(side.first, side.last_start)));
-      is_own.push_back(binary(BinaryOp::GreaterEqual, side.counter, side.first));
+      // Another tile's rows go to this one's first, which is stored last. A test around each store
+      // would keep the compiler from starting all loads at once.
+      own[side.counter.name] = maximum(side.counter, side.first);
     }
     if (!walk_) append(code, prefetches());
     Block compute = with_short_loops_unrolled(parts_.interior.body);
@@ -268,8 +270,7 @@ class RegisterTiler {
       compute = substitute(compute, {{side.counter.name, side.iteration()}});
       append(code, in_step(compute, side.local, side.extent, changing_, names_));
     }
-    if (!stores.empty())
-      append(code, over_tile(either(all_of(is_own), stores, {}, BranchRole::Plain), sides_.size()));
+    if (!stores.empty()) append(code, over_tile(substitute(stores, own), sides_.size()));
     return code;
   }
 

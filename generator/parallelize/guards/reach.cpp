@@ -141,31 +141,6 @@ Block without_tests_of_data(const Block& walk) {
   });
 }
 
-// A subscript that is linear in a counter is most extreme at the loop's ends.
-Block at_ends_only(const Stmt& stmt) {
-  const auto* loop = stmt.as<ForLoop>();
-  if (!loop || !carries_nothing(*loop)) return {stmt};
-  const Block body = rewrite_stmts(loop->body, [&](const Stmt& it) -> Block {
-    if (!it.as<Reduce>()) return {it};
-    Reduce note = *it.as<Reduce>();
-    Expr& subscript = note.values.front();
-    const auto slope = Polynomial(subscript).slope(loop->counter);
-    if (!slope) return {it};
-    const Expr early = substitute(subscript, {{loop->counter.name, loop->begin}});
-    const Expr late = substitute(subscript, {{loop->counter.name, loop->end - 1}});
-    const bool is_last = seeks_greatest(note.op);
-    if (const auto step = slope->as_constant()) {
-      subscript = (*step > 0) == is_last ? late : early;
-    } else {
-      subscript = is_last ? maximum(early, late) : minimum(early, late);
-    }
-    subscript = collect_terms(subscript);
-    return {make(note)};
-  });
-  if (used_vars(body).contains(loop->counter.name)) return {stmt};
-  return {make(IfThenElse{less(loop->begin, loop->end), body})};
-}
-
 Block parallel_if_free(const Stmt& stmt) {
   const bool is_free = stmt.as<ForLoop>() && carries_nothing(*stmt.as<ForLoop>());
   return {is_free ? with_binding(stmt, Binding::Parallel) : stmt};
@@ -198,6 +173,30 @@ std::optional<Block> walk_of(const LooseGuard& guard, Names& names) {
 }
 
 }  // namespace
+
+Block at_ends_only(const Stmt& stmt) {
+  const auto* loop = stmt.as<ForLoop>();
+  if (!loop || !carries_nothing(*loop)) return {stmt};
+  const Block body = rewrite_stmts(loop->body, [&](const Stmt& it) -> Block {
+    if (!it.as<Reduce>()) return {it};
+    Reduce note = *it.as<Reduce>();
+    Expr& subscript = note.values.front();
+    const auto slope = Polynomial(subscript).slope(loop->counter);
+    if (!slope) return {it};
+    const Expr early = substitute(subscript, {{loop->counter.name, loop->begin}});
+    const Expr late = substitute(subscript, {{loop->counter.name, loop->end - 1}});
+    const bool is_last = seeks_greatest(note.op);
+    if (const auto step = slope->as_constant()) {
+      subscript = (*step > 0) == is_last ? late : early;
+    } else {
+      subscript = is_last ? maximum(early, late) : minimum(early, late);
+    }
+    subscript = collect_terms(subscript);
+    return {make(note)};
+  });
+  if (used_vars(body).contains(loop->counter.name)) return {stmt};
+  return {make(IfThenElse{less(loop->begin, loop->end), body})};
+}
 
 Program rewrite_loose_guards(Program program,
                              const std::function<Block(const LooseGuard&, Names&)>& rewriter) {

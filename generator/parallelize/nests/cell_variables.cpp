@@ -23,8 +23,17 @@ bool is_cell(const Access& cell, const Var& array, const std::vector<Expr>& subs
   return array == cell.array && Polynomial(subscripts.front()) == cell.index;
 }
 
+// `if (x < cell) cell = x` counts too: that cell exists, and is meant to be written.
 bool stores_directly(const Block& block, const Access& cell) {
+  const auto is_it = [&](const Expr& it) {
+    return it.as<Load>() && is_cell(cell, it.as<Load>()->array, it.as<Load>()->subscripts);
+  };
   return std::ranges::any_of(block, [&](const Stmt& stmt) {
+    const auto* branch = stmt.as<IfThenElse>();
+    if (const auto* test = branch ? branch->condition.as<Binary>() : nullptr) {
+      return is_ordering(test->op) && (is_it(test->left) || is_it(test->right)) &&
+             stores_directly(branch->then_body, cell);
+    }
     const auto* store = stmt.as<Store>();
     return store && is_cell(cell, store->array, store->subscripts);
   });

@@ -21,6 +21,7 @@ using namespace ir;
 struct Leeway {
   bool are_promises_proved = false;
   bool tests_rows = false;
+  BlockRewriter model;
 };
 
 bool has_effect(const Block& block) { return contains_stmt<Store, Reduce, Evaluate>(block); }
@@ -124,7 +125,7 @@ std::optional<Nest> with_loop_outside(const Nest& nest, const ForLoop& candidate
 }
 
 // The nest with one more parallel loop.
-std::optional<Nest> deepen(const Nest& nest, Leeway leeway, ParallelNests& found) {
+std::optional<Nest> deepen(const Nest& nest, const Leeway& leeway, ParallelNests& found) {
   for (const Stmt& stmt : candidates_in(nest.body)) {
     const ForLoop& candidate = *stmt.as<ForLoop>();
     const bool stays_in_place =
@@ -139,6 +140,14 @@ std::optional<Nest> deepen(const Nest& nest, Leeway leeway, ParallelNests& found
     const Stmt loop = Nest{{deeper.loops.back()}, deeper.body}.to_block().front();
     const Block region = Nest{nest.loops, {loop}}.to_block();
     LoopVerdict verdict = judge_loop(region, loop);
+    if (!verdict.is_parallel() && leeway.model) {
+      ParallelProof proof{leeway.model(region), leeway.model({loop}).front()};
+      if (LoopVerdict it = judge_loop(proof.region, proof.loop); it.is_parallel()) {
+        proof.assumptions = std::move(it.assumptions);
+        found.proofs.push_back(std::move(proof));
+        return moved;
+      }
+    }
     if (!verdict.is_parallel() && leeway.tests_rows) {
       if (auto rows = judge_rows(region, loop)) {
         found.proofs.push_back({region, loop, std::move(rows->assumptions), false, rows->test});
@@ -178,7 +187,7 @@ std::optional<Nest> without_local_array(const Nest& nest, ParallelNests& found) 
   return {};
 }
 
-Nest deepest_nest(Nest nest, Leeway leeway, ParallelNests& found) {
+Nest deepest_nest(Nest nest, const Leeway& leeway, ParallelNests& found) {
   while (true) {
     auto better = deepen(nest, leeway, found);
     if (!better) better = without_local_array(nest, found);
@@ -188,7 +197,7 @@ Nest deepest_nest(Nest nest, Leeway leeway, ParallelNests& found) {
 }
 
 // Parallel loops may always be distributed. That is done where a part then gains a loop.
-std::vector<Nest> deepest_nests(Nest nest, Leeway leeway, ParallelNests& found) {
+std::vector<Nest> deepest_nests(Nest nest, const Leeway& leeway, ParallelNests& found) {
   nest = deepest_nest(std::move(nest), leeway, found);
   const std::vector<Block> parts = independent_parts(nest.body);
   if (nest.loops.empty() || parts.size() == 1 || ranking_counter(nest.body)) return {nest};
@@ -207,7 +216,7 @@ std::vector<Nest> deepest_nests(Nest nest, Leeway leeway, ParallelNests& found) 
   return nests;
 }
 
-ParallelNests find_nests(const Block& region, Leeway leeway) {
+ParallelNests find_nests(const Block& region, const Leeway& leeway) {
   ParallelNests found;
   found.nests = deepest_nests({.body = region}, leeway, found);
   if (found.proofs.empty()) found.nests.clear();
@@ -229,6 +238,10 @@ ParallelNests find_parallel_nests(const Block& region, bool are_promises_proved)
 
 ParallelNests find_nests_of_tested_rows(const Block& region) {
   return find_nests(region, {.tests_rows = true});
+}
+
+ParallelNests find_nests_by_model(const Block& region, const BlockRewriter& model) {
+  return find_nests(region, {.model = model});
 }
 
 ParallelNests find_undivided_nest(const Block& region) {

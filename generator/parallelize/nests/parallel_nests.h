@@ -15,6 +15,7 @@
 
 #include "generator/analysis/dependences.h"
 #include "generator/analysis/nest.h"
+#include "ir/rewrite.h"
 
 namespace heddle {
 
@@ -44,6 +45,9 @@ ParallelNests find_parallel_nests(const ir::Block& region, bool are_promises_pro
 
 // The same, also with loops whose rows the launcher must have tested.
 ParallelNests find_nests_of_tested_rows(const ir::Block& region);
+
+// The same, where a proof may be of the code's `model`, which touches the same cells.
+ParallelNests find_nests_by_model(const ir::Block& region, const ir::BlockRewriter& model);
 
 // The same without distribution: one nest, or none.
 ParallelNests find_undivided_nest(const ir::Block& region);

@@ -28,6 +28,7 @@ Block reach_of(const Block& region, const Block& before, const ForLoop& scan) {
   for (const CountedStore& store : counted_stores(scan)) {
     const Expr start = start_of(store.count, before, region);
     if (!start || !Domain(region).is_parameter(store.offset)) continue;
+    if (store.count.type == unsigned_type && constant_value(start) != 0) continue;  // It may wrap.
     const Expr cell = store.offset + cast(index_type, start) + (scan.counter - scan.begin);
     everywhere.body.push_back(
         make(Store{store.array, {cell}, constant(store.array.type.element(), 0)}));

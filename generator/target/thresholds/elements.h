@@ -41,6 +41,8 @@ inline constexpr int most_aligned_row_vectors = 512;
 // A bilinear resampler reaches 31% as vectors, 51% with eight rows a thread, and 52% with sixteen.
 inline constexpr unsigned gathering_rows = 16;
 inline constexpr unsigned gathers_in_flight = 64;
+// Left to itself, ptxas saves registers by waiting between loads. With these the resampler has 56%.
+inline constexpr int gathering_registers = 80;
 // One narrow cell an iteration gains more by vector stores: bytes reach 26%, and 22% in rows.
 inline constexpr int least_gathered_bytes = 4;
 // Down shorter rows, a warp's stores would fill few of their sectors.
@@ -49,5 +51,7 @@ inline constexpr int flat_gathered_row_cells = 16;
 // Columns that take an inner loop's steps together, and the threads that a row must still have.
 inline constexpr int strip_columns = 4;
 inline constexpr int least_strip_threads = 8;
+// A mean over a graph's neighbours reaches 38% on an H200 with these, and 18% with ptxas's choice.
+inline constexpr int strip_registers = 64;
 
 }  // namespace heddle::thresholds

@@ -41,10 +41,10 @@ inline constexpr int64_t largest_stencil_size = 1700;
 inline constexpr int stencil_row_bytes = 4;
 inline constexpr int narrow_stencil_rows = 8;
 inline constexpr int64_t least_narrow_stencil_loads = 5;
-// A stencil that loads no more than this has registers for more rows. Five points that are
-// written out do without: they have 83% with four rows, and 81% with six.
+// A stencil that loads no more than this has registers for more rows. Five points have 83% with
+// four rows, 86% with eight, and 82% with ten.
 inline constexpr int small_stencil_bytes = 36;
-inline constexpr int small_window_rows = 6;
+inline constexpr int small_stencil_rows = 8;
 inline constexpr int small_stencil_rows_a_plane = 5;
 // Left to itself, the compiler saves registers on a tile of planes by waiting between its loads:
 // 72%, and 83% when it is granted these. Stencils that load more would spill.
@@ -52,10 +52,10 @@ inline constexpr int plane_registers = 64;
 inline constexpr int unspilled_stencil_bytes = 32;
 
 // A star that reaches over so many planes walks along them, where its lines fit in registers: 25
-// points have 61%, and 46% in tiles. Seven points have 57%, and 73% in tiles.
+// points have 59%, and 46% in tiles. Seven points have 57%, and 73% in tiles.
 inline constexpr int64_t least_walked_planes = 5;
 inline constexpr int64_t most_walked_cells = 24;
-inline constexpr int walking_rows = 2;
+inline constexpr int walking_rows = 4;  // 55% with two, and 57% with six.
 // Warps take neighbouring rows of a strip, and so share them in the cache: 55% without.
 inline constexpr int walking_strip = 32;
 // Walks are as long as still gives the card threads for two turns.
