@@ -142,7 +142,8 @@ Expr test_for(const Var& array, const Iteration& iteration, const ForLoop& loop)
       in_next(iteration.with_zeros(reach->first)) - iteration.with_zeros(reach->second);
   const Polynomial first = iteration.loading(reach->first);
   const Polynomial end = iteration.loading(reach->second);
-  if (!first.uses(loop.counter) || room == 1 ||
+  const bool has_fixed_starts = first == iteration.with_zeros(reach->first);
+  if (!first.uses(loop.counter) || (has_fixed_starts && (room == 0 || room == 1)) ||
       std::ranges::any_of(room.terms(), [](auto& it) { return it.coefficient < 0; }))
     return {};
   const Expr is_last = binary(BinaryOp::Equal, loop.counter + 1, loop.end);

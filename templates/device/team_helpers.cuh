@@ -23,7 +23,7 @@ inline int64_t long_run_for(int64_t length, int64_t others, int64_t wanted, int6
 }
 
 // Here and below, a `width` makes a team of so many lanes of a warp.
-__device__ inline void sync_team(unsigned width = blockDim.x) {
+[[maybe_unused]] __device__ inline void sync_team(unsigned width = blockDim.x) {
   if (width <= warp_lanes) return sync_lanes(width);
   __syncthreads();
 }

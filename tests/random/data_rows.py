@@ -13,8 +13,8 @@ class DataRows:
     def draw(self) -> Body:
         self.parts.may_take_steps = True
         rows, row = self.parts.open(Scope(), 1)
-        form = self.rng.choice([self.segments, self.padded, self.places, self.gathered, self.cells])
-        return self.loops.around(Scope(), rows, form(row))
+        forms = [self.segments, self.padded, self.places, self.gathered, self.divided, self.cells]
+        return self.loops.around(Scope(), rows, self.rng.choice(forms)(row))
 
     def datum(self, position: str, below: str) -> str:
         return f"(int)((unsigned)ids[{position}] % ({below}))"
@@ -86,6 +86,15 @@ class DataRows:
         add: Body = [self.loops.plain(columns[0].name, ("0", columns[0].extent), [step])]
         clear = self.loops.around(row, columns, [f"{cell} = 0;"] * self.chance(0.7) or ["{}"])
         return clear + self.ragged(row, k, ("0", self.datum(i, "6u")), add)
+
+    def divided(self, row: Scope) -> Body:
+        """Goes down a column, and divides each cell by a one that no compiler can see."""
+        (k,), inner = self.parts.open(row, 1)
+        name, declaration = self.parts.variable("0")
+        cell = self.values.load([k, *row.counters])
+        term = f"({self.values.type})((double){cell} / (t > 9 ? 3 : 1))"
+        step = self.loops.around(row, [k], [self.parts.update(name, term)])
+        return [declaration, *step, self.parts.store(row, name)]
 
     def cells(self, row: Scope) -> Body:
         """Each row updates a few cells that all share, unless it is skipped."""

@@ -313,7 +313,8 @@ class Parts:
         name, declaration = self.variable(self.start(inner))
         body: Body = [declaration]
         if self.chance(0.5):
-            body += self.loops.around(inner, cells, [self.update(name, source)])
+            loops = self.loops.around(inner, cells, [self.update(name, source)])
+            body.append(Block("", tuple(loops)))  # The next loops may declare the same counters.
         step = self.guarded(own, [self.store(own, f"({source} + {name})")], 0.3)
         is_triangle = len(cells) > 1 and self.chance(0.4)
         bounds = {cells[-1]: ("0", cells[0].name)} if is_triangle else {}

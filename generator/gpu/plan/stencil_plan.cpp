@@ -156,7 +156,7 @@ class Stencil {
     }
     int& rows = tile[shared.front()];
     rows = is_dense() ? dense_stencil_rows : stencil_rows;
-    if (is_small()) rows = small_stencil_rows;
+    if (is_small()) rows = inner_.empty() ? small_stencil_rows : small_window_rows;
     if (shared.size() > 1) {
       rows = is_small() ? small_stencil_rows_a_plane : stencil_rows;
       tile[shared[1]] = stencil_planes;

@@ -7,7 +7,6 @@
 #include <ranges>
 #include <span>
 
-#include "generator/analysis/accesses.h"
 #include "generator/analysis/integers/bounds.h"
 #include "generator/analysis/integers/index_math.h"
 #include "generator/analysis/windows.h"
@@ -35,11 +34,8 @@ struct Side {
   Expr extent;
   Var first, local;
   Expr gap;  // From one of the thread's iterations to the next, unless they are neighbours.
-  // Where the tile starts. The last one may move back from `first`, so as to be whole.
-  Var start = first;
-  Expr last_start;
 
-  Expr iteration() const { return start + (gap ? local * gap : Expr(local)); }
+  Expr iteration() const { return first + (gap ? local * gap : Expr(local)); }
 };
 
 bool lie_apart(const Plan& plan, const ForLoop& loop) {
@@ -125,17 +121,9 @@ class RegisterTiler {
       sides_.push_back({whole.counter, named_constant("tile_" + stem, *evaluate(extent)),
                         tiles.counter, names_.derived(whole.counter, "local", int_type)});
       const Expr side = cast(index_type, sides_.back().extent);
-      if (can_move_back(whole)) {
-        sides_.back().start = names_.derived(whole.counter, "top", index_type);
-        sides_.back().last_start = collect_terms(inner.end - side);
-        covered = in_launcher(stem + "_covered",
-                              select(less(covered, side), index_constant(0), covered));
-        tile_count = in_launcher(stem + "_tiles", tiles_in(covered, side));
-      } else {
-        tile_count = in_launcher(stem + "_tiles",
-                                 select(long_loops_run(), covered / side, index_constant(0)));
-        covered = tile_count * side;
-      }
+      tile_count =
+          in_launcher(stem + "_tiles", select(long_loops_run(), covered / side, index_constant(0)));
+      covered = tile_count * side;
       if (lie_apart(plan_, whole)) {
         sides_.back().gap = tile_count;
       } else {
@@ -145,18 +133,6 @@ class RegisterTiler {
     tiles_.push_back(tiles);
     tile_counts_.push_back(tile_count);
     frame_.push_back({whole.counter, whole.begin, count, start, covered});
-  }
-
-  // Planes with borders may be so small that rows which are left over would count. Rows that are
-  // worked out twice must find the same cells both times.
-  bool can_move_back(const ForLoop& loop) const {
-    const auto is_changed = [&](const Access& it) {
-      return !it.is_write && changing_.contains(it.array.name);
-    };
-    return parts_.has_border() && long_loops_.empty() && plan_.layout.lanes.size() == 1 &&
-           loop.counter != parts_.whole.loops.back().counter &&
-           std::ranges::any_of(plan_.streams, &Stream::is_stored) &&
-           std::ranges::none_of(accesses_in(parts_.interior.body), is_changed);
   }
 
   // Where a block's threads span several rows, tiles are numbered down strips of the innermost
@@ -234,16 +210,7 @@ class RegisterTiler {
       extents.push_back(side.extent);
       place.emplace_back(side.local);
     }
-    Block code;
-    Substitution own;
-    for (const Side& side : sides_) {
-      if (!side.last_start) continue;
-      code.push_back(declare(side.start, minimum(side.first, side.last_start)));
-      // Another tile's rows go to this one's first, which is stored last. A test around each store
-      // would keep the compiler from starting all loads at once.
-      own[side.counter.name] = maximum(side.counter, side.first);
-    }
-    if (!walk_) append(code, prefetches());
+    Block code = walk_ ? Block() : prefetches();
     Block compute = with_short_loops_unrolled(parts_.interior.body);
     Block stores;
     for (const Stream& cell : plan_.streams) {
@@ -270,7 +237,7 @@ class RegisterTiler {
       compute = substitute(compute, {{side.counter.name, side.iteration()}});
       append(code, in_step(compute, side.local, side.extent, changing_, names_));
     }
-    if (!stores.empty()) append(code, over_tile(substitute(stores, own), sides_.size()));
+    if (!stores.empty()) append(code, over_tile(stores, sides_.size()));
     return code;
   }
 

@@ -8,7 +8,7 @@
 //             unrolled i: y[i][j] = y_regs[i]
 //           else: the body, for one iteration that no tile has
 //
-// Tiles are whole, and lie in the nest's interior; within a border the last one moves back. Threads are numbered plane by plane, the tiles
+// Tiles are whole, and lie in the nest's interior. Threads are numbered plane by plane, the tiles
 // first, so that short rows fill their warps and few warps run both bodies.
 //
 // With no store between them, the compiler merges the loads of one cell and starts all of them at

@@ -93,9 +93,30 @@ std::variant<Products, Refusal> products_in(const Nest& nest, int count, Names& 
   return rest;
 }
 
+// Short parallel loops that went into the thread, as over a filter's taps, may join a dot's side.
+std::optional<Products> with_short_loops_raised(Nest nest, Names& names) {
+  const size_t own = nest.loops.size();
+  while (const auto* loop = nest.body.size() == 1 ? nest.body.front().as<ForLoop>() : nullptr) {
+    if (loop->binding != Binding::Unrolled) break;
+    nest.loops.push_back({loop->counter, loop->begin, loop->end, {}, Binding::Parallel});
+    nest.body = Block(loop->body);
+  }
+  if (nest.loops.size() == own || !may_hold_products(nest)) return {};
+  const auto found = products_in(nest, most_products, names);
+  const auto* products = std::get_if<Products>(&found);
+  if (!products) return {};
+  const auto is_short = [](const ForLoop& it) { return evaluate(trip_count(it)).has_value(); };
+  const std::vector<ForLoop>& loops = products->front().dot.nest.loops;
+  return std::none_of(loops.end() - 2, loops.end(), is_short) ? std::optional(*products)
+                                                              : std::nullopt;
+}
+
 Block find_in_kernel(KernelSite& site, DotTest pays) {
   if (site.kernel.plan || !may_hold_products(site.nest)) return site.unchanged();
-  const auto found = products_in(site.nest, 1, site.names);
+  auto found = products_in(site.nest, 1, site.names);
+  if (std::holds_alternative<Refusal>(found)) {
+    if (auto raised = with_short_loops_raised(site.nest, site.names)) found = std::move(*raised);
+  }
   if (const auto* why = std::get_if<Refusal>(&found)) {
     site.decline(std::string("not a dot: ") + *why);
     return site.unchanged();

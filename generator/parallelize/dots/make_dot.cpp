@@ -191,11 +191,23 @@ class DotMaker {
     return nullptr;
   }
 
+  // Then the cells of all steps lie between those of the first and the last.
+  bool only_rises(const Expr& cell) const {
+    Domain place = launcher_;
+    for (const ForLoop& loop : nest_.loops) place = place.inside(loop);
+    for (const ForLoop& loop : sum_.loops) place = place.inside(loop);
+    const Expr& subscript = cell.as<Load>()->subscripts.front();
+    return place.is_static(subscript) && std::ranges::all_of(sum_.loops, [&](const ForLoop& it) {
+             const auto slope = Polynomial(subscript).slope(it.counter);
+             return slope && never_negative(*slope, place);
+           });
+  }
+
   // For a value of one side, where the guard moves with the other. Tries that side's two ends.
   bool show_to_exist(const Expr& value, const FlatLoop& steps) {
     if (!value.as<Load>() || is_result_) return false;
     const Expr subscript = steps.rewritten(value).as<Load>()->subscripts.front();
-    if (!Polynomial(subscript).slope(steps.loop().counter)) return false;
+    if (!Polynomial(subscript).slope(steps.loop().counter) && !only_rises(value)) return false;
     const std::vector<ForLoop>& others = roles_.across_from(roles_.side_of(value));
     for (const bool is_last_step : {false, true}) {
       const Expr guard = at_end_of(sum_.guard, sum_.loops, is_last_step);

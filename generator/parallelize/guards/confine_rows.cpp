@@ -10,7 +10,7 @@
 #include "generator/analysis/integers/bounds.h"
 #include "generator/analysis/integers/index_math.h"
 #include "generator/parallelize/guards/index_forms.h"
-#include "generator/parallelize/guards/reach.h"
+#include "generator/parallelize/guards/subscript_notes.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -52,23 +52,9 @@ std::optional<Block> test_in(const Block& noted, const Stmt& nest) {
 
 // An array whose rows the outer loops count.
 struct Rows {
-  VarSet counters;
-  Polynomial pitch;
-  VarSet sizes;  // The nest's parameters.
+  Polynomial start, pitch;
 
-  // All but a constant of what those loops and the sizes decide.
-  Polynomial start_of(const Polynomial& index) const {
-    return index.terms_where([&](const Polynomial::Term& term) {
-      return !term.factors.empty() && std::ranges::all_of(term.factors, [&](const Expr& it) {
-        const Var* var = as_variable(it);
-        const auto is_size = [&](const auto& entry) { return sizes.contains(entry.first); };
-        return (var && counters.contains(var->name)) ||
-               (!contains_expr<Load>(it) && std::ranges::all_of(used_vars(it), is_size));
-      });
-    });
-  }
-
-  Polynomial place_of(const Polynomial& index) const { return index - start_of(index); }
+  Polynomial place_of(const Polynomial& index) const { return index - start; }
 
   bool is_bounded(const Access& access) const {
     return bound(place_of(access.index), access.domain, Side::Lower) &&
@@ -85,8 +71,9 @@ struct Rows {
 // Nothing unless the accesses are all in one row, and data decides some of their places.
 std::optional<Rows> rows_of(const std::vector<Access>& accesses, const Stmt& nest) {
   const Domain launcher({nest});
-  Rows rows{.sizes = free_vars({nest})};
   const Access& first = accesses.front();
+  Rows rows;
+  VarSet counters;
   for (const ForLoop& loop : stmts_in<ForLoop>({nest})) {
     const auto is_inside = [&](const Access& it) { return it.is_inside(loop.counter); };
     if (!std::ranges::all_of(accesses, is_inside)) continue;
@@ -94,42 +81,50 @@ std::optional<Rows> rows_of(const std::vector<Access>& accesses, const Stmt& nes
     if (!launcher.is_parameter(loop.begin + loop.end) || !step || *step == 0 || *step == 1 ||
         !launcher.is_parameter(step->to_expr()))
       break;
-    rows.counters.emplace(loop.counter.name, loop.counter);
+    counters.emplace(loop.counter.name, loop.counter);
     rows.pitch = *step;
   }
-  const auto is_in_row = [&](const Access& it) {
-    return rows.start_of(it.index) == rows.start_of(first.index);
+  const auto is_counter = [&](const Expr& factor) {
+    return as_variable(factor) && counters.contains(as_variable(factor)->name);
+  };
+  // What those loops and the sizes decide, and all accesses have in common.
+  rows.start = first.index.terms_where([&](const Polynomial::Term& term) {
+    const auto has_it = [&](const Access& it) {
+      return it.index.terms_where([&](auto& own) { return own.same_factors(term); }) ==
+             Polynomial(term);
+    };
+    const auto is_known = [&](const Expr& it) { return is_counter(it) || launcher.is_parameter(it); };
+    return !term.factors.empty() && std::ranges::all_of(term.factors, is_known) &&
+           std::ranges::all_of(accesses, has_it);
+  });
+  const auto leaves_row = [&](const Access& it) {
+    const Polynomial place = rows.place_of(it.index);
+    return std::ranges::any_of(
+        place.terms(), [&](auto& term) { return std::ranges::any_of(term.factors, is_counter); });
   };
   const auto is_bounded = [&](const Access& it) { return rows.is_bounded(it); };
-  if (!rows.counters.contains(nest.as<ForLoop>()->counter.name) ||
+  if (!counters.contains(nest.as<ForLoop>()->counter.name) ||
       std::ranges::any_of(rows.pitch.terms(), [](auto& it) { return it.coefficient < 0; }) ||
-      !std::ranges::all_of(accesses, is_in_row) || std::ranges::all_of(accesses, is_bounded))
+      std::ranges::any_of(accesses, leaves_row) || std::ranges::all_of(accesses, is_bounded))
     return {};
   return rows;
 }
 
-// Runs `note` before a store that leaves its row. Nothing if a load is not at a store's cell.
+// Runs `note` before an access that leaves its row.
 std::optional<Block> with_places_tested(const Block& code, const Var& array, const Rows& rows,
                                         const Stmt& note) {
-  const std::vector<Access> accesses = accesses_to(array, accesses_in(code));
-  const Var least{"'least", index_type};
-  const Var greatest{"'greatest", index_type};
   std::vector<Polynomial> loose;
-  for (const Access& it : accesses) {
+  for (const Access& it : accesses_to(array, accesses_in(code))) {
     if (!rows.is_inside(it)) loose.push_back(it.index);
   }
-  size_t noted = 0;
-  const Block notes = rewrite_stmts(code, [&](const Stmt& stmt) -> Block {
-    const auto* store = stmt.as<Store>();
-    if (!store || store->array != array) return {stmt};
-    const Polynomial index(store->subscripts.front());
-    if (std::ranges::count(loose, index) == 0) return {stmt};
-    noted += std::ranges::count(accesses_to(array, accesses_in({stmt})), index, &Access::index);
-    const Expr place = rows.place_of(index).to_expr();
-    return {make(Reduce{ReduceOp::FirstLeast, {least}, {place}}),
-            make(Reduce{ReduceOp::FirstGreatest, {greatest}, {place}}), stmt};
+  const SubscriptNotes places([&](const Var& used, const Expr& subscript) -> Block {
+    if (used != array || std::ranges::count(loose, Polynomial(subscript)) == 0) return {};
+    return extremes_of(rows.place_of(Polynomial(subscript)).to_expr(), {"'least", index_type},
+                       {"'greatest", index_type});
   });
-  if (noted != loose.size()) return {};
+  if (!places.can_all_be_placed(code)) return {};
+  const Block notes =
+      rewrite_stmts(code, [&](const Stmt& it) { return concat({places.of(it), {it}}); });
   const Block alone = simplify(slice_for(notes, [](const Stmt&) { return false; }));
   return rewrite_stmts(rewrite_stmts(alone, at_ends_only), [&](const Stmt& stmt) -> Block {
     const auto* it = stmt.as<Reduce>();
@@ -197,7 +192,7 @@ std::optional<ConfinedRows> with_rows_confined(const Stmt& nest, const Stmt& not
       const Polynomial index(cell.subscripts.front());
       const Expr place = minimum(maximum(rows.place_of(index).to_expr(), index_constant(0)),
                                  (rows.pitch - 1).to_expr());
-      return load(cell.array, {rows.start_of(index).to_expr() + place}, cell.location);
+      return load(cell.array, {rows.start.to_expr() + place}, cell.location);
     });
   };
   return confined;

@@ -9,6 +9,7 @@
 #include "generator/analysis/reduce_ops.h"
 #include "generator/normalize/invariance.h"
 #include "generator/parallelize/guards/replay.h"
+#include "generator/parallelize/guards/subscript_notes.h"
 #include "ir/expr.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -17,62 +18,6 @@ namespace heddle {
 namespace {
 
 using namespace ir;
-
-class SubscriptNotes {
- public:
-  explicit SubscriptNotes(const std::vector<MeasuredArray>& arrays) : arrays_(arrays) {}
-
-  Block of(const Stmt& stmt) const {
-    Block notes;
-    for (const Expr& operand : operands_of(stmt)) append(notes, of(operand));
-    if (const auto* it = stmt.as<Store>()) append(notes, of_cell(it->array, it->subscripts));
-    return notes;
-  }
-
-  // Those that a While evaluates again have no place before it, nor in its `next`.
-  bool can_all_be_placed(const Block& code) const {
-    return !contains_stmt<While>(code, [&](const While& loop) {
-      return !of(loop.condition).empty() ||
-             std::ranges::any_of(loop.next, [&](const Stmt& it) { return !of(it).empty(); });
-    });
-  }
-
- private:
-  Block of(const Expr& expr) const {
-    if (const auto it = as_lazy(expr))
-      return branching(it->condition, of(it->if_true), of(it->if_false));
-    Block notes;
-    for (const Expr& operand : operands_of(expr)) append(notes, of(operand));
-    if (const auto* it = expr.as<Load>()) append(notes, of_cell(it->array, it->subscripts));
-    if (const auto* it = expr.as<Address>()) append(notes, of_cell(it->array, it->subscripts));
-    return notes;
-  }
-
-  Block branching(const Expr& test, const Block& if_true, const Block& if_false) const {
-    Block notes = of(test);
-    if (!if_true.empty()) {
-      notes.push_back(make(IfThenElse{test, if_true, if_false}));
-    } else if (!if_false.empty()) {
-      notes.push_back(make(IfThenElse{unary(UnaryOp::Not, test), if_false}));
-    }
-    return notes;
-  }
-
-  Block of_cell(const Var& array, const std::vector<Expr>& subscripts) const {
-    const auto it = std::ranges::find_if(arrays_, [&](auto& a) { return a.loose.array == array; });
-    if (it == arrays_.end()) return {};
-    return {make(Reduce{ReduceOp::FirstLeast, {it->first}, subscripts}),
-            make(Reduce{ReduceOp::FirstGreatest, {it->last}, subscripts})};
-  }
-
-  const std::vector<MeasuredArray>& arrays_;
-};
-
-bool carries_nothing(const ForLoop& loop) {
-  const Block rest = rewrite_stmts(
-      loop.body, [](const Stmt& it) { return it.as<Reduce>() ? Block{} : Block{it}; });
-  return !intersect(changed_locals(rest), free_vars(rest)) && !exits_early(rest);
-}
 
 // The subscript of the record that holds a cell such as p[4 * j + 3], if it has that form.
 std::optional<Polynomial> record_of(const Expr& subscript) {
@@ -161,7 +106,11 @@ Block notes_alone(const Block& walk) {
 }
 
 std::optional<Block> walk_of(const LooseGuard& guard, Names& names) {
-  const SubscriptNotes notes(guard.arrays);
+  const SubscriptNotes notes([&](const Var& array, const Expr& subscript) -> Block {
+    const auto it =
+        std::ranges::find_if(guard.arrays, [&](auto& a) { return a.loose.array == array; });
+    return it == guard.arrays.end() ? Block{} : extremes_of(subscript, it->first, it->last);
+  });
   if (!notes.can_all_be_placed(guard.kernels)) return {};
   const auto walk =
       replay(guard.kernels, Moment::Before, [&](const Stmt& it) { return notes.of(it); }, names);
@@ -173,30 +122,6 @@ std::optional<Block> walk_of(const LooseGuard& guard, Names& names) {
 }
 
 }  // namespace
-
-Block at_ends_only(const Stmt& stmt) {
-  const auto* loop = stmt.as<ForLoop>();
-  if (!loop || !carries_nothing(*loop)) return {stmt};
-  const Block body = rewrite_stmts(loop->body, [&](const Stmt& it) -> Block {
-    if (!it.as<Reduce>()) return {it};
-    Reduce note = *it.as<Reduce>();
-    Expr& subscript = note.values.front();
-    const auto slope = Polynomial(subscript).slope(loop->counter);
-    if (!slope) return {it};
-    const Expr early = substitute(subscript, {{loop->counter.name, loop->begin}});
-    const Expr late = substitute(subscript, {{loop->counter.name, loop->end - 1}});
-    const bool is_last = seeks_greatest(note.op);
-    if (const auto step = slope->as_constant()) {
-      subscript = (*step > 0) == is_last ? late : early;
-    } else {
-      subscript = is_last ? maximum(early, late) : minimum(early, late);
-    }
-    subscript = collect_terms(subscript);
-    return {make(note)};
-  });
-  if (used_vars(body).contains(loop->counter.name)) return {stmt};
-  return {make(IfThenElse{less(loop->begin, loop->end), body})};
-}
 
 Program rewrite_loose_guards(Program program,
                              const std::function<Block(const LooseGuard&, Names&)>& rewriter) {

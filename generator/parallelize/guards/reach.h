@@ -30,10 +30,6 @@ struct LooseGuard {
   std::optional<ir::Block> walk;
 };
 
-// A value that is linear in a counter is most extreme at the loop's ends. So a loop that only
-// reduces such values to their least and greatest need not run.
-ir::Block at_ends_only(const ir::Stmt& stmt);
-
 // Replaces each such guard of the launcher.
 ir::Program rewrite_loose_guards(
     ir::Program program, const std::function<ir::Block(const LooseGuard&, ir::Names&)>& rewriter);

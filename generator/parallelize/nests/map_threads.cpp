@@ -25,9 +25,13 @@ Traffic traffic_along(const Nest& nest, const Var& counter) {
     const int64_t weight = access.array.type.element_bytes() *
                            (access.is_write ? thresholds::store_weight : 1) *
                            (is_repeated ? thresholds::inner_access_weight : 1);
-    const Motion motion = motion_along(access, counter);
-    if (motion == Motion::Contiguous) traffic.forward += weight;
-    if (motion == Motion::Reversed) traffic.backward += weight;
+    // A row that data picks is still walked cell by cell.
+    if (access.index.slope(counter) == 1) traffic.forward += weight;
+    if (motion_along(access, counter) == Motion::Reversed) traffic.backward += weight;
+  }
+  for (const Address& cell : exprs_in<Address>(nest.body)) {
+    if (cell.array.type.is_pointer() && Polynomial(cell.subscripts.front()).slope(counter) == 1)
+      traffic.forward += cell.array.type.element_bytes() * thresholds::store_weight;
   }
   return traffic;
 }

@@ -48,6 +48,10 @@ inline constexpr int least_gathered_bytes = 4;
 // Down shorter rows, a warp's stores would fill few of their sectors.
 inline constexpr int flat_gathered_row_cells = 16;
 
+// Of a thread's loop whose arithmetic has branches: the loads in flight, and the most steps.
+inline constexpr int loads_ahead = 12;
+inline constexpr int most_steps_ahead = 8;
+
 // Columns that take an inner loop's steps together, and the threads that a row must still have.
 inline constexpr int strip_columns = 4;
 inline constexpr int least_strip_threads = 8;

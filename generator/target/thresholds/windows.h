@@ -45,6 +45,8 @@ inline constexpr int64_t least_narrow_stencil_loads = 5;
 // four rows, 86% with eight, and 82% with ten.
 inline constexpr int small_stencil_bytes = 36;
 inline constexpr int small_stencil_rows = 8;
+// Planes of a small window may be small too, and rows that are left over take a thread each.
+inline constexpr int small_window_rows = 6;
 inline constexpr int small_stencil_rows_a_plane = 5;
 // Left to itself, the compiler saves registers on a tile of planes by waiting between its loads:
 // 72%, and 83% when it is granted these. Stencils that load more would spill.

@@ -34,6 +34,7 @@
 #include "generator/gpu/resident/keep_resident.h"
 #include "generator/gpu/tile/bin_scatters.h"
 #include "generator/gpu/tile/coalesce_async_copies.h"
+#include "generator/gpu/tile/load_ahead.h"
 #include "generator/gpu/tile/pad_shared.h"
 #include "generator/gpu/tile/pipeline_copies.h"
 #include "generator/gpu/tile/place_barriers.h"
@@ -133,6 +134,7 @@ constexpr auto gpu_passes = std::to_array<Pass>({
     {"lower-teams", lower_teams},
     {"vectorize", vectorize},
     {"tile-registers", tile_registers},
+    {"load-ahead", load_ahead},
     {"bin-scatters", bin_scatters},
     // The address model follows no routine, so padding comes first.
     {"pad-shared", pad_shared},

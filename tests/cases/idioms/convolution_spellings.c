@@ -150,7 +150,57 @@ static void convolve(int batch, int inputs, int outputs, int size, int kernel, i
   for (int i = 0; i < 8; i++) free(arrays[i]);
 }
 
+// The gradient of a padded 3 x 3 filter: its taps join one side of the product.
+#pragma heddle
+void filter_gradient(int batch, int inputs, int outputs, int side, const float* x, const float* dy,
+                     float* dw) {
+  for (int o = 0; o < outputs; o++)
+    for (int c = 0; c < inputs; c++)
+      for (int u = 0; u < 3; u++)
+        for (int v = 0; v < 3; v++) {
+          float sum = 0;
+          for (int n = 0; n < batch; n++)
+            for (int i = 0; i < side; i++)
+              for (int j = 0; j < side; j++) {
+                const int row = i + u - 1, column = j + v - 1;
+                if (row < 0 || row >= side || column < 0 || column >= side) continue;
+                sum += dy[((n * outputs + o) * side + i) * side + j] *
+                       x[((n * inputs + c) * side + row) * side + column];
+              }
+          dw[((o * inputs + c) * 3 + u) * 3 + v] = sum;
+        }
+}
+
+// Each group of weights has a scale of its own.
+#pragma heddle
+void grouped_product(int rows, int columns, int groups, int each, const float* x, const float* w,
+                     float* y) {
+  for (int i = 0; i < rows; i++)
+    for (int j = 0; j < columns; j++) {
+      float sum = 0;
+      for (int g = 0; g < groups; g++) {
+        float part = 0;
+        for (int k = g * each; k < (g + 1) * each; k++)
+          part += x[i * groups * each + k] * w[j * groups * each + k];
+        sum += part * (g + 1);
+      }
+      y[i * columns + j] = sum;
+    }
+}
+
+static void try_other_sums(int side) {
+  const int cells = 2 * 5 * side * side;
+  float *x = NEW(float, cells), *dy = NEW(float, cells), *dw = NEW(float, 5 * 5 * 9);
+  for (int i = 0; i < cells; i++) x[i] = i % 7 - 3, dy[i] = i % 5 - 1;
+  filter_gradient(2, 5, 5, side, x, dy, dw);
+  SHOW_BITS(float, "gradient", dw, 5 * 5 * 9);
+  grouped_product(5, 5, 2, side * side, x, dy, dw);
+  SHOW_BITS(float, "grouped", dw, 5 * 5);
+  free(x), free(dy), free(dw);
+}
+
 int main(void) {
+  try_other_sums(1), try_other_sums(6);
   convolve(2, 5, 7, 9, 3, 2, 1, 1);
   convolve(1, 2, 3, 6, 5, 1, 2, 0);
   convolve(1, 2, 2, 2, 3, 1, 3, 1);

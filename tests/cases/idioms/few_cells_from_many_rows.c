@@ -40,6 +40,24 @@ void record_sums(int n, const int* group, const float* p, double* sums) {
 }
 
 #pragma heddle
+void rows_unless_padding(int n, int width, const int* group, const float* p, float* table) {
+  for (int i = 0; i < n; i++) {
+    if (group[i] == 0) continue;
+    float* row = table + (size_t)(group[i] % 7) * width;
+    for (int d = 0; d < width; d++) row[d] += 2 * p[i % 50 + d];
+  }
+}
+
+#pragma heddle
+void column_shares(int n, int width, float whole, const float* p, float* shares) {
+  for (int d = 0; d < width; d++) {
+    float sum = 0;
+    for (int i = 0; i < n; i++) sum += p[i * width + d] / whole;
+    shares[d] = sum;
+  }
+}
+
+#pragma heddle
 void count_fields(int rows, int n, const uint8_t* packed, int* counts) {
   for (int r = 0; r < rows; r++) {
     int twos = 0;
@@ -80,6 +98,11 @@ int main(void) {
     group_sums(n, group, p, sums);
     record_sums(n, group, p, sums);
     SHOW_BITS(double, "sums", sums, cells);
+    float table[7 * 38] = {0};
+    rows_unless_padding(n % 300, 38, group, p, table);
+    column_shares(n, 3, 4, p, table);
+    column_shares(n % 77, 35, 2, p, table + 3);
+    SHOW_BITS(float, "table", table, 7 * 38);
     count_fields(3, n, (const uint8_t*)p, counts);
     SHOW_INT(int, "fields", counts, 3);
     const uint32_t last = positive_places(n, UINT32_MAX, p, places);

@@ -29,6 +29,33 @@ VectorPlan vectors_of(const ForLoop& sweep, std::vector<ForLoop> loops, const Ta
   return plan_vectors({loops, updates}, target);
 }
 
+// The sweep, with the declarations and the test at its top outside it, where all steps share them.
+Block with_shared_work_first(ForLoop sweep, const SourceLocation& location) {
+  const Stmt first = sweep.body.front();
+  const auto varies = [&](const Expr& it) { return uses(it, sweep.counter); };
+  const auto* branch = sweep.body.size() == 1 ? first.as<IfThenElse>() : nullptr;
+  if (branch && branch->else_body.empty() && !varies(branch->condition)) {
+    sweep.body = branch->then_body;
+    return {make(IfThenElse{branch->condition, with_shared_work_first(sweep, location)})};
+  }
+  const auto* it = first.as<Declare>();
+  if (!it || !it->value || varies(it->value) || assigned_vars(sweep.body).contains(it->var.name))
+    return {make(sweep, location)};
+  sweep.body.erase(sweep.body.begin());
+  return concat({{first}, with_shared_work_first(sweep, location)});
+}
+
+// A row that is added to another can then move as vectors.
+Block with_scattered_rows_plain(const Stmt& stmt) {
+  const ForLoop* sweep = as_sweep(stmt);
+  if (!sweep || !contains_stmt<Evaluate>(sweep->body) ||
+      contains_stmt<Store, Reduce, ForLoop, Exit>(sweep->body))
+    return {stmt};
+  const Block plain = with_shared_work_first(*sweep, stmt.location());
+  if (as_sweep(plain.front())) return {stmt};
+  return {make(IfThenElse{less(sweep->begin, sweep->end), plain})};
+}
+
 Block with_own_counters(const Block& block, std::vector<ForLoop>& sweeps, Names& names) {
   Block code;
   for (Stmt stmt : block) {
@@ -90,7 +117,7 @@ Team declare_streaming_team(Block& launcher, const MainSweep& sweep, int64_t lon
 
 TeamKernel::TeamKernel(const KernelSite& site, Nest whole, const Team& team)
     : nest(std::move(whole)), kernel(site.kernel) {
-  nest.body = with_own_counters(nest.body, sweeps, site.names);
+  nest.body = with_own_counters(rewrite_stmts(nest.body, with_scattered_rows_plain), sweeps, site.names);
   kernel.body = nest.to_block();
   kernel.root = RootOperation::Sweeps;
   kernel.threads = team.most_threads;
