@@ -9,6 +9,7 @@ heddle_script_test(hip/Slices slices_test.py)
 option(HEDDLE_ALL_HIP_CASES "Run every case for each AMD architecture" OFF)
 set(folder ${PROJECT_SOURCE_DIR}/tests/cases)
 set(gfx942 idioms/products_of_every_shape.c idioms/dots_of_other_kinds.c idioms/convolution_padded.c
+           idioms/convolution_as_product.c idioms/convolution_spellings.c
            idioms/rows_of_every_length.c idioms/running_sums_along_rows.c
            idioms/transpose_and_permute.c idioms/histogram_scatter_add.c traps/tall_outer_extent.c)
 set(gfx950 idioms/products_of_every_shape.c idioms/dots_of_other_kinds.c

@@ -94,9 +94,12 @@ class OperandPlanner {
     stream_.is_loaded = true;
     give_tile(stream_, 2, site_.names, cell_);
     const bool is_copied = operand_.cell.as<Load>() || as_guarded_load(operand_.cell);
-    stream_.is_async = is_copied && plan_.atom.steps == 1 && async_.take(cell_.element_bytes());
+    // Plain stores can turn a tile as they fill it, but copies that land in a row cannot. Only one
+    // that is contiguous along the whole sum can stay unturned.
+    const bool must_turn = async_.land_in_a_row && runs_along_sum() && !sum_.is_contiguous();
+    stream_.is_async =
+        is_copied && !must_turn && plan_.atom.steps == 1 && async_.take(cell_.element_bytes());
     lay_out_lanes();
-    // Plain stores can turn a tile as they fill it, but copies that land in a row cannot.
     const bool is_unturned = async_.land_in_a_row && sum_.is_contiguous() &&
                              (stream_.is_async || why_not_wide(sum_, widest(chunk_)).empty());
     lay_out_offsets(is_unturned);
