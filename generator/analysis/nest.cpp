@@ -24,6 +24,25 @@ Expr fixed_limit(const Expr& limit, BinaryOp extreme, const Domain& domain) {
   return left ? left : fixed_limit(it->right, extreme, domain);
 }
 
+// Each operand of a minimum or maximum, or else the limit itself.
+std::vector<Expr> limits_in(const Expr& limit, BinaryOp extreme) {
+  const auto* it = as_binary(limit, extreme);
+  if (!it) return {limit};
+  std::vector<Expr> all = limits_in(it->left, extreme);
+  append(all, limits_in(it->right, extreme));
+  return all;
+}
+
+// Of a loop over a tile that may be cut at either end.
+std::optional<int64_t> tile_length(const ForLoop& loop) {
+  for (const Expr& end : limits_in(loop.end, BinaryOp::Min)) {
+    for (const Expr& first : limits_in(loop.begin, BinaryOp::Max)) {
+      if (const auto length = (Polynomial(end) - Polynomial(first)).as_constant()) return length;
+    }
+  }
+  return {};
+}
+
 }  // namespace
 
 Block Nest::to_block() const {
@@ -89,9 +108,13 @@ std::optional<Polynomial> most_trips(const std::vector<ForLoop>& loops, size_t a
   // The exact bound of a skewed loop fills a page, and its fixed limits are nearly as tight.
   const Expr first = fixed_limit(loops[at].begin, BinaryOp::Max, domain);
   const Expr end = fixed_limit(loops[at].end, BinaryOp::Min, domain);
-  if (!first || !end || (most && node_count(most->to_expr()) <= thresholds::most_readable_nodes))
-    return most;
-  return Polynomial(end - first);
+  if (first && end && (!most || node_count(most->to_expr()) > thresholds::most_readable_nodes))
+    most = Polynomial(end - first);
+  // Bounded apart, the two ends of such a tile would span all tiles.
+  const auto tile = first && end ? tile_length(loops[at]) : std::nullopt;
+  return tile && !most->as_constant()
+             ? Polynomial(minimum(most->to_expr(), constant(index_type, *tile)))
+             : most;
 }
 
 }  // namespace heddle

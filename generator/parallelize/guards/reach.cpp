@@ -111,9 +111,10 @@ std::optional<Block> walk_of(const LooseGuard& guard, Names& names) {
         std::ranges::find_if(guard.arrays, [&](auto& a) { return a.loose.array == array; });
     return it == guard.arrays.end() ? Block{} : extremes_of(subscript, it->first, it->last);
   });
-  if (!notes.can_all_be_placed(guard.kernels)) return {};
+  const Block kernels = with_tests_inside(guard.kernels);
+  if (!notes.can_all_be_placed(kernels)) return {};
   const auto walk =
-      replay(guard.kernels, Moment::Before, [&](const Stmt& it) { return notes.of(it); }, names);
+      replay(kernels, Moment::Before, [&](const Stmt& it) { return notes.of(it); }, names);
   if (!walk) return {};
   const Block records = notes_alone(without_tests_of_data(rewrite_stmts(*walk, with_whole_records)));
   const Block shared =

@@ -46,6 +46,16 @@ Block SubscriptNotes::branching(const Select& choice) const {
   return notes;
 }
 
+Block with_tests_inside(const Block& code) {
+  return edit_stmts<While>(code, [](While& loop) {
+    if (!contains_expr<Load>(loop.condition)) return;
+    const Stmt test =
+        make(IfThenElse{unary(UnaryOp::Not, loop.condition), {make(Exit{ExitKind::Break})}});
+    loop.body.insert(loop.body.begin(), test);
+    loop.condition = constant(bool_type, 1);
+  });
+}
+
 Block extremes_of(const Expr& value, const Var& least, const Var& greatest) {
   return {make(Reduce{ReduceOp::FirstLeast, {least}, {value}}),
           make(Reduce{ReduceOp::FirstGreatest, {greatest}, {value}})};

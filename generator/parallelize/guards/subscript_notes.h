@@ -26,6 +26,9 @@ class SubscriptNotes {
   Noter noter_;
 };
 
+// Moves each test of memory that a While makes into its body, where it can have notes.
+ir::Block with_tests_inside(const ir::Block& code);
+
 // Reduces the value into the two variables.
 ir::Block extremes_of(const ir::Expr& value, const ir::Var& least, const ir::Var& greatest);
 

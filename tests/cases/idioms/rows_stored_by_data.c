@@ -1,8 +1,7 @@
 // expect: parallel
 // Stores along rows whose bounds or places come from data. Each loop also gets data with which its
 // rows overlap, run backwards or leave their cells, and arrays that overlap its bounds.
-#include <math.h>
-#include <stdint.h>
+#include <string.h>
 
 #include "check.h"
 
@@ -75,6 +74,26 @@ void sum_picked_rows(int rows, int width, const int* start, const int* x, int* y
   }
 }
 
+// Tiles that are cut at both ends.
+#pragma heddle
+void count_in_tiles(int n, const int* x, int* y) {
+  for (int tile = 0; tile < (n + 15) / 16; tile++) {
+    for (int c = 0; c < 9; c++) y[tile * 9 + c] = 0;
+    for (int i = 16 * tile > 1 ? 16 * tile : 1; i < (16 * tile + 16 < n ? 16 * tile + 16 : n); i++)
+      y[tile * 9 + x[i]]++;
+  }
+}
+
+// How far it reaches shows only in the loop's test.
+#pragma heddle
+void follow_to_zero(int n, const int* next, int* y) {
+  for (int i = 0; i < n; i++) {
+    int at = i, steps = 0;
+    while (next[at] > 0) at += next[at], steps++;
+    y[i] = steps;
+  }
+}
+
 // With `length` as `y`, each store shortens its own loop.
 #pragma heddle
 void count_down(int rows, const int* length, int* y) {
@@ -107,6 +126,8 @@ int main(void) {
     TRY(less_one_at_label(rows, pitch, label, y, y));
     TRY(count_in_rows(rows, pitch, label, x, y + pitch));
     TRY(sum_picked_rows(rows, 35, start, x, y));
+    TRY(count_in_tiles(100, x, y));
+    TRY(memset(y + 90, 0, 9 * sizeof(int)); follow_to_zero(rows, y, y + (is_odd ? 3 : 200)));
     TRY(count_down(rows, count, y));
     TRY(count_down(rows, y, y));
   }

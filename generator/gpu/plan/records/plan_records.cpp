@@ -15,6 +15,7 @@
 #include "generator/gpu/plan/records/turned_lines.h"
 #include "generator/gpu/plan/shared_tiles.h"
 #include "generator/gpu/plan/vector_plan.h"
+#include "generator/parallelize/dots/find_dots.h"
 #include "generator/parallelize/nests/kernel_pass.h"
 #include "generator/parallelize/reductions/mark_sweeps.h"
 #include "generator/target/thresholds/records.h"
@@ -290,6 +291,15 @@ class RecordPlanner {
   std::vector<Expr> tests_;
 };
 
+// A dot's tiles would load them once for many iterations of the outer loop.
+bool rereads_records(const Candidate& it) {
+  return std::ranges::any_of(it.plan.streams, [&](const Stream& stream) {
+    return std::ranges::any_of(it.nest.loops, [&](const ForLoop& loop) {
+      return !uses(stream.subscript, loop.counter);
+    });
+  });
+}
+
 std::optional<Candidate> best_records(const KernelSite& site, const Function& host) {
   const Nest& whole = site.nest;
   if (whole.loops.empty() || !whole.is_rectangular() ||
@@ -304,7 +314,8 @@ std::optional<Candidate> best_records(const KernelSite& site, const Function& ho
     const Nest nest{{whole.loops.begin(), end},
                     with_binding(own, Binding::Parallel, Binding::Serial)};
     const auto inner = InnerLoops::of(nest);
-    if (auto it = inner ? RecordPlanner(site, nest, *inner, host).run() : std::nullopt) return it;
+    auto it = inner ? RecordPlanner(site, nest, *inner, host).run() : std::nullopt;
+    if (it) return rereads_records(*it) && holds_dots(whole, site.names) ? std::nullopt : it;
   }
   return {};
 }
