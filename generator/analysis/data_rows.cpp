@@ -31,9 +31,8 @@ Block without_stores_to(const VarSet& arrays, const Block& block) {
   return rewrite_stmts(block, [&](const Stmt& stmt) -> Block {
     const auto* store = stmt.as<Store>();
     if (!store || !arrays.contains(store->array.name)) return {stmt};
-    return mapped(operands_of(stmt), [](const Expr& it) {
-      return make(Declare{{"'unused", it.type()}, it});
-    });
+    return mapped(operands_of(stmt),
+                  [](const Expr& it) { return make(Declare{{"'unused", it.type()}, it}); });
   });
 }
 
@@ -66,9 +65,8 @@ class Iteration {
   // The first cell of the array that it may touch, and the one after the last.
   std::optional<std::pair<Polynomial, Polynomial>> reach(const Var& array) const {
     const Domain place = Domain(body_).given(all_of(rising(array)), true);
-    const auto values = mapped(accesses_to(array, accesses_in(body_, place)), [](const Access& it) {
-      return PlacedValue{it.index, it.domain};
-    });
+    const auto values = mapped(accesses_to(array, accesses_in(body_, place)),
+                               [](const Access& it) { return PlacedValue{it.index, it.domain}; });
     const auto first = bound(values, Side::Lower);
     const auto last = bound(values, Side::Upper);
     if (!first || !last) return {};

@@ -71,9 +71,7 @@ struct TestedSchedule {
 class RowScheduler {
  public:
   RowScheduler(const Block& region, const Var& flag, ScheduleContext& context)
-      : region_(region),
-        flag_(flag),
-        context_(context) {}
+      : region_(region), flag_(flag), context_(context) {}
 
   TestedSchedule run() const {
     const ParallelNests proved = schedule_region(region_, context_);
@@ -156,8 +154,8 @@ class RowScheduler {
       if (!proof.row_test) continue;
       Nest nest = nest_of(proof.region);
       nest.body = {make(IfThenElse{unary(UnaryOp::Not, proof.row_test), {note_}})};
-      append(it.tests, either(all_of(proof.assumptions), {launch_of(nest)}, {},
-                              BranchRole::HasWork));
+      append(it.tests,
+             either(all_of(proof.assumptions), {launch_of(nest)}, {}, BranchRole::HasWork));
     }
     return it;
   }

@@ -2,8 +2,8 @@
 //
 // Such a loop cannot be counted while its stores might change its bound, but behind the guard they
 // cannot. And where it stores along its row, a kernel first tests that the rows stay apart (see
-// guards/confine_rows.h and analysis/data_rows.h). The launcher enqueues both outcomes, and so never
-// waits.
+// guards/confine_rows.h and analysis/data_rows.h). The launcher enqueues both outcomes, and so
+// never waits.
 #pragma once
 
 #include <optional>

@@ -38,7 +38,8 @@ class DataRows:
 
         end = start(f"{i} + 1") if self.chance(0.7) else f"{start(i)} + {self.datum(i, '2u')}"
         columns, inner = self.parts.open(row, self.rng.choice([0, 0, 1]))
-        source, target = self.values.array([k, *columns], 0, False), self.values.output([k, *columns])
+        source = self.values.array([k, *columns], 0, False)
+        target = self.values.output([k, *columns])
         at = [k.name, *(it.name for it in columns)]
         name, declaration = self.parts.variable(self.parts.start(row))
         cell = self.values.converted(source, source.at(at))
@@ -103,4 +104,5 @@ class DataRows:
         cell = self.values.output([a, b]).at([a.name, b.name])
         first = a.name if self.chance(0.5) else "0"
         step = self.parts.update(cell, self.parts.term(inner))
-        return self.parts.guarded(row, self.loops.around(row, [a, b], [step], {b: (first, "3")}), 0.7)
+        nest = self.loops.around(row, [a, b], [step], {b: (first, "3")})
+        return self.parts.guarded(row, nest, 0.7)

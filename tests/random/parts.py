@@ -376,7 +376,7 @@ class Parts:
         positions = [it.name for it in counters]
         taps: list[Counter] = []
         tests = []
-        for at in range(len(counters))[self.rng.choice([-2, -2, -1]) :]:
+        for at in range(len(counters))[self.rng.choice([-2, -2, -1]):]:
             taps.append(self.loops.counter("12"))
             n = f"(int){counters[at].extent}"
             near = f"({positions[at]} + {taps[-1].name} - {before})"

@@ -49,7 +49,8 @@ Block plan_in_kernel(KernelSite& site) {
           .route = Route::Bins,
           .is_stored = true,
           .tile = site.names.derived(scatter.array, tier + "bins", array_of(cell.scalar, 2))};
-      bins.layout.then(&Layout::offsets, no_axis, named_constant(stem + "_" + tier + "copies", copies))
+      bins.layout
+          .then(&Layout::offsets, no_axis, named_constant(stem + "_" + tier + "copies", copies))
           .then(&Layout::offsets, no_axis, named_constant(stem + "_" + tier + "cells", count));
       plan.streams.push_back(bins);
     };

@@ -66,13 +66,14 @@ Offer offer_strips(const Nest& nest, const KernelSite& site) {
   it.spread_along_rows(thresholds::streaming_block, tuning);
   it.plan.layout.registers = {
       {it.inner_axis(), constant(int_type, columns), trip_count(row) / columns}};
-  it.when = simplify(all_of(
-      {binary(BinaryOp::GreaterEqual, trip_count(row),
-              cast(index_type,
-                   named_constant("least_strip_row", columns * thresholds::least_strip_threads))),
-       binary(BinaryOp::Greater, iteration_count(nest), card_threads())}));
+  it.when = simplify(
+      all_of({binary(BinaryOp::GreaterEqual, trip_count(row),
+                     cast(index_type, named_constant("least_strip_row",
+                                                     columns * thresholds::least_strip_threads))),
+              binary(BinaryOp::Greater, iteration_count(nest), card_threads())}));
   if (!is_heavy(nest.body) && tuning.thread_columns <= thresholds::strip_columns)
-    it.resident_blocks = resident_blocks_at(thresholds::strip_registers, it.threads, site.context.target);
+    it.resident_blocks =
+        resident_blocks_at(thresholds::strip_registers, it.threads, site.context.target);
   it.label = "strips";
   return {{it}};
 }

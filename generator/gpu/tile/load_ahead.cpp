@@ -73,15 +73,13 @@ Block in_batches(const ForLoop& loop, const std::vector<Ahead>& loads, Names& na
   }
   const ExprRewriter from_registers = [&](const Expr& expr) {
     const auto found = std::ranges::find(loads, expr, &Ahead::first);
-    return found == loads.end() ? map_operands(expr, from_registers)
-                                : held[found - loads.begin()];
+    return found == loads.end() ? map_operands(expr, from_registers) : held[found - loads.begin()];
   };
   const Block work = rewrite_stmts(
       loop.body, [&](const Stmt& it) { return Block{map_operands(it, from_registers)}; });
   body.push_back(unrolled(step, batch, fetch));
   body.push_back(unrolled(
-      step, batch,
-      {declare(loop.counter, own), make(IfThenElse{less(loop.counter, end), work})}));
+      step, batch, {declare(loop.counter, own), make(IfThenElse{less(loop.counter, end), work})}));
   return {declare(end, loop.end),
           make(ForLoop{first, loop.begin, end, body, Binding::Serial, cast(first.type, batch)})};
 }

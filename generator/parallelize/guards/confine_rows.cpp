@@ -93,7 +93,9 @@ std::optional<Rows> rows_of(const std::vector<Access>& accesses, const Stmt& nes
       return it.index.terms_where([&](auto& own) { return own.same_factors(term); }) ==
              Polynomial(term);
     };
-    const auto is_known = [&](const Expr& it) { return is_counter(it) || launcher.is_parameter(it); };
+    const auto is_known = [&](const Expr& it) {
+      return is_counter(it) || launcher.is_parameter(it);
+    };
     return !term.factors.empty() && std::ranges::all_of(term.factors, is_known) &&
            std::ranges::all_of(accesses, has_it);
   });

@@ -116,7 +116,8 @@ std::optional<Block> walk_of(const LooseGuard& guard, Names& names) {
   const auto walk =
       replay(kernels, Moment::Before, [&](const Stmt& it) { return notes.of(it); }, names);
   if (!walk) return {};
-  const Block records = notes_alone(without_tests_of_data(rewrite_stmts(*walk, with_whole_records)));
+  const Block records =
+      notes_alone(without_tests_of_data(rewrite_stmts(*walk, with_whole_records)));
   const Block shared =
       rewrite_stmts(simplify(rewrite_stmts(records, at_ends_only)), parallel_if_free);
   return are_outer_loops_parallel(shared) ? std::optional(shared) : std::nullopt;

@@ -50,8 +50,8 @@ std::optional<Slots> slots_for(const std::vector<ForLoop>& loops, Domain domain)
   return slots;
 }
 
-// Where each iteration of the last loop has operands of its own, and the two before it share theirs,
-// threads will lie along one of those. So that one becomes the finest.
+// Where each iteration of the last loop has operands of its own, and the two before it share
+// theirs, threads will lie along one of those. So that one becomes the finest.
 std::vector<ForLoop> in_order_of_threads(std::vector<ForLoop> loops, const Stmt& producer) {
   const auto* sum = producer.as<ForLoop>();
   if (!sum || loops.size() < 3) return loops;
@@ -192,7 +192,8 @@ class Expander {
       }
       block[at] = map_bodies(
           stmt, [&](const Block& body) { return expand_locals(body, inside, depth_inside); });
-      const auto slots = around.empty() ? std::nullopt : slots_for(in_order_of_threads(around, stmt), launcher_);
+      const auto slots =
+          around.empty() ? std::nullopt : slots_for(in_order_of_threads(around, stmt), launcher_);
       if (!slots) continue;
       const VarSet declared =
           declared_vars({block.begin(), block.begin() + static_cast<ptrdiff_t>(at)});

@@ -294,9 +294,8 @@ class RecordPlanner {
 // A dot's tiles would load them once for many iterations of the outer loop.
 bool rereads_records(const Candidate& it) {
   return std::ranges::any_of(it.plan.streams, [&](const Stream& stream) {
-    return std::ranges::any_of(it.nest.loops, [&](const ForLoop& loop) {
-      return !uses(stream.subscript, loop.counter);
-    });
+    return std::ranges::any_of(
+        it.nest.loops, [&](const ForLoop& loop) { return !uses(stream.subscript, loop.counter); });
   });
 }
 

@@ -117,7 +117,8 @@ Team declare_streaming_team(Block& launcher, const MainSweep& sweep, int64_t lon
 
 TeamKernel::TeamKernel(const KernelSite& site, Nest whole, const Team& team)
     : nest(std::move(whole)), kernel(site.kernel) {
-  nest.body = with_own_counters(rewrite_stmts(nest.body, with_scattered_rows_plain), sweeps, site.names);
+  nest.body =
+      with_own_counters(rewrite_stmts(nest.body, with_scattered_rows_plain), sweeps, site.names);
   kernel.body = nest.to_block();
   kernel.root = RootOperation::Sweeps;
   kernel.threads = team.most_threads;
