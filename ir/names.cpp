@@ -45,8 +45,10 @@ Var Names::fresh(std::string_view hint, const Type& type) {
 }
 
 Block Names::renewed(Block block) {
-  for (const auto& [name, var] : declared_vars(block))
-    block = rename(block, var, fresh(name, var.type));
+  const VarSet declared = declared_vars(block);
+  // Or a new name could be one that is still to be replaced.
+  for (const auto& [name, var] : declared) take(name);
+  for (const auto& [name, var] : declared) block = rename(block, var, fresh(name, var.type));
   return block;
 }
 

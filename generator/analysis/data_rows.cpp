@@ -155,27 +155,27 @@ Expr test_for(const Var& array, const Iteration& iteration, const ForLoop& loop)
 
 bool has_data_rows(const Block& block) { return !counters_of_data_rows(block).empty(); }
 
-std::optional<RowsVerdict> judge_rows(const Block& region, const Stmt& stmt) {
-  const ForLoop& loop = *stmt.as<ForLoop>();
-  const VarSet counters = counters_of_data_rows(loop.body);
-  const VarSet stored = pointers_among(stored_arrays(loop.body));
+std::optional<RowsVerdict> judge_rows(const Block& region, const Stmt& loop) {
+  const ForLoop& rows = *loop.as<ForLoop>();
+  const VarSet counters = counters_of_data_rows(rows.body);
+  const VarSet stored = pointers_among(stored_arrays(rows.body));
   VarSet tested;
-  for (const Access& access : accesses_in(loop.body)) {
+  for (const Access& access : accesses_in(rows.body)) {
     if (!access.is_write || !uses_any(access.subscript, counters)) continue;
     VarSet others = stored;
     others.erase(access.array.name);
-    if (!judge_without(others, region, stmt).is_parallel())
+    if (!judge_without(others, region, loop).is_parallel())
       tested.emplace(access.array.name, access.array);
   }
   if (tested.empty()) return {};
-  const LoopVerdict rest = judge_without(tested, region, stmt);
+  const LoopVerdict rest = judge_without(tested, region, loop);
   if (!rest.is_parallel()) return {};
 
-  const Iteration iteration(region, loop);
+  const Iteration iteration(region, rows);
   std::vector<Expr> tests;
   std::vector<Expr> assumptions = rest.assumptions;
   for (const auto& [name, array] : tested) {
-    const Expr test = test_for(array, iteration, loop);
+    const Expr test = test_for(array, iteration, rows);
     if (!test) return {};
     add_conjuncts(test, tests);
     append(assumptions, iteration.rising(array));

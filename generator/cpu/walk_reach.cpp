@@ -82,9 +82,10 @@ Block tested(const LooseGuard& guard, Names& names, Diagnostics& diagnostics) {
 }  // namespace
 
 Program walk_reach(Program program, const PassContext& context) {
-  return rewrite_loose_guards(std::move(program), [&](const LooseGuard& guard, Names& names) {
-    return tested(guard, names, context.diagnostics);
-  });
+  return rewrite_loose_guards(std::move(program), context.target,
+                              [&](const LooseGuard& guard, Names& names) {
+                                return tested(guard, names, context.diagnostics);
+                              });
 }
 
 }  // namespace heddle

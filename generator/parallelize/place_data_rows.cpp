@@ -10,6 +10,7 @@
 #include "generator/normalize/privatize.h"
 #include "generator/normalize/widen_subscripts.h"
 #include "generator/parallelize/guards/confine_rows.h"
+#include "generator/parallelize/guards/stale_loads.h"
 #include "generator/parallelize/nests/kernel_pass.h"
 #include "generator/parallelize/place_region.h"
 #include "generator/parallelize/reductions/find_reductions.h"
@@ -59,6 +60,19 @@ bool shares_out(const ParallelNests& schedule, const Var& counter) {
   return !schedule.nests.empty() && std::ranges::all_of(schedule.nests, [&](const Nest& nest) {
     return std::ranges::count(nest.loops, counter, &ForLoop::counter) > 0;
   });
+}
+
+// The tests run before the guard, and so before anything shows that arrays are apart.
+bool may_follow_stale_cells(const Block& tests, const Block& region,
+                            const ScheduleContext& context) {
+  for (const auto& [name, input] : pointers_among(used_vars(tests))) {
+    for (const auto& [other, output] : pointers_among(stored_arrays(region))) {
+      if (may_alias(input, output) && !are_known_apart(input, output, context) &&
+          steers(input, tests))
+        return true;
+    }
+  }
+  return false;
 }
 
 // A schedule, and the launches that raise the flag where it does not hold.
@@ -176,7 +190,9 @@ std::optional<Placement> place_data_rows(const Stmt& loop, ScheduleContext& cont
   if (!has_data_rows(region) && !stores_by_data(region)) return {};
   const Var flag = trial.names.fresh("rows_overlap", pointer_to(Scalar::I32));
   auto [schedule, tests, is_own] = RowScheduler(region, flag, trial).run();
-  if (schedule.nests.empty() || (!counted && !is_own)) return {};
+  if (schedule.nests.empty() || (!counted && !is_own) ||
+      may_follow_stale_cells(tests, region, trial))
+    return {};
 
   schedule.steering.merge(steering_arrays({loop}));
   const LaunchGuard guard = guard_for(region, schedule, trial);

@@ -12,7 +12,8 @@ foreach(case
     traps/half_precision.c traps/in_place_rows_read_again.c traps/interleaved_fields.c
     traps/max_macro_with_nan.c traps/nan_and_signed_zero.c traps/overlap_shifted.c
     traps/reductions_keep_c_semantics.c traps/scatters_by_counters_and_sums.c
-    traps/row_selections_at_every_length.c wrong/float_modes.c wrong/forks_around_loops.c)
+    traps/row_selections_at_every_length.c wrong/float_modes.c wrong/forks_around_loops.c
+    wrong/stale_subscripts.c)
   add_test(NAME cpu/case/${case}
            COMMAND Python3::Interpreter ${folder}/run ${folder}/${case} --target cpu
                    --heddle $<TARGET_FILE:heddle>)

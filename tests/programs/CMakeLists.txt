@@ -10,3 +10,10 @@ foreach(case ${cases})
   add_test(NAME case/${case}
            COMMAND Python3::Interpreter ${folder}/run ${folder}/${case} --heddle $<TARGET_FILE:heddle>)
 endforeach()
+
+# A call that copies finds this overlap on the host. With a managed heap the launcher must.
+foreach(target cuda hip)
+  add_test(NAME managed/${target}/stale_subscripts
+           COMMAND Python3::Interpreter ${folder}/run ${folder}/wrong/stale_subscripts.c
+                   --target ${target} --option=--managed-heap --heddle $<TARGET_FILE:heddle>)
+endforeach()

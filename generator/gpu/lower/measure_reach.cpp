@@ -147,22 +147,24 @@ class Measurer {
 }  // namespace
 
 Program measure_reach(Program program, const PassContext& context) {
-  return rewrite_loose_guards(std::move(program), [&](const LooseGuard& guard, Names& names) {
-    // Other code in place of the kernels has guards of its own.
-    const bool is_last = guard.otherwise.size() == 1 && guard.otherwise.front().as<Kernel>();
-    if (is_last) {
-      context.diagnostics.report(
-          {.severity = Severity::Remark,
-           .location = guard.otherwise.front().location(),
-           .message = guard.walk
-                          ? "arrays in one allocation are tested for overlap on the device"
-                          : "no test on the device: arrays in one allocation keep the loops' order",
-           .is_declined = !guard.walk});
-    }
-    if (is_last && guard.walk) return Measurer(guard, names).run();
-    return Block{make(IfThenElse{simplify(all_of({guard.exact, guard.loose})), guard.kernels,
-                                 guard.otherwise, BranchRole::Guard})};
-  });
+  return rewrite_loose_guards(
+      std::move(program), context.target, [&](const LooseGuard& guard, Names& names) {
+        // Other code in place of the kernels has guards of its own.
+        const bool is_last = guard.otherwise.size() == 1 && guard.otherwise.front().as<Kernel>();
+        if (is_last) {
+          context.diagnostics.report(
+              {.severity = Severity::Remark,
+               .location = guard.otherwise.front().location(),
+               .message =
+                   guard.walk
+                       ? "arrays in one allocation are tested for overlap on the device"
+                       : "no test on the device: arrays in one allocation keep the loops' order",
+               .is_declined = !guard.walk});
+        }
+        if (is_last && guard.walk) return Measurer(guard, names).run();
+        return Block{make(IfThenElse{simplify(all_of({guard.exact, guard.loose})), guard.kernels,
+                                     guard.otherwise, BranchRole::Guard})};
+      });
 }
 
 }  // namespace heddle

@@ -67,21 +67,9 @@ class GuardBuilder {
     guard_.conditions.push_back(condition);
   }
 
-  bool are_known_apart(const Var& a, const Var& b) const {
-    if (context_.pass.assume_no_overlap) return true;
-    if (context_.scratch.contains(a.name) || context_.scratch.contains(b.name)) return true;
-    const std::vector<Parameter>& parameters = context_.parameters;
-    const auto first = std::ranges::find(parameters, a, &Parameter::var);
-    const auto second = std::ranges::find(parameters, b, &Parameter::var);
-    // A pointer variable may hold any parameter's value, so `restrict` says nothing about it.
-    if (first == parameters.end() || second == parameters.end()) return false;
-    return first->is_restrict || second->is_restrict ||
-           (!first->view_of.empty() && first->view_of == second->view_of);
-  }
-
   void keep_apart(Var input, Var output) {
     if (!written_.contains(output.name)) std::swap(input, output);
-    if (!written_.contains(output.name) || are_known_apart(input, output)) return;
+    if (!written_.contains(output.name) || are_known_apart(input, output, context_)) return;
     const Expr input_span = span_variable(input);
     const Expr output_span = span_variable(output);
     const Expr apart = call(bool_type, Intrinsic::Apart, {input_span, output_span});
@@ -140,6 +128,18 @@ class GuardBuilder {
 };
 
 }  // namespace
+
+bool are_known_apart(const Var& a, const Var& b, const ScheduleContext& context) {
+  if (context.pass.assume_no_overlap) return true;
+  if (context.scratch.contains(a.name) || context.scratch.contains(b.name)) return true;
+  const std::vector<Parameter>& parameters = context.parameters;
+  const auto first = std::ranges::find(parameters, a, &Parameter::var);
+  const auto second = std::ranges::find(parameters, b, &Parameter::var);
+  // A pointer variable may hold any parameter's value, so `restrict` says nothing about it.
+  if (first == parameters.end() || second == parameters.end()) return false;
+  return first->is_restrict || second->is_restrict ||
+         (!first->view_of.empty() && first->view_of == second->view_of);
+}
 
 LaunchGuard guard_for(const Block& region, const ParallelNests& schedule,
                       ScheduleContext& context) {

@@ -29,6 +29,8 @@ struct LaunchGuard {
   bool asks_allocations = false;
 };
 
+bool are_known_apart(const ir::Var& a, const ir::Var& b, const ScheduleContext& context);
+
 LaunchGuard guard_for(const ir::Block& region, const ParallelNests& schedule,
                       ScheduleContext& context);
 

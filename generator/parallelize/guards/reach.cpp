@@ -9,8 +9,11 @@
 #include "generator/analysis/reduce_ops.h"
 #include "generator/normalize/invariance.h"
 #include "generator/parallelize/guards/replay.h"
+#include "generator/parallelize/guards/stale_loads.h"
 #include "generator/parallelize/guards/subscript_notes.h"
 #include "ir/expr.h"
+#include "ir/intrinsics.h"
+#include "ir/records.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -105,11 +108,59 @@ Block notes_alone(const Block& walk) {
   return simplify(slice_for(walk, [](const Stmt&) { return false; }));
 }
 
+const MeasuredArray* measured(const LooseGuard& guard, const Var& array) {
+  const auto it =
+      std::ranges::find_if(guard.arrays, [&](auto& a) { return a.loose.array == array; });
+  return it == guard.arrays.end() ? nullptr : &*it;
+}
+
+// A walk stops at a cell that lies in an exact span of stores, whose note then fails the guard.
+// Loose stores are not known yet. So what their cells may steer must be bounded by allocations, and
+// the notes made before any stale load show the overlap.
+std::optional<Block> safe_from_stale_loads(const Block& walk, const LooseGuard& guard,
+                                           const VarSet& array_of_span, bool knows_allocations,
+                                           Names& names) {
+  VarSet bounded;
+  for (const MeasuredArray& it : guard.arrays) {
+    if (knows_allocations) bounded.emplace(it.loose.array.name, it.loose.array);
+  }
+  std::map<std::string, std::vector<Expr>> exact_rivals;
+  bool needs_bounds = false;
+  for (Call test : exprs_in<Call>(guard.loose)) {
+    if (test.intrinsic != Intrinsic::Apart) continue;
+    for (int side = 0; side < 2; ++side) {
+      std::ranges::reverse(test.arguments);
+      const Var& input = array_of_span.at(test.arguments.front().as<Var>()->name);
+      const Var& output = array_of_span.at(test.arguments.back().as<Var>()->name);
+      if (!may_alias(input, output)) continue;
+      if (!measured(guard, output)) {
+        exact_rivals[input.name].push_back(test.arguments.back());
+      } else if (steers(input, walk)) {
+        if (steers(input, walk, bounded)) return {};
+        needs_bounds = true;
+      }
+    }
+  }
+  const auto doubt = [&](const Var& array, const Expr& subscript) -> std::optional<IfThenElse> {
+    const MeasuredArray* it = measured(guard, array);
+    if (!it) return {};
+    const Expr cell = call(records::span, Intrinsic::SpanBetween, {array, subscript, subscript});
+    std::vector<Expr> is_safe;
+    for (const Expr& rival : exact_rivals[array.name])
+      is_safe.push_back(call(bool_type, Intrinsic::Apart, {cell, rival}));
+    if (needs_bounds)
+      is_safe.push_back(unary(UnaryOp::Not, call(bool_type, Intrinsic::Apart, {cell, it->span})));
+    if (is_safe.empty()) return {};
+    return IfThenElse{simplify(unary(UnaryOp::Not, all_of(is_safe))),
+                      extremes_of(subscript, it->first, it->last)};
+  };
+  return stopping_in_doubt(walk, doubt, names);
+}
+
 std::optional<Block> walk_of(const LooseGuard& guard, Names& names) {
   const SubscriptNotes notes([&](const Var& array, const Expr& subscript) -> Block {
-    const auto it =
-        std::ranges::find_if(guard.arrays, [&](auto& a) { return a.loose.array == array; });
-    return it == guard.arrays.end() ? Block{} : extremes_of(subscript, it->first, it->last);
+    const MeasuredArray* it = measured(guard, array);
+    return it ? extremes_of(subscript, it->first, it->last) : Block{};
   });
   const Block kernels = with_tests_inside(guard.kernels);
   if (!notes.can_all_be_placed(kernels)) return {};
@@ -125,14 +176,18 @@ std::optional<Block> walk_of(const LooseGuard& guard, Names& names) {
 
 }  // namespace
 
-Program rewrite_loose_guards(Program program,
+Program rewrite_loose_guards(Program program, const Target& target,
                              const std::function<Block(const LooseGuard&, Names&)>& rewriter) {
   Names names(program.host);
   VarSet spans;
+  VarSet array_of_span;
   std::map<std::string, LooseSpan> loose_spans;
   for (const auto& [var, value] : stmts_in<Declare>(program.host.body)) {
     const auto loose = as_loose_span(value);
+    if (const auto* exact = as_call(value, Intrinsic::Span))
+      array_of_span.emplace(var.name, *exact->arguments.front().as<Var>());
     if (!loose) continue;
+    array_of_span.emplace(var.name, loose->array);
     spans.emplace(var.name, var);
     loose_spans.emplace(var.name, *loose);
   }
@@ -156,7 +211,10 @@ Program rewrite_loose_guards(Program program,
              {make(Declare{it.first, identity_of(ReduceOp::FirstLeast, index_type)}),
               make(Declare{it.last, identity_of(ReduceOp::FirstGreatest, index_type)})});
     }
-    guard.walk = walk_of(guard, names);
+    if (const auto walk = walk_of(guard, names)) {
+      guard.walk = safe_from_stale_loads(*walk, guard, array_of_span,
+                                         target.platform == Platform::Cuda, names);
+    }
     return rewriter(guard, names);
   });
   return program;

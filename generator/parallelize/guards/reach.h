@@ -32,6 +32,7 @@ struct LooseGuard {
 
 // Replaces each such guard of the launcher.
 ir::Program rewrite_loose_guards(
-    ir::Program program, const std::function<ir::Block(const LooseGuard&, ir::Names&)>& rewriter);
+    ir::Program program, const Target& target,
+    const std::function<ir::Block(const LooseGuard&, ir::Names&)>& rewriter);
 
 }  // namespace heddle

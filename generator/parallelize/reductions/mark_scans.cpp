@@ -112,7 +112,7 @@ bool may_be_scan(const Stmt& stmt) {
   return loop && !as_sweep(stmt) && !is_too_short_to_share(stmt) && has_form_of_scan(*loop);
 }
 
-std::optional<Block> as_scan(FramedLoop framed, bool strict_fp) {
+std::optional<Block> as_scan(const FramedLoop& framed, bool strict_fp) {
   ForLoop scan = framed.loop;
   scan.body = simplify(UpdateRewriter(framed.loop, strict_fp).rewrite(scan.body));
   scan.binding = Binding::Team;

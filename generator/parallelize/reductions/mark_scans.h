@@ -18,7 +18,7 @@ bool has_form_of_scan(const ir::ForLoop& loop);
 bool may_be_scan(const ir::Stmt& stmt);
 
 // The scan in its frame, if the loop is one.
-std::optional<ir::Block> as_scan(FramedLoop framed, bool strict_fp);
+std::optional<ir::Block> as_scan(const FramedLoop& framed, bool strict_fp);
 
 // Marks the scans outside the block's sweeps, but for those that store at a running count.
 ir::Block mark_scans(const ir::Block& body, bool strict_fp, ir::Names& names);

@@ -48,7 +48,7 @@ class Chunker {
       return *trips * inner;
     }
     if (may_cut_ && most > 2)
-      cut(loop, std::gcd(std::bit_floor<uint64_t>(most), trips.value_or(0)));
+      cut(loop, std::gcd(static_cast<int64_t>(std::bit_floor<uint64_t>(most)), trips.value_or(0)));
     return 0;
   }
 
