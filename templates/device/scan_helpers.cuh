@@ -148,9 +148,11 @@ __device__ T take_in(T running, T* term, Combine combine) {
 // Replaces the first `count` terms of a shared tile, each by the running value before it, and gives
 // the value after them. A thread takes Run neighbours, and `regroup` combines terms with one
 // another. Where a partial result leaves the range, one thread takes all in order.
+// Inlined by force, since on AMD a call spills.
 template <int Run, typename T, typename Start, typename Combine, typename Regroup, typename Zero>
-__device__ T scan_part(T* terms, int count, uint64_t* notes, int64_t part, Start start,
-                       Combine combine, Regroup regroup, Zero identity) {
+__device__ __forceinline__ T scan_part(T* terms, int count, uint64_t* notes, int64_t part,
+                                       Start start, Combine combine, Regroup regroup,
+                                       Zero identity) {
   __shared__ T before, after;
   const auto nothing = static_cast<T>(identity);
   T* const own = terms + threadIdx.x * Run;

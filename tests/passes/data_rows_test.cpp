@@ -17,7 +17,7 @@ TEST(DataRows, AreParallelBehindATestOfTheirStarts) {
   for (const std::string& body : {
            in_segment("c[p] = a[p] * b[i]"),
            in_segment("for j in 0L .. m { c[p * m + j] = a[j] }"),
-           std::string("for p in 0L .. i64(bytes[i]) { c[ids[i] + p] = b[i] }"),
+           std::string("let at = ids[i] for p in 0L .. i64(bytes[i]) { c[at + p] = b[i] }"),
        }) {
     const std::string text = formed(body);
     EXPECT_THAT(kernel_in(text, "test_rows"), HasSubstr("ids[")) << body;

@@ -119,7 +119,7 @@ class MachineCode(unittest.TestCase):
 
     def test_a_stencil_loads_shared_cells_once(self):
         # The loads of a whole tile all come before its stores.
-        for name, results, points in (("blur5_kernel", 4, 5), ("diffuse7_kernel", 10, 7)):
+        for name, results, points in (("blur5_kernel", 8, 5), ("diffuse7_kernel", 10, 7)):
             with self.subTest(name):
                 accesses = "".join(re.findall(r"\b(L|S)(?:DG|TG)\b", self.code_of(name)[0]))
                 loads = len(re.search("(L+)" + "S" * results, accesses)[1])

@@ -101,8 +101,13 @@ std::optional<Rows> rows_of(const std::vector<Access>& accesses, const Stmt& nes
   });
   const auto leaves_row = [&](const Access& it) {
     const Polynomial place = rows.place_of(it.index);
-    return std::ranges::any_of(
-        place.terms(), [&](auto& term) { return std::ranges::any_of(term.factors, is_counter); });
+    const Polynomial shift = place.terms_where([&](const Polynomial::Term& term) {
+      return launcher.is_parameter(Polynomial(term).to_expr());
+    });
+    return shift == rows.pitch || shift + rows.pitch == 0 ||
+           std::ranges::any_of(place.terms(), [&](auto& term) {
+             return std::ranges::any_of(term.factors, is_counter);
+           });
   };
   const auto is_bounded = [&](const Access& it) { return rows.is_bounded(it); };
   if (!counters.contains(nest.as<ForLoop>()->counter.name) ||
