@@ -1,6 +1,7 @@
 """Builds and runs a program of nests, or exports it for a machine with a GPU."""
 
 import os
+import re
 import subprocess
 import tempfile
 from collections.abc import Sequence
@@ -49,6 +50,16 @@ def execute(
         return subprocess.CompletedProcess(command, 1, "", f"error: over {TIME_LIMIT_S} s")
 
 
+def with_host_memory(nests: Sequence[Nest], log: str) -> list[Nest]:
+    """Only on the emulator can the part of a nest that stays on the host read device memory."""
+    staying = {int(it) for it in re.findall(r"'nest(\d+)' stays on the host", log)}
+    return [
+        replace(nest, calls=tuple(replace(it, is_on_device=False) for it in nest.calls))
+        if at in staying else nest
+        for at, nest in enumerate(nests)
+    ]
+
+
 def run_heddle(
     nests: Sequence[Nest], setup: Setup, options: Sequence[str | Path], tally: Tally
 ) -> Failures | str:
@@ -63,6 +74,8 @@ def run_heddle(
         source = (folder / "nests.c").read_text()
     if done.returncode != 0:
         return first_error(done.stderr) or f"status {done.returncode}"
+    if "--export" in options and (movable := with_host_memory(nests, done.stderr)) != list(nests):
+        return run_heddle(movable, setup, options, tally)
     tally.count_passes(done.stderr)
     tally.count_remarks(done.stderr, source)
     tally.count_kernels(done.stderr)
