@@ -208,7 +208,11 @@ std::vector<Polynomial> ends_of_steps(const Polynomial& value, const Var& counte
   if (std::abs(value.slope(counter).value_or(0).as_constant().value_or(0)) < 2) return ends;
   for (const Polynomial& fact : domain.facts()) {
     const Polynomial end = side == Side::Upper ? value + fact : value - fact;
-    if (!end.uses(counter) &&
+    // Bounding an inner counter that the fact brings in could lead back to this value.
+    const bool gains_inner =
+        std::any_of(std::ranges::find(domain.counters(), counter), domain.counters().end(),
+                    [&](const Var& it) { return end.uses(it) && !value.uses(it); });
+    if (!end.uses(counter) && !gains_inner &&
         irregular_factors(end, domain).size() < irregular_factors(value, domain).size())
       ends.push_back(end);
   }
