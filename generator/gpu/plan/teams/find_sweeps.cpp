@@ -177,7 +177,9 @@ class SweepFinder {
   Block on_teams(const Nest& nest) {
     Names trial_names = site_.names;
     const auto plain = with_plain_reductions(nest.body, trial_names);
-    if (!plain) return declining("a loop that meets a NaN could not run again");
+    const Block checked = with_range_checks(nest.body, site_.kernel.in_place, trial_names);
+    if (!plain || !with_plain_reductions(checked, trial_names))
+      return declining("a loop that meets a NaN could not run again");
     KernelSite original = site_;
     const std::vector<Expr> tests = exclude_in_place(*plain);
     site_.kernel.root = RootOperation::Sweeps;
