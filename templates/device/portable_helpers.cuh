@@ -69,3 +69,50 @@ __host__ __device__ inline uint16_t to_bfloat(float value) {
   const bool is_nan = (word & 0x7fffffff) > 0x7f800000;
   return static_cast<uint16_t>((is_nan ? word | 0x400000 : word + 0x7fff + (word >> 16 & 1)) >> 16);
 }
+
+template <typename To, typename From>
+__host__ __device__ To bit_cast(From from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(&to, &from, sizeof to);
+  return to;
+}
+
+template <typename T>
+__host__ __device__ int count_ones(T word) {
+#ifdef __CUDA_ARCH__
+  return sizeof word > 4 ? __popcll(word) : __popc(static_cast<uint32_t>(word));
+#else
+  return __builtin_popcountll(word);
+#endif
+}
+
+template <typename T>
+__host__ __device__ int leading_zeros(T word) {
+#ifdef __CUDA_ARCH__
+  return sizeof word > 4 ? __clzll(static_cast<int64_t>(word)) : __clz(static_cast<int>(word));
+#else
+  return (word == 0 ? 64 : __builtin_clzll(word)) - (64 - 8 * static_cast<int>(sizeof word));
+#endif
+}
+
+template <typename T>
+__host__ __device__ T swap_bytes(T word) {
+  T swapped = 0;
+  for (size_t at = 0; at < sizeof word; ++at)
+    swapped = static_cast<T>(swapped << 8 | (word >> 8 * at & 255));
+  return swapped;
+}
+
+// The two results of frexp.
+template <typename T>
+__host__ __device__ T fraction_of(T value) {
+  int exponent = 0;
+  return frexp(value, &exponent);
+}
+
+template <typename T>
+__host__ __device__ int exponent_of(T value) {
+  int exponent = 0;
+  return isfinite(frexp(value, &exponent)) ? exponent : 0;
+}

@@ -25,7 +25,8 @@ constexpr const char* declarations =
     "#include <assert.h>\n#include <setjmp.h>\n#include <stdio.h>\n#include <stdlib.h>\n"
     "int count, *cursor, (*hook)(int), elsewhere(int); volatile int port; jmp_buf mark;"
     "struct Pair { int x; float y; } *pairs, *others; union { int x; } either;"
-    "struct { int x : 3; } *bits; struct __attribute__((packed)) { char c; int x; } *packed;"
+    "struct { int x : 3; unsigned long y : 40; } *bits; struct __attribute__((packed)) { char c; "
+    "int x; } *packed;"
     "struct Row { int size, *cells; } *rows; void *memset(void*, int, size_t),"
     "*memcpy(void*, const void*, size_t), *memmove(void*, const void*, size_t);\n";
 
@@ -59,8 +60,10 @@ INSTANTIATE_TEST_SUITE_P(
 
                     Refused{"StaticLocal", "static int calls;", "between calls"},
                     Refused{"Union", "*a = either.x;", "union"},
-                    Refused{"BitField", "*a = bits[n].x;", "bit-field"},
-                    Refused{"Packed", "*a = packed[n].x;", "not aligned"},
+                    Refused{"SingleBitField", "*a = bits->x;", "bit-field"},
+                    Refused{"WideBitField", "*a = bits[n].y - 1;", "compilers disagree"},
+                    Refused{"CastPastVariable", "int x = n; *a = *(long*)&x;", "past the variable"},
+                    Refused{"CastPastField", "*a = ((char*)&pairs[n].x)[5];", "changes the type"},
                     Refused{"PointerInArray", "*a = *rows[n].cells;", "in an array"},
                     Refused{"StructPointerInTwoArrays",
                             "struct Pair* p = pairs; p = others; p[n].x = 1;", "one array"},
@@ -72,7 +75,7 @@ INSTANTIATE_TEST_SUITE_P(
                     Refused{"ChangedSize", "int k = 4 * n; k++; memset(a, 0, k);", "whole number"},
                     Refused{"UnknownByte", "memset(a, n, 8);", "known value"},
                     Refused{"PastAField", "memset(&pairs[n].x, 0, 8);", "past the field"},
-                    Refused{"CopiedBits", "float x; memcpy(&x, a, 4);", "different types"},
+                    Refused{"CopiedBits", "float x; memmove(&x, a, 4);", "different types"},
                     Refused{"MoveBetweenArrays", "memmove(a, b, 8);", "direction"},
                     Refused{"LongDouble", "*a = n * 2.0L;", "long double"},
                     Refused{"Complex", "_Complex float z;", "Complex"},
@@ -82,8 +85,8 @@ INSTANTIATE_TEST_SUITE_P(
                     Refused{"PointerOrder", "n = a < b;", "compared"},
                     Refused{"PointerDifference", "n = a - b;", "subtracted"},
                     Refused{"PointerToInteger", "n = (long)a;", "conversion"},
-                    Refused{"Punning", "*(float*)a = 1;", "type of the elements"},
-                    Refused{"PunningThroughVoid", "*(float*)(void*)a = 1;", "type of the elements"},
+                    Refused{"Punning", "*(_Bool*)a = 1;", "only as integers"},
+                    Refused{"PunningThroughVoid", "*(_Float16*)(void*)a = 1;", "only as integers"},
                     Refused{"DroppedConst", "*(int*)b = 1;", "const"},
                     Refused{"EscapingLocal", "int t; a = &t;", "address of a variable"},
                     Refused{"PastALocal", "int t, *p = &t; p[1] = 0;", "cannot be moved"},

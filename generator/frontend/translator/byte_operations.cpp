@@ -43,15 +43,15 @@ bool is_multiple(const clang::Expr* size, int64_t unit, const clang::ASTContext&
   return !is_written(*variable) && holds(variable->getInit());
 }
 
+}  // namespace
+
 // The neighbours of a field need not have its type.
-bool points_to_field(const clang::Expr* pointer) {
+bool Translator::points_to_field(const clang::Expr* pointer) {
   const auto* op = dyn_cast<clang::UnaryOperator>(pointer->IgnoreParenCasts());
   return op != nullptr && op->getOpcode() == clang::UO_AddrOf &&
          isa<clang::MemberExpr>(op->getSubExpr()->IgnoreParens()) &&
          !op->getSubExpr()->getType()->isArrayType();
 }
-
-}  // namespace
 
 // How many elements like `first` take up `bytes`.
 ir::Expr Translator::count_of(const clang::CallExpr& call, const ir::Expr& bytes,
@@ -133,7 +133,9 @@ ir::Expr Translator::copy_bytes(const clang::CallExpr& call, bool may_overlap) {
   const clang::Expr* to = call.getArg(0);
   const clang::Expr* from = call.getArg(1);
   const Type type = element_of(typed_pointer(to));
-  if (!context_.hasSameUnqualifiedType(type, element_of(typed_pointer(from)))) {
+  const Type held = element_of(typed_pointer(from));
+  const bool is_pun = !context_.hasSameUnqualifiedType(type, held);
+  if (is_pun && (may_overlap || !has_plain_bits(held) || type->isVoidType())) {
     refuse("byte-operation", where, "this copies between elements of different types");
   }
   const std::vector<ir::Expr> it = values_in_order({to, from, call.getArg(2)});
@@ -141,7 +143,14 @@ ir::Expr Translator::copy_bytes(const clang::CallExpr& call, bool may_overlap) {
     throw Restart{};
   }
   const Place target = pinned(pointee(it[0], type, where), "target");
-  const Place source = pinned(pointee(it[1], type, where), "source");
+  Place source = pinned(pointee(it[1], held, where), "source");
+  if (is_pun) {
+    const bool is_single = !source.subscript || points_to_field(from);
+    if (is_single && ir::constant_value(it[2]).value_or(INT64_MAX) > bytes_of(held))
+      refuse("byte-operation", where,
+             "this may reach past the variable or field that it starts at");
+    source = punned(source, type);
+  }
   const ir::Expr count = count_of(call, it[2], target);
   const auto copy_one = [&](const ir::Expr& index) {
     copy(nth(target, index), nth(source, index));

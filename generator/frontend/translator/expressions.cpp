@@ -44,7 +44,8 @@ ir::Expr Translator::value(const clang::Expr* expr) {
   expr = unwrapped(expr);
   const Level level = deeper(tally_.expression_depth, limits::expression_depth, {});
   count_operation({});
-  if (const auto* op = dyn_cast<clang::CastExpr>(expr)) return conversion(*op);
+  if (const auto* op = dyn_cast<clang::CastExpr>(expr))
+    return op->getCastKind() == clang::CK_LValueBitCast ? read(place(op)) : conversion(*op);
   if (const auto* op = dyn_cast<clang::BinaryOperator>(expr)) return binary(*op);
   if (const auto* op = dyn_cast<clang::CallExpr>(expr)) return named_if_large(call(*op, {}));
   switch (expr->getStmtClass()) {
@@ -200,6 +201,7 @@ ir::Expr Translator::conversion(const clang::CastExpr& cast) {
       if (operand->HasSideEffects(context_)) discard(operand);
       return ir::constant(ir::pointer_to(ir::Scalar::Void), 0);
     case clang::CK_BitCast: return pointer_cast(cast);
+    case clang::CK_LValueToRValueBitCast: return read(punned(place(operand), type));
     case clang::CK_IntegralCast:
     case clang::CK_IntegralToFloating:
     case clang::CK_FloatingToIntegral:

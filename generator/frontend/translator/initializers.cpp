@@ -34,6 +34,11 @@ void Translator::initialize(const Place& target, const clang::Expr* initializer,
     initialize(target, list->getInit(0));
   } else if (list != nullptr && target.type->isArrayType()) {
     initialize_array(target, *list, is_zeroed);
+  } else if (list != nullptr && target.type->isUnionType()) {
+    zero(target);
+    if (list->getNumInits() != 0)
+      initialize_part(target, index_of_part(target, *list->getInitializedFieldInUnion()),
+                      list->getInit(0));
   } else if (list != nullptr) {
     for (unsigned i = 0; i < list->getNumInits(); ++i) initialize_part(target, i, list->getInit(i));
   } else if (const auto* lambda = dyn_cast<clang::LambdaExpr>(expr)) {
@@ -154,6 +159,8 @@ void Translator::zero(const Place& target) {
     flat.type = context_.getConstantArrayType(cell, llvm::APInt(64, cells), nullptr,
                                               clang::ArraySizeModifier::Normal, 0);
     for_each_element(flat, 0, [&](const ir::Expr& index) { zero(element(flat, index)); });
+  } else if (target.type->isUnionType()) {
+    zero(cells_of_union(target));
   } else if (is_struct(target.type)) {
     const Fields* fields = object<Fields>(target.var);
     const size_t count = parts_of(target.type, target.where).size();
@@ -170,6 +177,10 @@ void Translator::zero(const Place& target) {
 void Translator::copy(const Place& to, const Place& from) {
   if (!to.type->isArrayType() && !is_struct(to.type)) {
     write(to, read(from));
+    return;
+  }
+  if (to.type->isUnionType()) {
+    copy(cells_of_union(to), cells_of_union(from));
     return;
   }
   // The first write could change what a subscript reads.

@@ -3,9 +3,11 @@
 
 #include <limits>
 
+#include "generator/frontend/translator/bit_library.h"
 #include "generator/frontend/translator/math_library.h"
 #include "generator/frontend/translator/operations.h"
 #include "generator/frontend/translator/translator.h"
+#include "ir/intrinsics.h"
 
 namespace heddle::frontend {
 
@@ -28,6 +30,11 @@ std::optional<ir::Expr> Translator::library_call(const clang::CallExpr& call, ll
   if ((name == "memcpy" || name == "memmove") && count == 3) {
     return copy_bytes(call, name == "memmove");
   }
+  if (is_bit_function(name) && count == 1 && !call.getDirectCallee()->isInStdNamespace()) {
+    return convert(type_of(call.getType(), where), bit_call(name, named_if_large(arguments()[0])));
+  }
+  if (has_two_results(name) && count >= 2 && has_plain_bits(call.getArg(0)->getType()))
+    return split_float(call, name);
   if (call.getDirectCallee()->isInStdNamespace()) {
     if (llvm::is_contained({"move", "forward", "as_const"}, name) && count == 1) {
       return wanted.address ? address_of(place(call.getArg(0))) : value(call.getArg(0));
@@ -75,6 +82,34 @@ ir::Expr Translator::selection(const clang::CallExpr& call, llvm::StringRef name
   if (name == "min") return least(it[0], it[1]);
   const ir::Expr most = ir::select(arithmetic(BinaryOp::Less, it[0], it[1]), it[1], it[0]);
   return name == "max" ? most : least(most, it[2]);
+}
+
+// A function of libm that answers through a pointer.
+ir::Expr Translator::split_float(const clang::CallExpr& call, llvm::StringRef name) {
+  const Where where = call.getExprLoc();
+  const std::vector<ir::Expr> it = values_in_order({call.getArgs(), call.getNumArgs()});
+  const ir::Type type = it[0].type().is_float() ? it[0].type() : ir::Type{ir::Scalar::F64};
+  const ir::Expr number = builder_.snapshot(convert(type, it[0]), "number");
+  std::vector<Place> results;
+  for (unsigned at = 1; at < call.getNumArgs(); ++at)
+    results.push_back(
+        pinned(pointee(it[at], call.getArg(at)->getType()->getPointeeType(), where), "result"));
+  const auto of = [&](ir::Intrinsic function) { return ir::call(type, function, {number}); };
+  if (name.starts_with("sincos")) {
+    write(results.front(), of(ir::Intrinsic::Sin));
+    write(results.back(), of(ir::Intrinsic::Cos));
+    return {};
+  }
+  if (name.starts_with("frexp")) {
+    write(results.front(), ir::call(ir::int_type, ir::Intrinsic::ExponentOf, {number}));
+    return of(ir::Intrinsic::FractionOf);
+  }
+  const ir::Expr whole = of(ir::Intrinsic::Trunc);
+  write(results.front(), whole);
+  // An infinity less itself would be a NaN.
+  const ir::Expr rest = ir::select(ir::binary(BinaryOp::Equal, whole, number),
+                                   ir::constant(type, 0), ir::binary(BinaryOp::Sub, number, whole));
+  return ir::call(type, ir::Intrinsic::Copysign, {rest, number});
 }
 
 // The library would call memmove, but std::copy is defined only where going forward is right.

@@ -19,6 +19,7 @@ const ir::Type double_type{ir::Scalar::F64};
 
 constexpr std::array absolute_values{"abs"sv, "labs"sv, "llabs"sv, "imaxabs"sv};
 constexpr std::array classifiers{"isnan"sv, "isinf"sv, "isinf_sign"sv, "isfinite"sv, "signbit"sv};
+constexpr std::array splitters{"sincos"sv, "sincosf"sv, "frexp"sv, "frexpf"sv, "modf"sv, "modff"sv};
 
 template <typename Names>
 bool is_among(const Names& names, std::string_view name) {
@@ -53,10 +54,14 @@ ir::Expr classify(std::string_view test, const ir::Expr& argument) {
 }  // namespace
 
 bool is_math_function(std::string_view name) {
-  return is_of_libm(name) || is_among(absolute_values, name) || is_among(classifiers, name);
+  return is_of_libm(name) || is_among(absolute_values, name) || is_among(classifiers, name) ||
+         has_two_results(name);
 }
 
+bool has_two_results(std::string_view name) { return is_among(splitters, name); }
+
 bool may_set_errno(std::string_view name) {
+  if (name.starts_with("sincos")) return has_two_results(name);
   return is_of_libm(name) && !has(ir::intrinsic_spelled(name), ir::Trait::KeepsErrno);
 }
 

@@ -12,6 +12,9 @@ namespace heddle::frontend {
 // `name` is the library's own, with no "std::" or "__builtin_".
 bool is_math_function(std::string_view name);
 
+// sincos, frexp and modf.
+bool has_two_results(std::string_view name);
+
 bool may_set_errno(std::string_view name);
 
 // The types of the arguments choose among C++'s overloads. Gives nothing if they fit none.

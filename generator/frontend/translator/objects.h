@@ -95,6 +95,19 @@ struct Records {
   std::optional<Outer> origin;  // Nothing for a local array.
 };
 
-using Object = std::variant<Fixed, Cursor, Fields, Outer, Records>;
+// The bytes of a scalar variable or an array, seen as other types. A subscript counts from
+// `offset`.
+struct Pun {
+  Place first;
+  ir::Expr offset;  // In bytes.
+};
+
+// `width` bits of some unsigned cells, from bit `start` of the first.
+struct BitField {
+  std::vector<Place> cells;
+  int64_t start = 0, width = 0;
+};
+
+using Object = std::variant<Fixed, Cursor, Fields, Outer, Records, Pun, BitField>;
 
 }  // namespace heddle::frontend

@@ -41,6 +41,8 @@ Place Translator::place(const clang::Expr* expr) {
   }
   if (const auto* cast = dyn_cast<clang::CastExpr>(expr)) {
     if (is_to_base(*cast)) return base_place(place(cast->getSubExpr()), *cast);
+    if (cast->getCastKind() == clang::CK_LValueBitCast && !type.isVolatileQualified())
+      return punned(place(cast->getSubExpr()), type);
     if (cast->getCastKind() == clang::CK_NoOp && !type.isVolatileQualified()) {
       return place(cast->getSubExpr());
     }
@@ -111,29 +113,35 @@ Place Translator::part(const Place& whole, size_t index) {
   const Where where = whole.where;
   const Part it = parts_of(whole.type, where).at(index);
   const auto* field = llvm::dyn_cast_or_null<clang::FieldDecl>(it.declaration);
-  if (field != nullptr && field->isBitField()) {
-    refuse("unsupported-type", where, fmt::format("'{}' is a bit-field", it.name));
-  }
+  const bool is_bit_field = field != nullptr && field->isBitField();
+  const bool is_local = object<Fields>(whole.var) != nullptr;
+  if ((is_bit_field || holds_union(it.type)) && is_local && !std::exchange(facts_.uses_bits, true))
+    throw Restart{};
+  if (is_bit_field && !is_local) return bit_field_of(whole, it);
+  if (whole.type->isUnionType() && object<Pun>(whole.var) == nullptr)
+    return part(open_union(whole), index);
   if (const auto* outer = object<Outer>(whole.var)) return outer_part(*outer, it, index, where);
   if (const auto* fields = object<Fields>(whole.var); fields != nullptr && fields->parts[index]) {
     return fields->parts[index]->named_at(where);
   }
   auto* records = object<Records>(whole.var);
   const Type cell = context_.getBaseElementType(it.type);
-  if (records == nullptr || it.declaration == nullptr || cell->isReferenceType() ||
+  const bool is_punned = object<Pun>(whole.var) != nullptr;
+  if ((records == nullptr && !is_punned) || it.declaration == nullptr || cell->isReferenceType() ||
       plain(cell)->isPointerType()) {
     refuse("unsupported-type", where,
            fmt::format("member '{}' of type '{}' is not supported in {}", it.name,
                        it.type.getAsString(context_.getPrintingPolicy()),
-                       records == nullptr ? "a local struct" : "an array"),
+                       is_punned            ? "a union or a cast"
+                       : records == nullptr ? "a local struct"
+                                            : "an array"),
            "use flat arrays, and indices in place of pointers");
   }
-  const ir::Var array = is_struct(cell) ? whole.var : view_of(*records, cell_of(cell, where));
   const int64_t unit = unit_of(it.type);
-  if (it.offset % unit != 0 || unit_of(whole.type) % unit != 0) {
-    refuse("unsupported-type", where, fmt::format("'{}' is not aligned to its size", it.name),
-           "do not pack the struct");
-  }
+  if (it.offset % unit != 0 || unit_of(whole.type) % unit != 0)
+    return punned(bytes_of_record(whole, it), it.type);
+  const ir::Var array =
+      is_struct(cell) || is_punned ? whole.var : view_of(*records, cell_of(cell, where));
   return {array,
           combine_offsets(BinaryOp::Add, scaled(whole.subscript, unit_of(whole.type) / unit),
                           ir::constant(ir::index_type, it.offset / unit)),
@@ -179,6 +187,8 @@ ir::Expr Translator::read(const Place& place) {
     if (cursor->is_single) return ir::address(*cursor->array, {});
     return ir::address(*cursor->array, {scaled(cursor->position, stride_of(place.type))});
   }
+  if (object<Pun>(place.var) != nullptr) return read_punned(place);
+  if (object<BitField>(place.var) != nullptr) return read_bit_field(place);
   check_access(place);
   if (!place.subscript) return place.var;
   const ir::Expr load = ir::load(place.var, {place.subscript}, locate_(place.where));
@@ -191,6 +201,14 @@ void Translator::write(const Place& place, const ir::Expr& value) {
   count_operation(place.where);
   if (auto* cursor = object<Cursor>(place.var)) {
     point(*cursor, place, value);
+    return;
+  }
+  if (object<Pun>(place.var) != nullptr) {
+    write_punned(place, value);
+    return;
+  }
+  if (object<BitField>(place.var) != nullptr) {
+    write_bit_field(place, value);
     return;
   }
   const auto* fixed = object<Fixed>(place.var);

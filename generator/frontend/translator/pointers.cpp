@@ -34,6 +34,23 @@ ir::Expr Translator::pointer_cast(const clang::CastExpr& cast) {
       return ir::address(address.array, address.subscripts);
     }
   }
+  // A field's neighbours need not have its type.
+  const bool may_leave_field = points_to_field(cast.getSubExpr()) && !to->isIncompleteType() &&
+                               (is_struct(to) || bytes_of(to) != bytes_of(from));
+  const bool is_punned =
+      points_to_object(pointer) && object<Pun>(pointer.as<ir::Address>()->array) != nullptr;
+  if (!from->isVoidType() && !to->isIncompleteType() && !may_leave_field &&
+      (has_plain_bits(from) || is_punned))
+    return address_of(punned(pointee(pointer, from, where), to));
+  if (from->isVoidType() && !points_to_object(pointer) && !to->isIncompleteType()) {
+    const ir::Type cell = pointer.type().element();
+    const Type had = cell.is_integer() ? context_.getIntTypeForBitwidth(8 * cell.element_bytes(),
+                                                                        cell.is_signed() ? 1 : 0)
+                     : cell.scalar == ir::Scalar::F32 ? context_.FloatTy
+                                                      : context_.DoubleTy;
+    if (cell_of(had, where) == cell.scalar)
+      return address_of(punned(pointee(pointer, had, where), to));
+  }
   refuse("pointer-use", where, "this cast changes the type of the elements",
          "declare the pointer with the type that it is accessed as");
 }
@@ -106,6 +123,7 @@ ir::Expr Translator::is_set(const ir::Expr& pointer) {
     return truth_of(pointer);
   }
   if (const auto* outer = object<Outer>(address->array)) return outer_is_set(*outer);
+  if (const auto* pun = object<Pun>(address->array)) return is_set(address_of(pun->first));
   auto* records = object<Records>(address->array);
   if (records == nullptr || !records->origin) return ir::constant(ir::bool_type, 1);
   return truth_of(view_of(*records, ir::Scalar::U8));
@@ -120,7 +138,8 @@ void Translator::point(Cursor& cursor, const Place& place, const ir::Expr& point
   const auto position =
       target.subscript ? exactly_divided(target.subscript, stride_of(place.type)) : ir::Expr();
   const auto is_target = [&](const Input& input) { return input.parameter.var == target.var; };
-  if (!position || cursor.array.value_or(target.var) != target.var ||
+  if (!position || object<Pun>(target.var) != nullptr ||
+      cursor.array.value_or(target.var) != target.var ||
       (target.var.type.is_pointer() && !is_table(target.var) &&
        std::ranges::none_of(inputs_, is_target))) {
     refuse("pointer-use", place.where, "this pointer must keep to the elements of one array",

@@ -94,6 +94,7 @@ class Translator {
     std::set<Outer::Key> indexed;           // Pointers to more than one struct.
     std::set<Outer::Key> in_memory;         // Written scalars that a pointer may also reach.
     bool compares_pointers = false;         // Every pointer variable is then Fixed or a Cursor.
+    bool uses_bits = false;  // Until then, a local struct lacks its unions and bit-fields.
   };
   struct Restart {};
 
@@ -317,6 +318,27 @@ class Translator {
   void point(Cursor& cursor, const Place& place, const ir::Expr& pointer);
   int64_t stride_of(Type pointer) const;
 
+  // puns.cpp
+  static bool has_plain_bits(Type type);
+  static bool holds_union(Type type);
+  Place punned(const Place& first, Type type);
+  Type union_cell(Type type, Where where) const;
+  Type union_cells(Type type, Where where) const;
+  Place new_union(const std::string& name, Type type, Where where);
+  Place open_union(const Place& whole);
+  Place cells_of_union(const Place& whole);
+  ir::Expr bytes_into(const Pun& pun, const Place& place) const;
+  std::pair<std::vector<Place>, ir::Expr> cells_under(const Place& place);
+  ir::Expr read_punned(const Place& place);
+  void write_punned(const Place& place, const ir::Expr& value);
+
+  // bit_fields.cpp
+  Place bytes_of_record(const Place& whole, const Part& part);
+  Place new_bit_field(const std::string& name, const Part& part, Where where);
+  Place bit_field_of(const Place& whole, const Part& part);
+  ir::Expr read_bit_field(const Place& place);
+  void write_bit_field(const Place& place, const ir::Expr& value);
+
   // calls.cpp
   ir::Expr call(const clang::CallExpr& call, const Wanted& wanted);
   ir::Expr deliver(const Place& referent, const Wanted& wanted);
@@ -332,9 +354,11 @@ class Translator {
   std::optional<ir::Expr> library_call(const clang::CallExpr& call, llvm::StringRef name,
                                        const Wanted& wanted);
   ir::Expr selection(const clang::CallExpr& call, llvm::StringRef name);
+  ir::Expr split_float(const clang::CallExpr& call, llvm::StringRef name);
   ir::Expr copy_range(const clang::CallExpr& call);
 
   // byte_operations.cpp
+  static bool points_to_field(const clang::Expr* pointer);
   ir::Expr count_of(const clang::CallExpr& call, const ir::Expr& bytes, const Place& first);
   void for_count(const ir::Expr& count, const std::function<void(const ir::Expr&)>& build);
   Place nth(const Place& first, const ir::Expr& index);

@@ -166,10 +166,9 @@ std::vector<Part> Translator::parts_of(Type type, Where where) const {
   const clang::RecordDecl* record = type->getAsRecordDecl();
   if (record != nullptr) record = record->getDefinition();
   const auto* with_bases = llvm::dyn_cast_or_null<clang::CXXRecordDecl>(record);
-  if (record == nullptr || record->isUnion() ||
-      (with_bases != nullptr && with_bases->getNumVBases() != 0)) {
+  if (record == nullptr || (with_bases != nullptr && with_bases->getNumVBases() != 0)) {
     refuse("unsupported-type", where,
-           fmt::format("'{}' is a union, is incomplete or has a virtual base",
+           fmt::format("'{}' is incomplete or has a virtual base",
                        type.getAsString(context_.getPrintingPolicy())));
   }
   const clang::ASTRecordLayout& layout = context_.getASTRecordLayout(record);
@@ -202,6 +201,10 @@ void Translator::visit_scalars(Type type, Where where,
   const int64_t count = bytes_of(type) / std::max<int64_t>(bytes_of(element), 1);
   if (!is_struct(element)) {
     visitor(element, count);
+    return;
+  }
+  if (element->isUnionType()) {
+    visitor(union_cell(element, where), bytes_of(type) / unit_of(type));
     return;
   }
   for (const Part& it : parts_of(element, where)) {

@@ -137,13 +137,17 @@ Place Translator::new_local(const std::string& name, Type type, Where where) {
   }
   if (type->isArrayType()) return new_array(name, type, where);
   if (!is_struct(type)) return new_scalar(name, type, {}, where);
+  if (type->isUnionType()) return new_union(name, type, where);
   Fields fields;
   for (const Part& it : parts_of(type, where)) {
     std::optional<Place>& held = fields.parts.emplace_back();
     const auto* field = llvm::dyn_cast_or_null<clang::FieldDecl>(it.declaration);
-    if (it.type->isReferenceType() || (field != nullptr && field->isBitField())) continue;
+    const bool is_bit_field = field != nullptr && field->isBitField();
+    if (it.type->isReferenceType()) continue;
+    if (!facts_.uses_bits && (is_bit_field || holds_union(it.type))) continue;
+    const std::string own = it.name.empty() ? name : name + "_" + it.name;
     try {
-      held = new_local(it.name.empty() ? name : name + "_" + it.name, it.type, where);
+      held = is_bit_field ? new_bit_field(own, it, where) : new_local(own, it.type, where);
     } catch (const Refusal&) {
       continue;  // The part is refused only if it is used.
     }
