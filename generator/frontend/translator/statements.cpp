@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "generator/frontend/translator/forward_jumps.h"
+#include "generator/frontend/flow/forward_jumps.h"
 #include "generator/frontend/translator/operations.h"
 #include "generator/frontend/translator/translator.h"
 #include "ir/uses.h"

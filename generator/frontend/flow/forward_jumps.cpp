@@ -1,4 +1,4 @@
-#include "generator/frontend/translator/forward_jumps.h"
+#include "generator/frontend/flow/forward_jumps.h"
 
 #include <utility>
 
