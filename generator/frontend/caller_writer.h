@@ -20,7 +20,7 @@
 #include <vector>
 
 #include "generator/frontend/caller.h"
-#include "generator/frontend/translator/operations.h"
+#include "generator/frontend/semantics/operations.h"
 #include "generator/frontend/translator/translator.h"
 
 namespace heddle::frontend {

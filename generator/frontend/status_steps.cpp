@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "generator/frontend/float_environment.h"
+#include "generator/frontend/semantics/math_library.h"
 #include "generator/frontend/status_flow.h"
 #include "generator/frontend/syntax.h"
-#include "generator/frontend/translator/math_library.h"
 
 namespace heddle::frontend {
 namespace {

@@ -146,9 +146,8 @@ __device__ T take_in(T running, T* term, Combine combine) {
 }
 
 // Replaces the first `count` terms of a shared tile, each by the running value before it, and gives
-// the value after them. A thread takes Run neighbours, and `regroup` combines terms with one
-// another. Where a partial result leaves the range, one thread takes all in order.
-// Inlined by force, since on AMD a call spills.
+// the value after them. A thread takes Run neighbours, which `regroup` combines. Where a partial
+// result leaves the range, one thread takes all in order. On AMD a call of this would spill.
 template <int Run, typename T, typename Start, typename Combine, typename Regroup, typename Zero>
 __device__ __forceinline__ T scan_part(T* terms, int count, uint64_t* notes, int64_t part,
                                        Start start, Combine combine, Regroup regroup,

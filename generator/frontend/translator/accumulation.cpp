@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "generator/frontend/translator/operations.h"
+#include "generator/frontend/semantics/operations.h"
 #include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 

@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 #include <llvm/Support/MathExtras.h>
 
-#include "generator/frontend/translator/operations.h"
+#include "generator/frontend/semantics/operations.h"
 #include "generator/frontend/translator/translator.h"
 
 namespace heddle::frontend {

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "generator/frontend/flow/forward_jumps.h"
+#include "generator/frontend/semantics/forward_jumps.h"
+#include "generator/frontend/semantics/operations.h"
 #include "generator/frontend/translator/constant_evaluation.h"
-#include "generator/frontend/translator/operations.h"
 #include "generator/frontend/translator/translator.h"
 
 namespace heddle::frontend {

@@ -2,8 +2,8 @@
 // unless every other team does the same.
 #include <fmt/core.h>
 
+#include "generator/frontend/semantics/operations.h"
 #include "generator/frontend/translator/accumulation.h"
-#include "generator/frontend/translator/operations.h"
 #include "generator/frontend/translator/translator.h"
 #include "ir/rewrite.h"
 

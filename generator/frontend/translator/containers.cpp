@@ -2,7 +2,7 @@
 #include <clang/AST/ExprCXX.h>
 #include <fmt/core.h>
 
-#include "generator/frontend/translator/operations.h"
+#include "generator/frontend/semantics/operations.h"
 #include "generator/frontend/translator/translator.h"
 
 namespace heddle::frontend {

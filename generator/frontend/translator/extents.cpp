@@ -1,7 +1,7 @@
 // The extents of variable-length arrays.
 #include <fmt/core.h>
 
-#include "generator/frontend/translator/operations.h"
+#include "generator/frontend/semantics/operations.h"
 #include "generator/frontend/translator/translator.h"
 #include "ir/rewrite.h"
 #include "ir/uses.h"

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "generator/frontend/translator/operations.h"
+#include "generator/frontend/semantics/operations.h"
 #include "generator/frontend/translator/translator.h"
 
 namespace heddle::frontend {

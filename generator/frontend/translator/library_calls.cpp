@@ -3,9 +3,9 @@
 
 #include <limits>
 
-#include "generator/frontend/translator/bit_library.h"
-#include "generator/frontend/translator/math_library.h"
-#include "generator/frontend/translator/operations.h"
+#include "generator/frontend/semantics/bit_library.h"
+#include "generator/frontend/semantics/math_library.h"
+#include "generator/frontend/semantics/operations.h"
 #include "generator/frontend/translator/translator.h"
 #include "ir/intrinsics.h"
 

@@ -1,7 +1,7 @@
 // C's operators, with their side effects hoisted.
 #include <utility>
 
-#include "generator/frontend/translator/operations.h"
+#include "generator/frontend/semantics/operations.h"
 #include "generator/frontend/translator/translator.h"
 
 namespace heddle::frontend {

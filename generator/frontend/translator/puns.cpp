@@ -1,9 +1,11 @@
 // Bytes that are seen as another type, through a cast or a union. All targets are little-endian.
+#include <llvm/ADT/SetVector.h>
+
 #include <algorithm>
 #include <bit>
 #include <utility>
 
-#include "generator/frontend/translator/operations.h"
+#include "generator/frontend/semantics/operations.h"
 #include "generator/frontend/translator/translator.h"
 #include "ir/intrinsics.h"
 #include "ir/simplify.h"
@@ -64,12 +66,22 @@ bool Translator::has_plain_bits(Type type) {
 }
 
 bool Translator::holds_union(Type type) {
-  const clang::RecordDecl* record = type->getBaseElementTypeUnsafe()->getAsRecordDecl();
-  if (record == nullptr || record->isUnion()) return record != nullptr;
-  const auto* derived = dyn_cast<clang::CXXRecordDecl>(record);
-  const auto holds = [](const auto& it) { return holds_union(it.getType()); };
-  return llvm::any_of(llvm::make_pointee_range(record->fields()), holds) ||
-         (derived != nullptr && derived->hasDefinition() && llvm::any_of(derived->bases(), holds));
+  llvm::SetVector<const clang::RecordDecl*> records;  // Each once, however often it is nested.
+  const auto add = [&](Type it) {
+    const clang::RecordDecl* record = it->getBaseElementTypeUnsafe()->getAsRecordDecl();
+    if (record != nullptr && record->getDefinition() != nullptr)
+      records.insert(record->getDefinition());
+  };
+  add(type);
+  for (size_t at = 0; at < records.size(); ++at) {
+    const clang::RecordDecl* record = records[at];
+    if (record->isUnion()) return true;
+    for (const clang::FieldDecl* field : record->fields()) add(field->getType());
+    if (const auto* derived = dyn_cast<clang::CXXRecordDecl>(record)) {
+      for (const clang::CXXBaseSpecifier& base : derived->bases()) add(base.getType());
+    }
+  }
+  return false;
 }
 
 // The bytes from `first` on, as a `type`.

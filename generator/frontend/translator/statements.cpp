@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "generator/frontend/flow/forward_jumps.h"
-#include "generator/frontend/translator/operations.h"
+#include "generator/frontend/semantics/forward_jumps.h"
+#include "generator/frontend/semantics/operations.h"
 #include "generator/frontend/translator/translator.h"
 #include "ir/uses.h"
 

@@ -6,8 +6,8 @@
 
 #include <algorithm>
 
+#include "generator/frontend/semantics/operations.h"
 #include "generator/frontend/translator/constant_evaluation.h"
-#include "generator/frontend/translator/operations.h"
 #include "generator/frontend/translator/translator.h"
 
 namespace heddle::frontend {

@@ -5,8 +5,8 @@
 
 #include <utility>
 
+#include "generator/frontend/semantics/operations.h"
 #include "generator/frontend/translator/constant_evaluation.h"
-#include "generator/frontend/translator/operations.h"
 #include "generator/frontend/translator/translator.h"
 
 namespace heddle::frontend {

@@ -1,11 +1,11 @@
-#include "generator/frontend/translator/math_library.h"
+#include "generator/frontend/semantics/math_library.h"
 
 #include <algorithm>
 #include <array>
 #include <limits>
 #include <utility>
 
-#include "generator/frontend/translator/operations.h"
+#include "generator/frontend/semantics/operations.h"
 #include "ir/intrinsics.h"
 
 namespace heddle::frontend {

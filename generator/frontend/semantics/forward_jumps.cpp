@@ -1,8 +1,8 @@
-#include "generator/frontend/flow/forward_jumps.h"
+#include "generator/frontend/semantics/forward_jumps.h"
 
 #include <utility>
 
-#include "generator/frontend/translator/operations.h"
+#include "generator/frontend/semantics/operations.h"
 #include "ir/rewrite.h"
 #include "ir/uses.h"
 

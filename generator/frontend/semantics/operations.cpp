@@ -1,4 +1,4 @@
-#include "generator/frontend/translator/operations.h"
+#include "generator/frontend/semantics/operations.h"
 
 #include <bit>
 #include <cmath>

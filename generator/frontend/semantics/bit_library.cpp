@@ -1,9 +1,9 @@
-#include "generator/frontend/translator/bit_library.h"
+#include "generator/frontend/semantics/bit_library.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
 
-#include "generator/frontend/translator/operations.h"
+#include "generator/frontend/semantics/operations.h"
 #include "ir/intrinsics.h"
 
 namespace heddle::frontend {
