@@ -73,8 +73,9 @@ bool Translator::holds_union(Type type) {
       records.insert(record->getDefinition());
   };
   add(type);
-  for (size_t at = 0; at < records.size(); ++at) {
-    const clang::RecordDecl* record = records[at];
+  size_t done = 0;
+  while (done < records.size()) {
+    const clang::RecordDecl* record = records[done++];
     if (record->isUnion()) return true;
     for (const clang::FieldDecl* field : record->fields()) add(field->getType());
     if (const auto* derived = dyn_cast<clang::CXXRecordDecl>(record)) {
@@ -166,6 +167,7 @@ std::pair<std::vector<Place>, ir::Expr> Translator::cells_under(const Place& pla
   }
   if (size >= unit) {
     std::vector<Place> cells;
+    cells.reserve(size / unit);
     for (int64_t at = 0; at < size / unit; ++at)
       cells.push_back(
           nth(first, combine_offsets(BinaryOp::Add, *steps, ir::constant(ir::index_type, at))));
