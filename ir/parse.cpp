@@ -213,7 +213,8 @@ class Parser {
 
   While while_loop() {
     const bool is_promised = tokens_.accept("promised");
-    While it{expr(), block(), {}, is_promised};
+    const bool is_remainder = tokens_.accept("remainder");
+    While it{expr(), block(), {}, is_promised, is_remainder};
     if (tokens_.at("{", 1) && tokens_.accept("next")) it.next = block();
     return it;
   }

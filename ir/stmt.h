@@ -94,7 +94,8 @@ struct While {
   Expr condition;
   Block body;
   Block next;
-  bool is_promised = false;  // As in Binding::Promised.
+  bool is_promised = false;   // As in Binding::Promised.
+  bool is_remainder = false;  // Parallel code has run all of its iterations but the last.
 };
 
 // Why a branch is there.

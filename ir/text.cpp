@@ -205,8 +205,9 @@ struct StmtPrinter {
            braced(it.body, indent);
   }
   std::string operator()(const While& it) const {
-    return (it.is_promised ? "while promised " : "while ") + to_text(it.condition) +
-           braced(it.body, indent) + (it.next.empty() ? "" : " next" + braced(it.next, indent));
+    return std::string(it.is_promised ? "while promised " : "while ") +
+           (it.is_remainder ? "remainder " : "") + to_text(it.condition) + braced(it.body, indent) +
+           (it.next.empty() ? "" : " next" + braced(it.next, indent));
   }
   std::string operator()(const IfThenElse& it) const {
     const std::string text =

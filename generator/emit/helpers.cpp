@@ -112,9 +112,9 @@ uint32_t version_of(const Prelude& shared) {
 
 Prelude gpu_prelude(Linker& linker, const Target& target) {
   const bool is_hip = target.platform == Platform::Hip;
-  const std::string portable =
-      linker.chosen_from(joined({"portable_helpers", "helpers", "line_helpers", "range_helpers",
-                                 "team_helpers", "scan_helpers", "sum_helpers", "step_helpers"}));
+  const std::string portable = linker.chosen_from(
+      joined({"portable_helpers", "helpers", "line_helpers", "range_helpers", "team_helpers",
+              "scan_helpers", "sum_helpers", "step_helpers", "scatter_helpers"}));
   const std::string vendor = linker.chosen_from(
       joined({is_hip ? "hip_primitives" : "cuda_primitives", "runtime_primitives"}));
 

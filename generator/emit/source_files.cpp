@@ -59,8 +59,8 @@ Block with_traced_guards(const Block& body) {
 }
 
 Expr with_copies_known(const Expr& expr) {
-  const Call* it = as_call(expr, Intrinsic::AllocationOf);
-  return it ? call(expr.type(), Intrinsic::CopyOf, {it->arguments.front(), expr}) : expr;
+  if (!as_call(expr, Intrinsic::AllocationOf) && !as_call(expr, Intrinsic::Existing)) return expr;
+  return call(expr.type(), Intrinsic::CopyOf, {operands_of(expr).front(), expr});
 }
 
 Block counting_launches(const Stmt& stmt) {

@@ -219,17 +219,26 @@ __device__ inline void sync_grid() {
   cooperative_groups::this_grid().sync();
 }
 
+inline void* driver_function(const char* name) {
+  void* function = nullptr;
+#if CUDART_VERSION >= 12050
+  (void)cudaGetDriverEntryPointByVersion(name, &function, 12000, 0);
+#else
+  (void)cudaGetDriverEntryPoint(name, &function, 0);
+#endif
+  return function;
+}
+
+// For memory that is mapped in pieces, the range is one of those.
+inline bool find_mapping(const void* cell, uintptr_t* begin, size_t* bytes) {
+  static void* const query = driver_function("cuMemGetAddressRange");
+  const auto ask = reinterpret_cast<int (*)(uintptr_t*, size_t*, const void*)>(query);
+  return ask != nullptr && ask(begin, bytes, cell) == 0;
+}
+
 // For memory that is mapped in pieces, the range is all that is reserved.
 inline bool find_allocation(const void* cell, uintptr_t* begin, uintptr_t* end) {
-  static void* const query = [] {
-    void* function = nullptr;
-#if CUDART_VERSION >= 12050
-    (void)cudaGetDriverEntryPointByVersion("cuPointerGetAttributes", &function, 12000, 0);
-#else
-    (void)cudaGetDriverEntryPoint("cuPointerGetAttributes", &function, 0);
-#endif
-    return function;
-  }();
+  static void* const query = driver_function("cuPointerGetAttributes");
   enum Attribute { memory_type = 2, range_start = 11, range_size = 12 };
   constexpr unsigned device_memory = 2;
   Attribute asked[] = {memory_type, range_start, range_size};

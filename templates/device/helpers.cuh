@@ -6,6 +6,19 @@ inline Span allocation_of(const void* array) {
              : Span{0, UINTPTR_MAX};
 }
 
+// Memory that can be read, whether or not the array has all of it. Where that is unknown, none.
+inline Span existing_around(const void* array) {
+  uintptr_t begin = 0;
+  size_t bytes = 0;
+  return array && find_mapping(array, &begin, &bytes) ? Span{begin, begin + bytes} : Span{0, 0};
+}
+
+template <typename T>
+__device__ bool holds(Span memory, const T* array, int64_t subscript) {
+  const uintptr_t cell = reinterpret_cast<uintptr_t>(array) + subscript * sizeof(T);
+  return cell >= memory.begin && cell < memory.end && memory.end - cell >= sizeof(T);
+}
+
 // Too many blocks along x fail the launch. Along y and z, threads stride over the rest.
 inline dim3 grid_of(int64_t x, int64_t y = 1, int64_t z = 1) {
   return {static_cast<unsigned>(min(x, UINT32_MAX)), static_cast<unsigned>(min(y, 65535)),

@@ -165,6 +165,14 @@ __host__ __device__ uint16_t to_half(T value) {
   return bits;
 }
 
+inline bool find_mapping(const void* cell, uintptr_t* begin, size_t* bytes) {
+  hipDeviceptr_t base = nullptr;
+  const bool found = hipMemGetAddressRange(&base, bytes, const_cast<void*>(cell)) == hipSuccess;
+  if (!found) (void)hipGetLastError();
+  *begin = reinterpret_cast<uintptr_t>(base);
+  return found;
+}
+
 // For memory that is mapped in pieces HIP may give only one, which an array can reach beyond.
 inline bool find_allocation(const void* /*cell*/, uintptr_t* /*begin*/, uintptr_t* /*end*/) {
   return false;

@@ -307,7 +307,8 @@ inline unsigned long long atomicMax(unsigned long long* cell, unsigned long long
   return heddle_emulator::exchange(cell, *cell < value ? value : *cell);
 }
 
-inline unsigned atomicCAS(unsigned* cell, unsigned expected, unsigned value) {
+template <typename Word>
+Word atomicCAS(Word* cell, Word expected, Word value) {
   return heddle_emulator::exchange(cell, *cell == expected ? value : *cell);
 }
 

@@ -124,10 +124,13 @@ inline void* allocate_scratch(size_t bytes, cudaStream_t /*stream*/) {
 
 inline void free_scratch(void* cells, cudaStream_t /*stream*/) { cudaFree(cells); }
 
+inline bool find_mapping(const void* cell, uintptr_t* begin, size_t* bytes) {
+  return ::heddle_emulator::find_allocation(reinterpret_cast<uintptr_t>(cell), begin, bytes);
+}
+
 inline bool find_allocation(const void* cell, uintptr_t* begin, uintptr_t* end) {
   size_t bytes = 0;
-  const bool found =
-      ::heddle_emulator::find_allocation(reinterpret_cast<uintptr_t>(cell), begin, &bytes);
+  const bool found = find_mapping(cell, begin, &bytes);
   *end = *begin + bytes;
   return found;
 }

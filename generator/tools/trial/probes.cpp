@@ -110,7 +110,7 @@ Block survey_of(const Program& lowered, const Var& probe) {
     const auto* cell = expr.as<Load>();
     if (helper && helper->intrinsic == Intrinsic::IsHealthy) return constant(bool_type, 1);
     if (helper && helper->intrinsic == Intrinsic::DeviceAddress) return constant(expr.type(), 0);
-    if (helper && helper->intrinsic == Intrinsic::AllocationOf)
+    if (as_call(expr, Intrinsic::AllocationOf) || as_call(expr, Intrinsic::Existing))
       return call(expr.type(), "heddle_trial::room_around<heddle::Span>", helper->arguments);
     if (!has(expr, Trait::TakesStream) && !(cell && cell->array.type.is_pointer())) return expr;
     return call(expr.type(), fmt::format("heddle_trial::unforeseeable<{}>", type_name(expr.type())),
