@@ -301,7 +301,11 @@ class FunctionPrinter {
       return exprs_.assignment(load(it->array, it->subscripts), it->value) + ";";
     }
     if (const auto* it = stmt.as<Exit>()) return exit_text(it->kind);
-    if (const Expr made = call_in(stmt)) return exprs_.exact(made) + ";";
+    if (const Expr made = call_in(stmt)) {
+      if (!made.as<Call>() || made.as<Call>()->callee != refusal_hook)
+        return exprs_.exact(made) + ";";
+      return style_.is_for_cpu ? "return 3;" : "return " + runtime_name("ErrorNotSupported;");
+    }
     if (stmt.as<Barrier>()) return "__syncthreads();";
     if (const auto* it = stmt.as<Launch>()) return launch_text(*it);
     return {};

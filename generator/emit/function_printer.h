@@ -8,6 +8,9 @@
 
 namespace heddle {
 
+// A launcher that calls this returns the status of a failed guard under --require-parallel.
+inline constexpr std::string_view refusal_hook = "heddle_refuse";
+
 // How CUDA and HIP differ in print.
 struct Dialect {
   std::string_view prefix;  // Of the runtime's names: "cuda" in cudaStream_t.
