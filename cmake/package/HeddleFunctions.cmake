@@ -6,7 +6,8 @@ include("${CMAKE_CURRENT_LIST_DIR}/HeddleKernels.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/HeddleSourceFlags.cmake")
 
 function(heddle_add_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "STATIC;SHARED;DROP_IN" "TARGET;HEADER;TUNING"
+  cmake_parse_arguments(PARSE_ARGV 1 arg "STATIC;SHARED;DROP_IN;REQUIRE_PARALLEL"
+                        "TARGET;HEADER;TUNING"
                         "SOURCES;ARCH;FUNCTIONS;OPTIONS;COMPILE_OPTIONS;DEPENDS")
   if(NOT arg_TARGET)
     set(arg_TARGET cuda)
@@ -49,7 +50,8 @@ function(heddle_add_library name)
 endfunction()
 
 function(heddle_add_golden_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "DROP_IN" "OUTPUT;HELPERS;TARGET;TUNING;LIBRARY"
+  cmake_parse_arguments(PARSE_ARGV 1 arg "DROP_IN;REQUIRE_PARALLEL"
+                        "OUTPUT;HELPERS;TARGET;TUNING;LIBRARY"
                         "SOURCES;ARCH;FUNCTIONS;OPTIONS;FLAGS")
   set(caller "heddle_add_golden_test(${name})")
   if(NOT arg_OUTPUT)
@@ -133,6 +135,9 @@ function(_heddle_read_arguments caller sources_out options_out)
   if(arg_TUNING)
     cmake_path(ABSOLUTE_PATH arg_TUNING NORMALIZE)
     list(APPEND options "--tuning=${arg_TUNING}")
+  endif()
+  if(arg_REQUIRE_PARALLEL)
+    list(APPEND options --require-parallel)
   endif()
   list(APPEND options ${arg_OPTIONS})
   set(${sources_out} "${sources}" PARENT_SCOPE)

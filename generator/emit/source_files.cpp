@@ -5,6 +5,7 @@
 
 #include "generator/emit/function_printer.h"
 #include "generator/support/template_files.h"
+#include "generator/target/string_literal.h"
 #include "ir/intrinsics.h"
 #include "ir/records.h"
 #include "ir/rewrite.h"
@@ -39,23 +40,6 @@ std::string source_file(const std::string& runtime, const std::string& code, Hel
   // A CPU's pragmas should not reach the headers that its runtime includes.
   return fmt::format("{}\n{}{}", generated_first_line,
                      is_for_cpu ? runtime + own.directives : own.directives + runtime, body);
-}
-
-Expr traced(const Expr& guard) {
-  if (const auto* both = as_binary(guard, BinaryOp::And))
-    return all_of({traced(both->left), traced(both->right)});
-  return call(bool_type, Intrinsic::TracedGuard, {guard});
-}
-
-// Has each test that leads to an in-order kernel tell HEDDLE_TRACE when it fails.
-Block with_traced_guards(const Block& body) {
-  return rewrite_stmts(body, [](const Stmt& stmt) -> Block {
-    const auto* branch = stmt.as<IfThenElse>();
-    const auto* fallback =
-        branch && branch->else_body.size() == 1 ? branch->else_body.front().as<Launch>() : nullptr;
-    if (!fallback || !fallback->is_last_resort) return {stmt};
-    return {map_operands(stmt, traced)};
-  });
 }
 
 Expr with_copies_known(const Expr& expr) {
@@ -95,13 +79,14 @@ std::string gpu_entry(const DropInRegion& region) {
   arguments.insert(arguments.begin(), "region");
   return fmt::format(
       "\nextern \"C\" int {0}({1}) {{\n"
-      "  heddle_runtime::Region region(\"{2}\");\n{5}"
+      "  heddle_runtime::Region region(\"{2}\", {6});\n{5}{7}"
       "  return region.run([&] {{ {0}_parts::footprint({3}); }},\n"
       "                    [&] {{ return {0}_parts::launch({4}nullptr); }});\n"
       "}}\n",
       region.entry, fmt::join(parameters, ", "), region.program.host.name,
       fmt::join(arguments, ", "), on_device,
-      region.computes_floats ? "  region.computes_floats();\n" : "");
+      region.computes_floats ? "  region.computes_floats();\n" : "", string_literal(region.place),
+      region.requires_parallel ? "  region.requires_parallel();\n" : "");
 }
 
 std::string cpu_entry(const DropInRegion& region) {
@@ -115,8 +100,9 @@ std::string cpu_entry(const DropInRegion& region) {
   out.line("parts::written_spans" + layout::list("(", arguments, ")") + ";");
   out.close(";");
   out.line("const auto launch = [&] { return parts::launch" + launch + "; };");
-  out.line(fmt::format("return heddle_runtime::run_region(\"{}\", {}, spans, launch);",
-                       region.program.host.name, region.computes_floats));
+  out.line(fmt::format("return heddle_runtime::run_region({{\"{}\", {}, {}, {}}}, spans, launch);",
+                       region.program.host.name, string_literal(region.place),
+                       region.computes_floats, region.requires_parallel));
   out.close();
   return "\n" + out.text();
 }
@@ -135,14 +121,13 @@ std::string parts_of(const DropInRegion& region, const PrintStyle& style) {
       region.program.host.name);
 }
 
-constexpr const char* gpu_runtime =
-    "\n#include \"heddle_drop_in.h\"\n\n#define HEDDLE_GUARD(...) "
-    "((__VA_ARGS__) || (heddle_runtime::guard_failed(#__VA_ARGS__), false))\n";
+constexpr const char* gpu_runtime = "\n#include \"heddle_drop_in.h\"\n";
 
 std::string cpu_runtime() {
-  const std::string text = fmt::format(
-      "\n{}\n{}\n{}{}\n", template_text("runtime/counts.h"), template_text("runtime/watch.h"),
-      template_text("runtime/float_mode.h"), template_text("cpu/drop_in.inc"));
+  const std::string text =
+      fmt::format("\n{}\n{}\n{}\n{}{}\n", template_text("runtime/counts.h"),
+                  template_text("runtime/slow_runs.h"), template_text("runtime/watch.h"),
+                  template_text("runtime/float_mode.h"), template_text("cpu/drop_in.inc"));
   return llvm::join(llvm::split(text, "#pragma once\n"), "");
 }
 
@@ -193,9 +178,8 @@ std::string emit_drop_in(const std::vector<DropInRegion>& regions, const FileSty
   for (DropInRegion region : regions) {
     Function& host = region.program.host;
     host = with_plain_parameters(host);
-    host.body = printing.is_for_cpu
-                    ? rewrite_stmts(host.body, counting_launches)
-                    : with_traced_guards(rewrite_exprs(host.body, with_copies_known));
+    host.body = printing.is_for_cpu ? rewrite_stmts(host.body, counting_launches)
+                                    : rewrite_exprs(host.body, with_copies_known);
     region.footprint = with_plain_parameters(region.footprint);
     code += in_unnamed_namespace(parts_of(region, printing)) +
             (printing.is_for_cpu ? cpu_entry : gpu_entry)(region);

@@ -31,7 +31,9 @@ struct DropInRegion {
   // Reports the cells that the function touches; see templates/runtime/heddle_drop_in.h. It has the
   // launcher's parameters. For a CPU it comes from cpu/written_spans.h.
   ir::Function footprint;
-  bool computes_floats = false;  // Then the caller's floating-point mode matters.
+  bool computes_floats = false;    // Then the caller's floating-point mode matters.
+  bool requires_parallel = false;  // Then a call that the host would have to run is an error.
+  std::string place;               // "blur.c:12", for messages.
 };
 
 // A translation unit with the launchers and, for each region, `extern "C" int ENTRY(ARGS)`. That

@@ -26,20 +26,58 @@ void writes(Watch& watch, const T* array, int64_t begin, int64_t end) {
   }
 }
 
+// A test of a launcher's guard, and what is so if it fails.
+struct Guard {
+  const char* otherwise;
+  [[maybe_unused]] bool operator()(bool holds) const {
+    if (!holds) heddle_slow_runs::failed_guard = otherwise;
+    return holds;
+  }
+};
+
+// A loop that is about to run on one thread.
+struct SlowPath {
+  const char* place;
+  const char* why;
+  const char* how = heddle_slow_runs::on_one_thread;
+
+  [[maybe_unused]] void take() const {
+    heddle_counts::count_serial_runs(heddle_counts::charged, 1);
+    heddle_slow_runs::SlowRun{heddle_counts::charged, place, how, why}.warn_once();
+  }
+  [[maybe_unused]] void refuse() const {
+    heddle_slow_runs::SlowRun{heddle_counts::charged, place, how, why}.refuse();
+  }
+};
+
+struct Region {
+  const char* function;
+  const char* place;
+  bool computes_floats, requires_parallel;
+
+  [[maybe_unused]] int leave_to_caller(const char* why) const {
+    const SlowPath path{place, why, "runs as it is written"};
+    requires_parallel ? path.refuse() : path.take();
+    heddle_counts::charged = nullptr;
+    return 0;
+  }
+};
+
 // Returns 1 when the launcher has done the work, and 0 when the caller must.
 template <typename Spans, typename Launcher>
-int run_region(const char* function, bool computes_floats, const Spans& written_spans,
-               const Launcher& launcher) {
-  heddle_counts::count_call(function);
+int run_region(const Region& region, const Spans& written_spans, const Launcher& launcher) {
+  heddle_counts::count_call(region.function);
+  heddle_counts::charged = region.function;
   Watch watch{heddle_watching::watched.count};
   heddle_watching::watched.count = 0;
-  if (computes_floats && !heddle_floats::has_default_mode()) return 0;
+  if (region.computes_floats && !heddle_floats::has_default_mode())
+    return region.leave_to_caller("the program has changed how floats round, flush or trap");
   if (watch.count > 0) written_spans(watch);
-  if (watch.is_written) return 0;
-  heddle_counts::charged = function;
+  if (watch.is_written)
+    return region.leave_to_caller("it may write over a variable or field that it also reads");
   // A launcher that fails may have done part of its work, so the caller cannot take over.
   if (launcher() != 0) {
-    std::fprintf(stderr, "heddle: error: out of memory in %s\n", function);
+    std::fprintf(stderr, "heddle: error: out of memory in %s\n", region.function);
     std::abort();
   }
   heddle_counts::charged = nullptr;

@@ -16,6 +16,7 @@ struct FunctionCounts {
   uint64_t calls = 0;
   uint64_t launches = 0;
   uint64_t max_threads = 0;
+  uint64_t serial_runs = 0;
 };
 
 inline std::string chosen_file() {
@@ -55,6 +56,10 @@ inline void count_call(const char* function) {
   update(function, [](FunctionCounts& counts) { ++counts.calls; });
 }
 
+inline void count_serial_runs(const char* function, uint64_t runs) {
+  update(function, [&](FunctionCounts& counts) { counts.serial_runs += runs; });
+}
+
 inline void count_launch(uint64_t threads) {
   update(charged, [&](FunctionCounts& counts) {
     ++counts.launches;
@@ -77,7 +82,8 @@ inline std::string as_json(const std::map<std::string, FunctionCounts>& function
     if (!text.empty()) text += ",\n ";
     text += quoted(name) + ": {\"calls\": " + std::to_string(counts.calls) +
             ", \"launches\": " + std::to_string(counts.launches) +
-            ", \"max_threads\": " + std::to_string(counts.max_threads) + "}";
+            ", \"max_threads\": " + std::to_string(counts.max_threads) +
+            ", \"serial_runs\": " + std::to_string(counts.serial_runs) + "}";
   }
   return "{" + text + "}\n";
 }

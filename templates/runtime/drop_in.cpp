@@ -10,6 +10,7 @@
 #include "availability.h"
 #include "device_copy.h"
 #include "float_mode.h"
+#include "slow_runs.h"
 #include "statistics.h"
 #include "timing.h"
 #include "watch.h"
@@ -49,11 +50,12 @@ void keeping_last_error(const Work& work) {
 }  // namespace
 
 struct Region::State {
-  static inline thread_local const State* launching = nullptr;
+  static inline thread_local State* launching = nullptr;
 
-  explicit State(const char* entry) : stopwatch(entry) {}
+  State(const char* its_place, const char* entry) : place(its_place), stopwatch(entry) {}
 
   int host_errno = errno;
+  const char* place;
   Stopwatch stopwatch;
   std::vector<Hull> watched;
   std::list<Array> arrays;
@@ -63,6 +65,26 @@ struct Region::State {
   bool is_first_attempt = true;
   bool has_second_attempt = false;
   const char* reason_for_host = nullptr;
+  bool requires_parallel = false;
+  unsigned long long serial_runs = 0;
+  std::vector<std::pair<SlowPath, int*>> marked_paths;
+
+  void note_host_run(const char* reason) const {
+    trace(heddle_slow_runs::on_host);
+    count_serial_runs(running_function, 1);
+    heddle_slow_runs::SlowRun{running_function, place, heddle_slow_runs::on_host, reason}
+        .warn_once();
+  }
+
+  // The kernels have ended.
+  void read_marks() {
+    for (const auto& [path, cell] : marked_paths) {
+      int times = 0;
+      require(cudaMemcpy(&times, cell, sizeof times, cudaMemcpyDeviceToHost), "cudaMemcpy");
+      require(cudaFree(cell), "cudaFree");
+      if (times > 0) path.take(times);
+    }
+  }
 
   Array* find(uintptr_t base) {
     const auto found = std::find_if(arrays.begin(), arrays.end(),
@@ -110,16 +132,20 @@ struct Region::State {
   }
 
   void leave_to_host() {
+    if (requires_parallel) {
+      heddle_slow_runs::SlowRun{running_function, place, heddle_slow_runs::on_host, reason_for_host}
+          .refuse();
+    }
     bool has_managed = false;
     for (Array& array : arrays) {
-      const Place place = array.place(reader);
-      if (place == Place::Device) {
+      const Place home = array.place(reader);
+      if (home == Place::Device) {
         stop(std::string(reason_for_host) + ", and the host cannot run it on device memory");
       }
-      has_managed |= place == Place::Managed;
+      has_managed |= home == Place::Managed;
     }
     if (has_managed) require(cudaStreamSynchronize(nullptr), "an earlier kernel");
-    warn_of_host_run(reason_for_host);
+    note_host_run(reason_for_host);
   }
 
   // Overlapping hulls share a buffer.
@@ -160,8 +186,31 @@ TimedRegion::TimedRegion(const char* entry, const char* function, const char* pl
   timings().regions.push_back({entry, function, place, allocate_once});
 }
 
-void guard_failed(const char* condition) {
-  trace(std::string("takes its slow path, since this guard failed: ") + condition);
+void Guard::fail() const { heddle_slow_runs::failed_guard = otherwise; }
+
+void SlowPath::take(int times) const {
+  const heddle_slow_runs::SlowRun run{running_function, place, heddle_slow_runs::on_one_thread,
+                                      why};
+  trace(std::string("takes its slow path, since ") + run.reason());
+  count_serial_runs(running_function, times);
+  Region::State::launching->serial_runs += times;
+  run.warn_once();
+}
+
+void SlowPath::refuse() const {
+  heddle_slow_runs::SlowRun{running_function, place, heddle_slow_runs::on_one_thread, why}.refuse();
+}
+
+int* SlowPath::marks() const {
+  auto& known = Region::State::launching->marked_paths;
+  for (const auto& [path, cell] : known) {
+    if (path.place == place && path.why == why) return cell;
+  }
+  void* cell = nullptr;
+  require(cudaMalloc(&cell, sizeof(int)), "cudaMalloc");
+  const int none = 0;
+  require(cudaMemcpy(cell, &none, sizeof none, cudaMemcpyHostToDevice), "cudaMemcpy");
+  return known.emplace_back(*this, static_cast<int*>(cell)).second;
 }
 
 // Without concurrent access, a thread faults on managed memory whenever any kernel runs.
@@ -182,7 +231,8 @@ bool can_manage_heap() {
   return is_concurrent != 0;
 }
 
-Region::Region(const char* function, const char* entry) : state_(new State(entry)) {
+Region::Region(const char* function, const char* place, const char* entry)
+    : state_(new State(place, entry)) {
   running_function = function;
   count_call(function);
 }
@@ -191,7 +241,7 @@ Region::~Region() {
   const int host_errno = state_->host_errno;
   size_t copied_bytes = 0;
   for (const DeviceCopy& copy : state_->copies) copied_bytes += copy.copied_bytes();
-  state_->stopwatch.finish(copied_bytes);
+  state_->stopwatch.finish(copied_bytes, state_->serial_runs);
   delete state_;
   errno = host_errno;
 }
@@ -201,10 +251,12 @@ void Region::computes_floats() {
   state_->reason_for_host = "the program has changed how floats round, flush or trap";
 }
 
+void Region::requires_parallel() { state_->requires_parallel = true; }
+
 bool Region::start_device() {
   const char* reason = reason_against_device();
   if (reason != nullptr) {
-    warn_of_host_run(reason);
+    state_->note_host_run(reason);
     return false;
   }
   state_->stopwatch.start();
@@ -351,6 +403,8 @@ void Region::run_kernels(cudaError_t (*launch)(const void*), const void* closure
   require(launched, "the launch");
   require(ended, "a kernel");
   state_->stopwatch.end_kernels();
+  State::launching = state_;
+  state_->read_marks();
 }
 
 void Region::copy_out() {

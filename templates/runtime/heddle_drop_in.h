@@ -26,8 +26,27 @@ class TimedRegion {
                                void (*allocate_once)() = nullptr);
 };
 
-// For HEDDLE_TRACE: a launcher takes its slow path because `condition` does not hold.
-[[maybe_unused]] void guard_failed(const char* condition);
+// A test of a launcher's guard, and what is so if it fails.
+struct Guard {
+  const char* otherwise;
+
+  [[maybe_unused]] bool operator()(bool holds) const {
+    if (!holds) fail();
+    return holds;
+  }
+  [[maybe_unused]] void fail() const;
+};
+
+// A loop that a launcher may give to one thread.
+struct SlowPath {
+  const char* place;
+  const char* why;  // Null for the Guard that failed last.
+
+  [[maybe_unused]] void take(int times = 1) const;
+  [[maybe_unused]] void refuse() const;  // Ends the program.
+  // A cell on the device, to which a kernel adds 1 when it takes the path.
+  [[maybe_unused]] int* marks() const;
+};
 
 // Whether managed memory can now take the place of the host's heap.
 [[maybe_unused]] bool can_manage_heap();
@@ -51,13 +70,16 @@ struct UnknownHulls {};
 // One call of a region, on one host thread.
 class Region {
  public:
-  explicit Region(const char* function, const char* entry = __builtin_FUNCTION());
+  explicit Region(const char* function, const char* place = "",
+                  const char* entry = __builtin_FUNCTION());
   Region(const Region&) = delete;
   Region& operator=(const Region&) = delete;
   ~Region();
 
   // Says, before run, that the result depends on the thread's floating-point mode.
   [[maybe_unused]] void computes_floats();
+  // Says, before run, that it is an error if the host must do the work.
+  [[maybe_unused]] void requires_parallel();
 
   // Returns 1 when the device has done the work, and 0 when the caller must; a warning then says
   // why. `launch` returns a cudaError_t; an error ends the program.
@@ -90,6 +112,7 @@ class Region {
 
  private:
   struct State;
+  friend SlowPath;
 
   template <typename Footprint>
   bool find_hulls(const Footprint& footprint) {

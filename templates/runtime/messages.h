@@ -6,8 +6,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <mutex>
-#include <set>
 #include <string>
 
 namespace heddle_runtime {
@@ -26,17 +24,6 @@ inline bool is_tracing() {
 inline void trace(const std::string& message) {
   if (!is_tracing()) return;
   std::fprintf(stderr, "heddle: trace: '%s' %s\n", running_function, message.c_str());
-}
-
-// Once for each function, and in the trace each time.
-inline void warn_of_host_run(const char* reason) {
-  trace("runs on the host");
-  static std::mutex mutex;
-  // Never destroyed, since the user's static destructors may call regions.
-  static auto* const warned = new std::set<std::string>;
-  const std::lock_guard<std::mutex> lock(mutex);
-  if (!warned->insert(running_function).second) return;
-  std::fprintf(stderr, "heddle: warning: '%s' runs on the host: %s\n", running_function, reason);
 }
 
 [[noreturn]] inline void stop(const std::string& message) {

@@ -10,6 +10,10 @@ void register_function(const char* function) { heddle_counts::register_function(
 
 void count_call(const char* function) { heddle_counts::count_call(function); }
 
+void count_serial_runs(const char* function, int runs) {
+  heddle_counts::count_serial_runs(function, runs);
+}
+
 void charge_launches_to(const char* function) { heddle_counts::charged = function; }
 
 }  // namespace heddle_runtime

@@ -7,10 +7,12 @@ namespace heddle_runtime {
 #ifdef HEDDLE_NO_STATISTICS
 inline void register_function(const char*) {}
 inline void count_call(const char*) {}
+inline void count_serial_runs(const char*, int) {}
 inline void charge_launches_to(const char*) {}
 #else
 void register_function(const char* function);
 void count_call(const char* function);
+void count_serial_runs(const char* function, int runs);
 
 // This host thread's launches are charged to `function` from now on; null charges nobody.
 void charge_launches_to(const char* function);

@@ -17,7 +17,7 @@ namespace heddle_runtime {
 struct RegionTimes {
   std::string entry, function, place;
   void (*allocate_once)() = nullptr;
-  unsigned long long calls = 0, calls_on_host = 0, copied_bytes = 0;
+  unsigned long long calls = 0, calls_on_host = 0, serial_runs = 0, copied_bytes = 0;
   double kernel_ms = 0, copy_ms = 0;
 };
 
@@ -60,12 +60,13 @@ class Stopwatch {
 
   void end_kernels() { kernels_ = Clock::now() - kernels_start_; }
 
-  void finish(size_t copied_bytes) const {
+  void finish(size_t copied_bytes, unsigned long long serial_runs) const {
     if (region_ == nullptr) return;
     const Milliseconds all = Clock::now() - start_;
     const std::lock_guard<std::mutex> lock(timings().mutex);
     ++region_->calls;
     region_->calls_on_host += kernels_start_ == Clock::time_point() ? 1 : 0;
+    region_->serial_runs += serial_runs;
     region_->copied_bytes += copied_bytes;
     region_->kernel_ms += kernels_.count();
     region_->copy_ms += (all - kernels_).count();
@@ -91,6 +92,7 @@ inline void report_region(const RegionTimes& it) {
   if (times_are_real) std::fprintf(stderr, " %12.3f %12.3f", it.kernel_ms, it.copy_ms);
   std::fprintf(stderr, "  %s at %s", it.function.c_str(), it.place.c_str());
   if (it.calls_on_host > 0) std::fprintf(stderr, " (%llu on the host)", it.calls_on_host);
+  if (it.serial_runs > 0) std::fprintf(stderr, " (%llu on one thread)", it.serial_runs);
   std::fputc('\n', stderr);
 }
 

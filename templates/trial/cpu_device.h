@@ -19,6 +19,7 @@ inline const Device* the_device() {
   device.finish = [](int status) -> const char* {
     return status == 0 ? nullptr : "the launcher returned an error";
   };
+  device.refusal = 3;
   return &device;
 }
 

@@ -35,6 +35,7 @@ inline const Device* the_device() {
     first_error() = cudaSuccess;
     return error == cudaSuccess ? nullptr : cudaGetErrorString(error);
   };
+  device.refusal = cudaErrorNotSupported;
 #ifdef HEDDLE_EMULATOR
   device.machine = Machine::Emulator;
   device.confine = heddle_emulator::narrow_allocation;

@@ -12,9 +12,11 @@
 
 namespace heddle_trial {
 
-// Runs the loops as written, where the launcher's tests of overlap or shape fail.
-inline bool is_fallback(std::string_view kernel) {
-  return kernel.find("_in_order") != std::string_view::npos;
+// Whether a guard leads to it.
+inline bool is_fallback(const Subject& subject, std::string_view kernel) {
+  return std::any_of(subject.fallbacks.begin(), subject.fallbacks.end(), [&](const Fallback& it) {
+    return it.kernel == kernel && it.rivals.count != 0;
+  });
 }
 
 class Planner {
@@ -56,7 +58,7 @@ class Planner {
   // On one thread of a GPU, a large case would take minutes.
   bool is_too_serial(const Case& it) const {
     return it.cost > medium && std::any_of(it.kernels.begin(), it.kernels.end(), [&](int kernel) {
-             return is_fallback(problem_.subject.kernels[kernel]);
+             return is_fallback(problem_.subject, problem_.subject.kernels[kernel]);
            });
   }
 

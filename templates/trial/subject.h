@@ -58,6 +58,13 @@ struct Candidate {
   const char* source;
 };
 
+// A kernel in which one thread runs a nest, since a proof or a guard failed.
+struct Fallback {
+  const char* kernel;
+  const char* place;
+  List<const char*> rivals;  // They run in its place where a guard holds.
+};
+
 // What the function does that bears on its inputs, and on how far its floats may differ.
 struct Traits {
   bool calls_libm;     // For a result that is not correctly rounded.
@@ -73,6 +80,7 @@ struct Subject {
   const char* launcher;
   List<Parameter> parameters;
   List<const char*> kernels;
+  List<Fallback> fallbacks;
   List<int64_t> thresholds;  // What the launcher compares sizes with.
   List<Candidate> candidates;
   Traits traits;
@@ -98,6 +106,7 @@ struct Device {
   const char* (*finish)(int status);  // Waits, and returns an error's text or null.
   // Makes any access to the rest of the allocation a fault. Null where that cannot be done.
   void (*confine)(void* begin, size_t bytes);
+  int refusal;  // A launcher's status where a guard fails under --require-parallel.
 };
 
 struct Work {

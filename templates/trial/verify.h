@@ -25,13 +25,27 @@ class Examiner {
   // Where the C is undefined, `it` gets tamer data for a second try.
   std::optional<std::string> find_mismatch(Case& it) {
     std::optional<std::string> mismatch;
-    Outcome outcome = compare(it, mismatch);
-    if (outcome == Outcome::Undefined && it.data != Data::Positive) {
-      Drawer::set_data(problem_, it, Data::Positive);
-      outcome = compare(it, mismatch);
+    try {
+      Outcome outcome = compare(it, mismatch);
+      if (outcome == Outcome::Undefined && it.data != Data::Positive) {
+        Drawer::set_data(problem_, it, Data::Positive);
+        outcome = compare(it, mismatch);
+      }
+      ++(outcome == Outcome::Done ? compared : outcome == Outcome::TooLong ? too_long : undefined);
+    } catch (const Refused&) {
+      ++refused;
+      refuses_at_size |= has_size(it);
     }
-    ++(outcome == Outcome::Done ? compared : outcome == Outcome::TooLong ? too_long : undefined);
     return mismatch;
+  }
+
+  // Whether the fallback did its nest's work in all cases, or in all but the trivial ones.
+  bool ran_alone(const Fallback& it) const {
+    const auto is_alone_in = [&](const std::set<std::string>& kernels) {
+      const auto has_run = [&](const char* kernel) { return kernels.count(kernel) != 0; };
+      return has_run(it.kernel) && std::none_of(it.rivals.begin(), it.rivals.end(), has_run);
+    };
+    return is_alone_in(reached) || is_alone_in(reached_at_size);
   }
 
   int compared = 0;
@@ -41,9 +55,19 @@ class Examiner {
   int timeouts = 0;                   // Of those, the ones that took their time.
   bool may_be_rounding = false;       // Of the last case.
   std::vector<std::string> launched;  // By the last case.
-  std::set<std::string> reached;
+  std::set<std::string> reached, reached_at_size;
+  int refused = 0;  // By the launcher, under --require-parallel.
+  bool refuses_at_size = false, accepts_at_size = false;
 
  private:
+  struct Refused {};
+
+  // Where a loop has a trip or two, even a useless guard may hold.
+  bool has_size(const Case& it) const {
+    const auto sizes = problem_.with_role(Role::Size);
+    return std::all_of(sizes.begin(), sizes.end(), [&](size_t at) { return it[at].value > 2; });
+  }
+
   Outcome compare(const Case& it, std::optional<std::string>& mismatch) {
     const Layout layout = layout_of(problem_, it, fuel_for(it));
     if (layout.outcome != Outcome::Done) return layout.outcome;
@@ -68,10 +92,14 @@ class Examiner {
   Buffers results(const Case& it, const Judge& judge, bool is_confined) {
     Buffers buffers = judge.first();
     const DeviceCall call(problem_, it, buffers, is_confined);
-    finish(call.enqueue(launcher_));
-    call.download(buffers);
+    const int status = call.enqueue(launcher_);
+    finish(status == device().refusal ? 0 : status);
     launched = take_launched_kernels(problem_.subject);
+    if (status == device().refusal) throw Refused{};
+    call.download(buffers);
     reached.insert(launched.begin(), launched.end());
+    if (has_size(it)) reached_at_size.insert(launched.begin(), launched.end());
+    accepts_at_size |= has_size(it);
     return buffers;
   }
 
@@ -108,6 +136,14 @@ class Verification {
       }
       alarm(0);
       last_words_.notes[0] = '\0';
+    }
+    if (examiner_.refuses_at_size ? !examiner_.accepts_at_size
+                                  : examiner_.refused > 0 && examiner_.with_results == 0) {
+      std::fprintf(stderr,
+                   "%s: error: '%s' is not verified: a guard fails on all but trivial inputs, and "
+                   "--require-parallel leaves no fallback\n",
+                   subject_.place, subject_.name);
+      return false;
     }
     if (chosen_.empty()) return examiner_.with_results == 0 ? ask_for_pins() : report_success();
     if (examiner_.compared == 0) throw BadRequest("these options give no case '" + chosen_ + "'");
@@ -174,7 +210,8 @@ class Verification {
     std::vector<std::string> missed;
     for (const char* kernel : subject_.kernels) {
       if (examiner_.reached.count(kernel) == 0)
-        missed.push_back(kernel + std::string(is_fallback(kernel) ? " (a fallback)" : ""));
+        missed.push_back(kernel +
+                         std::string(is_fallback(subject_, kernel) ? " (a fallback)" : ""));
     }
     std::printf("%s: matches the C in %d case%s", subject_.name, examiner_.compared,
                 examiner_.compared == 1 ? "" : "s");
@@ -183,9 +220,16 @@ class Verification {
                   subject_.kernels.count);
     }
     std::puts("");
+    for (const Fallback& it : subject_.fallbacks) {
+      if (examiner_.ran_alone(it))
+        std::printf("  only the one-thread kernel %s ran for the loop at %s\n", it.kernel,
+                    it.place);
+    }
     if (!missed.empty()) std::printf("  never reached: %s\n", joined(missed).c_str());
     if (examiner_.undefined != 0)
       std::printf("  skipped, since the C is undefined: %d\n", examiner_.undefined);
+    if (examiner_.refused != 0)
+      std::printf("  skipped, since a guard fails: %d\n", examiner_.refused);
     if (examiner_.too_long != 0)
       std::printf("  skipped, as too large or endless: %d\n", examiner_.too_long);
     return true;

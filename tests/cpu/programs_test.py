@@ -92,7 +92,8 @@ class Blocks(InFolder):
         self.assertEqual(run(program, OMP_NUM_THREADS="3", HEDDLE_STATS=str(stats)),
                          self.original())
         counts = json.loads(stats.read_text())
-        self.assertEqual(counts["turn"], {"calls": 3, "launches": 3, "max_threads": 3})
+        self.assertEqual(counts["turn"],
+                         {"calls": 3, "launches": 3, "max_threads": 3, "serial_runs": 0})
         self.assertEqual({it["max_threads"] for it in counts.values()}, {3})
 
     def test_has_the_same_bits_with_any_number_of_threads(self):
@@ -159,8 +160,8 @@ class Calls(InFolder):
         stats = self.folder / "stats.json"
         self.assertEqual(run(self.folder / "a", HEDDLE_STATS=str(stats)), "12 14 10")
         self.assertEqual(json.loads(stats.read_text()),
-                         {"fill": {"calls": 2, "launches": 1, "max_threads": 1},
-                          "twice": {"calls": 1, "launches": 1, "max_threads": 1}})
+                         {"fill": {"calls": 2, "launches": 1, "max_threads": 1, "serial_runs": 1},
+                          "twice": {"calls": 1, "launches": 1, "max_threads": 1, "serial_runs": 0}})
 
 
 if __name__ == "__main__":

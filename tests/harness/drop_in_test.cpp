@@ -96,7 +96,8 @@ TEST_F(DropIn, LeavesTheHostACallThatWritesAWatchedValue) {
 TEST_F(DropIn, TracesOnRequest) {
   EXPECT_EQ(run("read_only", true).err, R"(heddle: trace: 'clamp' runs on the device
 heddle: trace: 'clamp' copies 12 bytes to the device
-heddle: trace: 'clamp' takes its slow path, since this guard failed: marks != nullptr
+heddle: trace: 'clamp' takes its slow path, since marks == nullptr
+heddle: warning: clamp.c:3: 'clamp' runs this loop on one thread: marks == nullptr
 heddle: trace: 'clamp' copies 12 bytes back, of which 0 are in cells that changed
 )");
 }
@@ -114,9 +115,10 @@ TEST_F(DropIn, ServesSeveralHostThreads) {
 
 TEST_F(DropIn, CountsEveryRegisteredFunction) {
   output_of("apart");
-  EXPECT_EQ(read_file(stats_file()), R"({"add": {"calls": 2, "launches": 1, "max_threads": 96},
- "gather": {"calls": 0, "launches": 0, "max_threads": 0},
- "idle": {"calls": 0, "launches": 0, "max_threads": 0}}
+  EXPECT_EQ(read_file(stats_file()),
+            R"({"add": {"calls": 2, "launches": 1, "max_threads": 96, "serial_runs": 0},
+ "gather": {"calls": 0, "launches": 0, "max_threads": 0, "serial_runs": 0},
+ "idle": {"calls": 0, "launches": 0, "max_threads": 0, "serial_runs": 0}}
 )");
 }
 
@@ -139,7 +141,7 @@ TEST_F(DropIn, CountsLaunchesUnderNvcc) {
   EXPECT_EQ(result.status, 1);
   EXPECT_THAT(result.err, HasSubstr("in 'failing', the launch failed"));
   EXPECT_THAT(read_file(stats_file()),
-              HasSubstr(R"("failing": {"calls": 1, "launches": 1, "max_threads": 210})"));
+              HasSubstr(R"("failing": {"calls": 1, "launches": 1, "max_threads": 210,)"));
 }
 
 TEST_F(DropIn, SelfContainedFilesLinkTogetherUnderNvcc) {

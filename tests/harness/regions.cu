@@ -108,7 +108,8 @@ extern "C" int heddle_region_clamp(int n, int* x, int* marks) {
         }
       },
       [&] {
-        if (marks == nullptr) heddle_runtime::guard_failed("marks != nullptr");
+        if (!heddle_runtime::Guard{"marks == nullptr"}(marks != nullptr))
+          heddle_runtime::SlowPath{"clamp.c:3", nullptr}.take();
         clamp_kernel<<<1, n>>>(region.on_device(x), region.on_device(marks));
         return cudaGetLastError();
       });

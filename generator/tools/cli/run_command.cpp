@@ -103,7 +103,7 @@ std::optional<DropInProgram> make_drop_in(const Options& options, Diagnostics& d
 
 constexpr auto own_options = std::to_array<Option>({
     emulate_option,
-    {"--stats", "FILE", "write each function's calls and launches as JSON",
+    {"--stats", "FILE", "write each function's calls, launches and serial runs as JSON",
      [](Options& o, Value path) { o.stats_file = path; }},
     {"--time", "", "report each region's calls, kernel time and copy time",
      [](Options& o, Value) { o.time = true; }},

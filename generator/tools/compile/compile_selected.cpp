@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "generator/gpu/finish/expand_unrolled.h"
+#include "generator/tools/compile/slow_paths.h"
 #include "ir/text.h"
 #include "ir/verify.h"
 
@@ -39,9 +40,9 @@ ChosenSettings choose_settings(const ir::Function& function, const Tuning& marke
 
 }  // namespace
 
-std::optional<Compiled> compile_selected(const ir::Function& function, const Tuning& marked,
-                                         const Options& options, bool partial,
-                                         Diagnostics& diagnostics, const PassObserver& after_each) {
+std::optional<Compiled> compile_region(const ir::Function& function, const Tuning& marked,
+                                       const Options& options, bool partial,
+                                       Diagnostics& diagnostics, const PassObserver& after_each) {
   for (const Diagnostic& error : options.tuning.file.errors) diagnostics.report(error);
   if (!options.tuning.file.errors.empty()) return std::nullopt;
   for (const TuningEntry& entry : options.tuning.file.entries) {
@@ -79,16 +80,33 @@ std::optional<Compiled> compile_selected(const ir::Function& function, const Tun
     compiled->lowered = expand_unrolled(std::move(compiled->lowered), context);
     ir::verify(compiled->lowered);
   }
+  if (compiled) compiled->slow_kernels = slow_kernels_of(compiled->lowered, reported);
   for (Diagnostic diagnostic : reported.all()) {
     if (diagnostic.code == "bad-setting") {
       // The function has a meaning on the device, so it must not be left on the host for this.
       diagnostic.notes.insert(diagnostic.notes.end(), chosen.origins.begin(), chosen.origins.end());
+      diagnostics.report(std::move(diagnostic));
+    } else if (diagnostic.code == "one-thread" && options.require_parallel) {
+      // The host has no more threads for it, so --partial does not apply.
+      diagnostic.severity = Severity::Error;
+      diagnostic.notes.push_back({{}, "--require-parallel makes this an error"});
       diagnostics.report(std::move(diagnostic));
     } else if (diagnostic.severity == Severity::Error) {
       report_refusal(diagnostic, function.name, partial, diagnostics);
     } else {
       diagnostics.report(diagnostic);
     }
+  }
+  return compiled;
+}
+
+std::optional<Compiled> compile_selected(const ir::Function& function, const Tuning& marked,
+                                         const Options& options, bool partial,
+                                         Diagnostics& diagnostics, const PassObserver& after_each) {
+  auto compiled = compile_region(function, marked, options, partial, diagnostics, after_each);
+  if (compiled && options.require_parallel) {
+    compiled->lowered = with_slow_paths_handled(
+        std::move(compiled->lowered), compiled->slow_kernels, {.refuses = true}, *options.target);
   }
   return compiled;
 }

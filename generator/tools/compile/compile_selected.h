@@ -14,6 +14,12 @@ std::optional<Compiled> compile_selected(const ir::Function& function, const Tun
                                          Diagnostics& diagnostics,
                                          const PassObserver& after_each = {});
 
+// The same for a drop-in call. Its slow paths are left as they are, even under --require-parallel.
+std::optional<Compiled> compile_region(const ir::Function& function, const Tuning& marked,
+                                       const Options& options, bool partial,
+                                       Diagnostics& diagnostics,
+                                       const PassObserver& after_each = {});
+
 // Says that the inputs have nothing to translate.
 Diagnostic nothing_selected(const Translation& translation, Severity severity);
 

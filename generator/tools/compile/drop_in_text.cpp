@@ -13,6 +13,7 @@
 #include "generator/cpu/written_spans.h"
 #include "generator/footprint/footprint.h"
 #include "generator/tools/compile/compile_selected.h"
+#include "generator/tools/compile/slow_paths.h"
 #include "generator/tools/compile/target_files.h"
 #include "generator/tools/harness/self_contained.h"
 #include "ir/rewrite.h"
@@ -76,7 +77,7 @@ class RegionCompiler {
     function.name = translation_.selected[whole.owner];
     Diagnostics said;
     const auto compiled =
-        compile_selected(function, whole.tuning, options_, translation_.partial, said);
+        compile_region(function, whole.tuning, options_, translation_.partial, said);
     const auto footprint = compiled ? footprint_for(compiled->normal.host, said) : std::nullopt;
     if (!footprint && !piece.parts.empty()) {
       for (const Piece& part : piece.parts) add(part, whole);
@@ -88,8 +89,13 @@ class RegionCompiler {
     DropInRegion region{
         .program = compiled->lowered,
         .footprint = footprint ? *footprint : footprint_without_hulls(compiled->normal.host),
-        .computes_floats = computes_floats(function)};
+        .computes_floats = computes_floats(function),
+        .requires_parallel = options_.require_parallel};
     region.entry = entry_for(region, options_);
+    region.place = short_place(function.location);
+    region.program = with_slow_paths_handled(
+        std::move(region.program), compiled->slow_kernels,
+        {.reports = true, .refuses = options_.require_parallel}, *options_.target);
     drop_in_.calls[whole.input].push_back({region.entry, *piece.call_site, region.computes_floats});
     if (entries_.insert(region.entry).second) drop_in_.regions.push_back(std::move(region));
   }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "generator/support/pass.h"
+#include "generator/tools/compile/slow_paths.h"
 
 namespace heddle {
 
@@ -15,6 +16,7 @@ std::vector<Pass> passes_for(Platform platform);
 struct Compiled {
   ir::Program normal;   // The serial function in normal form, from which hulls are worked out.
   ir::Program lowered;  // The launcher and its kernels, ready to print.
+  SlowKernels slow_kernels;
 };
 
 using PassObserver = std::function<void(std::string_view pass, const ir::Program&)>;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "generator/analysis/lanes/address_model.h"
-#include "generator/tools/explain/plain_text.h"
+#include "generator/tools/compile/plain_text.h"
 #include "generator/tools/explain/sectors.h"
 #include "ir/names.h"
 #include "ir/uses.h"

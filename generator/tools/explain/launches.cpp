@@ -7,7 +7,7 @@
 #include <optional>
 #include <utility>
 
-#include "generator/tools/explain/plain_text.h"
+#include "generator/tools/compile/plain_text.h"
 #include "ir/intrinsics.h"
 #include "ir/names.h"
 #include "ir/rewrite.h"
@@ -26,9 +26,7 @@ bool walks_slices(const Stmt& stmt) {
   return launch && as_call(launch->grid, Intrinsic::SliceOf);
 }
 
-struct Condition {
-  Expr test;
-  bool holds = true;
+struct Condition : Claim {
   std::string repetition;  // In place of a test, for a loop of the launcher.
 };
 
@@ -38,7 +36,7 @@ struct Path {
 };
 
 // Whether `stronger` implies `weaker`, as m >= 64 does m > 0.
-bool implies(const Condition& stronger, const Condition& weaker) {
+bool implies(const Claim& stronger, const Claim& weaker) {
   const auto* a = stronger.test.as<Binary>();
   const auto* b = weaker.test.as<Binary>();
   if (!a || !b || a->left != b->left || !a->left.type().is_signed()) return false;
@@ -79,7 +77,7 @@ class LaunchFinder {
       } else {
         Path inside = path;
         if ((stmt.as<ForLoop>() || stmt.as<While>()) && !walks_slices(stmt))
-          inside.when.push_back({.repetition = repetition(stmt)});
+          inside.when.push_back({{}, repetition(stmt)});
         for (const Block* body : bodies_of(stmt)) walk(*body, inside);
       }
     }
@@ -128,22 +126,11 @@ class LaunchFinder {
     return value == own_.end() ? expr : value->second;
   }
 
-  // The operands of a chain of which all must be so or, if not `all`, any.
-  static std::vector<Condition> operands(const Condition& it, bool all) {
-    if (const auto* negated = it.test.as<Unary>(); negated && negated->op == UnaryOp::Not)
-      return operands({negated->operand, !it.holds}, all);
-    const auto* both = it.test.as<Binary>();
-    if (!both || both->op != (all == it.holds ? BinaryOp::And : BinaryOp::Or)) return {it};
-    std::vector<Condition> found = operands({both->left, it.holds}, all);
-    llvm::append_range(found, operands({both->right, it.holds}, all));
-    return found;
-  }
-
-  void require(const Condition& condition, std::vector<Condition>& list) const {
-    for (const Condition& it : operands(condition, true)) {
+  void require(const Claim& condition, std::vector<Condition>& list) const {
+    for (const Claim& it : parts_of(condition, true)) {
       if (!uses_any(it.test, assigned_) && !contains_expr<Address>(it.test))
         std::erase_if(list, [&](const Condition& earlier) { return implies(it, earlier); });
-      list.push_back(it);
+      list.push_back({it});
     }
   }
 
@@ -151,40 +138,11 @@ class LaunchFinder {
                                     std::vector<Expr>& named) const {
     std::vector<std::string> texts;
     for (const Condition& it : conditions) {
-      const std::string text = it.test ? in_words(it, false) : it.repetition;
+      const std::string text = it.test ? heddle::in_words(it, own_) : it.repetition;
       if (!llvm::is_contained(texts, text)) texts.push_back(text);
       if (it.test) named.push_back(it.test);
     }
     return texts;
-  }
-
-  std::string in_words(const Condition& condition, bool is_operand) const {
-    for (const bool all : {true, false}) {
-      const std::vector<Condition> parts = operands(condition, all);
-      if (parts.size() == 1) continue;
-      std::vector<std::string> words;
-      words.reserve(parts.size());
-      for (const Condition& it : parts) words.push_back(in_words(it, true));
-      const std::string text = fmt::to_string(fmt::join(words, all ? " and " : " or "));
-      return is_operand ? "(" + text + ")" : text;
-    }
-    const Condition plain = operands(condition, true).front();
-    const Expr& test = plain.test;
-    const bool holds = plain.holds;
-    if (const Call* apart = as_call(test, Intrinsic::Apart)) {
-      return fmt::format("{} {} {}", array_of(apart->arguments[0]),
-                         holds ? "does not overlap" : "overlaps", array_of(apart->arguments[1]));
-    }
-    if (holds) return plain_text(test);
-    const auto* it = test.as<Binary>();
-    const bool flips = it && is_comparison(it->op) && !it->left.type().is_float();
-    return plain_text(flips ? binary(opposite(it->op), it->left, it->right)
-                            : unary(UnaryOp::Not, test));
-  }
-
-  std::string array_of(const Expr& span) const {
-    const Expr value = resolved(span);
-    return plain_text(as_call(value, Intrinsic::Span) ? value.as<Call>()->arguments.front() : span);
   }
 
   // The extents of the grid, in blocks.

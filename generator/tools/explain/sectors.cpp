@@ -6,7 +6,7 @@
 #include <map>
 #include <set>
 
-#include "generator/tools/explain/plain_text.h"
+#include "generator/tools/compile/plain_text.h"
 #include "ir/rewrite.h"
 
 namespace heddle::explain {

@@ -29,6 +29,7 @@ struct Options {
   bool remarks = false;
   bool strict_fp = false;
   bool assume_no_overlap = false;
+  bool require_parallel = false;
   bool expand_unrolled = false;
   bool line_directives = false;
   struct {

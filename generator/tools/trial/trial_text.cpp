@@ -87,6 +87,19 @@ class TableWriter {
                        it.may_be_null);
   }
 
+  std::string fallbacks_of(const Compiled& compiled) {
+    Texts rows;
+    for (const ir::Function& it : compiled.lowered.kernels) {
+      const auto slow = compiled.slow_kernels.find(it.name);
+      if (slow == compiled.slow_kernels.end() || slow->second.is_gated) continue;
+      const std::set<std::string>& rivals = slow->second.rivals;
+      rows.push_back(fmt::format("{{{}, {}, {}}}", string_literal(it.name),
+                                 string_literal(short_place(it.location)),
+                                 list_of_texts({rivals.begin(), rivals.end()})));
+    }
+    return list("Fallback", rows);
+  }
+
   std::string lists_of(const Subject& subject) {
     Texts arguments, kernels, thresholds, candidates;
     for (const SubjectArgument& it : subject.arguments) arguments.push_back(row_of(it));
@@ -98,7 +111,8 @@ class TableWriter {
                                        it.parent, string_literal(it.source)));
     }
     const Texts lists = {list("Parameter", arguments), list_of_texts(kernels),
-                         list("int64_t", thresholds), list("Candidate", candidates)};
+                         fallbacks_of(subject.compiled), list("int64_t", thresholds),
+                         list("Candidate", candidates)};
     return fmt::format("{}", fmt::join(lists, ", "));
   }
 

@@ -15,6 +15,7 @@
 #define hipGetErrorString cudaGetErrorString
 #define hipErrorInitializationError cudaErrorInitializationError
 #define hipErrorDeinitialized cudaErrorCudartUnloading
+#define hipErrorNotSupported cudaErrorNotSupported
 #define hipGetDevice cudaGetDevice
 #define hipSetDevice cudaSetDevice
 #define hipDeviceGetAttribute cudaDeviceGetAttribute

@@ -1,4 +1,6 @@
-#include "generator/tools/explain/plain_text.h"
+#include "generator/tools/compile/plain_text.h"
+
+#include <fmt/format.h>
 
 #include <set>
 
@@ -8,7 +10,7 @@
 #include "ir/names.h"
 #include "ir/rewrite.h"
 
-namespace heddle::explain {
+namespace heddle {
 namespace {
 
 using namespace ir;
@@ -54,6 +56,15 @@ std::string unmarked(const std::string& marked) {
   return text;
 }
 
+std::string array_of(const Expr& span, const Substitution& definitions) {
+  const Expr value = substitute(span, definitions);
+  for (const Call& it : exprs_in<Call>(value)) {
+    if (it.intrinsic == Intrinsic::Span || it.intrinsic == Intrinsic::AllocationOf)
+      return plain_text(it.arguments.front());
+  }
+  return plain_text(span);
+}
+
 }  // namespace
 
 std::string plain_text(const Expr& expr) {
@@ -69,4 +80,37 @@ std::string plain_text(const Expr& expr) {
   return unmarked(ExprPrinter(identifiers, {}).exact(shown));
 }
 
-}  // namespace heddle::explain
+std::vector<Claim> parts_of(const Claim& claim, bool all) {
+  if (const auto* negated = claim.test.as<Unary>(); negated && negated->op == UnaryOp::Not)
+    return parts_of({negated->operand, !claim.holds}, all);
+  const auto* both = as_binary(claim.test, all == claim.holds ? BinaryOp::And : BinaryOp::Or);
+  if (!both) return {claim};
+  std::vector<Claim> found = parts_of({both->left, claim.holds}, all);
+  append(found, parts_of({both->right, claim.holds}, all));
+  return found;
+}
+
+std::string in_words(const Claim& claim, const Substitution& definitions) {
+  for (const bool all : {true, false}) {
+    const std::vector<Claim> parts = parts_of(claim, all);
+    if (parts.size() == 1) continue;
+    const auto words = mapped(parts, [&](const Claim& it) {
+      const std::string text = in_words(it, definitions);
+      return parts_of(it, !all).size() > 1 ? "(" + text + ")" : text;
+    });
+    return fmt::to_string(fmt::join(words, all ? " and " : " or "));
+  }
+  const auto [test, holds] = parts_of(claim, true).front();
+  if (const Call* apart = as_call(test, Intrinsic::Apart)) {
+    return fmt::format("{} {} {}", array_of(apart->arguments[0], definitions),
+                       holds ? "does not overlap" : "overlaps",
+                       array_of(apart->arguments[1], definitions));
+  }
+  if (holds) return plain_text(test);
+  const auto* it = test.as<Binary>();
+  const bool flips = it && is_comparison(it->op) && !it->left.type().is_float();
+  return plain_text(flips ? binary(opposite(it->op), it->left, it->right)
+                          : unary(UnaryOp::Not, test));
+}
+
+}  // namespace heddle

@@ -1,0 +1,41 @@
+// The launches in which one thread runs a whole nest, because a proof or a guard failed.
+//
+//   if apart(x, y): kernel        reported: else: say that x overlaps y; in_order
+//   else: in_order          =>    refused:  else: return an error
+//
+// Where the device makes the test, the kernel is always launched, and leaves a mark if it goes on
+// to its loops. A nest with no iterations is never slow.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+
+#include "generator/support/diagnostics.h"
+#include "generator/target/target.h"
+#include "ir/program.h"
+
+namespace heddle {
+
+struct SlowKernel {
+  std::set<std::string> rivals;  // The kernels that run in its place where a guard holds.
+  bool is_gated = false;         // It makes the test itself.
+};
+
+using SlowKernels = std::map<std::string, SlowKernel>;
+
+// `said` is what the passes said of the program.
+SlowKernels slow_kernels_of(const ir::Program& lowered, const Diagnostics& said);
+
+struct SlowPathPolicy {
+  bool reports = false;  // Through the runtime of a drop-in program.
+  bool refuses = false;
+};
+
+ir::Program with_slow_paths_handled(ir::Program lowered, const SlowKernels& slow,
+                                    SlowPathPolicy policy, const Target& target);
+
+// "blur.c:12". It has no folder, so that emitted text is the same in every checkout.
+std::string short_place(const ir::SourceLocation& location);
+
+}  // namespace heddle
