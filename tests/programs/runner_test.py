@@ -7,14 +7,14 @@ import unittest
 from pathlib import Path
 
 RUNNER = Path(__file__).resolve().parent.parent / "cases" / "run"
-CASE = '// expect: parallel\n#include <stdio.h>\nint main(void) { puts("7"); }\n'
+CASE = '// expect: throughout\n// threads: 8\nint puts(const char*);\nint main() { puts("7"); }\n'
 ERROR = "echo 'case.c:3:1: error: no' >&2; exit 1"
 
 
-def ran(prints, threads):
+def ran(prints, threads, serial_runs=0):
     return f"""echo {prints}
         while [ $# -gt 1 ] && [ "$1" != --stats ]; do shift; done
-        echo '{{"f": {{"max_threads": {threads}}}}}' > "$2" """
+        echo '{{"f": {{"max_threads": {threads}, "serial_runs": {serial_runs}}}}}' > "$2" """
 
 
 def is_accepted(heddle):
@@ -35,7 +35,8 @@ class Runner(unittest.TestCase):
 
     def test_catches_a_wrong_result_and_a_serial_run(self):
         self.assertFalse(is_accepted(ran(8, threads=32)))
-        self.assertFalse(is_accepted(ran(7, threads=1)))
+        self.assertFalse(is_accepted(ran(7, threads=7)))
+        self.assertFalse(is_accepted(ran(7, threads=32, serial_runs=1)))
 
     def test_catches_a_crash_and_a_refusal(self):
         self.assertFalse(is_accepted("exit 139"))

@@ -55,8 +55,8 @@ TEST(Pipeline, GivesTextThatIsReadBackAfterEveryPass) {
 
 // The passes before the first kernel promise a normal form, so a second run has nothing to do.
 TEST(Pipeline, NormalizesInOneGo) {
-  for (const ir::Function& function :
-       functions_in({"samples", "tests/cases/idioms", "tests/cases/traps"})) {
+  for (const ir::Function& function : functions_in(
+           {"samples", "tests/cases/idioms", "tests/cases/everyday", "tests/cases/traps"})) {
     Diagnostics diagnostics;
     const PassContext context{default_target(), diagnostics};
     ir::Program program{function};
