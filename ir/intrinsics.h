@@ -37,6 +37,7 @@ enum Trait : uint16_t {
   KeepsErrno = 1U << 12U,
   Inlined = 1U << 13U,  // A CPU's compiler leaves no call of it, so loops still vectorize.
   Light = 1U << 14U,    // On floats it needs few of a GPU's registers.
+  Rounds = 1U << 15U,   // It stands for a routine of the host's, whose last bits may differ.
   Syncs = SyncsWarp | SyncsBlock | SyncsGrid,
   Instruction = Exact | KeepsErrno | Inlined,
 };
