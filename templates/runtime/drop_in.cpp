@@ -204,13 +204,14 @@ void SlowPath::refuse() const {
 int* SlowPath::marks() const {
   auto& known = Region::State::launching->marked_paths;
   for (const auto& [path, cell] : known) {
-    if (path.place == place && path.why == why) return cell;
+    if (std::strcmp(path.place, place) == 0) return cell;
   }
   void* cell = nullptr;
   require(cudaMalloc(&cell, sizeof(int)), "cudaMalloc");
   const int none = 0;
   require(cudaMemcpy(cell, &none, sizeof none, cudaMemcpyHostToDevice), "cudaMemcpy");
-  return known.emplace_back(*this, static_cast<int*>(cell)).second;
+  const SlowPath path{place, why != nullptr ? why : heddle_slow_runs::failed_guard};
+  return known.emplace_back(path, static_cast<int*>(cell)).second;
 }
 
 // Without concurrent access, a thread faults on managed memory whenever any kernel runs.

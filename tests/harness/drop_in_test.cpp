@@ -71,7 +71,7 @@ TEST_F(DropIn, LeavesWrittenIndexesToTheHostAndSaysSoOnce) {
             "before it runs\n");
 }
 
-TEST_F(DropIn, StoresOnlyCellsThatChanged) { EXPECT_EQ(output_of("read_only"), "device: 1 2 3\n"); }
+TEST_F(DropIn, StoresOnlyCellsThatChanged) { EXPECT_EQ(run("read_only").out, "device: 1 2 3\n"); }
 
 TEST_F(DropIn, PossibleCellsNeedNotExist) {
   EXPECT_EQ(output_of("possible_cells"), "device: 0 7\ndevice: 0 7\n");

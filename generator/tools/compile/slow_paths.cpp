@@ -119,10 +119,10 @@ class Handler {
     Launch launch = *stmt.as<Launch>();
     const Function& kernel = *std::ranges::find(program_.kernels, launch.kernel, &Function::name);
     const bool is_gated = end_of_gate(kernel).has_value();
-    const std::string why =
-        is_gated        ? string_literal(fmt::format("its data failed the test in {}", kernel.name))
-        : follows_guard ? "nullptr"
-                        : string_literal("its iterations may depend on one another");
+    std::string why =
+        follows_guard ? "nullptr" : string_literal("its iterations may depend on one another");
+    if (is_gated && launch.is_last_resort)
+      why = string_literal("its data failed the test in " + kernel.name);
     const std::string path = fmt::format("heddle_runtime::SlowPath{{{}, {}}}",
                                          string_literal(short_place(stmt.location())), why);
     const std::string reaction = !policy_.reports  ? std::string(refusal_hook)
@@ -196,7 +196,7 @@ class Finder {
         if (std::ranges::any_of(it.body, holds_loop) &&
             (launch->is_last_resort || may_wrap || has_warning(it, said_))) {
           found[it.name].rivals.insert(rivals.begin(), rivals.end());
-          found[it.name].is_gated = end_of_gate(it).has_value();
+          found[it.name].is_gated = launch->is_last_resort && end_of_gate(it);
         }
       } else {
         for (const Block* body : bodies_of(stmt)) search(*body, rivals, may_wrap);

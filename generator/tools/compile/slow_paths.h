@@ -19,7 +19,7 @@ namespace heddle {
 
 struct SlowKernel {
   std::set<std::string> rivals;  // The kernels that run in its place where a guard holds.
-  bool is_gated = false;         // It makes the test itself.
+  bool is_gated = false;         // It makes its guard's test itself.
 };
 
 using SlowKernels = std::map<std::string, SlowKernel>;
