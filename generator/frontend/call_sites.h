@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "generator/frontend/imported.h"
 #include "generator/frontend/instantiations.h"
 #include "generator/frontend/reading.h"
 #include "generator/frontend/syntax.h"
@@ -193,6 +194,7 @@ class CallSites {
 
   // Whether the variable's name means that variable at the call.
   bool can_name(const clang::VarDecl& variable, Where call, bool is_qualified) const {
+    if (const auto accessor = accessor_of(variable)) return !accessor->empty();
     const clang::MacroInfo* macro =
         reading_.preprocessor.getMacroDefinitionAtLoc(variable.getIdentifier(), call)
             .getMacroInfo();
@@ -209,7 +211,7 @@ class CallSites {
       return true;
     }
     const auto is_visible = [&](const clang::VarDecl* it) {
-      return !it->isLocalExternDecl() && is_before(it->getLocation(), call) &&
+      return !it->isLocalExternDecl() && !accessor_of(*it) && is_before(it->getLocation(), call) &&
              (!it->isStaticDataMember() || it->getAccess() == clang::AS_public);
     };
     const auto is_namesake = [&](const clang::ParmVarDecl* it) {

@@ -20,6 +20,7 @@
 #include <vector>
 
 #include "generator/frontend/caller.h"
+#include "generator/frontend/imported.h"
 #include "generator/frontend/semantics/operations.h"
 #include "generator/frontend/translator/translator.h"
 
@@ -185,6 +186,11 @@ class CallerWriter {
   // Sees to it that the caller can name the global, and the linker find it.
   void provide(const clang::VarDecl& global) {
     if (!provided_.insert(&global).second) return;
+    if (const auto accessor = accessor_of(global)) {
+      if (accessor->empty())
+        caller_.obstacle = fmt::format("its file cannot name '{}'", global.getNameAsString());
+      return;
+    }
     const clang::VarDecl& latest = *global.getMostRecentDecl();
     if (llvm::all_of(global.redecls(), [](const auto* it) { return it->isLocalExternDecl(); }))
       declare_again(latest);

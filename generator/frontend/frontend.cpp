@@ -6,6 +6,7 @@
 #include <string_view>
 #include <utility>
 
+#include "generator/frontend/caller.h"
 #include "generator/frontend/parse.h"
 #include "generator/support/errors.h"
 
@@ -60,6 +61,38 @@ void add_selected(Candidate candidate, Translation& translation, Diagnostics& di
   translation.selected.push_back(candidate.name);
 }
 
+bool mentions(const Piece& piece, const std::string& name) {
+  const auto has_it = [&](const std::string& text) { return text.find(name) != std::string::npos; };
+  return (piece.caller && has_it(piece.caller->body)) ||
+         (piece.call_site &&
+          std::ranges::any_of(piece.call_site->arguments, has_it, &CallArgument::text)) ||
+         std::ranges::any_of(piece.parts, [&](const Piece& it) { return mentions(it, name); });
+}
+
+// An input gains a function for the address of each global that another's calls pass.
+void share_globals(const std::vector<ParsedFile>& files, Translation& translation) {
+  const auto add_once = [](const std::string& line, std::string& text) {
+    if (text.find(line) == std::string::npos) text += line;
+  };
+  for (size_t input = 0; input < files.size(); ++input) {
+    if (!files[input].imports) continue;
+    for (const frontend::ImportedGlobal& global : *files[input].imports) {
+      if (std::ranges::none_of(translation.functions, [&](const Piece& it) {
+            return it.input == input && mentions(it, global.accessor);
+          }))
+        continue;
+      InputFile& home = translation.inputs[global.input];
+      const bool is_cxx = home.language == Language::Cxx;
+      const std::string head =
+          fmt::format("{}void* {}(void)", is_cxx ? "extern \"C\" " : "", global.accessor);
+      add_once(head + ";\n", translation.inputs[input].prologue);
+      add_once(fmt::format("\n{0};\n{0} {{ return (void*){1}({2}); }}\n", head,
+                           is_cxx ? "__builtin_addressof" : "&", global.name),
+               home.epilogue);
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> FrontendRequest::flags_of(const std::string& file) const {
@@ -80,8 +113,7 @@ std::vector<ir::Function*> functions_of(std::span<Piece> pieces) {
 }
 
 Translation translate(const FrontendRequest& request, Diagnostics& diagnostics) {
-  auto files = ir::mapped(request.files,
-                          [&](auto& path) { return frontend::parse(path, request, diagnostics); });
+  std::vector<ParsedFile> files = frontend::parse(request, diagnostics);
   if (!diagnostics.has_errors()) report_unknown_names(request.functions, files, diagnostics);
   if (diagnostics.has_errors()) return {};
   frontend::keep_read_status_on_host(files);
@@ -89,7 +121,7 @@ Translation translate(const FrontendRequest& request, Diagnostics& diagnostics) 
   const bool any_marked = std::ranges::any_of(files, [](const ParsedFile& file) {
     return std::ranges::any_of(file.candidates, &Candidate::is_marked);
   });
-  Translation translation{.partial = request.partial || !any_marked};
+  Translation translation{.partial = request.partial || !any_marked, .has_marks = any_marked};
   for (ParsedFile& file : files) {
     for (Candidate& candidate : file.candidates) {
       if (!candidate.is_wanted || (any_marked && !candidate.is_marked)) continue;
@@ -97,6 +129,7 @@ Translation translate(const FrontendRequest& request, Diagnostics& diagnostics) 
     }
     translation.inputs.push_back(std::move(file.input));
   }
+  share_globals(files, translation);
   const bool is_whole = !diagnostics.has_errors();
   for (const Expectation& it : request.expected) {
     if (auto error = set_expectation(it, functions_of(translation.functions), !is_whole))

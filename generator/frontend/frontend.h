@@ -24,7 +24,16 @@ struct WrittenLoop {
   ir::SourceLocation begin, end;  // Of its first and last tokens.
   std::string function;
   ir::SourceLocation function_location;
-  bool is_selectable = true;  // By --function, which takes no lambda and no local class's member.
+  bool is_selectable = true;    // By --function, which takes no lambda and no local class's member.
+  std::optional<size_t> outer;  // The loop around it, among the input's.
+  double trips = 0;             // A guess, unless its test has a constant.
+  int operations = 0;           // Of one trip, less those of its inner loops and callees.
+};
+
+// A call of one of the user's functions.
+struct WrittenCall {
+  std::string caller, callee;
+  std::optional<size_t> loop;  // The innermost around it, among the input's.
 };
 
 struct Caller;
@@ -45,6 +54,7 @@ struct FrontendRequest {
   std::map<std::string, BuildCommand> own_commands;  // Of a file, from its build.
   bool wants_callers = false;                        // Beside launchers; see caller.h.
   std::vector<Expectation> expected;  // For every function that has such a parameter.
+  bool is_strict = false;  // A marked function may leave a loop on the host only around another.
 
   std::vector<std::string> flags_of(const std::string& file) const;
 };
@@ -57,6 +67,9 @@ struct InputFile {
   std::vector<WrittenLoop> loops;  // Its own, and those headers'.
   // Lines that keep the macros of its flags, such as __OPTIMIZE__, for a build with other flags.
   std::string flag_macros;
+  std::vector<WrittenCall> calls;
+  // Lines to put around its text. Through them, calls reach the globals of callees in other inputs.
+  std::string prologue, epilogue;
 };
 
 // What becomes one launcher: a function, an instantiation, a marked block or a region.
@@ -89,6 +102,7 @@ struct Translation {
   std::vector<std::string> selected;  // The functions' names: by input, then in source order.
   std::vector<Piece> functions;       // In the same order.
   bool partial = false;               // As requested, or because no function was marked.
+  bool has_marks = false;
   std::vector<HostCode> host_code;
 };
 

@@ -1,4 +1,4 @@
-// Runs Clang on one file, and records the tokens and pragmas on the way.
+// Runs Clang on each file, and records the tokens and pragmas on the way.
 #include "generator/frontend/parse.h"
 
 #include <clang/AST/ASTConsumer.h>
@@ -10,10 +10,12 @@
 
 #include <exception>
 #include <map>
+#include <memory>
 #include <utility>
 
 #include "generator/frontend/host/compiler_flags.h"
 #include "generator/frontend/host/host_macros.h"
+#include "generator/frontend/import_callees.h"
 #include "generator/frontend/loop_census.h"
 #include "generator/frontend/pragma_recorder.h"
 #include "generator/frontend/reading.h"
@@ -54,18 +56,38 @@ class Locator {
   std::map<clang::FileID, std::shared_ptr<const ir::SourceFile>> files_;
 };
 
+// A file's tree, and what that refers to. It outlives the run of Clang, for the other inputs.
+struct Tree {
+  std::shared_ptr<clang::CompilerInvocation> invocation;
+  llvm::IntrusiveRefCntPtr<clang::DiagnosticsEngine> diagnostics;
+  llvm::IntrusiveRefCntPtr<clang::FileManager> files;
+  llvm::IntrusiveRefCntPtr<clang::SourceManager> sources;
+  llvm::IntrusiveRefCntPtr<clang::TargetInfo> target;
+  std::shared_ptr<clang::Preprocessor> preprocessor;
+  llvm::IntrusiveRefCntPtr<clang::ASTContext> context;
+};
+
+// What the readings of one file in one language share.
+struct Host {
+  Compilation compilation;
+  std::string path;
+  HostCompiler compiler{host_command(compilation), path};
+  HostMacros macros{compiler};
+};
+
 // What the callbacks of one run of Clang share.
 struct Run {
   const FrontendRequest& request;
-  const Compilation& compilation;
-  HostMacros& host;
-  Diagnostics& diagnostics;
+  std::shared_ptr<Host> host;
   Locator locator;
   Transcript transcript;
   std::vector<Diagnostic> errors;  // Clang's.
   ParsedFile parsed;
   bool needs_another_reading = false;
   std::exception_ptr failure;  // Clang's frames cannot be unwound.
+  std::optional<Tree> tree;
+  std::unique_ptr<Reading> reading;
+  Exports exports;
 };
 
 Diagnostic invalid_source(ir::SourceLocation location, std::string message,
@@ -192,9 +214,10 @@ class TokenRecorder {
 
 class Consumer : public clang::ASTConsumer {
  public:
-  Consumer(clang::Preprocessor& preprocessor, MacroWatcher& macros, Run& run)
-      : preprocessor_(preprocessor),
-        sources_(preprocessor.getSourceManager()),
+  Consumer(clang::CompilerInstance& compiler, MacroWatcher& macros, Run& run)
+      : compiler_(compiler),
+        preprocessor_(compiler.getPreprocessor()),
+        sources_(compiler.getSourceManager()),
         run_(run),
         macros_(macros) {}
 
@@ -203,12 +226,21 @@ class Consumer : public clang::ASTConsumer {
       const MacroFindings findings = check_macros();
       if (run_.needs_another_reading || !run_.errors.empty()) return;
       describe_input();
-      const auto locate = [this](Where where) { return run_.locator.locate(sources_, where); };
-      run_.parsed.input.loops = LoopCensus(locate).take(context);
-      select_functions(
-          {run_.request, context, preprocessor_, run_.transcript, locate, run_.host.compiler,
-           has_x87_floats(run_.compilation), findings.other_compiler},
-          run_.parsed, run_.diagnostics);
+      const auto locate = [&run = run_, &sources = sources_](Where where) {
+        return run.locator.locate(sources, where);
+      };
+      LoopCensus(locate).take(context, run_.parsed.input);
+      run_.tree = Tree{compiler_.getInvocationPtr(),
+                       &compiler_.getDiagnostics(),
+                       &compiler_.getFileManager(),
+                       &compiler_.getSourceManager(),
+                       &compiler_.getTarget(),
+                       compiler_.getPreprocessorPtr(),
+                       &context};
+      run_.reading = std::make_unique<Reading>(
+          run_.request, context, preprocessor_, run_.transcript, locate, run_.host->compiler,
+          has_x87_floats(run_.host->compilation), findings.other_compiler);
+      if (run_.request.files.size() > 1) run_.exports = exports_of(context);
     } catch (...) {
       run_.failure = std::current_exception();
     }
@@ -241,6 +273,7 @@ class Consumer : public clang::ASTConsumer {
     }
   }
 
+  clang::CompilerInstance& compiler_;
   clang::Preprocessor& preprocessor_;
   const clang::SourceManager& sources_;
   Run& run_;
@@ -255,10 +288,11 @@ class ReadAction : public clang::ASTFrontendAction {
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                         llvm::StringRef /*file*/) override {
     clang::Preprocessor& preprocessor = compiler.getPreprocessor();
+    const Compilation& compilation = run_.host->compilation;
     preprocessor.addPPCallbacks(std::make_unique<PragmaRecorder>(
-        preprocessor, run_.compilation.compiler + run_.compilation.flags, run_.transcript));
+        preprocessor, compilation.compiler + compilation.flags, run_.transcript));
     preprocessor.addPPCallbacks(std::make_unique<EmbedRecorder>(run_.parsed.input.headers));
-    MacroWatcher& macros = watch_macros(preprocessor, run_.host);
+    MacroWatcher& macros = watch_macros(preprocessor, run_.host->macros);
     preprocessor.setPreprocessToken(true);
     // Only the parser's tokens are counted.
     preprocessor.setTokenWatcher([&preprocessor, &macros,
@@ -270,7 +304,7 @@ class ReadAction : public clang::ASTFrontendAction {
         show_inner_token(macros, token);
       }
     });
-    return std::make_unique<Consumer>(preprocessor, macros, run_);
+    return std::make_unique<Consumer>(compiler, macros, run_);
   }
 
  private:
@@ -297,11 +331,6 @@ void blame_encoding(std::vector<Diagnostic>& errors) {
                            "source files must be text; save them as UTF-8")};
 }
 
-struct Attempt {
-  ParsedFile parsed;
-  std::vector<Diagnostic> errors;
-};
-
 void read(const Words& command, Run& run) {
   ErrorCollector collector(run);
   const auto files = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions{},
@@ -310,53 +339,79 @@ void read(const Words& command, Run& run) {
                                             files.get());
   invocation.setDiagnosticConsumer(&collector);
   invocation.run();
+  if (run.tree) run.tree->diagnostics->setClient(new clang::IgnoringDiagConsumer);
   if (run.failure) std::rethrow_exception(run.failure);
 }
 
-Attempt parse_as(Language language, const std::string& path, const FrontendRequest& request,
-                 Diagnostics& diagnostics) {
-  const Compilation compilation = compilation_of(path, language, request);
-  HostCompiler compiler(host_command(compilation), path);
+std::unique_ptr<Run> parse_as(Language language, const std::string& path,
+                              const FrontendRequest& request) {
+  const auto host = std::make_shared<Host>(compilation_of(path, language, request), path);
+  auto run = std::make_unique<Run>(request, host);
   Words command;
   try {
-    command = clang_command(compilation, compiler);
+    command = clang_command(host->compilation, host->compiler);
   } catch (const std::runtime_error& error) {
-    return {.errors = {cannot_ask_host({}, path, error.what())}};
+    run->errors = {cannot_ask_host({}, path, error.what())};
+    return run;
   }
   // Each reading but the last finds another of the host's macros.
-  for (HostMacros host{compiler};;) {
-    Run run{request, compilation, host, diagnostics};
-    read(command, run);
-    if (run.needs_another_reading) continue;
-    if (run.errors.empty() && !run.parsed.input.source) {
-      run.errors.push_back(
-          invalid_source({}, fmt::format("cannot parse '{}' with these flags", path)));
-    } else if (!run.errors.empty() && !host.differing.empty()) {
-      run.errors.front().notes.push_back(
-          {{}, fmt::format("Clang reads the branches of '#if' that '{}' takes", compiler.name())});
-    }
-    blame_encoding(run.errors);
-    return {std::move(run.parsed), std::move(run.errors)};
+  for (read(command, *run); run->needs_another_reading; read(command, *run))
+    run = std::make_unique<Run>(request, host);
+  if (run->errors.empty() && !run->reading) {
+    run->errors.push_back(
+        invalid_source({}, fmt::format("cannot parse '{}' with these flags", path)));
+  } else if (!run->errors.empty() && !host->macros.differing.empty()) {
+    run->errors.front().notes.push_back(
+        {{},
+         fmt::format("Clang reads the branches of '#if' that '{}' takes", host->compiler.name())});
   }
+  blame_encoding(run->errors);
+  return run;
 }
 
-}  // namespace
-
-ParsedFile parse(const std::string& path, const FrontendRequest& request,
-                 Diagnostics& diagnostics) {
+// Null if it reports an error.
+std::unique_ptr<Run> parse_file(const std::string& path, const FrontendRequest& request,
+                                Diagnostics& diagnostics) {
   std::vector<Diagnostic> errors;
   for (const Language language : languages_of(path, request.flags_of(path))) {
-    Attempt attempt = parse_as(language, path, request, diagnostics);
-    if (attempt.errors.empty()) return std::move(attempt.parsed);
+    std::unique_ptr<Run> run = parse_as(language, path, request);
+    if (run->errors.empty()) return run;
     // The language that finds less fault is likelier to be the one that was meant.
-    if (errors.empty() || attempt.errors.size() < errors.size()) errors = std::move(attempt.errors);
+    if (errors.empty() || run->errors.size() < errors.size()) errors = std::move(run->errors);
   }
   if (errors.empty()) {
     errors.push_back(invalid_source({}, fmt::format("'{}' is not a C or C++ file", path),
                                     "the name must end in .c, .cpp, .cc, .cxx, .h or .hpp"));
   }
   for (Diagnostic& error : errors) diagnostics.report(std::move(error));
-  return {};
+  return nullptr;
+}
+
+}  // namespace
+
+std::vector<ParsedFile> parse(const FrontendRequest& request, Diagnostics& diagnostics) {
+  std::vector<std::unique_ptr<Run>> runs;
+  OtherInputs others;
+  for (const std::string& path : request.files) {
+    const Run* run = runs.emplace_back(parse_file(path, request, diagnostics)).get();
+    if (run == nullptr) continue;
+    for (const auto& [symbol, function] : run->exports)
+      others.definers[symbol].push_back(runs.size() - 1);
+  }
+  others.open = [&](size_t input) -> std::optional<Exporter> {
+    std::unique_ptr<Run>& run = runs[input];
+    if (!run) run = parse_file(request.files[input], request, diagnostics);
+    if (!run) return std::nullopt;
+    return Exporter{run->reading.get(), &run->exports};
+  };
+  std::vector<ParsedFile> files(runs.size());
+  for (const auto& [run, file] : llvm::zip(runs, files)) {
+    if (!run) continue;
+    file = std::move(run->parsed);
+    select_functions(*run->reading, others, file, diagnostics);
+    if (file.imports) run.reset();  // As an exporter, it is read again.
+  }
+  return files;
 }
 
 }  // namespace heddle::frontend

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -25,13 +26,21 @@ struct Candidate {
   std::vector<Diagnostic> warnings;
 };
 
+// A global of another input, which a callee from there uses.
+struct ImportedGlobal {
+  size_t input = 0;
+  std::string name;      // In that input.
+  std::string accessor;  // The function that it gains, to give the address.
+};
+
 struct ParsedFile {
   InputFile input;
   std::vector<Candidate> candidates;
-  std::vector<Routine> routines;  // Only under drop-in.
+  std::vector<Routine> routines;                       // Only under drop-in.
+  std::optional<std::vector<ImportedGlobal>> imports;  // Nothing if it takes no callee.
 };
 
 // Reports Clang's errors and faulty pragmas. Refusals stay with their candidates.
-ParsedFile parse(const std::string& path, const FrontendRequest& request, Diagnostics& diagnostics);
+std::vector<ParsedFile> parse(const FrontendRequest& request, Diagnostics& diagnostics);
 
 }  // namespace heddle::frontend

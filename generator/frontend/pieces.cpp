@@ -46,6 +46,28 @@ std::string kind_without_name(const clang::FunctionDecl& function) {
   return is_overloaded(function) ? "an overloaded function" : "";
 }
 
+// "_float_3" for f<float, 3>, and likewise for the members of a class template.
+std::string arguments_in_name(const clang::FunctionDecl& instance) {
+  clang::PrintingPolicy policy = policy_of(instance.getASTContext());
+  policy.AnonymousTagLocations = 0;
+  policy.PrintCanonicalTypes = 1;
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  instance.getNameForDiagnostic(stream, policy, /*Qualified=*/true);
+  std::string name;
+  int depth = 0;
+  bool is_in_word = false;
+  for (const char it : text) {
+    depth += it == '<' ? 1 : it == '>' ? -1 : 0;
+    const bool is_letter = depth > 0 && llvm::isAlnum(it);
+    if (is_letter && !is_in_word) name += '_';
+    if (is_letter) name += it;
+    if (depth > 0 && (it == '*' || it == '-')) name += it == '*' ? "_ptr" : "_minus";
+    is_in_word = is_letter;
+  }
+  return name;
+}
+
 // Instantiations share their text, in which two regions must nest or lie apart.
 bool cross(const CallSite& first, const CallSite& second) {
   return first.end && second.end && first.begin < second.begin && second.begin < *first.end &&
@@ -129,6 +151,12 @@ class PieceFinder {
     }
   }
 
+  // Several instantiations cannot share the name that a pragma gives.
+  std::string name_for(const clang::FunctionDecl& instance, const std::string& given) const {
+    return given.empty() || definition_.instances.size() == 1 ? given
+                                                              : given + arguments_in_name(instance);
+  }
+
   void add(Piece piece, const std::string& name) {
     piece.function->name = name.empty() ? found_.name : name;
     piece.tuning = filled_from(piece.tuning, definition_.tuning);
@@ -161,7 +189,7 @@ class PieceFinder {
   }
 
   void add_launcher(const clang::FunctionDecl& instance) {
-    const std::string& name = definition_.launcher;
+    const std::string name = name_for(instance, definition_.launcher);
     const std::string kind = name.empty() ? kind_without_name(*definition_.written) : "";
     // Beside calls, a launcher that was not asked for by name is a bonus. One for a static
     // function could collide with another file's.
@@ -217,7 +245,7 @@ class PieceFinder {
       add({.function = std::move(function),
            .needs_name = block.launcher.empty() ? "a block" : "",
            .tuning = block.tuning},
-          block.launcher);
+          name_for(instance, block.launcher));
       expect(block.expected, std::span(found_.pieces).last(1), false);
     } catch (const Refusal& refusal) {
       refuse({refusal.diagnostic, location});

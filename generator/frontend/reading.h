@@ -49,8 +49,13 @@ struct Definition {
   std::vector<Expectation> expected;
 };
 
-// selection.cpp. Reports faulty pragmas.
-void select_functions(Reading reading, ParsedFile& parsed, Diagnostics& diagnostics);
+struct OtherInputs;
+
+// selection.cpp. Every declaration outside system headers, with the instantiations of templates.
+std::vector<const clang::FunctionDecl*> declared_functions(const clang::ASTContext& context);
+// Reports faulty pragmas.
+void select_functions(Reading& reading, const OtherInputs& others, ParsedFile& parsed,
+                      Diagnostics& diagnostics);
 
 // pieces.cpp
 Candidate translate_definition(const Definition& definition, const Reading& reading);

@@ -32,12 +32,12 @@ class RegionSearch {
 
   Regions in_body() && {
     search_inside(*owner_.getBody());
-    return std::move(found_);
+    return std::move(*this).result();
   }
 
   Regions in_statement(const clang::Stmt& stmt) && {
     search({&stmt}, nullptr);
-    return std::move(found_);
+    return std::move(*this).result();
   }
 
  private:
@@ -132,10 +132,29 @@ class RegionSearch {
         });
     const bool can_enter =
         !is_closed && (llvm::isa<clang::CompoundStmt>(stmt) || !statements_in(stmt).empty());
-    if (is_loop(stmt) || (!can_enter && holds(&stmt, is_loop))) {
-      found_.host_loops.push_back({std::move(reason), reading_.locate(stmt.getBeginLoc())});
-    }
+    const bool stays = is_loop(stmt) || (!can_enter && holds(&stmt, is_loop));
+    const size_t own = found_.host_loops.size();
+    const size_t pieces = found_.pieces.size();
+    if (stays) found_.host_loops.push_back({reason, reading_.locate(stmt.getBeginLoc())});
     if (can_enter) search_inside(stmt);
+    // What keeps an inner loop on the host is reported once, for the outermost.
+    const auto shares_reason = [&](const Untranslated& it) {
+      return it.reason.severity == Severity::Error && it.reason.message == reason.message;
+    };
+    if (stays && found_.pieces.size() > pieces &&
+        llvm::none_of(llvm::drop_begin(found_.host_loops, own + 1), shares_reason))
+      found_.host_loops[own].reason.severity = Severity::Warning;
+  }
+
+  // Loops that print or read are expected beside those that move.
+  Regions result() && {
+    for (Untranslated& it : found_.host_loops) {
+      const bool is_host_code =
+          it.reason.code == "host-only-code" || it.reason.code == "unknown-call";
+      if (is_host_code && !found_.pieces.empty() && !reading_.request.is_strict)
+        it.reason.severity = Severity::Warning;
+    }
+    return std::move(found_);
   }
 
   bool translates(Run run) const {

@@ -5,6 +5,7 @@
 #include <map>
 #include <utility>
 
+#include "generator/frontend/import_callees.h"
 #include "generator/frontend/reading.h"
 #include "generator/frontend/syntax.h"
 #include "generator/target/settings.h"
@@ -14,7 +15,6 @@ namespace {
 
 namespace tok = clang::tok;
 
-// Every declaration of a function outside system headers, with the instantiations of templates.
 class FunctionCollector {
  public:
   std::vector<const clang::FunctionDecl*> collect(const clang::ASTContext& context) && {
@@ -195,12 +195,23 @@ class Selector {
 
 }  // namespace
 
-void select_functions(Reading reading, ParsedFile& parsed, Diagnostics& diagnostics) {
-  const auto functions = FunctionCollector().collect(reading.context);
+std::vector<const clang::FunctionDecl*> declared_functions(const clang::ASTContext& context) {
+  return FunctionCollector().collect(context);
+}
+
+void select_functions(Reading& reading, const OtherInputs& others, ParsedFile& parsed,
+                      Diagnostics& diagnostics) {
+  const auto functions = declared_functions(reading.context);
   if (reading.request.wants_calls) parsed.routines = routines_of(functions, reading);
   Selector selector(functions, reading, diagnostics);
   const bool is_marked = selector.select();
   reading.is_partial = reading.request.partial || !is_marked;
+  std::vector<const clang::Stmt*> code;
+  for (const Definition& it :
+       llvm::make_filter_range(selector.definitions(), Selector::is_wanted)) {
+    for (const clang::FunctionDecl* instance : it.instances) code.push_back(instance->getBody());
+  }
+  parsed.imports = import_callees(code, reading, others);
 
   std::vector<Candidate>& candidates = parsed.candidates;
   for (const Definition& definition : selector.definitions()) {

@@ -56,17 +56,19 @@ inline void visit_all(const clang::Stmt* stmt, llvm::function_ref<void(const cla
   for (const clang::Stmt* child : stmt->children()) visit_all(child, visit);
 }
 
+// Null unless it is a direct call, or a construction.
+inline const clang::FunctionDecl* callee_of(const clang::Stmt& stmt) {
+  if (const auto* call = dyn_cast<clang::CallExpr>(&stmt)) return call->getDirectCallee();
+  const auto* made = dyn_cast<clang::CXXConstructExpr>(&stmt);
+  return made != nullptr ? made->getConstructor() : nullptr;
+}
+
 // Like `holds`, but also looks in the functions that are called.
 inline bool reaches(const clang::Stmt& start, StmtTest test) {
   std::vector<const clang::Stmt*> pending{&start};
   llvm::SmallPtrSet<const clang::Stmt*, 16> seen;
   const auto visit = [&](const clang::Stmt& stmt) {
-    const clang::FunctionDecl* callee = nullptr;
-    if (const auto* call = dyn_cast<clang::CallExpr>(&stmt)) {
-      callee = call->getDirectCallee();
-    } else if (const auto* made = dyn_cast<clang::CXXConstructExpr>(&stmt)) {
-      callee = made->getConstructor();
-    }
+    const clang::FunctionDecl* callee = callee_of(stmt);
     const clang::Stmt* body = callee != nullptr ? callee->getBody() : nullptr;
     if (body != nullptr && seen.insert(body).second) pending.push_back(body);
     return test(stmt);

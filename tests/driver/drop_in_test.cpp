@@ -51,13 +51,19 @@ TEST_F(HostCode, IsSilentBesideLoopsUnderRun) {
   EXPECT_THAT(read_file("stats.json"), ContainsRegex("\"steps\": \\{\\s*\"calls\": 1"));
 }
 
-TEST_F(HostCode, InALoopNeedsPartial) {
-  const Finished refused = on_steps({"run", "--emulate"}, "putchar('.')");
+TEST_F(HostCode, NeedsPartialWhereAnInnermostLoopIsLost) {
+  write_file("print.c", "int puts(const char*); void f(int n) { while (n--) puts(0); }");
+  const Finished refused = heddle({"run", "print.c", "--function=f"});
   EXPECT_EQ(refused.status, 1);
-  EXPECT_THAT(refused.err, AllOf(StartsWith("steps.c:7:"), HasSubstr("--partial")));
+  EXPECT_THAT(refused.err, HasSubstr("--partial would leave this loop"));
+  const std::string wide = "for (int i = 0; i < n; i++) a[i] *= 1.1L";
+  EXPECT_THAT(on_steps({"run"}, wide).err, HasSubstr("--partial would leave this loop"));
+  const std::string prints = "for (int i = 0; i < n; i++) putchar(a[i])";
+  EXPECT_THAT(on_steps({"run", "--require-parallel"}, prints).err, HasSubstr("--partial would"));
+}
 
-  const Finished finished =
-      on_steps({"run", "--emulate", "--partial", "--stats=stats.json"}, "putchar('.')");
+TEST_F(HostCode, KeepsItsLoopOnTheHostAndThoseInsideMove) {
+  const Finished finished = on_steps({"run", "--emulate", "--stats=stats.json"}, "putchar('.')");
   EXPECT_EQ(finished.status, 42) << finished.err;
   EXPECT_EQ(finished.out, "start\n...");
   EXPECT_THAT(finished.err, HasSubstr("steps.c:5:3: note: this loop stays on the host"));
@@ -103,18 +109,20 @@ void report(int n, float* a) {
 #pragma heddle name(clear)
   for (int i = 0; i < n; i++) a[i] = 0;
 }
-#pragma heddle name(twice_double)
+#pragma heddle name(twice)
 template <class T> void twice(int n, T* a) { for (int i = 0; i < n; i++) a[i] *= 2; }
 template void twice(int, double*);
 #ifdef BOTH
-template void twice(int, int*);
+template void twice(int, unsigned char*);
 #endif
 )");
   const Finished finished = heddle({"gen", "named.cpp", "-o", "named.cu"});
   ASSERT_EQ(finished.status, 0) << finished.err;
   EXPECT_THAT(read_file("named.cu.h"), AllOf(HasSubstr("clear_gpu(int n, float* a, cudaStream_t"),
-                                             HasSubstr("twice_double_gpu(int n, double* a")));
-  EXPECT_THAT(heddle({"gen", "named.cpp", "--", "-DBOTH"}).err, HasSubstr("[duplicate-launcher]"));
+                                             HasSubstr("twice_gpu(int n, double* a")));
+  EXPECT_THAT(heddle({"gen", "named.cpp", "--", "-DBOTH"}).out,
+              AllOf(HasSubstr(" twice_double_gpu(int n, double* a"),
+                    HasSubstr(" twice_unsigned_char_gpu(")));
 }
 
 TEST_F(Names, AreNeededForALauncher) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "generator/frontend/imported.h"
 #include "generator/frontend/semantics/forward_jumps.h"
 #include "generator/frontend/semantics/operations.h"
 #include "generator/frontend/translator/constant_evaluation.h"
@@ -120,7 +121,7 @@ const clang::FunctionDecl& Translator::inlinable(const clang::FunctionDecl& call
   const clang::FunctionDecl* definition = nullptr;
   if (!callee.hasBody(definition) || definition->isWeak() || definition->getBody() == nullptr) {
     refuse("unknown-call", where, fmt::format("the body of '{}' is not known in this file", name),
-           fmt::format("define it here or in a header; or {}", ways_out()));
+           fmt::format("{}; or {}", why_no_body(callee), ways_out()));
   }
   if (llvm::is_contained(open_functions_, definition)) {
     refuse("unknown-call", where, fmt::format("the call to '{}' is recursive", name),

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "generator/frontend/imported.h"
 #include "generator/frontend/translator/translator.h"
 #include "ir/text.h"
 
@@ -34,6 +35,10 @@ Place Translator::outer_variable(const clang::VarDecl& variable, Where where) {
     outer.text = "::";
     llvm::raw_string_ostream stream(outer.text);
     variable.getNameForDiagnostic(stream, policy_of(context_), /*Qualified=*/true);
+  }
+  if (const std::string accessor = accessor_of(*outer.root).value_or(""); !accessor.empty()) {
+    outer.text = seen_as(outer.type, accessor + "()");
+    outer.is_untyped = true;
   }
   const auto* parameter = dyn_cast<clang::ParmVarDecl>(&variable);
   if (parameter != nullptr && outer.text.empty()) {

@@ -81,7 +81,7 @@ constexpr auto common_options = std::to_array<Option>({
     {"--assume-no-overlap", "", "promise that no written array overlaps another",
      [](Options& o, Value) { o.assume_no_overlap = true; }},
     {"--require-parallel", "", "make it an error for a loop to run on one thread",
-     [](Options& o, Value) { o.require_parallel = true; }},
+     [](Options& o, Value) { o.require_parallel = o.input.is_strict = true; }},
     {"--target", "NAME", "the language to write: cuda, hip or cpu", set_platform},
     {"--arch", "ARCH", "the architecture to tune for (default: sm_90 or gfx942)", set_arch},
     {"--expand-unrolled", "", "write out each fully unrolled loop in place of '#pragma unroll'",

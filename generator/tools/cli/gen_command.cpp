@@ -29,7 +29,9 @@ void report_namesakes(const std::vector<ir::Program>& programs, const std::strin
     std::vector<Note> notes{{other, "this is the other"},
                             {{}, "give one of them another with '#pragma heddle name(NAME)'"}};
     if (here.file == other.file && here.line == other.line && here.column == other.column) {
-      notes = {{{}, "a name serves one instantiation; mark a plain function that calls each"}};
+      notes = {{{},
+                "these instantiations differ in nothing that a name can show; mark a plain "
+                "function that calls each"}};
     }
     diagnostics.report(
         {Severity::Error, here,

@@ -92,7 +92,8 @@ std::optional<DropInProgram> make_drop_in(const Options& options, Diagnostics& d
     const InputFile& input = translation.inputs[i];
     program.sources.push_back(
         {input.source->name,
-         shared.macros[i] + insert_calls(*input.source, input.language, drop_in.calls[i]),
+         shared.macros[i] + input.prologue +
+             insert_calls(*input.source, input.language, drop_in.calls[i]) + input.epilogue,
          input.language == Language::C ? SourceLanguage::C : SourceLanguage::Cxx});
     ir::append(program.headers, input.headers);
   }

@@ -137,8 +137,9 @@ std::string drop_in_file(const DropIn& drop_in, const std::vector<ir::Program>& 
 std::string drop_in_user_file(const InputFile& input, const std::vector<DropInCall>& calls) {
   const ir::SourceFile without_folder{std::filesystem::path(input.source->name).filename().string(),
                                       input.source->text};
-  return fmt::format("{}{}{}", generated_first_line, line_end_of(without_folder),
-                     insert_calls(without_folder, input.language, calls));
+  return fmt::format(
+      "{}{}{}", generated_first_line, line_end_of(without_folder),
+      input.prologue + insert_calls(without_folder, input.language, calls) + input.epilogue);
 }
 
 }  // namespace heddle

@@ -250,9 +250,10 @@ std::string with_callers(Task task, const InputFile& input, size_t number,
     if (task != Task::Bench)
       text += fmt::format("#pragma redefine_extname {0} heddle_trial_{0}\n", name);
   }
-  text += fmt::format("#define main heddle_trial_main_{}\n{}\n\n{}{}", number,
-                      insert_calls(*input.source, input.language, {}),
-                      line_marker("heddle's callers"), template_text("trial/caller_support.h"));
+  text +=
+      fmt::format("#define main heddle_trial_main_{}\n{}\n\n{}{}", number,
+                  input.prologue + insert_calls(*input.source, input.language, {}) + input.epilogue,
+                  line_marker("heddle's callers"), template_text("trial/caller_support.h"));
   for (size_t at = 0; at < subjects.size(); ++at) {
     const Piece& piece = subjects[at].piece;
     if (piece.input != number) continue;
