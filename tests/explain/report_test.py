@@ -142,6 +142,54 @@ class Verdicts(InFolder):
         self.assertEqual([it["code"] for it in report(source)["messages"]], ["unknown-call"])
 
 
+class AgreesWithRun(InFolder):
+    def test_where_run_leaves_a_launchers_loop_on_the_host(self):
+        source = self.write("a.c", """#include <errno.h>
+            #include <math.h>
+            void follow(int n, int* at, float* y) {
+              for (int i = 0; i < n; i++) at[i] += 1, y[at[i]] += 1; }
+            void in_parts(int n, int* at, float* y, const float* x) {
+              for (int i = 0; i < n; i++) at[i] = at[i] / 2;
+              for (int i = 0; i < n; i++) y[i] = x[at[i]]; }
+            void roots(int n, double* x) { for (int i = 0; i < n; i++) x[i] = sqrt(x[i]); }
+            int main(void) {
+              int at[2] = {0, 0}; float x[2] = {0}, y[2] = {0}; double z[2] = {1, 1};
+              follow(2, at, y), in_parts(2, at, y, x), errno = 0, roots(2, z);
+              return errno == EDOM; }""")
+        found = {it["function"]: (it["verdict"], it["in_launcher"] is not None)
+                 for it in report(source)["loops"]}
+        self.assertEqual(found, {"follow": ("host", True), "in_parts": ("parallel", False),
+                                 "roots": ("host", True)})
+        output("run", source, "--emulate", "--stats", self.folder / "stats")
+        stats = json.loads((self.folder / "stats").read_text())
+        self.assertEqual([name for name, it in stats.items() if it["launches"]], ["in_parts"])
+
+    def test_where_a_guard_fails(self):
+        source = self.write("a.c", """void rows(int m, int n, int ld, float* x) {
+            for (int i = 0; i < m; i++)
+              for (int j = 0; j < n; j++) x[i * ld + j] = x[i * ld + j] * x[i * ld + j] + i; }""")
+        self.assertIn("ld", report(source)["loops"][0]["one_thread_if"][0])
+        for pitch, verdict in ("ld=n", "parallel threads"), ("ld=1", "serial one_thread"):
+            loops = report(source, "--arg=m=9", "--arg=n=9", "--arg", pitch)["loops"]
+            self.assertEqual(in_brief(loops[0]), verdict)
+
+    def test_the_summary_ranks_by_work_and_names_a_line(self):
+        source = self.write("a.c", """#pragma heddle
+            void once(int n, int* x) { for (int i = 0; i < n; i++) x[i] = 2 * x[i] * x[i] + i; }
+            #pragma heddle
+            void often(int n, int* x) { for (int i = 1; i < n; i++)
+              x[i] = x[i - 1] * x[i - 1]; }
+            #pragma heddle
+            void wide(int* x) { for (int i = 0; i < 3; i++) x[i] *= 1.1L; }
+            void all(int n, int* x) { for (int t = 0; t < 50; t++) often(n, x); }""")
+        self.assertEqual([(it["function"], it["run_by"]) for it in report(source)["summary"]],
+                         [("often", "one_thread"), ("once", "threads"), ("all", "host"),
+                          ("wide", "host")])
+        self.assertRegex(output("explain", source),
+                         r"need --partial here.\nThe line to change first is .*a.c:5\n")
+        self.assertEqual(heddle("explain", source, "--require-parallel").returncode, 1)
+
+
 class Kernels(unittest.TestCase):
     def test_have_their_conditions_in_the_users_names(self):
         found = kernels(SAMPLES / "transpose.c")

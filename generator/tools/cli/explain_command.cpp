@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <set>
 
@@ -55,7 +56,9 @@ void settle(Options& options) {
 }
 
 int run(const Options& options, Diagnostics& diagnostics) {
-  const explain::Report report = explain::survey(options, diagnostics);
+  Options lenient = options;
+  lenient.require_parallel = false;
+  const explain::Report report = explain::survey(lenient, diagnostics);
   if (diagnostics.has_errors()) return exit_refused;
   check_arguments(report, options);
   const auto& [json, html, arguments] = options.explain;
@@ -70,7 +73,9 @@ int run(const Options& options, Diagnostics& diagnostics) {
   } else if (html.empty()) {
     write_standard_output(as_text(report));
   }
-  return 0;
+  const bool has_slow_loop = std::ranges::count(report.loops, explain::Runner::OneThread,
+                                                &explain::LoopReport::runner) > 0;
+  return options.require_parallel && has_slow_loop ? exit_refused : 0;
 }
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include "generator/gpu/plan/cost/predict.h"
 #include "generator/gpu/plan/cost/typical_sizes.h"
 #include "generator/support/errors.h"
+#include "generator/tools/compile/plain_text.h"
 #include "ir/intrinsics.h"
 #include "ir/names.h"
 #include "ir/rewrite.h"
@@ -92,6 +93,41 @@ SizeList listed(const Function& launcher, const Sizes& sizes) {
 }
 
 }  // namespace
+
+std::vector<Fallback> fallbacks_of(const Compiled& compiled,
+                                   const std::map<std::string, long double>& arguments,
+                                   const Target& target) {
+  const Program& program = compiled.lowered;
+  std::vector<Fallback> fallbacks;
+  visit_ways(program.host, [&](const Stmt& stmt, Way way) {
+    const Launch& launch = *stmt.as<Launch>();
+    const auto slow = compiled.slow_kernels.find(launch.kernel);
+    if (slow == compiled.slow_kernels.end()) return;
+    Fallback& it = fallbacks.emplace_back();
+    visit_stmts(std::ranges::find(program.kernels, launch.kernel, &Function::name)->body,
+                [&](const Stmt& each) {
+                  if (each.as<ForLoop>() || each.as<While>())
+                    it.loops.insert(place_of(each.location()));
+                });
+    if (slow->second.is_gated) {
+      it.causes = {"its data fails a test on the device"};
+      return;
+    }
+    if (way.failed_guards.empty() && launch.is_last_resort) std::swap(way.failed_guards, way.tests);
+    if (way.failed_guards.empty()) return;
+    Sizes sizes = given_sizes(program.host, arguments, target);
+    sizes.define_all(way.declared);
+    it.is_certain =
+        sizes.value_of(all_of(way.failed_guards)) == 1 && sizes.value_of(all_of(way.tests)) != 0;
+    for (const Claim& cause : parts_of({way.failed_guards.back()}, false)) {
+      if (sizes.value_of(cause.test) != (cause.holds ? 1 : 0) && it.is_certain) continue;
+      const bool is_overlap =
+          any_expr(cause.test, [](const Expr& part) { return as_call(part, Intrinsic::Apart); });
+      append_once(it.causes, is_overlap ? "arrays overlap" : in_words(cause, {}));
+    }
+  });
+  return fallbacks;
+}
 
 void Forecaster::watch(const Program& program) {
   visit_ways(program.host, [&](const Stmt& stmt, const Way& way) {

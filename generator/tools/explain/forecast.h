@@ -3,11 +3,13 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "generator/gpu/plan/cost/sizes.h"
+#include "generator/tools/compile/pipeline.h"
 #include "generator/tools/explain/report.h"
 #include "ir/program.h"
 
@@ -20,6 +22,17 @@ struct Way {
   ir::Block declared;  // Its variables. The counter of a loop is at the middle trip.
   ir::Expr times = ir::constant(ir::index_type, 1);
 };
+
+// A nest that may fall to one thread when the launcher runs.
+struct Fallback {
+  std::set<Place> loops;
+  std::vector<std::string> causes;  // Any one will do.
+  bool is_certain = false;          // For these arguments.
+};
+
+std::vector<Fallback> fallbacks_of(const Compiled& compiled,
+                                   const std::map<std::string, long double>& arguments,
+                                   const Target& target);
 
 class Forecaster {
  public:

@@ -34,6 +34,8 @@ class JsonWriter {
       field("loops", report.loops);
       field("launchers", report.launchers);
       field("messages", report.messages);
+      field("summary", report.summary);
+      field("needs_partial", report.needs_partial);
       if (!is_for_page_) return;
       json_.attributeObject("sources", [&] {
         for (const auto& [name, file] : sources_) field(valid(name), file->text);
@@ -122,6 +124,25 @@ class JsonWriter {
     });
   }
 
+  void write(const Change& change) {
+    json_.object([&] {
+      field("location", change.location);
+      field("reason", change.reason);
+      field("advice", change.advice);
+    });
+  }
+
+  void write(const NestReport& nest) {
+    json_.object([&] {
+      field("location", nest.location);
+      field("function", nest.function);
+      field("run_by", name_of(nest.runner));
+      field("share", nest.share);
+      field("one_thread_if", nest.one_thread_if);
+      field("change", nest.change);
+    });
+  }
+
   void write(const LoopReport& loop) {
     json_.object([&] {
       field("location", loop.location);
@@ -134,6 +155,8 @@ class JsonWriter {
       field("notes", loop.notes);
       field("needs_drop_in", loop.needs_drop_in);
       field("if_selected", loop.if_selected);
+      field("in_launcher", loop.in_launcher);
+      field("one_thread_if", loop.one_thread_if);
       field("launchers", loop.launchers);
       page_field("headline", headline(loop));
       page_field("how", loop.needs_drop_in

@@ -1,6 +1,7 @@
 #include "generator/tools/explain/piece_report.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
 #include <map>
@@ -82,6 +83,20 @@ std::vector<LoopReport> refused_loops(const ir::Function& function, const Diagno
   return loops;
 }
 
+void add_fallback(const Fallback& fallback, LoopReport& loop) {
+  if (loop.runner >= Runner::OneThread || !fallback.loops.contains(place_of(loop.location))) return;
+  if (!fallback.is_certain) {
+    for (const std::string& cause : fallback.causes) ir::append_once(loop.one_thread_if, cause);
+    return;
+  }
+  loop = {
+      .location = loop.location,
+      .counter = loop.counter,
+      .verdict = Verdict::Serial,
+      .runner = Runner::OneThread,
+      .notes = {{loop.location, "its guard fails, since " + llvm::join(fallback.causes, " and ")}}};
+}
+
 }  // namespace
 
 PieceReport report_on(const Piece& piece, const Options& options, bool wants_launcher) {
@@ -95,7 +110,6 @@ PieceReport report_on(const Piece& piece, const Options& options, bool wants_lau
   Diagnostics said;
   const auto compiled =
       compile_selected(*piece.function, piece.tuning, options, /*partial=*/false, said, observe);
-  const bool lacks_hull = compiled && piece.call_site && !footprint_of(compiled->normal.host, said);
 
   PieceReport report{.messages = said.all(), .is_refused = !compiled};
   std::erase_if(report.messages,
@@ -109,9 +123,11 @@ PieceReport report_on(const Piece& piece, const Options& options, bool wants_lau
   stages.normal = compiled->normal.host;
   stages.said = said.all();
   report.loops = loop_verdicts(stages, options.strict_fp);
+  if (options.target->platform != Platform::Cpu && !footprint_of(compiled->normal.host, said))
+    report.unknown_hull = said.all().back();
+  const auto fallbacks = fallbacks_of(*compiled, options.explain.arguments, *options.target);
   for (LoopReport& loop : report.loops) {
-    loop.needs_drop_in = piece.call_site.has_value();
-    if (lacks_hull) llvm::append_range(loop.notes, as_notes(said.all().back()));
+    for (const Fallback& it : fallbacks) add_fallback(it, loop);
     if (!piece.needs_name.empty())
       loop.notes.push_back({{}, piece.needs_name + " needs --drop-in, or a name for its launcher"});
     // A CPU's workgroups have bins of their own instead.

@@ -13,6 +13,7 @@ struct PieceReport {
   std::optional<LauncherReport> launcher;  // Nothing if a pass refuses, or none is wanted.
   std::vector<Diagnostic> messages;
   bool is_refused = false;
+  std::optional<Diagnostic> unknown_hull;  // Why a drop-in call would run on the host.
 };
 
 // Compiles a piece as `heddle gen --partial` does, and watches.

@@ -51,6 +51,24 @@ struct LoopReport {
   bool needs_drop_in = false;
   std::vector<size_t> launchers;  // Places in Report::launchers.
   std::optional<Verdict> if_selected;
+  std::optional<Verdict> in_launcher;      // Where that of 'heddle gen' differs from 'heddle run'.
+  std::vector<std::string> one_thread_if;  // Any one of these fails its last guard.
+};
+
+// What keeps a nest from running in parallel.
+struct Change {
+  ir::SourceLocation location;
+  std::string reason, advice;
+};
+
+// A loop, and those inside it that share its fate.
+struct NestReport {
+  ir::SourceLocation location;
+  std::string function;
+  Runner runner{};  // Threads stands for all the parallel ones.
+  std::optional<Change> change;
+  double share = 0;  // Of the likely work.
+  std::vector<std::string> one_thread_if;
 };
 
 bool say_the_same(const LoopReport& a, const LoopReport& b);
@@ -173,6 +191,8 @@ struct Report {
   std::vector<LoopReport> loops;
   std::vector<LauncherReport> launchers;
   std::vector<Diagnostic> messages;  // What `heddle gen --partial` would print.
+  std::vector<NestReport> summary;
+  bool needs_partial = false;  // Without it, `heddle run` stops at a refusal.
 };
 
 // As the JSON spells them.

@@ -9,7 +9,9 @@
 #include <utility>
 
 #include "generator/tools/explain/piece_report.h"
+#include "generator/tools/explain/summary.h"
 #include "ir/rewrite.h"
+#include "ir/text.h"
 
 namespace heddle::explain {
 namespace {
@@ -19,7 +21,24 @@ bool encloses(const WrittenLoop& loop, const ir::SourceLocation& location) {
          location.file && location.file->name == loop.begin.file->name;
 }
 
-// What becomes of the loops under one selection.
+using Fates = std::map<Place, std::vector<LoopReport>>;
+
+void add_fate(const LoopReport& loop, Fates& fates) {
+  std::vector<LoopReport>& known = fates[place_of(loop.location)];
+  const auto twin = std::ranges::find_if(known, [&](auto& it) { return say_the_same(it, loop); });
+  if (twin == known.end()) return known.push_back(loop);
+  for (const size_t it : loop.launchers) ir::append_once(twin->launchers, it);
+  for (const std::string& it : loop.one_thread_if) ir::append_once(twin->one_thread_if, it);
+}
+
+LoopReport on_host(const LoopReport& loop, const Diagnostic& reason) {
+  return {.location = loop.location,
+          .counter = loop.counter,
+          .notes = as_notes(reason),
+          .launchers = loop.launchers};
+}
+
+// What becomes of the loops under one selection: under `heddle run`, and in launchers.
 class Findings {
  public:
   // Given `only` some loops, it compiles just the code that holds one, and describes no launcher.
@@ -28,13 +47,26 @@ class Findings {
 
   // False if an input cannot be read.
   bool gather(FrontendRequest request, Diagnostics& diagnostics) {
-    request.partial = request.wants_launchers = true;
+    const bool is_partial = std::exchange(request.partial, true);
+    request.wants_launchers = true;
     request.wants_calls = false;
     translation = translate(request, diagnostics);
     if (diagnostics.has_errors()) return false;
     for (const Diagnostic& it : diagnostics.all()) say(it);
-    for (const Piece& piece : translation.functions) add(piece);
-    if (!translation.host_code.empty()) gather_regions(request);
+    std::swap(request.wants_launchers, request.wants_calls);
+    Diagnostics unheard;
+    const Translation run = translate(request, unheard);
+
+    for (const Piece& piece : translation.functions) report_for(piece);
+    for (const Piece& piece : run.functions) add_call(piece);
+    for (const Piece& piece : translation.functions) add_uncalled(piece, run.host_code);
+    for (const Piece& piece : translation.functions) compare_with_launcher(piece);
+    needs_partial = run.has_marks && !is_partial &&
+                    (needs_partial || llvm::any_of(run.host_code, [](const HostCode& it) {
+                       return it.reason.severity == Severity::Error;
+                     }));
+    translation.host_code.insert(translation.host_code.begin(), run.host_code.begin(),
+                                 run.host_code.end());
     return true;
   }
 
@@ -55,50 +87,86 @@ class Findings {
   }
 
   Translation translation;
-  std::map<Place, std::vector<LoopReport>> loops;
+  Fates loops;
+  bool needs_partial = false;
   std::vector<LauncherReport> launchers;
   std::vector<Diagnostic> messages;
 
  private:
-  void gather_regions(FrontendRequest request) {
-    request.wants_calls = true;
-    Diagnostics said;
-    const Translation regions = translate(request, said);
-    const std::set<Place> done = compiled_;
-    for (const Piece& piece : regions.functions) {
-      const bool is_refused = std::ranges::any_of(translation.host_code, [&](const HostCode& it) {
-        return it.function == piece.name && it.input == piece.input;
-      });
-      if (is_refused && piece.call_site && !done.contains(place_of(piece.function->location)))
-        add(piece);
-    }
-    translation.host_code.insert(translation.host_code.begin(), regions.host_code.begin(),
-                                 regions.host_code.end());
-  }
-
   void say(const Diagnostic& message) {
     if (said_.insert(render(message)).second) messages.push_back(message);
   }
 
-  void add(const Piece& piece) {
-    if (!piece.function) return;
-    bool is_wanted = only_.empty();
-    ir::visit_stmts(piece.function->body, [&](const ir::Stmt& it) {
-      is_wanted |= only_.contains(place_of(it.location()));
-    });
-    if (!is_wanted) return;
-    PieceReport report = report_on(piece, options_, only_.empty());
+  // A launcher and a call often have the same code, which is then compiled once.
+  const PieceReport& report_for(const Piece& piece) {
+    ir::Function function = piece.function.value_or(ir::Function());
+    function.name.clear();
+    const auto [entry, is_new] =
+        reports_.try_emplace({place_of(function.location), ir::to_text(function)});
+    PieceReport& report = entry->second;
+    const auto is_wanted = [&](const ir::Stmt& it) {
+      return only_.contains(place_of(it.location()));
+    };
+    if (!is_new || !piece.function ||
+        (!only_.empty() && ir::count_stmts(function.body, is_wanted) == 0))
+      return report;
+    report = report_on(piece, options_, only_.empty());
     for (const Diagnostic& it : report.messages) say(it);
-    if (!report.is_refused) compiled_.insert(place_of(piece.function->location));
-    for (const LoopReport& loop : report.loops) {
-      std::vector<LoopReport>& known = loops[place_of(loop.location)];
-      auto twin = std::ranges::find_if(known, [&](auto& it) { return say_the_same(it, loop); });
-      if (twin == known.end()) twin = known.insert(twin, loop);
-      twin->needs_drop_in &= loop.needs_drop_in;
-      if (report.launcher && !llvm::is_contained(twin->launchers, launchers.size()))
-        twin->launchers.push_back(launchers.size());
+    if (!report.is_refused) compiled_.insert(place_of(function.location));
+    if (!report.launcher) return report;
+    for (LoopReport& loop : report.loops) loop.launchers = {launchers.size()};
+    launchers.push_back(std::move(*report.launcher));
+    return report;
+  }
+
+  // As compile_drop_in does.
+  void add_call(const Piece& piece) {
+    const PieceReport& report = report_for(piece);
+    if ((report.is_refused || report.unknown_hull) && !piece.parts.empty()) {
+      for (const Piece& part : piece.parts) add_call(part);
+      return;
     }
-    if (report.launcher) launchers.push_back(std::move(*report.launcher));
+    needs_partial |= report.is_refused;
+    if (report.unknown_hull) say(*report.unknown_hull);
+    for (LoopReport loop : report.loops) {
+      loop.needs_drop_in = true;
+      add_fate(report.unknown_hull ? on_host(loop, *report.unknown_hull) : loop, loops);
+    }
+  }
+
+  // The loops of a launcher that no call has. Code with no place for one is meant for a launcher.
+  void add_uncalled(const Piece& piece, const std::vector<HostCode>& host_code) {
+    const auto refusal = llvm::find_if(host_code, [&](const HostCode& it) {
+      return it.function == piece.name && it.input == piece.input;
+    });
+    Fates more;
+    for (LoopReport loop : report_for(piece).loops) {
+      if (loops.contains(place_of(loop.location))) continue;
+      if (refusal != host_code.end() && refusal->reason.code == "no-call-site") {
+        loop.notes.push_back({{}, "only its launcher runs it, not 'heddle run'"});
+        llvm::append_range(loop.notes, as_notes(refusal->reason));
+      } else if (refusal != host_code.end()) {
+        loop = on_host(loop, refusal->reason);
+      }
+      add_fate(loop, more);
+    }
+    loops.merge(more);
+  }
+
+  void compare_with_launcher(const Piece& piece) {
+    Fates in_launcher;
+    for (const LoopReport& loop : report_for(piece).loops) add_fate(loop, in_launcher);
+    for (const auto& [place, fates] : in_launcher) {
+      for (LoopReport& loop : loops[place]) {
+        const bool is_same = llvm::any_of(fates, [&](auto& it) { return say_the_same(it, loop); });
+        loop.needs_drop_in = false;
+        if (!is_same && (loop.verdict != Verdict::Host || loop.in_launcher)) continue;
+        for (const size_t it : fates.front().launchers) ir::append_once(loop.launchers, it);
+        if (is_same) continue;
+        loop.in_launcher = fates.front().verdict;
+        loop.notes.push_back({{}, "in the launcher from 'heddle gen': " + headline(fates.front())});
+      }
+    }
   }
 
   // Nested loops that fail for one reason have one refusal, at the outermost.
@@ -127,6 +195,7 @@ class Findings {
   std::set<Place> only_;
   std::set<Place> compiled_;  // Functions and regions.
   std::set<std::string> said_;
+  std::map<std::pair<Place, std::string>, PieceReport> reports_;
 };
 
 LoopReport unselected(const WrittenLoop& loop, const std::vector<LoopReport>& if_selected) {
@@ -238,6 +307,8 @@ Report survey(const Options& options, Diagnostics& diagnostics) {
   report.loops = in_source_order(report.loops, options.input.files);
   report.launchers = std::move(findings.launchers);
   report.messages = std::move(findings.messages);
+  report.needs_partial = findings.needs_partial;
+  report.summary = summary_of(report);
   return report;
 }
 

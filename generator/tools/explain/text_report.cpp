@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include <array>
 #include <iterator>
 #include <map>
 #include <utility>
@@ -30,6 +31,7 @@ class TextWriter {
     for (const LauncherReport& launcher : report_.launchers) write(launcher);
     if (!report_.messages.empty()) line("\nMessages\n");
     for (const Diagnostic& message : report_.messages) text_ += render(message);
+    if (!report_.summary.empty()) write_summary();
     return std::move(text_);
   }
 
@@ -61,6 +63,40 @@ class TextWriter {
     if (loop.needs_drop_in) line("  {}", drop_in_only);
     for (const Note& note : loop.notes)
       line("  {}{}", note.location.file ? place_text(note.location) + ": " : "", note.message);
+  }
+
+  // One thread is so slow that a small share may matter most, so both kinds get their rows.
+  void write_summary() {
+    constexpr size_t most_rows = 5;
+    line("\nSummary, by likely work\n");
+    std::array<size_t, 2> counts = {};
+    const Change* first = nullptr;
+    for (const NestReport& nest : report_.summary) {
+      if (++counts.at(nest.change ? 1 : 0) <= most_rows) write(nest);
+      if (first == nullptr && nest.change) first = &*nest.change;
+    }
+    line("\nParallel nests: {} of {}.", counts[0], report_.summary.size());
+    if (report_.needs_partial) line("'heddle run' and --drop-in need --partial here.");
+    if (first == nullptr) return;
+    line("The line to change first is {}:{}", first->location.file->name, first->location.line);
+    line("  | {}", source_line(first->location));
+    line("  {}", first->advice.empty() ? first->reason : first->advice);
+  }
+
+  void write(const NestReport& nest) {
+    constexpr size_t most_causes = 3;
+    const char* fate = nest.runner == Runner::Threads     ? "parallel"
+                       : nest.runner == Runner::OneThread ? "one thread"
+                                                          : "on the host";
+    line("  {:>4}  {:11}  {}:{} in {}",
+         nest.share < 0.01 ? "<1%" : fmt::format("{:.0f}%", 100 * nest.share), fate,
+         nest.location.file->name, nest.location.line, nest.function);
+    if (const auto& it = nest.change)
+      line("{:21}{}:{}: {}", "", it->location.file->name, it->location.line, it->reason);
+    const llvm::ArrayRef causes = nest.one_thread_if;
+    if (causes.empty()) return;
+    line("{:21}one thread if {}{}", "", llvm::join(causes.take_front(most_causes), ", or "),
+         causes.size() > most_causes ? ", or another test fails" : "");
   }
 
   void write(const LauncherReport& launcher) {
