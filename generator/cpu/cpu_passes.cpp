@@ -24,6 +24,7 @@
 #include "generator/parallelize/nests/simplify_program.h"
 #include "generator/parallelize/prune_variants.h"
 #include "generator/parallelize/reductions/postpone_huge_terms.h"
+#include "generator/parallelize/report_failures.h"
 #include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -91,6 +92,7 @@ Program outline_with_restrict(Program program, const PassContext& /*context*/) {
 
 constexpr auto passes = std::to_array<Pass>({
     {"form-kernels", form_kernels},
+    {"report-failures", report_failures},
     {"drop-waits", drop_waits},
     {"promote-accumulators", promote_accumulators},
     {"order-loops", order_loops},

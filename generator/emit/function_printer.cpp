@@ -9,6 +9,7 @@
 #include "generator/emit/expr_printer.h"
 #include "generator/emit/name_rows.h"
 #include "generator/target/thresholds/cpu.h"
+#include "ir/checks.h"
 #include "ir/internal_error.h"
 #include "ir/intrinsics.h"
 #include "ir/rewrite.h"
@@ -271,6 +272,7 @@ class FunctionPrinter {
       if (!undeclared(own_constants_in({stmt})).empty()) declare_constants(own_constants_in(block));
       statement(stmt, changed);
       out_.attribute_to(around);
+      if (is_failure(stmt)) break;
     }
     identifiers_.leave_scope();
   }
@@ -301,6 +303,7 @@ class FunctionPrinter {
       return exprs_.assignment(load(it->array, it->subscripts), it->value) + ";";
     }
     if (const auto* it = stmt.as<Exit>()) return exit_text(it->kind);
+    if (is_failure(stmt)) return "return " + failure_status(style_) + ";";
     if (const Expr made = call_in(stmt)) {
       if (!made.as<Call>() || made.as<Call>()->callee != refusal_hook)
         return exprs_.exact(made) + ";";
@@ -428,7 +431,8 @@ class FunctionPrinter {
   }
 
   void controlled(const std::string& head, const Block& body) {
-    const bool is_alone = body.size() == 1 && undeclared(own_constants_in(body)).empty();
+    const bool is_alone = (body.size() == 1 || (!body.empty() && is_failure(body.front()))) &&
+                          undeclared(own_constants_in(body)).empty();
     const auto text = is_alone ? simple_text(body.front()) : std::nullopt;
     if (text && out_.fits_on_one_line(head + " " + *text)) {
       attribute_to(body.front().location());
@@ -483,6 +487,10 @@ void print_kernel(const std::vector<const Function*>& instances, const PrintStyl
 }
 
 }  // namespace
+
+std::string failure_status(const PrintStyle& style) {
+  return style.is_for_cpu ? "2" : std::string(style.dialect.prefix) + "ErrorAssert";
+}
 
 bool fits_stack(const Allocate& scratch) {
   const auto cells = evaluate(scratch.extents.front());

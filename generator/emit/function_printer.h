@@ -52,4 +52,7 @@ bool fits_stack(const ir::Allocate& scratch);
 // The type of a parameter as a launcher's signature has it.
 std::string declared_type(const ir::Parameter& parameter);
 
+// What a launcher returns when a check of the source fails.
+std::string failure_status(const PrintStyle& style);
+
 }  // namespace heddle

@@ -113,8 +113,8 @@ uint32_t version_of(const Prelude& shared) {
 Prelude gpu_prelude(Linker& linker, const Target& target) {
   const bool is_hip = target.platform == Platform::Hip;
   const std::string portable = linker.chosen_from(
-      joined({"portable_helpers", "helpers", "line_helpers", "range_helpers", "team_helpers",
-              "scan_helpers", "sum_helpers", "step_helpers", "scatter_helpers"}));
+      joined({"portable_helpers", "complex_helpers", "helpers", "line_helpers", "range_helpers",
+              "team_helpers", "scan_helpers", "sum_helpers", "step_helpers", "scatter_helpers"}));
   const std::string vendor = linker.chosen_from(
       joined({is_hip ? "hip_primitives" : "cuda_primitives", "runtime_primitives"}));
 
@@ -145,7 +145,7 @@ Prelude gpu_prelude(Linker& linker, const Target& target) {
 
 Prelude cpu_prelude(Linker& linker) {
   // Some of the GPU's helpers serve as they are, but for their qualifiers.
-  std::string all = joined({"portable_helpers", "range_helpers"});
+  std::string all = joined({"portable_helpers", "complex_helpers", "range_helpers"});
   all += template_text("cpu/helpers.inc");
   for (const char* word : {"__host__ ", "__device__ "})
     all = llvm::join(llvm::split(all, word), "");

@@ -6,6 +6,7 @@
 #include "generator/emit/function_printer.h"
 #include "generator/support/template_files.h"
 #include "generator/target/string_literal.h"
+#include "ir/checks.h"
 #include "ir/intrinsics.h"
 #include "ir/records.h"
 #include "ir/rewrite.h"
@@ -79,14 +80,15 @@ std::string gpu_entry(const DropInRegion& region) {
   arguments.insert(arguments.begin(), "region");
   return fmt::format(
       "\nextern \"C\" int {0}({1}) {{\n"
-      "  heddle_runtime::Region region(\"{2}\", {6});\n{5}{7}"
+      "  heddle_runtime::Region region(\"{2}\", {6});\n{5}{7}{8}"
       "  return region.run([&] {{ {0}_parts::footprint({3}); }},\n"
       "                    [&] {{ return {0}_parts::launch({4}nullptr); }});\n"
       "}}\n",
       region.entry, fmt::join(parameters, ", "), region.program.host.name,
       fmt::join(arguments, ", "), on_device,
       region.computes_floats ? "  region.computes_floats();\n" : "", string_literal(region.place),
-      region.requires_parallel ? "  region.requires_parallel();\n" : "");
+      region.requires_parallel ? "  region.requires_parallel();\n" : "",
+      may_fail_late(region.program.host) ? "  region.may_be_undone();\n" : "");
 }
 
 std::string cpu_entry(const DropInRegion& region) {
@@ -100,9 +102,10 @@ std::string cpu_entry(const DropInRegion& region) {
   out.line("parts::written_spans" + layout::list("(", arguments, ")") + ";");
   out.close(";");
   out.line("const auto launch = [&] { return parts::launch" + launch + "; };");
-  out.line(fmt::format("return heddle_runtime::run_region({{\"{}\", {}, {}, {}}}, spans, launch);",
-                       region.program.host.name, string_literal(region.place),
-                       region.computes_floats, region.requires_parallel));
+  out.line(
+      fmt::format("return heddle_runtime::run_region({{\"{}\", {}, {}, {}, {}}}, spans, launch);",
+                  region.program.host.name, string_literal(region.place), region.computes_floats,
+                  region.requires_parallel, may_fail_late(region.program.host)));
   out.close();
   return "\n" + out.text();
 }
@@ -158,6 +161,9 @@ std::string emit_header(const std::vector<Program>& programs, const FileStyle& s
                           "() on the CPU. Returns 0, or 1 if memory ran out before the end."
                     : "Enqueues the work of " + name +
                           "() on `stream`. Pointers are device pointers.");
+    if (may_fail(program.host.body))
+      out.comment("Returns " + failure_status(printing) +
+                  " if one of the function's checks fails.");
     for (const Caveat& caveat : program.caveats) out.comment(caveat.text);
     print_launcher_declaration(program.host, head_of(name + style.suffix, printing), printing, out);
     out.blank_line();

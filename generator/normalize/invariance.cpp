@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "generator/analysis/integers/index_math.h"
+#include "ir/checks.h"
 #include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -27,7 +28,9 @@ bool may_trap(const Expr& node) {
 }  // namespace
 
 Changes::Changes(const Block& code, bool locals_exposed, const Overlaps* overlaps)
-    : vars_(computed_vars(code)), any_memory_(contains_stmt<Evaluate>(code)), overlaps_(overlaps) {
+    : vars_(computed_vars(code)),
+      any_memory_(contains_stmt<Evaluate>(without_failures(code))),
+      overlaps_(overlaps) {
   for (const auto& [name, array] : stored_arrays(code)) {
     any_memory_ |= locals_exposed || (array.type.is_pointer() && !overlaps);
     (array.type.is_pointer() ? stored_pointers_ : vars_).emplace(name, array);

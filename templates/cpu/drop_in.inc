@@ -1,6 +1,42 @@
 
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <vector>
+
 namespace {
 namespace heddle_runtime {
+
+// Memory as it was before a call, for where a check fails and the original code must start again.
+struct SavedCells {
+  // A span may be wider than its array, so the system reads it: that cannot fault.
+  bool save() {
+    const int host_errno = errno;
+    before.resize(bytes);
+    size_t done = 0;
+    for (long moved = 1; done < bytes && moved > 0; done += std::max(moved, 0L)) {
+      const iovec to = {&before[done], bytes - done}, from = {first + done, bytes - done};
+      moved = syscall(SYS_process_vm_readv, getpid(), &to, 1UL, &from, 1UL, 0UL);
+    }
+    errno = host_errno;
+    return done == bytes;
+  }
+
+  void restore() const {
+    SavedCells now = {first, bytes, {}};
+    const bool is_known = now.save();
+    for (size_t at = 0; at < bytes; ++at) {
+      if (!is_known || now.before[at] != before[at]) first[at] = before[at];
+    }
+  }
+
+  char* first;
+  size_t bytes;
+  std::vector<char> before;
+};
 
 // Enters a function in the statistics, even if it is never called.
 struct Registration {
@@ -10,14 +46,24 @@ struct Registration {
 // Whether a region may write over one of the values that its caller has just named.
 struct Watch {
   size_t count;
-  bool is_written = false;
+  bool may_be_undone;
+  bool is_written = false, is_unsaved = false;
+  std::vector<SavedCells> saved = {};
 };
 
-[[maybe_unused]] inline void writes_anywhere(Watch& watch) { watch.is_written = true; }
+[[maybe_unused]] inline void writes_anywhere(Watch& watch) {
+  (watch.count > 0 ? watch.is_written : watch.is_unsaved) = true;
+}
 
 template <typename T>
 void writes(Watch& watch, const T* array, int64_t begin, int64_t end) {
   const auto base = reinterpret_cast<uintptr_t>(array);
+  if (watch.may_be_undone && begin < end) {
+    constexpr size_t most_bytes = size_t{1} << 34;  // Any more comes of a loose bound.
+    const size_t bytes = std::min(static_cast<size_t>(end) - begin, most_bytes) * sizeof(T);
+    watch.saved.push_back({reinterpret_cast<char*>(base + begin * sizeof(T)), bytes, {}});
+    watch.is_unsaved |= bytes >= most_bytes || !watch.saved.back().save();
+  }
   for (size_t at = 0; at < watch.count; ++at) {
     const heddle_watching::Range& value = heddle_watching::watched.ranges[at];
     const auto address = reinterpret_cast<uintptr_t>(value.address);
@@ -53,7 +99,7 @@ struct SlowPath {
 struct Region {
   const char* function;
   const char* place;
-  bool computes_floats, requires_parallel;
+  bool computes_floats, requires_parallel, may_be_undone;
 
   [[maybe_unused]] int leave_to_caller(const char* why) const {
     const SlowPath path{place, why, "runs as it is written"};
@@ -68,20 +114,25 @@ template <typename Spans, typename Launcher>
 int run_region(const Region& region, const Spans& written_spans, const Launcher& launcher) {
   heddle_counts::count_call(region.function);
   heddle_counts::charged = region.function;
-  Watch watch{heddle_watching::watched.count};
+  Watch watch{heddle_watching::watched.count, region.may_be_undone};
   heddle_watching::watched.count = 0;
   if (region.computes_floats && !heddle_floats::has_default_mode())
     return region.leave_to_caller("the program has changed how floats round, flush or trap");
-  if (watch.count > 0) written_spans(watch);
+  if (watch.count > 0 || watch.may_be_undone) written_spans(watch);
   if (watch.is_written)
     return region.leave_to_caller("it may write over a variable or field that it also reads");
-  // A launcher that fails may have done part of its work, so the caller cannot take over.
-  if (launcher() != 0) {
+  if (watch.is_unsaved)
+    return region.leave_to_caller("what it writes could not be undone if one of its checks failed");
+  const int status = launcher();
+  heddle_counts::charged = nullptr;
+  // The launcher may have done part of its work, so the caller cannot take over.
+  if (status == 1) {
     std::fprintf(stderr, "heddle: error: out of memory in %s\n", region.function);
     std::abort();
   }
-  heddle_counts::charged = nullptr;
-  return 1;
+  if (status == 0) return 1;
+  for (const SavedCells& cells : watch.saved) cells.restore();
+  return 0;
 }
 
 }  // namespace heddle_runtime

@@ -10,6 +10,7 @@
 #include "availability.h"
 #include "device_copy.h"
 #include "float_mode.h"
+#include "saved_cells.h"
 #include "slow_runs.h"
 #include "statistics.h"
 #include "timing.h"
@@ -62,6 +63,8 @@ struct Region::State {
   std::vector<std::pair<const void*, int64_t>> tables;  // With their cells.
   std::vector<DeviceCopy> copies;
   CarefulReader reader;
+  SavedCells saved;
+  bool may_be_undone = false;
   bool is_first_attempt = true;
   bool has_second_attempt = false;
   const char* reason_for_host = nullptr;
@@ -146,6 +149,17 @@ struct Region::State {
     }
     if (has_managed) require(cudaStreamSynchronize(nullptr), "an earlier kernel");
     note_host_run(reason_for_host);
+  }
+
+  // After a failed check. Nothing is then copied back.
+  void undo() {
+    trace("fails a check, and runs again on the host");
+    saved.restore();
+    for (Array& array : arrays) {
+      if (array.place(reader) == Place::Device)
+        stop("one of its checks failed, and the host cannot run it on device memory");
+      array.views.clear();
+    }
   }
 
   // Overlapping hulls share a buffer.
@@ -254,6 +268,8 @@ void Region::computes_floats() {
 
 void Region::requires_parallel() { state_->requires_parallel = true; }
 
+void Region::may_be_undone() { state_->may_be_undone = true; }
+
 bool Region::start_device() {
   const char* reason = reason_against_device();
   if (reason != nullptr) {
@@ -298,14 +314,18 @@ void Region::mark_as_table(const void* base, int64_t cells) {
 
 bool Region::are_on_device(const void* const* pointers, size_t count) {
   bool all = true;
+  bool needs_saving = state_->may_be_undone;
   for (size_t at = 0; at < count; ++at) {
     if (pointers[at] == nullptr) continue;
     const uintptr_t base = state_->array_at(pointers[at]).base;
-    all = all && place_of(base) != Place::Host;
+    const Place place = place_of(base);
+    all = all && place != Place::Host;
+    needs_saving = needs_saving && place != Place::Device;
   }
   if (state_->reason_for_host != nullptr) throw UnknownHulls{};  // They are of no use.
-  return all && std::all_of(state_->watched.begin(), state_->watched.end(),
-                            [](const Hull& hull) { return place_of(hull.begin) == Place::Host; });
+  return all && !needs_saving &&
+         std::all_of(state_->watched.begin(), state_->watched.end(),
+                     [](const Hull& hull) { return place_of(hull.begin) == Place::Host; });
 }
 
 void Region::mark_as_field(const void* base, CellType type) {
@@ -358,6 +378,8 @@ bool Region::copy_in(bool hulls_are_known) {
   for (Array& array : state_->arrays) {
     if (array.place(state_->reader) != Place::Host) {
       trace("uses an array where it lies, in device or managed memory");
+      if (state_->may_be_undone && array.place(state_->reader) == Place::Managed)
+        state_->saved.save(array);
     } else if (whole_hull(array).empty()) {
       state_->place_untouched(array);
     } else {
@@ -389,7 +411,7 @@ bool Region::find_copy(const void* on_device, uintptr_t* begin, uintptr_t* end) 
   return true;
 }
 
-void Region::run_kernels(cudaError_t (*launch)(const void*), const void* closure) {
+bool Region::run_kernels(cudaError_t (*launch)(const void*), const void* closure) {
   const char* const function = running_function;
   cudaError_t launched = cudaSuccess;
   cudaError_t ended = cudaSuccess;
@@ -401,11 +423,13 @@ void Region::run_kernels(cudaError_t (*launch)(const void*), const void* closure
     charge_launches_to(nullptr);
     ended = cudaStreamSynchronize(nullptr);
   });
-  require(launched, "the launch");
+  if (launched != cudaErrorAssert) require(launched, "the launch");
   require(ended, "a kernel");
   state_->stopwatch.end_kernels();
   State::launching = state_;
   state_->read_marks();
+  if (launched == cudaErrorAssert) state_->undo();
+  return launched == cudaSuccess;
 }
 
 void Region::copy_out() {

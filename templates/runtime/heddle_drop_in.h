@@ -81,18 +81,21 @@ class Region {
   // Says, before run, that it is an error if the host must do the work.
   [[maybe_unused]] void requires_parallel();
 
-  // Returns 1 when the device has done the work, and 0 when the caller must; a warning then says
-  // why. `launch` returns a cudaError_t; an error ends the program.
+  // Says, before run, that a check may fail after kernels have written.
+  [[maybe_unused]] void may_be_undone();
+
+  // Returns 1 when the device has done the work, and 0 when the caller must: since a check failed,
+  // or as a warning says. `launch` returns a cudaError_t; any other error ends the program.
   template <typename Footprint, typename Launch>
   int run(const Footprint& footprint, const Launch& launch) {
     take_watched_values();
     if (!start_device()) return 0;
     const bool known = find_hulls(footprint) || (start_again() && find_hulls(footprint));
     if (!copy_in(known)) return 0;
-    run_kernels([](const void* it) -> cudaError_t { return (*static_cast<const Launch*>(it))(); },
-                &launch);
+    const bool is_done = run_kernels(
+        [](const void* it) -> cudaError_t { return (*static_cast<const Launch*>(it))(); }, &launch);
     copy_out();
-    return 1;
+    return is_done ? 1 : 0;
   }
 
   // For use inside `launch`. Null stays null, and nothing else becomes null.
@@ -130,7 +133,7 @@ class Region {
   bool start_again();
   bool copy_in(bool hulls_are_known);
   [[maybe_unused]] void* translate(const void* base);
-  void run_kernels(cudaError_t (*launch)(const void*), const void* closure);
+  bool run_kernels(cudaError_t (*launch)(const void*), const void* closure);
   void copy_out();
 
   State* state_;

@@ -164,7 +164,8 @@ class OriginalCall {
   }
 
   void run_trapped() {
-    static constexpr std::array signals = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGVTALRM};
+    static constexpr std::array signals = {SIGSEGV, SIGBUS,    SIGFPE, SIGILL,
+                                           SIGTRAP, SIGVTALRM, SIGABRT};
     static const pthread_t runner = pthread_self();
     std::array<struct sigaction, signals.size()> earlier = {};
     struct sigaction leave = {};
@@ -229,6 +230,8 @@ unsigned long heddle_trial_length(int data, int size) {
 }
 int heddle_trial_begin() { return OriginalCall::current->begin() ? 1 : 0; }
 void heddle_trial_end() { OriginalCall::current->end(); }
+
+void heddle_trial_stop() { __builtin_trap(); }
 
 // The user's C calls these in place of the library's, which do not trap on a negative size or on
 // an overlap that memcpy forbids.

@@ -16,6 +16,7 @@
 #include "generator/tools/compile/slow_paths.h"
 #include "generator/tools/compile/target_files.h"
 #include "generator/tools/harness/self_contained.h"
+#include "ir/checks.h"
 #include "ir/rewrite.h"
 
 namespace heddle {
@@ -66,9 +67,12 @@ class RegionCompiler {
 
  private:
   // The CPU works on the arrays where they lie.
-  std::optional<ir::Function> footprint_for(const ir::Function& normal, Diagnostics& said) const {
-    if (options_.target->platform == Platform::Cpu) return written_spans(normal);
-    return footprint_of(normal, said);
+  std::optional<ir::Function> footprint_for(const Compiled& compiled, Diagnostics& said) const {
+    const ir::Function& normal = compiled.normal.host;
+    if (options_.target->platform != Platform::Cpu) return footprint_of(normal, said);
+    // What may have to be undone includes the restricted arrays.
+    return written_spans(ir::may_fail_late(compiled.lowered.host) ? with_plain_parameters(normal)
+                                                                  : normal);
   }
 
   // `piece` is `whole`, or one of its parts.
@@ -78,7 +82,7 @@ class RegionCompiler {
     Diagnostics said;
     const auto compiled =
         compile_region(function, whole.tuning, options_, translation_.partial, said);
-    const auto footprint = compiled ? footprint_for(compiled->normal.host, said) : std::nullopt;
+    const auto footprint = compiled ? footprint_for(*compiled, said) : std::nullopt;
     if (!footprint && !piece.parts.empty()) {
       for (const Piece& part : piece.parts) add(part, whole);
       return;

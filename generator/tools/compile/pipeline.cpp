@@ -47,10 +47,12 @@
 #include "generator/normalize/carry_leaders.h"
 #include "generator/normalize/count_loops.h"
 #include "generator/normalize/fold_tables.h"
+#include "generator/normalize/lower_checks.h"
 #include "generator/normalize/privatize.h"
 #include "generator/normalize/resolve_pointers.h"
 #include "generator/normalize/restore/restore_loops.h"
 #include "generator/normalize/select_values.h"
+#include "generator/normalize/split_arrays.h"
 #include "generator/normalize/widen_subscripts.h"
 #include "generator/parallelize/dots/check_pooled_sums.h"
 #include "generator/parallelize/dots/find_dots.h"
@@ -64,7 +66,9 @@
 #include "generator/parallelize/prune_variants.h"
 #include "generator/parallelize/reductions/postpone_huge_terms.h"
 #include "generator/parallelize/reductions/store_terms.h"
+#include "generator/parallelize/report_failures.h"
 #include "generator/parallelize/try_unit_strides.h"
+#include "ir/checks.h"
 #include "ir/internal_error.h"
 #include "ir/verify.h"
 
@@ -76,12 +80,15 @@ constexpr auto normalizing_passes = std::to_array<Pass>({
     // Pointers go first, so that a loop that walks one has an offset to count.
     {"resolve-pointers", resolve_pointers},
     {"count-loops", count_loops},
+    {"split-arrays", split_arrays},
     {"privatize", privatize},
     {"select-values", select_values},
     {"widen-subscripts", widen_subscripts},
     {"fold-tables", fold_tables},
     {"restore-loops", restore_loops},
     {"carry-leaders", carry_leaders},
+    // Until here a check skips nothing, so that running counters have their closed forms.
+    {"lower-checks", lower_checks},
 });
 
 ir::Program expect_sizes_on_gpu(ir::Program program, const PassContext& context) {
@@ -92,6 +99,7 @@ constexpr auto gpu_passes = std::to_array<Pass>({
     {"check-settings", check_settings},
     // Only this pass asks about dependences. Later ones rely on loops being marked parallel.
     {"form-kernels", form_kernels},
+    {"report-failures", report_failures},
     // It needs the loops in the C's order.
     {"postpone-huge-terms", postpone_huge_terms},
     // A dot's accumulator must be a variable by the time that dots are sought.
@@ -191,6 +199,7 @@ std::optional<Compiled> compile(ir::Function function, const PassContext& contex
     verify_after(pass.name, compiled.lowered);
     if (pass.name == normalizing_passes.back().name) compiled.normal = compiled.lowered;
   }
+  compiled.normal.host.body = ir::without_failures(compiled.normal.host.body);
   return compiled;
 }
 

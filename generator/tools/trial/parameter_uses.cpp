@@ -111,7 +111,8 @@ heddle_trial::Traits traits_of(const Function& normal) {
   heddle_trial::Traits traits{};
   visit_exprs(normal.body, [&](const Expr& expr) {
     traits.picks_zeros |= as_call(expr, Intrinsic::Fmin) || as_call(expr, Intrinsic::Fmax);
-    traits.calls_libm |= has(expr, Trait::Libm) && !has(expr, Trait::Exact);
+    traits.calls_libm |=
+        (has(expr, Trait::Libm) && !has(expr, Trait::Exact)) || has(expr, Trait::Rounds);
   });
   visit_stmts(normal.body, [&](const Stmt& stmt) {
     const auto* loop = stmt.as<ForLoop>();

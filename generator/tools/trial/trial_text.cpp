@@ -254,9 +254,15 @@ std::string with_callers(Task task, const InputFile& input, size_t number,
       fmt::format("#define main heddle_trial_main_{}\n{}\n\n{}{}", number,
                   input.prologue + insert_calls(*input.source, input.language, {}) + input.epilogue,
                   line_marker("heddle's callers"), template_text("trial/caller_support.h"));
+  std::set<std::string> stopping;
   for (size_t at = 0; at < subjects.size(); ++at) {
     const Piece& piece = subjects[at].piece;
     if (piece.input != number) continue;
+    // A failed check then ends only the case, and silently.
+    for (const std::string& symbol : piece.caller->last_calls) {
+      if (stopping.insert(symbol).second)
+        text += fmt::format("\n__asm__(\".set {}, heddle_trial_stop\");", symbol);
+    }
     text +=
         fmt::format("\n{}{}void {}(void) {{\n{}}}\n", piece.caller->declarations,
                     input.language == Language::Cxx ? "extern \"C\" " : "", original_of(at),
@@ -274,6 +280,7 @@ Words flags_for(Task task, const Words& own, bool has_cxx) {
   flags = flags + own + Words{"-O0", "-fno-fast-math", "-fsanitize-undefined-trap-on-error"};
   flags.emplace_back("-fsanitize=signed-integer-overflow,integer-divide-by-zero,shift,bounds");
   flags.emplace_back("-fsanitize=float-cast-overflow,return,unreachable");
+  flags = flags + Words{"-fno-builtin-printf", "-fno-builtin-fprintf"};
   for (const char* name : checked_functions) flags.push_back(fmt::format("-fno-builtin-{}", name));
   return flags;
 }

@@ -6,6 +6,7 @@
 using hipError_t = cudaError_t;
 using hipStream_t = cudaStream_t;
 constexpr hipError_t hipSuccess = cudaSuccess;
+constexpr hipError_t hipErrorAssert = cudaErrorAssert;
 constexpr hipError_t hipErrorNotSupported = cudaErrorNotSupported;
 constexpr auto hipDeviceAttributeMultiprocessorCount = cudaDevAttrMultiProcessorCount;
 constexpr auto hipDeviceAttributeMaxThreadsPerMultiProcessor =

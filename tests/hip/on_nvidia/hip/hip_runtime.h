@@ -15,6 +15,7 @@
 #define hipGetErrorString cudaGetErrorString
 #define hipErrorInitializationError cudaErrorInitializationError
 #define hipErrorDeinitialized cudaErrorCudartUnloading
+#define hipErrorAssert cudaErrorAssert
 #define hipErrorNotSupported cudaErrorNotSupported
 #define hipGetDevice cudaGetDevice
 #define hipSetDevice cudaSetDevice
