@@ -48,6 +48,7 @@ class CallerWriter {
     }
     if (!caller_.obstacle.empty()) return {caller_.obstacle};
     caller_.needs_arrays_apart = translated.copies_ranges;
+    caller_.last_calls = symbols_of(translated.last_calls);
     fill_containers();
     add_call(call);
     for (const auto& [text, container] : containers_) add("heddle_trial_clear({});", text);
@@ -80,6 +81,14 @@ class CallerWriter {
                                                         type.getCanonicalType(), context_, policy_,
                                                         /*WithGlobalNsPrefix=*/true)
                                                   : type.getAsString(policy_));
+  }
+
+  std::set<std::string> symbols_of(const std::set<const clang::FunctionDecl*>& functions) const {
+    std::set<std::string> symbols;
+    if (is_cxx()) symbols.insert("__cxa_allocate_exception");
+    for (const clang::FunctionDecl* it : functions)
+      symbols.insert(clang::ASTNameGenerator(context_).getName(it));
+    return symbols;
   }
 
   // Returns the text of the call.
@@ -224,6 +233,7 @@ class CallerWriter {
   }
 
   void bind_computed(const Outer& origin, CallerArgument& argument) {
+    if (!origin.end.empty()) return bind_distance(origin);
     llvm::StringRef text = origin.text;
     argument.is_presence = text.starts_with("!!");
     if (argument.is_presence) return;
@@ -237,6 +247,15 @@ class CallerWriter {
         text.consume_back("->") ? fmt::format("(*{})", text.str()) : text.drop_back().str();
     Container& container = containers_[whole];
     (argument.is_length ? container.size : container.data) = next_argument();
+  }
+
+  void bind_distance(const Outer& origin) {
+    if (origin.end.ends_with(".base()") || !bound_.insert(origin.end).second)
+      caller_.obstacle = fmt::format("'{}' is an iterator, or more than an end", origin.end);
+    add("{{ long heddle_cells = 0; heddle_trial_set({}, &heddle_cells, sizeof heddle_cells);",
+        next_argument());
+    add("  *(char**)&({}) = (char*)({}) + heddle_cells * {}; }}", origin.end, origin.begin,
+        origin.element_bytes);
   }
 
   void fill_containers() {
@@ -273,6 +292,10 @@ class CallerWriter {
     if (const clang::ConstantArrayType* array = context_.getAsConstantArrayType(type)) {
       place.count = static_cast<int64_t>(context_.getConstantArrayElementCount(array));
       type = context_.getBaseElementType(type);
+    }
+    if (const auto* complex = type->getAs<clang::ComplexType>()) {
+      place.count *= 2;
+      type = complex->getElementType();
     }
     if (const clang::RecordDecl* record = type->getAsRecordDecl()) {
       for (int64_t at = 0; at < place.count && !record->isUnion(); ++at) {

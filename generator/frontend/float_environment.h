@@ -78,7 +78,7 @@ enum class ModeUse : uint8_t {
 inline bool operates_on_floats(const clang::Expr& expr) {
   const auto is_float = [](const clang::Stmt* it) {
     const auto* value = llvm::dyn_cast_or_null<clang::Expr>(it);
-    return value != nullptr && !value->getType().isNull() && value->getType()->isRealFloatingType();
+    return value != nullptr && !value->getType().isNull() && value->getType()->isFloatingType();
   };
   const auto* cast = llvm::dyn_cast<clang::CastExpr>(&expr);
   const auto* binary = llvm::dyn_cast<clang::BinaryOperator>(&expr);

@@ -10,6 +10,7 @@
 
 #include "generator/frontend/byte_order.h"
 #include "generator/frontend/call_sites.h"
+#include "generator/frontend/flow/endings.h"
 #include "ir/rewrite.h"
 
 namespace heddle::frontend {
@@ -192,6 +193,8 @@ class RegionSearch {
 
   // At a region's edge, this is cheaper on the host, and is right there wherever the arrays lie.
   static bool is_scalar_code(const clang::Stmt* stmt) {
+    if (!reaches(*stmt, repeats) && holds(stmt, [](auto& it) { return never_returns(&it); }))
+      return true;
     return !holds(stmt, [](const clang::Stmt& it) {
       const auto* unary = llvm::dyn_cast<clang::UnaryOperator>(&it);
       return is_loop(it) || llvm::isa<clang::ArraySubscriptExpr, clang::CallExpr>(it) ||

@@ -24,7 +24,7 @@ std::ostream& operator<<(std::ostream& stream, const Refused& refused) {
 constexpr const char* declarations =
     "#include <assert.h>\n#include <setjmp.h>\n#include <stdio.h>\n#include <stdlib.h>\n"
     "int count, *cursor, (*hook)(int), elsewhere(int); volatile int port; jmp_buf mark;"
-    "struct Pair { int x; float y; } *pairs, *others; union { int x; } either;"
+    "struct Pair { int x; float y; } *pairs, *others; union { int x; float y; } either;"
     "struct { int x : 3; unsigned long y : 40; } *bits; struct __attribute__((packed)) { char c; "
     "int x; } *packed;"
     "struct Row { int size, *cells; } *rows; void *memset(void*, int, size_t),"
@@ -48,7 +48,7 @@ INSTANTIATE_TEST_SUITE_P(
                     Refused{"Setjmp", "if (setjmp(mark)) return;", "only on the host"},
                     Refused{"Input", "*a = fgetc(stdin);", "'fgetc' can run only on the host"},
                     Refused{"Malloc", "int* p = malloc(4);", "'malloc' can run only on the host"},
-                    Refused{"Assert", "assert(n > 0);", "assert"},
+                    Refused{"Exit", "*a = n; exit(0);", "always ends"},
                     Refused{"NoBody", "*a = elsewhere(n);", "body of 'elsewhere'"},
                     Refused{"FunctionPointer", "*a = hook(n);", "through a pointer"},
                     Refused{"Recursion", "f(n, a, b);", "recursive"},
@@ -59,7 +59,7 @@ INSTANTIATE_TEST_SUITE_P(
                     Refused{"MovedGlobalPointer", "cursor = a;", "cannot be given back"},
 
                     Refused{"StaticLocal", "static int calls;", "between calls"},
-                    Refused{"Union", "*a = either.x;", "union"},
+                    Refused{"Union", "*a = either.x + either.y;", "one member"},
                     Refused{"SingleBitField", "*a = bits->x;", "bit-field"},
                     Refused{"WideBitField", "*a = bits[n].y - 1;", "compilers disagree"},
                     Refused{"CastPastVariable", "int x = n; *a = *(long*)&x;", "past the variable"},
@@ -78,12 +78,12 @@ INSTANTIATE_TEST_SUITE_P(
                     Refused{"CopiedBits", "float x; memmove(&x, a, 4);", "different types"},
                     Refused{"MoveBetweenArrays", "memmove(a, b, 8);", "direction"},
                     Refused{"LongDouble", "*a = n * 2.0L;", "long double"},
-                    Refused{"Complex", "_Complex float z;", "Complex"},
+                    Refused{"Complex", "_Complex int z = n; *a = z * z;", "Complex"},
                     Refused{"WideInteger", "*a = (__int128)n >> 64;", "__int128"},
                     Refused{"Atomic", "_Atomic int k;", "Atomic"},
                     Refused{"PointerToPointer", "int* p[2];", "'int \\*' is not supported"},
-                    Refused{"PointerOrder", "n = a < b;", "compared"},
-                    Refused{"PointerDifference", "n = a - b;", "subtracted"},
+                    Refused{"PointerOrder", "int t[2]; n = a < t;", "compared"},
+                    Refused{"PointerDifference", "int t[2]; n = t - b;", "subtracted"},
                     Refused{"PointerToInteger", "n = (long)a;", "conversion"},
                     Refused{"Punning", "*(_Bool*)a = 1;", "only as integers"},
                     Refused{"PunningThroughVoid", "*(_Float16*)(void*)a = 1;", "only as integers"},

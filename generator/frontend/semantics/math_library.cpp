@@ -5,6 +5,7 @@
 #include <limits>
 #include <utility>
 
+#include "generator/frontend/semantics/complex_library.h"
 #include "generator/frontend/semantics/operations.h"
 #include "ir/intrinsics.h"
 
@@ -62,6 +63,8 @@ bool has_two_results(std::string_view name) { return is_among(splitters, name); 
 
 bool may_set_errno(std::string_view name) {
   if (name.starts_with("sincos")) return has_two_results(name);
+  if (is_complex_function(name))
+    return !name.starts_with("creal") && !name.starts_with("cimag") && !name.starts_with("conj");
   return is_of_libm(name) && !has(ir::intrinsic_spelled(name), ir::Trait::KeepsErrno);
 }
 

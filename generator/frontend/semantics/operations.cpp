@@ -3,6 +3,7 @@
 #include <bit>
 #include <cmath>
 
+#include "ir/checks.h"
 #include "ir/rewrite.h"
 
 namespace heddle::frontend {
@@ -187,7 +188,14 @@ bool points_to_object(const ir::Expr& pointer) {
          (address->subscripts.empty() || address->array.type.form == ir::Form::Record);
 }
 
-std::optional<ir::Expr> as_expression(const ir::Block& body, const ir::Expr& value) {
+bool is_check(const ir::Stmt& stmt) {
+  const auto* branch = stmt.as<ir::IfThenElse>();
+  return branch == nullptr ? ir::is_failure(stmt)
+                           : std::ranges::all_of(branch->then_body, is_check) &&
+                                 std::ranges::all_of(branch->else_body, is_check);
+}
+
+std::optional<CheckedValue> as_expression(const ir::Block& body, const ir::Expr& value) {
   constexpr int most_nodes = 64;  // Each use of a name repeats its value.
   ir::Substitution values;
   bool is_exact = true;
@@ -196,13 +204,20 @@ std::optional<ir::Expr> as_expression(const ir::Block& body, const ir::Expr& val
     is_exact = is_exact && node_count(result) <= most_nodes;
     return result;
   };
+  ir::Block checks;
   for (const ir::Stmt& stmt : body) {
+    if (is_check(stmt)) {
+      ir::append(checks, ir::rewrite_stmts({stmt}, [&](const ir::Stmt& it) -> ir::Block {
+                   return {ir::map_operands(it, spelled_out)};
+                 }));
+      continue;
+    }
     const auto* declare = stmt.as<ir::Declare>();
     if (!is_exact || declare == nullptr || !declare->value) return std::nullopt;
     values[declare->var.name] = spelled_out(declare->value);
   }
   const ir::Expr result = spelled_out(value);
-  return is_exact ? std::optional(result) : std::nullopt;
+  return is_exact ? std::optional(CheckedValue{checks, result}) : std::nullopt;
 }
 
 }  // namespace heddle::frontend

@@ -46,7 +46,15 @@ bool is_null(const ir::Expr& pointer);
 // Whether `pointer` is the address of a variable or an object, which no variable can hold.
 bool points_to_object(const ir::Expr& pointer);
 
-// What `value` is after `body`, if that only names values. It can then stand in a loop's bound.
-std::optional<ir::Expr> as_expression(const ir::Block& body, const ir::Expr& value);
+// Whether all that the statement may do is fail.
+bool is_check(const ir::Stmt& stmt);
+
+struct CheckedValue {
+  ir::Block checks;
+  ir::Expr value;
+};
+
+// What `value` is after `body`, if that only names and checks values. It can then bound a loop.
+std::optional<CheckedValue> as_expression(const ir::Block& body, const ir::Expr& value);
 
 }  // namespace heddle::frontend

@@ -53,7 +53,7 @@ Place Translator::bit_field_of(const Place& whole, const Part& part) {
   const auto& field = *cast<clang::FieldDecl>(part.declaration);
   BitField it{.start = static_cast<int64_t>(context_.getFieldOffset(&field) % 8),
               .width = field.getBitWidthValue(context_)};
-  const Place record = whole.type->isUnionType() ? open_union(whole) : whole;
+  const Place record = is_union(whole.type) ? open_union(whole) : whole;
   const Place first = pinned(bytes_of_record(record, part), part.name);
   for (int64_t byte = 0; 8 * byte < it.start + it.width; ++byte)
     it.cells.push_back(nth(first, ir::constant(ir::index_type, byte)));

@@ -31,7 +31,7 @@ bool holds_return(const clang::Stmt* stmt) {
 
 // Whether an lvalue may be one of several numbers, as that of std::min(a, b) is.
 bool is_choice(const clang::Expr& expr) {
-  if (!expr.getType()->isArithmeticType()) return false;
+  if (!expr.getType()->isRealType()) return false;
   const auto* call = dyn_cast<clang::CallExpr>(expr.IgnoreParenImpCasts());
   if (call == nullptr) return isa<clang::ConditionalOperator>(expr.IgnoreParenImpCasts());
   return call->getNumArgs() > 1 && call->getType().isConstQualified() &&
@@ -55,7 +55,7 @@ ir::Expr Translator::call(const clang::CallExpr& call, const Wanted& wanted) {
   if (const std::optional<bool> answer = answer_of_compiler(call, is_constant_evaluated_, context_))
     return ir::constant(type_of(call.getType(), where), *answer ? 1 : 0);
   // Clang would give one answer throughout, where a call at run time may need both.
-  if (callee->isConstexpr() && call.isPRValue() && call.getType()->isArithmeticType() &&
+  if (callee->isConstexpr() && call.isPRValue() && call.getType()->isRealType() &&
       call.isCXX11ConstantExpr(context_) &&
       (is_constant_evaluated_ || !asks_compiler(call, context_))) {
     clang::Expr::EvalResult result;
@@ -102,8 +102,13 @@ ir::Expr Translator::call(const clang::CallExpr& call, const Wanted& wanted) {
         (callee->hasBody() && at.file == locate_(where).file))
       throw;
     open_calls_.resize(depth);
-    refuse("host-only-code", where,
-           fmt::format("'{}' can run only on the host", callee->getNameAsString()), ways_out());
+    const std::string name = callee->getNameAsString();
+    const Diagnostic& cause = refusal.diagnostic;
+    if (!callee->hasBody() || cause.code == "host-only-code" || cause.code == "unknown-call")
+      refuse("host-only-code", where, fmt::format("'{}' can run only on the host", name),
+             ways_out());
+    if (context_.getSourceManager().isInSystemHeader(where)) throw;
+    refuse(cause.code, where, fmt::format("in the library's '{}', {}", name, cause.message));
   }
 }
 
@@ -189,8 +194,10 @@ ir::Expr Translator::inline_call(const clang::Expr& call, const clang::FunctionD
     refuse("pointer-use", where, "this call may change what one of its references was chosen from",
            "copy the argument to a variable first");
   }
-  if (const auto expression = result ? as_expression(body, result) : std::nullopt)
-    return *expression;
+  if (const auto short_form = result ? as_expression(body, result) : std::nullopt) {
+    builder_.add_all(short_form->checks);
+    return short_form->value;
+  }
   builder_.add_all(body);
   return result;
 }

@@ -2,8 +2,8 @@
 // unless every other team does the same.
 #include <fmt/core.h>
 
+#include "generator/frontend/semantics/accumulation.h"
 #include "generator/frontend/semantics/operations.h"
-#include "generator/frontend/translator/accumulation.h"
 #include "generator/frontend/translator/translator.h"
 #include "ir/rewrite.h"
 
@@ -138,30 +138,38 @@ ir::Block Translator::with_reductions(ir::Block work, const Construct& construct
   for (const auto& [use, named] : llvm::zip(construct.reductions, construct.directive.reductions)) {
     if (use == nullptr) continue;
     const Place total = place(use);
-    const Type cell = element_of(total.type);
-    const bool is_scalar = total.type->isArithmeticType();
-    const bool is_logical = named.op == BinaryOp::And || named.op == BinaryOp::Or;
-    const bool needs_truth = is_logical && !cell->isBooleanType();
-    if (!cell->isArithmeticType() || (needs_truth && !is_scalar))
-      refuse_construct(construct, fmt::format("the device cannot reduce '{}'", named.name));
-    const ir::Var target = holder_of(total.type->isArrayType() ? address_of(total) : read(total));
-    if (target.type.is_value()) work = with_flag_gathered(work, target, named.op);
-    if (!only_accumulates(work, {target, named.op, {}, named.is_scan})) {
-      refuse_construct(construct, fmt::format("'{}' is used other than to gather values as its "
-                                              "'reduction' says",
-                                              named.name));
+    if (!total.type->isAnyComplexType() || named.op != BinaryOp::Add) {
+      work = with_reduction(std::move(work), total, named, construct);
+      continue;
     }
-    if (!needs_truth) continue;
-    const auto make_truth = [&] {
-      write(total, convert(read(total).type(), truth_of(read(total))));
-    };
-    work = builder_.nested([&] {
-      make_truth();
-      builder_.add_all(work);
-      make_truth();
-    });
+    for (const size_t index : {0, 1})
+      work = with_reduction(std::move(work), part(total, index), named, construct);
   }
   return work;
+}
+
+ir::Block Translator::with_reduction(ir::Block work, const Place& total,
+                                     const NamedReduction& named, const Construct& construct) {
+  const Type cell = element_of(total.type);
+  const bool is_scalar = total.type->isRealType();
+  const bool is_logical = named.op == BinaryOp::And || named.op == BinaryOp::Or;
+  const bool needs_truth = is_logical && !cell->isBooleanType();
+  if (!cell->isRealType() || (needs_truth && !is_scalar))
+    refuse_construct(construct, fmt::format("the device cannot reduce '{}'", named.name));
+  const ir::Var target = holder_of(total.type->isArrayType() ? address_of(total) : read(total));
+  if (target.type.is_value()) work = with_flag_gathered(work, target, named.op);
+  if (!only_accumulates(work, {target, named.op, {}, named.is_scan})) {
+    refuse_construct(construct, fmt::format("'{}' is used other than to gather values as its "
+                                            "'reduction' says",
+                                            named.name));
+  }
+  if (!needs_truth) return work;
+  const auto make_truth = [&] { write(total, convert(read(total).type(), truth_of(read(total)))); };
+  return builder_.nested([&] {
+    make_truth();
+    builder_.add_all(work);
+    make_truth();
+  });
 }
 
 bool Translator::is_promised(const clang::Stmt& loop) const {

@@ -2,6 +2,7 @@
 #include <clang/AST/ExprCXX.h>
 #include <fmt/core.h>
 
+#include "generator/frontend/flow/endings.h"
 #include "generator/frontend/semantics/operations.h"
 #include "generator/frontend/translator/translator.h"
 #include "ir/rewrite.h"
@@ -20,6 +21,9 @@ const clang::Expr* Translator::unwrapped(const clang::Expr* expr) {
   if (const auto* temporary = dyn_cast<clang::MaterializeTemporaryExpr>(expr)) {
     return unwrapped(temporary->getSubExpr());
   }
+  // An object that needs its destructor is refused where it is made.
+  if (const auto* it = dyn_cast<clang::CXXBindTemporaryExpr>(expr))
+    return unwrapped(it->getSubExpr());
   if (const auto* argument = dyn_cast<clang::CXXDefaultArgExpr>(expr)) {
     return unwrapped(argument->getExpr());
   }
@@ -103,6 +107,9 @@ ir::Expr Translator::named_if_large(const ir::Expr& value) {
 }
 
 ir::Expr Translator::condition(const clang::Expr* expr) {
+  if (isa<clang::StringLiteral>(expr->IgnoreParenImpCasts())) return ir::constant(ir::bool_type, 1);
+  if (expr->getType()->isAnyComplexType())
+    return complex_differ(complex_value(expr), {ir::constant(ir::int_type, 0)});
   return storable(ir::bool_type, value(expr), expr->getExprLoc());
 }
 
@@ -113,8 +120,16 @@ void Translator::discard(const clang::Expr* expr) {
   const auto* conversion = dyn_cast<clang::CastExpr>(expr);
   const auto* one = dyn_cast<clang::UnaryOperator>(expr);
   const auto* two = dyn_cast<clang::BinaryOperator>(expr);
-  if (conversion != nullptr && conversion->getType()->isVoidType()) {
+  if (isa<clang::DeclRefExpr, clang::UnaryExprOrTypeTraitExpr, clang::CXXScalarValueInitExpr,
+          clang::StringLiteral>(expr->IgnoreParenImpCasts()) &&
+      !expr->HasSideEffects(context_))
+    return;
+  if (never_returns(expr)) {
+    fail({expr});
+  } else if (conversion != nullptr && conversion->getType()->isVoidType()) {
     discard(conversion->getSubExpr());
+  } else if (two != nullptr && two->isAssignmentOp() && two->getType()->isAnyComplexType()) {
+    assign_complex(*two);
   } else if (one != nullptr && one->isIncrementDecrementOp()) {
     step(*one, /*is_used=*/false);
   } else if (two != nullptr && two->isAssignmentOp() && is_struct(expr->getType())) {
@@ -192,6 +207,10 @@ ir::Expr Translator::conversion(const clang::CastExpr& cast) {
         base_place(pointee(value(operand), operand->getType()->getPointeeType(), where), cast));
   }
   switch (cast.getCastKind()) {
+    case clang::CK_BaseToDerived:
+      return address_of(derived_place(
+          pointee(value(operand), operand->getType()->getPointeeType(), where), cast));
+    case clang::CK_FloatingComplexToReal: return complex_value(operand).real;
     case clang::CK_LValueToRValue:
     case clang::CK_ConstructorConversion:
     case clang::CK_UserDefinedConversion: return value(operand);
@@ -220,6 +239,7 @@ ir::Expr Translator::conversion(const clang::CastExpr& cast) {
     }
     case clang::CK_IntegralToBoolean:
     case clang::CK_FloatingToBoolean:
+    case clang::CK_FloatingComplexToBoolean:
     case clang::CK_PointerToBoolean: return condition(operand);
     default:
       refuse("unsupported-construct", where,

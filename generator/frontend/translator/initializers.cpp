@@ -30,6 +30,15 @@ void Translator::initialize(const Place& target, const clang::Expr* initializer,
     if (!is_zeroed) zero(target);
   } else if (!target.type->isArrayType() && !is_struct(target.type)) {
     write(target, value(expr));
+  } else if (target.type->isAnyComplexType() && expr->isPRValue() &&
+             isa<clang::BinaryOperator, clang::UnaryOperator, clang::ImaginaryLiteral,
+                 clang::InitListExpr, clang::CXXScalarValueInitExpr, clang::CastExpr>(expr) &&
+             (cast == nullptr || cast->getCastKind() != clang::CK_LValueToRValueBitCast)) {
+    write_complex(target, complex_value(expr));
+  } else if (clang::Expr::EvalResult result; isa<clang::UserDefinedLiteral>(expr) &&
+                                             expr->EvaluateAsRValue(result, context_) &&
+                                             !result.HasSideEffects) {
+    write_constant(target, result.Val);  // Its operator takes a long double.
   } else if (list != nullptr && (list->isTransparent() || list->isStringLiteralInit())) {
     initialize(target, list->getInit(0));
   } else if (list != nullptr && target.type->isArrayType()) {
@@ -61,6 +70,11 @@ void Translator::initialize(const Place& target, const clang::Expr* initializer,
                                  clang::CK_ConstructorConversion, clang::CK_UserDefinedConversion},
                                 cast->getCastKind())) {
     initialize(target, cast->getSubExpr());
+  } else if (two != nullptr && two->isAssignmentOp() && target.type->isAnyComplexType()) {
+    copy(target, assign_complex(*two));
+  } else if (two != nullptr && two->isCommaOp()) {
+    discard(two->getLHS());
+    initialize(target, two->getRHS());
   } else if (two != nullptr && two->getOpcode() == clang::BO_Assign) {
     copy(target, assign_struct(two->getLHS(), two->getRHS()));
   } else if (expr->isGLValue() || isa<clang::MemberExpr, clang::CompoundLiteralExpr>(expr)) {
@@ -102,7 +116,8 @@ void Translator::initialize_part(const Place& whole, size_t index, const clang::
   if (parts_of(whole.type, whole.where).at(index).type->isReferenceType()) {
     bind_part(whole, index, pinned(place(initializer), "referent"));
   } else if (fields == nullptr || fields->parts[index] || initializer->HasSideEffects(context_)) {
-    initialize(part(whole, index), initializer);
+    const clang::Decl* declaration = parts_of(whole.type, whole.where)[index].declaration;
+    initialize(member(whole, *declaration), initializer);
   }
   scope_.self = self;
 }
@@ -150,6 +165,23 @@ void Translator::run_initializers(const clang::CXXConstructorDecl& constructor,
   }
 }
 
+void Translator::write_constant(const Place& target, const clang::APValue& constant) {
+  if (constant.isComplexFloat()) {
+    write_constant(part(target, 0), clang::APValue(constant.getComplexFloatReal()));
+    write_constant(part(target, 1), clang::APValue(constant.getComplexFloatImag()));
+  } else if (constant.isStruct() && library_kind(target.type) == Library::None) {
+    const unsigned bases = constant.getStructNumBases();
+    for (const auto& [index, it] : llvm::enumerate(parts_of(target.type, target.where))) {
+      write_constant(part(target, index),
+                     index < bases ? constant.getStructBase(index)
+                                   : constant.getStructField(
+                                         cast<clang::FieldDecl>(it.declaration)->getFieldIndex()));
+    }
+  } else {
+    write(target, folded(constant, target.type, target.where));
+  }
+}
+
 void Translator::zero(const Place& target) {
   if (const clang::ConstantArrayType* array = context_.getAsConstantArrayType(target.type)) {
     const Type cell = element_of(target.type);
@@ -159,7 +191,7 @@ void Translator::zero(const Place& target) {
     flat.type = context_.getConstantArrayType(cell, llvm::APInt(64, cells), nullptr,
                                               clang::ArraySizeModifier::Normal, 0);
     for_each_element(flat, 0, [&](const ir::Expr& index) { zero(element(flat, index)); });
-  } else if (target.type->isUnionType()) {
+  } else if (is_union(target.type)) {
     zero(cells_of_union(target));
   } else if (is_struct(target.type)) {
     const Fields* fields = object<Fields>(target.var);
@@ -179,7 +211,7 @@ void Translator::copy(const Place& to, const Place& from) {
     write(to, read(from));
     return;
   }
-  if (to.type->isUnionType()) {
+  if (is_union(to.type)) {
     copy(cells_of_union(to), cells_of_union(from));
     return;
   }

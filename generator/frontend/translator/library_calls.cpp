@@ -26,6 +26,17 @@ std::optional<ir::Expr> Translator::library_call(const clang::CallExpr& call, ll
     }
   }
   if (name == "expect" || name == "assume_aligned") return arguments()[0];
+  if (name == "unreachable" || name == "assume") return ir::Expr();
+  if (name == "prefetch") {
+    for (const clang::Expr* it : call.arguments()) {
+      if (it->HasSideEffects(context_)) discard(it);
+    }
+    return ir::Expr();
+  }
+  if (name == "complex" ||
+      (is_complex_function(name) && count > 0 && call.getArg(0)->getType()->isAnyComplexType() &&
+       !call.getDirectCallee()->isInStdNamespace()))
+    return complex_function(call, name, wanted);
   if (name == "memset" && count == 3) return set_bytes(call);
   if ((name == "memcpy" || name == "memmove") && count == 3) {
     return copy_bytes(call, name == "memmove");
@@ -41,16 +52,16 @@ std::optional<ir::Expr> Translator::library_call(const clang::CallExpr& call, ll
     }
     if (name == "copy" && count == 3 && llvm::all_of(call.arguments(), [](const clang::Expr* it) {
           return plain(it->getType())->isPointerType() &&
-                 plain(it->getType())->getPointeeType()->isArithmeticType();
+                 plain(it->getType())->getPointeeType()->isRealType();
         })) {
       return copy_range(call);
     }
     if (llvm::is_contained({"min", "max", "clamp"}, name) && count == (name == "clamp" ? 3 : 2) &&
-        call.isGLValue() && call.getType()->isArithmeticType() && !wanted.address) {
+        call.isGLValue() && call.getType()->isRealType() && !wanted.address) {
       return selection(call, name);
     }
   }
-  if (is_math_function(name) && call.getType()->isArithmeticType() &&
+  if (is_math_function(name) && call.getType()->isRealType() &&
       llvm::none_of(call.arguments(),
                     [](const clang::Expr* it) { return is_struct(it->getType()); })) {
     if (const auto result = math_call(name, arguments())) {
@@ -58,10 +69,6 @@ std::optional<ir::Expr> Translator::library_call(const clang::CallExpr& call, ll
     }
     refuse("host-only-code", where, fmt::format("'{}' can run only on the host", name.str()),
            ways_out());
-  }
-  if (name == "__assert_fail") {
-    refuse("host-only-code", where, "'assert' cannot stop the program from the device",
-           "move it to the caller, or pass -DNDEBUG");
   }
   return std::nullopt;
 }

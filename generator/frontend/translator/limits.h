@@ -15,6 +15,7 @@ namespace limits {
 inline constexpr int64_t local_array_bytes = 32768;
 // A larger table would swamp the emitted file, and is passed as any other array.
 inline constexpr int64_t table_bytes = 65536;
+inline constexpr int64_t cells_by_value = 8;
 
 inline constexpr Limit loop_depth{24, "loops inside one another"};
 inline constexpr Limit statement_depth{256, "loops, branches and switches inside one another"};

@@ -69,6 +69,9 @@ struct Outer {
   bool is_computed = false;  // `text` is no lvalue.
   bool is_untyped = false;   // `text` sees a struct as bytes, since its members are private.
   bool points_to_many = false;
+  // Of a count of elements from one pointer to another: the pointers' texts.
+  std::string begin, end;
+  int64_t element_bytes = 0;
   std::vector<std::string> reads;  // Addresses behind pointers, which `text` and `guard` read.
 
   std::string guarded(const std::string& value) const {
@@ -99,7 +102,8 @@ struct Records {
 // `offset`.
 struct Pun {
   Place first;
-  ir::Expr offset;  // In bytes.
+  ir::Expr offset;       // In bytes.
+  clang::QualType type;  // What they were first seen as.
 };
 
 // `width` bits of some unsigned cells, from bit `start` of the first.

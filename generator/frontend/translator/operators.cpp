@@ -1,6 +1,7 @@
 // C's operators, with their side effects hoisted.
 #include <utility>
 
+#include "generator/frontend/flow/endings.h"
 #include "generator/frontend/semantics/operations.h"
 #include "generator/frontend/translator/translator.h"
 
@@ -38,6 +39,8 @@ ir::Expr Translator::unary(const clang::UnaryOperator& op) {
   if (op.getOpcode() == clang::UO_Deref) return read(place(&op));
   const ir::Type type = type_of(op.getType(), op.getExprLoc());
   switch (op.getOpcode()) {
+    case clang::UO_Real: return complex_value(operand).real;
+    case clang::UO_Imag: return with_imaginary_part(complex_value(operand)).imag;
     case clang::UO_Plus: return value(operand);
     case clang::UO_Minus: return negate(value(operand));
     case clang::UO_Not: return ir::unary(ir::UnaryOp::Complement, value(operand));
@@ -49,6 +52,13 @@ ir::Expr Translator::unary(const clang::UnaryOperator& op) {
 ir::Expr Translator::binary(const clang::BinaryOperator& op) {
   if (op.isAssignmentOp()) return assignment(op, /*is_used=*/true);
   if (op.isLogicalOp()) return short_circuit(op);
+  if (op.isEqualityOp() &&
+      (op.getLHS()->getType()->isAnyComplexType() || op.getRHS()->getType()->isAnyComplexType())) {
+    const std::vector<Complex> it = complex_operands({op.getLHS(), op.getRHS()});
+    const ir::Expr differ = complex_differ(it[0], it[1]);
+    return convert(type_of(op.getType(), op.getExprLoc()),
+                   op.getOpcode() == clang::BO_NE ? differ : logical_not(differ));
+  }
   if (!op.isCommaOp()) return operate(op.getOpcode(), op.getLHS(), op.getRHS(), op);
   discard(op.getLHS());
   return value(op.getRHS());
@@ -59,6 +69,19 @@ ir::Expr Translator::operate(clang::BinaryOperatorKind kind, const clang::Expr* 
   const Where where = source.getExprLoc();
   const std::optional<BinaryOp> op = operation_of(kind);
   if (!op) refuse_expression(source);
+  // C has each pointer aligned for its type.
+  const auto* address = dyn_cast<clang::CastExpr>(left->IgnoreParenImpCasts());
+  if (address != nullptr && (op == BinaryOp::Mod || op == BinaryOp::BitAnd) &&
+      right->isIntegerConstantExpr(context_)) {
+    const Type pointer = address->getSubExprAsWritten()->getType();
+    const int64_t unit =
+        right->EvaluateKnownConstInt(context_).getExtValue() + (op == BinaryOp::Mod ? 0 : 1);
+    if (pointer->isPointerType() && pointer->getPointeeType()->isRealType() && unit > 0 &&
+        context_.getTypeAlignInChars(pointer->getPointeeType()).getQuantity() % unit == 0) {
+      discard(address->getSubExprAsWritten());
+      return ir::constant(type_of(source.getType(), where), 0);
+    }
+  }
   const std::vector<ir::Expr> operands = values_in_order({left, right});
   if (const Type type = plain(source.getType()); type->isPointerType()) {
     const size_t pointer = operands[0].type().is_pointer() ? 0 : 1;
@@ -96,6 +119,12 @@ ir::Expr Translator::choice(const clang::ConditionalOperator& op, bool of_addres
     return of_addresses ? address_of(place(it)) : value(it);
   };
   const ir::Expr test = condition(op.getCond());
+  if (const bool fails_first = never_returns(op.getLHS());
+      fails_first || never_returns(op.getRHS())) {
+    builder_.add(ir::IfThenElse{fails_first ? test : logical_not(test),
+                                block_of(fails_first ? op.getLHS() : op.getRHS())});
+    return operand(fails_first ? op.getRHS() : op.getLHS());
+  }
   if (const auto known = ir::constant_value(test)) {
     return operand(*known != 0 ? op.getLHS() : op.getRHS());
   }
@@ -133,6 +162,10 @@ ir::Expr Translator::choice(const clang::ConditionalOperator& op, bool of_addres
 
 // The right side runs first, as C++ requires and C allows.
 ir::Expr Translator::assignment(const clang::BinaryOperator& op, bool is_used) {
+  if (op.getRHS()->getType()->isAnyComplexType()) {
+    if (op.getType()->isBooleanType()) refuse_expression(op);
+    return read(assign_complex(op));
+  }
   ir::Expr assigned = value(op.getRHS());
   const size_t mark = builder_.mark();
   const Place target = place(op.getLHS());

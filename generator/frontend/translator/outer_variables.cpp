@@ -77,8 +77,9 @@ Place Translator::outer_place(Outer outer, Where where) {
     return {input_for(outer, type_of(outer.type, where), /*is_copy=*/false),
             ir::constant(ir::index_type, 0), outer.type, where};
   }
-  if (!outers_.contains(outer.key())) outers_[outer.key()] = new_object(outer, outer.type, where);
-  return {outers_[outer.key()].var, {}, outer.type, where};
+  const auto [known, is_new] = outers_.try_emplace({outer.key(), outer.type->getAsRecordDecl()});
+  if (is_new) known->second = new_object(outer, outer.type, where);
+  return {known->second.var, {}, outer.type, where};
 }
 
 Place Translator::outer_part(const Outer& whole, const Part& part, size_t index, Where where) {
@@ -112,18 +113,44 @@ Place Translator::outer_part(const Outer& whole, const Part& part, size_t index,
     refuse("unsupported-type", where, fmt::format("'{}' is not aligned to its size", part.name),
            "do not pack the struct");
   }
+  const bool is_complex = part.declaration == nullptr;
   const bool is_own =
-      part.declaration->getDeclContext() == open_functions_.front()->getDeclContext();
+      is_complex || part.declaration->getDeclContext() == open_functions_.front()->getDeclContext();
   const bool is_hidden = !is_own && (part.declaration->getAccess() == clang::AS_private ||
                                      part.declaration->getAccess() == clang::AS_protected);
   outer.is_indirect = outer.is_indirect || part.type->isReferenceType();
   outer.is_untyped = whole.is_untyped || is_hidden || part.name.empty();
-  outer.text = prefix + part.name;
+  outer.text = is_complex ? fmt::format("(__{}__ {})", part.name, whole.text) : prefix + part.name;
   if (outer.is_untyped) {
     const std::string bytes = fmt::format("((char*)&{} + {})", whole.text, part.offset);
     outer.text = seen_as(outer.type, part.type->isReferenceType() ? "*(void**)" + bytes : bytes);
   }
+  const clang::ConstantArrayType* array = context_.getAsConstantArrayType(outer.type);
+  if (whole.type->isUnionType() && array != nullptr && array->getElementType()->isIntegerType() &&
+      array->getSExtSize() > 0 && array->getSExtSize() <= limits::cells_by_value &&
+      !facts_.in_memory.contains(outer.key()))
+    return array_by_value(outer, where);
   return outer_place(std::move(outer), where);
+}
+
+// A shape's extents are worth more to the launcher as numbers than behind a device pointer.
+Place Translator::array_by_value(const Outer& array, Where where) {
+  if (array_copies_.contains(array.key())) return array_copies_[array.key()].named_at(where);
+  const clang::ConstantArrayType& type = *context_.getAsConstantArrayType(array.type);
+  const std::string name = llvm::StringRef(array.name).rtrim('_').str();
+  const ir::Block filling = builder_.nested([&] {
+    const Place copy = array_copies_[array.key()] = new_array(name, array.type, where);
+    for (int64_t at = 0; at < type.getSExtSize(); ++at) {
+      Outer cell = array;
+      cell.type = type.getElementType();
+      cell.name = fmt::format("{}_{}", name, at);
+      cell.text = fmt::format("{}[{}]", array.text, at);
+      cell.path.push_back(static_cast<size_t>(at));
+      write(element(copy, ir::constant(ir::index_type, at)), read(outer_place(cell, where)));
+    }
+  });
+  ir::append(prologue_, filling);
+  return array_copies_[array.key()];
 }
 
 // An lvalue of `type` at an address, in words that mean the same anywhere. Structs become bytes.
@@ -147,10 +174,20 @@ std::string Translator::seen_as(Type type, const std::string& address) const {
 
 // `origin` is an array of structs, or a pointer into one.
 Place Translator::outer_records(const Outer& origin, Where where) {
+  const auto bytes = facts_.in_bytes.find(origin.key());
   if (!outer_records_.contains(origin.key())) {
     std::string name = builder_.fresh(origin.name, ir::void_type).name;
     std::ranges::replace(name, '.', '_');
     outer_records_[origin.key()] = new_object(Records{name, {}, origin}, origin.type, where);
+  }
+  if (bytes != facts_.in_bytes.end()) {
+    const ir::Var view = view_of(*object<Records>(outer_records_[origin.key()].var), bytes->second);
+    const Type byte =
+        bytes->second == ir::Scalar::I8 ? context_.SignedCharTy : context_.UnsignedCharTy;
+    Place all =
+        punned({view, ir::constant(ir::index_type, 0), byte, where}, element_of(origin.type));
+    all.type = origin.type;
+    return all;
   }
   return {outer_records_[origin.key()].var, ir::constant(ir::index_type, 0), origin.type, where};
 }
@@ -159,10 +196,12 @@ ir::Var Translator::input_for(const Outer& outer, const ir::Type& type, bool is_
   const auto known = std::ranges::find_if(
       inputs_, [&](const Input& it) { return it.origin.key() == outer.key(); });
   if (known != inputs_.end()) return known->parameter.var;
-  const bool is_size = outer.is_computed && outer.type == context_.getSizeType();
+  const char* size = !outer.end.empty()                                          ? "ptrdiff_t"
+                     : outer.is_computed && outer.type == context_.getSizeType() ? "size_t"
+                                                                                 : nullptr;
   inputs_.push_back(
-      {{builder_.fresh(outer.name, type), is_size ? "size_t" : spelling_of(element_of(outer.type)),
-        outer.is_restrict()},
+      {{builder_.fresh(outer.name, type),
+        size != nullptr ? size : spelling_of(element_of(outer.type)), outer.is_restrict()},
        outer,
        is_copy});
   return inputs_.back().parameter.var;
@@ -202,6 +241,40 @@ ir::Expr Translator::read_outer(const Outer& outer, Where where) {
   return address_of(is_array && !outer.type->isVoidPointerType()
                         ? outer_records(outer, where)
                         : outer_place(target_of(outer), where));
+}
+
+// The caller's pointer or array that a parameter or a handle stands for.
+std::optional<Outer> Translator::origin_of(const ir::Var& array) {
+  if (const auto* records = object<Records>(array)) return records->origin;
+  const auto input =
+      std::ranges::find_if(inputs_, [&](auto& it) { return it.parameter.var == array; });
+  if (input == inputs_.end() || !input->parameter.view_of.empty() ||
+      (!input->is_copy && !input->origin.type->isArrayType()))
+    return std::nullopt;
+  return input->origin;
+}
+
+// The later pointer comes as a count of elements from the earlier, since arrays move to the device.
+ir::Expr Translator::cells_between(const Outer& from, const Outer& to, Type element) {
+  if (comes_before(to, from)) return negate(cells_between(to, from, element));
+  Outer count{.root = to.root,
+              .type = context_.LongTy,
+              .name = to.name + "_offset",
+              .text = fmt::format("((long)((unsigned long){} - (unsigned long){}) / {})",
+                                  to.guarded(to.text), from.guarded(from.text), bytes_of(element)),
+              .path = to.path,
+              .is_indirect = true,
+              .is_computed = true,
+              .begin = from.text,
+              .end = to.text,
+              .element_bytes = bytes_of(element),
+              .reads = from.reads_for_value()};
+  ir::append(count.reads, to.reads_for_value());
+  for (Input& input : inputs_) {
+    if (input.origin.key() == from.key()) input.is_required = true;
+    if (input.origin.key() == to.key()) input.is_required = false;
+  }
+  return input_for(count, ir::index_type, /*is_copy=*/true);
 }
 
 ir::Expr Translator::outer_is_set(const Outer& target) {

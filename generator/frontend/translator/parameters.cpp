@@ -7,6 +7,7 @@
 
 #include "generator/frontend/flow/variable_flow.h"
 #include "generator/frontend/translator/translator.h"
+#include "ir/checks.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 #include "ir/uses.h"
@@ -40,7 +41,18 @@ TranslatedFunction Translator::finish(ir::Block body) {
            "this pointer cannot be null in code that compares or tests pointers",
            "keep an index, with -1 for none");
   }
-  body = write_back(without_needless_extents(std::move(body)));
+  const auto ending = std::ranges::find_if(body, ir::is_failure);
+  if (ending != body.end() && !ir::exits_early({body.begin(), ending})) {
+    builder_.move_to(ending->location());
+    refuse("host-only-code", {}, "this always ends the program, or throws", ways_out());
+  }
+  for (const auto& [key, copy] : array_copies_) {
+    if (!ir::stored_arrays(body).contains(copy.var.name) && !ir::is_pointed_into(body, copy.var))
+      continue;
+    facts_.in_memory.insert(key);
+    throw Restart{};
+  }
+  body = write_back(without_needless_extents(ir::concat({prologue_, body})));
   drop_unused_inputs(body);
   if (flow_ != nullptr) drop_doubtful_restricts();
   std::ranges::sort(inputs_, {}, [](const Input& input) {
@@ -49,7 +61,8 @@ TranslatedFunction Translator::finish(ir::Block body) {
   TranslatedFunction translated{.function = {.name = name_of(*open_functions_.front()),
                                              .body = std::move(body),
                                              .location = builder_.location()},
-                                .copies_ranges = copies_ranges_};
+                                .copies_ranges = copies_ranges_,
+                                .last_calls = last_calls_};
   if (open_functions_.front()->getIdentifier() != nullptr) {
     translated.function.name = open_functions_.front()->getNameAsString();
   }
@@ -147,6 +160,10 @@ void Translator::drop_doubtful_restricts() {
   });
   if (!is_doubtful) return;
   for (Input& input : inputs_) input.parameter.is_restrict = false;
+}
+
+bool Translator::comes_before(const Outer& first, const Outer& second) {
+  return rank_of(first) < rank_of(second);
 }
 
 // Whether a pointer in the translated code, or anything after it, could see the object.

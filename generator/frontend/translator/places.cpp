@@ -41,6 +41,8 @@ Place Translator::place(const clang::Expr* expr) {
   }
   if (const auto* cast = dyn_cast<clang::CastExpr>(expr)) {
     if (is_to_base(*cast)) return base_place(place(cast->getSubExpr()), *cast);
+    if (cast->getCastKind() == clang::CK_BaseToDerived)
+      return derived_place(place(cast->getSubExpr()), *cast);
     if (cast->getCastKind() == clang::CK_LValueBitCast && !type.isVolatileQualified())
       return punned(place(cast->getSubExpr()), type);
     if (cast->getCastKind() == clang::CK_NoOp && !type.isVolatileQualified()) {
@@ -54,7 +56,14 @@ Place Translator::place(const clang::Expr* expr) {
     return pointee(choice(*three, /*of_addresses=*/true), type, where);
   }
   if (const auto* list = dyn_cast<clang::InitListExpr>(expr)) return place(list->getInit(0));
+  if (const auto* two = dyn_cast<clang::BinaryOperator>(expr); two != nullptr && two->isCommaOp()) {
+    discard(two->getLHS());
+    return place(two->getRHS());
+  }
   const auto* op = dyn_cast<clang::UnaryOperator>(expr);
+  if (op != nullptr && op->getOpcode() != clang::UO_Deref &&
+      op->getSubExpr()->getType()->isAnyComplexType() && !op->isIncrementDecrementOp())
+    return part(place(op->getSubExpr()), op->getOpcode() == clang::UO_Real ? 0 : 1);
   if (op == nullptr || op->getOpcode() != clang::UO_Deref) refuse_expression(*expr);
   return pointee(value(op->getSubExpr()), type, where);
 }
@@ -79,13 +88,6 @@ Place Translator::named_place(const clang::ValueDecl& declaration, Where where) 
                           : outer_variable(*variable, where);
 }
 
-Place Translator::base_place(Place derived, const clang::CastExpr& cast) {
-  for (const clang::CXXBaseSpecifier* base : cast.path()) {
-    derived = member(derived, *base->getType()->getAsCXXRecordDecl());
-  }
-  return derived;
-}
-
 Place Translator::temporary(const clang::Expr& initializer, Type type) {
   const Where where = initializer.getExprLoc();
   if (!is_struct(type) && !type->isArrayType()) {
@@ -97,7 +99,10 @@ Place Translator::temporary(const clang::Expr& initializer, Type type) {
 }
 
 Place Translator::member(const Place& whole, const clang::Decl& declaration) {
-  return part(whole, index_of_part(whole, declaration));
+  const Place it = part(whole, index_of_part(whole, declaration));
+  if (isa<clang::CXXRecordDecl>(declaration))
+    wholes_.try_emplace({it.var.name, whole.type->getAsCXXRecordDecl()}, whole);
+  return it;
 }
 
 size_t Translator::index_of_part(const Place& whole, const clang::Decl& declaration) const {
@@ -118,17 +123,19 @@ Place Translator::part(const Place& whole, size_t index) {
   if ((is_bit_field || holds_union(it.type)) && is_local && !std::exchange(facts_.uses_bits, true))
     throw Restart{};
   if (is_bit_field && !is_local) return bit_field_of(whole, it);
-  if (whole.type->isUnionType() && object<Pun>(whole.var) == nullptr)
+  const auto* outer = object<Outer>(whole.var);
+  if (is_union(whole.type) && object<Pun>(whole.var) == nullptr &&
+      (outer == nullptr || members_in_use_.try_emplace(outer->key(), index).first->second != index))
     return part(open_union(whole), index);
-  if (const auto* outer = object<Outer>(whole.var)) return outer_part(*outer, it, index, where);
+  if (outer != nullptr) return outer_part(*outer, it, index, where);
   if (const auto* fields = object<Fields>(whole.var); fields != nullptr && fields->parts[index]) {
     return fields->parts[index]->named_at(where);
   }
   auto* records = object<Records>(whole.var);
   const Type cell = context_.getBaseElementType(it.type);
   const bool is_punned = object<Pun>(whole.var) != nullptr;
-  if ((records == nullptr && !is_punned) || it.declaration == nullptr || cell->isReferenceType() ||
-      plain(cell)->isPointerType()) {
+  if ((records == nullptr && !is_punned) || library_kind(whole.type) > Library::Array ||
+      cell->isReferenceType() || plain(cell)->isPointerType()) {
     refuse("unsupported-type", where,
            fmt::format("member '{}' of type '{}' is not supported in {}", it.name,
                        it.type.getAsString(context_.getPrintingPolicy()),

@@ -7,6 +7,34 @@
 
 namespace heddle::frontend {
 
+// Where both types are made of one kind of scalar, as complex numbers are, one view serves both.
+std::optional<ir::Expr> Translator::regrouped(const ir::Expr& pointer, Type from, Type to,
+                                              Where where) {
+  const auto* address = pointer.as<ir::Address>();
+  if (!is_struct(from) || from->isIncompleteType() || to->isIncompleteType() || holds_union(from) ||
+      holds_union(to) || address == nullptr)
+    return std::nullopt;
+  Type cell;
+  for (const Type type : {from, to}) {
+    int64_t bytes = 0;
+    visit_scalars(type, where, [&](Type scalar, int64_t count) {
+      if (cell.isNull()) cell = scalar;
+      if (context_.hasSameUnqualifiedType(cell, scalar)) bytes += count * bytes_of(scalar);
+    });
+    if (bytes != bytes_of(type) || !cell->isRealFloatingType()) return std::nullopt;
+  }
+  const Outer* outer = object<Outer>(address->array);
+  if (outer != nullptr && facts_.indexed.insert({outer->root, outer->pointer}).second)
+    throw Restart{};
+  auto* records = object<Records>(address->array);
+  if (records == nullptr) return std::nullopt;
+  const auto subscript =
+      exactly_divided(scaled(address->subscripts[0], unit_of(from)), unit_of(to));
+  if (!subscript) return std::nullopt;
+  return address_of(
+      {is_struct(to) ? address->array : view_of(*records, cell_of(cell, where)), *subscript, to});
+}
+
 ir::Expr Translator::pointer_cast(const clang::CastExpr& cast) {
   const Where where = cast.getExprLoc();
   ir::Expr pointer = value(cast.getSubExpr());
@@ -14,6 +42,9 @@ ir::Expr Translator::pointer_cast(const clang::CastExpr& cast) {
   if (is_null(pointer)) return pointer;
   const Type from = element_of(cast.getSubExpr()->getType());
   const Type to = element_of(cast.getType());
+  const auto note = [](Type it) {
+    return it.getCanonicalType().getUnqualifiedType().getAsString();
+  };
   if (!points_to_object(pointer)) {
     if (to->isVoidType() || (!is_struct(to) && cell_of(to, where) == pointer.type().scalar)) {
       return pointer;
@@ -25,13 +56,27 @@ ir::Expr Translator::pointer_cast(const clang::CastExpr& cast) {
     if (outer != nullptr && outer->type->isVoidType()) {
       return to->isVoidType() ? pointer : retyped(*outer, cast.getType(), where);
     }
-    const auto note = [](Type it) {
-      return it.getCanonicalType().getUnqualifiedType().getAsString();
-    };
     const std::string had = from->isVoidType() ? address.array.type.record : note(from);
     if (to->isVoidType() || had == note(to)) {
       address.array.type.record = to->isVoidType() ? had : "";
       return ir::address(address.array, address.subscripts);
+    }
+  }
+  if (const auto same = regrouped(pointer, from, to, where)) return *same;
+  if (to->isCharType() && points_to_object(pointer)) {
+    const ir::Var& handle = pointer.as<ir::Address>()->array;
+    const Outer* single = object<Outer>(handle);
+    if (single != nullptr && is_struct(single->type) &&
+        facts_.indexed.insert({single->root, single->pointer}).second)
+      throw Restart{};
+    const std::optional<Outer> origin = origin_of(handle);
+    if (origin && facts_.in_bytes.emplace(origin->key(), cell_of(to, where)).second)
+      throw Restart{};
+    if (const Pun* pun = object<Pun>(handle);
+        pun != nullptr && (!from->isVoidType() || handle.type.record == note(pun->type)) &&
+        pun->first.subscript && pun->first.var.type.scalar == cell_of(to, where)) {
+      const Place seen = pointee(pointer, from->isVoidType() ? pun->type : from, where);
+      return address_of(nth(pun->first, bytes_into(*pun, seen)));
     }
   }
   // A field's neighbours need not have its type.
@@ -56,7 +101,10 @@ ir::Expr Translator::pointer_cast(const clang::CastExpr& cast) {
 }
 
 Place Translator::pointee(const ir::Expr& pointer, Type type, Where where) {
-  if (is_null(pointer)) refuse("pointer-use", where, "this pointer is null");
+  if (is_null(pointer)) {
+    if (!std::exchange(facts_.follows_null, true)) throw Restart{};
+    refuse("pointer-use", where, "this pointer is null");
+  }
   if (type.isVolatileQualified()) scalar_of(type, where);
   if (const auto* address = pointer.as<ir::Address>()) {
     const bool is_variable = address->subscripts.empty();
@@ -83,6 +131,13 @@ ir::Expr Translator::moved(const ir::Expr& pointer, BinaryOp op, const ir::Expr&
     throw Restart{};
   }
   if (!cell.subscript) {
+    for (const auto& [declaration, place] : scope_.variables) {
+      if (ir::constant_value(count)) break;
+      const auto* variable = dyn_cast<clang::VarDecl>(declaration);
+      if (place.var == cell.var && variable != nullptr && variable->getType()->isRealType() &&
+          facts_.in_arrays.insert(variable).second)
+        throw Restart{};
+    }
     refuse("pointer-use", where, "a pointer to a single variable cannot be moved");
   }
   if (const Type it = context_.getBaseElementType(type); !is_struct(it)) cell_of(it, where);
@@ -102,7 +157,27 @@ ir::Expr Translator::relate_pointers(BinaryOp op, const ir::Expr& left, const ir
   cursor_tested_ = true;
   const Type target = type->getPointeeType();
   const Place first = pointee(left, target, where);
-  const Place second = pointee(right, target, where);
+  Place second = pointee(right, target, where);
+  if (first.var != second.var && !target->isIncompleteType() && target->isConstantSizeType()) {
+    for (const ir::Var& it : {first.var, second.var}) {
+      const Outer* outer = object<Outer>(it);
+      if (outer != nullptr && facts_.indexed.insert({outer->root, outer->pointer}).second)
+        throw Restart{};
+    }
+    const std::optional<Outer> from = origin_of(first.var);
+    const std::optional<Outer> to = origin_of(second.var);
+    const auto has_elements = [&](const std::optional<Outer>& it) {
+      return it && it->type->isPointerType() &&
+             context_.hasSameUnqualifiedType(it->type->getPointeeType(), target);
+    };
+    if (has_elements(from) && has_elements(to)) {
+      if (auto* records = object<Records>(comes_before(*to, *from) ? second.var : first.var);
+          records != nullptr && records->views.empty())
+        view_of(*records, ir::Scalar::U8);
+      const ir::Expr cells = in_cells(cells_between(*from, *to, target), target, where);
+      second = {first.var, combine_offsets(BinaryOp::Add, cells, second.subscript), target, where};
+    }
+  }
   if (first.var != second.var || !first.subscript || !second.subscript || target->isVoidType()) {
     refuse("pointer-use", where,
            "pointers can be compared or subtracted only if both are known to be in one array",

@@ -62,7 +62,14 @@ ir::Expr with_piece(const ir::Expr& whole, const ir::Expr& bytes, const ir::Expr
 }  // namespace
 
 bool Translator::has_plain_bits(Type type) {
-  return type->isArithmeticType() && !type->isBooleanType() && !type->isFloat16Type();
+  return type->isRealType() && !type->isBooleanType() && !type->isFloat16Type();
+}
+
+// One with a single member is a struct.
+bool Translator::is_union(Type type) {
+  if (!type->isUnionType()) return false;
+  const clang::RecordDecl* record = type->getAsRecordDecl()->getDefinition();
+  return record == nullptr || !llvm::hasSingleElement(record->fields());
 }
 
 bool Translator::holds_union(Type type) {
@@ -76,7 +83,7 @@ bool Translator::holds_union(Type type) {
   size_t done = 0;
   while (done < records.size()) {
     const clang::RecordDecl* record = records[done++];
-    if (record->isUnion()) return true;
+    if (is_union(Type(record->getTypeForDecl(), 0))) return true;
     for (const clang::FieldDecl* field : record->fields()) add(field->getType());
     if (const auto* derived = dyn_cast<clang::CXXRecordDecl>(record)) {
       for (const clang::CXXBaseSpecifier& base : derived->bases()) add(base.getType());
@@ -88,9 +95,9 @@ bool Translator::holds_union(Type type) {
 // The bytes from `first` on, as a `type`.
 Place Translator::punned(const Place& first, Type type) {
   const ir::Expr zero = ir::constant(ir::index_type, 0);
-  Pun pun{first, zero};
+  Pun pun{first, zero, type};
   if (const Pun* earlier = object<Pun>(first.var)) {
-    pun = {earlier->first, builder_.snapshot(bytes_into(*earlier, first), "offset")};
+    pun = {earlier->first, builder_.snapshot(bytes_into(*earlier, first), "offset"), type};
   } else if (has_plain_bits(first.type)) {
     pun.first = pinned(first, "bytes");
   } else {
@@ -129,7 +136,8 @@ Place Translator::open_union(const Place& whole) {
   if (object<Pun>(whole.var) != nullptr) return whole;
   auto* records = object<Records>(whole.var);
   if (records == nullptr) {
-    refuse("unsupported-type", whole.where, "a union must be local, or lie in an array",
+    refuse("unsupported-type", whole.where,
+           "only one member can be used of a union that is neither local nor in an array",
            "pass the member that is in use");
   }
   const Type cell = union_cell(whole.type, whole.where);

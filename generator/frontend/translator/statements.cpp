@@ -6,9 +6,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "generator/frontend/flow/endings.h"
 #include "generator/frontend/semantics/forward_jumps.h"
 #include "generator/frontend/semantics/operations.h"
 #include "generator/frontend/translator/translator.h"
+#include "ir/checks.h"
+#include "ir/simplify.h"
 #include "ir/uses.h"
 
 namespace heddle::frontend {
@@ -163,7 +166,26 @@ void Translator::statements(Statements list) {
     list = list.drop_front(end);
     break;
   }
-  for (const clang::Stmt* stmt : list) statement(stmt);
+  const std::optional<size_t> ending = ending_in(list);
+  for (const clang::Stmt* stmt : list.take_front(ending.value_or(list.size()))) statement(stmt);
+  if (ending) fail(list.drop_front(*ending));
+}
+
+// What the statements print or change is left to the host, if it runs the original code.
+void Translator::fail(Statements last_words) {
+  for (const clang::Stmt* stmt : last_words) {
+    reaches(*stmt, [&](const clang::Stmt& it) {
+      const auto* call = dyn_cast<clang::CallExpr>(&it);
+      const clang::FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
+      if (callee == nullptr || callee->hasBody() || callee->getIdentifier() == nullptr)
+        return false;
+      const bool only_reports = (callee->isVariadic() || callee->getBuiltinID() == 0) &&
+                                !context_.getSourceManager().isInSystemHeader(call->getExprLoc());
+      if (callee->isNoReturn() || only_reports) last_calls_.insert(callee->getCanonicalDecl());
+      return false;
+    });
+  }
+  builder_.add_all({ir::failure(locate_(last_words.front()->getBeginLoc()))});
 }
 
 void Translator::statements_up_to(const clang::LabelStmt& label, Statements list) {
@@ -192,7 +214,7 @@ void Translator::branch(const clang::IfStmt& stmt) {
   statement(stmt.getInit());
   statement(stmt.getConditionVariableDeclStmt());
   const ir::Expr test = stmt.isConstexpr() ? folded(*stmt.getCond()) : condition(stmt.getCond());
-  if (const auto known = ir::constant_value(test)) {
+  if (const auto known = ir::evaluate(test)) {
     statement(*known != 0 ? stmt.getThen() : stmt.getElse());
     return;
   }
@@ -210,6 +232,14 @@ void Translator::loop(const clang::Stmt& source, const clang::Stmt* variable,
     statement(variable);
     if (test != nullptr) goes_on = condition(test);
   });
+  const ir::Block middle = loop_body(body);
+  const ir::Block tail = block_of(increment);
+  const auto may_differ = [&](const ir::IfThenElse& check) {
+    return may_change(middle, check.condition) || may_change(tail, check.condition);
+  };
+  // Checks that pass the first time always do, as in `i < shape.extent(0)`.
+  if (std::ranges::all_of(head, is_check) && !ir::contains_stmt<ir::IfThenElse>(head, may_differ))
+    builder_.add_all(std::exchange(head, {}));
   if (!head.empty()) {
     if (variable != nullptr && increment != nullptr) {
       refuse("unsupported-construct", variable->getBeginLoc(),
@@ -218,8 +248,7 @@ void Translator::loop(const clang::Stmt& source, const clang::Stmt* variable,
     head.push_back(ir::make(break_unless(goes_on, builder_.location()), builder_.location()));
     goes_on = ir::constant(ir::bool_type, 1);
   }
-  const ir::Block middle = loop_body(body);
-  add_loop(source, goes_on, head, middle, block_of(increment));
+  add_loop(source, goes_on, head, middle, tail);
 }
 
 void Translator::do_loop(const clang::DoStmt& stmt) {
@@ -357,12 +386,12 @@ ir::Block Translator::switch_arm(Statements from_label) {
   const Jumps jumps = jumps_;
   const ir::Var is_done = builder_.fresh("case_done", ir::bool_type);
   jumps_.on_break = jump_through(is_done);
-  const ir::Block arm = builder_.nested([&] {
-    for (const clang::Stmt* stmt : from_label) {
-      if (!isa<clang::SwitchCase>(stmt)) statement(stmt);
-      if (isa<clang::BreakStmt, clang::ContinueStmt, clang::ReturnStmt>(stmt)) break;
-    }
-  });
+  std::vector<const clang::Stmt*> list;
+  for (const clang::Stmt* stmt : from_label) {
+    if (!isa<clang::SwitchCase>(stmt)) list.push_back(stmt);
+    if (isa<clang::BreakStmt, clang::ContinueStmt, clang::ReturnStmt>(stmt)) break;
+  }
+  const ir::Block arm = builder_.nested([&] { statements(list); });
   scope_ = scope;
   jumps_ = jumps;
   return resolve_jumps(arm, is_done);

@@ -19,7 +19,7 @@ std::optional<Place> Translator::table_for(const clang::VarDecl& variable) {
   Type type = definition->getType();
   const bool is_array = type->isConstantArrayType() || library_kind(type) == Library::Array;
   const bool is_static = definition->hasGlobalStorage();
-  if (!(is_array || (is_static && type->isRecordType())) || variable.isWeak() ||
+  if (!(is_array || (is_static && is_struct(type))) || variable.isWeak() ||
       llvm::isa<clang::ParmVarDecl, clang::DecompositionDecl>(variable) ||
       variable.hasAttr<clang::CleanupAttr>() ||
       !type.isConstantStorage(context_, /*ExcludeCtor=*/true, /*ExcludeDtor=*/false) ||
@@ -61,6 +61,12 @@ bool Translator::add_cells(const clang::APValue& value, Type type, int64_t offse
       if (!add_cells(it, element, offset + i * bytes_of(element), cells, true)) return false;
     }
     return value.getArraySize() > 0;
+  }
+  if (value.isComplexFloat()) {
+    const std::vector<Part> parts = parts_of(type, {});
+    return add_cells(clang::APValue(value.getComplexFloatReal()), parts[0].type, offset, cells) &&
+           add_cells(clang::APValue(value.getComplexFloatImag()), parts[1].type,
+                     offset + parts[1].offset, cells);
   }
   if (value.isStruct()) {
     if (library_kind(type) > Library::Array) return false;

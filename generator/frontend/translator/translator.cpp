@@ -77,7 +77,7 @@ TranslatedFunction Translator::whole_function(const clang::FunctionDecl& functio
   if (function.isVariadic()) {
     refuse("unsupported-construct", where, "a variadic function cannot have a launcher");
   }
-  if (returned->isPointerType() || returned->isReferenceType() || returned->isRecordType() ||
+  if (returned->isPointerType() || returned->isReferenceType() || is_struct(returned) ||
       returned->isFloat16Type()) {
     refuse("unsupported-type", where,
            "a launcher cannot return a pointer, a reference, a struct or a _Float16",

@@ -23,11 +23,12 @@
 
 #include "generator/frontend/directives.h"
 #include "generator/frontend/flow/variable_flow.h"
+#include "generator/frontend/semantics/complex_library.h"
+#include "generator/frontend/semantics/teamwork.h"
 #include "generator/frontend/syntax.h"
 #include "generator/frontend/translator/block_builder.h"
 #include "generator/frontend/translator/limits.h"
 #include "generator/frontend/translator/objects.h"
-#include "generator/frontend/translator/teamwork.h"
 #include "generator/support/errors.h"
 #include "ir/program.h"
 
@@ -61,7 +62,8 @@ struct TranslatedFunction {
   ir::Function function;
   std::vector<Capture> captures;  // One for each parameter but the result's.
   ir::Type returned;
-  bool copies_ranges = false;  // With std::copy.
+  bool copies_ranges = false;                       // With std::copy.
+  std::set<const clang::FunctionDecl*> last_calls;  // What only a failed check would call.
 };
 
 class Translator {
@@ -90,11 +92,14 @@ class Translator {
   enum class Library : uint8_t { None, Array, Vector, Span, Iterator };
 
   struct Facts {
-    std::set<const clang::VarDecl*> moved;  // Pointers that are assigned.
-    std::set<Outer::Key> indexed;           // Pointers to more than one struct.
-    std::set<Outer::Key> in_memory;         // Written scalars that a pointer may also reach.
-    bool compares_pointers = false;         // Every pointer variable is then Fixed or a Cursor.
-    bool uses_bits = false;  // Until then, a local struct lacks its unions and bit-fields.
+    std::set<const clang::VarDecl*> moved;      // Pointers that are assigned.
+    std::set<const clang::VarDecl*> in_arrays;  // Scalars that are reached by a subscript.
+    std::map<Outer::Key, ir::Scalar> in_bytes;  // Arrays of structs that a char* walks.
+    bool follows_null = false;                  // Until then, a null pointer is a constant.
+    std::set<Outer::Key> indexed;               // Pointers to more than one struct.
+    std::set<Outer::Key> in_memory;  // Written arrays, and scalars that a pointer may reach.
+    bool compares_pointers = false;  // Every pointer variable is then Fixed or a Cursor.
+    bool uses_bits = false;          // Until then, a local struct lacks its unions and bit-fields.
   };
   struct Restart {};
 
@@ -161,6 +166,7 @@ class Translator {
   bool needs_memory(const Input& written) const;
   void drop_unused_inputs(ir::Block& body);
   void drop_doubtful_restricts();
+  static bool comes_before(const Outer& first, const Outer& second);
   bool is_reachable(const Outer& outer) const;
   Capture capture_of(const Input& input) const;
 
@@ -169,12 +175,15 @@ class Translator {
   ir::Expr outer_this(Type pointer, Where where);
   Place outer_place(Outer outer, Where where);
   Place outer_part(const Outer& whole, const Part& part, size_t index, Where where);
+  Place array_by_value(const Outer& array, Where where);
   std::string seen_as(Type type, const std::string& address) const;
   Place outer_records(const Outer& origin, Where where);
   ir::Var input_for(const Outer& outer, const ir::Type& type, bool is_copy);
   Place storage_of(const Outer& outer, Where where);
   ir::Var view_of(Records& records, ir::Scalar scalar);
   ir::Expr read_outer(const Outer& outer, Where where);
+  std::optional<Outer> origin_of(const ir::Var& array);
+  ir::Expr cells_between(const Outer& from, const Outer& to, Type element);
   ir::Expr outer_is_set(const Outer& target);
   ir::Expr retyped(const Outer& target, Type pointer, Where where);
 
@@ -182,6 +191,7 @@ class Translator {
   static Library library_kind(Type type);
   static Type plain(Type type);
   static bool is_struct(Type type);
+  static bool needs_destruction(Type type);
   static std::string name_of(const clang::NamedDecl& declaration);
   static std::string spelling_of(Type type);
   static const clang::APValue* known_value(const clang::VarDecl& variable);
@@ -207,6 +217,7 @@ class Translator {
   // variables.cpp
   void declare(const clang::Decl& declaration);
   void define(const clang::VarDecl& variable, const ir::Expr& value);
+  bool is_only_read(const clang::VarDecl& variable);
   Place new_object(Object object, Type type, Where where);
   Place new_scalar(const std::string& name, Type type, const ir::Expr& value, Where where,
                    const clang::VarDecl* variable = nullptr);
@@ -227,6 +238,7 @@ class Translator {
   void bind_part(const Place& whole, size_t index, const Place& referent);
   void construct(const Place& target, const clang::CXXConstructExpr& construction);
   void run_initializers(const clang::CXXConstructorDecl& constructor, const Place& target);
+  void write_constant(const Place& target, const clang::APValue& constant);
   void zero(const Place& target);
   void copy(const Place& to, const Place& from);
   void for_each_element(const Place& array, int64_t first,
@@ -239,6 +251,7 @@ class Translator {
   void statements_up_to(const clang::LabelStmt& label, Statements list);
   ir::Block block_of(const clang::Stmt* stmt);
   ir::Block body_of(const clang::Stmt* stmt);
+  void fail(Statements last_words);
   void branch(const clang::IfStmt& stmt);
   void loop(const clang::Stmt& source, const clang::Stmt* variable, const clang::Expr* test,
             Statements body, const clang::Expr* increment);
@@ -263,6 +276,8 @@ class Translator {
   ir::Block work_of(const Construct& construct, llvm::ArrayRef<const Construct*> inner);
   ir::Block as_share(const ir::Block& work, const Directive& directive, Shares& shares);
   ir::Block with_reductions(ir::Block work, const Construct& construct);
+  ir::Block with_reduction(ir::Block work, const Place& total, const NamedReduction& named,
+                           const Construct& construct);
   bool is_promised(const clang::Stmt& loop) const;
 
   // expressions.cpp
@@ -295,7 +310,6 @@ class Translator {
   // places.cpp
   Place place(const clang::Expr* expr);
   Place named_place(const clang::ValueDecl& declaration, Where where);
-  Place base_place(Place derived, const clang::CastExpr& cast);
   Place temporary(const clang::Expr& initializer, Type type);
   Place member(const Place& whole, const clang::Decl& declaration);
   size_t index_of_part(const Place& whole, const clang::Decl& declaration) const;
@@ -306,7 +320,28 @@ class Translator {
   ir::Expr read(const Place& place);
   void write(const Place& place, const ir::Expr& value);
 
+  // bases.cpp
+  Place base_place(Place derived, const clang::CastExpr& cast);
+  Place derived_place(Place base, const clang::CastExpr& cast);
+  Place whole_around(const Place& base, Type type);
+
+  // complex_numbers.cpp
+  Namer namer();
+  Complex converted(const Complex& number, Type type, Where where) const;
+  Complex as_it_was(const Complex& number, size_t mark);
+  Complex read_complex(const Place& place);
+  void write_complex(const Place& place, const Complex& number);
+  Complex complex_value(const clang::Expr* expr);
+  std::vector<Complex> complex_operands(Expressions exprs);
+  Complex complex_operation(clang::BinaryOperatorKind kind, const Complex& left,
+                            const Complex& right, const clang::BinaryOperator& source);
+  Place assign_complex(const clang::BinaryOperator& op);
+  static ir::Expr complex_differ(const Complex& left, const Complex& right);
+  ir::Expr complex_function(const clang::CallExpr& call, llvm::StringRef name,
+                            const Wanted& wanted);
+
   // pointers.cpp
+  std::optional<ir::Expr> regrouped(const ir::Expr& pointer, Type from, Type to, Where where);
   ir::Expr pointer_cast(const clang::CastExpr& cast);
   Place pointee(const ir::Expr& pointer, Type type, Where where);
   static ir::Expr address_of(const Place& place);
@@ -320,6 +355,7 @@ class Translator {
 
   // puns.cpp
   static bool has_plain_bits(Type type);
+  static bool is_union(Type type);
   static bool holds_union(Type type);
   Place punned(const Place& first, Type type);
   Type union_cell(Type type, Where where) const;
@@ -392,7 +428,15 @@ class Translator {
   Scope scope_;
   Jumps jumps_;
   std::deque<Object> objects_;
-  std::map<Outer::Key, Place> outers_, outer_records_;
+  // A struct and its first base may have one text.
+  std::map<std::pair<Outer::Key, const clang::RecordDecl*>, Place> outers_;
+  std::map<Outer::Key, Place> outer_records_;
+  // The objects whose bases have been reached: by the base's handle, and their own class.
+  std::map<std::pair<std::string, const clang::CXXRecordDecl*>, Place> wholes_;
+  std::map<Outer::Key, size_t> members_in_use_;  // Of the caller's unions.
+  std::map<Outer::Key, Place> array_copies_;     // Of the caller's arrays that come by value,
+  ir::Block prologue_;                           // which this fills.
+  std::map<const clang::Decl*, std::set<const clang::VarDecl*>> changeable_;  // By function.
   std::vector<Input> inputs_;
   std::map<const clang::VarDecl*, std::optional<Place>> table_places_;
   std::vector<ir::ConstantTable> tables_;
@@ -407,6 +451,7 @@ class Translator {
   std::optional<Where> cursor_cleared_;
   bool cursor_tested_ = false;
   bool copies_ranges_ = false;
+  std::set<const clang::FunctionDecl*> last_calls_;
 };
 
 }  // namespace heddle::frontend

@@ -15,6 +15,7 @@ namespace {
 
 const char* advice_for(clang::QualType type) {
   if (type->isRecordType()) return "pass the fields as separate scalars and arrays";
+  if (type->isAnyComplexType()) return "the parts of a complex number must be floats or doubles";
   if (type->isPointerType()) return "use one flat array, as in a[i * n + j]";
   if (type->isVoidType()) return "give the pointer the type of its elements";
   return "bool, integers of up to 64 bits, _Float16, float and double are supported";
@@ -49,7 +50,21 @@ Translator::Type Translator::plain(Type type) {
   return library_kind(type) == Library::Iterator ? first_argument_of(type) : type;
 }
 
-bool Translator::is_struct(Type type) { return plain(type)->isRecordType(); }
+bool Translator::is_struct(Type type) {
+  return plain(type)->isRecordType() || plain(type)->isAnyComplexType();
+}
+
+// An empty destructor needs no call.
+bool Translator::needs_destruction(Type type) {
+  const clang::CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  if (type.isDestructedType() == Type::DK_none) return false;
+  const clang::CXXDestructorDecl* destructor =
+      record != nullptr ? record->getDestructor() : nullptr;
+  if (destructor == nullptr || (!destructor->isDefaulted() && !destructor->hasTrivialBody()))
+    return true;
+  return llvm::any_of(record->bases(), [](auto& it) { return needs_destruction(it.getType()); }) ||
+         llvm::any_of(record->fields(), [](auto* it) { return needs_destruction(it->getType()); });
+}
 
 std::string Translator::name_of(const clang::NamedDecl& declaration) {
   if (declaration.getIdentifier() == nullptr) return "unnamed";
@@ -77,7 +92,7 @@ std::string Translator::spelling_of(Type type) {
 const clang::APValue* Translator::known_value(const clang::VarDecl& variable) {
   const Type type = variable.getType();
   if (isa<clang::ParmVarDecl>(variable) || !type.isConstQualified() || type.isVolatileQualified() ||
-      variable.isWeak() || !(type->isArithmeticType() || type->isEnumeralType())) {
+      variable.isWeak() || !(type->isRealType() || type->isEnumeralType())) {
     return nullptr;
   }
   const clang::VarDecl* definition = nullptr;
@@ -105,7 +120,7 @@ int64_t Translator::bytes_of(Type type) const {
 // The bytes that one step of the subscript stands for, in a Place of this type.
 int64_t Translator::unit_of(Type type) const {
   type = context_.getBaseElementType(type).getCanonicalType();
-  return type->isRecordType() ? context_.getTypeAlignInChars(type).getQuantity() : bytes_of(type);
+  return is_struct(type) ? context_.getTypeAlignInChars(type).getQuantity() : bytes_of(type);
 }
 
 ir::Scalar Translator::scalar_of(Type type, Where where) const {
@@ -147,6 +162,12 @@ ir::Type Translator::type_of(Type type, Where where) const {
   if (!type->isPointerType() && !type->isArrayType()) return {scalar_of(type, where)};
   if (type.isVolatileQualified()) scalar_of(type, where);
   const Type element = element_of(type);
+  if (element->isPointerType()) {
+    refuse("unsupported-type", where,
+           fmt::format("'{}' leads to an array of pointers, which is not supported",
+                       type.getAsString(context_.getPrintingPolicy())),
+           advice_for(element));
+  }
   return ir::pointer_to(cell_of(element, where), element.isConstQualified());
 }
 
@@ -163,6 +184,13 @@ std::vector<Part> Translator::parts_of(Type type, Where where) const {
     if (is_constant) element.addConst();
     return {{"data", context_.getPointerType(element)}, {"size", context_.getSizeType()}};
   }
+  const auto like_whole = [&](Type it) { return type.isConstQualified() ? it.withConst() : it; };
+  if (const auto* complex = type->getAs<clang::ComplexType>()) {
+    const Type half = like_whole(complex->getElementType());
+    if (!half->isRealFloatingType() || !has_plain_bits(half) || bytes_of(half) > 8)
+      scalar_of(type, where);
+    return {{"real", half}, {"imag", half, bytes_of(half)}};
+  }
   const clang::RecordDecl* record = type->getAsRecordDecl();
   if (record != nullptr) record = record->getDefinition();
   const auto* with_bases = llvm::dyn_cast_or_null<clang::CXXRecordDecl>(record);
@@ -172,7 +200,6 @@ std::vector<Part> Translator::parts_of(Type type, Where where) const {
                        type.getAsString(context_.getPrintingPolicy())));
   }
   const clang::ASTRecordLayout& layout = context_.getASTRecordLayout(record);
-  const auto like_whole = [&](Type it) { return type.isConstQualified() ? it.withConst() : it; };
   std::vector<Part> parts;
   if (with_bases != nullptr) {
     for (const clang::CXXBaseSpecifier& base : with_bases->bases()) {
@@ -183,7 +210,9 @@ std::vector<Part> Translator::parts_of(Type type, Where where) const {
   }
   for (const clang::FieldDecl* field : record->fields()) {
     if (field->isUnnamedBitField()) continue;
-    const bool is_named = !field->getName().empty() && library_kind(type) != Library::Array;
+    const bool is_wrapped = library_kind(type) == Library::Array ||
+                            (record->isInStdNamespace() && field->getType()->isAnyComplexType());
+    const bool is_named = !field->getName().empty() && !is_wrapped;
     const bool is_own = field->isMutable() || field->getType()->isReferenceType();
     parts.push_back({is_named ? field->getName().str() : "",
                      is_own ? field->getType() : like_whole(field->getType()),
@@ -203,7 +232,7 @@ void Translator::visit_scalars(Type type, Where where,
     visitor(element, count);
     return;
   }
-  if (element->isUnionType()) {
+  if (is_union(element)) {
     visitor(union_cell(element, where), bytes_of(type) / unit_of(type));
     return;
   }

@@ -8,6 +8,7 @@
 #include "generator/frontend/semantics/operations.h"
 #include "generator/frontend/translator/constant_evaluation.h"
 #include "generator/frontend/translator/translator.h"
+#include "ir/simplify.h"
 
 namespace heddle::frontend {
 namespace {
@@ -85,8 +86,40 @@ void Translator::declare(const clang::Decl& declaration) {
 }
 
 void Translator::define(const clang::VarDecl& variable, const ir::Expr& value) {
-  scope_.variables[&variable] = new_scalar(name_of(variable), plain(variable.getType()), value,
-                                           variable.getLocation(), &variable);
+  const Type type = plain(variable.getType());
+  const Where where = variable.getLocation();
+  // A constant argument, or a null pointer, often decides which of a callee's branches can run.
+  const bool may_decide =
+      type->isPointerType() ? !facts_.follows_null : type->isIntegerType() && !open_calls_.empty();
+  const auto known = may_decide && value ? ir::constant_value(ir::simplify(value)) : std::nullopt;
+  Place& place = scope_.variables[&variable];
+  if (known && !type.isVolatileQualified() && is_only_read(variable)) {
+    place = new_object(Fixed{type->isPointerType() ? ir::simplify(value)
+                                                   : ir::constant(type_of(type, where), *known)},
+                       type, where);
+  } else if (facts_.in_arrays.contains(&variable)) {
+    const Type single = context_.getConstantArrayType(type, llvm::APInt(64, 1), nullptr,
+                                                      clang::ArraySizeModifier::Normal, 0);
+    place = first_of(new_array(name_of(variable), single, where));
+    if (value) write(place, value);
+  } else {
+    place = new_scalar(name_of(variable), type, value, where, &variable);
+  }
+}
+
+// Whether each use of a function's variable only takes its value.
+bool Translator::is_only_read(const clang::VarDecl& variable) {
+  const auto* owner = dyn_cast<clang::FunctionDecl>(variable.getDeclContext());
+  if (owner == nullptr || isa<clang::CXXConstructorDecl>(owner)) return false;
+  const auto [changeable, is_new] = changeable_.try_emplace(owner);
+  llvm::DenseSet<const clang::Stmt*> reads;
+  visit_all(is_new ? owner->getBody() : nullptr, [&, &all = changeable->second](auto& it) {
+    const auto* cast = dyn_cast<clang::ImplicitCastExpr>(&it);
+    if (cast != nullptr && cast->getCastKind() == clang::CK_LValueToRValue)
+      reads.insert(cast->getSubExpr()->IgnoreParens());
+    if (!reads.contains(&it)) all.insert(variable_named(&it));
+  });
+  return !changeable->second.contains(&variable);
 }
 
 Place Translator::new_object(Object object, Type type, Where where) {
@@ -129,7 +162,7 @@ Place Translator::new_scalar(const std::string& name, Type type, const ir::Expr&
 
 Place Translator::new_local(const std::string& name, Type type, Where where) {
   type = plain(type);
-  if (type.isDestructedType() != Type::DK_none) {
+  if (needs_destruction(type)) {
     refuse("unsupported-type", where,
            fmt::format("an object of type '{}' has a destructor to run",
                        type.getAsString(context_.getPrintingPolicy())),
@@ -137,7 +170,7 @@ Place Translator::new_local(const std::string& name, Type type, Where where) {
   }
   if (type->isArrayType()) return new_array(name, type, where);
   if (!is_struct(type)) return new_scalar(name, type, {}, where);
-  if (type->isUnionType()) return new_union(name, type, where);
+  if (is_union(type)) return new_union(name, type, where);
   Fields fields;
   for (const Part& it : parts_of(type, where)) {
     std::optional<Place>& held = fields.parts.emplace_back();

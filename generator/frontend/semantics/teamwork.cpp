@@ -1,11 +1,11 @@
-#include "generator/frontend/translator/teamwork.h"
+#include "generator/frontend/semantics/teamwork.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <vector>
 
-#include "generator/frontend/translator/accumulation.h"
+#include "generator/frontend/semantics/accumulation.h"
 #include "ir/intrinsics.h"
 #include "ir/names.h"
 #include "ir/rewrite.h"

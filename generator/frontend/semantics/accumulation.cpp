@@ -1,4 +1,4 @@
-#include "generator/frontend/translator/accumulation.h"
+#include "generator/frontend/semantics/accumulation.h"
 
 #include <algorithm>
 #include <map>
