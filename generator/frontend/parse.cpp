@@ -19,6 +19,7 @@
 #include "generator/frontend/loop_census.h"
 #include "generator/frontend/pragma_recorder.h"
 #include "generator/frontend/reading.h"
+#include "generator/frontend/row_pointer_casts.h"
 #include "generator/support/files.h"
 
 #if LLVM_ADDRESS_SANITIZER_BUILD
@@ -73,6 +74,7 @@ struct Host {
   std::string path;
   HostCompiler compiler{host_command(compilation), path};
   HostMacros macros{compiler};
+  RowPointerCasts casts;
 };
 
 // What the callbacks of one run of Clang share.
@@ -118,6 +120,7 @@ class ErrorCollector : public clang::DiagnosticConsumer {
                                 : ir::SourceLocation{};
     if (level >= clang::DiagnosticsEngine::Error) {
       run_.errors.push_back(invalid_source(location, message.str().str()));
+      run_.needs_another_reading |= run_.host->casts.learn_from(info);
     } else if (level == clang::DiagnosticsEngine::Note && !run_.errors.empty()) {
       run_.errors.back().notes.push_back({location, message.str().str()});
     }
@@ -249,7 +252,7 @@ class Consumer : public clang::ASTConsumer {
  private:
   MacroFindings check_macros() {
     MacroFindings findings = compare_with_host(macros_);
-    run_.needs_another_reading = findings.needs_another_reading;
+    run_.needs_another_reading |= findings.needs_another_reading;
     run_.parsed.input.flag_macros = findings.flag_macros;
     if (const auto& it = findings.unanswered)
       run_.errors = {cannot_ask_host(run_.locator.locate(sources_, it->where), it->macro, it->why)};
@@ -295,11 +298,12 @@ class ReadAction : public clang::ASTFrontendAction {
     MacroWatcher& macros = watch_macros(preprocessor, run_.host->macros);
     preprocessor.setPreprocessToken(true);
     // Only the parser's tokens are counted.
-    preprocessor.setTokenWatcher([&preprocessor, &macros,
+    preprocessor.setTokenWatcher([&preprocessor, &macros, &casts = run_.host->casts,
                                   record = TokenRecorder(preprocessor, run_),
                                   count = 0U](const clang::Token& token) mutable {
       if (std::exchange(count, preprocessor.getTokenCount()) != preprocessor.getTokenCount()) {
         record(token);
+        casts.follow(token, preprocessor);
       } else {
         show_inner_token(macros, token);
       }
@@ -354,7 +358,7 @@ std::unique_ptr<Run> parse_as(Language language, const std::string& path,
     run->errors = {cannot_ask_host({}, path, error.what())};
     return run;
   }
-  // Each reading but the last finds another of the host's macros.
+  // Each reading but the last finds another of the host's macros, or a cast to add.
   for (read(command, *run); run->needs_another_reading; read(command, *run))
     run = std::make_unique<Run>(request, host);
   if (run->errors.empty() && !run->reading) {
