@@ -59,8 +59,7 @@ struct Rules {
   bool operator()(const Cast& it) const {
     const Type& from = it.operand.type();
     if (from.is_half()) return type == Type{Scalar::F32};
-    if (type.is_half())
-      return from.is_float() && (type.scalar == Scalar::F16 || from.scalar == Scalar::F32);
+    if (type.is_half()) return from.is_float();
     return is_scalar(type) && (is_scalar(from) || (from.is_pointer() && type.is_bool()));
   }
   bool operator()(const Select& it) const {

@@ -8,6 +8,7 @@
 #include "ir/intrinsics.h"
 #include "ir/names.h"
 #include "ir/rewrite.h"
+#include "ir/scratch.h"
 #include "ir/simplify.h"
 
 namespace heddle {
@@ -48,7 +49,7 @@ Function written_spans(const Function& normal) {
     for (const Access& access : accesses_to(array, accesses)) {
       if (access.is_write) indices.push_back({access.index, access.domain});
     }
-    if (indices.empty()) continue;
+    if (indices.empty() || declared_vars(leading_scratch(normal.body)).contains(name)) continue;
     const auto origins = origins_of(array, normal);
     if (origins && std::ranges::all_of(*origins, &Parameter::is_restrict)) continue;
     const auto first = bound(indices, Side::Lower);

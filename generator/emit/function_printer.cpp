@@ -45,7 +45,8 @@ enum class Role : uint8_t { Kernel, Launcher, Host };
 // Whether the spelling names a type that C++ tells apart from the IR's. A plain char may even be
 // unsigned where the file is compiled.
 bool is_retyped(const Parameter& parameter) {
-  return parameter.spelling == "_Float16" || parameter.spelling == "char" ||
+  return parameter.spelling == "_Float16" || parameter.spelling == "__bf16" ||
+         parameter.spelling.starts_with("struct ") || parameter.spelling == "char" ||
          (parameter.var.type.is_pointer() && parameter.spelling.ends_with("long long"));
 }
 
@@ -354,12 +355,13 @@ class FunctionPrinter {
           fmt::format("{} {}[{}] = {{}};", cell_type, identifiers_.declare(it.array.name), count));
     }
     const std::string name = identifiers_.declare(it.array.name, ".cells");
-    if (!style_.is_for_cpu) {
+    if (!style_.is_for_cpu && role_ != Role::Host) {
       return out_.line(fmt::format("const heddle::Scratch<{}> {}", cell_type, name) +
                        layout::list("(", {count, "stream"}, ");"));
     }
     out_.line(fmt::format("const heddle::Buffer<{}> {}({});", cell_type, name, count));
-    out_.line(fmt::format("if ({}.cells == nullptr) return 1;", name));
+    out_.line(
+        fmt::format("if ({}.cells == nullptr) return{};", name, role_ == Role::Host ? "" : " 1"));
   }
 
   void allocate(const Allocate& it) {

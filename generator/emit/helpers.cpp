@@ -160,7 +160,7 @@ Prelude cpu_prelude(Linker& linker) {
 
 }  // namespace
 
-HelperNames helpers_of(const Function& function, const PrintStyle& style) {
+HelperNames helpers_of(const Function& function, const PrintStyle& style, bool is_launcher) {
   HelperNames names;
   const auto add = [&](llvm::StringRef spelling) {
     if (spelling.consume_front("heddle::")) names.insert(spelling.str());
@@ -181,7 +181,7 @@ HelperNames helpers_of(const Function& function, const PrintStyle& style) {
     if (const auto* it = stmt.as<Declare>()) add_type(it->var.type);
     if (const auto* it = stmt.as<Allocate>(); it && it->memory == Memory::Scratch) {
       if (!style.is_for_cpu || !fits_stack(*it))
-        names.insert(style.is_for_cpu ? "Buffer" : "Scratch");
+        names.insert(style.is_for_cpu || !is_launcher ? "Buffer" : "Scratch");
     }
     if (stmt.as<ForLoop>() && stmt.as<ForLoop>()->binding == Binding::Team)
       names.emplace(lanes_macro);
@@ -197,8 +197,8 @@ HelperNames helpers_of(const Function& function, const PrintStyle& style) {
 }
 
 HelperNames helpers_of(const Program& program, const PrintStyle& style) {
-  HelperNames names =
-      helpers_of(style.is_for_cpu ? program.host : with_checked_calls(program.host), style);
+  HelperNames names = helpers_of(style.is_for_cpu ? program.host : with_checked_calls(program.host),
+                                 style, /*is_launcher=*/true);
   for (const Function& kernel : program.kernels) names.merge(helpers_of(kernel, style));
   return names;
 }

@@ -17,7 +17,8 @@ namespace heddle {
 // Without "heddle::". Those that these use in turn are left to the Linker.
 using HelperNames = std::set<std::string, std::less<>>;
 
-HelperNames helpers_of(const ir::Function& function, const PrintStyle& style);
+HelperNames helpers_of(const ir::Function& function, const PrintStyle& style,
+                       bool is_launcher = false);
 HelperNames helpers_of(const ir::Program& program, const PrintStyle& style);
 
 // Opens every emitted file. A file that starts otherwise is the user's, and is never replaced.

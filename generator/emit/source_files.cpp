@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include <set>
+
 #include "generator/emit/function_printer.h"
 #include "generator/support/template_files.h"
 #include "generator/target/string_literal.h"
@@ -154,7 +156,11 @@ std::string emit_header(const std::vector<Program>& programs, const FileStyle& s
                         const Target& target) {
   const PrintStyle printing = print_style(style, target);
   CodeWriter out;
+  std::set<std::string> structs;
   for (const Program& program : programs) {
+    for (const Parameter& it : program.host.parameters) {
+      if (it.spelling.starts_with("struct ")) structs.insert(it.spelling + ";\n\n");
+    }
     const std::string& name = program.host.name;
     out.comment(printing.is_for_cpu
                     ? "Does the work of " + name +
@@ -170,10 +176,10 @@ std::string emit_header(const std::vector<Program>& programs, const FileStyle& s
   }
   return fmt::format(
       "{}\n#pragma once\n\n{}#include <stdbool.h>\n#include <stddef.h>\n#include <stdint.h>\n\n"
-      "#ifdef __cplusplus\nextern \"C\" {{\n#endif\n\n{}#ifdef __cplusplus\n}}\n#endif\n",
+      "{}#ifdef __cplusplus\nextern \"C\" {{\n#endif\n\n{}#ifdef __cplusplus\n}}\n#endif\n",
       generated_first_line,
       printing.is_for_cpu ? "" : fmt::format("#include <{}>\n", printing.dialect.api_header),
-      out.text());
+      fmt::join(structs, ""), out.text());
 }
 
 std::string emit_drop_in(const std::vector<DropInRegion>& regions, const FileStyle& style,

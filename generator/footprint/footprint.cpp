@@ -13,6 +13,7 @@
 #include "ir/intrinsics.h"
 #include "ir/names.h"
 #include "ir/rewrite.h"
+#include "ir/scratch.h"
 #include "ir/simplify.h"
 #include "ir/tables.h"
 
@@ -106,9 +107,13 @@ std::optional<Function> footprint_of(const Function& normal, Diagnostics& diagno
                                      TableReads reads) {
   Names names(normal);
   const Var region = fresh_region(names);
+  const VarSet scratch = declared_vars(leading_scratch(normal.body));
   const Block reported = rewrite_stmts(report_accesses(normal.body, region), [&](const Stmt& it) {
-    const auto report = reads == TableReads::Unreported ? as_report(it) : std::nullopt;
-    return report && table_of(normal, *report->pointer.as<Var>()) ? Block{} : Block{it};
+    const auto report = as_report(it);
+    if (!report) return Block{it};
+    const Var& array = *report->pointer.as<Var>();
+    const bool is_table = reads == TableReads::Unreported && table_of(normal, array);
+    return is_table || scratch.contains(array.name) ? Block{} : Block{it};
   });
   const Block sliced = slice_with_fewest_peeks(reported);
   const Foresight foresight(normal, sliced);

@@ -147,6 +147,13 @@ Expr possible_peek(const Load& cell, const Var& region) {
 }
 
 Block naming_tables(const Function& function, const Var& region, Block body) {
+  // Nor is scratch memory copied.
+  body = rewrite_stmts(body, [&](const Stmt& stmt) -> Block {
+    const auto* it = stmt.as<Allocate>();
+    if (!it || it->memory != Memory::Scratch) return {stmt};
+    const Expr cells = cast(index_type, it->extents.front());
+    return {stmt, make(Evaluate{call(void_type, Intrinsic::Table, {region, it->array, cells})})};
+  });
   const VarSet used = used_vars(body);
   for (const auto& [table, values] : function.tables) {
     if (!used.contains(table.name)) continue;

@@ -48,6 +48,7 @@ class CallSites {
 
   CallSite at_start(const TranslatedFunction& translated) const {
     const Where brace = owner_.getBody()->getBeginLoc();
+    if (translated.skipped_call) refuse(*translated.skipped_call, "the host must make this call");
     if (brace.isMacroID() || !llvm::isa<clang::CompoundStmt>(owner_.getBody())) {
       refuse(written_.getLocation(), "its opening brace comes from a macro or follows 'try'");
     }

@@ -16,7 +16,6 @@ struct CallerField {
   int64_t offset = 0;
   int64_t count = 1;
   ir::Scalar scalar{};
-  bool is_half = false;
 };
 
 // One of the launcher's arguments. The views of an array of structs are one.

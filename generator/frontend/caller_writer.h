@@ -139,6 +139,8 @@ class CallerWriter {
 
   void bind(const Capture& capture) {
     const Outer& origin = capture.origin;
+    if (origin.root != nullptr && origin.root->isStaticLocal())
+      caller_.obstacle = fmt::format("'{}' is a static local", origin.root->getName().str());
     if (origin.root != nullptr && origin.root->hasGlobalStorage()) provide(*origin.root);
     CallerArgument argument = layout_of(origin.type);
     llvm::SmallVector<llvm::StringRef> pointers;
@@ -233,7 +235,7 @@ class CallerWriter {
   }
 
   void bind_computed(const Outer& origin, CallerArgument& argument) {
-    if (!origin.end.empty()) return bind_distance(origin);
+    if (!origin.source.empty()) return bind_source(origin);
     llvm::StringRef text = origin.text;
     argument.is_presence = text.starts_with("!!");
     if (argument.is_presence) return;
@@ -249,13 +251,13 @@ class CallerWriter {
     (argument.is_length ? container.size : container.data) = next_argument();
   }
 
-  void bind_distance(const Outer& origin) {
-    if (origin.end.ends_with(".base()") || !bound_.insert(origin.end).second)
-      caller_.obstacle = fmt::format("'{}' is an iterator, or more than an end", origin.end);
-    add("{{ long heddle_cells = 0; heddle_trial_set({}, &heddle_cells, sizeof heddle_cells);",
-        next_argument());
-    add("  *(char**)&({}) = (char*)({}) + heddle_cells * {}; }}", origin.end, origin.begin,
-        origin.element_bytes);
+  void bind_source(const Outer& origin) {
+    if (origin.source.ends_with(".base()") || !bound_.insert(origin.source).second)
+      caller_.obstacle = fmt::format("'{}' is an iterator, or more than an end", origin.source);
+    add("{{ {} heddle_value = 0;", spelled(origin.type));
+    add("  heddle_trial_set({}, &heddle_value, sizeof heddle_value);", next_argument());
+    add("  __typeof__({0}) heddle_source = {1};", origin.source, origin.source_value);
+    add("  __builtin_memcpy((void*)&({0}), &heddle_source, sizeof({0})); }}", origin.source);
   }
 
   void fill_containers() {
@@ -297,7 +299,7 @@ class CallerWriter {
       place.count *= 2;
       type = complex->getElementType();
     }
-    if (const clang::RecordDecl* record = type->getAsRecordDecl()) {
+    if (const clang::RecordDecl* record = half_of(type) ? nullptr : type->getAsRecordDecl()) {
       for (int64_t at = 0; at < place.count && !record->isUnion(); ++at) {
         add_members(*record, place.count > 1 ? fmt::format("{}[{}]", place.name, at) : place.name,
                     place.offset + at * context_.getTypeSizeInChars(type).getQuantity(), fields);
@@ -305,7 +307,6 @@ class CallerWriter {
       return;
     }
     place.scalar = scalar_of(type);
-    place.is_half = type->isFloat16Type();
     if (place.scalar != ir::Scalar::Void) fields.push_back(std::move(place));
   }
 
@@ -330,7 +331,7 @@ class CallerWriter {
   ir::Scalar scalar_of(Type type) const {
     using enum ir::Scalar;
     if (type->isBooleanType()) return Bool;
-    if (type->isFloat16Type()) return U16;
+    if (const auto half = half_of(type)) return *half;
     const uint64_t bits = type->isIncompleteType() ? 0 : context_.getTypeSize(type);
     if (type->isRealFloatingType()) return bits == 32 ? F32 : bits == 64 ? F64 : Void;
     if (!type->isIntegralOrEnumerationType()) return Void;

@@ -16,9 +16,9 @@ namespace heddle::frontend {
 // This says when a result that was computed as a float is rounded.
 enum class HalfRounding : uint8_t { AtEachStep, AfterArithmetic, AtCastsAndAssignments };
 
-inline HalfRounding half_rounding_of(HostCompiler& host, bool is_cxx) {
-  if (host.definition_of("__AVX512FP16__") ||
-      host.definition_of("__ARM_FEATURE_FP16_SCALAR_ARITHMETIC"))
+inline HalfRounding half_rounding_of(HostCompiler& host, bool is_cxx, bool is_bfloat) {
+  if (!is_bfloat && (host.definition_of("__AVX512FP16__") ||
+                     host.definition_of("__ARM_FEATURE_FP16_SCALAR_ARITHMETIC")))
     return HalfRounding::AtEachStep;
   if (host.definition_of("__clang__")) return HalfRounding::AfterArithmetic;
   return is_cxx && host.value_of("__GNUC__ < 13") != "0" ? HalfRounding::AtEachStep
@@ -26,7 +26,7 @@ inline HalfRounding half_rounding_of(HostCompiler& host, bool is_cxx) {
 }
 
 inline bool is_half_arithmetic(const clang::Expr& expr) {
-  if (!expr.getType()->isFloat16Type()) return false;
+  if (!half_of(expr.getType())) return false;
   if (const auto* sign = llvm::dyn_cast<clang::UnaryOperator>(&expr))
     return sign->isArithmeticOp() && is_half_arithmetic(*sign->getSubExpr()->IgnoreParens());
   const auto* op = llvm::dyn_cast<clang::BinaryOperator>(&expr);
@@ -35,10 +35,10 @@ inline bool is_half_arithmetic(const clang::Expr& expr) {
 
 // An integer beside a _Float16, which may have no such value.
 inline bool is_integer_as_half(const clang::Expr& expr, const clang::ASTContext& context) {
-  constexpr int exact_up_to = 2048;
+  const int exact_up_to = expr.getType()->isBFloat16Type() ? 256 : 2048;
   const auto* cast = llvm::dyn_cast<clang::ImplicitCastExpr>(&expr);
   if (cast == nullptr || cast->getCastKind() != clang::CK_IntegralToFloating ||
-      !cast->getType()->isFloat16Type())
+      !half_of(cast->getType()))
     return false;
   const auto number = cast->getSubExpr()->getIntegerConstantExpr(context);
   return !number || *number > exact_up_to || *number < -exact_up_to;
@@ -47,7 +47,7 @@ inline bool is_integer_as_half(const clang::Expr& expr, const clang::ASTContext&
 // Whether the two differ on an operand of `expr`.
 inline bool rounds_halves_otherwise(const clang::Expr& expr, const Reading& reading) {
   const auto* op = llvm::dyn_cast<clang::BinaryOperator>(&expr);
-  const bool widens = llvm::isa<clang::CastExpr>(expr) && !expr.getType()->isFloat16Type();
+  const bool widens = llvm::isa<clang::CastExpr>(expr) && !half_of(expr.getType());
   if (!widens && (op == nullptr || op->getOpcode() == clang::BO_Assign || op->isCommaOp()))
     return false;
   return llvm::any_of(expr.children(), [&](const clang::Stmt* child) {
@@ -56,7 +56,8 @@ inline bool rounds_halves_otherwise(const clang::Expr& expr, const Reading& read
     if (!is_result && !is_integer_as_half(operand, reading.context)) return false;
     const bool is_cxx = reading.context.getLangOpts().CPlusPlus != 0;
     try {
-      const HalfRounding host = half_rounding_of(reading.host, is_cxx);
+      const HalfRounding host =
+          half_rounding_of(reading.host, is_cxx, operand.getType()->isBFloat16Type());
       const bool goes_on =
           is_result && (is_half_arithmetic(expr) || llvm::isa<clang::CompoundAssignOperator>(expr));
       const bool host_rounds =

@@ -1,6 +1,7 @@
 // Questions about Clang's tree, and about all the code that running a statement may reach.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include <clang/AST/ASTContext.h>
@@ -13,6 +14,7 @@
 #include <llvm/ADT/SmallPtrSet.h>
 
 #include "generator/frontend/host/transcript.h"
+#include "ir/type.h"
 
 namespace heddle::frontend {
 
@@ -120,6 +122,20 @@ inline clang::PrintingPolicy policy_of(const clang::ASTContext& context) {
   clang::PrintingPolicy policy(context.getLangOpts());
   policy.SuppressUnwrittenScope = 1;
   return policy;
+}
+
+// How a float of 16 bits lies in memory. Nothing for any other type.
+inline std::optional<ir::Scalar> half_of(clang::QualType type) {
+  if (type->isFloat16Type()) return ir::Scalar::F16;
+  if (type->isBFloat16Type()) return ir::Scalar::BF16;
+  const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  if (record == nullptr || !record->hasDefinition() || record->isAggregate() ||
+      !record->getDeclContext()->getRedeclContext()->isTranslationUnit())
+    return std::nullopt;
+  if (record->getName() == "__half") return ir::Scalar::F16;
+  if (llvm::is_contained({"__nv_bfloat16", "__hip_bfloat16", "hip_bfloat16"}, record->getName()))
+    return ir::Scalar::BF16;
+  return std::nullopt;
 }
 
 inline bool is_to_base(const clang::CastExpr& cast) {

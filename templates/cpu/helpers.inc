@@ -50,20 +50,6 @@ void prefetch([[maybe_unused]] const T* cells, [[maybe_unused]] int64_t count) {
 #endif
 }
 
-// Cells from the heap that start on a cache line, or null where there are not so many.
-template <typename T>
-struct Buffer {
-  explicit Buffer(size_t count) {
-    if (count > PTRDIFF_MAX / sizeof(T) - 64) return;
-    block = static_cast<char*>(malloc(count * sizeof(T) + 64));
-    if (block) cells = reinterpret_cast<T*>(block + 64 - reinterpret_cast<uintptr_t>(block) % 64);
-  }
-  Buffer(const Buffer&) = delete;
-  ~Buffer() { free(block); }
-  char* block = nullptr;
-  T* cells = nullptr;
-};
-
 template <typename T>
 T* cells_at(uint8_t* bytes) {
   return reinterpret_cast<T*>(bytes);

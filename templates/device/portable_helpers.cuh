@@ -54,6 +54,20 @@ T rounded(T product) {
   return kept;
 }
 
+// Cells from the host's heap that start on a cache line, or null where there are not so many.
+template <typename T>
+struct Buffer {
+  explicit Buffer(size_t count) {
+    if (count > PTRDIFF_MAX / sizeof(T) - 64) return;
+    block = static_cast<char*>(__builtin_malloc(count * sizeof(T) + 64));
+    if (block) cells = reinterpret_cast<T*>(block + 64 - reinterpret_cast<uintptr_t>(block) % 64);
+  }
+  Buffer(const Buffer&) = delete;
+  ~Buffer() { __builtin_free(block); }
+  char* block = nullptr;
+  T* cells = nullptr;
+};
+
 // A bfloat16 is the upper half of a float, and travels as its bits.
 __host__ __device__ inline float from_bfloat(uint16_t bits) {
   const uint32_t word = uint32_t{bits} << 16;
@@ -68,6 +82,15 @@ __host__ __device__ inline uint16_t to_bfloat(float value) {
   memcpy(&word, &value, sizeof word);
   const bool is_nan = (word & 0x7fffffff) > 0x7f800000;
   return static_cast<uint16_t>((is_nan ? word | 0x400000 : word + 0x7fff + (word >> 16 & 1)) >> 16);
+}
+// The float in between is rounded to odd, so that the number is in effect rounded once.
+__host__ __device__ inline uint16_t to_bfloat(double value) {
+  auto near = static_cast<float>(value);
+  uint32_t word;
+  memcpy(&word, &near, sizeof word);
+  if (near < value || near > value) word = (word - (fabsf(near) > fabs(value) ? 1 : 0)) | 1;
+  memcpy(&near, &word, sizeof word);
+  return to_bfloat(near);
 }
 
 template <typename To, typename From>

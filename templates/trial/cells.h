@@ -36,6 +36,7 @@ auto with_type(Scalar scalar, const Use& use) {
     case Scalar::I8: return use(int8_t{});
     case Scalar::I16: return use(int16_t{});
     case Scalar::F16:
+    case Scalar::BF16:
     case Scalar::U16: return use(uint16_t{});
     case Scalar::I32: return use(int32_t{});
     case Scalar::U32: return use(uint32_t{});
@@ -63,6 +64,7 @@ inline Number greatest_of(Scalar scalar) {
 }
 
 inline double epsilon_of(Scalar scalar) {
+  if (scalar == Scalar::BF16) return 0x1p-7;
   return scalar == Scalar::F16 ? 0x1p-10 : scalar == Scalar::F32 ? 0x1p-23 : 0x1p-52;
 }
 
@@ -86,6 +88,10 @@ inline uint16_t to_half(double value) {
 }
 
 inline Number load(Scalar scalar, const void* cell) {
+  if (scalar == Scalar::BF16) {
+    const uint32_t word = static_cast<uint32_t>(load(Scalar::U16, cell)) << 16;
+    return load(Scalar::F32, &word);
+  }
   const Number stored = with_type(scalar, [&](auto value) -> Number {
     std::memcpy(&value, cell, sizeof value);
     return value;
@@ -96,6 +102,11 @@ inline Number load(Scalar scalar, const void* cell) {
 // An integer wraps.
 template <typename Value>
 void store(Scalar scalar, void* cell, Value value) {
+  if (scalar == Scalar::BF16) {
+    uint32_t word = 0;
+    store(Scalar::F32, &word, value);
+    return store(Scalar::U16, cell, word >> 16);
+  }
   with_type(scalar, [&](auto stored) {
     stored = scalar == Scalar::F16 ? to_half(static_cast<double>(value))
                                    : static_cast<decltype(stored)>(value);

@@ -30,6 +30,7 @@ inline bool takes(const std::string& option, Role role) {
 // Whether the value fits, once an integer is rounded down.
 inline bool can_hold(Scalar scalar, Number value) {
   if (scalar == Scalar::F16) return std::fabs(value) <= 65504;
+  if (scalar == Scalar::BF16) return can_hold(Scalar::F32, value);
   return least_of(scalar) <= value &&
          (is_float(scalar) ? value : std::floor(value)) <= greatest_of(scalar);
 }

@@ -18,7 +18,7 @@ struct List {
   const T& operator[](size_t at) const { return items[at]; }
 };
 
-enum class Scalar : uint8_t { Bool, I8, U8, I16, U16, I32, U32, I64, U64, F32, F64, F16 };
+enum class Scalar : uint8_t { Bool, I8, U8, I16, U16, I32, U32, I64, U64, F32, F64, F16, BF16 };
 
 // A run of scalars in one element of an array. A scalar parameter has one too.
 struct Field {

@@ -172,12 +172,14 @@ std::optional<ir::Expr> repeated_byte(const ir::Type& type, uint8_t byte) {
 
 ir::Expr from_half(const ir::Expr& half) { return ir::cast({ir::Scalar::F32}, half); }
 
-ir::Expr to_half(const ir::Expr& value) {
+ir::Expr to_half(ir::Scalar half, const ir::Expr& value) {
   const auto* widened = value.as<ir::Cast>();
-  if (widened != nullptr && widened->operand.type().is_half()) return widened->operand;
+  if (widened != nullptr && widened->operand.type() == ir::Type{half}) return widened->operand;
   // An integer that a float would round is too large for a _Float16 anyway.
-  const ir::Expr real = value.type().is_float() ? value : convert({ir::Scalar::F32}, value);
-  return ir::cast({ir::Scalar::F16}, real);
+  const bool fits_float = half == ir::Scalar::F16 || ir::constant_value(value) == 0;
+  const ir::Type real_type{fits_float ? ir::Scalar::F32 : ir::Scalar::F64};
+  const ir::Expr real = value.type().is_float() ? value : convert(real_type, value);
+  return ir::cast({half}, real);
 }
 
 bool is_null(const ir::Expr& pointer) { return pointer.as<ir::IntConst>() != nullptr; }

@@ -37,9 +37,9 @@ std::optional<ir::Expr> exactly_divided(const ir::Expr& amount, int64_t divisor)
 // The value of a cell whose every byte is `byte`, unless that is a NaN or no value at all.
 std::optional<ir::Expr> repeated_byte(const ir::Type& type, uint8_t byte);
 
-// Between a _Float16 as it is stored and the float that C computes in.
+// Between a float of 16 bits as it is stored and the float that C computes in.
 ir::Expr from_half(const ir::Expr& half);
-ir::Expr to_half(const ir::Expr& value);
+ir::Expr to_half(ir::Scalar half, const ir::Expr& value);
 
 bool is_null(const ir::Expr& pointer);
 

@@ -110,7 +110,7 @@ ir::Expr Translator::set_bytes(const clang::CallExpr& call) {
   const ir::Expr count = count_of(call, it[2], first);
   const std::optional<int64_t> byte = ir::constant_value(it[1]);
   std::optional<ir::Expr> filler;
-  if (byte != 0 && !is_struct(type) && !type->isPointerType() && !type->isFloat16Type()) {
+  if (byte != 0 && !is_struct(type) && !type->isPointerType() && !half_of(type)) {
     const ir::Type cell = type_of(type, where);
     if (byte) {
       filler = repeated_byte(cell, static_cast<uint8_t>(*byte));

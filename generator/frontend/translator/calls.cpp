@@ -62,6 +62,7 @@ ir::Expr Translator::call(const clang::CallExpr& call, const Wanted& wanted) {
     if (call.EvaluateAsRValue(result, context_, is_constant_evaluated_))
       return folded(result.Val, call.getType(), where);
   }
+  if (const std::optional<ir::Expr> number = half_conversion(call)) return *number;
   Expressions arguments(call.getArgs(), call.getNumArgs());
   const clang::Expr* object = nullptr;
   if (const auto* op = dyn_cast<clang::CXXOperatorCallExpr>(&call)) {

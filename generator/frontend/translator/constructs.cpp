@@ -173,7 +173,8 @@ ir::Block Translator::with_reduction(ir::Block work, const Place& total,
 }
 
 bool Translator::is_promised(const clang::Stmt& loop) const {
-  return promised_.contains(&loop) || directives_.is_said_parallel(loop);
+  return !facts_.voids_promises &&
+         (promised_.contains(&loop) || directives_.is_said_parallel(loop));
 }
 
 }  // namespace heddle::frontend

@@ -4,6 +4,7 @@
 
 #include "generator/frontend/semantics/operations.h"
 #include "generator/frontend/translator/translator.h"
+#include "ir/checks.h"
 
 namespace heddle::frontend {
 
@@ -61,13 +62,16 @@ ir::Expr Translator::container_call(const clang::CXXMethodDecl& method, const cl
   };
   if (name == "base" && library_kind(type) == Library::Iterator)
     return deliver(place(object), wanted);
+  if (is_plain_vector(type) && is_one_of({"resize", "assign", "swap"}) &&
+      change_vector(name, pointee(object_address(object), type, where), arguments))
+    return {};
   const bool is_slice = is_one_of({"first", "last", "subspan"}) && !arguments.empty();
   const bool is_fill = name == "fill" && library_kind(type) == Library::Array;
   if (!is_slice && !is_fill &&
-      !is_one_of({"operator[]", "data", "size", "empty", "begin", "cbegin", "end", "cend", "front",
-                  "back"})) {
+      !is_one_of({"operator[]", "at", "data", "size", "empty", "begin", "cbegin", "end", "cend",
+                  "front", "back"})) {
     refuse("container-use", where,
-           fmt::format("'{}' may allocate, throw or change the size of the container", name),
+           fmt::format("'{}' may allocate, or change the size of the container", name),
            "size the container first, and use operator[]");
   }
   const std::vector<ir::Expr> it = in_order(arguments.size() + 1, [&](size_t i) {
@@ -78,7 +82,12 @@ ir::Expr Translator::container_call(const clang::CXXMethodDecl& method, const cl
   const Place container = pointee(it[0], type, where);
   const auto length = [&] { return length_of(container); };
   const auto at = [&](const ir::Expr& index) { return nth(first_of(container), index); };
-  if (name == "operator[]") return deliver(at(it[1]), wanted);
+  if (name == "at") {
+    const ir::Type size{ir::Scalar::U64};
+    builder_.add(ir::IfThenElse{arithmetic(BinaryOp::GreaterEqual, convert(size, it[1]), length()),
+                                {ir::failure(locate_(where))}});
+  }
+  if (name == "operator[]" || name == "at") return deliver(at(it[1]), wanted);
   if (name == "front") return deliver(first_of(container), wanted);
   if (name == "back") return deliver(at(length() - 1), wanted);
   if (name == "empty")

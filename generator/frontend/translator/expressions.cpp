@@ -36,8 +36,9 @@ const clang::Expr* Translator::unwrapped(const clang::Expr* expr) {
 
 void Translator::refuse_expression(const clang::Expr& expr) const {
   if (isa<clang::CXXNewExpr, clang::CXXDeleteExpr, clang::CXXThrowExpr>(expr)) {
-    refuse("host-only-code", expr.getExprLoc(), "'new', 'delete' and 'throw' need the host");
+    refuse("host-only-code", expr.getExprLoc(), "this 'new', 'delete' or 'throw' needs the host");
   }
+  if (expr.getType()->isVectorType()) scalar_of(expr.getType(), expr.getExprLoc());
   refuse("unsupported-construct", expr.getExprLoc(),
          isa<clang::StringLiteral>(expr)
              ? "string literals are not supported"
@@ -70,8 +71,16 @@ ir::Expr Translator::value(const clang::Expr* expr) {
       return size_of(*cast<clang::UnaryExprOrTypeTraitExpr>(expr));
     case Stmt::CXXThisExprClass:
       return scope_.self ? scope_.self : outer_this(expr->getType(), expr->getExprLoc());
-    case Stmt::CXXConstructExprClass: {  // Of an iterator.
+    case Stmt::CXXNewExprClass: return allocation(*cast<clang::CXXNewExpr>(expr));
+    case Stmt::CXXDeleteExprClass:
+      if (cast<clang::CXXDeleteExpr>(expr)->getOperatorDelete()->hasBody())
+        refuse_expression(*expr);
+      release(cast<clang::CXXDeleteExpr>(expr)->getArgument());
+      return {};
+    case Stmt::CXXTemporaryObjectExprClass:
+    case Stmt::CXXConstructExprClass: {  // Of an iterator, or a float of 16 bits.
       const auto& construction = *cast<clang::CXXConstructExpr>(expr);
+      if (half_of(expr->getType())) return new_half(construction);
       if (construction.getNumArgs() != 1) refuse_expression(*expr);
       return value(construction.getArg(0));
     }
@@ -248,10 +257,6 @@ ir::Expr Translator::conversion(const clang::CastExpr& cast) {
   }
 }
 
-ir::Expr Translator::rounded(Type type, const ir::Expr& value) {
-  return type->isFloat16Type() ? from_half(to_half(value)) : value;
-}
-
 // `value` as something that a statement can hold in a variable of `type`.
 ir::Expr Translator::storable(const ir::Type& type, const ir::Expr& value, Where where) {
   if (type.is_bool()) return value.type().is_pointer() ? is_set(value) : truth_of(value);
@@ -265,6 +270,7 @@ ir::Expr Translator::storable(const ir::Type& type, const ir::Expr& value, Where
     refuse("pointer-use", where, "this value does not have the type of the pointer that takes it");
   }
   if (value.type().read_only && !type.read_only) {
+    drop_const(value);
     refuse("pointer-use", where, "this drops 'const' from a pointer",
            "declare both pointers const, or neither");
   }

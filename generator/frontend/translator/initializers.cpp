@@ -143,6 +143,8 @@ void Translator::construct(const Place& target, const clang::CXXConstructExpr& c
   if (target.type->isArrayType()) {
     for_each_element(target, 0,
                      [&](const ir::Expr& i) { construct(element(target, i), construction); });
+  } else if (is_plain_vector(target.type)) {
+    construct_vector(target, construction);
   } else if (library_kind(target.type) == Library::Span) {
     construct_span(target, construction);
   } else {

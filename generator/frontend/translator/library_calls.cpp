@@ -27,7 +27,17 @@ std::optional<ir::Expr> Translator::library_call(const clang::CallExpr& call, ll
   }
   if (name == "expect" || name == "assume_aligned") return arguments()[0];
   if (name == "unreachable" || name == "assume") return ir::Expr();
-  if (name == "prefetch") {
+  if (llvm::is_contained({"malloc", "calloc", "aligned_alloc", "alloca"}, name))
+    return allocation(call, name);
+  if (name == "free" && count == 1) {
+    release(call.getArg(0));
+    return ir::Expr();
+  }
+  // A drop-in call leaves these to the host, where they bear on later code.
+  const bool sets_threads =
+      flow_ == nullptr && name.starts_with("omp_set_") && !name.ends_with("lock");
+  if (sets_threads) skipped_call_ = where;
+  if (name == "prefetch" || sets_threads) {
     for (const clang::Expr* it : call.arguments()) {
       if (it->HasSideEffects(context_)) discard(it);
     }

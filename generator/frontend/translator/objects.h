@@ -69,9 +69,8 @@ struct Outer {
   bool is_computed = false;  // `text` is no lvalue.
   bool is_untyped = false;   // `text` sees a struct as bytes, since its members are private.
   bool points_to_many = false;
-  // Of a count of elements from one pointer to another: the pointers' texts.
-  std::string begin, end;
-  int64_t element_bytes = 0;
+  // For `text` to give the number `heddle_value`, a caller sets the first of these to the second.
+  std::string source, source_value;
   std::vector<std::string> reads;  // Addresses behind pointers, which `text` and `guard` read.
 
   std::string guarded(const std::string& value) const {
@@ -112,6 +111,11 @@ struct BitField {
   int64_t start = 0, width = 0;
 };
 
-using Object = std::variant<Fixed, Cursor, Fields, Outer, Records, Pun, BitField>;
+// What the nth call of malloc or its like gives, until a cast tells the type of the elements.
+struct Untyped {
+  size_t number = 0;
+};
+
+using Object = std::variant<Fixed, Cursor, Fields, Outer, Records, Pun, BitField, Untyped>;
 
 }  // namespace heddle::frontend

@@ -167,7 +167,7 @@ std::string Translator::seen_as(Type type, const std::string& address) const {
     cell = enumeration->getDecl()->getIntegerType().getCanonicalType();
   }
   std::string name = cell.getAsString(policy_of(context_));
-  if (cell->isRecordType()) name = type->isPointerType() ? "void" : "char";
+  if (cell->isRecordType() && !half_of(cell)) name = type->isPointerType() ? "void" : "char";
   if (type->isArrayType()) return fmt::format("(({}*){})", name, address);
   return fmt::format("(*({}{}*){})", name, type->isPointerType() ? "*" : "", address);
 }
@@ -196,12 +196,13 @@ ir::Var Translator::input_for(const Outer& outer, const ir::Type& type, bool is_
   const auto known = std::ranges::find_if(
       inputs_, [&](const Input& it) { return it.origin.key() == outer.key(); });
   if (known != inputs_.end()) return known->parameter.var;
-  const char* size = !outer.end.empty()                                          ? "ptrdiff_t"
+  const char* size = !outer.source.empty()                                       ? "ptrdiff_t"
                      : outer.is_computed && outer.type == context_.getSizeType() ? "size_t"
                                                                                  : nullptr;
   inputs_.push_back(
       {{builder_.fresh(outer.name, type),
-        size != nullptr ? size : spelling_of(element_of(outer.type)), outer.is_restrict()},
+        size != nullptr ? size : spelling_of(element_of(outer.type), type.is_pointer()),
+        outer.is_restrict()},
        outer,
        is_copy});
   return inputs_.back().parameter.var;
@@ -234,7 +235,7 @@ ir::Var Translator::view_of(Records& records, ir::Scalar scalar) {
 ir::Expr Translator::read_outer(const Outer& outer, Where where) {
   const bool is_opaque = outer.type->isVoidPointerType() ||
                          (outer.type->isPointerType() && is_struct(element_of(outer.type)));
-  if (!is_opaque) return read(storage_of(outer, where));
+  if (!is_opaque) return rounded(outer.type, read(storage_of(outer, where)));
   if (outer.type.isVolatileQualified()) scalar_of(outer.type, where);
   const bool is_array = outer.points_to_many || facts_.indexed.contains(outer.key()) ||
                         outer.type->getPointeeType()->isArrayType();
@@ -265,9 +266,9 @@ ir::Expr Translator::cells_between(const Outer& from, const Outer& to, Type elem
               .path = to.path,
               .is_indirect = true,
               .is_computed = true,
-              .begin = from.text,
-              .end = to.text,
-              .element_bytes = bytes_of(element),
+              .source = to.text,
+              .source_value = fmt::format("(__typeof__({}))((char*){} + heddle_value * {})",
+                                          to.text, from.text, bytes_of(element)),
               .reads = from.reads_for_value()};
   ir::append(count.reads, to.reads_for_value());
   for (Input& input : inputs_) {

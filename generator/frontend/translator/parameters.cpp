@@ -53,6 +53,7 @@ TranslatedFunction Translator::finish(ir::Block body) {
     throw Restart{};
   }
   body = write_back(without_needless_extents(ir::concat({prologue_, body})));
+  body = with_temporaries(body);
   drop_unused_inputs(body);
   if (flow_ != nullptr) drop_doubtful_restricts();
   std::ranges::sort(inputs_, {}, [](const Input& input) {
@@ -61,6 +62,7 @@ TranslatedFunction Translator::finish(ir::Block body) {
   TranslatedFunction translated{.function = {.name = name_of(*open_functions_.front()),
                                              .body = std::move(body),
                                              .location = builder_.location()},
+                                .skipped_call = skipped_call_,
                                 .copies_ranges = copies_ranges_,
                                 .last_calls = last_calls_};
   if (open_functions_.front()->getIdentifier() != nullptr) {
@@ -129,7 +131,7 @@ ir::Block Translator::write_back(const ir::Block& body) {
 
 // Whether a scalar must be written at once, and not held in a variable until the end.
 bool Translator::needs_memory(const Input& written) const {
-  if (written.origin.is_indirect || written.origin.type->isFloat16Type()) return true;
+  if (written.origin.is_indirect || half_of(written.origin.type)) return true;
   return is_reachable(written.origin) && std::ranges::any_of(inputs_, [&](const Input& other) {
            const ir::Type& type = other.parameter.var.type;
            return type.is_pointer() && (other.is_copy || other.origin.is_indirect) &&
@@ -188,9 +190,24 @@ Capture Translator::capture_of(const Input& input) const {
     const Type integer = enumeration->getDecl()->getIntegerType().getCanonicalType();
     text = fmt::format("({}){}", integer.getAsString(policy_of(context_)), text);
   }
+  Outer passed = origin;
+  if (const clang::RecordDecl* half = origin.type->getAsRecordDecl()) {
+    const llvm::StringRef name = half->getName();
+    // A build may have turned the conversion operators off.
+    text = fmt::format("{}({})",
+                       name == "__half"         ? "__half2float"
+                       : name == "hip_bfloat16" ? "float"
+                                                : "__bfloat162float",
+                       text);
+    passed.type = context_.FloatTy;
+    passed.is_computed = true;
+    passed.is_untyped = false;
+    passed.source = std::exchange(passed.text, text);
+    passed.source_value = name.str() + "(heddle_value)";
+  }
   const bool is_constant = !origin.is_indirect && origin.type.isConstQualified();
   const bool may_change = !origin.is_computed && !is_constant && is_reachable(origin);
-  return {origin.guarded(text), may_change ? address : "", origin.root, origin,
+  return {origin.guarded(text), may_change ? address : "", origin.root, passed,
           /*is_copy=*/true,     origin.reads_for_value()};
 }
 

@@ -117,6 +117,7 @@ size_t Translator::index_of_part(const Place& whole, const clang::Decl& declarat
 Place Translator::part(const Place& whole, size_t index) {
   const Where where = whole.where;
   const Part it = parts_of(whole.type, where).at(index);
+  if (half_of(whole.type)) return punned(whole, it.type);
   const auto* field = llvm::dyn_cast_or_null<clang::FieldDecl>(it.declaration);
   const bool is_bit_field = field != nullptr && field->isBitField();
   const bool is_local = object<Fields>(whole.var) != nullptr;
@@ -184,6 +185,15 @@ void Translator::check_access(const Place& place) const {
   }
 }
 
+// Starts again if it is only a variable of the code's own that makes the pointer const.
+void Translator::drop_const(const ir::Expr& pointer) {
+  const size_t known = facts_.writable.size();
+  for (const auto& [name, var] : ir::used_vars(pointer)) {
+    if (var.type.read_only && !origin_of(var) && !is_table(var)) facts_.writable.insert(name);
+  }
+  if (facts_.writable.size() != known) throw Restart{};
+}
+
 ir::Expr Translator::read(const Place& place) {
   if (const auto* fixed = object<Fixed>(place.var)) return fixed->value;
   if (const auto* outer = object<Outer>(place.var)) return read_outer(*outer, place.where);
@@ -201,7 +211,7 @@ ir::Expr Translator::read(const Place& place) {
   const ir::Expr load = ir::load(place.var, {place.subscript}, locate_(place.where));
   // A field of a constant struct may be a loop's step.
   const ir::Expr cell = ir::from_table(load, tables_);
-  return place.type->isFloat16Type() ? from_half(cell) : cell;
+  return cell.type().is_half() ? from_half(cell) : cell;
 }
 
 void Translator::write(const Place& place, const ir::Expr& value) {
@@ -239,14 +249,15 @@ void Translator::write(const Place& place, const ir::Expr& value) {
     return;
   }
   if (place.var.type.read_only) {
+    drop_const(place.var);
     refuse("pointer-use", place.where,
            "this writes through a pointer that was const, or to an array passed by value",
            "remove 'const' from the pointer's declaration");
   }
   builder_.add(ir::Store{place.var,
                          {place.subscript},
-                         place.type->isFloat16Type()
-                             ? to_half(value)
+                         half_of(place.type)
+                             ? to_half(place.var.type.scalar, value)
                              : storable(place.var.type.element(), value, place.where)});
 }
 

@@ -42,9 +42,6 @@ ir::Expr Translator::pointer_cast(const clang::CastExpr& cast) {
   if (is_null(pointer)) return pointer;
   const Type from = element_of(cast.getSubExpr()->getType());
   const Type to = element_of(cast.getType());
-  const auto note = [](Type it) {
-    return it.getCanonicalType().getUnqualifiedType().getAsString();
-  };
   if (!points_to_object(pointer)) {
     if (to->isVoidType() || (!is_struct(to) && cell_of(to, where) == pointer.type().scalar)) {
       return pointer;
@@ -52,12 +49,17 @@ ir::Expr Translator::pointer_cast(const clang::CastExpr& cast) {
   } else {
     // While a pointer to an object is a void*, its handle notes the type that it had.
     ir::Address address = *pointer.as<ir::Address>();
+    if (const auto* memory = object<Untyped>(address.array);
+        memory != nullptr && !to->isIncompleteType()) {
+      facts_.allocated_types.emplace(memory->number, to.getUnqualifiedType());
+      throw Restart{};
+    }
     const Outer* outer = object<Outer>(address.array);
     if (outer != nullptr && outer->type->isVoidType()) {
       return to->isVoidType() ? pointer : retyped(*outer, cast.getType(), where);
     }
-    const std::string had = from->isVoidType() ? address.array.type.record : note(from);
-    if (to->isVoidType() || had == note(to)) {
+    const std::string had = from->isVoidType() ? address.array.type.record : note_of(from);
+    if (to->isVoidType() || had == note_of(to)) {
       address.array.type.record = to->isVoidType() ? had : "";
       return ir::address(address.array, address.subscripts);
     }
@@ -73,7 +75,7 @@ ir::Expr Translator::pointer_cast(const clang::CastExpr& cast) {
     if (origin && facts_.in_bytes.emplace(origin->key(), cell_of(to, where)).second)
       throw Restart{};
     if (const Pun* pun = object<Pun>(handle);
-        pun != nullptr && (!from->isVoidType() || handle.type.record == note(pun->type)) &&
+        pun != nullptr && (!from->isVoidType() || handle.type.record == note_of(pun->type)) &&
         pun->first.subscript && pun->first.var.type.scalar == cell_of(to, where)) {
       const Place seen = pointee(pointer, from->isVoidType() ? pun->type : from, where);
       return address_of(nth(pun->first, bytes_into(*pun, seen)));
@@ -194,6 +196,10 @@ ir::Expr Translator::relate_pointers(BinaryOp op, const ir::Expr& left, const ir
 ir::Expr Translator::is_set(const ir::Expr& pointer) {
   cursor_tested_ = true;
   const auto* address = pointer.as<ir::Address>();
+  const ir::Var* array = address != nullptr ? &address->array : pointer.as<ir::Var>();
+  // A negative size is too large for malloc.
+  if (const Temporary* it = array != nullptr ? temporary_named(*array) : nullptr)
+    return ir::binary(BinaryOp::GreaterEqual, it->bytes, ir::constant(ir::index_type, 0));
   if (address == nullptr || (address->array.type.is_pointer() && !points_to_object(pointer))) {
     return truth_of(pointer);
   }
@@ -213,9 +219,11 @@ void Translator::point(Cursor& cursor, const Place& place, const ir::Expr& point
   const auto position =
       target.subscript ? exactly_divided(target.subscript, stride_of(place.type)) : ir::Expr();
   const auto is_target = [&](const Input& input) { return input.parameter.var == target.var; };
+  Temporary* temporary = temporary_named(target.var);
+  if (temporary != nullptr) temporary->cursors.emplace(cursor.position.name, cursor.position);
   if (!position || object<Pun>(target.var) != nullptr ||
       cursor.array.value_or(target.var) != target.var ||
-      (target.var.type.is_pointer() && !is_table(target.var) &&
+      (target.var.type.is_pointer() && !is_table(target.var) && temporary == nullptr &&
        std::ranges::none_of(inputs_, is_target))) {
     refuse("pointer-use", place.where, "this pointer must keep to the elements of one array",
            "use a subscript, and a separate pointer for each array");

@@ -28,6 +28,8 @@ ir::Expr recast(const ir::Type& type, const ir::Expr& value) {
   return call(type, ir::Intrinsic::BitCast, {value}, {}, {type});
 }
 
+ir::Expr computable(const ir::Expr& cell) { return cell.type().is_half() ? from_half(cell) : cell; }
+
 ir::Expr bits_of(const ir::Expr& value) { return recast(unsigned_like(value.type()), value); }
 
 // Unsigned, and no narrower than `type` or than int.
@@ -62,7 +64,7 @@ ir::Expr with_piece(const ir::Expr& whole, const ir::Expr& bytes, const ir::Expr
 }  // namespace
 
 bool Translator::has_plain_bits(Type type) {
-  return type->isRealType() && !type->isBooleanType() && !type->isFloat16Type();
+  return (type->isRealType() && !type->isBooleanType()) || half_of(type);
 }
 
 // One with a single member is a struct.
@@ -188,19 +190,25 @@ std::pair<std::vector<Place>, ir::Expr> Translator::cells_under(const Place& pla
           with(BinaryOp::BitAnd, unit - 1)};
 }
 
+// As it lies in memory.
+ir::Expr Translator::read_cell(const Place& cell) {
+  const std::optional<ir::Scalar> half = half_of(cell.type);
+  return half ? to_half(*half, read(cell)) : read(cell);
+}
+
 ir::Expr Translator::read_punned(const Place& place) {
   const auto [cells, start] = cells_under(place);
-  const ir::Type type = type_of(place.type, place.where);
-  if (cells.size() == 1) return piece_of(read(cells.front()), start, type);
+  const ir::Type type{half_of(place.type).value_or(scalar_of(place.type, place.where))};
+  if (cells.size() == 1) return computable(piece_of(read_cell(cells.front()), start, type));
   ir::Expr bits;
   int64_t bytes = 0;
   for (const Place& cell : cells) {
-    const ir::Expr piece = shifted(BinaryOp::ShiftLeft, widened(type, bits_of(read(cell))),
+    const ir::Expr piece = shifted(BinaryOp::ShiftLeft, widened(type, bits_of(read_cell(cell))),
                                    ir::constant(ir::index_type, bytes));
     bits = bits ? ir::binary(BinaryOp::BitOr, bits, piece) : piece;
     bytes += bytes_of(cell.type);
   }
-  return recast(type, convert(unsigned_like(type), bits));
+  return computable(recast(type, convert(unsigned_like(type), bits)));
 }
 
 void Translator::write_punned(const Place& place, const ir::Expr& value) {
@@ -208,13 +216,14 @@ void Translator::write_punned(const Place& place, const ir::Expr& value) {
   // The first store could change what the value or the subscript reads.
   const auto [cells, start] = cells_under(is_split ? pinned(place, "target") : place);
   ir::Expr stored = storable(type_of(place.type, place.where), value, place.where);
+  if (const auto half = half_of(place.type)) stored = to_half(*half, value);
   if (is_split) stored = builder_.snapshot(stored, "stored");
   int64_t bytes = 0;
   for (const Place& cell : cells) {
-    write(cell, bytes_of(place.type) < bytes_of(cell.type)
-                    ? with_piece(read(cell), start, stored)
-                    : piece_of(stored, ir::constant(ir::index_type, bytes),
-                               type_of(cell.type, cell.where)));
+    const ir::Type type{half_of(cell.type).value_or(scalar_of(cell.type, cell.where))};
+    write(cell, computable(bytes_of(place.type) < bytes_of(cell.type)
+                               ? with_piece(read_cell(cell), start, stored)
+                               : piece_of(stored, ir::constant(ir::index_type, bytes), type)));
     bytes += bytes_of(cell.type);
   }
 }

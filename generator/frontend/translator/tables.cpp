@@ -11,12 +11,14 @@
 namespace heddle::frontend {
 
 // Nothing if the variable is no table.
-std::optional<Place> Translator::table_for(const clang::VarDecl& variable) {
+std::optional<Place> Translator::table_for(const clang::VarDecl& variable, bool is_unwritten) {
   const auto [known, is_new] = table_places_.try_emplace(variable.getCanonicalDecl());
   const clang::VarDecl* definition = nullptr;
   const clang::Expr* initializer = variable.getAnyInitializer(definition);
-  if (!is_new || initializer == nullptr || initializer->isValueDependent()) return known->second;
-  Type type = definition->getType();
+  if ((!is_new && (known->second || !is_unwritten)) || initializer == nullptr ||
+      initializer->isValueDependent())
+    return known->second;
+  Type type = is_unwritten ? definition->getType().withConst() : definition->getType();
   const bool is_array = type->isConstantArrayType() || library_kind(type) == Library::Array;
   const bool is_static = definition->hasGlobalStorage();
   if (!(is_array || (is_static && is_struct(type))) || variable.isWeak() ||
@@ -68,7 +70,7 @@ bool Translator::add_cells(const clang::APValue& value, Type type, int64_t offse
            add_cells(clang::APValue(value.getComplexFloatImag()), parts[1].type,
                      offset + parts[1].offset, cells);
   }
-  if (value.isStruct()) {
+  if (value.isStruct() && !half_of(type)) {
     if (library_kind(type) > Library::Array) return false;
     unsigned bases = 0;
     return std::ranges::all_of(parts_of(type, {}), [&](const Part& it) {
@@ -82,14 +84,18 @@ bool Translator::add_cells(const clang::APValue& value, Type type, int64_t offse
   // No array's pointers can be used, so a table of structs may as well leave out its labels.
   if (value.isLValue()) return is_element && type->isPointerType();
   const ir::Type cell{cell_of(type, {})};
-  if ((!value.isInt() && !value.isFloat()) || offset % cell.element_bytes() != 0) return false;
+  const clang::APValue& number = value.isStruct() ? value.getStructField(0) : value;
+  if ((!number.isInt() && !number.isFloat()) || offset % cell.element_bytes() != 0) return false;
   std::vector<ir::Expr>& view = cells[cell.scalar];
   const auto at = static_cast<size_t>(offset / cell.element_bytes());
   if (at >= view.size()) view.resize(at + 1, ir::constant(cell, 0));
-  view[at] = type->isFloat16Type()
-                 ? ir::constant(
-                       cell, static_cast<int64_t>(value.getFloat().bitcastToAPInt().getZExtValue()))
-                 : folded(value, type, {});
+  if (!cell.is_half()) {
+    view[at] = folded(number, type, {});
+    return true;
+  }
+  const llvm::APInt bits =
+      number.isInt() ? llvm::APInt(number.getInt()) : number.getFloat().bitcastToAPInt();
+  view[at] = ir::constant(cell, static_cast<int64_t>(bits.getZExtValue()));
   return true;
 }
 

@@ -78,9 +78,9 @@ TranslatedFunction Translator::whole_function(const clang::FunctionDecl& functio
     refuse("unsupported-construct", where, "a variadic function cannot have a launcher");
   }
   if (returned->isPointerType() || returned->isReferenceType() || is_struct(returned) ||
-      returned->isFloat16Type()) {
+      half_of(returned)) {
     refuse("unsupported-type", where,
-           "a launcher cannot return a pointer, a reference, a struct or a _Float16",
+           "a launcher cannot return a pointer, a reference, a struct or a float of 16 bits",
            "return an index, or write through a pointer");
   }
   for (const clang::ParmVarDecl* parameter : function.parameters()) {

@@ -25,6 +25,7 @@
 #include "generator/frontend/flow/variable_flow.h"
 #include "generator/frontend/semantics/complex_library.h"
 #include "generator/frontend/semantics/teamwork.h"
+#include "generator/frontend/semantics/temporaries.h"
 #include "generator/frontend/syntax.h"
 #include "generator/frontend/translator/block_builder.h"
 #include "generator/frontend/translator/limits.h"
@@ -62,8 +63,9 @@ struct TranslatedFunction {
   ir::Function function;
   std::vector<Capture> captures;  // One for each parameter but the result's.
   ir::Type returned;
-  bool copies_ranges = false;                       // With std::copy.
-  std::set<const clang::FunctionDecl*> last_calls;  // What only a failed check would call.
+  std::optional<clang::SourceLocation> skipped_call;  // It bears only on the host.
+  bool copies_ranges = false;                         // With std::copy.
+  std::set<const clang::FunctionDecl*> last_calls;    // What only a failed check would call.
 };
 
 class Translator {
@@ -95,6 +97,9 @@ class Translator {
     std::set<const clang::VarDecl*> moved;      // Pointers that are assigned.
     std::set<const clang::VarDecl*> in_arrays;  // Scalars that are reached by a subscript.
     std::map<Outer::Key, ir::Scalar> in_bytes;  // Arrays of structs that a char* walks.
+    std::map<size_t, Type> allocated_types;     // See Untyped.
+    bool voids_promises = false;                // Threads allocate memory of their own.
+    std::set<std::string> writable;             // Pointer variables whose `const` is cast away.
     bool follows_null = false;                  // Until then, a null pointer is a constant.
     std::set<Outer::Key> indexed;               // Pointers to more than one struct.
     std::set<Outer::Key> in_memory;  // Written arrays, and scalars that a pointer may reach.
@@ -128,6 +133,7 @@ class Translator {
   struct Tally {
     int loop_depth = 0, statement_depth = 0, expression_depth = 0, call_depth = 0;
     int calls = 0, statements = 0, operations = 0;
+    size_t allocations = 0;
   };
   using Level = llvm::SaveAndRestore<int>;
 
@@ -193,7 +199,8 @@ class Translator {
   static bool is_struct(Type type);
   static bool needs_destruction(Type type);
   static std::string name_of(const clang::NamedDecl& declaration);
-  static std::string spelling_of(Type type);
+  static std::string spelling_of(Type type, bool is_in_memory = false);
+  static std::string note_of(Type type);
   static const clang::APValue* known_value(const clang::VarDecl& variable);
   Type element_of(Type type) const;
   int64_t bytes_of(Type type) const;
@@ -216,6 +223,7 @@ class Translator {
 
   // variables.cpp
   void declare(const clang::Decl& declaration);
+  void declare_static(const clang::VarDecl& variable);
   void define(const clang::VarDecl& variable, const ir::Expr& value);
   bool is_only_read(const clang::VarDecl& variable);
   Place new_object(Object object, Type type, Where where);
@@ -226,7 +234,7 @@ class Translator {
 
   // tables.cpp
   using TableCells = std::map<ir::Scalar, std::vector<ir::Expr>>;  // As the views of Records.
-  std::optional<Place> table_for(const clang::VarDecl& variable);
+  std::optional<Place> table_for(const clang::VarDecl& variable, bool is_unwritten = false);
   bool add_cells(const clang::APValue& value, Type type, int64_t offset, TableCells& cells,
                  bool is_element = false) const;
   bool is_table(const ir::Var& array) const;
@@ -293,7 +301,6 @@ class Translator {
   ir::Expr folded(const clang::Expr& expr) const;
   ir::Expr size_of(const clang::UnaryExprOrTypeTraitExpr& size);
   ir::Expr conversion(const clang::CastExpr& cast);
-  static ir::Expr rounded(Type type, const ir::Expr& value);
   ir::Expr storable(const ir::Type& type, const ir::Expr& value, Where where);
 
   // operators.cpp
@@ -316,9 +323,30 @@ class Translator {
   Place part(const Place& whole, size_t index);
   Place element(const Place& array, const ir::Expr& index) const;
   Place pinned(const Place& place, std::string_view hint);
+  void drop_const(const ir::Expr& pointer);
   void check_access(const Place& place) const;
   ir::Expr read(const Place& place);
   void write(const Place& place, const ir::Expr& value);
+
+  // allocations.cpp
+  Place new_temporary(const std::string& name, Type element, const ir::Expr& bytes, bool needs_free,
+                      Where where);
+  Place new_elements(const std::string& name, Type element, const ir::Expr& count, bool needs_free,
+                     Where where);
+  Temporary* temporary_named(const ir::Var& handle);
+  ir::Expr allocation(const clang::CallExpr& call, llvm::StringRef name);
+  ir::Expr allocation(const clang::CXXNewExpr& expr);
+  void release(const clang::Expr* pointer);
+  static bool is_plain_vector(Type type);
+  void fill_vector(const Place& vector, Expressions arguments);
+  void construct_vector(const Place& vector, const clang::CXXConstructExpr& construction);
+  bool change_vector(llvm::StringRef name, const Place& vector, Expressions arguments);
+  ir::Block with_temporaries(const ir::Block& body);
+
+  // halves.cpp
+  static ir::Expr rounded(Type type, const ir::Expr& value);
+  ir::Expr new_half(const clang::CXXConstructExpr& construction);
+  std::optional<ir::Expr> half_conversion(const clang::CallExpr& call);
 
   // bases.cpp
   Place base_place(Place derived, const clang::CastExpr& cast);
@@ -365,6 +393,7 @@ class Translator {
   Place cells_of_union(const Place& whole);
   ir::Expr bytes_into(const Pun& pun, const Place& place) const;
   std::pair<std::vector<Place>, ir::Expr> cells_under(const Place& place);
+  ir::Expr read_cell(const Place& cell);
   ir::Expr read_punned(const Place& place);
   void write_punned(const Place& place, const ir::Expr& value);
 
@@ -451,6 +480,11 @@ class Translator {
   std::optional<Where> cursor_cleared_;
   bool cursor_tested_ = false;
   bool copies_ranges_ = false;
+  std::optional<Where> skipped_call_, untyped_allocation_;
+  std::vector<Temporary> temporaries_;
+  std::vector<Release> releases_;
+  std::map<std::string, int> unsized_vectors_;  // By handle: how many loops lie around each.
+  std::string variable_name_ = "temporary";     // Of the declaration that is being translated.
   std::set<const clang::FunctionDecl*> last_calls_;
 };
 

@@ -15,6 +15,8 @@ namespace {
 
 const char* advice_for(clang::QualType type) {
   if (type->isRecordType()) return "pass the fields as separate scalars and arrays";
+  if (type->isVectorType())
+    return "it is a SIMD vector of the host's; select the plain form of the code";
   if (type->isAnyComplexType()) return "the parts of a complex number must be floats or doubles";
   if (type->isPointerType()) return "use one flat array, as in a[i * n + j]";
   if (type->isVoidType()) return "give the pointer the type of its elements";
@@ -51,13 +53,13 @@ Translator::Type Translator::plain(Type type) {
 }
 
 bool Translator::is_struct(Type type) {
-  return plain(type)->isRecordType() || plain(type)->isAnyComplexType();
+  return (plain(type)->isRecordType() && !half_of(plain(type))) || plain(type)->isAnyComplexType();
 }
 
 // An empty destructor needs no call.
 bool Translator::needs_destruction(Type type) {
   const clang::CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
-  if (type.isDestructedType() == Type::DK_none) return false;
+  if (type.isDestructedType() == Type::DK_none || is_plain_vector(type)) return false;
   const clang::CXXDestructorDecl* destructor =
       record != nullptr ? record->getDestructor() : nullptr;
   if (destructor == nullptr || (!destructor->isDefaulted() && !destructor->hasTrivialBody()))
@@ -73,7 +75,14 @@ std::string Translator::name_of(const clang::NamedDecl& declaration) {
   return name.empty() || llvm::isDigit(name[0]) ? "unnamed" : name.str();
 }
 
-std::string Translator::spelling_of(Type type) {
+// What a handle notes of its type while a void* points at it.
+std::string Translator::note_of(Type type) {
+  return type.getCanonicalType().getUnqualifiedType().getAsString();
+}
+
+std::string Translator::spelling_of(Type type, bool is_in_memory) {
+  if (type->isRecordType())
+    return is_in_memory ? "struct " + type->getAsRecordDecl()->getNameAsString() : "";
   for (const auto* alias = type->getAs<clang::TypedefType>(); alias != nullptr;
        alias = alias->desugar()->getAs<clang::TypedefType>()) {
     const llvm::StringRef name = alias->getDecl()->getName();
@@ -85,7 +94,7 @@ std::string Translator::spelling_of(Type type) {
   if (type->isSpecificBuiltinType(clang::BuiltinType::Char_S)) return "char";
   if (type->isSpecificBuiltinType(clang::BuiltinType::LongLong)) return "long long";
   if (type->isSpecificBuiltinType(clang::BuiltinType::ULongLong)) return "unsigned long long";
-  return type->isFloat16Type() ? "_Float16" : "";
+  return type->isFloat16Type() ? "_Float16" : type->isBFloat16Type() ? "__bf16" : "";
 }
 
 // The value of a constant scalar, if this file settles it.
@@ -131,7 +140,7 @@ ir::Scalar Translator::scalar_of(Type type, Where where) const {
   std::optional<ir::Scalar> scalar;
   if (type->isBooleanType()) {
     scalar = ir::Scalar::Bool;
-  } else if (type->isSpecificBuiltinType(clang::BuiltinType::Float) || type->isFloat16Type()) {
+  } else if (type->isSpecificBuiltinType(clang::BuiltinType::Float) || half_of(type)) {
     scalar = ir::Scalar::F32;
   } else if (type->isSpecificBuiltinType(clang::BuiltinType::Double)) {
     scalar = ir::Scalar::F64;
@@ -153,7 +162,7 @@ ir::Scalar Translator::cell_of(Type type, Where where) const {
   if (context_.getTypeAlign(type) < context_.getTypeSize(type)) {
     refuse("unsupported-type", where, "the device needs each element to be aligned to its size");
   }
-  return type->isFloat16Type() ? ir::Scalar::F16 : scalar;
+  return half_of(type).value_or(scalar);
 }
 
 // An array has the type of the flat pointer that it decays to.
@@ -187,8 +196,7 @@ std::vector<Part> Translator::parts_of(Type type, Where where) const {
   const auto like_whole = [&](Type it) { return type.isConstQualified() ? it.withConst() : it; };
   if (const auto* complex = type->getAs<clang::ComplexType>()) {
     const Type half = like_whole(complex->getElementType());
-    if (!half->isRealFloatingType() || !has_plain_bits(half) || bytes_of(half) > 8)
-      scalar_of(type, where);
+    if (!half->isRealFloatingType() || half_of(half) || bytes_of(half) > 8) scalar_of(type, where);
     return {{"real", half}, {"imag", half, bytes_of(half)}};
   }
   const clang::RecordDecl* record = type->getAsRecordDecl();

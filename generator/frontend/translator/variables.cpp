@@ -55,10 +55,11 @@ void Translator::declare(const clang::Decl& declaration) {
                                               /*ExcludeDtor=*/false) ||
        initializer == nullptr || type->isReferenceType() ||
        !initializer->isConstantInitializer(context_, /*ForRef=*/false))) {
-    refuse("static-local", where,
-           fmt::format("static variable '{}' keeps its value between calls", name),
-           "keep it in the caller, and pass a pointer to it");
+    declare_static(*variable);
+    return;
   }
+  const llvm::SaveAndRestore naming(
+      variable_name_, open_calls_.empty() || variable_name_ == "temporary" ? name : variable_name_);
   if (variable->hasAttr<clang::CleanupAttr>()) {
     refuse("unsupported-construct", where, "'cleanup' is not supported");
   }
@@ -66,6 +67,12 @@ void Translator::declare(const clang::Decl& declaration) {
                                   is_constant_evaluated_ || is_constant_initialized(*variable));
   if (type->isReferenceType()) {
     scope_.variables[variable] = pinned(place(initializer), name);
+  } else if (const Type known = with_known_extents(type, context_);
+             type->isArrayType() && initializer == nullptr &&
+             (known->isVariablyModifiedType() || bytes_of(known) > limits::local_array_bytes)) {
+    fix_extents(type);
+    const ir::Expr cells = in_cells(ir::constant(ir::index_type, 1), type, where);
+    scope_.variables[variable] = new_temporary(name, type, cells * unit_of(type), false, where);
   } else if (type->isArrayType() || is_struct(type)) {
     const Place local = scope_.variables[variable] =
         new_local(name, with_known_extents(type, context_), where);
@@ -83,6 +90,36 @@ void Translator::declare(const clang::Decl& declaration) {
       scope_.variables[binding] = place(binding->getBinding());
     }
   }
+}
+
+// One that nothing writes is a constant. Any other is the caller's to keep, as a global is.
+void Translator::declare_static(const clang::VarDecl& variable) {
+  const Where where = variable.getLocation();
+  const Type type = variable.getType();
+  const clang::Expr* initializer = variable.getInit();
+  const auto& owner = *cast<clang::FunctionDecl>(variable.getDeclContext());
+  const bool is_plain =
+      !type->isReferenceType() && !type.isVolatileQualified() &&
+      type.isDestructedType() == Type::DK_none &&
+      (initializer == nullptr || initializer->isConstantInitializer(context_, false));
+  // A local class could write it unseen.
+  const bool has_classes = holds(owner.getBody(), [](const clang::Stmt& it) {
+    const auto* declarations = dyn_cast<clang::DeclStmt>(&it);
+    return declarations != nullptr &&
+           llvm::any_of(declarations->decls(), llvm::IsaPred<clang::CXXRecordDecl>);
+  });
+  if (is_plain && initializer != nullptr && !has_classes &&
+      FunctionAccesses(owner, directives_, nullptr).counts_of(variable).writes == 0) {
+    if (table_for(variable, /*is_unwritten=*/true)) return;
+    if (type->isRealType()) {
+      scope_.variables[&variable] = new_object(Fixed{folded(*initializer)}, type, where);
+      return;
+    }
+  }
+  if (is_plain && flow_ == nullptr && variable.getTLSKind() == clang::VarDecl::TLS_None) return;
+  refuse("static-local", where,
+         fmt::format("static variable '{}' keeps its value between calls", name_of(variable)),
+         "keep it in the caller, and pass a pointer to it");
 }
 
 void Translator::define(const clang::VarDecl& variable, const ir::Expr& value) {
@@ -139,10 +176,14 @@ Place Translator::new_scalar(const std::string& name, Type type, const ir::Expr&
   if (type->isPointerType()) {
     const bool needs_cursor = facts_.compares_pointers || is_struct(element_of(type));
     const auto* address = value.as<ir::Address>();
-    const bool is_local = address != nullptr && !address->array.type.is_pointer();
+    const bool is_local = address != nullptr ? !address->array.type.is_pointer()
+                                             : value.as<ir::Var>() != nullptr &&
+                                                   temporary_named(*value.as<ir::Var>()) != nullptr;
     if (value && !facts_.moved.contains(variable) &&
         (needs_cursor || is_local || points_to_object(value) || type->isVoidPointerType())) {
-      return new_object(Fixed{builder_.snapshot(value, name), variable}, type, where);
+      const bool is_array = is_local && address == nullptr;
+      return new_object(Fixed{is_array ? value : builder_.snapshot(value, name), variable}, type,
+                        where);
     }
     if (needs_cursor) {
       const ir::Var position = builder_.fresh(name, ir::index_type);
@@ -155,8 +196,9 @@ Place Translator::new_scalar(const std::string& name, Type type, const ir::Expr&
   count_operation(where);
   ir::Type held = type_of(type, where);
   if (held.is_pointer() && value) held.read_only |= value.type().read_only;
-  const ir::Var var = builder_.fresh(name, held);
-  builder_.add(ir::Declare{var, value ? storable(held, rounded(type, value), where) : value});
+  ir::Var var = builder_.fresh(name, held);
+  var.type.read_only &= !facts_.writable.contains(var.name);
+  builder_.add(ir::Declare{var, value ? storable(var.type, rounded(type, value), where) : value});
   return {var, {}, type, where};
 }
 

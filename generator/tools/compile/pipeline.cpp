@@ -70,6 +70,7 @@
 #include "generator/parallelize/try_unit_strides.h"
 #include "ir/checks.h"
 #include "ir/internal_error.h"
+#include "ir/scratch.h"
 #include "ir/verify.h"
 
 namespace heddle {
@@ -188,6 +189,7 @@ std::vector<Pass> passes_for(Platform platform) {
 std::optional<Compiled> compile(ir::Function function, const PassContext& context,
                                 const PassObserver& after_each) {
   const bool had_errors = context.diagnostics.has_errors();
+  const ir::Block scratch = ir::pass_scratch_in(function);
   Compiled compiled{.lowered = {std::move(function)}};
   verify_after("the front end", compiled.lowered);
   for (const Pass& pass : passes_for(context.target.platform)) {
@@ -199,6 +201,8 @@ std::optional<Compiled> compile(ir::Function function, const PassContext& contex
     verify_after(pass.name, compiled.lowered);
     if (pass.name == normalizing_passes.back().name) compiled.normal = compiled.lowered;
   }
+  for (ir::Program* it : {&compiled.normal, &compiled.lowered})
+    ir::allocate_scratch_again(it->host, scratch);
   compiled.normal.host.body = ir::without_failures(compiled.normal.host.body);
   return compiled;
 }

@@ -59,7 +59,8 @@ Expr checked_arithmetic(const Expr& expr) {
 Block with_checked_local_arrays(const Block& body) {
   std::map<std::string, std::vector<Expr>> extents;
   visit_stmts(body, [&](const Stmt& stmt) {
-    if (const auto* it = stmt.as<Allocate>()) extents[it->array.name] = it->extents;
+    if (const auto* it = stmt.as<Allocate>(); it && it->memory != Memory::Scratch)
+      extents[it->array.name] = it->extents;
   });
   const auto checked = [&](auto cell) {
     const std::vector<Expr>& own = extents[cell.array.name];

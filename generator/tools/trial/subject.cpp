@@ -98,7 +98,8 @@ std::optional<Subject> subject_for(const Piece& piece, const Translation& transl
 }  // namespace
 
 heddle_trial::Scalar scalar_of(const CallerField& field) {
-  if (field.is_half) return heddle_trial::Scalar::F16;
+  if (field.scalar == ir::Scalar::F16) return heddle_trial::Scalar::F16;
+  if (field.scalar == ir::Scalar::BF16) return heddle_trial::Scalar::BF16;
   if (field.scalar == ir::Scalar::F32) return heddle_trial::Scalar::F32;
   if (field.scalar == ir::Scalar::F64) return heddle_trial::Scalar::F64;
   constexpr int first = static_cast<int>(ir::Scalar::Bool);
