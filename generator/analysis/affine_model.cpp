@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "generator/analysis/data_flow.h"
-#include "generator/analysis/integers/bounds.h"
+#include "generator/analysis/integers/isl_notation.h"
 #include "generator/analysis/shape.h"
 #include "generator/target/thresholds/budgets.h"
 #include "ir/rewrite.h"
@@ -97,36 +97,13 @@ class ModelBuilder {
     }
   }
 
-  // Counters are named c and their place among `counters`. Nothing if the value is not affine.
   std::optional<std::string> text_of(const Polynomial& value, const std::vector<Var>& counters) {
-    std::string text = "0";
-    for (const Polynomial::Term& term : value.terms()) {
-      text += fmt::format(" + {}", term.coefficient);
-      if (term.factors.empty()) continue;
-      const Var* var = term.factors.size() == 1 ? as_variable(term.factors.front()) : nullptr;
-      const auto counter = var ? std::ranges::find(counters, *var) : counters.end();
-      if (counter != counters.end()) {
-        text += fmt::format("*c{}", counter - counters.begin());
-        continue;
-      }
-      const Expr product = Polynomial(Polynomial::Term{1, term.factors}).to_expr();
-      if (!outside_.is_parameter(product)) return {};
-      std::vector<Expr>& known = model_.parameters;
-      const auto found = std::ranges::find(known, without_traps(product));
-      text += fmt::format("*p{}", found - known.begin());
-      if (found == known.end()) known.push_back(without_traps(product));
-    }
-    return text;
+    return affine_text(value, counters, outside_, model_.parameters);
   }
 
-  // Adds low + gap <= high, exactly or not at all.
   bool add_bound(const Expr& low, const Expr& high, int gap, Place& place) {
-    if (const auto* it = high.as<Binary>(); it && it->op == BinaryOp::Min)
-      return add_bound(low, it->left, gap, place) && add_bound(low, it->right, gap, place);
-    if (const auto* it = low.as<Binary>(); it && it->op == BinaryOp::Max)
-      return add_bound(it->left, high, gap, place) && add_bound(it->right, high, gap, place);
-    const auto text = text_of(Polynomial(high) - Polynomial(low) - gap, place.counters);
-    if (text) place.constraints.push_back(*text + " >= 0");
+    const auto text = ordering_text(low, high, gap, place.counters, outside_, model_.parameters);
+    if (text) place.constraints.push_back(*text);
     return text.has_value();
   }
 
@@ -163,12 +140,6 @@ class ModelBuilder {
     if (!pending.empty()) add_statement(pending, at_next_time(place));
   }
 
-  static std::string counter_list(size_t first, size_t end) {
-    std::vector<std::string> names;
-    for (size_t at = first; at < end; ++at) names.push_back(fmt::format("c{}", at));
-    return fmt::to_string(fmt::join(names, ", "));
-  }
-
   // The instance's cells, over all trips of the statement's own loops.
   std::string cells_of(size_t access, size_t dimensions) {
     const Domain& domain = accesses_[access].domain;
@@ -183,7 +154,7 @@ class ModelBuilder {
       if (const auto text = text_of(fact, domain.counters()))
         constraints += " and " + *text + " >= 0";
     }
-    const std::string own = counter_list(dimensions, domain.counters().size());
+    const std::string own = name_list('c', dimensions, domain.counters().size());
     return fmt::format(
         "A{}[{}] : {}", arrays_.at(accesses_[access].array.name), fmt::join(cell, ", "),
         own.empty() ? constraints : fmt::format("exists ({} : {})", own, constraints));
@@ -224,7 +195,7 @@ class ModelBuilder {
           pieces.push_back(fmt::format("{} and {} {} 0", piece, pivot, side));
       }
     }
-    const std::string counters = counter_list(0, place.counters.size());
+    const std::string counters = name_list('c', 0, place.counters.size());
     depth_ = std::max(depth_, place.counters.size());
     for (const std::string& piece : pieces) {
       const std::string name = fmt::format("S{}", model_.statements.size());
@@ -255,13 +226,6 @@ class ModelBuilder {
 };
 
 }  // namespace
-
-std::string AffineModel::with_parameters(const std::string& relations) const {
-  std::vector<std::string> names;
-  names.reserve(parameters.size());
-  for (size_t at = 0; at < parameters.size(); ++at) names.push_back(fmt::format("p{}", at));
-  return fmt::format("[{}] -> {{ {} }}", fmt::join(names, ", "), relations);
-}
 
 std::optional<AffineModel> model_of(const Stmt& loop, Grain grain) {
   const auto is_pointer = [](const auto& entry) { return entry.second.type.is_pointer(); };

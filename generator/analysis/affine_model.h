@@ -29,9 +29,6 @@ struct AffineModel {
   std::vector<ir::Expr> parameters;  // Named p and their number. The launcher can evaluate them.
   std::string order, reads, writes;  // Maps from instances to their time as written, and to cells.
   std::vector<ir::Expr> assumptions;
-
-  // `relations` between braces, after the list of parameters.
-  std::string with_parameters(const std::string& relations) const;
 };
 
 // `loop` assigns no variable from outside it. Nothing if it does not fit the model, or has no pivot

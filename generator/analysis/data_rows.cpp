@@ -36,10 +36,6 @@ Block without_stores_to(const VarSet& arrays, const Block& block) {
   });
 }
 
-LoopVerdict judge_without(const VarSet& arrays, const Block& region, const Stmt& loop) {
-  return judge_loop(without_stores_to(arrays, region), without_stores_to(arrays, {loop}).front());
-}
-
 // One iteration, in which each cell that gives a row's bounds is a parameter.
 class Iteration {
  public:
@@ -152,6 +148,10 @@ Expr test_for(const Var& array, const Iteration& iteration, const ForLoop& loop)
 }
 
 }  // namespace
+
+LoopVerdict judge_without(const VarSet& arrays, const Block& region, const Stmt& loop) {
+  return judge_loop(without_stores_to(arrays, region), without_stores_to(arrays, {loop}).front());
+}
 
 bool has_data_rows(const Block& block) { return !counters_of_data_rows(block).empty(); }
 

@@ -8,7 +8,8 @@
 #include <optional>
 #include <vector>
 
-#include "ir/stmt.h"
+#include "generator/analysis/dependences.h"
+#include "ir/uses.h"
 
 namespace heddle {
 
@@ -18,6 +19,9 @@ struct RowsVerdict {
   ir::Expr test;
   std::vector<ir::Expr> assumptions;  // As in LoopVerdict. The test may be made only under them.
 };
+
+// As judge_loop, if the stores to these arrays are known to stay apart.
+LoopVerdict judge_without(const ir::VarSet& arrays, const ir::Block& region, const ir::Stmt& loop);
 
 // Whether a loop in the block has a bound that is loaded, or worked out in the block.
 bool has_data_rows(const ir::Block& block);

@@ -6,14 +6,11 @@
 #include <isl/schedule.h>
 
 #include <algorithm>
-#include <bit>
 #include <map>
-#include <memory>
-#include <ranges>
 #include <string>
 #include <utility>
 
-#include "generator/analysis/integers/polynomial.h"
+#include "generator/analysis/integers/isl_notation.h"
 #include "generator/analysis/sweeps.h"
 #include "generator/target/thresholds/budgets.h"
 #include "ir/rewrite.h"
@@ -25,12 +22,6 @@ namespace {
 
 using namespace ir;
 
-// The schedule or its loops are of a form that is not worth having.
-struct Unfit {};
-
-// The number in a name such as S3, p0 or c2.
-size_t number_in(const std::string& name) { return std::stoul(name.substr(1)); }
-
 size_t statement_of(const isl::set& instances) {
   return number_in(isl_set_get_tuple_name(instances.get()));
 }
@@ -38,7 +29,7 @@ size_t statement_of(const isl::set& instances) {
 // Pairs of instances that touch one cell, one of them to write it, in the order written.
 isl::union_map dependences_of(const AffineModel& model, const isl::union_set& instances) {
   const auto parsed = [&](const std::string& relations) {
-    return isl::union_map(instances.ctx(), model.with_parameters(relations))
+    return isl::union_map(instances.ctx(), with_parameters(model.parameters.size(), relations))
         .intersect_domain(instances)
         .coalesce();
   };
@@ -237,49 +228,9 @@ class LoopWriter {
   }
 
   Expr value_of(const isl::ast_expr& expr) const {
-    if (expr.isa<isl::ast_expr_int>()) {
-      const isl::val value = expr.as<isl::ast_expr_int>().val();
-      if (value.abs().gt(INT32_MAX)) throw Unfit{};
-      return constant(index_type, value.num_si());
-    }
-    if (expr.isa<isl::ast_expr_id>()) {
-      const std::string name = expr.as<isl::ast_expr_id>().id().name();
+    return heddle::value_of(expr, [&](const std::string& name) {
       return name.starts_with('p') ? model_.parameters[number_in(name)] : values_.at(name);
-    }
-    const auto it = expr.as<isl::ast_expr_op>();
-    const auto operands = mapped(std::views::iota(0, static_cast<int>(it.n_arg())),
-                                 [&](int at) { return value_of(it.arg(at)); });
-    return operation(isl_ast_expr_op_get_type(it.get()), operands);
-  }
-
-  static Expr operation(isl_ast_expr_op_type type, const std::vector<Expr>& operands) {
-    using enum BinaryOp;
-    static const std::map<isl_ast_expr_op_type, BinaryOp> plain = {
-        {isl_ast_expr_op_and, And},         {isl_ast_expr_op_and_then, And},
-        {isl_ast_expr_op_or, Or},           {isl_ast_expr_op_or_else, Or},
-        {isl_ast_expr_op_max, Max},         {isl_ast_expr_op_min, Min},
-        {isl_ast_expr_op_add, Add},         {isl_ast_expr_op_sub, Sub},
-        {isl_ast_expr_op_mul, Mul},         {isl_ast_expr_op_div, Div},
-        {isl_ast_expr_op_pdiv_q, Div},      {isl_ast_expr_op_pdiv_r, Mod},
-        {isl_ast_expr_op_zdiv_r, Mod},      {isl_ast_expr_op_eq, Equal},
-        {isl_ast_expr_op_le, LessEqual},    {isl_ast_expr_op_lt, Less},
-        {isl_ast_expr_op_ge, GreaterEqual}, {isl_ast_expr_op_gt, Greater}};
-    Expr value = operands.front();
-    if (const auto found = plain.find(type); found != plain.end()) {
-      for (size_t at = 1; at < operands.size(); ++at)
-        value = binary(found->second, value, operands[at]);
-      return value;
-    }
-    if (type == isl_ast_expr_op_minus) return unary(UnaryOp::Negate, value);
-    if (type == isl_ast_expr_op_fdiv_q) {
-      const auto divisor = static_cast<uint64_t>(*constant_value(operands[1]));
-      if (std::has_single_bit(divisor))
-        return binary(ShiftRight, value, constant(int_type, std::countr_zero(divisor)));
-      return select(less(value, constant(index_type, 0)), value - operands[1] + 1, value) /
-             operands[1];
-    }
-    if (type != isl_ast_expr_op_select && type != isl_ast_expr_op_cond) throw Unfit{};
-    return select(value, operands[1], operands[2]);
+    });
   }
 
   const AffineModel& model_;
@@ -307,7 +258,7 @@ std::optional<Block> reorder(isl_ctx* context, const AffineModel& model, bool mu
                              Names& names) {
   std::string sets;
   for (const AffineStatement& statement : model.statements) sets += statement.instances + "; ";
-  const isl::union_set instances(context, model.with_parameters(sets));
+  const isl::union_set instances(context, with_parameters(model.parameters.size(), sets));
   const isl::union_map dependences = dependences_of(model, instances);
   if (must_come_apart && !comes_apart(dependences, model.statements.size())) return {};
   const isl::schedule_node root = steps_for(instances, dependences);
@@ -327,9 +278,7 @@ std::optional<Block> in_earliest_order(const AffineModel& model, bool must_come_
   const auto has_loop = [](const AffineStatement& it) { return !it.loops.empty(); };
   if (model.statements.empty() || !std::ranges::all_of(model.statements, has_loop)) return {};
   if (must_come_apart && model.statements.size() == 1) return {};
-  const std::unique_ptr<isl_ctx, decltype(&isl_ctx_free)> context(isl_ctx_alloc(), isl_ctx_free);
-  isl_ctx_set_max_operations(context.get(), thresholds::reordering_operations);
-  isl_options_set_on_error(context.get(), ISL_ON_ERROR_CONTINUE);
+  const IslContext context = isl_with_budget(thresholds::reordering_operations);
   isl_options_set_schedule_outer_coincidence(context.get(), 1);
   isl_options_set_schedule_serialize_sccs(context.get(), 1);
   try {

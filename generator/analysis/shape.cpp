@@ -201,7 +201,7 @@ std::optional<Shape> shape_of(const std::vector<Access>& accesses) {
   const std::vector<Polynomial> strides = strides_of(accesses);
   if (strides.size() == 1) return {};
 
-  Shape shape;
+  Shape shape{.strides = strides};
   Domain everywhere = accesses.front().domain;
   for (const Access& access : accesses) {
     shape.coordinates.push_back(split(access.index, strides));

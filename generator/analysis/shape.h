@@ -13,6 +13,7 @@ namespace heddle {
 struct Shape {
   // For each access, its coordinates from the finest stride up.
   std::vector<std::vector<Polynomial>> coordinates;
+  std::vector<Polynomial> strides;
   // What could not be proved, as conditions for the launcher.
   std::vector<ir::Expr> assumptions;
 };

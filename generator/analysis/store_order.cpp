@@ -124,6 +124,32 @@ std::optional<StoreOrder> order_stores(const Block& nest) {
   return StoreGraph(nest, stores).order();
 }
 
+std::optional<std::vector<Expr>> when_loads_come_first(
+    const Var& array, const Block& nest, const std::function<Block(const Block&)>& part,
+    const Expr& given) {
+  int rank = 0;
+  const Block ranked = with_ranks(nest, rank);
+  const Domain place = given ? Domain(nest).given(given, true) : Domain(nest);
+  std::vector<Access> accesses = accesses_to(array, accesses_in(ranked, place));
+  std::erase_if(accesses, [](const Access& it) { return !it.is_write; });
+  const size_t stores = accesses.size();
+  for (const Access& it : accesses_to(array, accesses_in(part(ranked), place))) {
+    if (!it.is_write) accesses.push_back(it);
+  }
+  // The text does not tell the order within a While.
+  const auto repeats = [&](const While& it) {
+    return stored_arrays({make(it)}).contains(array.name);
+  };
+  if (accesses.size() > stores && contains_stmt<While>(nest, repeats)) return {};
+  CellComparer cells(accesses);
+  for (size_t load = stores; load < accesses.size(); ++load) {
+    for (size_t store = 0; store < stores; ++store) {
+      if (may_precede(cells, accesses, store, load)) return {};
+    }
+  }
+  return cells.assumptions();
+}
+
 Block with_only(const Block& nest, const StoreGroup& stores) {
   size_t number = 0;
   const Block chosen = rewrite_stmts(nest, [&](const Stmt& stmt) {

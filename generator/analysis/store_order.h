@@ -8,6 +8,7 @@
 // must precede each other share a group.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <set>
 #include <vector>
@@ -26,6 +27,12 @@ struct StoreOrder {
 
 // Nothing unless the nest has only counted loops, which run to their ends, and not too many stores.
 std::optional<StoreOrder> order_stores(const ir::Block& nest);
+
+// The sizes for which no load of `array` in a `part` of `nest`, such as a slice, sees a store of
+// the nest. Nothing if one may. `given` holds.
+std::optional<std::vector<ir::Expr>> when_loads_come_first(
+    const ir::Var& array, const ir::Block& nest,
+    const std::function<ir::Block(const ir::Block&)>& part, const ir::Expr& given = {});
 
 // The nest with only the slices of these stores.
 ir::Block with_only(const ir::Block& nest, const StoreGroup& stores);

@@ -12,7 +12,9 @@
 #include "generator/parallelize/place_region.h"
 #include "generator/parallelize/place_untiled.h"
 #include "generator/parallelize/reorder_nest.h"
+#include "generator/parallelize/restate/place_restated.h"
 #include "generator/parallelize/split_nest.h"
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 #include "ir/tables.h"
@@ -35,6 +37,15 @@ Block slice(const Block& block, Run run) {
 
 bool touches_memory(const Block& block) {
   return contains_expr<Load>(block) || contains_stmt<Store, Allocate>(block);
+}
+
+bool is_scratch(const Allocate& it) { return it.memory == Memory::Scratch; }
+
+// Only a restatement has such code.
+bool needs_launcher(const Block& block) {
+  return contains_stmt<Kernel>(block) || any_expr(block, [](const Expr& it) {
+           return has(it, Trait::HostOnly) && !as_call(it, Intrinsic::Fetch);
+         });
 }
 
 // Variables and local arrays to which the block gives a value.
@@ -85,22 +96,28 @@ std::vector<Run> runs_in(const Block& block, const std::vector<std::optional<Pla
 // Where a block stands.
 struct Setting {
   bool ends_function = false;
-  bool may_wait = false;    // The launcher may fetch what a loop or branch depends on.
-  bool is_retried = false;  // The block's own values are in scratch already.
+  bool may_wait = false;     // The launcher may fetch what a loop or branch depends on.
+  bool is_retried = false;   // The block's own values are in scratch already.
+  bool is_repeated = false;  // By a loop of the launcher.
 };
 
 class Scheduler {
  public:
   Scheduler(const Function& function, const PassContext& context)
-      : context_{context, inputs_of(function), Names(function)} {}
+      : context_{context, inputs_of(function), Names(function)} {
+    for (const ConstantTable& it : function.tables)
+      context_.table_sizes[it.array.name] = std::ssize(it.values);
+  }
 
   // For loops that are reordered already.
   Scheduler(const ScheduleContext& outer, const PassContext& apart)
       : context_{apart, outer.parameters, outer.names, outer.scratch, true} {}
 
+  explicit Scheduler(ScheduleContext context) : context_(std::move(context)) {}
+
   // Nothing if a value or an exit would have to pass from the device to the code around `block`.
   std::optional<Placement> place(const Block& block, Setting setting) {
-    const auto sequence = place_each(block, setting);
+    const auto sequence = place_each(with_long_folds_in_scratch(block, context_), setting);
     if (!sequence) return {};
     return fuse_nests(*sequence, context_);
   }
@@ -109,8 +126,7 @@ class Scheduler {
   using Sequence = std::vector<Placement>;
 
   std::optional<Sequence> place_each(const Block& block, Setting setting) {
-    const auto alone =
-        mapped(block, [&](const Stmt& it) { return place_alone(it, setting.may_wait); });
+    const auto alone = mapped(block, [&](const Stmt& it) { return place_alone(it, setting); });
 
     Sequence sequence;
     size_t at = 0;
@@ -126,51 +142,93 @@ class Scheduler {
   }
 
   std::optional<Sequence> place_run(const Block& run, Setting setting) {
+    if (needs_launcher(run))
+      return setting.is_retried ? std::nullopt : place_through_scratch(run, setting, {});
     const bool is_region = is_self_contained(run);
     const bool fits_one_kernel = is_region || setting.ends_function;
     if (!fits_one_kernel && !setting.may_wait) return {};
+    std::optional<Sequence> sequence;
     if (contains_stmt<ForLoop>(run)) {
       if (is_region && run.size() > 1) {
         if (auto placement = place_in_parallel(run, context_)) return Sequence{*placement};
       }
-      if (!setting.is_retried) {
-        if (auto sequence = place_through_scratch(run, setting)) return sequence;
-      }
+      if (!setting.is_retried) sequence = place_through_scratch(run, setting, {});
     }
-    if (!fits_one_kernel) return {};
-    return Sequence{place_on_one_thread(run)};
+    if (!fits_one_kernel) return sequence;
+    if (!sequence) sequence = Sequence{place_on_one_thread(run)};
+    // A lone loop has been tried in other terms already.
+    if (setting.is_retried || (run.size() == 1 && run.front().as<ForLoop>() && is_region) ||
+        !falls_short(joined(*sequence)))
+      return sequence;
+    if (const VarSet carried = carried_by_loops(run); !carried.empty()) {
+      const auto other = place_through_scratch(run, setting, carried);
+      if (other && is_better(joined(*other), joined(*sequence))) sequence = other;
+    }
+    const auto restated = place_in_other_terms(run, joined(*sequence), setting);
+    return restated ? Sequence{*restated} : sequence;
   }
 
-  std::optional<Sequence> place_through_scratch(const Block& run, Setting setting) {
-    const auto moved = keep_in_scratch(run, context_);
+  static Placement joined(const Sequence& sequence) {
+    Placement all;
+    for (const Placement& part : sequence) all.add(part);
+    return all;
+  }
+
+  // Nothing unless that is better.
+  std::optional<Placement> place_in_other_terms(const Block& region, const Placement& as_written,
+                                                Setting setting) {
+    const auto place_anew = [&](const Block& code, ScheduleContext& context) {
+      Scheduler inner(context);
+      auto placement = inner.place(
+          code, {.ends_function = setting.ends_function, .is_repeated = setting.is_repeated});
+      context.names = inner.context_.names;
+      return placement;
+    };
+    return place_restated(region, as_written, setting.is_repeated, place_anew, context_);
+  }
+
+  std::optional<Sequence> place_through_scratch(const Block& run, Setting setting,
+                                                const VarSet& also) {
+    const auto moved = keep_in_scratch(run, also, context_);
     if (!moved) return {};
-    auto sequence = place_each(moved->code, {setting.ends_function, true, true});
+    setting.may_wait = setting.is_retried = true;
+    auto sequence = place_each(moved->code, setting);
     if (!sequence || std::ranges::none_of(*sequence, &Placement::is_parallel)) return {};
     sequence->insert(sequence->begin(), Placement{moved->allocations});
     return sequence;
   }
 
-  std::optional<Placement> place_alone(const Stmt& stmt, bool may_wait) {
-    if (!touches_memory({stmt})) return Placement{{stmt}};
-    if (!stmt.as<ForLoop>() || !is_self_contained({stmt})) return place_serially(stmt, may_wait);
+  std::optional<Placement> place_alone(const Stmt& stmt, Setting setting) {
+    if (!touches_memory({stmt}) || contains_stmt<Kernel>({stmt}) ||
+        (stmt.as<Allocate>() && is_scratch(*stmt.as<Allocate>())))
+      return Placement{{stmt}};
+    if (!stmt.as<ForLoop>() || !is_self_contained({stmt})) return place_serially(stmt, setting);
+    const auto as_written = place_loop(stmt, setting);
+    const auto restated =
+        place_in_other_terms({stmt}, as_written ? *as_written : place_on_one_thread({stmt}),
+                             {.is_repeated = setting.is_repeated});
+    return restated ? restated : as_written;
+  }
+
+  std::optional<Placement> place_loop(const Stmt& stmt, Setting setting) {
     if (auto plain = place_untiled(stmt, context_)) return plain;
     if (auto rows = place_data_rows(stmt, context_)) return rows;
     const auto parallel = place_in_parallel({stmt}, context_);
-    const auto place_whole = [&] { return parallel ? parallel : place_serially(stmt, may_wait); };
+    const auto place_whole = [&] { return parallel ? parallel : place_serially(stmt, setting); };
     auto split = place_split(stmt, parallel, place_whole, context_);
     return split ? split : place_whole();
   }
 
-  std::optional<Placement> place_serially(const Stmt& stmt, bool may_wait) {
+  std::optional<Placement> place_serially(const Stmt& stmt, Setting setting) {
     if (bodies_of(stmt).empty() || (stmt.as<While>() && touches_memory(stmt.as<While>()->next)))
       return {};
     if (std::ranges::none_of(operands_of(stmt), contains_expr<Load, Expr>))
-      return place_in_steps(stmt, may_wait);
-    return may_wait ? place_after_waiting(stmt) : std::nullopt;
+      return place_in_steps(stmt, setting);
+    return setting.may_wait ? place_after_waiting(stmt, setting) : std::nullopt;
   }
 
-  std::optional<Placement> place_in_steps(const Stmt& stmt, bool may_wait) {
-    std::optional<Placement> as_written = place_inside(stmt, may_wait);
+  std::optional<Placement> place_in_steps(const Stmt& stmt, Setting setting) {
+    std::optional<Placement> as_written = place_inside(stmt, setting);
     if (context_.is_reordered || !stmt.as<ForLoop>() || !is_self_contained({stmt}))
       return as_written;
     const auto place_apart = [&](const Block& block) {
@@ -185,31 +243,30 @@ class Scheduler {
     return reordered ? reordered : as_written;
   }
 
-  std::optional<Placement> place_after_waiting(const Stmt& stmt) {
+  std::optional<Placement> place_after_waiting(const Stmt& stmt, Setting setting) {
     const auto is_local = [](const auto& entry) { return entry.second.type.form == Form::Array; };
     for (const Expr& operand : operands_of(stmt)) {
       if (std::ranges::any_of(used_vars(operand), is_local)) return {};
     }
     const Block fetching = with_fetched_header(stmt, context_.names);
-    const auto rest = place_alone(fetching.back(), true);
+    const auto rest = place_alone(fetching.back(), setting);
     if (!rest) return {};
     Placement placement{Block(fetching.begin(), fetching.end() - 1)};
     placement.add(*rest);
-    placement.caveats.push_back({CaveatKind::WaitsForStream,
-                                 "Waits for the stream to read values that steer it, so it cannot "
-                                 "be captured in a graph."});
+    placement.caveats.push_back(waiting_caveat());
     return placement;
   }
 
   // Keeps a loop or branch in the launcher, if that lets something inside it run in parallel.
-  std::optional<Placement> place_inside(const Stmt& stmt, bool may_wait) {
+  std::optional<Placement> place_inside(const Stmt& stmt, Setting setting) {
     Placement inner;
     bool failed = false;
     int side = 0;
     Stmt placed = map_bodies(stmt, [&](const Block& body) {
       // The speed of a fallback is not worth a warning.
       const bool is_fallback = as_versioned(stmt) && side++ == 1;
-      auto placement = place(body, {.may_wait = may_wait});
+      auto placement = place(body, {.may_wait = setting.may_wait,
+                                    .is_repeated = setting.is_repeated || !stmt.as<IfThenElse>()});
       if (placement && is_fallback)
         std::erase_if(placement->messages,
                       [](const Diagnostic& it) { return it.code == "one-thread"; });
@@ -224,7 +281,7 @@ class Scheduler {
       inner.messages.push_back({Severity::Remark, stmt.location(),
                                 "this loop stays in the launcher", obstacles_in({stmt})});
     }
-    if (may_wait && stmt.as<While>()) placed = stopping_on_failure(placed);
+    if (setting.may_wait && stmt.as<While>()) placed = stopping_on_failure(placed);
     inner.code = {placed};
     return inner;
   }

@@ -59,7 +59,7 @@ bool can_be_shared(const Stmt& loop, ScheduleContext context) {
   for (const auto& [name, var] : from_outside(assigned_vars({loop}), {loop}))
     block.push_back(make(Declare{var}));
   block.push_back(loop);
-  const auto in_cells = keep_in_scratch(block, context);
+  const auto in_cells = keep_in_scratch(block, {}, context);
   return in_cells && !schedule_region({in_cells->code.back()}, context).nests.empty();
 }
 

@@ -6,15 +6,13 @@
 #include "generator/analysis/data_flow.h"
 #include "generator/analysis/data_rows.h"
 #include "generator/analysis/integers/index_math.h"
-#include "generator/normalize/count_loops.h"
-#include "generator/normalize/privatize.h"
-#include "generator/normalize/widen_subscripts.h"
 #include "generator/parallelize/guards/confine_rows.h"
 #include "generator/parallelize/guards/stale_loads.h"
 #include "generator/parallelize/nests/kernel_pass.h"
 #include "generator/parallelize/place_region.h"
 #include "generator/parallelize/reductions/find_reductions.h"
 #include "generator/parallelize/reductions/scatters.h"
+#include "generator/parallelize/restate/restatement.h"
 #include "ir/rewrite.h"
 
 namespace heddle {
@@ -33,20 +31,11 @@ VarSet steering_arrays(const Block& block) {
 // Nothing unless it has fewer While loops where arrays do not overlap.
 std::optional<Block> counted_if_apart(const Stmt& loop, ScheduleContext& context) {
   if (steering_arrays({loop}).empty()) return {};
-  Program program{.host = {.body = {loop}}};
-  for (const auto& [name, var] : free_vars({loop})) {
-    const auto known = std::ranges::find(context.parameters, var, &Parameter::var);
-    program.host.parameters.push_back(known != context.parameters.end() ? *known : Parameter{var});
-  }
-  PassContext apart = context.pass;
-  apart.assume_no_overlap = true;
-  for (const PassFunction pass : {count_loops, privatize, widen_subscripts})
-    program = pass(std::move(program), apart);
-  const Block& body = program.host.body;
+  const Block body = normalized({loop}, context, true);
   if (body.size() != 1 || !body.front().as<ForLoop>() ||
       stmts_in<While>(body).size() == stmts_in<While>({loop}).size())
     return {};
-  return context.names.renewed(body);
+  return body;
 }
 
 bool stores_by_data(const Block& region) {

@@ -48,11 +48,14 @@ std::vector<Block> independent_slices(const Stmt& loop) {
 }
 
 std::optional<Stmt> first_loop_in(const Block& region) {
-  std::optional<Stmt> first;
-  visit_stmts(region, [&](const Stmt& stmt) {
-    if (!first && (stmt.as<ForLoop>() || stmt.as<While>())) first = stmt;
-  });
-  return first;
+  for (const Stmt& stmt : region) {
+    if (const auto* loop = stmt.as<While>(); loop && loop->is_remainder) continue;
+    if (stmt.as<ForLoop>() || stmt.as<While>()) return stmt;
+    for (const Block* body : bodies_of(stmt)) {
+      if (auto inner = first_loop_in(*body)) return inner;
+    }
+  }
+  return {};
 }
 
 bool is_one_loop(const Block& region) { return region.size() == 1 && region.front().as<ForLoop>(); }
@@ -155,7 +158,7 @@ Block in_order(const Block& region) {
                       .summary = "The loops as written, for when the launcher's test fails.",
                       .body = region,
                       .is_last_resort = true};
-  return {make(kernel, first_loop_in(region)->location())};
+  return {make(kernel, first_loop_in(region).value_or(region.front()).location())};
 }
 
 Block behind_guard(const LaunchGuard& guard, const Block& kernels, const Block& otherwise) {

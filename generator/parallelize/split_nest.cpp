@@ -68,7 +68,7 @@ struct Split {
 // Nothing unless every part is parallel, with fewer than `to_beat` serial loops.
 std::optional<Split> split(const Expansion& expansion, int to_beat, ScheduleContext context) {
   const auto order = order_stores(expansion.nest);
-  if (!order || (order->groups.size() < 2 && expansion.allocations.empty())) return {};
+  if (!order || (order->groups.size() < 2 && expansion.scratch.allocations.empty())) return {};
   std::vector<Part> alone;
   for (const StoreGroup& stores : order->groups) {
     alone.push_back(part_for(expansion.nest, stores, context));
@@ -92,8 +92,16 @@ std::optional<Split> split(const Expansion& expansion, int to_beat, ScheduleCont
 
   Split found{expansion};
   found.schedule.proofs.push_back({expansion.nest, expansion.nest.front(), order->assumptions});
+  const auto add_copies = [&](const Block& copies) {
+    return std::ranges::all_of(copies, [&](const Stmt& copy) {
+      const ParallelNests nests = find_parallel_nests({copy});
+      found.schedule.add(nests);
+      return !nests.nests.empty();
+    });
+  };
+  if (!add_copies(expansion.first_values)) return {};
   for (const Part& part : parts) found.schedule.add(part.schedule);
-  for (const Stmt& copy : expansion.last_values) found.schedule.add(find_parallel_nests({copy}));
+  if (!add_copies(expansion.last_values)) return {};
   found.names = context.names;
   return found;
 }
@@ -114,9 +122,11 @@ std::optional<Split> shallowest_split(const Stmt& loop, int to_beat,
       if (held.arrays.empty() || held.block.size() != 1) break;
     }
     Expansion expansion = expand_temporaries(held.block, thresholds::unsplit_trips, trial.names);
-    append(expansion.conditions, held.assumed);
+    for (const Expr& it : held.assumed) expansion.scratch.require(it);
     const auto fails = [](const Expr& condition) { return evaluate(condition) == 0; };
-    if (expansion.allocations.empty() || std::ranges::any_of(expansion.conditions, fails)) continue;
+    if (expansion.scratch.allocations.empty() ||
+        std::ranges::any_of(expansion.scratch.conditions(), fails))
+      continue;
     if (auto better = split(expansion, to_beat, trial)) best = std::move(better);
   }
   return best;
@@ -161,12 +171,15 @@ std::optional<Placement> place_split(const Stmt& loop, const std::optional<Place
   LaunchGuard guard = guard_for({loop}, found->schedule, trial);
   context.names = trial.names;
   const Expansion& expansion = found->expansion;
-  for (const Expr& condition : expansion.conditions) append_once(guard.conditions, condition);
+  for (const Expr& condition : expansion.scratch.conditions())
+    append_once(guard.conditions, condition);
 
   Placement placement = place_guarded({loop}, found->schedule, guard);
-  const bool needs_whole = !expansion.conditions.empty() || (parallel && works_in_place(*parallel));
+  const bool needs_whole =
+      !expansion.scratch.conditions().empty() || (parallel && works_in_place(*parallel));
   const auto whole = needs_whole ? place_whole() : std::nullopt;
-  const Block kernels = concat({expansion.allocations, kernels_of({loop}, found->schedule, guard)});
+  const Block kernels =
+      concat({expansion.scratch.allocations, kernels_of({loop}, found->schedule, guard)});
   placement.code = behind_guard(guard, kernels, whole ? whole->code : in_order({loop}));
   if (whole) append(placement.caveats, whole->caveats);
   placement.schedule = {};

@@ -13,8 +13,21 @@ struct InScratch {
 };
 
 // Moves the block's own variables and arrays that hold such values into scratch memory, so that its
-// statements can become kernels of their own. Nothing if an array cannot live there.
-std::optional<InScratch> keep_in_scratch(const ir::Block& block, ScheduleContext& context);
+// statements can become kernels of their own. Nothing if an array cannot live there. `also`
+// are moved whatever they hold.
+std::optional<InScratch> keep_in_scratch(const ir::Block& block, const ir::VarSet& also,
+                                         ScheduleContext& context);
+
+// Variables that a ForLoop atop the block, which touches memory, hands from one iteration to the
+// next.
+ir::VarSet carried_by_loops(const ir::Block& block);
+
+// A loop that touches no memory would run in the launcher. This moves the results of one that
+// threads can share, such as an integral, to scratch.
+ir::Block with_long_folds_in_scratch(const ir::Block& block, ScheduleContext& context);
+
+ir::Expr fetched(const ir::Expr& expr);  // With the launcher fetching each cell that it loads.
+ir::Caveat waiting_caveat();
 
 // A loop or branch whose header reads memory, with the launcher fetching those cells instead.
 ir::Block with_fetched_header(const ir::Stmt& stmt, ir::Names& names);

@@ -46,6 +46,9 @@ class GuardBuilder {
   GuardBuilder(const Block& region, const ParallelNests& schedule, ScheduleContext& context)
       : region_(region), schedule_(schedule), context_(context) {}
 
+  const VarSet* only_with = nullptr;
+  bool may_stop_short = false;
+
   LaunchGuard build() && {
     for (const ParallelProof& proof : schedule_.proofs) {
       if (proof.is_promised && context_.is_reordered) continue;
@@ -68,6 +71,7 @@ class GuardBuilder {
   }
 
   void keep_apart(Var input, Var output) {
+    if (only_with && !only_with->contains(input.name) && !only_with->contains(output.name)) return;
     if (!written_.contains(output.name)) std::swap(input, output);
     if (!written_.contains(output.name) || are_known_apart(input, output, context_)) return;
     const Expr input_span = span_variable(input);
@@ -93,7 +97,7 @@ class GuardBuilder {
     Expr span = span_of(accesses);
     const std::vector<Access> formed = span ? accesses : accesses_by_form(array, region_, false);
     if (!span) span = span_of(formed);
-    if (span && std::ranges::none_of(formed, has_signed_remainder))
+    if (span && !may_stop_short && std::ranges::none_of(formed, has_signed_remainder))
       return with_named_ends(array, span);
     guard_.asks_allocations = true;
     const Expr whole = call(records::span, Intrinsic::AllocationOf, {array});
@@ -131,7 +135,9 @@ class GuardBuilder {
 
 bool are_known_apart(const Var& a, const Var& b, const ScheduleContext& context) {
   if (context.pass.assume_no_overlap) return true;
-  if (context.scratch.contains(a.name) || context.scratch.contains(b.name)) return true;
+  for (const VarSet* apart : {&context.scratch, &context.kept_apart}) {
+    if (apart->contains(a.name) || apart->contains(b.name)) return true;
+  }
   const std::vector<Parameter>& parameters = context.parameters;
   const auto first = std::ranges::find(parameters, a, &Parameter::var);
   const auto second = std::ranges::find(parameters, b, &Parameter::var);
@@ -144,6 +150,16 @@ bool are_known_apart(const Var& a, const Var& b, const ScheduleContext& context)
 LaunchGuard guard_for(const Block& region, const ParallelNests& schedule,
                       ScheduleContext& context) {
   return GuardBuilder(region, schedule, context).build();
+}
+
+LaunchGuard guard_of_arrays(const Block& region, const VarSet& arrays,
+                            const std::vector<Expr>& conditions, bool may_stop_short,
+                            ScheduleContext& context) {
+  const ParallelNests schedule{.proofs = {{region, region.front(), conditions}}, .is_sliced = true};
+  GuardBuilder builder(region, schedule, context);
+  builder.only_with = &arrays;
+  builder.may_stop_short = may_stop_short;
+  return std::move(builder).build();
 }
 
 std::optional<LooseSpan> as_loose_span(const Expr& span) {

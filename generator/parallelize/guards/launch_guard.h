@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "generator/analysis/accesses.h"
@@ -18,6 +20,9 @@ struct ScheduleContext {
   ir::VarSet scratch;  // Arrays that the launcher allocates, which overlap nothing.
   // The loops are reordered already, behind a guard under which their promises are proved.
   bool is_reordered = false;
+  ir::VarSet kept_apart;  // From all others, by a guard around the code in hand.
+  std::map<std::string, int64_t> table_sizes;  // Of the constant tables, by name.
+  int restatements = 0;                        // That the code in hand comes from.
 };
 
 // The test that a launcher makes before it trusts a region's parallel schedule.
@@ -33,6 +38,12 @@ bool are_known_apart(const ir::Var& a, const ir::Var& b, const ScheduleContext& 
 
 LaunchGuard guard_for(const ir::Block& region, const ParallelNests& schedule,
                       ScheduleContext& context);
+
+// Tests the conditions, and that `arrays` are apart from all others. A region that `may_stop_short`
+// of its bounds may have arrays that do not reach them.
+LaunchGuard guard_of_arrays(const ir::Block& region, const ir::VarSet& arrays,
+                            const std::vector<ir::Expr>& conditions, bool may_stop_short,
+                            ScheduleContext& context);
 
 // A span that is as wide as its array's allocation, or as the form of its subscripts allows.
 struct LooseSpan {

@@ -163,7 +163,9 @@ std::optional<Block> walk_of(const LooseGuard& guard, Names& names) {
     return it ? extremes_of(subscript, it->first, it->last) : Block{};
   });
   const Block kernels = with_tests_inside(guard.kernels);
-  if (!notes.can_all_be_placed(kernels)) return {};
+  // The kernels will be gated on the device, and the launcher must not wait for what they skip.
+  const auto waits = [](const Expr& it) { return as_call(it, Intrinsic::Fetch); };
+  if (!notes.can_all_be_placed(kernels) || any_expr(kernels, waits)) return {};
   const auto walk =
       replay(kernels, Moment::Before, [&](const Stmt& it) { return notes.of(it); }, names);
   if (!walk) return {};

@@ -17,37 +17,6 @@ namespace {
 
 using namespace ir;
 
-// For each cell that the iteration may store, is sure to touch, and plainly tells from the others.
-// A store stays beside each assignment, since an input may be that array in place.
-Block with_cells_in_variables(Block body, Names& names) {
-  const std::vector<Access> all = accesses_in(body);
-  for (auto cell = all.begin(); cell != all.end(); ++cell) {
-    const std::vector<Access> own = accesses_to(cell->array, all);
-    const auto is_here = [&](const Access& it) {
-      return it.array == cell->array && it.index == cell->index;
-    };
-    const auto is_plain = [&](const Access& it) {
-      return it.domain.is_parameter(it.subscript) && (it.index - cell->index).as_constant();
-    };
-    const auto is_sure = [&](const Access& it) {
-      return is_here(it) && !it.is_conditional && it.domain.counters().empty();
-    };
-    const auto stores = [&](const Access& it) { return is_here(it) && it.is_write; };
-    if (std::ranges::find_if(all, is_sure) != cell || !std::ranges::all_of(own, is_plain) ||
-        std::ranges::none_of(own, stores))
-      continue;
-    const Expr initial = load(cell->array, {cell->subscript});
-    const Var value = names.derived(cell->array, "value", initial.type());
-    body = rewrite_stmts(redirect_cell(body, *initial.as<Load>(), value),
-                         [&](const Stmt& stmt) -> Block {
-                           if (!stmt.as<Assign>() || stmt.as<Assign>()->var != value) return {stmt};
-                           return {stmt, make(Store{cell->array, {cell->subscript}, value})};
-                         });
-    body.insert(body.begin(), make(Declare{value, initial}));
-  }
-  return body;
-}
-
 class Replayer {
  public:
   Replayer(Moment moment, const NoteTaker& take_notes, Names& names)
@@ -71,7 +40,7 @@ class Replayer {
     if (kernel) {
       append(in_place_, kernel->in_place);
       Nest nest = nest_of(kernel->body);
-      if (!nest.loops.empty() && !is_after_) nest.body = with_cells_in_variables(nest.body, names_);
+      if (!nest.loops.empty() && !is_after_) nest.body = with_stores_forwarded(nest.body, names_);
       return replayed(nest.to_block());
     }
     const auto* loop = stmt.as<ForLoop>();
@@ -114,6 +83,35 @@ class Replayer {
 };
 
 }  // namespace
+
+Block with_stores_forwarded(Block body, Names& names) {
+  const std::vector<Access> all = accesses_in(body);
+  for (auto cell = all.begin(); cell != all.end(); ++cell) {
+    const std::vector<Access> own = accesses_to(cell->array, all);
+    const auto is_here = [&](const Access& it) {
+      return it.array == cell->array && it.index == cell->index;
+    };
+    const auto is_plain = [&](const Access& it) {
+      return it.domain.is_parameter(it.subscript) && (it.index - cell->index).as_constant();
+    };
+    const auto is_sure = [&](const Access& it) {
+      return is_here(it) && !it.is_conditional && it.domain.counters().empty();
+    };
+    const auto stores = [&](const Access& it) { return is_here(it) && it.is_write; };
+    if (std::ranges::find_if(all, is_sure) != cell || !std::ranges::all_of(own, is_plain) ||
+        std::ranges::none_of(own, stores))
+      continue;
+    const Expr initial = load(cell->array, {cell->subscript});
+    const Var value = names.derived(cell->array, "value", initial.type());
+    body = rewrite_stmts(redirect_cell(body, *initial.as<Load>(), value),
+                         [&](const Stmt& stmt) -> Block {
+                           if (!stmt.as<Assign>() || stmt.as<Assign>()->var != value) return {stmt};
+                           return {stmt, make(Store{cell->array, {cell->subscript}, value})};
+                         });
+    body.insert(body.begin(), make(Declare{value, initial}));
+  }
+  return body;
+}
 
 std::optional<Block> replay(const Block& code, Moment moment, const NoteTaker& take_notes,
                             Names& names) {

@@ -28,11 +28,12 @@ void carry_previous_cell(FramedLoop& framed, const Var& array, Names& names) {
   if (at == loop.body.end() || std::ranges::count_if(accesses, &Access::is_write) != 1) return;
   if (!write->index.uses(loop.counter) || !write->domain.is_static(write->subscript)) return;
   const Expr previous = substitute(write->subscript, {{loop.counter.name, loop.counter - 1}});
-  if (std::none_of(accesses.begin(), write, [&](const Access& it) {
-        return !it.is_conditional && it.index == Polynomial(previous);
-      })) {
-    return;
-  }
+  const auto is_loaded_first = [&](const Expr& subscript) {
+    return std::any_of(accesses.begin(), write, [&](const Access& it) {
+      return !it.is_conditional && it.index == Polynomial(subscript);
+    });
+  };
+  if (!is_loaded_first(previous) || Polynomial(previous) == write->index) return;
 
   const Store store = *at->as<Store>();
   const Var last = names.derived(array, "last", array.type.element());
@@ -40,7 +41,25 @@ void carry_previous_cell(FramedLoop& framed, const Var& array, Names& names) {
   framed.before.push_back(declare_from(last, load(array, {first}), loop));
   const Block before =
       concat({{loop.body.begin(), at}, {make(Assign{last, store.value}, at->location())}});
-  loop.body = concat({redirect_stream(before, {array, previous}, last),
+  Block code = redirect_stream(before, {array, previous}, last);
+  // Cells further back move along a line of variables.
+  Block shifts;
+  Var later = last;
+  for (int64_t back = 2;; ++back) {
+    const auto at_trip = [&](const Expr& trip) {
+      return collect_terms(substitute(write->subscript, {{loop.counter.name, trip - back}}));
+    };
+    if (!is_loaded_first(at_trip(loop.counter))) break;
+    const Var earlier = names.derived(array, "earlier", last.type);
+    const Var held = names.derived(array, "held", last.type);
+    framed.before.push_back(declare_from(earlier, load(array, {at_trip(loop.begin)}), loop));
+    code = redirect_stream(code, {array, at_trip(loop.counter)}, earlier);
+    code.insert(code.begin(), make(Declare{held, later}));
+    shifts.push_back(make(Assign{earlier, held}));
+    later = earlier;
+  }
+  loop.body = concat({code,
+                      shifts,
                       {make(Store{array, store.subscripts, last}, at->location())},
                       {at + 1, loop.body.end()}});
 }

@@ -8,9 +8,9 @@
 #include "generator/analysis/accesses.h"
 #include "generator/analysis/cells.h"
 #include "generator/analysis/data_flow.h"
-#include "generator/analysis/integers/bounds.h"
+#include "generator/analysis/dependences.h"
 #include "generator/analysis/nest.h"
-#include "generator/target/thresholds/placement.h"
+#include "generator/analysis/refills.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -18,37 +18,6 @@ namespace heddle {
 namespace {
 
 using namespace ir;
-
-Expr value_of(const Polynomial& value) { return simplify(without_traps(value.to_expr())); }
-
-// Numbers the iterations of some loops, within the box around them.
-struct Slots {
-  Polynomial slot;
-  std::vector<Polynomial> extents;
-
-  void add(const Polynomial& offset, const Polynomial& extent) {
-    slot = slot * extent + offset;
-    extents.push_back(extent);
-  }
-
-  Polynomial count() const {
-    Polynomial product = 1;
-    for (const Polynomial& extent : extents) product = product * extent;
-    return product;
-  }
-};
-
-std::optional<Slots> slots_for(const std::vector<ForLoop>& loops, Domain domain) {
-  Slots slots;
-  for (const ForLoop& loop : loops) {
-    domain = domain.inside(loop);
-    const auto first = bound(Polynomial(loop.counter), domain, Side::Lower);
-    const auto last = bound(Polynomial(loop.counter), domain, Side::Upper);
-    if (!first || !last) return {};
-    slots.add(Polynomial(loop.counter) - *first, *last - *first + 1);
-  }
-  return slots;
-}
 
 // Where each iteration of the last loop has operands of its own, and the two before it share
 // theirs, threads will lie along one of those. So that one becomes the finest.
@@ -76,107 +45,77 @@ Block with_array_replaced(const Block& block, const Var& old, const Var& array,
   });
 }
 
-// An array of the caller's that each iteration of `outer` fills from `first` on, before it reads
-// it.
-struct Refilled {
-  std::vector<ForLoop> outer;
-  std::vector<Polynomial> trips;  // Of the loops that fill it.
-  Polynomial first, cells = 1;
-  std::vector<Expr> conditions;  // That the other accesses stay within those cells.
-};
-
-std::vector<ForLoop> loops_around(const Access& access, const Block& nest) {
-  std::vector<ForLoop> loops = stmts_in<ForLoop>(nest);
-  std::erase_if(loops, [&](const ForLoop& it) { return !access.is_inside(it.counter); });
-  return loops;
+// A thread walks such a line alone, so its neighbours' cells should lie beside its own.
+bool is_walked_in_order(const Var& array, const Stmt& nest, const Refills& refills) {
+  bool found = false;
+  visit_stmts(refills.outer.back().body, [&](const Stmt& stmt) {
+    found = found || (stmt.as<ForLoop>() && stored_arrays({stmt}).contains(array.name) &&
+                      !judge_loop({nest}, stmt).is_parallel());
+  });
+  return found;
 }
 
-bool stays_within(const Access& access, Refilled& array) {
-  const auto least = bound(access.index, access.domain, Side::Lower);
-  const auto most = bound(access.index, access.domain, Side::Upper);
-  if (!least || !most) return false;
-  for (const Polynomial& room : {*least - array.first, array.first + array.cells - 1 - *most}) {
-    if (proves_nonnegative(-1 - room, access.domain)) return false;
-    if (!proves_nonnegative(room, access.domain)) array.conditions.push_back(at_most(0, room));
-  }
-  return true;
+Stmt copy_where(const Expr& test, std::vector<ForLoop> loops, const Stmt& copy,
+                const SourceLocation& location, Names& names) {
+  for (ForLoop& loop : loops) loop.binding = Binding::Serial;
+  const Block code = Nest{loops, {make(IfThenElse{test, {copy}})}}.to_block();
+  return make(*names.renewed(code).front().as<ForLoop>(), location);
 }
 
-std::optional<Refilled> as_refilled(const std::vector<Access>& accesses, const Block& nest) {
-  const Access& fill = accesses.front();
-  if (!fill.is_write || fill.is_conditional || is_pointed_into(nest, fill.array)) return {};
-  Refilled array{.outer = loops_around(fill, nest), .first = fill.index};
-  const auto is_fixed = [&](const ForLoop& it) {
-    return fill.domain.is_parameter(it.begin + it.end);
+void expand_array(const Var& array, const Stmt& nest, const Refills& refills, Expansion& result,
+                  Names& names) {
+  const Slots lines = *slots_for(refills.outer, Domain({nest}));
+  const bool lines_are_finest = is_walked_in_order(array, nest, refills);
+  const auto slots_at = [&](const Polynomial& line, const std::vector<Polynomial>& place) {
+    Slots slots = lines_are_finest ? Slots() : Slots{line, lines.extents};
+    for (size_t at = place.size(); at-- > 0;)
+      slots.add(place[at] - Polynomial(refills.box[at].begin),
+                Polynomial(trip_count(refills.box[at])));
+    if (!lines_are_finest) return slots;
+    slots.slot = slots.slot * lines.count() + line;
+    append(slots.extents, lines.extents);
+    return slots;
   };
-  if (array.outer.size() != fill.domain.counters().size()) return {};
-  if (!std::ranges::all_of(array.outer, is_fixed)) return {};
-  std::vector<Var> inner;
-  for (; !array.outer.empty() && fill.index.uses(array.outer.back().counter);
-       array.outer.pop_back()) {
-    const ForLoop& loop = array.outer.back();
-    if (fill.index.slope(loop.counter) != array.cells) return {};
-    array.first = array.first - array.cells * (Polynomial(loop.counter) - Polynomial(loop.begin));
-    array.trips.emplace_back(trip_count(loop));
-    array.cells = array.cells * array.trips.back();
-    inner.push_back(loop.counter);
-  }
-  if (array.outer.empty() || !fill.domain.is_parameter(array.first.to_expr())) return {};
+  const auto cell = mapped(refills.box, [](const ForLoop& it) { return Polynomial(it.counter); });
+  const Var all =
+      result.scratch.allocate(names.derived(array, "all", array.type), slots_at(0, cell));
+  for (const Expr& condition : refills.conditions) result.scratch.require(condition);
+  result.nest = with_array_replaced(result.nest, array, all, [&](const auto& subscripts) {
+    const auto known =
+        std::ranges::find(refills.places, subscripts.front(), [](auto& it) { return it.first; });
+    return value_of(slots_at(lines.slot, known->second).slot);
+  });
 
-  for (const Access& access : accesses) {
-    const auto is_around = [&](const Var& counter) { return access.is_inside(counter); };
-    if (!is_around(array.outer.back().counter)) return {};
-    const bool follows_cell = access.index == fill.index && std::ranges::all_of(inner, is_around);
-    if (!follows_cell && (std::ranges::any_of(inner, is_around) || !stays_within(access, array)))
-      return {};
-  }
-  return array;
+  Polynomial own;
+  for (size_t at = 0; at < cell.size(); ++at) own = own + cell[at] * refills.strides[at];
+  std::vector<ForLoop> loops(refills.box.rbegin(), refills.box.rend());
+  const Expr last = load(all, {value_of(slots_at(lines.count() - 1, cell).slot)});
+  result.last_values.push_back(copy_where(refills.is_written, loops,
+                                          make(Store{array, {value_of(own)}, last}),
+                                          nest.location(), names));
+  if (evaluate(refills.is_given) == 0) return;
+  loops.insert(loops.begin(), refills.outer.begin(), refills.outer.end());
+  const Store first{all, {value_of(slots_at(lines.slot, cell).slot)}, load(array, {value_of(own)})};
+  result.first_values.push_back(
+      copy_where(refills.is_given, loops, make(first), nest.location(), names));
 }
 
 class Expander {
  public:
-  Expander(const Block& nest, int64_t short_trips, Names& names)
-      : launcher_(nest), short_trips_(short_trips), names_(names), result_{nest} {}
+  Expander(Expansion begun, int64_t short_trips, Names& names)
+      : launcher_(begun.nest),
+        short_trips_(short_trips),
+        names_(names),
+        result_(std::move(begun)) {}
 
   Expansion run() && {
-    const Block nest = result_.nest;
-    const std::vector<Access> accesses = accesses_in(nest);
-    for (const auto& [name, array] : pointers_among(stored_arrays(nest))) {
-      if (const auto refilled = as_refilled(accesses_to(array, accesses), nest))
-        expand_refilled(array, *refilled);
-    }
-    result_.nest = expand_locals(result_.nest, {}, long_loop_depth(nest, short_trips_));
-    if (bytes_ != 0) require(at_most(bytes_, thresholds::most_expanded_bytes));
+    result_.nest = expand_locals(result_.nest, {}, long_loop_depth(result_.nest, short_trips_));
     return std::move(result_);
   }
 
  private:
-  void require(const Expr& condition) {
-    if (evaluate(condition) != 1) append_once(result_.conditions, condition);
-  }
-
   Var allocate(const Var& temporary, const Slots& slots) {
-    const Var all = names_.derived(temporary, "all", pointer_to(temporary.type.scalar));
-    for (const Polynomial& extent : slots.extents) require(at_most(1, extent));
-    result_.allocations.push_back(make(Allocate{all, {value_of(slots.count())}, Memory::Scratch}));
-    bytes_ = bytes_ + slots.count() * all.type.element_bytes();
-    return all;
-  }
-
-  void expand_refilled(const Var& array, const Refilled& refilled) {
-    Slots slots = *slots_for(refilled.outer, launcher_);
-    for (const Polynomial& trips : refilled.trips) slots.add(0, trips);
-    const Var all = allocate(array, slots);
-    for (const Expr& condition : refilled.conditions) require(condition);
-    result_.nest = with_array_replaced(result_.nest, array, all, [&](const auto& subscripts) {
-      return value_of(slots.slot + Polynomial(subscripts.front()) - refilled.first);
-    });
-
-    const Var cell = names_.fresh("cell", index_type);
-    const Expr last = load(all, {value_of(slots.count() - refilled.cells + Polynomial(cell))});
-    const Stmt copy = make(Store{array, {value_of(refilled.first + Polynomial(cell))}, last});
-    result_.last_values.push_back(
-        make(ForLoop{cell, constant(index_type, 0), value_of(refilled.cells), {copy}}));
+    return result_.scratch.allocate(names_.derived(temporary, "all", temporary.type), slots);
   }
 
   // `depth` is what the deepest loops have left from here.
@@ -242,13 +181,25 @@ class Expander {
   int64_t short_trips_;
   Names& names_;
   Expansion result_;
-  Polynomial bytes_;
 };
 
 }  // namespace
 
+Expansion expand_refilled(const Stmt& nest, Names& names) {
+  Expansion result{{nest}};
+  for (const auto& [name, array] : pointers_among(stored_arrays({nest}))) {
+    // One array's subscripts may have held another's cells.
+    const Stmt current = result.nest.front();
+    if (const auto refills = refills_of(array, current, names)) {
+      expand_array(array, current, *refills, result, names);
+      result.refilled.emplace(name, array);
+    }
+  }
+  return result;
+}
+
 Expansion expand_temporaries(const Block& nest, int64_t short_trips, Names& names) {
-  return Expander(nest, short_trips, names).run();
+  return Expander(expand_refilled(nest.front(), names), short_trips, names).run();
 }
 
 }  // namespace heddle

@@ -26,15 +26,6 @@ bool has_fixed_cells(const std::vector<Access>& accesses) {
   });
 }
 
-// Regular subscripts are left to the other techniques, whose sums come out the same every time.
-bool is_scattered(const std::vector<Access>& accesses) {
-  return std::ranges::any_of(accesses, [](const Access& access) {
-    return std::ranges::any_of(access.domain.counters(), [&](const Var& counter) {
-      return motion_along(access, counter) == Motion::Irregular;
-    });
-  });
-}
-
 // A cell that each iteration sets before it reads it is a temporary, whose last value is kept.
 Block with_temporaries(const Block& body, const Var& array, Names& names) {
   Block result = body;
@@ -104,10 +95,6 @@ Block with_last_tests_apart(const Block& body, const VarSet& arrays) {
   });
 }
 
-Block with_plain_updates(const Block& body, const VarSet& arrays) {
-  return with_last_tests_apart(with_updates_in_place(body, arrays), arrays);
-}
-
 class Rewriter {
  public:
   Rewriter(const ForLoop& loop, bool strict_fp) : order_(loop.counter), strict_fp_(strict_fp) {}
@@ -165,6 +152,18 @@ VarSet spoiled_arrays(const Block& body) {
 }
 
 }  // namespace
+
+bool is_scattered(const std::vector<Access>& accesses) {
+  return std::ranges::any_of(accesses, [](const Access& access) {
+    return std::ranges::any_of(access.domain.counters(), [&](const Var& counter) {
+      return motion_along(access, counter) == Motion::Irregular;
+    });
+  });
+}
+
+Block with_plain_updates(const Block& body, const VarSet& arrays) {
+  return with_last_tests_apart(with_updates_in_place(body, arrays), arrays);
+}
 
 std::optional<Reductions> find_reductions(const Stmt& loop, bool strict_fp, Names& names) {
   ForLoop it = *loop.as<ForLoop>();

@@ -10,6 +10,7 @@
 
 #include <optional>
 
+#include "generator/analysis/accesses.h"
 #include "ir/names.h"
 #include "ir/uses.h"
 
@@ -19,6 +20,12 @@ struct Reductions {
   ir::Stmt loop;
   ir::VarSet scattered_floats;  // Arrays whose sums now vary in order from run to run.
 };
+
+// Regular subscripts are left to the other techniques, whose sums come out the same every time.
+bool is_scattered(const std::vector<Access>& accesses);
+
+// Brings the updates of these arrays' cells to the forms that updates.h knows.
+ir::Block with_plain_updates(const ir::Block& body, const ir::VarSet& arrays);
 
 // Nothing if the ForLoop `loop` has no such updates.
 std::optional<Reductions> find_reductions(const ir::Stmt& loop, bool strict_fp, ir::Names& names);

@@ -9,6 +9,12 @@ namespace heddle::thresholds {
 // Counted in isl's own operations, so that the answer is the same on every machine.
 inline constexpr unsigned long dependence_operations = 200'000;
 inline constexpr unsigned long reordering_operations = 1'500'000;
+inline constexpr unsigned long refill_operations = 3'000'000;
+
+// A condition that fails wherever every loop has so many trips is of no use.
+inline constexpr int trips_of_use = 4;
+
+inline constexpr int most_restatements = 3;  // Of one region, one inside the other.
 
 // Each pivot makes three statements of one.
 inline constexpr size_t most_pivots = 2;
@@ -34,6 +40,8 @@ inline constexpr int most_conflict_statements = 4096;
 // Of a value that is written out in the place of its variable. A chain of variables that each use
 // the last one twice would double at every link, and so would a chain of clamps.
 inline constexpr int most_value_nodes = 128;
+inline constexpr int most_recomputed_nodes =
+    1024;                                       // Of a carried value; a chain of them doubles too.
 inline constexpr size_t most_test_effects = 4;  // Each can double the size of a loop's condition.
 
 inline constexpr size_t most_fact_cases = 64;     // Of a disjunction of facts about integers.

@@ -12,6 +12,9 @@ inline constexpr size_t most_fused_nests = 8;
 // A loop this short is written out or kept in registers, and is no reason to split.
 inline constexpr int64_t unsplit_trips = 8;
 
+// The host ends a loop of so many trips, which touches no memory, sooner than it could launch one.
+inline constexpr int64_t most_launcher_trips = 256;
+
 // A scattered load can be mended by a shared tile or a cache; a scattered store cannot.
 inline constexpr int64_t store_weight = 4;
 inline constexpr int64_t inner_access_weight = 16;  // For each loop around it,
@@ -29,6 +32,12 @@ inline constexpr int64_t most_expanded_bytes = int64_t{1} << 30;
 inline constexpr int64_t most_local_bytes = 32 << 10;  // For a thread. Above this, arrays move,
 inline constexpr int64_t kept_local_bytes = 4 << 10;   // until so little is left.
 inline constexpr int64_t moved_local_bytes = 1 << 30;
+
+// Of a linear recurrence. Each part works out the square of so many gains.
+inline constexpr size_t most_states = 4;
+// A part's length over their number. One thread's leap takes about as long as so many steps.
+inline constexpr int64_t steps_a_leap = 4;
+inline constexpr double most_cancellation = 16;  // Of what a leap has magnified.
 
 inline constexpr int measuring_threads = 256;
 inline constexpr int measuring_lanes_a_row = 8;  // That share an inner loop, as along a sparse row.

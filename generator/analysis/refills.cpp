@@ -1,0 +1,328 @@
+#include "generator/analysis/refills.h"
+
+#include <fmt/format.h>
+#include <isl/ast_build.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+#include <string>
+
+#include "generator/analysis/certain_cells.h"
+#include "generator/analysis/integers/bounds.h"
+#include "generator/analysis/integers/index_math.h"
+#include "generator/analysis/integers/isl_notation.h"
+#include "generator/analysis/shape.h"
+#include "generator/target/thresholds/budgets.h"
+#include "ir/rewrite.h"
+#include "ir/simplify.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+using Text = std::optional<std::string>;
+
+// The loops around all of the accesses, as far as they move none of them.
+std::vector<ForLoop> reusing_loops(const std::vector<Access>& accesses, const Stmt& nest) {
+  std::vector<ForLoop> loops;
+  const Domain launcher({nest});
+  for (const ForLoop& loop : stmts_in<ForLoop>({nest})) {
+    if (!accesses.front().is_inside(loop.counter)) continue;
+    const auto reuses = [&](const Access& it) {
+      return it.is_inside(loop.counter) && !it.index.uses(loop.counter);
+    };
+    if (!std::ranges::all_of(accesses, reuses) || !launcher.is_parameter(loop.begin + loop.end))
+      break;
+    loops.push_back(loop);
+  }
+  return loops;
+}
+
+// The accesses, as points: a cell's coordinates o, then the time t within the nest.
+class Events {
+ public:
+  Events(const Var& array, const Stmt& nest, const Refills& frame)
+      : array_(array), launcher_({nest}), frame_(frame) {
+    walk({nest}, {});
+  }
+
+  enum Kind : uint8_t { SureWrite, Write, SureRead, Read };
+
+  // From the counters of so many outer loops and the cell, to the time.
+  isl::map of(Kind kind, size_t outer, isl::ctx context) const {
+    const std::string cell = name_list('o', 0, frame_.box.size());
+    const std::string from = fmt::format("[{}, {}]", name_list('c', 0, outer), cell);
+    const std::string to = fmt::format("[{}]", name_list('t', 0, 2 * depth_ + 1));
+    std::string text = fmt::format("{} -> {} : false", from, to);
+    for (const Event& it : events_) {
+      if (it.kind != kind) continue;
+      std::string all = it.constraints;
+      for (size_t at = 0; at < 2 * depth_ + 1; ++at)
+        all += fmt::format(" and t{} = {}", at, at < it.times.size() ? it.times[at] : "0");
+      const std::string inner = name_list('c', outer, it.times.size() / 2);
+      text += fmt::format("; {} -> {} : {}", from, to,
+                          inner.empty() ? all : fmt::format("exists ({} : {})", inner, all));
+    }
+    return isl::map(context, with_parameters(parameters.size(), text)).coalesce();
+  }
+
+  isl::set sizes_of_use(isl::ctx context) const {
+    return isl::set(context, with_parameters(parameters.size(), ": " + long_loops_));
+  }
+
+  // Says that the counter of an outer loop has its last value.
+  std::string is_last(size_t outer) {
+    return fmt::format("c{} + 1 = {}", outer, *text_of(Polynomial(frame_.outer[outer].end), {}));
+  }
+
+  std::vector<Expr> parameters;
+
+ private:
+  struct Place {
+    std::vector<Var> counters;
+    std::string constraints = "true";
+    std::vector<std::string> times;
+    bool is_exact = true;  // The code runs at each point that meets the constraints.
+
+    Place given(const Text& condition) const {
+      return {counters, condition ? constraints + " and " + *condition : constraints, times,
+              is_exact && condition};
+    }
+  };
+
+  struct Event {
+    Kind kind{};
+    std::string constraints;
+    std::vector<std::string> times;
+  };
+
+  Text text_of(const Polynomial& value, const Place& place) {
+    return affine_text(value, place.counters, launcher_, parameters);
+  }
+
+  Text ordered(const Expr& low, const Expr& high, int gap, const Place& place) {
+    return ordering_text(low, high, gap, place.counters, launcher_, parameters);
+  }
+
+  Text text_of(const Expr& condition, const Place& place) {
+    using enum BinaryOp;
+    if (const auto* it = condition.as<Unary>()) return negated(text_of(it->operand, place));
+    if (const auto* it = as_binary(condition, And, Or)) {
+      const Text left = text_of(it->left, place);
+      const Text right = text_of(it->right, place);
+      if (!left || !right) return {};
+      return fmt::format("({} {} {})", *left, it->op == And ? "and" : "or", *right);
+    }
+    const auto* it = condition.as<Binary>();
+    if (!it || !it->left.type().is_signed()) {
+      const Text flag = text_of(Polynomial(cast(index_type, condition)), place);
+      return flag ? Text(*flag + " >= 1") : flag;
+    }
+    const Text gap = text_of(Polynomial(it->left) - Polynomial(it->right), place);
+    constexpr std::array signs = {"<", "<=", ">", ">=", "=", "!="};
+    const auto sign = static_cast<size_t>(it->op) - static_cast<size_t>(Less);
+    return gap ? Text(fmt::format("{} {} 0", *gap, signs.at(sign))) : gap;
+  }
+
+  static Text negated(const Text& text) { return text ? Text("not (" + *text + ")") : text; }
+
+  void note(const Expr& subscript, bool is_write, Place place) {
+    const auto known =
+        std::ranges::find(frame_.places, subscript, [](auto& it) { return it.first; });
+    for (size_t at = 0; at < frame_.box.size(); ++at) {
+      const Text value = text_of(known->second[at], place);
+      const auto end = [&](const Expr& limit) { return *text_of(Polynomial(limit), place); };
+      place.constraints += value ? fmt::format(" and o{} = {}", at, *value)
+                                 : fmt::format(" and {} <= o{} < {}", end(frame_.box[at].begin), at,
+                                               end(frame_.box[at].end));
+      place.is_exact &= value.has_value();
+    }
+    const auto kind = static_cast<Kind>((is_write ? SureWrite : SureRead) + !place.is_exact);
+    // Only the first of equal accesses in one block tells anything.
+    const std::string where =
+        fmt::to_string(fmt::join(place.times.begin(), place.times.end() - 1, ","));
+    if (seen_.emplace(kind, where + place.constraints).second)
+      events_.push_back({kind, place.constraints, place.times});
+    depth_ = std::max(depth_, place.counters.size());
+  }
+
+  void walk(const Expr& expr, const Place& place) {
+    if (!uses(expr, array_)) return;
+    if (const auto it = as_lazy(expr)) {
+      const Text test = text_of(it->condition, place);
+      walk(it->condition, place);
+      walk(it->if_true, place.given(test));
+      walk(it->if_false, place.given(negated(test)));
+      return;
+    }
+    for (const Expr& operand : operands_of(expr)) walk(operand, place);
+    if (const auto* it = expr.as<Load>(); it && it->array == array_)
+      note(it->subscripts.front(), false, place);
+  }
+
+  Place next(Place place) {
+    place.times.push_back(std::to_string(clock_++));
+    return place;
+  }
+
+  void walk(const ForLoop& loop, Place place) {
+    const size_t number = place.counters.size();
+    place = next(place);
+    place.counters.push_back(loop.counter);
+    place.times.push_back(fmt::format("c{}", number));
+    const Text rest = ordered(loop.counter, loop.end, 1, place);
+    place = place.given(ordered(loop.begin, loop.counter, 0, place)).given(rest);
+    if (launcher_.is_parameter(loop.begin + loop.end) && !evaluate(loop.end - loop.begin)) {
+      long_loops_ += " and " + *ordered(loop.begin, loop.end, thresholds::trips_of_use, place);
+    }
+    walk(loop.body, exits_early(loop.body) ? place.given({}) : place);
+  }
+
+  void walk(const Stmt& stmt, const IfThenElse& branch, const Place& place) {
+    const Text test = text_of(branch.condition, place);
+    walk(branch.then_body, place.given(test));
+    walk(branch.else_body, place.given(negated(test)));
+    if (test) return;
+    for (const Access& it : accesses_to(array_, accesses_in({stmt}))) {
+      if (it.is_write && it.domain.counters().empty() && always_stores({stmt}, it))
+        note(it.subscript, true, next(place));
+    }
+  }
+
+  void walk(const Block& block, const Place& place) {
+    for (const Stmt& stmt : block) {
+      if (!used_vars({stmt}).contains(array_.name)) continue;
+      for (const Expr& operand : operands_of(stmt)) walk(operand, next(place));
+      if (const auto* it = stmt.as<Store>(); it && it->array == array_) {
+        note(it->subscripts.front(), true, next(place));
+      } else if (const auto* loop = stmt.as<ForLoop>()) {
+        walk(*loop, place);
+      } else if (const auto* branch = stmt.as<IfThenElse>()) {
+        walk(stmt, *branch, place);
+      } else {
+        for (const Block* body : bodies_of(stmt)) walk(*body, place.given({}));
+      }
+    }
+  }
+
+  const Var& array_;
+  const Domain launcher_;
+  const Refills& frame_;
+  std::vector<Event> events_;
+  std::set<std::pair<Kind, std::string>> seen_;
+  std::string long_loops_ = "true";
+  size_t depth_ = 0;
+  int clock_ = 0;
+};
+
+// All but the last three fields.
+std::optional<Refills> frame_of(const std::vector<Access>& accesses, const Stmt& nest,
+                                Names& names) {
+  Refills frame{.outer = reusing_loops(accesses, nest), .strides = {1}};
+  if (frame.outer.empty()) return {};
+  const std::optional<Shape> shape = shape_of(accesses);
+  if (shape) {
+    frame.strides = shape->strides;
+    frame.conditions = shape->assumptions;
+  }
+  for (size_t at = 0; at < accesses.size(); ++at) {
+    const Access& it = accesses[at];
+    const auto place = shape ? shape->coordinates[at] : std::vector{it.index};
+    const auto is_torn = [&](auto& known) {
+      return known.first == it.subscript && known.second != place;
+    };
+    if (std::ranges::any_of(frame.places, is_torn)) return {};
+    frame.places.emplace_back(it.subscript, place);
+  }
+  for (size_t dimension = 0; dimension < frame.strides.size(); ++dimension) {
+    std::vector<PlacedValue> values;
+    values.reserve(accesses.size());
+    for (size_t at = 0; at < accesses.size(); ++at)
+      values.push_back({frame.places[at].second[dimension], accesses[at].domain});
+    const auto first = bound(values, Side::Lower);
+    const auto last = bound(values, Side::Upper);
+    if (!first || !last) return {};
+    frame.box.push_back({names.fresh("cell", index_type), simplify(without_traps(first->to_expr())),
+                         simplify(without_traps((*last + 1).to_expr()))});
+  }
+  return frame;
+}
+
+// A test of the parameters, and of the box's counters if the set has dimensions.
+Expr test_of(isl::set set, const Events& events, const Refills& frame) {
+  if (!isl_set_is_params(set.get())) {
+    isl::id_list names(set.ctx(), 0);
+    for (size_t at = 0; at < frame.box.size(); ++at) names = names.add(fmt::format("o{}", at));
+    set = set.bind(isl::multi_id(set.space(), names));
+  }
+  const isl::ast_expr test = isl::manage(isl_ast_build_expr_from_set(
+      isl::ast_build::from_context(isl::set::universe(set.space())).get(),
+      set.coalesce().release()));
+  return simplify(cast(bool_type, value_of(test, [&](const std::string& name) -> Expr {
+                         if (name.starts_with('p')) return events.parameters[number_in(name)];
+                         return frame.box[number_in(name)].counter;
+                       })));
+}
+
+std::optional<Refills> judged(Refills frame, Events& events, isl::ctx context) {
+  const size_t outer = frame.outer.size();
+  std::string last = "true";
+  for (size_t at = 0; at < outer; ++at) last += " and " + events.is_last(at);
+  const auto cells_of = [&](const isl::set& set) {
+    return isl::manage(isl_set_project_out(set.copy(), isl_dim_set, 0, outer)).coalesce();
+  };
+  const auto of = [&](Events::Kind kind) { return events.of(kind, outer, context); };
+  const isl::map sure = of(Events::SureWrite);
+  const isl::map afterwards =
+      sure.lexmin().apply_range(isl::manage(isl_map_lex_lt(sure.range().space().release())));
+  const isl::set given = cells_of(of(Events::SureRead).subtract(afterwards).domain());
+  // A cell that may not be read need not exist.
+  const isl::set maybe_given = cells_of(of(Events::Read).subtract(afterwards).domain());
+  const isl::set written = cells_of(sure.unite(of(Events::Write)).domain());
+  const std::string point = name_list('c', 0, outer) + ", " + name_list('o', 0, frame.box.size());
+  const isl::set kept = cells_of(sure.domain().intersect(
+      isl::set(context, with_parameters(events.parameters.size(), "[" + point + "] : " + last))));
+  const isl::set holds = given.intersect(written)
+                             .unite(maybe_given.subtract(given))
+                             .unite(written.subtract(kept))
+                             .params()
+                             .complement();
+  if (holds.intersect(events.sizes_of_use(context)).is_empty()) return {};
+
+  frame.conditions.push_back(test_of(holds, events, frame));
+  frame.is_written = test_of(kept, events, frame);
+  frame.is_given = test_of(given.intersect_params(holds), events, frame);
+  return frame;
+}
+
+}  // namespace
+
+std::optional<Refills> refills_of(const Var& array, const Stmt& nest, Names& names) {
+  const std::vector<Access> accesses = accesses_to(array, accesses_in({nest}));
+  const auto is_sure = [](const Access& it) { return it.is_write && !it.is_conditional; };
+  if (accesses.empty() || is_pointed_into({nest}, array)) return {};
+  // An update of a cell, as in a sum, cannot be the first to write it.
+  const auto first_write = std::ranges::find_if(accesses, &Access::is_write);
+  if (first_write == accesses.end() ||
+      (is_sure(*first_write) && std::any_of(accesses.begin(), first_write, [&](const Access& it) {
+         return it.index == first_write->index && !it.is_conditional;
+       })))
+    return {};
+  std::optional<Refills> frame = frame_of(accesses, nest, names);
+  if (!frame) return {};
+  Events events(array, nest, *frame);
+  const IslContext context = isl_with_budget(thresholds::refill_operations);
+  try {
+    for (; !frame->outer.empty(); frame->outer.pop_back()) {
+      if (auto refills = judged(*frame, events, context.get())) return refills;
+    }
+  } catch (const isl::exception&) {
+    return {};
+  } catch (const Unfit&) {
+    return {};
+  }
+  return {};
+}
+
+}  // namespace heddle

@@ -1,0 +1,41 @@
+#include "generator/parallelize/restate/restatement.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "generator/normalize/count_loops.h"
+#include "generator/normalize/privatize.h"
+#include "generator/normalize/select_values.h"
+#include "generator/normalize/widen_subscripts.h"
+#include "ir/rewrite.h"
+
+namespace heddle {
+
+using namespace ir;
+
+Block normalized(const Block& region, ScheduleContext& context, bool assumes_apart) {
+  Program program{.host = {.body = region}};
+  for (const auto& [name, var] : free_vars(region)) {
+    const auto known = std::ranges::find(context.parameters, var, &Parameter::var);
+    Parameter parameter = known != context.parameters.end() ? *known : Parameter{var};
+    parameter.is_restrict |= context.scratch.contains(name) || context.kept_apart.contains(name);
+    program.host.parameters.push_back(parameter);
+  }
+  PassContext own = context.pass;
+  own.assume_no_overlap |= assumes_apart;
+  for (const PassFunction pass : {count_loops, privatize, select_values, widen_subscripts})
+    program = pass(std::move(program), own);
+  return context.names.renewed(program.host.body);
+}
+
+const ForLoop* as_lone_loop(const Block& region) {
+  return region.size() == 1 ? region.front().as<ForLoop>() : nullptr;
+}
+
+Block located(const Block& block, const SourceLocation& location) {
+  return rewrite_stmts(block, [&](const Stmt& stmt) -> Block {
+    return {stmt.location().file ? stmt : Stmt(StmtNode{stmt.node().kind, location})};
+  });
+}
+
+}  // namespace heddle

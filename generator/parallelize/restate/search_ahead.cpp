@@ -1,0 +1,247 @@
+#include "generator/parallelize/restate/search_ahead.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "generator/analysis/cells.h"
+#include "generator/analysis/data_flow.h"
+#include "generator/analysis/integers/bounds.h"
+#include "generator/analysis/integers/index_math.h"
+#include "generator/analysis/reduce_ops.h"
+#include "generator/analysis/store_order.h"
+#include "generator/analysis/sweeps.h"
+#include "generator/normalize/loop_exits.h"
+#include "generator/normalize/loop_tests.h"
+#include "generator/parallelize/guards/replay.h"
+#include "generator/parallelize/guards/subscript_notes.h"
+#include "generator/parallelize/reductions/partial.h"
+#include "ir/intrinsics.h"
+#include "ir/records.h"
+#include "ir/rewrite.h"
+#include "ir/simplify.h"
+
+namespace heddle {
+namespace {
+
+using namespace ir;
+
+// A loop whose condition is only the bound of its counter.
+struct Bounded {
+  While loop;
+  Counter counter;
+};
+
+std::optional<Bounded> as_bounded(const While& loop) {
+  const VarSet changing = computed_vars({make(loop)});
+  std::vector<Expr> tests;
+  add_conjuncts(loop.condition, tests);
+  for (const Stmt& stmt : concat({loop.next, loop.body})) {
+    const auto counter = stmt.as<Assign>() ? counter_of(*stmt.as<Assign>()) : std::nullopt;
+    if (!counter) continue;
+    VarSet others = changing;
+    others.erase(counter->var.name);
+    std::vector<Expr> bounds;
+    std::vector<Expr> rest;
+    for (const Expr& it : tests)
+      (uses(it, counter->var) && !depends_on_data(it, others) ? bounds : rest).push_back(it);
+    const auto moves_it = [&](const Assign& it) { return it.var == counter->var; };
+    if (bounds.empty() || std::ranges::count_if(stmts_in<Assign>({make(loop)}), moves_it) != 1)
+      continue;
+    Bounded it{{all_of(bounds), loop.body, loop.next}, *counter};
+    if (!rest.empty()) {
+      it.loop.body.insert(it.loop.body.begin(), make(IfThenElse{unary(UnaryOp::Not, all_of(rest)),
+                                                                {make(Exit{ExitKind::Break})}}));
+    }
+    return it;
+  }
+  return {};
+}
+
+// Puts `instead` in the place of each way out of the loop, and of what leads straight to it.
+Block with_exits_replaced(const Block& body, const Block& instead, bool is_own = true) {
+  Block code;
+  size_t kept = 0;
+  for (const Stmt& stmt : body) {
+    const auto* exit = stmt.as<Exit>();
+    if (exit && (exit->kind == ExitKind::Return || (is_own && exit->kind == ExitKind::Break))) {
+      code.erase(code.begin() + static_cast<ptrdiff_t>(kept), code.end());
+      return concat({code, instead});
+    }
+    code.push_back(map_bodies(stmt, [&](const Block& inner) {
+      return with_exits_replaced(inner, instead, is_own && stmt.as<IfThenElse>());
+    }));
+    if (exits_early({stmt})) kept = code.size();
+  }
+  return code;
+}
+
+class Searcher {
+ public:
+  Searcher(const Bounded& bounded, const Stmt& stmt, ScheduleContext& context)
+      : bounded_(bounded), stmt_(stmt), context_(context) {}
+
+  Restatement result{.remark = "threads search for the iteration that leaves this loop",
+                     .may_stop_short = true};
+
+  // Declares `stop`.
+  std::optional<Block> search(const Block& earlier, const Var& stop) {
+    const Var cell{"'stop", pointer_to(type_.scalar)};
+    const auto only_stop = [&](const Block& block) {
+      return simplify(
+          slice_for(block, [&](const Stmt& it) { return it.as<Store>()->array == cell; }));
+    };
+    const Block whole = edit_outer_loop(
+        normalized(without_exits(earlier, cell), context_),
+        [&](ForLoop& it) { it.body = with_stores_forwarded(it.body, context_.names); });
+    const Block tests = only_stop(whole);
+    const auto loop =
+        std::ranges::find_if(tests, [](const Stmt& it) { return !bodies_of(it).empty(); });
+    const auto is_endless = [](const While& it) { return !as_bounded(it); };
+    if (loop == tests.end() || !loop->as<ForLoop>() ||
+        carried_vars(*loop->as<ForLoop>()).size() != 1 ||
+        contains_stmt<Allocate, Evaluate>(tests) || contains_stmt<While>(tests, is_endless))
+      return {};
+
+    const VarSet stored = stored_arrays({stmt_});
+    for (const auto& [name, array] : used_vars(tests)) {
+      if (array.type.form == Form::Array) return {};
+      if (!array.type.is_pointer() || array == cell || stored.empty()) continue;
+      result.kept_apart.emplace(name, array);
+      const auto conditions = when_loads_come_first(array, whole, only_stop);
+      if (!conditions) return {};
+      for (const Expr& it : *conditions) result.scratch.require(it);
+    }
+    const auto checked = with_loads_checked(*loop->as<ForLoop>());
+    if (!checked) return {};
+    return concat({memories_,
+                   {tests.begin(), loop},
+                   {make(*checked, stmt_.location())},
+                   through_variable({loop + 1, tests.end()}, cell, stop, constant(type_, 0))});
+  }
+
+ private:
+  template <typename Edit>
+  static Block edit_outer_loop(const Block& block, const Edit& edit) {
+    return mapped(block, [&](const Stmt& stmt) {
+      if (!stmt.as<ForLoop>()) return stmt;
+      ForLoop loop = *stmt.as<ForLoop>();
+      edit(loop);
+      return make(loop, stmt.location());
+    });
+  }
+
+  Stmt stop_at(const Expr& here, const Var& first) const {
+    const Expr is_sooner = compare(rises_ ? BinaryOp::Less : BinaryOp::Greater, here, first);
+    return make(IfThenElse{is_sooner, {make(Assign{first, here})}});
+  }
+
+  // The loop to its end, on copies of its variables. `cell` gets the counter's value at the stop.
+  Block without_exits(const Block& earlier, const Var& cell) const {
+    Names& names = context_.names;
+    const Var& counter = bounded_.counter.var;
+    const Var first = names.derived(counter, "first", type_);
+    const Var here = names.derived(counter, "here", type_);
+    While loop = bounded_.loop;
+    loop.body = concat(
+        {{make(Declare{here, counter})}, with_exits_replaced(loop.body, {stop_at(here, first)})});
+    Block code = {make(loop, stmt_.location()), stop_at(counter, first),
+                  make(Store{cell, {index_constant(0)}, first})};
+    const auto op = rises_ ? ReduceOp::FirstLeast : ReduceOp::FirstGreatest;
+    Block copies = {make(Declare{first, identity_of(op, type_)})};
+    for (const auto& [name, var] : from_outside(assigned_vars({make(loop)}), {make(loop)})) {
+      if (var == first) continue;
+      const Var copy = names.fresh(stem_of(name), var.type);
+      const Expr start = constant_in(var, earlier);
+      copies.push_back(make(Declare{copy, start ? start : var}));
+      code = rename(code, var, copy);
+    }
+    return concat({copies, code});
+  }
+
+  // Null where the cell is sure to exist.
+  Expr exists(const Var& array, const Expr& subscript) {
+    if (context_.scratch.contains(array.name) && evaluate(subscript)) return {};
+    if (const auto table = context_.table_sizes.find(array.name);
+        table != context_.table_sizes.end())
+      return call(bool_type, Intrinsic::InRange, {subscript, index_constant(table->second)});
+    auto [known, is_new] = memory_of_.try_emplace(array.name);
+    if (is_new) {
+      known->second = context_.names.derived(array, "memory", records::span);
+      memories_.push_back(
+          make(Declare{known->second, call(records::span, Intrinsic::Existing, {array})}));
+    }
+    return call(bool_type, Intrinsic::Holds, {known->second, array, subscript});
+  }
+
+  std::optional<ForLoop> with_loads_checked(ForLoop loop) {
+    const Var first = carried_vars(loop).begin()->second;
+    const auto stops = stmts_in<Assign>(loop.body);
+    Expr here = std::ranges::find(stops, first, &Assign::var)->value;
+    for (const Stmt& stmt : loop.body | std::views::reverse) {
+      if (const auto* it = stmt.as<Declare>(); it && it->value)
+        here = substitute(here, {{it->var.name, it->value}});
+    }
+    const auto is_loaded = [&](const Expr& node) {
+      const auto* it = node.as<Load>();
+      const Expr test = it ? exists(it->array, it->subscripts.front()) : Expr();
+      return test ? select(test, node, cast(node.type(), constant(int_type, 0))) : node;
+    };
+    const SubscriptNotes notes([&](const Var& array, const Expr& subscript) -> Block {
+      const Expr test = exists(array, subscript);
+      if (!test) return {};
+      return {make(IfThenElse{unary(UnaryOp::Not, test), {stop_at(here, first)}})};
+    });
+    loop.body = with_tests_inside(loop.body);
+    if (!notes.can_all_be_placed(loop.body) || depends_on_data(here, declared_vars(loop.body)))
+      return {};
+    loop.body =
+        rewrite_stmts(loop.body, [&](const Stmt& it) { return concat({notes.of(it), {it}}); });
+    loop.body = rewrite_stmts(rewrite_exprs(loop.body, is_loaded), [](const Stmt& it) -> Block {
+      return {map_operands(it, without_traps)};
+    });
+    return loop;
+  }
+
+  const Bounded& bounded_;
+  const Stmt& stmt_;
+  ScheduleContext& context_;
+  const Type type_ = bounded_.counter.var.type;
+  const bool rises_ = bounded_.counter.step > 0;
+  VarSet memory_of_;
+  Block memories_;
+};
+
+}  // namespace
+
+std::optional<Restatement> search_ahead(const Block& region, ScheduleContext& context) {
+  for (auto at = region.begin(); at != region.end(); ++at) {
+    const auto* loop = at->as<While>();
+    const auto bounded = loop && !loop->is_remainder ? as_bounded(*loop) : std::nullopt;
+    if (!bounded ||
+        (!has_exit(bounded->loop.body, ExitKind::Break) && !has_exit(loop->body, ExitKind::Return)))
+      continue;
+    const Block earlier(region.begin(), at);
+    const Var& counter = bounded->counter.var;
+    const Var stop = context.names.derived(counter, "stop", counter.type);
+    Searcher searcher(*bounded, *at, context);
+    const auto search = searcher.search(earlier, stop);
+    if (!search || !Domain(region).is_parameter(all_of(searcher.result.scratch.conditions())))
+      continue;
+
+    const While before{
+        compare(bounded->counter.step > 0 ? BinaryOp::Less : BinaryOp::Greater, counter, stop),
+        with_exits_replaced(bounded->loop.body, {}), loop->next};
+    While remainder = *loop;
+    remainder.is_remainder = true;
+    searcher.result.code =
+        normalized(concat({earlier,
+                           *search,
+                           {make(before, at->location()), make(remainder, at->location())},
+                           {at + 1, region.end()}}),
+                   context);
+    return searcher.result;
+  }
+  return {};
+}
+
+}  // namespace heddle
