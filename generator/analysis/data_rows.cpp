@@ -26,6 +26,19 @@ VarSet counters_of_data_rows(const Block& block) {
   return counters;
 }
 
+// Whether it walks a row of run-time length from a start such as offset[i] or i * (i + 1) / 2. A
+// start such as to[i] * pitch is that of a scatter, whose rows seldom ascend.
+bool has_own_start(const Access& access, const ForLoop& rows) {
+  const auto walks = [&](const ForLoop& it) {
+    return access.index.uses(it.counter) && !evaluate(collect_terms(it.end - it.begin));
+  };
+  const auto is_scaled = [&](const Polynomial::Term& it) {
+    return it.factors.size() > 1 && !access.domain.is_static(Polynomial(it).to_expr());
+  };
+  return std::ranges::any_of(stmts_in<ForLoop>(rows.body), walks) &&
+         std::ranges::none_of(access.index.terms(), is_scaled);
+}
+
 // The stores stay as the loads that they make.
 Block without_stores_to(const VarSet& arrays, const Block& block) {
   return rewrite_stmts(block, [&](const Stmt& stmt) -> Block {
@@ -137,8 +150,11 @@ Expr test_for(const Var& array, const Iteration& iteration, const ForLoop& loop)
   const Polynomial first = iteration.loading(reach->first);
   const Polynomial end = iteration.loading(reach->second);
   const bool has_fixed_starts = first == iteration.with_zeros(reach->first);
+  const bool is_even = iteration.with_zeros(reach->first).slope(loop.counter).has_value();
   if (!first.uses(loop.counter) || (has_fixed_starts && (room == 0 || room == 1)) ||
-      std::ranges::any_of(room.terms(), [](auto& it) { return it.coefficient < 0; }))
+      (is_even && has_fixed_starts && !depends_on_data(end.to_expr(), {})) ||
+      (is_even && (has_fixed_starts || iteration.with_zeros(reach->first) != 0) &&
+       std::ranges::any_of(room.terms(), [](auto& it) { return it.coefficient < 0; })))
     return {};
   const Expr is_last = binary(BinaryOp::Equal, loop.counter + 1, loop.end);
   const Expr precedes = in_next(first) == end
@@ -161,7 +177,8 @@ std::optional<RowsVerdict> judge_rows(const Block& region, const Stmt& loop) {
   const VarSet stored = pointers_among(stored_arrays(rows.body));
   VarSet tested;
   for (const Access& access : accesses_in(rows.body)) {
-    if (!access.is_write || !uses_any(access.subscript, counters)) continue;
+    if (!access.is_write || (!uses_any(access.subscript, counters) && !has_own_start(access, rows)))
+      continue;
     VarSet others = stored;
     others.erase(access.array.name);
     if (!judge_without(others, region, loop).is_parallel())

@@ -10,6 +10,7 @@
 
 #include "generator/analysis/integers/bounds.h"
 #include "generator/analysis/integers/index_math.h"
+#include "generator/analysis/integers/useful_sizes.h"
 #include "ir/simplify.h"
 
 namespace heddle {
@@ -195,10 +196,17 @@ std::vector<Expr> nested_in_any_order(const std::vector<Dimension>& dimensions) 
   return tests;
 }
 
-}  // namespace
+// A step along a diagonal, such as 8 * pitch - 8, is made of the steps along the axes.
+std::vector<Polynomial> axes_among(const std::vector<Polynomial>& strides) {
+  std::vector<Polynomial> axes = {1};
+  for (const Polynomial& stride : strides) {
+    if (stride.degree() > 0) append_once(axes, Polynomial(Term{1, leading_term(stride).factors}));
+  }
+  return axes;
+}
 
-std::optional<Shape> shape_of(const std::vector<Access>& accesses) {
-  const std::vector<Polynomial> strides = strides_of(accesses);
+std::optional<Shape> shape_by(const std::vector<Polynomial>& strides,
+                              const std::vector<Access>& accesses) {
   if (strides.size() == 1) return {};
 
   Shape shape{.strides = strides};
@@ -239,7 +247,16 @@ std::optional<Shape> shape_of(const std::vector<Access>& accesses) {
       shape.assumptions.push_back(at_most(reach + 1, next));
     }
   }
-  return shape;
+  return useful_sizes_meet(shape.assumptions, everywhere) ? std::optional(shape) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Shape> shape_of(const std::vector<Access>& accesses) {
+  const std::vector<Polynomial> strides = strides_of(accesses);
+  if (auto shape = shape_by(strides, accesses)) return shape;
+  const std::vector<Polynomial> axes = axes_among(strides);
+  return axes == strides ? std::nullopt : shape_by(axes, accesses);
 }
 
 }  // namespace heddle

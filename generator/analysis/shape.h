@@ -19,7 +19,7 @@ struct Shape {
 };
 
 // Of accesses to one array. Nothing if they have one dimension, or if dimensions would run
-// together.
+// together at all useful sizes.
 std::optional<Shape> shape_of(const std::vector<Access>& accesses);
 
 }  // namespace heddle

@@ -1,6 +1,8 @@
 #include "generator/normalize/widen_subscripts.h"
 
 #include <algorithm>
+#include <map>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -54,7 +56,22 @@ class Widener {
   explicit Widener(const Block& body) : assigned_(assigned_vars(body)) {}
 
   Block rewrite(const Block& block) {
-    return mapped(block, [&](const Stmt& it) { return rewrite_stmt(it); });
+    // What is still to be assigned in the scope of each statement's variable.
+    std::map<std::string, size_t> last_assignment;
+    for (size_t at = 0; at < block.size(); ++at) {
+      for (const auto& [name, var] : assigned_vars({block[at]})) last_assignment[name] = at;
+    }
+    Block result;
+    for (const Stmt& stmt : block) {
+      result.push_back(rewrite_stmt(stmt));
+      const auto* it = result.back().as<Declare>();
+      const auto changes_later = [&](const auto& entry) {
+        const auto last = last_assignment.find(entry.first);
+        return last != last_assignment.end() && last->second >= result.size();
+      };
+      if (it && it->value && std::ranges::none_of(used_vars(it->value), changes_later)) learn(*it);
+    }
+    return result;
   }
 
  private:
@@ -110,8 +127,7 @@ class Widener {
   }
 
   void learn(const Declare& it) {
-    if (!it.value || !it.var.type.is_integer() || assigned_.contains(it.var.name)) return;
-    if (uses_any(it.value, assigned_)) return;
+    if (!it.var.type.is_integer() || assigned_.contains(it.var.name)) return;
     if (const Expr value = simplify(it.value); is_copy(value)) {
       copies_[it.var.name] = value;
       return;
@@ -145,7 +161,6 @@ class Widener {
 
   Stmt rewrite_stmt(const Stmt& original) {
     const Stmt stmt = rewrite_operands(original, [&](const Expr& it) { return rewrite_node(it); });
-    if (const auto* it = stmt.as<Declare>()) learn(*it);
     if (const auto* it = stmt.as<Store>()) {
       return make(Store{it->array, indices_of(it->subscripts), it->value}, stmt.location());
     }

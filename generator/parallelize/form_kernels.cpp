@@ -12,6 +12,8 @@
 #include "generator/parallelize/place_region.h"
 #include "generator/parallelize/place_untiled.h"
 #include "generator/parallelize/reorder_nest.h"
+#include "generator/parallelize/restate/carried_slices.h"
+#include "generator/parallelize/restate/linear_steps.h"
 #include "generator/parallelize/restate/place_restated.h"
 #include "generator/parallelize/split_nest.h"
 #include "ir/intrinsics.h"
@@ -71,6 +73,17 @@ Run close_over_values(const Block& block, Run run) {
   return run;
 }
 
+// Whether the loop might leave the launcher, if the device kept up the counters that it advances.
+bool may_gain_in_run(const Block& block, size_t at) {
+  const VarSet carried = carried_by_loops({block[at]});
+  const auto is_count = [&](const auto& entry) {
+    return entry.second.type.is_integer() &&
+           only_adds_to(entry.second, updates_of({entry}, block[at].as<ForLoop>()->body));
+  };
+  return !carried.empty() && std::ranges::all_of(carried, is_count) &&
+         is_self_contained(slice(block, close_over_values(block, {at, at})));
+}
+
 // Runs that overlap are one. So are neighbours without loops, which saves a launch.
 bool joins(const Block& block, Run earlier, Run later) {
   if (later.first <= earlier.last) return true;
@@ -126,7 +139,10 @@ class Scheduler {
   using Sequence = std::vector<Placement>;
 
   std::optional<Sequence> place_each(const Block& block, Setting setting) {
-    const auto alone = mapped(block, [&](const Stmt& it) { return place_alone(it, setting); });
+    auto alone = mapped(block, [&](const Stmt& it) { return place_alone(it, setting); });
+    for (size_t at = 0; at < block.size() && !setting.is_retried; ++at) {
+      if (alone[at] && falls_short(*alone[at]) && may_gain_in_run(block, at)) alone[at].reset();
+    }
 
     Sequence sequence;
     size_t at = 0;
@@ -274,7 +290,9 @@ class Scheduler {
       if (placement) inner.add(*placement);
       return placement ? placement->code : body;
     });
-    if (failed || !inner.is_parallel) return {};
+    // Only the launcher can leave one of its loops.
+    const bool leaves = setting.may_wait && stmt.as<IfThenElse>() && exits_early({stmt});
+    if (failed || (!inner.is_parallel && !leaves)) return {};
     if (!stmt.as<IfThenElse>()) {
       // A launch for each short sum of a doubly serial nest costs more than it gains.
       if (++inner.serial_depth > 1 && !inner.has_independent_work) return {};

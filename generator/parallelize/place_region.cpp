@@ -120,6 +120,41 @@ ParallelNests schedule_whole(const Block& region, ScheduleContext& context) {
   return with_cells_reduced(region.front(), context).value_or(schedule);
 }
 
+std::vector<Expr> assumptions_of(const ParallelNests& schedule) {
+  std::vector<Expr> all;
+  for (const ParallelProof& proof : schedule.proofs) {
+    for (const Expr& it : proof.assumptions) append_once(all, it);
+  }
+  return all;
+}
+
+// A pitch that is shorter than its rows is a mistake where they are stored, but ordinary where they
+// are added to, as in the overlapping windows of a transposed convolution.
+std::optional<ParallelNests> with_rows_overlapping(const Block& region,
+                                                   const ParallelNests& schedule,
+                                                   ScheduleContext& context) {
+  const std::vector<Expr> assumed = assumptions_of(schedule);
+  if (assumed.empty() || !is_one_loop(region) || context.is_reordered) return {};
+  const std::vector<Access> accesses = accesses_in(region);
+  VarSet overlapping = pointers_among(stored_arrays(region));
+  std::erase_if(overlapping, [&](const auto& entry) {
+    const std::vector<Access> own = accesses_to(entry.second, accesses);
+    const auto shape = own.empty() ? std::nullopt : shape_of(own);
+    return !shape || std::ranges::none_of(shape->assumptions, [&](const Expr& it) {
+      return std::ranges::count(assumed, it) > 0;
+    });
+  });
+  Names names = context.names;
+  const auto reductions =
+      find_reductions(region.front(), context.pass.strict_fp, names, overlapping);
+  if (!reductions) return {};
+  ParallelNests reduced = find_parallel_nests({reductions->loop});
+  if (reduced.nests.empty() || assumptions_of(reduced).size() >= assumed.size()) return {};
+  reduced.scattered_floats = reductions->scattered_floats;
+  context.names = names;
+  return reduced;
+}
+
 void say_what_is_assumed(const ParallelNests& schedule, Placement& placement) {
   for (const SourceLocation& loop : schedule.promises) {
     placement.messages.push_back(
@@ -197,7 +232,19 @@ std::optional<Placement> place_in_parallel(const Block& region, ScheduleContext&
     return place_guarded(region, scan->schedule, scan->guard);
   }
   const LaunchGuard guard = guard_for(region, schedule, context);
-  return place_guarded(region, schedule, guard);
+  Placement placement = place_guarded(region, schedule, guard);
+  if (const auto reduced = with_rows_overlapping(region, schedule, context)) {
+    Placement next = place_guarded(region, *reduced, guard_for(region, *reduced, context));
+    next.code = edit_stmts<Kernel>(next.code, [](Kernel& it) {
+      if (!it.is_last_resort) it.label = "overlapping_rows";
+    });
+    placement.code = behind_guard(guard, kernels_of(region, schedule, guard), next.code);
+    for (Caveat it : next.caveats) {
+      it.text.insert(it.text.size() - 1, ", if its rows overlap");
+      placement.caveats.push_back(it);
+    }
+  }
+  return placement;
 }
 
 Placement place_on_one_thread(const Block& region) {
@@ -210,7 +257,7 @@ Placement place_on_one_thread(const Block& region) {
 }
 
 std::vector<Note> obstacles_in(const Block& region) {
-  const Stmt loop = *first_loop_in(region);
+  const Stmt loop = first_loop_in(region).value_or(region.front());
   if (loop.as<While>())
     return {{loop.location(), "its iterations cannot be counted before it starts"}};
   if (auto verdict = judge_loop({loop}, loop); !verdict.is_parallel()) return verdict.obstacles;

@@ -18,6 +18,7 @@ struct Span {
 template <typename T>
 __host__ __device__ Span span(const T* array, int64_t begin, int64_t end) {
   const auto base = reinterpret_cast<uintptr_t>(array);
+  if (array == nullptr) return {0, 0};  // An optional array, which is not in use.
   return {base + begin * sizeof(T), base + end * sizeof(T)};
 }
 

@@ -14,7 +14,8 @@ struct Placement {
   bool is_parallel = false;
   bool has_independent_work = false;  // A parallel kernel that is no reduction.
   bool has_pooled_sums = false;       // As in Program.
-  int serial_depth = 0;               // Of the launcher's loops around its kernels.
+  bool is_restated = false;
+  int serial_depth = 0;  // Of the launcher's loops around its kernels.
   std::vector<Diagnostic> messages;
   std::vector<ir::Caveat> caveats;
 
@@ -25,6 +26,7 @@ struct Placement {
   void add(const Placement& more) {
     ir::append(code, more.code);
     is_parallel |= more.is_parallel;
+    is_restated |= more.is_restated;
     has_pooled_sums |= more.has_pooled_sums;
     has_independent_work |= more.has_independent_work;
     serial_depth = std::max(serial_depth, more.serial_depth);

@@ -165,7 +165,8 @@ Block with_plain_updates(const Block& body, const VarSet& arrays) {
   return with_last_tests_apart(with_updates_in_place(body, arrays), arrays);
 }
 
-std::optional<Reductions> find_reductions(const Stmt& loop, bool strict_fp, Names& names) {
+std::optional<Reductions> find_reductions(const Stmt& loop, bool strict_fp, Names& names,
+                                          const VarSet& overlapping) {
   ForLoop it = *loop.as<ForLoop>();
   if (exits_early(it.body)) return {};
   Rewriter rewriter(it, strict_fp);
@@ -176,7 +177,7 @@ std::optional<Reductions> find_reductions(const Stmt& loop, bool strict_fp, Name
     if (has_fixed_cells(own)) {
       rewriter.fixed.emplace(name, array);
       it.body = with_temporaries(it.body, array, names);
-    } else if (is_scattered(own)) {
+    } else if (is_scattered(own) || overlapping.contains(name)) {
       rewriter.scattered.emplace(name, array);
     }
   }

@@ -27,8 +27,10 @@ bool is_scattered(const std::vector<Access>& accesses);
 // Brings the updates of these arrays' cells to the forms that updates.h knows.
 ir::Block with_plain_updates(const ir::Block& body, const ir::VarSet& arrays);
 
-// Nothing if the ForLoop `loop` has no such updates.
-std::optional<Reductions> find_reductions(const ir::Stmt& loop, bool strict_fp, ir::Names& names);
+// Nothing if the ForLoop `loop` has no such updates. Arrays whose rows are `overlapping` count as
+// scattered.
+std::optional<Reductions> find_reductions(const ir::Stmt& loop, bool strict_fp, ir::Names& names,
+                                          const ir::VarSet& overlapping = {});
 
 // The same for just these arrays of one cell each. Nothing unless all of them are taken.
 std::optional<ir::Stmt> find_reductions_into(const ir::Stmt& loop, const ir::VarSet& cells,

@@ -13,6 +13,7 @@
 #include "generator/parallelize/restate/privatize_arrays.h"
 #include "generator/parallelize/restate/recompute_carried.h"
 #include "generator/parallelize/restate/search_ahead.h"
+#include "generator/parallelize/restate/specialize.h"
 #include "generator/parallelize/restate/sum_offsets.h"
 #include "generator/target/thresholds/budgets.h"
 #include "ir/rewrite.h"
@@ -32,6 +33,8 @@ struct Way {
 // The cheaper results come first.
 constexpr auto ways = std::to_array<Way>({
     {fetch_sizes, true},
+    {unswitch, true},
+    {assume_trips, true},
     {search_ahead},
     {recompute_carried, true},
     {privatize_arrays},
@@ -66,20 +69,22 @@ std::optional<Placement> placed(const Restatement& it, const Block& region,
   ++inner.restatements;
   std::optional<Placement> placement = place_anew(it.code, inner);
   if (!placement || !placement->is_parallel) return {};
-  // One wait before a loop beats one in each of its steps.
-  const bool wins_ties = it.waits && waits(as_written) && !waits(*placement);
+  // One wait before a loop beats one in each of its steps, or scratch that only it makes needless.
+  const bool wins_ties =
+      it.waits && !waits(*placement) && (waits(as_written) || as_written.is_restated);
   if (wins_ties ? is_better(as_written, *placement) : !is_better(*placement, as_written)) return {};
 
   context.names = inner.names;
   const LaunchGuard guard = guard_of_arrays(it.touched.empty() ? region : it.touched, it.kept_apart,
                                             conditions, it.may_stop_short, context);
+  // A second restatement is not worth its text.
+  const bool is_next_rung = as_written.is_parallel && !as_written.is_restated;
   const Block code = concat({it.scratch.allocations, placement->code});
-  placement->code =
-      concat({it.setup, behind_guard(guard, code,
-                                     as_written.is_parallel ? as_written.code : in_order(region))});
-  if (!guard.conditions.empty() && as_written.is_parallel)
-    append(placement->caveats, as_written.caveats);
+  placement->code = concat(
+      {it.setup, behind_guard(guard, code, is_next_rung ? as_written.code : in_order(region))});
+  if (!guard.conditions.empty() && is_next_rung) append(placement->caveats, as_written.caveats);
   if (it.waits) placement->caveats.push_back(waiting_caveat());
+  placement->is_restated = true;
   placement->region.clear();
   placement->schedule = {};
   std::erase_if(placement->messages, [&](const Diagnostic& message) {

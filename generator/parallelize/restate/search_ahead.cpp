@@ -75,6 +75,10 @@ Block with_exits_replaced(const Block& body, const Block& instead, bool is_own =
   return code;
 }
 
+Type stop_type(const Var& counter) {
+  return holds_all_values(index_type, counter.type) ? index_type : counter.type;
+}
+
 class Searcher {
  public:
   Searcher(const Bounded& bounded, const Stmt& stmt, ScheduleContext& context)
@@ -142,9 +146,9 @@ class Searcher {
     const Var first = names.derived(counter, "first", type_);
     const Var here = names.derived(counter, "here", type_);
     While loop = bounded_.loop;
-    loop.body = concat(
-        {{make(Declare{here, counter})}, with_exits_replaced(loop.body, {stop_at(here, first)})});
-    Block code = {make(loop, stmt_.location()), stop_at(counter, first),
+    loop.body = concat({{make(Declare{here, cast(type_, counter)})},
+                        with_exits_replaced(loop.body, {stop_at(here, first)})});
+    Block code = {make(loop, stmt_.location()), stop_at(cast(type_, counter), first),
                   make(Store{cell, {index_constant(0)}, first})};
     const auto op = rises_ ? ReduceOp::FirstLeast : ReduceOp::FirstGreatest;
     Block copies = {make(Declare{first, identity_of(op, type_)})};
@@ -205,7 +209,7 @@ class Searcher {
   const Bounded& bounded_;
   const Stmt& stmt_;
   ScheduleContext& context_;
-  const Type type_ = bounded_.counter.var.type;
+  const Type type_ = stop_type(bounded_.counter.var);
   const bool rises_ = bounded_.counter.step > 0;
   VarSet memory_of_;
   Block memories_;
@@ -222,9 +226,10 @@ std::optional<Restatement> search_ahead(const Block& region, ScheduleContext& co
       continue;
     const Block earlier(region.begin(), at);
     const Var& counter = bounded->counter.var;
-    const Var stop = context.names.derived(counter, "stop", counter.type);
+    const Var wide_stop = context.names.derived(counter, "stop", stop_type(counter));
+    const Expr stop = cast(counter.type, wide_stop);
     Searcher searcher(*bounded, *at, context);
-    const auto search = searcher.search(earlier, stop);
+    const auto search = searcher.search(earlier, wide_stop);
     if (!search || !Domain(region).is_parameter(all_of(searcher.result.scratch.conditions())))
       continue;
 

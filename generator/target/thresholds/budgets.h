@@ -13,6 +13,7 @@ inline constexpr unsigned long refill_operations = 3'000'000;
 
 // A condition that fails wherever every loop has so many trips is of no use.
 inline constexpr int trips_of_use = 4;
+inline constexpr int most_size_trials = 200;  // In search of sizes that meet it.
 
 inline constexpr int most_restatements = 3;  // Of one region, one inside the other.
 
