@@ -151,7 +151,8 @@ Expr test_for(const Var& array, const Iteration& iteration, const ForLoop& loop)
   const Polynomial end = iteration.loading(reach->second);
   const bool has_fixed_starts = first == iteration.with_zeros(reach->first);
   const bool is_even = iteration.with_zeros(reach->first).slope(loop.counter).has_value();
-  if (!first.uses(loop.counter) || (has_fixed_starts && (room == 0 || room == 1)) ||
+  if (!first.uses(loop.counter) || !end.uses(loop.counter) ||
+      (has_fixed_starts && (room == 0 || room == 1)) ||
       (is_even && has_fixed_starts && !depends_on_data(end.to_expr(), {})) ||
       (is_even && (has_fixed_starts || iteration.with_zeros(reach->first) != 0) &&
        std::ranges::any_of(room.terms(), [](auto& it) { return it.coefficient < 0; })))

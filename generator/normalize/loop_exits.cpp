@@ -2,8 +2,12 @@
 
 #include <algorithm>
 #include <iterator>
+#include <ranges>
 
 #include "generator/analysis/data_flow.h"
+#include "generator/normalize/invariance.h"
+#include "generator/normalize/loop_tests.h"
+#include "generator/normalize/versioning.h"
 #include "generator/target/thresholds/budgets.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -73,6 +77,63 @@ std::optional<Block> whole_iteration(const While& loop) {
   return concat({body, loop.next});
 }
 
+namespace {
+
+// The two forms of a loop can be placed apart only if neither hands on a value that is not needed.
+Block on_copies(Block code, Names& names) {
+  for (const auto& [name, var] : from_outside(assigned_vars(code), code)) {
+    const Var copy = names.fresh(stem_of(name), var.type);
+    const SourceLocation location = code.front().location();
+    code = concat(
+        {{make(Declare{copy, var}, location)}, rename(code, var, copy), {make(Assign{var, copy})}});
+  }
+  return code;
+}
+
+// Tests, before each iteration, what the one before it has tested at its end.
+Block with_test_carried(const Stmt& stmt, Names& names) {
+  const While& loop = *stmt.as<While>();
+  Block body(loop.body.begin(), loop.body.end() - 1);
+  Expr test = condition_to_stay(loop.body.back());
+  if (!test || exits_early(body) || contains_expr<Load>(test)) return {stmt};
+  // In terms of the values that the iteration began with.
+  for (const Stmt& earlier : body | std::views::reverse) {
+    if (const auto it = as_definition(earlier);
+        it && node_count(test) <= thresholds::most_value_nodes) {
+      test = substitute(test, {{it->var.name, it->value}});
+    } else if (uses_any(test, computed_vars({earlier}))) {
+      return {stmt};
+    }
+  }
+  VarSet moving = used_vars(test);
+  std::erase_if(moving,
+                [&, set = computed_vars(body)](const auto& it) { return !set.contains(it.first); });
+  if (moving.size() != 1 || !is_speculable(test)) return {stmt};
+  const Var var = moving.begin()->second;
+  const auto moves = [&](const Stmt& it) { return assigned_vars({it}).contains(var.name); };
+  const auto step = std::ranges::find_if(body, moves);
+  if (std::ranges::count_if(body, moves) != 1 || !step->as<Assign>()) return {stmt};
+  Assign update = *step->as<Assign>();
+  for (const Stmt& earlier : Block(body.begin(), step)) {
+    if (const auto* copy = earlier.as<Declare>();
+        copy && copy->value == var && !assigned_vars(body).contains(copy->var.name))
+      update.value = substitute(update.value, {{copy->var.name, var}});
+  }
+  const auto counter = counter_of(update);
+  if (!counter) return {stmt};
+  const Expr before = rewrite_exprs(
+      test, [&](const Expr& it) { return it == update.value ? Expr(Var{"'now", var.type}) : it; });
+  if (var.type.element_bytes() < int_type.element_bytes()) return {stmt};
+  test = simplify(substitute(before, {{"'now", var}, {var.name, Expr(var) - counter->step}}));
+  const Block plain = {make(While{test, body, {}, loop.is_promised}, stmt.location())};
+  // Otherwise a signed counter would overflow on its way round.
+  if (var.type.is_signed() && (as_binary(test, BinaryOp::NotEqual) || test.as<Cast>()))
+    return plain;
+  return {versioned(test, on_copies(plain, names), on_copies({stmt}, names))};
+}
+
+}  // namespace
+
 Block with_test_first(const Stmt& stmt, Names& names) {
   const auto* loop = stmt.as<While>();
   if (!loop || evaluate(loop->condition) != 1 || !loop->next.empty() || loop->body.size() < 2)
@@ -83,7 +144,7 @@ Block with_test_first(const Stmt& stmt, Names& names) {
   const auto* sum = step ? step->value.as<Binary>() : nullptr;
   if (!test || !sum || !step->var.type.is_signed() || test->left != step->var ||
       sum->left != step->var)
-    return {stmt};
+    return with_test_carried(stmt, names);
 
   const bool rises =
       sum->op == BinaryOp::Add && (test->op == BinaryOp::Less || test->op == BinaryOp::LessEqual);
@@ -93,7 +154,7 @@ Block with_test_first(const Stmt& stmt, Names& names) {
   if ((!rises && !falls) || evaluate(sum->right).value_or(0) <= 0 || exits_early(body) ||
       assigned_vars(body).contains(step->var.name) ||
       depends_on_data(test->right, computed_vars(loop->body))) {
-    return {stmt};
+    return with_test_carried(stmt, names);
   }
   const int64_t gap = test->op == BinaryOp::Less || test->op == BinaryOp::Greater ? 1 : 0;
   const Var end = names.derived(step->var, "end", step->var.type);

@@ -19,7 +19,8 @@ std::optional<ir::Block> whole_iteration(const ir::While& loop);
 //   while true { body; i = i + 1; if !(i < n) { break } }
 //   end = max(n, i + 1); while i < end { body } next { i = i + 1 }
 //
-// Any other statement is returned as it is.
+// One such as `do .. while (--m)` gets its test first where that lets the first iteration through,
+// and otherwise runs as written. Any other statement is returned as it is.
 ir::Block with_test_first(const ir::Stmt& stmt, ir::Names& names);
 
 // `while a { if b { break } body }` becomes `while a && !b { body }`, where b orders integers and

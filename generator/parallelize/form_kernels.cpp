@@ -106,6 +106,12 @@ std::vector<Run> runs_in(const Block& block, const std::vector<std::optional<Pla
   return runs;
 }
 
+Placement place_finished(const Stmt& kernels) {
+  const bool is_parallel = contains_stmt<ForLoop>(
+      {kernels}, [](const ForLoop& it) { return it.binding == Binding::Parallel; });
+  return {.code = {kernels}, .is_parallel = is_parallel, .has_independent_work = is_parallel};
+}
+
 // Where a block stands.
 struct Setting {
   bool ends_function = false;
@@ -215,8 +221,8 @@ class Scheduler {
   }
 
   std::optional<Placement> place_alone(const Stmt& stmt, Setting setting) {
-    if (!touches_memory({stmt}) || contains_stmt<Kernel>({stmt}) ||
-        (stmt.as<Allocate>() && is_scratch(*stmt.as<Allocate>())))
+    if (contains_stmt<Kernel>({stmt})) return place_finished(stmt);
+    if (!touches_memory({stmt}) || (stmt.as<Allocate>() && is_scratch(*stmt.as<Allocate>())))
       return Placement{{stmt}};
     if (!stmt.as<ForLoop>() || !is_self_contained({stmt})) return place_serially(stmt, setting);
     const auto as_written = place_loop(stmt, setting);

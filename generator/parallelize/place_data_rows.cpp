@@ -38,11 +38,6 @@ std::optional<Block> counted_if_apart(const Stmt& loop, ScheduleContext& context
   return body;
 }
 
-bool scatters(const Block& region) {
-  return std::ranges::any_of(accesses_in(region),
-                             [](const Access& it) { return it.is_write && is_scattered({it}); });
-}
-
 bool shares_out(const ParallelNests& schedule, const Var& counter) {
   return !schedule.nests.empty() && std::ranges::all_of(schedule.nests, [&](const Nest& nest) {
     return std::ranges::count(nest.loops, counter, &ForLoop::counter) > 0;
@@ -174,7 +169,7 @@ std::optional<Placement> place_data_rows(const Stmt& loop, ScheduleContext& cont
   ScheduleContext trial = context;
   const auto counted = counted_if_apart(loop, trial);
   const Block region = counted.value_or(Block{loop});
-  if (!has_data_rows(region) && !scatters(region)) return {};
+  if (!has_data_rows(region) && scattered_arrays(region).empty()) return {};
   const Var flag = trial.names.fresh("rows_overlap", pointer_to(Scalar::I32));
   auto [schedule, tests, is_own] = RowScheduler(region, flag, trial).run();
   if (schedule.nests.empty() || (!counted && !is_own) ||

@@ -98,8 +98,9 @@ Block with_stores_forwarded(Block body, Names& names) {
       return is_here(it) && !it.is_conditional && it.domain.counters().empty();
     };
     const auto stores = [&](const Access& it) { return is_here(it) && it.is_write; };
+    const auto loads = [&](const Access& it) { return is_here(it) && !it.is_write; };
     if (std::ranges::find_if(all, is_sure) != cell || !std::ranges::all_of(own, is_plain) ||
-        std::ranges::none_of(own, stores))
+        std::none_of(std::ranges::find_if(own, stores), own.end(), loads))
       continue;
     const Expr initial = load(cell->array, {cell->subscript});
     const Var value = names.derived(cell->array, "value", initial.type());

@@ -12,8 +12,9 @@
 
 namespace heddle {
 
-// Gives a variable to each cell that one iteration, `body`, may store, is sure to touch, and
-// plainly tells from the others. The stores stay, since an input may be that array in place.
+// Gives a variable to each cell that one iteration, `body`, may store and load again, is sure to
+// touch, and plainly tells from the others. The stores stay, since an input may be that array in
+// place.
 ir::Block with_stores_forwarded(ir::Block body, ir::Names& names);
 
 enum class Moment : uint8_t { Before, After };

@@ -26,6 +26,15 @@ bool has_fixed_cells(const std::vector<Access>& accesses) {
   });
 }
 
+// Regular subscripts are left to the other techniques, whose sums come out the same every time.
+bool is_scattered(const std::vector<Access>& accesses) {
+  return std::ranges::any_of(accesses, [](const Access& access) {
+    return std::ranges::any_of(access.domain.counters(), [&](const Var& counter) {
+      return motion_along(access, counter) == Motion::Irregular;
+    });
+  });
+}
+
 // A cell that each iteration sets before it reads it is a temporary, whose last value is kept.
 Block with_temporaries(const Block& body, const Var& array, Names& names) {
   Block result = body;
@@ -153,12 +162,12 @@ VarSet spoiled_arrays(const Block& body) {
 
 }  // namespace
 
-bool is_scattered(const std::vector<Access>& accesses) {
-  return std::ranges::any_of(accesses, [](const Access& access) {
-    return std::ranges::any_of(access.domain.counters(), [&](const Var& counter) {
-      return motion_along(access, counter) == Motion::Irregular;
-    });
-  });
+VarSet scattered_arrays(const Block& region) {
+  VarSet arrays;
+  for (const Access& it : accesses_in(region)) {
+    if (it.is_write && is_scattered({it})) arrays.emplace(it.array.name, it.array);
+  }
+  return arrays;
 }
 
 Block with_plain_updates(const Block& body, const VarSet& arrays) {

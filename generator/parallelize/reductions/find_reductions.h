@@ -10,7 +10,6 @@
 
 #include <optional>
 
-#include "generator/analysis/accesses.h"
 #include "ir/names.h"
 #include "ir/uses.h"
 
@@ -21,8 +20,8 @@ struct Reductions {
   ir::VarSet scattered_floats;  // Arrays whose sums now vary in order from run to run.
 };
 
-// Regular subscripts are left to the other techniques, whose sums come out the same every time.
-bool is_scattered(const std::vector<Access>& accesses);
+// Those that are stored to at subscripts which no stride describes.
+ir::VarSet scattered_arrays(const ir::Block& region);
 
 // Brings the updates of these arrays' cells to the forms that updates.h knows.
 ir::Block with_plain_updates(const ir::Block& body, const ir::VarSet& arrays);

@@ -149,14 +149,14 @@ bool is_safe_for_losers(const Expr& value, const Expr& test) {
   });
 }
 
-// if value > cell: cell = value, with other cells that record the winner.
+}  // namespace
+
 std::optional<Reduce> as_selection(const IfThenElse& branch, const Expr& order) {
   if (!branch.else_body.empty()) return {};
   Reduce reduce{.op = ReduceOp::Last, .order = order};
   for (const Stmt& stmt : branch.then_body) {
     const auto* store = stmt.as<Store>();
     if (!store || std::ranges::count(reduce.cells, address_of(*store)) > 0) return {};
-    if (!is_safe_for_losers(store->value, branch.condition)) return {};
     const auto op =
         reduce.op == ReduceOp::Last ? selection_of(branch.condition, true, *store) : std::nullopt;
     reduce.op = op.value_or(reduce.op);
@@ -166,10 +166,12 @@ std::optional<Reduce> as_selection(const IfThenElse& branch, const Expr& order) 
   return reduce.op == ReduceOp::Last ? std::nullopt : std::optional(reduce);
 }
 
-}  // namespace
-
 std::optional<Reduce> as_update(const Stmt& stmt, const Expr& order) {
-  if (const auto* branch = stmt.as<IfThenElse>()) return as_selection(*branch, order);
+  if (const auto* branch = stmt.as<IfThenElse>()) {
+    const auto is_safe = [&](const Expr& it) { return is_safe_for_losers(it, branch->condition); };
+    const auto selection = as_selection(*branch, order);
+    return selection && std::ranges::all_of(selection->values, is_safe) ? selection : std::nullopt;
+  }
   const auto* store = stmt.as<Store>();
   if (!store) return {};
   if (auto reduce = as_arithmetic(*store)) return reduce;

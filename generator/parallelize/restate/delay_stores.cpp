@@ -5,7 +5,6 @@
 
 #include "generator/analysis/integers/bounds.h"
 #include "generator/analysis/store_order.h"
-#include "generator/parallelize/guards/replay.h"
 #include "generator/parallelize/restate/store_sites.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -62,9 +61,7 @@ Block only_loops_around(const Block& block, const std::function<Block(const Stmt
 std::optional<Restatement> delay_stores(const Block& region, ScheduleContext& context) {
   if (!as_lone_loop(region) || contains_stmt<Exit, While>(region)) return {};
   Names& names = context.names;
-  const Block nest = edit_stmts<ForLoop>(region, [&](ForLoop& loop) {
-    if (!contains_stmt<ForLoop>(loop.body)) loop.body = with_stores_forwarded(loop.body, names);
-  });
+  const Block nest = with_own_stores_forwarded(region, names);
   Restatement result{.remark = "the stores wait in scratch memory until the old values are read"};
   const bool carries_cells = std::ranges::any_of(accesses_in(region), [](const Access& it) {
     return it.is_write && it.domain.is_parameter(it.subscript);
@@ -85,11 +82,13 @@ std::optional<Restatement> delay_stores(const Block& region, ScheduleContext& co
   Block clearings;
   Block late;
   bool has_fixed_loops = true;
-  const auto early = rewrite_sites(nest, is_delayed, [&](const StoreSite& site) {
+  const Block early = rewrite_sites(nest, is_delayed, [&](const StoreSite& site) {
+    has_fixed_loops &= site.slots.has_value();
+    if (!site.slots) return Block{};
     const Store& store = *site.stmt.as<Store>();
-    const Expr slot = value_of(site.slots.slot);
+    const Expr slot = value_of(site.slots->slot);
     const Var values =
-        result.scratch.allocate(names.derived(store.array, "new", store.array.type), site.slots);
+        result.scratch.allocate(names.derived(store.array, "new", store.array.type), *site.slots);
     Domain place(nest);
     for (const ForLoop& loop : site.loops) {
       has_fixed_loops &= place.is_static(loop.begin + loop.end);
@@ -100,17 +99,17 @@ std::optional<Restatement> delay_stores(const Block& region, ScheduleContext& co
         make(Store{store.array, store.subscripts, load(values, {slot})}, site.stmt.location()));
     if (!site.is_conditional) return code;
     const Var marks =
-        result.scratch.allocate(names.derived(store.array, "is_new", bool_type), site.slots);
-    clearings.push_back(clearing(marks, site.slots.count()));
+        result.scratch.allocate(names.derived(store.array, "is_new", bool_type), *site.slots);
+    clearings.push_back(clearing(marks, site.slots->count()));
     code.push_back(make(Store{marks, {slot}, constant(bool_type, 1)}));
     late.back() = make(IfThenElse{load(marks, {slot}), {late.back()}});
     return code;
   });
-  if (!early || late.empty() || !has_fixed_loops) return {};
+  if (late.empty() || !has_fixed_loops) return {};
   size_t next = 0;
   const Block copies = only_loops_around(
       nest, [&](const Stmt& it) { return is_delayed(it) ? Block{late[next++]} : Block{}; });
-  result.code = concat({clearings, simplify(*early), names.renewed(simplify(copies))});
+  result.code = concat({clearings, normalized(early, context), names.renewed(simplify(copies))});
   return result;
 }
 

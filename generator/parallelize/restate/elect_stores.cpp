@@ -1,11 +1,14 @@
 #include "generator/parallelize/restate/elect_stores.h"
 
 #include <algorithm>
+#include <functional>
+#include <tuple>
 #include <utility>
 
-#include "generator/analysis/integers/bounds.h"
+#include "generator/analysis/data_flow.h"
 #include "generator/analysis/integers/index_math.h"
 #include "generator/analysis/reduce_ops.h"
+#include "generator/analysis/store_order.h"
 #include "generator/parallelize/nests/kernel_pass.h"
 #include "generator/parallelize/reductions/find_reductions.h"
 #include "generator/parallelize/reductions/updates.h"
@@ -23,15 +26,16 @@ const Address& address_in(const Expr& cell) { return *cell.as<Address>(); }
 
 // The statement as a selection or a plain store, whose first cell is in `array`.
 std::optional<Reduce> as_contest(const Stmt& stmt, const Var& array) {
-  auto update = as_update(stmt, {});
+  auto update =
+      stmt.as<IfThenElse>() ? as_selection(*stmt.as<IfThenElse>(), {}) : as_update(stmt, {});
   if (!update || holder_of(update->cells.front()) != array || !is_selection(update->op) ||
       restarts_at_nan(update->op))
     return {};
   return update;
 }
 
-// Stores that go with the first, at `scale` times its subscript and a little more. Then different
-// first cells have different companions.
+// A store that goes with the first, at `scale` times its subscript and a little more. Then
+// different first cells have different companions.
 struct Companion {
   Var array;
   int64_t scale = 0, offset = 0;
@@ -62,96 +66,106 @@ std::optional<std::vector<Companion>> companions_of(const Reduce& contest) {
   return all;
 }
 
+// Stands for a store, which no proof then sees.
+Stmt hidden_store(const Expr& cell, const Expr& value, const SourceLocation& location) {
+  return make(Evaluate{call(void_type, "'store", {cell, value})}, location);
+}
+
+Block with_stores_shown(const Block& block) {
+  return rewrite_stmts(block, [](const Stmt& stmt) -> Block {
+    if (!stmt.as<Evaluate>()) return {stmt};
+    const std::vector<Expr> operands = operands_of(stmt.as<Evaluate>()->call);
+    return {Stmt(StmtNode{write_cell(operands[0], operands[1]).node().kind, stmt.location()})};
+  });
+}
+
 // All the contests for the cells of one array.
 class Election {
  public:
-  Election(const Var& array, Restatement& result, Names& names)
-      : array_(array), result_(result), names_(names) {}
+  Election(const Var& array, const Block& nest, Restatement result, Names& names)
+      : array_(array), nest_(nest), result_(std::move(result)), names_(names) {}
 
-  // The nest with its contests recorded. Nothing if they are not all of one kind.
-  std::optional<Block> record(const Block& nest) {
-    const auto is_contest = [&](const Stmt& it) { return as_contest(it, array_).has_value(); };
+  // With the code that makes those stores. `rest` is the nest without them.
+  std::optional<Restatement> run(Block& rest) && {
     std::vector<StoreSite> sites;
-    const auto rest = rewrite_sites(nest, is_contest, [&](const StoreSite& site) {
+    const auto others = rewrite_sites(nest_, is_contest_, [&](const StoreSite& site) {
       sites.push_back(site);
-      // What is left of the arrays' uses would see the stores.
-      const Reduce contest = *as_contest(site.stmt, array_);
-      std::vector<Expr> operands = contest.values;
-      for (const Expr& cell : contest.cells)
-        operands.push_back(address_in(cell).subscripts.front());
-      return mapped(operands,
-                    [](const Expr& it) { return make(Declare{{"'operand", it.type()}, it}); });
+      return Block{};
     });
-    if (!rest || sites.empty() || !number(sites)) return {};
-    for (const Companion& it : companions_) {
-      if (used_vars(*rest).contains(it.array.name)) return {};
-    }
-    allocate();
-    int64_t place = 0;
-    return rewrite_sites(nest, is_contest,
-                         [&](const StoreSite& site) { return entry_of(site, place++); });
-  }
-
-  Stmt clearing_of_cells() const { return clearing(cells_, entries_.count()); }
-
-  Block settle(const SourceLocation& location) {
-    const Var size = names_.derived(array_, "table_size", index_type);
-    const Var table = names_.derived(array_, "table", pointer_to(Scalar::U32));
-    const Expr count = value_of(entries_.count());
-    const Var entry = names_.fresh("entry", index_type);
-    std::vector<Expr> arguments = {table, size, cells_, entry};
-    if (op_ != ReduceOp::Last) arguments.emplace_back(keys_);
-    const Stmt contend = make(Evaluate{call(void_type, Intrinsic::Contend, arguments)});
-    const Expr is_made = binary(BinaryOp::NotEqual, load(cells_, {entry}), index_constant(0));
-
-    const Var slot = names_.fresh("slot", index_type);
-    const Var winner = names_.fresh("winner", index_type);
-    const Block award = {make(Declare{winner, cast(index_type, load(table, {slot})) - 1}),
-                         make(IfThenElse{at_least(winner, 0), stores_of(winner)})};
-    const auto kernel = [&](const char* label, const Var& counter, const Expr& end,
-                            const Block& body) {
-      return if_it_has_work({{{counter, index_constant(0), end, {}, Binding::Parallel}}, body},
-                            {.label = label}, location);
+    if (sites.empty() || !are_alike(sites)) return {};
+    const auto stores = [&](const Block& nest) {
+      return sliced(nest, [&](const StoreSite& site) { return hidden_stores(site); });
     };
-    return {make(Declare{size, call(index_type, Intrinsic::TableSize, {count})}),
-            make(Allocate{table, {size}, Memory::Scratch}), clearing(table, Polynomial(size)),
-            kernel("contend", entry, count, {make(IfThenElse{is_made, {contend}})}),
-            kernel("award", slot, size, award)};
+    VarSet read = pointers_among(used_vars(others));
+    for (const Load& it : exprs_in<Load>(stores(nest_))) {
+      read.emplace(it.array.name, it.array);
+    }
+    for (const Companion& it : companions_) {
+      if (read.contains(it.array.name)) return {};
+    }
+    for (const auto& [name, array] : pointers_among(used_vars(stores(nest_)))) {
+      const auto conditions = when_loads_come_first(array, nest_, stores);
+      if (!conditions) return {};
+      for (const Expr& it : *conditions) result_.scratch.require(it);
+      result_.kept_apart.emplace(name, array);
+    }
+    if (!add_kernels("kernel", all_may_win(sites) ? stores(nest_) : elect(sites)) || !is_parallel_)
+      return {};
+    rest = simplify(others);
+    return std::move(result_);
   }
 
  private:
   // Entries must rank as the C meets them, so all sites stand in the same loops.
-  bool number(const std::vector<StoreSite>& sites) {
+  bool are_alike(const std::vector<StoreSite>& sites) {
     for (const StoreSite& site : sites) {
       const Reduce contest = *as_contest(site.stmt, array_);
       const auto companions = companions_of(contest);
       if (!companions) return false;
       if (&site == sites.data()) std::tie(op_, companions_) = std::pair(contest.op, *companions);
-      if (contest.op != op_ || *companions != companions_ ||
-          site.slots.slot != sites.front().slots.slot)
-        return false;
+      if (contest.op != op_ || *companions != companions_) return false;
     }
-    entries_ = sites.front().slots;
-    entries_.add(0, std::ssize(sites));
-    return true;
+    return all_may_win(sites) || std::ranges::all_of(sites, [&](const StoreSite& it) {
+             return it.slots && sites.front().slots && it.slots->slot == sites.front().slots->slot;
+           });
   }
 
-  void allocate() {
-    ScratchPlan& scratch = result_.scratch;
-    cells_ = scratch.allocate(names_.derived(array_, "cells", index_type), entries_);
-    for (const Companion& it : companions_) {
-      values_.push_back(
-          scratch.allocate(names_.derived(it.array, "values", it.array.type), entries_));
-      result_.kept_apart.emplace(it.array.name, it.array);
-    }
-    // The greatest key wins. Where the first value is one, it is not stored twice.
-    const Type type = array_.type.element();
-    keys_ = op_ == ReduceOp::Last || (seeks_greatest(op_) && !type.is_half())
-                ? values_.front()
-                : scratch.allocate(names_.derived(array_, "keys", key_of(constant(type, 0)).type()),
-                                   entries_);
+  bool all_may_win(const std::vector<StoreSite>& sites) const {
+    const auto value_at = [&](const StoreSite& it) {
+      return as_contest(it.stmt, array_)->values.front();
+    };
+    return op_ == ReduceOp::Last && Domain(nest_).is_parameter(value_at(sites.front())) &&
+           std::ranges::all_of(
+               sites, [&](const StoreSite& it) { return value_at(it) == value_at(sites.front()); });
   }
 
+  // The nest with no effect but what `rewriter` makes of the sites.
+  Block sliced(const Block& nest, const std::function<Block(const StoreSite&)>& rewriter) const {
+    const Block code = rewrite_sites(
+        rewrite_stmts(nest, [](const Stmt& it) { return it.as<Evaluate>() ? Block{} : Block{it}; }),
+        is_contest_, rewriter);
+    return simplify(slice_for(code, [](const Stmt&) { return false; }));
+  }
+
+  Block hidden_stores(const StoreSite& site) const {
+    const Reduce contest = *as_contest(site.stmt, array_);
+    Block code;
+    for (size_t at = 0; at < contest.cells.size(); ++at)
+      code.push_back(hidden_store(contest.cells[at], contest.values[at], site.stmt.location()));
+    return code;
+  }
+
+  bool add_kernels(const char* label, const Block& nest) {
+    const ParallelNests found = find_parallel_nests(names_.renewed(nest));
+    for (const Nest& it : found.nests) add_kernel(label, {it.loops, with_stores_shown(it.body)});
+    return !found.nests.empty();
+  }
+
+  void add_kernel(const char* label, const Nest& nest) {
+    result_.code.push_back(if_it_has_work(nest, {.label = label}, nest_.front().location()));
+  }
+
+  // The greatest wins.
   Expr key_of(const Expr& value) const {
     const Type& type = value.type();
     const bool is_narrow = type.element_bytes() < int_type.element_bytes();
@@ -161,47 +175,82 @@ class Election {
     return unary(wide.type().is_float() ? UnaryOp::Negate : UnaryOp::Complement, wide);
   }
 
-  Block entry_of(const StoreSite& site, int64_t place) {
-    const Reduce contest = *as_contest(site.stmt, array_);
-    const Polynomial rank = entries_.slot + place;
-    const bool last_wins = op_ == ReduceOp::Last || last_wins_ties(op_);
-    const Expr entry = value_of(last_wins ? entries_.count() - 1 - rank : rank);
-    const Var key = names_.derived(array_, "value", contest.values.front().type());
-    // Odd, since zero marks an entry that is not made.
-    const Expr cell = address_in(contest.cells.front()).subscripts.front() * 2 + 1;
-    Block stores = {make(Store{cells_, {entry}, cell}), make(Store{values_.front(), {entry}, key})};
-    if (keys_ != values_.front()) stores.push_back(make(Store{keys_, {entry}, key_of(key)}));
-    for (size_t at = 1; at < values_.size(); ++at)
-      stores.push_back(make(Store{values_[at], {entry}, contest.values[at]}));
-    if (op_ != ReduceOp::Last) {
-      // This also keeps NaNs out.
-      const Expr is_contender = beats(op_, key, read_cell(contest.cells.front()), last_wins);
-      stores = {make(IfThenElse{is_contender, stores})};
-    }
-    stores.insert(stores.begin(), make(Declare{key, contest.values.front()}));
-    return located(stores, site.stmt.location());
+  // Gives the nest that makes the winners' stores. An entry's cell is zero if it is not made, odd
+  // while it contends, and then `won` if it has.
+  Block elect(const std::vector<StoreSite>& sites) {
+    Slots entries = *sites.front().slots;
+    entries.add(0, std::ssize(sites));
+    const bool has_keys = op_ != ReduceOp::Last;
+    const bool last_wins = !has_keys || last_wins_ties(op_);
+    int64_t site_number = 0;
+    const auto next_entry = [&] {
+      const Polynomial rank = entries.slot + site_number++ % std::ssize(sites);
+      return value_of(last_wins ? entries.count() - 1 - rank : rank);
+    };
+    const auto allocate = [&](const char* suffix, const Type& type) {
+      return result_.scratch.allocate(names_.derived(array_, suffix, type), entries);
+    };
+    const Var cells = allocate("cells", index_type);
+    const Var keys =
+        has_keys ? allocate("keys", key_of(load(array_, {index_constant(0)})).type()) : Var();
+    result_.code.push_back(clearing(cells, entries.count()));
+    is_parallel_ = add_kernels(
+        "entries", sliced(nest_, [&](const StoreSite& site) -> Block {
+          const Reduce contest = *as_contest(site.stmt, array_);
+          const Expr entry = next_entry();
+          const Expr& cell = contest.cells.front();
+          const Stmt enter =
+              hidden_store(address(cells, {entry}), address_in(cell).subscripts.front() * 2 + 1,
+                           site.stmt.location());
+          if (!has_keys) return {enter};
+          const Var key = names_.derived(array_, "value", contest.values.front().type());
+          // This also keeps NaNs out.
+          return {make(Declare{key, contest.values.front()}),
+                  make(IfThenElse{beats(op_, key, read_cell(cell), last_wins),
+                                  {enter, hidden_store(address(keys, {entry}), key_of(key),
+                                                       site.stmt.location())}})};
+        }));
+    const Expr won = index_constant(2);
+    contend(cells, has_keys ? Expr(keys) : Expr(), value_of(entries.count()), won);
+    return sliced(nest_, [&](const StoreSite& site) -> Block {
+      return {make(IfThenElse{binary(BinaryOp::Equal, load(cells, {next_entry()}), won),
+                              hidden_stores(site)})};
+    });
   }
 
-  Block stores_of(const Var& winner) const {
-    const Var cell = names_.fresh("cell", index_type);
-    Block code = {make(Declare{
-        cell, binary(BinaryOp::ShiftRight, load(cells_, {winner}), constant(int_type, 1))})};
-    for (size_t at = 0; at < values_.size(); ++at) {
-      const Companion& it = companions_[at];
-      code.push_back(make(Store{
-          it.array, {simplify(Expr(cell) * it.scale + it.offset)}, load(values_[at], {winner})}));
-    }
-    return code;
+  void contend(const Var& cells, const Expr& keys, const Expr& count, const Expr& won) {
+    const Var size = names_.derived(array_, "table_size", index_type);
+    const Var table = names_.derived(array_, "table", pointer_to(Scalar::U32));
+    append(result_.code,
+           {make(Declare{size, call(index_type, Intrinsic::TableSize, {count})}),
+            make(Allocate{table, {size}, Memory::Scratch}), clearing(table, Polynomial(size))});
+    const auto each = [&](const Var& counter, const Expr& end, const Expr& test,
+                          const Stmt& effect) {
+      const Expr is_set = binary(BinaryOp::NotEqual, test, constant(test.type(), 0));
+      return Nest{{{counter, index_constant(0), end, {}, Binding::Parallel}},
+                  {make(IfThenElse{is_set, {effect}})}};
+    };
+    const Var entry = names_.fresh("entry", index_type);
+    std::vector<Expr> arguments = {table, size, cells, entry};
+    if (keys) arguments.push_back(keys);
+    add_kernel("contend", each(entry, count, load(cells, {entry}),
+                               make(Evaluate{call(void_type, Intrinsic::Contend, arguments)})));
+    const Var slot = names_.fresh("slot", index_type);
+    const Expr held = load(table, {slot});
+    add_kernel("winners",
+               each(slot, size, held, make(Store{cells, {cast(index_type, held) - 1}, won})));
   }
 
   const Var array_;
-  Restatement& result_;
+  const Block nest_;
+  Restatement result_;
   Names& names_;
+  const std::function<bool(const Stmt&)> is_contest_ = [this](const Stmt& it) {
+    return as_contest(it, array_).has_value();
+  };
+  bool is_parallel_ = true;
   ReduceOp op_{};
   std::vector<Companion> companions_;
-  Slots entries_;
-  Var cells_, keys_;
-  std::vector<Var> values_;
 };
 
 }  // namespace
@@ -210,23 +259,14 @@ std::optional<Restatement> elect_stores(const Block& region, ScheduleContext& co
   if (!as_lone_loop(region)) return {};
   Restatement result{.remark =
                          "the stores to each cell elect the one that the C would leave there"};
-  VarSet scattered;
-  for (const Access& it : accesses_in(region)) {
-    if (it.is_write && is_scattered({it})) scattered.emplace(it.array.name, it.array);
-  }
-  Block nest = with_plain_updates(region, scattered);
-  Block after;
+  const VarSet scattered = scattered_arrays(region);
+  Block rest = with_plain_updates(with_own_stores_forwarded(region, context.names), scattered);
   for (const auto& [name, array] : scattered) {
-    if (result.kept_apart.contains(name)) continue;
-    Election election(array, result, context.names);
-    const auto recorded = election.record(nest);
-    if (!recorded) continue;
-    nest = *recorded;
-    result.code.push_back(election.clearing_of_cells());
-    append(after, election.settle(region.front().location()));
+    if (auto more = Election(array, rest, result, context.names).run(rest))
+      result = std::move(*more);
   }
-  if (after.empty()) return {};
-  result.code = concat({result.code, nest, after});
+  if (result.code.empty()) return {};
+  append(result.code, rest);
   return result;
 }
 

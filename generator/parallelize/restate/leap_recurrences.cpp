@@ -251,7 +251,7 @@ std::optional<Restatement> leap_recurrences(const Block& region, ScheduleContext
     return {};
   const auto code = Leaper(framed.loop, states, result, context.names).run(framed.location);
   if (!code) return {};
-  result.code = located(concat({framed.before, *code, framed.after}), framed.location);
+  result.code = located(simplify(concat({framed.before, *code, framed.after})), framed.location);
   return result;
 }
 

@@ -6,6 +6,7 @@
 
 #include "generator/parallelize/guards/device_values.h"
 #include "generator/parallelize/place_region.h"
+#include "generator/parallelize/restate/choose_cells.h"
 #include "generator/parallelize/restate/delay_stores.h"
 #include "generator/parallelize/restate/elect_stores.h"
 #include "generator/parallelize/restate/fetch_sizes.h"
@@ -15,6 +16,7 @@
 #include "generator/parallelize/restate/search_ahead.h"
 #include "generator/parallelize/restate/specialize.h"
 #include "generator/parallelize/restate/sum_offsets.h"
+#include "generator/parallelize/restate/update_atomically.h"
 #include "generator/target/thresholds/budgets.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -32,6 +34,7 @@ struct Way {
 
 // The cheaper results come first.
 constexpr auto ways = std::to_array<Way>({
+    {choose_cells, true},
     {fetch_sizes, true},
     {unswitch, true},
     {assume_trips, true},
@@ -40,12 +43,17 @@ constexpr auto ways = std::to_array<Way>({
     {privatize_arrays},
     {delay_stores},
     {sum_offsets},
+    {update_atomically},
     {elect_stores},
     {.restate = leap_recurrences, .suits_steps = false},
 });
 
+int64_t lone_loops(const Placement& it) {
+  return std::ranges::count(it.messages, "one-thread", &Diagnostic::code);
+}
+
 auto shortfall(const Placement& it) {
-  const auto lone = std::ranges::count(it.messages, "one-thread", &Diagnostic::code);
+  const int64_t lone = lone_loops(it);
   return std::tuple(lone > 0 && !it.is_parallel, lone, it.serial_depth);
 }
 
@@ -68,7 +76,9 @@ std::optional<Placement> placed(const Restatement& it, const Block& region,
   inner.kept_apart = united(inner.kept_apart, it.kept_apart);
   ++inner.restatements;
   std::optional<Placement> placement = place_anew(it.code, inner);
-  if (!placement || !placement->is_parallel) return {};
+  // A loop that is still on one thread would only have gained work.
+  if (!placement || !placement->is_parallel || (as_lone_loop(region) && lone_loops(*placement) > 0))
+    return {};
   // One wait before a loop beats one in each of its steps, or scratch that only it makes needless.
   const bool wins_ties =
       it.waits && !waits(*placement) && (waits(as_written) || as_written.is_restated);
@@ -107,13 +117,14 @@ bool is_better(const Placement& one, const Placement& other) {
 std::optional<Placement> place_restated(const Block& region, const Placement& as_written,
                                         bool is_repeated, const PlaceAnew& place_anew,
                                         ScheduleContext& context) {
-  if (!falls_short(as_written) || context.is_reordered || changes_pointers(region) ||
+  if (!falls_short(as_written) || context.is_reordered ||
       context.restatements == thresholds::most_restatements)
     return {};
   for (const Way& way : ways) {
     if ((!way.suits_cpu && context.pass.target.warp_lanes == 1) ||
         (is_repeated && !way.suits_steps))
       continue;
+    if (changes_pointers(region) && way.restate != choose_cells) break;
     ScheduleContext trial = context;
     const auto restatement = way.restate(region, trial);
     auto placement =

@@ -12,9 +12,9 @@
 #include "generator/analysis/sweeps.h"
 #include "generator/normalize/loop_exits.h"
 #include "generator/normalize/loop_tests.h"
-#include "generator/parallelize/guards/replay.h"
 #include "generator/parallelize/guards/subscript_notes.h"
 #include "generator/parallelize/reductions/partial.h"
+#include "generator/parallelize/restate/store_sites.h"
 #include "ir/intrinsics.h"
 #include "ir/records.h"
 #include "ir/rewrite.h"
@@ -94,9 +94,8 @@ class Searcher {
       return simplify(
           slice_for(block, [&](const Stmt& it) { return it.as<Store>()->array == cell; }));
     };
-    const Block whole = edit_outer_loop(
-        normalized(without_exits(earlier, cell), context_),
-        [&](ForLoop& it) { it.body = with_stores_forwarded(it.body, context_.names); });
+    const Block whole = with_own_stores_forwarded(
+        normalized(without_exits(earlier, cell), context_), context_.names);
     const Block tests = only_stop(whole);
     const auto loop =
         std::ranges::find_if(tests, [](const Stmt& it) { return !bodies_of(it).empty(); });
@@ -124,16 +123,6 @@ class Searcher {
   }
 
  private:
-  template <typename Edit>
-  static Block edit_outer_loop(const Block& block, const Edit& edit) {
-    return mapped(block, [&](const Stmt& stmt) {
-      if (!stmt.as<ForLoop>()) return stmt;
-      ForLoop loop = *stmt.as<ForLoop>();
-      edit(loop);
-      return make(loop, stmt.location());
-    });
-  }
-
   Stmt stop_at(const Expr& here, const Var& first) const {
     const Expr is_sooner = compare(rises_ ? BinaryOp::Less : BinaryOp::Greater, here, first);
     return make(IfThenElse{is_sooner, {make(Assign{first, here})}});
@@ -195,7 +184,12 @@ class Searcher {
       if (!test) return {};
       return {make(IfThenElse{unary(UnaryOp::Not, test), {stop_at(here, first)}})};
     });
-    loop.body = with_tests_inside(loop.body);
+    // The normal form may spell a test and its value apart, and they would no longer be a
+    // selection.
+    loop.body = rewrite_stmts(with_tests_inside(loop.body), [&](const Stmt& stmt) -> Block {
+      const auto* it = stmt.as<IfThenElse>();
+      return {it && uses(it->condition, first) ? stop_at(here, first) : stmt};
+    });
     if (!notes.can_all_be_placed(loop.body) || depends_on_data(here, declared_vars(loop.body)))
       return {};
     loop.body =

@@ -1,9 +1,9 @@
 #include "generator/parallelize/restate/store_sites.h"
 
-#include <utility>
-
+#include "generator/parallelize/guards/replay.h"
 #include "ir/intrinsics.h"
 #include "ir/rewrite.h"
+#include "ir/simplify.h"
 
 namespace heddle {
 namespace {
@@ -16,15 +16,13 @@ struct SiteRewriter {
   const std::function<Block(const StoreSite&)>& rewriter;
   std::vector<ForLoop> loops;
   int whiles = 0;
-  bool has_failed = false;
 
   Block rewrite(const Block& block, bool is_conditional) {
     Block code;
     for (const Stmt& stmt : block) {
       if (is_chosen(stmt)) {
         const auto slots = whiles == 0 ? slots_for(loops, launcher) : std::nullopt;
-        has_failed |= !slots;
-        if (slots) append(code, rewriter({stmt, loops, *slots, is_conditional}));
+        append(code, rewriter({stmt, loops, slots, is_conditional}));
         continue;
       }
       const auto* loop = stmt.as<ForLoop>();
@@ -43,12 +41,17 @@ struct SiteRewriter {
 
 }  // namespace
 
-std::optional<Block> rewrite_sites(const Block& nest,
-                                   const std::function<bool(const Stmt&)>& is_chosen,
-                                   const std::function<Block(const StoreSite&)>& rewriter) {
-  SiteRewriter sites{Domain(nest), is_chosen, rewriter};
-  Block code = sites.rewrite(nest, false);
-  return sites.has_failed ? std::nullopt : std::optional(std::move(code));
+Block rewrite_sites(const Block& nest, const std::function<bool(const Stmt&)>& is_chosen,
+                    const std::function<Block(const StoreSite&)>& rewriter) {
+  return SiteRewriter{Domain(nest), is_chosen, rewriter}.rewrite(nest, false);
+}
+
+Block with_own_stores_forwarded(const Block& nest, Names& names) {
+  return simplify(rewrite_stmts(nest, [&](const Stmt& stmt) -> Block {
+    return {map_bodies(stmt, [&](const Block& body) {
+      return stmt.as<While>() ? body : with_stores_forwarded(body, names);
+    })};
+  }));
 }
 
 Stmt clearing(const Var& array, const Polynomial& cells) {

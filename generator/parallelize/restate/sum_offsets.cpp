@@ -71,6 +71,7 @@ class CountedCells {
       const auto it = as_definition(stmt);
       const auto step =
           it && it->var.type == count_.type ? steps_in(it->value, steps) : std::nullopt;
+      if (stmt.as<Declare>() && stmt.as<Declare>()->var == count_) continue;
       if (it && it->var == count_) {
         only_rises_ &= step && *step >= steps.front().second;
         steps.front().second = step.value_or(0);
