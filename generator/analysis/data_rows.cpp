@@ -138,6 +138,13 @@ class Iteration {
   std::vector<std::pair<Expr, Expr>> conditions_;
 };
 
+// Whether each row may begin later than a fixed cell.
+bool moves_along(const Polynomial& first, const Var& counter) {
+  const Expr value = first.to_expr();
+  const auto* least = as_binary(value, BinaryOp::Min);
+  return least ? uses(least->left, counter) && uses(least->right, counter) : first.uses(counter);
+}
+
 // Null if the rows would run into one another whatever the data, or as soon as one is not empty.
 Expr test_for(const Var& array, const Iteration& iteration, const ForLoop& loop) {
   const auto reach = iteration.reach(array);
@@ -151,7 +158,7 @@ Expr test_for(const Var& array, const Iteration& iteration, const ForLoop& loop)
   const Polynomial end = iteration.loading(reach->second);
   const bool has_fixed_starts = first == iteration.with_zeros(reach->first);
   const bool is_even = iteration.with_zeros(reach->first).slope(loop.counter).has_value();
-  if (!first.uses(loop.counter) || !end.uses(loop.counter) ||
+  if (!moves_along(first, loop.counter) || !end.uses(loop.counter) ||
       (has_fixed_starts && (room == 0 || room == 1)) ||
       (is_even && has_fixed_starts && !depends_on_data(end.to_expr(), {})) ||
       (is_even && (has_fixed_starts || iteration.with_zeros(reach->first) != 0) &&

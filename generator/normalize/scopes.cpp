@@ -6,11 +6,9 @@
 #include <utility>
 #include <vector>
 
-#include "generator/analysis/cells.h"
 #include "generator/normalize/coverage.h"
 #include "generator/normalize/live_ranges.h"
 #include "generator/normalize/renaming.h"
-#include "ir/names.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 #include "ir/uses.h"
@@ -89,40 +87,10 @@ Block sink_declarations(const Block& block) {
   return with_declarations(std::move(result), declarations);
 }
 
-// Sizes that pass through a small array, such as dims[0], are then the launcher's to know.
-Function with_fixed_cells_as_variables(Function function) {
-  Names names(function);
-  for (const Allocate& allocation : stmts_in<Allocate>(function.body)) {
-    const Var& array = allocation.array;
-    if (!array.type.element().is_integer() || allocation.extents.size() != 1 ||
-        is_pointed_into(function.body, array))
-      continue;
-    std::map<int64_t, Var> cells;
-    bool are_fixed = true;
-    const Block code = rewrite_cells(function.body, [&](const Load& cell) -> Expr {
-      if (cell.array != array) return {};
-      const auto at = evaluate(cell.subscripts.front());
-      are_fixed &= at.has_value();
-      if (!are_fixed) return {};
-      if (!cells.contains(*at))
-        cells[*at] = names.derived(array, std::to_string(*at), array.type.element());
-      return cells[*at];
-    });
-    if (!are_fixed) continue;
-    function.body = rewrite_stmts(code, [&](const Stmt& stmt) -> Block {
-      if (!stmt.as<Allocate>() || stmt.as<Allocate>()->array != array) return {stmt};
-      return mapped(cells,
-                    [&](const auto& it) { return make(Declare{it.second}, stmt.location()); });
-    });
-  }
-  return function;
-}
-
 }  // namespace
 
 Function narrow_scopes(Function function) {
-  function =
-      split_live_ranges(with_fixed_cells_as_variables(with_unique_names(std::move(function))));
+  function = split_live_ranges(with_unique_names(std::move(function)));
   function.body = sink_declarations(simplify(function.body));
   return with_unique_names(std::move(function));
 }

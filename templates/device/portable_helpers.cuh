@@ -13,6 +13,7 @@ inline int64_t abs(int64_t value) { return value < 0 ? -value : value; }
 // The addresses from an array's first cell in use to just past its last.
 struct Span {
   uintptr_t begin, end;
+  uintptr_t width = 0, pitch = 0;  // If set, only so many bytes from every pitch on are in use.
 };
 
 template <typename T>
@@ -20,6 +21,12 @@ __host__ __device__ Span span(const T* array, int64_t begin, int64_t end) {
   const auto base = reinterpret_cast<uintptr_t>(array);
   if (array == nullptr) return {0, 0};  // An optional array, which is not in use.
   return {base + begin * sizeof(T), base + end * sizeof(T)};
+}
+
+template <typename T>
+Span span_of_rows(const T* array, int64_t begin, int64_t end, int64_t width, int64_t pitch) {
+  const Span all = span(array, begin, end);
+  return {all.begin, all.end, width * sizeof(T), abs(pitch) * sizeof(T)};
 }
 
 // Empty unless `first` is at most `last`.
@@ -31,7 +38,11 @@ __host__ __device__ Span span_between(const T* array, int64_t first, int64_t las
 inline Span common(Span a, Span b) { return {max(a.begin, b.begin), min(a.end, b.end)}; }
 
 __host__ __device__ inline bool apart(Span a, Span b) {
-  return a.end <= b.begin || b.end <= a.begin;
+  if (a.end <= b.begin || b.end <= a.begin) return true;
+  if (a.pitch == 0 || a.pitch != b.pitch) return false;
+  // Their rows may take turns, as do those of a matrix's left and right halves.
+  const uintptr_t gap = (b.begin % a.pitch + a.pitch - a.begin % a.pitch) % a.pitch;
+  return gap >= a.width && a.pitch - gap >= b.width;
 }
 
 __host__ __device__ inline int64_t tiles_in(int64_t extent, int64_t tile) {

@@ -161,7 +161,8 @@ void StepLoop::check_launcher_code() {
     if (as_call(expr, Intrinsic::Fetch)) refuse("values from the device steer its steps");
   });
   visit_exprs(on_device_.code, [&](const Expr& expr) {
-    if (has(expr, Trait::HostOnly) || as_call(expr, Intrinsic::Span))
+    if (has(expr, Trait::HostOnly) || as_call(expr, Intrinsic::Span) ||
+        as_call(expr, Intrinsic::SpanOfRows))
       refuse("a step has a test that only the launcher can make");
   });
 }

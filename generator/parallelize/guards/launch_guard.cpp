@@ -4,6 +4,7 @@
 #include <map>
 
 #include "generator/analysis/integers/bounds.h"
+#include "generator/analysis/shape.h"
 #include "generator/parallelize/guards/index_forms.h"
 #include "generator/parallelize/nests/same_pointers.h"
 #include "ir/intrinsics.h"
@@ -28,6 +29,31 @@ Expr span_of(const std::vector<Access>& accesses) {
   return call(records::span, Intrinsic::Span,
               {accesses.front().array, simplify(without_traps(first->to_expr())),
                simplify(without_traps((*last + 1).to_expr()))});
+}
+
+// That span, if it has rows with gaps between them, in which another array's may lie.
+Expr with_gaps(const Expr& span, const std::vector<Access>& accesses) {
+  const auto shape = shape_of(accesses);
+  if (!shape) return {};
+  const Polynomial& pitch = shape->strides.back();
+  std::vector<PlacedValue> rows;
+  std::vector<PlacedValue> columns;
+  for (size_t at = 0; at < accesses.size(); ++at) {
+    rows.push_back({shape->coordinates[at].back() * pitch, accesses[at].domain});
+    columns.push_back({accesses[at].index - rows.back().value, accesses[at].domain});
+  }
+  const auto top = bound(rows, Side::Lower);
+  const auto left = bound(columns, Side::Lower);
+  const auto right = bound(columns, Side::Upper);
+  std::vector<Expr> arguments = operands_of(span);
+  // Widths count from the span's first cell.
+  if (!top || !left || !right || Polynomial(arguments[1]) != *top + *left) return {};
+  // A pitch that the width has a part in leaves no gap, or only a border.
+  const Polynomial width = *right + 1 - *left;
+  if (uses_any(pitch.to_expr(), used_vars(width.to_expr())) || width == pitch) return {};
+  for (const Polynomial& it : {width, pitch})
+    arguments.push_back(simplify(without_traps(it.to_expr())));
+  return call(records::span, Intrinsic::SpanOfRows, arguments);
 }
 
 // Data might make it negative, so its span also has as many cells before the array.
@@ -95,6 +121,8 @@ class GuardBuilder {
   Expr span_for(const Var& array) {
     const std::vector<Access> accesses = accesses_to(array, accesses_);
     Expr span = span_of(accesses);
+    if (const Expr rows = span && !may_stop_short ? with_gaps(span, accesses) : Expr())
+      return with_named_ends(array, rows);
     const std::vector<Access> formed = span ? accesses : accesses_by_form(array, region_, false);
     if (!span) span = span_of(formed);
     if (span && !may_stop_short && std::ranges::none_of(formed, has_signed_remainder))
@@ -114,7 +142,7 @@ class GuardBuilder {
       const auto* choice = node.as<Binary>();
       is_long |= choice && (choice->op == BinaryOp::Min || choice->op == BinaryOp::Max);
     });
-    for (size_t at = 1; is_long && at < it.arguments.size(); ++at) {
+    for (size_t at = 1; is_long && at <= 2; ++at) {
       const Var end = context_.names.derived(array, at == 1 ? "begin" : "end", index_type);
       guard_.setup.push_back(make(Declare{end, it.arguments[at]}));
       it.arguments[at] = end;

@@ -186,8 +186,8 @@ Program rewrite_loose_guards(Program program, const Target& target,
   std::map<std::string, LooseSpan> loose_spans;
   for (const auto& [var, value] : stmts_in<Declare>(program.host.body)) {
     const auto loose = as_loose_span(value);
-    if (const auto* exact = as_call(value, Intrinsic::Span))
-      array_of_span.emplace(var.name, *exact->arguments.front().as<Var>());
+    if (as_call(value, Intrinsic::Span) || as_call(value, Intrinsic::SpanOfRows))
+      array_of_span.emplace(var.name, *operands_of(value).front().as<Var>());
     if (!loose) continue;
     array_of_span.emplace(var.name, loose->array);
     spans.emplace(var.name, var);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <ranges>
 
-#include "generator/analysis/cells.h"
 #include "generator/analysis/data_flow.h"
 #include "generator/analysis/integers/bounds.h"
 #include "generator/analysis/integers/index_math.h"
@@ -75,80 +74,74 @@ Block with_exits_replaced(const Block& body, const Block& instead, bool is_own =
   return code;
 }
 
-Type stop_type(const Var& counter) {
-  return holds_all_values(index_type, counter.type) ? index_type : counter.type;
-}
-
 class Searcher {
  public:
-  Searcher(const Bounded& bounded, const Stmt& stmt, ScheduleContext& context)
-      : bounded_(bounded), stmt_(stmt), context_(context) {}
+  Searcher(const Bounded& bounded, const SourceLocation& location, ScheduleContext& context)
+      : bounded_(bounded), location_(location), context_(context) {}
 
   Restatement result{.remark = "threads search for the iteration that leaves this loop",
                      .may_stop_short = true};
 
-  // Declares `stop`.
+  // Declares `stop`, the counter's value in the first iteration that leaves, or at the end.
   std::optional<Block> search(const Block& earlier, const Var& stop) {
-    const Var cell{"'stop", pointer_to(type_.scalar)};
-    const auto only_stop = [&](const Block& block) {
+    const auto only_exits = [&](const Block& block) {
       return simplify(
-          slice_for(block, [&](const Stmt& it) { return it.as<Store>()->array == cell; }));
+          slice_for(block, [&](const Stmt& it) { return it.as<Store>()->array == exit_; }));
     };
-    const Block whole = with_own_stores_forwarded(
-        normalized(without_exits(earlier, cell), context_), context_.names);
-    const Block tests = only_stop(whole);
-    const auto loop =
-        std::ranges::find_if(tests, [](const Stmt& it) { return !bodies_of(it).empty(); });
+    const Block whole =
+        with_own_stores_forwarded(normalized(without_exits(earlier), context_), context_.names);
+    Block tests = only_exits(whole);
+    const auto* loop = tests.empty() ? nullptr : tests.back().as<ForLoop>();
     const auto is_endless = [](const While& it) { return !as_bounded(it); };
-    if (loop == tests.end() || !loop->as<ForLoop>() ||
-        carried_vars(*loop->as<ForLoop>()).size() != 1 ||
-        contains_stmt<Allocate, Evaluate>(tests) || contains_stmt<While>(tests, is_endless))
+    if (!loop || !carried_vars(*loop).empty() || contains_stmt<Allocate, Evaluate>(tests) ||
+        contains_stmt<While>(tests, is_endless) || !can_run_first(tests, whole, only_exits))
       return {};
-
-    const VarSet stored = stored_arrays({stmt_});
-    for (const auto& [name, array] : used_vars(tests)) {
-      if (array.type.form == Form::Array) return {};
-      if (!array.type.is_pointer() || array == cell || stored.empty()) continue;
-      result.kept_apart.emplace(name, array);
-      const auto conditions = when_loads_come_first(array, whole, only_stop);
-      if (!conditions) return {};
-      for (const Expr& it : *conditions) result.scratch.require(it);
+    Expr here;
+    for (const Store& it : stmts_in<Store>(tests)) here = it.value;
+    for (const Stmt& stmt : loop->body | std::views::reverse) {
+      if (const auto* it = stmt.as<Declare>(); it && it->value)
+        here = substitute(here, {{it->var.name, it->value}});
     }
-    const auto checked = with_loads_checked(*loop->as<ForLoop>());
-    if (!checked) return {};
-    return concat({memories_,
-                   {tests.begin(), loop},
-                   {make(*checked, stmt_.location())},
-                   through_variable({loop + 1, tests.end()}, cell, stop, constant(type_, 0))});
+    const Var first = context_.names.derived(stop, "trip", index_type);
+    const auto checked = with_loads_checked(*loop, first);
+    if (!checked || depends_on_data(here, declared_vars(loop->body))) return {};
+    const Block search = {make(Declare{first, maximum(loop->end, loop->begin)}), make(*checked),
+                          make(Declare{stop, substitute(here, {{loop->counter.name, first}})})};
+    tests.pop_back();
+    return located(concat({memories_, tests, search}), location_);
   }
 
  private:
-  Stmt stop_at(const Expr& here, const Var& first) const {
-    const Expr is_sooner = compare(rises_ ? BinaryOp::Less : BinaryOp::Greater, here, first);
-    return make(IfThenElse{is_sooner, {make(Assign{first, here})}});
-  }
-
-  // The loop to its end, on copies of its variables. `cell` gets the counter's value at the stop.
-  Block without_exits(const Block& earlier, const Var& cell) const {
-    Names& names = context_.names;
+  // The loop to its end, on copies of its variables. A store of the counter stands for each exit.
+  Block without_exits(const Block& earlier) const {
     const Var& counter = bounded_.counter.var;
-    const Var first = names.derived(counter, "first", type_);
-    const Var here = names.derived(counter, "here", type_);
+    const Var here = context_.names.derived(counter, "here", counter.type);
     While loop = bounded_.loop;
-    loop.body = concat({{make(Declare{here, cast(type_, counter)})},
-                        with_exits_replaced(loop.body, {stop_at(here, first)})});
-    Block code = {make(loop, stmt_.location()), stop_at(cast(type_, counter), first),
-                  make(Store{cell, {index_constant(0)}, first})};
-    const auto op = rises_ ? ReduceOp::FirstLeast : ReduceOp::FirstGreatest;
-    Block copies = {make(Declare{first, identity_of(op, type_)})};
-    for (const auto& [name, var] : from_outside(assigned_vars({make(loop)}), {make(loop)})) {
-      if (var == first) continue;
-      const Var copy = names.fresh(stem_of(name), var.type);
+    loop.body =
+        concat({{make(Declare{here, counter})},
+                with_exits_replaced(loop.body, {make(Store{exit_, {index_constant(0)}, here})})});
+    Block code = {make(loop, location_)};
+    Block copies;
+    for (const auto& [name, var] : from_outside(assigned_vars(code), code)) {
+      const Var copy = context_.names.fresh(stem_of(name), var.type);
       const Expr start = constant_in(var, earlier);
       copies.push_back(make(Declare{copy, start ? start : var}));
       code = rename(code, var, copy);
     }
     return concat({copies, code});
+  }
+
+  bool can_run_first(const Block& tests, const Block& whole, const BlockRewriter& only_tests) {
+    const bool stores = !stored_arrays(with_exits_replaced(bounded_.loop.body, {})).empty();
+    for (const auto& [name, array] : used_vars(tests)) {
+      if (array.type.form == Form::Array) return false;
+      if (!array.type.is_pointer() || array == exit_ || !stores) continue;
+      result.kept_apart.emplace(name, array);
+      const auto conditions = when_loads_come_first(array, whole, only_tests);
+      if (!conditions || uses_any(all_of(*conditions), declared_vars(whole))) return false;
+      for (const Expr& it : *conditions) result.scratch.require(it);
+    }
+    return true;
   }
 
   // Null where the cell is sure to exist.
@@ -166,45 +159,34 @@ class Searcher {
     return call(bool_type, Intrinsic::Holds, {known->second, array, subscript});
   }
 
-  std::optional<ForLoop> with_loads_checked(ForLoop loop) {
-    const Var first = carried_vars(loop).begin()->second;
-    const auto stops = stmts_in<Assign>(loop.body);
-    Expr here = std::ranges::find(stops, first, &Assign::var)->value;
-    for (const Stmt& stmt : loop.body | std::views::reverse) {
-      if (const auto* it = stmt.as<Declare>(); it && it->value)
-        here = substitute(here, {{it->var.name, it->value}});
-    }
-    const auto is_loaded = [&](const Expr& node) {
+  // `first` gets the least iteration that leaves, or that would load a cell which may not exist.
+  std::optional<ForLoop> with_loads_checked(ForLoop loop, const Var& first) {
+    const Stmt stop =
+        make(IfThenElse{less(loop.counter, first), {make(Assign{first, loop.counter})}});
+    const auto if_there = [&](const Expr& node) {
       const auto* it = node.as<Load>();
       const Expr test = it ? exists(it->array, it->subscripts.front()) : Expr();
       return test ? select(test, node, cast(node.type(), constant(int_type, 0))) : node;
     };
     const SubscriptNotes notes([&](const Var& array, const Expr& subscript) -> Block {
       const Expr test = exists(array, subscript);
-      if (!test) return {};
-      return {make(IfThenElse{unary(UnaryOp::Not, test), {stop_at(here, first)}})};
+      return test ? Block{make(IfThenElse{unary(UnaryOp::Not, test), {stop}})} : Block{};
     });
-    // The normal form may spell a test and its value apart, and they would no longer be a
-    // selection.
-    loop.body = rewrite_stmts(with_tests_inside(loop.body), [&](const Stmt& stmt) -> Block {
-      const auto* it = stmt.as<IfThenElse>();
-      return {it && uses(it->condition, first) ? stop_at(here, first) : stmt};
-    });
-    if (!notes.can_all_be_placed(loop.body) || depends_on_data(here, declared_vars(loop.body)))
-      return {};
+    loop.body = rewrite_stmts(with_tests_inside(loop.body),
+                              [&](const Stmt& it) { return Block{it.as<Store>() ? stop : it}; });
+    if (!notes.can_all_be_placed(loop.body)) return {};
     loop.body =
         rewrite_stmts(loop.body, [&](const Stmt& it) { return concat({notes.of(it), {it}}); });
-    loop.body = rewrite_stmts(rewrite_exprs(loop.body, is_loaded), [](const Stmt& it) -> Block {
+    loop.body = rewrite_stmts(rewrite_exprs(loop.body, if_there), [](const Stmt& it) -> Block {
       return {map_operands(it, without_traps)};
     });
     return loop;
   }
 
   const Bounded& bounded_;
-  const Stmt& stmt_;
+  const SourceLocation location_;
   ScheduleContext& context_;
-  const Type type_ = stop_type(bounded_.counter.var);
-  const bool rises_ = bounded_.counter.step > 0;
+  const Var exit_{"'exit", pointer_to(bounded_.counter.var.type.scalar)};
   VarSet memory_of_;
   Block memories_;
 };
@@ -220,10 +202,9 @@ std::optional<Restatement> search_ahead(const Block& region, ScheduleContext& co
       continue;
     const Block earlier(region.begin(), at);
     const Var& counter = bounded->counter.var;
-    const Var wide_stop = context.names.derived(counter, "stop", stop_type(counter));
-    const Expr stop = cast(counter.type, wide_stop);
-    Searcher searcher(*bounded, *at, context);
-    const auto search = searcher.search(earlier, wide_stop);
+    const Var stop = context.names.derived(counter, "stop", counter.type);
+    Searcher searcher(*bounded, at->location(), context);
+    const auto search = searcher.search(earlier, stop);
     if (!search || !Domain(region).is_parameter(all_of(searcher.result.scratch.conditions())))
       continue;
 

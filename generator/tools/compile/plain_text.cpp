@@ -59,7 +59,8 @@ std::string unmarked(const std::string& marked) {
 std::string array_of(const Expr& span, const Substitution& definitions) {
   const Expr value = substitute(span, definitions);
   for (const Call& it : exprs_in<Call>(value)) {
-    if (it.intrinsic == Intrinsic::Span || it.intrinsic == Intrinsic::AllocationOf)
+    if (it.intrinsic == Intrinsic::Span || it.intrinsic == Intrinsic::SpanOfRows ||
+        it.intrinsic == Intrinsic::AllocationOf)
       return plain_text(it.arguments.front());
   }
   return plain_text(span);

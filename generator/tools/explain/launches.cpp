@@ -188,7 +188,9 @@ class LaunchFinder {
   void define_names_in(const Expr& expr, LaunchReport& report, VarSet& defined) const {
     for (const auto& [name, var] : used_vars(expr)) {
       const auto value = own_.find(name);
-      if (value == own_.end() || as_call(value->second, Intrinsic::Span)) continue;
+      if (value == own_.end() || as_call(value->second, Intrinsic::Span) ||
+          as_call(value->second, Intrinsic::SpanOfRows))
+        continue;
       if (!defined.emplace(name, var).second) continue;
       define_names_in(value->second, report, defined);
       report.definitions.emplace_back(stem_of(name), definition(value->second));
