@@ -32,11 +32,18 @@ bool has_own_start(const Access& access, const ForLoop& rows) {
   const auto walks = [&](const ForLoop& it) {
     return access.index.uses(it.counter) && !evaluate(collect_terms(it.end - it.begin));
   };
-  const auto is_scaled = [&](const Polynomial::Term& it) {
-    return it.factors.size() > 1 && !access.domain.is_static(Polynomial(it).to_expr());
+  const auto is_start = [&](const Polynomial::Term& it) {
+    if (!access.domain.is_static(Polynomial(it).to_expr())) return it.factors.size() == 1;
+    const auto* part = it.factors.size() == 1
+                           ? as_binary(it.factors.front(), BinaryOp::Div, BinaryOp::ShiftRight)
+                           : nullptr;
+    const Polynomial whole = part ? Polynomial(part->left) : Polynomial(it);
+    return std::ranges::any_of(whole.terms(), [&](const Polynomial::Term& term) {
+      return std::ranges::count(term.factors, Expr(rows.counter)) > 1;
+    });
   };
   return std::ranges::any_of(stmts_in<ForLoop>(rows.body), walks) &&
-         std::ranges::none_of(access.index.terms(), is_scaled);
+         std::ranges::any_of(access.index.terms(), is_start);
 }
 
 // The stores stay as the loads that they make.

@@ -53,7 +53,14 @@ Expr without_exact_cast(const Expr& expr) {
 
 class Widener {
  public:
-  explicit Widener(const Block& body) : assigned_(assigned_vars(body)) {}
+  explicit Widener(const Block& body) : assigned_(assigned_vars(body)) {
+    for (const IfThenElse& it : stmts_in<IfThenElse>(body)) {
+      for (const Stmt& stmt : it.then_body) {
+        const auto* set = stmt.as<Assign>();
+        if (set && uses(it.condition, set->var)) holders_.emplace(set->var.name, set->var);
+      }
+    }
+  }
 
   Block rewrite(const Block& block) {
     // What is still to be assigned in the scope of each statement's variable.
@@ -98,6 +105,10 @@ class Widener {
 
   // Null where the comparison is better left as it is.
   Expr widened_comparison(const Binary& it) const {
+    // The test of a selection must stay spelled as its value is.
+    for (const Expr& side : {it.left, it.right}) {
+      if (side.as<Var>() && holders_.contains(side.as<Var>()->name)) return {};
+    }
     const Expr left = substitute(it.left, formulas_);
     const Expr right = substitute(it.right, formulas_);
     if (!involves_counter(left) && !involves_counter(right)) return {};
@@ -171,6 +182,7 @@ class Widener {
   }
 
   VarSet assigned_;
+  VarSet holders_;  // Are set under a test of themselves.
   VarSet counters_;
   Substitution copies_;    // Replace every use.
   Substitution formulas_;  // Replace the uses in subscripts, bounds and comparisons of counters.

@@ -1,5 +1,7 @@
 #include "generator/parallelize/form_kernels.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 #include <algorithm>
 #include <optional>
 
@@ -16,6 +18,7 @@
 #include "generator/parallelize/restate/linear_steps.h"
 #include "generator/parallelize/restate/place_restated.h"
 #include "generator/parallelize/split_nest.h"
+#include "generator/target/thresholds/budgets.h"
 #include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -237,7 +240,11 @@ class Scheduler {
     if (auto rows = place_data_rows(stmt, context_)) return rows;
     const auto parallel = place_in_parallel({stmt}, context_);
     const auto place_whole = [&] { return parallel ? parallel : place_serially(stmt, setting); };
-    auto split = place_split(stmt, parallel, place_whole, context_);
+    const auto as_fallback = [&] {
+      const llvm::SaveAndRestore plainly(context_.restatements, thresholds::most_restatements);
+      return place_whole();
+    };
+    auto split = place_split(stmt, parallel, as_fallback, context_);
     return split ? split : place_whole();
   }
 
@@ -287,6 +294,9 @@ class Scheduler {
     Stmt placed = map_bodies(stmt, [&](const Block& body) {
       // The speed of a fallback is not worth a warning.
       const bool is_fallback = as_versioned(stmt) && side++ == 1;
+      const llvm::SaveAndRestore plainly(context_.restatements, is_fallback
+                                                                    ? thresholds::most_restatements
+                                                                    : context_.restatements);
       auto placement = place(body, {.may_wait = setting.may_wait,
                                     .is_repeated = setting.is_repeated || !stmt.as<IfThenElse>()});
       if (placement && is_fallback)

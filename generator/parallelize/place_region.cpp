@@ -134,7 +134,9 @@ std::optional<ParallelNests> with_rows_overlapping(const Block& region,
                                                    const ParallelNests& schedule,
                                                    ScheduleContext& context) {
   const std::vector<Expr> assumed = assumptions_of(schedule);
-  if (assumed.empty() || !is_one_loop(region) || context.is_reordered) return {};
+  if (assumed.empty() || !is_one_loop(region) || context.is_reordered ||
+      context.pass.target.warp_lanes == 1)
+    return {};
   const std::vector<Access> accesses = accesses_in(region);
   VarSet overlapping = pointers_among(stored_arrays(region));
   std::erase_if(overlapping, [&](const auto& entry) {

@@ -3,6 +3,7 @@
 import math
 import random
 
+from carried import Carried
 from data_rows import DataRows
 from hand_forms import HandForms
 from nest import Call, Nest, Pointer
@@ -23,6 +24,7 @@ ROW_LOSSES = 40
 RECORDS = 20
 ROW_SUMS = 20
 DATA_ROWS = 10
+CARRIED = 4
 
 SETTINGS = (
     "threads(128)",
@@ -124,6 +126,8 @@ def draw_nest(seed: int, work: int) -> Nest:
         body += tuple(forms.row_sums())
     if seed % DATA_ROWS == 5:
         body += tuple(DataRows(parts).draw())
+    if seed % CARRIED == 2:
+        body += tuple(Carried(parts).draw())
     return Nest(
         seed=seed,
         pragma=pragma,

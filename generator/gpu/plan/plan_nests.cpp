@@ -25,7 +25,9 @@
 #include "generator/gpu/plan/vector_plan.h"
 #include "generator/gpu/plan/windows/halo_plan.h"
 #include "generator/normalize/fold_tables.h"
+#include "generator/parallelize/reductions/scatters.h"
 #include "generator/target/thresholds/elements.h"
+#include "generator/target/thresholds/placement.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -151,11 +153,27 @@ Block plan_kernel(KernelSite& site, const Function& host) {
 
 }  // namespace
 
-Block plan_plainly(KernelSite& site) {
+Block plan_plainly(KernelSite& site, const char* summary) {
   Candidate it = candidate_over(site.nest, RootOperation::None);
   it.spread_along_rows(thresholds::streaming_block, {});
-  it.summary = "For sizes that are not expected: one iteration a thread.";
+  it.summary = summary;
   return launch_of(it, site);
+}
+
+Program plan_fallbacks(Program program, const PassContext& context) {
+  const auto plan = [](KernelSite& site) {
+    const bool is_product = long_loop_depth(site.kernel.body, thresholds::unsplit_trips) > 2;
+    if (!is_product || site.nest.loops.empty() || scatters_in(site.kernel.body).empty() ||
+        contains_stmt<Reduce>(site.kernel.body) || site.kernel.plan)
+      return site.unchanged();
+    return plan_plainly(site, "For rows that overlap: one iteration a thread.");
+  };
+  Names names(program.host);
+  program.host.body = edit_stmts<IfThenElse>(program.host.body, [&](IfThenElse& branch) {
+    if (branch.role == BranchRole::Guard)
+      branch.else_body = rewrite_kernels(branch.else_body, names, context, plan);
+  });
+  return program;
 }
 
 Program plan_nests(Program program, const PassContext& context) {

@@ -12,6 +12,10 @@ namespace heddle {
 ir::Program plan_nests(ir::Program program, const PassContext& context);
 
 // A thread for each iteration, whatever the nest. No later pass plans the kernel again.
-ir::Block plan_plainly(KernelSite& site);
+ir::Block plan_plainly(KernelSite& site, const char* summary);
+
+// Gives that plan to the atomics which stand in for a deep nest, such as a dot, if its rows
+// overlap. They seldom run, and their variants would double its text.
+ir::Program plan_fallbacks(ir::Program program, const PassContext& context);
 
 }  // namespace heddle

@@ -116,7 +116,13 @@ Block cleared_flag(const Var& flag, const Target& target) {
 Program rewrite_kernels(Program program, const PassContext& context,
                         const std::function<Block(KernelSite&)>& rewriter) {
   Names names(program.host);
-  program.host.body = rewrite_stmts(program.host.body, [&](const Stmt& stmt) -> Block {
+  program.host.body = rewrite_kernels(program.host.body, names, context, rewriter);
+  return program;
+}
+
+Block rewrite_kernels(const Block& launcher, Names& names, const PassContext& context,
+                      const std::function<Block(KernelSite&)>& rewriter) {
+  return rewrite_stmts(launcher, [&](const Stmt& stmt) -> Block {
     const auto* kernel = stmt.as<Kernel>();
     if (!kernel) return {stmt};
     KernelSite site{*kernel, nest_of(kernel->body), stmt.location(), names, context};
@@ -124,7 +130,6 @@ Program rewrite_kernels(Program program, const PassContext& context,
     const Block heirs = rewriter(site);
     return with_remarks(heirs, *kernel, remarks_at(stmt.location(), heard, context));
   });
-  return program;
 }
 
 std::vector<Remark> remarks_at(const SourceLocation& location, size_t heard,

@@ -42,6 +42,8 @@ ir::Block cleared_flag(const ir::Var& flag, const Target& target);
 // Replaces each kernel in the launcher by the statements that `rewriter` gives for it.
 ir::Program rewrite_kernels(ir::Program program, const PassContext& context,
                             const std::function<ir::Block(KernelSite&)>& rewriter);
+ir::Block rewrite_kernels(const ir::Block& launcher, ir::Names& names, const PassContext& context,
+                          const std::function<ir::Block(KernelSite&)>& rewriter);
 
 // A kernel keeps what the passes have said of it, and of the kernels that it came from.
 // Those that the running pass has made at `location`, after the first `heard` diagnostics.

@@ -93,7 +93,9 @@ constexpr auto normalizing_passes = std::to_array<Pass>({
 });
 
 ir::Program expect_sizes_on_gpu(ir::Program program, const PassContext& context) {
-  return expect_sizes_with(std::move(program), context, plan_plainly);
+  return expect_sizes_with(std::move(program), context, [](KernelSite& site) {
+    return plan_plainly(site, "For sizes that are not expected: one iteration a thread.");
+  });
 }
 
 constexpr auto gpu_passes = std::to_array<Pass>({
@@ -113,6 +115,7 @@ constexpr auto gpu_passes = std::to_array<Pass>({
     // That pass needs each guard as one branch, and this one needs plain nests.
     {"measure-reach", measure_reach},
     // Both of those need each guard to lead straight to its kernels.
+    {"plan-fallbacks", plan_fallbacks},
     {"expect-sizes", expect_sizes_on_gpu},
     {"store-terms", store_terms},
     {"try-unit-strides", try_unit_strides},
