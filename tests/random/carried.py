@@ -173,6 +173,6 @@ class Carried:
         if one.cell != other.cell:
             other = one
         name = self.values.name("v")
-        choice = f"{self.values.condition(inner)} ? {one.name} : {other.name} + {self.gap()}"
-        update = f"{name}[{i.name}] += {self.parts.term(inner)};"
-        return self.around(i, [f"{one.cell}* {name} = {choice};", update])
+        cells = one.at([i.name]), other.at([shifted(i.name, self.gap())])
+        choice = f"{one.cell}* {name} = {self.values.condition(inner)} ? &{cells[0]} : &{cells[1]};"
+        return self.around(i, [f"{{ {choice} *{name} += {self.parts.term(inner)}; }}"])

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "generator/analysis/integers/bounds.h"
+#include "generator/analysis/integers/useful_sizes.h"
 #include "generator/analysis/store_order.h"
 #include "generator/parallelize/restate/store_sites.h"
 #include "ir/rewrite.h"
@@ -33,6 +34,7 @@ std::optional<std::vector<Expr>> conditions_for(const Var& array, const Block& n
         append_once(signs, at_most(0, gap));
     }
     if (signs.empty()) return {};
+    if (!useful_sizes_meet(signs, store->domain)) continue;
     if (auto it = when_loads_come_first(array, nest, std::identity(), all_of(signs))) {
       append(*it, signs);
       return it;
