@@ -7,7 +7,6 @@
 
 #include "generator/emit/function_printer.h"
 #include "generator/support/template_files.h"
-#include "generator/target/string_literal.h"
 #include "ir/checks.h"
 #include "ir/intrinsics.h"
 #include "ir/records.h"
@@ -77,6 +76,10 @@ EntryTexts entry_texts(const Function& host) {
   return texts;
 }
 
+std::string place_of(const DropInRegion& region) {
+  return fmt::format("heddle_runtime::place_in({}_places, 0)", region.entry);
+}
+
 std::string gpu_entry(const DropInRegion& region) {
   auto [parameters, arguments, on_device] = entry_texts(region.program.host);
   arguments.insert(arguments.begin(), "region");
@@ -88,7 +91,7 @@ std::string gpu_entry(const DropInRegion& region) {
       "}}\n",
       region.entry, fmt::join(parameters, ", "), region.program.host.name,
       fmt::join(arguments, ", "), on_device,
-      region.computes_floats ? "  region.computes_floats();\n" : "", string_literal(region.place),
+      region.computes_floats ? "  region.computes_floats();\n" : "", place_of(region),
       region.requires_parallel ? "  region.requires_parallel();\n" : "",
       may_fail_late(region.program.host) ? "  region.may_be_undone();\n" : "");
 }
@@ -106,7 +109,7 @@ std::string cpu_entry(const DropInRegion& region) {
   out.line("const auto launch = [&] { return parts::launch" + launch + "; };");
   out.line(
       fmt::format("return heddle_runtime::run_region({{\"{}\", {}, {}, {}, {}}}, spans, launch);",
-                  region.program.host.name, string_literal(region.place), region.computes_floats,
+                  region.program.host.name, place_of(region), region.computes_floats,
                   region.requires_parallel, may_fail_late(region.program.host)));
   out.close();
   return "\n" + out.text();
@@ -193,6 +196,8 @@ std::string emit_drop_in(const std::vector<DropInRegion>& regions, const FileSty
     host.body = printing.is_for_cpu ? rewrite_stmts(host.body, counting_launches)
                                     : rewrite_exprs(host.body, with_copies_known);
     region.footprint = with_plain_parameters(region.footprint);
+    code += fmt::format("\nextern \"C\" __attribute__((weak)) const char* const {}_places[];\n",
+                        region.entry);
     code += in_unnamed_namespace(parts_of(region, printing)) +
             (printing.is_for_cpu ? cpu_entry : gpu_entry)(region);
     used.merge(helpers_of(region.program, printing));

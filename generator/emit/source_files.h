@@ -33,7 +33,6 @@ struct DropInRegion {
   ir::Function footprint;
   bool computes_floats = false;    // Then the caller's floating-point mode matters.
   bool requires_parallel = false;  // Then a call that the host would have to run is an error.
-  std::string place;               // "blur.c:12", for messages.
 };
 
 // A translation unit with the launchers and, for each region, `extern "C" int ENTRY(ARGS)`. That

@@ -140,9 +140,17 @@ std::string misreading_guard(const DropInCall& call) {
 std::string declarations(const std::vector<DropInCall>& calls, Language language) {
   const std::string linkage = language == Language::Cxx ? "extern \"C\" " : "";
   std::vector<std::string> lines;
+  std::set<std::string> entries;
   const auto add = [&](const std::string& line) { ir::append_once(lines, line); };
   for (const DropInCall& call : calls) {
     add(linkage + prototype(call, language));
+    if (!call.places.empty() && entries.insert(call.entry).second) {
+      add(
+          fmt::format("{0}const char* const {1}_places[] __attribute__((weak));\n"
+                      "const char* const {1}_places[] = {{{2}}};\n",
+                      linkage.empty() ? "extern " : linkage, call.entry,
+                      fmt::join(ir::mapped(call.places, string_literal), ", ")));
+    }
     if (!call.site.misread_if.empty()) add(misreading_guard(call));
     for (const CallArgument& argument : call.site.arguments) {
       if (argument.source_address.empty()) continue;

@@ -55,6 +55,7 @@ struct DropInCall {
   std::string entry;
   CallSite site;
   bool computes_floats = false;
+  std::vector<std::string> places;  // For its messages, as the array ENTRY_places.
 };
 
 // CRLF if the first line ends so, and else LF. Lines that are added to the file end the same way.

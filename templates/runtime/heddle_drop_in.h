@@ -26,6 +26,11 @@ class TimedRegion {
                                void (*allocate_once)() = nullptr);
 };
 
+// The user's file holds the places, as "blur.c:12". Without that file their array is null.
+[[maybe_unused]] inline const char* place_in(const char* const* places, int at) {
+  return places != nullptr ? places[at] : "";
+}
+
 // A test of a launcher's guard, and what is so if it fails.
 struct Guard {
   const char* otherwise;

@@ -96,11 +96,11 @@ class RegionCompiler {
         .computes_floats = computes_floats(function),
         .requires_parallel = options_.require_parallel};
     region.entry = entry_for(region, options_);
-    region.place = short_place(function.location);
-    region.program = with_slow_paths_handled(
-        std::move(region.program), compiled->slow_kernels,
-        {.reports = true, .refuses = options_.require_parallel}, *options_.target);
-    drop_in_.calls[whole.input].push_back({region.entry, *piece.call_site, region.computes_floats});
+    PlaceTable table{region.entry + "_places", {short_place(function.location)}};
+    region.program = with_slow_paths_handled(std::move(region.program), compiled->slow_kernels,
+                                             {&table, options_.require_parallel}, *options_.target);
+    drop_in_.calls[whole.input].push_back(
+        {region.entry, *piece.call_site, region.computes_floats, table.places});
     if (entries_.insert(region.entry).second) drop_in_.regions.push_back(std::move(region));
   }
 

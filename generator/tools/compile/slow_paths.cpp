@@ -95,7 +95,7 @@ class Handler {
       } else if (branch && contains_stmt<Launch>(branch->else_body,
                                                  [&](const Launch& it) { return is_slow(it); })) {
         code.push_back(
-            make(IfThenElse{policy_.reports ? noted(branch->condition) : branch->condition,
+            make(IfThenElse{policy_.reports_to ? noted(branch->condition) : branch->condition,
                             handled(branch->then_body, follows_guard),
                             handled(branch->else_body, true), branch->role},
                  stmt.location()));
@@ -123,11 +123,14 @@ class Handler {
         follows_guard ? "nullptr" : string_literal("its iterations may depend on one another");
     if (is_gated && launch.is_last_resort)
       why = string_literal("its data failed the test in " + kernel.name);
-    const std::string path = fmt::format("heddle_runtime::SlowPath{{{}, {}}}",
-                                         string_literal(short_place(stmt.location())), why);
-    const std::string reaction = !policy_.reports  ? std::string(refusal_hook)
-                                 : policy_.refuses ? path + ".refuse"
-                                                   : path + ".take";
+    std::string path;
+    std::string reaction(refusal_hook);
+    if (PlaceTable* table = policy_.reports_to) {
+      path = fmt::format("heddle_runtime::SlowPath{{heddle_runtime::place_in({}, {}), {}}}",
+                         table->name, table->places.size(), why);
+      table->places.push_back(short_place(stmt.location()));
+      reaction = path + (policy_.refuses ? ".refuse" : ".take");
+    }
     const Block react = {make(Evaluate{call(void_type, reaction, {})})};
     if (!is_gated) {
       Block code = either(has_work(kernel, launch), react, {}, BranchRole::HasWork);

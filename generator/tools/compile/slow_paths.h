@@ -10,6 +10,7 @@
 #include <map>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "generator/support/diagnostics.h"
 #include "generator/target/target.h"
@@ -27,8 +28,15 @@ using SlowKernels = std::map<std::string, SlowKernel>;
 // `said` is what the passes said of the program.
 SlowKernels slow_kernels_of(const ir::Program& lowered, const Diagnostics& said);
 
+// The array through which a drop-in's messages name their places. The user's file defines it, so
+// that a line which only moves there changes no kernel's text.
+struct PlaceTable {
+  std::string name;
+  std::vector<std::string> places;
+};
+
 struct SlowPathPolicy {
-  bool reports = false;  // Through the runtime of a drop-in program.
+  PlaceTable* reports_to = nullptr;  // Only a drop-in program reports.
   bool refuses = false;
 };
 
