@@ -43,6 +43,10 @@ struct Function {
   std::vector<Expr> template_parameters, launch_bounds;
   std::vector<ConstantTable> tables;  // Of a launcher. Its kernels see them too.
   std::vector<Expr> expected;         // Of a launcher: conditions on the arguments that matter.
+  // Of a launcher: functions of numbers that it has inlined in several places, and at the very end
+  // those that its kernels call as NAME_calls::CALLEE. Each stores its result through its last
+  // parameter, and then returns.
+  std::vector<Function> callees;
 };
 
 enum class CaveatKind : uint8_t { WaitsForStream, UnorderedAtomics };

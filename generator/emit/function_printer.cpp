@@ -130,6 +130,12 @@ class FunctionPrinter {
     definition(name);
   }
 
+  // The function lacks the parameter through which it stores its result.
+  void callee_definition(const Type& result) {
+    is_callee_ = true;
+    definition("__device__ __forceinline__ " + type_name(result) + " " + function_.name);
+  }
+
   void definition(const std::string& head) {
     attribute_to(function_.location);
     file_level_tables();
@@ -301,6 +307,7 @@ class FunctionPrinter {
   std::optional<std::string> simple_text(const Stmt& stmt) const {
     if (const auto* it = stmt.as<Assign>()) return exprs_.assignment(it->var, it->value) + ";";
     if (const auto* it = stmt.as<Store>()) {
+      if (is_callee_) return "return " + exprs_.converted(it->value) + ";";
       return exprs_.assignment(load(it->array, it->subscripts), it->value) + ";";
     }
     if (const auto* it = stmt.as<Exit>()) return exit_text(it->kind);
@@ -457,7 +464,26 @@ class FunctionPrinter {
   CodeWriter& out_;
   Identifiers identifiers_;
   ExprPrinter exprs_;
+  bool is_callee_ = false;
 };
+
+void print_callees(const Function& host, const PrintStyle& style, CodeWriter& out) {
+  if (host.callees.empty()) return;
+  out.line("namespace " + host.name + "_calls {");
+  for (const Function& callee : host.callees) {
+    Function it = with_plain_parameters(callee);
+    it.parameters.pop_back();
+    it.body = rewrite_stmts(it.body, [](const Stmt& stmt) {
+      return stmt.as<Exit>() && stmt.as<Exit>()->kind == ExitKind::Return ? Block{} : Block{stmt};
+    });
+    out.blank_line();
+    FunctionPrinter(it, Role::Kernel, style, out)
+        .callee_definition(callee.parameters.back().var.type.element());
+  }
+  out.blank_line();
+  out.line("}  // namespace " + host.name + "_calls");
+  out.blank_line();
+}
 
 void print_instance(const Function& kernel, CodeWriter& out) {
   const auto items = mapped(kernel.template_parameters, [](const Expr& it) {
@@ -531,6 +557,7 @@ std::string kernels_of(const Program& program, const PrintStyle& style) {
                 out);
     out.blank_line();
   }
+  print_callees(program.host, style, out);
   for (const Function& kernel : program.kernels) {
     std::vector<const Function*> instances;
     for (const Function& it : program.kernels) {

@@ -200,6 +200,7 @@ HelperNames helpers_of(const Program& program, const PrintStyle& style) {
   HelperNames names = helpers_of(style.is_for_cpu ? program.host : with_checked_calls(program.host),
                                  style, /*is_launcher=*/true);
   for (const Function& kernel : program.kernels) names.merge(helpers_of(kernel, style));
+  for (const Function& callee : program.host.callees) names.merge(helpers_of(callee, style));
   return names;
 }
 

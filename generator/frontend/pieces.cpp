@@ -11,6 +11,7 @@
 #include "generator/frontend/expectations.h"
 #include "generator/frontend/float_environment.h"
 #include "generator/frontend/host/gcc_options.h"
+#include "generator/frontend/pure_callees.h"
 #include "generator/frontend/reading.h"
 #include "generator/frontend/region_search.h"
 #include "generator/target/settings.h"
@@ -110,6 +111,9 @@ class PieceFinder {
       const std::string condition = misreading_condition(instance);
       for (Piece& piece : llvm::drop_begin(found_.pieces, of_earlier_instances_))
         guard(piece, condition);
+      const std::vector<ir::Function> callees = pure_callees(*instance.getBody(), reading_);
+      for (ir::Function* it : functions_of(std::span(found_.pieces).subspan(of_earlier_instances_)))
+        it->callees = callees;
     } catch (const PastLimit& past) {
       found_.pieces.resize(of_earlier_instances_);
       refuse({past.diagnostic});

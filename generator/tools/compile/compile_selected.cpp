@@ -4,12 +4,18 @@
 
 #include <algorithm>
 #include <iostream>
+#include <set>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "generator/emit/identifiers.h"
 #include "generator/gpu/finish/expand_unrolled.h"
+#include "generator/gpu/finish/restore_calls.h"
 #include "generator/tools/compile/slow_paths.h"
+#include "ir/intrinsics.h"
+#include "ir/rewrite.h"
 #include "ir/text.h"
 #include "ir/verify.h"
 
@@ -36,6 +42,17 @@ ChosenSettings choose_settings(const ir::Function& function, const Tuning& marke
     add(entry->tuning, entry->location, "the tuning file sets");
   }
   return chosen;
+}
+
+// Overloads and instantiations share a name, and none may hide a function of the library.
+std::vector<ir::Function> with_distinct_names(std::vector<ir::Function> callees) {
+  std::set<std::string> library;
+  for (const ir::Function& callee : callees) {
+    for (const ir::Call& it : ir::exprs_in<ir::Call>(callee.body)) library.insert(spelling_of(it));
+  }
+  Identifiers identifiers(library);
+  for (ir::Function& it : callees) it.name = identifiers.declare(it.name);
+  return callees;
 }
 
 }  // namespace
@@ -80,7 +97,13 @@ std::optional<Compiled> compile_region(const ir::Function& function, const Tunin
     compiled->lowered = expand_unrolled(std::move(compiled->lowered), context);
     ir::verify(compiled->lowered);
   }
-  if (compiled) compiled->slow_kernels = slow_kernels_of(compiled->lowered, reported);
+  if (compiled) {
+    compiled->slow_kernels = slow_kernels_of(compiled->lowered, reported);
+    compiled->lowered.host.callees.clear();
+    if (options.target->platform != Platform::Cpu)
+      compiled->lowered.host.callees = with_distinct_names(function.callees);
+    compiled->lowered = restore_calls(std::move(compiled->lowered), context);
+  }
   for (Diagnostic diagnostic : reported.all()) {
     if (diagnostic.code == "bad-setting") {
       // The function has a meaning on the device, so it must not be left on the host for this.
