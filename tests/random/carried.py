@@ -132,8 +132,9 @@ class Carried:
         before = f" - {cell(self.rng.choice([-1, -1, -1, 1]))}" if self.chance(0.5) else ""
         fill = f"{line.at([j.name])} = ({self.parts.term(inner)}{before});"
         body: Body = [f"{line.at(['-1'])} = {self.parts.term(row)};"] * self.chance(0.3)
-        body += self.loops.around(row, [j], self.parts.guarded(inner, [fill], 0.1))
-        body += self.loops.around(row, [j], [self.parts.store(inner, cell(self.gap()))])
+        read: Body = [self.parts.store(inner, cell(self.gap()))]
+        for step in self.parts.guarded(inner, [fill], 0.1), read:
+            body.append(Block("", tuple(self.loops.around(row, [j], step))))
         return self.around(i, body)
 
     def running_offset(self) -> Body:
@@ -172,7 +173,7 @@ class Carried:
         one, other = self.values.output([i]), self.values.output([i])
         if one.cell != other.cell:
             other = one
-        name = self.values.name("v")
+        name = self.values.name("p")
         cells = one.at([i.name]), other.at([shifted(i.name, self.gap())])
         choice = f"{one.cell}* {name} = {self.values.condition(inner)} ? &{cells[0]} : &{cells[1]};"
-        return self.around(i, [f"{{ {choice} *{name} += {self.parts.term(inner)}; }}"])
+        return self.around(i, [f"{{ {choice} {name}[0] += {self.parts.term(inner)}; }}"])
