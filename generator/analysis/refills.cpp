@@ -67,8 +67,17 @@ class Events {
     return isl::map(context, with_parameters(parameters.size(), text)).coalesce();
   }
 
-  isl::set sizes_of_use(isl::ctx context) const {
-    return isl::set(context, with_parameters(parameters.size(), ": " + long_loops_));
+  // For which each loop of a length that the launcher knows has so many trips.
+  isl::set sizes_with(int trips, isl::ctx context) {
+    std::string text = ": true";
+    for (const auto& [begin, end] : lengths_) text += " and " + *ordered(begin, end, trips, {});
+    return isl::set(context, with_parameters(parameters.size(), text));
+  }
+
+  // Empty loops multiply the cases, which only a short nest can afford.
+  isl::set sizes_in_question(isl::ctx context) {
+    if (events_.size() > thresholds::most_events_at_any_size) return sizes_with(1, context);
+    return isl::set(context, "{ : }");
   }
 
   // Says that the counter of an outer loop has its last value.
@@ -174,7 +183,7 @@ class Events {
     const Text rest = ordered(loop.counter, loop.end, 1, place);
     place = place.given(ordered(loop.begin, loop.counter, 0, place)).given(rest);
     if (launcher_.is_parameter(loop.begin + loop.end) && !evaluate(loop.end - loop.begin)) {
-      long_loops_ += " and " + *ordered(loop.begin, loop.end, thresholds::trips_of_use, place);
+      append_once(lengths_, {loop.begin, loop.end});
     }
     walk(loop.body, exits_early(loop.body) ? place.given({}) : place);
   }
@@ -211,7 +220,7 @@ class Events {
   const Refills& frame_;
   std::vector<Event> events_;
   std::set<std::pair<Kind, std::string>> seen_;
-  std::string long_loops_ = "true";
+  std::vector<std::pair<Expr, Expr>> lengths_;  // The bounds of such loops.
   size_t depth_ = 0;
   int clock_ = 0;
 };
@@ -272,7 +281,10 @@ std::optional<Refills> judged(Refills frame, Events& events, isl::ctx context) {
   const auto cells_of = [&](const isl::set& set) {
     return isl::manage(isl_set_project_out(set.copy(), isl_dim_set, 0, outer)).coalesce();
   };
-  const auto of = [&](Events::Kind kind) { return events.of(kind, outer, context); };
+  const isl::set sizes = events.sizes_in_question(context);
+  const auto of = [&](Events::Kind kind) {
+    return events.of(kind, outer, context).intersect_params(sizes).coalesce();
+  };
   const isl::map sure = of(Events::SureWrite);
   const isl::map afterwards =
       sure.lexmin().apply_range(isl::manage(isl_map_lex_lt(sure.range().space().release())));
@@ -287,12 +299,13 @@ std::optional<Refills> judged(Refills frame, Events& events, isl::ctx context) {
                              .unite(maybe_given.subtract(given))
                              .unite(written.subtract(kept))
                              .params()
-                             .complement();
-  if (holds.intersect(events.sizes_of_use(context)).is_empty()) return {};
+                             .complement()
+                             .intersect(sizes);
+  if (holds.intersect(events.sizes_with(thresholds::trips_of_use, context)).is_empty()) return {};
 
   frame.conditions.push_back(test_of(holds, events, frame));
-  frame.is_written = test_of(kept, events, frame);
-  frame.is_given = test_of(given.intersect_params(holds), events, frame);
+  frame.is_written = test_of(kept.gist_params(holds), events, frame);
+  frame.is_given = test_of(given.intersect_params(holds).gist_params(holds), events, frame);
   return frame;
 }
 

@@ -116,7 +116,14 @@ std::optional<Expr> in_place_condition(const ParallelNests& schedule, const Var&
       if (rows && rows->test == proof.row_test && rows->assumptions == proof.assumptions) continue;
       return {};
     }
-    const LoopVerdict verdict = judge_loop(unify(proof.region), unify({proof.loop}).front());
+    // Only the output gains accesses, so what was proved of the others stands.
+    VarSet others = pitches.empty() ? pointers_among(stored_arrays({proof.loop})) : VarSet();
+    if (!proof.is_promised && pitches.empty() &&
+        (!used_vars({proof.loop}).contains(input.name) || others.erase(output.name) == 0))
+      continue;
+    if (proof.is_promised) others.clear();
+    const LoopVerdict verdict =
+        judge_without(others, unify(proof.region), unify({proof.loop}).front());
     if (!verdict.is_parallel() || !std::ranges::all_of(verdict.assumptions, is_guarded)) return {};
   }
   return all_of(conditions);

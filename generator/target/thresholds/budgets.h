@@ -9,7 +9,8 @@ namespace heddle::thresholds {
 // Counted in isl's own operations, so that the answer is the same on every machine.
 inline constexpr unsigned long dependence_operations = 200'000;
 inline constexpr unsigned long reordering_operations = 1'500'000;
-inline constexpr unsigned long refill_operations = 3'000'000;
+inline constexpr unsigned long refill_operations = 6'000'000;
+inline constexpr size_t most_events_at_any_size = 16;  // Accesses to an array that may be refilled.
 
 // A condition that fails wherever every loop has so many trips is of no use.
 inline constexpr int trips_of_use = 4;
