@@ -23,6 +23,8 @@ constexpr std::string_view register_keyword = "register";
 std::string_view builtin_name(const ir::Type& type, Language language) {
   // Given a const one to memory that is not set yet, gcc warns that the call may read it.
   if (type.is_pointer()) return "void*";
+  if (type.form == ir::Form::Vector)
+    return type.scalar == ir::Scalar::F32 ? "__complex__ float" : "__complex__ double";
   switch (type.scalar) {
     case ir::Scalar::Void: return "void";
     case ir::Scalar::Bool: return language == Language::C ? "_Bool" : "bool";

@@ -146,6 +146,7 @@ Words clang_command(const Compilation& compilation, HostCompiler& host) {
     llvm::append_range(command, rendered);
   }
   return command + language_flags(compilation.language) +
+         Words{"-isystem", std::string(stand_in_folder) + "/first"} +
          Words{"-idirafter",      stand_in_folder,          "-fsyntax-only", "-w",
                "-Wno-everything", "-fno-caret-diagnostics", compilation.path};
 }
@@ -158,10 +159,16 @@ bool has_x87_floats(const Compilation& compilation) {
 }
 
 std::vector<StandInHeader> stand_in_headers() {
+  // glibc has these macros only for gcc.
+  std::vector<StandInHeader> headers{
+      {std::string(stand_in_folder) + "/first/complex.h",
+       "#include_next <complex.h>\n#if defined __USE_ISOC11 && !defined CMPLX\n"
+       "#define CMPLX(x, y) __builtin_complex((double)(x), (double)(y))\n"
+       "#define CMPLXF(x, y) __builtin_complex((float)(x), (float)(y))\n"
+       "#define CMPLXL(x, y) __builtin_complex((long double)(x), (long double)(y))\n#endif\n"}};
   for (const auto& machine : entries_of("/usr/lib/gcc")) {
     for (const auto& version : entries_of(machine)) {
       if (!entries_of(version / "include").contains(version / "include/omp.h")) continue;
-      std::vector<StandInHeader> headers;
       for (const char* name : {"omp.h", "openacc.h"}) {
         // Clang does not know the arguments that gcc gives this attribute.
         headers.push_back({std::string(stand_in_folder) + "/" + name,
@@ -171,7 +178,7 @@ std::vector<StandInHeader> stand_in_headers() {
       return headers;
     }
   }
-  return {};
+  return headers;
 }
 
 }  // namespace heddle::frontend
