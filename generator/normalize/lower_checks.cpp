@@ -4,6 +4,7 @@
 
 #include "generator/analysis/dependences.h"
 #include "generator/analysis/integers/index_facts.h"
+#include "generator/normalize/invariance.h"
 #include "generator/normalize/steering.h"
 #include "ir/checks.h"
 #include "ir/names.h"
@@ -41,8 +42,11 @@ bool is_unchecked_count(const Var& var, const VarSet& heirs, const Block& body) 
 bool must_stop(const Stmt& stmt) {
   const ForLoop& loop = *stmt.as<ForLoop>();
   if (loop.binding == Binding::Promised) return false;
+  const VarSet results = from_outside(written_vars(loop.body), loop.body);
+  // One that only checks sizes is not worth a kernel.
+  if (results.empty() && !contains_expr<Load>(loop.body)) return true;
   const VarSet assigned = assigned_vars(loop.body);
-  return std::ranges::any_of(from_outside(written_vars(loop.body), loop.body), [&](auto& entry) {
+  return std::ranges::any_of(results, [&](auto& entry) {
     const Var& holder = entry.second;
     const VarSet heirs = heirs_of(holder, loop.body);
     if (!is_steered_by(loop.body, heirs) || is_unchecked_count(holder, heirs, loop.body))
@@ -59,6 +63,15 @@ Expr with_mark(const Var& flag) { return binary(BinaryOp::BitOr, flag, constant(
 
 Expr compared_to_zero(BinaryOp op, const Var& flag) {
   return binary(op, flag, constant(flag.type, 0));
+}
+
+bool is_harmless(const Stmt& stmt) {
+  const auto definition = as_definition(stmt);
+  return definition && is_speculable(definition->value);
+}
+
+bool moves_pointer(const Stmt& stmt) {
+  return stmt.as<Assign>() && stmt.as<Assign>()->var.type.is_pointer();
 }
 
 class CheckLowerer {
@@ -81,8 +94,9 @@ class CheckLowerer {
         continue;
       }
       const Block rest(at + 1, block.end());
-      if (branch && (rest.empty() || starts_to_fail(branch->then_body) ||
-                     starts_to_fail(branch->else_body))) {
+      const bool is_check =
+          branch && (starts_to_fail(branch->then_body) || starts_to_fail(branch->else_body));
+      if (branch && (rest.empty() || (is_check && std::ranges::none_of(rest, moves_pointer)))) {
         IfThenElse longer = *branch;
         append(starts_to_fail(longer.then_body) ? longer.else_body : longer.then_body, rest);
         return concat({result, {lower_bodies(make(longer, at->location()), report)}});
@@ -94,9 +108,9 @@ class CheckLowerer {
       const Block note = {make(Assign{failed, with_mark(failed)}, at->location())};
       result.push_back(make(Declare{failed, constant(unsigned_type, 0)}, at->location()));
       result.push_back(stops ? stopping(*at, failed, note) : lower_bodies(*at, note));
-      result.push_back(make(IfThenElse{compared_to_zero(BinaryOp::NotEqual, failed), report,
-                                       jumps ? Block{} : lower(rest, report)},
-                            at->location()));
+      if (!jumps) append(result, unless_failed(rest, failed, report));
+      result.push_back(
+          make(IfThenElse{compared_to_zero(BinaryOp::NotEqual, failed), report}, at->location()));
       if (!jumps) break;
     }
     return result;
@@ -107,12 +121,28 @@ class CheckLowerer {
     return map_bodies(stmt, [&](const Block& body) { return lower(body, report); });
   }
 
+  // What only moves values about runs in any case, so that the launcher can still swap buffers.
+  Block unless_failed(const Block& block, const Var& failed, const Block& report) {
+    auto end = block.begin();
+    while (end != block.end() &&
+           !(is_harmless(*end) &&
+             !intersect(declared_vars({block.begin(), end}), free_vars({end, block.end()}))))
+      ++end;
+    const Block guarded(block.begin(), end);
+    const Block note = {make(Assign{failed, with_mark(failed)})};
+    Block result;
+    if (!guarded.empty()) {
+      result.push_back(make(IfThenElse{compared_to_zero(BinaryOp::Equal, failed),
+                                       lower(guarded, end == block.end() ? report : note)},
+                            guarded.front().location()));
+    }
+    if (end == block.end()) return result;
+    return concat({result, {*end}, unless_failed({end + 1, block.end()}, failed, report)});
+  }
+
   Stmt stopping(const Stmt& loop, const Var& failed, const Block& note) {
     if (loop.as<While>()) return lower_bodies(loop, concat({note, {make(Exit{ExitKind::Break})}}));
-    return map_bodies(loop, [&](const Block& body) -> Block {
-      return {make(IfThenElse{compared_to_zero(BinaryOp::Equal, failed), lower(body, note)},
-                   loop.location())};
-    });
+    return map_bodies(loop, [&](const Block& body) { return unless_failed(body, failed, note); });
   }
 
   Names names_;
