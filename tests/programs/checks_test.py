@@ -9,7 +9,7 @@ from workspace import HEDDLE, ROOT, Workspace
 CALLER = """#include <stdio.h>
 #include "out.cpp.h"
 int main() {
-  double cells[3] = {2, 3, 2};
+  alignas(16) double cells[3] = {2, 3, 2};
   const int empty = shrink_cpu(0, cells), first = shrink_cpu(3, cells);
   printf("%d %d %d", empty, first, shrink_cpu(3, cells));
 }
@@ -29,7 +29,7 @@ class Checks(Workspace):
 
         self.execute("c++", "checks.cpp", "-o", "original")
         expected = printed("./original")
-        self.assertEqual(re.findall("status (.*)", expected), "0 2 -6 0 7 -6 -6".split())
+        self.assertEqual(re.findall("status (.*)", expected), "0 2 -6 0 7 -6 -6 -6".split())
         for options in (["--emulate"], ["--emulate", "--managed-heap"], ["--target", "cpu"]):
             with self.subTest(options):
                 self.assertEqual(printed(HEDDLE, "run", "checks.cpp", *options), expected)

@@ -78,7 +78,8 @@ ir::Expr Translator::allocation(const clang::CXXNewExpr& expr) {
     refuse_expression(expr);
   const Where where = expr.getExprLoc();
   const ir::Expr count = builder_.snapshot(*exactly_divided(value(size), 1), "count");
-  const Place first = new_elements(variable_name_, expr.getAllocatedType(), count, true, where);
+  const Place first =
+      new_elements(variable_name_, expr.getAllocatedType(), count, &expr != owned_, where);
   if (list != nullptr) initializer = list->getArrayFiller();
   if (initializer != nullptr)
     counted_loop(count, [&](const ir::Expr& index) { initialize(nth(first, index), initializer); });
@@ -98,6 +99,19 @@ bool Translator::is_plain_vector(Type type) {
   const clang::CXXRecordDecl* allocator = arguments[1].getAsType()->getAsCXXRecordDecl();
   return allocator->isInStdNamespace() && allocator->getName() == "allocator" &&
          library_kind(element) != Library::Vector && !needs_destruction(element);
+}
+
+// A std::unique_ptr to an array, which it deletes in the usual way.
+bool Translator::is_plain_owner(Type type) {
+  const auto* record =
+      llvm::dyn_cast_or_null<clang::ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
+  if (record == nullptr || !record->isInStdNamespace() || record->getName() != "unique_ptr")
+    return false;
+  const Type array = record->getTemplateArgs()[0].getAsType();
+  const clang::CXXRecordDecl* deleter =
+      record->getTemplateArgs()[1].getAsType()->getAsCXXRecordDecl();
+  return array->isArrayType() && !needs_destruction(array) && deleter != nullptr &&
+         deleter->isInStdNamespace() && deleter->getName() == "default_delete";
 }
 
 // The arguments are those of a constructor, `assign` or `resize`.

@@ -92,25 +92,7 @@ ir::Expr Translator::call(const clang::CallExpr& call, const Wanted& wanted) {
     name.consume_front("__builtin_");
     if (const auto result = library_call(call, name, wanted)) return *result;
   }
-  const size_t depth = open_calls_.size();
-  try {
-    return inline_call(call, *callee, object, arguments, wanted);
-  } catch (const Refusal& refusal) {
-    // Only a fault in the user's own code is worth pointing at.
-    const ir::SourceLocation& at = refusal.diagnostic.location;
-    const bool is_library = is_standard(*callee) || is_in_system_header(*callee);
-    if (!is_library || refusal.diagnostic.code == needs_team ||
-        (callee->hasBody() && at.file == locate_(where).file))
-      throw;
-    open_calls_.resize(depth);
-    const std::string name = callee->getNameAsString();
-    const Diagnostic& cause = refusal.diagnostic;
-    if (!callee->hasBody() || cause.code == "host-only-code" || cause.code == "unknown-call")
-      refuse("host-only-code", where, fmt::format("'{}' can run only on the host", name),
-             ways_out());
-    if (context_.getSourceManager().isInSystemHeader(where)) throw;
-    refuse(cause.code, where, fmt::format("in the library's '{}', {}", name, cause.message));
-  }
+  return inline_call(call, *callee, object, arguments, wanted);
 }
 
 ir::Expr Translator::deliver(const Place& referent, const Wanted& wanted) {
@@ -141,9 +123,34 @@ const clang::FunctionDecl& Translator::inlinable(const clang::FunctionDecl& call
   return *definition;
 }
 
-ir::Expr Translator::inline_call(const clang::Expr& call, const clang::FunctionDecl& declared,
+ir::Expr Translator::inline_call(const clang::Expr& call, const clang::FunctionDecl& callee,
                                  const clang::Expr* object, Expressions arguments,
                                  const Wanted& wanted) {
+  const Where where = call.getExprLoc();
+  const size_t depth = open_calls_.size();
+  try {
+    return inline_plainly(call, callee, object, arguments, wanted);
+  } catch (const Refusal& refusal) {
+    // Only a fault in the user's own code is worth pointing at.
+    const ir::SourceLocation& at = refusal.diagnostic.location;
+    const bool is_library = is_standard(callee) || is_in_system_header(callee);
+    if (!is_library || refusal.diagnostic.code == needs_team ||
+        (callee.hasBody() && at.file == locate_(where).file))
+      throw;
+    open_calls_.resize(depth);
+    const std::string name = callee.getNameAsString();
+    const Diagnostic& cause = refusal.diagnostic;
+    if (!callee.hasBody() || cause.code == "host-only-code" || cause.code == "unknown-call")
+      refuse("host-only-code", where, fmt::format("'{}' can run only on the host", name),
+             ways_out());
+    if (context_.getSourceManager().isInSystemHeader(where)) throw;
+    refuse(cause.code, where, fmt::format("in the library's '{}', {}", name, cause.message));
+  }
+}
+
+ir::Expr Translator::inline_plainly(const clang::Expr& call, const clang::FunctionDecl& declared,
+                                    const clang::Expr* object, Expressions arguments,
+                                    const Wanted& wanted) {
   const Where where = call.getExprLoc();
   const clang::FunctionDecl& callee = inlinable(declared, arguments.size(), where);
   const auto is_copied_choice = [&](size_t i) {
@@ -201,6 +208,20 @@ ir::Expr Translator::inline_call(const clang::Expr& call, const clang::FunctionD
   }
   builder_.add_all(body);
   return result;
+}
+
+// The constructor of a base gets the arguments of the one that inherits it.
+void Translator::inherit_constructor(const Place& base,
+                                     const clang::CXXInheritedCtorInitExpr& expr) {
+  const clang::FunctionDecl& heir = *open_functions_.back();
+  const clang::FunctionDecl& callee =
+      inlinable(*expr.getConstructor(), heir.getNumParams(), expr.getExprLoc());
+  const llvm::SaveAndRestore scope(scope_);
+  for (const auto& [own, given] : llvm::zip(callee.parameters(), heir.parameters()))
+    scope_.variables[own] = scope_.variables.at(given);
+  open_functions_.push_back(&callee);
+  inline_body(callee, {.object = base}, expr.getExprLoc());
+  open_functions_.pop_back();
 }
 
 ir::Expr Translator::inline_body(const clang::FunctionDecl& callee, const Wanted& wanted,

@@ -198,9 +198,10 @@ ir::Expr Translator::folded(const clang::Expr& expr) const {
 ir::Expr Translator::size_of(const clang::UnaryExprOrTypeTraitExpr& size) {
   const Type type = size.getTypeOfArgument();
   if (size.getKind() != clang::UETT_SizeOf || !type->isArrayType() || type->isConstantSizeType() ||
-      size.isArgumentType() || size.getArgumentExpr()->HasSideEffects(context_)) {
+      (!size.isArgumentType() && size.getArgumentExpr()->HasSideEffects(context_))) {
     return folded(size);
   }
+  if (size.isArgumentType()) fix_extents(type);
   const ir::Expr cells = in_cells(ir::constant(ir::index_type, 1), type, size.getExprLoc());
   return convert({ir::Scalar::U64}, cells * unit_of(type));
 }

@@ -55,6 +55,8 @@ void Translator::initialize(const Place& target, const clang::Expr* initializer,
     for (const clang::Expr* it : lambda->capture_inits()) initialize_part(target, index++, it);
   } else if (const auto* construction = dyn_cast<clang::CXXConstructExpr>(expr)) {
     construct(target, *construction);
+  } else if (const auto* inherited = dyn_cast<clang::CXXInheritedCtorInitExpr>(expr)) {
+    inherit_constructor(target, *inherited);
   } else if (const auto* elements = dyn_cast<clang::CXXStdInitializerListExpr>(expr)) {
     const Place array = place(elements->getSubExpr());
     make_span(target, address_of(array), length_of(array));
@@ -148,6 +150,11 @@ void Translator::construct(const Place& target, const clang::CXXConstructExpr& c
   } else if (library_kind(target.type) == Library::Span) {
     construct_span(target, construction);
   } else {
+    if (is_plain_owner(target.type) && construction.getNumArgs() != 0 &&
+        construction.getArg(0)->getType()->isPointerType()) {
+      owned_ = construction.getArg(0)->IgnoreParenImpCasts();
+      if (!isa<clang::CXXNewExpr>(owned_)) refuse_expression(construction);
+    }
     inline_call(construction, constructor, nullptr,
                 {construction.getArgs(), construction.getNumArgs()}, {.object = target});
   }

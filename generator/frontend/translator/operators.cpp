@@ -69,18 +69,9 @@ ir::Expr Translator::operate(clang::BinaryOperatorKind kind, const clang::Expr* 
   const Where where = source.getExprLoc();
   const std::optional<BinaryOp> op = operation_of(kind);
   if (!op) refuse_expression(source);
-  // C has each pointer aligned for its type.
-  const auto* address = dyn_cast<clang::CastExpr>(left->IgnoreParenImpCasts());
-  if (address != nullptr && (op == BinaryOp::Mod || op == BinaryOp::BitAnd) &&
-      right->isIntegerConstantExpr(context_)) {
-    const Type pointer = address->getSubExprAsWritten()->getType();
-    const int64_t unit =
-        right->EvaluateKnownConstInt(context_).getExtValue() + (op == BinaryOp::Mod ? 0 : 1);
-    if (pointer->isPointerType() && pointer->getPointeeType()->isRealType() && unit > 0 &&
-        context_.getTypeAlignInChars(pointer->getPointeeType()).getQuantity() % unit == 0) {
-      discard(address->getSubExprAsWritten());
-      return ir::constant(type_of(source.getType(), where), 0);
-    }
+  if (op == BinaryOp::Mod || op == BinaryOp::BitAnd) {
+    if (const auto bits = low_address_bits(*op, left, right))
+      return convert(type_of(source.getType(), where), *bits);
   }
   const std::vector<ir::Expr> operands = values_in_order({left, right});
   if (const Type type = plain(source.getType()); type->isPointerType()) {

@@ -43,8 +43,11 @@ Place Translator::place(const clang::Expr* expr) {
     if (is_to_base(*cast)) return base_place(place(cast->getSubExpr()), *cast);
     if (cast->getCastKind() == clang::CK_BaseToDerived)
       return derived_place(place(cast->getSubExpr()), *cast);
-    if (cast->getCastKind() == clang::CK_LValueBitCast && !type.isVolatileQualified())
-      return punned(place(cast->getSubExpr()), type);
+    if (cast->getCastKind() == clang::CK_LValueBitCast && !type.isVolatileQualified()) {
+      const Place bytes = place(cast->getSubExpr());
+      const auto same = regrouped(address_of(bytes), bytes.type, element_of(type), where);
+      return same ? pointee(*same, type, where) : punned(bytes, type);
+    }
     if (cast->getCastKind() == clang::CK_NoOp && !type.isVolatileQualified()) {
       return place(cast->getSubExpr());
     }

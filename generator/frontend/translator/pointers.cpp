@@ -4,6 +4,8 @@
 
 #include "generator/frontend/semantics/operations.h"
 #include "generator/frontend/translator/translator.h"
+#include "ir/intrinsics.h"
+#include "ir/records.h"
 
 namespace heddle::frontend {
 
@@ -191,6 +193,35 @@ ir::Expr Translator::relate_pointers(BinaryOp op, const ir::Expr& left, const ir
   ir::Expr result = ir::binary(op, first.subscript, second.subscript);
   if (op != BinaryOp::Sub) return result;
   return result / in_cells(ir::constant(ir::index_type, 1), target, where);
+}
+
+// Of `(uintptr_t)p % 16` or `(uintptr_t)p & 15`. A copy on the device keeps the address's last
+// byte.
+std::optional<ir::Expr> Translator::low_address_bits(BinaryOp op, const clang::Expr* left,
+                                                     const clang::Expr* right) {
+  constexpr int64_t kept_alignment = 256;
+  const auto* cast = dyn_cast<clang::ExplicitCastExpr>(left->IgnoreParenImpCasts());
+  const clang::Expr* pointer = cast != nullptr ? cast->getSubExpr()->IgnoreParens() : nullptr;
+  if (pointer == nullptr || !pointer->getType()->isPointerType() ||
+      !pointer->getType()->getPointeeType()->isRealType() || !cast->getType()->isIntegerType() ||
+      bytes_of(cast->getType()) != bytes_of(pointer->getType()) ||
+      !right->isIntegerConstantExpr(context_))
+    return std::nullopt;
+  const Type element = pointer->getType()->getPointeeType();
+  const int64_t unit = right->EvaluateKnownConstInt(context_).getLimitedValue(kept_alignment + 1) +
+                       (op == BinaryOp::Mod ? 0 : 1);
+  if (unit == 0 || kept_alignment % unit != 0) return std::nullopt;
+  const Place cell = pointee(value(pointer), element, cast->getExprLoc());
+  const ir::Type word{ir::Scalar::U64};
+  if (object<Pun>(cell.var) == nullptr && bytes_of(element) % unit == 0)
+    return ir::constant(word, 0);
+  if (!cell.var.type.is_pointer() || !origin_of(cell.var)) {
+    refuse("pointer-use", cast->getExprLoc(),
+           "only the alignment of one of the caller's arrays can be tested");
+  }
+  const ir::Expr cells =
+      ir::call(ir::records::span, ir::Intrinsic::Span, {cell.var, cell.subscript, cell.subscript});
+  return ir::binary(BinaryOp::BitAnd, ir::field(cells, "begin"), ir::constant(word, unit - 1));
 }
 
 ir::Expr Translator::is_set(const ir::Expr& pointer) {

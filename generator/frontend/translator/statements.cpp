@@ -417,6 +417,8 @@ void Translator::return_statement(const clang::ReturnStmt& stmt) {
     const Place target = result->named_at(returned->getExprLoc());
     if (jumps_.returns_address) {
       write(target, address_of(place(returned)));
+    } else if (target.subscript && is_struct(target.type) && open_calls_.empty()) {
+      copy(target, temporary(*returned, target.type));  // The caller's cells are written once.
     } else {
       initialize(target, returned);
     }

@@ -22,6 +22,16 @@ bool starts_the_same(const clang::VarDecl& variable) {
   return initializer->isConstantInitializer(variable.getASTContext(), /*ForRef=*/false);
 }
 
+// Nothing unless it is a complex type of C or C++.
+std::optional<clang::QualType> complex_part_of(clang::QualType type) {
+  const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  if (record != nullptr && record->isInStdNamespace() && record->getName() == "complex" &&
+      !record->field_empty())
+    type = record->field_begin()->getType();
+  const auto* complex = type->getAs<clang::ComplexType>();
+  return complex != nullptr ? std::optional(complex->getElementType()) : std::nullopt;
+}
+
 }  // namespace
 
 TranslatedFunction Translator::translate(const clang::FunctionDecl& function) && {
@@ -77,7 +87,8 @@ TranslatedFunction Translator::whole_function(const clang::FunctionDecl& functio
   if (function.isVariadic()) {
     refuse("unsupported-construct", where, "a variadic function cannot have a launcher");
   }
-  if (returned->isPointerType() || returned->isReferenceType() || is_struct(returned) ||
+  const std::optional<Type> parts = complex_part_of(returned);
+  if (returned->isPointerType() || returned->isReferenceType() || (is_struct(returned) && !parts) ||
       half_of(returned)) {
     refuse("unsupported-type", where,
            "a launcher cannot return a pointer, a reference, a struct or a float of 16 bits",
@@ -91,7 +102,12 @@ TranslatedFunction Translator::whole_function(const clang::FunctionDecl& functio
     inputs_.back().is_required = true;
   }
   std::optional<ir::Parameter> result;
-  if (!returned->isVoidType()) {
+  if (parts) {
+    result = {builder_.fresh("result", ir::pointer_to(scalar_of(*parts, where)))};
+    const Records cells{"result", {{result->var.type.scalar, result->var}}};
+    jumps_.result = {new_object(cells, returned, where).var, ir::constant(ir::index_type, 0),
+                     returned, where};
+  } else if (!returned->isVoidType()) {
     result = {builder_.fresh("result", ir::pointer_to(scalar_of(returned, where))),
               spelling_of(returned)};
     jumps_.result = {result->var, ir::constant(ir::index_type, 0), returned, where};
@@ -106,7 +122,8 @@ TranslatedFunction Translator::whole_function(const clang::FunctionDecl& functio
   TranslatedFunction translated = finish(std::move(body));
   if (result) {
     translated.function.parameters.push_back(*result);
-    translated.returned = result->var.type.element();
+    translated.returned =
+        parts ? ir::vector_of(result->var.type.scalar, 2) : result->var.type.element();
   }
   return translated;
 }

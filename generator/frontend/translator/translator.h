@@ -338,6 +338,7 @@ class Translator {
   ir::Expr allocation(const clang::CXXNewExpr& expr);
   void release(const clang::Expr* pointer);
   static bool is_plain_vector(Type type);
+  static bool is_plain_owner(Type type);
   void fill_vector(const Place& vector, Expressions arguments);
   void construct_vector(const Place& vector, const clang::CXXConstructExpr& construction);
   bool change_vector(llvm::StringRef name, const Place& vector, Expressions arguments);
@@ -377,6 +378,8 @@ class Translator {
                  Where where);
   ir::Expr relate_pointers(ir::BinaryOp op, const ir::Expr& left, const ir::Expr& right, Type type,
                            Where where);
+  std::optional<ir::Expr> low_address_bits(ir::BinaryOp op, const clang::Expr* left,
+                                           const clang::Expr* right);
   ir::Expr is_set(const ir::Expr& pointer);
   void point(Cursor& cursor, const Place& place, const ir::Expr& pointer);
   int64_t stride_of(Type pointer) const;
@@ -410,8 +413,11 @@ class Translator {
   ir::Expr object_address(const clang::Expr* object);
   const clang::FunctionDecl& inlinable(const clang::FunctionDecl& callee, size_t arguments,
                                        Where where);
-  ir::Expr inline_call(const clang::Expr& call, const clang::FunctionDecl& declared,
+  ir::Expr inline_call(const clang::Expr& call, const clang::FunctionDecl& callee,
                        const clang::Expr* object, Expressions arguments, const Wanted& wanted);
+  ir::Expr inline_plainly(const clang::Expr& call, const clang::FunctionDecl& declared,
+                          const clang::Expr* object, Expressions arguments, const Wanted& wanted);
+  void inherit_constructor(const Place& base, const clang::CXXInheritedCtorInitExpr& expr);
   ir::Expr inline_body(const clang::FunctionDecl& callee, const Wanted& wanted, Where where);
   void enter_lambda(const clang::CXXRecordDecl& lambda, Where where);
 
@@ -483,6 +489,7 @@ class Translator {
   std::optional<Where> skipped_call_, untyped_allocation_;
   std::vector<Temporary> temporaries_;
   std::vector<Release> releases_;
+  const clang::Expr* owned_ = nullptr;          // The `new` whose result a std::unique_ptr takes.
   std::map<std::string, int> unsized_vectors_;  // By handle: how many loops lie around each.
   std::string variable_name_ = "temporary";     // Of the declaration that is being translated.
   std::set<const clang::FunctionDecl*> last_calls_;

@@ -59,7 +59,8 @@ bool Translator::is_struct(Type type) {
 // An empty destructor needs no call.
 bool Translator::needs_destruction(Type type) {
   const clang::CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
-  if (type.isDestructedType() == Type::DK_none || is_plain_vector(type)) return false;
+  if (type.isDestructedType() == Type::DK_none || is_plain_vector(type) || is_plain_owner(type))
+    return false;
   const clang::CXXDestructorDecl* destructor =
       record != nullptr ? record->getDestructor() : nullptr;
   if (destructor == nullptr || (!destructor->isDefaulted() && !destructor->hasTrivialBody()))

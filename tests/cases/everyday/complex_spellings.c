@@ -11,19 +11,23 @@ Z shift;
 static Z squared(Z z) { return z * z; }
 
 #pragma heddle
-void mixed(int n, Z scale, const struct Wave* waves, const double* t, Z* out, double* real) {
+Z mixed(int n, Z scale, const struct Wave* waves, const double* t, Z* out, double* real) {
+  Z sum = 0;
   for (int i = 0; i < n; i++) {
     Z z = waves[i].amplitude * roots[waves[i].mode] + shift, w = {t[i]};
     z *= 2;
     z -= t[i] * I;
     z /= scale;
     __imag__ w = -__real__ z;
+    w *= CMPLX(t[i], 2);
     w += 1 - z / 3.0f + 2.0 / z;
     real[i] = t[i];
     real[i] *= w;
     real[i] += (z == w) + !z + (w ? 1 : 0) + (double)~z + ((const double*)roots)[i % 6];
     out[i] = t[i] > 0 ? squared(w) : -z * cexp(I * t[i]);
+    sum -= z;
   }
+  return sum;
 }
 
 enum { results = 18 };
@@ -54,14 +58,14 @@ int main(void) {
   FILL(double, t, n, -2, 2, 1);
   for (int i = 0; i < n; i++) waves[i] = (struct Wave){t[i] + t[n - 1 - i] * I, i % 3};
   shift = 0.25 - I;
-  mixed(n, 2 + I, waves, t, out, real);
+  out[0] = mixed(n, 2 + I, waves, t, out, real);
   SHOW_F64("mixed", out, 2 * n);
   SHOW_F64("real", real, n);
 
   const double parts[kinds] = {0, -0.0, 0.75, -3, 100, -1e300, 1e-300, INFINITY, NAN};
   const float parts_f[kinds] = {0, -0.0f, 0.75f, -3, 89, 1e30f, -1e-30f, -INFINITY, NAN};
   for (int i = 0; i < m; i++) {
-    a[i] = __builtin_complex(parts[i / kinds], parts[i % kinds]);
+    a[i] = CMPLX(parts[i / kinds], parts[i % kinds]);
     a_f[i] = __builtin_complex(parts_f[i / kinds], parts_f[i % kinds]);
   }
   doubles(m, a, out);

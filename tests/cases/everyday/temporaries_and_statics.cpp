@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include <complex>
+#include <memory>
 #include <utility>
 #include <vector>
 #include "check.h"
@@ -53,9 +54,11 @@ void relax(int steps, std::vector<float>& x) {
     std::swap(now, next);
   }
   float reversed[n];
+  const auto ones = std::make_unique<int[]>(n);
+  for (int i = 0; i < n; i++) ones[i]++;
   std::vector<std::complex<float>> turned(n);
   for (int i = 0; i < n; i++) reversed[n - 1 - i] = now[i], turned[i].imag(next[i]);
-  for (int i = 0; i < n; i++) x[i] = reversed[i] + std::norm(turned[n - 1 - i]);
+  for (int i = 0; i < n; i++) x[i] = reversed[i] * ones[n - 1 - i] + std::norm(turned[n - 1 - i]);
 }
 
 int main() {

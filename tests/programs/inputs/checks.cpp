@@ -18,6 +18,7 @@ static void die(const char* why, int at) {
 #pragma heddle
 void shrink(int count, double* volume) {
   assert(count > 0 && "no cells");
+  assert((size_t)volume % 16 == 0);
   for (int i = 0; i < count; i++) {
     volume[i] -= 1;
     if (volume[i] > 0) continue;
@@ -72,7 +73,7 @@ static void trial(int which) {
   for (int i = 0; i < n; i++) cells[i] = 2 + i % 5, in[i] = i % 7, at[i] = n - 1 - i;
   atexit(show);
   if (which == 1) cells[300] = 0.5, cells[600] = 0.25;
-  shrink(which == 2 ? 0 : n, cells);
+  shrink(which == 2 ? 0 : n - 1, cells + (which == 7));
   if (which == 3 || which == 4) at[400] = 2000000000;
   try {
     if (which != 4) gather(n, at, in, cells);
@@ -88,7 +89,7 @@ static void trial(int which) {
 }
 
 int main() {
-  for (int which = 0; which < 7; which++) {
+  for (int which = 0; which < 8; which++) {
     if (fork() == 0) trial(which);
     int status = 0;
     wait(&status);
