@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <set>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -33,7 +33,8 @@ struct Caller {
   std::vector<CallerArgument> arguments;
   // It calls std::copy, which is undefined on some arrays that overlap, and nothing traps that.
   bool needs_arrays_apart = false;
-  std::set<std::string> last_calls;  // The symbols of other files that a failed check would call.
+  // The symbols of other files that a failed check would call, and whether the library has each.
+  std::map<std::string, bool> last_calls;
   // Both go after the text of the user's file, and rely on templates/trial/caller_support.h.
   std::string declarations;
   std::string body;  // Of a function with no parameters.

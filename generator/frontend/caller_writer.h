@@ -83,11 +83,12 @@ class CallerWriter {
                                                   : type.getAsString(policy_));
   }
 
-  std::set<std::string> symbols_of(const std::set<const clang::FunctionDecl*>& functions) const {
-    std::set<std::string> symbols;
-    if (is_cxx()) symbols.insert("__cxa_allocate_exception");
+  std::map<std::string, bool> symbols_of(
+      const std::set<const clang::FunctionDecl*>& functions) const {
+    std::map<std::string, bool> symbols;
+    if (is_cxx()) symbols["__cxa_allocate_exception"] = true;
     for (const clang::FunctionDecl* it : functions)
-      symbols.insert(clang::ASTNameGenerator(context_).getName(it));
+      symbols[clang::ASTNameGenerator(context_).getName(it)] = is_in_system_header(*it);
     return symbols;
   }
 

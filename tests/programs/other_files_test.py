@@ -36,6 +36,11 @@ class OtherFiles(Workspace):
             self.assertIn("[unknown-call]", said)
             self.assertIn(why, said)
 
+    def test_verify_skips_the_cases_that_fail_a_callees_check(self):
+        self.write("a.c", CALLER)
+        self.write("b.c", "#include <stdlib.h>\nint f(int x) { if (x < 0) exit(9); return x / 2; }")
+        self.assertIn("all: matches", self.execute(HEDDLE, "verify", "a.c", "b.c", "--target=cpu"))
+
     def test_files_may_call_each_other(self):
         self.write("a.c", CALLER + "int g(int x) { return x * 31; }")
         self.write("b.c", "int g(int), h(int);\nint f(int x) { return h(x) + 17; }\n"

@@ -257,12 +257,12 @@ std::string with_callers(Task task, const InputFile& input, size_t number,
   std::set<std::string> stopping;
   for (size_t at = 0; at < subjects.size(); ++at) {
     const Piece& piece = subjects[at].piece;
-    if (piece.input != number) continue;
-    // A failed check then ends only the case, and silently.
-    for (const std::string& symbol : piece.caller->last_calls) {
-      if (stopping.insert(symbol).second)
+    // A failed check then ends only the case, and silently. It may stand in another input's callee.
+    for (const auto& [symbol, is_librarys] : piece.caller->last_calls) {
+      if ((piece.input == number || is_librarys) && stopping.insert(symbol).second)
         text += fmt::format("\n__asm__(\".set {}, heddle_trial_stop\");", symbol);
     }
+    if (piece.input != number) continue;
     text +=
         fmt::format("\n{}{}void {}(void) {{\n{}}}\n", piece.caller->declarations,
                     input.language == Language::Cxx ? "extern \"C\" " : "", original_of(at),
