@@ -184,25 +184,25 @@ class Finder {
  public:
   Finder(const Program& program, const Diagnostics& said) : program_(program), said_(said) {}
 
-  // `may_wrap` is set in the original of a loop with unsigned arithmetic, which gets no warning.
-  void search(const Block& block, const std::set<std::string>& rivals, bool may_wrap) {
+  // Where a guard has just failed, a loop that keeps its order is given no warning.
+  void search(const Block& block, const std::set<std::string>& rivals, bool follows_guard) {
     for (const Stmt& stmt : block) {
       if (const IfThenElse* guard = as_guard(stmt)) {
-        search(guard->then_body, rivals, may_wrap);
+        search(guard->then_body, rivals, false);
         std::set<std::string> more = rivals;
         for (const Launch& it : stmts_in<Launch>(guard->then_body)) {
           if (!found.contains(it.kernel)) more.insert(it.kernel);
         }
-        search(guard->else_body, more, may_wrap || guard->role == BranchRole::NoWrap);
+        search(guard->else_body, more, true);
       } else if (const auto* launch = stmt.as<Launch>(); launch && is_on_one_thread(*launch)) {
         const Function& it = *std::ranges::find(program_.kernels, launch->kernel, &Function::name);
         if (std::ranges::any_of(it.body, holds_loop) &&
-            (launch->is_last_resort || may_wrap || has_warning(it, said_))) {
+            (launch->is_last_resort || follows_guard || has_warning(it, said_))) {
           found[it.name].rivals.insert(rivals.begin(), rivals.end());
           found[it.name].is_gated = launch->is_last_resort && end_of_gate(it);
         }
       } else {
-        for (const Block* body : bodies_of(stmt)) search(*body, rivals, may_wrap);
+        for (const Block* body : bodies_of(stmt)) search(*body, rivals, follows_guard);
       }
     }
   }
