@@ -46,7 +46,7 @@ class Spotter {
         outputs_.clear();
       } else if (branch && branch->has_fallback()) {
         walk(branch->then_body, in_order, around);
-      } else {
+      } else if (!stmt.as<While>() || !stmt.as<While>()->is_remainder) {
         std::vector<std::string> inside = around;
         if (stmt.as<ForLoop>() || stmt.as<While>() || stmt.as<Dot>())
           found.push_back({stmt, runner_of(stmt, in_order), around, outputs_});

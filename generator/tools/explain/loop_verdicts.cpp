@@ -105,6 +105,7 @@ class Judge {
       std::vector<LoopReport> parts =
           written.loop.as<While>() ? judge_while(written) : judge_counted(written);
       if (is_reordered(written)) parts = {reordered_report()};
+      if (parts.empty()) parts = judge_restated(written);
       if (parts.empty()) parts = {{.verdict = Verdict::Removed, .runner = Runner::Nobody}};
       for (LoopReport& part : parts) {
         part.location = written.loop.location();
@@ -137,6 +138,35 @@ class Judge {
         .notes = {
             {{},
              "its nest runs in another order, in which independent iterations share a kernel"}}};
+  }
+
+  // A restatement makes new loops. They hold the old one's accesses, and may keep its counter's
+  // stem.
+  std::vector<LoopReport> judge_restated(const Sighting& written) const {
+    const std::set<Place> own = places_in({written.loop});
+    const auto* uncounted = written.loop.as<While>();
+    std::set<std::string> stems = {stem_of(written.counter())};
+    for (const auto& [name, var] : assigned_vars(uncounted ? uncounted->next : Block{}))
+      stems.insert(stem_of(name));
+    Sightings heirs;
+    bool is_parallel = false;
+    for (const Sighting& it : formed_) {
+      if (!it.loop.as<ForLoop>() || !with_counter(written_, it.counter()).empty() ||
+          llvm::none_of(places_in({it.loop}), [&](const Place& at) { return own.contains(at); }))
+        continue;
+      is_parallel |= it.runner <= Runner::Team;
+      if (stems.contains(stem_of(it.counter()))) heirs.push_back(it);
+    }
+    const bool is_inner = llvm::any_of(written_, [&](const Sighting& it) {
+      return &it != &written && places_in({it.loop}).contains(place_of(written.loop.location()));
+    });
+    // An outermost loop that threads run in order has been cut into parts for them.
+    if (heirs.empty() || (most_parallel(heirs).runner == Runner::EachThread && !is_inner))
+      return is_parallel ? std::vector{reordered_report()} : std::vector<LoopReport>{};
+    LoopReport report = judge_part(most_parallel(heirs), written);
+    if (uncounted) report.counter = stem_of(most_parallel(heirs).counter());
+    report.notes.push_back({{}, "it is put in other terms, so that more of its nest is parallel"});
+    return {report};
   }
 
   std::vector<LoopReport> judge_while(const Sighting& written) const {
@@ -174,7 +204,7 @@ class Judge {
                       .verdict = Verdict::Parallel,
                       .runner = final_runner(formed)};
     if (report.runner >= Runner::OneThread) {
-      explain_order(written.loop, report);
+      explain_order(written.loop.as<ForLoop>() ? written.loop : formed.loop, report);
       return report;
     }
     if (formed.runner <= Runner::Team) {

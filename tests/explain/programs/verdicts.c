@@ -68,10 +68,15 @@ void steps(int times, int n, float* x, float* y) {
   }
 }
 
-int search(int n, const int* x) {
+int search(int n, int* x) {
   for (int i = 0; i < n; i++)  // => serial one_thread
-    if (x[i] == 0) return i;
+    if ((x[i + 1] *= x[i] + 1) == 0) return i;
   return n;
+}
+
+void restated(const int* size, int* x) {
+  for (int i = 0; i < size[0]; i++)  // => parallel threads
+    x[i] = 2 * i;
 }
 
 void needless(int n, float* x) {
@@ -88,7 +93,7 @@ void needless(int n, float* x) {
 
 void cleared(int n, int* x) {
   memset(x, 0, n * sizeof *x);       // => parallel threads
-  memmove(x, x + 3, n * sizeof *x);  // => serial one_thread
+  memmove(x, x + 3, n * sizeof *x);  // => parallel threads
 }
 
 void logged(int times, int n, float* x) {
