@@ -118,9 +118,9 @@ Placement place_finished(const Stmt& kernels) {
 // Where a block stands.
 struct Setting {
   bool ends_function = false;
-  bool may_wait = false;     // The launcher may fetch what a loop or branch depends on.
-  bool is_retried = false;   // The block's own values are in scratch already.
-  bool is_repeated = false;  // By a loop of the launcher.
+  bool may_wait = false;    // The launcher may fetch what a loop or branch depends on.
+  bool is_retried = false;  // The block's own values are in scratch already.
+  VarSet stepped;           // What the launcher's loops around it compute.
 };
 
 class Scheduler {
@@ -138,7 +138,7 @@ class Scheduler {
   explicit Scheduler(ScheduleContext context) : context_(std::move(context)) {}
 
   // Nothing if a value or an exit would have to pass from the device to the code around `block`.
-  std::optional<Placement> place(const Block& block, Setting setting) {
+  std::optional<Placement> place(const Block& block, const Setting& setting) {
     const auto sequence = place_each(with_long_folds_in_scratch(block, context_), setting);
     if (!sequence) return {};
     return fuse_nests(*sequence, context_);
@@ -147,7 +147,7 @@ class Scheduler {
  private:
   using Sequence = std::vector<Placement>;
 
-  std::optional<Sequence> place_each(const Block& block, Setting setting) {
+  std::optional<Sequence> place_each(const Block& block, const Setting& setting) {
     auto alone = mapped(block, [&](const Stmt& it) { return place_alone(it, setting); });
     for (size_t at = 0; at < block.size() && !setting.is_retried; ++at) {
       if (alone[at] && falls_short(*alone[at]) && may_gain_in_run(block, at)) alone[at].reset();
@@ -166,7 +166,7 @@ class Scheduler {
     return sequence;
   }
 
-  std::optional<Sequence> place_run(const Block& run, Setting setting) {
+  std::optional<Sequence> place_run(const Block& run, const Setting& setting) {
     if (needs_launcher(run))
       return setting.is_retried ? std::nullopt : place_through_scratch(run, setting, {});
     const bool is_region = is_self_contained(run);
@@ -201,15 +201,15 @@ class Scheduler {
 
   // Nothing unless that is better.
   std::optional<Placement> place_in_other_terms(const Block& region, const Placement& as_written,
-                                                Setting setting) {
+                                                const Setting& setting) {
     const auto place_anew = [&](const Block& code, ScheduleContext& context) {
       Scheduler inner(context);
-      auto placement = inner.place(
-          code, {.ends_function = setting.ends_function, .is_repeated = setting.is_repeated});
+      auto placement =
+          inner.place(code, {.ends_function = setting.ends_function, .stepped = setting.stepped});
       context.names = inner.context_.names;
       return placement;
     };
-    return place_restated(region, as_written, setting.is_repeated, place_anew, context_);
+    return place_restated(region, as_written, setting.stepped, place_anew, context_);
   }
 
   std::optional<Sequence> place_through_scratch(const Block& run, Setting setting,
@@ -223,7 +223,7 @@ class Scheduler {
     return sequence;
   }
 
-  std::optional<Placement> place_alone(const Stmt& stmt, Setting setting) {
+  std::optional<Placement> place_alone(const Stmt& stmt, const Setting& setting) {
     if (contains_stmt<Kernel>({stmt})) return place_finished(stmt);
     if (!touches_memory({stmt}) || (stmt.as<Allocate>() && is_scratch(*stmt.as<Allocate>())))
       return Placement{{stmt}};
@@ -231,11 +231,11 @@ class Scheduler {
     const auto as_written = place_loop(stmt, setting);
     const auto restated =
         place_in_other_terms({stmt}, as_written ? *as_written : place_on_one_thread({stmt}),
-                             {.is_repeated = setting.is_repeated});
+                             {.stepped = setting.stepped});
     return restated ? restated : as_written;
   }
 
-  std::optional<Placement> place_loop(const Stmt& stmt, Setting setting) {
+  std::optional<Placement> place_loop(const Stmt& stmt, const Setting& setting) {
     if (auto plain = place_untiled(stmt, context_)) return plain;
     if (auto rows = place_data_rows(stmt, context_)) return rows;
     const auto parallel = place_in_parallel({stmt}, context_);
@@ -248,7 +248,7 @@ class Scheduler {
     return split ? split : place_whole();
   }
 
-  std::optional<Placement> place_serially(const Stmt& stmt, Setting setting) {
+  std::optional<Placement> place_serially(const Stmt& stmt, const Setting& setting) {
     if (bodies_of(stmt).empty() || (stmt.as<While>() && touches_memory(stmt.as<While>()->next)))
       return {};
     if (std::ranges::none_of(operands_of(stmt), contains_expr<Load, Expr>))
@@ -256,7 +256,7 @@ class Scheduler {
     return setting.may_wait ? place_after_waiting(stmt, setting) : std::nullopt;
   }
 
-  std::optional<Placement> place_in_steps(const Stmt& stmt, Setting setting) {
+  std::optional<Placement> place_in_steps(const Stmt& stmt, const Setting& setting) {
     std::optional<Placement> as_written = place_inside(stmt, setting);
     if (context_.is_reordered || !stmt.as<ForLoop>() || !is_self_contained({stmt}))
       return as_written;
@@ -272,7 +272,7 @@ class Scheduler {
     return reordered ? reordered : as_written;
   }
 
-  std::optional<Placement> place_after_waiting(const Stmt& stmt, Setting setting) {
+  std::optional<Placement> place_after_waiting(const Stmt& stmt, const Setting& setting) {
     const auto is_local = [](const auto& entry) { return entry.second.type.form == Form::Array; };
     for (const Expr& operand : operands_of(stmt)) {
       if (std::ranges::any_of(used_vars(operand), is_local)) return {};
@@ -287,7 +287,7 @@ class Scheduler {
   }
 
   // Keeps a loop or branch in the launcher, if that lets something inside it run in parallel.
-  std::optional<Placement> place_inside(const Stmt& stmt, Setting setting) {
+  std::optional<Placement> place_inside(const Stmt& stmt, const Setting& setting) {
     Placement inner;
     bool failed = false;
     int side = 0;
@@ -297,8 +297,11 @@ class Scheduler {
       const llvm::SaveAndRestore plainly(context_.restatements, is_fallback
                                                                     ? thresholds::most_restatements
                                                                     : context_.restatements);
-      auto placement = place(body, {.may_wait = setting.may_wait,
-                                    .is_repeated = setting.is_repeated || !stmt.as<IfThenElse>()});
+      auto placement =
+          place(body, {.may_wait = setting.may_wait,
+                       .stepped = stmt.as<IfThenElse>()
+                                      ? setting.stepped
+                                      : united(setting.stepped, computed_vars({stmt}))});
       if (placement && is_fallback)
         std::erase_if(placement->messages,
                       [](const Diagnostic& it) { return it.code == "one-thread"; });

@@ -20,14 +20,6 @@ namespace {
 
 using namespace ir;
 
-// The arrays from which the conditions of loops load.
-VarSet steering_arrays(const Block& block) {
-  VarSet arrays;
-  for (const While& loop : stmts_in<While>(block))
-    arrays.merge(pointers_among(used_vars(loop.condition)));
-  return arrays;
-}
-
 // Nothing unless it has fewer While loops where arrays do not overlap.
 std::optional<Block> counted_if_apart(const Stmt& loop, ScheduleContext& context) {
   if (steering_arrays({loop}).empty()) return {};

@@ -157,15 +157,13 @@ std::optional<Block> safe_from_stale_loads(const Block& walk, const LooseGuard& 
   return stopping_in_doubt(walk, doubt, names);
 }
 
-std::optional<Block> walk_of(const LooseGuard& guard, Names& names) {
+std::optional<Block> walk_of(const Block& code, const LooseGuard& guard, Names& names) {
   const SubscriptNotes notes([&](const Var& array, const Expr& subscript) -> Block {
     const MeasuredArray* it = measured(guard, array);
     return it ? extremes_of(subscript, it->first, it->last) : Block{};
   });
-  const Block kernels = with_tests_inside(guard.kernels);
-  // The kernels will be gated on the device, and the launcher must not wait for what they skip.
-  const auto waits = [](const Expr& it) { return as_call(it, Intrinsic::Fetch); };
-  if (!notes.can_all_be_placed(kernels) || any_expr(kernels, waits)) return {};
+  const Block kernels = with_tests_inside(code);
+  if (!notes.can_all_be_placed(kernels)) return {};
   const auto walk =
       replay(kernels, Moment::Before, [&](const Stmt& it) { return notes.of(it); }, names);
   if (!walk) return {};
@@ -174,6 +172,18 @@ std::optional<Block> walk_of(const LooseGuard& guard, Names& names) {
   const Block shared =
       rewrite_stmts(simplify(rewrite_stmts(records, at_ends_only)), parallel_if_free);
   return are_outer_loops_parallel(shared) ? std::optional(shared) : std::nullopt;
+}
+
+std::optional<Block> walk_of(const LooseGuard& guard, Names& names) {
+  // The kernels will be gated on the device, and the launcher must not wait for what they skip.
+  if (any_expr(guard.kernels, [](const Expr& it) { return as_call(it, Intrinsic::Fetch); }))
+    return {};
+  if (auto walk = walk_of(guard.kernels, guard, names)) return walk;
+  // Subscripts may pass through the kernels' own scratch, but not so in the loops as written.
+  const auto* written =
+      guard.otherwise.size() == 1 ? guard.otherwise.front().as<Kernel>() : nullptr;
+  if (!written || !contains_stmt<Allocate>(guard.kernels)) return {};
+  return walk_of(names.renewed(written->body), guard, names);
 }
 
 }  // namespace

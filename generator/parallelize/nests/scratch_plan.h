@@ -29,6 +29,7 @@ class ScratchPlan {
   void require(const ir::Expr& condition);
   // For the launcher: no array is empty, nor are all too large.
   std::vector<ir::Expr> conditions() const;
+  ir::Expr bytes() const { return value_of(bytes_); }
 
   ir::Block allocations;
 

@@ -260,7 +260,12 @@ std::optional<Restatement> elect_stores(const Block& region, ScheduleContext& co
   Restatement result{.remark =
                          "the stores to each cell elect the one that the C would leave there"};
   const VarSet scattered = scattered_arrays(region);
-  Block rest = with_plain_updates(with_own_stores_forwarded(region, context.names), scattered);
+  if (scattered.empty()) return {};
+  // The guard keeps their bounds from the stores, so such loops can be counted, and left out.
+  result.kept_apart = steering_arrays(region);
+  const Block counted = result.kept_apart.empty() ? region : normalized(region, context, true);
+  if (!as_lone_loop(counted)) return {};
+  Block rest = with_plain_updates(with_own_stores_forwarded(counted, context.names), scattered);
   for (const auto& [name, array] : scattered) {
     if (auto more = Election(array, rest, result, context.names).run(rest))
       result = std::move(*more);

@@ -4,6 +4,7 @@
 #include <array>
 #include <tuple>
 
+#include "generator/analysis/integers/index_math.h"
 #include "generator/parallelize/guards/device_values.h"
 #include "generator/parallelize/place_region.h"
 #include "generator/parallelize/restate/choose_cells.h"
@@ -18,6 +19,7 @@
 #include "generator/parallelize/restate/sum_offsets.h"
 #include "generator/parallelize/restate/update_atomically.h"
 #include "generator/target/thresholds/budgets.h"
+#include "generator/target/thresholds/placement.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -26,10 +28,14 @@ namespace {
 
 using namespace ir;
 
+// In which loops of the launcher a restatement is worth its launches.
+enum class Steps : uint8_t { Any, OfFixedSize, None };
+
 struct Way {
   std::optional<Restatement> (*restate)(const Block&, ScheduleContext&);
-  bool suits_cpu = false;   // Others do more work, which takes a GPU's threads to repay.
-  bool suits_steps = true;  // It takes few launches, and so may stand in a loop of them.
+  bool suits_cpu = false;  // Others do more work, which takes a GPU's threads to repay.
+  Steps steps = Steps::Any;
+  int64_t strip_bytes = 0;  // If set, it takes as many iterations at once as have so much scratch.
 };
 
 // The cheaper results come first.
@@ -38,15 +44,36 @@ constexpr auto ways = std::to_array<Way>({
     {fetch_sizes, true},
     {unswitch, true},
     {assume_trips, true},
-    {search_ahead},
+    {search_ahead, false, Steps::OfFixedSize},
     {recompute_carried, true},
     {privatize_arrays},
-    {delay_stores},
-    {sum_offsets},
-    {update_atomically},
-    {elect_stores},
-    {.restate = leap_recurrences, .suits_steps = false},
+    {delay_stores, false, Steps::Any, thresholds::delayed_bytes},
+    {sum_offsets, false, Steps::OfFixedSize},
+    {update_atomically, false, Steps::OfFixedSize},
+    {elect_stores, false, Steps::OfFixedSize, thresholds::election_bytes},
+    {leap_recurrences, false, Steps::None},
 });
+
+// A loop whose length changes from step to step, such as one along a sparse row, is often short.
+bool suits(Steps steps, const Block& region, const VarSet& stepped) {
+  if (steps != Steps::OfFixedSize) return steps == Steps::Any || stepped.empty();
+  const VarSet outer = from_outside(stepped, region);
+  return std::ranges::none_of(region, [&](const Stmt& stmt) {
+    return std::ranges::any_of(operands_of(stmt), [&](const Expr& it) {
+      return !it.type().is_float() && uses_any(it, outer);
+    });
+  });
+}
+
+// Whether only what is fetched anew in each step gives the loops their lengths.
+bool fetches_each_length(const Restatement& it, const VarSet& stepped) {
+  if (!it.waits || !intersect(free_vars(it.setup), stepped)) return false;
+  const VarSet changing = united(declared_vars(it.setup), stepped);
+  return std::ranges::none_of(it.code, [&](const Stmt& stmt) {
+    return stmt.as<ForLoop>() &&
+           united(changing, used_vars(trip_count(*stmt.as<ForLoop>()))).size() > changing.size();
+  });
+}
 
 int64_t lone_loops(const Placement& it) {
   return std::ranges::count(it.messages, "one-thread", &Diagnostic::code);
@@ -106,6 +133,49 @@ std::optional<Placement> placed(const Restatement& it, const Block& region,
   return placement;
 }
 
+// Scratch then stays in the cache, and no size needs too much of it.
+std::optional<Placement> placed_in_strips(const Way& way, const Stmt& stmt, Placement as_written,
+                                          const PlaceAnew& place_anew, ScheduleContext& context) {
+  const ForLoop& whole = *stmt.as<ForLoop>();
+  const Var first = context.names.derived(whole.counter, "first", index_type);
+  const Var trips = context.names.derived(whole.counter, "trips", index_type);
+  ForLoop strip = whole;
+  strip.begin = first;
+  strip.end = Expr(first) + trips;
+  const Block region = {make(strip, stmt.location())};
+  const auto it = way.restate(region, context);
+  if (!it) return {};
+  as_written.is_restated = true;  // It is of the whole loop, and so no fallback for a strip.
+  auto placement = placed(*it, region, as_written, place_anew, context);
+  if (!placement) return {};
+
+  const Expr bytes_a_trip = substitute(
+      it->scratch.bytes(), {{first.name, whole.end - 1}, {trips.name, index_constant(1)}});
+  const Var length = context.names.derived(whole.counter, "strip", index_type);
+  const Var number = context.names.fresh("strip", index_type);
+  const Expr one = index_constant(1);
+  const Expr most = index_constant(way.strip_bytes) / maximum(collect_terms(bytes_a_trip), one);
+  const Block body = concat({{make(Declare{first, whole.begin + Expr(number) * length}),
+                              make(Declare{trips, minimum(length, whole.end - first)})},
+                             placement->code});
+  placement->code = {
+      make(Declare{length, simplify(maximum(most, one))}),
+      make(ForLoop{number, index_constant(0), tiles_in(trip_count(whole), length), body})};
+  return placement;
+}
+
+std::optional<Placement> placed(const Way& way, const Block& region, const Placement& as_written,
+                                const VarSet& stepped, const PlaceAnew& place_anew,
+                                ScheduleContext& context) {
+  const auto it = way.restate(region, context);
+  if (!it || fetches_each_length(*it, stepped)) return {};
+  const ForLoop* loop = as_lone_loop(region);
+  if (way.strip_bytes > 0 && !it->scratch.allocations.empty() &&
+      !contains_expr<Load>(loop->begin + loop->end))
+    return placed_in_strips(way, region.front(), as_written, place_anew, context);
+  return placed(*it, region, as_written, place_anew, context);
+}
+
 }  // namespace
 
 bool falls_short(const Placement& placement) { return is_better({}, placement); }
@@ -115,20 +185,18 @@ bool is_better(const Placement& one, const Placement& other) {
 }
 
 std::optional<Placement> place_restated(const Block& region, const Placement& as_written,
-                                        bool is_repeated, const PlaceAnew& place_anew,
+                                        const VarSet& stepped, const PlaceAnew& place_anew,
                                         ScheduleContext& context) {
   if (!falls_short(as_written) || context.is_reordered ||
       context.restatements == thresholds::most_restatements)
     return {};
   for (const Way& way : ways) {
-    if ((!way.suits_cpu && context.pass.target.warp_lanes == 1) ||
-        (is_repeated && !way.suits_steps))
-      continue;
     if (changes_pointers(region) && way.restate != choose_cells) break;
+    if ((!way.suits_cpu && context.pass.target.warp_lanes == 1) ||
+        !suits(way.steps, region, stepped))
+      continue;
     ScheduleContext trial = context;
-    const auto restatement = way.restate(region, trial);
-    auto placement =
-        restatement ? placed(*restatement, region, as_written, place_anew, trial) : std::nullopt;
+    auto placement = placed(way, region, as_written, stepped, place_anew, trial);
     if (!placement) continue;
     context.names = trial.names;
     return placement;

@@ -18,9 +18,9 @@ bool is_better(const Placement& one, const Placement& other);
 
 using PlaceAnew = std::function<std::optional<Placement>(const ir::Block&, ScheduleContext&)>;
 
-// Nothing unless that is better. A region that `is_repeated` stands in a loop of the launcher.
+// Nothing unless that is better. `stepped` is what the launcher's loops around the region compute.
 std::optional<Placement> place_restated(const ir::Block& region, const Placement& as_written,
-                                        bool is_repeated, const PlaceAnew& place_anew,
+                                        const ir::VarSet& stepped, const PlaceAnew& place_anew,
                                         ScheduleContext& context);
 
 }  // namespace heddle

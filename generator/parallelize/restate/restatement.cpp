@@ -50,6 +50,13 @@ Block normalized(const Block& region, ScheduleContext& context, bool assumes_apa
   return context.names.renewed(program.host.body);
 }
 
+VarSet steering_arrays(const Block& block) {
+  VarSet arrays;
+  for (const While& loop : stmts_in<While>(block))
+    arrays.merge(pointers_among(used_vars(loop.condition)));
+  return arrays;
+}
+
 const ForLoop* as_lone_loop(const Block& region) {
   return region.size() == 1 ? region.front().as<ForLoop>() : nullptr;
 }

@@ -28,6 +28,9 @@ struct Restatement {
 // loops be counted whose stores might change their bounds.
 ir::Block normalized(const ir::Block& region, ScheduleContext& context, bool assumes_apart = false);
 
+// The arrays from which the conditions of loops load.
+ir::VarSet steering_arrays(const ir::Block& block);
+
 // Null unless the region is one ForLoop.
 const ir::ForLoop* as_lone_loop(const ir::Block& region);
 

@@ -33,6 +33,10 @@ inline constexpr int64_t most_local_bytes = 32 << 10;  // For a thread. Above th
 inline constexpr int64_t kept_local_bytes = 4 << 10;   // until so little is left.
 inline constexpr int64_t moved_local_bytes = 1 << 30;
 
+// Of scratch for a strip of a loop. Less would stay in the cache too, but take more launches.
+inline constexpr int64_t delayed_bytes = 16 << 20;
+inline constexpr int64_t election_bytes = 16 << 20;
+
 // Of a linear recurrence. Each part works out the square of so many gains.
 inline constexpr size_t most_states = 4;
 // A part's length over their number. One thread's leap takes about as long as so many steps.
