@@ -34,6 +34,34 @@ TEST(Globals, AWrittenOneIsAVariableIfNoPointerCanReachIt) {
             "func f(a: *i32, count: *i32) { count[0L] = count[0L] + 1; a[0L] = 0 }");
 }
 
+TEST(Globals, AStaticLocalIsOneUnlessNothingWritesIt) {
+  expect_ir("void f(int* a) { static int calls, step = 2; calls += step; *a = 0; }",
+            "func f(a: *i32, calls: *i32) { calls[0L] = calls[0L] + 2; a[0L] = 0 }");
+}
+
+TEST(Pointers, AnEndComesAsItsDistanceFromTheBeginning) {
+  expect_ir("void f(float* begin, float* end) { *begin = end - begin; }",
+            R"(func f(begin: *f32, end_offset: i64 "ptrdiff_t") {
+                 begin[0L] = f32(end_offset - 0L) })");
+}
+
+TEST(Calls, ThatSetTheHostsThreadsAreSkippedOnlyByLaunchers) {
+  const std::string source =
+      "#include <omp.h>\nvoid f(int n, int* a) {\nomp_set_num_threads(n);\n"
+      "for (int i = 0; i < n; i++) a[i] = i; }";
+  EXPECT_EQ(translate_files({{"in.c", source}}, {.functions = {"f"}}).names.size(), 1U);
+  const Outcome calls = translate_files(
+      {{"in.c", source}}, {.functions = {"f"}, .wants_launchers = false, .wants_calls = true});
+  EXPECT_GT(calls.translation.functions.at(0).call_site.value().begin, source.find("(n);"));
+}
+
+TEST(Structs, TheExtentsInAUnionComeByValue) {
+  expect_ir(
+      "struct S { union { int n[2]; long* far; }; }; void f(struct S* s, int* a) { *a = s->n[1]; }",
+      R"(func f(s_n_0: i32, s_n_1: i32, a: *i32) {
+                 local s_n: i32[2]; s_n[0L] = s_n_0; s_n[1L] = s_n_1; a[0L] = s_n[1L] })");
+}
+
 TEST(References, AreValuesUnlessWritten) {
   expect_ir("void f(const int& n, double& sum) { sum += n; }",
             "func f(n: i32, sum: *f64) { sum[0L] = sum[0L] + f64(n) }", "in.cpp");

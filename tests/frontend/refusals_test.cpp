@@ -87,6 +87,8 @@ INSTANTIATE_TEST_SUITE_P(
         Refused{"WideInteger", "*a = (__int128)n >> 64;", "__int128"},
         Refused{"Atomic", "_Atomic int k;", "Atomic"},
         Refused{"PointerToPointer", "int* p[2];", "'int \\*' is not supported"},
+        Refused{"RowPointers", "int** rows = 0; *a = rows[n][n];",
+                "'int \\*\\*' leads to an array"},
         Refused{"PointerOrder", "int t[2]; n = a < t;", "compared"},
         Refused{"PointerDifference", "int t[2]; n = t - b;", "subtracted"},
         Refused{"PointerToInteger", "n = (long)a;", "conversion"},
@@ -124,6 +126,12 @@ TEST(RefusedCxx, WhatCouldResizeOrPacksBits) {
               HasSubstr("[container-use]"));
   EXPECT_THAT(refusal_of_cxx("int f(std::vector<bool>& v) { return v.size(); }"),
               HasSubstr("into bits"));
+}
+
+TEST(RefusedCxx, ALibraryFunctionGivesItsCause) {
+  EXPECT_THAT(refusal_of_cxx("#include <complex>\nvoid f(std::complex<long double>* z, float* y) "
+                             "{ *y = float(std::conj(*z).real()); }"),
+              ContainsRegex("in.cpp:3:.*in the library's '[a-z]*', type '[^']*long double'"));
 }
 
 TEST(RefusedCxx, HiddenCalls) {

@@ -257,7 +257,6 @@ std::optional<Outer> Translator::origin_of(const ir::Var& array) {
 
 // The later pointer comes as a count of elements from the earlier, since arrays move to the device.
 ir::Expr Translator::cells_between(const Outer& from, const Outer& to, Type element) {
-  if (comes_before(to, from)) return negate(cells_between(to, from, element));
   Outer count{.root = to.root,
               .type = context_.LongTy,
               .name = to.name + "_offset",

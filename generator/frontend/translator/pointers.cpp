@@ -160,7 +160,7 @@ ir::Expr Translator::relate_pointers(BinaryOp op, const ir::Expr& left, const ir
   if (!points_to_object(left) && !std::exchange(facts_.compares_pointers, true)) throw Restart{};
   cursor_tested_ = true;
   const Type target = type->getPointeeType();
-  const Place first = pointee(left, target, where);
+  Place first = pointee(left, target, where);
   Place second = pointee(right, target, where);
   if (first.var != second.var && !target->isIncompleteType() && target->isConstantSizeType()) {
     for (const ir::Var& it : {first.var, second.var}) {
@@ -168,18 +168,21 @@ ir::Expr Translator::relate_pointers(BinaryOp op, const ir::Expr& left, const ir
       if (outer != nullptr && facts_.indexed.insert({outer->root, outer->pointer}).second)
         throw Restart{};
     }
-    const std::optional<Outer> from = origin_of(first.var);
-    const std::optional<Outer> to = origin_of(second.var);
+    std::optional<Outer> from = origin_of(first.var);
+    std::optional<Outer> to = origin_of(second.var);
     const auto has_elements = [&](const std::optional<Outer>& it) {
       return it && it->type->isPointerType() &&
              context_.hasSameUnqualifiedType(it->type->getPointeeType(), target);
     };
     if (has_elements(from) && has_elements(to)) {
-      if (auto* records = object<Records>(comes_before(*to, *from) ? second.var : first.var);
+      Place& later = comes_before(*to, *from) ? first : second;
+      const Place& earlier = &later == &first ? second : first;
+      if (auto* records = object<Records>(earlier.var);
           records != nullptr && records->views.empty())
         view_of(*records, ir::Scalar::U8);
+      if (comes_before(*to, *from)) std::swap(from, to);
       const ir::Expr cells = in_cells(cells_between(*from, *to, target), target, where);
-      second = {first.var, combine_offsets(BinaryOp::Add, cells, second.subscript), target, where};
+      later = {earlier.var, combine_offsets(BinaryOp::Add, cells, later.subscript), target, where};
     }
   }
   if (first.var != second.var || !first.subscript || !second.subscript || target->isVoidType()) {
