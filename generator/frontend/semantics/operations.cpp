@@ -142,6 +142,11 @@ std::optional<ir::Expr> exactly_divided(const ir::Expr& amount, int64_t divisor)
     if (divisor == 0 || *number % divisor != 0) return std::nullopt;
     return ir::constant(ir::index_type, *number / divisor);
   }
+  if (const auto* sign = amount.as<ir::Unary>();
+      sign != nullptr && sign->op == ir::UnaryOp::Negate) {
+    const std::optional<ir::Expr> quotient = exactly_divided(sign->operand, divisor);
+    return quotient && amount.type().is_signed() ? std::optional(negate(*quotient)) : std::nullopt;
+  }
   if (const auto* cast = amount.as<ir::Cast>()) {
     const bool widens = cast->operand.type().is_signed() && amount.type().element_bytes() == 8;
     return widens ? exactly_divided(cast->operand, divisor) : std::nullopt;

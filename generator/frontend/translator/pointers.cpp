@@ -175,14 +175,19 @@ ir::Expr Translator::relate_pointers(BinaryOp op, const ir::Expr& left, const ir
              context_.hasSameUnqualifiedType(it->type->getPointeeType(), target);
     };
     if (has_elements(from) && has_elements(to)) {
-      Place& later = comes_before(*to, *from) ? first : second;
-      const Place& earlier = &later == &first ? second : first;
-      if (auto* records = object<Records>(earlier.var);
+      const bool is_reversed = comes_before(*to, *from);
+      if (is_reversed) std::swap(from, to);
+      if (auto* records = object<Records>(is_reversed ? second.var : first.var);
           records != nullptr && records->views.empty())
         view_of(*records, ir::Scalar::U8);
-      if (comes_before(*to, *from)) std::swap(from, to);
       const ir::Expr cells = in_cells(cells_between(*from, *to, target), target, where);
-      later = {earlier.var, combine_offsets(BinaryOp::Add, cells, later.subscript), target, where};
+      // The side that moves stays as it is, so that a loop can count it.
+      const bool shifts_first = ir::constant_value(first.subscript) &&
+                                (is_reversed || !ir::constant_value(second.subscript));
+      Place& shifted = shifts_first ? first : second;
+      shifted.subscript = combine_offsets(
+          shifts_first == is_reversed ? BinaryOp::Add : BinaryOp::Sub, shifted.subscript, cells);
+      second.var = first.var;
     }
   }
   if (first.var != second.var || !first.subscript || !second.subscript || target->isVoidType()) {

@@ -88,7 +88,7 @@ double sum_and_negate(std::vector<double>::const_iterator first,
 #pragma heddle
 void raise(Gain* begin, Gain* end) {
   if (begin == end) return;
-  while (end != begin) (--end)->by += 1;
+  while (begin != end) (--end)->by += 1;
 }
 
 int main() {
