@@ -227,6 +227,7 @@ class Scheduler {
     if (contains_stmt<Kernel>({stmt})) return place_finished(stmt);
     if (!touches_memory({stmt}) || (stmt.as<Allocate>() && is_scratch(*stmt.as<Allocate>())))
       return Placement{{stmt}};
+    if (stmt.as<ForLoop>() && stmt.as<ForLoop>()->binding == Binding::Seldom) return {};
     if (!stmt.as<ForLoop>() || !is_self_contained({stmt})) return place_serially(stmt, setting);
     const auto as_written = place_loop(stmt, setting);
     const auto restated =

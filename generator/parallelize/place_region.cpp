@@ -50,6 +50,7 @@ std::vector<Block> independent_slices(const Stmt& loop) {
 std::optional<Stmt> first_loop_in(const Block& region) {
   for (const Stmt& stmt : region) {
     if (const auto* loop = stmt.as<While>(); loop && loop->is_remainder) continue;
+    if (const auto* loop = stmt.as<ForLoop>(); loop && loop->binding == Binding::Seldom) continue;
     if (stmt.as<ForLoop>() || stmt.as<While>()) return stmt;
     for (const Block* body : bodies_of(stmt)) {
       if (auto inner = first_loop_in(*body)) return inner;

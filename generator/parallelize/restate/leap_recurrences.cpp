@@ -52,11 +52,14 @@ class Leaper {
     const auto gains = linear_steps(states_, updates_, false);
     const auto offsets = linear_steps(states_, updates_, true);
     if (!gains || !offsets) return {};
-    const Expr trips = maximum(trip_count(loop_), index_constant(1));
-    const Expr root = call(real, Intrinsic::Sqrt, {cast(real, trips * thresholds::steps_a_leap)});
-    result_.setup = {
-        make(Declare{length_, tiles_in(cast(index_type, root), index_constant(32)) * 32}),
-        make(Declare{parts_, tiles_in(trips, length_)})};
+    const Expr trips = maximum(trip_count(loop_), index_constant(0));
+    const Expr root = call(real, Intrinsic::Sqrt, {cast(real, trips / thresholds::steps_a_leap)});
+    result_.setup = {make(Declare{parts_, cast(index_type, root) + 1}),
+                     make(Declare{length_, trips / parts_}),
+                     make(Declare{first_, simplify(loop_.begin + trips % parts_)})};
+    // Parts of one length walk through shared tiles. The few steps that are over go first.
+    const Stmt head =
+        make(ForLoop{loop_.counter, loop_.begin, first_, loop_.body, Binding::Seldom});
     const Block summaries = summarize(*gains, *offsets);
     const Stmt leaps = leap(location);
     Block replay = loop_.body;
@@ -67,7 +70,8 @@ class Leaper {
       replay = rename(replay, vars_[at], own);
     }
     starts.push_back(over_part(replay));
-    return concat({names_.renewed({over_parts(summaries)}),
+    return concat({names_.renewed({head}),
+                   names_.renewed({over_parts(summaries)}),
                    first_values_,
                    {leaps},
                    last_values_,
@@ -92,11 +96,9 @@ class Leaper {
 
   Stmt over_part(const Block& body) const {
     const Var step = names_.fresh("step", index_type);
-    const Expr first = Expr(part_) * length_;
-    const Expr place = simplify(loop_.begin + first + step);
-    const Expr steps = minimum(length_, trip_count(loop_) - first);
+    const Expr place = Expr(first_) + Expr(part_) * length_ + step;
     return make(
-        ForLoop{step, index_constant(0), steps, substitute(body, {{loop_.counter.name, place}})});
+        ForLoop{step, index_constant(0), length_, substitute(body, {{loop_.counter.name, place}})});
   }
 
   // A gain would soon leave the range, though its product with the state does not.
@@ -228,6 +230,7 @@ class Leaper {
   const Block updates_ = updates_of(states_, loop_.body);
   const Var length_ = names_.fresh("part_length", index_type);
   const Var parts_ = names_.fresh("parts", index_type);
+  const Var first_ = names_.derived(loop_.counter, "first", index_type);
   const Var part_ = names_.fresh("part", index_type);
   std::vector<Column> columns_;
   std::vector<Var> starts_;

@@ -40,7 +40,7 @@ inline constexpr int64_t election_bytes = 16 << 20;
 // Of a linear recurrence. Each part works out the square of so many gains.
 inline constexpr size_t most_states = 4;
 // A part's length over their number. One thread's leap takes about as long as so many steps.
-inline constexpr int64_t steps_a_leap = 4;
+inline constexpr int64_t steps_a_leap = 9;
 inline constexpr double most_cancellation = 16;  // Of what a leap has magnified.
 
 inline constexpr int measuring_threads = 256;
