@@ -104,7 +104,7 @@ Diagnostic stays_on_host(const Function& function, const Note& value) {
 }  // namespace
 
 std::optional<Function> footprint_of(const Function& normal, Diagnostics& diagnostics,
-                                     TableReads reads) {
+                                     FloatSums sums, TableReads reads) {
   Names names(normal);
   const Var region = fresh_region(names);
   const VarSet scratch = declared_vars(leading_scratch(normal.body));
@@ -116,7 +116,7 @@ std::optional<Function> footprint_of(const Function& normal, Diagnostics& diagno
     return is_table || scratch.contains(array.name) ? Block{} : Block{it};
   });
   const Block sliced = slice_with_fewest_peeks(reported);
-  const Foresight foresight(normal, sliced);
+  const Foresight foresight(normal, sliced, sums == FloatSums::Regrouped);
   const auto widened = with_possible_cells(sliced, foresight, region, names);
   if (const auto* value = std::get_if<Note>(&widened)) {
     diagnostics.report(stays_on_host(normal, *value));

@@ -15,6 +15,9 @@ namespace heddle {
 // No table is copied, so its reads matter only to one who checks their subscripts.
 enum class TableReads : uint8_t { Unreported, Reported };
 
+// Where sums keep their order, the host can foresee what they decide.
+enum class FloatSums : uint8_t { Regrouped, InOrder };
+
 // Takes a serial function in normal form. The result has the same parameters after a leading
 // `heddle_runtime::Region&`, to which it reports cells through heddle_runtime::read, write and
 // peek. Only peek touches memory, to fetch a value that steers an address, a bound or a condition.
@@ -23,6 +26,7 @@ enum class TableReads : uint8_t { Unreported, Reported };
 //
 // Warns and returns nothing when such a value decides an address or a number of trips.
 std::optional<ir::Function> footprint_of(const ir::Function& normal, Diagnostics& diagnostics,
+                                         FloatSums sums = FloatSums::Regrouped,
                                          TableReads reads = TableReads::Unreported);
 
 // Serves where footprint_of() returns nothing. The region then runs on the device if all its

@@ -91,12 +91,12 @@ bool accumulates(const Stmt& stmt, const VarSet& outer) {
 
 }  // namespace
 
-Foresight::Foresight(const Function& normal, const Block& sliced)
+Foresight::Foresight(const Function& normal, const Block& sliced, bool regroups)
     : normal_(normal), written_(written_pointers(normal.body)), products_(product_vars(sliced)) {
   for (const ForLoop& loop : stmts_in<ForLoop>(sliced)) {
     const VarSet outer = free_vars(loop.body);
     visit_stmts(loop.body, [&](const Stmt& inner) {
-      if (accumulates(inner, outer)) reductions_.insert(&inner.node());
+      if (regroups && accumulates(inner, outer)) reductions_.insert(&inner.node());
     });
   }
 }

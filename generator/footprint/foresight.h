@@ -14,7 +14,7 @@ namespace heddle::footprint {
 // is a float whose bits may differ on the device. Each note names such a value.
 class Foresight {
  public:
-  Foresight(const ir::Function& normal, const ir::Block& sliced);
+  Foresight(const ir::Function& normal, const ir::Block& sliced, bool regroups);
 
   // From now on, takes this array to be written too.
   void distrust(const ir::Var& pointer) { written_.emplace(pointer.name, pointer); }

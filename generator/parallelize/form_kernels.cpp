@@ -9,6 +9,7 @@
 #include "generator/normalize/versioning.h"
 #include "generator/parallelize/fuse_nests.h"
 #include "generator/parallelize/guards/device_values.h"
+#include "generator/parallelize/long_folds.h"
 #include "generator/parallelize/nests/kernel_pass.h"
 #include "generator/parallelize/place_data_rows.h"
 #include "generator/parallelize/place_region.h"

@@ -6,8 +6,6 @@
 #include "generator/analysis/cells.h"
 #include "generator/analysis/data_flow.h"
 #include "generator/analysis/sweeps.h"
-#include "generator/parallelize/place_region.h"
-#include "generator/target/thresholds/placement.h"
 #include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -22,28 +20,6 @@ bool is_stepped(const Block& block, const Var& var) {
       block, [&](const While& it) { return assigned_vars(it.next).contains(var.name); });
 }
 
-// The variables whose values follow from those of `vars`, and these.
-VarSet with_followers(const VarSet& vars, Block block) {
-  for (const auto& [name, var] : vars) {
-    const Expr cell = load({"'cell", pointer_to(var.type.scalar)}, {constant(index_type, 0)});
-    block.push_back(make(Assign{var, cell}));
-  }
-  return loaded_vars(block);
-}
-
-bool steers_loops(const VarSet& vars, const Block& block) {
-  return count_stmts(block,
-                     [&](const Stmt& it) {
-                       const auto is_steered = [&](const Expr& operand) {
-                         return uses_any(operand, vars);
-                       };
-                       return !bodies_of(it).empty() && contains_stmt<ForLoop, While>({it}) &&
-                              std::ranges::any_of(operands_of(it), is_steered);
-                     }) > 0 ||
-         std::ranges::any_of(accesses_in(block),
-                             [&](const Access& it) { return uses_any(it.subscript, vars); });
-}
-
 }  // namespace
 
 Expr fetched(const Expr& expr) {
@@ -52,6 +28,14 @@ Expr fetched(const Expr& expr) {
     return cell ? call(node.type(), Intrinsic::Fetch, {address(cell->array, cell->subscripts)})
                 : node;
   });
+}
+
+VarSet with_followers(const VarSet& vars, Block block) {
+  for (const auto& [name, var] : vars) {
+    const Expr cell = load({"'cell", pointer_to(var.type.scalar)}, {constant(index_type, 0)});
+    block.push_back(make(Assign{var, cell}));
+  }
+  return loaded_vars(block);
 }
 
 Caveat waiting_caveat() {
@@ -70,36 +54,6 @@ VarSet carried_by_loops(const Block& block) {
     return !entry.second.type.is_value() || loaded.contains(entry.first);
   });
   return carried;
-}
-
-Block with_long_folds_in_scratch(const Block& block, ScheduleContext& context) {
-  for (auto at = block.begin(); at != block.end(); ++at) {
-    const auto* loop = at->as<ForLoop>();
-    if (!loop || !pointers_among(used_vars({*at})).empty() ||
-        long_loop_depth({*at}, thresholds::most_launcher_trips) == 0)
-      continue;
-    const VarSet results = carried_vars(*loop);
-    const VarSet own = declared_vars({block.begin(), at});
-    if (results.empty() || !used_vars(loop->body).contains(loop->counter.name) ||
-        united(own, results).size() != own.size() ||
-        steers_loops(with_followers(results, block), block))
-      continue;
-    ScheduleContext trial = context;
-    Block allocations;
-    Block before(block.begin(), at);
-    Block own_loop = {*at};
-    Block after(at + 1, block.end());
-    for (const auto& [name, var] : results) {
-      const Var cell{name, pointer_to(var.type.scalar)};
-      allocations.push_back(make(Allocate{cell, {constant(int_type, 1)}, Memory::Scratch}));
-      trial.scratch.emplace(name, cell);
-      for (Block* part : {&before, &own_loop, &after}) *part = through_cell(*part, var, cell);
-    }
-    if (schedule_region(own_loop, trial).nests.empty()) continue;
-    context.scratch = trial.scratch;
-    return with_long_folds_in_scratch(concat({allocations, before, own_loop, after}), context);
-  }
-  return block;
 }
 
 std::optional<InScratch> keep_in_scratch(const Block& block, const VarSet& also,

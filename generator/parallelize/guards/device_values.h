@@ -22,9 +22,8 @@ std::optional<InScratch> keep_in_scratch(const ir::Block& block, const ir::VarSe
 // next.
 ir::VarSet carried_by_loops(const ir::Block& block);
 
-// A loop that touches no memory would run in the launcher. This moves the results of one that
-// threads can share, such as an integral, to scratch.
-ir::Block with_long_folds_in_scratch(const ir::Block& block, ScheduleContext& context);
+// The variables whose values come from memory or follow from those of `vars`, and these.
+ir::VarSet with_followers(const ir::VarSet& vars, ir::Block block);
 
 ir::Expr fetched(const ir::Expr& expr);  // With the launcher fetching each cell that it loads.
 ir::Caveat waiting_caveat();

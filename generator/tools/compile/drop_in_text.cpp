@@ -80,9 +80,15 @@ class RegionCompiler {
     ir::Function function = *piece.function;
     function.name = translation_.selected[whole.owner];
     Diagnostics said;
-    const auto compiled =
-        compile_region(function, whole.tuning, options_, translation_.partial, said);
-    const auto footprint = compiled ? footprint_for(*compiled, said) : std::nullopt;
+    auto compiled = compile_region(function, whole.tuning, options_, translation_.partial, said);
+    auto footprint = compiled ? footprint_for(*compiled, said) : std::nullopt;
+    if (compiled && !footprint) {
+      if (auto it = with_sums_in_order(function, whole.tuning, compiled->normal.host, options_)) {
+        compiled = std::move(it->compiled);
+        footprint = std::move(it->footprint);
+        said = std::move(it->said);
+      }
+    }
     if (!footprint && !piece.parts.empty()) {
       for (const Piece& part : piece.parts) add(part, whole);
       return;
@@ -112,6 +118,19 @@ class RegionCompiler {
 };
 
 }  // namespace
+
+std::optional<Foreseen> with_sums_in_order(const ir::Function& function, const Tuning& tuning,
+                                           const ir::Function& normal, Options options) {
+  Diagnostics said;
+  if (!footprint_of(normal, said, FloatSums::InOrder)) return {};
+  options.strict_fp = true;
+  auto compiled = compile_region(function, tuning, options, /*partial=*/true, said);
+  if (!compiled || llvm::is_contained(ir::mapped(said.all(), &Diagnostic::code), "one-thread"))
+    return {};
+  auto footprint = footprint_of(compiled->normal.host, said, FloatSums::InOrder);
+  if (!footprint) return {};
+  return Foreseen{std::move(*compiled), std::move(*footprint), std::move(said)};
+}
 
 DropIn compile_drop_in(const Translation& translation, const Options& options,
                        Diagnostics& diagnostics) {

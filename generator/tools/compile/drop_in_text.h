@@ -5,9 +5,20 @@
 #include <vector>
 
 #include "generator/emit/source_files.h"
+#include "generator/tools/compile/pipeline.h"
 #include "generator/tools/options/options.h"
 
 namespace heddle {
+
+struct Foreseen {
+  Compiled compiled;
+  ir::Function footprint;
+  Diagnostics said;
+};
+
+// For a region in which a float sum picks cells. Nothing unless it is parallel with that in order.
+std::optional<Foreseen> with_sums_in_order(const ir::Function& function, const Tuning& tuning,
+                                           const ir::Function& normal, Options options);
 
 struct DropIn {
   std::vector<DropInRegion> regions;

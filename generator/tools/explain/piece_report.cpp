@@ -15,6 +15,7 @@
 #include "generator/parallelize/nests/map_threads.h"
 #include "generator/parallelize/nests/promote_accumulators.h"
 #include "generator/tools/compile/compile_selected.h"
+#include "generator/tools/compile/drop_in_text.h"
 #include "generator/tools/explain/forecast.h"
 #include "generator/tools/explain/kernel_memory.h"
 #include "generator/tools/explain/launches.h"
@@ -123,7 +124,8 @@ PieceReport report_on(const Piece& piece, const Options& options, bool wants_lau
   stages.normal = compiled->normal.host;
   stages.said = said.all();
   report.loops = loop_verdicts(stages, options.strict_fp);
-  if (options.target->platform != Platform::Cpu && !footprint_of(compiled->normal.host, said))
+  if (options.target->platform != Platform::Cpu && !footprint_of(compiled->normal.host, said) &&
+      !with_sums_in_order(*piece.function, piece.tuning, compiled->normal.host, options))
     report.unknown_hull = said.all().back();
   const auto fallbacks = fallbacks_of(*compiled, options.explain.arguments, *options.target);
   for (LoopReport& loop : report.loops) {

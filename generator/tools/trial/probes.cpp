@@ -173,7 +173,7 @@ std::vector<Function> probes_for(const Subject& subject) {
   std::vector<Function> probes;
   Diagnostics about_drop_in;
   if (const std::optional<Function> footprint =
-          footprint_of(normal, about_drop_in, TableReads::Reported)) {
+          footprint_of(normal, about_drop_in, FloatSums::Regrouped, TableReads::Reported)) {
     probes.push_back(
         probe_function("footprint", normal, footprint->parameters[0].var, footprint->body));
   }
