@@ -15,6 +15,7 @@
 #include "generator/parallelize/restate/privatize_arrays.h"
 #include "generator/parallelize/restate/recompute_carried.h"
 #include "generator/parallelize/restate/search_ahead.h"
+#include "generator/parallelize/restate/snapshots.h"
 #include "generator/parallelize/restate/specialize.h"
 #include "generator/parallelize/restate/sum_offsets.h"
 #include "generator/parallelize/restate/update_atomically.h"
@@ -36,6 +37,7 @@ struct Way {
   bool suits_cpu = false;  // Others do more work, which takes a GPU's threads to repay.
   Steps steps = Steps::Any;
   int64_t strip_bytes = 0;  // If set, it takes as many iterations at once as have so much scratch.
+  bool takes_snapshots = false;  // Such a loop is often run in place.
 };
 
 // The cheaper results come first.
@@ -45,13 +47,13 @@ constexpr auto ways = std::to_array<Way>({
     {unswitch, true},
     {assume_trips, true},
     {search_ahead, false, Steps::OfFixedSize},
-    {recompute_carried, true},
+    {.restate = recompute_carried, .suits_cpu = true, .takes_snapshots = true},
     {privatize_arrays},
     {delay_stores, false, Steps::Any, thresholds::delayed_bytes},
     {sum_offsets, false, Steps::OfFixedSize},
     {update_atomically, false, Steps::OfFixedSize},
     {elect_stores, false, Steps::OfFixedSize, thresholds::election_bytes},
-    {leap_recurrences, false, Steps::None},
+    {.restate = leap_recurrences, .steps = Steps::None, .takes_snapshots = true},
 });
 
 // A loop whose length changes from step to step, such as one along a sparse row, is often short.
@@ -173,7 +175,12 @@ std::optional<Placement> placed(const Way& way, const Block& region, const Place
   if (way.strip_bytes > 0 && !it->scratch.allocations.empty() &&
       !contains_expr<Load>(loop->begin + loop->end))
     return placed_in_strips(way, region.front(), as_written, place_anew, context);
-  return placed(*it, region, as_written, place_anew, context);
+  const Snapshots copies = way.takes_snapshots ? with_snapshots(region, context) : Snapshots();
+  const auto of_copies = copies.setup.empty() ? std::nullopt : way.restate(copies.region, context);
+  if (!of_copies) return placed(*it, region, as_written, place_anew, context);
+  auto placement = placed(*of_copies, copies.region, as_written, place_anew, context);
+  if (placement) placement->code = concat({copies.setup, placement->code});
+  return placement;
 }
 
 }  // namespace

@@ -79,6 +79,9 @@ static void trial(int n) {
   for (int i = 0; i < n; i++) done[i] = i % 201 == 17;
   const float level = smooth(n, 0.05f, 3, x, y);
   SHOW_F32("smooth", y, n); SHOW_F32("level", &level, 1);
+  smooth(n, 0.5f, 0, y, y);
+  smooth(n - 2, 0.25f, 0, y + 2, y);
+  SHOW_F32("in place", y, n);
   fill_gaps(n, x, y);
   SHOW_BITS(float, "filled", y, n);
   noise(n, 7, y);
@@ -88,6 +91,7 @@ static void trial(int n) {
   eliminate(n, a, b, c);
   SHOW_F64("eliminate", c, n);
   returns(n, 0.99, done, a, c);
+  returns(n - 1, 0.5, done, c, c + 1);
   SHOW_F64("returns", c, n);
   const unsigned h = hash(n, done);
   SHOW_INT(unsigned, "hash", &h, 1);
