@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "generator/frontend/semantics/operations.h"
+#include "ir/checks.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
 
@@ -44,25 +45,49 @@ ir::Expr without_zero_divisor(const ir::Expr& expr) {
                     ir::select(truth_of(it->right), it->right, ir::constant(expr.type(), 1)));
 }
 
-// The value that `block` gives to `target`, if the `known` values at its start decide that.
-ir::Expr value_given(const ir::Block& block, const ir::Var& target, ir::Substitution known) {
+// Null unless the `known` values decide it.
+ir::Expr worked_out(const ir::Expr& expr, const ir::Substitution& known) {
+  const bool is_known = expr.type().is_value() && !ir::contains_expr<ir::Load>(expr) &&
+                        std::ranges::all_of(ir::used_vars(expr), [&](const auto& it) {
+                          return known.contains(it.first);
+                        });
+  return is_known ? ir::rewrite_exprs(ir::substitute(expr, known), without_zero_divisor)
+                  : ir::Expr();
+}
+
+bool ends_function(const ir::Block& block) {
+  const auto* exit = block.empty() ? nullptr : block.back().as<ir::Exit>();
+  return exit != nullptr ? exit->kind == ir::ExitKind::Return
+                         : std::ranges::any_of(block, ir::is_failure);
+}
+
+// The value that `block` gives to `target`, if the `known` values at its start decide that. Adds
+// known conditions that must hold for it to get there.
+ir::Expr value_given(const ir::Block& block, const ir::Var& target, ir::Substitution known,
+                     std::vector<ir::Expr>& conditions) {
   constexpr int most_nodes = 256;
   for (const ir::Stmt& stmt : block) {
     const auto definition = ir::as_definition(stmt);
-    ir::Expr value;
-    if (definition && definition->var.type.is_value() &&
-        !ir::contains_expr<ir::Load>(definition->value) &&
-        std::ranges::all_of(ir::used_vars(definition->value),
-                            [&](const auto& it) { return known.contains(it.first); }))
-      value = ir::substitute(definition->value, known);
+    ir::Expr value = definition ? worked_out(definition->value, known) : ir::Expr();
     if (definition && definition->var == target) return value;
-    if (const auto* branch = stmt.as<ir::IfThenElse>(); branch && assigns({stmt}, target)) {
-      return value_given(assigns(branch->then_body, target) ? branch->then_body : branch->else_body,
-                         target, known);
+    if (const auto* branch = stmt.as<ir::IfThenElse>()) {
+      const ir::Expr test = worked_out(branch->condition, known);
+      const bool is_inside = assigns({stmt}, target);
+      const bool takes_then =
+          is_inside ? assigns(branch->then_body, target) : !ends_function(branch->then_body);
+      // Any size serves where a count is negative.
+      const auto* sign = as_binary(test, ir::BinaryOp::Less, ir::BinaryOp::LessEqual);
+      if (test && (is_inside || !takes_then || ends_function(branch->else_body)) &&
+          (takes_then || sign == nullptr || ir::constant_value(sign->right) != 0))
+        conditions.push_back(takes_then ? test : logical_not(test));
+      if (is_inside)
+        return value_given(takes_then ? branch->then_body : branch->else_body, target, known,
+                           conditions);
     }
     for (const auto& [name, var] : ir::assigned_vars({stmt})) known.erase(name);
     if (value && ir::node_count(value) <= most_nodes) known[definition->var.name] = value;
-    if (assigns({stmt}, target)) return value_given(stmt.as<ir::While>()->body, target, known);
+    if (assigns({stmt}, target))
+      return value_given(stmt.as<ir::While>()->body, target, known, conditions);
   }
   return {};
 }
@@ -111,11 +136,13 @@ std::variant<ir::Block, TemporaryFault> with_scratch(const ir::Block& body,
       return TemporaryFault{it.location, "this memory is not freed by the same code"};
     if (outlives_iteration(it, body))
       return TemporaryFault{it.location, "a pointer to this array may outlive its iteration"};
-    const ir::Expr given = assigns(body, it.bytes) ? value_given(body, it.bytes, known)
-                                                   : ir::constant(ir::index_type, 0);
-    if (!given)
+    std::vector<ir::Expr> conditions;
+    ir::Expr bytes = assigns(body, it.bytes) ? value_given(body, it.bytes, known, conditions)
+                                             : ir::constant(ir::index_type, 0);
+    if (!bytes)
       return TemporaryFault{it.location, "the size of this array must follow from the arguments"};
-    const ir::Expr bytes = ir::rewrite_exprs(given, without_zero_divisor);
+    if (!conditions.empty())
+      bytes = ir::select(ir::all_of(conditions), bytes, ir::constant(ir::index_type, 0));
     for (const ir::Var& view : it.views) {
       allocations.push_back(
           ir::make(ir::Allocate{view, {cells_in(bytes, view)}, ir::Memory::Scratch}, it.location));

@@ -216,7 +216,8 @@ std::optional<ir::Expr> Translator::low_address_bits(BinaryOp op, const clang::E
       !right->isIntegerConstantExpr(context_))
     return std::nullopt;
   const Type element = pointer->getType()->getPointeeType();
-  const int64_t unit = right->EvaluateKnownConstInt(context_).getLimitedValue(kept_alignment + 1) +
+  const int64_t unit = static_cast<int64_t>(right->EvaluateKnownConstInt(context_).getLimitedValue(
+                           kept_alignment + 1)) +
                        (op == BinaryOp::Mod ? 0 : 1);
   if (unit == 0 || kept_alignment % unit != 0) return std::nullopt;
   const Place cell = pointee(value(pointer), element, cast->getExprLoc());

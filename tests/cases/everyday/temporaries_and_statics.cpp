@@ -61,12 +61,23 @@ void relax(int steps, std::vector<float>& x) {
   for (int i = 0; i < n; i++) x[i] = reversed[i] * ones[n - 1 - i] + std::norm(turned[n - 1 - i]);
 }
 
+// The array would not fit where the code does not make it.
+#pragma heddle
+void mirror(long n, float* x) {
+  for (int i = 0; i < 9; i++) x[i] += 1;
+  if (n > 50) return;
+  float cube[n * n * n];
+  for (long i = 0; i < n; i++) cube[i * n * n] = x[i];
+  for (long i = 0; i < n; i++) x[i] = cube[(n - 1 - i) * n * n];
+}
+
 int main() {
   for (const int rows : {0, 23}) {
     std::vector<float> image(rows * 41);
     FILL(float, image.data(), image.size(), 0, 1, 1);
     const int status = blur(rows, 41, image.data());
     relax(3, image);
+    if (rows != 0) mirror(20, image.data()), mirror(100000, image.data());
     SHOW_INT(int, "status", &status, 1);
     SHOW_F32("image", image.data(), image.size());
   }
