@@ -94,6 +94,7 @@ class Parser {
       parameter.is_restrict = tokens_.accept("restrict");
       parameter.spelling = optional_string();
       if (tokens_.accept("view")) parameter.view_of = optional_string();
+      if (tokens_.accept("rows")) parameter.rows_of = optional_string();
       result.parameters.push_back(std::move(parameter));
     }
     if (tokens_.accept("threads")) result.threads = static_cast<int>(integer());

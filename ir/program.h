@@ -19,6 +19,9 @@ struct Parameter {
   // Views with one name stand together, and are one `void*` of that name in the signature. Their
   // types differ, so they never touch the same bytes.
   std::string view_of;
+  // Set where this view reaches the rows that a table of pointers leads to, wherever they lie: it
+  // names the view in whose cells RowStart counts for that table. Such a view may touch any byte.
+  std::string rows_of;
 };
 
 // Constant data, which a launcher and its kernels read through a read-only pointer.

@@ -282,7 +282,8 @@ std::string count_text(std::string_view word, int count) {
 std::string parameter_text(const Parameter& parameter) {
   return name_text(parameter.var.name) + ": " + to_text(parameter.var.type) +
          (parameter.is_restrict ? " restrict" : "") + remark(parameter.spelling) +
-         (parameter.view_of.empty() ? "" : " view" + remark(parameter.view_of));
+         (parameter.view_of.empty() ? "" : " view" + remark(parameter.view_of)) +
+         (parameter.rows_of.empty() ? "" : " rows" + remark(parameter.rows_of));
 }
 
 std::string function_text(const Function& function) {
