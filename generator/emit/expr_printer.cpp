@@ -284,7 +284,7 @@ ExprPrinter::Code ExprPrinter::print_call(const Call& it) const {
   auto arguments = mapped(it.arguments, [&](const Expr& argument) {
     return is_helper && argument.type().is_integer() ? converted(argument) : exact(argument);
   });
-  if (has(it.intrinsic, Trait::TakesStream)) arguments.emplace_back("stream");
+  if (has(it.intrinsic, Trait::TakesStream) && !is_for_cpu_) arguments.emplace_back("stream");
   return {text + layout::list("(", arguments, ")")};
 }
 

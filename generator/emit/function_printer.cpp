@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "generator/emit/checked_calls.h"
 #include "generator/emit/expr_printer.h"
@@ -402,7 +403,9 @@ class FunctionPrinter {
       return type_name(var.type) + " " + identifiers_.declare(var.name);
     });
     out_.open("const auto " + it.name + " = [&]" + layout::list("(", items, ")"));
+    const Role role = std::exchange(role_, role_ == Role::Launcher ? Role::Host : role_);
     statements(it.body);
+    role_ = role;
     out_.close(";");
     identifiers_.leave_scope();
   }

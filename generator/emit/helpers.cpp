@@ -39,6 +39,11 @@ constexpr auto gates = std::to_array<std::pair<std::string_view, std::string_vie
     {"to_half", halves_macro},
 });
 
+constexpr std::string_view survey_includes =
+    "\n#include <algorithm>\n#include <map>\n#include <vector>\n";
+constexpr std::string_view system_includes =
+    "#ifdef __linux__\n#include <errno.h>\n#include <sys/uio.h>\n#include <unistd.h>\n#endif\n";
+
 bool is_word_character(char it) { return llvm::isAlnum(it) || it == '_'; }
 
 bool is_comment(StringRef line) { return line.ltrim().starts_with("//"); }
@@ -112,9 +117,10 @@ uint32_t version_of(const Prelude& shared) {
 
 Prelude gpu_prelude(Linker& linker, const Target& target) {
   const bool is_hip = target.platform == Platform::Hip;
-  const std::string portable = linker.chosen_from(
-      joined({"portable_helpers", "complex_helpers", "helpers", "line_helpers", "range_helpers",
-              "team_helpers", "scan_helpers", "sum_helpers", "step_helpers", "scatter_helpers"}));
+  const std::string portable =
+      linker.chosen_from(joined({"portable_helpers", "complex_helpers", "helpers", "line_helpers",
+                                 "range_helpers", "team_helpers", "scan_helpers", "sum_helpers",
+                                 "step_helpers", "scatter_helpers", "row_helpers"}));
   const std::string vendor = linker.chosen_from(
       joined({is_hip ? "hip_primitives" : "cuda_primitives", "runtime_primitives"}));
 
@@ -132,10 +138,11 @@ Prelude gpu_prelude(Linker& linker, const Target& target) {
   if (!portable.empty()) text += portable + "\n";
   return {
       fmt::format("{}#include <{}>\n#include <math.h>\n#include <stddef.h>\n#include <stdint.h>\n"
-                  "#include <string.h>\n{}",
+                  "#include <string.h>\n{}{}",
                   is_hip ? "" : linker.section(grid_macro, "#include <cooperative_groups.h>\n"),
                   (is_hip ? hip_dialect : cuda_dialect).runtime_header,
-                  linker.needs("pool_of") ? "\n#include <map>\n#include <mutex>\n" : ""),
+                  linker.needs("pool_of") ? "\n#include <map>\n#include <mutex>\n" : "",
+                  linker.needs("RowSurvey") ? survey_includes : ""),
       text.empty() ? ""
                    : "namespace heddle {\n\n" + respelled(text, target.platform) +
                          "}  // namespace heddle\n\n",
@@ -147,11 +154,14 @@ Prelude cpu_prelude(Linker& linker) {
   // Some of the GPU's helpers serve as they are, but for their qualifiers.
   std::string all = joined({"portable_helpers", "complex_helpers", "range_helpers"});
   all += template_text("cpu/helpers.inc");
+  all += "\n" + joined({"row_helpers"});
   for (const char* word : {"__host__ ", "__device__ "})
     all = llvm::join(llvm::split(all, word), "");
   const std::string helpers = linker.chosen_from(all);
   return {
-      fmt::format("{}{}{}", template_text("cpu/prelude.inc"),
+      fmt::format("{}{}{}{}{}", template_text("cpu/prelude.inc"),
+                  linker.needs("RowSurvey") ? survey_includes : "",
+                  linker.needs("RowSurvey") ? system_includes : "",
                   linker.section(lanes_macro, template_text("cpu/lanes.inc")),
                   linker.section(strict_fp_macro, template_text("cpu/strict_fp.inc"))),
       helpers.empty() ? "" : "namespace heddle {\n\n" + helpers + "\n}  // namespace heddle\n\n",

@@ -8,6 +8,7 @@
 #include "generator/footprint/merge_reports.h"
 #include "generator/footprint/possible_cells.h"
 #include "generator/footprint/reports.h"
+#include "generator/footprint/rows.h"
 #include "generator/footprint/shorten_loops.h"
 #include "generator/footprint/slice.h"
 #include "ir/intrinsics.h"
@@ -61,7 +62,7 @@ std::optional<Block> second_attempt(const Block& sliced, const Block& first,
 
 // A character pointer may see any byte, so a view of its type cannot be told from it.
 bool is_only_fields(const Parameter& view, const Function& function) {
-  return !view.view_of.empty() &&
+  return !view.view_of.empty() && view.rows_of.empty() &&
          (view.var.type.element_bytes() > 1 ||
           std::ranges::none_of(function.parameters, [&](const Parameter& other) {
             return other.view_of.empty() && other.var.type.is_pointer() &&
@@ -81,8 +82,11 @@ Function with_preamble(const Function& normal, const Var& region, const Block& b
           make(Evaluate{call(void_type, Intrinsic::Fields, {region, parameter.var})}));
     }
   }
-  result.body.push_back(make(IfThenElse{call(bool_type, Intrinsic::AllOnDevice, arguments),
-                                        {make(Exit{ExitKind::Return})}}));
+  // A table on the device may lead to rows that are not.
+  if (!follows_rows(normal.body)) {
+    result.body.push_back(make(IfThenElse{call(bool_type, Intrinsic::AllOnDevice, arguments),
+                                          {make(Exit{ExitKind::Return})}}));
+  }
   append(result.body, naming_tables(normal, region, body));
   return result;
 }
@@ -123,7 +127,7 @@ std::optional<Function> footprint_of(const Function& normal, Diagnostics& diagno
     return std::nullopt;
   }
   const auto finished = [&](const Block& block) {
-    return loads_to_peeks(simplify(shorten_loops(block, names)), region);
+    return with_rows_peeked(loads_to_peeks(simplify(shorten_loops(block, names)), region), region);
   };
   const Block first = slice(std::get<Block>(widened));
   const std::optional<Block> second = second_attempt(sliced, first, foresight, region, names);

@@ -4,7 +4,7 @@ set(translator
   byte_operations.cpp calls.cpp containers.cpp expressions.cpp extents.cpp initializers.cpp
   library_calls.cpp operators.cpp outer_variables.cpp parameters.cpp places.cpp pointers.cpp
   statements.cpp translator.cpp types.cpp variables.cpp constructs.cpp tables.cpp
-  puns.cpp bit_fields.cpp complex_numbers.cpp bases.cpp allocations.cpp halves.cpp)
+  puns.cpp bit_fields.cpp complex_numbers.cpp bases.cpp allocations.cpp halves.cpp rows.cpp)
 list(TRANSFORM translator PREPEND translator/)
 list(APPEND translator flow/function_accesses.cpp flow/variable_flow.cpp)
 

@@ -39,6 +39,10 @@ class CallerWriter {
     if (llvm::isa<clang::CXXConstructorDecl, clang::CXXDestructorDecl>(function_)) {
       return {"it is a constructor or a destructor"};
     }
+    for (const ir::Parameter& it : translated.function.parameters) {
+      if (!it.rows_of.empty())
+        return {fmt::format("'{}' holds pointers, whose rows cannot be made up", it.view_of)};
+    }
     const std::string call = declare_locals();
     std::string last_view;
     for (const auto& [capture, parameter] :

@@ -72,6 +72,17 @@ void writes(Watch& watch, const T* array, int64_t begin, int64_t end) {
   }
 }
 
+// Unless rows are apart, the survey may have followed subscripts that are overwritten.
+template <typename Survey>
+void writes_rows(Watch& watch, const Survey& survey, bool are_apart) {
+  if (!are_apart) return writes_anywhere(watch);
+  const auto note = [&](uintptr_t begin, uintptr_t end) {
+    if (begin < end) writes(watch, reinterpret_cast<const char*>(begin), 0, end - begin);
+  };
+  for (const auto& row : survey.rows) note(row.written.begin, row.written.end);
+  for (const auto& array : survey.arrays) note(array.second.written.begin, array.second.written.end);
+}
+
 // The user's file holds the places, as "blur.c:12". Without that file their array is null.
 [[maybe_unused]] inline const char* place_in(const char* const* places, int at) {
   return places != nullptr ? places[at] : "";

@@ -154,3 +154,19 @@ T unless_huge(T term, int* has_huge) {
   *has_huge = 1;
   return -T{};
 }
+
+// Copies the memory around a cell to `to`, and says what that is. The system reads it, since that
+// cannot fault. Where it will not, a cell that `exists` is read where it lies: that gives {1, 0}.
+inline Span read_around(uintptr_t cell, bool exists, char* to, size_t /*most*/, void* /*stream*/) {
+#ifdef __linux__
+  constexpr size_t page_bytes = 4096;
+  const uintptr_t page = cell - cell % page_bytes;
+  const iovec here = {to, page_bytes}, there = {reinterpret_cast<void*>(page), page_bytes};
+  const int before = errno;
+  const bool is_read = process_vm_readv(getpid(), &here, 1, &there, 1, 0) == page_bytes;
+  exists = exists && errno != EFAULT;
+  errno = before;
+  if (is_read) return {page, page + page_bytes};
+#endif
+  return {exists, 0};
+}

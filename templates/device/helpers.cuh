@@ -13,6 +13,16 @@ inline Span existing_around(const void* array) {
   return array && find_mapping(array, &begin, &bytes) ? Span{begin, begin + bytes} : Span{0, 0};
 }
 
+// Copies the memory around a cell to `to`, which has room for `most` bytes, and says what that is.
+inline Span read_around(uintptr_t cell, bool /*exists*/, char* to, size_t most, void* stream) {
+  const Span all = existing_around(reinterpret_cast<const void*>(cell));
+  const Span part = common(all, {cell - cell % most, cell - cell % most + most});
+  const bool is_read = part.begin < part.end &&
+                       fetch_bytes(to, reinterpret_cast<const void*>(part.begin),
+                                   part.end - part.begin, static_cast<cudaStream_t>(stream));
+  return is_read ? part : Span{0, 0};
+}
+
 template <typename T>
 __device__ bool holds(Span memory, const T* array, int64_t subscript) {
   const uintptr_t cell = reinterpret_cast<uintptr_t>(array) + subscript * sizeof(T);

@@ -45,6 +45,12 @@ __host__ __device__ inline bool apart(Span a, Span b) {
   return gap >= a.width && a.pitch - gap >= b.width;
 }
 
+// How many cells lie between a view of a table's rows and the row at `address`.
+template <int Words = 1, typename T>
+__host__ __device__ int64_t row_start(const T* view, uint64_t address) {
+  return static_cast<int64_t>(address - reinterpret_cast<uintptr_t>(view)) / int64_t{sizeof(T)};
+}
+
 __host__ __device__ inline int64_t tiles_in(int64_t extent, int64_t tile) {
   return (extent + tile - 1) / tile;
 }

@@ -84,6 +84,13 @@ const T* device_address(const T (&table)[Cells]) {
   return static_cast<const T*>(address);
 }
 
+// Waits for the stream, and says whether the bytes could be read.
+inline bool fetch_bytes(void* to, const void* from, size_t bytes, cudaStream_t stream) {
+  if (is_healthy()) (void)cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream);
+  if (is_healthy()) (void)cudaStreamSynchronize(stream);
+  return is_healthy();
+}
+
 // Waits for the stream, and reads one cell. No call follows one that failed, to erase its error.
 template <typename T>
 T fetch(const T* cell, cudaStream_t stream) {

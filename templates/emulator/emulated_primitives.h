@@ -152,6 +152,10 @@ T fetch(const T* cell, cudaStream_t /*stream*/) {
   return value;
 }
 
+inline bool fetch_bytes(void* to, const void* from, size_t bytes, cudaStream_t /*stream*/) {
+  return cudaMemcpy(to, from, bytes, cudaMemcpyDeviceToHost) == cudaSuccess;
+}
+
 inline bool is_healthy() { return cudaPeekAtLastError() == cudaSuccess; }
 
 // Emulated code is compiled without contraction, so each operator rounds once.

@@ -3,24 +3,31 @@
 
 #include <vector>
 
-#include "reported_array.h"
+#include "rows.h"
 
 namespace heddle_runtime {
 
 class DeviceCopy {
  public:
   // `arrays` are those that lie in `range`.
-  DeviceCopy(const Hull& range, std::vector<Array*> arrays, CarefulReader& reader)
+  DeviceCopy(const Hull& range, std::vector<Array*> arrays)
       : range_(range), arrays_(std::move(arrays)) {
+    for (const Array* array : arrays_) has_rows_ |= array->is_row;
     allocate();
+  }
+
+  void fill(const std::vector<Relocation>& relocations, CarefulReader& reader) {
     if (range_.empty()) return;
     const bool is_plain = std::all_of(arrays_.begin(), arrays_.end(), [](const Array* array) {
-      return !array->has_holes &&
-             array->possible.within(array->certain).bytes() == array->possible.bytes() &&
+      return !array->is_row && !array->holds_pointers && is_all_certain(*array) &&
              std::all_of(array->views.begin(), array->views.end(),
                          [](const View& view) { return view.written.empty(); });
     });
-    if (!is_plain) take_snapshot(reader);
+    if (!is_plain) {
+      snapshot_.resize(range_.bytes());
+      has_rows_ ? read_each_array(reader) : read_range(reader);
+      relocate(relocations);
+    }
     require(cudaMemcpy(as_pointer(range_.begin + to_device_),
                        is_plain ? as_pointer(range_.begin) : snapshot_.data(), range_.bytes(),
                        cudaMemcpyHostToDevice),
@@ -32,6 +39,7 @@ class DeviceCopy {
   // Stores only the cells that the device changed. The others may be read-only, another thread's,
   // or no cells at all.
   void copy_back_and_free() {
+    if (has_rows_) return copy_rows_back_and_free();
     for (const Array* array : arrays_) {
       for (const View& view : array->views) {
         const Hull written = view.written.within(range_);
@@ -65,8 +73,33 @@ class DeviceCopy {
 
   char* in_snapshot(uintptr_t address) { return snapshot_.data() + (address - range_.begin); }
 
-  void take_snapshot(CarefulReader& reader) {
-    snapshot_.resize(range_.bytes());
+  static bool is_all_certain(const Array& array) {
+    return !array.has_holes &&
+           array.possible.within(array.certain).bytes() == array.possible.bytes();
+  }
+
+  // What lies between rows is not read.
+  void read_each_array(CarefulReader& reader) {
+    for (const Array* array : arrays_) {
+      const Hull hull = array->whole();
+      if (is_all_certain(*array)) {
+        std::memcpy(in_snapshot(hull.begin), as_pointer(hull.begin), hull.bytes());
+      } else {
+        reader.copy(in_snapshot(hull.begin), hull);
+      }
+    }
+  }
+
+  void relocate(const std::vector<Relocation>& all) {
+    auto it = std::lower_bound(all.begin(), all.end(), Relocation{range_.begin, 0});
+    for (uintptr_t pointer = 0; it != all.end() && it->first + sizeof pointer <= range_.end; ++it) {
+      std::memcpy(&pointer, in_snapshot(it->first), sizeof pointer);
+      pointer += it->second;
+      std::memcpy(in_snapshot(it->first), &pointer, sizeof pointer);
+    }
+  }
+
+  void read_range(CarefulReader& reader) {
     std::vector<Hull> certain;
     for (const Array* array : arrays_) {
       if (!array->certain.empty() && !array->has_holes) certain.push_back(array->certain);
@@ -96,6 +129,36 @@ class DeviceCopy {
     return changed;
   }
 
+  size_t store_changes(const Hull& piece, const char* after, size_t sizes) {
+    return sizes % 8 == 0   ? store_changes<8>(piece, after)
+           : sizes % 4 == 0 ? store_changes<4>(piece, after)
+                            : store_changes<1>(piece, after);
+  }
+
+  // Rows are many, so they come in one transfer.
+  void copy_rows_back_and_free() {
+    Hull all;
+    for (const Array* array : arrays_) {
+      for (const View& view : array->views) all.widen(view.written.within(range_));
+    }
+    std::vector<char> after(all.bytes());
+    if (!all.empty()) {
+      require(cudaMemcpy(after.data(), as_pointer(all.begin + to_device_), all.bytes(),
+                         cudaMemcpyDeviceToHost),
+              "the copy from the device");
+      copied_bytes_ += all.bytes();
+      trace("copies " + std::to_string(all.bytes()) + " bytes of rows back");
+    }
+    for (const Array* array : arrays_) {
+      for (const View& view : array->views) {
+        const Hull it = view.written.within(range_);
+        if (!it.empty())
+          store_changes(it, &after[it.begin - all.begin], view.type.bytes | it.begin | it.end);
+      }
+    }
+    require(cudaFree(allocation_), "cudaFree");
+  }
+
   size_t copy_back(const Hull& written, size_t cell_bytes) {
     std::vector<char> after(std::min(written.bytes(), piece_bytes));
     const size_t sizes = cell_bytes | written.begin | written.end;
@@ -105,15 +168,14 @@ class DeviceCopy {
       require(cudaMemcpy(after.data(), as_pointer(at + to_device_), piece.bytes(),
                          cudaMemcpyDeviceToHost),
               "the copy from the device");
-      changed += sizes % 8 == 0   ? store_changes<8>(piece, after.data())
-                 : sizes % 4 == 0 ? store_changes<4>(piece, after.data())
-                                  : store_changes<1>(piece, after.data());
+      changed += store_changes(piece, after.data(), sizes);
     }
     return changed;
   }
 
   Hull range_;
   std::vector<Array*> arrays_;
+  bool has_rows_ = false;
   void* allocation_ = nullptr;
   uintptr_t to_device_ = 0;
   size_t copied_bytes_ = 0;

@@ -28,11 +28,8 @@ constexpr size_t most_bytes_in_holes = size_t{256} << 20;
 // No array lies beyond this, so hulls can be rounded to pages without wrapping.
 constexpr uintptr_t highest_address = UINTPTR_MAX / 2;
 
-Hull whole_hull(const Array& array) {
-  Hull hull = array.certain;
-  hull.widen(array.possible);
-  return hull;
-}
+// Copying so many bytes between two rows costs less than a transfer for each.
+constexpr size_t widest_gap_between_rows = size_t{32} << 10;
 
 // A launcher clears its thread's last error, which the program may yet ask for. So where there is
 // one, another thread launches.
@@ -60,6 +57,7 @@ struct Region::State {
   Stopwatch stopwatch;
   std::vector<Hull> watched;
   std::list<Array> arrays;
+  Rows rows;
   std::vector<std::pair<const void*, int64_t>> tables;  // With their cells.
   std::vector<DeviceCopy> copies;
   CarefulReader reader;
@@ -100,6 +98,23 @@ struct Region::State {
     return known != nullptr ? *known : arrays.emplace_back(as_address(base));
   }
 
+  // The array or row that holds a cell, and the cell's address.
+  std::pair<Array*, uintptr_t> locate(const void* base, int64_t index, size_t cell_bytes) {
+    uintptr_t offset = static_cast<uintptr_t>(index) * cell_bytes;
+    Array* row = rows.find(as_address(base), offset);
+    Array* array = row != nullptr ? row : &array_at(base);
+    return {array, array->base + offset};
+  }
+
+  std::vector<Array*> arrays_and_rows() {
+    std::vector<Array*> all;
+    for (Array& array : arrays) all.push_back(&array);
+    for (Array& row : rows.arrays) {
+      if (!row.whole().empty()) all.push_back(&row);
+    }
+    return all;
+  }
+
   // Writes to other fields of `structs`, beside `field`, do not count.
   bool is_written(const Hull& hull, const Array* structs = nullptr,
                   const View* field = nullptr) const {
@@ -110,12 +125,12 @@ struct Region::State {
         if (!is_other_field && view.written.overlaps(hull)) return true;
       }
     }
-    return false;
+    return rows.is_written(hull);
   }
 
   // Looks for pages that cannot be read, and cuts the possible hull down to memory that exists.
   void survey(Array& array) {
-    const Hull whole = whole_hull(array);
+    const Hull whole = array.whole();
     if (whole.empty() || array.place(reader) != Place::Host) return;
     if ((array.possible.empty() && whole.bytes() <= page_bytes) || reader.is_readable(whole))
       return;
@@ -140,8 +155,8 @@ struct Region::State {
           .refuse();
     }
     bool has_managed = false;
-    for (Array& array : arrays) {
-      const Place home = array.place(reader);
+    for (Array* array : arrays_and_rows()) {
+      const Place home = array->place(reader);
       if (home == Place::Device) {
         stop(std::string(reason_for_host) + ", and the host cannot run it on device memory");
       }
@@ -155,33 +170,36 @@ struct Region::State {
   void undo() {
     trace("fails a check, and runs again on the host");
     saved.restore();
-    for (Array& array : arrays) {
-      if (array.place(reader) == Place::Device)
+    for (Array* array : arrays_and_rows()) {
+      if (array->place(reader) == Place::Device)
         stop("one of its checks failed, and the host cannot run it on device memory");
-      array.views.clear();
+      array->views.clear();
     }
   }
 
-  // Overlapping hulls share a buffer.
+  // Overlapping hulls share a buffer, as do rows that lie close together.
   void upload(std::vector<Array*> touched) {
-    std::sort(touched.begin(), touched.end(), [](const Array* a, const Array* b) {
-      return whole_hull(*a).begin < whole_hull(*b).begin;
-    });
+    std::sort(touched.begin(), touched.end(),
+              [](const Array* a, const Array* b) { return a->whole().begin < b->whole().begin; });
     for (auto first = touched.begin(); first != touched.end();) {
-      Hull shared = whole_hull(**first);
+      Hull shared = (*first)->whole();
       auto last = first + 1;
-      for (; last != touched.end() && shared.overlaps(whole_hull(**last)); ++last) {
-        shared.widen(whole_hull(**last));
+      for (bool has_rows = (*first)->is_row; last != touched.end(); ++last) {
+        has_rows |= (*last)->is_row;
+        if ((*last)->whole().begin >= shared.end + (has_rows ? widest_gap_between_rows : 0)) break;
+        shared.widen((*last)->whole());
       }
-      copies.emplace_back(shared, std::vector<Array*>(first, last), reader);
+      copies.emplace_back(shared, std::vector<Array*>(first, last));
       first = last;
     }
+    const std::vector<Relocation> relocations = rows.relocations();
+    for (DeviceCopy& copy : copies) copy.fill(relocations, reader);
   }
 
   // An array with no cells still needs an address on the device.
   void place_untouched(Array& array) {
     if (array.place(reader) != Place::Host) return;
-    copies.emplace_back(Hull{array.base, array.base}, std::vector<Array*>{&array}, reader);
+    copies.emplace_back(Hull{array.base, array.base}, std::vector<Array*>{&array});
   }
 };
 
@@ -293,8 +311,10 @@ void Region::touch(Access access, bool is_certain, const void* base, int64_t ind
       std::memcpy(value, static_cast<const char*>(table) + index * type.bytes, type.bytes);
     return;
   }
-  Array& array = state_->array_at(base);
-  const uintptr_t address = array.base + static_cast<uintptr_t>(index) * type.bytes;
+  const auto [found, address] = state_->locate(base, index, type.bytes);
+  Array& array = *found;
+  if (array.base == 0) return touch(access, is_certain, nullptr, index, type, value);
+  state_->rows.has_writes |= array.is_row && access == Access::Write;
   if (address > highest_address && !is_certain) throw UnknownHulls{};
   const Hull cell{address, address + type.bytes};
   (is_certain ? array.certain : array.possible).widen(cell);
@@ -304,8 +324,18 @@ void Region::touch(Access access, bool is_certain, const void* base, int64_t ind
     View& view = array.view(type);
     if (state_->is_written(cell, &array, &view)) throw UnknownHulls{};
     view.peeked.widen(cell);
-    array.fetch(static_cast<char*>(value), cell, is_certain, state_->reader);
+    // An earlier peek may prove to be of a written row, and this cell then need not exist.
+    const bool exists = is_certain && !state_->rows.has_writes;
+    array.fetch(static_cast<char*>(value), cell, exists, state_->reader);
   }
+}
+
+int64_t Region::reach_row(const uint64_t* table, int64_t index, int words, bool is_certain) {
+  uint64_t pointer = 0;
+  touch(Access::Peek, is_certain, table, index, cell_type(table), &pointer);
+  if (table == nullptr) return 0;
+  const auto [array, slot] = state_->locate(table, index, sizeof pointer);
+  return state_->rows.add(as_address(table), *array, slot, pointer, words, is_certain);
 }
 
 void Region::mark_as_table(const void* base, int64_t cells) {
@@ -346,12 +376,16 @@ void Region::take_watched_values() {
 }
 
 bool Region::settle_hulls() {
-  for (Array& array : state_->arrays) state_->survey(array);
-  for (const Array& array : state_->arrays) {
-    for (const View& view : array.views) {
-      if (state_->is_written(view.peeked, &array, &view)) return false;
+  const std::vector<Array*> all = state_->arrays_and_rows();
+  for (Array* array : all) state_->survey(*array);
+  state_->rows.sort_writes();
+  for (const Array* array : all) {
+    for (const View& view : array->views) {
+      if (state_->is_written(view.peeked, array, &view)) return false;
     }
   }
+  if (const char* reason = state_->rows.obstacle(all, state_->reader))
+    state_->reason_for_host = reason;
   return true;
 }
 
@@ -359,6 +393,7 @@ bool Region::start_again() {
   if (!state_->has_second_attempt) return false;
   state_->is_first_attempt = false;
   state_->arrays.clear();
+  state_->rows = Rows();
   return true;
 }
 
@@ -375,12 +410,13 @@ bool Region::copy_in(bool hulls_are_known) {
   }
   trace("runs on the device");
   std::vector<Array*> touched;
-  for (Array& array : state_->arrays) {
+  for (Array* it : state_->arrays_and_rows()) {
+    Array& array = *it;
     if (array.place(state_->reader) != Place::Host) {
-      trace("uses an array where it lies, in device or managed memory");
+      if (!array.is_row) trace("uses an array where it lies, in device or managed memory");
       if (state_->may_be_undone && array.place(state_->reader) == Place::Managed)
         state_->saved.save(array);
-    } else if (whole_hull(array).empty()) {
+    } else if (array.whole().empty()) {
       state_->place_untouched(array);
     } else {
       touched.push_back(&array);
@@ -403,7 +439,7 @@ bool Region::find_copy(const void* on_device, uintptr_t* begin, uintptr_t* end) 
   for (const Array& array : State::launching->arrays) {
     if (array.base + array.to_device != as_address(on_device)) continue;
     if (array.to_device == 0) return false;
-    const Hull hull = whole_hull(array);
+    const Hull hull = array.whole();
     if (!hull.empty()) all.widen({hull.begin + array.to_device, hull.end + array.to_device});
   }
   *begin = all.empty() ? 0 : all.begin;

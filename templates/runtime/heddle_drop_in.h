@@ -112,6 +112,8 @@ class Region {
   // The rest serves the functions below.
   [[maybe_unused]] void touch(Access access, bool is_certain, const void* base, int64_t index,
                               CellType type, void* value);
+  [[maybe_unused]] int64_t reach_row(const uint64_t* table, int64_t index, int words,
+                                     bool is_certain);
   [[maybe_unused]] bool are_on_device(const void* const* pointers, size_t count);
   [[maybe_unused]] void mark_as_field(const void* base, CellType type);
   [[maybe_unused]] void mark_as_table(const void* base, int64_t cells);
@@ -192,6 +194,13 @@ T peek(Region& region, const T* base, int64_t index) {
   T value{};
   region.touch(Access::Peek, true, base, index, cell_type(base), &value);
   return value;
+}
+
+// Peeks at a pointer, and gives the subscript of a view at which later reports reach its row.
+template <typename T>
+int64_t peek_row(Region& region, const T* /*view*/, const uint64_t* table, int64_t index, int words,
+                 bool is_certain) {
+  return region.reach_row(table, index, words, is_certain) / static_cast<int64_t>(sizeof(T));
 }
 
 // These three are for a cell that the C may not touch, and that may not exist.

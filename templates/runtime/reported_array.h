@@ -30,6 +30,12 @@ class Array {
     return views.emplace_back(View{type, false, {}, {}});
   }
 
+  Hull whole() const {
+    Hull hull = certain;
+    hull.widen(possible);
+    return hull;
+  }
+
   // A cell that is touched tells best, since the base may lie outside the array.
   Place place(CarefulReader& reader) {
     if (place_) return *place_;
@@ -56,6 +62,7 @@ class Array {
   Hull certain;   // Of the cells that the C touches.
   Hull possible;  // Of those that it may touch, under conditions that the host cannot foresee.
   bool has_holes = false;  // Whether some pages within `certain` cannot be read.
+  bool is_row = false, holds_pointers = false;  // See rows.h.
   std::vector<View> views;
   uintptr_t to_device = 0;  // Added to a host address, modulo 2^64.
 

@@ -2,10 +2,23 @@
 
 #include <algorithm>
 
+#include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/uses.h"
 
 namespace heddle::frontend {
+namespace {
+
+const ir::Call* leading_row_start(const ir::Expr& subscript) {
+  const auto* it = as_binary(subscript, ir::BinaryOp::Add, ir::BinaryOp::Sub, ir::BinaryOp::Mul);
+  return it ? leading_row_start(it->left) : as_call(subscript, ir::Intrinsic::RowStart);
+}
+
+}  // namespace
+
+const ir::Call* row_start_in(const ir::Address& pointer) {
+  return pointer.subscripts.empty() ? nullptr : leading_row_start(pointer.subscripts.front());
+}
 
 bool may_change(const ir::Block& block, const ir::Expr& value) {
   return ir::uses_any(value, ir::assigned_vars(block)) ||
@@ -38,10 +51,17 @@ ir::Expr BlockBuilder::snapshot_at(size_t mark, const ir::Expr& value, std::stri
     return value;
   // No variable can hold the address of a local, but only its subscript can change.
   const auto* address = value.as<ir::Address>();
-  if (address != nullptr &&
-      (has_fixed_pointers_ || address->subscripts.empty() || !address->array.type.is_pointer())) {
+  if (address != nullptr && (has_fixed_pointers_ || address->subscripts.empty() ||
+                             !address->array.type.is_pointer() || row_start_in(*address))) {
     // A subscript into structs keeps its constants, which show what divides it.
     const ir::ExprRewriter keep = [&](const ir::Expr& it) {
+      // No table is written, so a row stays known by its place in one.
+      if (const ir::Call* start = as_call(it, ir::Intrinsic::RowStart)) {
+        return ir::call(it.type(), start->intrinsic,
+                        {start->arguments[0], ir::map_operands(start->arguments[1], keep)},
+                        start->template_arguments);
+      }
+      if (leading_row_start(it)) return ir::map_operands(it, keep);
       const auto* product = as_binary(it, ir::BinaryOp::Mul);
       const bool is_open = address->array.type.form == ir::Form::Record &&
                            (as_binary(it, ir::BinaryOp::Add, ir::BinaryOp::Sub) ||

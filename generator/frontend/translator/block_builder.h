@@ -13,6 +13,9 @@ namespace heddle::frontend {
 // Whether running `block` may change what `value` gives.
 bool may_change(const ir::Block& block, const ir::Expr& value);
 
+// The RowStart that the subscript counts from. Null unless it visibly points into a row.
+const ir::Call* row_start_in(const ir::Address& pointer);
+
 // Collects the statements of a function, among them the side effects hoisted out of expressions.
 class BlockBuilder {
  public:

@@ -95,6 +95,9 @@ struct Records {
   std::string name;
   std::map<ir::Scalar, ir::Var> views;
   std::optional<Outer> origin;  // Nothing for a local array.
+  // What its pointers lead to, by their type and the words that each takes. See rows.cpp.
+  std::map<std::pair<std::string, int>, ir::Var> rows;
+  std::string table, first_view;  // Of such rows: as Parameter::view_of and rows_of.
 };
 
 // The bytes of a scalar variable or an array, seen as other types. A subscript counts from

@@ -73,7 +73,7 @@ Place Translator::outer_place(Outer outer, Where where) {
     // A launcher gets no copy of an array in a struct that is passed by value.
     if (flow_ == nullptr && !outer.is_indirect && isa<clang::ParmVarDecl>(outer.root))
       outer.type.addConst();
-    if (is_struct(element_of(outer.type))) return outer_records(outer, where);
+    if (is_record(element_of(outer.type))) return outer_records(outer, where);
     return {input_for(outer, type_of(outer.type, where), /*is_copy=*/false),
             ir::constant(ir::index_type, 0), outer.type, where};
   }
@@ -220,6 +220,8 @@ Place Translator::storage_of(const Outer& outer, Where where) {
 }
 
 ir::Var Translator::view_of(Records& records, ir::Scalar scalar) {
+  if (!records.views.contains(scalar) && !records.table.empty())
+    records.views.emplace(scalar, new_rows_view(records, scalar));
   if (!records.views.contains(scalar)) {
     const Outer& origin = records.origin.value();
     const ir::Var view =
@@ -234,11 +236,12 @@ ir::Var Translator::view_of(Records& records, ir::Scalar scalar) {
 
 ir::Expr Translator::read_outer(const Outer& outer, Where where) {
   const bool is_opaque = outer.type->isVoidPointerType() ||
-                         (outer.type->isPointerType() && is_struct(element_of(outer.type)));
+                         (outer.type->isPointerType() && is_record(element_of(outer.type)));
   if (!is_opaque) return rounded(outer.type, read(storage_of(outer, where)));
   if (outer.type.isVolatileQualified()) scalar_of(outer.type, where);
   const bool is_array = outer.points_to_many || facts_.indexed.contains(outer.key()) ||
-                        outer.type->getPointeeType()->isArrayType();
+                        outer.type->getPointeeType()->isArrayType() ||
+                        plain(outer.type->getPointeeType())->isPointerType();
   return address_of(is_array && !outer.type->isVoidPointerType()
                         ? outer_records(outer, where)
                         : outer_place(target_of(outer), where));
@@ -246,7 +249,8 @@ ir::Expr Translator::read_outer(const Outer& outer, Where where) {
 
 // The caller's pointer or array that a parameter or a handle stands for.
 std::optional<Outer> Translator::origin_of(const ir::Var& array) {
-  if (const auto* records = object<Records>(array)) return records->origin;
+  if (const auto* records = object<Records>(array))
+    return records->table.empty() ? records->origin : std::nullopt;
   const auto input =
       std::ranges::find_if(inputs_, [&](auto& it) { return it.parameter.var == array; });
   if (input == inputs_.end() || !input->parameter.view_of.empty() ||

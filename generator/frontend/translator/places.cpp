@@ -138,8 +138,10 @@ Place Translator::part(const Place& whole, size_t index) {
   auto* records = object<Records>(whole.var);
   const Type cell = context_.getBaseElementType(it.type);
   const bool is_punned = object<Pun>(whole.var) != nullptr;
+  if (library_kind(whole.type) == Library::Vector && is_in_table(whole))
+    return part_of_row_vector(whole, it, index == 0);
   if ((records == nullptr && !is_punned) || library_kind(whole.type) > Library::Array ||
-      cell->isReferenceType() || plain(cell)->isPointerType()) {
+      cell->isReferenceType() || (plain(cell)->isPointerType() && !is_in_table(whole))) {
     refuse("unsupported-type", where,
            fmt::format("member '{}' of type '{}' is not supported in {}", it.name,
                        it.type.getAsString(context_.getPrintingPolicy()),
@@ -152,7 +154,7 @@ Place Translator::part(const Place& whole, size_t index) {
   if (it.offset % unit != 0 || unit_of(whole.type) % unit != 0)
     return punned(bytes_of_record(whole, it), it.type);
   const ir::Var array =
-      is_struct(cell) || is_punned ? whole.var : view_of(*records, cell_of(cell, where));
+      is_record(cell) || is_punned ? whole.var : view_of(*records, cell_of(cell, where));
   return {array,
           combine_offsets(BinaryOp::Add, scaled(whole.subscript, unit_of(whole.type) / unit),
                           ir::constant(ir::index_type, it.offset / unit)),
@@ -209,6 +211,10 @@ ir::Expr Translator::read(const Place& place) {
   }
   if (object<Pun>(place.var) != nullptr) return read_punned(place);
   if (object<BitField>(place.var) != nullptr) return read_bit_field(place);
+  if (plain(place.type)->isPointerType() && is_in_table(place)) {
+    if (place.type.isVolatileQualified()) scalar_of(place.type, place.where);
+    return read_row(place, plain(place.type)->getPointeeType());
+  }
   check_access(place);
   if (!place.subscript) return place.var;
   const ir::Expr load = ir::load(place.var, {place.subscript}, locate_(place.where));
@@ -231,10 +237,14 @@ void Translator::write(const Place& place, const ir::Expr& value) {
     write_bit_field(place, value);
     return;
   }
+  if (plain(place.type)->isPointerType() && is_in_table(place)) {
+    refuse("pointer-use", place.where, "a pointer cannot be stored in an array on the device",
+           "set the pointers in the caller, or keep indices in their place");
+  }
   const auto* fixed = object<Fixed>(place.var);
   const auto* outer = object<Outer>(place.var);
   const bool is_unheld = place.type->isPointerType() &&
-                         (facts_.compares_pointers || is_struct(element_of(place.type)) ||
+                         (facts_.compares_pointers || is_record(element_of(place.type)) ||
                           place.type->isVoidPointerType());
   if (fixed != nullptr || (outer != nullptr && is_unheld)) {
     const clang::VarDecl* variable = fixed != nullptr ? fixed->variable : outer->root;

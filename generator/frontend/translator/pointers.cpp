@@ -61,6 +61,7 @@ ir::Expr Translator::pointer_cast(const clang::CastExpr& cast) {
       return to->isVoidType() ? pointer : retyped(*outer, cast.getType(), where);
     }
     const std::string had = from->isVoidType() ? address.array.type.record : note_of(from);
+    if (from->isPointerType() && context_.hasSimilarType(from, to)) return pointer;
     if (to->isVoidType() || had == note_of(to)) {
       address.array.type.record = to->isVoidType() ? had : "";
       return ir::address(address.array, address.subscripts);
@@ -144,7 +145,7 @@ ir::Expr Translator::moved(const ir::Expr& pointer, BinaryOp op, const ir::Expr&
     }
     refuse("pointer-use", where, "a pointer to a single variable cannot be moved");
   }
-  if (const Type it = context_.getBaseElementType(type); !is_struct(it)) cell_of(it, where);
+  if (const Type it = context_.getBaseElementType(type); !is_record(it)) cell_of(it, where);
   const ir::Expr cells = in_cells(convert(ir::index_type, count), type, where);
   cell.subscript = combine_offsets(op, cell.subscript, cells);
   return address_of(cell);
@@ -237,6 +238,7 @@ ir::Expr Translator::is_set(const ir::Expr& pointer) {
   cursor_tested_ = true;
   const auto* address = pointer.as<ir::Address>();
   const ir::Var* array = address != nullptr ? &address->array : pointer.as<ir::Var>();
+  if (const auto test = address != nullptr ? row_is_set(*address) : std::nullopt) return *test;
   // A negative size is too large for malloc.
   if (const Temporary* it = array != nullptr ? temporary_named(*array) : nullptr)
     return ir::binary(BinaryOp::GreaterEqual, it->bytes, ir::constant(ir::index_type, 0));

@@ -96,7 +96,7 @@ TranslatedFunction Translator::whole_function(const clang::FunctionDecl& functio
   }
   for (const clang::ParmVarDecl* parameter : function.parameters()) {
     const Type type = parameter->getType();
-    if (type->isReferenceType() || is_struct(element_of(plain(type))) || type->isVoidPointerType())
+    if (type->isReferenceType() || is_record(element_of(plain(type))) || type->isVoidPointerType())
       continue;
     read(outer_variable(*parameter, parameter->getLocation()));
     inputs_.back().is_required = true;

@@ -384,6 +384,14 @@ class Translator {
   void point(Cursor& cursor, const Place& place, const ir::Expr& pointer);
   int64_t stride_of(Type pointer) const;
 
+  // rows.cpp
+  static bool is_record(Type element);  // An array of these is a Records.
+  bool is_in_table(const Place& place);
+  ir::Var new_rows_view(Records& rows, ir::Scalar scalar);
+  ir::Expr read_row(const Place& slot, Type target, int words = 1);
+  Place part_of_row_vector(const Place& vector, const Part& part, bool is_data);
+  std::optional<ir::Expr> row_is_set(const ir::Address& pointer);
+
   // puns.cpp
   static bool has_plain_bits(Type type);
   static bool is_union(Type type);

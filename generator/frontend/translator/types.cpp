@@ -174,7 +174,7 @@ ir::Type Translator::type_of(Type type, Where where) const {
   const Type element = element_of(type);
   if (element->isPointerType()) {
     refuse("unsupported-type", where,
-           fmt::format("'{}' leads to an array of pointers, which is not supported",
+           fmt::format("'{}' leads to an array of pointers that is not the caller's",
                        type.getAsString(context_.getPrintingPolicy())),
            advice_for(element));
   }

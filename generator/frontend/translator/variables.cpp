@@ -174,11 +174,12 @@ Place Translator::new_scalar(const std::string& name, Type type, const ir::Expr&
                              const clang::VarDecl* variable) {
   if (type.isVolatileQualified()) scalar_of(type, where);
   if (type->isPointerType()) {
-    const bool needs_cursor = facts_.compares_pointers || is_struct(element_of(type));
+    const bool needs_cursor = facts_.compares_pointers || is_record(element_of(type));
     const auto* address = value.as<ir::Address>();
-    const bool is_local = address != nullptr ? !address->array.type.is_pointer()
-                                             : value.as<ir::Var>() != nullptr &&
-                                                   temporary_named(*value.as<ir::Var>()) != nullptr;
+    const bool is_local =
+        address != nullptr
+            ? !address->array.type.is_pointer() || row_start_in(*address)
+            : value.as<ir::Var>() != nullptr && temporary_named(*value.as<ir::Var>()) != nullptr;
     if (value && !facts_.moved.contains(variable) &&
         (needs_cursor || is_local || points_to_object(value) || type->isVoidPointerType())) {
       const bool is_array = is_local && address == nullptr;

@@ -169,6 +169,10 @@ bool are_known_apart(const Var& a, const Var& b, const ScheduleContext& context)
   const std::vector<Parameter>& parameters = context.parameters;
   const auto first = std::ranges::find(parameters, a, &Parameter::var);
   const auto second = std::ranges::find(parameters, b, &Parameter::var);
+  // In a RowModel, rows are tested on their own, and no pointer variable leads to them.
+  for (const auto it : {first, second}) {
+    if (it != parameters.end() && it->is_restrict && !it->rows_of.empty()) return true;
+  }
   // A pointer variable may hold any parameter's value, so `restrict` says nothing about it.
   if (first == parameters.end() || second == parameters.end()) return false;
   return first->is_restrict || second->is_restrict ||

@@ -12,6 +12,7 @@
 
 #include "generator/cpu/written_spans.h"
 #include "generator/footprint/footprint.h"
+#include "generator/footprint/rows.h"
 #include "generator/tools/compile/compile_selected.h"
 #include "generator/tools/compile/slow_paths.h"
 #include "generator/tools/compile/target_files.h"
@@ -70,6 +71,10 @@ class RegionCompiler {
   std::optional<ir::Function> footprint_for(const Compiled& compiled, Diagnostics& said) const {
     const ir::Function& normal = compiled.normal.host;
     if (options_.target->platform != Platform::Cpu) return footprint_of(normal, said);
+    if (Diagnostics unheard; footprint::follows_rows(normal.body)) {
+      const auto cells = footprint_of(normal, unheard);
+      if (auto writes = cells ? footprint::surveyed_writes(*cells) : std::nullopt) return writes;
+    }
     // What may have to be undone includes the restricted arrays.
     return written_spans(ir::may_fail_late(compiled.lowered.host) ? with_plain_parameters(normal)
                                                                   : normal);

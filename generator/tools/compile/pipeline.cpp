@@ -68,6 +68,7 @@
 #include "generator/parallelize/reductions/store_terms.h"
 #include "generator/parallelize/report_failures.h"
 #include "generator/parallelize/try_unit_strides.h"
+#include "generator/tools/compile/row_tables.h"
 #include "ir/checks.h"
 #include "ir/internal_error.h"
 #include "ir/scratch.h"
@@ -195,15 +196,19 @@ std::optional<Compiled> compile(ir::Function function, const PassContext& contex
   const ir::Block scratch = ir::pass_scratch_in(function);
   Compiled compiled{.lowered = {std::move(function)}};
   verify_after("the front end", compiled.lowered);
+  auto rows = RowTables::modelling(compiled.lowered.host, scratch, normalizing_passes);
   for (const Pass& pass : passes_for(context.target.platform)) {
     PassContext own = context;
     own.pass = pass.name;
-    compiled.lowered = pass.run(std::move(compiled.lowered), own);
+    compiled.lowered = rows && pass.run == form_kernels
+                           ? rows->form_kernels(compiled.lowered, own)
+                           : pass.run(std::move(compiled.lowered), own);
     if (!had_errors && context.diagnostics.has_errors()) return std::nullopt;
     if (after_each) after_each(pass.name, compiled.lowered);
     verify_after(pass.name, compiled.lowered);
     if (pass.name == normalizing_passes.back().name) compiled.normal = compiled.lowered;
   }
+  if (rows) rows->finish(compiled);
   for (ir::Program* it : {&compiled.normal, &compiled.lowered})
     ir::allocate_scratch_again(it->host, scratch);
   compiled.normal.host.body = ir::without_failures(compiled.normal.host.body);

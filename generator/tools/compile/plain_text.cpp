@@ -107,6 +107,9 @@ std::string in_words(const Claim& claim, const Substitution& definitions) {
                        holds ? "does not overlap" : "overlaps",
                        array_of(apart->arguments[1], definitions));
   }
+  const auto named = test.as<Var>() ? definitions.find(test.as<Var>()->name) : definitions.end();
+  if (named != definitions.end() && as_call(named->second, Intrinsic::RowsAreApart))
+    return holds ? "no row overlaps another or an array" : "a row overlaps another or an array";
   if (holds) return plain_text(test);
   const auto* it = test.as<Binary>();
   const bool flips = it && is_comparison(it->op) && !it->left.type().is_float();
