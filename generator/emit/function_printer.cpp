@@ -182,7 +182,10 @@ class FunctionPrinter {
             return other.view_of == it.view_of && test(other.var);
           });
         };
-        const bool is_writable = any_view([](const Var& view) { return !view.type.read_only; });
+        const bool is_writable =
+            std::ranges::any_of(function_.parameters, [&](const Parameter& view) {
+              return view.view_of == it.view_of && view.rows_of.empty() && !view.var.type.read_only;
+            });
         const bool is_used = any_view([&](const Var& view) { return used.contains(view.name); });
         items.push_back((is_writable ? "void*" : "const void*") +
                         shown(identifiers_.declare(struct_key(it)), is_used));
@@ -227,9 +230,11 @@ class FunctionPrinter {
     for (const Parameter& it : function_.parameters) {
       if (!is_view(it) || !used.contains(it.var.name)) continue;
       const std::string type = type_name(it.var.type);
+      std::string base = identifiers_[struct_key(it)];
+      // A constant table may lead to rows that are written.
+      if (!it.rows_of.empty() && !it.var.type.read_only) base = "const_cast<void*>(" + base + ")";
       out_.line(fmt::format("{0} {1} ={2}static_cast<{0}>({3});", type,
-                            identifiers_.declare(it.var.name), layout::hang,
-                            identifiers_[struct_key(it)]));
+                            identifiers_.declare(it.var.name), layout::hang, base));
     }
   }
 

@@ -4,6 +4,7 @@
 #include <functional>
 #include <utility>
 
+#include "generator/analysis/dependences.h"
 #include "generator/analysis/integers/index_math.h"
 #include "generator/analysis/integers/polynomial.h"
 #include "ir/intrinsics.h"
@@ -18,7 +19,7 @@ using namespace ir;
 using Family = RowModel::Family;
 
 // A proof holds for any pitch that its guard accepts. Guards multiply the pitches of all levels.
-int64_t pitch_in_guards(int depth) { return int64_t{1} << (depth == 1 ? 30 : 42 / depth); }
+int64_t pitch_in_guards(int depth) { return int64_t{1} << (depth == 1 ? 32 : 42 / depth); }
 
 Expr divided(const Expr& multiple, int64_t factor) {
   if (factor == 1) return multiple;
@@ -30,6 +31,13 @@ Expr divided(const Expr& multiple, int64_t factor) {
     result = result + Polynomial(term);
   }
   return result.to_expr();
+}
+
+// Whether one of the variables bears on the value, other than by picking a cell.
+bool carries(const Expr& expr, const VarSet& vars) {
+  if (const auto* var = expr.as<Var>()) return vars.contains(var->name);
+  return !expr.as<Load>() && !expr.as<Address>() &&
+         std::ranges::any_of(operands_of(expr), [&](const Expr& it) { return carries(it, vars); });
 }
 
 // Splits each value that a family's pitch bears on into row * pitch + column. A variable keeps the
@@ -44,7 +52,7 @@ class RowRestorer {
       known = carriers_.size();
       visit_stmts(code, [&](const Stmt& stmt) {
         const auto it = as_definition(stmt);
-        if (it && it->var.type == index_type && carries(it->value))
+        if (it && it->var.type == index_type && carries(it->value, carriers_))
           carriers_.emplace(it->var.name, it->var);
       });
     }
@@ -64,12 +72,6 @@ class RowRestorer {
   static bool is_zero(const Expr& row) { return Polynomial(row).as_constant() == 0; }
   bool is_view(const Var& array) const { return std::ranges::count(family_.views, array) > 0; }
 
-  bool carries(const Expr& expr) const {
-    if (const auto* var = expr.as<Var>()) return carriers_.contains(var->name);
-    return !expr.as<Load>() && !expr.as<Address>() &&
-           std::ranges::any_of(operands_of(expr), [&](const Expr& it) { return carries(it); });
-  }
-
   Split split(const Expr& expr) {
     const Expr zero = index_constant(0);
     if (const auto* var = expr.as<Var>()) {
@@ -81,7 +83,8 @@ class RowRestorer {
       return {zero, load(it->array, {subscript_of(it->array, it->subscripts)}, it->location)};
     if (const auto* it = expr.as<Address>(); it && is_view(it->array))
       return {zero, address(it->array, {subscript_of(it->array, it->subscripts)})};
-    if (const auto sum = carries(expr) ? split_operation(expr) : std::nullopt) return *sum;
+    if (const auto sum = carries(expr, carriers_) ? split_operation(expr) : std::nullopt)
+      return *sum;
     return {zero, map_operands(expr, [&](const Expr& it) { return plain(it); })};
   }
 
@@ -160,7 +163,10 @@ class RowRestorer {
     Substitution values;
     for (const auto& [name, row] : rows_) values[name] = row * guard_pitch_ + carriers_.at(name);
     values[family_.pitch.name] = index_constant(guard_pitch_);
-    return substitute(guard, values);
+    return rewrite_exprs(substitute(guard, values), [](const Expr& expr) {
+      const Call* it = as_call(expr, Intrinsic::Abs);
+      return it && evaluate(it->arguments.front()) > 0 ? it->arguments.front() : expr;
+    });
   }
 
   Block restored(const Block& block) {
@@ -200,6 +206,31 @@ class RowRestorer {
   bool is_launcher_ = false, has_failed_ = false;
 };
 
+// The loop as if each row that it writes were one cell. Nothing if that would hide a load of what
+// it writes. No variable may hold a row.
+std::optional<Stmt> with_rows_as_cells(const Stmt& loop, const std::vector<Family>& families) {
+  const VarSet written = stored_arrays({loop});
+  bool is_faithful = true;
+  const auto row_of = [&](const Var& array, std::vector<Expr> subscripts) {
+    for (const Family& family : families) {
+      if (!written.contains(array.name) || std::ranges::count(family.views, array) == 0) continue;
+      const Polynomial all(subscripts.front());
+      const Polynomial row = all.coefficient_of(family.pitch).value_or(0);
+      const Expr column = (all - row * Polynomial(Expr(family.pitch))).to_expr();
+      is_faithful &= !uses(column, family.pitch) && !uses_any(subscripts.front(), written);
+      subscripts = {row.to_expr()};
+    }
+    return subscripts;
+  };
+  const Block loads = rewrite_exprs({loop}, [&](const Expr& expr) {
+    const auto* it = expr.as<Load>();
+    return it ? load(it->array, row_of(it->array, it->subscripts), it->location) : expr;
+  });
+  const Block all =
+      edit_stmts<Store>(loads, [&](Store& it) { it.subscripts = row_of(it.array, it.subscripts); });
+  return is_faithful ? std::optional(all.front()) : std::nullopt;
+}
+
 }  // namespace
 
 RowModel::RowModel(Function& function) {
@@ -227,6 +258,45 @@ RowModel::RowModel(Function& function) {
   for (const Family& it : families_)
     function.parameters.insert(function.parameters.begin(), {it.pitch});
   std::ranges::stable_sort(families_, std::greater(), &Family::depth);
+}
+
+Block RowModel::counting_columns(const Block& body) const {
+  const VarSet assigned = assigned_vars(body);
+  return edit_stmts<ForLoop>(body, [&](ForLoop& loop) {
+    for (const Family& family : families_) {
+      const auto row = Polynomial(loop.begin).coefficient_of(family.pitch);
+      if (loop.counter.type != index_type || !row || row->as_constant() == 0) continue;
+      const Polynomial start = *row * Polynomial(Expr(family.pitch));
+      if (uses_any(start.to_expr(), united(assigned, stored_arrays(loop.body)))) continue;
+      loop.begin = (Polynomial(loop.begin) - start).to_expr();
+      loop.end = (Polynomial(loop.end) - start).to_expr();
+      loop.body = substitute(loop.body, {{loop.counter.name, start.to_expr() + loop.counter}});
+    }
+  });
+}
+
+Block RowModel::with_own_rows_promised(const Block& body,
+                                       std::vector<SourceLocation>& proved) const {
+  const auto may_hold_row = [&](const Stmt& stmt) {
+    const auto it = as_definition(stmt);
+    return it && it->var.type == index_type &&
+           std::ranges::any_of(families_, [&](const Family& of) {
+             return carries(it->value, {{of.pitch.name, of.pitch}});
+           });
+  };
+  if (count_stmts(body, may_hold_row) > 0) return body;
+  return rewrite_stmts(body, [&](const Stmt& stmt) -> Block {
+    const auto* loop = stmt.as<ForLoop>();
+    if (!loop || loop->binding != Binding::Serial || !contains_stmt<Store>(loop->body) ||
+        judge_loop({stmt}, stmt).is_parallel())
+      return {stmt};
+    const auto coarse = with_rows_as_cells(stmt, families_);
+    if (!coarse) return {stmt};
+    const LoopVerdict verdict = judge_loop({*coarse}, *coarse);
+    if (!verdict.is_parallel() || !verdict.assumptions.empty()) return {stmt};
+    proved.push_back(stmt.location());
+    return {with_binding(stmt, Binding::Promised)};
+  });
 }
 
 std::optional<Block> RowModel::with_rows(Block code, Names& names, bool is_launcher) const {

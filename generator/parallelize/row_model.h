@@ -20,6 +20,13 @@ class RowModel {
   // Rewrites the function into its model, whose pitches are its first parameters.
   explicit RowModel(ir::Function& function);
 
+  // Both take the model in normal form. The first has loops that walk a pointer count columns.
+  ir::Block counting_columns(const ir::Block& body) const;
+  // The second marks as Promised the loops whose iterations write rows of their own, at columns
+  // that cannot be shown to stay below the pitch. It adds their places to `proved`.
+  ir::Block with_own_rows_promised(const ir::Block& body,
+                                   std::vector<ir::SourceLocation>& proved) const;
+
   // `code` comes of the model, by normalizing or by forming kernels. Nothing if a pitch bears on
   // more than subscripts and guards, as where pointers into two rows are compared.
   std::optional<ir::Block> with_rows(ir::Block code, ir::Names& names, bool is_launcher) const;

@@ -15,7 +15,7 @@ struct RowSurvey {
     std::vector<char> bytes;
   };
   void* stream;
-  mutable bool is_sound = true;
+  mutable bool is_usable = true;
   mutable std::vector<Touched> rows = {};
   mutable std::map<std::pair<int64_t, int64_t>, size_t> numbers = {};  // By table and place in it.
   mutable std::map<std::pair<int64_t, uintptr_t>, Touched> arrays = {};
@@ -25,9 +25,9 @@ struct RowSurvey {
 
 inline RowSurvey row_survey(void* stream = nullptr) { return {stream}; }
 
-inline void abandon_survey(const RowSurvey& survey) { survey.is_sound = false; }
+inline void abandon_survey(const RowSurvey& survey) { survey.is_usable = false; }
 
-inline bool is_sound(const RowSurvey& survey) { return survey.is_sound; }
+inline bool is_sound(const RowSurvey& survey) { return survey.is_usable; }
 
 // Stands for row_start, in cells of `unit` bytes.
 inline int64_t survey_row(const RowSurvey& survey, int64_t table, int64_t place, uint64_t address,
@@ -35,8 +35,8 @@ inline int64_t survey_row(const RowSurvey& survey, int64_t table, int64_t place,
   const auto known = survey.numbers.emplace(std::make_pair(table, place), survey.rows.size());
   if (known.second) survey.rows.push_back({{UINTPTR_MAX, 0}, {UINTPTR_MAX, 0}, true, address});
   const uint64_t number = known.first->second;
-  if (number >> (62 - RowSurvey::row_bits) != 0) survey.is_sound = false;
-  return survey.is_sound ? static_cast<int64_t>(number << RowSurvey::row_bits) / unit : 0;
+  if (number >> (62 - RowSurvey::row_bits) != 0) survey.is_usable = false;
+  return survey.is_usable ? static_cast<int64_t>(number << RowSurvey::row_bits) / unit : 0;
 }
 
 // Gives the cell's address. A `group` is the views of one array, or negative for any view of rows.
@@ -46,18 +46,18 @@ uintptr_t survey_cell(const RowSurvey& survey, int64_t group, const T* view, int
   const uintptr_t offset = static_cast<uintptr_t>(subscript) * sizeof(T);
   const uintptr_t number =
       (offset + (uintptr_t{1} << (RowSurvey::row_bits - 1))) >> RowSurvey::row_bits;
-  if (group < 0 && number >= survey.rows.size()) survey.is_sound = false;
+  if (group < 0 && number >= survey.rows.size()) survey.is_usable = false;
   const auto own = reinterpret_cast<uintptr_t>(view);
-  if (!survey.is_sound) return 0;
+  if (!survey.is_usable) return 0;
   Touched& it = group < 0 ? survey.rows[number] : survey.arrays[std::make_pair(group, own)];
   const uintptr_t base = group < 0 ? it.base : own;
   if (base == 0) return 0;  // The C does not touch it.
   const uintptr_t cell = base + offset - (group < 0 ? number << RowSurvey::row_bits : 0);
-  if (cell > UINTPTR_MAX / 2) survey.is_sound = false;
+  if (cell > UINTPTR_MAX / 2) survey.is_usable = false;
   for (Span* span : {&it.all, is_written ? &it.written : &it.all})
     *span = {std::min(span->begin, cell), std::max<uintptr_t>(span->end, cell + sizeof(T))};
   it.is_tested |= steers;
-  return survey.is_sound ? cell : 0;
+  return survey.is_usable ? cell : 0;
 }
 
 // Reads a cell whose value steers subscripts. Unless it `exists`, the C may not read it.
@@ -72,7 +72,7 @@ T survey_peek(const RowSurvey& survey, int64_t group, const T* view, int64_t sub
     survey.room.resize(RowSurvey::window_bytes);
     char* const room = survey.room.data();
     const Span part = read_around(cell, exists, room, survey.room.size(), survey.stream);
-    if (part.begin == part.end) return survey.is_sound = false, T{};
+    if (part.begin == part.end) return survey.is_usable = false, T{};
     window = survey.windows.end();
     if (part.begin < part.end) {
       RowSurvey::Window read = {part.begin, {room, room + (part.end - part.begin)}};
@@ -80,7 +80,7 @@ T survey_peek(const RowSurvey& survey, int64_t group, const T* view, int64_t sub
     }
   }
   if (window != survey.windows.end()) {
-    if (window->first < cell + sizeof(T)) return survey.is_sound = false, T{};
+    if (window->first < cell + sizeof(T)) return survey.is_usable = false, T{};
     from = &window->second.bytes[cell - window->second.begin];
   }
   if (std::is_same<T, bool>::value) return *from != 0;
@@ -105,7 +105,7 @@ inline bool rows_are_apart(const RowSurvey& survey) {
     return (std::lower_bound(first.begin(), first.end(), span.end) - first.begin()) -
            (std::upper_bound(last.begin(), last.end(), span.begin) - last.begin());
   };
-  return survey.is_sound && std::all_of(parts.begin(), parts.end(), [&](const Touched& it) {
+  return survey.is_usable && std::all_of(parts.begin(), parts.end(), [&](const Touched& it) {
            if (it.written.begin >= it.written.end) return true;
            return it.is_tested ? meeting(it.written, 0) + meeting(it.written, 1) == 1
                                : meeting(it.written, 1) == 0;

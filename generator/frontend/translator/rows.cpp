@@ -27,7 +27,7 @@ bool Translator::is_in_table(const Place& place) {
   return records != nullptr && records->origin && place.subscript;
 }
 
-// It is read-only until the code is seen to write to it.
+// It is read-only until the code has a pointer through which it may write to it.
 ir::Var Translator::new_rows_view(Records& rows, ir::Scalar scalar) {
   const Outer& origin = rows.origin.value();
   ir::Var view =
@@ -69,6 +69,7 @@ ir::Expr Translator::read_row(const Place& slot, Type target, int words) {
     known->second = new_object(rows, target, where).var;
   }
   const ir::Var view = view_of(*object<Records>(known->second), unit);
+  if (view.type.read_only && !element.isConstQualified()) drop_const(view);
   std::vector<ir::Expr> counts;
   if (words > 1) counts.push_back(ir::constant(ir::int_type, words));
   return ir::address(is_record(element) ? known->second : view,
@@ -86,7 +87,9 @@ Place Translator::part_of_row_vector(const Place& vector, const Part& part, bool
       !allocator->isInStdNamespace() || allocator->getName() != "allocator") {
     refuse("unsupported-type", where, "a vector in an array must have the standard allocator");
   }
-  const ir::Expr data = read_row(vector, arguments[0].getAsType(), 2);
+  const Type element = arguments[0].getAsType();
+  const ir::Expr data =
+      read_row(vector, is_data ? part.type->getPointeeType() : element.withConst(), 2);
   if (is_data) return new_object(Fixed{data}, part.type, where);
   const ir::Var words = view_of(*object<Records>(vector.var), ir::Scalar::U64);
   const auto word = [&](int64_t at) {
@@ -94,8 +97,7 @@ Place Translator::part_of_row_vector(const Place& vector, const Part& part, bool
     return ir::load(words, {combine_offsets(BinaryOp::Add, vector.subscript, step)},
                     locate_(where));
   };
-  return new_object(Fixed{(word(1) - word(0)) / bytes_of(arguments[0].getAsType())}, part.type,
-                    where);
+  return new_object(Fixed{(word(1) - word(0)) / bytes_of(element)}, part.type, where);
 }
 
 // Nothing unless it points into a row.

@@ -18,7 +18,8 @@ const char* advice_for(clang::QualType type) {
   if (type->isVectorType())
     return "it is a SIMD vector of the host's; select the plain form of the code";
   if (type->isAnyComplexType()) return "the parts of a complex number must be floats or doubles";
-  if (type->isPointerType()) return "use one flat array, as in a[i * n + j]";
+  if (type->isPointerType())
+    return "only the caller's arrays can hold pointers; use one flat array, as in a[i * n + j]";
   if (type->isVoidType()) return "give the pointer the type of its elements";
   return "bool, integers of up to 64 bits, _Float16, float and double are supported";
 }

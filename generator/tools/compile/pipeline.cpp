@@ -201,7 +201,7 @@ std::optional<Compiled> compile(ir::Function function, const PassContext& contex
     PassContext own = context;
     own.pass = pass.name;
     compiled.lowered = rows && pass.run == form_kernels
-                           ? rows->form_kernels(compiled.lowered, own)
+                           ? rows->form_kernels(std::move(compiled.lowered), own)
                            : pass.run(std::move(compiled.lowered), own);
     if (!had_errors && context.diagnostics.has_errors()) return std::nullopt;
     if (after_each) after_each(pass.name, compiled.lowered);

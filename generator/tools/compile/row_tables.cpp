@@ -68,12 +68,13 @@ std::optional<Block> RowTables::survey_for(const Block& body, Names& names,
   return {};
 }
 
-Program RowTables::form_kernels(const Program& model, const PassContext& context) {
+Program RowTables::form_kernels(Program model, const PassContext& context) {
   Diagnostics said;
   PassContext quiet{context.target, said,        context.strict_fp, context.assume_no_overlap,
                     context.tuning, context.pass};
   normal_ = {with_rows_unrelated(original_)};
   for (const Pass& pass : normalizing_) normal_ = pass.run(std::move(normal_), quiet);
+  model.host.body = model_.counting_columns(model.host.body);
   Names names(model.host);
   const auto serial = model_.with_rows(model.host.body, names, false);
   if (!serial || said.has_errors()) {
@@ -85,6 +86,8 @@ Program RowTables::form_kernels(const Program& model, const PassContext& context
     return model;
   }
 
+  std::vector<SourceLocation> proved;
+  model.host.body = model_.with_own_rows_promised(model.host.body, proved);
   Diagnostics about_model;
   Program program =
       heddle::form_kernels(model, {context.target, about_model, context.strict_fp,
@@ -101,6 +104,12 @@ Program RowTables::form_kernels(const Program& model, const PassContext& context
       is_parallel && kernels && !is_asserted ? survey_for(*serial, names, obstacles) : std::nullopt;
 
   program.host.parameters = with_rows_unrelated(original_).parameters;
+  // Kernels for pitches that are too short have gone with their guards.
+  if (kernels && !contains_stmt<Reduce>(*kernels) &&
+      !any_expr(*kernels, [](const Expr& it) { return has(it, Trait::Atomic); })) {
+    std::erase_if(program.caveats,
+                  [](const Caveat& it) { return it.kind == CaveatKind::UnorderedAtomics; });
+  }
   if (is_asserted) {
     program.host.body = *kernels;
   } else if (survey) {
@@ -121,7 +130,13 @@ Program RowTables::form_kernels(const Program& model, const PassContext& context
       return program;
     }
   }
-  for (const Diagnostic& it : about_model.all()) context.diagnostics.report(it);
+  for (const Diagnostic& it : about_model.all()) {
+    const bool is_proved = std::ranges::any_of(proved, [&](const SourceLocation& at) {
+      return at.file == it.location.file && at.line == it.location.line &&
+             at.column == it.location.column;
+    });
+    if (it.code != "promised-parallel" || !is_proved) context.diagnostics.report(it);
+  }
   return program;
 }
 

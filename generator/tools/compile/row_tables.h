@@ -21,7 +21,7 @@ class RowTables {
                                             std::span<const Pass> normalizing);
 
   // Stands in for that pass, and takes the model in normal form.
-  ir::Program form_kernels(const ir::Program& model, const PassContext& context);
+  ir::Program form_kernels(ir::Program model, const PassContext& context);
 
   // After the last pass, to which the survey's verdict has been a parameter.
   void finish(Compiled& compiled) const;
