@@ -7,6 +7,7 @@
 #include "generator/analysis/dependences.h"
 #include "generator/analysis/integers/index_math.h"
 #include "generator/analysis/integers/polynomial.h"
+#include "generator/analysis/integers/ranges.h"
 #include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -20,6 +21,19 @@ using Family = RowModel::Family;
 
 // A proof holds for any pitch that its guard accepts. Guards multiply the pitches of all levels.
 int64_t pitch_in_guards(int depth) { return int64_t{1} << (depth == 1 ? 32 : 42 / depth); }
+
+// Most tests of a pitch that long hold for any sizes that an int can give.
+Expr settled(const Expr& expr) {
+  if (const Call* it = as_call(expr, Intrinsic::Abs); it && evaluate(it->arguments.front()) > 0)
+    return it->arguments.front();
+  const auto* it = expr.as<Binary>();
+  if (!it || !is_ordering(it->op) || !it->left.type().is_signed()) return expr;
+  const bool is_less = it->op == BinaryOp::Less || it->op == BinaryOp::LessEqual;
+  const Ranges types;
+  const bool holds =
+      types.of(is_less ? it->left : it->right).high < types.of(is_less ? it->right : it->left).low;
+  return holds ? constant(bool_type, 1) : expr;
+}
 
 Expr divided(const Expr& multiple, int64_t factor) {
   if (factor == 1) return multiple;
@@ -163,10 +177,7 @@ class RowRestorer {
     Substitution values;
     for (const auto& [name, row] : rows_) values[name] = row * guard_pitch_ + carriers_.at(name);
     values[family_.pitch.name] = index_constant(guard_pitch_);
-    return rewrite_exprs(substitute(guard, values), [](const Expr& expr) {
-      const Call* it = as_call(expr, Intrinsic::Abs);
-      return it && evaluate(it->arguments.front()) > 0 ? it->arguments.front() : expr;
-    });
+    return rewrite_exprs(substitute(guard, values), settled);
   }
 
   Block restored(const Block& block) {
