@@ -19,6 +19,32 @@ const Call* as_peek(const Expr& expr) {
   return certain ? certain : as_call(expr, Intrinsic::MayPeek);
 }
 
+// The launcher cannot read the kernels' constant tables, so it gets copies of those that are short.
+Block with_tables_copied(const Function& footprint, Names& names) {
+  constexpr int64_t most_cells = 256;
+  Block body = footprint.body;
+  for (const ConstantTable& table : footprint.tables) {
+    const int64_t cells = std::ssize(table.values);
+    if (cells > most_cells || !used_vars(body).contains(table.array.name)) continue;
+    const Var copy = names.derived(table.array, "copy", array_of(table.array.type.scalar, 1));
+    Block filling = {make(Allocate{copy, {constant(int_type, cells)}})};
+    for (int64_t at = 0; at < cells; ++at)
+      filling.push_back(make(Store{copy, {constant(index_type, at)}, table.values[at]}));
+    body = rewrite_exprs(body, [&](const Expr& expr) {
+      const Call* it = as_peek(expr);
+      if (!it || it->arguments[1] != table.array) return expr;
+      const Expr at = maximum(cast(index_type, it->arguments[2]), constant(index_type, 0));
+      return load(copy, {minimum(at, constant(index_type, cells - 1))});
+    });
+    body = rewrite_stmts(body, [&](const Stmt& stmt) {
+      const Expr made = call_in(stmt);
+      const Call* it = as_call(made, Intrinsic::Table);
+      return it && it->arguments[1] == table.array ? filling : Block{stmt};
+    });
+  }
+  return body;
+}
+
 class Surveyor {
  public:
   Surveyor(const Function& footprint, Var survey, Expr is_exact)
@@ -111,11 +137,11 @@ Block with_rows_peeked(const Block& peeking, const Var& region) {
 }
 
 std::optional<Block> survey_of(const Function& footprint, const Var& verdict, Names& names) {
-  if (any_expr(footprint.body, [](const Expr& it) { return as_call(it, Intrinsic::Table); }))
-    return {};
+  const Block cells = with_tables_copied(footprint, names);
+  if (any_expr(cells, [](const Expr& it) { return as_call(it, Intrinsic::Table); })) return {};
   const Var survey = names.fresh("survey", records::deduced);
   const Var is_exact = names.fresh("is_exact", bool_type);
-  const Block body = Surveyor(footprint, survey, is_exact).of(names.renewed(footprint.body));
+  const Block body = Surveyor(footprint, survey, is_exact).of(names.renewed(cells));
   const Expr fresh = call(survey.type, Intrinsic::RowSurvey, {});
   const Expr are_apart = call(bool_type, Intrinsic::RowsAreApart, {survey});
   Routine routine{"heddle_follow_subscripts", {}, body};

@@ -78,6 +78,8 @@ class RowRestorer {
     return has_failed_ ? std::nullopt : std::optional(std::move(result));
   }
 
+  SourceLocation obstacle;  // Of the first statement that could not be restored.
+
  private:
   struct Split {
     Expr row, column;
@@ -182,7 +184,11 @@ class RowRestorer {
 
   Block restored(const Block& block) {
     Block result;
-    for (const Stmt& stmt : block) append(result, restored(stmt));
+    for (const Stmt& stmt : block) {
+      const bool had_failed = has_failed_;
+      append(result, restored(stmt));
+      if (has_failed_ && !had_failed && !obstacle.file) obstacle = stmt.location();
+    }
     return result;
   }
 
@@ -310,10 +316,13 @@ Block RowModel::with_own_rows_promised(const Block& body,
   });
 }
 
-std::optional<Block> RowModel::with_rows(Block code, Names& names, bool is_launcher) const {
+std::optional<Block> RowModel::with_rows(Block code, Names& names, bool is_launcher,
+                                         SourceLocation& obstacle) const {
   const int64_t pitch = pitch_in_guards(families_.front().depth);
   for (const Family& family : families_) {
-    auto restored = RowRestorer(family, pitch, code, names).restore(code, is_launcher);
+    RowRestorer restorer(family, pitch, code, names);
+    auto restored = restorer.restore(code, is_launcher);
+    obstacle = restorer.obstacle;
     if (!restored) return {};
     code = std::move(*restored);
   }

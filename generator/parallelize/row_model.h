@@ -28,8 +28,9 @@ class RowModel {
                                    std::vector<ir::SourceLocation>& proved) const;
 
   // `code` comes of the model, by normalizing or by forming kernels. Nothing if a pitch bears on
-  // more than subscripts and guards, as where pointers into two rows are compared.
-  std::optional<ir::Block> with_rows(ir::Block code, ir::Names& names, bool is_launcher) const;
+  // more than subscripts and guards, as where pointers into two rows are compared at `obstacle`.
+  std::optional<ir::Block> with_rows(ir::Block code, ir::Names& names, bool is_launcher,
+                                     ir::SourceLocation& obstacle) const;
 
   // The rows that one view of a table leads to.
   struct Family {

@@ -76,10 +76,11 @@ Program RowTables::form_kernels(Program model, const PassContext& context) {
   for (const Pass& pass : normalizing_) normal_ = pass.run(std::move(normal_), quiet);
   model.host.body = model_.counting_columns(model.host.body);
   Names names(model.host);
-  const auto serial = model_.with_rows(model.host.body, names, false);
+  SourceLocation obstacle;
+  const auto serial = model_.with_rows(model.host.body, names, false, obstacle);
   if (!serial || said.has_errors()) {
     context.diagnostics.report(
-        error_at(original_.location, "unresolved-pointer",
+        error_at(obstacle.file ? obstacle : original_.location, "unresolved-pointer",
                  "a pointer into a row is compared with one into another row, tested for null "
                  "after it has moved, or may point into an array that is no row",
                  "use a separate pointer for each row, and compare indices"));
@@ -94,11 +95,12 @@ Program RowTables::form_kernels(Program model, const PassContext& context) {
                                    context.assume_no_overlap, context.tuning, context.pass});
   const bool is_parallel = has_parallel_loop(program.host.body);
   names = Names(program.host);
-  const auto kernels = model_.with_rows(program.host.body, names, true);
+  const auto kernels = model_.with_rows(program.host.body, names, true, obstacle);
   const Block as_written =
       with_binding(names.renewed(normal_.host.body), Binding::Promised, Binding::Serial);
   verdict_ = names.fresh("are_rows_apart", bool_type);
-  std::vector<Note> obstacles = {{{}, "its parallel form would need the rows to be evenly spaced"}};
+  std::vector<Note> obstacles = {
+      {obstacle, "its parallel form would need the rows to be evenly spaced"}};
   const bool is_asserted = kernels && context.assume_no_overlap;
   const auto survey =
       is_parallel && kernels && !is_asserted ? survey_for(*serial, names, obstacles) : std::nullopt;

@@ -38,10 +38,12 @@ void sweep(Grid* grid, int steps) {
       for (int c = 0; c < grid->cols; c++) grid->cell[r][c] += grid->cell[r - 1][c] / 2;
 }
 
+static const int mirror[3] = {7, 2, 30};
+
 #pragma heddle
 void turn(int rows, int cols, Point** p) {
   for (int r = 0; r < rows; r++)
-    for (int c = 0; c < cols; c++) p[r][c].x = p[r][c].y * p[r][c].tag;
+    for (int c = 0; c < cols; c++) p[r][c].x = p[r][c].y * p[r][mirror[c % 3]].tag;
 }
 
 int main() {
@@ -61,7 +63,7 @@ int main() {
   for (int r = 0; r < 6; r++) {
     a[r] = r == 2 ? nullptr : new float[cols], b[r] = new float[cols](), points[r] = new Point[cols];
     if (a[r]) FILL(float, a[r], cols, 0, 1, r);
-    for (int c = 0; c < cols; c++) points[r][c] = {0, c / 4.f, r};
+    for (int c = 0; c < cols; c++) points[r][c] = {0, c / 4.f, r + c};
   }
   Grid grid = {6, cols, b};
   copy_set_rows(cols, a, b);
