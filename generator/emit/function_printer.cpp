@@ -143,6 +143,7 @@ class FunctionPrinter {
     out_.open(head + parameters(true));
     own_tables();
     views();
+    if (role_ == Role::Launcher && style_.is_for_cpu) hide_origins_of_rows();
     // Host code has its constants in each scope, since branches give one name different values.
     if (role_ == Role::Kernel) {
       declare_constants(constants_in(function_.body));
@@ -235,6 +236,16 @@ class FunctionPrinter {
       if (!it.rows_of.empty() && !it.var.type.read_only) base = "const_cast<void*>(" + base + ")";
       out_.line(fmt::format("{0} {1} ={2}static_cast<{0}>({3});", type,
                             identifiers_.declare(it.var.name), layout::hang, base));
+    }
+  }
+
+  // A compiler that sees the caller too would take a view of rows to stay within its table.
+  void hide_origins_of_rows() {
+    const VarSet used = used_vars(function_.body);
+    for (const Parameter& it : function_.parameters) {
+      if (it.rows_of.empty() || !used.contains(it.var.name)) continue;
+      out_.line(fmt::format(R"(__asm__("" : "+r"({}));  // It leads out of its table.)",
+                            identifiers_[it.var.name]));
     }
   }
 
@@ -579,7 +590,8 @@ std::string kernels_of(const Program& program, const PrintStyle& style) {
 }
 
 Function with_plain_parameters(Function function) {
-  for (Parameter& parameter : function.parameters) parameter = {parameter.var};
+  for (Parameter& parameter : function.parameters)
+    parameter = {.var = parameter.var, .rows_of = parameter.rows_of};
   return function;
 }
 

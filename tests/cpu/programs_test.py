@@ -136,6 +136,21 @@ class Calls(InFolder):
         run("g++", source, self.folder / "main.o", "-Wl,--wrap=malloc", "-o", self.folder / "a")
         self.assertEqual(run(self.folder / "a"), "1 0\n0 6\n")
 
+    def test_rows_are_written_where_the_launcher_is_inlined(self):
+        rows = self.write("f.c", "void f(float** a) { for (int i = 0; i < 2; i++) a[i][1] += 1; }")
+        source = self.generate("f.cpp", rows, "--assume-no-overlap")
+        main = self.write("main.cpp", f"""
+            #include <stdio.h>
+            #include "{source}"
+            int main() {{
+              float x[2] = {{1, 2}}, y[2] = {{3, 4}}, *table[2] = {{x, y}};
+              f_cpu(table);
+              printf("%g %g\\n", x[1], y[1]);
+            }}""")
+        for compiler in filter(None, ("g++", CLANG)):
+            run(compiler, *STRICTLY, "-O3", main, "-o", self.folder / "a")
+            self.assertEqual(run(self.folder / "a"), "3 5\n")
+
     def test_units_link_together_and_yield_where_a_store_hits_an_argument(self):
         texts = {
             "fill": "int step;\n"

@@ -177,6 +177,11 @@ class Inputs(HeddleCase):
             options = [f"--arg={it}" for it in pins]
             self.assertIn(message, self.heddle("verify", SAMPLES / "saxpy.c", *options, status=2))
 
+    def test_rows_behind_pointers_are_not_made_up(self):
+        source = self.write("a.c", "void f(int n, float** a) {\n"
+                            "  for (int i = 0; i < n; i++) a[i][0] = 0;\n}\n")
+        self.assertIn("'a' holds pointers", self.heddle("verify", source, status=1))
+
     def test_a_marked_loop_cannot_be_called(self):
         source = self.write("a.c", "void f(int n, float* a) {\n#pragma heddle name(g)\n"
                             "  for (int i = 0; i < n; i++) a[i] = 0;\n}\n")

@@ -1,5 +1,5 @@
 // expect: correct
-// Rows that repeat, or run into one another, a flat array or their own subscripts.
+// Rows that repeat, or run into one another, a flat array, a global or their own subscripts.
 #include "check.h"
 
 #pragma heddle
@@ -14,7 +14,18 @@ void count_into(int rows, int cols, int** at, int** count) {
     for (int c = 0; c < cols; c++) count[r][at[r][c] % cols] += 1;
 }
 
+int step = 3;
+
+#pragma heddle
+void add_step(int rows, int** out) {
+  for (int r = 0; r < rows; r++) out[r][0] += step;
+}
+
 int main(void) {
+  int cell = 1, *with_step[2] = {&step, &cell};
+  add_step(2, with_step);
+  printf("%d %d\n", step, cell);
+
   enum { rows = 7, cols = 33, cells = 3 * rows * cols };
   int *block = NEW(int, cells), *in[rows], *out[rows];
   // Where the output starts, its pitch, the input's pitch, and where the flat array lies.
