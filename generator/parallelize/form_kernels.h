@@ -18,7 +18,8 @@
 //   5. Its outer loop stays in the launcher, around the nests inside.
 //   6. It is reordered, if that leaves fewer serial loops than 5.
 //   7. It runs on one thread, with a warning.
-// Before it settles for 5, or for two serial loops inside a thread, it tries split_nest.h.
+// Before it settles for 5, or for two serial loops inside a thread, it tries split_nest.h. Where
+// 5, 6 or 7 is all that it has, it tries restate/place_restated.h.
 #pragma once
 
 #include "generator/support/pass.h"

@@ -1,4 +1,4 @@
-"""Checks that fire: a drop-in program ends as the original does, and a launcher returns an error."""
+"""Checks that fire: a drop-in program ends as the original does, and a launcher fails."""
 
 import re
 import shutil
