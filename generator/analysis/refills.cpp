@@ -8,7 +8,6 @@
 #include <set>
 #include <string>
 
-#include "generator/analysis/certain_cells.h"
 #include "generator/analysis/integers/bounds.h"
 #include "generator/analysis/integers/index_math.h"
 #include "generator/analysis/integers/isl_notation.h"
@@ -136,7 +135,7 @@ class Events {
 
   static Text negated(const Text& text) { return text ? Text("not (" + *text + ")") : text; }
 
-  void note(const Expr& subscript, bool is_write, Place place) {
+  Place at_cell(const Expr& subscript, Place place) {
     const auto known =
         std::ranges::find(frame_.places, subscript, [](auto& it) { return it.first; });
     for (size_t at = 0; at < frame_.box.size(); ++at) {
@@ -147,7 +146,17 @@ class Events {
                                                end(frame_.box[at].end));
       place.is_exact &= value.has_value();
     }
-    const auto kind = static_cast<Kind>((is_write ? SureWrite : SureRead) + !place.is_exact);
+    return place;
+  }
+
+  void note(const Expr& subscript, bool is_write, const Place& place) {
+    const Place cell = at_cell(subscript, place);
+    const Kind sure = is_write ? SureWrite : SureRead;
+    const Kind possible = is_write ? Write : Read;
+    add(cell.is_exact ? sure : possible, cell);
+  }
+
+  void add(Kind kind, const Place& place) {
     // Only the first of equal accesses in one block tells anything.
     const std::string where =
         fmt::to_string(fmt::join(place.times.begin(), place.times.end() - 1, ","));
@@ -175,13 +184,15 @@ class Events {
     return place;
   }
 
-  void walk(const ForLoop& loop, Place place) {
-    const size_t number = place.counters.size();
-    place = next(place);
+  Place inside(const ForLoop& loop, Place place) {
+    place.times.push_back(fmt::format("c{}", place.counters.size()));
     place.counters.push_back(loop.counter);
-    place.times.push_back(fmt::format("c{}", number));
     const Text rest = ordered(loop.counter, loop.end, 1, place);
-    place = place.given(ordered(loop.begin, loop.counter, 0, place)).given(rest);
+    return place.given(ordered(loop.begin, loop.counter, 0, place)).given(rest);
+  }
+
+  void walk(const ForLoop& loop, Place place) {
+    place = inside(loop, next(place));
     if (launcher_.is_parameter(loop.begin + loop.end) && !evaluate(loop.end - loop.begin)) {
       append_once(lengths_, {loop.begin, loop.end});
     }
@@ -192,11 +203,30 @@ class Events {
     const Text test = text_of(branch.condition, place);
     walk(branch.then_body, place.given(test));
     walk(branch.else_body, place.given(negated(test)));
-    if (test) return;
-    for (const Access& it : accesses_to(array_, accesses_in({stmt}))) {
-      if (it.is_write && it.domain.counters().empty() && always_stores({stmt}, it))
-        note(it.subscript, true, next(place));
+    if (!test && place.is_exact) add(SureWrite, next(place).given(surely_written({stmt}, place)));
+  }
+
+  // Says that the block writes the cell, whichever way the data sends it.
+  std::string surely_written(const Block& block, const Place& place) {
+    std::string any = "false";
+    for (const Stmt& stmt : block) {
+      if (exits_early({stmt})) break;
+      if (!stored_arrays({stmt}).contains(array_.name)) continue;
+      const Place bare{place.counters};
+      if (const auto* it = stmt.as<Store>()) {
+        const Place cell = at_cell(it->subscripts.front(), bare);
+        if (cell.is_exact) any += " or (" + cell.constraints + ")";
+      } else if (const auto* branch = stmt.as<IfThenElse>()) {
+        any += fmt::format(" or ({} and {})", surely_written(branch->then_body, place),
+                           surely_written(branch->else_body, place));
+      } else if (const auto* loop = stmt.as<ForLoop>()) {
+        const Place inner = inside(*loop, bare);
+        if (!inner.is_exact) continue;
+        any += fmt::format(" or (exists (c{} : {} and {}))", place.counters.size(),
+                           inner.constraints, surely_written(loop->body, inner));
+      }
     }
+    return "(" + any + ")";
   }
 
   void walk(const Block& block, const Place& place) {

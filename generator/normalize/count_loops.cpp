@@ -89,6 +89,16 @@ Expr value_at(const Expr& position, const Counter& counter, const Expr& start,
   return is_exact ? exact_cast(type, value) : value;
 }
 
+Block with_tests_in_headers(const Block& block, Names& names) {
+  Block code;
+  for (const Stmt& stmt : block) {
+    const Stmt inside = map_usual_bodies(
+        stmt, [&](const Block& body) { return with_tests_in_headers(body, names); });
+    append(code, with_test_first(with_break_in_test(inside), names));
+  }
+  return code;
+}
+
 class LoopCounter {
  public:
   LoopCounter(const Function& function, bool assume_no_overlap)
@@ -190,9 +200,7 @@ class LoopCounter {
 
 Program count_loops(Program program, const PassContext& context) {
   Names names(program.host);
-  program.host.body = rewrite_stmts(program.host.body, [&](const Stmt& stmt) {
-    return with_test_first(with_break_in_test(stmt), names);
-  });
+  program.host.body = with_tests_in_headers(program.host.body, names);
   Function function = with_unique_names(std::move(program.host));
   function.body = LoopCounter(function, context.assume_no_overlap).convert(function.body);
   program.host = with_unique_names(std::move(function));

@@ -32,13 +32,22 @@ class Progress {
       if (const auto it = as_definition(stmt)) {
         amounts_[it->var.name] = it->var.type == var_.type ? amount_in(it->value) : Expr();
       } else {
+        const Expr common = stmt.as<IfThenElse>() ? over_both(*stmt.as<IfThenElse>()) : Expr();
         for (const auto& [name, var] : assigned_vars({stmt})) amounts_[name] = {};
+        if (common) amounts_[var_.name] = common;
       }
     }
     return amounts_[var_.name];
   }
 
  private:
+  Expr over_both(const IfThenElse& branch) const {
+    if (!assigned_vars({make(branch)}).contains(var_.name)) return {};
+    const Expr one = Progress(*this).over(branch.then_body);
+    const Expr other = Progress(*this).over(branch.else_body);
+    return one && other && simplify(one) == simplify(other) ? one : Expr();
+  }
+
   Expr amount_in(const Expr& value) {
     if (const auto* var = value.as<Var>()) return amounts_[var->name];
     if (var_.type.is_signed()) {

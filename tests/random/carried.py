@@ -23,6 +23,7 @@ class Carried:
             self.sizes_from_memory,
             self.windows,
             self.chosen_pointer,
+            self.checked_extents,
         ]
         return self.rng.choice(forms)()
 
@@ -177,3 +178,15 @@ class Carried:
         cells = one.at([i.name]), other.at([shifted(i.name, self.gap())])
         choice = f"{one.cell}* {name} = {self.values.condition(inner)} ? &{cells[0]} : &{cells[1]};"
         return self.around(i, [f"{{ {choice} {name}[0] += {self.parts.term(inner)}; }}"])
+
+    def checked_extents(self) -> Body:
+        """The extents pass through a small array, and a check never fires."""
+        counters, inner = self.parts.open(Scope(), 2)
+        name = self.values.name("v")
+        self.loops.paths.append([it.extent for it in counters])
+        check = f"if ({self.datum(counters[0].name, 9)} > t + 20) __builtin_abort();"
+        body: Body = [check, self.parts.store(inner)]
+        self.rng.shuffle(body)
+        for at in 1, 0:
+            body = [self.loops.plain(counters[at].name, ("0", f"{name}[{at}]"), body)]
+        return [f"int {name}[2] = {{{', '.join(f'(int){it.extent}' for it in counters)}}};", *body]
