@@ -8,6 +8,7 @@
 #include <ranges>
 #include <utility>
 
+#include "generator/analysis/integers/bounds.h"
 #include "generator/analysis/integers/index_math.h"
 #include "generator/analysis/integers/meanings.h"
 #include "ir/expr.h"
@@ -123,6 +124,23 @@ bool may_agree(const Access& first, const std::vector<Polynomial>& first_at, con
   for (const Polynomial& fact : first.domain.facts()) system.require_nonnegative(fact);
   for (const Polynomial& fact : second.domain.facts()) system.require_nonnegative(in_later(fact));
   return std::move(system).may_have_solution();
+}
+
+// For two rows that a pitch sets apart, the test that it is longer than they are. Otherwise null.
+Expr when_rows_are_apart(const Access& first, const Access& second) {
+  const Polynomial gap = first.index - second.index;
+  const auto is_pitched = [&](const Polynomial::Term& it) {
+    return it.factors.size() > 1 && uses_any(Polynomial(it).to_expr(), used_vars(gap.to_expr()));
+  };
+  if (gap.as_constant() || !first.domain.is_parameter(gap.to_expr()) ||
+      first.domain.counters() != second.domain.counters() ||
+      std::ranges::none_of(first.index.terms(), is_pitched))
+    return {};
+  const Domain both = first.domain.shared_with(second.domain);
+  const auto least = bound(first.index, both, Side::Lower);
+  const auto most = bound(first.index, both, Side::Upper);
+  if (!least || !most || uses_any((*most - *least).to_expr(), used_vars(gap.to_expr()))) return {};
+  return at_most(*most - *least + 1, absolute(gap, both));
 }
 
 int64_t constant_term(const Polynomial& value) {
@@ -266,7 +284,11 @@ bool CellComparer::may_meet(size_t first, size_t second, Meeting meeting) {
   const Access& a = accesses_[first];
   const Access& b = accesses_[second];
   if (!std::exchange(is_shape_sought_, true)) shape_ = shape_of(accesses_);
-  if (!shape_) return true;
+  if (!shape_) {
+    const Expr apart = when_rows_are_apart(a, b);
+    if (apart) add_conjuncts(apart, assumptions_);
+    return !apart;
+  }
   const auto agree_in = [&](IntegerSystem system) {
     return may_agree(a, shape_->coordinates[first], b, shape_->coordinates[second], meeting,
                      std::move(system));

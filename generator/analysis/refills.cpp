@@ -79,6 +79,14 @@ class Events {
     return isl::set(context, "{ : }");
   }
 
+  // Where the outer loops run.
+  isl::set box(isl::ctx context) {
+    std::string text = fmt::format("[{}] : true", name_list('o', 0, frame_.box.size()));
+    for (size_t at = 0; at < frame_.box.size(); ++at) text += within_box(at);
+    for (const ForLoop& it : frame_.outer) text += " and " + *ordered(it.begin, it.end, 1, {});
+    return isl::set(context, with_parameters(parameters.size(), text));
+  }
+
   // Says that the counter of an outer loop has its last value.
   std::string is_last(size_t outer) {
     return fmt::format("c{} + 1 = {}", outer, *text_of(Polynomial(frame_.outer[outer].end), {}));
@@ -135,15 +143,18 @@ class Events {
 
   static Text negated(const Text& text) { return text ? Text("not (" + *text + ")") : text; }
 
+  std::string within_box(size_t at) {
+    const auto end = [&](const Expr& limit) { return *text_of(Polynomial(limit), {}); };
+    return fmt::format(" and {} <= o{} < {}", end(frame_.box[at].begin), at,
+                       end(frame_.box[at].end));
+  }
+
   Place at_cell(const Expr& subscript, Place place) {
     const auto known =
         std::ranges::find(frame_.places, subscript, [](auto& it) { return it.first; });
     for (size_t at = 0; at < frame_.box.size(); ++at) {
       const Text value = text_of(known->second[at], place);
-      const auto end = [&](const Expr& limit) { return *text_of(Polynomial(limit), place); };
-      place.constraints += value ? fmt::format(" and o{} = {}", at, *value)
-                                 : fmt::format(" and {} <= o{} < {}", end(frame_.box[at].begin), at,
-                                               end(frame_.box[at].end));
+      place.constraints += value ? fmt::format(" and o{} = {}", at, *value) : within_box(at);
       place.is_exact &= value.has_value();
     }
     return place;
@@ -333,8 +344,9 @@ std::optional<Refills> judged(Refills frame, Events& events, isl::ctx context) {
                              .intersect(sizes);
   if (holds.intersect(events.sizes_with(thresholds::trips_of_use, context)).is_empty()) return {};
 
+  const isl::set box = events.box(context);
   frame.conditions.push_back(test_of(holds, events, frame));
-  frame.is_written = test_of(kept.gist_params(holds), events, frame);
+  frame.is_written = test_of(kept.gist(box).gist_params(holds), events, frame);
   frame.is_given = test_of(given.intersect_params(holds).gist_params(holds), events, frame);
   return frame;
 }

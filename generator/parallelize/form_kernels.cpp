@@ -19,6 +19,7 @@
 #include "generator/parallelize/restate/linear_steps.h"
 #include "generator/parallelize/restate/place_restated.h"
 #include "generator/parallelize/split_nest.h"
+#include "generator/support/errors.h"
 #include "generator/target/thresholds/budgets.h"
 #include "ir/intrinsics.h"
 #include "ir/rewrite.h"
@@ -231,9 +232,10 @@ class Scheduler {
     if (stmt.as<ForLoop>() && stmt.as<ForLoop>()->binding == Binding::Seldom) return {};
     if (!stmt.as<ForLoop>() || !is_self_contained({stmt})) return place_serially(stmt, setting);
     const auto as_written = place_loop(stmt, setting);
-    const auto restated =
-        place_in_other_terms({stmt}, as_written ? *as_written : place_on_one_thread({stmt}),
-                             {.stepped = setting.stepped});
+    const auto restated = place_in_other_terms(
+        {stmt},
+        as_written.value_or(Placement{.messages = {one_thread_warning(stmt.location(), {})}}),
+        {.stepped = setting.stepped});
     return restated ? restated : as_written;
   }
 

@@ -39,7 +39,7 @@ struct SlowRun {
   }
 };
 
-constexpr const char* on_host = "runs on the host";
+[[maybe_unused]] constexpr const char* on_host = "runs on the host";
 constexpr const char* on_one_thread = "runs this loop on one thread";
 
 }  // namespace heddle_slow_runs

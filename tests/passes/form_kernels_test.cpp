@@ -112,13 +112,24 @@ TEST(FormKernels, WarnsOfOneThreadAndNamesTheDependence) {
 
 TEST(FormKernels, AValueFromMemoryStaysInOneKernelWithItsUses) {
   const std::string text = form(R"(let sum = 0.0f
-      for i in 0L .. n { sum = sum * 0.5f + a[i] }
+      for i in 0L .. n { sum = sum * sum + a[i] }
       c[0L] = sum
       for j in 0L .. n { d[j] = 0.0f })")
                                .text;
   EXPECT_LT(text.find("kernel \"serial\""), text.find("let sum"));
   EXPECT_EQ(count_of(text, "kernel \"serial\""), 1);
   EXPECT_THAT(text, HasSubstr("parallel for j"));
+}
+
+TEST(FormKernels, RestatesASearchOnlyWhereEachStepHasTheSameLength) {
+  const auto searches = [](const std::string& end) {
+    const std::string steps = "for i in 0L .. m { let j = 0L while j < " + end +
+                              " { if a[j] > b[i] { break } } next { j = j + 1L } "
+                              "for p in 0L .. n { c[p] = c[p] * c[p] + f32(j) } }";
+    return count_of(form(steps).text, "heddle::holds") > 0;
+  };
+  EXPECT_TRUE(searches("n"));
+  EXPECT_FALSE(searches("i"));
 }
 
 TEST(FormKernels, AReturnOnTheDeviceTakesTheRestOfTheFunctionWithIt) {

@@ -32,7 +32,7 @@ TEST(Reductions, AreFoundInAnySpelling) {
   EXPECT_THAT(formed("if a[i] > 0.0f { c[0L] = b[i] }"), HasSubstr("reduce last "));
 }
 
-TEST(Reductions, LookAlikesKeepTheirOrder) {
+TEST(Reductions, LookAlikesAreNone) {
   for (const char* body : {
            "c[0L] = a[i] - c[0L]", "let x = c[0L] + a[i] c[0L] = c[0L] + b[i] c[0L] = x",
            "c[0L] = c[0L] * 2.0f + a[i]", "d[i] = c[0L] c[0L] = c[0L] + a[i]",
@@ -41,7 +41,7 @@ TEST(Reductions, LookAlikesKeepTheirOrder) {
 
            "if a[i] > c[0L] { c[0L] = a[i] d[0L] = b[ids[i]] }",  // A loser's id may be invalid.
        }) {
-    EXPECT_THAT(formed(body), Not(HasSubstr("parallel"))) << body;
+    EXPECT_THAT(formed(body), Not(HasSubstr("reduce "))) << body;
   }
 }
 

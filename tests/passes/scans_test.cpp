@@ -46,12 +46,19 @@ TEST(Scans, AreFoundInAnySpelling) {
   }
 }
 
-TEST(Scans, LookAlikesKeepTheirOrder) {
+TEST(Scans, OfACountThatOthersNeedGoThroughScratch) {
+  for (const char* body : {"count = count + 1L sum = sum + a[count] c[i] = sum",
+                           "c[count] = a[i] if a[i] > 0.0f { count = count + 1L }",
+                           "c[count] = a[i] count = count + ids[i]"}) {
+    EXPECT_THAT(swept(whole(body)), HasSubstr("_starts")) << body;
+  }
+}
+
+TEST(Scans, LookAlikesAreNone) {
   for (const char* body : {
            "sum = sum * 0.5f + a[i] c[i] = sum",
            "sum = sum + a[i] c[i] = sum sum = sum * b[i]",
            "if sum < 9.0f { sum = sum + a[i] } c[i] = sum",
-           "count = count + 1L sum = sum + a[count] c[i] = sum",
            "sum = sum > a[i] ? sum : a[i] c[i] = sum",  // A NaN wins, and then loses.
            "c[i] = sum sum = sum + c[i]",
            "sum = sum + c[i - 1L] c[i] = sum",
@@ -61,8 +68,6 @@ TEST(Scans, LookAlikesKeepTheirOrder) {
            "c[i] = c[i - 2L] + a[i]",
            "if a[i] > 0.0f { c[i] = c[i - 1L] + a[i] }",
            "if a[i] > 0.0f { d[0L] = d[0L] + a[i] c[i] = d[0L] }",  // The C may never write d.
-           "c[count] = a[i] if a[i] > 0.0f { count = count + 1L }",
-           "c[count] = a[i] count = count + ids[i]",
            "if c[i] > 0.0f { c[count] = c[i] count = count + 1L }",
        }) {
     EXPECT_FALSE(is_shared(body)) << body;

@@ -46,7 +46,7 @@ TEST(Split, ExpandsTheCallersScratchAndGivesItTheLastCopy) {
       for p in 0L .. n { c[i * n + p] = d[n - 1L - p] } })");
   EXPECT_THAT(text, HasSubstr("scratch d_all: f32[m * n]"));
   EXPECT_THAT(text, HasSubstr("1073741824L >= m * n * 4L"));
-  EXPECT_THAT(text, HasSubstr("d[cell] = d_all[m * n + cell - n]"));
+  EXPECT_THAT(text, HasSubstr("d[cell.2] = d_all[m * n + cell.2 - n]"));
 }
 
 TEST(Split, LeavesScratchThatAnIterationMayNotFill) {

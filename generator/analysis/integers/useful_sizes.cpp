@@ -28,13 +28,12 @@ std::optional<int64_t> value_at(const Expr& test, const Substitution& sizes) {
 
 bool useful_sizes_meet(const std::vector<Expr>& conditions, const Domain& place) {
   if (conditions.empty()) return true;
-  std::vector<Expr> tests;
+  std::vector<Expr> tests = conditions;
   VarSet extents;
   for (const Polynomial& fact : place.facts()) {
     extents.merge(used_vars(fact.to_expr()));
     if (place.is_parameter(fact.to_expr())) tests.push_back(at_most(0, fact));
   }
-  append(tests, conditions);
   const VarSet vars = used_vars(all_of(tests));
   const auto is_other = [](const auto& entry) { return !entry.second.type.is_integer(); };
   if (std::ranges::any_of(vars, is_other)) return true;

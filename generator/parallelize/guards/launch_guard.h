@@ -22,7 +22,9 @@ struct ScheduleContext {
   bool is_reordered = false;
   ir::VarSet kept_apart;  // From all others, by a guard around the code in hand.
   std::map<std::string, int64_t> table_sizes;  // Of the constant tables, by name.
-  int restatements = 0;                        // That the code in hand comes from.
+  // Each level of loops would multiply the attempts within an attempt.
+  bool restates_inner_loops = true;
+  int restatements = 0;  // That the code in hand comes from.
 };
 
 // The test that a launcher makes before it trusts a region's parallel schedule.

@@ -104,6 +104,7 @@ std::optional<Placement> placed(const Restatement& it, const Block& region,
   inner.scratch.merge(declared_vars(it.scratch.allocations));
   inner.kept_apart = united(inner.kept_apart, it.kept_apart);
   ++inner.restatements;
+  inner.restates_inner_loops &= it.waits;
   std::optional<Placement> placement = place_anew(it.code, inner);
   // A loop that is still on one thread would only have gained work.
   if (!placement || !placement->is_parallel || (as_lone_loop(region) && lone_loops(*placement) > 0))

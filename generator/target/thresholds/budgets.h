@@ -14,7 +14,7 @@ inline constexpr size_t most_events_at_any_size = 16;  // Accesses to an array t
 
 // A condition that fails wherever every loop has so many trips is of no use.
 inline constexpr int trips_of_use = 4;
-inline constexpr int most_size_trials = 200;  // In search of sizes that meet it.
+inline constexpr int most_size_trials = 96;  // In search of sizes that meet it.
 
 inline constexpr int most_restatements = 3;  // Of one region, one inside the other.
 
