@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "generator/analysis/integers/domain.h"
 #include "generator/normalize/invariance.h"
 #include "ir/rewrite.h"
 #include "ir/simplify.h"
@@ -19,13 +20,24 @@ std::vector<Expr> stored_subscripts(const Block& region) {
   return subscripts;
 }
 
+bool stores_two_ways(const IfThenElse& branch) {
+  return contains_stmt<Store>(branch.then_body, [&](const Store& one) {
+    const auto is_alike = [&](const Store& it) {
+      return it.array == one.array && it.subscripts == one.subscripts;
+    };
+    return one.array.type.is_pointer() &&
+           stored_arrays(branch.else_body).contains(one.array.name) &&
+           !contains_stmt<Store>(branch.else_body, is_alike);
+  });
+}
+
 // The tests of choices between two ways to store to one array.
 std::vector<Expr> layout_tests(const Block& region) {
   std::vector<Expr> tests;
   const VarSet placing = used_vars(all_of(
       mapped(stored_subscripts(region), [](const Expr& it) { return cast(bool_type, it); })));
   for (const IfThenElse& it : stmts_in<IfThenElse>(region)) {
-    if (intersect(pointers_among(stored_arrays(it.then_body)), stored_arrays(it.else_body)) ||
+    if (stores_two_ways(it) ||
         intersect(from_outside(assigned_vars({make(it)}), {make(it)}), placing))
       tests.push_back(it.condition);
   }
