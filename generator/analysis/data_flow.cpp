@@ -51,7 +51,7 @@ class Slicer {
     if (const auto* it = stmt.as<Allocate>()) return needed_.contains(it->array.name);
     if (const auto* it = stmt.as<Store>())
       return it->array.type.is_pointer() ? is_chosen_(stmt) : needed_.contains(it->array.name);
-    if (!stmt.as<ForLoop>() && !stmt.as<IfThenElse>()) return true;
+    if (!stmt.as<ForLoop>() && !stmt.as<IfThenElse>() && !stmt.as<While>()) return true;
     return !std::ranges::all_of(bodies_of(stmt), &Block::empty);
   }
 

@@ -229,13 +229,6 @@ inline void* driver_function(const char* name) {
   return function;
 }
 
-// For memory that is mapped in pieces, the range is one of those.
-inline bool find_mapping(const void* cell, uintptr_t* begin, size_t* bytes) {
-  static void* const query = driver_function("cuMemGetAddressRange");
-  const auto ask = reinterpret_cast<int (*)(uintptr_t*, size_t*, const void*)>(query);
-  return ask != nullptr && ask(begin, bytes, cell) == 0;
-}
-
 // For memory that is mapped in pieces, the range is all that is reserved.
 inline bool find_allocation(const void* cell, uintptr_t* begin, uintptr_t* end) {
   static void* const query = driver_function("cuPointerGetAttributes");
@@ -249,4 +242,12 @@ inline bool find_allocation(const void* cell, uintptr_t* begin, uintptr_t* end) 
   if (ask == nullptr || ask(3, asked, answers, cell) != 0) return false;
   *end = *begin + bytes;
   return type == device_memory && bytes > 0;
+}
+
+// For memory that is mapped in pieces, the range is one of those.
+inline bool find_mapping(const void* cell, uintptr_t* begin, size_t* bytes) {
+  static void* const query = driver_function("cuMemGetAddressRange");
+  const auto ask = reinterpret_cast<int (*)(uintptr_t*, size_t*, const void*)>(query);
+  uintptr_t end = 0;  // Unlike this query, that one takes a stray pointer for no error.
+  return ask != nullptr && find_allocation(cell, begin, &end) && ask(begin, bytes, cell) == 0;
 }

@@ -10,7 +10,9 @@
 #include "generator/analysis/integers/bounds.h"
 #include "generator/parallelize/nests/contract_arrays.h"
 #include "generator/parallelize/nests/triangles.h"
+#include "generator/target/thresholds/placement.h"
 #include "ir/rewrite.h"
+#include "ir/simplify.h"
 
 namespace heddle {
 namespace {
@@ -216,10 +218,18 @@ std::vector<Nest> deepest_nests(Nest nest, const Leeway& leeway, ParallelNests& 
   return nests;
 }
 
+// A block of one line, say, is parallel in name only.
+bool is_one_long_iteration(const Nest& nest) {
+  const auto has_one_trip = [](const ForLoop& it) { return evaluate(trip_count(it)) == 1; };
+  return std::ranges::all_of(nest.loops, has_one_trip) &&
+         long_loop_depth(nest.body, thresholds::unsplit_trips) > 1;
+}
+
 ParallelNests find_nests(const Block& region, const Leeway& leeway) {
   ParallelNests found;
   found.nests = deepest_nests({.body = region}, leeway, found);
-  if (found.proofs.empty()) found.nests.clear();
+  if (found.proofs.empty() || std::ranges::any_of(found.nests, is_one_long_iteration))
+    found.nests.clear();
   return found;
 }
 

@@ -210,7 +210,8 @@ std::optional<Restatement> search_ahead(const Block& region, ScheduleContext& co
 
     const While before{
         compare(bounded->counter.step > 0 ? BinaryOp::Less : BinaryOp::Greater, counter, stop),
-        with_exits_replaced(bounded->loop.body, {}), loop->next};
+        slice_for(with_exits_replaced(bounded->loop.body, {}), [](const Stmt&) { return true; }),
+        loop->next};
     While remainder = *loop;
     remainder.is_remainder = true;
     searcher.result.code =

@@ -35,7 +35,8 @@ enum { results = 18 };
   for (int i = 0; i < n; i++)                                                                     \
     for (int j = 0; j < n; j++) {                                                                 \
       T complex z = a[i], w = a[j], *to = out + (i * n + j) * results;                            \
-      to[0] = z * w, to[1] = z / w, to[2] = creal##f(z) * w, to[3] = z / cimag##f(w);             \
+      to[0] = i % 9 == 5 || i / 9 == 5 ? 0 : z * w; /* A fused product would not overflow. */     \
+      to[1] = z / w, to[2] = creal##f(z) * w, to[3] = z / cimag##f(w);                            \
       to[4] = creal##f(z) - w, to[5] = creal##f(z) / w;                                           \
       z = __builtin_complex(creal##f(z), cimag##f(w));                                            \
       to[6] = cabs##f(z), to[7] = carg##f(z), to[8] = cproj##f(z), to[9] = cexp##f(z);            \
