@@ -48,14 +48,21 @@ class Events {
 
   enum Kind : uint8_t { SureWrite, Write, SureRead, Read };
 
-  // From the counters of so many outer loops and the cell, to the time.
-  isl::map of(Kind kind, size_t outer, isl::ctx context) const {
+  // The times of the statements directly inside so many outer loops, in order.
+  std::vector<std::string> statements(size_t outer) const {
+    std::vector<std::string> times;
+    for (const Event& it : events_) append_once(times, it.times[2 * outer]);
+    return times;
+  }
+
+  // In one of those, from the outer counters and the cell, to the time.
+  isl::map of(Kind kind, size_t outer, const std::string& statement, isl::ctx context) const {
     const std::string cell = name_list('o', 0, frame_.box.size());
     const std::string from = fmt::format("[{}, {}]", name_list('c', 0, outer), cell);
     const std::string to = fmt::format("[{}]", name_list('t', 0, 2 * depth_ + 1));
     std::string text = fmt::format("{} -> {} : false", from, to);
     for (const Event& it : events_) {
-      if (it.kind != kind) continue;
+      if (it.kind != kind || it.times[2 * outer] != statement) continue;
       std::string all = it.constraints;
       for (size_t at = 0; at < 2 * depth_ + 1; ++at)
         all += fmt::format(" and t{} = {}", at, at < it.times.size() ? it.times[at] : "0");
@@ -323,19 +330,37 @@ std::optional<Refills> judged(Refills frame, Events& events, isl::ctx context) {
     return isl::manage(isl_set_project_out(set.copy(), isl_dim_set, 0, outer)).coalesce();
   };
   const isl::set sizes = events.sizes_in_question(context);
-  const auto of = [&](Events::Kind kind) {
-    return events.of(kind, outer, context).intersect_params(sizes).coalesce();
-  };
-  const isl::map sure = of(Events::SureWrite);
-  const isl::map afterwards =
-      sure.lexmin().apply_range(isl::manage(isl_map_lex_lt(sure.range().space().release())));
-  const isl::set given = cells_of(of(Events::SureRead).subtract(afterwards).domain());
-  // A cell that may not be read need not exist.
-  const isl::set maybe_given = cells_of(of(Events::Read).subtract(afterwards).domain());
-  const isl::set written = cells_of(sure.unite(of(Events::Write)).domain());
   const std::string point = name_list('c', 0, outer) + ", " + name_list('o', 0, frame.box.size());
-  const isl::set kept = cells_of(sure.domain().intersect(
-      isl::set(context, with_parameters(events.parameters.size(), "[" + point + "] : " + last))));
+  const auto points = [&](const std::string& test) {
+    return isl::set(context,
+                    with_parameters(events.parameters.size(), "[" + point + "] : " + test));
+  };
+  isl::set sure = points("false");
+  isl::set unsure = sure;
+  isl::set early = sure;
+  isl::set maybe_early = sure;
+  // Most reads follow an earlier statement's writes, which spares a comparison of their times.
+  for (const std::string& statement : events.statements(outer)) {
+    const auto of = [&](Events::Kind kind) {
+      return events.of(kind, outer, statement, context).intersect_params(sizes).coalesce();
+    };
+    const isl::map writes = of(Events::SureWrite);
+    const auto unwritten = [&](const isl::map& reads) {
+      const isl::map rest = reads.intersect_domain(reads.domain().subtract(sure));
+      const isl::map rivals = writes.intersect_domain(rest.domain());
+      const isl::map later = isl::manage(isl_map_lex_lt(writes.range().space().release()));
+      return rest.subtract(rivals.lexmin().apply_range(later)).domain();
+    };
+    early = early.unite(unwritten(of(Events::SureRead))).coalesce();
+    maybe_early = maybe_early.unite(unwritten(of(Events::Read))).coalesce();
+    sure = sure.unite(writes.domain().subtract(sure)).coalesce();
+    unsure = unsure.unite(of(Events::Write).domain());
+  }
+  const isl::set given = cells_of(early);
+  const isl::set maybe_given =
+      cells_of(maybe_early);  // A cell that may not be read need not exist.
+  const isl::set written = cells_of(sure.unite(unsure));
+  const isl::set kept = cells_of(sure.intersect(points(last)));
   const isl::set holds = given.intersect(written)
                              .unite(maybe_given.subtract(given))
                              .unite(written.subtract(kept))
