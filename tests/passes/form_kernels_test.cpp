@@ -132,6 +132,15 @@ TEST(FormKernels, RestatesASearchOnlyWhereEachStepHasTheSameLength) {
   EXPECT_FALSE(searches("i"));
 }
 
+TEST(FormKernels, CountsAndFillsByTestsThatRoundAlike) {
+  const std::string text = form(R"(let next = 0L
+      for i in 0L .. m { for j in 0L .. n {
+        if a[i] * a[j] + b[j] > 0.0f { c[next] = b[j] next = next + 1L } } })")
+                               .text;
+  EXPECT_THAT(text, HasSubstr("_starts"));
+  EXPECT_GE(count_of(text, "mul_rn"), 2);
+}
+
 TEST(FormKernels, AReturnOnTheDeviceTakesTheRestOfTheFunctionWithIt) {
   const std::string text =
       form("if a[0L] > 0.0f { return } for i in 1L .. n { c[i] = c[i - 1L] }").text;

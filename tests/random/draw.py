@@ -7,6 +7,7 @@ from carried import Carried
 from data_rows import DataRows
 from hand_forms import HandForms
 from nest import Call, Nest, Pointer
+from other_types import through_other_types
 from parts import LOCAL_CELLS, Parts
 from values import EXTENTS, Scope, Values
 
@@ -25,6 +26,7 @@ RECORDS = 20
 ROW_SUMS = 20
 DATA_ROWS = 10
 CARRIED = 4
+OTHER_TYPES = 12
 
 SETTINGS = (
     "threads(128)",
@@ -128,6 +130,8 @@ def draw_nest(seed: int, work: int) -> Nest:
         body += tuple(DataRows(parts).draw())
     if seed % CARRIED == 2:
         body += tuple(Carried(parts).draw())
+    if seed % OTHER_TYPES == 4:
+        body += tuple(through_other_types(parts))
     return Nest(
         seed=seed,
         pragma=pragma,

@@ -1,7 +1,6 @@
 #include "generator/gpu/lower/keep_float_steps.h"
 
-#include <array>
-
+#include "generator/parallelize/nests/rounded_steps.h"
 #include "ir/intrinsics.h"
 #include "ir/rewrite.h"
 
@@ -9,18 +8,6 @@ namespace heddle {
 namespace {
 
 using namespace ir;
-
-Expr on_device(const Expr& expr) {
-  if (!expr.type().is_float()) return expr;
-  if (const Call* it = as_call(expr, Intrinsic::Sqrt))
-    return call(expr.type(), Intrinsic::SqrtRn, it->arguments);
-  const auto* it = expr.as<Binary>();
-  if (!it) return expr;
-  // In the order of BinaryOp.
-  constexpr std::array rounded = {Intrinsic::AddRn, Intrinsic::SubRn, Intrinsic::MulRn,
-                                  Intrinsic::DivRn};
-  return call(expr.type(), rounded.at(static_cast<size_t>(it->op)), {it->left, it->right});
-}
 
 Expr on_host(const Expr& expr) {
   const auto* it = expr.as<Binary>();
@@ -33,7 +20,7 @@ Expr on_host(const Expr& expr) {
 Program keep_float_steps(Program program, const PassContext& context) {
   if (!context.strict_fp) return program;
   const Block kernels_done = rewrite_stmts(program.host.body, [](const Stmt& stmt) {
-    return stmt.as<Kernel>() ? rewrite_exprs({stmt}, on_device) : Block{stmt};
+    return stmt.as<Kernel>() ? with_rounded_steps({stmt}) : Block{stmt};
   });
   program.host.body = rewrite_exprs(kernels_done, on_host);
   return program;

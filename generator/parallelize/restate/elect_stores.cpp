@@ -10,6 +10,7 @@
 #include "generator/analysis/reduce_ops.h"
 #include "generator/analysis/store_order.h"
 #include "generator/parallelize/nests/kernel_pass.h"
+#include "generator/parallelize/nests/rounded_steps.h"
 #include "generator/parallelize/reductions/find_reductions.h"
 #include "generator/parallelize/reductions/updates.h"
 #include "generator/parallelize/restate/store_sites.h"
@@ -156,7 +157,8 @@ class Election {
   }
 
   bool add_kernels(const char* label, const Block& nest) {
-    const ParallelNests found = find_parallel_nests(names_.renewed(nest));
+    // An entry and its store must find the same cell, also where floats decide that.
+    const ParallelNests found = find_parallel_nests(names_.renewed(with_rounded_steps(nest)));
     for (const Nest& it : found.nests) add_kernel(label, {it.loops, with_stores_shown(it.body)});
     return !found.nests.empty();
   }

@@ -34,7 +34,8 @@ enum class Steps : uint8_t { Any, OfFixedSize, None };
 
 struct Way {
   std::optional<Restatement> (*restate)(const Block&, ScheduleContext&);
-  bool suits_cpu = false;  // Others do more work, which takes a GPU's threads to repay.
+  bool suits_cpu = false;      // Others do more work, which takes a GPU's threads to repay.
+  bool keeps_promise = false;  // The others mend a conflict, which shows a promise to be false.
   Steps steps = Steps::Any;
   int64_t strip_bytes = 0;  // If set, it takes as many iterations at once as have so much scratch.
   bool takes_snapshots = false;  // Such a loop is often run in place.
@@ -42,17 +43,19 @@ struct Way {
 
 // The cheaper results come first.
 constexpr auto ways = std::to_array<Way>({
-    {choose_cells, true},
-    {fetch_sizes, true},
-    {unswitch, true},
-    {assume_trips, true},
-    {search_ahead, false, Steps::OfFixedSize},
+    {.restate = choose_cells, .suits_cpu = true, .keeps_promise = true},
+    {.restate = fetch_sizes, .suits_cpu = true, .keeps_promise = true},
+    {.restate = unswitch, .suits_cpu = true, .keeps_promise = true},
+    {.restate = assume_trips, .suits_cpu = true, .keeps_promise = true},
+    {.restate = search_ahead, .steps = Steps::OfFixedSize},
     {.restate = recompute_carried, .suits_cpu = true, .takes_snapshots = true},
     {privatize_arrays},
-    {delay_stores, false, Steps::Any, thresholds::delayed_bytes},
-    {sum_offsets, false, Steps::OfFixedSize},
-    {update_atomically, false, Steps::OfFixedSize},
-    {elect_stores, false, Steps::OfFixedSize, thresholds::election_bytes},
+    {.restate = delay_stores, .strip_bytes = thresholds::delayed_bytes},
+    {.restate = sum_offsets, .steps = Steps::OfFixedSize},
+    {.restate = update_atomically, .steps = Steps::OfFixedSize},
+    {.restate = elect_stores,
+     .steps = Steps::OfFixedSize,
+     .strip_bytes = thresholds::election_bytes},
     {.restate = leap_recurrences, .steps = Steps::None, .takes_snapshots = true},
 });
 
@@ -75,6 +78,13 @@ bool fetches_each_length(const Restatement& it, const VarSet& stepped) {
     return stmt.as<ForLoop>() &&
            united(changing, used_vars(trip_count(*stmt.as<ForLoop>()))).size() > changing.size();
   });
+}
+
+Block without_promise(const Block& region) {
+  const ForLoop* loop = as_lone_loop(region);
+  return loop && loop->binding == Binding::Promised
+             ? Block{with_binding(region.front(), Binding::Serial)}
+             : region;
 }
 
 int64_t lone_loops(const Placement& it) {
@@ -109,6 +119,7 @@ std::optional<Placement> placed(const Restatement& it, const Block& region,
   // A loop that is still on one thread would only have gained work.
   if (!placement || !placement->is_parallel || (as_lone_loop(region) && lone_loops(*placement) > 0))
     return {};
+  if (it.needs_kernels && placement->serial_depth > 0) return {};
   // One wait before a loop beats one in each of its steps, or scratch that only it makes needless.
   const bool wins_ties =
       it.waits && !waits(*placement) && (waits(as_written) || as_written.is_restated);
@@ -204,7 +215,8 @@ std::optional<Placement> place_restated(const Block& region, const Placement& as
         !suits(way.steps, region, stepped))
       continue;
     ScheduleContext trial = context;
-    auto placement = placed(way, region, as_written, stepped, place_anew, trial);
+    auto placement = placed(way, way.keeps_promise ? region : without_promise(region), as_written,
+                            stepped, place_anew, trial);
     if (!placement) continue;
     context.names = trial.names;
     return placement;

@@ -21,6 +21,7 @@ struct Restatement {
   bool waits = false;            // There, for the stream.
   ir::Block touched;             // Stands for the region in the guard, if it is set.
   bool may_stop_short = false;   // As in guard_of_arrays.
+  bool needs_kernels = false;    // No loop of `code` can stay in the launcher.
   bool proves_promises = false;  // The Promised loops in `code` are its own.
 };
 

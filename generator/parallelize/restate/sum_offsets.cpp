@@ -8,6 +8,7 @@
 #include "generator/analysis/integers/index_math.h"
 #include "generator/analysis/sweeps.h"
 #include "generator/normalize/index_form.h"
+#include "generator/parallelize/nests/rounded_steps.h"
 #include "generator/parallelize/restate/carried_slices.h"
 #include "generator/parallelize/restate/linear_steps.h"
 #include "ir/rewrite.h"
@@ -120,8 +121,13 @@ std::optional<Restatement> sum_offsets(const Block& region, ScheduleContext& con
   Restatement result{.remark = "a running sum gives each iteration the place where it starts"};
   FramedLoop framed{.loop = *as_lone_loop(region), .location = region.front().location()};
   carry_in_variables(framed, result, context);
+  // Both passes must count alike, also where a float is on the edge of a test.
+  const auto computes = [](const Expr& it) { return it.as<Binary>() && it.type().is_float(); };
+  VarSet integers = carried_vars(framed.loop);
+  std::erase_if(integers, [](const auto& it) { return !it.second.type.is_integer(); });
+  result.needs_kernels = any_expr(updates_of(integers, framed.loop.body), computes);
+  if (result.needs_kernels) framed.loop.body = with_rounded_steps(framed.loop.body);
   ForLoop loop = framed.loop;
-  loop.binding = Binding::Serial;
   const auto slots = slots_for({loop}, Domain(region));
   if (!slots) return {};
   const Expr slot = value_of(slots->slot);
