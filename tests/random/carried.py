@@ -1,4 +1,4 @@
-"""Loops that are parallel only in other terms, and their near misses, which must keep their order."""
+"""Loops that are parallel only in other terms, and near misses that must keep their order."""
 
 from nest import Block
 from parts import Body, Parts, shifted
@@ -41,7 +41,8 @@ class Carried:
         i, inner = self.line()
         name, declaration = self.parts.variable("-1")
         target = self.values.output([i])
-        watched = self.rng.choice([self.parts.term(inner), target.at([shifted(i.name, self.gap())])])
+        stored = target.at([shifted(i.name, self.gap())])
+        watched = self.rng.choice([self.parts.term(inner), stored])
         test = f"{watched} > 1 && {self.datum(i.name, self.rng.choice([2, 50]))} == 1"
         leave = Block(f"if ({test})", (f"{name} = {self.parts.term(inner)};", "break;"))
         body: Body = [leave]
