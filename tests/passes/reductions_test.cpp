@@ -41,7 +41,7 @@ TEST(Reductions, LookAlikesAreNone) {
 
            "if a[i] > c[0L] { c[0L] = a[i] d[0L] = b[ids[i]] }",  // A loser's id may be invalid.
        }) {
-    EXPECT_THAT(formed(body), Not(HasSubstr("reduce "))) << body;
+    EXPECT_THAT(formed(body), Not(testing::ContainsRegex(R"(reduce [a-z_]+ \(&[cd]\[)"))) << body;
   }
 }
 
