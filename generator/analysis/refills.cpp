@@ -51,7 +51,8 @@ class Events {
   // The times of the statements directly inside so many outer loops, in order.
   std::vector<std::string> statements(size_t outer) const {
     std::vector<std::string> times;
-    for (const Event& it : events_) append_once(times, it.times[2 * outer]);
+    for (const Event& it : events_) append_once(times, it.statement_in(outer));
+    std::erase(times, "");
     return times;
   }
 
@@ -62,7 +63,7 @@ class Events {
     const std::string to = fmt::format("[{}]", name_list('t', 0, 2 * depth_ + 1));
     std::string text = fmt::format("{} -> {} : false", from, to);
     for (const Event& it : events_) {
-      if (it.kind != kind || it.times[2 * outer] != statement) continue;
+      if (it.kind != kind || it.statement_in(outer) != statement) continue;
       std::string all = it.constraints;
       for (size_t at = 0; at < 2 * depth_ + 1; ++at)
         all += fmt::format(" and t{} = {}", at, at < it.times.size() ? it.times[at] : "0");
@@ -118,6 +119,11 @@ class Events {
     Kind kind{};
     std::string constraints;
     std::vector<std::string> times;
+
+    // Empty for what a branch around those loops writes.
+    std::string statement_in(size_t outer) const {
+      return 2 * outer < times.size() ? times[2 * outer] : "";
+    }
   };
 
   Text text_of(const Polynomial& value, const Place& place) {

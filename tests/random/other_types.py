@@ -10,10 +10,10 @@ def through_other_types(parts: Parts) -> Body:
     own = parts.values.type
     if parts.values.is_float:
         bits = "unsigned" if own == "float" else "uint64_t"
-        pair = f"{own} _Complex z = __builtin_complex(({own}){a}, ({own}){b});"
+        pair = f"{own} _Complex w = __builtin_complex(({own}){a}, ({own}){b});"
         forms = [
-            (f"{pair} z = z * ~z - z * ({own}){c};", "(__real__ z + __imag__ z)"),
-            (f"{pair} z *= z;", "__imag__ z"),
+            (f"{pair} w = w * ~w - w * ({own}){c};", "(__real__ w + __imag__ w)"),
+            (f"{pair} w *= w;", "__imag__ w"),
             (f"union {{ {own} value; {bits} bits; }} u = {{{a}}}; u.bits ^= ~(({bits})-1 / 2);",
              "u.value"),
         ]

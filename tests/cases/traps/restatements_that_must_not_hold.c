@@ -27,6 +27,16 @@ void reuse(int lines, int filled, int read, int* line, int* out) {
 }
 
 #pragma heddle
+void reuse_some(int planes, int lines, int* line, int* out) {
+  for (int p = 0; p < planes; p++)
+    if (p % 3 != 1)
+      for (int j = 0; j < lines; j++) {
+        for (int i = 0; i < lines; i++) line[i] = i * p + j;
+        for (int i = 0; i < lines; i++) out[p * lines + j] += line[i];
+      }
+}
+
+#pragma heddle
 void shift(int n, int gap, int* x) {
   for (int i = 0; i < n; i++) x[i] = x[i + gap] + 1;
 }
@@ -52,6 +62,8 @@ int main(void) {
   SHOW_INT(int, "stop", &stop, 1);
   reuse(9, 20, 30, a, b);
   SHOW_INT(int, "cells from the line before", b, n);
+  reuse_some(5, 11, a, b);
+  SHOW_INT(int, "the last plane is skipped", a, 11);
   shift(n - 3, -3, a + 3);
   hash_each(n - 1, (unsigned*)b, (unsigned*)b + 1);
   SHOW_INT(int, "new values", a, n); SHOW_INT(int, "output ahead", b, n);
