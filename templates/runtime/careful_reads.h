@@ -16,7 +16,7 @@
 #include "hull.h"
 #include "messages.h"
 
-namespace heddle_runtime {
+namespace heddle_common {
 
 // Divides every system's page size, and fits any pipe.
 constexpr size_t page_bytes = 4096;
@@ -98,4 +98,4 @@ class CarefulReader {
   int pipe_[2] = {-1, -1};
 };
 
-}  // namespace heddle_runtime
+}  // namespace heddle_common

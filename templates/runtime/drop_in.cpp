@@ -10,6 +10,8 @@
 #include "availability.h"
 #include "device_copy.h"
 #include "float_mode.h"
+#include "host_code.h"
+#include "residence.h"
 #include "saved_cells.h"
 #include "slow_runs.h"
 #include "statistics.h"
@@ -328,6 +330,27 @@ void Region::touch(Access access, bool is_certain, const void* base, int64_t ind
     const bool exists = is_certain && !state_->rows.has_writes;
     array.fetch(static_cast<char*>(value), cell, exists, state_->reader);
   }
+}
+
+void Region::overwrite(const void* base, int64_t first, int64_t last, CellType type) {
+  if (first > last) return;
+  touch(Access::Write, true, base, first, type, nullptr);
+  touch(Access::Write, true, base, last, type, nullptr);
+}
+
+Extremes Region::extremes(const void* base, int64_t first, int64_t last, CellType type,
+                          bool is_signed) {
+  if (first > last) return {0, 0};
+  Extremes found = {INT64_MAX, INT64_MIN};
+  const size_t spare_bits = 64 - 8 * type.bytes;
+  for (int64_t at = first; at <= last; ++at) {
+    uint64_t bits = 0;
+    touch(Access::Peek, true, base, at, type, &bits);
+    const int64_t value = is_signed ? static_cast<int64_t>(bits << spare_bits) >> spare_bits
+                                    : static_cast<int64_t>(bits);
+    found = {std::min(found.least, value), std::max(found.greatest, value)};
+  }
+  return found;
 }
 
 int64_t Region::reach_row(const uint64_t* table, int64_t index, int words, bool is_certain) {

@@ -69,6 +69,10 @@ CellType cell_type(const T*) {
   return {&identity, sizeof(T)};
 }
 
+struct Extremes {
+  int64_t least, greatest;
+};
+
 // Ends a footprint early.
 struct UnknownHulls {};
 
@@ -112,6 +116,9 @@ class Region {
   // The rest serves the functions below.
   [[maybe_unused]] void touch(Access access, bool is_certain, const void* base, int64_t index,
                               CellType type, void* value);
+  [[maybe_unused]] void overwrite(const void* base, int64_t first, int64_t last, CellType type);
+  [[maybe_unused]] Extremes extremes(const void* base, int64_t first, int64_t last, CellType type,
+                                     bool is_signed);
   [[maybe_unused]] int64_t reach_row(const uint64_t* table, int64_t index, int words,
                                      bool is_certain);
   [[maybe_unused]] bool are_on_device(const void* const* pointers, size_t count);
@@ -187,6 +194,12 @@ void write(Region& region, const T* base, int64_t index) {
   region.touch(Access::Write, true, base, index, cell_type(base), nullptr);
 }
 
+// Every byte of cells first..last is certainly written before it is read, so none is uploaded.
+template <typename T>
+void overwrite(Region& region, const T* base, int64_t first, int64_t last) {
+  region.overwrite(base, first, last, cell_type(base));
+}
+
 // A read whose value steers addresses or control. The value from before the launch is right only
 // if the region never writes the cell; if it may, the footprint is abandoned.
 template <typename T>
@@ -194,6 +207,17 @@ T peek(Region& region, const T* base, int64_t index) {
   T value{};
   region.touch(Access::Peek, true, base, index, cell_type(base), &value);
   return value;
+}
+
+// These two peek at the integers first..last, which certainly exist. Where there are none, 0.
+template <typename T>
+int64_t least(Region& region, const T* table, int64_t first, int64_t last) {
+  return region.extremes(table, first, last, cell_type(table), T(-1) < T(1)).least;
+}
+
+template <typename T>
+int64_t greatest(Region& region, const T* table, int64_t first, int64_t last) {
+  return region.extremes(table, first, last, cell_type(table), T(-1) < T(1)).greatest;
 }
 
 // Peeks at a pointer, and gives the subscript of a view at which later reports reach its row.

@@ -5,7 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
-namespace heddle_runtime {
+// Unlike heddle_runtime, a program's self-contained files share this namespace.
+namespace heddle_common {
 
 inline void* as_pointer(uintptr_t address) { return reinterpret_cast<void*>(address); }
 inline uintptr_t as_address(const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); }
@@ -29,4 +30,4 @@ struct Hull {
   }
 };
 
-}  // namespace heddle_runtime
+}  // namespace heddle_common

@@ -8,7 +8,7 @@
 #include <cstring>
 #include <string>
 
-namespace heddle_runtime {
+namespace heddle_common {
 
 // The region that this thread is running.
 inline thread_local const char* running_function = "";
@@ -35,4 +35,4 @@ inline void require(cudaError_t status, const char* step) {
   if (status != cudaSuccess) stop(std::string(step) + " failed: " + cudaGetErrorString(status));
 }
 
-}  // namespace heddle_runtime
+}  // namespace heddle_common

@@ -6,7 +6,7 @@
 
 #include "hull.h"
 
-namespace heddle_runtime {
+namespace heddle_common {
 
 enum class Place : uint8_t { Host, Managed, Device };
 
@@ -57,4 +57,4 @@ inline Hull allocation_around(const Hull& cell) {
   return found ? Hull{begin, begin + bytes} : cell;
 }
 
-}  // namespace heddle_runtime
+}  // namespace heddle_common

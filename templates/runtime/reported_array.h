@@ -11,6 +11,8 @@
 
 namespace heddle_runtime {
 
+using namespace heddle_common;
+
 // The cells of one type. An array of structs is seen through several.
 struct View {
   CellType type;

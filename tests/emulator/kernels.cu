@@ -37,10 +37,10 @@ void read_carefully() {
   char* pages = (char*)mmap(nullptr, 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   mprotect(pages, page, PROT_READ | PROT_WRITE);
   memcpy(pages + page - 2, "ab", 2);
-  const uintptr_t end = heddle_runtime::as_address(pages + page);
+  const uintptr_t end = heddle_common::as_address(pages + page);
   for (const bool use_pipe : {false, true}) {
     char text[] = "....";
-    heddle_runtime::CarefulReader(use_pipe).copy(text, {end - 2, end + 2});
+    heddle_common::CarefulReader(use_pipe).copy(text, {end - 2, end + 2});
     puts(text);
   }
 }
