@@ -1,1 +1,1 @@
-heddle_component(footprint LINKS heddle_support)
+heddle_component(footprint LINKS heddle_normalize)

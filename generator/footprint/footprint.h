@@ -29,6 +29,13 @@ std::optional<ir::Function> footprint_of(const ir::Function& normal, Diagnostics
                                          FloatSums sums = FloatSums::Regrouped,
                                          TableReads reads = TableReads::Unreported);
 
+// The same for a drop-in call, whose hulls must cost nothing beside its loops. Its first attempt
+// takes both ways of a condition on data, and asks for the extremes of an index array, so its
+// possible cells may be more than the C's. A second attempt is then as exact as footprint_of().
+// It also names the cells that are overwritten before they are read.
+std::optional<ir::Function> quick_footprint_of(const ir::Function& normal, Diagnostics& diagnostics,
+                                               FloatSums sums = FloatSums::Regrouped);
+
 // Serves where footprint_of() returns nothing. The region then runs on the device if all its
 // arrays are there, on the host if none is, and otherwise stops the program.
 ir::Function footprint_without_hulls(const ir::Function& normal);

@@ -179,6 +179,12 @@ VarSet changed_vars(const Block& block) {
   return united(declared_vars(block), written_vars(block));
 }
 
+bool may_end_early(const ForLoop& loop) {
+  return exits_early(rewrite_stmts(loop.body, [](const Stmt& it) {
+    return it.as<Exit>() && it.as<Exit>()->kind == ExitKind::Continue ? Block{} : Block{it};
+  }));
+}
+
 Block report_accesses(const Block& body, const Var& region) {
   return rewrite_stmts(rewrite_stmts(body, open_header), [&](const Stmt& stmt) {
     return Reporter(region, stmt.location()).with_reports(stmt);

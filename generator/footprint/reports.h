@@ -31,6 +31,9 @@ bool loads_memory(const ir::Expr& expr);
 // Variables and local arrays that the block declares, assigns or stores to.
 ir::VarSet changed_vars(const ir::Block& block);
 
+// Whether a Break or a Return may end the loop.
+bool may_end_early(const ir::ForLoop& loop);
+
 // Puts a report before each access to the caller's memory, under the conditions of that access,
 // and drops the stores. Loads stay in place, for slice() to choose from.
 ir::Block report_accesses(const ir::Block& body, const ir::Var& region);

@@ -21,6 +21,7 @@ using testing::HasSubstr;
 struct Sliced {
   ir::Function original;
   std::optional<ir::Function> footprint;
+  std::optional<ir::Function> quick;
   Diagnostics diagnostics;
 };
 
@@ -32,6 +33,10 @@ Sliced slice_of(const std::string& body) {
   Sliced result{program.host};
   result.footprint = footprint_of(program.host, result.diagnostics);
   if (result.footprint) ir::verify({*result.footprint});
+  Diagnostics same;
+  result.quick = quick_footprint_of(program.host, same);
+  EXPECT_EQ(result.quick.has_value(), result.footprint.has_value());
+  if (result.quick) ir::verify({*result.quick});
   return result;
 }
 
@@ -42,18 +47,29 @@ Cells joined(Cells some, Cells others) {
 
 // The certain hulls lie within the true ones, and those within the possible ones, so with no
 // possible cell all are exact. Every write lies in a hull that is reported as written.
-void expect_true_hulls(const Sliced& sliced, int64_t n, int64_t m) {
-  SCOPED_TRACE(fmt::format("n = {}, m = {}\n{}{}", n, m, ir::to_text(sliced.original),
-                           ir::to_text(*sliced.footprint)));
-  const Trace wanted = trace(sliced.original, {{"n", n}, {"m", m}});
+void expect_true_hulls(const ir::Function& original, const ir::Function& footprint, int64_t n,
+                       int64_t m, const char* data) {
+  SCOPED_TRACE(fmt::format("n = {}, m = {}, {}\n{}{}", n, m, data, ir::to_text(original),
+                           ir::to_text(footprint)));
+  Trace wanted = trace(original, {{"n", n}, {"m", m}, {data, 1}});
   for (const char* attempt : {"first", "retry"}) {
-    const Trace found = trace(*sliced.footprint, {{"n", n}, {"m", m}, {attempt, 1}});
+    const Trace found = trace(footprint, {{"n", n}, {"m", m}, {data, 1}, {attempt, 1}});
+    EXPECT_FALSE(found.gave_up);
     const Cells reported = joined(found.touched, found.possible);
     EXPECT_EQ(hulls(joined(found.touched, wanted.touched)), hulls(wanted.touched));
     EXPECT_EQ(hulls(joined(reported, wanted.touched)), hulls(reported));
     EXPECT_EQ(hulls(joined(found.written, wanted.written)), hulls(found.written));
     for (const auto& [array, indices] : found.peeked) EXPECT_FALSE(found.written.contains(array));
+    for (const auto& [array, indices] : found.overwritten) {
+      for (const int64_t at : indices)
+        EXPECT_TRUE(wanted.written[array].contains(at) && !wanted.old[array].contains(at)) << at;
+    }
   }
+}
+
+void expect_true_hulls(const Sliced& sliced, int64_t n, int64_t m, const char* data = "random") {
+  expect_true_hulls(sliced.original, *sliced.footprint, n, m, data);
+  expect_true_hulls(sliced.original, *sliced.quick, n, m, data);
 }
 
 // Checks the hulls at several sizes, and returns the footprint's trace at n = m = 100.
@@ -64,10 +80,19 @@ Trace checked(const std::string& body) {
     return {};
   }
   EXPECT_TRUE(sliced.diagnostics.all().empty());
-  for (const int64_t n : {-1, 0, 1, 2, 9}) {
+  for (const int64_t n : {-1, 0, 1, 2, 9, 23}) {
     for (const int64_t m : {-3, 0, 1, 5}) expect_true_hulls(sliced, n, m);
   }
   return trace(*sliced.footprint, {{"n", 100}, {"m", 100}});
+}
+
+// The same, with the trace of the quick footprint at a size where a replay would show.
+Trace quickly(const std::string& body, const char* data = "random") {
+  checked(body);
+  const Sliced sliced = slice_of(body);
+  if (!sliced.quick) return {};
+  expect_true_hulls(sliced, 19, 4, "rising");
+  return trace(*sliced.quick, {{"n", 300}, {"m", 200}, {data, 1}});
 }
 
 std::vector<std::string> peeked_by(const std::string& body) {
@@ -113,13 +138,121 @@ TEST(Footprint, RectangularNestsCostTheSameAtAnySize) {
             8);
 }
 
-TEST(Footprint, ATriangleCostsOneLoop) {
-  EXPECT_LE(checked("for i in 0L .. n { for j in 0L .. i { a[i * m - j] = 0L } }").reports, 200);
+TEST(Footprint, PiecewiseSubscriptsAreExactAndCostTheSameAtAnySize) {
+  for (const char* body : {
+           "for j in 0L .. i { a[i * m - j] = 0L }",
+           "for j in i + 1L .. m { for k in 0L .. j - i { a[i * m + k - 2L * j] = 0L } }",
+           "a[(i + 3L) % n] = x[(i - 1L + n) % n]",
+           "a[min(i, 7L - i)] = x[i == 4L ? 99L : i]",
+           "a[i / 2L - i / 3L * 2L] = x[(i - 7L) % 3L]",
+           "a[(i - 1L) & (n - 1L | 1023L)] = x[(i >> 1L) - (i & 3L)]",
+           "if i * m - 5L < n && i != m { a[i] = 0L } else { b[n - i] = 0L }",
+           "if i < 2L || i >= m { continue } a[i] = x[i - 2L]",
+           "let j = i - 2L; if j < 0L { j = -j } if j >= m { j = 2L * m - j } a[j] = 0L",
+           "for j in 0L .. m { let c = i * m + j; a[c] = x[j == 0L ? c : c - 1L] + "
+           "x[i == n - 1L ? c : c + m] }",
+           "for k in 0L .. m { let j = i + k - m / 2L; if j >= 0L && j < n { a[i] = x[j] } }",
+           "for k in -1L .. 2L { a[i] = x[max(0L, min(n - 1L, i + k))] + y[(i + k + n) % n] }",
+           "for j in 0L .. m { if (i + j) % 2L == 0L { a[i * m + j] = 0L } }",
+           "let p = i % 2L == 0L ? a : b; for j in 0L .. m { p[j] = 0L }",
+       }) {
+    const std::string nest = fmt::format("for i in 0L .. n {{ {} }}", body);
+    const Trace found = quickly(nest);
+    EXPECT_THAT(found.possible, testing::IsEmpty()) << body;
+    EXPECT_LE(found.reports, 120) << body;
+  }
+}
+
+TEST(Footprint, AFlatIndexCostsItsRows) {
+  EXPECT_LE(quickly(R"(if m > 0L { for c in 0L .. n * m {
+      let i = c / m; let j = c % m
+      if j > 0L { a[i * (m + 2L) + j] = 0L } } })")
+                .reports,
+            1200);
+  EXPECT_LE(quickly("if m > 0L { for c in 0L .. n * m { a[c] = x[c % m] } }").reports, 8);
+}
+
+TEST(Footprint, AnIndexArrayIsKnownByItsExtremes) {
+  for (const char* body : {
+           "a[i] = y[x[i]]",
+           "a[7L - 2L * x[n - i]] = 0L",
+           "let row = x[i]; for j in 0L .. m { a[i * m + j] = y[row * m + j] }",
+           "for j in 0L .. m { a[x[i * m + j]] = 0L }",
+           "for k in 0L .. 3L { a[i] = y[x[3L * i + k]] }",
+       }) {
+    const Trace found = quickly(fmt::format("for i in 0L .. n {{ {} }}", body));
+    EXPECT_THAT(found.possible, testing::IsEmpty()) << body;
+    EXPECT_LE(found.reports, 24) << body;
+  }
+  EXPECT_LE(
+      quickly("for i in 0L .. n { for j in 0L .. m { a[x[i * (m + 1L) + j]] = 0L } }").reports,
+      1810);
+}
+
+TEST(Footprint, AnIndexInACompoundSubscriptGivesPossibleCells) {
+  for (const char* body : {"a[i * 8L + x[i]] = 0L", "a[x[i] * m + y[i]] = 0L",
+                           "a[x[2L * i]] = 0L; b[x[2L * i + 1L]] = 0L"}) {
+    const Trace found = quickly(fmt::format("for i in 0L .. n {{ {} }}", body));
+    EXPECT_TRUE(found.possible.contains("a")) << body;
+    EXPECT_LE(found.reports, 24) << body;
+  }
+  const Trace tested =
+      quickly("for i in 0L .. n { let j = x[i]; if j >= 1L && j < 4L { a[j] = 0L } }");
+  EXPECT_EQ(hulls(tested.possible), (Cells{{"a", {1, 3}}}));
+}
+
+TEST(Footprint, JoinsTheRowsOfASparseMatrix) {
+  const Trace found = quickly(R"(for i in 0L .. n {
+      let sum = 0L
+      for k in x[i] .. x[i + 1L] { sum = sum + b[y[k]] }
+      a[i] = sum })",
+                              "rising");
+  EXPECT_THAT(found.possible, testing::IsEmpty());
+  EXPECT_LE(found.reports, 40);
+}
+
+TEST(Footprint, TakesBothWaysOfAConditionOnData) {
+  const Trace found = quickly("for i in 0L .. n { if x[i] > 0L { a[i] = y[i] } }");
+  EXPECT_THAT(found.peeked, testing::IsEmpty());
+  EXPECT_LE(found.reports, 6);
+  EXPECT_TRUE(quickly("if x[0L] > 0L { for i in 0L .. n { a[i] = 0L } }").peeked.contains("x"));
+  EXPECT_THAT(quickly("for i in 0L .. n { if x[i] == 0L { break } a[i] = 0L }").possible,
+              testing::IsEmpty());
+}
+
+TEST(Footprint, NamesWhatIsOverwrittenBeforeItIsRead) {
+  const auto overwritten = [](const std::string& body) {
+    quickly(body);
+    return hulls(trace(*slice_of(body).quick, {{"n", 4}, {"m", 5}}).overwritten);
+  };
+  const auto in_nest = [&](const char* body) {
+    return overwritten(fmt::format("for i in 0L .. n {{ {} }}", body));
+  };
+  const Cells matrix{{"a", {0, 19}}};
+  EXPECT_EQ(in_nest("for j in 0L .. m { a[i * m + j] = x[j] }"), matrix);
+  EXPECT_EQ(in_nest("for j in 0L .. m { a[j * n + n - 1L - i] = x[j] }"), matrix);
+  EXPECT_EQ(
+      in_nest("for j in 0L .. 5L { if x[j] > i { a[i * m + j] = 0L } else { a[i * m + j] = 1L } }"),
+      matrix);
+  EXPECT_EQ(in_nest(R"(for j in 0L .. m { a[i * m + j] = 0L }
+      for k in 0L .. n { for c in 0L .. m { a[i * m + c] = a[i * m + c] + x[k] } })"),
+            matrix);
+  EXPECT_EQ(in_nest("a[2L * i] = 0L; a[2L * i + 1L] = 0L"), (Cells{{"a", {0, 7}}}));
+  EXPECT_EQ(overwritten(R"(for t in 0L .. m {
+      for i in 1L .. n { b[i] = a[i] }
+      for i in 1L .. n { a[i] = b[i - 1L] } })"),
+            (Cells{{"b", {1, 3}}}));
+  for (const char* body :
+       {"a[i] = a[i] + 1L", "a[2L * i] = 0L", "if x[i] > 0L { a[i] = 0L }",
+        "a[i] = 0L; let next_one = a[i + 1L]; if next_one > 0L { b[0L] = 0L }",
+        "for j in 0L .. m { a[i * (m + 1L) + j] = 0L }", "a[i] = 0L; if x[i] > 0L { break }",
+        "let p = m > 0L ? a : b; let old = p[i]; a[i] = old"}) {
+    EXPECT_EQ(in_nest(body), Cells()) << body;
+  }
 }
 
 TEST(Footprint, KeepsLoopsWhoseExtremesLieInside) {
-  for (const char* subscript : {"(i + 3L) % n", "i * (i - 5L)", "i / 2L - i / 3L * 2L", "i ^ 5L",
-                                "i64(i8(i * 40L))", "min(i, 7L - i)", "i == 4L ? 99L : i"}) {
+  for (const char* subscript : {"i * (i - 5L)", "i ^ 5L", "i64(i8(i * 40L))"}) {
     EXPECT_EQ(checked(fmt::format("for i in 0L .. n {{ a[{}] = 0L }}", subscript)).reports, 100);
   }
   checked("let at = 0L; for i in 0L .. n { a[at] = 0L; at = at + 4L - i }");
@@ -133,10 +266,18 @@ TEST(Footprint, FollowsLazyOperands) {
 }
 
 TEST(Footprint, FollowsSwappedBuffers) {
-  checked(R"(let now = a; let then = b
+  EXPECT_LE(quickly(R"(let now = a; let then = b
       for t in 0L .. m {
         for i in 0L .. n { then[i] = now[i + 1L] }
-        let spare = now; now = then; then = spare })");
+        let spare = now; now = then; then = spare }
+      now[n + 7L] = 0L)")
+                .reports,
+            20);
+  EXPECT_LE(quickly(R"(let level = 7L
+      for t in 0L .. n { a[level * m] = 0L; level = (level + 1L) % 3L }
+      b[level] = 0L)")
+                .reports,
+            12);
 }
 
 TEST(Footprint, NeedsNoPeekForACellThatIsTouchedAnyway) {
@@ -252,9 +393,23 @@ class RandomFunction {
     return words[random_() % words.size()];
   }
 
+  std::string bent(const std::string& text) {
+    const std::string other = pick(leaves_);
+    switch (random_() % 4) {
+      case 0: return fmt::format("{}({}, {})", pick({"min", "max"}), text, other);
+      case 1:
+        return fmt::format("({0} {2} {1} ? {0} : 1L - {1})", text, other, pick({"==", "<=", ">"}));
+      case 2:
+        return fmt::format("(({}) {})", text,
+                           pick({"/ 2L", "% 3L", "& 3L", ">> 1L", "% 19L", "& 31L"}));
+      default: return fmt::format("(({}) {} (m * m + 1L))", text, pick({"/", "%", "&"}));
+    }
+  }
+
   std::string index() {
     std::string text = pick(leaves_);
     if (random_() % 2 == 0) text += pick({" + ", " - ", " * "}) + pick(leaves_);
+    if (random_() % 4 == 0) text = bent(text);
     return random_() % 8 == 0 ? "x[" + text + "]" : text;
   }
 
@@ -307,6 +462,25 @@ class RandomFunction {
     return text;
   }
 
+ public:
+  // Loops that carry nothing, which are those that can be shortened.
+  std::string nest(int depth) {
+    if (depth == 0) {
+      std::string text = cell({"a", "b"});
+      text += " = " + cell({"x", "y", "y", "a"}) + ";\n";
+      return random_() % 2 == 0 ? text : "if " + condition() + " { " + text + " }\n";
+    }
+    const std::string counter = fmt::format("i{}", counters_++);
+    const std::string begin = pick({"0L", "0L", "-2L", leaves_.back()});
+    const std::string end = pick({"n", "n", "m", "3L", leaves_.back()});
+    leaves_.insert(leaves_.end(), 2, counter);
+    std::string body = nest(depth - 1);
+    body += random_() % 2 == 0 ? nest(0) : "";
+    leaves_.resize(leaves_.size() - 2);
+    return fmt::format("for {} in {} .. {} {{ {} }}\n", counter, begin, end, body);
+  }
+
+ private:
   std::mt19937 random_;
   std::vector<std::string> leaves_{"s", "t", "2L", "n", "m"};
   int counters_ = 0;
@@ -323,6 +497,18 @@ TEST(Footprint, AgreesWithRandomFunctions) {
     expect_true_hulls(sliced, 4, 1);
   }
   EXPECT_GT(compared, 300);
+}
+
+TEST(Footprint, AgreesWithRandomNests) {
+  for (unsigned seed = 0; seed < 600 && !HasFailure(); ++seed) {
+    const int depth = 1 + static_cast<int>(seed % 3);
+    const Sliced sliced =
+        slice_of("let s = 3L; let t = m - 5L\n" + RandomFunction(seed).nest(depth));
+    ASSERT_TRUE(sliced.footprint);
+    expect_true_hulls(sliced, depth == 1 ? 70 : 11, 3);
+    expect_true_hulls(sliced, depth == 3 ? 4 : 23, -2, "rising");
+    expect_true_hulls(sliced, 2, 7);
+  }
 }
 
 }  // namespace

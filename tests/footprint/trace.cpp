@@ -23,12 +23,17 @@ class Machine {
     for (const Parameter& parameter : function.parameters) {
       if (parameter.var.type.is_pointer()) add_array(parameter.var);
     }
-    run(function.body);
+    try {
+      run(function.body);
+    } catch (const GivenUp&) {
+      trace_.gave_up = true;
+    }
   }
 
   const Trace& trace() const { return trace_; }
 
  private:
+  struct GivenUp {};
   using Cell = std::pair<int64_t, int64_t>;
   using Outcome = std::optional<ExitKind>;
 
@@ -49,8 +54,26 @@ class Machine {
 
   int64_t content(const Cell& cell) const {
     if (const auto found = memory_.find(cell); found != memory_.end()) return found->second;
+    if (values_.contains("rising") && arrays_.at(cell.first) == "x") return 3 * cell.second;
     const auto seed = static_cast<uint64_t>(cell.first * 1009 + cell.second) * 0x9E3779B97F4A7C15;
     return static_cast<int64_t>((seed ^ (seed >> 29)) * 0xD6E8FEB86659FD93 >> 61) - 2;
+  }
+
+  int64_t range_call(const Call& call) {
+    const bool overwrites = call.intrinsic == Intrinsic::Overwrite;
+    std::set<int64_t> contents;
+    for (int64_t at = value(call.arguments[2]); at <= value(call.arguments[3]); ++at) {
+      contents.insert(content(touch(call.arguments[1], constant(index_type, at),
+                                    overwrites ? &trace_.overwritten : &trace_.peeked)));
+    }
+    if (contents.empty()) throw std::runtime_error("the range is empty");
+    return call.intrinsic == Intrinsic::LeastCell ? *contents.begin() : *contents.rbegin();
+  }
+
+  int64_t loaded(const Load& it) {
+    const Cell cell = touch(it.array, it.subscripts[0]);
+    if (!memory_.contains(cell)) trace_.old[arrays_.at(cell.first)].insert(cell.second);
+    return content(cell);
   }
 
   int64_t runtime_call(const Call& call) {
@@ -60,6 +83,8 @@ class Machine {
     if (name == FirstAttempt) return values_.contains("retry") ? 0 : 1;
     const bool is_certain = name == Read || name == Write || name == Peek;
     if (++trace_.reports > 1'000'000) throw std::runtime_error("the footprint does not end");
+    if (name == GiveUp) throw GivenUp{};
+    if (call.arguments.size() == 4) return range_call(call);
     const std::map<Intrinsic, Cells*> kinds{{Read, nullptr},          {MayRead, nullptr},
                                             {Write, &trace_.written}, {MayWrite, &trace_.written},
                                             {Peek, &trace_.peeked},   {MayPeek, &trace_.peeked}};
@@ -70,7 +95,7 @@ class Machine {
   int64_t value(const Expr& expr) {
     if (const auto number = constant_value(expr)) return *number;
     if (const auto* it = expr.as<Var>()) return values_.at(it->name);
-    if (const auto* it = expr.as<Load>()) return content(touch(it->array, it->subscripts[0]));
+    if (const auto* it = expr.as<Load>()) return loaded(*it);
     if (const auto* it = expr.as<Call>()) return runtime_call(*it);
     if (const auto* it = expr.as<Cast>()) return wrap_to(expr.type(), value(it->operand));
     if (const auto* it = expr.as<Select>()) {
@@ -80,7 +105,9 @@ class Machine {
       if (it->op == BinaryOp::And) return value(it->left) && value(it->right);
       if (it->op == BinaryOp::Or) return value(it->left) || value(it->right);
     }
-    const auto to_constant = [&](const Expr& it) { return constant(it.type(), value(it)); };
+    const auto to_constant = [&](const Expr& it) {
+      return constant(it.type().is_pointer() ? index_type : it.type(), value(it));
+    };
     return evaluate(map_operands(expr, to_constant)).value();
   }
 
@@ -125,7 +152,8 @@ class Machine {
     if (const auto* it = stmt.as<Allocate>()) add_array(it->array);
     if (const auto* it = stmt.as<Evaluate>()) value(it->call);
     if (const auto* it = stmt.as<Store>()) {
-      memory_[touch(it->array, it->subscripts[0], &trace_.written)] = value(it->value);
+      const int64_t stored = value(it->value);
+      memory_[touch(it->array, it->subscripts[0], &trace_.written)] = stored;
     }
     return std::nullopt;
   }

@@ -70,7 +70,7 @@ class RegionCompiler {
   // The CPU works on the arrays where they lie.
   std::optional<ir::Function> footprint_for(const Compiled& compiled, Diagnostics& said) const {
     const ir::Function& normal = compiled.normal.host;
-    if (options_.target->platform != Platform::Cpu) return footprint_of(normal, said);
+    if (options_.target->platform != Platform::Cpu) return quick_footprint_of(normal, said);
     if (Diagnostics unheard; footprint::follows_rows(normal.body)) {
       const auto cells = footprint_of(normal, unheard);
       if (auto writes = cells ? footprint::surveyed_writes(*cells) : std::nullopt) return writes;
@@ -132,7 +132,7 @@ std::optional<Foreseen> with_sums_in_order(const ir::Function& function, const T
   auto compiled = compile_region(function, tuning, options, /*partial=*/true, said);
   if (!compiled || llvm::is_contained(ir::mapped(said.all(), &Diagnostic::code), "one-thread"))
     return {};
-  auto footprint = footprint_of(compiled->normal.host, said, FloatSums::InOrder);
+  auto footprint = quick_footprint_of(compiled->normal.host, said, FloatSums::InOrder);
   if (!footprint) return {};
   return Foreseen{std::move(*compiled), std::move(*footprint), std::move(said)};
 }
