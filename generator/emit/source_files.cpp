@@ -7,10 +7,13 @@
 
 #include "generator/emit/function_printer.h"
 #include "generator/support/template_files.h"
+#include "generator/target/string_literal.h"
 #include "ir/checks.h"
 #include "ir/intrinsics.h"
+#include "ir/names.h"
 #include "ir/records.h"
 #include "ir/rewrite.h"
+#include "ir/uses.h"
 
 namespace heddle {
 namespace {
@@ -80,20 +83,57 @@ std::string place_of(const DropInRegion& region) {
   return fmt::format("heddle_runtime::place_in({}_places, 0)", region.entry);
 }
 
-std::string gpu_entry(const DropInRegion& region) {
+// The statements that fill in a Region's facts.
+std::string facts_of(const DropInRegion& region, const std::vector<std::string>& arguments) {
+  const Function& host = region.program.host;
+  const VarSet steering = used_vars(region.footprint.body);
+  std::vector<std::string> arrays;
+  std::vector<std::string> key;
+  bool has_key = contains_stmt<ForLoop, While>(region.footprint.body);
+  bool has_rows = false;
+  for (size_t at = 0; at < host.parameters.size(); ++at) {
+    const Parameter& it = host.parameters[at];
+    const bool is_pointer = it.var.type.is_pointer();
+    has_rows |= !it.rows_of.empty();
+    if (is_pointer) {
+      const std::string name = it.view_of.empty() ? stem_of(it.var.name) : it.view_of;
+      arrays.push_back(fmt::format("{{{}, argument{}}}", string_literal(name), at + 1));
+    }
+    if (!is_pointer && !steering.contains(it.var.name)) continue;
+    has_key &= it.var.type.form != Form::Vector;
+    key.push_back(fmt::format("heddle_runtime::bits_of({})", arguments[at]));
+  }
+  std::string text;
+  const auto set = [&](std::string_view fact, bool holds) {
+    if (holds) text += fmt::format("  region.facts.{} = true;\n", fact);
+  };
+  set("computes_floats", region.computes_floats);
+  set("requires_parallel", region.requires_parallel);
+  set("may_be_undone", may_fail_late(host));
+  set("takes_scratch", needs_scratch(host));
+  set("has_rows", has_rows);
+  if (!arrays.empty()) {
+    text += fmt::format("  const heddle_runtime::Argument arrays[] = {{{}}};\n  region.takes(arrays);\n", fmt::join(arrays, ", "));
+  }
+  if (has_key && !key.empty()) {
+    text += fmt::format("  const uint64_t key[] = {{{}}};\n  region.has_hulls_by(key);\n", fmt::join(key, ", "));
+  }
+  return text;
+}
+
+// `given` still has the views of its structs.
+std::string gpu_entry(const DropInRegion& region, const DropInRegion& given) {
   auto [parameters, arguments, on_device] = entry_texts(region.program.host);
+  const std::string facts = facts_of(given, arguments);
   arguments.insert(arguments.begin(), "region");
   return fmt::format(
       "\nextern \"C\" int {0}({1}) {{\n"
-      "  heddle_runtime::Region region(\"{2}\", {6});\n{5}{7}{8}"
+      "  heddle_runtime::Region region(\"{2}\", {6});\n{5}"
       "  return region.run([&] {{ {0}_parts::footprint({3}); }},\n"
       "                    [&] {{ return {0}_parts::launch({4}nullptr); }});\n"
       "}}\n",
       region.entry, fmt::join(parameters, ", "), region.program.host.name,
-      fmt::join(arguments, ", "), on_device,
-      region.computes_floats ? "  region.computes_floats();\n" : "", place_of(region),
-      region.requires_parallel ? "  region.requires_parallel();\n" : "",
-      may_fail_late(region.program.host) ? "  region.may_be_undone();\n" : "");
+      fmt::join(arguments, ", "), on_device, facts, place_of(region));
 }
 
 std::string cpu_entry(const DropInRegion& region) {
@@ -140,6 +180,10 @@ std::string cpu_runtime() {
 }
 
 }  // namespace
+
+bool needs_scratch(const Function& launcher) {
+  return contains_stmt<Allocate>(launcher.body, [](const Allocate& it) { return it.memory == Memory::Scratch; });
+}
 
 std::string emit_source(const std::vector<Program>& programs, const FileStyle& style,
                         const Target& target) {
@@ -190,7 +234,8 @@ std::string emit_drop_in(const std::vector<DropInRegion>& regions, const FileSty
   const PrintStyle printing = print_style(style, target);
   std::string code;
   HelperNames used;
-  for (DropInRegion region : regions) {
+  for (const DropInRegion& given : regions) {
+    DropInRegion region = given;
     Function& host = region.program.host;
     host = with_plain_parameters(host);
     host.body = printing.is_for_cpu ? rewrite_stmts(host.body, counting_launches)
@@ -199,7 +244,7 @@ std::string emit_drop_in(const std::vector<DropInRegion>& regions, const FileSty
     code += fmt::format("\nextern \"C\" __attribute__((weak)) const char* const {}_places[];\n",
                         region.entry);
     code += in_unnamed_namespace(parts_of(region, printing)) +
-            (printing.is_for_cpu ? cpu_entry : gpu_entry)(region);
+            (printing.is_for_cpu ? cpu_entry(region) : gpu_entry(region, given));
     used.merge(helpers_of(region.program, printing));
     used.merge(helpers_of(region.footprint, printing));
   }

@@ -25,6 +25,8 @@ std::string emit_source(const std::vector<ir::Program>& programs, const FileStyl
 std::string emit_header(const std::vector<ir::Program>& programs, const FileStyle& style,
                         const Target& target);
 
+bool needs_scratch(const ir::Function& launcher);
+
 struct DropInRegion {
   std::string entry;  // The private function that the user's file calls. Its name is unique.
   ir::Program program;

@@ -83,6 +83,9 @@ cudaError_t cudaMalloc(void** pointer, size_t bytes);
 cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned flags = 1);
 cudaError_t cudaFree(void* pointer);
 cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind);
+cudaError_t cudaMallocHost(void** pointer, size_t bytes);
+cudaError_t cudaFreeHost(void* pointer);
+cudaError_t cudaMemGetInfo(size_t* free_bytes, size_t* total_bytes);
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer);
 const char* cudaGetErrorString(cudaError_t error);
 }
@@ -94,6 +97,8 @@ inline cudaError_t lasting_error =
     cudaSuccess;  // After a kernel's fault, a GPU takes no more work.
 
 inline bool has_concurrent_managed_access = true;
+inline int cards = 1;  // They share one memory.
+inline thread_local int chosen_card = -1;
 inline bool kernels_are_registered = false;
 
 // Mends the device, even in a forked child. Then makes the allocation, copy or launch that is
@@ -115,11 +120,24 @@ extern "C" __attribute__((used)) inline cudaError_t cudaGetLastError() {
 }
 
 inline cudaError_t cudaGetDevice(int* device) {
-  *device = 0;
+  *device = heddle_emulator::chosen_card < 0 ? 0 : heddle_emulator::chosen_card;
   return cudaSuccess;
 }
 
-inline cudaError_t cudaSetDevice(int) { return cudaSuccess; }
+inline cudaError_t cudaGetDeviceCount(int* count) {
+  *count = heddle_emulator::cards;
+  return cudaSuccess;
+}
+
+inline cudaError_t cudaSetDevice(int device) {
+  heddle_emulator::chosen_card = device;
+  return cudaSuccess;
+}
+
+inline cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind,
+                                   cudaStream_t) {
+  return cudaMemcpy(to, from, bytes, kind);
+}
 
 // The sizes are a large card's, so that a launcher chooses here as it would there.
 inline cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int) {
@@ -221,8 +239,23 @@ struct ThreadBody {
   const void* closure;
 };
 
-// Shrinks the valid range of the allocation that holds `begin`.
+// Shrinks the valid range of the allocation that holds `begin`, takes a part out of that, and gives
+// it all back with its contents.
 void narrow_allocation(void* begin, size_t bytes);
+void fence_off(void* begin, size_t bytes);
+void restore_allocation(void* inside);
+
+// An address on the device that no kernel may use, equal to `like` modulo 256.
+uintptr_t nowhere(uintptr_t like);
+
+// For host bytes of which the device has a copy. Once watched, they must not change until they are
+// mended or forgotten. Spoiling makes nonsense of those that differ from `before` on the device.
+void check_host_array(const void* begin, size_t bytes);
+void watch_host(uintptr_t begin, uintptr_t end);
+void check_host(uintptr_t begin, uintptr_t end, const char* function, const char* array);
+void spoil_host(uintptr_t begin, uintptr_t end, const void* on_device, const void* before);
+void mend_host(uintptr_t begin, uintptr_t end);
+void forget_host(uintptr_t begin, uintptr_t end);
 
 // The valid range of the allocation that holds `address`, if there is one.
 bool find_allocation(uintptr_t address, uintptr_t* begin, size_t* bytes);

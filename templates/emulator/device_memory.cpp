@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 #include <iterator>
 #include <utility>
@@ -31,12 +32,15 @@ struct Allocation {
   size_t mapped_bytes;
   char* begin;  // Of the valid range.
   char* end;
+  size_t bytes;
   bool is_managed = false;
+  char under_guard[asan_granule_bytes] = {};
 };
 
 struct Arena {
   char* begin = nullptr;
   std::vector<Allocation> allocations;  // By address.
+  size_t taken_bytes = 0;
 };
 
 // A launch's bytes have red zones on both sides.
@@ -91,11 +95,12 @@ bool is_shared(const void* address) {
 }
 
 Allocation* allocation_near(const void* address) {
-  for (Allocation& near : arena().allocations) {
-    const char* begin = near.pages - gap_bytes / 2;
-    if (within(address, begin, begin + near.mapped_bytes + gap_bytes)) return &near;
-  }
-  return nullptr;
+  std::vector<Allocation>& all = arena().allocations;
+  const auto near = std::partition_point(all.begin(), all.end(), [&](const Allocation& it) {
+    return as_integer(it.pages + it.mapped_bytes + gap_bytes / 2) <= as_integer(address);
+  });
+  const bool is_near = near != all.end() && as_integer(near->pages - gap_bytes / 2) <= as_integer(address);
+  return is_near ? &*near : nullptr;
 }
 
 Allocation* allocation_holding(const void* address) {
@@ -111,15 +116,30 @@ char* first_guard_byte(const Allocation& allocation) {
 }
 
 void set_valid_range(Allocation& allocation, char* begin, size_t bytes) {
+  char* const guarded = first_guard_byte(allocation);
+  std::copy_n(allocation.under_guard, allocation.begin - guarded, guarded);
   allocation.begin = begin;
+  std::copy(first_guard_byte(allocation), begin, allocation.under_guard);
   allocation.end = begin + bytes;
   __asan_poison_memory_region(allocation.pages, allocation.mapped_bytes);
   __asan_unpoison_memory_region(begin, bytes);
   for (char* at = first_guard_byte(allocation); at != begin; ++at) *at = guard_byte(at);
 }
 
+size_t capacity() {
+  static const size_t bytes = [] {
+    const char* wish = std::getenv("HEDDLE_EMULATOR_MEMORY");
+    if (wish == nullptr || *wish == '\0') return margin_bytes;
+    char* rest = nullptr;
+    const size_t wished = std::strtoull(wish, &rest, 10);
+    if (*rest != '\0') fail("HEDDLE_EMULATOR_MEMORY is '%s', which is no number of bytes", wish);
+    return std::min(wished, margin_bytes);
+  }();
+  return bytes;
+}
+
 char* allocate(size_t bytes) {
-  if (bytes > margin_bytes) return nullptr;
+  if (bytes > capacity() - arena().taken_bytes) return nullptr;
   const size_t mapped_bytes = (bytes / page_bytes + 1) * page_bytes;
   std::vector<Allocation>& all = arena().allocations;
   char* pages = arena().begin + margin_bytes;
@@ -129,7 +149,8 @@ char* allocate(size_t bytes) {
   }
   if (!is_device(pages + mapped_bytes + margin_bytes)) return nullptr;
   if (mprotect(pages, mapped_bytes, PROT_READ | PROT_WRITE) != 0) return nullptr;
-  set_valid_range(*all.insert(next, {pages, mapped_bytes, nullptr, nullptr}), pages, bytes);
+  set_valid_range(*all.insert(next, {pages, mapped_bytes, pages, pages, bytes}), pages, bytes);
+  arena().taken_bytes += bytes;
   poison(pages, bytes);
   return pages;
 }
@@ -247,6 +268,22 @@ void narrow_allocation(void* begin, size_t bytes) {
   set_valid_range(*near, first, bytes);
 }
 
+void fence_off(void* begin, size_t bytes) { __asan_poison_memory_region(begin, bytes); }
+
+void restore_allocation(void* inside) {
+  const std::lock_guard<std::mutex> lock(device_mutex());
+  Allocation& allocation = *allocation_near(inside);
+  set_valid_range(allocation, allocation.pages, allocation.bytes);
+}
+
+uintptr_t nowhere(uintptr_t like) {
+  // Arrays that lie together on the host are still apart.
+  const size_t slot = like / 256 * 2654435761U % 2048;
+  return as_integer(arena().begin) + margin_bytes / 4 + (slot << 24) + like % 256 * 65537;
+}
+
+void check_host_array(const void* begin, size_t bytes) { check_host_range(begin, bytes, "copy"); }
+
 size_t live_allocations() {
   const std::lock_guard<std::mutex> lock(device_mutex());
   return arena().allocations.size();
@@ -279,6 +316,24 @@ cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned) {
   return cudaSuccess;
 }
 
+cudaError_t cudaMallocHost(void** pointer, size_t bytes) {
+  *pointer = std::malloc(bytes);
+  return *pointer != nullptr ? cudaSuccess : cudaErrorMemoryAllocation;
+}
+
+cudaError_t cudaFreeHost(void* pointer) {
+  std::free(pointer);
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemGetInfo(size_t* free_bytes, size_t* total_bytes) {
+  using namespace heddle_emulator;
+  const std::lock_guard<std::mutex> lock(device_mutex());
+  *total_bytes = capacity();
+  *free_bytes = capacity() - arena().taken_bytes;
+  return cudaSuccess;
+}
+
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
   const std::lock_guard<std::mutex> lock(heddle_emulator::device_mutex());
   const auto* found = heddle_emulator::allocation_holding(pointer);
@@ -299,6 +354,7 @@ cudaError_t cudaFree(void* pointer) {
   if (found == all.end()) return cudaErrorInvalidValue;
   __asan_unpoison_memory_region(found->pages, found->mapped_bytes);
   reserve(found->pages, found->mapped_bytes);
+  arena().taken_bytes -= found->bytes;
   all.erase(found);
   return cudaSuccess;
 }

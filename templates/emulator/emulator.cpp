@@ -4,4 +4,5 @@
 #include "faults.cpp"
 #include "grid.cpp"
 #include "host_heap.cpp"
+#include "host_shadow.cpp"
 #include "sanitizer_options.cpp"

@@ -8,10 +8,6 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <cinttypes>
-#include <cstdio>
-#include <optional>
-#include <vector>
 
 #include "hull.h"
 #include "messages.h"
@@ -20,21 +16,6 @@ namespace heddle_common {
 
 // Divides every system's page size, and fits any pipe.
 constexpr size_t page_bytes = 4096;
-
-// The parts of `hull` that are mapped for reading, if the system tells. It takes a while.
-inline std::optional<std::vector<Hull>> readable_mappings(const Hull& hull) {
-  std::FILE* maps = std::fopen("/proc/self/maps", "re");
-  if (maps == nullptr) return std::nullopt;
-  std::vector<Hull> parts;
-  Hull mapping;
-  char right = 0;
-  while (std::fscanf(maps, "%" SCNxPTR "-%" SCNxPTR " %c%*[^\n]", &mapping.begin, &mapping.end,
-                     &right) == 3) {
-    if (right == 'r' && mapping.overlaps(hull)) parts.push_back(mapping.within(hull));
-  }
-  std::fclose(maps);
-  return parts;
-}
 
 class CarefulReader {
  public:
@@ -50,6 +31,10 @@ class CarefulReader {
 
   // Leaves `to` as it is for the pages that cannot be read.
   void copy(char* to, const Hull& from) {
+    if (!use_pipe_ && from.bytes() > page_bytes) {
+      const iovec all = {as_pointer(from.begin), from.bytes()};
+      if (gather_directly({to, from.bytes()}, &all, 1) == static_cast<long>(from.bytes())) return;
+    }
     for (uintptr_t at = from.begin; at < from.end; at = next_page(at)) {
       const iovec piece = {as_pointer(at), std::min(from.end, next_page(at)) - at};
       gather({to + (at - from.begin), piece.iov_len}, &piece, 1);
@@ -75,12 +60,17 @@ class CarefulReader {
     return address - address % page_bytes + page_bytes;
   }
 
+  // Unlike process_vm_readv, this also reads memory that a driver has mapped.
+  long gather_directly(iovec to, const iovec* pieces, size_t count) {
+    if (process_ == 0) process_ = getpid();
+    return syscall(SYS_process_vm_writev, process_, pieces, count, &to, 1UL, 0UL);
+  }
+
   // Says whether all of the pieces, of at most a page together, could be read.
   bool gather(iovec to, const iovec* pieces, size_t count) {
     const auto wanted = static_cast<long>(to.iov_len);
     if (!use_pipe_) {
-      // Unlike process_vm_readv, this also reads memory that a driver has mapped.
-      const long moved = syscall(SYS_process_vm_writev, process_, pieces, count, &to, 1UL, 0UL);
+      const long moved = gather_directly(to, pieces, count);
       if (moved >= 0 || errno == EFAULT) return moved == wanted;
       use_pipe_ = true;  // A sandbox may forbid the call.
     }
@@ -94,7 +84,7 @@ class CarefulReader {
   }
 
   bool use_pipe_;
-  long process_ = getpid();
+  long process_ = 0;
   int pipe_[2] = {-1, -1};
 };
 

@@ -1,4 +1,4 @@
-// Counts calls and launches, and writes them as JSON to the file that HEDDLE_STATS names. Regions
+// Counts calls, launches and copies, and writes them as JSON to the file that HEDDLE_STATS names. Regions
 // with one name share one entry, and all units that hold this code share one table.
 #include <unistd.h>
 
@@ -17,6 +17,7 @@ struct FunctionCounts {
   uint64_t launches = 0;
   uint64_t max_threads = 0;
   uint64_t serial_runs = 0;
+  uint64_t bytes_copied = 0;
 };
 
 inline std::string chosen_file() {
@@ -83,7 +84,8 @@ inline std::string as_json(const std::map<std::string, FunctionCounts>& function
     text += quoted(name) + ": {\"calls\": " + std::to_string(counts.calls) +
             ", \"launches\": " + std::to_string(counts.launches) +
             ", \"max_threads\": " + std::to_string(counts.max_threads) +
-            ", \"serial_runs\": " + std::to_string(counts.serial_runs) + "}";
+            ", \"serial_runs\": " + std::to_string(counts.serial_runs) +
+            ", \"bytes_copied\": " + std::to_string(counts.bytes_copied) + "}";
   }
   return "{" + text + "}\n";
 }

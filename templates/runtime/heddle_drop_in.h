@@ -1,4 +1,4 @@
-// Runs a region of a host program on the device: copies its arrays in, launches, copies them back.
+// Runs a region of a host program on the device: copies in what the device lacks, and launches.
 //
 // A footprint function first reports the cells that the region touches. An array is known by the
 // value of its base pointer, and its hull runs from the first byte reported to the last.
@@ -76,35 +76,85 @@ struct Extremes {
 // Ends a footprint early.
 struct UnknownHulls {};
 
+// A pointer that a region takes.
+struct Argument {
+  const char* name;
+  const void* pointer;
+};
+
+// An estimate, for one call.
+struct Work {
+  double operations;  // Of the original code.
+  double launches;
+  double in_order;  // The operations that one thread of the device does one after another.
+};
+
+// What an entry says about its call.
+struct Facts {
+  const char *function, *place, *entry;
+  bool computes_floats = false;    // Then the thread's floating-point mode matters.
+  bool requires_parallel = false;  // Then it is an error if the host must do the work.
+  bool may_be_undone = false;      // A check may fail after kernels have written.
+  bool takes_scratch = false;
+  bool has_rows = false;
+  bool is_in_loop = false;  // Host code is likely to call it many times.
+  bool has_work = false;    // If not, it is worth any price.
+  Work work = {};
+  const Argument* arrays = nullptr;
+  size_t array_count = 0;
+  const uint64_t* key = nullptr;  // The arguments that the footprint uses.
+  size_t key_words = 0;
+};
+
+template <typename T>
+uint64_t bits_of(T value) {
+  static_assert(sizeof value <= sizeof(uint64_t), "a key holds scalars and pointers");
+  uint64_t bits = 0;
+  __builtin_memcpy(&bits, &value, sizeof value);
+  return bits;
+}
+
+struct Closure {
+  cudaError_t (*function)(const void*);
+  const void* captures;
+
+  [[maybe_unused]] cudaError_t operator()() const { return function(captures); }
+};
+
+class Call;
+
 // One call of a region, on one host thread.
 class Region {
  public:
-  explicit Region(const char* function, const char* place = "",
-                  const char* entry = __builtin_FUNCTION());
+  [[maybe_unused]] explicit Region(const char* function, const char* place = "",
+                  const char* entry = __builtin_FUNCTION()) : facts{function, place, entry} {}
   Region(const Region&) = delete;
   Region& operator=(const Region&) = delete;
-  ~Region();
 
-  // Says, before run, that the result depends on the thread's floating-point mode.
-  [[maybe_unused]] void computes_floats();
-  // Says, before run, that it is an error if the host must do the work.
-  [[maybe_unused]] void requires_parallel();
+  // These come before run, and their arrays must outlive it.
+  template <size_t Count>
+  void takes(const Argument (&arrays)[Count]) {
+    facts.arrays = arrays;
+    facts.array_count = Count;
+  }
+  template <size_t Count>
+  void has_hulls_by(const uint64_t (&key)[Count]) {
+    facts.key = key;
+    facts.key_words = Count;
+  }
+  [[maybe_unused]] void costs(const Work& work) {
+    facts.work = work;
+    facts.has_work = true;
+  }
 
-  // Says, before run, that a check may fail after kernels have written.
-  [[maybe_unused]] void may_be_undone();
-
-  // Returns 1 when the device has done the work, and 0 when the caller must: since a check failed,
-  // or as a warning says. `launch` returns a cudaError_t; any other error ends the program.
+  // Returns 1 when the device has the work, and 0 when the caller must do it: since that is
+  // cheaper, since a check failed, or as a warning says. `launch` returns a cudaError_t; any other
+  // error ends the program.
   template <typename Footprint, typename Launch>
   int run(const Footprint& footprint, const Launch& launch) {
-    take_watched_values();
-    if (!start_device()) return 0;
-    const bool known = find_hulls(footprint) || (start_again() && find_hulls(footprint));
-    if (!copy_in(known)) return 0;
-    const bool is_done = run_kernels(
-        [](const void* it) -> cudaError_t { return (*static_cast<const Launch*>(it))(); }, &launch);
-    copy_out();
-    return is_done ? 1 : 0;
+    const auto find = [](const void* it) { return (*static_cast<const Footprint*>(it))(), cudaSuccess; };
+    const auto start = [](const void* it) -> cudaError_t { return (*static_cast<const Launch*>(it))(); };
+    return run_closures({find, &footprint}, {start, &launch});
   }
 
   // For use inside `launch`. Null stays null, and nothing else becomes null.
@@ -127,30 +177,13 @@ class Region {
   [[maybe_unused]] bool is_first_attempt();
   [[maybe_unused]] static bool find_copy(const void* on_device, uintptr_t* begin, uintptr_t* end);
 
+  Facts facts;
+
  private:
-  struct State;
-  friend SlowPath;
-
-  template <typename Footprint>
-  bool find_hulls(const Footprint& footprint) {
-    try {
-      footprint();
-    } catch (const UnknownHulls&) {
-      return false;
-    }
-    return settle_hulls();
-  }
-
-  void take_watched_values();
-  bool start_device();
-  bool settle_hulls();
-  bool start_again();
-  bool copy_in(bool hulls_are_known);
+  [[maybe_unused]] int run_closures(Closure footprint, Closure launch);
   [[maybe_unused]] void* translate(const void* base);
-  bool run_kernels(cudaError_t (*launch)(const void*), const void* closure);
-  void copy_out();
 
-  State* state_;
+  Call* call_ = nullptr;
 };
 
 // For a launcher: the bytes of an array's copy, or `otherwise` if it is used where it lies. The

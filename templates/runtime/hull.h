@@ -18,6 +18,7 @@ struct Hull {
   bool empty() const { return begin >= end; }
   size_t bytes() const { return empty() ? 0 : end - begin; }
   bool overlaps(const Hull& other) const { return !within(other).empty(); }
+  bool covers(const Hull& other) const { return begin <= other.begin && other.end <= end; }
 
   Hull within(const Hull& other) const {
     return {std::max(begin, other.begin), std::min(end, other.end)};
@@ -29,5 +30,7 @@ struct Hull {
     end = std::max(end, other.end);
   }
 };
+
+constexpr Hull all_memory = {0, UINTPTR_MAX};
 
 }  // namespace heddle_common

@@ -8,10 +8,24 @@
 #include "careful_reads.h"
 #include "heddle_drop_in.h"
 #include "placement.h"
+#include "residence.h"
 
 namespace heddle_runtime {
 
-using namespace heddle_common;
+using namespace heddle_residence;
+
+// Stands for the host's place where a footprint needs cells that the device has written.
+constexpr const char* peek_place = "finding a call's hulls";
+
+inline Mirror* mirror_at(uintptr_t address) {
+  return own_table == nullptr ? nullptr : own_table->find({address, address + 1});
+}
+
+// Then it is readable host memory.
+inline bool is_vouched(const Hull& hull) {
+  const Mirror* mirror = mirror_at(hull.begin);
+  return mirror != nullptr && mirror->vouched.covers(hull);
+}
 
 // The cells of one type. An array of structs is seen through several.
 struct View {
@@ -41,16 +55,26 @@ class Array {
   // A cell that is touched tells best, since the base may lie outside the array.
   Place place(CarefulReader& reader) {
     if (place_) return *place_;
-    if (!certain.empty()) return *(place_ = place_of(certain.begin));
-    const Place at_base = place_of(base);
-    if (at_base != Place::Host) return *(place_ = at_base);
-    return possible.empty() || reader.is_readable({base, base + 1}) ? Place::Host
-                                                                    : place_of(possible.begin);
+    const Hull cell = certain.empty() ? Hull{base, base + 1} : certain;
+    if (is_vouched({cell.begin, cell.begin + 1})) return *(place_ = Place::Host);
+    const Place found = place_of(cell.begin);
+    if (found != Place::Host || !certain.empty()) return *(place_ = found);
+    if (possible.empty()) return Place::Host;
+    const Place elsewhere = place_of(possible.begin);
+    return elsewhere == Place::Host || reader.is_readable(cell) ? Place::Host : elsewhere;
   }
+
+  // All of its cells have been reported.
+  Place settle_place(CarefulReader& reader) { return *(place_ = place(reader)); }
+
+  // For a later call with the same hulls.
+  void forget_place() { place_.reset(); }
+  void drop_windows() { windows_.clear(); }
 
   // A cell that does not exist gives zeros: the C does not read it, so any value serves.
   void fetch(char* to, const Hull& cell, bool is_certain, CarefulReader& reader) {
     if (is_certain && place(reader) == Place::Host) {
+      host_reads(cell, peek_place);
       std::memcpy(to, as_pointer(cell.begin), cell.bytes());
       return;
     }
@@ -66,6 +90,10 @@ class Array {
   bool has_holes = false;  // Whether some pages within `certain` cannot be read.
   bool is_row = false, holds_pointers = false;  // See rows.h.
   std::vector<View> views;
+  Ranges overwritten;  // Written before they are read, at least under this name.
+  const char* name = "";
+  bool has_aliases = false;             // Whether several arguments have this base.
+  bool stays = false, is_ready = false;  // See visit.h.
   uintptr_t to_device = 0;  // Added to a host address, modulo 2^64.
 
  private:
@@ -88,6 +116,7 @@ class Array {
                          cudaMemcpyDefault),
               "a read of device memory");
     } else {
+      host_reads(range, peek_place);
       reader.copy(window.bytes.data(), range);
     }
     return window;

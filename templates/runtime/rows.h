@@ -2,7 +2,7 @@
 // To the footprint, row n starts (n + 1) << 39 bytes after its table's base.
 #pragma once
 
-#include <deque>
+#include <memory>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -11,9 +11,6 @@
 
 namespace heddle_runtime {
 
-// A pointer in host memory, and what must be added to it in the device's copy.
-using Relocation = std::pair<uintptr_t, uintptr_t>;
-
 class Rows {
  public:
   // Gives the row's distance from `base` in bytes. `words` pointers from `slot` on lead into it.
@@ -21,12 +18,15 @@ class Rows {
               bool is_certain) {
     if (!is_base(base)) bases_.push_back(base);
     const auto [known, is_new] = numbers_.emplace(value, arrays.size());
-    if (is_new) arrays.emplace_back(value).is_row = true;
+    if (is_new) {
+      arrays.emplace_back(new Array(value))->is_row = true;
+      arrays.back()->name = "rows";
+    }
     if (arrays.size() >> (62 - row_bits) != 0) throw UnknownHulls{};
     table.holds_pointers = true;
     for (int word = 0; word < words; ++word) {
       Slot& it = slots_[slot + word * sizeof value];
-      it = {&table, &arrays[known->second], it.is_certain || is_certain};
+      it = {&table, arrays[known->second].get(), it.is_certain || is_certain};
     }
     return static_cast<int64_t>(known->second + 1) << row_bits;
   }
@@ -37,13 +37,13 @@ class Rows {
     if (number == 0 || !is_base(base)) return nullptr;
     if (number > arrays.size()) throw UnknownHulls{};
     offset -= number << row_bits;
-    return &arrays[number - 1];
+    return arrays[number - 1].get();
   }
 
   // The footprint has ended. Until then no row counts as written.
   void sort_writes() {
-    for (const Array& row : arrays) {
-      for (const View& view : row.views) {
+    for (const auto& row : arrays) {
+      for (const View& view : row->views) {
         if (!view.written.empty()) written_.push_back(view.written);
       }
     }
@@ -91,7 +91,7 @@ class Rows {
     return all;
   }
 
-  std::deque<Array> arrays;
+  std::vector<std::unique_ptr<Array>> arrays;
   bool has_writes = false;
 
  private:

@@ -6,6 +6,12 @@
 
 namespace heddle_runtime {
 
+bool keeps_statistics() { return !heddle_counts::table().file.empty(); }
+
+void count_copy(const char* function, size_t bytes) {
+  heddle_counts::update(function, [&](auto& counts) { counts.bytes_copied += bytes; });
+}
+
 void register_function(const char* function) { heddle_counts::register_function(function); }
 
 void count_call(const char* function) { heddle_counts::count_call(function); }

@@ -1,10 +1,11 @@
-// The one part of the runtime that a program's self-contained files share.
+// The values that a call takes from memory. A program's self-contained files share this.
 #pragma once
 
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
 #include <cstddef>
 
@@ -24,6 +25,13 @@ struct Watched {
 
 inline thread_local Watched watched;
 
+// Fetches the bytes from the device, once there is one that may hold any.
+inline std::atomic<void (*)(const void*, size_t)> before_read{nullptr};
+
+inline void will_read(const void* address, size_t bytes) {
+  if (const auto fetch = before_read.load(std::memory_order_relaxed)) fetch(address, bytes);
+}
+
 // The cheapest call that reads memory: Linux fetches a set of signals before it refuses the action.
 inline bool is_readable(size_t address) {
   const size_t word = std::max<size_t>(address - address % 8, 8);
@@ -40,6 +48,7 @@ inline bool is_readable(size_t address) {
 // NOLINTNEXTLINE(misc-definitions-in-headers): it is weak.
 extern "C" __attribute__((weak)) int heddle_can_read(const void* address, unsigned long bytes) {
   using heddle_watching::is_readable;
+  heddle_watching::will_read(address, bytes);
   constexpr size_t page_bytes = 4096;
   const auto first = reinterpret_cast<size_t>(address);
   const bool is_on_one_page = first % page_bytes + bytes <= page_bytes;
@@ -50,6 +59,7 @@ extern "C" __attribute__((weak)) int heddle_can_read(const void* address, unsign
 // NOLINTNEXTLINE(misc-definitions-in-headers): it is weak.
 extern "C" __attribute__((weak)) void heddle_watch(const void* address, unsigned long bytes) {
   using namespace heddle_watching;
+  will_read(address, bytes);
   if (watched.count < Watched::capacity) {
     watched.ranges[watched.count++] = {address, bytes};
     return;

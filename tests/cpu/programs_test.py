@@ -93,7 +93,8 @@ class Blocks(InFolder):
                          self.original())
         counts = json.loads(stats.read_text())
         self.assertEqual(counts["turn"],
-                         {"calls": 3, "launches": 3, "max_threads": 3, "serial_runs": 0})
+                         {"calls": 3, "launches": 3, "max_threads": 3, "serial_runs": 0,
+                          "bytes_copied": 0})
         self.assertEqual({it["max_threads"] for it in counts.values()}, {3})
 
     def test_has_the_same_bits_with_any_number_of_threads(self):
@@ -175,8 +176,10 @@ class Calls(InFolder):
         stats = self.folder / "stats.json"
         self.assertEqual(run(self.folder / "a", HEDDLE_STATS=str(stats)), "12 14 10")
         self.assertEqual(json.loads(stats.read_text()),
-                         {"fill": {"calls": 2, "launches": 1, "max_threads": 1, "serial_runs": 1},
-                          "twice": {"calls": 1, "launches": 1, "max_threads": 1, "serial_runs": 0}})
+                         {"fill": {"calls": 2, "launches": 1, "max_threads": 1, "serial_runs": 1,
+                                   "bytes_copied": 0},
+                          "twice": {"calls": 1, "launches": 1, "max_threads": 1, "serial_runs": 0,
+                                    "bytes_copied": 0}})
 
 
 if __name__ == "__main__":

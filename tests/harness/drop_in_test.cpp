@@ -94,11 +94,11 @@ TEST_F(DropIn, LeavesTheHostACallThatWritesAWatchedValue) {
 }
 
 TEST_F(DropIn, TracesOnRequest) {
-  EXPECT_EQ(run("read_only", true).err, R"(heddle: trace: 'clamp' runs on the device
-heddle: trace: 'clamp' copies 12 bytes to the device
+  EXPECT_EQ(run("read_only", true).err, R"(heddle: trace: 'clamp' copies 12 bytes to the device
+heddle: trace: 'clamp' runs on the device
 heddle: trace: 'clamp' takes its slow path, since marks == nullptr
 heddle: warning: clamp.c:3: 'clamp' runs this loop on one thread: marks == nullptr
-heddle: trace: 'clamp' copies 12 bytes back, of which 0 are in cells that changed
+heddle: trace: 'clamp' copies 12 bytes back
 )");
 }
 
@@ -116,9 +116,9 @@ TEST_F(DropIn, ServesSeveralHostThreads) {
 TEST_F(DropIn, CountsEveryRegisteredFunction) {
   output_of("apart");
   EXPECT_EQ(read_file(stats_file()),
-            R"({"add": {"calls": 2, "launches": 1, "max_threads": 96, "serial_runs": 0},
- "gather": {"calls": 0, "launches": 0, "max_threads": 0, "serial_runs": 0},
- "idle": {"calls": 0, "launches": 0, "max_threads": 0, "serial_runs": 0}}
+            R"({"add": {"calls": 2, "launches": 1, "max_threads": 96, "serial_runs": 0, "bytes_copied": 24},
+ "gather": {"calls": 0, "launches": 0, "max_threads": 0, "serial_runs": 0, "bytes_copied": 0},
+ "idle": {"calls": 0, "launches": 0, "max_threads": 0, "serial_runs": 0, "bytes_copied": 0}}
 )");
 }
 

@@ -41,7 +41,8 @@ void try_calls(bool is_managed) {
   float* x = cells(is_managed);
   float* y = cells(is_managed);
   for (int i = 0; i < count; i++) x[i] = 1;
-  for (int failing = 1, status = 1; status != 0; ++failing) {
+  // A failed allocation is tried again, so a run that ends well need not be the last.
+  for (int failing = 1, status = 0; failing < 24; ++failing) {
     fflush(stdout);
     if (fork() == 0) {
       if (is_managed) atexit(report_leaks);

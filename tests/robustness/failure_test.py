@@ -22,12 +22,12 @@ class Device(Workspace):
         copied, managed = text.split("\n", 1)[1].split("managed\n")
         error = r"heddle: error: in 'shares', .* failed: .*\n"
         end = r"went on with 0.25 and 1\n"
-        self.assertRegex(copied, rf"\A({error}status 1\n){{8,}}{end}status 0\n\Z")
-        self.assertRegex(managed, rf"\A({error}0 left\nstatus 1\n){{4,}}{end}0 left\nstatus 0\n\Z")
+        self.assertRegex(copied, rf"\A({error}status 1\n|{end}status 0\n)+\Z")
+        self.assertTrue(copied.endswith("status 0\n"))
+        self.assertRegex(managed,
+                         rf"\A({error}0 left\nstatus 1\n){{4,}}({end}0 left\nstatus 0\n)+\Z")
         self.assertEqual(set(re.findall(r"'shares', (.*)", copied)), {
-            "cudaMalloc failed: out of memory",
             "the copy to the device failed: unspecified launch failure",
-            "the launch failed: out of memory",
             "the launch failed: unspecified launch failure",
             "the copy from the device failed: unspecified launch failure"})
 

@@ -98,7 +98,7 @@ class DropIn(Workspace):
         self.write("heap.cpp", HEAP)
         said = self.execute(HEDDLE, "run", "--emulate", "--managed-heap", "--time", "heap.cpp")
         self.assertEqual(said.count("warning: the heap stays on the host"), 1)
-        self.assertRegex(said, r" 1 +800  fill at")
+        self.assertRegex(said, r" 1 +400  fill at")
         self.assertIn("last 99\n", said)
 
     def test_fast_math_may_flush_and_still_use_the_kernels(self):

@@ -43,11 +43,6 @@ std::string registrations(const std::vector<std::string>& names) {
   return text;
 }
 
-bool needs_scratch(const ir::Function& launcher) {
-  return std::ranges::count(ir::stmts_in<ir::Allocate>(launcher.body), ir::Memory::Scratch,
-                            &ir::Allocate::memory) > 0;
-}
-
 constexpr const char* open_scratch_pool = R"(static void heddle_open_scratch_pool() {
   if (void* cells = heddle::allocate_scratch(1, nullptr)) heddle::free_scratch(cells, nullptr);
 }
@@ -104,9 +99,9 @@ std::optional<DropInProgram> make_drop_in(const Options& options, Diagnostics& d
 
 constexpr auto own_options = std::to_array<Option>({
     emulate_option,
-    {"--stats", "FILE", "write each function's calls, launches and serial runs as JSON",
+    {"--stats", "FILE", "write each function's launches, serial runs and bytes copied as JSON",
      [](Options& o, Value path) { o.stats_file = path; }},
-    {"--time", "", "report each region's calls, kernel time and copy time",
+    {"--time", "", "report each region's times, and the causes of large copies",
      [](Options& o, Value) { o.time = true; }},
     {"--managed-heap", "", "give the program's malloc family managed memory",
      [](Options& o, Value) { o.managed_heap = true; }},

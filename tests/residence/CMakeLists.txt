@@ -1,0 +1,1 @@
+heddle_script_test(residence residence_test.py)
