@@ -171,6 +171,8 @@ std::optional<Block> walk_of(const Block& code, const LooseGuard& guard, Names& 
       notes_alone(without_tests_of_data(rewrite_stmts(*walk, with_whole_records)));
   const Block shared =
       rewrite_stmts(simplify(rewrite_stmts(records, at_ends_only)), parallel_if_free);
+  // The guard of an inner launch may steer subscripts, and only the launcher can test it.
+  if (any_expr(shared, [](const Expr& it) { return has(it, Trait::HostOnly); })) return {};
   return are_outer_loops_parallel(shared) ? std::optional(shared) : std::nullopt;
 }
 
