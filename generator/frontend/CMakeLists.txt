@@ -8,12 +8,15 @@ set(translator
 list(TRANSFORM translator PREPEND translator/)
 list(APPEND translator flow/function_accesses.cpp flow/variable_flow.cpp)
 
+file(GLOB host_code RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS host_code/*.cpp)
+
 heddle_component(frontend LINKS heddle_support)
 
 # The headers of Clang's AST take longer to compile than any file here, so the files that include
-# them are compiled as two units.
+# them are compiled as three units.
 set_target_properties(heddle_frontend PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${readers} PROPERTIES UNITY_GROUP readers)
+set_source_files_properties(${host_code} PROPERTIES UNITY_GROUP host_code)
 set_source_files_properties(${translator} PROPERTIES UNITY_GROUP translator)
 target_link_libraries(heddle_frontend PRIVATE heddle_clang)
 set_property(SOURCE host/compiler_flags.cpp PROPERTY COMPILE_DEFINITIONS

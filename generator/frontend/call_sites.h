@@ -73,17 +73,33 @@ class CallSites {
     if (!first || !last || !is_gap_before(first->first) || !is_gap_before(last->last + 1)) {
       refuse(run.front()->getBeginLoc(), "this code starts or ends inside a macro or a header");
     }
-    const size_t gap = offset_after(transcript.tokens[first->first - 1].where);
-    const size_t start = offset_of(transcript.tokens[first->first].where);
-    const llvm::StringRef between = sources_.getBufferData(file_).slice(gap, start);
     CallSite site = common_;
-    // A pragma must stay right before its statement, even one that only other compilers see.
-    site.begin = between.trim().empty() ? start : gap;
-    site.end = offset_after(transcript.tokens[last->last].where);
+    site.begin = *gap_before(first->first);
+    site.end = gap_after(last->last);
     site.needs_braces = !is_in_block;
     for (const clang::Stmt* stmt : run) add_waits(*stmt, site);
     add_arguments(translated, site);
     return site;
+  }
+
+  const CallSite& common() const { return common_; }
+
+  // Where text can go that is to come before this token, and after the one before.
+  std::optional<size_t> gap_before(size_t token) const {
+    if (!is_gap_before(token)) return std::nullopt;
+    const size_t gap = offset_after(reading_.transcript.tokens[token - 1].where);
+    const size_t start = offset_of(reading_.transcript.tokens[token].where);
+    // A pragma must stay right before its statement, even one that only other compilers see.
+    return sources_.getBufferData(file_).slice(gap, start).trim().empty() ? start : gap;
+  }
+
+  std::optional<size_t> gap_after(size_t token) const {
+    if (!is_gap_before(token + 1)) return std::nullopt;
+    return offset_after(reading_.transcript.tokens[token].where);
+  }
+
+  bool can_name(const clang::VarDecl& variable, size_t offset) const {
+    return can_name(variable, sources_.getComposedLoc(file_, offset), is_cxx());
   }
 
  private:

@@ -60,7 +60,8 @@ std::string converted(std::string_view type, const std::string& text) {
 
 class CallWriter {
  public:
-  CallWriter(const std::string& source, Language language) : language_(language) {
+  CallWriter(const std::string& source, Language language, bool announces)
+      : language_(language), announces_(announces) {
     while (source.find(variable_) != std::string::npos) variable_ += '_';
   }
 
@@ -111,6 +112,7 @@ class CallWriter {
   std::string is_done(const DropInCall& call) const {
     std::vector<std::string> arguments;
     std::vector<std::string> steps;
+    if (announces_ && call.site.is_announced) steps.emplace_back("heddle_calls(1, 0)");
     for (const CallArgument& argument : call.site.arguments) {
       arguments.push_back(converted(builtin_name(argument.type, language_), argument.text));
       if (argument.source_address.empty()) continue;
@@ -128,6 +130,7 @@ class CallWriter {
   }
 
   Language language_;
+  bool announces_;
   std::string variable_ = "heddle_result";
 };
 
@@ -175,21 +178,33 @@ std::string declarations(const std::vector<DropInCall>& calls, Language language
   return fmt::format("{}", fmt::join(lines, ""));
 }
 
+bool is_replaced(const HostEdit& edit, const std::vector<DropInCall>& calls) {
+  return edit.kind != HostEdit::Kind::Frame && llvm::any_of(calls, [&](const DropInCall& it) {
+           return it.site.end ? it.site.begin <= edit.statement && edit.statement < *it.site.end
+                              : it.site.begin == edit.function;
+         });
+}
+
 // By offset. Where several meet, regions close before others open, and the outer ones open first.
+// What host code says lies between.
 std::map<size_t, std::string> insertions(const std::vector<DropInCall>& calls,
-                                         const CallWriter& writer) {
+                                         std::vector<HostEdit> host, const CallWriter& writer) {
   std::map<size_t, std::string> texts;
   std::map<std::pair<size_t, size_t>, std::vector<DropInCall>> regions;
   for (const DropInCall& call : calls) {
     if (call.site.end) regions[{call.site.begin, *call.site.end}].push_back(call);
   }
+  std::ranges::stable_sort(host, {}, &HostEdit::kind);
+  for (const HostEdit& edit : host) {
+    if (!is_replaced(edit, calls)) texts[edit.offset] += edit.text;
+  }
+  for (const DropInCall& call : calls) {
+    if (!call.site.end) texts[call.site.begin] += writer.at_start(call);
+  }
   for (const auto& [range, instantiations] : llvm::reverse(regions)) {
     const auto [before, after] = writer.around(instantiations);
     texts[range.first] += before;
     texts[range.second].insert(0, after);
-  }
-  for (const DropInCall& call : llvm::reverse(calls)) {
-    if (!call.site.end) texts[call.site.begin].insert(0, writer.at_start(call));
   }
   return texts;
 }
@@ -201,11 +216,13 @@ struct Edit {
 
 // `edits` are those that the calls do not make.
 std::string rewritten(const std::string& original, Language language,
-                      const std::vector<DropInCall>& calls, std::vector<Edit> edits = {}) {
+                      const std::vector<DropInCall>& calls, const std::vector<HostEdit>& host,
+                      std::vector<Edit> edits = {}) {
   std::set<size_t> keywords;
   for (const DropInCall& call : calls)
     keywords.insert(call.site.register_keywords.begin(), call.site.register_keywords.end());
-  for (const auto& [offset, inserted] : insertions(calls, CallWriter(original, language))) {
+  for (const auto& [offset, inserted] :
+       insertions(calls, host, CallWriter(original, language, !host.empty()))) {
     const bool needs_space = !llvm::isSpace(original[offset - 1]) && inserted.front() != ' ';
     edits.push_back({offset, offset, needs_space ? ' ' + inserted : inserted});
   }
@@ -229,28 +246,40 @@ std::string_view line_end_of(const ir::SourceFile& source) {
 }
 
 std::string insert_calls(const ir::SourceFile& source, Language language,
-                         const std::vector<DropInCall>& calls) {
+                         const std::vector<DropInCall>& calls, const HostEdits& host) {
   const std::string_view line_end = line_end_of(source);
   const auto from_line = [&](unsigned line, const std::string& name) {
     return fmt::format("#line {} {}{}", line, string_literal(name), line_end);
   };
-  std::vector<DropInCall> own;
-  std::map<size_t, std::vector<DropInCall>> included;
-  for (const DropInCall& call : calls)
-    (call.site.inclusion ? included[call.site.inclusion->begin] : own).push_back(call);
+  struct Changes {
+    std::optional<Inclusion> inclusion;
+    std::vector<DropInCall> calls;
+    std::vector<HostEdit> host;
+  };
+  Changes own;
+  std::map<size_t, Changes> included;
+  const auto changes_in = [&](const std::optional<Inclusion>& it) -> Changes& {
+    return it ? included.try_emplace(it->begin, it).first->second : own;
+  };
+  for (const DropInCall& call : calls) changes_in(call.site.inclusion).calls.push_back(call);
+  for (const HostEdit& edit : host.edits) changes_in(edit.inclusion).host.push_back(edit);
 
   std::vector<Edit> edits;
-  for (const auto& [begin, its_calls] : included) {
-    const Inclusion& it = *its_calls.front().site.inclusion;
+  for (const auto& [begin, changes] : included) {
+    const Inclusion& it = *changes.inclusion;
     const auto name = std::filesystem::path(source.name)
                           .replace_filename(std::filesystem::path(it.file->name).filename());
     edits.push_back({begin, it.end,
                      fmt::format("{}{}{}{}", from_line(1, name.string()),
-                                 rewritten(it.file->text, language, its_calls), line_end,
-                                 from_line(it.line, source.name))});
+                                 rewritten(it.file->text, language, changes.calls, changes.host),
+                                 line_end, from_line(it.line, source.name))});
   }
-  return llvm::join(llvm::split(declarations(calls, language), '\n'), line_end) +
-         from_line(1, source.name) + rewritten(source.text, language, own, std::move(edits));
+  const auto with_line_ends = [&](const std::string& text) {
+    return llvm::join(llvm::split(text, '\n'), line_end);
+  };
+  return with_line_ends(host.prologue + declarations(calls, language)) + from_line(1, source.name) +
+         rewritten(source.text, language, own.calls, own.host, std::move(edits)) +
+         with_line_ends(host.epilogue);
 }
 
 }  // namespace heddle

@@ -49,6 +49,25 @@ struct CallSite {
   std::vector<std::string> doubtful_reads;
   std::string misread_if;  // The `#if` condition, if any, under which the source means otherwise.
   std::vector<size_t> register_keywords;  // To erase, so that the call can take an address.
+  bool is_announced = false;  // The code around it announces its accesses, so arrays may stay.
+};
+
+// Text by which host code announces its accesses.
+struct HostEdit {
+  // The order of those that meet.
+  enum class Kind : uint8_t { AfterStatement, Frame, Brace, BeforeStatement };
+
+  Kind kind{};
+  size_t offset = 0;
+  std::string text;
+  // Where its statement and its function's body start. A region's own code announces nothing.
+  size_t statement = 0, function = 0;
+  std::optional<Inclusion> inclusion;
+};
+
+struct HostEdits {
+  std::vector<HostEdit> edits;
+  std::string prologue, epilogue;
 };
 
 struct DropInCall {
@@ -63,6 +82,6 @@ std::string_view line_end_of(const ir::SourceFile& source);
 
 // Every line of `source` keeps its number and its file name.
 std::string insert_calls(const ir::SourceFile& source, Language language,
-                         const std::vector<DropInCall>& calls);
+                         const std::vector<DropInCall>& calls, const HostEdits& host = {});
 
 }  // namespace heddle

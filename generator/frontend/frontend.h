@@ -51,6 +51,7 @@ struct FrontendRequest {
   bool partial = false;
   bool wants_launchers = true;
   bool wants_calls = false;                          // In the user's text, for drop-in.
+  bool wants_announcements = false;                  // Of the host's accesses, beside the calls.
   std::map<std::string, BuildCommand> own_commands;  // Of a file, from its build.
   bool wants_callers = false;                        // Beside launchers; see caller.h.
   std::vector<Expectation> expected;  // For every function that has such a parameter.
@@ -70,6 +71,7 @@ struct InputFile {
   std::vector<WrittenCall> calls;
   // Lines to put around its text. Through them, calls reach the globals of callees in other inputs.
   std::string prologue, epilogue;
+  HostEdits announcements;  // Under drop-in.
 };
 
 // What becomes one launcher: a function, an instantiation, a marked block or a region.

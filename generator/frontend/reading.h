@@ -57,6 +57,10 @@ std::vector<const clang::FunctionDecl*> declared_functions(const clang::ASTConte
 void select_functions(Reading& reading, const OtherInputs& others, ParsedFile& parsed,
                       Diagnostics& diagnostics);
 
+// host_code/announce.cpp. The candidates are those of the definitions, in their order.
+HostEdits announce_accesses(const std::vector<Definition>& definitions,
+                            std::vector<Candidate>& candidates, const Reading& reading);
+
 // pieces.cpp
 Candidate translate_definition(const Definition& definition, const Reading& reading);
 

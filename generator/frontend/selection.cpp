@@ -224,6 +224,8 @@ void select_functions(Reading& reading, const OtherInputs& others, ParsedFile& p
     candidates.back().is_marked = is_marked;
     candidates.back().body = definition.written->getBody()->getBeginLoc().getRawEncoding();
   }
+  if (reading.request.wants_announcements)
+    parsed.input.announcements = announce_accesses(selector.definitions(), candidates, reading);
 }
 
 }  // namespace heddle::frontend

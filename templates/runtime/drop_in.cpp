@@ -4,6 +4,7 @@
 #include <cstring>
 #include <string>
 
+#include "announcements.h"
 #include "call.h"
 
 namespace heddle_runtime {
@@ -86,6 +87,7 @@ int Region::run_closures(Closure footprint, Closure launch) {
   if (is_plainly_for_host(facts)) {
     heddle_watching::watched.count = 0;
   } else {
+    const heddle_host::Busy busy;
     Call call(facts, footprint, launch);
     call_ = &call;
     is_done = call.run();

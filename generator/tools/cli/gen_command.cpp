@@ -112,8 +112,8 @@ void generate(const Options& options, Diagnostics& diagnostics) {
   if (!options.helpers.empty())
     files.push_back({options.helpers, header_of(prelude_of({}, *options.target))});
   for (size_t i = 0; i < options.drop_ins.size(); ++i) {
-    files.push_back(
-        {options.drop_ins[i], drop_in_user_file(translation.inputs[i], drop_in.calls[i])});
+    files.push_back({options.drop_ins[i], drop_in_user_file(translation.inputs[i], drop_in.calls[i],
+                                                            drop_in.announcements[i])});
   }
   if (options.check) {
     check_files(files, diagnostics);
@@ -197,6 +197,8 @@ void settle(Options& options) {
   if (options.depfile_target.empty()) options.depfile_target = options.output;
   options.input.wants_launchers = true;
   options.input.wants_calls = !options.drop_ins.empty();
+  options.input.wants_announcements =
+      options.input.wants_calls && options.target->platform != Platform::Cpu;
   settle_header(options);
   settle_helpers(options);
   check_outputs_differ(options);

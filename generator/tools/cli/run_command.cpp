@@ -88,7 +88,9 @@ std::optional<DropInProgram> make_drop_in(const Options& options, Diagnostics& d
     program.sources.push_back(
         {input.source->name,
          shared.macros[i] + input.prologue +
-             insert_calls(*input.source, input.language, drop_in.calls[i]) + input.epilogue,
+             insert_calls(*input.source, input.language, drop_in.calls[i],
+                          drop_in.announcements[i]) +
+             input.epilogue,
          input.language == Language::C ? SourceLanguage::C : SourceLanguage::Cxx});
     ir::append(program.headers, input.headers);
   }
@@ -118,6 +120,9 @@ void settle(Options& options) {
   }
   options.input.wants_launchers = false;
   options.input.wants_calls = true;
+  // The runtime cannot ask for the size of a managed block that is freed.
+  options.input.wants_announcements =
+      options.target->platform != Platform::Cpu && !options.managed_heap;
 }
 
 int run(const Options& options, Diagnostics& diagnostics) {

@@ -63,6 +63,10 @@ class RegionCompiler {
     for (const Piece& piece : translation_.functions) {
       if (piece.call_site) add(piece, piece);
     }
+    // With no region there is no runtime to hear them.
+    for (const InputFile& input : translation_.inputs)
+      drop_in_.announcements.push_back(drop_in_.regions.empty() ? HostEdits{}
+                                                                : input.announcements);
     return std::move(drop_in_);
   }
 
@@ -162,12 +166,14 @@ std::string drop_in_file(const DropIn& drop_in, const std::vector<ir::Program>& 
   return launchers.empty() ? text : text + as_appendix(emit_source(launchers, options));
 }
 
-std::string drop_in_user_file(const InputFile& input, const std::vector<DropInCall>& calls) {
+std::string drop_in_user_file(const InputFile& input, const std::vector<DropInCall>& calls,
+                              const HostEdits& announcements) {
   const ir::SourceFile without_folder{std::filesystem::path(input.source->name).filename().string(),
                                       input.source->text};
-  return fmt::format(
-      "{}{}{}", generated_first_line, line_end_of(without_folder),
-      input.prologue + insert_calls(without_folder, input.language, calls) + input.epilogue);
+  return fmt::format("{}{}{}", generated_first_line, line_end_of(without_folder),
+                     input.prologue +
+                         insert_calls(without_folder, input.language, calls, announcements) +
+                         input.epilogue);
 }
 
 }  // namespace heddle

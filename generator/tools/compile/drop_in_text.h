@@ -22,7 +22,8 @@ std::optional<Foreseen> with_sums_in_order(const ir::Function& function, const T
 
 struct DropIn {
   std::vector<DropInRegion> regions;
-  std::vector<std::vector<DropInCall>> calls;  // For each input.
+  std::vector<std::vector<DropInCall>> calls;  // For each input, as is the next.
+  std::vector<HostEdits> announcements;
 };
 
 // Compiles the pieces that have a call site. Entries with one name have the same code.
@@ -34,6 +35,7 @@ std::string drop_in_file(const DropIn& drop_in, const std::vector<ir::Program>& 
                          const Options& options);
 
 // The user's file with its calls.
-std::string drop_in_user_file(const InputFile& input, const std::vector<DropInCall>& calls);
+std::string drop_in_user_file(const InputFile& input, const std::vector<DropInCall>& calls,
+                              const HostEdits& announcements);
 
 }  // namespace heddle

@@ -1,0 +1,245 @@
+// The parts of the C++ library whose bodies are out of sight, or too involved to follow.
+#include <clang/AST/DeclTemplate.h>
+
+#include "generator/frontend/host_code/summarizer.h"
+
+namespace heddle::frontend {
+namespace {
+
+enum class Kind : uint8_t { Other, Vector, String, Stream, Error };
+
+const clang::ClassTemplateSpecializationDecl* instance_in_library(clang::QualType type) {
+  const auto* record =
+      llvm::dyn_cast_or_null<clang::ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
+  return record != nullptr && is_in_system_header(*record) ? record : nullptr;
+}
+
+clang::QualType first_argument(clang::QualType type) {
+  return instance_in_library(type)->getTemplateArgs()[0].getAsType();
+}
+
+// Only the layouts that begin with a pointer to the cells.
+Kind kind_of(clang::QualType type) {
+  const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  if (record == nullptr || !record->isInStdNamespace() || !record->hasDefinition())
+    return Kind::Other;
+  const clang::ASTContext& context = record->getASTContext();
+  const llvm::StringRef name = record->getName();
+  const std::optional<int64_t> bytes = constant_bytes(type, context);
+  if (name == "vector" || name == "basic_string") {
+    const auto arguments = instance_in_library(type)->getTemplateArgs().asArray();
+    const clang::CXXRecordDecl* allocator = arguments.back().getAsType()->getAsCXXRecordDecl();
+    const clang::QualType cell = first_argument(type);
+    if (!allocator->isInStdNamespace() || allocator->getName() != "allocator") return Kind::Other;
+    if (name != "vector") return bytes == 32 && cell->isCharType() ? Kind::String : Kind::Other;
+    const clang::CXXRecordDecl* part = cell->getAsCXXRecordDecl();
+    const bool is_plain = cell.isTriviallyCopyableType(context) &&
+                          (part == nullptr || part->isAggregate() || part->isInStdNamespace());
+    return bytes == 24 && is_plain ? Kind::Vector : Kind::Other;
+  }
+  if (name.ends_with("stream") || name == "ios_base" || name == "basic_ios") return Kind::Stream;
+  return name.ends_with("_error") || name == "out_of_range" || name == "invalid_argument"
+             ? Kind::Error
+             : Kind::Other;
+}
+
+// Whether Summarizer::use_by_type knows all that a library function can reach through it.
+bool is_understood(clang::QualType type) {
+  type = type.getNonReferenceType();
+  if (type->isArrayType()) return is_understood(type->getAsArrayTypeUnsafe()->getElementType());
+  if (type->isPointerType()) {
+    const clang::QualType target = type->getPointeeType();
+    return target->isVoidType() || (target->isCharType() && target.isConstQualified());
+  }
+  const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  if (record == nullptr) return type->isScalarType();
+  return kind_of(type) != Kind::Other ||
+         (record->isInStdNamespace() &&
+          (record->isEmpty() || record->getName().starts_with("_Set") ||
+           llvm::is_contained({"complex", "initializer_list"}, record->getName())));
+}
+
+// A rule is an argument's number, `r` or `w`, and the two arguments between which its length lies.
+// With one, that is the count.
+constexpr std::pair<const char*, const char*> algorithms[] = {
+    {"fill iota sort stable_sort reverse partial_sum", "0w01"},
+    {"fill_n", "0w1"},
+    {"copy move", "0r01 2w01"},
+    {"copy_n", "0r1 2w1"},
+    {"accumulate reduce count find min_element max_element is_sorted", "0r01"},
+    {"inner_product equal", "0r01 2r01"},
+    {"swap_ranges", "0w01 2w01"},
+    {"nth_element partial_sort", "0w02"},
+};
+
+}  // namespace
+
+clang::QualType cell_behind(clang::QualType iterator) {
+  const auto* record = instance_in_library(iterator);
+  if (record != nullptr && record->getName() == "__normal_iterator")
+    iterator = first_argument(iterator);
+  return iterator->isPointerType() ? iterator->getPointeeType() : clang::QualType();
+}
+
+std::optional<Summarizer::Value> Summarizer::call_cxx_library(const clang::FunctionDecl& callee,
+                                                              const Value& self,
+                                                              Arguments arguments,
+                                                              const std::vector<Value>& values,
+                                                              const Value& target) {
+  using namespace clang;
+  if (!is_in_system_header(callee)) return std::nullopt;
+  const std::string name = callee.getNameAsString();
+  if (callee.isNoReturn() && (name.starts_with("__throw_") || name.ends_with("assert_fail"))) {
+    step("maybe");
+    return Value{};
+  }
+  const auto* method = dyn_cast<CXXMethodDecl>(&callee);
+  if (method != nullptr && method->isStatic() && name == "now") {
+    step("clock");
+    return Value{};
+  }
+  if (method == nullptr) {
+    if (const auto value = call_algorithm(callee, arguments, values, target)) return value;
+  }
+  const bool has_self = method != nullptr && !method->isStatic();
+  const Type own = has_self ? method->getFunctionObjectParameterType() : Type();
+  const Type returned = callee.getReturnType().getNonReferenceType();
+  const auto is_textual = [](Type it) {
+    return llvm::is_contained({Kind::String, Kind::Stream}, kind_of(it));
+  };
+  const auto* constructor = dyn_cast<CXXConstructorDecl>(&callee);
+  const Kind kind = has_self ? kind_of(own) : Kind::Other;
+  if (kind == Kind::Vector && isa<CXXDestructorDecl>(callee)) {
+    use_container(self, own, "kill");
+    return Value{};
+  }
+  // The other members of a vector and of a string only look at it, or hand its cells over.
+  const bool moves =
+      has_self && (method->isMoveAssignmentOperator() || name == "swap" ||
+                   (constructor != nullptr &&
+                    (constructor->isMoveConstructor() || arguments.empty() ||
+                     (arguments.size() == 1 && arguments[0]->getType()->isRecordType() &&
+                      arguments[0]->getType()->getAsCXXRecordDecl()->isEmpty()))));
+  const bool only_looks =
+      llvm::is_contained({"operator[]", "at", "data", "c_str", "size", "length", "empty", "begin",
+                          "end", "cbegin", "cend", "front", "back", "capacity", "get_allocator",
+                          "_M_range_check", "_M_data", "_M_data_ptr", "_M_move_assign"},
+                         name);
+  if ((kind == Kind::Vector && moves) || (kind != Kind::Stream && only_looks)) return std::nullopt;
+  const bool is_known = has_self ? kind != Kind::Other
+                                 : is_textual(returned) || llvm::any_of(arguments, [&](auto* it) {
+                                     return is_textual(it->getType());
+                                   });
+  const auto is_manipulator = [](const Expr* it) {
+    const auto* named = dyn_cast<DeclRefExpr>(it->IgnoreParenImpCasts());
+    return named != nullptr && isa<FunctionDecl>(named->getDecl()) &&
+           is_in_system_header(*named->getDecl());
+  };
+  const bool is_transfer = kind == Kind::Stream && (name == "read" || name == "write");
+  const auto is_element = [&](const Expr* it) {
+    return kind == Kind::Vector &&
+           context_.hasSameUnqualifiedType(it->getType(), first_argument(own));
+  };
+  if (!is_known || !llvm::all_of(arguments, [&](const Expr* it) {
+        return is_transfer || is_understood(it->getType()) || is_manipulator(it) || is_element(it);
+      }))
+    return std::nullopt;
+
+  if (is_transfer) touch(name == "read" ? "write" : "read", values[0], as_number(values[1]));
+  for (const auto& [argument, value] : llvm::zip(arguments, values)) {
+    if (is_transfer || is_manipulator(argument)) continue;
+    const Type type = argument->getType();
+    // A count may go with characters that have no end.
+    if (type->isPointerType() && kind == Kind::String && arguments.size() > 1 &&
+        arguments[1]->getType()->isIntegerType())
+      touch("read", value, {});
+    if (argument->isGLValue() || type->isRecordType()) use_by_type(value, type);
+    if (type->isPointerType() && type->getPointeeType()->isCharType())
+      read_text(argument->isGLValue() ? read(value, type) : value);
+  }
+  if (has_self && constructor == nullptr) use_by_type(self, own);
+  if (constructor != nullptr) give_fresh_cells(self, own);
+  if (callee.getReturnType()->isRecordType()) give_fresh_cells(target, returned);
+  if (!callee.getReturnType()->isReferenceType()) return Value{};
+  if (has_self && context_.hasSameUnqualifiedType(returned, own)) return self;
+  return kind_of(returned) == Kind::Stream && !values.empty() ? (has_self ? self : values.front())
+                                                              : Value{};
+}
+
+std::optional<Summarizer::Value> Summarizer::call_algorithm(const clang::FunctionDecl& callee,
+                                                            Arguments arguments,
+                                                            const std::vector<Value>& values,
+                                                            const Value& target) {
+  if (!callee.isInStdNamespace() || callee.getIdentifier() == nullptr || arguments.size() < 2)
+    return std::nullopt;
+  const auto* known = llvm::find_if(algorithms, [&](const auto& it) {
+    return llvm::is_contained(llvm::split(it.first, ' '), callee.getName());
+  });
+  const auto has_plain_cells = [](const clang::Expr* it) {
+    const Type cell = cell_behind(it->getType());
+    return !cell.isNull() && cell->isArithmeticType() && it->isPRValue();
+  };
+  const auto is_plain = [&](const clang::Expr* it) {
+    return has_plain_cells(it) || it->getType()->isArithmeticType();
+  };
+  if (known == std::end(algorithms) || !has_plain_cells(arguments[0]) ||
+      !llvm::all_of(arguments, is_plain))
+    return std::nullopt;
+  const auto pointer = [&](char digit) {
+    const size_t at = digit - '0';
+    return arguments[at]->getType()->isRecordType() ? fetch(values[at], 8) : values[at];
+  };
+  const auto cell = [&](char digit) {
+    return bytes_of(cell_behind(arguments[digit - '0']->getType()));
+  };
+  for (const auto& [argument, value] : llvm::zip(arguments, values)) {
+    if (argument->isGLValue()) read(value, argument->getType());
+  }
+  for (const llvm::StringRef rule : llvm::split(known->second, ' ')) {
+    const Term count =
+        rule.size() == 3
+            ? as_number(pointer(rule[2]))
+            : script_.apply("/", distance(pointer(rule[2]), pointer(rule[3])), cell(rule[2]));
+    touch(rule[1] == 'r' ? "read" : "write", pointer(rule[0]),
+          script_.apply("*", count, cell(rule[0])));
+  }
+  if (!callee.getName().ends_with("_element") && callee.getName() != "find") return Value{};
+  const Value found =
+      moved(pointer('0'), script_.apply("..", Term::of(0), distance(pointer('0'), pointer('1'))));
+  keep(target, 8, found);
+  return found;
+}
+
+// As any function of the library may, that is given the object.
+void Summarizer::use_by_type(const Value& value, Type type) {
+  const bool is_constant = type.isConstant(context_);
+  const Kind kind = kind_of(type);
+  if (kind == Kind::Stream) {
+    summary_.has_io = true;
+    if (!value.object || !objects_[*value.object].is_terminal) step("signal");
+    return;
+  }
+  if (kind == Kind::Vector || kind == Kind::String)
+    use_container(value, type, is_constant ? "read" : "write");
+  is_constant ? touch("read", value, bytes_of(type)) : give_fresh_cells(value, type);
+}
+
+void Summarizer::use_container(const Value& address, Type type, std::string_view word) {
+  const Value cells = fetch(address, 8);
+  const auto field = [&](int64_t offset) { return fetch(moved(address, Term::of(offset)), 8); };
+  const Term bytes = kind_of(type) == Kind::String
+                         ? script_.apply("+", as_number(field(8)), Term::of(1))
+                         : distance(cells, field(word == "read" ? 8 : 16));
+  if (bytes.constant == 0) return;
+  word == "kill" ? release(word, cells, bytes) : touch(word, cells, bytes);
+}
+
+void Summarizer::give_fresh_cells(const Value& address, Type type) {
+  touch("write", address, bytes_of(type));
+  const Kind kind = kind_of(type);
+  if (kind != Kind::Vector && kind != Kind::String) return;
+  step("new");
+  keep(address, 8, new_object(kind == Kind::String ? Home::Local : Home::Heap));
+}
+
+}  // namespace heddle::frontend
