@@ -112,11 +112,15 @@ std::string facts_of(const DropInRegion& region, const std::vector<std::string>&
   set("may_be_undone", may_fail_late(host));
   set("takes_scratch", needs_scratch(host));
   set("has_rows", has_rows);
+  set("is_in_loop", region.is_in_loop);
   if (!arrays.empty()) {
-    text += fmt::format("  const heddle_runtime::Argument arrays[] = {{{}}};\n  region.takes(arrays);\n", fmt::join(arrays, ", "));
+    text += fmt::format(
+        "  const heddle_runtime::Argument arrays[] = {{{}}};\n  region.takes(arrays);\n",
+        fmt::join(arrays, ", "));
   }
   if (has_key && !key.empty()) {
-    text += fmt::format("  const uint64_t key[] = {{{}}};\n  region.has_hulls_by(key);\n", fmt::join(key, ", "));
+    text += fmt::format("  const uint64_t key[] = {{{}}};\n  region.has_hulls_by(key);\n",
+                        fmt::join(key, ", "));
   }
   return text;
 }
@@ -129,6 +133,7 @@ std::string gpu_entry(const DropInRegion& region, const DropInRegion& given) {
   return fmt::format(
       "\nextern \"C\" int {0}({1}) {{\n"
       "  heddle_runtime::Region region(\"{2}\", {6});\n{5}"
+      "  {0}_parts::estimate({3});\n"
       "  return region.run([&] {{ {0}_parts::footprint({3}); }},\n"
       "                    [&] {{ return {0}_parts::launch({4}nullptr); }});\n"
       "}}\n",
@@ -160,6 +165,10 @@ std::string parts_of(const DropInRegion& region, const PrintStyle& style) {
   CodeWriter footprint;
   print_host_function(region.footprint, style.is_for_cpu ? "void written_spans" : "void footprint",
                       style, footprint);
+  if (!style.is_for_cpu) {
+    footprint.blank_line();
+    print_host_function(region.estimate, "void estimate", style, footprint);
+  }
   return fmt::format(
       "namespace {0}_parts {{\n\n{1}{2}\n{3}\n"
       "const heddle_runtime::Registration registration(\"{4}\");\n\n"
@@ -182,7 +191,8 @@ std::string cpu_runtime() {
 }  // namespace
 
 bool needs_scratch(const Function& launcher) {
-  return contains_stmt<Allocate>(launcher.body, [](const Allocate& it) { return it.memory == Memory::Scratch; });
+  return contains_stmt<Allocate>(launcher.body,
+                                 [](const Allocate& it) { return it.memory == Memory::Scratch; });
 }
 
 std::string emit_source(const std::vector<Program>& programs, const FileStyle& style,
@@ -241,6 +251,7 @@ std::string emit_drop_in(const std::vector<DropInRegion>& regions, const FileSty
     host.body = printing.is_for_cpu ? rewrite_stmts(host.body, counting_launches)
                                     : rewrite_exprs(host.body, with_copies_known);
     region.footprint = with_plain_parameters(region.footprint);
+    region.estimate = with_plain_parameters(region.estimate);
     code += fmt::format("\nextern \"C\" __attribute__((weak)) const char* const {}_places[];\n",
                         region.entry);
     code += in_unnamed_namespace(parts_of(region, printing)) +

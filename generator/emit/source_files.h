@@ -33,8 +33,10 @@ struct DropInRegion {
   // Reports the cells that the function touches; see templates/runtime/heddle_drop_in.h. It has the
   // launcher's parameters. For a CPU it comes from cpu/written_spans.h.
   ir::Function footprint;
+  ir::Function estimate;           // Of its work, with the footprint's parameters. A CPU has none.
   bool computes_floats = false;    // Then the caller's floating-point mode matters.
   bool requires_parallel = false;  // Then a call that the host would have to run is an error.
+  bool is_in_loop = false;         // Then it is likely to be called many times.
 };
 
 // A translation unit with the launchers and, for each region, `extern "C" int ENTRY(ARGS)`. That

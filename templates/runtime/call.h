@@ -92,6 +92,12 @@ class Call {
       if (array->place(reader) == Place::Host && !array->whole().empty()) on_host.push_back(array);
     }
     const bool may_choose = !is_forced_ && !has_foreign_arrays_;
+    if (may_choose && facts_.work.is_guessed) {
+      known_.history.hull_bytes = 0;
+      for (const Array* array : on_host)
+        known_.history.hull_bytes += static_cast<double>(array->certain.bytes());
+      estimate_saving();
+    }
     if (reason_ != nullptr) return may_choose && saving_ <= 0 ? decline() : leave_to_host();
     const double exit_price = may_choose ? exit_price_of(on_host, table_) : 0;
     if (may_choose && experience_.ledger.is_leaving(saving_, exit_price)) return decline(on_host);
@@ -188,11 +194,20 @@ class Call {
 
   // Only their hulls tell where rows lie, or an array whose base is outside it.
   bool may_pay() {
-    saving_ = offload_setting() == Offload::Never ? -HUGE_VAL : saving_of(facts_.work);
-    if (saving_ > 0) ++known_.history.calls;
-    known_.history.is_in_loop = facts_.is_in_loop;
+    History& history = known_.history;
+    estimate_saving();
+    if (saving_ > 0) ++history.calls;
+    history.is_in_loop = facts_.is_in_loop;
     if (!table_.empty() || (facts_.has_rows && has_foreign_memory())) return true;
-    return saving_ > 0 && experience_.ledger.may_pay(saving_, known_.history);
+    const uint64_t guess = facts_.work.is_guessed ? ++history.guesses : 0;
+    if (guess > 0 && (guess & (guess - 1)) == 0 && offload_setting() == Offload::Auto) return true;
+    return saving_ > 0 && experience_.ledger.may_pay(saving_, history);
+  }
+
+  void estimate_saving() {
+    saving_ = offload_setting() == Offload::Never
+                  ? -HUGE_VAL
+                  : saving_of(with_floor(facts_.work, known_.history.hull_bytes));
   }
 
   bool is_cheaper_on_device(const Moves& moves, double exit_price) {

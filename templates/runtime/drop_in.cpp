@@ -24,7 +24,8 @@ void observe(const Copy& copy) {
 bool is_plainly_for_host(const Facts& facts) {
   const Offload setting = offload_setting();
   if (setting == Offload::Always || !facts.has_work || facts.requires_parallel) return false;
-  if (setting == Offload::Auto && saving_of(facts.work) > 0) return false;
+  if (setting == Offload::Auto && (facts.work.is_guessed || saving_of(facts.work) > 0))
+    return false;
   if (holds_any() || is_timing || is_tracing()) return false;
   if (facts.has_rows && has_foreign_memory()) return false;
   for (size_t at = 0; at < facts.array_count; ++at) {

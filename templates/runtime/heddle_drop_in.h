@@ -87,6 +87,7 @@ struct Work {
   double operations;  // Of the original code.
   double launches;
   double in_order;  // The operations that one thread of the device does one after another.
+  bool is_guessed;  // Then data decides the trips of some loop.
 };
 
 // What an entry says about its call.
@@ -127,7 +128,8 @@ class Call;
 class Region {
  public:
   [[maybe_unused]] explicit Region(const char* function, const char* place = "",
-                  const char* entry = __builtin_FUNCTION()) : facts{function, place, entry} {}
+                                   const char* entry = __builtin_FUNCTION())
+      : facts{function, place, entry} {}
   Region(const Region&) = delete;
   Region& operator=(const Region&) = delete;
 
@@ -142,18 +144,18 @@ class Region {
     facts.key = key;
     facts.key_words = Count;
   }
-  [[maybe_unused]] void costs(const Work& work) {
-    facts.work = work;
-    facts.has_work = true;
-  }
 
   // Returns 1 when the device has the work, and 0 when the caller must do it: since that is
   // cheaper, since a check failed, or as a warning says. `launch` returns a cudaError_t; any other
   // error ends the program.
   template <typename Footprint, typename Launch>
   int run(const Footprint& footprint, const Launch& launch) {
-    const auto find = [](const void* it) { return (*static_cast<const Footprint*>(it))(), cudaSuccess; };
-    const auto start = [](const void* it) -> cudaError_t { return (*static_cast<const Launch*>(it))(); };
+    const auto find = [](const void* it) {
+      return (*static_cast<const Footprint*>(it))(), cudaSuccess;
+    };
+    const auto start = [](const void* it) -> cudaError_t {
+      return (*static_cast<const Launch*>(it))();
+    };
     return run_closures({find, &footprint}, {start, &launch});
   }
 
@@ -192,6 +194,12 @@ template <typename Span>
 Span copy_of(const void* on_device, Span otherwise) {
   Span copy = {};
   return Region::find_copy(on_device, &copy.begin, &copy.end) ? copy : otherwise;
+}
+
+[[maybe_unused]] inline void costs(Region& region, double operations, double launches,
+                                   double in_order, bool is_guessed) {
+  region.facts.work = {operations, launches, in_order, is_guessed};
+  region.facts.has_work = true;
 }
 
 // Names all of a region's pointers. If none is to host memory, there is no need for hulls.

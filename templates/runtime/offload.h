@@ -24,7 +24,8 @@ inline Offload offload_setting() {
     if (std::strcmp(value, "always") == 0) return Offload::Always;
     if (std::strcmp(value, "auto") == 0) return Offload::Auto;
     if (std::strcmp(value, "never") == 0) return Offload::Never;
-    std::fprintf(stderr, "heddle: error: HEDDLE_OFFLOAD is '%s', but must be always, auto or never\n",
+    std::fprintf(stderr,
+                 "heddle: error: HEDDLE_OFFLOAD is '%s', but must be always, auto or never\n",
                  value);
     std::fflush(nullptr);
     std::_Exit(EXIT_FAILURE);  // An exit handler may call a region.
@@ -41,7 +42,7 @@ constexpr double byte = 0.1;
 constexpr double report = 10;  // Of a cell, by a footprint.
 
 // Of an operation: on a core at its best, on the whole card, and on one of its threads.
-constexpr double on_host = 0.1, on_card = 0.001, on_thread = 8;
+constexpr double on_host = 0.08, on_card = 0.001, on_thread = 8;
 
 }  // namespace prices
 
@@ -49,6 +50,15 @@ constexpr double on_host = 0.1, on_card = 0.001, on_thread = 8;
 inline double saving_of(const Work& work) {
   return work.operations * (prices::on_host - prices::on_card) - prices::call -
          work.launches * prices::launch - work.in_order * prices::on_thread;
+}
+
+// A guessed estimate gives way to what the hulls show: each of their words takes a few operations.
+inline Work with_floor(Work work, double hull_bytes) {
+  const double floor = work.is_guessed ? hull_bytes * 0.75 : 0;
+  if (work.operations >= floor) return work;
+  if (2 * work.in_order > work.operations) work.in_order = floor;
+  work.operations = floor;
+  return work;
 }
 
 // What each call pays for its moves, however long the data stays.
@@ -60,6 +70,8 @@ inline double rent_of(const Moves& moves) {
 // What is known of one entry's earlier calls.
 struct History {
   uint64_t calls = 0;  // That would have saved something.
+  uint64_t guesses = 0;
+  double hull_bytes = 0;  // When they were last found.
   bool is_in_loop = false;
   double price = 0;         // Of the moves, when it was last too high.
   double futile_below = 0;  // A call that saved less lost it all to its hulls and its rent.

@@ -40,7 +40,8 @@ inline bool mix(const Mix& it) {
   region.takes(arrays);
   region.facts.may_be_undone = it.fails;
   region.facts.takes_scratch = it.scratch_bytes > 0;
-  if (it.work.operations > 0) region.costs(it.work);
+  if (it.work.operations > 0)
+    costs(region, it.work.operations, 1, it.work.in_order, it.work.is_guessed);
   const auto footprint = [&] {
     for (const int i : {0, it.n - 1}) {
       read(region, it.x, i);

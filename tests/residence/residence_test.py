@@ -78,7 +78,7 @@ class Residence(unittest.TestCase):
     def test_each_call_runs_where_it_is_cheaper(self):
         self.check("small_work_starts_nothing", "medium_calls_add_up",
                    "data_that_never_stays_is_seldom_bought", "device_memory_needs_the_device",
-                   HEDDLE_OFFLOAD="auto")
+                   "a_guess_gives_way_to_the_hulls", HEDDLE_OFFLOAD="auto")
         self.check("small_work_starts_nothing", "device_memory_needs_the_device",
                    HEDDLE_OFFLOAD="never")
         self.assertEqual(self.said_by("random_turns", 1, HEDDLE_OFFLOAD="yes"), "heddle: error: "

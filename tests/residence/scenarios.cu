@@ -282,7 +282,7 @@ void random_turns() {
 // These run under HEDDLE_OFFLOAD=auto.
 Mix costing(double operations, Cells& y, double in_order = 0) {
   Mix it = {static_cast<int>(y.size()), y.data(), y.data()};
-  it.work = {operations, 1, in_order};
+  it.work = {operations, 1, in_order, false};
   return it;
 }
 
@@ -316,6 +316,20 @@ void data_that_never_stays_is_seldom_bought() {
     on_device += mix(costing(3e5, y));
   }
   CHECK(on_device < 10);
+  settle_all("");
+}
+
+void a_guess_gives_way_to_the_hulls() {
+  Cells y(1 << 20, 0);
+  Mix it = costing(100, y);
+  it.step = 1 << 19;
+  CHECK(mix(costing(1e11, y)));
+  settle_all("");
+  CHECK(!mix(it) && !mix(it));
+  it.work.is_guessed = true;
+  int on_host = 0;
+  while (on_host < 20 && !mix(it)) ++on_host;
+  CHECK(on_host < 20);
   settle_all("");
 }
 
@@ -370,6 +384,7 @@ int main(int, char** words) {
       SCENARIO(small_work_starts_nothing),
       SCENARIO(medium_calls_add_up),
       SCENARIO(data_that_never_stays_is_seldom_bought),
+      SCENARIO(a_guess_gives_way_to_the_hulls),
       SCENARIO(device_memory_needs_the_device),
       SCENARIO(a_rank_takes_a_card),
       SCENARIO(the_program_chooses_a_card),

@@ -14,6 +14,7 @@
 #include "generator/footprint/footprint.h"
 #include "generator/footprint/rows.h"
 #include "generator/tools/compile/compile_selected.h"
+#include "generator/tools/compile/estimate_work.h"
 #include "generator/tools/compile/slow_paths.h"
 #include "generator/tools/compile/target_files.h"
 #include "generator/tools/harness/self_contained.h"
@@ -109,7 +110,10 @@ class RegionCompiler {
         .program = compiled->lowered,
         .footprint = footprint ? *footprint : footprint_without_hulls(compiled->normal.host),
         .computes_floats = computes_floats(function),
-        .requires_parallel = options_.require_parallel};
+        .requires_parallel = options_.require_parallel,
+        .is_in_loop = is_in_host_loop(whole, translation_.inputs)};
+    if (options_.target->platform != Platform::Cpu)
+      region.estimate = estimate_work(*compiled, region.footprint);
     region.entry = entry_for(region, options_);
     PlaceTable table{region.entry + "_places", {short_place(function.location)}};
     region.program = with_slow_paths_handled(std::move(region.program), compiled->slow_kernels,

@@ -207,6 +207,7 @@ std::optional<Compiled> compile(ir::Function function, const PassContext& contex
     if (after_each) after_each(pass.name, compiled.lowered);
     verify_after(pass.name, compiled.lowered);
     if (pass.name == normalizing_passes.back().name) compiled.normal = compiled.lowered;
+    if (pass.run == plan_bins) compiled.planned = compiled.lowered.host.body;
   }
   if (rows) rows->finish(compiled);
   for (ir::Program* it : {&compiled.normal, &compiled.lowered})

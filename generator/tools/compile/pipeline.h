@@ -17,6 +17,7 @@ struct Compiled {
   ir::Program normal;   // The serial function in normal form, from which hulls are worked out.
   ir::Program lowered;  // The launcher and its kernels, ready to print.
   SlowKernels slow_kernels;
+  ir::Block planned;  // A GPU's launcher, when its kernels have their plans and are still nests.
 };
 
 using PassObserver = std::function<void(std::string_view pass, const ir::Program&)>;
