@@ -8,6 +8,8 @@ namespace heddle_host {
 inline heddle_common::Hull unannounced;
 inline int small_host_calls = 0;
 
+struct [[maybe_unused]] Busy {};
+
 inline bool may_stay(heddle_common::Hull hull) { return !hull.overlaps(unannounced); }
 inline bool is_caller_seen() { return true; }
 inline void note_device_call() {}

@@ -19,6 +19,7 @@ class Residence(unittest.TestCase):
         cls.addClassCleanup(folder.cleanup)
         for part in (ROOT / "templates/emulator", ROOT / "templates/runtime", HERE):
             shutil.copytree(part, folder.name, dirs_exist_ok=True)
+        (Path(folder.name) / "announcements.h").write_text("")
         preludes = [f"-include{it}" for it in ("drop_in.cpp", "statistics.cpp", "emulator.cpp")]
         for words in (["-std=c++17", "-O1", "-I.", "-DHEDDLE_MACHINE=32, 28, false, 0", *preludes,
                        "-c", "-xc++", "scenarios.cu"],
