@@ -58,6 +58,9 @@ std::string converted(std::string_view type, const std::string& text) {
   return is_name ? fmt::format("({}){}", type, text) : fmt::format("({})({})", type, text);
 }
 
+// Stands for a call that is not made. The original code then runs, and announces nothing.
+std::string_view no_call(bool announces) { return announces ? "heddle_no_call()" : "0"; }
+
 class CallWriter {
  public:
   CallWriter(const std::string& source, Language language, bool announces)
@@ -122,11 +125,13 @@ class CallWriter {
     }
     if (call.site.returned != ir::void_type) arguments.push_back("&" + variable_);
     steps.push_back(fmt::format("{}({})", call.entry, fmt::join(arguments, ", ")));
-    std::string tests = call.site.may_be_in_team ? "!heddle_in_team() && " : "";
+    std::vector<std::string> tests;
+    if (call.site.may_be_in_team) tests.emplace_back("!heddle_in_team()");
     for (const std::string& read : call.site.doubtful_reads)
-      tests += fmt::format("heddle_can_read((const void*){0}, sizeof *{0}) && ", read);
+      tests.push_back(fmt::format("heddle_can_read((const void*){0}, sizeof *{0})", read));
     const std::string text = fmt::format("{}", fmt::join(steps, ", "));
-    return tests.empty() ? text : fmt::format("{}({})", tests, text);
+    if (tests.empty()) return text;
+    return fmt::format("{} ? ({}) : {}", fmt::join(tests, " && "), text, no_call(announces_));
   }
 
   Language language_;
@@ -135,14 +140,14 @@ class CallWriter {
 };
 
 // Turns the call into one that declines.
-std::string misreading_guard(const DropInCall& call) {
+std::string misreading_guard(const DropInCall& call, bool announces) {
   return fmt::format(
       "#if {0}\n#pragma message(\"{1} stays on the host: it is for another compiler or char\")\n"
-      "#define {1}(...) 0\n#endif\n",
-      call.site.misread_if, call.entry);
+      "#define {1}(...) {2}\n#endif\n",
+      call.site.misread_if, call.entry, no_call(announces));
 }
 
-std::string declarations(const std::vector<DropInCall>& calls, Language language) {
+std::string declarations(const std::vector<DropInCall>& calls, Language language, bool announces) {
   const std::string linkage = language == Language::Cxx ? "extern \"C\" " : "";
   std::vector<std::string> lines;
   std::set<std::string> entries;
@@ -156,7 +161,7 @@ std::string declarations(const std::vector<DropInCall>& calls, Language language
                       linkage.empty() ? "extern " : linkage, call.entry,
                       fmt::join(ir::mapped(call.places, string_literal), ", ")));
     }
-    if (!call.site.misread_if.empty()) add(misreading_guard(call));
+    if (!call.site.misread_if.empty()) add(misreading_guard(call, announces));
     for (const CallArgument& argument : call.site.arguments) {
       if (argument.source_address.empty()) continue;
       add(linkage + "void heddle_watch(const void*, unsigned long);\n");
@@ -277,7 +282,8 @@ std::string insert_calls(const ir::SourceFile& source, Language language,
   const auto with_line_ends = [&](const std::string& text) {
     return llvm::join(llvm::split(text, '\n'), line_end);
   };
-  return with_line_ends(host.prologue + declarations(calls, language)) + from_line(1, source.name) +
+  return with_line_ends(host.prologue + declarations(calls, language, !host.edits.empty())) +
+         from_line(1, source.name) +
          rewritten(source.text, language, own.calls, own.host, std::move(edits)) +
          with_line_ends(host.epilogue);
 }

@@ -4,6 +4,7 @@
 #define heddle_calls(is_seen, stands) (void)0
 #define heddle_host(...) (void)0
 #define heddle_urgent(...) (void)0
+#define heddle_no_call() 0
 #define heddle_may_find(marker)
 #define heddle_is_seen(marker)
 #define heddle_is_seen_at(symbol, alias)
@@ -26,6 +27,8 @@ static __inline__ __attribute__((always_inline, unused)) void heddle_leave(struc
   (void)(heddle_here.standing = -stands, heddle_this_thread.caller = (is_seen) ? &heddle_here : 0)
 #define heddle_host(...) (heddle_is_alert ? heddle_announce(0, __VA_ARGS__) : (void)0)
 #define heddle_urgent(...) heddle_announce(1, __VA_ARGS__)
+#define heddle_no_call() \
+  (heddle_this_thread.caller = 0, heddle_host("a call that stays on the host", "unseen", 0), 0)
 #define heddle_finds(marker, place) (&marker ? 1 : (heddle_host(place, "unseen", 0), 0))
 #define heddle_may_find(marker) \
   extern char marker __asm__(#marker) __attribute__((weak, visibility("hidden")));

@@ -79,6 +79,7 @@ constexpr Entry entries[] = {
     {"fwrite", "r0*1*2 F3"},
     {"fread", "w0*1*2 F3"},
     {"fopen", "t0 t1 io signal own"},
+    {"tmpfile", "io own"},
     {"open", "t0 io signal"},
     {"close lseek fsync sleep usleep", "io signal"},
     {"write pwrite", "r1*2 io signal"},

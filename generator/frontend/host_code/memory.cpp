@@ -44,7 +44,7 @@ void Summarizer::step(std::string_view word, std::vector<Term> operands, bool is
 
 void Summarizer::unseen() {
   summary_.calls_unseen = true;
-  step("unseen");
+  if (script_.steps.empty() || script_.steps.back().word != "unseen") step("unseen");
 }
 
 Summarizer::Value Summarizer::new_object(Home home, Term start, Term bytes, bool is_quiet) {
