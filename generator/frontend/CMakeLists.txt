@@ -1,5 +1,5 @@
 set(readers parse.cpp selection.cpp pieces.cpp directives.cpp construct_names.cpp
-            status_steps.cpp import_callees.cpp)
+            status_steps.cpp import_callees.cpp call_graph.cpp region_policy.cpp)
 set(translator
   byte_operations.cpp calls.cpp containers.cpp expressions.cpp extents.cpp initializers.cpp
   library_calls.cpp operators.cpp outer_variables.cpp parameters.cpp places.cpp pointers.cpp

@@ -42,8 +42,9 @@ class CallSites {
 
   // The host code between parts could not follow the device pointers of a user's own build, and
   // parts could cross the regions of another instantiation.
-  bool may_have_parts() const {
-    return !reading_.request.wants_launchers && common_.instantiation.empty();
+  bool may_have_parts(bool has_host_pointers) const {
+    return (has_host_pointers || !reading_.request.wants_launchers) &&
+           common_.instantiation.empty();
   }
 
   CallSite at_start(const TranslatedFunction& translated) const {

@@ -86,7 +86,8 @@ class CallWriter {
     const CallSite& site = calls.front().site;
     if (site.instantiation.empty()) {
       const std::string test = picked(site, fmt::format("if (!({})) {{ ", is_done(calls.front())));
-      return site.needs_braces ? std::pair{"{ " + test, " } }"} : std::pair{test, " }"};
+      const std::string end = site.remainder.empty() ? " }" : " } else { " + site.remainder + " }";
+      return site.needs_braces ? std::pair{"{ " + test, end + " }"} : std::pair{test, end};
     }
     std::string tests = fmt::format("{{ bool {} = false; ", variable_);
     for (const DropInCall& call : calls) {

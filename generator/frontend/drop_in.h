@@ -38,6 +38,7 @@ struct CallSite {
   size_t begin = 0;                    // Just past a function's opening brace, or before a region.
   std::optional<size_t> end;           // Just past a region.
   bool needs_braces = false;           // The region is the whole body of a loop or a branch.
+  std::string remainder;  // What the host still does of a region that the device has run.
   std::vector<CallArgument> arguments;
   ir::Type returned;
   std::string returned_as;      // The C++ type to convert that to.

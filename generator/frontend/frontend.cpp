@@ -40,6 +40,13 @@ void report_host_loop(frontend::Untranslated refusal, bool partial, Diagnostics&
 }
 
 void add_selected(Candidate candidate, Translation& translation, Diagnostics& diagnostics) {
+  if (candidate.is_quiet) {
+    for (const auto& [reason, loop] : std::exchange(candidate.refusals, {})) {
+      translation.host_code.push_back({candidate.name, translation.inputs.size(), reason, loop});
+      if (loop.file) diagnostics.remark(loop, "this loop stays on the host: " + reason.message);
+    }
+    if (candidate.pieces.empty()) return;
+  }
   for (Diagnostic& warning : candidate.warnings) diagnostics.report(std::move(warning));
   for (frontend::Untranslated& refusal : candidate.refusals) {
     translation.host_code.push_back(
@@ -114,7 +121,9 @@ std::vector<ir::Function*> functions_of(std::span<Piece> pieces) {
 
 Translation translate(const FrontendRequest& request, Diagnostics& diagnostics) {
   std::vector<ParsedFile> files = frontend::parse(request, diagnostics);
-  if (!diagnostics.has_errors()) report_unknown_names(request.functions, files, diagnostics);
+  for (const auto* names : {&request.functions, &request.excluded}) {
+    if (!diagnostics.has_errors()) report_unknown_names(*names, files, diagnostics);
+  }
   if (diagnostics.has_errors()) return {};
   frontend::keep_read_status_on_host(files);
 

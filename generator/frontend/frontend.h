@@ -36,6 +36,12 @@ struct WrittenCall {
   std::optional<size_t> loop;  // The innermost around it, among the input's.
 };
 
+// A mention of one of the user's functions. Both are named as in Piece::function_key.
+struct FunctionUse {
+  std::string function;
+  std::string caller;  // Empty where its address is taken.
+};
+
 struct Caller;
 
 // How a project's build compiles one file.
@@ -48,6 +54,7 @@ struct FrontendRequest {
   std::vector<std::string> files;
   std::vector<std::string> flags;      // The user's compiler flags.
   std::vector<std::string> functions;  // Selected by name.
+  std::vector<std::string> excluded;   // Functions that stay on the host.
   bool partial = false;
   bool wants_launchers = true;
   bool wants_calls = false;                          // In the user's text, for drop-in.
@@ -69,6 +76,7 @@ struct InputFile {
   // Lines that keep the macros of its flags, such as __OPTIMIZE__, for a build with other flags.
   std::string flag_macros;
   std::vector<WrittenCall> calls;
+  std::vector<FunctionUse> uses;  // Only under drop-in.
   // Lines to put around its text. Through them, calls reach the globals of callees in other inputs.
   std::string prologue, epilogue;
   HostEdits announcements;  // Under drop-in.
@@ -86,6 +94,17 @@ struct Piece {
   std::vector<Piece> parts;
   Tuning tuning;                         // From its pragma.
   std::shared_ptr<const Caller> caller;  // Of a whole function, on request.
+
+  // Of a whole piece, where nothing is marked.
+  bool is_unmarked = false;
+  bool is_quiet =
+      false;  // It is of `main` or of a function with no loop, where host code is usual.
+  bool has_known_callers = false;  // No file but the inputs can call its function.
+  std::string function_key;        // That function's name across the inputs.
+  // Of it and of its parts.
+  bool is_free = false;  // It may be divided, or left to the host, where that is faster.
+  bool callees_have_regions = false;
+  std::vector<size_t> calls;  // Those that it takes in, among its input's uses.
 };
 
 // Those of the pieces, and of their parts.

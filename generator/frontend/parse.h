@@ -19,6 +19,7 @@ struct Candidate {
   std::string name;
   std::vector<std::string> aliases;  // What --function may call it.
   bool is_marked = false;
+  bool is_quiet = false;  // As in Piece.
   bool is_wanted = true;  // If not, it has only its aliases, for a hint.
   unsigned body = 0;      // Where that starts, in Clang's encoding. Instantiations share it.
   std::vector<Piece> pieces;

@@ -77,8 +77,11 @@ bool cross(const CallSite& first, const CallSite& second) {
 
 class PieceFinder {
  public:
-  PieceFinder(const Definition& definition, const Reading& reading)
-      : definition_(definition), reading_(reading), found_{plain_name(*definition.written)} {}
+  PieceFinder(const Definition& definition, const CallGraph& graph, const Reading& reading)
+      : definition_(definition),
+        reading_(reading),
+        policy_(definition, graph, reading),
+        found_{plain_name(*definition.written)} {}
 
   Candidate find() && {
     if (definition_.instances.empty()) {
@@ -96,6 +99,8 @@ class PieceFinder {
 
  private:
   void add_instance(const clang::FunctionDecl& instance) {
+    const bool is_caller = definition_.choice == Choice::AsCaller;
+    if (is_caller && !reaches(*instance.getBody(), repeats)) return;
     of_earlier_instances_ = found_.pieces.size();
     statements_.clear();
     visit_all(definition_.blocks.empty() ? nullptr : instance.getBody(),
@@ -103,7 +108,7 @@ class PieceFinder {
                 if (!llvm::isa<clang::Expr>(it)) statements_.try_emplace(it.getBeginLoc(), &it);
               });
     try {
-      if (reading_.request.wants_launchers) {
+      if (reading_.request.wants_launchers && !is_caller) {
         if (definition_.is_selected) add_launcher(instance);
         for (const MarkedBlock& block : definition_.blocks) add_launcher(instance, block);
       }
@@ -217,7 +222,7 @@ class PieceFinder {
   Diagnostic with_ways_out(Diagnostic refusal, const clang::FunctionDecl& instance) const {
     Regions regions;
     try {
-      regions = RegionSearch(instance, nullptr, reading_).in_body();
+      regions = RegionSearch(instance, nullptr, policy_, reading_).in_body();
     } catch (const PastLimit&) {
       return refusal;
     }
@@ -287,18 +292,22 @@ class PieceFinder {
   }
 
   void add_function(const clang::FunctionDecl& instance, const CallSites& sites) {
+    const clang::Stmt* body = instance.getBody();
+    if (definition_.choice == Choice::AsCaller || !policy_.may_be_region(body))
+      return add_regions(RegionSearch(instance, &sites, policy_, reading_).in_body());
     try {
       TranslatedFunction whole = translator_for(reading_).translate(instance);
       check_byte_order(*instance.getBody(), reading_);
       Piece piece{.call_site = sites.at_start(whole)};
-      piece.function = std::move(whole.function);
-      if (sites.may_have_parts()) {
-        Regions regions = RegionSearch(instance, &sites, reading_).in_body();
-        if (regions.host_loops.empty()) piece.parts = std::move(regions.pieces);
+      piece.function = whole.function;
+      policy_.describe(piece, body, whole);
+      if (sites.may_have_parts(policy_.is_free())) {
+        Regions regions = RegionSearch(instance, &sites, policy_, reading_).in_body();
+        if (regions.host_loops.empty() || piece.is_free) piece.parts = std::move(regions.pieces);
       }
       add(std::move(piece), "");
     } catch (const Refusal&) {
-      Regions regions = RegionSearch(instance, &sites, reading_).in_body();
+      Regions regions = RegionSearch(instance, &sites, policy_, reading_).in_body();
       if (regions.pieces.empty() && regions.host_loops.empty()) throw;
       add_regions(std::move(regions));
     }
@@ -310,7 +319,7 @@ class PieceFinder {
       const clang::Stmt* stmt = statement_of(block);
       if (stmt == nullptr || block.first_token <= searched) continue;
       searched = reading_.transcript.token_at(stmt->getEndLoc()).value_or(block.first_token);
-      Regions regions = RegionSearch(instance, &sites, reading_).in_statement(*stmt);
+      Regions regions = RegionSearch(instance, &sites, policy_, reading_).in_statement(*stmt);
       for (Piece& region : regions.pieces) region.tuning = block.tuning;
       expect(block.expected, regions.pieces, !regions.host_loops.empty());
       add_regions(std::move(regions));
@@ -339,6 +348,7 @@ class PieceFinder {
 
   const Definition& definition_;
   const Reading& reading_;
+  const RegionPolicy policy_;
   Candidate found_;
   size_t of_earlier_instances_ = 0;  // How many of its pieces.
   std::set<std::tuple<const ir::SourceFile*, int, int, std::string>> refused_;
@@ -347,8 +357,9 @@ class PieceFinder {
 
 }  // namespace
 
-Candidate translate_definition(const Definition& definition, const Reading& reading) {
-  return PieceFinder(definition, reading).find();
+Candidate translate_definition(const Definition& definition, const CallGraph& graph,
+                               const Reading& reading) {
+  return PieceFinder(definition, graph, reading).find();
 }
 
 }  // namespace heddle::frontend

@@ -38,6 +38,13 @@ struct MarkedBlock {
   std::vector<Expectation> expected;
 };
 
+// Why a function is selected.
+enum class Choice : uint8_t {
+  Marked,
+  ByDefault,  // Nothing is marked, and it holds a loop.
+  AsCaller,   // Under drop-in also `main`, and a function whose only loops are its callees'.
+};
+
 // A function that the user wrote, and what is asked of it.
 struct Definition {
   const clang::FunctionDecl* written = nullptr;
@@ -47,8 +54,10 @@ struct Definition {
   std::vector<MarkedBlock> blocks;
   Tuning tuning;  // From its pragma, as is the next.
   std::vector<Expectation> expected;
+  Choice choice = Choice::Marked;
 };
 
+class CallGraph;
 struct OtherInputs;
 
 // selection.cpp. Every declaration outside system headers, with the instantiations of templates.
@@ -62,6 +71,7 @@ HostEdits announce_accesses(const std::vector<Definition>& definitions,
                             std::vector<Candidate>& candidates, const Reading& reading);
 
 // pieces.cpp
-Candidate translate_definition(const Definition& definition, const Reading& reading);
+Candidate translate_definition(const Definition& definition, const CallGraph& graph,
+                               const Reading& reading);
 
 }  // namespace heddle::frontend

@@ -11,6 +11,8 @@
 #include "generator/frontend/byte_order.h"
 #include "generator/frontend/call_sites.h"
 #include "generator/frontend/flow/endings.h"
+#include "generator/frontend/region_policy.h"
+#include "generator/frontend/team_greeting.h"
 #include "ir/rewrite.h"
 
 namespace heddle::frontend {
@@ -28,8 +30,13 @@ struct Regions {
 class RegionSearch {
  public:
   // Without `sites`, regions are found whether or not a call could be put around them.
-  RegionSearch(const clang::FunctionDecl& owner, const CallSites* sites, const Reading& reading)
-      : owner_(owner), sites_(sites), reading_(reading), transcript_(reading.transcript) {}
+  RegionSearch(const clang::FunctionDecl& owner, const CallSites* sites, const RegionPolicy& policy,
+               const Reading& reading)
+      : owner_(owner),
+        sites_(sites),
+        policy_(policy),
+        reading_(reading),
+        transcript_(reading.transcript) {}
 
   Regions in_body() && {
     search_inside(*owner_.getBody());
@@ -94,50 +101,71 @@ class RegionSearch {
       place(run.drop_front(i + 1), block);
       return;
     }
+    if (policy_.leaves_to_callee(run)) return;
+    if (!policy_.may_be_region(run)) return divide(run, block);
     try {
       add_region(run, block);
     } catch (const Refusal& refusal) {
       if (run.size() == 1) {
         leave_on_host(*run.front(), refusal.diagnostic);
       } else {
-        for (const clang::Stmt* stmt : run) place({stmt}, block);
+        divide(run, block);
       }
     }
   }
 
+  void divide(Run run, const clang::Stmt* block) {
+    if (run.size() > 1) {
+      for (const clang::Stmt* stmt : run) place({stmt}, block);
+    } else if (can_enter(*run.front())) {
+      search_inside(*run.front());
+    }
+  }
+
   void add_region(Run run, const clang::Stmt* block) {
-    TranslatedFunction translated = translator_for(reading_).translate_region(owner_, run);
+    const bool is_plain_call = sites_ != nullptr && !owner_.isTemplateInstantiation();
+    const Greeting greeting =
+        is_plain_call && run.size() == 1 ? greeting_of(*run.front(), reading_) : Greeting();
+    TranslatedFunction translated =
+        translator_for(reading_).translate_region(owner_, run, greeting.stmt);
     for (const clang::Stmt* stmt : run) check_byte_order(*stmt, reading_);
     const ir::Block& body = translated.function.body;
     if (!ir::contains_stmt<ir::While>(body) && !ir::contains_stmt<ir::ForLoop>(body)) return;
     Piece piece;
     if (sites_ != nullptr) piece.call_site = sites_->around(run, block != nullptr, translated);
+    if (greeting.stmt != nullptr) piece.call_site->remainder = greeting.replay;
     translated.function.location = reading_.locate(run.front()->getBeginLoc());
-    piece.function = std::move(translated.function);
-    if (run.size() > 1 && sites_ != nullptr && sites_->may_have_parts()) {
-      RegionSearch finer(owner_, sites_, reading_);
-      for (const clang::Stmt* stmt : run) finer.place({stmt}, block);
-      if (finer.found_.host_loops.empty()) piece.parts = std::move(finer.found_.pieces);
+    piece.function = translated.function;
+    policy_.describe(piece, run, translated);
+    if ((run.size() > 1 || policy_.has_parts(*run.front())) && sites_ != nullptr &&
+        sites_->may_have_parts(piece.is_free)) {
+      RegionSearch finer(owner_, sites_, policy_, reading_);
+      finer.divide(run, block);
+      if (finer.found_.host_loops.empty() || piece.is_free)
+        piece.parts = std::move(finer.found_.pieces);
     }
     found_.pieces.push_back(std::move(piece));
   }
 
+  // A construct moves whole or not at all: its own threads run what is left on the host. Nothing
+  // may come between the statements that certain directives govern, in any build.
+  bool can_enter(const clang::Stmt& stmt) const {
+    return reading_.directives.governing(&stmt).empty() &&
+           llvm::none_of(transcript_.pragmas_before(stmt),
+                         [](const Pragma& it) {
+                           return it.has_any({"collapse", "ordered", "tile", "sections"});
+                         }) &&
+           (llvm::isa<clang::CompoundStmt>(stmt) || !statements_in(stmt).empty());
+  }
+
   void leave_on_host(const clang::Stmt& stmt, Diagnostic reason) {
-    // A construct moves whole or not at all: its own threads run what is left on the host.
-    const bool is_construct = !reading_.directives.governing(&stmt).empty();
-    if (is_construct || reason.code == needs_team) reason.severity = Severity::Warning;
-    // Nothing may come between the statements that these directives govern, in any build.
-    const bool is_closed =
-        is_construct || llvm::any_of(transcript_.pragmas_before(stmt), [](const Pragma& it) {
-          return it.has_any({"collapse", "ordered", "tile", "sections"});
-        });
-    const bool can_enter =
-        !is_closed && (llvm::isa<clang::CompoundStmt>(stmt) || !statements_in(stmt).empty());
-    const bool stays = is_loop(stmt) || (!can_enter && holds(&stmt, is_loop));
+    if (!reading_.directives.governing(&stmt).empty() || reason.code == needs_team)
+      reason.severity = Severity::Warning;
+    const bool stays = is_loop(stmt) || (!can_enter(stmt) && holds(&stmt, is_loop));
     const size_t own = found_.host_loops.size();
     const size_t pieces = found_.pieces.size();
     if (stays) found_.host_loops.push_back({reason, reading_.locate(stmt.getBeginLoc())});
-    if (can_enter) search_inside(stmt);
+    if (can_enter(stmt)) search_inside(stmt);
     // What keeps an inner loop on the host is reported once, for the outermost.
     const auto shares_reason = [&](const Untranslated& it) {
       return it.reason.severity == Severity::Error && it.reason.message == reason.message;
@@ -159,6 +187,7 @@ class RegionSearch {
   }
 
   bool translates(Run run) const {
+    if (!policy_.may_be_region(run)) return false;
     try {
       translator_for(reading_).translate_region(owner_, run);
       return true;
@@ -222,6 +251,7 @@ class RegionSearch {
 
   const clang::FunctionDecl& owner_;
   const CallSites* sites_;
+  const RegionPolicy& policy_;
   const Reading& reading_;
   const Transcript& transcript_;
   Regions found_;

@@ -7,6 +7,7 @@
 
 #include "generator/frontend/import_callees.h"
 #include "generator/frontend/reading.h"
+#include "generator/frontend/region_policy.h"
 #include "generator/frontend/syntax.h"
 #include "generator/target/settings.h"
 
@@ -60,18 +61,6 @@ bool starts_loop(tok::TokenKind kind) {
   return kind == tok::kw_for || kind == tok::kw_while || kind == tok::kw_do;
 }
 
-// "advance", "lakes::Basin::advance".
-std::vector<std::string> aliases_of(const clang::FunctionDecl& function) {
-  std::vector<std::string> aliases{function.getNameAsString()};
-  for (const clang::DeclContext* scope = function.getDeclContext(); scope != nullptr;
-       scope = scope->getParent()) {
-    const auto* named = dyn_cast<clang::NamedDecl>(scope);
-    if (named == nullptr || named->getIdentifier() == nullptr) continue;
-    aliases.push_back(named->getNameAsString() + "::" + aliases.back());
-  }
-  return aliases;
-}
-
 class Selector {
  public:
   Selector(const std::vector<const clang::FunctionDecl*>& functions, const Reading& reading,
@@ -95,7 +84,8 @@ class Selector {
 
   const std::vector<Definition>& definitions() const { return definitions_; }
 
-  // Returns whether anything is marked. If not, each function with a loop is selected.
+  // Returns whether anything is marked. If not, each function with a loop is selected, and under
+  // drop-in each that may call one.
   bool select() {
     for (const Pragma& pragma : transcript_.pragmas) {
       if (pragma.space == "heddle") mark(pragma);
@@ -107,9 +97,14 @@ class Selector {
         return llvm::is_contained(reading_.request.functions, it);
       });
     }
-    if (llvm::any_of(definitions_, is_wanted)) return true;
-    for (Definition& definition : definitions_) definition.is_selected = is_default(definition);
-    return false;
+    const bool is_marked = llvm::any_of(definitions_, is_wanted);
+    for (Definition& definition : definitions_) {
+      if (!is_marked) choose(definition);
+      if (!is_excluded(*definition.written, reading_.request)) continue;
+      definition.is_selected = false;
+      definition.blocks.clear();
+    }
+    return is_marked;
   }
 
   static bool is_wanted(const Definition& definition) {
@@ -122,11 +117,21 @@ class Selector {
     return sources.isWrittenInMainFile(sources.getExpansionLoc(where));
   }
 
-  bool is_default(const Definition& definition) const {
-    return !definition.written->isMain() && is_in_main_file(definition.written->getLocation()) &&
-           llvm::any_of(definition.instances, [](const clang::FunctionDecl* instance) {
-             return holds(instance->getBody(), repeats);
-           });
+  void choose(Definition& definition) const {
+    const auto has = [&](StmtTest test) {
+      return llvm::any_of(definition.instances, [&](const clang::FunctionDecl* it) {
+        return holds(it->getBody(), test);
+      });
+    };
+    // Another input's function has no body yet.
+    const auto may_repeat = [](const clang::Stmt& it) {
+      const clang::FunctionDecl* callee = callee_of(it);
+      return repeats(it) || (callee != nullptr && !is_in_system_header(*callee));
+    };
+    const bool has_loop = !definition.written->isMain() && has(repeats);
+    definition.choice = has_loop ? Choice::ByDefault : Choice::AsCaller;
+    definition.is_selected = is_in_main_file(definition.written->getLocation()) &&
+                             (has_loop || (reading_.request.wants_calls && has(may_repeat)));
   }
 
   Definition* definition_of(const clang::FunctionDecl& function) {
@@ -203,6 +208,8 @@ void select_functions(Reading& reading, const OtherInputs& others, ParsedFile& p
                       Diagnostics& diagnostics) {
   const auto functions = declared_functions(reading.context);
   if (reading.request.wants_calls) parsed.routines = routines_of(functions, reading);
+  const CallGraph graph(functions, reading);
+  if (reading.request.wants_calls) parsed.input.uses = graph.uses();
   Selector selector(functions, reading, diagnostics);
   const bool is_marked = selector.select();
   reading.is_partial = reading.request.partial || !is_marked;
@@ -219,9 +226,16 @@ void select_functions(Reading& reading, const OtherInputs& others, ParsedFile& p
       candidates.push_back({.aliases = aliases_of(*definition.written), .is_wanted = false});
       continue;
     }
-    candidates.push_back(translate_definition(definition, reading));
+    candidates.push_back(translate_definition(definition, graph, reading));
     candidates.back().aliases = aliases_of(*definition.written);
     candidates.back().is_marked = is_marked;
+    candidates.back().is_quiet = definition.choice == Choice::AsCaller;
+    for (Piece& piece : candidates.back().pieces) {
+      piece.is_unmarked = !is_marked;
+      piece.is_quiet = candidates.back().is_quiet;
+      piece.has_known_callers = !is_marked && graph.is_private(*definition.written);
+      piece.function_key = graph.key_of(*definition.written);
+    }
     candidates.back().body = definition.written->getBody()->getBeginLoc().getRawEncoding();
   }
   if (reading.request.wants_announcements)

@@ -108,8 +108,8 @@ TEST_F(HostMacros, KeepTheCallsOfADropInFileFromOtherBuilds) {
   write_file("both.c", std::string(by_compiler) + R"(#include <stdio.h>
       void add(int* a, const char* text) { for (int i = 0; i < 2; i++) a[i] = K + text[i]; }
       int main(void) { int a[2]; add(a, "a\xff"); printf("%d", a[1]); })");
-  const Finished generated = with_compiler(
-      "gcc", {"gen", "both.c", "-o", "a.cpp", "--drop-in=a.c", "--", "-fsigned-char"});
+  const Finished generated = with_compiler("gcc", {"gen", "both.c", "--function=add", "-o", "a.cpp",
+                                                   "--drop-in=a.c", "--", "-fsigned-char"});
   ASSERT_EQ(generated.status, 0) << generated.err;
   // With no kernels to link, only a build that makes no call succeeds.
   const auto build = [](const Words& command) {

@@ -93,7 +93,8 @@ class Verdicts(InFolder):
                               {*defined, *instances} - {*instances.values()})
 
     def test_locate_both_accesses_of_a_dependence(self):
-        write, read = loops_of("recurrence")[0]["notes"]
+        write, read, fate = loops_of("recurrence")[0]["notes"]
+        self.assertIn("leaves it on the host", fate["message"])
         self.assertIn("may write a cell of 'x'", write["message"])
         self.assertRegex(text_at(write["location"]), r"^x\[i\] =")
         self.assertRegex(text_at(read["location"]), r"^x\[i - 2\]")
@@ -110,7 +111,7 @@ class Verdicts(InFolder):
     def test_follow_the_options(self):
         strict, = report(SAMPLES / "dot.c", "--strict-fp")["loops"]
         self.assertEqual(in_brief(strict), "serial one_thread")
-        self.assertEqual([bool(it["location"]) for it in strict["notes"]], [True, True])
+        self.assertEqual([bool(it["location"]) for it in strict["notes"]], [True, True, False])
         self.assertEqual(kernels(SAMPLES / "saxpy.c", "--assume-no-overlap").keys(),
                          {"saxpy_kernel"})
 

@@ -1,6 +1,6 @@
 add_test(NAME case_runner COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/runner_test.py)
 
-foreach(subject checks copies halves included layers named_calls offload other_files reach signals slow_paths tour)
+foreach(subject checks copies halves included layers named_calls offload other_files reach regions signals slow_paths tour)
   heddle_script_test(${subject} ${subject}_test.py)
 endforeach()
 

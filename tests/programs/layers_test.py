@@ -30,7 +30,7 @@ BELOW = {
     "gpu/finish": ["gpu/lower"],
     "emit": ["analysis"],
     "cpu": ["parallelize"],
-    "footprint": ["support"],
+    "footprint": ["normalize"],
     "tools/options": ["frontend"],
     "tools/output": ["frontend", "emit"],
     "tools/harness": ["support"],

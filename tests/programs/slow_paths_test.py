@@ -8,6 +8,7 @@ import unittest
 from workspace import HEDDLE, ROOT, Workspace
 
 ONE_THREAD = "runs this loop on one thread"
+MARKED = [f"--function={it}" for it in ("mirror", "scatter", "chain", "follow", "mean")]
 REQUIRED = ["--require-parallel", "--", "-DPARALLEL"]
 
 
@@ -25,7 +26,7 @@ class SlowPaths(Workspace):
         return said, re.findall("heddle: warning: (.*)", said), counts
 
     def test_a_program_says_each_place_once_and_counts_each_run(self):
-        said, warnings, counts = self.run_all("--emulate", "--time")
+        said, warnings, counts = self.run_all("--emulate", "--time", *MARKED)
         self.assertEqual(warnings, [
             f"a.c:9: 'scatter' {ONE_THREAD}: its data failed the test in scatter_huge_terms",
             f"a.c:5: 'mirror' {ONE_THREAD}: x overlaps y",

@@ -74,7 +74,7 @@ size_t first_goto(llvm::ArrayRef<const clang::Stmt*> list, size_t end) {
 }  // namespace
 
 void Translator::statement(const clang::Stmt* stmt) {
-  if (stmt == nullptr) return;
+  if (stmt == nullptr || stmt == left_out_) return;
   const llvm::ArrayRef<const Construct*> constructs = directives_.governing(stmt);
   if (constructs.empty()) return plain_statement(stmt);
   builder_.move_to(locate_(stmt->getBeginLoc()));

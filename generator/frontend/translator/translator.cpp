@@ -38,13 +38,14 @@ TranslatedFunction Translator::translate(const clang::FunctionDecl& function) &&
   return settle([&](Translator& attempt) { return attempt.whole_function(function); });
 }
 
-TranslatedFunction Translator::translate_region(const clang::FunctionDecl& owner,
-                                                Statements run) && {
+TranslatedFunction Translator::translate_region(const clang::FunctionDecl& owner, Statements run,
+                                                const clang::Stmt* left_out) && {
   begin(owner);
   const VariableFlow flow(owner, run, directives_, accesses_);
   flow_ = &flow;
   return settle([&](Translator& attempt) {
     attempt.begin(owner);
+    attempt.left_out_ = left_out;
     return attempt.region(run);
   });
 }

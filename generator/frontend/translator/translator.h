@@ -81,9 +81,10 @@ class Translator {
   TranslatedFunction translate(const clang::FunctionDecl& function) &&;
 
   // `run` is consecutive statements of one block of `owner`. Nothing after it may use a variable
-  // that it declares.
+  // that it declares. `left_out` is a statement inside them that the host will run.
   TranslatedFunction translate_region(const clang::FunctionDecl& owner,
-                                      llvm::ArrayRef<const clang::Stmt*> run) &&;
+                                      llvm::ArrayRef<const clang::Stmt*> run,
+                                      const clang::Stmt* left_out = nullptr) &&;
 
  private:
   using Where = clang::SourceLocation;
@@ -467,6 +468,7 @@ class Translator {
   bool is_partial_;
   Facts facts_;
   const VariableFlow* flow_ = nullptr;  // Only in a region.
+  const clang::Stmt* left_out_ = nullptr;
   BlockBuilder builder_;
   Scope scope_;
   Jumps jumps_;

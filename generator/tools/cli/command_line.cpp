@@ -72,6 +72,8 @@ void set_tuning_file(Options& options, Value path) {
 constexpr auto common_options = std::to_array<Option>({
     {"--function", "NAME", "select a function; may be repeated",
      [](Options& o, Value name) { o.input.functions.push_back(name); }},
+    {"--exclude", "NAME", "keep a function's code on the host; may be repeated",
+     [](Options& o, Value name) { o.input.excluded.push_back(name); }},
     {"--partial", "", "leave refused loops and functions on the host, with a warning",
      [](Options& o, Value) { o.input.partial = true; }},
     {"-p", "DIR", "take each file's flags from DIR/compile_commands.json",

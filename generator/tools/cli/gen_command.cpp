@@ -97,7 +97,8 @@ void generate(const Options& options, Diagnostics& diagnostics) {
       options.input.wants_calls && llvm::any_of(diagnostics.all(), [](const auto& it) {
         return it.code == "float-environment";
       });
-  if (programs.empty() && drop_in.regions.empty() && !is_host_meant && !diagnostics.has_errors()) {
+  if (programs.empty() && drop_in.regions.empty() && !is_host_meant && !drop_in.prefers_host &&
+      !diagnostics.has_errors()) {
     diagnostics.report(error_at({}, "nothing-to-translate", "no function could be translated"));
   }
   if (diagnostics.has_errors()) return;

@@ -81,7 +81,7 @@ std::optional<DropInProgram> make_drop_in(const Options& options, Diagnostics& d
   DropInProgram program{
       .compiler_flags = shared.flags,
       .kernel_text = emit_drop_in(drop_in.regions, style_of(options), *options.target) +
-                     registrations(translation.selected),
+                     registrations(drop_in.listed),
       .target = options.target};
   for (size_t i = 0; i < translation.inputs.size(); ++i) {
     const InputFile& input = translation.inputs[i];

@@ -143,11 +143,10 @@ Diagnostic nothing_selected(const Translation& translation, Severity severity) {
   if (notes.size() < translation.inputs.size()) {
     notes.push_back({{}, "put '#pragma heddle' before a function, or name it with --function"});
   }
-  return {severity,
-          {},
-          "no function is selected, and none but 'main' holds a loop",
-          std::move(notes),
-          "nothing-to-translate"};
+  const char* message = translation.host_code.empty()
+                            ? "no function is selected, and none but 'main' holds a loop"
+                            : "no function is selected, and no loop can move; --remarks says why";
+  return {severity, {}, message, std::move(notes), "nothing-to-translate"};
 }
 
 }  // namespace heddle

@@ -6,6 +6,7 @@
 #include <llvm/Support/xxhash.h>
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <set>
 #include <utility>
@@ -13,6 +14,7 @@
 #include "generator/cpu/written_spans.h"
 #include "generator/footprint/footprint.h"
 #include "generator/footprint/rows.h"
+#include "generator/tools/compile/choose_regions.h"
 #include "generator/tools/compile/compile_selected.h"
 #include "generator/tools/compile/estimate_work.h"
 #include "generator/tools/compile/slow_paths.h"
@@ -61,9 +63,11 @@ class RegionCompiler {
 
   DropIn compile() && {
     drop_in_.calls.resize(translation_.inputs.size());
-    for (const Piece& piece : translation_.functions) {
-      if (piece.call_site) add(piece, piece);
-    }
+    const auto chosen = choose_regions(translation_, [&](const Piece& piece, const Piece& whole) {
+      return attempt(piece, whole);
+    });
+    for (const ChosenPiece& it : chosen) add(it);
+    drop_in_.listed = listed_functions(translation_, chosen);
     // With no region there is no runtime to hear them.
     for (const InputFile& input : translation_.inputs)
       drop_in_.announcements.push_back(drop_in_.regions.empty() ? HostEdits{}
@@ -72,6 +76,12 @@ class RegionCompiler {
   }
 
  private:
+  struct Attempt {
+    std::optional<Compiled> compiled;
+    std::optional<ir::Function> footprint;
+    Diagnostics said;
+  };
+
   // The CPU works on the arrays where they lie.
   std::optional<ir::Function> footprint_for(const Compiled& compiled, Diagnostics& said) const {
     const ir::Function& normal = compiled.normal.host;
@@ -86,12 +96,12 @@ class RegionCompiler {
   }
 
   // `piece` is `whole`, or one of its parts.
-  void add(const Piece& piece, const Piece& whole) {
+  Fitness attempt(const Piece& piece, const Piece& whole) {
     ir::Function function = *piece.function;
     function.name = translation_.selected[whole.owner];
-    Diagnostics said;
-    auto compiled = compile_region(function, whole.tuning, options_, translation_.partial, said);
-    auto footprint = compiled ? footprint_for(*compiled, said) : std::nullopt;
+    auto& [compiled, footprint, said] = attempts_[&piece];
+    compiled = compile_region(function, whole.tuning, options_, translation_.partial, said);
+    footprint = compiled ? footprint_for(*compiled, said) : std::nullopt;
     if (compiled && !footprint) {
       if (auto it = with_sums_in_order(function, whole.tuning, compiled->normal.host, options_)) {
         compiled = std::move(it->compiled);
@@ -99,12 +109,18 @@ class RegionCompiler {
         said = std::move(it->said);
       }
     }
-    if (!footprint && !piece.parts.empty()) {
-      for (const Piece& part : piece.parts) add(part, whole);
-      return;
-    }
-    for (const Diagnostic& diagnostic : said.all()) diagnostics_.report(diagnostic);
-    if (!compiled) return;
+    return compiled ? fitness_of(*compiled, footprint.has_value(), said.all()) : Fitness();
+  }
+
+  void add(const ChosenPiece& chosen) {
+    const Piece& piece = *chosen.piece;
+    const Piece& whole = *chosen.whole;
+    const ir::Function& function = *piece.function;
+    const auto& [compiled, footprint, said] = attempts_.at(&piece);
+    for (const Diagnostic& it : chosen.gets_call ? said.all() : as_left_on_host(said.all(), whole))
+      diagnostics_.report(it);
+    drop_in_.prefers_host |= compiled && !chosen.gets_call;
+    if (!compiled || !chosen.gets_call) return;
 
     DropInRegion region{
         .program = compiled->lowered,
@@ -126,6 +142,7 @@ class RegionCompiler {
   const Translation& translation_;
   const Options& options_;
   Diagnostics& diagnostics_;
+  std::map<const Piece*, Attempt> attempts_;
   DropIn drop_in_;
   std::set<std::string> entries_;
 };

@@ -24,6 +24,8 @@ struct DropIn {
   std::vector<DropInRegion> regions;
   std::vector<std::vector<DropInCall>> calls;  // For each input, as is the next.
   std::vector<HostEdits> announcements;
+  std::vector<std::string> listed;  // The functions that the statistics name.
+  bool prefers_host = false;        // Some code that could move is faster where it is.
 };
 
 // Compiles the pieces that have a call site. Entries with one name have the same code.

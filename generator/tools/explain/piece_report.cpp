@@ -127,6 +127,7 @@ PieceReport report_on(const Piece& piece, const Options& options, bool wants_lau
   if (options.target->platform != Platform::Cpu && !footprint_of(compiled->normal.host, said) &&
       !with_sums_in_order(*piece.function, piece.tuning, compiled->normal.host, options))
     report.unknown_hull = said.all().back();
+  report.fitness = fitness_of(*compiled, !report.unknown_hull, said.all());
   const auto fallbacks = fallbacks_of(*compiled, options.explain.arguments, *options.target);
   for (LoopReport& loop : report.loops) {
     for (const Fallback& it : fallbacks) add_fallback(it, loop);

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "generator/tools/compile/choose_regions.h"
 #include "generator/tools/explain/report.h"
 #include "generator/tools/options/options.h"
 
@@ -13,6 +14,7 @@ struct PieceReport {
   std::optional<LauncherReport> launcher;  // Nothing if a pass refuses, or none is wanted.
   std::vector<Diagnostic> messages;
   bool is_refused = false;
+  Fitness fitness;
   std::optional<Diagnostic> unknown_hull;  // Why a drop-in call would run on the host.
 };
 

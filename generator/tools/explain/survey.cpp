@@ -58,7 +58,10 @@ class Findings {
     const Translation run = translate(request, unheard);
 
     for (const Piece& piece : translation.functions) report_for(piece);
-    for (const Piece& piece : run.functions) add_call(piece);
+    const auto fitness = [&](const Piece& piece, const Piece&) {
+      return report_for(piece).fitness;
+    };
+    for (const ChosenPiece& it : choose_regions(run, fitness)) add_call(it);
     for (const Piece& piece : translation.functions) add_uncalled(piece, run.host_code);
     for (const Piece& piece : translation.functions) compare_with_launcher(piece);
     needs_partial = run.has_marks && !is_partial &&
@@ -119,17 +122,18 @@ class Findings {
     return report;
   }
 
-  // As compile_drop_in does.
-  void add_call(const Piece& piece) {
-    const PieceReport& report = report_for(piece);
-    if ((report.is_refused || report.unknown_hull) && !piece.parts.empty()) {
-      for (const Piece& part : piece.parts) add_call(part);
-      return;
-    }
+  void add_call(const ChosenPiece& chosen) {
+    const PieceReport& report = report_for(*chosen.piece);
     needs_partial |= report.is_refused;
-    if (report.unknown_hull) say(*report.unknown_hull);
+    if (report.unknown_hull && !chosen.whole->is_quiet) say(*report.unknown_hull);
     for (LoopReport loop : report.loops) {
       loop.needs_drop_in = true;
+      if (!chosen.gets_call && !report.is_refused) {
+        loop.notes.push_back({{},
+                              chosen.fitness.is_tiny
+                                  ? "'heddle run' leaves so little work on the host"
+                                  : "'heddle run' leaves it on the host, which is faster"});
+      }
       add_fate(report.unknown_hull ? on_host(loop, *report.unknown_hull) : loop, loops);
     }
   }

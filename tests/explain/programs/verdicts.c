@@ -105,9 +105,9 @@ void logged(int times, int n, float* x) {
 
 int main(void) {
   static float x[64];
-  for (int i = 0; i < 64; i++) x[i] = i;  // => host host if:parallel
+  for (int i = 0; i < 64; i++) x[i] = i;  // => parallel threads drop-in
   recurrence(64, x);
-  while (getchar() != EOF) {  // => host host if:host
+  while (getchar() != EOF) {  // => host host
   }
 }
 
