@@ -27,7 +27,9 @@ inline bool only_prints(const clang::Stmt& stmt) {
            const auto* name = dyn_cast<clang::DeclRefExpr>(&it);
            if (name == nullptr) return false;
            const std::string word = name->getDecl()->getNameAsString();
-           return !is_in_system_header(*name->getDecl()) ||
+           const clang::FunctionDecl* function = name->getDecl()->getAsFunction();
+           const bool is_only_declared = function != nullptr && !function->hasBody();
+           return !(is_only_declared || is_in_system_header(*name->getDecl())) ||
                   !llvm::is_contained({"printf", "fprintf", "puts", "fputs", "stdout", "stderr",
                                        "cout", "cerr", "endl", "operator<<", "omp_get_num_threads"},
                                       word);
