@@ -6,6 +6,7 @@
 //   V W as                 V as an integer of W bytes, negated if signed. For 8: V, if not negative
 //   A W get                the integer at A. `look` is the same in a loop, which must not change it
 //   A N read, write, kill  N bytes at A are read, may be written, or are overwritten or freed
+//   A N V put              a write of V, which a later `get` of the same cell then gives
 //   A text                 the string at A is read; with `vprint`, also those that it formats
 //   A free, delete, move   the allocation at A is freed, or copied by realloc
 //   C if .. end            the steps between happen if C is not 0
@@ -125,6 +126,11 @@ class Announcement {
     }
   };
 
+  struct Stored {
+    Hull cell;
+    Bounds value;
+  };
+
   Bounds pop() { return stack_[--depth_]; }
   void push(const Bounds& value) { stack_[depth_++] = value; }
   bool is_in_doubt() const { return doubted_from_ > 0 || may_have_left_ || is_holding_; }
@@ -171,6 +177,7 @@ class Announcement {
         const bool is_exact = stack_[depth_ - 1].is_exact() && stack_[depth_ - 2].is_exact();
         return touch(code == code_of("kill") && !is_exact ? code_of("write") : code, pop_bytes());
       }
+      case code_of("put"): return store();
       case code_of("text"):
       case code_of("vprint"): return read_text(code == code_of("vprint"));
       case code_of("free"):
@@ -214,6 +221,9 @@ class Announcement {
     if (code == code_of("write") || code == code_of("kill")) {
       if (looked_at_.overlap(bytes)) return give_up();
       written_.add(bytes);
+      for (size_t at = 0; at < stores_; ++at) {
+        if (stored_[at].cell.overlaps(bytes)) stored_[at].cell = {};
+      }
     }
     perform(code, bytes, place_);
     hold({code, static_cast<long>(bytes.begin), static_cast<long>(bytes.end), 0});
@@ -224,6 +234,14 @@ class Announcement {
     std::memcpy(frame_->steps + 4 * frame_->standing++, &step, sizeof step);
   }
 
+  void store() {
+    const Bounds value = pop();
+    const bool is_sure = stack_[depth_ - 2].is_exact() && !is_in_doubt();
+    const Hull cell = pop_bytes();
+    touch(code_of("write"), cell);
+    if (is_sure && stores_ < std::size(stored_)) stored_[stores_++] = {cell, value};
+  }
+
   void load(bool is_in_loop) {
     const int64_t width = pop().low;
     const bool is_exact = stack_[depth_ - 1].is_exact();
@@ -232,7 +250,12 @@ class Announcement {
     if (!is_exact || cell.empty() || cell.begin < lowest_address || written_.overlap(cell) ||
         (is_in_doubt() && !can_read(cell.begin, cell.bytes()))) {
       touch(code_of("read"), cell);
-      return push({});
+      const auto* store = std::find_if(stored_, stored_ + stores_, [&](const Stored& it) {
+        return it.cell.begin == cell.begin && it.cell.end == cell.end;
+      });
+      if (!is_exact || is_holding_ || store == stored_ + stores_) return push({});
+      if (is_in_loop) looked_at_.add(cell);
+      return push(width == 8 ? store->value : converted(store->value, width));
     }
     heddle_residence::host_reads(cell, place_);
     const int64_t value = integer_at(cell.begin, width);
@@ -291,6 +314,7 @@ class Announcement {
     leave_seen_code(place_);
     frame_ = nullptr;
     written_.add(everywhere);
+    stores_ = 0;
     may_have_left_ = true;
   }
 
@@ -302,6 +326,8 @@ class Announcement {
   int branches_ = 0, skipped_from_ = 0, doubted_from_ = 0;  // Depths of `if`.
   bool may_have_left_ = false, is_holding_ = false;
   Places written_, looked_at_;
+  Stored stored_[8];
+  size_t stores_ = 0;
 };
 
 // After a call, what the caller's statement goes on to touch must be the host's again.

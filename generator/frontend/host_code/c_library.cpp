@@ -80,7 +80,8 @@ constexpr Entry entries[] = {
     {"fread", "w0*1*2 F3"},
     {"fopen", "t0 t1 io signal own"},
     {"tmpfile", "io own"},
-    {"open", "t0 io signal"},
+    {"open access remove unlink mkdir", "t0 io signal"},
+    {"rename", "t0 t1 io signal"},
     {"close lseek fsync sleep usleep", "io signal"},
     {"write pwrite", "r1*2 io signal"},
     {"read pread", "w1*2 io signal"},
@@ -152,20 +153,7 @@ std::optional<Summarizer::Value> Summarizer::call_c_library(const clang::Functio
       builtin != 0 || name.starts_with("MPI_") ||
       (callee.isExternC() && is_in_system_header(*callee.getCanonicalDecl()));
   if (!is_of_library) return std::nullopt;
-  if (name == "qsort") {
-    const auto* named = dyn_cast<clang::DeclRefExpr>(arguments[3]->IgnoreParenImpCasts());
-    const auto* order =
-        named != nullptr ? dyn_cast<clang::FunctionDecl>(named->getDecl()) : nullptr;
-    if (order == nullptr) return std::nullopt;
-    const Term last = script_.apply("-", values[1].offset, Term::of(1));
-    const Value any = moved(
-        values[0], script_.apply("*", script_.apply("..", Term::of(0), last), values[2].offset));
-    repeat([&] {
-      obey("w0*1*2", arguments, values);
-      call_function(*order, {}, {any, any}, {}, 0);
-    });
-    return Value{};
-  }
+  if (name == "qsort" || name == "bsearch") return call_with_order(arguments, values);
   if (const auto rules = rules_for(name)) {
     const Value value = obey(*rules, arguments, values);
     if (!name.ends_with("abs")) return value;
@@ -183,6 +171,23 @@ std::optional<Summarizer::Value> Summarizer::call_c_library(const clang::Functio
     return it->getType()->isArithmeticType() || isa<clang::StringLiteral>(it->IgnoreImpCasts());
   });
   return is_arithmetic && takes_numbers ? std::optional(Value{}) : std::nullopt;
+}
+
+// qsort, or bsearch, which has a key before the same arguments.
+std::optional<Summarizer::Value> Summarizer::call_with_order(Arguments arguments,
+                                                             const std::vector<Value>& values) {
+  const auto* named = dyn_cast<clang::DeclRefExpr>(arguments.back()->IgnoreParenCasts());
+  const auto* order = named != nullptr ? dyn_cast<clang::FunctionDecl>(named->getDecl()) : nullptr;
+  if (order == nullptr) return std::nullopt;
+  const size_t at = values.size() - 4;
+  const Term last = script_.apply("-", as_number(values[at + 1]), Term::of(1));
+  const Value any = moved(values[at], script_.apply("*", script_.apply("..", Term::of(0), last),
+                                                    as_number(values[at + 2])));
+  repeat([&] {
+    obey(at == 0 ? "w0*1*2" : "r1*2*3", arguments, values);
+    call_function(*order, {}, {at == 0 ? any : values.front(), any}, {}, 0);
+  });
+  return Value{};
 }
 
 Summarizer::Value Summarizer::obey(llvm::StringRef rules, Arguments arguments,

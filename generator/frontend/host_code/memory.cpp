@@ -3,7 +3,6 @@
 
 #include "generator/frontend/host_code/summarizer.h"
 #include "generator/frontend/imported.h"
-#include "ir/lists.h"
 
 namespace heddle::frontend {
 namespace {
@@ -34,7 +33,8 @@ Summary Summarizer::finish(llvm::function_ref<void()> work) {
   }
   if (summary_.has_io) script_.steps.insert(script_.steps.begin(), {"batch"});
   summary_.announcement = script_.finished();
-  summary_.writes = llvm::is_contained(ir::mapped(script_.steps, &Step::word), "write");
+  summary_.writes = llvm::any_of(
+      script_.steps, [](const Step& it) { return it.word == "write" || it.word == "put"; });
   return std::move(summary_);
 }
 
@@ -261,8 +261,16 @@ Summarizer::Value Summarizer::read(const Value& address, Type type) {
 
 void Summarizer::write(const Value& address, Type type, const Value& value) {
   if (!has_cells(address) && may_signal(type)) step("signal");
-  touch("write", address, type->isReferenceType() ? Term::of(8) : bytes_of(type));
-  keep(address, width_of(type), value);
+  const Width width = width_of(type);
+  const Term cell = as_number(address),
+             number = loops_ == 0 && width != 0 ? as_number(value) : Term{};
+  if (cell.is_known() && number.is_known()) {
+    step("put", {cell, Term::of(std::abs(width)), number},
+         address.object && objects_[*address.object].is_quiet);
+  } else {
+    touch("write", address, type->isReferenceType() ? Term::of(8) : bytes_of(type));
+  }
+  keep(address, width, value);
 }
 
 void Summarizer::keep(const Value& address, Width width, const Value& value) {

@@ -31,7 +31,9 @@ std::optional<int64_t> folded(std::string_view word, int64_t left, int64_t right
 
 bool is_load(const Step& step) { return step.word == "get"; }
 
-bool changes_memory(const Step& step) { return step.word == "write" || step.word == "kill"; }
+bool changes_memory(const Step& step) {
+  return llvm::is_contained({"write", "put", "kill"}, step.word);
+}
 
 bool is_control(const Step& step) {
   return llvm::is_contained({"", "if", "end", "maybe", "call", "batch"}, step.word);
@@ -49,6 +51,10 @@ std::vector<Step> needed_steps(const std::vector<Step>& all, bool loads_in_loops
       step.operands.back() = Term::of(std::abs(*step.operands.back().constant));
       step.result.reset();
     }
+    if (step.word == "put" && !loads_later) {
+      step.word = "write";
+      step.operands.pop_back();
+    }
     const bool may_spoil_load =
         changes_memory(step) && (loads_later || (step.is_in_loop && loads_in_loops));
     if (step.is_quiet && !step.result && !may_spoil_load) continue;
@@ -59,12 +65,35 @@ std::vector<Step> needed_steps(const std::vector<Step>& all, bool loads_in_loops
     }
     loads_later |= is_load(step) || step.word == "text";
     for (const Term& operand : step.operands) {
-      for (const llvm::StringRef word : llvm::split(operand.text, ' '))
-        wanted.insert(word.str());
+      for (const llvm::StringRef word : llvm::split(operand.text, ' ')) wanted.insert(word.str());
     }
     kept.push_back(std::move(step));
   }
   return {kept.rbegin(), kept.rend()};
+}
+
+// Says of a large branch only that it may touch anything, in the hope that it is seldom taken.
+std::vector<Step> coarser(std::vector<Step> steps) {
+  constexpr size_t least_steps = 8;
+  size_t begin = 0, end = steps.size();
+  std::vector<size_t> open;
+  for (size_t at = 0; at < steps.size(); ++at) {
+    if (steps[at].word == "if") open.push_back(at + 1);
+    if (steps[at].word != "end") continue;
+    const size_t size = at - open.back();
+    if (size >= std::max(least_steps, steps.size() / 4) && size < end - begin)
+      begin = open.back(), end = at;
+    open.pop_back();
+  }
+  const llvm::ArrayRef<Step> dropped = llvm::ArrayRef(steps).slice(begin, end - begin);
+  const auto has = [&](std::string_view word) {
+    return llvm::any_of(dropped, [&](const Step& it) { return it.word == word; });
+  };
+  std::vector<Step> rest(steps.begin(), steps.begin() + static_cast<ptrdiff_t>(begin));
+  rest.push_back(has("unseen") || has("jump") ? Step{"unseen"} : Step{"write", {{}, {}}});
+  if (has("listen")) rest.push_back({"listen", {{}, {}, {}}});
+  llvm::append_range(rest, llvm::drop_begin(steps, end));
+  return rest;
 }
 
 }  // namespace
@@ -123,15 +152,28 @@ Term Script::named_if_long(Term term) {
 }
 
 Announcement Script::finished() const {
-  std::vector<Step> needed = needed_steps(steps, /*loads_in_loops=*/false);
-  if (llvm::any_of(needed, [](const Step& it) { return is_load(it) && it.is_in_loop; }))
-    needed = needed_steps(steps, /*loads_in_loops=*/true);
-  if (llvm::all_of(needed, is_control)) return {};
-
   const bool has_calls = llvm::any_of(steps, [](const Step& it) { return it.word == "call"; });
+  for (std::vector<Step> all = steps;;) {
+    std::vector<Step> needed = needed_steps(all, /*loads_in_loops=*/false);
+    if (llvm::any_of(needed, [](const Step& it) { return is_load(it) && it.is_in_loop; }))
+      needed = needed_steps(all, /*loads_in_loops=*/true);
+    if (llvm::all_of(needed, is_control)) return {};
+    if (auto announcement = spelled(needed, has_calls)) return std::move(*announcement);
+    all = coarser(std::move(needed));
+  }
+}
+
+std::optional<Announcement> Script::spelled(const std::vector<Step>& needed, bool has_calls) const {
   Announcement result;
   std::vector<std::string> words;
   std::map<std::string, std::string> renamed;
+  const auto add_word = [&](const std::string& word) {
+    if (word.starts_with('$') && !renamed.contains(word)) {
+      renamed[word] = fmt::format("${}", result.arguments.size());
+      result.arguments.push_back(arguments_[std::stoul(word.substr(1))]);
+    }
+    words.push_back(renamed.contains(word) ? renamed[word] : word.starts_with('@') ? "?" : word);
+  };
   size_t registers = 0;
   bool is_standing = false;
   for (const Step& step : needed) {
@@ -141,13 +183,7 @@ Announcement Script::finished() const {
     result.standing_steps += stands ? 1 : 0;
     for (const Term& operand : step.operands) {
       result.is_vague |= !operand.is_known() && !is_control(step);
-      for (const llvm::StringRef word : llvm::split(operand.text, ' ')) {
-        if (word.starts_with("$") && !renamed.contains(word.str())) {
-          renamed[word.str()] = fmt::format("${}", result.arguments.size());
-          result.arguments.push_back(arguments_[std::stoul(word.substr(1).str())]);
-        }
-        words.push_back(renamed.contains(word.str()) ? renamed[word.str()] : word.str());
-      }
+      for (const llvm::StringRef word : llvm::split(operand.text, ' ')) add_word(word.str());
     }
     if (!step.word.empty())
       words.emplace_back(is_load(step) && step.is_in_loop ? "look" : step.word);
@@ -156,10 +192,9 @@ Announcement Script::finished() const {
     words.push_back(fmt::format("#{}", registers++));
   }
   result.script = llvm::join(words, " ");
-  if (std::max(registers, result.arguments.size()) <= most_script_values &&
-      result.script.size() <= longest_script)
-    return result;
-  return {has_calls ? "hold ? ? write" : "? ? write", {}, has_calls ? 1U : 0U, true};
+  const bool fits = std::max(registers, result.arguments.size()) <= most_script_values &&
+                    result.script.size() <= longest_script;
+  return fits ? std::optional(result) : std::nullopt;
 }
 
 }  // namespace heddle::frontend

@@ -68,6 +68,8 @@ class Script {
 
  private:
   Term named_if_long(Term term);
+  // Nothing if it is too long.
+  std::optional<Announcement> spelled(const std::vector<Step>& needed, bool has_calls) const;
 
   std::vector<std::string> arguments_;
   size_t registers_ = 0;

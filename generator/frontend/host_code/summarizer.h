@@ -229,6 +229,7 @@ class Summarizer {
   // c_library.cpp and cxx_library.cpp. Nothing if they do not know the function.
   std::optional<Value> call_c_library(const clang::FunctionDecl& callee, Arguments arguments,
                                       const std::vector<Value>& values);
+  std::optional<Value> call_with_order(Arguments arguments, const std::vector<Value>& values);
   Value obey(llvm::StringRef rules, Arguments arguments, const std::vector<Value>& values);
   Term size_by_rule(llvm::StringRef rule, const clang::Expr& pointer, Arguments arguments,
                     const std::vector<Value>& values);
