@@ -13,6 +13,7 @@
 //   maybe                  the rest may not happen
 //   hold                   the steps up to the next `hold` may come after a call of seen code
 //   unseen,  A jump        code runs that announces nothing; for `jump`, unless that at A is seen
+//   A file,  A iostream    the same, unless the stream at A keeps out of the program's memory
 //   new, signal, clock     see residence.h
 //   A N R listen, R N over MPI may write N bytes at A, until the requests at R are over
 //   ranks                  MPI has started
@@ -23,6 +24,7 @@
 #include <malloc.h>
 
 #include <cstdarg>
+#include <cstdio>
 #include <cstring>
 #include <exception>
 #include <new>
@@ -35,6 +37,11 @@
 extern "C" __attribute__((weak, visibility("hidden"))) const int64_t __start_heddle_seen[],
     __stop_heddle_seen[];
 
+// Named so, since <iostream> would slow every build and start.
+extern __attribute__((weak)) const char heddle_cout[] __asm__("_ZSt4cout"),
+    heddle_cerr[] __asm__("_ZSt4cerr"), heddle_clog[] __asm__("_ZSt4clog"),
+    heddle_cin[] __asm__("_ZSt3cin");
+
 namespace heddle_host {
 
 constexpr Hull everywhere{0, UINTPTR_MAX};
@@ -42,6 +49,10 @@ constexpr uintptr_t lowest_address = 4096;
 
 // The first two letters.
 constexpr int code_of(const char* word) { return word[0] << 8 | word[1]; }
+
+constexpr bool is_structure(int code) {
+  return code == code_of("if") || code == code_of("end") || code == code_of("hold");
+}
 
 inline bool can_read(uintptr_t address, size_t bytes) {
   return heddle_watching::is_readable(address) && heddle_watching::is_readable(address + bytes - 1);
@@ -95,6 +106,21 @@ inline bool new_uses_malloc() {
   return answer;
 }
 
+// By the name of the object's class, to which the word before its virtual table leads.
+inline bool has_own_buffer(uintptr_t stream, bool is_in_doubt) {
+  for (const char* standard : {heddle_cout, heddle_cerr, heddle_clog, heddle_cin}) {
+    if (stream == reinterpret_cast<uintptr_t>(standard)) return true;
+  }
+  uintptr_t at = stream;
+  for (const int offset : {0, -8, 8}) {
+    if ((is_in_doubt || offset == 8) && !can_read(at + offset, 8)) return false;
+    at = integer_at(at + offset, 8);
+  }
+  const auto* name = reinterpret_cast<const char*>(at);
+  return can_read(at, 1) && std::strstr(name, "St") != nullptr &&
+         (std::strstr(name, "fstream") != nullptr || std::strstr(name, "stringstream") != nullptr);
+}
+
 // Four words of a frame's room. For a load, its address, width and value.
 struct StandingStep {
   long code, first, second, value;
@@ -137,7 +163,7 @@ class Announcement {
 
   void obey(const char* word) {
     const bool is_short = word[1] == ' ' || word[1] == '\0';
-    if (skipped_from_ > 0 && !std::strchr("ieh", word[0])) return;
+    if (skipped_from_ > 0 && !is_structure(code_of(word))) return;
     const size_t number = is_short ? 0 : static_cast<size_t>(std::strtoul(word + 1, nullptr, 10));
     if (word[0] >= 'a' && word[0] <= 'z') return act(code_of(word));
     if (word[0] == '$') return push(Bounds::of(arguments_[number]));
@@ -183,12 +209,12 @@ class Announcement {
       case code_of("free"):
       case code_of("delete"):
       case code_of("move"): return end_allocation(code);
-      case code_of("jump"): {
+      case code_of("jump"):
+      case code_of("file"):
+      case code_of("iostream"): {
         const Bounds target = pop();
-        if (target.is_exact() &&
-            std::count(__start_heddle_seen, __stop_heddle_seen, target.low) > 0)
-          return;
-        return give_up();
+        if (!target.is_exact() || !is_harmless(code, target.low)) give_up();
+        return;
       }
       case code_of("unseen"): return give_up();
       case code_of("listen"):
@@ -197,6 +223,14 @@ class Announcement {
       case code_of("batch"): return;
       default: return touch(code, {});
     }
+  }
+
+  bool is_harmless(int code, int64_t address) const {
+    if (code == code_of("jump"))
+      return std::count(__start_heddle_seen, __stop_heddle_seen, address) > 0;
+    if (is_in_doubt() && !can_read(address, sizeof(FILE))) return false;
+    return code == code_of("file") ? fileno(reinterpret_cast<FILE*>(address)) >= 0
+                                   : has_own_buffer(address, is_in_doubt());
   }
 
   void open_branch() {
@@ -326,7 +360,7 @@ class Announcement {
   int branches_ = 0, skipped_from_ = 0, doubted_from_ = 0;  // Depths of `if`.
   bool may_have_left_ = false, is_holding_ = false;
   Places written_, looked_at_;
-  Stored stored_[8];
+  Stored stored_[most_values / 2];
   size_t stores_ = 0;
 };
 
@@ -372,8 +406,7 @@ extern "C" __attribute__((weak)) void heddle_announce(int is_urgent, const char*
     const bool holds_data = heddle_residence::held_bytes() > 0;
     if (!holds_data || code_of(script) != code_of("batch")) count_announcements(1, place);
     // With nothing held, only what may follow a call matters.
-    if (holds_data || is_urgent != 0 || std::strstr(script, "hold") != nullptr ||
-        std::strstr(script, "unseen") != nullptr || std::strstr(script, "jump") != nullptr)
+    if (holds_data || is_urgent != 0 || is_caller_seen())
       Announcement(place, arguments).run(script);
   });
 }

@@ -292,14 +292,14 @@ std::string Announcer::text_of(const Summary& summary, const clang::Stmt& stmt) 
   std::vector<std::string> calls;
   if (summary.calls_seen) {
     std::vector<std::string> tests;
-    if (summary.calls_unseen || summary.calls_by_address) tests.emplace_back("heddle_is_alert");
+    if (summary.calls_unseen || summary.may_call_unseen) tests.emplace_back("heddle_is_alert");
     for (const std::string& marker : summary.markers)
       tests.push_back(fmt::format("heddle_finds({}, {})", marker, place_of(stmt)));
     // Each must be tested, since it also settles.
     calls.push_back(fmt::format("heddle_calls({}, {})",
                                 tests.empty() ? "1" : llvm::join(tests, " & "),
                                 said.standing_steps > 0 ? 1 : 0));
-  } else if (summary.calls_unseen || summary.enters_frames) {
+  } else if (summary.calls_unseen || summary.may_call_unseen || summary.enters_frames) {
     calls.emplace_back("heddle_calls(0, 0)");
   }
   if (!said.script.empty()) {

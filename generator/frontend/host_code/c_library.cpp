@@ -219,7 +219,7 @@ Summarizer::Value Summarizer::obey(llvm::StringRef rules, Arguments arguments,
       case 't': read_text(address); break;
       case 'f': release("free", address); break;
       case 'g': release("move", address); break;
-      case 'F': use_stream(*arguments[at]); break;
+      case 'F': use_stream(*arguments[at], address); break;
       case 'v':
         read_text(address);
         if (!is_in(address, Home::Library)) step("vprint", {as_number(address)});
@@ -236,7 +236,7 @@ Summarizer::Value Summarizer::obey(llvm::StringRef rules, Arguments arguments,
           if (word.front() == 'p' && points_to_text(type)) {
             read_text(value);
           } else if (type->isPointerType() && !type->isVoidPointerType()) {
-            touch("write", value, points_to_text(type) ? Term{} : bytes_of(type->getPointeeType()));
+            touch("write", value, size_by_rule(points_to_text(type) ? "?" : "", *argument, {}, {}));
           }
         }
     }
@@ -247,7 +247,9 @@ Summarizer::Value Summarizer::obey(llvm::StringRef rules, Arguments arguments,
 Term Summarizer::size_by_rule(llvm::StringRef rule, const clang::Expr& pointer, Arguments arguments,
                               const std::vector<Value>& values) {
   const Type type = pointer.getType();
-  if (rule == "?" || !type->isPointerType()) return {};
+  const Type written = pointer.IgnoreParenImpCasts()->getType();
+  if (rule == "?") return has_true_length(pointer) ? bytes_of(written) : Term{};
+  if (!type->isPointerType()) return {};
   if (rule.empty()) return bytes_of(type->getPointeeType());
   Term bytes = Term::of(1);
   for (llvm::StringRef factor : llvm::split(rule.drop_front(), '*')) {
@@ -264,16 +266,17 @@ Term Summarizer::size_by_rule(llvm::StringRef rule, const clang::Expr& pointer, 
 
 void Summarizer::read_text(const Value& address) {
   const Term start = as_number(address);
-  if (address.object || !start.is_known() || start.is_range) return touch("read", address, {});
+  const bool is_quiet = address.object && objects_[*address.object].is_quiet;
+  if (is_quiet || !start.is_known() || start.is_range) return touch("read", address, {});
   step("text", {start});
 }
 
-// Another thread may wait at the far end of any stream but the standard output and error.
-void Summarizer::use_stream(const clang::Expr& stream) {
+void Summarizer::use_stream(const clang::Expr& stream, const Value& address) {
   const clang::VarDecl* variable = variable_named(stream.IgnoreParenImpCasts());
   summary_.has_io = true;
-  if (variable == nullptr || !llvm::is_contained({"stdout", "stderr"}, variable->getName()))
-    step("signal");
+  if (variable != nullptr && llvm::is_contained({"stdout", "stderr"}, variable->getName())) return;
+  step("signal");
+  if (!is_in(address, Home::Library)) may_be_unseen("file", address);
 }
 
 }  // namespace heddle::frontend

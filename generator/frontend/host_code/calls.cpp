@@ -116,12 +116,7 @@ Summarizer::Value Summarizer::call_function(const clang::FunctionDecl& callee, c
 }
 
 Summarizer::Value Summarizer::call_by_address(const Value& address, size_t first_step) {
-  if (!as_number(address).is_known() || as_number(address).is_range) {
-    unseen();
-    return {};
-  }
-  summary_.calls_by_address = true;
-  step("jump", {as_number(address)});
+  may_be_unseen("jump", address);
   return call_seen(first_step);
 }
 

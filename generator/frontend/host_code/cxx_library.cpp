@@ -6,7 +6,7 @@
 namespace heddle::frontend {
 namespace {
 
-enum class Kind : uint8_t { Other, Vector, String, Stream, Error };
+enum class Kind : uint8_t { Other, Vector, String, Stream, Error, Table };
 
 const clang::ClassTemplateSpecializationDecl* instance_in_library(clang::QualType type) {
   const auto* record =
@@ -16,6 +16,25 @@ const clang::ClassTemplateSpecializationDecl* instance_in_library(clang::QualTyp
 
 clang::QualType first_argument(clang::QualType type) {
   return instance_in_library(type)->getTemplateArgs()[0].getAsType();
+}
+
+Kind kind_of(clang::QualType type);
+
+// A map or a set whose nodes hold no array that the device could have, and that calls no user code.
+bool is_table_of_numbers(clang::QualType type) {
+  const auto* record = instance_in_library(type);
+  if (record == nullptr) return false;
+  return llvm::all_of(llvm::enumerate(record->getTemplateArgs().asArray()), [](const auto& it) {
+    if (it.value().getKind() != clang::TemplateArgument::Type) return false;
+    const clang::QualType part = it.value().getAsType();
+    const clang::CXXRecordDecl* policy = part->getAsCXXRecordDecl();
+    if (policy == nullptr) return part->isArithmeticType();
+    return it.index() == 0
+               ? kind_of(part) == Kind::String
+               : policy->isInStdNamespace() &&
+                     llvm::is_contained({"less", "greater", "hash", "equal_to", "allocator"},
+                                        policy->getName());
+  });
 }
 
 // Only the layouts that begin with a pointer to the cells.
@@ -37,7 +56,11 @@ Kind kind_of(clang::QualType type) {
                           (part == nullptr || part->isAggregate() || part->isInStdNamespace());
     return bytes == 24 && is_plain ? Kind::Vector : Kind::Other;
   }
-  if (name.ends_with("stream") || name == "ios_base" || name == "basic_ios") return Kind::Stream;
+  if (name.ends_with("map") || name.ends_with("set"))
+    return is_table_of_numbers(type) ? Kind::Table : Kind::Other;
+  if ((name.starts_with("basic_") && name.ends_with("stream") && !name.contains("span")) ||
+      name == "ios_base" || name == "basic_ios")
+    return Kind::Stream;
   return name.ends_with("_error") || name == "out_of_range" || name == "invalid_argument"
              ? Kind::Error
              : Kind::Other;
@@ -125,7 +148,9 @@ std::optional<Summarizer::Value> Summarizer::call_cxx_library(const clang::Funct
                           "end", "cbegin", "cend", "front", "back", "capacity", "get_allocator",
                           "_M_range_check", "_M_data", "_M_data_ptr", "_M_move_assign"},
                          name);
-  if ((kind == Kind::Vector && moves) || (kind != Kind::Stream && only_looks)) return std::nullopt;
+  if ((kind == Kind::Vector && moves) ||
+      (kind != Kind::Stream && kind != Kind::Table && only_looks))
+    return std::nullopt;
   const bool is_known = has_self ? kind != Kind::Other
                                  : is_textual(returned) || llvm::any_of(arguments, [&](auto* it) {
                                      return is_textual(it->getType());
@@ -162,6 +187,7 @@ std::optional<Summarizer::Value> Summarizer::call_cxx_library(const clang::Funct
   if (callee.getReturnType()->isRecordType()) give_fresh_cells(target, returned);
   if (!callee.getReturnType()->isReferenceType()) return Value{};
   if (has_self && context_.hasSameUnqualifiedType(returned, own)) return self;
+  if (kind == Kind::Table) return library_;
   return kind_of(returned) == Kind::Stream && !values.empty() ? (has_self ? self : values.front())
                                                               : Value{};
 }
@@ -216,7 +242,13 @@ void Summarizer::use_by_type(const Value& value, Type type) {
   const Kind kind = kind_of(type);
   if (kind == Kind::Stream) {
     summary_.has_io = true;
-    if (!value.object || !objects_[*value.object].is_terminal) step("signal");
+    if (value.object && objects_[*value.object].is_terminal) return;
+    step("signal");
+    // A stream of no more special a type may have a buffer in the program's own memory.
+    if (!has_cells(value) &&
+        llvm::is_contained({"basic_ostream", "basic_istream", "basic_iostream"},
+                           type->getAsCXXRecordDecl()->getName()))
+      may_be_unseen("iostream", value);
     return;
   }
   if (kind == Kind::Vector || kind == Kind::String)

@@ -49,7 +49,13 @@ Summarizer::Value Summarizer::evaluate(const clang::Expr* expr) {
     return evaluate_choice(*it, nullptr);
   if (const auto* it = dyn_cast<ArraySubscriptExpr>(expr); it != nullptr && expr->isGLValue()) {
     const Value base = evaluate(it->getBase());
-    return moved(base, script_.apply("*", as_number(evaluate(it->getIdx())), bytes_of(type)));
+    Term index = as_number(evaluate(it->getIdx()));
+    if (!index.is_known() && has_true_length(*it->getBase())) {
+      const Type array = it->getBase()->IgnoreParenImpCasts()->getType();
+      index = script_.apply("..", Term::of(0),
+                            Term::of(context_.getAsConstantArrayType(array)->getSExtSize() - 1));
+    }
+    return moved(base, script_.apply("*", index, bytes_of(type)));
   }
   if (const auto* it = dyn_cast<MaterializeTemporaryExpr>(expr)) {
     const Value object = temporary(*it->getSubExpr());
@@ -68,8 +74,7 @@ Summarizer::Value Summarizer::evaluate(const clang::Expr* expr) {
   }
   if (isa<CXXThisExpr>(expr)) {
     const Activation& active = activations_.back();
-    return active.function != nullptr ? active.self
-                                                            : Value{script_.argument("this")};
+    return active.function != nullptr ? active.self : Value{script_.argument("this")};
   }
   if (isa<StringLiteral, PredefinedExpr, SourceLocExpr>(expr)) return library_;
   if (isa<CXXNullPtrLiteralExpr, GNUNullExpr, ImplicitValueInitExpr, CXXScalarValueInitExpr>(expr))
@@ -207,7 +212,8 @@ Summarizer::Value Summarizer::evaluate_unary(const clang::UnaryOperator& unary) 
     case clang::UO_Deref:
     case clang::UO_Plus:
     case clang::UO_Real: return value;
-    case clang::UO_Imag: return unary.isGLValue() ? moved(value, bytes_of(unary.getType())) : Value{};
+    case clang::UO_Imag:
+      return unary.isGLValue() ? moved(value, bytes_of(unary.getType())) : Value{};
     case clang::UO_LNot: return {script_.negation(truth_of(value))};
     case clang::UO_Minus: return operate(clang::BO_Sub, {Term::of(0)}, value, type, type, type);
     case clang::UO_Not: return operate(clang::BO_Sub, {Term::of(-1)}, value, type, type, type);
@@ -229,10 +235,10 @@ Summarizer::Value Summarizer::evaluate_binary(const clang::BinaryOperator& binar
       if (compound == nullptr) return operand;
       const Type common = compound->getComputationLHSType();
       const Type result = compound->getComputationResultType();
-      return converted(operate(clang::BinaryOperator::getOpForCompoundAssignment(binary.getOpcode()),
-                               converted(old, left.getType(), common), operand, common,
-                               right.getType(), result),
-                       result, left.getType());
+      return converted(
+          operate(clang::BinaryOperator::getOpForCompoundAssignment(binary.getOpcode()),
+                  converted(old, left.getType(), common), operand, common, right.getType(), result),
+          result, left.getType());
     });
     return binary.isGLValue() ? address : stored;
   }
@@ -263,11 +269,12 @@ Summarizer::Value Summarizer::operate(clang::BinaryOperatorKind op, Value left, 
     return moved(left, op == BO_Add ? bytes : script_.apply("-", Term::of(0), bytes));
   }
   const bool is_test = BinaryOperator::isComparisonOp(op);
-  if (width_of(left_type) == 0 || width_of(type) == 0) return {is_test ? Term::either_truth() : Term{}};
+  if (width_of(left_type) == 0 || width_of(type) == 0)
+    return {is_test ? Term::either_truth() : Term{}};
   Term a = left.object == right.object ? left.offset : as_number(left);
   Term b = left.object == right.object ? right.offset : as_number(right);
-  const bool needs_sign = op == BO_Div || op == BO_Rem || op == BO_Shr ||
-                          BinaryOperator::isRelationalOp(op);
+  const bool needs_sign =
+      op == BO_Div || op == BO_Rem || op == BO_Shr || BinaryOperator::isRelationalOp(op);
   if (needs_sign && width_of(left_type) == 8 && left_type->isUnsignedIntegerOrEnumerationType()) {
     a = script_.natural(a);
     b = script_.natural(b);
@@ -427,7 +434,8 @@ void Summarizer::initialize_list(const Value& target, Type type, const clang::In
                         llvm::none_of(record->fields(), [](auto* it) { return it->isBitField(); });
   const auto uses_own_fields = [](const clang::Expr* value) {
     const auto* it = dyn_cast<clang::CXXDefaultInitExpr>(value);
-    return it != nullptr && holds(it->getExpr(), [](auto& part) { return isa<clang::CXXThisExpr>(part); });
+    return it != nullptr &&
+           holds(it->getExpr(), [](auto& part) { return isa<clang::CXXThisExpr>(part); });
   };
   if (llvm::any_of(list.inits(), uses_own_fields)) {
     unseen();

@@ -47,6 +47,13 @@ void Summarizer::unseen() {
   if (script_.steps.empty() || script_.steps.back().word != "unseen") step("unseen");
 }
 
+void Summarizer::may_be_unseen(std::string_view word, const Value& address) {
+  const Term number = as_number(address);
+  if (!number.is_known() || number.is_range) return unseen();
+  summary_.may_call_unseen = true;
+  step(word, {number});
+}
+
 Summarizer::Value Summarizer::new_object(Home home, Term start, Term bytes, bool is_quiet) {
   objects_.push_back({home, std::move(start), std::move(bytes), is_quiet});
   return {Term::of(0), objects_.size() - 1};
@@ -71,6 +78,9 @@ Summarizer::Value Summarizer::address_of(const clang::ValueDecl& declaration) {
   if (variable == nullptr) return isa<clang::FunctionDecl>(declaration) ? library_ : Value{};
   if (active.function != nullptr && variable->hasLocalStorage())
     return variable->isUsableInConstantExpressions(context_) ? library_ : Value{};
+  if (variable->isExternC() &&
+      llvm::is_contained({"stdin", "stdout", "stderr"}, variable->getName()))
+    return library_;
   if (variable->hasGlobalStorage()) variable = variable->getCanonicalDecl();
   if (!outer_variables_.contains(variable)) {
     const Value address = outer_variable(*variable);
@@ -110,8 +120,9 @@ Summarizer::Value Summarizer::outer_variable(const clang::VarDecl& variable) {
   const bool has_address = !variable.isStaticDataMember() || !type.isConstQualified();
   const Value object = new_object(Home::Named, has_address ? argument(address) : Term{}, bytes,
                                   is_quiet || is_in_system_header(variable));
-  objects_.back().is_terminal = is_in_system_header(variable) &&
-                                llvm::is_contained({"cout", "cerr", "clog"}, variable.getName());
+  objects_.back().is_terminal =
+      is_in_system_header(variable) &&
+      llvm::is_contained({"cout", "cerr", "clog", "cin"}, variable.getName());
   return object;
 }
 

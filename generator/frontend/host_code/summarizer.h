@@ -40,7 +40,7 @@ struct Summary {
   Announcement announcement;
   bool calls_seen = false, calls_unseen = false;
   bool may_reach_device = false;  // Through a function of this file.
-  bool calls_by_address = false;  // The runtime finds out whether the callee is seen.
+  bool may_call_unseen = false;   // The runtime finds out, by an address.
   bool is_urgent = false;         // The runtime must hear of it even if it holds nothing.
   bool has_io = false;
   bool writes = false;            // If only to memory that needs no announcement.
@@ -89,7 +89,7 @@ class Summarizer {
     Term start;  // A private one's first value, or a named one's address.
     Term bytes;
     bool is_quiet = false;
-    bool is_terminal = false;  // It stands for the standard output or error.
+    bool is_terminal = false;  // It is one of the standard streams.
   };
 
   // A number, or an address in an object.
@@ -140,6 +140,7 @@ class Summarizer {
   Summary finish(llvm::function_ref<void()> work);
   void step(std::string_view word, std::vector<Term> operands = {}, bool is_quiet = false);
   void unseen();
+  void may_be_unseen(std::string_view word, const Value& address);
   Value new_object(Home home, Term start = {}, Term bytes = {}, bool is_quiet = false);
   Value new_variable(const clang::VarDecl& variable);
   Value address_of(const clang::ValueDecl& declaration);
@@ -234,7 +235,7 @@ class Summarizer {
   Term size_by_rule(llvm::StringRef rule, const clang::Expr& pointer, Arguments arguments,
                     const std::vector<Value>& values);
   void read_text(const Value& address);
-  void use_stream(const clang::Expr& stream);
+  void use_stream(const clang::Expr& stream, const Value& address);
   std::optional<Value> call_cxx_library(const clang::FunctionDecl& callee, const Value& self,
                                         Arguments arguments, const std::vector<Value>& values,
                                         const Value& target);

@@ -19,6 +19,22 @@ inline std::optional<int64_t> constant_bytes(clang::QualType type,
   return context.getTypeSizeInChars(type).getQuantity();
 }
 
+// Whether it names an array whose subscripts stay within its type. The last of a struct may be
+// longer.
+inline bool has_true_length(const clang::Expr& array) {
+  const auto* member = dyn_cast<clang::MemberExpr>(array.IgnoreParenImpCasts());
+  const auto* field =
+      member != nullptr ? dyn_cast<clang::FieldDecl>(member->getMemberDecl()) : nullptr;
+  const auto* type =
+      field != nullptr ? field->getASTContext().getAsConstantArrayType(field->getType()) : nullptr;
+  if (type == nullptr || field->getParent()->isUnion()) return false;
+  const clang::VarDecl* root = variable_named(variable_in(member));
+  return (root != nullptr && !root->getType()->isReferenceType()) ||
+         llvm::any_of(field->getParent()->fields(), [&](const clang::FieldDecl* it) {
+           return it->getFieldIndex() > field->getFieldIndex();
+         });
+}
+
 // The variables of a function whose address it takes, or binds a reference to.
 class Escapes {
  public:
@@ -47,8 +63,7 @@ class Escapes {
       scan(binary->getRHS(), passes_on);
       return;
     }
-    bool keeps =
-        expr != nullptr || isa<clang::DeclStmt, clang::ReturnStmt, clang::AsmStmt>(stmt);
+    bool keeps = expr != nullptr || isa<clang::DeclStmt, clang::ReturnStmt, clang::AsmStmt>(stmt);
     if (isa<clang::ParenExpr, clang::ConditionalOperator, clang::FullExpr>(stmt) ||
         (unary != nullptr && unary->isIncrementDecrementOp()))
       keeps = passes_on;
