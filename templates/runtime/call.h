@@ -212,9 +212,8 @@ class Call {
 
   bool is_cheaper_on_device(const Moves& moves, double exit_price) {
     const double replay = known_.replays > 1 ? static_cast<double>(hulls->reports) : 0;
-    return experience_.ledger.chooses_device(saving_, rent_of(moves) + replay * prices::report,
-                                             moves.once, exit_price, table_.lost_bytes,
-                                             known_.history);
+    return experience_.ledger.chooses_device(saving_, replay * prices::report, moves, exit_price,
+                                             table_.lost_bytes, known_.history);
   }
 
   bool try_footprint() {

@@ -59,6 +59,7 @@ void Guard::fail() const { heddle_slow_runs::failed_guard = otherwise; }
 void SlowPath::take(int times) const { tell_slow_runs(Call::launching->mark_for(*this), times); }
 
 void SlowPath::refuse() const {
+  is_stopping = true;
   heddle_slow_runs::SlowRun{running_function, place, heddle_slow_runs::on_one_thread, why}.refuse();
 }
 

@@ -78,12 +78,11 @@ class MirrorTable {
 
   void release(const Hull& hull) {
     const Ranges bytes(hull);
-    // Cell by cell, the ranges would crumble.
-    const Mirror* around = hull.bytes() <= cell_bytes ? find(hull) : nullptr;
-    if (around != nullptr && around->current.overlaps(hull)) {
-      const Ranges beside = Ranges(widened(*find(hull), hull)) - bytes;
-      fetch(beside, nullptr);
-      forget(beside, nullptr);
+    // Cell by cell, or row by row, the work on the ranges would grow with their square.
+    Mirror* around = find(hull);
+    if (around != nullptr && around->current.size() > most_released_parts &&
+        ++around->requests > most_idle_requests) {
+      settle(Ranges(around->used) - bytes, "many small releases");
     }
     forget(bytes, nullptr);
     for_each_in(hull, [&](Mirror& it) { it.vouched -= bytes; });
@@ -126,7 +125,8 @@ class MirrorTable {
       audit::mend(it, wanted);
       for (const Hull& transfer : it.download(courier, wanted)) {
         total += transfer.bytes();
-        if (is_observed()) copies.push_back({it.last_writer(transfer), place, transfer.bytes(), false});
+        if (is_observed())
+          copies.push_back({it.last_writer(transfer), place, transfer.bytes(), false});
       }
       if (audit::is_on && !wanted.empty()) audited.emplace_back(&it, wanted);
     });
@@ -216,6 +216,11 @@ class MirrorTable {
       if (largest == nullptr || it.used.bytes() > largest->used.bytes()) largest = &it;
     });
     if (largest != nullptr && largest->used.covers(all)) return true;
+    if (const size_t after = first_after(hull.begin); largest == nullptr && after > 0) {
+      // It is likely to be the next row of an array that grows.
+      Mirror& before = *mirrors_[after - 1];
+      if (before.has_grown && before.room.covers(hull)) all.widen((largest = &before)->used);
+    }
     std::unique_ptr<Mirror> fresh;
     if (largest == nullptr || !largest->room.covers(all)) {
       fresh = new_mirror(all, largest, snug);
@@ -259,7 +264,10 @@ class MirrorTable {
     return freed > 0;
   }
 
-  const Mappings& mappings() { return mappings_ ? *mappings_ : mappings_.emplace(current_mappings()); }
+  bool knows_mappings() const { return mappings_.has_value(); }
+  const Mappings& mappings() {
+    return mappings_ ? *mappings_ : mappings_.emplace(current_mappings());
+  }
   const Ranges& statics() { return statics_ ? *statics_ : statics_.emplace(static_storage()); }
   bool is_alone() { return is_alone_ ? *is_alone_ : is_alone_.emplace(!has_other_threads()); }
 
@@ -268,13 +276,13 @@ class MirrorTable {
   BufferPool pool;
   Courier courier;
   Marks marks;
-  size_t lost_bytes = 0;  // Fetched or forgotten, so far.
+  size_t lost_bytes = 0;             // Fetched or forgotten, so far.
   bool has_unvouched = false;        // If not, all that is current is vouched for.
   const char* settled_at = nullptr;  // Where everything was last given up.
 
  private:
   static constexpr unsigned exact_requests = 8, most_idle_requests = 64;
-  static constexpr size_t cell_bytes = 16;
+  static constexpr size_t most_released_parts = 2048;
 
   static int current_device() {
     int device = 0;

@@ -33,13 +33,14 @@ inline Offload offload_setting() {
   return setting;
 }
 
-// In nanoseconds. docs/emulator.md says where they were measured.
+// In nanoseconds, for a large card on PCIe.
 namespace prices {
 
 constexpr double start = 250e6;
 constexpr double call = 1500, launch = 3000, transfer = 3000, wait = 10000;
 constexpr double byte = 0.1;
-constexpr double report = 10;  // Of a cell, by a footprint.
+constexpr double mappings = 300e3;  // Asking the system about memory and threads.
+constexpr double report = 10;       // Of a cell, by a footprint.
 
 // Of an operation: on a core at its best, on the whole card, and on one of its threads.
 constexpr double on_host = 0.08, on_card = 0.001, on_thread = 8;
@@ -61,10 +62,9 @@ inline Work with_floor(Work work, double hull_bytes) {
   return work;
 }
 
-// What each call pays for its moves, however long the data stays.
-inline double rent_of(const Moves& moves) {
-  return static_cast<double>(moves.each_call) * prices::byte +
-         static_cast<double>(moves.transfers) * prices::transfer + (moves.waits ? prices::wait : 0);
+inline double price_of(const Moves::Part& moves) {
+  return static_cast<double>(moves.bytes) * prices::byte +
+         static_cast<double>(moves.transfers) * prices::transfer;
 }
 
 // What is known of one entry's earlier calls.
@@ -95,16 +95,17 @@ class Ledger {
 
   // `exit_price` is for bringing the call's data to the host. `lost_bytes` is all that has left the
   // device so far.
-  bool chooses_device(double gross, double rent, size_t bytes, double exit_price, size_t lost_bytes,
-                      History& history) {
-    const double saving = gross - rent;
-    const double price = start_price() + static_cast<double>(bytes) * prices::byte;
+  bool chooses_device(double gross, double hulls_price, const Moves& moves, double exit_price,
+                      size_t lost_bytes, History& history) {
+    const double saving =
+        gross - hulls_price - price_of(moves.each_call) - (moves.waits ? prices::wait : 0);
+    const double price =
+        start_price() + price_of(moves.once) + (moves.reads_mappings ? prices::mappings : 0);
     history.futile_below = saving <= 0 ? 2 * gross : 0;
     history.price = 0;
     if (saving - price > 0) {
       earned_ += saving - price;
       debt_ = std::max(debt_ - saving, 0.0);
-      if (start_price() > 0) credit_ = 0;
       return true;
     }
     if (debt_ + price - saving < exit_price) {
@@ -118,7 +119,7 @@ class Ledger {
       history.price = price - start_price();
       return false;
     }
-    buy(price, bytes, lost_bytes);
+    buy(price, moves.once.bytes, lost_bytes);
     return true;
   }
 
@@ -133,26 +134,26 @@ class Ledger {
   static double start_price() { return heddle_process::device_owner == 0 ? prices::start : 0; }
 
   bool can_afford(double price, double saving, const History& history) const {
-    return credit_ + saving * history.weight() >= price * patience_;
+    return credit_ + saving * history.weight() >= price + hurdle_;
   }
 
   // Data that came back before it had paid for its trip makes the next purchase wait longer.
   void buy(double price, size_t bytes, size_t lost_bytes) {
-    credit_ = std::max(credit_ - price * patience_, 0.0);
+    credit_ = std::max(credit_ - price - hurdle_, 0.0);
     if (earned_ >= last_price_) {
-      patience_ = 1;
+      hurdle_ = 0;
     } else if (2 * (lost_bytes - lost_bytes_) >= last_bytes_) {
-      patience_ *= 4;
+      hurdle_ = 4 * (hurdle_ + last_price_);
     }
     earned_ = 0;
-    last_price_ = static_cast<double>(bytes) * prices::byte;
+    last_price_ = price - start_price();
     last_bytes_ = bytes;
     lost_bytes_ = lost_bytes;
   }
 
-  double credit_ = 0;  // What calls on the host could have saved.
-  double debt_ = 0;    // What calls have lost by staying with their data.
-  double patience_ = 1;
+  double credit_ = 0;                   // What calls on the host could have saved.
+  double debt_ = 0;                     // What calls have lost by staying with their data.
+  double hurdle_ = 0;                   // The credit that a purchase needs beyond its price.
   double earned_ = 0, last_price_ = 0;  // Since the last purchase, and of it.
   size_t last_bytes_ = 0, lost_bytes_ = 0;
 };

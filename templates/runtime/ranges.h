@@ -69,8 +69,20 @@ class Ranges {
     return *this = std::move(both);
   }
 
+  void remove(const Hull& hull) {
+    const auto first = first_after(hull.begin);
+    auto last = first;
+    while (last != end() && last->overlaps(hull)) ++last;
+    if (first == last) return;
+    const Hull before = {first->begin, hull.begin}, after = {hull.end, last[-1].end};
+    parts_.erase(first, last);
+    add(before);
+    add(after);
+  }
+
   Ranges& operator-=(const Ranges& other) {
-    return overlaps(other.hull()) ? *this = *this - other : *this;
+    if (other.size() == 1) remove(other.hull());
+    return other.size() > 1 && overlaps(other.hull()) ? *this = *this - other : *this;
   }
 
   Ranges operator-(const Ranges& other) const { return chosen(other, false); }

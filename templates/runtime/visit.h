@@ -14,12 +14,15 @@ namespace heddle_runtime {
 // The host does not announce its uses of smaller variables.
 constexpr size_t least_resident_bytes = 64;
 
-// What running a call on the device would move, in bytes.
+// What running a call on the device would move.
 struct Moves {
-  size_t once = 0;       // Up now, or down some time.
-  size_t each_call = 0;  // Those that cannot stay.
-  size_t transfers = 0;
-  bool waits = false;
+  struct Part {
+    size_t bytes, transfers;
+  };
+  Part once;       // Up now, or down some time.
+  Part each_call;  // Those that cannot stay.
+  bool waits;
+  bool reads_mappings;
 };
 
 class Visit {
@@ -48,8 +51,11 @@ class Visit {
     });
     const Ranges fleeting_up = fleeting_ - overwritten_, fleeting_down = fleeting_ & written_;
     constexpr size_t most_transfers = 16;  // Any more are rows, which travel together.
-    return {up.bytes() + down.bytes(), fleeting_up.bytes() + fleeting_down.bytes(),
-            std::min(up.size() + fleeting_up.size(), most_transfers), !fleeting_down.empty()};
+    return {
+        {up.bytes() + down.bytes(), std::min(up.size(), most_transfers)},
+        {fleeting_up.bytes() + fleeting_down.bytes(), std::min(fleeting_up.size(), most_transfers)},
+        !fleeting_down.empty(),
+        !staying_.empty() && !table_.knows_mappings()};
   }
 
   size_t bytes() const {

@@ -1,8 +1,10 @@
 """What `heddle run --time` reports, and what `--managed-heap` spares a program."""
 
+import json
 import os
 import re
 import subprocess
+import tempfile
 import unittest
 from pathlib import Path
 
@@ -26,6 +28,18 @@ class Copies(unittest.TestCase):
             with self.subTest(options):
                 self.assertEqual(self.rows_of("--managed-heap", *options),
                                  [("4", "0", "add", "9"), ("1", "32", "twice", "14")])
+
+    def test_large_copies_are_traced_to_the_hosts_line(self):
+        with tempfile.NamedTemporaryFile("r") as stats:
+            command = [os.environ["HEDDLE"], "run", PROGRAM.with_name("round_trips.c"), "--emulate",
+                       "--time", "--stats", stats.name]
+            done = subprocess.run(command, capture_output=True, text=True)
+            self.assertEqual((done.returncode, done.stdout), (0, "3\n"), done.stderr)
+            self.assertEqual(json.load(stats)["raise_all"]["bytes_copied"], 6 * 80000)
+        self.assertEqual(re.findall(r"heddle: +(\d+) +(\d+)  (.* of raise_all.*)", done.stderr), [
+            ("3", "240000", "field of raise_all, to the host for round_trips.c:14"),
+            ("2", "160000", "field of raise_all, to the device after round_trips.c:14"),
+            ("1", "80000", "field of raise_all, to the device")])
 
 
 if __name__ == "__main__":

@@ -44,7 +44,7 @@ class Residence(unittest.TestCase):
     def test_few_bytes_move(self):
         self.check("only_needed_bytes_move", "an_alias_reads_what_is_overwritten",
                    "cell_by_cell_is_cheap", "growth_is_not_quadratic", "hulls_are_remembered",
-                   "large_copies_are_shared")
+                   "large_copies_are_shared", "cells_are_released_one_by_one")
 
     def test_bytes_that_are_not_the_arrays_are_left_alone(self):
         self.check("some_memory_never_stays", "a_small_global_has_possible_cells",

@@ -86,16 +86,28 @@ void cell_by_cell_is_cheap() {
   settle_all("");
 }
 
+void cells_are_released_one_by_one() {
+  Cells y(1 << 16, 1);
+  mix({1 << 16, y.data(), y.data()});
+  for (size_t i = 0; i < y.size(); i += 2) {
+    host_releases(hull_of(&y[i], 1));
+    y[i] = 7;
+  }
+  CHECK(held_bytes() == 0 && y[0] == 7 && y[1] == 5 && y[9000] == 7 && y[65535] == 5);
+}
+
 void growth_is_not_quadratic() {
   Cells y(64 * 500, 0);
   size_t moves = 0;
   const Mirror* last = nullptr;
   for (int rows = 1; rows <= 500; ++rows) {
+    unsigned* row = &y[64 * (rows - 1)];
+    mix({64, row, row, 64});
     mix({64 * rows, y.data(), y.data(), 64});
     const Mirror* now = own_table->find(hull_of(y.data(), 1));
     moves += std::exchange(last, now) != now;
   }
-  CHECK(moves < 14 && has_moved(4 * y.size(), 0) && fetched(y[64 * 498]) == 5);
+  CHECK(moves < 14 && has_moved(4 * y.size(), 0) && fetched(y[64 * 498]) == 21);
   settle_all("");
 }
 
@@ -367,6 +379,7 @@ int main(int, char** words) {
       SCENARIO(only_needed_bytes_move),
       SCENARIO(an_alias_reads_what_is_overwritten),
       SCENARIO(cell_by_cell_is_cheap),
+      SCENARIO(cells_are_released_one_by_one),
       SCENARIO(growth_is_not_quadratic),
       SCENARIO(some_memory_never_stays),
       SCENARIO(a_small_global_has_possible_cells),
