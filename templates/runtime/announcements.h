@@ -413,7 +413,7 @@ extern "C" __attribute__((weak)) void heddle_announce(int is_urgent, const char*
 
 extern "C" __attribute__((weak)) void heddle_return(heddle_frame* caller,
                                                     unsigned long device_calls, const char* place) {
-  if (heddle_residence::held_bytes() == 0) return;
+  if (heddle_residence::held_bytes() == 0) return heddle_host::count_announcements(1, place);
   heddle_host::unless_busy([&] {
     // An exception may end a temporary that no script has mentioned.
     if (caller != nullptr && std::uncaught_exceptions() == 0) {

@@ -82,19 +82,6 @@ bool is_understood(clang::QualType type) {
            llvm::is_contained({"complex", "initializer_list"}, record->getName())));
 }
 
-// A rule is an argument's number, `r` or `w`, and the two arguments between which its length lies.
-// With one, that is the count.
-constexpr std::pair<const char*, const char*> algorithms[] = {
-    {"fill iota sort stable_sort reverse partial_sum", "0w01"},
-    {"fill_n", "0w1"},
-    {"copy move", "0r01 2w01"},
-    {"copy_n", "0r1 2w1"},
-    {"accumulate reduce count find min_element max_element is_sorted", "0r01"},
-    {"inner_product equal", "0r01 2r01"},
-    {"swap_ranges", "0w01 2w01"},
-    {"nth_element partial_sort", "0w02"},
-};
-
 }  // namespace
 
 clang::QualType cell_behind(clang::QualType iterator) {
@@ -190,50 +177,6 @@ std::optional<Summarizer::Value> Summarizer::call_cxx_library(const clang::Funct
   if (kind == Kind::Table) return library_;
   return kind_of(returned) == Kind::Stream && !values.empty() ? (has_self ? self : values.front())
                                                               : Value{};
-}
-
-std::optional<Summarizer::Value> Summarizer::call_algorithm(const clang::FunctionDecl& callee,
-                                                            Arguments arguments,
-                                                            const std::vector<Value>& values,
-                                                            const Value& target) {
-  if (!callee.isInStdNamespace() || callee.getIdentifier() == nullptr || arguments.size() < 2)
-    return std::nullopt;
-  const auto* known = llvm::find_if(algorithms, [&](const auto& it) {
-    return llvm::is_contained(llvm::split(it.first, ' '), callee.getName());
-  });
-  const auto has_plain_cells = [](const clang::Expr* it) {
-    const Type cell = cell_behind(it->getType());
-    return !cell.isNull() && cell->isArithmeticType() && it->isPRValue();
-  };
-  const auto is_plain = [&](const clang::Expr* it) {
-    return has_plain_cells(it) || it->getType()->isArithmeticType();
-  };
-  if (known == std::end(algorithms) || !has_plain_cells(arguments[0]) ||
-      !llvm::all_of(arguments, is_plain))
-    return std::nullopt;
-  const auto pointer = [&](char digit) {
-    const size_t at = digit - '0';
-    return arguments[at]->getType()->isRecordType() ? fetch(values[at], 8) : values[at];
-  };
-  const auto cell = [&](char digit) {
-    return bytes_of(cell_behind(arguments[digit - '0']->getType()));
-  };
-  for (const auto& [argument, value] : llvm::zip(arguments, values)) {
-    if (argument->isGLValue()) read(value, argument->getType());
-  }
-  for (const llvm::StringRef rule : llvm::split(known->second, ' ')) {
-    const Term count =
-        rule.size() == 3
-            ? as_number(pointer(rule[2]))
-            : script_.apply("/", distance(pointer(rule[2]), pointer(rule[3])), cell(rule[2]));
-    touch(rule[1] == 'r' ? "read" : "write", pointer(rule[0]),
-          script_.apply("*", count, cell(rule[0])));
-  }
-  if (!callee.getName().ends_with("_element") && callee.getName() != "find") return Value{};
-  const Value found =
-      moved(pointer('0'), script_.apply("..", Term::of(0), distance(pointer('0'), pointer('1'))));
-  keep(target, 8, found);
-  return found;
 }
 
 // As any function of the library may, that is given the object.

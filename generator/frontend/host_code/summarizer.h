@@ -227,7 +227,7 @@ class Summarizer {
   void release(std::string_view word, const Value& address, const Term& bytes = {});
   std::vector<Value> values_of(Arguments arguments);
 
-  // c_library.cpp and cxx_library.cpp. Nothing if they do not know the function.
+  // c_library.cpp, cxx_library.cpp and algorithms.cpp. Nothing if they do not know the function.
   std::optional<Value> call_c_library(const clang::FunctionDecl& callee, Arguments arguments,
                                       const std::vector<Value>& values);
   std::optional<Value> call_with_order(Arguments arguments, const std::vector<Value>& values);
@@ -241,6 +241,7 @@ class Summarizer {
                                         const Value& target);
   std::optional<Value> call_algorithm(const clang::FunctionDecl& callee, Arguments arguments,
                                       const std::vector<Value>& values, const Value& target);
+  void call_on_announced_cells(const clang::FunctionDecl& lambda, const Value& closure);
   void use_by_type(const Value& value, Type type);
   void use_container(const Value& address, Type type, std::string_view word);
   void give_fresh_cells(const Value& address, Type type);
