@@ -15,9 +15,10 @@
 //   unseen,  A jump        code runs that announces nothing; for `jump`, unless that at A is seen
 //   A file,  A iostream    the same, unless the stream at A keeps out of the program's memory
 //   new, signal, clock     see residence.h
-//   A N R listen, R N over MPI may write N bytes at A, until the requests at R are over
-//   ranks                  MPI has started
-//   batch                  the statement costs far more than its announcement
+//   A N R listen           MPI may write N bytes at A, until the request at R is over
+//   R N W over             those in the N bytes at R are, each of W bytes. Others are as unseen
+//   code ranks                  MPI has started batch                  the statement costs far more
+//   than its announcement
 #pragma once
 
 #include <dlfcn.h>
@@ -332,13 +333,23 @@ class Announcement {
     }
     if (code == code_of("listen")) {
       const auto request = static_cast<uintptr_t>(pop().low);
-      receives->push_back({pop_bytes(), request});
+      const Hull bytes = pop_bytes();
+      const auto is_same = [&](const Receive& it) {
+        return it.request == request && it.bytes.begin == bytes.begin && it.bytes.end == bytes.end;
+      };
+      if (std::none_of(receives->begin(), receives->end(), is_same))
+        receives->push_back({bytes, request});
     } else if (code == code_of("over")) {
+      const bool is_unsure = is_in_doubt();
+      const auto request_bytes = static_cast<size_t>(pop().low);
       const Hull requests = pop_bytes();
-      if (is_in_doubt() || requests.begin == 0) return;
+      if (requests.begin == 0) return give_up();
       const auto is_over = [&](const Receive& it) {
         return requests.overlaps({it.request, it.request + 1});
       };
+      const size_t known = std::count_if(receives->begin(), receives->end(), is_over);
+      if (known * request_bytes < requests.bytes()) give_up();
+      if (is_unsure) return;
       receives->erase(std::remove_if(receives->begin(), receives->end(), is_over), receives->end());
     }
   }

@@ -57,6 +57,9 @@ inline uintptr_t stack_top() {
 
 inline bool is_caller_seen() { return heddle_this_thread.caller != nullptr; }
 
+// MPI may then write a buffer at any time, from another process.
+inline bool has_ranks() { return watchfulness.receives != nullptr; }
+
 // On the stack, only a variable whose end will be announced may stay.
 inline bool may_stay(Hull hull) {
   const heddle_frame* frame = heddle_this_thread.caller;

@@ -241,7 +241,7 @@ class Visit {
     Ranges direct = bytes & mirror.vouched;
     if (const Ranges certain = bytes & exist_; certain.bytes() >= least_direct_bytes)
       direct |= certain;
-    if (direct.empty() || !table_.is_alone()) return {};
+    if (direct.empty() || !table_.is_alone() || heddle_host::has_ranks()) return {};
     return direct - table_.mappings().unwritable - table_.mappings().shared;
   }
 

@@ -14,7 +14,7 @@ namespace {
 //
 //   r reads   w may write   k overwrites   t reads a string   f frees   g regrows
 //   F uses a stream   p prints that argument and all later   s scans into them   v prints by format
-//   P posts a receive, whose request is the last argument   O ends those requests
+//   P posts a receive, whose request is the last argument   S notes a send's   O ends those
 //
 // A word stands for its step. `new` and `heap` give fresh memory, filled or not. `=0` returns that
 // argument, and `own` the library's memory.
@@ -89,7 +89,7 @@ constexpr Entry entries[] = {
     {"MPI_Comm_rank MPI_Comm_size", "mpi w1"},
     {"MPI_Barrier", "mpi clock"},
     {"MPI_Send MPI_Ssend", "mpi r0*1*m2"},
-    {"MPI_Isend MPI_Issend", "mpi r0*1*m2 w6"},
+    {"MPI_Isend MPI_Issend", "mpi r0*1*m2 S6 w6"},
     {"MPI_Recv", "mpi w0*1*m2 w6"},
     {"MPI_Irecv", "mpi P0*1*m2 w6"},
     {"MPI_Wait", "mpi O0 w0 w1"},
@@ -208,8 +208,9 @@ Summarizer::Value Summarizer::obey(llvm::StringRef rules, Arguments arguments,
       continue;
     }
     if (at >= values.size()) continue;
-    const Value& address = values[at];
     const auto bytes = [&] { return size_by_rule(rule, *arguments[at], arguments, values); };
+    // A derived type of MPI's may lie anywhere around its address.
+    const Value address = rule.contains('m') && !bytes().is_known() ? Value{} : values[at];
     if (word.front() != '=' && address == Value{Term::of(0)}) continue;
     switch (word.front()) {
       case '=': result = address; break;
@@ -225,7 +226,11 @@ Summarizer::Value Summarizer::obey(llvm::StringRef rules, Arguments arguments,
         if (!is_in(address, Home::Library)) step("vprint", {as_number(address)});
         if (is_in(address, Home::Library)) touch("read", {}, {});
         break;
-      case 'O': step("over", {as_number(address), bytes()}); break;
+      case 'O':
+        step("over", {as_number(address), bytes(), size_by_rule("", *arguments[at], {}, {})});
+        summary_.may_call_unseen = true;
+        break;
+      case 'S': step("listen", {Term::of(0), Term::of(0), as_number(address)}); break;
       case 'P':
         touch("write", address, bytes());
         step("listen", {as_number(address), bytes(), as_number(values.back())});

@@ -90,7 +90,7 @@ std::vector<Step> coarser(std::vector<Step> steps) {
     return llvm::any_of(dropped, [&](const Step& it) { return it.word == word; });
   };
   std::vector<Step> rest(steps.begin(), steps.begin() + static_cast<ptrdiff_t>(begin));
-  rest.push_back(has("unseen") || has("jump") || has("file") || has("iostream")
+  rest.push_back(has("unseen") || has("over") || has("jump") || has("file") || has("iostream")
                      ? Step{"unseen"}
                      : Step{"write", {{}, {}}});
   if (has("listen")) rest.push_back({"listen", {{}, {}, {}}});
