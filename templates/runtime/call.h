@@ -247,9 +247,11 @@ class Call {
     bool are_known = recall_hulls();
     if (!are_known) {
       are_known = try_footprint();
-      if (!are_known && has_second_attempt) {
+      if (has_second_attempt && (!are_known || hulls->overreaches(watched_))) {
+        const auto first = are_known ? hulls : nullptr;
         is_first_attempt = false;
         are_known = try_footprint();
+        if (!are_known && first != nullptr) std::tie(hulls, are_known) = std::pair(first, true);
       }
       is_costly_ = facts_.key != nullptr && hulls->reports >= RememberedHulls::least_reports;
       known_.replays = is_costly_ ? known_.replays + 1 : 0;

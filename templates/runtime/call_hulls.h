@@ -93,6 +93,25 @@ class CallHulls {
     return true;
   }
 
+  // Whether cells that are only possible would keep the call on the host or on one thread.
+  template <typename Hulls>
+  bool overreaches(const Hulls& watched) const {
+    return std::any_of(arrays.begin(), arrays.end(), [&](const Array& array) {
+      if (array.possible.empty()) return false;
+      const auto writes = [](const Array& it, const Hull& hull) {
+        return std::any_of(it.views.begin(), it.views.end(),
+                           [&](const View& view) { return view.written.overlaps(hull); });
+      };
+      const auto collides = [&](const Array& other) {
+        return &other != &array && !other.certain.overlaps(array.certain) &&
+               (writes(array, other.whole()) || writes(other, array.possible));
+      };
+      return obstacle != nullptr || std::any_of(arrays.begin(), arrays.end(), collides) ||
+             std::any_of(watched.begin(), watched.end(),
+                         [&](const Hull& it) { return writes(array, it); });
+    });
+  }
+
   void list_all() {
     all.clear();
     all.reserve(arrays.size() + rows.arrays.size());
@@ -156,8 +175,9 @@ class CallHulls {
     if (mirror->vouched.covers(array.certain) && mirror->current.covers(array.possible))
       return true;
     bool is_all = true;
-    mirror->vouched.split(
-        whole, [&](const Hull& it, bool is_known) { is_all = is_all && (is_known || can_read(it)); });
+    mirror->vouched.split(whole, [&](const Hull& it, bool is_known) {
+      is_all = is_all && (is_known || can_read(it));
+    });
     return is_all;
   }
 };

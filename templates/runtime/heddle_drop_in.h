@@ -220,7 +220,7 @@ void fields(Region& region, const T* base) {
   region.mark_as_table(base, cells);
 }
 
-// A footprint that asks this and fails is run again, and should then peek at less.
+// A footprint that asks this is run again if its peeks fail or its possible cells reach too far.
 [[maybe_unused]] inline bool first_attempt(Region& region) { return region.is_first_attempt(); }
 
 [[maybe_unused]] inline void give_up(Region&) { throw UnknownHulls{}; }
