@@ -24,5 +24,6 @@ function(heddle_unit_test name)
   add_executable(${name}_test ${arg_SOURCES})
   heddle_configure(${name}_test)
   target_link_libraries(${name}_test PRIVATE ${arg_LINKS} GTest::gmock GTest::gtest_main)
-  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                       PROPERTIES ENVIRONMENT HEDDLE_OFFLOAD=always)
 endfunction()

@@ -7,7 +7,8 @@ find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 function(heddle_script_test name file)
   add_test(NAME ${name} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${file} ${ARGN})
   set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped"
-    ENVIRONMENT "HEDDLE=$<TARGET_FILE:heddle>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support")
+    ENVIRONMENT
+    "HEDDLE=$<TARGET_FILE:heddle>;HEDDLE_OFFLOAD=always;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support")
 endfunction()
 
 foreach(subject support ir frontend normalize analysis passes emit footprint emulator harness driver

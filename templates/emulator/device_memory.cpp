@@ -99,7 +99,8 @@ Allocation* allocation_near(const void* address) {
   const auto near = std::partition_point(all.begin(), all.end(), [&](const Allocation& it) {
     return as_integer(it.pages + it.mapped_bytes + gap_bytes / 2) <= as_integer(address);
   });
-  const bool is_near = near != all.end() && as_integer(near->pages - gap_bytes / 2) <= as_integer(address);
+  const bool is_near =
+      near != all.end() && as_integer(near->pages - gap_bytes / 2) <= as_integer(address);
   return is_near ? &*near : nullptr;
 }
 
@@ -372,6 +373,11 @@ cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind 
   check(to, cudaMemcpyDeviceToHost);
   std::memcpy(to, from, bytes);
   return cudaSuccess;
+}
+
+cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind,
+                            cudaStream_t /*stream*/) {
+  return cudaMemcpy(to, from, bytes, kind);
 }
 
 const char* cudaGetErrorString(cudaError_t error) {

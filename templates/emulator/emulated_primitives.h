@@ -146,14 +146,14 @@ const T* device_address(const T* table) {
 }
 
 template <typename T>
-T fetch(const T* cell, cudaStream_t /*stream*/) {
+T fetch(const T* cell, cudaStream_t stream) {
   T value = {};
-  cudaMemcpy(&value, cell, sizeof value, cudaMemcpyDeviceToHost);
+  cudaMemcpyAsync(&value, cell, sizeof value, cudaMemcpyDeviceToHost, stream);
   return value;
 }
 
-inline bool fetch_bytes(void* to, const void* from, size_t bytes, cudaStream_t /*stream*/) {
-  return cudaMemcpy(to, from, bytes, cudaMemcpyDeviceToHost) == cudaSuccess;
+inline bool fetch_bytes(void* to, const void* from, size_t bytes, cudaStream_t stream) {
+  return cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, stream) == cudaSuccess;
 }
 
 inline bool is_healthy() { return cudaPeekAtLastError() == cudaSuccess; }

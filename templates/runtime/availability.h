@@ -16,6 +16,7 @@ namespace heddle_process {
 
 // The process that started the device, or 0.
 inline std::atomic<pid_t> device_owner{0};
+inline std::atomic<bool> was_started_by_others{false};
 inline std::atomic<bool> is_ending{false};
 inline std::atomic<void (*)()> before_ending{nullptr};
 
@@ -85,6 +86,7 @@ inline const char* start_device() {
   pid_t owner = 0;
   const bool is_first = heddle_process::device_owner.compare_exchange_strong(owner, self);
   if (!is_first && owner != self) return "a forked child cannot use its parent's device";
+  if (is_first) heddle_process::was_started_by_others = has_foreign_memory();
   const bool was_alone = is_first && !has_other_threads();
   heddle_process::choose_card();
   const cudaError_t status = cudaFree(nullptr);

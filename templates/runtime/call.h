@@ -44,6 +44,18 @@ inline Experience& experience() {
   return *own;
 }
 
+// Device or managed memory. Only their hulls tell where rows lie, or an array whose base is outside
+// it.
+inline bool may_take_foreign_memory(const Facts& facts) {
+  if (facts.has_rows) return has_foreign_memory();
+  return std::any_of(facts.arrays, facts.arrays + facts.array_count, [](const Argument& it) {
+    const uintptr_t base = as_address(it.pointer);
+    if (base == 0 || is_own_memory(base)) return false;
+    if (heddle_process::device_owner == 0) return has_foreign_memory();
+    return heddle_process::was_started_by_others || ask_place(base) != Place::Host;
+  });
+}
+
 inline void tell_slow_runs(const Mark& mark, int times) {
   const heddle_slow_runs::SlowRun run{mark.label.function, mark.place,
                                       heddle_slow_runs::on_one_thread, mark.why};
@@ -59,7 +71,7 @@ class Call {
 
   Call(const Facts& facts, Closure footprint, Closure launch)
       : facts_(facts), footprint_(footprint), launch_(launch), stopwatch_(facts.entry) {
-    running_function = facts.function;
+    enter();
     const size_t count = std::exchange(heddle_watching::watched.count, 0);
     for (size_t at = 0; at < count; ++at) {
       const auto& [address, bytes] = heddle_watching::watched.ranges[at];
@@ -171,13 +183,15 @@ class Call {
  private:
   Label label(const char* array) const { return {facts_.function, facts_.entry, array}; }
 
+  // On each thread that works for it.
+  void enter() const {
+    running_function = facts_.function;
+    caller = label("cells that steer the call");
+  }
+
   bool is_forced() const {
     if (facts_.requires_parallel || offload_setting() == Offload::Always) return true;
-    if (!facts_.has_work) return offload_setting() != Offload::Never;
-    return std::any_of(facts_.arrays, facts_.arrays + facts_.array_count, [](const Argument& it) {
-      const uintptr_t base = as_address(it.pointer);
-      return base != 0 && !is_vouched({base, base + 1}) && place_of(base) != Place::Host;
-    });
+    return !facts_.has_work && offload_setting() != Offload::Never;
   }
 
   bool start() {
@@ -192,13 +206,13 @@ class Call {
     return true;
   }
 
-  // Only their hulls tell where rows lie, or an array whose base is outside it.
+  // Whether the call is worth its hulls.
   bool may_pay() {
     History& history = known_.history;
     estimate_saving();
     if (saving_ > 0) ++history.calls;
     history.is_in_loop = facts_.is_in_loop;
-    if (!table_.empty() || (facts_.has_rows && has_foreign_memory())) return true;
+    if (!table_.empty() || may_take_foreign_memory(facts_)) return true;
     const uint64_t guess = facts_.work.is_guessed ? ++history.guesses : 0;
     if (guess > 0 && (guess & (guess - 1)) == 0 && offload_setting() == Offload::Auto) return true;
     return saving_ > 0 && experience_.ledger.may_pay(saving_, history);
@@ -280,7 +294,7 @@ class Call {
   }
 
   // The original code announces nothing.
-  bool decline() {
+  bool decline() const {
     if (is_tracing()) trace("is left to the host");
     settle_all(facts_.place);
     return false;
@@ -325,7 +339,7 @@ class Call {
     visit.confine(true);
     stopwatch_.start_kernels();
     keeping_last_error([&] {
-      running_function = facts_.function;
+      enter();
       charge_launches_to(facts_.function);
       launching = this;
       status = launch_();

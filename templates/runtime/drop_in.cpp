@@ -26,12 +26,7 @@ bool is_plainly_for_host(const Facts& facts) {
   if (setting == Offload::Always || !facts.has_work || facts.requires_parallel) return false;
   if (setting == Offload::Auto && (facts.work.is_guessed || saving_of(facts.work) > 0))
     return false;
-  if (holds_any() || is_timing || is_tracing()) return false;
-  if (facts.has_rows && has_foreign_memory()) return false;
-  for (size_t at = 0; at < facts.array_count; ++at) {
-    if (place_of(as_address(facts.arrays[at].pointer)) != Place::Host) return false;
-  }
-  return true;
+  return !holds_any() && !is_timing && !is_tracing() && !may_take_foreign_memory(facts);
 }
 
 }  // namespace

@@ -234,7 +234,7 @@ class MirrorTable {
     held_bytes_ += all.bytes() - (fresh ? 0 : kept.used.bytes());
     kept.used = all;
     use(kept);
-    if (fresh) mirrors_.insert(mirrors_.begin() + first_after(all.begin), std::move(fresh));
+    if (fresh) mirrors_.insert(position(first_after(all.begin)), std::move(fresh));
     return true;
   }
 
@@ -296,6 +296,10 @@ class MirrorTable {
            mirrors_.begin();
   }
 
+  std::vector<std::unique_ptr<Mirror>>::const_iterator position(size_t at) const {
+    return mirrors_.begin() + static_cast<ptrdiff_t>(at);
+  }
+
   bool meets(size_t at, const Hull& hull) const {
     return at < mirrors_.size() && mirrors_[at]->used.overlaps(hull);
   }
@@ -321,7 +325,7 @@ class MirrorTable {
         std::swap(mirrors_[kept++], mirrors_[at]);
       }
     }
-    mirrors_.erase(mirrors_.begin() + kept, mirrors_.begin() + at);
+    mirrors_.erase(position(kept), position(at));
   }
 
   // Mirrors no longer stand for what they have lost at their ends.

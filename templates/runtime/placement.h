@@ -105,8 +105,19 @@ inline void* loaded_driver() {
   return driver;
 }
 
+// Gives the driver's status, which is not 0 before anyone has started it.
+inline int ask_context(void** context) {
+  if (loaded_driver() == nullptr) return -1;
+  static const auto ask =
+      reinterpret_cast<int (*)(void**)>(dlsym(loaded_driver(), "cuCtxGetCurrent"));
+  return ask != nullptr ? ask(context) : -1;
+}
+
 // Whether any memory may be the device's or managed.
-inline bool has_foreign_memory() { return loaded_driver() != nullptr; }
+inline bool has_foreign_memory() {
+  void* context = nullptr;
+  return ask_context(&context) == 0;
+}
 
 // 0 for memory that the driver does not know.
 inline uint64_t attribute_of(uintptr_t address, int attribute) {
@@ -143,21 +154,22 @@ inline uint64_t identity_of(uintptr_t address) {
 
 // Whether this thread has.
 inline bool has_chosen_card() {
-  if (loaded_driver() == nullptr) return false;
-  const auto ask = reinterpret_cast<int (*)(void**)>(dlsym(loaded_driver(), "cuCtxGetCurrent"));
   void* context = nullptr;
   int device = 0;
-  return ask != nullptr && ask(&context) == 0 &&
+  return ask_context(&context) == 0 &&
          (context != nullptr || (cudaGetDevice(&device) == cudaSuccess && device != 0));
 }
 
 #endif
 
 // The program's globals and most of its heap lie between its headers and its break.
-inline Place place_of(uintptr_t address) {
+inline bool is_own_memory(uintptr_t address) {
   static const uintptr_t headers = getauxval(AT_PHDR);
-  const bool is_own = address >= headers && address < as_address(sbrk(0));
-  return is_own ? Place::Host : ask_place(address);
+  return address >= headers && address < as_address(sbrk(0));
+}
+
+inline Place place_of(uintptr_t address) {
+  return is_own_memory(address) ? Place::Host : ask_place(address);
 }
 
 }  // namespace heddle_common

@@ -143,11 +143,13 @@ class RememberedScans {
       scan.add(as_pointer(scan.hull.begin), scan.hull.bytes());
     } else {
       std::vector<char> cells(scan.hull.bytes());
-      require(cudaMemcpy(cells.data(), as_pointer(scan.hull.begin), cells.size(), cudaMemcpyDefault),
-              "a read of device memory");
+      require(
+          cudaMemcpy(cells.data(), as_pointer(scan.hull.begin), cells.size(), cudaMemcpyDefault),
+          "a read of device memory");
+      report_own_read(cells.size());
       scan.add(cells.data(), cells.size());
     }
-    if (scan.hull.bytes() < least_bytes) return scan.extremes;
+    if (place != Place::Host || scan.hull.bytes() < least_bytes) return scan.extremes;
     if (all_.size() >= most_scans) all_.erase(all_.begin());
     return all_.emplace_back(std::move(scan)).extremes;
   }

@@ -92,9 +92,9 @@ class Array {
   std::vector<View> views;
   Ranges overwritten;  // Written before they are read, at least under this name.
   const char* name = "";
-  bool has_aliases = false;             // Whether several arguments have this base.
+  bool has_aliases = false;              // Whether several arguments have this base.
   bool stays = false, is_ready = false;  // See visit.h.
-  uintptr_t to_device = 0;  // Added to a host address, modulo 2^64.
+  uintptr_t to_device = 0;               // Added to a host address, modulo 2^64.
 
  private:
   // A copy of the memory around a peeked cell, which saves a call for each of its neighbours.
@@ -115,6 +115,7 @@ class Array {
       require(cudaMemcpy(window.bytes.data(), as_pointer(range.begin), range.bytes(),
                          cudaMemcpyDefault),
               "a read of device memory");
+      report_own_read(range.bytes());
     } else {
       host_reads(range, peek_place);
       reader.copy(window.bytes.data(), range);

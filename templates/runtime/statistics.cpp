@@ -3,6 +3,7 @@
 #include <cuda_runtime.h>
 
 #include "counts.h"
+#include "traffic.h"
 
 namespace heddle_runtime {
 
@@ -32,6 +33,17 @@ extern "C" unsigned __wrap___cudaPushCallConfiguration(dim3 grid, dim3 block, si
                                                        cudaStream_t stream) {
   heddle_counts::count_launch(uint64_t{grid.x} * grid.y * grid.z * block.x * block.y * block.z);
   return __real___cudaPushCallConfiguration(grid, block, shared_bytes, stream);
+}
+
+// A launcher's own reads of the device come here in the same way.
+extern "C" cudaError_t __real_cudaMemcpyAsync(void*, const void*, size_t, cudaMemcpyKind,
+                                              cudaStream_t);
+
+extern "C" cudaError_t __wrap_cudaMemcpyAsync(void* to, const void* from, size_t bytes,
+                                              cudaMemcpyKind kind, cudaStream_t stream) {
+  if (heddle_counts::charged != nullptr && kind != cudaMemcpyHostToDevice)
+    heddle_residence::report_own_read(bytes);
+  return __real_cudaMemcpyAsync(to, from, bytes, kind, stream);
 }
 
 // A cooperative launch on a card makes no such call. Only there is this one wrapped.

@@ -30,4 +30,10 @@ inline void report(const Copy& copy) {
   if (is_observed()) copy_observer.load()(copy);
 }
 
+// The last call of this thread.
+inline thread_local Label caller;
+
+// Of what a launcher or a footprint reads from the device for itself.
+inline void report_own_read(size_t bytes) { report({caller, nullptr, bytes, false}); }
+
 }  // namespace heddle_residence

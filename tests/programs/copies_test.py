@@ -41,6 +41,12 @@ class Copies(unittest.TestCase):
             ("2", "160000", "field of raise_all, to the device after round_trips.c:14"),
             ("1", "80000", "field of raise_all, to the device")])
 
+    def test_what_a_launcher_reads_for_itself_counts(self):
+        source = PROGRAM.parents[2] / "robustness/handled_error.c"
+        done = subprocess.run([os.environ["HEDDLE"], "run", source, "--emulate"], text=True,
+                              capture_output=True, env=dict(os.environ, HEDDLE_TRACE="1"))
+        self.assertRegex(done.stderr, r"'halve' copies \d bytes of cells that steer the call back")
+
 
 if __name__ == "__main__":
     unittest.main(verbosity=2)

@@ -34,6 +34,7 @@ def execute(
     command: Sequence[str | Path], folder: Path, cc: str = "gcc"
 ) -> subprocess.CompletedProcess[str]:
     environment = {"CXX": str(HERE / "quick-c++"), **os.environ, "CC": cc, "HEDDLE_TRACE": "2"}
+    environment.setdefault("HEDDLE_OFFLOAD", "always")
     if "cpu" in command:  # OpenMP is gcc's, and vectorized code is what users run.
         environment["CXX"] = os.environ.get("CXX", "g++")
     try:

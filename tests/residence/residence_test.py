@@ -26,7 +26,7 @@ class Residence(unittest.TestCase):
                       ["scenarios.o", "-o", "program", "-fsanitize=address", "-pthread",
                        "-Tshared_memory.ld", "-lboost_context",
                        "-Wl,--wrap=aligned_alloc,--wrap=memalign",
-                       "-Wl,--wrap=__cudaPushCallConfiguration"]):
+                       "-Wl,--wrap=__cudaPushCallConfiguration,--wrap=cudaMemcpyAsync"]):
             subprocess.run([os.environ.get("CXX", "c++"), *words], cwd=folder.name, check=True)
         cls.program = Path(folder.name) / "program"
 

@@ -353,6 +353,15 @@ void device_memory_needs_the_device() {
   Mix it = costing(4, y);
   it.x = static_cast<unsigned*>(x);
   CHECK(mix(it) && y[3] == 1);
+
+  // Its base lies before it.
+  using namespace heddle_runtime;
+  const unsigned* base = it.x - (1 << 20);
+  Region region("offset");
+  const Argument arrays[] = {{"x", base}};
+  region.takes(arrays);
+  costs(region, 1, 1, 0, false);
+  CHECK(region.run([&] { read(region, base, 1 << 20); }, [] { return cudaSuccess; }) == 1);
 }
 
 // There are four cards.

@@ -23,7 +23,7 @@ class Workspace(unittest.TestCase):
         folder = tempfile.TemporaryDirectory(prefix="heddle test ")
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
-        self.environment = dict(os.environ, OMP_NUM_THREADS="2")
+        self.environment = dict(os.environ, OMP_NUM_THREADS="2", HEDDLE_OFFLOAD="always")
         self.environment["PATH"] += ":/usr/local/cuda/bin"
         for inherited in ("MAKEFLAGS", "CMAKE_GENERATOR", "CMAKE_BUILD_TYPE", "CPPFLAGS"):
             self.environment.pop(inherited, None)

@@ -77,7 +77,8 @@ std::optional<Path> find_compiler(const Toolchain& toolchain) {
 Words counting_flags(Platform platform) {
   const char* wrapped = toolchain_for(platform).wrapped_launch;
   if (!wrapped) return {};
-  const Words plain = {"-Xlinker", std::string("--wrap=") + wrapped};
+  const Words plain = {"-Xlinker", std::string("--wrap=") + wrapped, "-Xlinker",
+                       respelled("--wrap=cudaMemcpyAsync", platform)};
   if (platform != Platform::Cuda) return plain;
   return plain + Words{"-Xlinker", "--wrap=cudaLaunchCooperativeKernel"};
 }
