@@ -57,7 +57,8 @@ provide_test_tools() {
   provide_nvcc
   provide_cuda_program cuobjdump cuda-cuobjdump=13.0
   provide_hip_compilers
-  install_packages git patch dpkg-dev file locales chromium libclang-rt-19-dev
+  install_packages git patch dpkg-dev file locales chromium libclang-rt-19-dev \
+    libopenmpi-dev openmpi-bin
 }
 
 build=build

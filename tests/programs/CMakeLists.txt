@@ -17,3 +17,5 @@ foreach(target cuda hip)
            COMMAND Python3::Interpreter ${folder}/run ${folder}/wrong/stale_subscripts.c
                    --target ${target} --option=--managed-heap --heddle $<TARGET_FILE:heddle>)
 endforeach()
+
+heddle_script_test(mpi mpi_test.py)
