@@ -133,10 +133,7 @@ Extremes Region::extremes(const void* base, int64_t first, int64_t last, CellTyp
   if (scan.hull.empty() || hulls.is_written(scan.hull, array, &array->view(type)))
     throw UnknownHulls{};
   const Place place = array->place(call_->reader);
-  if (hulls.rows.has_writes && place == Place::Host && !is_vouched(scan.hull) &&
-      !call_->reader.is_readable(scan.hull)) {
-    throw UnknownHulls{};
-  }
+  if (place == Place::Host && !array->can_read(scan.hull, call_->reader)) throw UnknownHulls{};
   return call_->scans().extremes_of(scan, place);
 }
 

@@ -154,6 +154,7 @@ class Mirror {
 
   uint64_t last_use = 0;
   unsigned requests = 0;  // By the host, since then.
+  unsigned served_reads = 0, served_writes = 0;
   bool has_grown = false;
   const char* dropped_at = nullptr;  // Where the host last made some of it stale.
 

@@ -66,7 +66,7 @@ class MirrorTable {
   void serve_host(const Hull& hull, bool writes, const char* place) {
     Ranges wanted;
     for_each_in(hull, [&](Mirror& it) {
-      if ((writes ? it.current : it.newer).overlaps(hull)) wanted.add(widened(it, hull));
+      if ((writes ? it.current : it.newer).overlaps(hull)) wanted.add(widened(it, hull, writes));
     });
     fetch(wanted, place);
     if (writes) forget(wanted, place);
@@ -203,7 +203,7 @@ class MirrorTable {
   // Spares the mirror from eviction during this call.
   void use(Mirror& mirror) const {
     mirror.last_use = now_;
-    mirror.requests = 0;
+    mirror.requests = mirror.served_reads = mirror.served_writes = 0;
   }
 
   // Makes one mirror stand for all of `hull`, unless the card has no room. Others may move.
@@ -305,10 +305,12 @@ class MirrorTable {
   }
 
   // A probe moves only its own bytes, and a loop over the cells soon moves them all.
-  static Hull widened(Mirror& mirror, const Hull& hull) {
+  static Hull widened(Mirror& mirror, const Hull& hull, bool writes) {
     const Hull part = hull.within(mirror.used);
-    if (++mirror.requests <= exact_requests) return part;
-    const size_t reach = size_t{256} << 2 * std::min(mirror.requests - exact_requests, 16U);
+    ++mirror.requests;
+    const unsigned served = ++(writes ? mirror.served_writes : mirror.served_reads);
+    if (served <= exact_requests) return part;
+    const size_t reach = size_t{16} << std::min(served - exact_requests, 40U);
     return mirror.used.within({(part.begin - std::min<size_t>(part.begin, reach)) / 64 * 64,
                                (part.end + reach) / 64 * 64});
   }

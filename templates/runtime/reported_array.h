@@ -69,11 +69,22 @@ class Array {
 
   // For a later call with the same hulls.
   void forget_place() { place_.reset(); }
-  void drop_windows() { windows_.clear(); }
+  void drop_windows() { windows_.clear(), readable_ = {}; }
+
+  // Of host memory.
+  bool can_read(const Hull& cells, CarefulReader& reader) {
+    if (readable_.covers(cells)) return true;
+    if (!is_vouched(cells) && !reader.is_readable(cells)) return false;
+    readable_.add({cells.begin / page_bytes * page_bytes,
+                   (cells.end + page_bytes - 1) / page_bytes * page_bytes});
+    return true;
+  }
 
   // A cell that does not exist gives zeros: the C does not read it, so any value serves.
   void fetch(char* to, const Hull& cell, bool is_certain, CarefulReader& reader) {
     if (is_certain && place(reader) == Place::Host) {
+      // Its subscript may come from a cell that the C overwrites first.
+      if (!can_read(cell, reader)) throw UnknownHulls{};
       host_reads(cell, peek_place);
       std::memcpy(to, as_pointer(cell.begin), cell.bytes());
       return;
@@ -124,6 +135,7 @@ class Array {
   }
 
   std::optional<Place> place_;
+  Ranges readable_;
   std::map<uintptr_t, Window> windows_;  // By where they end.
 };
 
