@@ -310,9 +310,9 @@ class MirrorTable {
     ++mirror.requests;
     const unsigned served = ++(writes ? mirror.served_writes : mirror.served_reads);
     if (served <= exact_requests) return part;
-    const size_t reach = size_t{16} << std::min(served - exact_requests, 40U);
+    const size_t reach = size_t{16} << 2 * std::min(served - exact_requests, 20U);
     return mirror.used.within({(part.begin - std::min<size_t>(part.begin, reach)) / 64 * 64,
-                               (part.end + reach) / 64 * 64});
+                               (part.end + reach + 63) / 64 * 64});
   }
 
   template <typename Test>

@@ -143,7 +143,7 @@ using DropInFiles = CommandLine;
 TEST_F(DropInFiles, ReplaceOnlyWhatHeddleWrote) {
   const std::vector<std::string> command{"gen", "scale.c", "-o", "a.cu", "--drop-in", "a.c"};
   ASSERT_EQ(heddle(command).status, 0);
-  EXPECT_THAT(read_file("a.c"), HasSubstr("if (heddle_scale_"));
+  EXPECT_THAT(read_file("a.c"), HasSubstr(", heddle_scale_"));
   EXPECT_THAT(read_file("a.cu.h"), HasSubstr("scale_gpu("));
   EXPECT_EQ(heddle(command).status, 0);
 
@@ -166,7 +166,8 @@ TEST_F(DropInFiles, DoNotDependOnTheFolderOrOnOtherFunctions) {
                            read_file("scale.c"));
   ASSERT_EQ(heddle({"gen", "more.c", "-o", "c.cu", "--drop-in", "c.c"}).status, 0);
   const std::string alone = read_file("a.c");
-  EXPECT_THAT(read_file("c.c"), HasSubstr(alone.substr(alone.find("void scale"))));
+  const size_t call = alone.find(", heddle_scale_");
+  EXPECT_THAT(read_file("c.c"), HasSubstr(alone.substr(call, alone.find('\n', call) - call)));
 }
 
 TEST_F(DropInFiles, OfSeveralInputsLinkWithNvccAlone) {

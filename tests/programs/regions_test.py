@@ -73,7 +73,7 @@ class Regions(Workspace):
 
     def test_a_function_that_other_files_may_call_keeps_its_call(self):
         text = STEPS.replace("BODY", "twice(n, a, b); chain(n, a);")
-        self.assertEqual(self.entries(text), ["chain", "twice"])
+        self.assertEqual(self.entries(text), ["chain", "corner", "twice"])
         self.assertEqual(self.entries(text.replace("static void smooth", "void smooth")),
                          ["chain", "smooth", "twice"])
 

@@ -12,6 +12,7 @@ struct [[maybe_unused]] Busy {};
 
 inline bool may_stay(heddle_common::Hull hull) { return !hull.overlaps(unannounced); }
 inline bool is_caller_seen() { return true; }
+inline bool has_ranks() { return false; }
 inline void note_device_call() {}
 inline void note_host_call() {}
 inline void note_small_host_call() { ++small_host_calls; }

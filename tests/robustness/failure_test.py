@@ -22,8 +22,9 @@ class Device(Workspace):
         copied, managed = text.split("\n", 1)[1].split("managed\n")
         error = r"heddle: error: in 'shares', .* failed: .*\n"
         end = r"went on with 0.25 and 1\n"
-        self.assertRegex(copied, rf"\A({error}status 1\n|{end}status 0\n)+\Z")
-        self.assertTrue(copied.endswith("status 0\n"))
+        # The last copies are made at the exit, after the program has printed.
+        self.assertRegex(copied, rf"\A({error}({end})?status 1\n|{end}status 0\n)+\Z")
+        self.assertIn("status 0\n", copied)
         self.assertRegex(managed,
                          rf"\A({error}0 left\nstatus 1\n){{4,}}({end}0 left\nstatus 0\n)+\Z")
         self.assertEqual(set(re.findall(r"'shares', (.*)", copied)), {

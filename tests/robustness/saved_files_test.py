@@ -58,7 +58,7 @@ class SavedFiles(Workspace):
                 self.assertEqual(self.gen(), plain)
                 calls = (self.folder / "calls.c").read_bytes()
                 self.assertIn(calls.count(b"\r\n"), (0, calls.count(b"\n")))
-                self.execute("cc", "calls.c", "declines.c", "-o", "program")
+                self.execute("cc", "-DHEDDLE_IS_SILENT", "calls.c", "declines.c", "-o", "program")
                 self.assertEqual(self.execute("./program"), "line 8: 3 6\n")
 
     def test_under_any_name(self):

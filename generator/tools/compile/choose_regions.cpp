@@ -75,8 +75,8 @@ class Chooser {
       for (const Piece& part : piece.parts) choose(part, whole);
       return;
     }
-    const bool is_slower = !it.has_hulls || !it.has_parallel_nest;
-    const bool gets_call = !(piece.is_free && is_slower) && !(whole.is_unmarked && it.is_tiny);
+    const bool is_slower = !it.has_hulls || !it.has_parallel_nest || it.is_tiny;
+    const bool gets_call = !(piece.is_free && is_slower);
     chosen_[&whole].push_back({&piece, &whole, it, gets_call});
     if (!gets_call) return;
     for (const size_t at : piece.calls) inlined_.insert(&translation_.inputs[whole.input].uses[at]);
