@@ -17,6 +17,7 @@ std::optional<Type> type_of_field(const Type& record, std::string_view name) {
       {records::dim3, unsigned_type, {"x", "y", "z"}},
       {records::sections, index_type, {"head", "vectors", "edges"}},
       {records::span, {Scalar::U64}, {"begin"}},
+      {records::rehearsal, index_type, {"first", "cells", "touches", "given", "faults"}},
       {records::axis, index_type, {"begin", "end"}},
       {records::grid, index_type, {"workgroups"}},
       {records::grid, int_type, {"threads"}},

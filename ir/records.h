@@ -13,6 +13,7 @@ namespace records {
 inline const Type dim3 = record_named("dim3");
 inline const Type span = record_named("heddle::Span");
 inline const Type sections = record_named("heddle::Sections");
+inline const Type rehearsal = record_named("heddle::Rehearsal");
 inline const Type axis = record_named("heddle::Axis");
 inline const Type grid = record_named("heddle::Grid");
 inline const Type workgroup = record_named("heddle::Workgroup");

@@ -117,10 +117,10 @@ uint32_t version_of(const Prelude& shared) {
 
 Prelude gpu_prelude(Linker& linker, const Target& target) {
   const bool is_hip = target.platform == Platform::Hip;
-  const std::string portable =
-      linker.chosen_from(joined({"portable_helpers", "complex_helpers", "helpers", "line_helpers",
-                                 "range_helpers", "team_helpers", "scan_helpers", "sum_helpers",
-                                 "step_helpers", "scatter_helpers", "row_helpers"}));
+  const std::string portable = linker.chosen_from(
+      joined({"portable_helpers", "complex_helpers", "helpers", "line_helpers", "range_helpers",
+              "team_helpers", "scan_helpers", "sum_helpers", "step_helpers", "scatter_helpers",
+              "rehearsal_helpers", "row_helpers"}));
   const std::string vendor = linker.chosen_from(
       joined({is_hip ? "hip_primitives" : "cuda_primitives", "runtime_primitives"}));
 
@@ -142,7 +142,7 @@ Prelude gpu_prelude(Linker& linker, const Target& target) {
                   is_hip ? "" : linker.section(grid_macro, "#include <cooperative_groups.h>\n"),
                   (is_hip ? hip_dialect : cuda_dialect).runtime_header,
                   linker.needs("pool_of") ? "\n#include <map>\n#include <mutex>\n" : "",
-                  linker.needs("RowSurvey") ? survey_includes : ""),
+                  linker.needs("RowSurvey") || linker.needs("Rehearsal") ? survey_includes : ""),
       text.empty() ? ""
                    : "namespace heddle {\n\n" + respelled(text, target.platform) +
                          "}  // namespace heddle\n\n",

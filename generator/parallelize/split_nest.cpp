@@ -61,7 +61,7 @@ bool is_better_joined(const Part& earlier, const Part& later, const Part& joined
 
 struct Split {
   Expansion expansion;
-  ParallelNests schedule{.is_sliced = true};
+  ParallelNests schedule{.is_sliced = true, .has_whole_slices = true};
   Names names;
 };
 
@@ -127,7 +127,10 @@ std::optional<Split> shallowest_split(const Stmt& loop, int to_beat,
     if (expansion.scratch.allocations.empty() ||
         std::ranges::any_of(expansion.scratch.conditions(), fails))
       continue;
-    if (auto better = split(expansion, to_beat, trial)) best = std::move(better);
+    auto better = split(expansion, to_beat, trial);
+    if (!better) continue;
+    best = std::move(better);
+    best->schedule.has_whole_slices = !holds_cells;
   }
   return best;
 }

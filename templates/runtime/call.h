@@ -24,7 +24,8 @@ struct Experience {
   struct OfEntry {
     History history;
     RememberedHulls hulls;
-    unsigned replays = 0;  // Of a costly footprint, in a row.
+    unsigned replays = 0;    // Of a costly footprint, in a row.
+    unsigned abandoned = 0;  // Footprints that took too long.
   };
   std::unordered_map<const char*, OfEntry> entries;
   RememberedScans scans;
@@ -98,6 +99,7 @@ class Call {
     if (is_forced_ && !start()) return false;
     if (!is_forced_ && !may_pay()) return decline();
     find_hulls();
+    if (hulls->reports > hulls->most_reports) return decline();
     std::vector<Array*> on_host;
     for (Array* array : hulls->all) {
       if (array->place(reader) != Place::Host) has_foreign_arrays_ = true;
@@ -230,8 +232,19 @@ class Call {
                                              table_.lost_bytes, known_.history);
   }
 
+  // Following every subscript takes longer than the loops do, and only later calls can repay it.
+  size_t most_reports() const {
+    if (is_forced_ || may_take_foreign_memory(facts_)) return SIZE_MAX;
+    const double at_stake =
+        std::max(saving_, 0.0) + static_cast<double>(table_.held_bytes()) * prices::byte;
+    const double patience = std::exp2(std::min(known_.abandoned, 10U) * 2.0);
+    return static_cast<size_t>(
+        std::min(prices::free_reports + at_stake / prices::report / 4, 1e12) * patience);
+  }
+
   bool try_footprint() {
     hulls = std::make_shared<CallHulls>();
+    hulls->most_reports = most_reports();
     try {
       static_cast<void>(footprint_());
     } catch (const UnknownHulls&) {
@@ -261,12 +274,14 @@ class Call {
     bool are_known = recall_hulls();
     if (!are_known) {
       are_known = try_footprint();
+      if (hulls->reports > hulls->most_reports) return static_cast<void>(++known_.abandoned);
       if (has_second_attempt && (!are_known || hulls->overreaches(watched_))) {
         const auto first = are_known ? hulls : nullptr;
         is_first_attempt = false;
         are_known = try_footprint();
         if (!are_known && first != nullptr) std::tie(hulls, are_known) = std::pair(first, true);
       }
+      known_.abandoned += hulls->reports > hulls->most_reports ? 1 : 0;
       is_costly_ = facts_.key != nullptr && hulls->reports >= RememberedHulls::least_reports;
       known_.replays = is_costly_ ? known_.replays + 1 : 0;
       if (is_costly_) trace("follows its subscripts to find its hulls");

@@ -44,7 +44,7 @@ class CallHulls {
   // Gives the array and the cell. The array is null if there is no such cell.
   std::pair<Array*, Hull> touch(Access access, bool is_certain, const void* base, int64_t index,
                                 const CellType& type) {
-    ++reports;
+    if (++reports > most_reports) throw UnknownHulls{};
     const auto [array, address] =
         base == nullptr ? std::pair<Array*, uintptr_t>() : locate(base, index, type.bytes);
     if (array == nullptr || array->base == 0) {
@@ -146,7 +146,7 @@ class CallHulls {
   std::vector<Array*> all;                              // The arrays, and the rows with cells.
   const char* obstacle = nullptr;                       // Why the host must do the work.
   bool is_cut = false;  // Then the hulls depend on which memory exists.
-  size_t reports = 0;
+  size_t reports = 0, most_reports = SIZE_MAX;
 
  private:
   // Possible cells that lie further apart come of indices that the C does not use.

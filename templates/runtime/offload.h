@@ -41,6 +41,7 @@ constexpr double call = 1500, launch = 3000, transfer = 3000, wait = 10000;
 constexpr double byte = 0.1;
 constexpr double mappings = 300e3;  // Asking the system about memory and threads.
 constexpr double report = 10;       // Of a cell, by a footprint.
+constexpr double free_reports = 50e3;
 
 // Of an operation: on a core at its best, on the whole card, and on one of its threads.
 constexpr double on_host = 0.08, on_card = 0.001, on_thread = 8;

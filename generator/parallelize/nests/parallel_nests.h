@@ -34,7 +34,9 @@ struct ParallelNests {
   std::vector<ir::SourceLocation> promises;  // Loops that are parallel only by their pragma.
   ir::VarSet scattered_floats;               // As in Reductions.
   bool is_sliced = false;  // The nests come from slices of the region, which no proof spans.
-  ir::VarSet steering;     // Arrays that give the bounds of loops, and so may not work in place.
+  // Its parts keep the order of their own accesses, so one may work in place on what only it uses.
+  bool has_whole_slices = false;
+  ir::VarSet steering;  // Arrays that give the bounds of loops, and so may not work in place.
 
   void add(const ParallelNests& later);
 };

@@ -90,7 +90,13 @@ std::optional<Expr> in_place_condition(const ParallelNests& schedule, const Var&
   const auto is_stored = [&](const Nest& nest) {
     return stored_arrays(nest.body).contains(output.name);
   };
-  if (schedule.is_sliced || std::ranges::none_of(schedule.nests, is_stored)) return {};
+  const auto uses_either = [&](const Nest& nest) {
+    return intersect(used_vars(nest.to_block()), {{input.name, input}, {output.name, output}});
+  };
+  const bool is_in_one_slice =
+      schedule.has_whole_slices && std::ranges::count_if(schedule.nests, uses_either) == 1;
+  if ((schedule.is_sliced && !is_in_one_slice) || std::ranges::none_of(schedule.nests, is_stored))
+    return {};
   if (input.type.scalar != output.type.scalar || schedule.steering.contains(input.name)) return {};
   if (!std::ranges::all_of(schedule.nests, [&](const Nest& nest) {
         return is_safe_to_lower(nest, input, output);

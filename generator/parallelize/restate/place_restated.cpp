@@ -14,6 +14,7 @@
 #include "generator/parallelize/restate/leap_recurrences.h"
 #include "generator/parallelize/restate/privatize_arrays.h"
 #include "generator/parallelize/restate/recompute_carried.h"
+#include "generator/parallelize/restate/rehearse_scratch.h"
 #include "generator/parallelize/restate/search_ahead.h"
 #include "generator/parallelize/restate/snapshots.h"
 #include "generator/parallelize/restate/specialize.h"
@@ -57,6 +58,7 @@ constexpr auto ways = std::to_array<Way>({
      .steps = Steps::OfFixedSize,
      .strip_bytes = thresholds::election_bytes},
     {.restate = leap_recurrences, .steps = Steps::None, .takes_snapshots = true},
+    {.restate = rehearse_scratch, .steps = Steps::OfFixedSize},
 });
 
 // A loop whose length changes from step to step, such as one along a sparse row, is often short.
@@ -129,7 +131,8 @@ std::optional<Placement> placed(const Restatement& it, const Block& region,
   const LaunchGuard guard = guard_of_arrays(it.touched.empty() ? region : it.touched, it.kept_apart,
                                             conditions, it.may_stop_short, context);
   // A second restatement is not worth its text.
-  const bool is_next_rung = as_written.is_parallel && !as_written.is_restated;
+  const bool is_next_rung =
+      as_written.is_parallel && (!as_written.is_restated || it.suits_few_sizes);
   const Block code = concat({it.scratch.allocations, placement->code});
   placement->code = concat(
       {it.setup, behind_guard(guard, code, is_next_rung ? as_written.code : in_order(region))});

@@ -23,6 +23,7 @@ struct Restatement {
   bool may_stop_short = false;   // As in guard_of_arrays.
   bool needs_kernels = false;    // No loop of `code` can stay in the launcher.
   bool proves_promises = false;  // The Promised loops in `code` are its own.
+  bool suits_few_sizes = false;  // So ordinary calls may fail its guard.
 };
 
 // The region in normal form, as if it were a function, and with new names. `assumes_apart` lets

@@ -29,6 +29,9 @@ inline constexpr int64_t least_constant_tile = 8;
 // The pool keeps this memory, and a program that fitted the card before must still fit.
 inline constexpr int64_t most_expanded_bytes = int64_t{1} << 30;
 
+// One thread makes about so many accesses in the time of a launch.
+inline constexpr int64_t touches_for_a_launch = 128;
+
 inline constexpr int64_t most_local_bytes = 32 << 10;  // For a thread. Above this, arrays move,
 inline constexpr int64_t kept_local_bytes = 4 << 10;   // until so little is left.
 inline constexpr int64_t moved_local_bytes = 1 << 30;

@@ -14,6 +14,8 @@
 #include "generator/cpu/written_spans.h"
 #include "generator/footprint/footprint.h"
 #include "generator/footprint/rows.h"
+#include "generator/normalize/count_loops.h"
+#include "generator/normalize/widen_subscripts.h"
 #include "generator/tools/compile/choose_regions.h"
 #include "generator/tools/compile/compile_selected.h"
 #include "generator/tools/compile/estimate_work.h"
@@ -25,6 +27,20 @@
 
 namespace heddle {
 namespace {
+
+// A loop is not counted if a store might change its bound. But a footprint is abandoned if a cell
+// that it has peeked at is written, so it may take the bounds as they are.
+std::optional<ir::Function> hulls_of(const Compiled& compiled, const Options& options,
+                                     FloatSums sums, Diagnostics& said) {
+  ir::Program program = compiled.normal;
+  if (ir::contains_stmt<ir::While>(program.host.body) &&
+      !footprint::follows_rows(program.host.body)) {
+    Diagnostics unheard;
+    program = count_loops(program, {*options.target, unheard, false, /*assume_no_overlap=*/true});
+    program = widen_subscripts(program, {*options.target, unheard});
+  }
+  return quick_footprint_of(program.host, said, sums);
+}
 
 // Named after its own code, so that an edit elsewhere leaves the name alone.
 std::string entry_for(DropInRegion region, const Options& options) {
@@ -85,7 +101,8 @@ class RegionCompiler {
   // The CPU works on the arrays where they lie.
   std::optional<ir::Function> footprint_for(const Compiled& compiled, Diagnostics& said) const {
     const ir::Function& normal = compiled.normal.host;
-    if (options_.target->platform != Platform::Cpu) return quick_footprint_of(normal, said);
+    if (options_.target->platform != Platform::Cpu)
+      return hulls_of(compiled, options_, FloatSums::Regrouped, said);
     if (Diagnostics unheard; footprint::follows_rows(normal.body)) {
       const auto cells = footprint_of(normal, unheard);
       if (auto writes = cells ? footprint::surveyed_writes(*cells) : std::nullopt) return writes;
@@ -157,7 +174,7 @@ std::optional<Foreseen> with_sums_in_order(const ir::Function& function, const T
   auto compiled = compile_region(function, tuning, options, /*partial=*/true, said);
   if (!compiled || llvm::is_contained(ir::mapped(said.all(), &Diagnostic::code), "one-thread"))
     return {};
-  auto footprint = quick_footprint_of(compiled->normal.host, said, FloatSums::InOrder);
+  auto footprint = hulls_of(*compiled, options, FloatSums::InOrder, said);
   if (!footprint) return {};
   return Foreseen{std::move(*compiled), std::move(*footprint), std::move(said)};
 }

@@ -1,5 +1,7 @@
 #include "generator/gpu/plan/borders/interior.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 #include <algorithm>
 #include <iterator>
 #include <utility>
@@ -98,8 +100,11 @@ class Folder {
   Block folded(const Block& block, const Domain& domain) {
     Block result;
     for (const Stmt& original : block) {
-      const Stmt stmt =
-          map_operands(original, [&](const Expr& it) { return simplify(folded(it, domain)); });
+      const auto* store = original.as<Store>();
+      const Stmt stmt = map_operands(original, [&](const Expr& it) {
+        const llvm::SaveAndRestore place(is_in_subscript_, store && it != store->value);
+        return simplify(folded(it, domain));
+      });
       if (const auto* it = stmt.as<Declare>()) learn_value(*it);
       if (const auto* it = stmt.as<ForLoop>()) {
         ForLoop loop = *it;
@@ -135,9 +140,14 @@ class Folder {
       if (evaluate(left) == (it->op == BinaryOp::Or ? 1 : 0)) return left;
       return binary(it->op, left, fold(it->right));
     }
-    const Expr node = map_operands(expr, [&](const Expr& it) { return folded(it, domain); });
+    const Expr node = map_operands(expr, [&](const Expr& it) {
+      const llvm::SaveAndRestore place(is_in_subscript_, is_in_subscript_ || expr.as<Load>());
+      return folded(it, domain);
+    });
     if (const auto* it = node.as<Cast>(); it && it->operand.type().is_integer()) {
-      if (node.type() == index_type) return node == expr ? node : as_index(it->operand);
+      // Elsewhere unsigned arithmetic may mean to wrap, and signed would overflow.
+      const bool opens = is_in_subscript_ || it->operand.type() != Type{Scalar::U64};
+      if (node.type() == index_type) return node == expr || !opens ? node : as_index(it->operand);
       const bool is_exact = it->operand.type() == index_type && node.type().is_integer() &&
                             range_of(node.type()).contains(ranges_.of(it->operand));
       return is_exact ? exact_cast(node.type(), it->operand) : node;
@@ -254,6 +264,7 @@ class Folder {
   std::vector<Limits> box_;
   std::vector<Expr> conditions_;  // On parameters alone.
   bool has_folded_ = false;
+  bool is_in_subscript_ = false;
 };
 
 }  // namespace
