@@ -27,6 +27,14 @@ TEST(Interior, HasNoClampMirrorOrWrap) {
   }
 }
 
+TEST(Interior, KeepsUnsignedArithmeticOnData) {
+  const std::string text = lowered(
+      "c[i * s + j] = f32(i64((j > 0L ? u64(j) : 1UL) * 7046029254386353131UL) >> 40L) + "
+      "a[i * s + max(j - 1L, 0L)]");
+  EXPECT_THAT(text, HasSubstr("Border"));
+  EXPECT_THAT(text, Not(HasSubstr("7046029254386353131L")));
+}
+
 TEST(Interior, GivesTestedLoadsATileOfRows) {
   const std::string text = lowered(
       "c[i * s + j] = (i > 0L ? a[(i - 1L) * s + j] : 0.0f) + (i + 1L < m ? a[(i + 1L) * s + j] : "

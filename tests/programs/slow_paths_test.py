@@ -36,6 +36,12 @@ class SlowPaths(Workspace):
         self.assertEqual(counts, {"mirror": 2, "scatter": 1, "chain": 1, "follow": 1, "mean": 0})
         self.assertIn("mirror at a.c:4 (2 on one thread)\n", said)
 
+    def test_irregular_scratch_leaves_no_loop_on_one_thread(self):
+        cases = ROOT / "tests/cases"
+        said = self.execute(HEDDLE, "gen", cases / "everyday/scratch_with_irregular_subscripts.c",
+                            "-o", "a.cu", "--remarks", "--require-parallel", "--", "-I", cases)
+        self.assertEqual(said.count("the launcher follows one iteration"), 3)
+
     def test_so_does_one_for_the_cpu(self):
         _, warnings, counts = self.run_all("--target=cpu", "--function=mirror", "--function=mean")
         self.assertEqual(warnings, [f"a.c:5: 'mirror' {ONE_THREAD}: x overlaps y"])
