@@ -105,8 +105,11 @@ std::string resident_threads_text() {
   constexpr std::string_view line = "[[maybe_unused]] constexpr int resident_threads";
   std::string text;
   for (const auto& [threads, archs] : tests) {
-    text += fmt::format("#{} {}\n{} = {};\n", text.empty() ? "if" : "elif",
-                        fmt::join(archs, " || "), line, threads);
+    constexpr size_t tests_on_a_line = 3;
+    text += text.empty() ? "#if " : "#elif ";
+    for (size_t at = 0; at < archs.size(); ++at)
+      text += (at == 0 ? "" : at % tests_on_a_line == 0 ? " || \\\n    " : " || ") + archs[at];
+    text += fmt::format("\n{} = {};\n", line, threads);
   }
   return fmt::format("{}#else\n{} = {};\n#endif\n\n", text, line, threads_on_any_card);
 }

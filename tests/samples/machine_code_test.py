@@ -84,6 +84,16 @@ class PlainBuild(unittest.TestCase):
         self.assertTrue(for_each_sample(lambda source, out: run(
             "nvcc", "-c", source, "-o", out, "-Werror", "all-warnings", "-include", f"{source}.h")))
 
+    def test_launch_bounds_fit_the_cards_that_hold_fewer_threads(self):
+        require("nvcc")
+        known = run("nvcc", "--list-gpu-code").split()
+        for arch in ("sm_87", "sm_103", "sm_110", "sm_120", "sm_121"):
+            with self.subTest(arch), tempfile.TemporaryDirectory() as folder:
+                out = Path(folder) / "softmax.cu"
+                run(os.environ["HEDDLE"], "gen", SAMPLES / "softmax.c", "--arch", arch, "-o", out)
+                run("nvcc", f"-arch={arch if arch in known else 'sm_87'}", "-cubin", "-Werror",
+                    "all-warnings", out, "-o", out.with_suffix(".cubin"))
+
 
 class MachineCode(unittest.TestCase):
     @classmethod
