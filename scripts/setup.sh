@@ -58,7 +58,7 @@ provide_test_tools() {
   provide_cuda_program cuobjdump cuda-cuobjdump=13.0
   provide_hip_compilers
   install_packages git patch dpkg-dev file locales chromium libclang-rt-19-dev \
-    libopenmpi-dev openmpi-bin
+    libopenmpi-dev openmpi-bin python3-numpy mypy
 }
 
 build=build

@@ -13,6 +13,6 @@ endfunction()
 
 foreach(subject support ir frontend normalize analysis passes emit footprint emulator harness driver
                 programs samples hip cpu explain trial packaging robustness fuzz device random
-                properties residence)
+                properties python residence)
   add_subdirectory(${subject})
 endforeach()

@@ -1,6 +1,7 @@
 #include "generator/emit/identifiers.h"
 
 #include <algorithm>
+#include <ranges>
 #include <string_view>
 #include <utility>
 
@@ -60,7 +61,7 @@ bool Identifiers::has(const std::string& ir_name) const {
 }
 
 const std::string& Identifiers::operator[](const std::string& ir_name) const {
-  for (const auto& scope : scopes_) {
+  for (const auto& scope : scopes_ | std::views::reverse) {
     if (const auto found = scope.find(ir_name); found != scope.end()) return found->second;
   }
   throw ir::InternalError("'" + ir_name + "' is printed outside its scope");

@@ -20,11 +20,6 @@ namespace {
 
 using namespace ir;
 
-PrintStyle print_style(const FileStyle& style, const Target& target) {
-  return {target.platform == Platform::Hip ? hip_dialect : cuda_dialect, style.line_directives,
-          target.platform == Platform::Cpu};
-}
-
 // What stands before a launcher's parameters.
 std::string head_of(const std::string& name, const PrintStyle& style) {
   return style.is_for_cpu ? "int " + name : fmt::format("{}Error_t {}", style.dialect.prefix, name);
@@ -190,23 +185,28 @@ std::string cpu_runtime() {
 
 }  // namespace
 
+PrintStyle print_style(const FileStyle& style, const Target& target) {
+  return {target.platform == Platform::Hip ? hip_dialect : cuda_dialect, style.line_directives,
+          target.platform == Platform::Cpu};
+}
+
 bool needs_scratch(const Function& launcher) {
   return contains_stmt<Allocate>(launcher.body,
                                  [](const Allocate& it) { return it.memory == Memory::Scratch; });
 }
 
 std::string emit_source(const std::vector<Program>& programs, const FileStyle& style,
-                        const Target& target) {
+                        const Target& target, const Addendum& addendum) {
   const PrintStyle printing = print_style(style, target);
   std::string code;
-  HelperNames used;
+  HelperNames used = addendum.helpers;
   for (const Program& program : programs) {
     const std::string head = "extern \"C\" " + head_of(program.host.name + style.suffix, printing);
     code += in_unnamed_namespace(kernels_of(program, printing)) + "\n" +
             launcher_of(program.host, head, printing);
     used.merge(helpers_of(program, printing));
   }
-  return source_file("", code, used, style, target);
+  return source_file(addendum.includes, code + addendum.code, used, style, target);
 }
 
 std::string emit_header(const std::vector<Program>& programs, const FileStyle& style,

@@ -17,9 +17,17 @@ struct FileStyle {
   std::string helpers;  // How the shared header is included. With none, a file has its own helpers.
 };
 
+PrintStyle print_style(const FileStyle& style, const Target& target);
+
+// Code that follows the launchers, and what it needs.
+struct Addendum {
+  std::string includes, code;
+  HelperNames helpers;
+};
+
 // The helpers in use, then each program's kernels and its launcher.
 std::string emit_source(const std::vector<ir::Program>& programs, const FileStyle& style,
-                        const Target& target);
+                        const Target& target, const Addendum& addendum = {});
 
 // The launchers' declarations, for C and C++.
 std::string emit_header(const std::vector<ir::Program>& programs, const FileStyle& style,

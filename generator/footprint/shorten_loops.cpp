@@ -103,6 +103,18 @@ void Shortener::learn(const Block& block) {
   });
 }
 
+Block Shortener::renewed(Block block) {
+  VarSet fresh;
+  for (const auto& [name, var] : declared_vars(block)) {
+    const Var& it = fresh[name] = names_.fresh(name, var.type);
+    if (points_.contains(name)) points_.emplace(it.name, it);
+  }
+  block = rename_vars(
+      block, [&](const Var& it) { return fresh.contains(it.name) ? fresh.at(it.name) : it; });
+  learn(block);
+  return block;
+}
+
 Var Shortener::new_point(const Var& counter, const char* suffix) {
   const Var point = names_.derived(counter, suffix, index_type);
   points_.emplace(point.name, point);

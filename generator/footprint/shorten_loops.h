@@ -42,6 +42,8 @@ class Shortener {
 
   // Notes the ranges of the counters in new code.
   void learn(const ir::Block& block);
+  // A copy whose variables have new names, so that none can hide the original's.
+  ir::Block renewed(ir::Block block);
   const Ranges& ranges() const { return ranges_; }
 
  private:

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "generator/analysis/data_flow.h"
 #include "generator/analysis/integers/bounds.h"
 #include "generator/footprint/reports.h"
 #include "generator/footprint/slice.h"
@@ -51,7 +52,8 @@ class Splitter {
       add_parts(stmt, stmt, parts);
       // The runtime must know of the writes that could make a peeked value stale.
       std::ranges::stable_partition(parts, [](const Block& it) { return !peeks(it); });
-      for (const Block& part : parts) append(result, part);
+      for (const Block& part : parts)
+        append(result, parts.size() > 1 ? workshop_.shortener.renewed(part) : part);
     }
     return result;
   }
@@ -76,7 +78,9 @@ class Splitter {
       const Block half = slice(rewrite_stmts({stmt}, [&](const Stmt& it) {
         return !as_report(it) || (seen++ < reports / 2) == is_early ? Block{it} : Block{};
       }));
-      for (const Stmt& it : half) add_parts(it, whole, parts);
+      // Its loop may have gone, and left statements that share variables.
+      for (const Block& it : independent_parts(half))
+        it.size() == 1 ? add_parts(it.front(), whole, parts) : parts.push_back(quick(it));
     }
   }
 

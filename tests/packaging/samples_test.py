@@ -1,6 +1,7 @@
 """Builds the sample projects against an installed heddle. Only those for the CPU can run here."""
 
 import ctypes
+import re
 import unittest
 
 from workspace import Workspace
@@ -51,12 +52,19 @@ class ForCuda(Workspace):
         self.execute("make")
         self.assertRegex(self.execute("nm", "build/cuda/rows"), "(?s)T center_gpu.*T energy_gpu")
 
-    def test_library_for_pytorch(self):
-        self.copy_sample("pytorch")
+    def test_a_shared_library_has_its_launchers(self):
+        self.copy_sample("python")
+        self.write("CMakeLists.txt", """cmake_minimum_required(VERSION 3.24)
+            project(loops LANGUAGES C)
+            find_package(heddle 0.1 REQUIRED)
+            heddle_add_library(loops SHARED SOURCES loops.c TARGET cuda
+                               OPTIONS --python=${PROJECT_BINARY_DIR}/loops.py)""")
         self.configure()
         self.build()
         library = ctypes.CDLL(str(self.folder / "build/libloops.so"))
         self.assertTrue(library.saxpy_gpu and library.row_sums_gpu)
+        entry = re.search(r"saxpy_gpu_checked_\w+", self.read("build/loops.py"))
+        self.assertTrue(getattr(library, entry[0]))
 
     def test_drop_ins_link_together_under_the_language_cuda(self):
         self.copy_sample("drop_in")

@@ -11,6 +11,7 @@
 #include "generator/tools/cli/command.h"
 #include "generator/tools/compile/compile_selected.h"
 #include "generator/tools/compile/drop_in_text.h"
+#include "generator/tools/compile/python_module.h"
 #include "generator/tools/compile/target_files.h"
 #include "generator/tools/output/depfile.h"
 #include "generator/tools/output/output_files.h"
@@ -46,9 +47,9 @@ Diagnostic needs_name(const Piece& piece) {
                   "mark it with '#pragma heddle name(NAME)', or use --drop-in or 'heddle run'");
 }
 
-std::vector<ir::Program> compile_launchers(const Translation& translation, const Options& options,
-                                           Diagnostics& diagnostics) {
-  std::vector<ir::Program> programs;
+std::vector<Compiled> compile_launchers(const Translation& translation, const Options& options,
+                                        Diagnostics& diagnostics) {
+  std::vector<Compiled> launchers;
   for (const Piece& piece : translation.functions) {
     if (!piece.function || piece.call_site) continue;
     if (!piece.needs_name.empty()) {
@@ -57,10 +58,9 @@ std::vector<ir::Program> compile_launchers(const Translation& translation, const
     }
     auto compiled =
         compile_selected(*piece.function, piece.tuning, options, translation.partial, diagnostics);
-    if (compiled) programs.push_back(std::move(compiled->lowered));
+    if (compiled) launchers.push_back(std::move(*compiled));
   }
-  report_namesakes(programs, options.suffix, diagnostics);
-  return programs;
+  return launchers;
 }
 
 OutputFile depfile_for(const std::vector<OutputFile>& outputs, const Translation& translation,
@@ -90,7 +90,9 @@ void generate(const Options& options, Diagnostics& diagnostics) {
     diagnostics.report(nothing_selected(translation, Severity::Error));
     return;
   }
-  const std::vector<ir::Program> programs = compile_launchers(translation, options, diagnostics);
+  const std::vector<Compiled> launchers = compile_launchers(translation, options, diagnostics);
+  const std::vector<ir::Program> programs = ir::mapped(launchers, &Compiled::lowered);
+  report_namesakes(programs, options.suffix, diagnostics);
   const DropIn drop_in = compile_drop_in(translation, options, diagnostics);
   // A build that wants the host's floats still needs its drop-in files.
   const bool is_host_meant =
@@ -103,9 +105,13 @@ void generate(const Options& options, Diagnostics& diagnostics) {
   }
   if (diagnostics.has_errors()) return;
 
-  const std::string source = drop_in.regions.empty() ? emit_source(programs, options)
+  const PythonModule python =
+      options.python.empty() ? PythonModule() : python_module(launchers, options, diagnostics);
+  const std::string source = drop_in.regions.empty() ? emit_source(programs, style_of(options),
+                                                                   *options.target, python.entries)
                                                      : drop_in_file(drop_in, programs, options);
   std::vector<OutputFile> files;
+  if (!options.python.empty()) files.push_back({options.python, python.text, python_first_line});
   if (!options.output.empty()) files.push_back({options.output, source});
   if (!options.header.empty()) {
     files.push_back({options.header, emit_header(programs, options)});
@@ -143,6 +149,8 @@ constexpr auto gen_options = std::to_array<Option>({
      [](Options& o, Value path) { o.helpers = path; }},
     {"--drop-in", "FILE", "also write the input, with calls to the device; once for each",
      [](Options& o, Value path) { o.drop_ins.push_back(path); }},
+    {"--python", "FILE", "also write a Python module that calls the launchers",
+     [](Options& o, Value path) { o.python = path; }},
     {"--suffix", "S", "end each launcher's name with S (default: _gpu or _cpu)", set_suffix, true},
     {"--check", "", "write nothing; print a diff and exit with 1 if a file is stale",
      [](Options& o, Value) { o.check = true; }},
@@ -175,7 +183,8 @@ void settle_helpers(Options& options) {
 }
 
 void check_outputs_differ(const Options& options) {
-  std::vector<std::string> paths{options.output, options.header, options.helpers, options.depfile};
+  std::vector<std::string> paths{options.output, options.header, options.helpers, options.depfile,
+                                 options.python};
   llvm::append_range(paths, options.drop_ins);
   std::erase(paths, "");
   for (auto path = paths.begin(); path != paths.end(); ++path) {
@@ -192,6 +201,9 @@ void settle(Options& options) {
   if (options.output.empty() && (options.check || !options.depfile.empty())) {
     throw UsageError(fmt::format("'{}' needs '-o'", options.check ? "--check" : "--depfile"));
   }
+  if (!options.python.empty() && options.output.empty()) throw UsageError("'--python' needs '-o'");
+  if (!options.python.empty() && !options.drop_ins.empty())
+    throw UsageError("'--python' calls launchers, and does not go with '--drop-in'");
   if (options.depfile.empty() && !options.depfile_target.empty()) {
     throw UsageError("'--depfile-target' needs '--depfile'");
   }

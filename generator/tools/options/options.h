@@ -44,6 +44,7 @@ struct Options {
   std::string helpers;                // Empty where the output has its own.
   std::string helpers_include;        // That file, as the output names it.
   std::vector<std::string> drop_ins;  // One for each input, or none.
+  std::string python;                 // Empty for no module.
   std::string depfile;                // Empty for none.
   std::string depfile_target;
   bool check = false;

@@ -1,0 +1,1 @@
+heddle_script_test(python_module module_test.py)
