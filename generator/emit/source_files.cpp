@@ -91,7 +91,8 @@ std::string facts_of(const DropInRegion& region, const std::vector<std::string>&
     const bool is_pointer = it.var.type.is_pointer();
     has_rows |= !it.rows_of.empty();
     if (is_pointer) {
-      const std::string name = it.view_of.empty() ? stem_of(it.var.name) : it.view_of;
+      std::string name = it.view_of.empty() ? stem_of(it.var.name) : it.view_of;
+      name = name.substr(0, name.find("__M_"));  // What follows is the C++ library's own.
       arrays.push_back(fmt::format("{{{}, argument{}}}", string_literal(name), at + 1));
     }
     if (!is_pointer && !steering.contains(it.var.name)) continue;

@@ -29,7 +29,7 @@ class Shortener {
   Shortener(const ir::Block& sliced, ir::Names& names);
 
   // Takes a loop whose inner ones are done.
-  std::optional<ir::Block> shortened(const ir::Stmt& loop, Cost cost);
+  std::optional<ir::Block> shortened(const ir::Stmt& stmt, Cost cost);
 
   // Every loop that can be, from the inside out.
   ir::Block all_shortened(const ir::Block& block);

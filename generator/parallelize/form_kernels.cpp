@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "generator/analysis/data_flow.h"
+#include "generator/analysis/integers/index_math.h"
 #include "generator/normalize/versioning.h"
 #include "generator/parallelize/fuse_nests.h"
 #include "generator/parallelize/guards/device_values.h"
@@ -117,6 +118,12 @@ Placement place_finished(const Stmt& kernels) {
   return {.code = {kernels}, .is_parallel = is_parallel, .has_independent_work = is_parallel};
 }
 
+bool is_narrow(const Nest& nest) {
+  return contains_stmt<While>(nest.body) && std::ranges::all_of(nest.loops, [](const ForLoop& it) {
+           return evaluate(trip_count(it)).has_value();
+         });
+}
+
 // Where a block stands.
 struct Setting {
   bool ends_function = false;
@@ -177,7 +184,8 @@ class Scheduler {
     std::optional<Sequence> sequence;
     if (contains_stmt<ForLoop>(run)) {
       if (is_region && run.size() > 1) {
-        if (auto placement = place_in_parallel(run, context_)) return Sequence{*placement};
+        if (auto placement = place_in_parallel(run, context_))
+          return Sequence{widened(run, *placement, setting)};
       }
       if (!setting.is_retried) sequence = place_through_scratch(run, setting, {});
     }
@@ -193,6 +201,16 @@ class Scheduler {
     }
     const auto restated = place_in_other_terms(run, joined(*sequence), setting);
     return restated ? Sequence{*restated} : sequence;
+  }
+
+  // Only a cell's few fields are parallel as written, if the sizes of the loops around them lie in
+  // memory.
+  Placement widened(const Block& run, const Placement& parallel, const Setting& setting) {
+    if (steering_arrays(run).empty() || std::ranges::none_of(parallel.schedule.nests, is_narrow))
+      return parallel;
+    Placement to_beat = parallel;
+    ++to_beat.serial_depth;
+    return place_in_other_terms(run, to_beat, setting).value_or(parallel);
   }
 
   static Placement joined(const Sequence& sequence) {

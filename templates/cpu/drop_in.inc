@@ -130,8 +130,7 @@ template <typename Spans, typename Launcher>
 int run_region(const Region& region, const Spans& written_spans, const Launcher& launcher) {
   heddle_counts::count_call(region.function);
   heddle_counts::charged = region.function;
-  Watch watch{heddle_watching::watched.count, region.may_be_undone};
-  heddle_watching::watched.count = 0;
+  Watch watch{heddle_watching::watched.take(), region.may_be_undone};
   if (region.computes_floats && !heddle_floats::has_default_mode())
     return region.leave_to_caller("the program has changed how floats round, flush or trap");
   if (watch.count > 0 || watch.may_be_undone) written_spans(watch);

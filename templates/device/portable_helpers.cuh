@@ -8,7 +8,7 @@ __host__ __device__ auto max(A a, B b) {
   return a < b ? b : a;
 }
 
-inline int64_t abs(int64_t value) { return value < 0 ? -value : value; }
+__host__ __device__ inline int64_t abs(int64_t value) { return value < 0 ? -value : value; }
 
 // The addresses from an array's first cell in use to just past its last.
 struct Span {

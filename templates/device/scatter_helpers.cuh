@@ -1,10 +1,10 @@
 // For a cell of 4 or 8 bytes. It is written only where that changes it.
-template <typename T, typename Op>
-__device__ void atomic_update(T* cell, T value, Op op) {
+template <typename T, typename Value, typename Op>
+__device__ void atomic_update(T* cell, Value value, Op op) {
   const auto update = [&](auto* word) {
     for (auto seen = *word, held = ~seen; held != seen;) {
       held = seen;
-      const auto next = bit_cast<decltype(held)>(op(bit_cast<T>(held), value));
+      const auto next = bit_cast<decltype(held)>(op(bit_cast<T>(held), static_cast<T>(value)));
       if (next != held) seen = atomicCAS(word, held, next);
     }
   };

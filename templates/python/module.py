@@ -15,9 +15,11 @@ try:
     import torch  # type: ignore
     _torch: _t.Any = torch
     del torch
-    _is_compiling: _t.Callable[[], bool] = _torch.compiler.is_compiling
 except ImportError:
-    _torch, _is_compiling = None, bool
+    _torch = None
+
+_HAS_OPERATORS = _torch is not None and hasattr(_torch.library, "custom_op")
+_is_compiling: _t.Callable[[], bool] = _torch.compiler.is_compiling if _HAS_OPERATORS else bool
 
 # A tensor of PyTorch's, or anything with DLPack or an array interface.
 Array = _t.Any
@@ -298,7 +300,7 @@ class _Function:
 
     def registered(self) -> _t.Any:
         """As an operator of PyTorch's, which says what it writes."""
-        if _torch is None:
+        if not _HAS_OPERATORS:
             return None
         schema, written = [], []
         for at, it in enumerate(self.parameters):

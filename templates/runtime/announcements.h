@@ -17,8 +17,9 @@
 //   new, signal, clock     see residence.h
 //   A N R listen           MPI may write N bytes at A, until the request at R is over
 //   R N W over             those in the N bytes at R are, each of W bytes. Others are as unseen
-//   code ranks                  MPI has started batch                  the statement costs far more
-//   than its announcement
+//                          code.
+//   ranks                  MPI has started
+//   batch                  the statement costs far more than its announcement
 #pragma once
 
 #include <dlfcn.h>
@@ -35,8 +36,9 @@
 #include "watch.h"
 
 // The linker gathers the addresses of the seen functions that are called through pointers.
-extern "C" __attribute__((weak, visibility("hidden"))) const int64_t __start_heddle_seen[],
-    __stop_heddle_seen[];
+extern __attribute__((weak, visibility("hidden")))
+const int64_t heddle_seen_begin[] __asm__("__start_heddle_seen"),
+    heddle_seen_end[] __asm__("__stop_heddle_seen");
 
 // Named so, since <iostream> would slow every build and start.
 extern __attribute__((weak)) const char heddle_cout[] __asm__("_ZSt4cout"),
@@ -227,8 +229,7 @@ class Announcement {
   }
 
   bool is_harmless(int code, int64_t address) const {
-    if (code == code_of("jump"))
-      return std::count(__start_heddle_seen, __stop_heddle_seen, address) > 0;
+    if (code == code_of("jump")) return std::count(heddle_seen_begin, heddle_seen_end, address) > 0;
     if (is_in_doubt() && !can_read(address, sizeof(FILE))) return false;
     return code == code_of("file") ? fileno(reinterpret_cast<FILE*>(address)) >= 0
                                    : has_own_buffer(address, is_in_doubt());

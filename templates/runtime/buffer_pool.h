@@ -27,7 +27,8 @@ class BufferPool {
   Buffer take(size_t bytes, bool snug = false) {
     const size_t size = snug ? bytes : size_class(bytes);
     Buffer buffer;
-    if (auto it = idle_.lower_bound(size); it != idle_.end() && it->first <= (snug ? 1 : 2) * size) {
+    if (auto it = idle_.lower_bound(size);
+        it != idle_.end() && it->first <= (snug ? 1 : 2) * size) {
       buffer = {it->second, it->first};
       idle_bytes_ -= buffer.bytes;
       idle_.erase(it);

@@ -73,7 +73,7 @@ class Call {
   Call(const Facts& facts, Closure footprint, Closure launch)
       : facts_(facts), footprint_(footprint), launch_(launch), stopwatch_(facts.entry) {
     enter();
-    const size_t count = std::exchange(heddle_watching::watched.count, 0);
+    const size_t count = heddle_watching::watched.take();
     for (size_t at = 0; at < count; ++at) {
       const auto& [address, bytes] = heddle_watching::watched.ranges[at];
       watched_.push_back({as_address(address), as_address(address) + bytes});

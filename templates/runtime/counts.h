@@ -1,5 +1,5 @@
-// Counts calls, launches and copies, and writes them as JSON to the file that HEDDLE_STATS names. Regions
-// with one name share one entry, and all units that hold this code share one table.
+// Counts calls, launches and copies, and writes them as JSON to the file that HEDDLE_STATS names.
+// Regions with one name share one entry, and all units that hold this code share one table.
 #include <unistd.h>
 
 #include <algorithm>

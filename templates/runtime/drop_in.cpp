@@ -82,7 +82,7 @@ int Region::run_closures(Closure footprint, Closure launch) {
   count_call(facts.function);
   bool is_done = false;
   if (is_plainly_for_host(facts)) {
-    heddle_watching::watched.count = 0;
+    heddle_watching::watched.take();
   } else {
     const heddle_host::Busy busy;
     Call call(facts, footprint, launch);

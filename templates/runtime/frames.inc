@@ -1,4 +1,5 @@
 /* Through these, host code tells heddle's runtime which of it is running. */
+/* NOLINTBEGIN: it is C. */
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -30,3 +31,4 @@ void heddle_end_variable(struct heddle_variable* variable);
 #ifdef __cplusplus
 }
 #endif
+/* NOLINTEND */

@@ -146,10 +146,10 @@ class Mirror {
   const Buffer buffer;
   const uintptr_t to_device;  // Added to a host address, modulo 2^64.
 
-  Ranges current;  // The device has these.
-  Ranges newer;    // Of those, it may have changed these.
-  Ranges twinned;  // Of those, the twin has these as both sides last agreed on them.
-  Ranges vouched;  // Known to belong to arrays whose every use the host announces.
+  Ranges current;         // The device has these.
+  Ranges newer;           // Of those, it may have changed these.
+  Ranges twinned;         // Of those, the twin has these as both sides last agreed on them.
+  Ranges vouched;         // Known to belong to arrays whose every use the host announces.
   size_t cell_sizes = 8;  // The sizes and addresses of the written cells, or-ed together.
 
   uint64_t last_use = 0;

@@ -8,6 +8,7 @@
 #include <atomic>
 #include <cerrno>
 #include <cstddef>
+#include <utility>
 
 namespace heddle_watching {
 
@@ -21,6 +22,12 @@ struct Watched {
   static constexpr size_t capacity = 256;
   Range ranges[capacity];
   size_t count;
+  size_t readable_page;  // Its number plus 1. Known only while one call's arguments are tested.
+
+  size_t take() {
+    readable_page = 0;
+    return std::exchange(count, 0);
+  }
 };
 
 inline thread_local Watched watched;
@@ -47,12 +54,16 @@ inline bool is_readable(size_t address) {
 // through a null pointer.
 // NOLINTNEXTLINE(misc-definitions-in-headers): it is weak.
 extern "C" __attribute__((weak)) int heddle_can_read(const void* address, unsigned long bytes) {
-  using heddle_watching::is_readable;
-  heddle_watching::will_read(address, bytes);
+  using namespace heddle_watching;
+  will_read(address, bytes);
   constexpr size_t page_bytes = 4096;
   const auto first = reinterpret_cast<size_t>(address);
-  const bool is_on_one_page = first % page_bytes + bytes <= page_bytes;
-  return first == 0 || (is_readable(first) && (is_on_one_page || is_readable(first + bytes - 1)));
+  const auto exists = [](size_t cell) {
+    const size_t page = cell / page_bytes + 1;
+    if (page != watched.readable_page) watched.readable_page = is_readable(cell) ? page : 0;
+    return watched.readable_page != 0;
+  };
+  return first == 0 || (exists(first) && exists(first + bytes - 1));
 }
 
 // Tells this thread's next region that a value which it takes by value lives at `address`.
@@ -60,6 +71,7 @@ extern "C" __attribute__((weak)) int heddle_can_read(const void* address, unsign
 extern "C" __attribute__((weak)) void heddle_watch(const void* address, unsigned long bytes) {
   using namespace heddle_watching;
   will_read(address, bytes);
+  watched.readable_page = 0;
   if (watched.count < Watched::capacity) {
     watched.ranges[watched.count++] = {address, bytes};
     return;

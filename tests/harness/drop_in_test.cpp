@@ -115,8 +115,9 @@ TEST_F(DropIn, ServesSeveralHostThreads) {
 
 TEST_F(DropIn, CountsEveryRegisteredFunction) {
   output_of("apart");
-  EXPECT_EQ(read_file(stats_file()),
-            R"({"add": {"calls": 2, "launches": 1, "max_threads": 96, "serial_runs": 0, "bytes_copied": 24},
+  EXPECT_EQ(
+      read_file(stats_file()),
+      R"({"add": {"calls": 2, "launches": 1, "max_threads": 96, "serial_runs": 0, "bytes_copied": 24},
  "gather": {"calls": 0, "launches": 0, "max_threads": 0, "serial_runs": 0, "bytes_copied": 0},
  "idle": {"calls": 0, "launches": 0, "max_threads": 0, "serial_runs": 0, "bytes_copied": 0}}
 )");

@@ -47,7 +47,8 @@ class Estimates(Workspace):
         text = PRINTER + "#include <stdint.h>\n"
         text += "".join(f"namespace {name} {{ {code} }}\n" for name, code in parts)
         text += "int main() { heddle_runtime::Region region;"
-        text += "".join(f"{name}::estimate(region, {steps}, {n}, 0, 0);" for name, steps, n in calls)
+        text += "".join(f"{name}::estimate(region, {steps}, {n}, 0, 0);"
+                        for name, steps, n in calls)
         self.write("main.cpp", text + "}\n")
         self.execute("c++", "-fsanitize=undefined", "-fno-sanitize-recover=all", "main.cpp")
         return [[float(it) for it in line.split()] for line in self.execute("./a.out").splitlines()]
@@ -90,7 +91,8 @@ class Choices(Workspace):
         self.assertEqual(self.counts("step", "1000", setting="never"), ("3.765", False))
 
     def test_required_parallel_code_runs_on_the_device(self):
-        self.write("small.c", "#pragma heddle\nvoid f(int* a) { for (int i = 0; i < 99; i++) a[i]++; }\n"
+        self.write("small.c", "#pragma heddle\n"
+                              "void f(int* a) { for (int i = 0; i < 99; i++) a[i]++; }\n"
                               "int main(void) { static int a[99]; f(a); }\n")
         self.environment["HEDDLE_OFFLOAD"] = "auto"
         self.execute(HEDDLE, "run", "--emulate", "--stats=stats", "--require-parallel", "small.c")

@@ -37,6 +37,7 @@ class Parts:
             (self.recurrence, (0.5, 5, 1)),
             (self.search, (2, 3, 1)),
             (self.scratch_row, (0.5, 5, 5)),
+            (self.levels, (0.2, 2, 1)),
             (self.large_locals, (0, 1, 0.3)),
             (self.cell_sums, (3, 3, 2)),
             (self.scatter, (5, 0.5, 0)),
@@ -236,7 +237,9 @@ class Parts:
         else:
             self.may_take_steps = True
             array = self.values.output([fill])
-            store = self.guarded(filling, [f"{array.at([fill.name])} = {name};"], 0.1)
+            stirred = f"({fill.name} * {self.rng.choice((1, 2, 3))} + 1) % {fill.extent}"
+            place = f"({fill.extent} > 0 ? {stirred} : 0)" if self.chance(0.4) else fill.name
+            store = self.guarded(filling, [f"{array.at([place])} = {name};"], 0.1)
             made = self.loops.around(scope, [fill], [*work, *store])
             cell, bounds = self.values.converted(array, self.values.cell(array, [use])), {}
         using = scope.inside([use])
@@ -247,6 +250,13 @@ class Parts:
         update = self.update(total, f"({cell} * {self.values.operand(using)})")
         loops = self.loops.around(scope, [use], [update], bounds)
         return [*made, declaration, *loops, *self.keep(scope, [total])]
+
+    def levels(self, scope: Scope) -> Body:
+        """Repeats a part in a loop that cannot be counted."""
+        self.may_take_steps = True
+        level = self.values.name("level")
+        head = f"for (int {level} = {self.rng.choice((2, 5))}; {level} > 1; {level} /= 2)"
+        return [Block(head, tuple(self.scratch_row(scope)))]
 
     def cell_sums(self, scope: Scope) -> Body:
         """Updates of cells that some of the loops share, as in a gradient of weights."""

@@ -189,6 +189,10 @@ CPP_HOST = (
     "{ std::function<void()> later = [&] { $x[$c] = $k; }; stir(N, $X, 1); later(); }",
     "{ Restorer restorer($x[$i]); stir(N, $X, $k); }",
     "try { stir_and_throw($X, $k); } catch (cell thrown) { see(thrown + $x[$i]); }",
+    "see(std::clamp<cell>($x[$i], 3, 900));",
+    "{ std::vector<cell> some(2); some.insert(some.begin(), $X + $o, $X + $o + $m); "
+    "see(some[0] + some[some.size() / 2]); }",
+    "{ std::mt19937 source($x[$j]); $x[$i] = std::uniform_int_distribution<cell>(0, 9)(source); }",
     "std::cout << $x[$i] << '\\n';",
     'std::istringstream("$k") >> $x[$i];',
 )

@@ -12,7 +12,7 @@ import scene_parts as parts
 CELLS = 600
 SLICES = (3, 15, 16, 17, 64, 200, 300, 450)  # On both sides of the least hull that stays.
 C_HEADERS = "alloca.h pthread.h setjmp.h stdarg.h stdint.h stdio.h stdlib.h string.h sys/mman.h"
-CPP_HEADERS = "algorithm array functional iostream memory numeric sstream vector"
+CPP_HEADERS = "algorithm array functional iostream memory numeric random sstream vector"
 PRELUDE = f"""
 typedef unsigned cell;
 enum {{ N = {CELLS} }};

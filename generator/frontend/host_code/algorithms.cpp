@@ -52,6 +52,8 @@ std::optional<Summarizer::Value> Summarizer::call_algorithm(const clang::Functio
   if (!callee.isInStdNamespace() || callee.getIdentifier() == nullptr || arguments.size() < 2)
     return std::nullopt;
   const llvm::StringRef name = callee.getName();
+  if (name == "clamp" && arguments.size() == 3 && arguments[0]->getType()->isArithmeticType())
+    return clamped(values, arguments[0]->getType());
   const auto* known = llvm::find_if(algorithms, [&](const auto& it) {
     return llvm::is_contained(llvm::split(it.first, ' '), name);
   });
@@ -99,6 +101,18 @@ std::optional<Summarizer::Value> Summarizer::call_algorithm(const clang::Functio
       moved(pointer('0'), script_.apply("..", Term::of(0), distance(pointer('0'), pointer('1'))));
   keep(target, 8, found);
   return found;
+}
+
+// A reference to a copy, since no script chooses between a temporary and a cell in memory.
+Summarizer::Value Summarizer::clamped(const std::vector<Value>& addresses, Type type) {
+  const Term value = as_number(read(addresses[0], type));
+  const Term low = as_number(read(addresses[1], type));
+  const Term high = as_number(read(addresses[2], type));
+  const Term inside = script_.selected(script_.apply("<", high, value), high, value);
+  const Value result = new_object(Home::Local);
+  if (type->isSignedIntegerType())
+    write(result, type, {script_.selected(script_.apply("<", value, low), low, inside)});
+  return result;
 }
 
 // The address of a cell that it takes by reference could lead anywhere.

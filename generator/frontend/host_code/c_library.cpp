@@ -54,6 +54,7 @@ constexpr Entry entries[] = {
     {"strncpy", "r1*2 w0*2 =0"},
     {"strtol strtoul strtoll strtoull strtod strtof", "t0 w1"},
     {"frexp frexpf modf modff", "w1"},
+    {"remquo remquof", "w2"},
     {"rand_r", "w0"},
     {"sincos sincosf", "w1 w2"},
     {"add_overflow sub_overflow mul_overflow", "w2"},

@@ -82,6 +82,14 @@ bool is_understood(clang::QualType type) {
            llvm::is_contained({"complex", "initializer_list"}, record->getName())));
 }
 
+// An engine or a distribution, whose state is all within it.
+bool draws_numbers(clang::QualType type) {
+  const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  return record != nullptr && record->isInStdNamespace() && record->hasDefinition() &&
+         record->isTriviallyCopyable() &&
+         (record->getName().ends_with("_engine") || record->getName().ends_with("_distribution"));
+}
+
 }  // namespace
 
 clang::QualType cell_behind(clang::QualType iterator) {
@@ -113,6 +121,17 @@ std::optional<Summarizer::Value> Summarizer::call_cxx_library(const clang::Funct
   }
   const bool has_self = method != nullptr && !method->isStatic();
   const Type own = has_self ? method->getFunctionObjectParameterType() : Type();
+  const auto is_number_or_source = [](const Expr* it) {
+    return it->getType()->isArithmeticType() || draws_numbers(it->getType());
+  };
+  if (has_self && draws_numbers(own) && llvm::all_of(arguments, is_number_or_source) &&
+      (callee.getReturnType()->isVoidType() || callee.getReturnType()->isArithmeticType())) {
+    for (const auto& [argument, value] : llvm::zip(arguments, values)) {
+      if (argument->isGLValue()) use_by_type(value, argument->getType());
+    }
+    use_by_type(self, own);
+    return Value{};
+  }
   const Type returned = callee.getReturnType().getNonReferenceType();
   const auto is_textual = [](Type it) {
     return llvm::is_contained({Kind::String, Kind::Stream}, kind_of(it));
@@ -130,11 +149,27 @@ std::optional<Summarizer::Value> Summarizer::call_cxx_library(const clang::Funct
                     (constructor->isMoveConstructor() || arguments.empty() ||
                      (arguments.size() == 1 && arguments[0]->getType()->isRecordType() &&
                       arguments[0]->getType()->getAsCXXRecordDecl()->isEmpty()))));
-  const bool only_looks =
-      llvm::is_contained({"operator[]", "at", "data", "c_str", "size", "length", "empty", "begin",
-                          "end", "cbegin", "cend", "front", "back", "capacity", "get_allocator",
-                          "_M_range_check", "_M_data", "_M_data_ptr", "_M_move_assign"},
-                         name);
+  const bool only_looks = llvm::is_contained({"operator[]",
+                                              "at",
+                                              "data",
+                                              "c_str",
+                                              "size",
+                                              "length",
+                                              "empty",
+                                              "begin",
+                                              "end",
+                                              "cbegin",
+                                              "cend",
+                                              "front",
+                                              "back",
+                                              "capacity",
+                                              "get_allocator",
+                                              "pop_back",
+                                              "_M_range_check",
+                                              "_M_data",
+                                              "_M_data_ptr",
+                                              "_M_move_assign"},
+                                             name);
   if ((kind == Kind::Vector && moves) ||
       (kind != Kind::Stream && kind != Kind::Table && only_looks))
     return std::nullopt;
@@ -152,22 +187,38 @@ std::optional<Summarizer::Value> Summarizer::call_cxx_library(const clang::Funct
     return kind == Kind::Vector &&
            context_.hasSameUnqualifiedType(it->getType(), first_argument(own));
   };
+  const auto is_iterator = [&](const Expr* it) {
+    const Type cell = kind == Kind::Vector && it->isPRValue() ? cell_behind(it->getType()) : Type();
+    return !cell.isNull() && cell->isArithmeticType() && first_argument(own)->isArithmeticType();
+  };
   if (!is_known || !llvm::all_of(arguments, [&](const Expr* it) {
-        return is_transfer || is_understood(it->getType()) || is_manipulator(it) || is_element(it);
+        return is_transfer || is_understood(it->getType()) || is_manipulator(it) ||
+               is_element(it) || is_iterator(it);
       }))
     return std::nullopt;
 
+  // Its last two iterators are a range. Any other is a place in the vector itself.
+  std::vector<Value> ends;
+  for (const auto& [argument, value] : llvm::zip(arguments, values)) {
+    if (is_iterator(argument))
+      ends.push_back(argument->getType()->isRecordType() ? fetch(value, 8) : value);
+  }
+  if (ends.size() > 1) touch("read", ends.end()[-2], distance(ends.end()[-2], ends.back()));
   if (is_transfer) touch(name == "read" ? "write" : "read", values[0], as_number(values[1]));
   for (const auto& [argument, value] : llvm::zip(arguments, values)) {
     if (is_transfer || is_manipulator(argument)) continue;
     const Type type = argument->getType();
-    // A count may go with characters that have no end.
-    if (type->isPointerType() && kind == Kind::String && arguments.size() > 1 &&
-        arguments[1]->getType()->isIntegerType())
+    // A count or an end may go with characters that have no terminator.
+    if (type->isPointerType() && kind == Kind::String && argument != arguments.back() &&
+        !(&argument)[1]->getType()->isRecordType())
       touch("read", value, {});
     if (argument->isGLValue() || type->isRecordType()) use_by_type(value, type);
-    if (type->isPointerType() && type->getPointeeType()->isCharType())
+    if (type->isPointerType() && type->getPointeeType()->isCharType() && !is_iterator(argument))
       read_text(argument->isGLValue() ? read(value, type) : value);
+  }
+  if (kind == Kind::Vector && name == "push_back" && loops_ == 0 && !has_cells(self)) {
+    append_to_vector(self, own);
+    return Value{};
   }
   if (has_self && constructor == nullptr) use_by_type(self, own);
   if (constructor != nullptr) give_fresh_cells(self, own);
@@ -207,6 +258,20 @@ void Summarizer::use_container(const Value& address, Type type, std::string_view
                          : distance(cells, field(word == "read" ? 8 : 16));
   if (bytes.constant == 0) return;
   word == "kill" ? release(word, cells, bytes) : touch(word, cells, bytes);
+}
+
+// The other cells move only if it is full.
+void Summarizer::append_to_vector(const Value& address, Type type) {
+  const Value end = fetch(moved(address, Term::of(8)), 8);
+  const Term room = distance(end, fetch(moved(address, Term::of(16)), 8));
+  branch(
+      script_.apply("<", Term::of(0), room),
+      [&] { touch("write", end, bytes_of(first_argument(type))); },
+      [&] {
+        use_container(address, type, "write");
+        step("new");
+      });
+  touch("write", address, bytes_of(type));
 }
 
 void Summarizer::give_fresh_cells(const Value& address, Type type) {

@@ -257,8 +257,9 @@ Summarizer::Value Summarizer::evaluate_binary(const clang::BinaryOperator& binar
                  binary.getType());
 }
 
-Summarizer::Value Summarizer::operate(clang::BinaryOperatorKind op, Value left, Value right,
-                                      Type left_type, Type right_type, Type type) {
+Summarizer::Value Summarizer::operate(clang::BinaryOperatorKind op, const Value& left,
+                                      const Value& right, Type left_type, Type right_type,
+                                      Type type) {
   using namespace clang;
   if (op == BO_Add && right_type->isPointerType())
     return operate(op, right, left, right_type, left_type, type);

@@ -179,7 +179,7 @@ class Summarizer {
   Value evaluate_member(const clang::MemberExpr& member);
   Value evaluate_block(const clang::StmtExpr& block);
   std::optional<Value> passed_as_written(const clang::Expr& expr);
-  Value operate(clang::BinaryOperatorKind op, Value left, Value right, Type left_type,
+  Value operate(clang::BinaryOperatorKind op, const Value& left, const Value& right, Type left_type,
                 Type right_type, Type type);
   Value update(const clang::Expr& target, const Value& address, bool reads,
                llvm::function_ref<Value(const Value&)> new_value);
@@ -241,9 +241,11 @@ class Summarizer {
                                         const Value& target);
   std::optional<Value> call_algorithm(const clang::FunctionDecl& callee, Arguments arguments,
                                       const std::vector<Value>& values, const Value& target);
+  Value clamped(const std::vector<Value>& addresses, Type type);
   void call_on_announced_cells(const clang::FunctionDecl& lambda, const Value& closure);
   void use_by_type(const Value& value, Type type);
   void use_container(const Value& address, Type type, std::string_view word);
+  void append_to_vector(const Value& address, Type type);
   void give_fresh_cells(const Value& address, Type type);
 
   const Surroundings& around_;

@@ -8,6 +8,7 @@
 #include "generator/emit/expr_printer.h"
 #include "ir/intrinsics.h"
 #include "ir/names.h"
+#include "ir/records.h"
 #include "ir/rewrite.h"
 
 namespace heddle {
@@ -106,6 +107,11 @@ std::string in_words(const Claim& claim, const Substitution& definitions) {
     return fmt::format("{} {} {}", array_of(apart->arguments[0], definitions),
                        holds ? "does not overlap" : "overlaps",
                        array_of(apart->arguments[1], definitions));
+  }
+  const auto is_rehearsed = [](const Expr& it) { return it.type() == records::rehearsal; };
+  if (any_expr(test, is_rehearsed)) {
+    return as_binary(test, BinaryOp::Equal) ? "values may pass between iterations through scratch"
+                                            : "its iterations are few and long";
   }
   const auto named = test.as<Var>() ? definitions.find(test.as<Var>()->name) : definitions.end();
   if (named != definitions.end() && as_call(named->second, Intrinsic::RowsAreApart))

@@ -111,7 +111,10 @@ class Handler {
   Expr noted(const Expr& guard) const {
     if (const auto* both = as_binary(guard, BinaryOp::And))
       return all_of({noted(both->left), noted(both->right)});
-    const std::string otherwise = string_literal(in_words({guard, false}, definitions_));
+    constexpr size_t longest_reason = 100;
+    const std::string words = in_words({guard, false}, definitions_);
+    const std::string otherwise = string_literal(
+        words.size() <= longest_reason ? words : "at these sizes its iterations may share cells");
     return call(bool_type, fmt::format("heddle_runtime::Guard{{{}}}", otherwise), {guard});
   }
 
