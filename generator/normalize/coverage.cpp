@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "generator/analysis/data_flow.h"
+#include "generator/analysis/integers/polynomial.h"
 #include "generator/normalize/index_form.h"
 #include "generator/target/thresholds/budgets.h"
 #include "ir/rewrite.h"
@@ -61,6 +62,18 @@ void add(Boxes& boxes, Box box) {
   boxes.push_back(std::move(box));
 }
 
+// The cells that a span passes over, if each trip's starts where the last one's ended.
+std::optional<Span> swept(const Span& span, const Var& counter, const Span& range) {
+  if (span == point(counter)) return range;
+  const Polynomial begin(span.begin);
+  const auto length = (Polynomial(span.end) - begin).as_constant();
+  if (!length || *length <= 0 || begin.stride(counter) != length) return {};
+  const auto start_at = [&](const Expr& trip) {
+    return simplify((begin + (Polynomial(trip) - Polynomial(counter)) * *length).to_expr());
+  };
+  return Span{start_at(range.begin), start_at(range.end)};
+}
+
 // Spells out a short loop, which covers a flattened t[i * 4 + j] once both counters are constants.
 void add_each_trip(const Box& box, const Var& counter, const Span& range, Boxes& boxes) {
   const std::optional<int64_t> begin = evaluate(range.begin);
@@ -95,12 +108,34 @@ class Coverage {
     return !depends_on_data(span.begin + span.end, assigned_);
   }
 
+  Span place_of(const Expr& subscript) const { return point(substitute(subscript, offsets_)); }
+
+  // An inlined callee reaches the array at an offset that a variable holds.
+  void note_offset(const Declare& it) {
+    if (whole_.empty() || !it.value || !it.var.type.is_integer() || assigned_.contains(it.var.name))
+      return;
+    const Expr value = substitute(it.value, offsets_);
+    if (!depends_on_data(value, assigned_) && node_count(value) <= thresholds::most_offset_nodes)
+      offsets_[it.var.name] = value;
+  }
+
+  // Over the trips of the innermost loop that it follows.
+  Span reach_of(const Span& cell) const {
+    for (const auto& [name, var] : used_vars(cell.begin)) {
+      const auto loop = loops_.find(name);
+      if (const auto all = loop == loops_.end() ? std::nullopt : swept(cell, var, loop->second))
+        return *all;
+    }
+    return cell;
+  }
+
   bool covers(const Box& box, const std::vector<Expr>& subscripts) const {
     for (size_t axis = 0; axis < box.size(); ++axis) {
-      const Span cell = point(subscripts[axis]);
+      const Span cell = place_of(subscripts[axis]);
       const auto* counter = cell.begin.as<Var>();
       const auto loop = counter ? loops_.find(counter->name) : loops_.end();
       if (!within(whole_[axis], box[axis]) && !within(cell, box[axis]) &&
+          !within(reach_of(cell), box[axis]) &&
           (loop == loops_.end() || !within(loop->second, box[axis]))) {
         return false;
       }
@@ -129,6 +164,7 @@ class Coverage {
   Boxes walk(const Block& block, Boxes written) {
     for (const Stmt& stmt : block) {
       check_reads(stmt, written);
+      if (const auto* it = stmt.as<Declare>()) note_offset(*it);
       if (const auto* it = stmt.as<Assign>(); it && it->var == var_) add(written, {});
       if (const auto* it = stmt.as<Store>(); it && it->array == var_) add_store(*it, written);
       if (const auto* it = stmt.as<IfThenElse>()) written = walk_branch(*it, written);
@@ -143,7 +179,7 @@ class Coverage {
 
   void add_store(const Store& store, Boxes& written) const {
     if (whole_.empty()) return;
-    Box box = mapped(store.subscripts, point);
+    Box box = mapped(store.subscripts, [&](const Expr& it) { return place_of(it); });
     if (std::ranges::all_of(box, [&](const Span& span) { return is_stable(span); })) {
       add(written, std::move(box));
     }
@@ -169,12 +205,13 @@ class Coverage {
     if (!is_stable(range) || exits_early(loop.body)) return;
     const VarSet varying = declared_vars({make(loop)});
     for (Box box : each_time) {
-      const auto along = std::ranges::find(box, point(loop.counter));
+      const auto along = std::ranges::find_if(
+          box, [&](const Span& it) { return swept(it, loop.counter, range).has_value(); });
       if (along == box.end()) {
         add_each_trip(box, loop.counter, range, written);
         continue;
       }
-      *along = range;
+      *along = *swept(*along, loop.counter, range);
       const auto varies = [&](const Span& span) {
         return uses_any(span.begin + span.end, varying);
       };
@@ -185,6 +222,7 @@ class Coverage {
   Var var_;
   Box whole_;
   VarSet assigned_;
+  Substitution offsets_;
   std::map<std::string, Span> loops_;
   bool is_complete_ = true;
 };

@@ -416,7 +416,11 @@ extern "C" __attribute__((weak)) void heddle_announce(int is_urgent, const char*
   va_end(list);
   unless_busy([&] {
     const bool holds_data = heddle_residence::held_bytes() > 0;
-    if (!holds_data || code_of(script) != code_of("batch")) count_announcements(1, place);
+    // A line of a log hides its announcement, but a dump of whole arrays does not.
+    constexpr unsigned long lines_for_one = 4;
+    static thread_local unsigned long lines = 0;
+    if (!holds_data || code_of(script) != code_of("batch") || ++lines % lines_for_one == 0)
+      count_announcements(1, place);
     // With nothing held, only what may follow a call matters.
     if (holds_data || is_urgent != 0 || is_caller_seen())
       Announcement(place, arguments).run(script);

@@ -149,8 +149,8 @@ TEST(Footprint, PiecewiseSubscriptsAreExactAndCostTheSameAtAnySize) {
            "if i * m - 5L < n && i != m { a[i] = 0L } else { b[n - i] = 0L }",
            "if i < 2L || i >= m { continue } a[i] = x[i - 2L]",
            "let j = i - 2L; if j < 0L { j = -j } if j >= m { j = 2L * m - j } a[j] = 0L",
-           "for j in 0L .. m { let c = i * m + j; a[c] = x[j == 0L ? c : c - 1L] + "
-           "x[i == n - 1L ? c : c + m] }",
+           ("for j in 0L .. m { let c = i * m + j; a[c] = x[j == 0L ? c : c - 1L] + "
+            "x[i == n - 1L ? c : c + m] }"),
            "for k in 0L .. m { let j = i + k - m / 2L; if j >= 0L && j < n { a[i] = x[j] } }",
            "for k in -1L .. 2L { a[i] = x[max(0L, min(n - 1L, i + k))] + y[(i + k + n) % n] }",
            "for j in 0L .. m { if (i + j) % 2L == 0L { a[i * m + j] = 0L } }",

@@ -49,6 +49,7 @@ inline constexpr size_t most_test_effects = 4;  // Each can double the size of a
 inline constexpr size_t most_fact_cases = 64;     // Of a disjunction of facts about integers.
 inline constexpr size_t most_bound_options = 16;  // That a tile's bound chooses between.
 inline constexpr size_t most_written_boxes = 64;  // Of a local array's cells.
+inline constexpr int most_offset_nodes = 16;      // Of a variable that is looked through, there.
 inline constexpr int64_t most_rolled_copies = 64;
 inline constexpr int64_t most_partial_sums = 32;
 
