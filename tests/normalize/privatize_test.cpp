@@ -55,6 +55,8 @@ TEST(Privatize, ArraysThatAreFilledFirstMoveIn) {
            "for k in 0L .. m { t[k] = x[i + k] } for k.2 in 0L .. m { y[k.2] = t[k.2] }",
            "t[0] = i; t[2] = n; t[1] = m for k in 0L .. 3L { y[k] = t[k] }",
            "for r in 0L .. 2L { for c in 0L .. 2L { t[r * 2L + c] = i + c } } y[i] = t[x[i] % 4L]",
+           ("for r in 0L .. 2L { let at = r * 2L for c in 0L .. 2L { t[at + c] = i + c } } "
+            "y[i] = t[x[i] % 4L]"),
        }) {
     expect_becomes(std::string("local t: i64[4] for i in 0L .. n {") + body + "}",
                    std::string("for i in 0L .. n { local t: i64[4]") + body + "}");
@@ -70,6 +72,7 @@ TEST(Privatize, ArraysThatCarryCellsStay) {
            "for k in 0L .. 4L { if k + i > 3L { break } t[k] = i } y[i] = t[3]",
            "for k in i .. 1L { t[0] = i } y[i] = t[0]",
            "let k = i; t[k] = i if i > 0L { k = 0L } y[i] = t[k]",
+           "for r in 0L .. 2L { let at = r * 2L for c in 0L .. 1L { t[at + c] = i } } y[i] = t[1]",
            "let p = &t[0] t[i] = i; y[i] = p[0L]",
        }) {
     expect_stays(std::string("local t: i64[4] for i in 0L .. n {") + body + "}");

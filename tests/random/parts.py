@@ -256,7 +256,7 @@ class Parts:
         self.may_take_steps = True
         level = self.values.name("level")
         head = f"for (int {level} = {self.rng.choice((2, 5))}; {level} > 1; {level} /= 2)"
-        return [Block(head, tuple(self.scratch_row(scope)))]
+        return [Block(head, tuple(self.scratch_row(scope.inside([]))))]
 
     def cell_sums(self, scope: Scope) -> Body:
         """Updates of cells that some of the loops share, as in a gradient of weights."""
