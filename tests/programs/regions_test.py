@@ -75,7 +75,7 @@ class Regions(Workspace):
         text = STEPS.replace("BODY", "twice(n, a, b); chain(n, a);")
         self.assertEqual(self.entries(text), ["chain", "corner", "twice"])
         self.assertEqual(self.entries(text.replace("static void smooth", "void smooth")),
-                         ["chain", "smooth", "twice"])
+                         ["chain", "corner", "smooth", "twice"])
 
     def test_a_constant_that_every_caller_passes_shapes_the_kernel(self):
         text = """static void sums(int n, int width, const float* x, float* y) {

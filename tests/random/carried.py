@@ -24,6 +24,7 @@ class Carried:
             self.windows,
             self.chosen_pointer,
             self.checked_extents,
+            self.checked_chain,
         ]
         return self.rng.choice(forms)()
 
@@ -179,6 +180,15 @@ class Carried:
         cells = one.at([i.name]), other.at([shifted(i.name, self.gap())])
         choice = f"{one.cell}* {name} = {self.values.condition(inner)} ? &{cells[0]} : &{cells[1]};"
         return self.around(i, [f"{{ {choice} {name}[0] += {self.parts.term(inner)}; }}"])
+
+    def checked_chain(self) -> Body:
+        """A check that never fires, in a loop that must keep its order."""
+        i, inner = self.line()
+        name = self.values.name("v")
+        check = f"if ({self.datum(i.name, 9)} > t + 20) __builtin_abort();"
+        step = f"{name} = ({name} * {name} + {self.datum(i.name, 7)}) % 11;"
+        store = self.parts.store(inner, f"({self.values.type}){name}")
+        return [f"int {name} = 1;", *self.around(i, [check, step, store])]
 
     def checked_extents(self) -> Body:
         """The extents pass through a small array, and a check never fires."""
