@@ -175,7 +175,9 @@ class LoopWriter {
     }
     const size_t statement = marked_ ? marked_ - model_.statements.data() : 0;
     const int depth = marked_ ? written_depth(statement, iterator) : 0;
-    const Stmt& written = model_.statements[statement].loops.at(depth);
+    // isl may write more loops for a statement than the source has.
+    if (depth < 0 || depth >= std::ssize(model_.statements[statement].loops)) throw Unfit{};
+    const Stmt& written = model_.statements[statement].loops[depth];
     ForLoop loop{
         names_.fresh(marked_ ? stem_of(written.as<ForLoop>()->counter.name) : "wave", index_type)};
     const auto test = node.cond().as<isl::ast_expr_op>();
