@@ -209,9 +209,12 @@ std::optional<Summarizer::Value> Summarizer::call_cxx_library(const clang::Funct
     if (is_transfer || is_manipulator(argument)) continue;
     const Type type = argument->getType();
     // A count or an end may go with characters that have no terminator.
-    if (type->isPointerType() && kind == Kind::String && argument != arguments.back() &&
-        !(&argument)[1]->getType()->isRecordType())
-      touch("read", value, {});
+    if (type->isPointerType() && !is_iterator(argument) && argument != arguments.back()) {
+      const Type next = (&argument)[1]->getType();
+      // Only a string's own functions put a position before the count.
+      const bool is_counted = kind != Kind::String && next->isIntegerType();
+      if (!next->isRecordType()) touch("read", value, is_counted ? as_number((&value)[1]) : Term{});
+    }
     if (argument->isGLValue() || type->isRecordType()) use_by_type(value, type);
     if (type->isPointerType() && type->getPointeeType()->isCharType() && !is_iterator(argument))
       read_text(argument->isGLValue() ? read(value, type) : value);

@@ -2,7 +2,9 @@
 // Between steps the C++ library gets a few cells of a 16,000-byte vector, or appends one.
 #include <algorithm>
 #include <random>
+#include <sstream>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "check.h"
@@ -42,6 +44,10 @@ int main() {
   std::string copy(letters, letters + 400);
   spell(400, text.data(), 2);
   copy.insert(0, letters, 400);
+  std::ostringstream stream;
+  spell(400, text.data(), 3);
+  stream << std::string_view(letters, 400);
+  copy += stream.str();
   SHOW_INT(char, "copy", copy.data(), copy.size());
   SHOW_INT(int, "seen", seen.data(), seen.size());
 }
